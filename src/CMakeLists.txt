@@ -1,0 +1,8 @@
+pkg_check_modules(ENGINE_LIBRARIES REQUIRED IMPORTED_TARGET
+                  libcurl yaml-0.1 gmp libpcre2-8 liburiparser openssl zlib libidn2)
+find_library(UNISTRING unistring REQUIRED)
+
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS engine/*.c)
+add_library(vero-engine STATIC ${engine_sources})
+target_include_directories(vero-engine PUBLIC engine)
+target_link_libraries(vero-engine PUBLIC PkgConfig::ENGINE_LIBRARIES ${UNISTRING} Threads::Threads m)

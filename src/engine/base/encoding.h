@@ -1,0 +1,23 @@
+// Bytes written as ASCII: percent-encoding, base64, hex and digests.
+#pragma once
+
+#include "base/buffer.h"
+
+typedef enum { SPACE_AS_PERCENT, SPACE_AS_PLUS } SpaceEncoding;
+
+// One component of a URL or a form: all but letters, digits and -._~ becomes %XX, in upper case.
+void encoding_write_percent(Buffer *out, Slice bytes, SpaceEncoding space);
+// A % that starts no escape stays as it is.
+void encoding_read_percent(Buffer *out, Slice text, SpaceEncoding space);
+
+void encoding_write_base64(Buffer *out, Slice bytes);
+// Either alphabet, padded or not. False if the text is not base64.
+bool encoding_read_base64(Buffer *out, Slice text);
+
+// In lower case.
+void encoding_write_hex(Buffer *out, Slice bytes);
+// The digest in hex.
+void encoding_write_sha256(Buffer *out, Slice bytes);
+
+// 0 to 15, or -1.
+int encoding_hex_digit(char c);

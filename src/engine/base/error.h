@@ -1,0 +1,14 @@
+// Why something could not be done, and where.
+#pragma once
+
+#include "base/arena.h"
+
+typedef struct {
+    Slice message;         // lower case, no full stop: the cause and, where there is one, the cure
+    Slice file;            // empty where the caller knows the file
+    uint32_t line, column; // from 1; 0 where unknown
+} Error;
+
+// Sets the message, in the arena, and clears the place. Returns false, for `return error_set(…)`.
+__attribute__((format(printf, 3, 4))) bool error_set(Error *error, Arena *arena, const char *format,
+                                                     ...);

@@ -1,0 +1,90 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { READ_SIZE = 1 << 16 };
+
+// Returns 0 or an errno value.
+static int read_to_end(int descriptor, size_t max_size, Buffer *out) {
+    struct stat status;
+    if (fstat(descriptor, &status) != 0)
+        return errno;
+    if (S_ISDIR(status.st_mode))
+        return EISDIR;
+    size_t expected = (size_t)status.st_size;
+    for (size_t total = 0; expected <= max_size && total <= max_size;) {
+        size_t room = total <= expected && expected ? expected - total + 1 : READ_SIZE;
+        char *end = buffer_reserve(out, room);
+        if (!end)
+            break;
+        ssize_t count = read(descriptor, end, room);
+        if (count == 0)
+            return 0;
+        if (count < 0 && errno != EINTR)
+            return errno;
+        if (count > 0) {
+            out->len += (size_t)count;
+            total += (size_t)count;
+        }
+    }
+    return EFBIG;
+}
+
+bool file_read(Slice path, size_t max_size, Buffer *out, Arena *arena, Error *error) {
+    if (slice_contains(path, SLICE("\0")))
+        return error_set(error, arena, "a path cannot hold a NUL byte");
+    int descriptor = open(arena_copy(arena, path).data, O_RDONLY | O_CLOEXEC);
+    int cause = descriptor < 0 ? errno : read_to_end(descriptor, max_size, out);
+    if (descriptor >= 0)
+        close(descriptor);
+    switch (cause) {
+    case 0:
+        return true;
+    case ENOENT:
+        return error_set(error, arena, "no such file");
+    case EISDIR:
+        return error_set(error, arena, "it is a directory");
+    case EFBIG:
+        return error_set(error, arena, "it is over the limit of %zu MiB", max_size >> 20);
+    default:
+        return error_set(error, arena, "%s", strerror(cause));
+    }
+}
+
+bool file_write_all(int descriptor, Slice bytes) {
+    while (bytes.len) {
+        ssize_t count = write(descriptor, bytes.data, bytes.len);
+        if (count >= 0)
+            bytes = slice_skip(bytes, (size_t)count);
+        else if (errno == EAGAIN) // some CI runners hand over a non-blocking pipe
+            poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, -1);
+        else if (errno != EINTR)
+            return false;
+    }
+    return true;
+}
+
+Slice file_name(Slice path) {
+    const char *slash = path.len ? memrchr(path.data, '/', path.len) : NULL;
+    return slash ? slice_skip(path, (size_t)(slash - path.data) + 1) : path;
+}
+
+Slice file_directory(Slice path) {
+    size_t with_slash = path.len - file_name(path).len;
+    return slice_take(path, with_slash > 1 ? with_slash - 1 : with_slash);
+}
+
+Slice file_join(Arena *arena, Slice directory, Slice path) {
+    Buffer joined = {0};
+    if (directory.len && !slice_starts_with(path, SLICE("/"))) {
+        buffer_append(&joined, directory);
+        if (!slice_ends_with(directory, SLICE("/")))
+            buffer_append_byte(&joined, '/');
+    }
+    buffer_append(&joined, path);
+    return buffer_finish(&joined, arena);
+}

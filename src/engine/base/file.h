@@ -1,0 +1,22 @@
+// Whole files and their paths.
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+// The most that a plan, schema or data file may hold.
+enum { FILE_MAX_SIZE = 64 << 20 };
+
+// Reads a file or a pipe into `out`. The error, in the arena, gives the cause without the path:
+// "no such file", "it is a directory", "it is over the limit of 8 MiB".
+bool file_read(Slice path, size_t max_size, Buffer *out, Arena *arena, Error *error);
+
+// Writes every byte, through short writes and signals. False with errno set.
+bool file_write_all(int descriptor, Slice bytes);
+
+// What precedes the last slash: "" for a bare name.
+Slice file_directory(Slice path);
+// What follows the last slash.
+Slice file_name(Slice path);
+// `path` as seen from `directory`; an absolute one stays as it is. NUL-terminated.
+Slice file_join(Arena *arena, Slice directory, Slice path);

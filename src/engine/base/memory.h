@@ -1,0 +1,16 @@
+// The heap. These never return NULL: running out calls the handler, which must not return.
+#pragma once
+
+#include <stddef.h>
+#include <stdlib.h>
+
+void memory_on_exhaustion(void (*handler)(void));
+_Noreturn void memory_exhausted(void);
+
+__attribute__((returns_nonnull)) void *memory_alloc(size_t size);
+__attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);
+__attribute__((returns_nonnull)) void *memory_resize(void *block, size_t size);
+
+// Zeroed, and released with free().
+#define MEMORY_NEW(Type) ((Type *)memory_zeroed(1, sizeof(Type)))
+#define MEMORY_ARRAY(Type, count) ((Type *)memory_zeroed((count), sizeof(Type)))

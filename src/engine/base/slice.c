@@ -1,0 +1,91 @@
+#include "base/slice.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+static int fold(char c) {
+    return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : (unsigned char)c;
+}
+
+static bool is_space(char c) {
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static int compare_lengths(Slice a, Slice b) {
+    return (a.len > b.len) - (a.len < b.len);
+}
+
+bool slice_equal_caseless(Slice a, Slice b) {
+    return a.len == b.len && slice_compare_caseless(a, b) == 0;
+}
+
+int slice_compare(Slice a, Slice b) {
+    size_t shared = a.len < b.len ? a.len : b.len;
+    int order = shared ? memcmp(a.data, b.data, shared) : 0;
+    return order ? order : compare_lengths(a, b);
+}
+
+int slice_compare_caseless(Slice a, Slice b) {
+    for (size_t i = 0; i < a.len && i < b.len; i++) {
+        int order = fold(a.data[i]) - fold(b.data[i]);
+        if (order)
+            return order;
+    }
+    return compare_lengths(a, b);
+}
+
+bool slice_starts_with(Slice slice, Slice prefix) {
+    return slice_equal(slice_take(slice, prefix.len), prefix);
+}
+
+bool slice_ends_with(Slice slice, Slice suffix) {
+    return slice.len >= suffix.len &&
+           slice_equal(slice_skip(slice, slice.len - suffix.len), suffix);
+}
+
+size_t slice_find(Slice slice, Slice needle) {
+    if (needle.len == 0)
+        return 0;
+    const char *found = slice.len ? memmem(slice.data, slice.len, needle.data, needle.len) : NULL;
+    return found ? (size_t)(found - slice.data) : SLICE_NOT_FOUND;
+}
+
+bool slice_contains(Slice slice, Slice needle) {
+    return slice_find(slice, needle) != SLICE_NOT_FOUND;
+}
+
+Slice slice_trim(Slice slice) {
+    while (slice.len && is_space(slice.data[0]))
+        slice = slice_skip(slice, 1);
+    while (slice.len && is_space(slice.data[slice.len - 1]))
+        slice.len--;
+    return slice;
+}
+
+Slice slice_split(Slice *rest, char separator) {
+    Slice whole = *rest;
+    const char *found = whole.len ? memchr(whole.data, separator, whole.len) : NULL;
+    if (!found) {
+        *rest = (Slice){0};
+        return whole;
+    }
+    size_t offset = (size_t)(found - whole.data);
+    *rest = slice_skip(whole, offset + 1);
+    return slice_take(whole, offset);
+}
+
+bool slice_to_unsigned(Slice digits, uint64_t max, uint64_t *number) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < digits.len; i++) {
+        uint64_t digit = (uint64_t)(digits.data[i] - '0');
+        if (digit > 9 || digit > max || sum > (max - digit) / 10)
+            return false;
+        sum = sum * 10 + digit;
+    }
+    *number = sum;
+    return digits.len > 0;
+}
+
+uint64_t slice_hash(Slice slice, uint64_t seed) {
+    return XXH3_64bits_withSeed(slice.len ? slice.data : "", slice.len, seed);
+}

@@ -1,0 +1,64 @@
+// Bytes as pointer and length. A slice owns nothing and is not NUL-terminated.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+typedef struct {
+    const char *data;
+    size_t len;
+} Slice;
+
+#define SLICE(literal) ((Slice){"" literal, sizeof(literal) - 1})
+// The two arguments of a "%.*s".
+#define SLICE_ARG(slice) (int)(slice).len, (slice).data ? (slice).data : ""
+#define SLICE_NOT_FOUND SIZE_MAX
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+static inline Slice slice_of(const char *text) {
+    return (Slice){text, strlen(text)};
+}
+
+static inline bool slice_equal(Slice a, Slice b) {
+    return a.len == b.len && (a.len == 0 || memcmp(a.data, b.data, a.len) == 0);
+}
+
+static inline bool slice_is(Slice slice, const char *text) {
+    return slice_equal(slice, slice_of(text));
+}
+
+// At most the first `count` bytes.
+static inline Slice slice_take(Slice slice, size_t count) {
+    return (Slice){slice.data, count < slice.len ? count : slice.len};
+}
+
+// What follows the first `count` bytes, if anything.
+static inline Slice slice_skip(Slice slice, size_t count) {
+    size_t skipped = count < slice.len ? count : slice.len;
+    return skipped ? (Slice){slice.data + skipped, slice.len - skipped} : slice;
+}
+
+// "Caseless" folds ASCII letters only, as HTTP does.
+bool slice_equal_caseless(Slice a, Slice b);
+int slice_compare(Slice a, Slice b);
+int slice_compare_caseless(Slice a, Slice b);
+bool slice_starts_with(Slice slice, Slice prefix);
+bool slice_ends_with(Slice slice, Slice suffix);
+
+// The offset of the first occurrence, or SLICE_NOT_FOUND.
+size_t slice_find(Slice slice, Slice needle);
+bool slice_contains(Slice slice, Slice needle);
+
+// Without ASCII white space at either end.
+Slice slice_trim(Slice slice);
+
+// Returns what precedes the first separator and leaves what follows it in `rest`. With no
+// separator it returns everything and sets `rest->data` to NULL.
+Slice slice_split(Slice *rest, char separator);
+
+// Decimal digits only. False if there are none, or the number is above `max`.
+bool slice_to_unsigned(Slice digits, uint64_t max, uint64_t *number);
+
+uint64_t slice_hash(Slice slice, uint64_t seed);

@@ -1,0 +1,22 @@
+// A hash table from bytes to a pointer or an index. A zeroed Table is empty. Keys are borrowed:
+// their bytes must outlive the table. Look-ups alone are safe from many threads.
+#pragma once
+
+#include "base/arena.h"
+
+typedef union {
+    void *pointer;
+    const void *constant;
+    size_t index;
+} TableSlot;
+
+typedef struct {
+    struct TableEntry *entries;
+    Arena arena;
+} Table;
+
+// NULL if the key is not there.
+TableSlot *table_find(const Table *table, Slice key);
+// A zeroed slot for a key that is not there yet.
+TableSlot *table_add(Table *table, Slice key);
+void table_free(Table *table);

@@ -1,0 +1,62 @@
+#include "base/text.h"
+
+#include <unistr.h>
+#include <uniwidth.h>
+
+bool text_is_utf8(Slice bytes) {
+    return bytes.len == 0 || !u8_check((const uint8_t *)bytes.data, bytes.len);
+}
+
+Slice text_skip_bom(Slice bytes) {
+    return slice_starts_with(bytes, SLICE("\xef\xbb\xbf")) ? slice_skip(bytes, 3) : bytes;
+}
+
+Slice text_cut(Slice text, size_t max) {
+    for (int back = 0; back < 3 && max > 0 && max < text.len && (text.data[max] & 0xc0) == 0x80;
+         back++)
+        max--;
+    return slice_take(text, max);
+}
+
+static size_t count_printable_ascii(Slice bytes) {
+    size_t count = 0;
+    while (count < bytes.len && bytes.data[count] >= ' ' && bytes.data[count] <= '~')
+        count++;
+    return count;
+}
+
+size_t text_width(Slice text) {
+    size_t plain = count_printable_ascii(text);
+    if (plain == text.len)
+        return plain;
+    return plain + (size_t)u8_width((const uint8_t *)text.data + plain, text.len - plain, "UTF-8");
+}
+
+static bool acts_on_terminal(ucs4_t c) {
+    return (c >= 0x80 && c <= 0x9f) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+}
+
+// Writes the first character of `bytes`, which is not printable ASCII, and returns its length.
+static size_t write_special(Buffer *out, Slice bytes) {
+    ucs4_t c = 0;
+    int len = u8_mbtoucr(&c, (const uint8_t *)bytes.data, bytes.len);
+    if (len == 1 && (c == '\n' || c == '\r' || c == '\t'))
+        buffer_append_text(out, c == '\n' ? "\\n" : c == '\r' ? "\\r" : "\\t");
+    else if (len <= 1)
+        buffer_format(out, "\\x%02x", (unsigned char)bytes.data[0]);
+    else if (acts_on_terminal(c))
+        buffer_format(out, "\\u%04x", c);
+    else
+        buffer_append(out, slice_take(bytes, (size_t)len));
+    return len > 1 ? (size_t)len : 1;
+}
+
+void text_write_visible(Buffer *out, Slice bytes) {
+    while (bytes.len) {
+        size_t plain = count_printable_ascii(bytes);
+        buffer_append(out, slice_take(bytes, plain));
+        bytes = slice_skip(bytes, plain);
+        if (bytes.len)
+            bytes = slice_skip(bytes, write_special(out, bytes));
+    }
+}

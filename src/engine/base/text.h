@@ -1,0 +1,16 @@
+// UTF-8 text on its way to a person.
+#pragma once
+
+#include "base/buffer.h"
+
+bool text_is_utf8(Slice bytes);
+// Without a leading UTF-8 byte order mark.
+Slice text_skip_bom(Slice bytes);
+// At most `max` bytes, ending between two characters.
+Slice text_cut(Slice text, size_t max);
+// Terminal columns.
+size_t text_width(Slice text);
+
+// Appends `bytes` so that none acts on a terminal: control characters, marks that reorder text
+// and invalid UTF-8 become \n, \r, \t, \x1b or \u202e.
+void text_write_visible(Buffer *out, Slice bytes);

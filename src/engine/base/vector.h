@@ -1,0 +1,29 @@
+// A typed array that grows on the heap. A zeroed one is empty.
+#pragma once
+
+#include "base/memory.h"
+
+#define VECTOR(Type)                                                                               \
+    struct {                                                                                       \
+        __typeof__(Type) *items;                                                                   \
+        size_t count, capacity;                                                                    \
+    }
+
+// The item is variadic so that a compound literal needs no extra parentheses.
+#define VECTOR_PUSH(vector, ...)                                                                   \
+    do {                                                                                           \
+        if ((vector)->count == (vector)->capacity) {                                               \
+            (vector)->capacity = (vector)->capacity ? (vector)->capacity * 2 : 4;                  \
+            (vector)->items =                                                                      \
+                memory_resize((vector)->items, (vector)->capacity * sizeof *(vector)->items);      \
+        }                                                                                          \
+        (vector)->items[(vector)->count] = (__VA_ARGS__);                                          \
+        (vector)->count++;                                                                         \
+    } while (0)
+
+#define VECTOR_FREE(vector)                                                                        \
+    do {                                                                                           \
+        free((vector)->items);                                                                     \
+        (vector)->items = NULL;                                                                    \
+        (vector)->count = (vector)->capacity = 0;                                                  \
+    } while (0)
