@@ -1,0 +1,15 @@
+// One task run's cookies, by RFC 6265.
+#pragma once
+
+#include "exchange/exchange.h"
+
+typedef struct CookieJar CookieJar;
+
+CookieJar *cookie_jar_new(void);
+// Accepts NULL.
+void cookie_jar_free(CookieJar *jar);
+
+// Stores what the response sets.
+void cookie_jar_store(CookieJar *jar, const Exchange *exchange);
+// Appends the value of the Cookie header for a request to `url`, which may be nothing.
+void cookie_jar_write_header(const CookieJar *jar, Slice url, Buffer *out);

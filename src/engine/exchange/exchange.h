@@ -1,0 +1,135 @@
+// One request and its response, as plain data. One thread at a time builds an exchange; once it is
+// decoded it is immutable, and any thread may hold a reference.
+#pragma once
+
+#include "base/blob.h"
+#include "base/clock.h"
+
+#include <stdatomic.h>
+
+enum { EXCHANGE_MAX_BODY = 8 << 20, EXCHANGE_MAX_HEADERS = 256 << 10 };
+
+typedef struct {
+    Slice name, value;
+} Field;
+
+typedef struct {
+    const Field *items;
+    size_t count;
+} Fields;
+
+typedef struct {
+    Slice bytes;
+    Blob *owner; // one reference; NULL where the bytes are in the exchange's arena
+    size_t size; // the whole body's; more than bytes.len in a copy that left some out
+} Body;
+
+// A file in a request's body. Outputs show this in place of its bytes.
+typedef struct {
+    Slice path;          // as the plan wrote it
+    Slice sha256;        // in hex
+    size_t offset, size; // where its bytes lie in the body
+} BodyFile;
+
+typedef struct {
+    Slice method;
+    Slice url;      // percent-encoded as sent, with no fragment
+    Fields headers; // as sent and in that order, without the Host and Content-Length that are added
+    bool has_body;
+    Body body;
+    const BodyFile *files;
+    size_t file_count;
+} Request;
+
+typedef enum { PROTOCOL_NONE, PROTOCOL_HTTP_1_0, PROTOCOL_HTTP_1_1, PROTOCOL_HTTP_2 } Protocol;
+
+typedef struct {
+    int status; // 0 where none came
+    Protocol protocol;
+    Slice reason;   // the server's, or the standard one where it sent none
+    Fields headers; // of the final response, as received and in that order
+    Body body;      // decompressed, once decoded
+    size_t wire_size;
+    bool gzipped;   // the body was decompressed
+    bool truncated; // the cap cut the body
+} Response;
+
+typedef enum {
+    PHASE_DNS,
+    PHASE_CONNECT,
+    PHASE_TLS,
+    PHASE_TTFB,
+    PHASE_TOTAL,
+    PHASE_COUNT,
+} Phase;
+
+#define PHASE_NOT_APPLICABLE ((Nanos)-1)
+
+typedef struct {
+    Nanos started;             // on clock_now(); in a record, since the run began
+    Nanos phases[PHASE_COUNT]; // each one's own length, or PHASE_NOT_APPLICABLE
+    bool reused;
+} Timing;
+
+// What a request in flight is doing.
+typedef enum {
+    ACTIVITY_RESOLVING,
+    ACTIVITY_CONNECTING,
+    ACTIVITY_HANDSHAKING,
+    ACTIVITY_WRITING,
+    ACTIVITY_WAITING,
+    ACTIVITY_READING,
+} Activity;
+
+typedef enum {
+    FAILURE_NONE,
+    FAILURE_CONNECT, // no status, and no time-out: what `retry: { on: [connect] }` covers
+    FAILURE_DEADLINE,
+    FAILURE_CANCELLED,
+    FAILURE_TRANSFER, // a status came, and then the response broke off or passed a limit
+    FAILURE_DECODE,   // the response came whole, but its gzip or JSON cannot be read
+} FailureKind;
+
+typedef struct {
+    FailureKind kind;
+    Activity activity; // at a deadline
+    Slice words;       // "deadline exceeded waiting for first byte"
+} Failure;
+
+typedef enum {
+    ROLE_FINAL,    // the answer to its call
+    ROLE_RETRIED,  // another attempt followed
+    ROLE_REDIRECT, // a hop that was followed
+} ExchangeRole;
+
+typedef struct {
+    atomic_uint references;
+    // A call is one request that the plan asks for, with its retries and hops. It counts from 0
+    // within the step: the index of a repeat, or the number of a poll.
+    uint32_t call;
+    ExchangeRole role;
+    Request request;
+    Response response;
+    Timing timing;
+    Failure failure;
+    Arena arena; // holds all of the above but blobs
+} Exchange;
+
+// Empty, with one reference and every phase n/a.
+Exchange *exchange_new(void);
+Exchange *exchange_retain(Exchange *exchange);
+// Accepts NULL.
+void exchange_release(Exchange *exchange);
+
+// A copy in as little memory as holds it, for keeping. Without `with_bodies` only their sizes stay.
+Exchange *exchange_compact(const Exchange *exchange, bool with_bodies);
+
+// The first value of a header, matched without case. `data` is NULL if there is none.
+Slice fields_find(Fields fields, Slice name);
+
+// "HTTP/1.1", "HTTP/2.0"
+const char *protocol_name(Protocol protocol);
+// "dns", "ttfb"
+const char *phase_name(Phase phase);
+// "resolving the host name", "in the TLS handshake"
+const char *activity_words(Activity activity);

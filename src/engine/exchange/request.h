@@ -1,0 +1,47 @@
+// From a step's rendered values to the request that goes on the wire.
+#pragma once
+
+#include "base/error.h"
+#include "exchange/cookie_jar.h"
+#include "exchange/exchange.h"
+
+typedef enum {
+    BODY_NONE,
+    BODY_TEXT,
+    BODY_JSON,
+    BODY_FORM,
+    BODY_FILE,
+    BODY_MULTIPART,
+} BodyKind;
+
+// A file that was read when the plan loaded.
+typedef struct {
+    Slice field, filename, content_type; // for multipart
+    Slice path, sha256;
+    Blob *bytes;
+} Upload;
+
+typedef struct {
+    Slice method, url;
+    Fields query;   // in the order written, as are all fields here
+    Fields headers; // a value whose `data` is NULL removes a default header
+    BodyKind body_kind;
+    Slice text;            // for BODY_TEXT and BODY_JSON
+    Fields fields;         // for BODY_FORM and BODY_MULTIPART
+    const Upload *uploads; // one for BODY_FILE; any number for BODY_MULTIPART
+    size_t upload_count;
+} RequestDraft;
+
+// Fills in the request of a new exchange, which then borrows nothing from the draft: encodes,
+// sorts, and adds the default headers, a URL's credentials and, unless `jar` is NULL, its cookies.
+// False, with the error in the exchange's arena, where the request must not be sent.
+bool request_build(Exchange *exchange, const RequestDraft *draft, const CookieJar *jar,
+                   Error *error);
+
+// Gives a new exchange the same request as another, for a retry. Cookies are taken afresh from the
+// jar, which may be NULL.
+void request_repeat(Exchange *exchange, const Exchange *earlier, const CookieJar *jar);
+
+// The checks of request_build that a loader can make on literal text.
+bool request_check_url(Slice url, Arena *arena, Error *error);
+bool request_check_header(Slice name, Slice value, Arena *arena, Error *error);

@@ -1,0 +1,20 @@
+// The responses of a step that repeats. It keeps only the fields that the step may read, so a
+// long repeat costs little more than its small bodies.
+#pragma once
+
+#include "exchange/response_value.h"
+
+typedef struct ResponseList ResponseList;
+
+ResponseList *response_list_new(NameSet fields);
+// Accepts NULL.
+void response_list_free(ResponseList *list);
+
+// Copies or retains what it needs. An exchange that got no response is an element too.
+void response_list_add(ResponseList *list, const Answer *answer);
+
+// The bytes of body that it holds.
+size_t response_list_body_bytes(const ResponseList *list);
+
+// A list of lazy values, in constant time, valid until the next add.
+Value response_list_value(const ResponseList *list);

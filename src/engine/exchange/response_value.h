@@ -1,0 +1,19 @@
+// A response as expressions see it. Each field is built when it is read.
+#pragma once
+
+#include "exchange/exchange.h"
+#include "expr/name.h"
+#include "value/value.h"
+
+// What one call came to.
+typedef struct {
+    const Exchange *exchange;
+    Exchange *const *hops; // the redirects that led to it
+    size_t hop_count;
+    Value body; // the tree of a JSON body where one is built already; else absent
+} Answer;
+
+// One of NAMES_OF_RESPONSE, or NAME_RESPONSE for all as a lazy value. It borrows from the answer.
+Value response_value_field(const Answer *answer, Name name, Arena *arena);
+// Every value of one header, as a list.
+Value response_value_header_list(const Answer *answer, Slice header, Arena *arena);

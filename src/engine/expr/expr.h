@@ -1,0 +1,63 @@
+// The expression language: compiled once, at load, and then immutable, so any thread may evaluate.
+#pragma once
+
+#include "base/error.h"
+#include "expr/explanation.h"
+#include "expr/scope.h"
+
+enum { EXPR_MAX_DEPTH = 256 };
+
+typedef struct Expr Expr;
+
+// Compiles each distinct source once per directory. What it compiles lives in `arena`, and
+// outlives the compiler.
+typedef struct ExprCompiler ExprCompiler;
+
+ExprCompiler *expr_compiler_new(Arena *arena);
+void expr_compiler_free(ExprCompiler *compiler);
+
+// Files that the source names are seen from `directory`. NULL on a fault, with its column.
+const Expr *expr_compile(ExprCompiler *compiler, Slice source, Slice directory, Error *error);
+
+// A name with the literal keys that follow it: tasks.login.results.token has three.
+typedef struct {
+    Name name;
+    uint32_t key_count;
+    Slice keys[3];
+} Reference;
+
+// What the loader needs in order to check names, find edges and lint.
+typedef struct {
+    Slice source;
+    NameSet names;           // that it starts from
+    NameSet response_fields; // that it may read, by name or through any response value
+    // Each use of env, run, tasks, results and repeat.
+    const Reference *references;
+    size_t reference_count;
+    // "index 3" or "slice 0:3", where it picks from `responses`, or from a `where` or `map` of
+    // it, by position; else empty.
+    Slice position_in_responses;
+    // The text of each list on which the expression would hold if that list were empty, because
+    // of an `all` or a `none`, and of each list that it shows not to be empty or counts.
+    const Slice *lists_assumed, *lists_counted;
+    size_t assumed_count, counted_count;
+    bool never_boolean; // its form shows that it cannot yield true or false
+} ExprFacts;
+
+const ExprFacts *expr_facts(const Expr *expr);
+
+typedef struct {
+    const Scope *scope;
+    Arena *arena; // for results, errors and scratch
+} Evaluation;
+
+// Keeps nothing in the arena.
+Outcome expr_test(const Expr *expr, const Evaluation *evaluation);
+
+// Evaluates again, with tracing. The explanation lives in `keep` and borrows nothing.
+Explanation expr_explain(const Expr *expr, const Evaluation *evaluation, Arena *keep);
+
+// The value borrows from the scope, the expression and the arena. False where it cannot be
+// evaluated, or is absent, unknown or n/a: the error then gives the cause, as in
+// `body.order.di is absent; body.order has id, status`, and quotes no value.
+bool expr_evaluate(const Expr *expr, const Evaluation *evaluation, Value *value, Error *error);

@@ -1,0 +1,14 @@
+// Where an expression's names come from.
+#pragma once
+
+#include "expr/name.h"
+#include "value/value.h"
+
+// The first member of whatever provides the names.
+typedef struct Scope {
+    // Absent where the name has no value here. The result may live in the arena, which the caller
+    // may rewind, so a scope must not cache what it builds there.
+    Value (*lookup)(const struct Scope *scope, Name name, Arena *arena);
+    // Every value of one header of the response, as a list.
+    Value (*header_values)(const struct Scope *scope, Slice header, Arena *arena);
+} Scope;

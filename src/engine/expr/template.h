@@ -1,0 +1,31 @@
+// Text with {{ expressions }} in it. What an expression yields is never rendered again.
+#pragma once
+
+#include "expr/expr.h"
+
+typedef struct {
+    Slice literal;
+    const Expr *expr; // follows the literal; NULL in a last part that has none
+} TemplatePart;
+
+typedef struct {
+    const TemplatePart *parts;
+    size_t part_count;
+} Template;
+
+// Lives in the compiler's arena. NULL on a fault, with its column in `source`.
+const Template *template_compile(ExprCompiler *compiler, Slice source, Slice directory,
+                                 Error *error);
+
+// Whether it holds no expression, and then its text.
+bool template_is_literal(const Template *template, Slice *text);
+
+// Results borrow from the template, the scope and the arena. Nil or an absent value in text fails.
+bool template_text(const Template *template, const Evaluation *evaluation, Slice *text,
+                   Error *error);
+// As text, but an expression after a literal / of the path or a literal ? is percent-encoded as
+// one component, unless it is a call of raw().
+bool template_url(const Template *template, const Evaluation *evaluation, Slice *url, Error *error);
+// A template that is exactly one expression takes that value's type; any other is a string.
+bool template_value(const Template *template, const Evaluation *evaluation, Value *value,
+                    Error *error);

@@ -1,0 +1,129 @@
+// Plans as loaded: checked, compiled and immutable, so any thread may read them.
+#pragma once
+
+#include "exchange/request.h"
+#include "expr/template.h"
+#include "record/step_result.h"
+
+enum { PLAN_MAX_REPEAT = 1000000 };
+
+typedef struct {
+    Slice name;
+    const Template *value; // NULL for a header that removes one of vero's own defaults
+} FieldPlan;
+
+// In the order written; a list value repeats the name.
+typedef struct {
+    const FieldPlan *items;
+    size_t count;
+} FieldPlans;
+
+// A `json` body is its compact text, with a gap for each string that holds a template.
+typedef struct {
+    Slice text;
+    const Template *value; // follows the text; NULL in a last part that has none
+} JsonPart;
+
+typedef struct {
+    BodyKind kind;
+    const Template *text; // BODY_TEXT
+    const JsonPart *json; // BODY_JSON
+    size_t json_count;
+    FieldPlans fields; // BODY_FORM and BODY_MULTIPART
+    const Upload *uploads;
+    size_t upload_count;
+} BodyPlan;
+
+// The plan's defaults are merged in.
+typedef struct {
+    Slice method;
+    const Template *base_url; // goes before a `url` that starts with /; else NULL
+    const Template *url;
+    FieldPlans query, headers;
+    const BodyPlan *body; // NULL for none
+    bool follow_redirects;
+} RequestPlan;
+
+typedef struct {
+    const Expr *expr;
+    uint32_t line;
+} Assertion;
+
+typedef struct {
+    const Assertion *items;
+    size_t count;
+} Assertions;
+
+typedef enum {
+    SECRECY_NONE,
+    SECRECY_INFERRED, // it reaches a credential header: secret from SECRET_MIN_INFERRED_SIZE bytes
+    SECRECY_DECLARED,
+} Secrecy;
+
+// One entry of `results`.
+typedef struct {
+    Slice name;
+    const Expr *expr;
+    uint32_t line;
+    Secrecy secrecy;
+} Capture;
+
+typedef struct {
+    uint32_t attempts; // counts the first; 1 without `retry`
+    bool on_connect, on_5xx;
+    Nanos delay;
+} Retry;
+
+typedef struct {
+    Slice name;
+    uint32_t line;
+    StepMode mode;
+    uint32_t count;          // of a repeat; else 1
+    NameSet response_fields; // that its assertions, `until` and results may read
+    Nanos timeout;
+    Nanos interval; // of a poll
+    Retry retry;
+    RequestPlan request;
+    Assertions until, asserts;
+    const Capture *captures;
+    size_t capture_count;
+} Step;
+
+typedef struct {
+    uint32_t task;
+    Slice results; // those read over this edge, as "orderId, token"; may be empty
+} Edge;
+
+typedef struct {
+    Slice name;
+    uint32_t file, line;
+    const Edge *needs;     // written and inferred, no task twice
+    const uint32_t *holds; // no hold twice
+    const Step *steps;
+    uint32_t need_count, hold_count, step_count;
+    bool cookies;
+} Task;
+
+typedef struct {
+    Slice name; // no two files of a run have the same
+    Slice path;
+    Value env; // an object, rendered and with its overrides
+} PlanFile;
+
+typedef struct {
+    Arena arena; // holds the plan itself too
+    Slice run_id;
+    const PlanFile *files;
+    const Task *tasks; // in plan order, and with no cycle
+    const Slice *holds;
+    uint32_t file_count, task_count, hold_count;
+    // Known before anything is sent: those of env by name, and literal credentials with none.
+    Fields secrets;
+    struct TaskIndex *index;
+} Plan;
+
+// The task that `name` means in a file, in constant time. False if there is none.
+bool plan_find_task(const Plan *plan, uint32_t file, Slice name, uint32_t *task);
+
+// Accepts NULL.
+void plan_free(Plan *plan);

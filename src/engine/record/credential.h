@@ -1,0 +1,12 @@
+// The credentials that a request carries in its headers.
+#pragma once
+
+#include "exchange/exchange.h"
+#include "value/value.h"
+
+// Authorization, Proxy-Authorization, Cookie or X-Api-Key.
+bool credential_is_header(Slice name);
+
+// Those of one header that must also be hidden wherever else they appear, as a list of strings: a
+// token without its scheme, a Basic password, each cookie's value. Empty for any other header.
+Value credential_list(Field header, Arena *arena);

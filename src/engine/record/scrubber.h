@@ -1,0 +1,34 @@
+// Hides secrets in what is about to be shown or written. Its set of secrets only grows, and the
+// cost of a search grows with the text, not with that set. One thread at a time uses it.
+//
+// Each function that writes takes NULL for a scrubber, and then hides nothing.
+#pragma once
+
+#include "exchange/exchange.h"
+
+// A value that counts as a secret only because of where it is used must be this long.
+enum { SECRET_MIN_INFERRED_SIZE = 8 };
+
+typedef struct Scrubber Scrubber;
+
+Scrubber *scrubber_new(void);
+void scrubber_free(Scrubber *scrubber);
+
+// Cheap: the secret is indexed at the next search. With an empty name it is shown as «secret»,
+// until it is added with a name. Returns whether the scrubber learnt anything.
+bool scrubber_add(Scrubber *scrubber, Slice name, Slice value);
+
+// Whether the bytes hold a known secret in any of its forms.
+bool scrubber_finds(Scrubber *scrubber, Slice bytes);
+
+// Any text: a message, an assertion's source. URLs in it lose their passwords and secret fields.
+void scrubber_write_text(Scrubber *scrubber, Buffer *out, Slice text);
+void scrubber_write_url(Scrubber *scrubber, Buffer *out, Slice url);
+// The header's value.
+void scrubber_write_header(Scrubber *scrubber, Buffer *out, Field header);
+// A value as an explanation holds it, found under `key`.
+void scrubber_write_value(Scrubber *scrubber, Buffer *out, Slice key, Slice json);
+// Stops soon after `out` has grown by `enough` bytes, but never inside a secret. Returns whether
+// it reached the end of the body.
+bool scrubber_write_body(Scrubber *scrubber, Buffer *out, Slice content_type, Slice body,
+                         size_t enough);

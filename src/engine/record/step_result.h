@@ -1,0 +1,60 @@
+// How one step ended, with all that its block in the text output shows.
+#pragma once
+
+#include "exchange/exchange.h"
+#include "expr/explanation.h"
+
+typedef enum {
+    STATE_WAITING,
+    STATE_RUNNING,
+    STATE_PASSED,
+    STATE_FAILED,
+    STATE_ERRORED,
+    STATE_SKIPPED,
+    STATE_CANCELLED,
+    STATE_COUNT,
+} State;
+
+// "passed"
+const char *state_name(State state);
+
+static inline bool state_is_final(State state) {
+    return state >= STATE_PASSED;
+}
+
+typedef enum { CHECK_ASSERT, CHECK_UNTIL } CheckKind;
+
+typedef struct {
+    CheckKind kind;
+    uint32_t number; // from 1, within its kind
+    uint32_t line;
+    Slice source;
+    Explanation explanation; // one that held has lines only where the run keeps those
+} Verdict;
+
+typedef enum { STEP_SINGLE, STEP_SERIAL, STEP_PARALLEL, STEP_POLL } StepMode;
+
+typedef struct {
+    Arena arena;   // holds the result itself too, and a reference to each exchange in `shown`
+    uint32_t step; // from 0
+    State state;
+    StepMode mode;
+    Slice error;         // why it errored, or why a poll failed, where no verdict says it
+    uint32_t error_line; // the line at fault where that is not the step's; else 0
+    const Verdict *verdicts;
+    size_t verdict_count;
+    uint32_t calls; // how many of a repeat or a poll were sent
+    uint32_t retries;
+    const uint16_t *statuses; // of a repeat, in the order of `responses`; 0 for no response
+    size_t status_count;
+    // The call that the block prints, as sent: retries and hops, and then its answer. Empty where
+    // nothing was sent, and for a step that passed unless the run keeps those.
+    Exchange *const *shown;
+    size_t shown_count;
+} StepResult;
+
+StepResult *step_result_new(uint32_t step);
+// Copies the array and takes a reference to each.
+void step_result_show(StepResult *result, Exchange *const *exchanges, size_t count);
+// Accepts NULL.
+void step_result_free(StepResult *result);

@@ -1,0 +1,22 @@
+// The text output: a task at a time as each ends, and then the summary.
+#pragma once
+
+#include "record/record.h"
+
+typedef enum { VERBOSITY_QUIET, VERBOSITY_NORMAL, VERBOSITY_VERBOSE } Verbosity;
+
+typedef struct {
+    Verbosity verbosity;
+    bool color;
+    bool show_secrets;
+} TextOptions;
+
+typedef struct {
+    RecordListener listener;
+    TextOptions options;
+    Buffer pending; // whole tasks, for the owner to write out and clear
+} TextReport;
+
+// Ready for record_listen.
+TextReport text_report_make(TextOptions options);
+void text_report_free(TextReport *report);

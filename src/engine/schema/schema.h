@@ -1,0 +1,40 @@
+// JSON Schema, compiled at load. A compiled schema is immutable, so any thread may use it.
+#pragma once
+
+#include "base/error.h"
+#include "value/path.h"
+
+typedef struct Schema Schema;
+// Reads and compiles each file once. It and its schemas live as long as the arena.
+typedef struct SchemaLibrary SchemaLibrary;
+
+SchemaLibrary *schema_library_new(Arena *arena);
+
+// `reference` is a path seen from `directory`, with an optional `#/json/pointer`. NULL on a fault,
+// which names the file and line where it lies inside a schema.
+const Schema *schema_load(SchemaLibrary *library, Slice directory, Slice reference, Error *error);
+
+typedef enum {
+    SCHEMA_VALID,
+    SCHEMA_INVALID,
+    SCHEMA_GAVE_UP, // on a limit: a runaway pattern, or references that never end
+} SchemaResult;
+
+typedef struct {
+    const Path *path;    // in the instance
+    const char *keyword; // "required"
+    Slice message;       // `lacks the key "id"`; it quotes no value of the instance
+    Value found;         // the offending value, where showing it helps; else absent
+} Violation;
+
+enum { SCHEMA_MAX_VIOLATIONS = 20 };
+
+typedef struct {
+    Violation items[SCHEMA_MAX_VIOLATIONS];
+    size_t count; // in `items`
+    size_t total;
+} Violations;
+
+// With `violations` NULL it stops at the first. On SCHEMA_GAVE_UP, the first violation says why.
+SchemaResult schema_validate(const Schema *schema, Value instance, Arena *arena,
+                             Violations *violations);

@@ -1,0 +1,12 @@
+// A JSON or YAML file, such as a schema, read as one value.
+#pragma once
+
+#include "base/error.h"
+#include "value/value.h"
+
+// The value lives in the arena. The error names the file, and the line where there is one.
+bool document_read(Slice path, Arena *arena, Value *value, Error *error);
+
+// The line of the part that a JSON Pointer names, or of its nearest ancestor. It reads the file
+// again, so it is for error messages only.
+uint32_t document_line(Slice path, Slice pointer);

@@ -1,0 +1,119 @@
+// The value model shared by JSON, YAML and expressions. A Value is 16 bytes, is passed by value,
+// and borrows all that it points to. Values are immutable, so any thread may read one.
+#pragma once
+
+#include "base/arena.h"
+#include "base/clock.h"
+
+typedef enum {
+    VALUE_ABSENT, // a missing key or index; a zeroed Value
+    VALUE_NIL,
+    VALUE_BOOLEAN,
+    VALUE_NUMBER, // its text, in JSON's grammar
+    VALUE_STRING, // unescaped; may hold NUL
+    VALUE_LIST,
+    VALUE_OBJECT, // members in the order written, no key twice
+    VALUE_BYTES,
+    VALUE_DURATION,
+    VALUE_NOT_APPLICABLE, // a timing phase that did not happen
+    VALUE_LAZY,           // an object whose fields are built when they are read
+} ValueKind;
+
+typedef enum {
+    VALUE_CASELESS = 1 << 0, // an object whose keys match without case
+    VALUE_INDEXED = 1 << 1,  // an object with a hash index after its members
+    VALUE_NOT_JSON = 1 << 2, // the string of a response body that was not JSON
+} ValueFlag;
+
+typedef struct Value Value;
+typedef struct Member Member;
+typedef struct Lazy Lazy;
+
+struct Value {
+    uint8_t kind;  // a ValueKind
+    uint8_t flags; // of ValueFlag
+    uint32_t len;  // bytes of text, items of a list, or members of an object
+    union {
+        bool boolean;
+        const char *text;
+        const Value *items;
+        const Member *members;
+        Nanos duration;
+        const Lazy *lazy;
+    };
+};
+
+struct Member {
+    Slice key;
+    Value value;
+};
+
+typedef struct {
+    // Absent where there is no such field. The result may live in the arena and is not cached.
+    Value (*field)(const Lazy *lazy, Slice key, Arena *arena);
+    // The list of its keys, as strings.
+    Value (*keys)(const Lazy *lazy, Arena *arena);
+} LazyType;
+
+// The first member of whatever stands behind a lazy value.
+struct Lazy {
+    const LazyType *type;
+};
+
+static inline Value value_of_kind(ValueKind kind) {
+    return (Value){.kind = (uint8_t)kind};
+}
+
+static inline Value value_boolean(bool boolean) {
+    return (Value){.kind = VALUE_BOOLEAN, .boolean = boolean};
+}
+
+// A number, a string or bytes.
+static inline Value value_of_text(ValueKind kind, Slice text) {
+    return (Value){.kind = (uint8_t)kind, .len = (uint32_t)text.len, .text = text.data};
+}
+
+static inline Value value_string(Slice text) {
+    return value_of_text(VALUE_STRING, text);
+}
+
+static inline Value value_list(const Value *items, size_t count) {
+    return (Value){.kind = VALUE_LIST, .len = (uint32_t)count, .items = items};
+}
+
+static inline Value value_duration(Nanos duration) {
+    return (Value){.kind = VALUE_DURATION, .duration = duration};
+}
+
+static inline Value value_lazy(const Lazy *lazy) {
+    return (Value){.kind = VALUE_LAZY, .lazy = lazy};
+}
+
+// Of a number, a string or bytes.
+static inline Slice value_text(Value value) {
+    return (Slice){value.text, value.len};
+}
+
+Value value_integer(Arena *arena, int64_t integer);
+
+// Copies the array of members, whose keys must differ, and indexes it if it is large.
+Value value_object(Arena *arena, const Member *members, size_t count);
+
+// The field of an object or a lazy value, in constant time; absent for any other kind. The arena
+// is used only by a lazy value.
+Value value_field(Value value, Slice key, Arena *arena);
+
+// A lazy value as an object, one level deep. Any other value as it is.
+Value value_force(Value value, Arena *arena);
+
+// A deep copy that borrows nothing. Lazy values are forced.
+Value value_copy(Value value, Arena *arena);
+
+// Deep, by numeric value, and without regard to key order. Values of two kinds differ, except
+// that bytes equal a string of the same bytes.
+bool value_equal(Value a, Value b);
+// The same for any two values that are equal.
+uint64_t value_hash(Value value);
+
+// As the expression language names types: "string", "list", "nil".
+const char *value_kind_name(ValueKind kind);
