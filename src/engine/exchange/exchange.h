@@ -35,6 +35,7 @@ typedef struct {
     Slice method;
     Slice url;      // percent-encoded as sent, with no fragment
     Fields headers; // as sent and in that order, without the Host and Content-Length that are added
+    size_t jar_len; // how many bytes at the end of the Cookie header came from a jar
     bool has_body;
     Body body;
     const BodyFile *files;
@@ -124,6 +125,15 @@ void exchange_release(Exchange *exchange);
 // A copy in as little memory as holds it, for keeping. Without `with_bodies` only their sizes stay.
 Exchange *exchange_compact(const Exchange *exchange, bool with_bodies);
 
+// The same bytes for another exchange: one more reference to their blob, or else a copy.
+Body body_share(Body body, Arena *arena);
+// Takes over the buffer's bytes, and leaves it empty.
+Body body_adopt(Buffer *buffer);
+// Gives `to` the body of `from`, with its files.
+void exchange_share_request_body(Exchange *to, const Request *from);
+
+// A copy that borrows nothing.
+Fields fields_copy(Fields fields, Arena *arena);
 // The first value of a header, matched without case. `data` is NULL if there is none.
 Slice fields_find(Fields fields, Slice name);
 
