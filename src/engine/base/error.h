@@ -12,3 +12,6 @@ typedef struct {
 // Sets the message, in the arena, and clears the place. Returns false, for `return error_set(…)`.
 __attribute__((format(printf, 3, 4))) bool error_set(Error *error, Arena *arena, const char *format,
                                                      ...);
+
+// Sets the line, and the column in characters, to those of whatever follows `before`.
+void error_locate(Error *error, Slice before);

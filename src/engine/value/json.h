@@ -10,6 +10,7 @@ enum { JSON_MAX_DEPTH = 1000 };
 // The value borrows from `text` and the arena. With `value` NULL it only validates, and leaves
 // nothing in the arena but an error. A byte order mark is skipped. The error has a line and a
 // column, and reads like `duplicate key "a" at $.items[2]`; it quotes no value from the text.
+// The escape of half a surrogate pair reads as U+FFFD.
 bool json_parse(Slice text, Arena *arena, Value *value, Error *error);
 
 // Compact, with keys in order. Kinds that JSON lacks: bytes are a base64 string, a duration is a

@@ -24,10 +24,12 @@ uint64_t number_hash(Slice number);
 bool number_is_integer(Slice number);
 // False if it is not an integer or does not fit.
 bool number_to_int64(Slice number, int64_t *integer);
+Slice number_of_int64(int64_t integer, Arena *arena);
 // For a positive divisor. Exact, and quick at any exponent.
 bool number_is_multiple(Slice number, Slice divisor);
 
-// Results and errors are in the arena. These fail on a zero divisor or past NUMBER_MAX_DIGITS.
+// Results and errors are in the arena. These fail on a zero divisor or past NUMBER_MAX_DIGITS,
+// counted as the number is written without an exponent, which is how results are written.
 bool number_apply(NumberOperation operation, Slice a, Slice b, Arena *arena, Slice *result,
                   Error *error);
 // Halves go away from zero. Negative places round to tens, hundreds and so on.

@@ -21,3 +21,7 @@ const Path *path_copy(const Path *path, Arena *arena);
 
 // The part of `root` that a JSON Pointer names, or absent.
 Value path_follow_pointer(Value root, Slice pointer);
+// Takes the first step, unescaped, off a JSON Pointer. False if it does not start with one.
+bool path_take_step(Slice *pointer, Arena *arena, Slice *step);
+// False unless the step is an index below `count`.
+bool path_step_index(Slice step, size_t count, size_t *index);

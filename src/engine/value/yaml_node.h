@@ -1,12 +1,18 @@
 // One YAML document as a tree that knows its lines and keeps each scalar as it was typed.
-// Aliases are followed (their nodes are shared) and `<<` is merged.
+// Aliases are followed (their nodes are shared) and `<<` is merged. The node of an alias has the
+// place of its anchor.
 #pragma once
 
 #include "base/error.h"
 #include "base/vector.h"
 #include "value/value.h"
 
-enum { YAML_NODE_MAX_DEPTH = 256, YAML_NODE_MAX_VALUES = 10000000 };
+// Each holds once aliases are followed.
+enum {
+    YAML_NODE_MAX_DEPTH = 256,
+    YAML_NODE_MAX_VALUES = 10000000,
+    YAML_NODE_MAX_TEXT = 256 << 20,
+};
 
 typedef enum { NODE_SCALAR, NODE_LIST, NODE_MAP } YamlNodeKind;
 
@@ -58,6 +64,7 @@ static inline Slice yaml_node_text(const YamlNode *scalar) {
 
 // The value under a scalar key, by a linear search. NULL if there is none or `map` is no map.
 const YamlNode *yaml_node_find(const YamlNode *map, Slice key);
+const YamlPair *yaml_node_find_pair(const YamlNode *map, Slice key);
 
 // What YAML 1.2's core schema makes of a node: nil, boolean, number, string, list or object.
 ValueKind yaml_node_type(const YamlNode *node);

@@ -1,0 +1,78 @@
+#include "value/document.h"
+
+#include "base/blob.h"
+#include "base/file.h"
+#include "value/json.h"
+#include "value/path.h"
+#include "value/yaml_node.h"
+
+static bool read_bytes(Slice path, Arena *arena, Slice *bytes, Error *error) {
+    Buffer content = {0};
+    if (!file_read(path, FILE_MAX_SIZE, &content, arena, error)) {
+        buffer_free(&content);
+        return false;
+    }
+    Blob *blob = blob_adopt(&content);
+    blob_release_with(blob, arena);
+    *bytes = blob_bytes(blob);
+    return true;
+}
+
+static bool read_yaml(Slice bytes, Arena *arena, Value *value, Error *error) {
+    Arena tree = {0};
+    YamlDocument document;
+    bool read = yaml_node_parse(bytes, &tree, &document, error);
+    if (read && document.faults.count) {
+        *error = document.faults.items[0];
+        read = false;
+    }
+    if (read)
+        read = yaml_node_value(&document.root, arena, value, error);
+    else
+        error->message = arena_copy(arena, error->message);
+    VECTOR_FREE(&document.faults);
+    arena_free(&tree);
+    return read;
+}
+
+bool document_read(Slice path, Arena *arena, Value *value, Error *error) {
+    Slice bytes;
+    bool is_json = slice_ends_with(path, SLICE(".json"));
+    if (read_bytes(path, arena, &bytes, error) &&
+        (is_json ? json_parse(bytes, arena, value, error) : read_yaml(bytes, arena, value, error)))
+        return true;
+    error->file = arena_copy(arena, path);
+    return false;
+}
+
+static uint32_t find_line(const YamlNode *node, Slice pointer, Arena *arena) {
+    uint32_t line = node->line;
+    Slice step;
+    while (path_take_step(&pointer, arena, &step)) {
+        size_t index = 0;
+        const YamlPair *pair = yaml_node_find_pair(node, step);
+        if (pair) {
+            node = &pair->value;
+            line = pair->key.line;
+        } else if (node->kind == NODE_LIST && path_step_index(step, node->len, &index)) {
+            node = &node->items[index];
+            line = node->line;
+        } else {
+            break;
+        }
+    }
+    return line;
+}
+
+uint32_t document_line(Slice path, Slice pointer) {
+    Arena arena = {0};
+    Slice bytes;
+    Error error;
+    YamlDocument document = {0};
+    bool read = read_bytes(path, &arena, &bytes, &error) &&
+                yaml_node_parse(bytes, &arena, &document, &error);
+    uint32_t line = read ? find_line(&document.root, pointer, &arena) : 0;
+    VECTOR_FREE(&document.faults);
+    arena_free(&arena);
+    return line;
+}

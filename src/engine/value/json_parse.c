@@ -1,0 +1,294 @@
+#include "value/json.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "value/json_string.h"
+#include "value/number.h"
+#include "value/object.h"
+#include "value/path.h"
+
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
+// The items or members of every list or object that is still open. It starts in the caller's frame.
+typedef struct {
+    char *bytes;
+    size_t len, capacity;
+    bool on_heap;
+} Stack;
+
+typedef enum { FAULT_SYNTAX, FAULT_DEPTH, FAULT_DUPLICATE } FaultKind;
+
+typedef struct {
+    FaultKind kind;
+    const char *at;
+    const char *expected;
+    Slice key;
+    // The path to the fault grows towards the root as the parser returns.
+    const Path *path, **outermost;
+} Fault;
+
+// Each parse function returns the place after what it read, or NULL with the fault set.
+typedef struct {
+    const char *start, *end;
+    Arena *arena;
+    bool building;
+    unsigned depth;
+    Stack items, members;
+    Fault fault;
+} Parser;
+
+enum { FRAME_ITEMS = 128, FRAME_MEMBERS = 64, LARGE_LIST_SIZE = 1 << 16 };
+
+static __attribute__((noinline)) void grow(Stack *stack) {
+    stack->capacity *= 2;
+    stack->bytes = stack->on_heap ? memory_resize(stack->bytes, stack->capacity)
+                                  : memcpy(memory_alloc(stack->capacity), stack->bytes, stack->len);
+    stack->on_heap = true;
+}
+
+static ALWAYS_INLINE void *push(Stack *stack, size_t size) {
+    if (stack->len == stack->capacity)
+        grow(stack);
+    stack->len += size;
+    return stack->bytes + stack->len - size;
+}
+
+// A large list keeps the stack's own memory, where a copy would double the peak.
+static const Value *pop_items(Stack *stack, size_t base, Arena *arena) {
+    size_t size = stack->len - base;
+    stack->len = base;
+    if (size < LARGE_LIST_SIZE || base > size / 8)
+        return arena_duplicate(arena, stack->bytes + base, size);
+    char *block = memory_resize(stack->bytes, base + size);
+    arena_on_release(arena, free, block);
+    stack->capacity = base + sizeof(Value);
+    stack->bytes = memcpy(memory_alloc(stack->capacity), block, base);
+    return (const Value *)(block + base);
+}
+
+static __attribute__((cold)) const char *fail(Parser *parser, Fault fault) {
+    parser->fault = fault;
+    parser->fault.outermost = &parser->fault.path;
+    return NULL;
+}
+
+static __attribute__((cold)) const char *expect(Parser *parser, const char *at, const char *what) {
+    return fail(parser, (Fault){.kind = FAULT_SYNTAX, .at = at, .expected = what});
+}
+
+static __attribute__((cold)) const char *fail_inside(Parser *parser, Slice key, size_t index) {
+    Path *step = ARENA_NEW(parser->arena, Path);
+    *step = (Path){.key = key, .index = index};
+    *parser->fault.outermost = step;
+    parser->fault.outermost = &step->parent;
+    return NULL;
+}
+
+// Moves past white space, and returns the byte there, or NUL at the end.
+static ALWAYS_INLINE char peek(const char **at, const char *end) {
+    for (; *at < end; ++*at) {
+        char c = **at;
+        if (__builtin_expect(c > ' ', true) || (c != ' ' && c != '\n' && c != '\r' && c != '\t'))
+            return c;
+    }
+    return '\0';
+}
+
+// The end of a string that holds more than ASCII, and its text if that is wanted.
+static const char *finish_string(Parser *parser, const char *start, const char *at, Slice *text) {
+    JsonStringScan scan = json_string_scan(at, parser->end);
+    if (scan.expected)
+        return expect(parser, scan.stop, scan.expected);
+    if (text) {
+        *text = (Slice){start, (size_t)(scan.stop - start)};
+        if (scan.escaped)
+            *text = json_string_unescape(*text, parser->arena);
+    }
+    return scan.stop + 1;
+}
+
+static ALWAYS_INLINE const char *parse_string(Parser *parser, const char *quote, bool wanted,
+                                              Slice *text) {
+    const char *start = quote + 1, *stop = json_string_run(start, parser->end, JSON_RUN_ASCII);
+    if (__builtin_expect(stop < parser->end && *stop == '"', true)) {
+        *text = (Slice){start, (size_t)(stop - start)};
+        return stop + 1;
+    }
+    Slice finished = {0};
+    stop = finish_string(parser, start, stop, wanted ? &finished : NULL);
+    *text = finished;
+    return stop;
+}
+
+static ALWAYS_INLINE const char *parse_word(Parser *parser, const char *at, Slice word) {
+    if ((size_t)(parser->end - at) < word.len || memcmp(at, word.data, word.len) != 0)
+        return expect(parser, at, "a value");
+    return at + word.len;
+}
+
+static const char *parse_nested(Parser *parser, const char *at, Value *value);
+
+static ALWAYS_INLINE const char *parse_value(Parser *parser, const char *at, Value *value) {
+    char first = peek(&at, parser->end);
+    if (first == '"') {
+        Slice text;
+        at = parse_string(parser, at, parser->building, &text);
+        *value = value_string(text);
+        return at;
+    }
+    if (first <= '9') {
+        size_t len = number_scan((Slice){at, (size_t)(parser->end - at)});
+        *value = value_of_text(VALUE_NUMBER, (Slice){at, len});
+        return len ? at + len : expect(parser, at, "a value");
+    }
+    if (first == '{' || first == '[') {
+        // Its own variable keeps the caller's in registers.
+        Value nested = {0};
+        at = parse_nested(parser, at, &nested);
+        *value = nested;
+        return at;
+    }
+    *value = first == 'n' ? value_of_kind(VALUE_NIL) : value_boolean(first == 't');
+    return first == 'n'   ? parse_word(parser, at, SLICE("null"))
+           : first == 't' ? parse_word(parser, at, SLICE("true"))
+                          : parse_word(parser, at, SLICE("false"));
+}
+
+static const char *parse_list(Parser *parser, const char *at, Value *list) {
+    size_t base = parser->items.len, count = 0;
+    for (bool more = peek(&at, parser->end) != ']'; more; at += more, count++) {
+        Value item;
+        at = parse_value(parser, at, &item);
+        if (!at)
+            return fail_inside(parser, (Slice){0}, count);
+        if (parser->building)
+            *(Value *)push(&parser->items, sizeof item) = item;
+        char next = peek(&at, parser->end);
+        more = next == ',';
+        if (!more && next != ']')
+            return expect(parser, at, "',' or ']'");
+    }
+    if (parser->building)
+        *list = value_list(pop_items(&parser->items, base, parser->arena), count);
+    return at + 1;
+}
+
+static const char *close_object(Parser *parser, const char *brace, size_t base, Value *object) {
+    const Member *members = (const Member *)(parser->members.bytes + base);
+    size_t count = (parser->members.len - base) / sizeof *members;
+    parser->members.len = base;
+    size_t repeat = object_build(members, count, parser->arena, parser->building ? object : NULL);
+    if (repeat == count)
+        return brace + 1;
+    // A key with an escape has left the text, so the object's end stands for its place.
+    Slice key = members[repeat].key;
+    bool in_text = (uintptr_t)key.data - (uintptr_t)parser->start < (size_t)(brace - parser->start);
+    return fail(parser,
+                (Fault){.kind = FAULT_DUPLICATE, .at = in_text ? key.data - 1 : brace, .key = key});
+}
+
+static const char *parse_object(Parser *parser, const char *at, Value *object) {
+    size_t base = parser->members.len;
+    for (bool more = peek(&at, parser->end) != '}'; more; at += more) {
+        Slice key;
+        Value value;
+        if (peek(&at, parser->end) != '"')
+            return expect(parser, at, "a key in double quotes");
+        at = parse_string(parser, at, true, &key);
+        if (!at)
+            return NULL;
+        if (peek(&at, parser->end) != ':')
+            return expect(parser, at, "':'");
+        at = parse_value(parser, at + 1, &value);
+        if (!at)
+            return fail_inside(parser, key, 0);
+        *(Member *)push(&parser->members, sizeof(Member)) = (Member){key, value};
+        char next = peek(&at, parser->end);
+        more = next == ',';
+        if (!more && next != '}')
+            return expect(parser, at, "',' or '}'");
+    }
+    return close_object(parser, at, base, object);
+}
+
+static const char *parse_nested(Parser *parser, const char *at, Value *value) {
+    if (parser->depth == JSON_MAX_DEPTH)
+        return fail(parser, (Fault){.kind = FAULT_DEPTH, .at = at});
+    parser->depth++;
+    at = *at == '{' ? parse_object(parser, at + 1, value) : parse_list(parser, at + 1, value);
+    parser->depth--;
+    return at;
+}
+
+static bool parse_text(Parser *parser, Value *value) {
+    const char *at = parse_value(parser, parser->start, value);
+    if (!at)
+        return false;
+    peek(&at, parser->end);
+    return at == parser->end || expect(parser, at, "the end of the text");
+}
+
+// JSON starts with an ASCII character, which a wider encoding pads with zeros.
+static const char *wide_encoding(Slice text) {
+    if (slice_starts_with(text, SLICE("\0\0\xfe\xff")) ||
+        slice_starts_with(text, SLICE("\xff\xfe\0\0")))
+        return "UTF-32";
+    if (slice_starts_with(text, SLICE("\xfe\xff")) || slice_starts_with(text, SLICE("\xff\xfe")))
+        return "UTF-16";
+    if (text.len < 2 || !text.data[0] == !text.data[1])
+        return text.len >= 4 && slice_starts_with(text, SLICE("\0\0\0")) && text.data[3] ? "UTF-32"
+                                                                                         : NULL;
+    return slice_starts_with(slice_skip(text, 1), SLICE("\0\0\0")) ? "UTF-32" : "UTF-16";
+}
+
+static void describe_fault(const Parser *parser, Arena *arena, Error *error) {
+    const Fault *fault = &parser->fault;
+    Slice text = {parser->start, (size_t)(parser->end - parser->start)};
+    Error place = {0};
+    error_locate(&place, slice_take(text, (size_t)(fault->at - text.data)));
+    const char *encoding = wide_encoding(text);
+    Buffer message = {0};
+    if (encoding) {
+        buffer_format(&message, "it is in %s, an encoding that vero does not decode", encoding);
+    } else if (fault->kind == FAULT_DUPLICATE) {
+        buffer_append_text(&message, "duplicate key ");
+        json_write_string(&message, fault->key);
+        buffer_append_text(&message, " at $");
+        path_write(&message, fault->path);
+    } else {
+        if (fault->kind == FAULT_DEPTH)
+            buffer_format(&message, "nesting is over the limit of %d levels", JSON_MAX_DEPTH);
+        else
+            buffer_format(&message, "expected %s%s", fault->expected,
+                          fault->at == parser->end ? ", but the text ends" : "");
+        buffer_format(&message, " at line %u, column %u", place.line, place.column);
+    }
+    place.message = buffer_finish(&message, arena);
+    *error = place;
+}
+
+bool json_parse(Slice text, Arena *arena, Value *value, Error *error) {
+    text = text.len ? text_skip_bom(text) : SLICE("");
+    Value items[FRAME_ITEMS], root;
+    Member members[FRAME_MEMBERS];
+    Arena scratch = {0};
+    Parser parser = {
+        .start = text.data,
+        .end = text.data + text.len,
+        .arena = value ? arena : &scratch,
+        .building = value != NULL,
+        .items = {.bytes = (char *)items, .capacity = sizeof items},
+        .members = {.bytes = (char *)members, .capacity = sizeof members},
+    };
+    bool parsed = parse_text(&parser, &root);
+    if (!parsed)
+        describe_fault(&parser, arena, error);
+    else if (value)
+        *value = root;
+    if (parser.items.on_heap)
+        free(parser.items.bytes);
+    if (parser.members.on_heap)
+        free(parser.members.bytes);
+    arena_free(&scratch);
+    return parsed;
+}

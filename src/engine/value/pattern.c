@@ -1,0 +1,162 @@
+#include "value/pattern.h"
+
+#include "base/memory.h"
+#include "value/pattern_ecma.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+#include <stdatomic.h>
+
+enum {
+    // The bound on one match: a step is one item of the pattern tried, or a few bytes passed over.
+    BASE_STEPS = 10000000,
+    STEPS_PER_BYTE = 32,
+    BYTES_PER_STEP = 16,
+    MAX_BACKTRACK_MEMORY = 512 << 20,
+    // Machine code takes as long to make as this much matching does without it.
+    WORK_BEFORE_JIT = 4096,
+    WORK_PER_MATCH = 64,
+};
+
+// The part of a pattern that changes as threads use it.
+typedef struct {
+    atomic_size_t work;
+    _Atomic(pcre2_code *) code;
+} Jit;
+
+struct Pattern {
+    pcre2_code *code;
+    Jit *jit;
+};
+
+typedef struct {
+    int64_t steps;
+    size_t position;
+} Budget;
+
+static void *checked(void *block) {
+    if (!block)
+        memory_exhausted();
+    return block;
+}
+
+static void release(void *resource) {
+    Pattern *pattern = resource;
+    pcre2_code_free(atomic_load(&pattern->jit->code));
+    pcre2_code_free(pattern->code);
+}
+
+static pcre2_code *compile(Slice source, PatternDialect dialect, int *fault, size_t *offset) {
+    uint32_t options = PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C;
+    pcre2_compile_context *context = checked(pcre2_compile_context_create(NULL));
+    if (dialect == PATTERN_ECMA) {
+        options |= PCRE2_DOLLAR_ENDONLY | PCRE2_ALLOW_EMPTY_CLASS | PCRE2_MATCH_UNSET_BACKREF;
+        pcre2_set_compile_extra_options(context, PCRE2_EXTRA_ALT_BSUX);
+        pcre2_set_newline(context, PCRE2_NEWLINE_ANYCRLF);
+    }
+    PCRE2_SPTR text = (PCRE2_SPTR)(source.len ? source.data : "");
+    pcre2_code *code =
+        pcre2_compile(text, source.len, options | PCRE2_AUTO_CALLOUT, fault, offset, context);
+    pcre2_compile_context_free(context);
+    return code;
+}
+
+static pcre2_code *compile_ecma(Slice source, int *fault, size_t *offset) {
+    Buffer translated = {0};
+    pattern_ecma_translate(&translated, source, SIZE_MAX);
+    pcre2_code *code = compile(buffer_slice(&translated), PATTERN_ECMA, fault, offset);
+    if (!code) {
+        buffer_clear(&translated);
+        *offset = pattern_ecma_translate(&translated, source, *offset);
+    }
+    buffer_free(&translated);
+    return code;
+}
+
+const Pattern *pattern_compile(Slice source, PatternDialect dialect, Arena *arena, Error *error) {
+    int fault = 0;
+    size_t offset = 0;
+    pcre2_code *code = dialect == PATTERN_ECMA ? compile_ecma(source, &fault, &offset)
+                                               : compile(source, dialect, &fault, &offset);
+    if (!code) {
+        PCRE2_UCHAR message[256];
+        pcre2_get_error_message(fault, message, sizeof message);
+        error_set(error, arena, "%s", (const char *)message);
+        error_locate(error, slice_take(source, offset));
+        error->line = 0;
+        return NULL;
+    }
+    Pattern *pattern = ARENA_NEW(arena, Pattern);
+    *pattern = (Pattern){code, ARENA_NEW(arena, Jit)};
+    arena_on_release(arena, release, pattern);
+    return pattern;
+}
+
+size_t pattern_group_count(const Pattern *pattern) {
+    uint32_t count = 0;
+    pcre2_pattern_info(pattern->code, PCRE2_INFO_CAPTURECOUNT, &count);
+    return count;
+}
+
+// The JIT changes the code that it is given, so it gets a copy, which is published once finished.
+static const pcre2_code *choose_code(const Pattern *pattern, size_t subject_len) {
+    pcre2_code *published = atomic_load(&pattern->jit->code);
+    if (published)
+        return published;
+    size_t work = WORK_PER_MATCH + subject_len;
+    if (atomic_fetch_add(&pattern->jit->work, work) + work < WORK_BEFORE_JIT)
+        return pattern->code;
+    pcre2_code *copy = checked(pcre2_code_copy(pattern->code));
+    pcre2_jit_compile(copy, PCRE2_JIT_COMPLETE); // where it fails, the copy is interpreted
+    if (atomic_compare_exchange_strong(&pattern->jit->code, &published, copy))
+        return copy;
+    pcre2_code_free(copy);
+    return published;
+}
+
+// PCRE2's own limit starts anew at each place in the subject and ignores how far a repeat runs,
+// so under it a match can take quadratic time.
+static int spend_step(pcre2_callout_block *block, void *data) {
+    Budget *budget = data;
+    size_t position = block->current_position;
+    size_t passed = position > budget->position ? position - budget->position : 0;
+    budget->position = position;
+    budget->steps -= 1 + (int64_t)(passed / BYTES_PER_STEP);
+    return budget->steps < 0 ? PCRE2_ERROR_MATCHLIMIT : 0;
+}
+
+static int run(const pcre2_code *code, Slice subject, pcre2_jit_stack *stack,
+               pcre2_match_data *match) {
+    Budget budget = {.steps = BASE_STEPS + STEPS_PER_BYTE * (int64_t)subject.len};
+    pcre2_match_context *context = checked(pcre2_match_context_create(NULL));
+    pcre2_set_callout(context, spend_step, &budget);
+    pcre2_set_match_limit(context, UINT32_MAX);
+    pcre2_set_heap_limit(context, MAX_BACKTRACK_MEMORY >> 10);
+    pcre2_jit_stack_assign(context, NULL, stack);
+    int outcome = pcre2_match(code, (PCRE2_SPTR)subject.data, subject.len, 0, 0, match, context);
+    pcre2_match_context_free(context);
+    return outcome;
+}
+
+PatternResult pattern_match(const Pattern *pattern, Slice subject, Slice *group) {
+    if (!subject.data)
+        subject = SLICE("");
+    const pcre2_code *code = choose_code(pattern, subject.len);
+    pcre2_match_data *match = checked(pcre2_match_data_create(2, NULL));
+    int outcome = run(code, subject, NULL, match);
+    if (outcome == PCRE2_ERROR_JIT_STACKLIMIT) {
+        pcre2_jit_stack *stack = pcre2_jit_stack_create(1 << 20, MAX_BACKTRACK_MEMORY, NULL);
+        outcome = run(code, subject, stack, match);
+        pcre2_jit_stack_free(stack);
+    }
+    if (group) {
+        // The outcome is one more than the last group that is set, or 0 if that is past the second.
+        const size_t *offsets = pcre2_get_ovector_pointer(match);
+        bool set = (outcome == 0 || outcome == 2) && offsets[2] != PCRE2_UNSET;
+        *group = set ? (Slice){subject.data + offsets[2], offsets[3] - offsets[2]} : (Slice){0};
+    }
+    pcre2_match_data_free(match);
+    if (outcome >= 0)
+        return PATTERN_MATCH;
+    return outcome == PCRE2_ERROR_NOMATCH ? PATTERN_NO_MATCH : PATTERN_GAVE_UP;
+}

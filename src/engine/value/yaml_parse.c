@@ -1,0 +1,283 @@
+#include "value/yaml_node.h"
+
+#include "base/table.h"
+#include "value/yaml_map.h"
+#include "value/yaml_source.h"
+
+// What a node amounts to once its aliases are followed.
+typedef struct {
+    size_t values, text;
+} Weight;
+
+typedef struct {
+    YamlNode node;
+    Weight weight;
+    size_t height;
+    bool complete;
+} Anchor;
+
+// A list or a map whose end has not come yet.
+typedef struct {
+    YamlNode node;
+    size_t first_child;
+    Anchor *anchor;
+    Weight before;
+    size_t height; // of its tallest child
+} Open;
+
+typedef struct {
+    YamlSource source;
+    Arena *arena;
+    YamlDocument *document;
+    Error *error;
+    Table anchors;
+    VECTOR(YamlNode) nodes; // the children of all that is open
+    Open open[YAML_NODE_MAX_DEPTH];
+    size_t depth;
+    Weight total;
+    uint32_t last_end; // of the latest node, as it was written
+} Builder;
+
+static Open *innermost(Builder *builder) {
+    return builder->depth ? &builder->open[builder->depth - 1] : NULL;
+}
+
+static bool refuse_depth(Builder *builder) {
+    return error_set(builder->error, builder->arena, "nesting is over the limit of %d levels",
+                     YAML_NODE_MAX_DEPTH);
+}
+
+static bool add_weight(Builder *builder, Weight weight) {
+    builder->total.values += weight.values;
+    builder->total.text += weight.text;
+    if (builder->total.values > YAML_NODE_MAX_VALUES)
+        return error_set(builder->error, builder->arena,
+                         "it is over the limit of %d million values once aliases are followed",
+                         YAML_NODE_MAX_VALUES / 1000000);
+    if (builder->total.text > YAML_NODE_MAX_TEXT)
+        return error_set(builder->error, builder->arena,
+                         "it is over the limit of %d MiB of text once aliases are followed",
+                         YAML_NODE_MAX_TEXT >> 20);
+    return true;
+}
+
+static void add_node(Builder *builder, YamlNode node, size_t height) {
+    Open *parent = innermost(builder);
+    if (parent && parent->height < height)
+        parent->height = height;
+    VECTOR_PUSH(&builder->nodes, node);
+}
+
+static YamlNode begin_node(Builder *builder, const yaml_event_t *event, YamlNodeKind kind) {
+    const Open *parent = innermost(builder);
+    YamlNode node = {.kind = (uint8_t)kind, .line = (uint32_t)event->start_mark.line + 1};
+    if (parent && (parent->node.flags & NODE_FLOW))
+        node.flags = NODE_IN_FLOW;
+    node.start = yaml_source_offset(&builder->source, event->start_mark);
+    node.end = builder->last_end = yaml_source_offset(&builder->source, event->end_mark);
+    return node;
+}
+
+// A later anchor of the same name replaces an earlier one.
+static Anchor *define_anchor(Builder *builder, const yaml_char_t *name, YamlNode *node) {
+    if (!name)
+        return NULL;
+    node->flags |= NODE_SHARED;
+    Table *anchors = &builder->anchors;
+    Slice key = slice_of((const char *)name);
+    TableSlot *slot = table_find(anchors, key);
+    if (!slot)
+        slot = table_add(anchors, arena_copy(&anchors->arena, key));
+    slot->pointer = ARENA_NEW(&anchors->arena, Anchor);
+    return slot->pointer;
+}
+
+// A core tag that does not fit its node counts as unknown.
+static void apply_tag(YamlNode *node, const yaml_char_t *tag) {
+    static const struct {
+        const char *name;
+        ValueKind kind;
+    } core[] = {
+        {YAML_STR_TAG, VALUE_STRING},   {YAML_INT_TAG, VALUE_NUMBER},
+        {YAML_FLOAT_TAG, VALUE_NUMBER}, {YAML_BOOL_TAG, VALUE_BOOLEAN},
+        {YAML_NULL_TAG, VALUE_NIL},     {YAML_SEQ_TAG, VALUE_LIST},
+        {YAML_MAP_TAG, VALUE_OBJECT},
+    };
+    if (!tag)
+        return;
+    for (size_t i = 0; i < COUNT_OF(core); i++) {
+        if (strcmp((const char *)tag, core[i].name) != 0)
+            continue;
+        YamlNode typed = *node;
+        if (core[i].kind == VALUE_STRING)
+            typed.flags |= NODE_QUOTED;
+        else
+            typed.flags &= (uint8_t) ~(NODE_QUOTED | NODE_BLOCK);
+        if (yaml_node_type(&typed) == core[i].kind) {
+            *node = typed;
+            return;
+        }
+    }
+    node->flags |= NODE_TAGGED;
+}
+
+// Most scalars stand in the source as they are, just before their end or their closing quote.
+static const char *keep_text(Builder *builder, const YamlNode *node, Slice text) {
+    size_t with_quote = text.len + ((node->flags & NODE_QUOTED) != 0);
+    if (with_quote <= node->end - node->start) {
+        Slice written = {builder->source.text.data + node->end - with_quote, text.len};
+        if (slice_equal(written, text))
+            return written.data;
+    }
+    return arena_copy(builder->arena, text).data;
+}
+
+static bool is_at_key(Builder *builder) {
+    const Open *parent = innermost(builder);
+    return parent && parent->node.kind == NODE_MAP &&
+           (builder->nodes.count - parent->first_child) % 2 == 0;
+}
+
+static bool add_scalar(Builder *builder, const yaml_event_t *event) {
+    YamlNode node = begin_node(builder, event, NODE_SCALAR);
+    yaml_scalar_style_t style = event->data.scalar.style;
+    if (style == YAML_SINGLE_QUOTED_SCALAR_STYLE || style == YAML_DOUBLE_QUOTED_SCALAR_STYLE)
+        node.flags |= NODE_QUOTED;
+    else if (style != YAML_PLAIN_SCALAR_STYLE)
+        node.flags |= NODE_BLOCK;
+    Slice text = {(const char *)event->data.scalar.value, event->data.scalar.length};
+    node.text = keep_text(builder, &node, text);
+    node.len = (uint32_t)text.len;
+    apply_tag(&node, event->data.scalar.tag);
+    Anchor *anchor = define_anchor(builder, event->data.scalar.anchor, &node);
+    if (anchor)
+        *anchor = (Anchor){.node = node, .weight = {1, text.len}, .complete = true};
+    Weight weight = {is_at_key(builder) ? 0 : 1, text.len};
+    add_node(builder, node, 0);
+    return add_weight(builder, weight);
+}
+
+static bool add_alias(Builder *builder, const yaml_event_t *event) {
+    const char *name = (const char *)event->data.alias.anchor;
+    const TableSlot *slot = table_find(&builder->anchors, slice_of(name));
+    if (!slot)
+        return error_set(builder->error, builder->arena,
+                         "the alias *%s has no anchor before it; quote a value that starts with *",
+                         name);
+    const Anchor *anchor = slot->pointer;
+    if (!anchor->complete)
+        return error_set(builder->error, builder->arena,
+                         "the alias *%s stands inside its own anchor", name);
+    if (builder->depth + anchor->height > YAML_NODE_MAX_DEPTH)
+        return refuse_depth(builder);
+    builder->last_end = yaml_source_offset(&builder->source, event->end_mark);
+    add_node(builder, anchor->node, anchor->height);
+    return add_weight(builder, anchor->weight);
+}
+
+static bool open_collection(Builder *builder, const yaml_event_t *event) {
+    if (builder->depth == YAML_NODE_MAX_DEPTH)
+        return refuse_depth(builder);
+    bool is_map = event->type == YAML_MAPPING_START_EVENT;
+    Open open = {.node = begin_node(builder, event, is_map ? NODE_MAP : NODE_LIST),
+                 .first_child = builder->nodes.count,
+                 .before = builder->total};
+    if (is_map ? event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE
+               : event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE)
+        open.node.flags |= NODE_FLOW;
+    apply_tag(&open.node, is_map ? event->data.mapping_start.tag : event->data.sequence_start.tag);
+    open.anchor = define_anchor(
+        builder, is_map ? event->data.mapping_start.anchor : event->data.sequence_start.anchor,
+        &open.node);
+    builder->open[builder->depth++] = open;
+    return add_weight(builder, (Weight){.values = 1});
+}
+
+static void close_collection(Builder *builder, const yaml_event_t *event) {
+    Open *open = &builder->open[--builder->depth];
+    YamlNode *node = &open->node;
+    size_t count = builder->nodes.count - open->first_child;
+    const YamlNode *children = count ? &builder->nodes.items[open->first_child] : node;
+    builder->nodes.count = open->first_child;
+    if (node->kind == NODE_MAP) {
+        yaml_map_build(node, children, count, builder->arena, builder->document);
+    } else {
+        node->items = ARENA_COPY_ARRAY(builder->arena, children, count);
+        node->len = (uint32_t)count;
+    }
+    // Without a closing bracket the event stands at whatever comes next, past any comments.
+    if (event->end_mark.index > event->start_mark.index)
+        builder->last_end = yaml_source_offset(&builder->source, event->end_mark);
+    node->end = builder->last_end;
+    if (open->anchor) {
+        Weight weight = {builder->total.values - open->before.values,
+                         builder->total.text - open->before.text};
+        *open->anchor = (Anchor){*node, weight, open->height + 1, true};
+    }
+    add_node(builder, *node, open->height + 1);
+}
+
+static bool add_event(Builder *builder, const yaml_event_t *event) {
+    switch (event->type) {
+    case YAML_DOCUMENT_START_EVENT:
+        return builder->nodes.count == 0 ||
+               error_set(builder->error, builder->arena,
+                         "a second YAML document starts here; a file holds only one");
+    case YAML_SCALAR_EVENT:
+        return add_scalar(builder, event);
+    case YAML_ALIAS_EVENT:
+        return add_alias(builder, event);
+    case YAML_SEQUENCE_START_EVENT:
+    case YAML_MAPPING_START_EVENT:
+        return open_collection(builder, event);
+    case YAML_SEQUENCE_END_EVENT:
+    case YAML_MAPPING_END_EVENT:
+        close_collection(builder, event);
+        return true;
+    default:
+        return true;
+    }
+}
+
+static bool read_events(Builder *builder, yaml_parser_t *parser) {
+    for (bool ended = false; !ended;) {
+        yaml_event_t event;
+        if (!yaml_parser_parse(parser, &event)) {
+            yaml_source_describe(&builder->source, parser, builder->arena, builder->error);
+            return false;
+        }
+        ended = event.type == YAML_STREAM_END_EVENT;
+        yaml_mark_t mark = event.start_mark;
+        bool added = add_event(builder, &event);
+        yaml_event_delete(&event);
+        if (!added) {
+            builder->error->line = (uint32_t)mark.line + 1;
+            builder->error->column = (uint32_t)mark.column + 1;
+            return false;
+        }
+    }
+    return true;
+}
+
+bool yaml_node_parse(Slice bytes, Arena *arena, YamlDocument *document, Error *error) {
+    Builder builder = {.arena = arena, .document = document, .error = error};
+    bool opened = yaml_source_open(&builder.source, bytes, arena, error);
+    Slice text = builder.source.text;
+    *document = (YamlDocument){.source = text, .root = {.line = 1, .text = text.data}};
+    if (!opened)
+        return false;
+    yaml_parser_t parser;
+    if (!yaml_parser_initialize(&parser))
+        memory_exhausted();
+    yaml_parser_set_encoding(&parser, YAML_UTF8_ENCODING);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)text.data, text.len);
+    bool parsed = read_events(&builder, &parser);
+    if (!parsed)
+        VECTOR_FREE(&document->faults);
+    else if (builder.nodes.count)
+        document->root = builder.nodes.items[0];
+    yaml_parser_delete(&parser);
+    VECTOR_FREE(&builder.nodes);
+    table_free(&builder.anchors);
+    return parsed;
+}
