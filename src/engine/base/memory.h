@@ -14,3 +14,6 @@ __attribute__((returns_nonnull)) void *memory_resize(void *block, size_t size);
 // Zeroed, and released with free().
 #define MEMORY_NEW(Type) ((Type *)memory_zeroed(1, sizeof(Type)))
 #define MEMORY_ARRAY(Type, count) ((Type *)memory_zeroed((count), sizeof(Type)))
+
+// The struct of which `pointer` is the named member.
+#define CONTAINER_OF(pointer, Type, member) ((Type *)((char *)(pointer)-offsetof(Type, member)))

@@ -1,0 +1,31 @@
+#include "base/heap.h"
+
+// Puts the entry where it belongs, starting from an empty position.
+static void settle(Heap *heap, size_t position, HeapEntry entry) {
+    HeapEntry *items = heap->items;
+    while (position > 0 && entry.key < items[(position - 1) / 2].key) {
+        items[position] = items[(position - 1) / 2];
+        position = (position - 1) / 2;
+    }
+    for (size_t child = 2 * position + 1; child < heap->count; child = 2 * position + 1) {
+        if (child + 1 < heap->count && items[child + 1].key < items[child].key)
+            child++;
+        if (entry.key <= items[child].key)
+            break;
+        items[position] = items[child];
+        position = child;
+    }
+    items[position] = entry;
+}
+
+void heap_push(Heap *heap, HeapEntry entry) {
+    VECTOR_PUSH(heap, entry);
+    settle(heap, heap->count - 1, entry);
+}
+
+HeapEntry heap_remove(Heap *heap, size_t position) {
+    HeapEntry removed = heap->items[position];
+    if (position < --heap->count)
+        settle(heap, position, heap->items[heap->count]);
+    return removed;
+}

@@ -1,0 +1,6 @@
+// Threads that leave every signal to the main one.
+#pragma once
+
+#include <pthread.h>
+
+pthread_t thread_start(void *(*body)(void *), void *argument);

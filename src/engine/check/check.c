@@ -1,0 +1,71 @@
+#include "check/check.h"
+
+// Appends a verdict for each assertion, and returns the outcome of the first that did not hold.
+static Outcome judge(const Check *check, Assertions assertions, CheckKind kind) {
+    StepResult *result = check->result;
+    Verdict *verdicts =
+        ARENA_ARRAY(&result->arena, Verdict, result->verdict_count + assertions.count);
+    for (size_t i = 0; i < result->verdict_count; i++)
+        verdicts[i] = result->verdicts[i];
+    result->verdicts = verdicts;
+
+    Outcome first_fault = OUTCOME_HELD;
+    for (uint32_t i = 0; i < assertions.count; i++) {
+        const Expr *expr = assertions.items[i].expr;
+        Explanation explanation = {OUTCOME_HELD, NULL, 0};
+        if (check->explain_held || expr_test(expr, &check->evaluation) != OUTCOME_HELD)
+            explanation = expr_explain(expr, &check->evaluation, &result->arena);
+        verdicts[result->verdict_count++] = (Verdict){
+            .kind = kind,
+            .number = i + 1,
+            .line = assertions.items[i].line,
+            .source = arena_copy(&result->arena, expr_facts(expr)->source),
+            .explanation = explanation,
+        };
+        if (first_fault == OUTCOME_HELD)
+            first_fault = explanation.outcome;
+    }
+    return first_fault;
+}
+
+static void fault_capture(StepResult *result, const Capture *capture, Slice cause) {
+    result->state = STATE_ERRORED;
+    result->error_line = capture->line;
+    result->error = arena_format(&result->arena, "result %.*s: %.*s", SLICE_ARG(capture->name),
+                                 SLICE_ARG(cause));
+}
+
+// All are evaluated before any is added, so each reads the results of earlier steps only.
+static void capture_results(const Check *check, bool secrets_only) {
+    const Step *step = check->step;
+    Value *values = ARENA_ARRAY(check->evaluation.arena, Value, step->capture_count);
+    for (size_t i = 0; i < step->capture_count; i++) {
+        const Capture *capture = &step->captures[i];
+        Error error;
+        if ((secrets_only && capture->secrecy == SECRECY_NONE) ||
+            expr_evaluate(capture->expr, &check->evaluation, &values[i], &error))
+            continue;
+        values[i] = (Value){0};
+        if (!secrets_only && check->result->state == STATE_PASSED)
+            fault_capture(check->result, capture, error.message);
+    }
+    for (size_t i = 0; i < step->capture_count; i++)
+        if (values[i].kind != VALUE_ABSENT)
+            results_add(check->results, step->captures[i].name, values[i]);
+}
+
+bool check_until(const Check *check) {
+    return judge(check, check->step->until, CHECK_UNTIL) == OUTCOME_HELD;
+}
+
+void check_step(const Check *check) {
+    Outcome outcome = judge(check, check->step->asserts, CHECK_ASSERT);
+    check->result->state = outcome == OUTCOME_HELD      ? STATE_PASSED
+                           : outcome == OUTCOME_ERRORED ? STATE_ERRORED
+                                                        : STATE_FAILED;
+    capture_results(check, false);
+}
+
+void check_secrets(const Check *check) {
+    capture_results(check, true);
+}

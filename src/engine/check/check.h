@@ -1,0 +1,22 @@
+// From a step and its responses to verdicts and results. It does no I/O and runs on any thread.
+#pragma once
+
+#include "check/step_scope.h"
+
+typedef struct {
+    const Step *step;
+    Evaluation evaluation;
+    bool explain_held; // an assertion that holds gets its values too
+    StepResult *result;
+    Results *results;
+} Check;
+
+// Evaluates a poll's `until`, and returns whether each held.
+bool check_until(const Check *check);
+
+// Evaluates every assertion, captures the results, and sets the step's state.
+void check_step(const Check *check);
+
+// Captures only the secret results that can be read. It is for a response that ends no step well,
+// and that may still be shown.
+void check_secrets(const Check *check);

@@ -1,0 +1,17 @@
+// What one task's steps have captured.
+#pragma once
+
+#include "base/vector.h"
+#include "value/value.h"
+
+// A zeroed one is empty.
+typedef struct {
+    Arena arena;
+    VECTOR(Member) members; // in the order captured; of two with one name, the later counts
+} Results;
+
+// Keeps a deep copy of the value. The name is borrowed.
+void results_add(Results *results, Slice name, Value value);
+// As a lazy object, in the arena.
+Value results_value(const Results *results, Arena *arena);
+void results_free(Results *results);

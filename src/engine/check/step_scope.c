@@ -1,0 +1,64 @@
+#include "check/step_scope.h"
+
+typedef struct {
+    Lazy lazy;
+    const StepScope *scope;
+} LazyTasks;
+
+static Value object_of_one(Slice key, Value value, Arena *arena) {
+    return value_object(arena, &(Member){key, value}, 1);
+}
+
+static Value find_task(const Lazy *lazy, Slice name, Arena *arena) {
+    const StepScope *scope = ((const LazyTasks *)lazy)->scope;
+    uint32_t task = 0;
+    if (!plan_find_task(scope->plan, scope->plan->tasks[scope->task].file, name, &task))
+        return (Value){0};
+    return object_of_one(SLICE("results"), results_value(&scope->results[task], arena), arena);
+}
+
+// Only a task's needs are sure to have ended, so only they are listed.
+static Value list_needs(const Lazy *lazy, Arena *arena) {
+    const StepScope *scope = ((const LazyTasks *)lazy)->scope;
+    const Task *task = &scope->plan->tasks[scope->task];
+    Value *names = ARENA_ARRAY(arena, Value, task->need_count);
+    for (uint32_t i = 0; i < task->need_count; i++)
+        names[i] = value_string(scope->plan->tasks[task->needs[i].task].name);
+    return value_list(names, task->need_count);
+}
+
+static Value tasks_value(const StepScope *scope, Arena *arena) {
+    static const LazyType type = {find_task, list_needs};
+    LazyTasks *tasks = ARENA_NEW(arena, LazyTasks);
+    *tasks = (LazyTasks){{&type}, scope};
+    return value_lazy(&tasks->lazy);
+}
+
+static Value look_up(const Scope *base, Name name, Arena *arena) {
+    const StepScope *scope = (const StepScope *)base;
+    switch (name) {
+    case NAME_ENV:
+        return scope->plan->files[scope->plan->tasks[scope->task].file].env;
+    case NAME_RUN:
+        return object_of_one(SLICE("id"), value_string(scope->plan->run_id), arena);
+    case NAME_TASKS:
+        return tasks_value(scope, arena);
+    case NAME_RESULTS:
+        return results_value(&scope->results[scope->task], arena);
+    case NAME_REPEAT:
+        return object_of_one(SLICE("index"), value_integer(arena, scope->repeat_index), arena);
+    case NAME_RESPONSES:
+        return scope->responses ? response_list_value(scope->responses) : (Value){0};
+    default:
+        return scope->answer ? response_value_field(scope->answer, name, arena) : (Value){0};
+    }
+}
+
+static Value list_header(const Scope *base, Slice header, Arena *arena) {
+    const StepScope *scope = (const StepScope *)base;
+    return scope->answer ? response_value_header_list(scope->answer, header, arena) : (Value){0};
+}
+
+StepScope step_scope_make(const Plan *plan, const Results *results, uint32_t task) {
+    return (StepScope){{look_up, list_header}, .plan = plan, .results = results, .task = task};
+}

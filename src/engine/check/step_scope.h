@@ -1,0 +1,18 @@
+// The names that a step's templates and checks can read.
+#pragma once
+
+#include "check/results.h"
+#include "exchange/response_list.h"
+#include "plan/plan.h"
+
+typedef struct {
+    Scope scope;
+    const Plan *plan;
+    const Results *results; // one for each task of the plan
+    uint32_t task;
+    uint32_t repeat_index;
+    const Answer *answer;          // NULL before there is one, and in a step that repeats
+    const ResponseList *responses; // NULL but in the checks of a step that repeats
+} StepScope;
+
+StepScope step_scope_make(const Plan *plan, const Results *results, uint32_t task);

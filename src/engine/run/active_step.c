@@ -1,0 +1,229 @@
+#include "run/active_step.h"
+
+#include "exchange/decode.h"
+#include "run/render.h"
+
+#include <utlist.h>
+
+enum { SCRATCH_WORDS = 1024 };
+
+static Results *task_results(const ActiveStep *step) {
+    return &step->caller.context->results[step->caller.task];
+}
+
+StepScope active_step_scope(const ActiveStep *step) {
+    const RunContext *context = step->caller.context;
+    return step_scope_make(context->plan, context->results, step->caller.task);
+}
+
+Check active_step_check(const ActiveStep *step, const StepScope *scope, Arena *arena,
+                        StepResult *result) {
+    return (Check){.step = step->caller.step,
+                   .evaluation = {.scope = &scope->scope, .arena = arena},
+                   .explain_held = step->caller.context->publisher.keep.passed_values,
+                   .result = result,
+                   .results = task_results(step)};
+}
+
+Slice step_call_error(const StepCall *call) {
+    const Exchange *exchange = call_final(&call->call);
+    return exchange && exchange->failure.kind != FAILURE_NONE ? exchange->failure.words
+                                                              : call->call.refusal;
+}
+
+StepResult *step_call_take_result(StepCall *call) {
+    StepResult *result = call ? call->result : NULL;
+    if (result)
+        call->result = NULL;
+    return result;
+}
+
+void step_call_free(StepCall *call) {
+    if (!call)
+        return;
+    call_close(&call->call);
+    step_result_free(call->result);
+    free(call);
+}
+
+// Results are added in the order of the step's captures, less those that could not be read.
+static void publish_captured_secrets(const ActiveStep *step) {
+    const Results *results = task_results(step);
+    const Capture *capture = step->caller.step->captures;
+    for (size_t i = step->results_before; i < results->members.count; i++) {
+        while (!slice_equal(capture->name, results->members.items[i].key))
+            capture++;
+        publisher_capture(&step->caller.context->publisher, capture,
+                          results->members.items[i].value);
+    }
+}
+
+static void digest(Job *job) {
+    StepCall *call = CONTAINER_OF(job, StepCall, job);
+    const ActiveStep *step = call->step;
+    Exchange *exchange = call_final(&call->call);
+    uint64_t storage[SCRATCH_WORDS];
+    Arena scratch = arena_over(storage, sizeof storage);
+    Answer answer = call_answer(&call->call);
+    bool needs_tree =
+        step->driver->examine && (step->caller.step->response_fields & NAME_BIT(NAME_BODY));
+    decode_gzip(exchange, call->number);
+    decode_json(exchange, call->number, &scratch, needs_tree ? &answer.body : NULL);
+    if (step->driver->examine) {
+        StepScope scope = active_step_scope(step);
+        scope.answer = &answer;
+        call->result = step_result_new(step->caller.step_index);
+        Check check = active_step_check(step, &scope, &scratch, call->result);
+        step->driver->examine(call, &check);
+    }
+    arena_free(&scratch);
+}
+
+static void hand_to_driver(Job *job) {
+    StepCall *call = CONTAINER_OF(job, StepCall, job);
+    ActiveStep *step = call->step;
+    RunContext *context = step->caller.context;
+    publish_captured_secrets(step);
+    if (call_final(&call->call))
+        publisher_exchange(&context->publisher, step->caller.task, step->caller.step_index,
+                           call_final(&call->call));
+    gate_release(&context->gate, 1);
+    DL_DELETE(step->calls, call);
+    step->driver->answered(step, call);
+    active_step_settle(step);
+}
+
+static void end_call(Call *ended) {
+    StepCall *call = (StepCall *)ended;
+    call->number = ++call->step->ended;
+    call->job = (Job){.work = digest, .done = hand_to_driver};
+    if (call_final(ended))
+        workers_do(ended->caller->context->workers, &call->job, decode_cost(call_final(ended)));
+    else
+        hand_to_driver(&call->job);
+}
+
+static void admit(GateWaiter *waiter) {
+    ActiveStep *step = CONTAINER_OF(waiter, ActiveStep, waiter);
+    step->driver->admitted(step, waiter->slots);
+    active_step_settle(step);
+}
+
+static void wake(Timer *timer) {
+    active_step_settle(CONTAINER_OF(timer, ActiveStep, wake));
+}
+
+ActiveStep *active_step_start(const StepDriver *driver, StepOwner *owner, uint32_t index) {
+    ActiveStep *step = memory_zeroed(1, driver->size);
+    step->caller = (Caller){.context = owner->context,
+                            .step = &owner->context->plan->tasks[owner->task].steps[index],
+                            .task = owner->task,
+                            .step_index = index,
+                            .jar = owner->jar,
+                            .ended = end_call};
+    step->driver = driver;
+    step->owner = owner;
+    step->waiter.admit = admit;
+    step->wake.fire = wake;
+    step->results_before = task_results(step)->members.count;
+    driver->start(step);
+    return step;
+}
+
+void active_step_cancel(ActiveStep *step) {
+    RunContext *context = step->caller.context;
+    step->cancelled = true;
+    for (StepCall *call = step->calls; call; call = call->next)
+        call_cancel(&call->call);
+    if (gate_is_waiting(&step->waiter) && !step->calls)
+        timers_set(&context->timers, &step->wake, 0);
+    gate_leave(&context->gate, &step->waiter);
+    if (step->driver->cancel)
+        step->driver->cancel(step);
+}
+
+void active_step_ask(ActiveStep *step, size_t slots) {
+    if (step->cancelled || step->fault || gate_is_waiting(&step->waiter))
+        return;
+    step->waiter.slots = slots;
+    gate_wait(&step->caller.context->gate, &step->waiter);
+}
+
+void active_step_fault(ActiveStep *step, Slice words) {
+    gate_leave(&step->caller.context->gate, &step->waiter);
+    if (step->fault)
+        return;
+    step->fault = step_result_new(step->caller.step_index);
+    step->fault->state = STATE_ERRORED;
+    step->fault->error = arena_copy(&step->fault->arena, words);
+}
+
+// A call that has its first exchange and is not yet started.
+static StepCall *render_call(ActiveStep *step, uint32_t index) {
+    StepCall *call = MEMORY_NEW(StepCall);
+    call->step = step;
+    call->call.next = exchange_new();
+    call->call.next->call = index;
+    StepScope scope = active_step_scope(step);
+    scope.repeat_index = index;
+    Error error;
+    if (!render_request(call->call.next, &step->caller.step->request, &scope.scope,
+                        step->caller.jar, &error))
+        active_step_fault(step, error.message);
+    return call;
+}
+
+void active_step_send(ActiveStep *step, size_t slots, Nanos deadline) {
+    StepCall *rendered = NULL;
+    for (uint32_t i = 0; i < slots && !step->fault; i++) {
+        StepCall *call = render_call(step, step->started + i);
+        DL_APPEND(rendered, call);
+    }
+    for (StepCall *call = rendered, *next = NULL; call; call = next) {
+        next = call->next;
+        if (step->fault) {
+            step_call_free(call);
+            continue;
+        }
+        DL_APPEND(step->calls, call);
+        step->started++;
+        call_start(&call->call, &step->caller, call->call.next, deadline);
+    }
+    if (step->fault)
+        gate_release(&step->caller.context->gate, slots);
+}
+
+void active_step_settle(ActiveStep *step) {
+    if (!step->calls && !gate_is_waiting(&step->waiter))
+        step->driver->drained(step);
+}
+
+void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown) {
+    Publisher *publisher = &step->caller.context->publisher;
+    if (step->cancelled || !result) {
+        step_result_free(result);
+        result = step->fault;
+        step->fault = NULL;
+    }
+    if (!result) {
+        result = step_result_new(step->caller.step_index);
+        result->state = STATE_CANCELLED;
+    }
+    result->mode = step->caller.step->mode;
+    result->calls = step->started;
+    result->retries = step->caller.retries;
+    if (shown && call_final(&shown->call) &&
+        (result->state != STATE_PASSED || publisher->keep.passed_steps))
+        step_result_show(result, shown->call.sent.items, shown->call.sent.count);
+    if (!step->driver->examine)
+        publish_captured_secrets(step);
+
+    StepOwner *owner = step->owner;
+    State state = result->state;
+    uint32_t requests = step->caller.requests;
+    publisher_step(publisher, owner->task, result);
+    step_call_free(shown);
+    step_result_free(step->fault);
+    free(step);
+    owner->step_ended(owner, state, requests);
+}

@@ -1,0 +1,84 @@
+// A step while it runs. This part is the same for every mode: it takes slots at the gate, renders
+// and sends calls, and has their answers decoded. A StepDriver decides what follows.
+#pragma once
+
+#include "check/check.h"
+#include "run/call.h"
+
+typedef struct ActiveStep ActiveStep;
+
+// One call of the step, from its slot at the gate to its verdicts.
+typedef struct StepCall {
+    Call call;
+    ActiveStep *step;
+    size_t number;      // from 1, in the order in which the step's calls ended
+    StepResult *result; // what `examine` made of it, or NULL
+    Job job;
+    struct StepCall *prev, *next;
+} StepCall;
+
+typedef struct {
+    size_t size; // of the driver's own struct, whose first member is the ActiveStep
+    void (*start)(ActiveStep *step);
+    // It holds the slots that it asked for.
+    void (*admitted)(ActiveStep *step, size_t slots);
+    // Checks an answer, on any thread. NULL where answers are only decoded and collected.
+    void (*examine)(const StepCall *call, const Check *check);
+    // The call has ended, its exchanges are published and its slot is free. Takes over the call.
+    void (*answered)(ActiveStep *step, StepCall *call);
+    // No call is left, and none is waiting at the gate.
+    void (*drained)(ActiveStep *step);
+    // Ends any wait of its own at once. May be NULL.
+    void (*cancel)(ActiveStep *step);
+} StepDriver;
+
+// The first member of whatever runs the step.
+typedef struct StepOwner {
+    void (*step_ended)(struct StepOwner *owner, State state, uint32_t requests);
+    RunContext *context;
+    uint32_t task;
+    CookieJar *jar; // or NULL
+} StepOwner;
+
+struct ActiveStep {
+    Caller caller;
+    const StepDriver *driver;
+    StepOwner *owner;
+    GateWaiter waiter;
+    Timer wake;
+    StepCall *calls; // those that have not been answered
+    uint32_t started, ended;
+    size_t results_before; // how many the task had captured
+    StepResult *fault;     // why no more is sent: a request could not be rendered, or a limit
+    bool cancelled;
+};
+
+// The step ends through its owner, and never within these two functions.
+ActiveStep *active_step_start(const StepDriver *driver, StepOwner *owner, uint32_t index);
+void active_step_cancel(ActiveStep *step);
+
+// The rest is for drivers.
+
+void active_step_ask(ActiveStep *step, size_t slots);
+// Renders and sends a call for each slot held. If one cannot be rendered none is sent, and the
+// step has its `fault`.
+void active_step_send(ActiveStep *step, size_t slots, Nanos deadline);
+// Stops sending, and ends the step errored with these words unless it has a fault already.
+void active_step_fault(ActiveStep *step, Slice words);
+// Calls `drained` if nothing is left to wait for.
+void active_step_settle(ActiveStep *step);
+
+// A check that fills `result`, with scratch memory in the arena.
+Check active_step_check(const ActiveStep *step, const StepScope *scope, Arena *arena,
+                        StepResult *result);
+StepScope active_step_scope(const ActiveStep *step);
+
+// Publishes the result, with `shown` as its call, and frees all three. `shown` may be NULL; so may
+// `result` where the step was cancelled or has a fault, which take its place.
+void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown);
+// Accepts NULL.
+void step_call_free(StepCall *call);
+// The caller takes over the call's result, if there is a call and it has one.
+StepResult *step_call_take_result(StepCall *call);
+// Why the call has no usable response, or an empty slice.
+Slice step_call_error(const StepCall *call);

@@ -1,0 +1,60 @@
+#include "run/plan_graph.h"
+
+static Slice copy_unless_empty(Arena *arena, Slice text) {
+    return text.len ? arena_copy(arena, text) : SLICE("");
+}
+
+static bool yields_secret(const Task *task) {
+    for (const Step *step = task->steps; step < task->steps + task->step_count; step++)
+        for (size_t i = 0; i < step->capture_count; i++)
+            if (step->captures[i].secrecy != SECRECY_NONE)
+                return true;
+    return false;
+}
+
+static Slice shown_name(const Plan *plan, const Task *task, Arena *arena) {
+    if (plan->file_count == 1)
+        return arena_copy(arena, task->name);
+    return arena_format(arena, "%.*s/%.*s", SLICE_ARG(plan->files[task->file].name),
+                        SLICE_ARG(task->name));
+}
+
+static GraphTask copy_task(const Plan *plan, const Task *task, Arena *arena) {
+    GraphEdge *needs = ARENA_ARRAY(arena, GraphEdge, task->need_count);
+    for (uint32_t i = 0; i < task->need_count; i++)
+        needs[i] =
+            (GraphEdge){task->needs[i].task, copy_unless_empty(arena, task->needs[i].results)};
+    GraphStep *steps = ARENA_ARRAY(arena, GraphStep, task->step_count);
+    for (uint32_t i = 0; i < task->step_count; i++)
+        steps[i] = (GraphStep){copy_unless_empty(arena, task->steps[i].name), task->steps[i].line};
+    return (GraphTask){
+        .name = shown_name(plan, task, arena),
+        .file = task->file,
+        .line = task->line,
+        .needs = needs,
+        .holds = ARENA_COPY_ARRAY(arena, task->holds, task->hold_count),
+        .steps = steps,
+        .need_count = task->need_count,
+        .hold_count = task->hold_count,
+        .step_count = task->step_count,
+        .yields_secret = yields_secret(task),
+    };
+}
+
+Graph *plan_graph_make(const Plan *plan) {
+    Arena arena = {0};
+    GraphFile *files = ARENA_ARRAY(&arena, GraphFile, plan->file_count);
+    for (uint32_t i = 0; i < plan->file_count; i++)
+        files[i] = (GraphFile){arena_copy(&arena, plan->files[i].name),
+                               arena_copy(&arena, plan->files[i].path)};
+    Slice *holds = ARENA_ARRAY(&arena, Slice, plan->hold_count);
+    for (uint32_t i = 0; i < plan->hold_count; i++)
+        holds[i] = arena_copy(&arena, plan->holds[i]);
+    GraphTask *tasks = ARENA_ARRAY(&arena, GraphTask, plan->task_count);
+    for (uint32_t i = 0; i < plan->task_count; i++)
+        tasks[i] = copy_task(plan, &plan->tasks[i], &arena);
+    Graph *graph = ARENA_NEW(&arena, Graph);
+    *graph =
+        (Graph){arena, files, tasks, holds, plan->file_count, plan->task_count, plan->hold_count};
+    return graph;
+}

@@ -1,0 +1,99 @@
+// A waitFor step: one call after another until every `until` holds, or the deadline.
+#include "run/step_drivers.h"
+
+typedef struct {
+    ActiveStep base;
+    StepCall *last; // the last call with a usable response, or else the last of all
+    Timer pause;
+    Nanos time_left; // runs down only past the gate
+    Nanos deadline;
+} PollStep;
+
+// A result stays in this state while its poll means "not yet".
+static const State not_yet = STATE_WAITING;
+
+static void end_pause(Timer *timer) {
+    PollStep *poll = CONTAINER_OF(timer, PollStep, pause);
+    poll->time_left = poll->deadline - clock_now();
+    if (poll->time_left > 0)
+        active_step_ask(&poll->base, 1);
+    active_step_settle(&poll->base);
+}
+
+static void start(ActiveStep *step) {
+    PollStep *poll = (PollStep *)step;
+    poll->pause.fire = end_pause;
+    poll->time_left = step->caller.step->timeout;
+    active_step_ask(step, 1);
+}
+
+static void admitted(ActiveStep *step, size_t slots) {
+    PollStep *poll = (PollStep *)step;
+    poll->deadline = clock_after(clock_now(), poll->time_left);
+    active_step_send(step, slots, poll->deadline);
+}
+
+static void examine(const StepCall *call, const Check *check) {
+    check->result->state = not_yet;
+    if (step_call_error(call).len == 0 && check_until(check))
+        check_step(check);
+    else
+        check_secrets(check);
+}
+
+static void answered(ActiveStep *step, StepCall *call) {
+    PollStep *poll = (PollStep *)step;
+    RunContext *context = step->caller.context;
+    if (call->call.refusal.len)
+        active_step_fault(step, call->call.refusal);
+    bool is_over = step->cancelled || step->fault || call->result->state != not_yet;
+    if (!is_over) {
+        context->results[step->caller.task].members.count = step->results_before;
+        Nanos next = clock_after(clock_now(), step->caller.step->interval);
+        timers_set(&context->timers, &poll->pause, next < poll->deadline ? next : poll->deadline);
+    }
+    bool keeps_earlier = !is_over && poll->last && step_call_error(call).len &&
+                         (step_call_error(poll->last).len == 0 ||
+                          call_final(&call->call)->failure.kind == FAILURE_DEADLINE);
+    step_call_free(keeps_earlier ? call : poll->last);
+    if (!keeps_earlier)
+        poll->last = call;
+}
+
+static void fail_at_deadline(const PollStep *poll, StepResult *result) {
+    Buffer words = {0};
+    buffer_append_text(&words, "until did not hold within ");
+    clock_write_exact(&words, poll->base.caller.step->timeout);
+    Slice error = step_call_error(poll->last);
+    if (error.len)
+        buffer_format(&words, ", and no poll got a usable response: %.*s", SLICE_ARG(error));
+    result->state = STATE_FAILED;
+    result->error = buffer_finish(&words, &result->arena);
+}
+
+static void drained(ActiveStep *step) {
+    PollStep *poll = (PollStep *)step;
+    if (poll->pause.is_set)
+        return;
+    StepResult *result = step->fault ? NULL : step_call_take_result(poll->last);
+    if (result && result->state == not_yet)
+        fail_at_deadline(poll, result);
+    active_step_end(step, result, poll->last);
+}
+
+static void cancel(ActiveStep *step) {
+    PollStep *poll = (PollStep *)step;
+    Timers *timers = &step->caller.context->timers;
+    if (timers_cancel(timers, &poll->pause))
+        timers_set(timers, &poll->pause, 0);
+}
+
+const StepDriver poll_step_driver = {
+    .size = sizeof(PollStep),
+    .start = start,
+    .admitted = admitted,
+    .examine = examine,
+    .answered = answered,
+    .drained = drained,
+    .cancel = cancel,
+};

@@ -1,0 +1,89 @@
+#include "run/publisher.h"
+
+#include "record/credential.h"
+#include "run/plan_graph.h"
+
+static bool holds_secret(const SecretFinder *finder, Slice bytes) {
+    return scrubber_finds(((const Publisher *)finder)->secrets, bytes);
+}
+
+Publisher publisher_make(Ring *events, Keep keep) {
+    return (Publisher){{holds_secret}, events, keep, clock_now(), scrubber_new()};
+}
+
+void publisher_free(Publisher *publisher) {
+    scrubber_free(publisher->secrets);
+}
+
+static void publish(Publisher *publisher, Event event) {
+    event.at = clock_now() - publisher->began;
+    ring_push(publisher->events, &event);
+}
+
+static Blob *blob_of(Slice bytes) {
+    Buffer copy = {0};
+    buffer_append(&copy, bytes);
+    return blob_adopt(&copy);
+}
+
+static void publish_secret(Publisher *publisher, Slice name, Slice value) {
+    if (scrubber_add(publisher->secrets, name, value))
+        publish(publisher, (Event){.kind = EVENT_SECRET,
+                                   .secret = {name.len ? blob_of(name) : NULL, blob_of(value)}});
+}
+
+void publisher_plan(Publisher *publisher, const Plan *plan) {
+    publish(publisher, (Event){.kind = EVENT_GRAPH, .graph = plan_graph_make(plan)});
+    for (size_t i = 0; i < plan->secrets.count; i++)
+        publish_secret(publisher, plan->secrets.items[i].name, plan->secrets.items[i].value);
+}
+
+void publisher_task(Publisher *publisher, uint32_t task, TaskChange change) {
+    publish(publisher, (Event){.kind = EVENT_TASK, .task = task, .change = change});
+}
+
+void publisher_capture(Publisher *publisher, const Capture *capture, Value value) {
+    if (capture->secrecy == SECRECY_NONE)
+        return;
+    if (value.kind == VALUE_LIST || value.kind == VALUE_OBJECT) {
+        for (uint32_t i = 0; i < value.len; i++)
+            publisher_capture(publisher, capture,
+                              value.kind == VALUE_LIST ? value.items[i] : value.members[i].value);
+        return;
+    }
+    bool has_text =
+        value.kind == VALUE_STRING || value.kind == VALUE_NUMBER || value.kind == VALUE_BYTES;
+    if (has_text && (capture->secrecy == SECRECY_DECLARED || value.len >= SECRET_MIN_INFERRED_SIZE))
+        publish_secret(publisher, capture->name, value_text(value));
+}
+
+void publisher_credentials(Publisher *publisher, const Request *request) {
+    for (size_t i = 0; i < request->headers.count; i++) {
+        if (!credential_is_header(request->headers.items[i].name))
+            continue;
+        Arena scratch = {0};
+        Value credentials = credential_list(request->headers.items[i], &scratch);
+        for (uint32_t k = 0; k < credentials.len; k++)
+            publish_secret(publisher, SLICE(""), value_text(credentials.items[k]));
+        arena_free(&scratch);
+    }
+}
+
+void publisher_exchange(Publisher *publisher, uint32_t task, uint32_t step, Exchange *exchange) {
+    exchange->timing.started -= publisher->began;
+    if (publisher->keep.exchanges)
+        publish(publisher, (Event){.kind = EVENT_EXCHANGE,
+                                   .task = task,
+                                   .sent = {step, exchange_retain(exchange)}});
+}
+
+void publisher_step(Publisher *publisher, uint32_t task, StepResult *result) {
+    if (result->state != STATE_PASSED || result->retries || publisher->keep.passed_steps)
+        publish(publisher, (Event){.kind = EVENT_STEP, .task = task, .step = result});
+    else
+        step_result_free(result);
+}
+
+void publisher_end(Publisher *publisher, int signal) {
+    publish(publisher, (Event){.kind = EVENT_END, .signal = signal});
+}

@@ -1,0 +1,97 @@
+#include "run/render.h"
+
+#include "value/json.h"
+
+enum { SCRATCH_WORDS = 512 };
+
+// Puts the part of the request that is at fault before the cause.
+static bool fail_in(const char *part, Slice name, Arena *arena, Error *error) {
+    return error_set(error, arena, "cannot render %s%.*s: %.*s", part, SLICE_ARG(name),
+                     SLICE_ARG(error->message));
+}
+
+static bool render_url(const RequestPlan *request, const Evaluation *evaluation, Slice *url,
+                       Error *error) {
+    if (!template_url(request->url, evaluation, url, error))
+        return fail_in("the url", SLICE(""), evaluation->arena, error);
+    if (!request->base_url || !slice_starts_with(*url, SLICE("/")))
+        return true;
+    Slice base;
+    if (!template_url(request->base_url, evaluation, &base, error))
+        return fail_in("defaults.baseUrl", SLICE(""), evaluation->arena, error);
+    Buffer joined = {0};
+    buffer_append(&joined, slice_take(base, base.len - slice_ends_with(base, SLICE("/"))));
+    buffer_append(&joined, *url);
+    *url = buffer_finish(&joined, evaluation->arena);
+    return true;
+}
+
+static bool render_fields(FieldPlans plans, const char *part, const Evaluation *evaluation,
+                          Fields *fields, Error *error) {
+    Field *items = ARENA_ARRAY(evaluation->arena, Field, plans.count);
+    *fields = (Fields){items, plans.count};
+    for (size_t i = 0; i < plans.count; i++) {
+        items[i].name = plans.items[i].name;
+        if (!plans.items[i].value)
+            continue;
+        if (!template_text(plans.items[i].value, evaluation, &items[i].value, error))
+            return fail_in(part, items[i].name, evaluation->arena, error);
+        if (items[i].value.len == 0)
+            items[i].value = SLICE("");
+    }
+    return true;
+}
+
+static bool render_json(const BodyPlan *body, const Evaluation *evaluation, Slice *text,
+                        Error *error) {
+    if (body->json_count == 1 && !body->json[0].value) {
+        *text = body->json[0].text;
+        return true;
+    }
+    Buffer json = {0};
+    for (const JsonPart *part = body->json; part < body->json + body->json_count; part++) {
+        buffer_append(&json, part->text);
+        if (!part->value)
+            continue;
+        Value value;
+        if (!template_value(part->value, evaluation, &value, error)) {
+            buffer_free(&json);
+            return fail_in("the json body", SLICE(""), evaluation->arena, error);
+        }
+        json_write(&json, value_copy(value, evaluation->arena));
+    }
+    bool overflowed = json.overflowed;
+    *text = buffer_finish(&json, evaluation->arena);
+    return !overflowed || error_set(error, evaluation->arena, "the json body is over 1 GiB");
+}
+
+static bool render_body(const BodyPlan *body, const Evaluation *evaluation, RequestDraft *draft,
+                        Error *error) {
+    draft->body_kind = body->kind;
+    draft->uploads = body->uploads;
+    draft->upload_count = body->upload_count;
+    if (body->kind == BODY_JSON)
+        return render_json(body, evaluation, &draft->text, error);
+    if (body->kind == BODY_TEXT)
+        return template_text(body->text, evaluation, &draft->text, error) ||
+               fail_in("the body", SLICE(""), evaluation->arena, error);
+    return render_fields(body->fields, "the field ", evaluation, &draft->fields, error);
+}
+
+bool render_request(Exchange *exchange, const RequestPlan *request, const Scope *scope,
+                    const CookieJar *jar, Error *error) {
+    uint64_t storage[SCRATCH_WORDS];
+    Arena scratch = arena_over(storage, sizeof storage);
+    const Evaluation evaluation = {.scope = scope, .arena = &scratch};
+    RequestDraft draft = {.method = request->method};
+    bool rendered =
+        render_url(request, &evaluation, &draft.url, error) &&
+        render_fields(request->query, "the query field ", &evaluation, &draft.query, error) &&
+        render_fields(request->headers, "the header ", &evaluation, &draft.headers, error) &&
+        (!request->body || render_body(request->body, &evaluation, &draft, error));
+    if (!rendered)
+        error->message = arena_copy(&exchange->arena, error->message);
+    rendered = rendered && request_build(exchange, &draft, jar, error);
+    arena_free(&scratch);
+    return rendered;
+}

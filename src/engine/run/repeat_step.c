@@ -1,0 +1,124 @@
+// An http step with `repeat`: many calls, and then one check of them all.
+#include "run/step_drivers.h"
+
+#define MAX_HELD_BODY_BYTES ((size_t)2 << 30)
+
+// What checking one response costs beside its body, in the bytes that workers_do counts.
+enum { COST_PER_RESPONSE = 64 };
+
+typedef struct {
+    ActiveStep base;
+    ResponseList *responses;
+    VECTOR(uint16_t) statuses;
+    size_t max_in_flight;
+    StepCall *shown; // the first call that got no response, or else the last
+    StepResult *result;
+    Job job;
+} RepeatStep;
+
+static void start(ActiveStep *step) {
+    RepeatStep *repeat = (RepeatStep *)step;
+    const RunContext *context = step->caller.context;
+    const Step *planned = step->caller.step;
+    repeat->responses = response_list_new(planned->response_fields);
+    bool one_at_a_time =
+        planned->mode == STEP_SERIAL || context->plan->tasks[step->caller.task].hold_count > 0;
+    repeat->max_in_flight = one_at_a_time ? 1 : context->jobs;
+    // A race test races only if its requests leave together.
+    active_step_ask(step, planned->count <= repeat->max_in_flight ? planned->count : 1);
+}
+
+static void ask_for_more(RepeatStep *repeat) {
+    ActiveStep *step = &repeat->base;
+    if (step->started < step->caller.step->count &&
+        step->started - repeat->statuses.count < repeat->max_in_flight)
+        active_step_ask(step, 1);
+}
+
+static void admitted(ActiveStep *step, size_t slots) {
+    active_step_send(step, slots, clock_after(clock_now(), step->caller.step->timeout));
+    ask_for_more((RepeatStep *)step);
+}
+
+static void collect(RepeatStep *repeat, const StepCall *call) {
+    RunContext *context = repeat->base.caller.context;
+    Answer answer = call_answer(&call->call);
+    VECTOR_PUSH(&repeat->statuses, (uint16_t)answer.exchange->response.status);
+    context->held_body_bytes -= response_list_body_bytes(repeat->responses);
+    response_list_add(repeat->responses, &answer);
+    context->held_body_bytes += response_list_body_bytes(repeat->responses);
+    if (context->held_body_bytes > MAX_HELD_BODY_BYTES)
+        active_step_fault(&repeat->base, SLICE("the bodies that running steps still need are over "
+                                               "the limit of 2 GiB; repeat fewer times"));
+}
+
+static void answered(ActiveStep *step, StepCall *call) {
+    RepeatStep *repeat = (RepeatStep *)step;
+    const Exchange *exchange = call_final(&call->call);
+    bool had_fault = step->fault != NULL;
+    if (exchange) {
+        collect(repeat, call);
+        if (exchange->failure.kind == FAILURE_DECODE || call->call.refusal.len)
+            active_step_fault(step, step_call_error(call));
+    }
+    if (step_call_error(call).len == 0 || step->caller.step->mode == STEP_PARALLEL)
+        ask_for_more(repeat);
+
+    bool is_the_fault = step->fault && !had_fault;
+    bool keeps_earlier = repeat->shown && step_call_error(repeat->shown).len && !is_the_fault;
+    step_call_free(keeps_earlier ? call : repeat->shown);
+    if (!keeps_earlier)
+        repeat->shown = call;
+}
+
+static void examine_all(Job *job) {
+    RepeatStep *repeat = CONTAINER_OF(job, RepeatStep, job);
+    StepResult *result = repeat->result;
+    Arena scratch = {0};
+    StepScope scope = active_step_scope(&repeat->base);
+    scope.responses = repeat->responses;
+    Check check = active_step_check(&repeat->base, &scope, &scratch, result);
+    if (result->state == STATE_WAITING)
+        check_step(&check);
+    else
+        check_secrets(&check);
+    arena_free(&scratch);
+
+    Slice error = repeat->shown ? step_call_error(repeat->shown) : SLICE("");
+    if (error.len && result->error.len == 0)
+        result->error = arena_copy(&result->arena, error);
+    if (error.len && result->state == STATE_PASSED)
+        result->state = STATE_ERRORED;
+}
+
+static void finish(Job *job) {
+    RepeatStep *repeat = CONTAINER_OF(job, RepeatStep, job);
+    StepResult *result = repeat->result;
+    result->status_count = repeat->statuses.count;
+    result->statuses =
+        ARENA_COPY_ARRAY(&result->arena, repeat->statuses.items, result->status_count);
+    repeat->base.caller.context->held_body_bytes -= response_list_body_bytes(repeat->responses);
+    response_list_free(repeat->responses);
+    VECTOR_FREE(&repeat->statuses);
+    active_step_end(&repeat->base, result, repeat->shown);
+}
+
+static void drained(ActiveStep *step) {
+    RepeatStep *repeat = (RepeatStep *)step;
+    repeat->result = step->fault ? step->fault : step_result_new(step->caller.step_index);
+    step->fault = NULL;
+    if (step->cancelled)
+        repeat->result->state = STATE_CANCELLED;
+    repeat->job = (Job){.work = examine_all, .done = finish};
+    workers_do(step->caller.context->workers, &repeat->job,
+               response_list_body_bytes(repeat->responses) +
+                   repeat->statuses.count * COST_PER_RESPONSE);
+}
+
+const StepDriver repeat_step_driver = {
+    .size = sizeof(RepeatStep),
+    .start = start,
+    .admitted = admitted,
+    .answered = answered,
+    .drained = drained,
+};
