@@ -1,0 +1,19 @@
+// The table of commands.
+#pragma once
+
+#include "cli/flags.h"
+
+typedef struct {
+    const char *name;
+    const char *operands; // as the usage line shows them
+    const char *summary;
+    FlagGroups flags;
+    int (*run)(Options *options); // returns the exit status
+} Command;
+
+extern const Command commands[];
+extern const size_t command_count;
+
+int command_run(Options *options);
+int command_check(Options *options);
+int command_demo(Options *options);

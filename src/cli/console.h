@@ -1,0 +1,21 @@
+// The process's own streams and exit statuses.
+#pragma once
+
+#include "base/buffer.h"
+
+typedef enum {
+    EXIT_PASSED = 0,
+    EXIT_NOT_PASSED = 1,
+    EXIT_USAGE = 2,     // nothing was sent
+    EXIT_OWN_FAULT = 3, // vero could not do its own part
+    EXIT_SIGNAL_BASE = 128,
+} ExitStatus;
+
+// Writes to standard output. After a failure it says so once, and drops the rest.
+void console_print(Slice text);
+bool console_has_failed(void);
+
+// Writes text that is already safe for a terminal to standard error.
+void console_print_error(Slice text);
+// One line on standard error, after "vero: ", made safe for a terminal.
+__attribute__((format(printf, 1, 2))) void console_complain(const char *format, ...);

@@ -1,0 +1,38 @@
+#include "cli/flags.h"
+
+#define SETS(flag_kind, member) .kind = (flag_kind), .offset = offsetof(Options, member)
+
+const Flag flags[] = {
+    {"env", "NAME=VALUE", "Override a value of the plan's env", FLAGS_LOAD, SETS(FLAG_LIST, env)},
+    {"strict", NULL, "Make lint warnings errors", FLAGS_LOAD, SETS(FLAG_SWITCH, strict)},
+
+    {"plain", NULL, "Write text, also on a terminal", FLAGS_RUN, SETS(FLAG_SWITCH, plain)},
+    {"jobs", "N", "Run at most N tasks and N requests at once (default 16)", FLAGS_RUN,
+     SETS(FLAG_NUMBER, jobs), .min = 1, .max = 10000, .letter = 'j'},
+    {"timeout", "DURATION", "The timeout of a step that has none (default 30s)", FLAGS_RUN,
+     SETS(FLAG_DURATION, timeout)},
+    {"fail-fast", NULL, "Start no task after one has failed", FLAGS_RUN,
+     SETS(FLAG_SWITCH, fail_fast)},
+    {"run-id", "ID", "The value of run.id (default: random)", FLAGS_RUN, SETS(FLAG_TEXT, run_id)},
+    {"resolve", "HOST:PORT:ADDRESS", "Connect to ADDRESS for this host and port", FLAGS_RUN,
+     SETS(FLAG_LIST, resolve)},
+    {"ca-cert", "FILE", "Trust this CA as well as the system's", FLAGS_RUN,
+     SETS(FLAG_TEXT, ca_cert)},
+    {"client-cert", "FILE", "Present this certificate, in PEM", FLAGS_RUN,
+     SETS(FLAG_TEXT, client_cert)},
+    {"client-key", "FILE", "Its key, unless the certificate's file holds it", FLAGS_RUN,
+     SETS(FLAG_TEXT, client_key)},
+    {"insecure-skip-verify", NULL, "Accept any server certificate", FLAGS_RUN,
+     SETS(FLAG_SWITCH, insecure_skip_verify)},
+    {"show-secrets", NULL, "Do not hide secrets on the terminal", FLAGS_RUN,
+     SETS(FLAG_SWITCH, show_secrets)},
+
+    {"verbose", NULL, "Show passing exchanges too", FLAGS_TEXT, SETS(FLAG_SWITCH, verbose)},
+    {"quiet", NULL, "Show only failures and the summary", FLAGS_TEXT, SETS(FLAG_SWITCH, quiet)},
+    {"color", "auto|always|never", "Colour the text output (default auto)", FLAGS_TEXT,
+     SETS(FLAG_CHOICE, color)},
+
+    {"help", NULL, "Show this help", FLAGS_EVERY_COMMAND, SETS(FLAG_SWITCH, help), .letter = 'h'},
+};
+
+const size_t flag_count = COUNT_OF(flags);

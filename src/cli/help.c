@@ -1,0 +1,51 @@
+#include "cli/help.h"
+
+enum { DESCRIPTION_COLUMN = 24 };
+
+// Ends a row that began at `start`. A long left side puts the description on a line of its own.
+static void describe(Buffer *out, size_t start, const char *description) {
+    size_t width = out->len - start;
+    if (width + 2 > DESCRIPTION_COLUMN) {
+        buffer_append_byte(out, '\n');
+        width = 0;
+    }
+    buffer_append_repeated(out, ' ', DESCRIPTION_COLUMN - width);
+    buffer_format(out, "%s\n", description);
+}
+
+static void write_flags(Buffer *out, FlagGroups groups) {
+    for (const Flag *flag = flags; flag < flags + flag_count; flag++) {
+        if (!flag_is_in(flag, groups))
+            continue;
+        size_t start = out->len;
+        buffer_append_text(out, "  ");
+        if (flag->letter)
+            buffer_format(out, "-%c, ", flag->letter);
+        buffer_format(out, "--%s", flag->name);
+        if (flag->value)
+            buffer_format(out, " %s", flag->value);
+        describe(out, start, flag->help);
+    }
+}
+
+void help_write_overview(Buffer *out) {
+    buffer_append_text(out, "vero runs YAML plans of HTTP requests and assertions as a dependency "
+                            "graph.\n\nUsage: vero COMMAND [FLAG...]\n       vero --version\n\n"
+                            "Commands:\n");
+    for (const Command *command = commands; command < commands + command_count; command++) {
+        size_t start = out->len;
+        buffer_format(out, "  %s %s", command->name, command->operands);
+        describe(out, start, command->summary);
+    }
+    buffer_format(out, "\nFlags of %s (`vero COMMAND --help` lists another's):\n",
+                  commands[0].name);
+    write_flags(out, commands[0].flags);
+    buffer_append_text(out, "\nExit status: 0 passed; 1 failed; 2 usage or load errors, nothing "
+                            "sent;\n3 vero could not do its own part; 130 or 143 interrupted.\n");
+}
+
+void help_write_command(Buffer *out, const Command *command) {
+    buffer_format(out, "%s.\n\nUsage: vero %s [FLAG...] %s\n\nFlags:\n", command->summary,
+                  command->name, command->operands);
+    write_flags(out, command->flags);
+}

@@ -1,0 +1,58 @@
+#include "cli/loading.h"
+
+#include "cli/console.h"
+#include "plan/loader.h"
+
+#include <sys/random.h>
+
+enum { RUN_ID_LENGTH = 12 };
+
+static Slice random_run_id(Arena *arena) {
+    static const char alphabet[] = "abcdefghijklmnopqrstuvwxyz0123456789";
+    uint32_t random[RUN_ID_LENGTH];
+    if (getentropy(random, sizeof random) != 0)
+        memory_exhausted();
+    char id[RUN_ID_LENGTH];
+    for (size_t i = 0; i < RUN_ID_LENGTH; i++)
+        id[i] = alphabet[random[i] % (sizeof alphabet - 1)];
+    return arena_copy(arena, (Slice){id, sizeof id});
+}
+
+static bool split_overrides(const Arguments *env, Arena *arena, Fields *overrides) {
+    Field *fields = ARENA_ARRAY(arena, Field, env->count);
+    for (size_t i = 0; i < env->count; i++) {
+        fields[i].value = slice_of(env->items[i]);
+        fields[i].name = slice_split(&fields[i].value, '=');
+        // The argument is not quoted back: it may be a secret that lost its name.
+        if (!fields[i].value.data || fields[i].name.len == 0) {
+            console_complain("--env takes NAME=VALUE");
+            return false;
+        }
+    }
+    *overrides = (Fields){fields, env->count};
+    return true;
+}
+
+Plan *loading_load(const Options *options, LoadPurpose purpose) {
+    Problems problems = {0};
+    Arena arena = {0};
+    LoadOptions load = {
+        .paths = options->operands.items,
+        .path_count = options->operands.count,
+        .run_id = options->run_id ? slice_of(options->run_id) : random_run_id(&arena),
+        .default_timeout = options->timeout,
+        .strict = options->strict,
+        .skip_secrets = purpose == LOAD_TO_CHECK,
+    };
+    Plan *plan = NULL;
+    if (split_overrides(&options->env, &arena, &load.overrides)) {
+        plan = loader_load(&load, &problems);
+        Buffer text = {0};
+        problems_write(&text, &problems);
+        console_print_error(buffer_slice(&text));
+        buffer_free(&text);
+    }
+    problems_free(&problems);
+    arena_free(&arena);
+    return plan;
+}

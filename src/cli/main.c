@@ -1,0 +1,92 @@
+#include "base/suggestion.h"
+#include "cli/console.h"
+#include "cli/help.h"
+
+#include <malloc.h>
+#include <signal.h>
+#include <unistd.h>
+
+static void exit_without_memory(void) {
+    console_print_error(SLICE("vero: out of memory or descriptors\n"));
+    _exit(EXIT_OWN_FAULT);
+}
+
+// Touching fresh pages costs many times what reusing them does, so large bodies stay on the heap.
+static void recycle_large_blocks(void) {
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
+
+static int print_help(const Command *command) {
+    Buffer help = {0};
+    if (command)
+        help_write_command(&help, command);
+    else
+        help_write_overview(&help);
+    console_print(buffer_slice(&help));
+    buffer_free(&help);
+    return EXIT_PASSED;
+}
+
+static const Command *find_command(const char *name, Arena *arena) {
+    Suggestion suggestion = {.typed = slice_of(name)};
+    for (const Command *command = commands; command < commands + command_count; command++) {
+        if (strcmp(name, command->name) == 0)
+            return command;
+        suggestion_offer(&suggestion, slice_of(command->name));
+    }
+    if (suggestion.best.len == 0 && name[0] != '-' && access(name, F_OK) == 0)
+        console_complain("unknown command \"%s\"; to run that plan: vero run %s", name, name);
+    else
+        console_complain("unknown command \"%s\"%s", name,
+                         suggestion.best.len ? suggestion_words(&suggestion, arena)
+                                             : "; see vero --help");
+    return NULL;
+}
+
+static int run_command(const Command *command, char *const *arguments, Arena *arena) {
+    Options options = options_default();
+    Error error;
+    int status = EXIT_USAGE;
+    if (!flags_parse(arguments, command->flags, &options, arena, &error))
+        console_complain("%.*s", SLICE_ARG(error.message));
+    else if (options.help)
+        status = print_help(command);
+    else if (options.operands.count == 0 && command->operands[0] != '[' && command->operands[0])
+        console_complain("usage: vero %s [FLAG...] %s", command->name, command->operands);
+    else
+        status = command->run(&options);
+    options_free(&options);
+    return status;
+}
+
+static int dispatch(char *const *arguments, Arena *arena) {
+    if (!arguments[0]) {
+        Buffer help = {0};
+        help_write_overview(&help);
+        console_print_error(buffer_finish(&help, arena));
+        return EXIT_USAGE;
+    }
+    Slice first = slice_of(arguments[0]);
+    if (slice_is(first, "--version")) {
+        console_print(SLICE("vero " VERO_VERSION "\n"));
+        return EXIT_PASSED;
+    }
+    bool wants_help = slice_is(first, "--help") || slice_is(first, "-h") || slice_is(first, "help");
+    if (wants_help && !arguments[1])
+        return print_help(NULL);
+    const Command *command = find_command(arguments[wants_help], arena);
+    if (!command)
+        return EXIT_USAGE;
+    return wants_help ? print_help(command) : run_command(command, arguments + 1, arena);
+}
+
+int main(int count, char **arguments) {
+    memory_on_exhaustion(exit_without_memory);
+    recycle_large_blocks();
+    signal(SIGPIPE, SIG_IGN);
+    Arena arena = {0};
+    int status = dispatch(arguments + (count > 0), &arena);
+    arena_free(&arena);
+    return console_has_failed() && status < EXIT_SIGNAL_BASE ? EXIT_OWN_FAULT : status;
+}

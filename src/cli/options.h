@@ -1,0 +1,23 @@
+// What the command line asks for.
+#pragma once
+
+#include "base/clock.h"
+#include "base/vector.h"
+
+typedef VECTOR(const char *) Arguments;
+
+// In the order of --color's choices.
+typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorChoice;
+
+typedef struct {
+    Arguments operands;
+    Arguments env, resolve;
+    const char *run_id, *ca_cert, *client_cert, *client_key;
+    size_t jobs;
+    size_t color; // a ColorChoice
+    Nanos timeout;
+    bool help, plain, fail_fast, strict, verbose, quiet, show_secrets, insecure_skip_verify;
+} Options;
+
+Options options_default(void);
+void options_free(Options *options);
