@@ -1,0 +1,113 @@
+// What a schema is compiled to: the keywords fill it in, and validation reads it.
+#pragma once
+
+#include "schema/format.h"
+#include "schema/resource.h"
+#include "schema/type_set.h"
+#include "schema/value_set.h"
+#include "value/pattern.h"
+
+typedef struct {
+    const Schema **items;
+    size_t count;
+} SchemaList;
+
+// A number that instances are measured against. Its text's `data` is NULL where there is none.
+typedef struct {
+    Slice text;
+    int64_t integer;
+    bool is_integer;
+} Bound;
+
+typedef struct {
+    size_t min, max;
+} Range;
+
+typedef struct {
+    const Pattern *compiled;
+    Slice source;
+} SchemaPattern;
+
+typedef struct {
+    Slice key;
+    const Schema *schema;
+    bool required;
+} Property;
+
+typedef struct {
+    Property *items;
+    size_t count;
+    ValueSet keys; // in the same order
+} Properties;
+
+typedef struct PatternProperty {
+    const struct PatternProperty *next;
+    SchemaPattern pattern;
+    const Schema *schema;
+} PatternProperty;
+
+// What an object must also meet where it has `key`: a schema, or else a list of keys.
+typedef struct Dependent {
+    const struct Dependent *next;
+    const char *keyword;
+    Slice key;
+    const Schema *schema;
+    Value required;
+} Dependent;
+
+typedef struct {
+    const Schema *target;
+    Slice anchor; // not empty where the dynamic scope may choose another target
+} DynamicReference;
+
+typedef struct {
+    Bound minimum, maximum, exclusive_minimum, exclusive_maximum, multiple_of;
+} NumberRules;
+
+typedef struct {
+    Range length;
+    SchemaPattern pattern;
+} StringRules;
+
+typedef struct {
+    Range size, matches; // of `contains`
+    SchemaList prefix;
+    const Schema *items, *contains, *unevaluated;
+    bool unique;
+} ListRules;
+
+typedef struct {
+    Range size;
+    Properties properties;
+    Value required;      // a list of strings
+    const Property *tag; // one with few values, which tells alternatives apart
+    const PatternProperty *patterns;
+    const Dependent *dependents;
+    const Schema *additional, *names, *unevaluated;
+} ObjectRules;
+
+// Keywords that apply other schemas to the same value.
+typedef struct {
+    const Schema *reference, *negated, *condition, *then, *otherwise;
+    DynamicReference dynamic;
+    SchemaList all, any, one;
+} Combination;
+
+struct Schema {
+    TypeSet types;
+    TypeSet unchecked; // the kinds of value that pass with no further look
+    bool combines;     // whether `combination` holds anything
+    bool tracks;       // whether it needs a dynamic scope, or to know what was evaluated
+    const Format *format;
+    const ValueSet *constant, *choices;
+    NumberRules number;
+    StringRules string;
+    ListRules list;
+    ObjectRules object;
+    Combination combination;
+
+    const char *refusal; // of the schema `false`: the keyword that holds it
+    Value source;
+    Resource *resource;
+    size_t reach; // no fewer than the schemas that it can lead to; 0 until it is queued to compile
+};

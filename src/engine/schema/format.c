@@ -1,0 +1,241 @@
+#include "schema/format.h"
+
+#include "base/encoding.h"
+#include "value/number.h"
+
+#include <arpa/inet.h>
+
+enum { DATE_LENGTH = 10, MINUTES_A_DAY = 24 * 60 };
+
+static bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+static bool is_letter(char c) {
+    return (c | ' ') >= 'a' && (c | ' ') <= 'z';
+}
+
+static bool is_word_or(char c, const char *marks) {
+    return is_letter(c) || is_digit(c) || (c && strchr(marks, c));
+}
+
+static bool is_made_of(Slice text, const char *marks) {
+    for (size_t i = 0; i < text.len; i++)
+        if (!is_word_or(text.data[i], marks))
+            return false;
+    return true;
+}
+
+// In the shape, 9 stands for a digit and f for a hex digit.
+static inline bool has_shape(Slice text, Slice shape) {
+    if (text.len != shape.len)
+        return false;
+    for (size_t i = 0; i < shape.len; i++) {
+        char c = text.data[i], wanted = shape.data[i];
+        bool fits = wanted == '9'   ? is_digit(c)
+                    : wanted == 'f' ? encoding_hex_digit(c) >= 0
+                                    : c == wanted;
+        if (!fits)
+            return false;
+    }
+    return true;
+}
+
+static int two_digits(Slice text, size_t at) {
+    return (text.data[at] - '0') * 10 + (text.data[at + 1] - '0');
+}
+
+static bool is_date(Slice text) {
+    static const int days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    if (!has_shape(text, SLICE("9999-99-99")))
+        return false;
+    int year = two_digits(text, 0) * 100 + two_digits(text, 2);
+    int month = two_digits(text, 5), day = two_digits(text, 8);
+    bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+    return month >= 1 && month <= 12 && day >= 1 && day <= days[month - 1] + (month == 2 && leap);
+}
+
+static bool read_hour_and_minute(Slice text, int *minutes) {
+    if (!has_shape(text, SLICE("99:99")))
+        return false;
+    *minutes = two_digits(text, 0) * 60 + two_digits(text, 3);
+    return two_digits(text, 0) < 24 && two_digits(text, 3) < 60;
+}
+
+static bool read_zone(Slice zone, int *minutes_east) {
+    *minutes_east = 0;
+    if (zone.len <= 1)
+        return zone.len == 1 && (zone.data[0] == 'Z' || zone.data[0] == 'z');
+    if (!read_hour_and_minute(slice_skip(zone, 1), minutes_east))
+        return false;
+    if (zone.data[0] == '-')
+        *minutes_east = -*minutes_east;
+    return zone.data[0] == '-' || zone.data[0] == '+';
+}
+
+// RFC 3339's full-time. A leap second ends a day in UTC.
+static bool is_time(Slice text) {
+    int minutes = 0, east = 0;
+    if (!read_hour_and_minute(slice_take(text, 5), &minutes) ||
+        !has_shape(slice_take(slice_skip(text, 5), 3), SLICE(":99")))
+        return false;
+    size_t end = 8;
+    if (end + 1 < text.len && text.data[end] == '.' && is_digit(text.data[end + 1]))
+        for (end++; end < text.len && is_digit(text.data[end]);)
+            end++;
+    if (!read_zone(slice_skip(text, end), &east))
+        return false;
+    int second = two_digits(text, 6);
+    return second < 60 || (second == 60 && (minutes - east + 1) % MINUTES_A_DAY == 0);
+}
+
+static bool is_date_time(Slice text) {
+    return text.len > DATE_LENGTH && is_date(slice_take(text, DATE_LENGTH)) &&
+           (text.data[DATE_LENGTH] == 'T' || text.data[DATE_LENGTH] == 't') &&
+           is_time(slice_skip(text, DATE_LENGTH + 1));
+}
+
+static bool is_uuid(Slice text) {
+    return has_shape(text, SLICE("ffffffff-ffff-ffff-ffff-ffffffffffff"));
+}
+
+static bool is_address(int family, Slice text) {
+    char terminated[INET6_ADDRSTRLEN] = {0};
+    struct in6_addr address;
+    if (!text.len || text.len >= sizeof terminated || memchr(text.data, '\0', text.len))
+        return false;
+    memcpy(terminated, text.data, text.len);
+    return inet_pton(family, terminated, &address) == 1;
+}
+
+static bool is_ipv4(Slice text) {
+    return is_address(AF_INET, text);
+}
+
+static bool is_ipv6(Slice text) {
+    return is_address(AF_INET6, text);
+}
+
+// Takes off the two marks, if the text lies between them.
+static bool unwrap(Slice *text, char open, char close) {
+    if (text->len < 2 || text->data[0] != open || text->data[text->len - 1] != close)
+        return false;
+    *text = (Slice){text->data + 1, text->len - 2};
+    return true;
+}
+
+static bool is_mailbox_name(Slice name) {
+    if (unwrap(&name, '"', '"')) {
+        bool escaped = false;
+        for (size_t i = 0; i < name.len; i++) {
+            unsigned char c = (unsigned char)name.data[i];
+            if (c < ' ' || c > '~' || (c == '"' && !escaped))
+                return false;
+            escaped = c == '\\' && !escaped;
+        }
+        return !escaped;
+    }
+    while (name.data) {
+        Slice atom = slice_split(&name, '.');
+        if (!atom.len || !is_made_of(atom, "!#$%&'*+-/=?^_`{|}~"))
+            return false;
+    }
+    return true;
+}
+
+static bool is_mail_domain(Slice domain) {
+    if (unwrap(&domain, '[', ']'))
+        return slice_equal_caseless(slice_take(domain, 5), SLICE("IPv6:"))
+                   ? is_ipv6(slice_skip(domain, 5))
+                   : is_ipv4(domain);
+    while (domain.data) {
+        Slice label = slice_split(&domain, '.');
+        if (!label.len || !is_made_of(label, "-") || label.data[0] == '-' ||
+            label.data[label.len - 1] == '-')
+            return false;
+    }
+    return true;
+}
+
+// RFC 5321's Mailbox.
+static bool is_email(Slice text) {
+    const char *at = text.len ? memrchr(text.data, '@', text.len) : NULL;
+    if (!at)
+        return false;
+    size_t name_length = (size_t)(at - text.data);
+    return is_mailbox_name(slice_take(text, name_length)) &&
+           is_mail_domain(slice_skip(text, name_length + 1));
+}
+
+#define URI_MARKS "-._~!$&'()*+,;="
+
+static bool is_uri_part(Slice text, const char *marks) {
+    for (size_t i = 0; i < text.len; i++)
+        if (!is_word_or(text.data[i], marks) &&
+            !has_shape(slice_take(slice_skip(text, i), 3), SLICE("%ff")))
+            return false;
+    return true;
+}
+
+static bool is_uri_host(Slice host) {
+    if (!unwrap(&host, '[', ']'))
+        return is_uri_part(host, URI_MARKS);
+    return is_ipv6(host);
+}
+
+static bool is_uri_authority(Slice authority) {
+    if (slice_contains(authority, SLICE("@")) &&
+        !is_uri_part(slice_split(&authority, '@'), URI_MARKS ":"))
+        return false;
+    size_t port = authority.len;
+    while (port && is_digit(authority.data[port - 1]))
+        port--;
+    bool has_port = port && authority.data[port - 1] == ':';
+    return is_uri_host(has_port ? slice_take(authority, port - 1) : authority);
+}
+
+// RFC 3986's URI. liburiparser recurses on each character, so a server's text is kept from it.
+static bool is_uri(Slice text) {
+    if (!text.len || !is_letter(text.data[0]) || !is_made_of(slice_split(&text, ':'), "+-.") ||
+        !text.data)
+        return false;
+    Slice query = slice_split(&text, '#');
+    Slice path = slice_split(&query, '?');
+    if (slice_starts_with(path, SLICE("//"))) {
+        path = slice_skip(path, 2);
+        if (!is_uri_authority(slice_split(&path, '/')))
+            return false;
+    }
+    return is_uri_part(path, "/:@" URI_MARKS) && is_uri_part(query, "/:@?" URI_MARKS) &&
+           is_uri_part(text, "/:@?" URI_MARKS);
+}
+
+static bool is_int32(Slice number) {
+    int64_t integer = 0;
+    return number_to_int64(number, &integer) && integer >= INT32_MIN && integer <= INT32_MAX;
+}
+
+static bool is_int64(Slice number) {
+    int64_t integer = 0;
+    return number_to_int64(number, &integer);
+}
+
+static const Format formats[] = {
+    {"date-time", VALUE_STRING, is_date_time, "a date-time such as 2024-05-31T09:30:00Z"},
+    {"date", VALUE_STRING, is_date, "a date such as 2024-05-31"},
+    {"time", VALUE_STRING, is_time, "a time such as 09:30:00Z"},
+    {"uuid", VALUE_STRING, is_uuid, "a UUID"},
+    {"email", VALUE_STRING, is_email, "an email address"},
+    {"uri", VALUE_STRING, is_uri, "a URI with a scheme"},
+    {"ipv4", VALUE_STRING, is_ipv4, "an IPv4 address"},
+    {"ipv6", VALUE_STRING, is_ipv6, "an IPv6 address"},
+    {"int32", VALUE_NUMBER, is_int32, "a 32-bit integer"},
+    {"int64", VALUE_NUMBER, is_int64, "a 64-bit integer"},
+};
+
+const Format *format_find(Slice name) {
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (slice_is(name, formats[i].name))
+            return &formats[i];
+    return NULL;
+}

@@ -1,0 +1,24 @@
+// The keywords of JSON Schema: the dialects that have each, and how its value is checked and kept.
+#pragma once
+
+#include "schema/compiler.h"
+
+// Where a keyword's value has schemas, which may carry an `$id` or an anchor.
+typedef enum { HOLDS_NOTHING, HOLDS_SCHEMA, HOLDS_LIST, HOLDS_MAP } Holding;
+
+typedef struct {
+    const char *name;
+    unsigned dialects; // of Dialect
+    TypeSet checks;    // the kinds of value that it can fail
+    Holding holds;
+    bool (*read)(Compiler *compiler, const Value *value, void *field);
+    size_t field; // the offset in Schema of what `read` fills in
+} Keyword;
+
+// NULL for a keyword that the dialect lacks, or that only annotates.
+const Keyword *keyword_find(Slice name, Dialect dialect);
+
+// The dialect that a `$schema` names: `inherited` for an empty one, 0 if it is not supported.
+Dialect keyword_dialect(Slice uri, Dialect inherited);
+// Fails, by name, on a `$schema` that is not supported.
+bool keyword_check_dialect(Compiler *compiler, const Value *uri);

@@ -1,0 +1,266 @@
+#include "schema/resource.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "schema/keyword.h"
+#include "schema/uri.h"
+#include "value/document.h"
+
+struct SchemaFile {
+    Slice path; // as it was first reached
+    Value root;
+    Table ids;     // of Resource
+    Table anchors; // of Schema, by "uri#name"
+};
+
+static Slice text_field(Value object, Slice key) {
+    Value field = value_field(object, key, NULL);
+    return field.kind == VALUE_STRING ? value_text(field) : (Slice){0};
+}
+
+static void claim(Table *table, Slice name, void *owner) {
+    if (!table_find(table, name))
+        table_add(table, name)->pointer = owner;
+}
+
+static void *owner_of(const Table *table, Slice name) {
+    const TableSlot *slot = table_find(table, name);
+    return slot ? slot->pointer : NULL;
+}
+
+// The key of an object among the schemas: the bytes of the pointer to its members.
+static Slice identity(const Value *object) {
+    return (Slice){(const char *)&object->members, sizeof object->members};
+}
+
+static Schema *known_schema(const Resources *resources, Value source) {
+    if (source.kind != VALUE_OBJECT || !source.len)
+        return NULL;
+    return owner_of(&resources->schemas, identity(&source));
+}
+
+static Slice anchor_key(Resources *resources, const Resource *resource, Slice name) {
+    return arena_format(resources->arena, "%.*s#%.*s", SLICE_ARG(resource->uri), SLICE_ARG(name));
+}
+
+// Faulty names are passed over here, and reported if their schema is ever compiled.
+static Resource *declare_resource(Resources *resources, Resource *parent, Value source) {
+    Arena *arena = resources->arena;
+    bool is_root = source.members == parent->root.members;
+    Slice fragment = text_field(source, SLICE("$id")), uri, path;
+    Slice id = fragment.len ? slice_split(&fragment, '#') : fragment;
+    if (!id.len || !uri_resolve(parent->uri, id, arena, &uri))
+        return parent;
+    Resource *resource = is_root ? parent : arena_duplicate(arena, parent, sizeof *parent);
+    resource->uri = uri;
+    claim(&resource->file->ids, uri, resource);
+    if (is_root)
+        return resource;
+    resource->root = source;
+    resource->dynamic_anchors = NULL;
+    resource->dialect = keyword_dialect(text_field(source, SLICE("$schema")), parent->dialect);
+    if (uri_to_path(id, arena, &path))
+        resource->directory = file_directory(file_join(arena, parent->directory, path));
+    return resource;
+}
+
+static void declare_anchors(Resources *resources, Schema *schema) {
+    Resource *resource = schema->resource;
+    Slice name = text_field(schema->source, SLICE("$anchor"));
+    if (name.len)
+        claim(&resource->file->anchors, anchor_key(resources, resource, name), schema);
+    name = text_field(schema->source, SLICE("$dynamicAnchor"));
+    if (!name.len)
+        return;
+    claim(&resource->file->anchors, anchor_key(resources, resource, name), schema);
+    DynamicAnchor *anchor = ARENA_NEW(resources->arena, DynamicAnchor);
+    *anchor = (DynamicAnchor){resource->dynamic_anchors, name, schema};
+    resource->dynamic_anchors = anchor;
+}
+
+static void declare(Resources *resources, Resource *parent, Value source) {
+    if (source.kind == VALUE_OBJECT)
+        resource_schema(resources, parent, source);
+}
+
+static void declare_held(Resources *resources, Resource *resource, Holding holds, Value held) {
+    if (holds == HOLDS_SCHEMA)
+        declare(resources, resource, held);
+    else if (holds == HOLDS_LIST && held.kind == VALUE_LIST)
+        for (size_t i = 0; i < held.len; i++)
+            declare(resources, resource, held.items[i]);
+    else if (holds == HOLDS_MAP && held.kind == VALUE_OBJECT)
+        for (size_t i = 0; i < held.len; i++)
+            declare(resources, resource, held.members[i].value);
+}
+
+Schema *resource_schema(Resources *resources, Resource *parent, Value source) {
+    Schema *schema = known_schema(resources, source);
+    if (schema || (source.kind != VALUE_OBJECT && source.kind != VALUE_BOOLEAN))
+        return schema;
+    schema = ARENA_NEW(resources->arena, Schema);
+    resources->count++;
+    schema->source = source;
+    schema->resource = parent;
+    if (source.kind == VALUE_BOOLEAN || !source.len)
+        return schema;
+    table_add(&resources->schemas, identity(&schema->source))->pointer = schema;
+    schema->resource = declare_resource(resources, parent, source);
+    declare_anchors(resources, schema);
+    for (size_t i = 0; i < source.len; i++) {
+        const Keyword *keyword = keyword_find(source.members[i].key, schema->resource->dialect);
+        if (keyword)
+            declare_held(resources, schema->resource, keyword->holds, source.members[i].value);
+    }
+    return schema;
+}
+
+static void free_file(void *resource) {
+    SchemaFile *file = resource;
+    table_free(&file->ids);
+    table_free(&file->anchors);
+}
+
+// A link to a file keeps its own name, since its references are seen from where the link is.
+static Slice real_path(Slice path, Arena *arena) {
+    char *directory = realpath(file_join(arena, file_directory(path), SLICE(".")).data, NULL);
+    Slice real = directory ? file_join(arena, slice_of(directory), file_name(path)) : path;
+    free(directory);
+    return real;
+}
+
+static Resource *read_file(Resources *resources, Slice path, Error *error) {
+    Arena *arena = resources->arena;
+    Slice real = real_path(path, arena);
+    Resource *resource = owner_of(&resources->files, real);
+    if (resource)
+        return resource;
+    Value root;
+    if (!document_read(path, arena, &root, error)) {
+        if (!error->line)
+            error_set(error, arena, "cannot read the schema %.*s: %.*s", SLICE_ARG(path),
+                      SLICE_ARG(error->message));
+        return NULL;
+    }
+    SchemaFile *file = ARENA_NEW(arena, SchemaFile);
+    arena_on_release(arena, free_file, file);
+    resource = ARENA_NEW(arena, Resource);
+    *file = (SchemaFile){.path = path, .root = root};
+    *resource = (Resource){
+        .file = file,
+        .root = root,
+        .uri = uri_of_file(real, arena),
+        .directory = file_directory(path),
+        .dialect = keyword_dialect(text_field(root, SLICE("$schema")), DIALECT_2020_12),
+    };
+    claim(&resources->files, real, resource);
+    declare(resources, resource, root);
+    return resource;
+}
+
+static Schema *missing_part(Resources *resources, const Resource *resource, Slice pointer,
+                            Value parent, Slice key, Error *error) {
+    Suggestion suggestion = {.typed = key};
+    for (size_t i = 0; parent.kind == VALUE_OBJECT && i < parent.len; i++)
+        suggestion_offer(&suggestion, parent.members[i].key);
+    error_set(error, resources->arena, "%.*s has nothing at #%.*s%s",
+              SLICE_ARG(resource->file->path), SLICE_ARG(pointer),
+              suggestion_words(&suggestion, resources->arena));
+    return NULL;
+}
+
+// Goes one step at a time, because each may enter another resource.
+static Schema *find_by_pointer(Resources *resources, Resource *resource, Slice pointer,
+                               Error *error) {
+    Value part = resource->root;
+    for (Slice rest = pointer.len ? slice_skip(pointer, 1) : (Slice){0}; rest.data;) {
+        Slice key = slice_split(&rest, '/');
+        Value next = path_follow_pointer(part, (Slice){key.data - 1, key.len + 1});
+        if (next.kind == VALUE_ABSENT)
+            return missing_part(resources, resource, pointer, part, key, error);
+        part = next;
+        const Schema *passed = known_schema(resources, part);
+        if (passed)
+            resource = passed->resource;
+    }
+    Schema *schema = resource_schema(resources, resource, part);
+    if (!schema)
+        error_set(error, resources->arena, "%.*s%s%.*s is %s, not a schema",
+                  SLICE_ARG(resource->file->path), pointer.len ? "#" : "", SLICE_ARG(pointer),
+                  type_set_words_of(part, resources->arena));
+    return schema;
+}
+
+static Schema *find_part(Resources *resources, Resource *resource, Slice fragment, Error *error) {
+    fragment = uri_decode(fragment, resources->arena);
+    if (!fragment.len || fragment.data[0] == '/')
+        return find_by_pointer(resources, resource, fragment, error);
+    Schema *schema = owner_of(&resource->file->anchors, anchor_key(resources, resource, fragment));
+    if (!schema)
+        error_set(error, resources->arena,
+                  "%.*s has no anchor \"%.*s\"; a JSON Pointer starts with #/",
+                  SLICE_ARG(resource->file->path), SLICE_ARG(fragment));
+    return schema;
+}
+
+Schema *resource_open(Resources *resources, Slice path, Slice fragment, Error *error) {
+    Resource *resource = read_file(resources, path, error);
+    return resource ? find_part(resources, resource, fragment, error) : NULL;
+}
+
+Schema *resource_follow(Resources *resources, Resource *from, Slice reference, Error *error) {
+    Arena *arena = resources->arena;
+    Slice fragment = reference, uri, path;
+    Slice name = slice_split(&fragment, '#');
+    Resource *resource = name.len ? NULL : from;
+    if (!resource && uri_resolve(from->uri, name, arena, &uri))
+        resource = owner_of(&from->file->ids, uri);
+    if (resource)
+        return find_part(resources, resource, fragment, error);
+    if (uri_to_path(name, arena, &path))
+        return resource_open(resources, file_join(arena, from->directory, path), fragment, error);
+    error_set(error, arena,
+              "%.*s is not a local file, and schemas are never fetched; save a copy and refer to "
+              "its path",
+              SLICE_ARG(name));
+    return NULL;
+}
+
+const Resource *resource_by_id(const Resource *resource) {
+    return owner_of(&resource->file->ids, resource->uri);
+}
+
+const Schema *resource_by_anchor(Resources *resources, const Resource *resource, Slice name) {
+    return owner_of(&resource->file->anchors, anchor_key(resources, resource, name));
+}
+
+const Schema *resource_dynamic_anchor(const Resource *resource, Slice name) {
+    for (const DynamicAnchor *anchor = resource->dynamic_anchors; anchor; anchor = anchor->next)
+        if (slice_equal(anchor->name, name))
+            return anchor->schema;
+    return NULL;
+}
+
+static bool write_pointer_to(Buffer *out, const Value *part, const Value *at, const Path *path) {
+    if (at == part) {
+        path_write_pointer(out, path);
+        return true;
+    }
+    for (size_t i = 0; at->kind == VALUE_LIST && i < at->len; i++)
+        if (write_pointer_to(out, part, &at->items[i], &(Path){.parent = path, .index = i}))
+            return true;
+    for (size_t i = 0; at->kind == VALUE_OBJECT && i < at->len; i++)
+        if (write_pointer_to(out, part, &at->members[i].value,
+                             &(Path){.parent = path, .key = at->members[i].key}))
+            return true;
+    return false;
+}
+
+void resource_place_error(const Resource *resource, const Value *part, Error *error) {
+    Buffer pointer = {0};
+    write_pointer_to(&pointer, part, &resource->file->root, NULL);
+    error->file = resource->file->path;
+    error->line = document_line(error->file, buffer_slice(&pointer));
+    error->column = 0;
+    buffer_free(&pointer);
+}

@@ -1,0 +1,51 @@
+// Schema files and the resources in them: what `$id` and the anchors name, and what a reference
+// finds. An `$id` counts only inside its own file, so files never clash and their order is free.
+#pragma once
+
+#include "base/table.h"
+#include "schema/schema.h"
+
+typedef enum { DIALECT_2020_12 = 1 << 0 } Dialect;
+
+typedef struct SchemaFile SchemaFile;
+
+typedef struct DynamicAnchor {
+    const struct DynamicAnchor *next;
+    Slice name;
+    Schema *schema;
+} DynamicAnchor;
+
+// The root of a file, or a schema with an `$id`.
+typedef struct {
+    SchemaFile *file;
+    Value root;
+    Slice uri;
+    Slice directory; // from which it sees other files
+    Dialect dialect; // 0 where its `$schema` is not supported
+    const DynamicAnchor *dynamic_anchors;
+} Resource;
+
+// The files read so far. Start with only the arena set, and free both tables.
+typedef struct {
+    Arena *arena;
+    Table files;   // by real path
+    Table schemas; // by the address of their members
+    size_t count;  // of schemas, booleans included
+} Resources;
+
+// The schema that a path and a fragment name, compiled or not.
+Schema *resource_open(Resources *resources, Slice path, Slice fragment, Error *error);
+// The same for a `$ref` that stands in `from`. A fault of the reference itself is given no place.
+Schema *resource_follow(Resources *resources, Resource *from, Slice reference, Error *error);
+// The one schema for an object that stands in `parent`, or a new one for a boolean. NULL for any
+// other value.
+Schema *resource_schema(Resources *resources, Resource *parent, Value source);
+
+// What an `$id` or an anchor names in the resource's file: the first to claim it. Else NULL.
+const Resource *resource_by_id(const Resource *resource);
+const Schema *resource_by_anchor(Resources *resources, const Resource *resource, Slice name);
+// NULL if the resource has no such `$dynamicAnchor`.
+const Schema *resource_dynamic_anchor(const Resource *resource, Slice name);
+
+// Gives the error the file and the line of `part`, which points into the resource's own values.
+void resource_place_error(const Resource *resource, const Value *part, Error *error);

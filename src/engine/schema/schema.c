@@ -1,0 +1,88 @@
+#include "schema/schema.h"
+
+#include "base/file.h"
+#include "schema/compiler.h"
+#include "schema/walk.h"
+
+struct SchemaLibrary {
+    Resources resources;
+    Table loads; // of Load, by path and fragment
+};
+
+typedef struct {
+    const Schema *schema;
+    Error error;
+} Load;
+
+static void free_library(void *resource) {
+    SchemaLibrary *library = resource;
+    table_free(&library->loads);
+    table_free(&library->resources.files);
+    table_free(&library->resources.schemas);
+}
+
+SchemaLibrary *schema_library_new(Arena *arena) {
+    SchemaLibrary *library = ARENA_NEW(arena, SchemaLibrary);
+    library->resources.arena = arena;
+    arena_on_release(arena, free_library, library);
+    return library;
+}
+
+static const Load *load_anew(Resources *resources, Slice directory, Slice reference) {
+    Load *load = ARENA_NEW(resources->arena, Load);
+    Slice path = reference.len ? slice_split(&reference, '#') : reference;
+    if (!path.len || slice_contains(path, SLICE("://"))) {
+        error_set(&load->error, resources->arena, "a schema is named by the path of a local file");
+        return load;
+    }
+    path = file_join(resources->arena, directory, path);
+    Schema *schema = resource_open(resources, path, reference, &load->error);
+    if (schema && compiler_run(resources, schema, &load->error))
+        load->schema = schema;
+    return load;
+}
+
+const Schema *schema_load(SchemaLibrary *library, Slice directory, Slice reference, Error *error) {
+    Arena *arena = library->resources.arena;
+    Arena mark = *arena;
+    Slice key = file_join(arena, directory, reference);
+    TableSlot *slot = table_find(&library->loads, key);
+    if (slot) {
+        arena_rewind(arena, mark);
+    } else {
+        slot = table_add(&library->loads, key);
+        slot->constant = load_anew(&library->resources, directory, reference);
+    }
+    const Load *load = slot->constant;
+    if (!load->schema)
+        *error = load->error;
+    return load->schema;
+}
+
+// A second walk explains a verdict that the first has reached, so asking why cannot change it.
+static void explain(const Schema *schema, Value instance, Arena *arena, Violations *violations) {
+    Violation limit;
+    walk_run(schema, instance, arena, violations, &limit);
+    if (violations->total)
+        return;
+    limit.message =
+        arena_format(arena, "does not match, and the search for why %s", limit.message.data);
+    violations->items[0] = limit;
+    violations->count = violations->total = 1;
+}
+
+SchemaResult schema_validate(const Schema *schema, Value instance, Arena *arena,
+                             Violations *violations) {
+    Violation limit;
+    SchemaResult result = walk_run(schema, instance, arena, NULL, &limit);
+    if (!violations)
+        return result;
+    violations->count = violations->total = 0;
+    if (result == SCHEMA_INVALID) {
+        explain(schema, instance, arena, violations);
+    } else if (result == SCHEMA_GAVE_UP) {
+        violations->items[0] = limit;
+        violations->count = violations->total = 1;
+    }
+    return result;
+}
