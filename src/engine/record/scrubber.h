@@ -14,8 +14,8 @@ typedef struct Scrubber Scrubber;
 Scrubber *scrubber_new(void);
 void scrubber_free(Scrubber *scrubber);
 
-// Cheap: the secret is indexed at the next search. With an empty name it is shown as «secret»,
-// until it is added with a name. Returns whether the scrubber learnt anything.
+// Costs about a copy of the value. With an empty name it is shown as «secret», until it is added
+// with a name. Returns whether the scrubber learnt anything.
 bool scrubber_add(Scrubber *scrubber, Slice name, Slice value);
 
 // Whether the bytes hold a known secret in any of its forms.
@@ -28,7 +28,12 @@ void scrubber_write_url(Scrubber *scrubber, Buffer *out, Slice url);
 void scrubber_write_header(Scrubber *scrubber, Buffer *out, Field header);
 // A value as an explanation holds it, found under `key`.
 void scrubber_write_value(Scrubber *scrubber, Buffer *out, Slice key, Slice json);
+
+typedef struct {
+    Slice content_type, bytes;
+    bool cut; // the body went on after `bytes`, so they may end inside a secret
+} TypedBody;
+
 // Stops soon after `out` has grown by `enough` bytes, but never inside a secret. Returns whether
 // it reached the end of the body.
-bool scrubber_write_body(Scrubber *scrubber, Buffer *out, Slice content_type, Slice body,
-                         size_t enough);
+bool scrubber_write_body(Scrubber *scrubber, Buffer *out, TypedBody body, size_t enough);

@@ -14,7 +14,8 @@ typedef struct {
 typedef struct {
     RecordListener listener;
     TextOptions options;
-    Buffer pending; // whole tasks, for the owner to write out and clear
+    Buffer pending;  // whole tasks, for the owner to write out and clear
+    bool after_line; // the last thing written was a task's line, with no empty one below it
 } TextReport;
 
 // Ready for record_listen.

@@ -1,0 +1,165 @@
+#include "record/escape.h"
+
+#include "base/encoding.h"
+#include "record/html_entity.h"
+
+#include <unistr.h>
+
+typedef struct {
+    uint8_t bytes[4];
+    uint8_t len;
+    uint8_t source_len; // 0 where there is no escape
+} Escape;
+
+static Escape of_byte(int byte, size_t source_len) {
+    return (Escape){{(uint8_t)byte}, 1, (uint8_t)source_len};
+}
+
+static Escape of_character(int32_t character, size_t source_len) {
+    Escape escape = {0};
+    int len = character < 0 ? 0 : u8_uctomb(escape.bytes, (ucs4_t)character, sizeof escape.bytes);
+    if (len > 0) {
+        escape.len = (uint8_t)len;
+        escape.source_len = (uint8_t)source_len;
+    }
+    return escape;
+}
+
+// The number in `count` hex digits at `offset`, or -1.
+static int32_t read_hex(Slice text, size_t offset, size_t count) {
+    if (count == 0 || offset + count > text.len)
+        return -1;
+    int32_t number = 0;
+    for (size_t i = offset; i < offset + count; i++) {
+        int digit = encoding_hex_digit(text.data[i]);
+        if (digit < 0 || number > UINT16_MAX * 2)
+            return -1;
+        number = number * 16 + digit;
+    }
+    return number;
+}
+
+static int32_t read_utf16_unit(Slice text) {
+    return slice_starts_with(text, SLICE("\\u")) ? read_hex(text, 2, 4) : -1;
+}
+
+static Escape read_json(Slice text) {
+    static const char letters[] = "\"\\/'bfnrt";
+    static const char meanings[] = "\"\\/'\b\f\n\r\t";
+    const char *letter = text.len > 1 ? memchr(letters, text.data[1], sizeof letters - 1) : NULL;
+    if (letter)
+        return of_byte(meanings[letter - letters], 2);
+    int32_t high = read_utf16_unit(text);
+    if (high < 0xd800 || high > 0xdbff)
+        return of_character(high, 6);
+    int32_t low = read_utf16_unit(slice_skip(text, 6));
+    if (low < 0xdc00 || low > 0xdfff)
+        return (Escape){0};
+    return of_character(0x10000 + (high - 0xd800) * 0x400 + (low - 0xdc00), 12);
+}
+
+static Escape read_percent(Slice text) {
+    if (text.data[0] == '+')
+        return of_byte(' ', 1);
+    int32_t byte = read_hex(text, 1, 2);
+    return byte < 0 ? (Escape){0} : of_byte(byte, 3);
+}
+
+static int32_t read_html_number(Slice digits) {
+    if (digits.len && (digits.data[0] | 0x20) == 'x')
+        return read_hex(digits, 1, digits.len - 1);
+    uint64_t number = 0;
+    return slice_to_unsigned(digits, INT32_MAX, &number) ? (int32_t)number : -1;
+}
+
+static Escape read_html(Slice text) {
+    Slice rest = slice_skip(slice_take(text, ESCAPE_MAX_SIZE), 1);
+    Slice name = slice_split(&rest, ';');
+    if (!rest.data || name.len == 0)
+        return (Escape){0};
+    bool numeric = name.data[0] == '#';
+    return of_character(numeric ? read_html_number(slice_skip(name, 1)) : html_entity_find(name),
+                        name.len + 2);
+}
+
+static const struct {
+    char lead, other_lead;
+    Escape (*read)(Slice text);
+} syntaxes[ESCAPE_COUNT] = {
+    [ESCAPE_JSON] = {'\\', '\\', read_json},
+    [ESCAPE_PERCENT] = {'%', '%', read_percent},
+    [ESCAPE_HTML] = {'&', '&', read_html},
+    [ESCAPE_FORM] = {'+', '%', read_percent},
+};
+
+// The offset of the next byte that may start an escape, or the length.
+static size_t find_lead(EscapeKind kind, Slice source, size_t at) {
+    char lead = syntaxes[kind].lead;
+    char other = syntaxes[kind].other_lead;
+    if (lead == other) {
+        const char *found = memchr(source.data + at, lead, source.len - at);
+        return found ? (size_t)(found - source.data) : source.len;
+    }
+    while (at < source.len && source.data[at] != lead && source.data[at] != other)
+        at++;
+    return at;
+}
+
+bool escape_undo(EscapeKind kind, Slice source, Unescaped *into) {
+    if (source.len == 0 || !memchr(source.data, syntaxes[kind].lead, source.len))
+        return false;
+    buffer_clear(&into->text);
+    into->sites.count = 0;
+    size_t copied = 0;
+    for (size_t at = 0; (at = find_lead(kind, source, at)) < source.len;) {
+        Escape escape = syntaxes[kind].read(slice_skip(source, at));
+        if (escape.source_len == 0) {
+            at++;
+            continue;
+        }
+        buffer_append(&into->text, (Slice){source.data + copied, at - copied});
+        VECTOR_PUSH(&into->sites, (EscapeSite){(uint32_t)into->text.len, (uint32_t)at, escape.len,
+                                               escape.source_len});
+        for (size_t i = 0; i < escape.len; i++)
+            buffer_append_byte(&into->text, (char)escape.bytes[i]);
+        copied = at += escape.source_len;
+    }
+    if (copied)
+        buffer_append(&into->text, slice_skip(source, copied));
+    return copied > 0;
+}
+
+// Where the source of the byte at `offset` starts and ends.
+static Mask trace_byte(const Unescaped *unescaped, size_t offset) {
+    size_t low = 0;
+    for (size_t high = unescaped->sites.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (unescaped->sites.items[middle].start <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low > 0) {
+        EscapeSite site = unescaped->sites.items[low - 1];
+        size_t source_end = (size_t)site.source_start + site.source_len;
+        if (offset - site.start < site.len)
+            return (Mask){.start = site.source_start, .end = source_end};
+        offset = source_end + (offset - site.start - site.len);
+    }
+    return (Mask){.start = offset, .end = offset + 1};
+}
+
+Mask escape_trace(const Unescaped *unescaped, Mask mask) {
+    return (Mask){trace_byte(unescaped, mask.start).start, trace_byte(unescaped, mask.end - 1).end,
+                  mask.name};
+}
+
+void escape_free(Unescaped *unescaped) {
+    buffer_free(&unescaped->text);
+    VECTOR_FREE(&unescaped->sites);
+}
+
+bool escape_may_be_cut(Slice tail) {
+    return tail.len == 0 || (tail.len <= ESCAPE_MAX_SIZE &&
+                             (tail.data[0] == '\\' || tail.data[0] == '%' || tail.data[0] == '&'));
+}

@@ -1,0 +1,107 @@
+#include "record/record.h"
+
+Record *record_new(void) {
+    Record *record = MEMORY_NEW(Record);
+    record->scrubber = scrubber_new();
+    return record;
+}
+
+static void drop_steps(TaskRun *run) {
+    for (size_t i = 0; i < run->steps.count; i++)
+        step_result_free(run->steps.items[i]);
+    VECTOR_FREE(&run->steps);
+}
+
+void record_free(Record *record) {
+    for (uint32_t task = 0; record->graph && task < record->graph->task_count; task++)
+        drop_steps(&record->runs[task]);
+    free(record->runs);
+    graph_free(record->graph);
+    scrubber_free(record->scrubber);
+    VECTOR_FREE(&record->retried);
+    VECTOR_FREE(&record->listeners);
+    free(record);
+}
+
+void record_listen(Record *record, RecordListener *listener) {
+    VECTOR_PUSH(&record->listeners, listener);
+}
+
+static void take_graph(Record *record, Graph *graph) {
+    record->graph = graph;
+    record->runs = MEMORY_ARRAY(TaskRun, graph->task_count);
+    for (uint32_t task = 0; task < graph->task_count; task++)
+        record->runs[task] = (TaskRun){.ready_at = -1, .started_at = -1, .ended_at = -1};
+    record->totals.tasks[STATE_WAITING] = graph->task_count;
+}
+
+static void change_task(Record *record, TaskRun *run, TaskChange change, Nanos at) {
+    record->totals.tasks[run->now.state]--;
+    record->totals.tasks[change.state]++;
+    run->now = change;
+    if (state_is_final(change.state)) {
+        run->ended_at = at;
+        record->totals.requests += change.requests;
+        return;
+    }
+    if (run->ready_at < 0)
+        run->ready_at = at;
+    if (change.state == STATE_RUNNING && run->started_at < 0)
+        run->started_at = at;
+}
+
+static void take_step(Record *record, uint32_t task, StepResult *result) {
+    VECTOR_PUSH(&record->runs[task].steps, result);
+    if (result->retries)
+        VECTOR_PUSH(&record->retried, (Retried){task, result->step, result->retries});
+}
+
+static void take_in(Record *record, const Event *event) {
+    record->elapsed = event->at;
+    switch (event->kind) {
+    case EVENT_GRAPH:
+        take_graph(record, event->graph);
+        break;
+    case EVENT_SECRET:
+        scrubber_add(record->scrubber,
+                     event->secret.name ? blob_bytes(event->secret.name) : (Slice){0},
+                     blob_bytes(event->secret.value));
+        break;
+    case EVENT_TASK:
+        change_task(record, &record->runs[event->task], event->change, event->at);
+        break;
+    case EVENT_EXCHANGE:
+        break;
+    case EVENT_STEP:
+        take_step(record, event->task, event->step);
+        break;
+    case EVENT_END:
+        record->ended = true;
+        record->signal = event->signal;
+        break;
+    }
+}
+
+static void drop_what_was_heard(Record *record, const Event *event) {
+    if (event->kind == EVENT_SECRET) {
+        blob_release(event->secret.name);
+        blob_release(event->secret.value);
+    } else if (event->kind == EVENT_EXCHANGE) {
+        exchange_release(event->sent.exchange);
+    } else if (event->kind == EVENT_TASK && state_is_final(event->change.state)) {
+        drop_steps(&record->runs[event->task]);
+    }
+}
+
+void record_apply(Record *record, const Event *event) {
+    take_in(record, event);
+    for (size_t i = 0; i < record->listeners.count; i++)
+        record->listeners.items[i]->hear(record->listeners.items[i], record, event);
+    drop_what_was_heard(record, event);
+}
+
+bool record_passed(const Record *record) {
+    const uint32_t *tasks = record->totals.tasks;
+    return record->ended && !record->signal && tasks[STATE_PASSED] > 0 &&
+           tasks[STATE_PASSED] + tasks[STATE_SKIPPED] == record->graph->task_count;
+}

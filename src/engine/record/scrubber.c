@@ -1,0 +1,110 @@
+#include "record/scrubber.h"
+
+#include "record/secret_place.h"
+#include "record/secret_search.h"
+
+// Past the part of a body that is written, enough to see the @ after a password or the colon after
+// a key.
+enum { PLACE_LOOKAHEAD = 4096 };
+
+struct Scrubber {
+    SecretSearch search;
+    Unescaped unescaped;
+    Masks masks; // of the text in hand
+};
+
+Scrubber *scrubber_new(void) {
+    return MEMORY_NEW(Scrubber);
+}
+
+void scrubber_free(Scrubber *scrubber) {
+    if (!scrubber)
+        return;
+    secret_search_free(&scrubber->search);
+    escape_free(&scrubber->unescaped);
+    VECTOR_FREE(&scrubber->masks);
+    free(scrubber);
+}
+
+bool scrubber_add(Scrubber *scrubber, Slice name, Slice value) {
+    return secret_search_add(&scrubber->search, name, value);
+}
+
+bool scrubber_finds(Scrubber *scrubber, Slice bytes) {
+    scrubber->masks.count = 0;
+    secret_search_run(&scrubber->search, bytes, false, &scrubber->masks);
+    return scrubber->masks.count > 0;
+}
+
+static Masks *find_masks(Scrubber *scrubber, Slice text, PlaceContext context, bool cut) {
+    scrubber->masks.count = 0;
+    secret_place_find(text, context, &scrubber->unescaped, &scrubber->masks);
+    secret_search_run(&scrubber->search, text, cut, &scrubber->masks);
+    return &scrubber->masks;
+}
+
+static void write_whole(Scrubber *scrubber, Buffer *out, Slice text, PlaceContext context) {
+    if (scrubber)
+        masks_write(find_masks(scrubber, text, context, false), out, text, text.len);
+    else
+        buffer_append(out, text);
+}
+
+void scrubber_write_text(Scrubber *scrubber, Buffer *out, Slice text) {
+    write_whole(scrubber, out, text, PLACES_IN_TEXT);
+}
+
+void scrubber_write_url(Scrubber *scrubber, Buffer *out, Slice url) {
+    write_whole(scrubber, out, url, PLACES_IN_FORM);
+}
+
+void scrubber_write_header(Scrubber *scrubber, Buffer *out, Field header) {
+    if (!scrubber) {
+        buffer_append(out, header.value);
+        return;
+    }
+    Masks *masks = find_masks(scrubber, header.value, PLACES_IN_TEXT, false);
+    secret_place_find_in_header(header.value, header.name, header.value, masks);
+    masks_write(masks, out, header.value, header.value.len);
+}
+
+void scrubber_write_value(Scrubber *scrubber, Buffer *out, Slice key, Slice json) {
+    if (!scrubber) {
+        buffer_append(out, json);
+        return;
+    }
+    bool cut = slice_ends_with(json, SLICE("…"));
+    Slice kept = slice_take(json, json.len - (cut ? SLICE("…").len : 0));
+    Masks *masks = find_masks(scrubber, kept, PLACES_IN_VALUE, cut);
+    secret_place_find_under_key(key, kept, masks);
+    secret_place_spare_keys(kept, masks);
+    masks_write(masks, out, json, json.len);
+}
+
+// Writes the body up to about `limit`, and returns how far it came.
+static size_t write_body_start(Scrubber *scrubber, Buffer *out, TypedBody body, size_t limit) {
+    const Slice form = SLICE("application/x-www-form-urlencoded");
+    bool is_form = slice_equal_caseless(slice_take(body.content_type, form.len), form);
+    size_t reach = secret_search_reach(&scrubber->search, body.bytes, limit);
+    Slice seen = slice_take(body.bytes, reach + PLACE_LOOKAHEAD);
+    Masks *masks = find_masks(scrubber, seen, is_form ? PLACES_IN_FORM : PLACES_IN_TEXT,
+                              body.cut && seen.len == body.bytes.len);
+    secret_place_spare_keys(seen, masks);
+    return masks_write(masks, out, seen, limit);
+}
+
+bool scrubber_write_body(Scrubber *scrubber, Buffer *out, TypedBody body, size_t enough) {
+    if (!scrubber) {
+        buffer_append(out, slice_take(body.bytes, enough));
+        return body.bytes.len <= enough;
+    }
+    size_t start = out->len;
+    // Hiding a long secret shortens the text, and more of the body is then needed.
+    for (size_t wanted = enough;; wanted *= 2) {
+        size_t limit = slice_take(body.bytes, wanted).len;
+        bool whole = write_body_start(scrubber, out, body, limit) == body.bytes.len;
+        if (whole || out->len - start >= enough)
+            return whole;
+        out->len = start;
+    }
+}

@@ -1,0 +1,200 @@
+#include "record/secret_search.h"
+
+#include "base/text.h"
+
+enum {
+    // Any word, read as base64, would match a secret of one or two bytes too often.
+    MIN_BASE64_SECRET = 3,
+    // Of one byte, in base64 under every layer of escapes.
+    MAX_EXPANSION = 2 * 10 * 10,
+    NOT_BASE64 = 0,
+    LINE_BREAK = 65,
+};
+
+// One more than each digit's value, in both alphabets. Mail and PEM break base64 into lines.
+static const uint8_t base64_codes[256] = {
+    ['A'] = 1,  ['B'] = 2,  ['C'] = 3,  ['D'] = 4,   ['E'] = 5,   ['F'] = 6,  ['G'] = 7,
+    ['H'] = 8,  ['I'] = 9,  ['J'] = 10, ['K'] = 11,  ['L'] = 12,  ['M'] = 13, ['N'] = 14,
+    ['O'] = 15, ['P'] = 16, ['Q'] = 17, ['R'] = 18,  ['S'] = 19,  ['T'] = 20, ['U'] = 21,
+    ['V'] = 22, ['W'] = 23, ['X'] = 24, ['Y'] = 25,  ['Z'] = 26,  ['a'] = 27, ['b'] = 28,
+    ['c'] = 29, ['d'] = 30, ['e'] = 31, ['f'] = 32,  ['g'] = 33,  ['h'] = 34, ['i'] = 35,
+    ['j'] = 36, ['k'] = 37, ['l'] = 38, ['m'] = 39,  ['n'] = 40,  ['o'] = 41, ['p'] = 42,
+    ['q'] = 43, ['r'] = 44, ['s'] = 45, ['t'] = 46,  ['u'] = 47,  ['v'] = 48, ['w'] = 49,
+    ['x'] = 50, ['y'] = 51, ['z'] = 52, ['0'] = 53,  ['1'] = 54,  ['2'] = 55, ['3'] = 56,
+    ['4'] = 57, ['5'] = 58, ['6'] = 59, ['7'] = 60,  ['8'] = 61,  ['9'] = 62, ['+'] = 63,
+    ['/'] = 64, ['-'] = 63, ['_'] = 64, ['\r'] = 65, ['\n'] = 65,
+};
+
+// One text under search: the original, or what some decoding made of a part of it.
+typedef struct {
+    Slice text;
+    bool cut;
+    size_t depth;
+} Layer;
+
+static void search_layer(SecretSearch *search, Layer layer, Masks *masks);
+
+void secret_search_free(SecretSearch *search) {
+    secret_set_free(&search->set);
+    for (size_t i = 0; i < COUNT_OF(search->unescaped); i++)
+        escape_free(&search->unescaped[i]);
+    for (size_t i = 0; i < COUNT_OF(search->base64); i++) {
+        buffer_free(&search->base64[i].sextets);
+        buffer_free(&search->base64[i].bytes);
+    }
+}
+
+static void allow_in_words(SecretSearch *search, Slice bytes) {
+    for (size_t i = 0; i < bytes.len; i++)
+        search->in_word[(unsigned char)bytes.data[i]] = true;
+}
+
+bool secret_search_add(SecretSearch *search, Slice name, Slice value) {
+    if (search->set.longest == 0) {
+        for (size_t byte = 0; byte < COUNT_OF(base64_codes); byte++)
+            search->in_word[byte] = base64_codes[byte] != NOT_BASE64;
+        allow_in_words(search, SLICE("\\%&#;="));
+    }
+    if (!secret_set_add(&search->set, name, value))
+        return false;
+    allow_in_words(search, value);
+    return true;
+}
+
+static uint8_t base64_code(char digit) {
+    return base64_codes[(unsigned char)digit];
+}
+
+static Slice read_sextets(Slice run, Buffer *into) {
+    buffer_clear(into);
+    char *sextets = buffer_reserve(into, run.len);
+    size_t count = 0;
+    for (size_t i = 0; sextets && i < run.len; i++) {
+        sextets[count] = (char)(base64_code(run.data[i]) - 1);
+        count += base64_code(run.data[i]) != LINE_BREAK;
+    }
+    return (Slice){sextets, count};
+}
+
+static Slice pack_sextets(Slice sextets, Buffer *into) {
+    buffer_clear(into);
+    char *bytes = buffer_reserve(into, sextets.len + 2);
+    const char *in = sextets.data;
+    size_t count = 0;
+    for (size_t i = 0; bytes && i + 1 < sextets.len; i += 4) {
+        int third = i + 2 < sextets.len ? in[i + 2] : 0;
+        int fourth = i + 3 < sextets.len ? in[i + 3] : 0;
+        int group = in[i] << 18 | in[i + 1] << 12 | third << 6 | fourth;
+        bytes[count++] = (char)(group >> 16);
+        bytes[count++] = (char)(group >> 8);
+        bytes[count++] = (char)group;
+    }
+    return (Slice){bytes, sextets.len * 3 / 4};
+}
+
+// Counts the digits of a run of base64, forwards or back, past its line breaks.
+typedef struct {
+    const char *at;
+    size_t digit;
+} DigitCursor;
+
+static const char *seek_digit(DigitCursor *cursor, size_t digit) {
+    while (cursor->digit > digit)
+        cursor->digit -= base64_code(*--cursor->at) != LINE_BREAK;
+    while (cursor->digit < digit || base64_code(*cursor->at) == LINE_BREAK)
+        cursor->digit += base64_code(*cursor->at++) != LINE_BREAK;
+    return cursor->at;
+}
+
+// Widens a mask on decoded bytes to every digit that holds a bit of them, and to their padding.
+static Mask trace_base64(Slice text, DigitCursor *cursor, size_t skipped, Mask mask) {
+    size_t start = (size_t)(seek_digit(cursor, skipped + mask.start * 4 / 3) - text.data);
+    size_t end = (size_t)(seek_digit(cursor, skipped + (mask.end * 4 - 1) / 3) - text.data) + 1;
+    for (size_t padded = mask.end; padded % 3 && end < text.len && text.data[end] == '='; padded++)
+        end++;
+    return (Mask){start, end, mask.name};
+}
+
+static void search_base64_run(SecretSearch *search, Layer layer, Slice run, Masks *masks) {
+    Slice sextets = read_sextets(run, &search->base64[layer.depth].sextets);
+    // What precedes the base64 may look like base64 too, so any digit may start a group.
+    for (size_t skipped = 0; skipped < 4; skipped++) {
+        Slice bytes =
+            pack_sextets(slice_skip(sextets, skipped), &search->base64[layer.depth].bytes);
+        size_t first = masks->count;
+        if (layer.depth == 0 && search->set.shortest >= MIN_BASE64_SECRET && text_is_utf8(bytes))
+            search_layer(search, (Layer){bytes, layer.cut, 1}, masks);
+        else
+            secret_set_find(&search->set, bytes, MIN_BASE64_SECRET, layer.cut, masks);
+        DigitCursor cursor = {run.data, 0};
+        for (size_t i = first; i < masks->count; i++)
+            masks->items[i] = trace_base64(layer.text, &cursor, skipped, masks->items[i]);
+    }
+}
+
+static void search_base64(SecretSearch *search, Layer layer, Masks *masks) {
+    Slice text = layer.text;
+    for (size_t start = 0, end = 0; start < text.len; start = ++end) {
+        while (end < text.len && base64_code(text.data[end]) != NOT_BASE64)
+            end++;
+        bool cut = layer.cut && escape_may_be_cut(slice_skip(text, end));
+        if (cut || (end - start) * 3 / 4 >= search->set.shortest)
+            search_base64_run(search, (Layer){text, cut, layer.depth},
+                              (Slice){text.data + start, end - start}, masks);
+    }
+}
+
+static void search_under_escapes(SecretSearch *search, Layer layer, Masks *masks) {
+    Unescaped *unescaped = &search->unescaped[layer.depth];
+    for (EscapeKind kind = 0; kind < ESCAPE_COUNT; kind++) {
+        bool needless = kind == ESCAPE_FORM && !search->in_word[' '];
+        if (needless || !escape_undo(kind, layer.text, unescaped))
+            continue;
+        size_t first = masks->count;
+        search_layer(search, (Layer){buffer_slice(&unescaped->text), layer.cut, layer.depth + 1},
+                     masks);
+        for (size_t i = first; i < masks->count; i++)
+            masks->items[i] = escape_trace(unescaped, masks->items[i]);
+    }
+}
+
+static void search_word(SecretSearch *search, Layer word, Masks *masks) {
+    secret_set_find(&search->set, word.text, 1, word.cut, masks);
+    search_base64(search, word, masks);
+    if (word.depth < SECRET_SEARCH_DEPTH)
+        search_under_escapes(search, word, masks);
+}
+
+static size_t find_word_end(const SecretSearch *search, Slice text, size_t at) {
+    while (at < text.len && search->in_word[(unsigned char)text.data[at]])
+        at++;
+    return at;
+}
+
+// No secret lies across two words, so a short word is passed over and an escape costs only the
+// decoding of its own word.
+static void search_layer(SecretSearch *search, Layer layer, Masks *masks) {
+    for (size_t start = 0, end; start < layer.text.len; start = end + 1) {
+        end = find_word_end(search, layer.text, start);
+        bool cut = layer.cut && end == layer.text.len;
+        if (end - start < search->set.shortest && !cut)
+            continue;
+        size_t first = masks->count;
+        search_word(search, (Layer){{layer.text.data + start, end - start}, cut, layer.depth},
+                    masks);
+        for (size_t i = first; i < masks->count; i++) {
+            masks->items[i].start += start;
+            masks->items[i].end += start;
+        }
+    }
+}
+
+void secret_search_run(SecretSearch *search, Slice text, bool cut, Masks *masks) {
+    if (search->set.longest)
+        search_layer(search, (Layer){text, cut, 0}, masks);
+}
+
+size_t secret_search_reach(const SecretSearch *search, Slice text, size_t offset) {
+    return find_word_end(search, slice_take(text, offset + search->set.longest * MAX_EXPANSION),
+                         offset);
+}

@@ -1,0 +1,31 @@
+// Finds known secrets in a text, in any of their forms: under two layers of JSON, percent or HTML
+// escapes, and in base64 at each alignment. It decodes the text and does not encode the secrets,
+// so every style of escaping is found and a secret takes no more memory than its own bytes.
+#pragma once
+
+#include "record/escape.h"
+#include "record/secret_set.h"
+
+enum { SECRET_SEARCH_DEPTH = 2 };
+
+// A zeroed one knows no secret.
+typedef struct {
+    SecretSet set;
+    bool in_word[256]; // the bytes that some form of some secret may hold
+    // Scratch, for each layer.
+    Unescaped unescaped[SECRET_SEARCH_DEPTH];
+    struct {
+        Buffer sextets, bytes;
+    } base64[SECRET_SEARCH_DEPTH + 1];
+} SecretSearch;
+
+void secret_search_free(SecretSearch *search);
+
+// As secret_set_add.
+bool secret_search_add(SecretSearch *search, Slice name, Slice value);
+
+// In a text that was `cut`, the start of a secret at its end is masked too.
+void secret_search_run(SecretSearch *search, Slice text, bool cut, Masks *masks);
+
+// How much of the text must be searched to find every secret that starts before `offset`.
+size_t secret_search_reach(const SecretSearch *search, Slice text, size_t offset);

@@ -1,0 +1,13 @@
+// A request's or a response's body as a person reads it.
+#pragma once
+
+#include "report/printer.h"
+
+// The body with «file PATH, N bytes, sha256 HEX» in place of each file. It borrows from the request
+// and from `storage`, and is not scrubbed yet.
+TypedBody body_text_of_request(const Request *request, Buffer *storage);
+TypedBody body_text_of_response(const Exchange *exchange);
+
+// Each line after its `mark`, up to 2 KiB; or the size and hash of a binary body. `size` is that of
+// the whole body.
+void body_text_print(Printer *printer, const char *mark, TypedBody body, size_t size);

@@ -1,0 +1,14 @@
+// An exchange in words.
+#pragma once
+
+#include "report/printer.h"
+
+// The request line and its answer, then the headers and body of each, as whole lines.
+void exchange_text_print(Printer *printer, const Exchange *exchange);
+
+// One that another followed: "retried GET URL 503 Service Unavailable", or
+// "redirect GET URL 302 LOCATION".
+void exchange_text_print_passed_over(Printer *printer, const Exchange *exchange);
+
+// "dns n/a  connect 0.2ms  tls n/a  ttfb 0.3ms  total 0.5ms  (new connection)"
+void exchange_text_print_timing(Printer *printer, const Exchange *exchange);

@@ -1,0 +1,140 @@
+#include "report/step_text.h"
+
+#include "base/text.h"
+#include "report/exchange_text.h"
+#include "report/verdict_text.h"
+
+enum { MAX_LISTED_STATUSES = 200, STATUS_LIMIT = 1000, LABEL_WIDTH = 8 };
+
+const Verdict *step_text_culprit(const StepResult *result) {
+    for (size_t i = 0; i < result->verdict_count; i++) {
+        if (result->verdicts[i].explanation.outcome != OUTCOME_HELD)
+            return &result->verdicts[i];
+    }
+    return NULL;
+}
+
+void step_text_print_place(Printer *printer, Slice path, uint32_t line) {
+    printer_style(printer, STYLE_ASIDE);
+    text_write_visible(printer->out, path);
+    printer_words(printer, ":");
+    buffer_append_unsigned(printer->out, line);
+    printer_style(printer, STYLE_PLAIN);
+}
+
+static void print_label(Printer *printer, const char *label) {
+    printer_words(printer, "  ");
+    printer_words(printer, label);
+    buffer_append_repeated(printer->out, ' ', LABEL_WIDTH - strlen(label));
+}
+
+static void print_status(Printer *printer, unsigned status) {
+    printer_words(printer, status ? " " : " ---");
+    if (status)
+        buffer_append_unsigned(printer->out, status);
+}
+
+static void print_status_counts(Printer *printer, const StepResult *result) {
+    uint32_t counts[STATUS_LIMIT] = {0};
+    for (size_t i = 0; i < result->status_count; i++)
+        counts[result->statuses[i] % STATUS_LIMIT]++;
+    for (unsigned status = 0; status < STATUS_LIMIT; status++) {
+        if (counts[status] == 0)
+            continue;
+        print_status(printer, status);
+        printer_words(printer, "×");
+        buffer_append_unsigned(printer->out, counts[status]);
+    }
+}
+
+static void print_responses(Printer *printer, const StepResult *result) {
+    bool serial = result->mode == STEP_SERIAL;
+    const char *order = serial ? "in send order, " : "in completion order, ";
+    printer_words(printer, "  responses ");
+    if (result->status_count > MAX_LISTED_STATUSES) {
+        print_status_counts(printer, result);
+        order = "counted by status, ";
+    } else {
+        for (size_t i = 0; i < result->status_count; i++)
+            print_status(printer, result->statuses[i]);
+    }
+    printer_words(printer, serial ? "  (serial, " : "  (parallel, ");
+    printer_words(printer, order);
+    buffer_append_unsigned(printer->out, result->calls);
+    printer_words(printer, " sent)\n\n");
+}
+
+static void print_polls(Printer *printer, const StepResult *result) {
+    printer_words(printer, "  waitFor  ");
+    printer_count(printer, result->calls, "poll", "polls");
+    const Verdict *culprit = step_text_culprit(result);
+    if (culprit && culprit->kind == CHECK_UNTIL)
+        printer_words(printer, ", and until did not hold by the deadline");
+    printer_words(printer, "\n\n");
+}
+
+static void print_call(Printer *printer, const StepResult *result) {
+    for (size_t i = 0; i + 1 < result->shown_count; i++) {
+        printer_words(printer, "  ");
+        exchange_text_print_passed_over(printer, result->shown[i]);
+        printer_words(printer, "\n");
+    }
+    exchange_text_print(printer, result->shown[result->shown_count - 1]);
+    printer_words(printer, "\n");
+}
+
+static void print_error(Printer *printer, Slice words) {
+    print_label(printer, "error");
+    printer_text(printer, words);
+    printer_words(printer, "\n\n");
+}
+
+static void print_verdict(Printer *printer, const Verdict *verdict) {
+    print_label(printer, verdict_text_kind(verdict->kind));
+    verdict_text_print(printer, verdict);
+    printer_words(printer, "\n");
+    for (size_t i = 0; i < verdict->explanation.line_count; i++) {
+        print_label(printer, "");
+        verdict_text_print_line(printer, &verdict->explanation.lines[i]);
+        printer_words(printer, "\n");
+    }
+}
+
+static void print_verdicts(Printer *printer, const StepResult *result, Slice path, bool all) {
+    bool paragraph_open = false;
+    for (size_t i = 0; i < result->verdict_count; i++) {
+        const Verdict *verdict = &result->verdicts[i];
+        bool held = verdict->explanation.outcome == OUTCOME_HELD;
+        if (held && !all)
+            continue;
+        print_verdict(printer, verdict);
+        paragraph_open = held;
+        if (!held) {
+            print_label(printer, "");
+            step_text_print_place(printer, path, verdict->line);
+            printer_words(printer, "\n\n");
+        }
+    }
+    if (paragraph_open)
+        printer_words(printer, "\n");
+}
+
+void step_text_print(Printer *printer, const StepResult *result, Slice path, bool all_verdicts) {
+    const Exchange *answer = result->shown_count ? result->shown[result->shown_count - 1] : NULL;
+    if (result->status_count && (result->mode == STEP_SERIAL || result->mode == STEP_PARALLEL))
+        print_responses(printer, result);
+    if (result->calls && result->mode == STEP_POLL)
+        print_polls(printer, result);
+    if (answer)
+        print_call(printer, result);
+    if (result->error.len)
+        print_error(printer, result->error);
+    else if (answer && answer->failure.words.len)
+        print_error(printer, answer->failure.words);
+    print_verdicts(printer, result, path, all_verdicts);
+    if (answer) {
+        print_label(printer, "timing");
+        exchange_text_print_timing(printer, answer);
+        printer_words(printer, "\n\n");
+    }
+}

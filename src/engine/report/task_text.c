@@ -1,0 +1,109 @@
+#include "report/task_text.h"
+
+#include "base/text.h"
+#include "report/step_text.h"
+#include "report/verdict_text.h"
+
+enum { LABEL_WIDTH = 5 };
+
+static const struct {
+    const char *label;
+    Style style;
+} endings[STATE_COUNT] = {
+    [STATE_PASSED] = {"PASS", STYLE_PASSED},       [STATE_FAILED] = {"FAIL", STYLE_FAILED},
+    [STATE_ERRORED] = {"ERROR", STYLE_ERRORED},    [STATE_SKIPPED] = {"SKIP", STYLE_SKIPPED},
+    [STATE_CANCELLED] = {"CANCEL", STYLE_SKIPPED},
+};
+
+Style task_text_style(State state) {
+    return endings[state].style;
+}
+
+void task_text_print_step(Printer *printer, const GraphTask *task, uint32_t step) {
+    text_write_visible(printer->out, task->name);
+    printer_words(printer, " › step ");
+    buffer_append_unsigned(printer->out, step + 1);
+    if (task->steps[step].name.len) {
+        printer_words(printer, " ");
+        printer_text(printer, task->steps[step].name);
+    }
+}
+
+void task_text_print_cause(Printer *printer, const Graph *graph, TaskChange change) {
+    switch (change.cause) {
+    case CAUSE_NONE:
+        printer_words(printer, state_name(change.state));
+        break;
+    case CAUSE_NEEDS:
+        printer_words(printer, "needs ");
+        text_write_visible(printer->out, graph->tasks[change.subject].name);
+        break;
+    case CAUSE_FAIL_FAST:
+        printer_words(printer, "--fail-fast after ");
+        text_write_visible(printer->out, graph->tasks[change.subject].name);
+        break;
+    case CAUSE_INTERRUPTED:
+        printer_words(printer, "interrupted");
+        break;
+    }
+}
+
+static void print_label(Printer *printer, Style style, const char *label) {
+    printer_styled(printer, style, label);
+    size_t len = strlen(label);
+    buffer_append_repeated(printer->out, ' ', len < LABEL_WIDTH ? LABEL_WIDTH - len + 1 : 1);
+}
+
+static void print_line(Printer *printer, const Record *record, uint32_t task) {
+    const TaskRun *run = &record->runs[task];
+    print_label(printer, endings[run->now.state].style, endings[run->now.state].label);
+    text_write_visible(printer->out, record->graph->tasks[task].name);
+    printer_right_column(printer);
+    printer_style(printer, STYLE_ASIDE);
+    if (run->now.state == STATE_PASSED)
+        clock_write_measured(printer->out, run->ended_at - run->started_at);
+    else
+        task_text_print_cause(printer, record->graph, run->now);
+    printer_style(printer, STYLE_PLAIN);
+    printer_words(printer, "\n");
+}
+
+static void print_heading(Printer *printer, const GraphTask *task, const StepResult *result,
+                          Slice path) {
+    if (result->state == STATE_PASSED)
+        print_label(printer, STYLE_ASIDE, "STEP");
+    else
+        print_label(printer, endings[result->state].style, endings[result->state].label);
+    printer_style(printer, STYLE_HEADING);
+    task_text_print_step(printer, task, result->step);
+    uint32_t line = result->error_line ? result->error_line : task->steps[result->step].line;
+    const Verdict *culprit = step_text_culprit(result);
+    if (culprit) {
+        printer_words(printer, " › ");
+        printer_words(printer, verdict_text_kind(culprit->kind));
+        printer_words(printer, " #");
+        buffer_append_unsigned(printer->out, culprit->number);
+        line = culprit->line;
+    }
+    printer_style(printer, STYLE_PLAIN);
+    printer_right_column(printer);
+    step_text_print_place(printer, path, line);
+    printer_words(printer, "\n\n");
+}
+
+void task_text_print(Printer *printer, const Record *record, uint32_t task, bool verbose) {
+    const TaskRun *run = &record->runs[task];
+    const GraphTask *described = &record->graph->tasks[task];
+    Slice path = record->graph->files[described->file].path;
+    for (size_t i = 0; i < run->steps.count; i++) {
+        const StepResult *result = run->steps.items[i];
+        bool at_fault = result->state == STATE_FAILED || result->state == STATE_ERRORED;
+        if (at_fault || (verbose && result->state == STATE_PASSED)) {
+            print_heading(printer, described, result, path);
+            step_text_print(printer, result, path, verbose);
+        }
+        if (at_fault)
+            return;
+    }
+    print_line(printer, record, task);
+}
