@@ -152,6 +152,7 @@ TEST(retries_hops_and_a_deadline_are_told_in_order) {
     call[2]->failure = (Failure){FAILURE_DEADLINE, ACTIVITY_WAITING, SLICE("too late")};
     StepResult *result = showing(call, COUNT_OF(call));
     result->retries = 1;
+    result->error = call[2]->failure.words;
     end_task_with(result, STATE_ERRORED);
     end(0);
     assert_slice_equal(

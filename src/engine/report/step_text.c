@@ -64,12 +64,17 @@ static void print_responses(Printer *printer, const StepResult *result) {
     printer_words(printer, " sent)\n\n");
 }
 
+static bool gave_up_polling(const StepResult *result) {
+    return result->mode == STEP_POLL && result->state == STATE_FAILED && result->error.len;
+}
+
 static void print_polls(Printer *printer, const StepResult *result) {
     printer_words(printer, "  waitFor  ");
     printer_count(printer, result->calls, "poll", "polls");
-    const Verdict *culprit = step_text_culprit(result);
-    if (culprit && culprit->kind == CHECK_UNTIL)
-        printer_words(printer, ", and until did not hold by the deadline");
+    if (gave_up_polling(result)) {
+        printer_words(printer, "; ");
+        printer_text(printer, result->error);
+    }
     printer_words(printer, "\n\n");
 }
 
@@ -127,10 +132,8 @@ void step_text_print(Printer *printer, const StepResult *result, Slice path, boo
         print_polls(printer, result);
     if (answer)
         print_call(printer, result);
-    if (result->error.len)
+    if (result->error.len && !gave_up_polling(result))
         print_error(printer, result->error);
-    else if (answer && answer->failure.words.len)
-        print_error(printer, answer->failure.words);
     print_verdicts(printer, result, path, all_verdicts);
     if (answer) {
         print_label(printer, "timing");
