@@ -3,6 +3,9 @@
 
 #include "exchange/exchange.h"
 
+// Past either limit, the cookies that were set longest ago make room.
+enum { COOKIE_JAR_MAX_COOKIES = 1000, COOKIE_JAR_MAX_BYTES = 256 << 10 };
+
 typedef struct CookieJar CookieJar;
 
 CookieJar *cookie_jar_new(void);

@@ -4,6 +4,7 @@
 
 // Holds a usual request, the headers of its response and a small body.
 enum { INLINE_STORAGE = 1600 };
+enum { LARGEST_BODY_IN_ARENA = 4096 };
 
 static Exchange *allocate(size_t storage) {
     Exchange *exchange = memory_alloc(sizeof *exchange + storage);
@@ -32,6 +33,14 @@ void exchange_release(Exchange *exchange) {
     free(exchange);
 }
 
+Body body_copy(Slice bytes, Arena *arena) {
+    if (bytes.len <= LARGEST_BODY_IN_ARENA)
+        return (Body){.bytes = arena_copy(arena, bytes), .size = bytes.len};
+    Buffer copy = {.ceiling = bytes.len};
+    buffer_append(&copy, bytes);
+    return body_adopt(&copy);
+}
+
 Body body_share(Body body, Arena *arena) {
     if (!blob_retain(body.owner))
         body.bytes = arena_copy(arena, body.bytes);
@@ -57,23 +66,6 @@ void exchange_share_request_body(Exchange *to, const Request *from) {
     to->request.body = body_share(from->body, &to->arena);
     to->request.files = files;
     to->request.file_count = from->file_count;
-}
-
-Fields fields_copy(Fields fields, Arena *arena) {
-    Field *items = arena_alloc(arena, fields.count * sizeof *items);
-    for (size_t i = 0; i < fields.count; i++) {
-        items[i].name = arena_copy(arena, fields.items[i].name);
-        items[i].value = arena_copy(arena, fields.items[i].value);
-    }
-    return (Fields){items, fields.count};
-}
-
-Slice fields_find(Fields fields, Slice name) {
-    for (size_t i = 0; i < fields.count; i++) {
-        if (slice_equal_caseless(fields.items[i].name, name))
-            return fields.items[i].value.data ? fields.items[i].value : SLICE("");
-    }
-    return (Slice){0};
 }
 
 // What arena_copy takes, with its NUL and padding.

@@ -4,19 +4,11 @@
 
 #include "base/blob.h"
 #include "base/clock.h"
+#include "exchange/fields.h"
 
 #include <stdatomic.h>
 
 enum { EXCHANGE_MAX_BODY = 8 << 20, EXCHANGE_MAX_HEADERS = 256 << 10 };
-
-typedef struct {
-    Slice name, value;
-} Field;
-
-typedef struct {
-    const Field *items;
-    size_t count;
-} Fields;
 
 typedef struct {
     Slice bytes;
@@ -33,7 +25,7 @@ typedef struct {
 
 typedef struct {
     Slice method;
-    Slice url;      // percent-encoded as sent, with no fragment
+    Slice url;      // percent-encoded as sent, with no credentials and no fragment
     Fields headers; // as sent and in that order, without the Host and Content-Length that are added
     size_t jar_len; // how many bytes at the end of the Cookie header came from a jar
     bool has_body;
@@ -125,17 +117,14 @@ void exchange_release(Exchange *exchange);
 // A copy in as little memory as holds it, for keeping. Without `with_bodies` only their sizes stay.
 Exchange *exchange_compact(const Exchange *exchange, bool with_bodies);
 
+// A copy of the bytes: in the arena if they are few, and else in a blob.
+Body body_copy(Slice bytes, Arena *arena);
 // The same bytes for another exchange: one more reference to their blob, or else a copy.
 Body body_share(Body body, Arena *arena);
 // Takes over the buffer's bytes, and leaves it empty.
 Body body_adopt(Buffer *buffer);
 // Gives `to` the body of `from`, with its files.
 void exchange_share_request_body(Exchange *to, const Request *from);
-
-// A copy that borrows nothing.
-Fields fields_copy(Fields fields, Arena *arena);
-// The first value of a header, matched without case. `data` is NULL if there is none.
-Slice fields_find(Fields fields, Slice name);
 
 // "HTTP/1.1", "HTTP/2.0"
 const char *protocol_name(Protocol protocol);

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "exchange/cookie_jar.h"
-#include "exchange/exchange.h"
+#include "exchange/upload.h"
 
 typedef enum {
     BODY_NONE,
@@ -13,13 +13,6 @@ typedef enum {
     BODY_FILE,
     BODY_MULTIPART,
 } BodyKind;
-
-// A file that was read when the plan loaded.
-typedef struct {
-    Slice field, filename, content_type; // for multipart
-    Slice path, sha256;
-    Blob *bytes;
-} Upload;
 
 typedef struct {
     Slice method, url;
@@ -41,6 +34,8 @@ bool request_build(Exchange *exchange, const RequestDraft *draft, const CookieJa
 // Gives a new exchange the same request as another, for a retry. Cookies are taken afresh from the
 // jar, which may be NULL.
 void request_repeat(Exchange *exchange, const Exchange *earlier, const CookieJar *jar);
+// The same from a request that may differ from one that was sent, and whose headers need no order.
+void request_derive(Exchange *exchange, const Request *model, const CookieJar *jar);
 
 // The checks of request_build that a loader can make on literal text.
 bool request_check_url(Slice url, Arena *arena, Error *error);

@@ -14,6 +14,11 @@ typedef struct {
 } Answer;
 
 // One of NAMES_OF_RESPONSE, or NAME_RESPONSE for all as a lazy value. It borrows from the answer.
+// Where no response came, all are absent but `request`, `redirects`, `duration` and `reused`. A
+// body that broke off or cannot be decoded is absent.
 Value response_value_field(const Answer *answer, Name name, Arena *arena);
 // Every value of one header, as a list.
 Value response_value_header_list(const Answer *answer, Slice header, Arena *arena);
+
+// The `keys` of any lazy value that stands for a response.
+Value response_value_keys(const Lazy *response, Arena *arena);

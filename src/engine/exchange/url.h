@@ -1,7 +1,7 @@
 // The parts of an absolute URL. Each is a slice of its text, with escapes as written.
 #pragma once
 
-#include "base/slice.h"
+#include "base/arena.h"
 
 // A part that is not there has NULL `data`. The fragment is left out.
 typedef struct {
@@ -24,5 +24,8 @@ bool url_host_is_address(const Url *url);
 // The port as written, or else 443 for https and 80 for the rest. 0 if it is not 1 to 65535.
 uint16_t url_port(const Url *url);
 
-// What precedes the colon of a reference's scheme; empty where the reference is relative.
-Slice url_scheme_of(Slice reference);
+// The URL that a reference, such as a Location, names when it is read at `base`: RFC 3986, 5.2.
+Slice url_resolve(const Url *base, Slice reference, Arena *arena);
+
+// Writes the URL without its userinfo. NUL-terminated.
+Slice url_join(const Url *url, Arena *arena);

@@ -1,0 +1,186 @@
+#include "exchange/response_list.h"
+
+#include "base/vector.h"
+
+#define NAMES_OF_BODY (NAME_BIT(NAME_BODY) | NAME_BIT(NAME_TEXT) | NAME_BIT(NAME_BYTES))
+// Those that cost too little to leave out.
+#define NAMES_ALWAYS_KEPT                                                                          \
+    (NAME_BIT(NAME_STATUS) | NAME_BIT(NAME_PROTO) | NAME_BIT(NAME_SIZE) |                          \
+     NAME_BIT(NAME_TRUNCATED) | NAME_BIT(NAME_REUSED))
+
+// Up to this size a copy takes less memory than the blob around it.
+enum { LARGEST_COPIED_BODY = 1024 };
+
+// The parts that are often the same from one response to the next, which then share them.
+typedef struct {
+    NameSet fields;
+    Slice url;
+    Fields headers;
+    Value redirects;
+    Exchange *request; // holds nothing else
+} Details;
+
+typedef struct {
+    Lazy lazy;
+    const Details *details;
+    const char *body;
+    const Nanos *phases;
+    uint32_t size, wire_size;
+    uint16_t status;
+    uint8_t protocol; // a Protocol
+    uint8_t failure;  // a FailureKind
+    bool reused, truncated;
+} Element;
+
+struct ResponseList {
+    Arena arena;
+    NameSet fields;
+    VECTOR(Value) elements;
+    const Details *last_details;
+    size_t body_bytes;
+};
+
+ResponseList *response_list_new(NameSet fields) {
+    ResponseList *list = MEMORY_NEW(ResponseList);
+    list->fields =
+        fields & NAME_BIT(NAME_RESPONSE) ? NAMES_OF_RESPONSE : fields & NAMES_OF_RESPONSE;
+    list->fields |= NAMES_ALWAYS_KEPT;
+    return list;
+}
+
+void response_list_free(ResponseList *list) {
+    if (!list)
+        return;
+    arena_free(&list->arena);
+    VECTOR_FREE(&list->elements);
+    free(list);
+}
+
+static Value element_field(const Lazy *lazy, Slice key, Arena *arena) {
+    const Element *element = (const Element *)lazy;
+    const Details *details = element->details;
+    Name name = name_find(key);
+    NameSet readable = details->fields;
+    // A body that was not JSON is explained by its Content-Type.
+    if (readable & NAME_BIT(NAME_BODY))
+        readable |= NAME_BIT(NAME_HEADERS);
+    if (name >= NAME_RESPONSE || !(readable & NAME_BIT(name)))
+        return value_of_kind(VALUE_ABSENT);
+    if (name == NAME_REDIRECTS)
+        return details->redirects;
+    if (name == NAME_REQUEST)
+        return response_value_field(&(Answer){.exchange = details->request}, name, arena);
+
+    // The values of the other fields point to what an exchange points to, never to the exchange.
+    Exchange exchange = {
+        .request.url = details->url,
+        .response = {.status = element->status,
+                     .protocol = element->protocol,
+                     .headers = details->headers,
+                     .body = {.bytes = {element->body, element->size}, .size = element->size},
+                     .wire_size = element->wire_size,
+                     .truncated = element->truncated},
+        .timing.reused = element->reused,
+        .failure.kind = element->failure,
+    };
+    if (element->phases)
+        memcpy(exchange.timing.phases, element->phases, sizeof exchange.timing.phases);
+    return response_value_field(&(Answer){.exchange = &exchange}, name, arena);
+}
+
+static bool keeps(const ResponseList *list, Name name) {
+    return (list->fields & NAME_BIT(name)) != 0;
+}
+
+// All of them, or else the Content-Type that says how to read the body.
+static Fields needed_headers(const ResponseList *list, Fields headers) {
+    if (keeps(list, NAME_HEADERS))
+        return headers;
+    for (size_t i = 0; keeps(list, NAME_BODY) && i < headers.count; i++) {
+        if (slice_equal_caseless(headers.items[i].name, SLICE("Content-Type")))
+            return (Fields){&headers.items[i], 1};
+    }
+    return (Fields){0};
+}
+
+static void release_exchange(void *exchange) {
+    exchange_release(exchange);
+}
+
+static Exchange *keep_request(ResponseList *list, const Request *request) {
+    Exchange *kept = exchange_compact(&(Exchange){.request = *request}, true);
+    arena_on_release(&list->arena, release_exchange, kept);
+    // The bytes of a bodyFile are the plan's, and are held once however often they are sent.
+    bool is_file = request->file_count == 1 && request->files->size == request->body.size;
+    list->body_bytes += is_file ? 0 : request->body.bytes.len;
+    return kept;
+}
+
+static Value keep_redirects(ResponseList *list, const Answer *answer) {
+    Arena scratch = {0};
+    Value hops = value_copy(response_value_field(answer, NAME_REDIRECTS, &scratch), &list->arena);
+    arena_free(&scratch);
+    return hops;
+}
+
+static const Details *keep_details(ResponseList *list, const Answer *answer) {
+    const Exchange *exchange = answer->exchange;
+    Slice url = keeps(list, NAME_URL) ? exchange->request.url : SLICE("");
+    Fields headers = needed_headers(list, exchange->response.headers);
+    bool has_hops = keeps(list, NAME_REDIRECTS) && answer->hop_count;
+    const Details *last = list->last_details;
+    bool same_headers = last && fields_equal(last->headers, headers);
+    if (same_headers && slice_equal(last->url, url) && !has_hops && !last->redirects.len &&
+        !keeps(list, NAME_REQUEST))
+        return last;
+
+    Details *details = ARENA_NEW(&list->arena, Details);
+    *details = (Details){
+        .fields = list->fields,
+        .url = arena_copy(&list->arena, url),
+        .headers = same_headers ? last->headers : fields_copy(headers, &list->arena),
+        .redirects = has_hops ? keep_redirects(list, answer) : value_list(NULL, 0),
+        .request = keeps(list, NAME_REQUEST) ? keep_request(list, &exchange->request) : NULL,
+    };
+    list->last_details = details;
+    return details;
+}
+
+static const char *keep_body(ResponseList *list, Body body) {
+    list->body_bytes += body.bytes.len;
+    if (!body.owner || body.bytes.len <= LARGEST_COPIED_BODY)
+        return arena_duplicate(&list->arena, body.bytes.data, body.bytes.len);
+    blob_release_with(blob_retain(body.owner), &list->arena);
+    return body.bytes.data;
+}
+
+void response_list_add(ResponseList *list, const Answer *answer) {
+    static const LazyType type = {element_field, response_value_keys};
+    const Exchange *exchange = answer->exchange;
+    const Response *response = &exchange->response;
+    Element *element = ARENA_NEW(&list->arena, Element);
+    *element = (Element){
+        .lazy = {&type},
+        .details = keep_details(list, answer),
+        .size = (uint32_t)response->body.size,
+        .wire_size = (uint32_t)response->wire_size,
+        .status = (uint16_t)response->status,
+        .protocol = (uint8_t)response->protocol,
+        .failure = (uint8_t)exchange->failure.kind,
+        .reused = exchange->timing.reused,
+        .truncated = response->truncated,
+    };
+    if (list->fields & NAMES_OF_BODY && exchange->failure.kind == FAILURE_NONE)
+        element->body = keep_body(list, response->body);
+    if (keeps(list, NAME_DURATION))
+        element->phases = ARENA_COPY_ARRAY(&list->arena, exchange->timing.phases, PHASE_COUNT);
+    VECTOR_PUSH(&list->elements, value_lazy(&element->lazy));
+}
+
+size_t response_list_body_bytes(const ResponseList *list) {
+    return list->body_bytes;
+}
+
+Value response_list_value(const ResponseList *list) {
+    return value_list(list->elements.items, list->elements.count);
+}

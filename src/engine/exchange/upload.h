@@ -1,0 +1,13 @@
+// A file that was read when the plan loaded.
+#pragma once
+
+#include "exchange/exchange.h"
+
+typedef struct {
+    Slice field, filename, content_type; // for multipart
+    Slice path, sha256;
+    Blob *bytes;
+} Upload;
+
+// What a request says of the file, whose bytes start at `offset` in its body.
+BodyFile upload_describe(const Upload *upload, size_t offset, Arena *arena);
