@@ -96,6 +96,7 @@ typedef struct {
 struct Schema {
     TypeSet types;
     TypeSet unchecked; // the kinds of value that pass with no further look
+    TypeSet ruled;     // the kinds that have rules of their own here
     bool combines;     // whether `combination` holds anything
     bool tracks;       // whether it needs a dynamic scope, or to know what was evaluated
     const Format *format;

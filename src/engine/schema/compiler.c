@@ -54,6 +54,8 @@ static bool compile(Compiler *compiler, Schema *schema) {
         if (!keyword->read(compiler, &member->value, (char *)schema + keyword->field))
             return false;
         schema->unchecked &= (TypeSet)~keyword->checks;
+        if (keyword->checks != TYPE_SET_ALL)
+            schema->ruled |= keyword->checks;
     }
     for (const DynamicAnchor *anchor = resource->dynamic_anchors; anchor; anchor = anchor->next)
         compiler_enqueue(compiler, anchor->schema);

@@ -1,9 +1,9 @@
 #include "schema/format.h"
 
-#include "base/encoding.h"
 #include "value/number.h"
 
 #include <arpa/inet.h>
+#include <ctype.h>
 
 enum { DATE_LENGTH = 10, MINUTES_A_DAY = 24 * 60 };
 
@@ -15,7 +15,7 @@ static bool is_letter(char c) {
     return (c | ' ') >= 'a' && (c | ' ') <= 'z';
 }
 
-static bool is_word_or(char c, const char *marks) {
+static inline bool is_word_or(char c, const char *marks) {
     return is_letter(c) || is_digit(c) || (c && strchr(marks, c));
 }
 
@@ -27,18 +27,19 @@ static bool is_made_of(Slice text, const char *marks) {
 }
 
 // In the shape, 9 stands for a digit and f for a hex digit.
-static inline bool has_shape(Slice text, Slice shape) {
+static inline __attribute__((always_inline)) bool has_shape(Slice text, Slice shape) {
     if (text.len != shape.len)
         return false;
+    // No branch depends on the text, since digits and letters follow no pattern in a UUID.
+    bool fits = true;
+#pragma GCC unroll 36
     for (size_t i = 0; i < shape.len; i++) {
         char c = text.data[i], wanted = shape.data[i];
-        bool fits = wanted == '9'   ? is_digit(c)
-                    : wanted == 'f' ? encoding_hex_digit(c) >= 0
-                                    : c == wanted;
-        if (!fits)
-            return false;
+        fits &= wanted == '9'   ? is_digit(c)
+                : wanted == 'f' ? isxdigit((unsigned char)c) != 0
+                                : c == wanted;
     }
-    return true;
+    return fits;
 }
 
 static int two_digits(Slice text, size_t at) {

@@ -3,17 +3,18 @@
 static inline bool check_item(Walk *walk, const Schema *schema, const Subject *list, size_t index) {
     walk->steps_left--;
     return walk_check_part(walk, schema, list->value.items[index],
-                           (Path){.parent = list->path, .index = index});
+                           &(Path){.parent = list->path, .index = index});
 }
 
 static bool check_items(Walk *walk, const ListRules *rules, const Subject *subject) {
     size_t count = subject->value.len;
-    if (!rules->items && rules->prefix.count < count)
-        count = rules->prefix.count;
-    walk_mark_evaluated(subject, count);
-    for (size_t i = 0; i < count; i++)
-        if (!check_item(walk, i < rules->prefix.count ? rules->prefix.items[i] : rules->items,
-                        subject, i))
+    size_t prefixed = rules->prefix.count < count ? rules->prefix.count : count;
+    walk_mark_evaluated(subject, rules->items ? count : prefixed);
+    for (size_t i = 0; i < prefixed; i++)
+        if (!check_item(walk, rules->prefix.items[i], subject, i))
+            return false;
+    for (size_t i = prefixed; rules->items && i < count; i++)
+        if (!check_item(walk, rules->items, subject, i))
             return false;
     return true;
 }

@@ -7,7 +7,7 @@ static bool has_key(Value object, Slice key) {
 static inline bool check_member(Walk *walk, const Schema *schema, const Subject *object,
                                 const Member *member) {
     return walk_check_part(walk, schema, member->value,
-                           (Path){.parent = object->path, .key = member->key});
+                           &(Path){.parent = object->path, .key = member->key});
 }
 
 static __attribute__((noinline)) bool reject_key(Walk *walk, const ObjectRules *rules,
@@ -63,7 +63,8 @@ static bool check_members(Walk *walk, const ObjectRules *rules, const Subject *s
     for (size_t i = 0; i < subject->value.len; i++) {
         const Member *member = &subject->value.members[i];
         const Property *property =
-            next < properties->count && slice_equal(properties->items[next].key, member->key)
+            next < properties->count &&
+                    value_set_same_text(properties->items[next].key, member->key)
                 ? &properties->items[next]
                 : find_property(properties, subject->value, member->key);
         bool named = property != NULL;

@@ -212,9 +212,10 @@ Schema *resource_follow(Resources *resources, Resource *from, Slice reference, E
     Arena *arena = resources->arena;
     Slice fragment = reference, uri, path;
     Slice name = slice_split(&fragment, '#');
-    Resource *resource = name.len ? NULL : from;
-    if (!resource && uri_resolve(from->uri, name, arena, &uri))
-        resource = owner_of(&from->file->ids, uri);
+    if (!name.len)
+        return find_part(resources, from, fragment, error);
+    Resource *resource =
+        uri_resolve(from->uri, name, arena, &uri) ? owner_of(&from->file->ids, uri) : NULL;
     if (resource)
         return find_part(resources, resource, fragment, error);
     if (uri_to_path(name, arena, &path))

@@ -7,9 +7,9 @@ typedef struct ValueSetSlot {
 
 enum { MAX_UNHASHED = 8 };
 
-static bool same(Value a, Value b) {
+static inline bool same(Value a, Value b) {
     if (a.kind == VALUE_STRING && b.kind == VALUE_STRING)
-        return slice_equal(value_text(a), value_text(b));
+        return value_set_same_text(value_text(a), value_text(b));
     return value_equal(a, b);
 }
 

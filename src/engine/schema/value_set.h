@@ -13,6 +13,21 @@ typedef struct {
 
 #define VALUE_SET_NONE UINT32_MAX
 
+// Keys and the choices of an enum are short, and a call to memcmp costs more than comparing them.
+static inline bool value_set_same_text(Slice a, Slice b) {
+    enum { WORD = sizeof(uint32_t) };
+    if (a.len != b.len)
+        return false;
+    if (a.len < WORD)
+        return !a.len || (a.data[0] == b.data[0] && a.data[a.len / 2] == b.data[a.len / 2] &&
+                          a.data[a.len - 1] == b.data[a.len - 1]);
+    size_t last = a.len - WORD;
+    for (size_t at = 0; at < last; at += WORD)
+        if (memcmp(a.data + at, b.data + at, WORD) != 0)
+            return false;
+    return memcmp(a.data + last, b.data + last, WORD) == 0;
+}
+
 // Borrows the list's items.
 ValueSet value_set_of(Value list, Arena *arena);
 // The index of the first equal item, or VALUE_SET_NONE.

@@ -137,6 +137,8 @@ static inline bool check_choices(Walk *walk, const ValueSet *choices, const char
 }
 
 static inline bool check_own_rules(Walk *walk, const Schema *schema, const Subject *subject) {
+    if (!(schema->ruled & type_set_of(subject->value)))
+        return true;
     switch (subject->value.kind) {
     case VALUE_NUMBER:
         walk->steps_left -= subject->value.len / BYTES_PER_STEP;

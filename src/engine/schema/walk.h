@@ -51,9 +51,9 @@ bool walk_try(Walk *walk, const Schema *schema, const Subject *subject);
 Slice walk_first_reason(Walk *walk, const Schema *schema, Value value, const Path *path);
 
 // Checks an item or a member.
-static inline bool walk_check_part(Walk *walk, const Schema *schema, Value part, Path step) {
+static inline bool walk_check_part(Walk *walk, const Schema *schema, Value part, const Path *step) {
     return (schema->unchecked & type_set_of(part)) ||
-           walk_check(walk, schema, &(Subject){.value = part, .path = &step});
+           walk_check(walk, schema, &(Subject){.value = part, .path = step});
 }
 
 static inline void walk_mark_evaluated(const Subject *subject, size_t count) {
