@@ -1,0 +1,28 @@
+// What is known of each scheme://host:port that has been asked for.
+#pragma once
+
+#include "base/table.h"
+#include "exchange/exchange.h"
+#include "http/proxy.h"
+
+typedef struct {
+    Slice address; // host:port
+    Slice host;
+    bool is_https;
+    const Proxy *proxy; // NULL where requests go direct
+    bool needs_lookup;  // what is connected to, be it the proxy, has a name
+    Activity opening;   // how far its latest connection has come
+    bool asked_for_certificate;
+    bool has_answered;
+} Origin;
+
+// Zeroed but for the rules, it is empty.
+typedef struct {
+    ProxyRules proxies;
+    Table by_key;
+    Buffer key;
+    Arena arena;
+} Origins;
+
+Origin *origins_find(Origins *origins, const Url *url);
+void origins_free(Origins *origins);

@@ -1,0 +1,56 @@
+// A libcurl handle and the one request that it carries at a time. It lets libcurl send the request
+// once, and says when the server provably has not processed it.
+#pragma once
+
+#include "http/connections.h"
+#include "http/deadlines.h"
+#include "http/incoming.h"
+#include "http/milestones.h"
+#include "http/outgoing.h"
+#include "http/tls.h"
+
+// What the transfers of one client share.
+typedef struct {
+    Connections *connections;
+    Tls *tls;
+    Origins origins;
+    struct curl_slist *resolve;
+} Network;
+
+// One try at getting the request to the server.
+typedef struct {
+    Milestones reached;
+    Connection *connection; // from the time of sending, for as long as bytes arrive
+    bool found_spent;       // the server had closed the connection, so nothing was sent
+    bool resend_blocked;
+    bool ended_at_head; // the response is whole, though libcurl was stopped
+    int socket_error;
+} Attempt;
+
+typedef struct Transfer {
+    Deadline deadline; // first, so that a deadline leads back to its transfer
+    Network *network;
+    CURL *easy; // NULL until it is needed
+    HttpCall *call;
+    Origin *origin;
+    unsigned restarts;
+    Attempt attempt;
+    Outgoing outgoing;
+    Incoming incoming;
+    char libcurl_error[CURL_ERROR_SIZE];
+} Transfer;
+
+Transfer *transfer_new(Network *network);
+void transfer_free(Transfer *transfer);
+
+// Readies `easy` for the multi handle. False where the call has failed without being sent.
+bool transfer_begin(Transfer *transfer, HttpCall *call);
+Transfer *transfer_of(CURL *easy);
+Activity transfer_activity(const Transfer *transfer);
+
+// The remaining two are for a handle that has left the multi handle.
+
+// Fills in the exchange and returns true, or readies `easy` to start again and returns false.
+bool transfer_conclude(Transfer *transfer, CURLcode result);
+// Fills in the exchange with what has come, and FAILURE_DEADLINE or FAILURE_CANCELLED.
+void transfer_abandon(Transfer *transfer, FailureKind kind);
