@@ -33,7 +33,8 @@ size_t text_width(Slice text) {
 }
 
 static bool acts_on_terminal(ucs4_t c) {
-    return (c >= 0x80 && c <= 0x9f) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+    return (c >= 0x80 && c <= 0x9f) || c == 0x61c || c == 0x200e || c == 0x200f ||
+           (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
 }
 
 // Writes the first character of `bytes`, which is not printable ASCII, and returns its length.

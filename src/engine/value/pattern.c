@@ -6,6 +6,7 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 #include <stdatomic.h>
+#include <unistr.h>
 
 enum {
     // The bound on one match: a step is one item of the pattern tried, or a few bytes passed over.
@@ -47,7 +48,7 @@ static void release(void *resource) {
 }
 
 static pcre2_code *compile(Slice source, PatternDialect dialect, int *fault, size_t *offset) {
-    uint32_t options = PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C;
+    uint32_t options = PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C;
     pcre2_compile_context *context = checked(pcre2_compile_context_create(NULL));
     if (dialect == PATTERN_ECMA) {
         options |= PCRE2_DOLLAR_ENDONLY | PCRE2_ALLOW_EMPTY_CLASS | PCRE2_MATCH_UNSET_BACKREF;
@@ -133,9 +134,23 @@ static int run(const pcre2_code *code, Slice subject, pcre2_jit_stack *stack,
     pcre2_set_match_limit(context, UINT32_MAX);
     pcre2_set_heap_limit(context, MAX_BACKTRACK_MEMORY >> 10);
     pcre2_jit_stack_assign(context, NULL, stack);
-    int outcome = pcre2_match(code, (PCRE2_SPTR)subject.data, subject.len, 0, 0, match, context);
+    int outcome = pcre2_match(code, (PCRE2_SPTR)subject.data, subject.len, 0, PCRE2_NO_UTF_CHECK,
+                              match, context);
     pcre2_match_context_free(context);
     return outcome;
+}
+
+// A copy with the control character SUB for each invalid byte, or NULL if there is none. PCRE2 has
+// a mode for invalid UTF-8, but in it 10.42's JIT fails to match \D, \S and \W beyond ASCII.
+static char *mend(Slice subject) {
+    const uint8_t *start = (const uint8_t *)subject.data, *end = start + subject.len;
+    char *copy = NULL;
+    for (const uint8_t *at = start; (at = u8_check(at, (size_t)(end - at))); at++) {
+        if (!copy)
+            copy = memcpy(memory_alloc(subject.len), start, subject.len);
+        copy[at - start] = '\x1a';
+    }
+    return copy;
 }
 
 PatternResult pattern_match(const Pattern *pattern, Slice subject, Slice *group) {
@@ -143,10 +158,12 @@ PatternResult pattern_match(const Pattern *pattern, Slice subject, Slice *group)
         subject = SLICE("");
     const pcre2_code *code = choose_code(pattern, subject.len);
     pcre2_match_data *match = checked(pcre2_match_data_create(2, NULL));
-    int outcome = run(code, subject, NULL, match);
+    char *mended = mend(subject);
+    Slice valid = {mended ? mended : subject.data, subject.len};
+    int outcome = run(code, valid, NULL, match);
     if (outcome == PCRE2_ERROR_JIT_STACKLIMIT) {
         pcre2_jit_stack *stack = pcre2_jit_stack_create(1 << 20, MAX_BACKTRACK_MEMORY, NULL);
-        outcome = run(code, subject, stack, match);
+        outcome = run(code, valid, stack, match);
         pcre2_jit_stack_free(stack);
     }
     if (group) {
@@ -156,6 +173,7 @@ PatternResult pattern_match(const Pattern *pattern, Slice subject, Slice *group)
         *group = set ? (Slice){subject.data + offsets[2], offsets[3] - offsets[2]} : (Slice){0};
     }
     pcre2_match_data_free(match);
+    free(mended);
     if (outcome >= 0)
         return PATTERN_MATCH;
     return outcome == PCRE2_ERROR_NOMATCH ? PATTERN_NO_MATCH : PATTERN_GAVE_UP;

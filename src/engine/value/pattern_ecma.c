@@ -9,6 +9,20 @@
     "\\x00-\\x08\\x0e-\\x1f!-\\x9f\\xa1-\\u167f\\u1681-\\u1fff\\u200b-\\u2027\\u202a-\\u202e"      \
     "\\u2030-\\u205e\\u2060-\\u2fff\\u3001-\\ufefe\\uff00-\\u{10ffff}"
 
+// NULL if the name is not that of a general category.
+static const char *short_category_name(Slice name) {
+    static const char *const aliases[][2] = {
+        {"cntrl", "Cc"}, {"digit", "Nd"}, {"punct", "P"}, {"Combining_Mark", "M"}};
+    for (size_t i = 0; i < COUNT_OF(aliases); i++) {
+        if (slice_is(name, aliases[i][0]))
+            return aliases[i][1];
+    }
+    Arena scratch = {0};
+    uc_general_category_t category = uc_general_category_byname(arena_copy(&scratch, name).data);
+    arena_free(&scratch);
+    return uc_general_category_name(category);
+}
+
 // PCRE2 knows a general category only by its short name.
 static size_t write_property(Buffer *out, Slice text) {
     Slice rest = slice_skip(text, strlen("\\p{"));
@@ -18,10 +32,7 @@ static size_t write_property(Buffer *out, Slice text) {
     Slice value = name, key = slice_split(&value, '=');
     if (value.data && (slice_is(key, "gc") || slice_is(key, "General_Category")))
         name = value;
-    Arena scratch = {0};
-    uc_general_category_t category = uc_general_category_byname(arena_copy(&scratch, name).data);
-    arena_free(&scratch);
-    const char *short_name = uc_general_category_name(category);
+    const char *short_name = short_category_name(name);
     if (!short_name)
         return 0;
     buffer_format(out, "\\%c{%s}", text.data[1], short_name);
