@@ -1,0 +1,16 @@
+// A file's `defaults`, and the steps that they apply to.
+#pragma once
+
+#include "plan/site.h"
+
+// Sets up the defaults of the source. `map` is NULL if there are none.
+void defaults_read(Source *source, const Site *map);
+
+Nanos defaults_timeout(const Source *source);
+// For the `url` of a task that starts with /. Reports that there is none, and returns NULL.
+const Template *defaults_base_url(const Site *url, uint32_t task);
+
+// Once every task has been read: gives the steps their default headers and the tasks the edges
+// that defaults bring, and releases what defaults_read took. A default that reads a task is left
+// out of that task and its ancestors, so it cannot make a cycle.
+void defaults_apply(Source *source);

@@ -1,0 +1,91 @@
+// The plan format: every key, declared once. Reading, "did you mean" and "belongs in" derive from
+// these tables. Each enum indexes the keys of its section.
+#pragma once
+
+#include "base/slice.h"
+
+typedef enum {
+    SHAPE_ANY,
+    SHAPE_TEXT, // a literal
+    SHAPE_TEMPLATE,
+    SHAPE_EXPRESSION,
+    SHAPE_BOOLEAN,
+    SHAPE_COUNT,
+    SHAPE_DURATION,
+    SHAPE_CHOICE,
+    SHAPE_CHOICES,    // a list of them, or one
+    SHAPE_NAMES,      // a list of literals, or one
+    SHAPE_ASSERTIONS, // a list of expressions, which may nest, or one
+    SHAPE_FIELDS,     // a map from names to a template or a list of them
+    SHAPE_SECTION,
+    SHAPE_SECTION_LIST,
+    SHAPE_SECTION_MAP, // from the author's own names to a section, or to a value in its place
+} Shape;
+
+typedef struct Section Section;
+
+typedef struct {
+    const char *name;
+    Shape shape;
+    const char *description;
+    bool required;
+    bool may_be_zero;           // a duration
+    const Section *section;     // for the shapes that hold sections
+    const char *const *choices; // ends with NULL
+    const char *elsewhere;      // what other tools call it, separated by spaces
+} Key;
+
+enum { SECTION_MAX_KEYS = 10 };
+
+struct Section {
+    const char *title; // as it reads after "in"
+    const Key *keys;
+    size_t key_count;
+    const char *ignored_prefix; // keys that start with it are the author's own
+};
+
+enum { PLAN_NAME, PLAN_ENV, PLAN_DEFAULTS, PLAN_TASKS };
+enum { SECRET_REF_NAME };
+enum { DEFAULTS_TIMEOUT, DEFAULTS_HEADERS, DEFAULTS_BASE_URL };
+enum { TASK_NAME, TASK_STEPS, TASK_NEEDS, TASK_HOLDS, TASK_COOKIES };
+enum {
+    STEP_NAME,
+    STEP_HTTP,
+    STEP_WAIT_FOR,
+    STEP_TIMEOUT,
+    STEP_ASSERT,
+    STEP_RESULTS,
+    STEP_RETRY,
+    STEP_REPEAT,
+};
+// The bodies stand together, from HTTP_FORM to HTTP_MULTIPART.
+enum {
+    HTTP_METHOD,
+    HTTP_URL,
+    HTTP_HEADERS,
+    HTTP_QUERY,
+    HTTP_FORM,
+    HTTP_JSON,
+    HTTP_BODY,
+    HTTP_BODY_FILE,
+    HTTP_MULTIPART,
+    HTTP_FOLLOW_REDIRECTS,
+};
+enum { MULTIPART_FIELDS, MULTIPART_FILES };
+enum { UPLOAD_PATH, UPLOAD_FILENAME, UPLOAD_CONTENT_TYPE };
+enum { WAIT_HTTP, WAIT_UNTIL, WAIT_INTERVAL };
+enum { RESULT_SECRET };
+enum { RETRY_ON, RETRY_ATTEMPTS, RETRY_DELAY };
+enum { RETRY_ON_CONNECT, RETRY_ON_5XX };
+enum { REPEAT_COUNT, REPEAT_MODE };
+enum { REPEAT_MODE_SERIAL, REPEAT_MODE_PARALLEL };
+
+extern const Section format_plan, format_secret_ref, format_defaults, format_task, format_step,
+    format_http, format_multipart, format_upload, format_wait, format_result, format_retry,
+    format_repeat;
+
+// Every section, ending with NULL.
+extern const Section *const format_sections[];
+
+// NULL if the section has no key of that name.
+const Key *format_find_key(const Section *section, Slice name);

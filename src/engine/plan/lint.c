@@ -1,0 +1,42 @@
+#include "plan/lint.h"
+
+static void add_counted_lists(Table *counted, Assertions assertions) {
+    for (size_t i = 0; i < assertions.count; i++) {
+        const ExprFacts *facts = expr_facts(assertions.items[i].expr);
+        for (size_t j = 0; j < facts->counted_count; j++) {
+            if (!table_find(counted, facts->lists_counted[j]))
+                table_add(counted, facts->lists_counted[j]);
+        }
+    }
+}
+
+static void lint_quantifiers(const Site *step, const char *key, Assertions assertions,
+                             const Table *counted) {
+    for (size_t i = 0; i < assertions.count; i++) {
+        const ExprFacts *facts = expr_facts(assertions.items[i].expr);
+        for (size_t j = 0; j < facts->assumed_count; j++) {
+            Slice list = facts->lists_assumed[j];
+            if (table_find(counted, list))
+                continue;
+            Site site = site_named(step, slice_of(key), assertions.items[i].line);
+            site_warn(&site,
+                      "\"%.*s\" holds on an empty %.*s; add %.*s count N or a len() assertion on "
+                      "it in the same step",
+                      SLICE_ARG(slice_trim(facts->source)), SLICE_ARG(list), SLICE_ARG(list));
+        }
+    }
+}
+
+void lint_step(const Site *site, const Task *task, const Step *step) {
+    if (step->asserts.count + step->until.count == 0)
+        site_warn(site,
+                  "step %zu of %.*s has no assert, so it passes on a 500; add one, such as %s",
+                  (size_t)(step - task->steps) + 1, SLICE_ARG(task->name),
+                  step->mode == STEP_SINGLE ? "status == 200" : "responses any (it.status == 200)");
+    Table counted = {0};
+    add_counted_lists(&counted, step->until);
+    add_counted_lists(&counted, step->asserts);
+    lint_quantifiers(site, "waitFor", step->until, &counted);
+    lint_quantifiers(site, "assert", step->asserts, &counted);
+    table_free(&counted);
+}

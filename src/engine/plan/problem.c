@@ -1,0 +1,58 @@
+#include "plan/problem.h"
+
+#include "base/text.h"
+
+void problems_add(Problems *problems, Problem problem) {
+    problem.sequence = (uint32_t)problems->list.count;
+    problems->error_count += !problem.is_warning;
+    VECTOR_PUSH(&problems->list, problem);
+}
+
+static int compare_places(const void *left, const void *right) {
+    const Problem *a = left, *b = right;
+    if (a->file_index != b->file_index)
+        return a->file_index < b->file_index ? -1 : 1;
+    if (a->line != b->line)
+        return a->line < b->line ? -1 : 1;
+    return (a->sequence > b->sequence) - (a->sequence < b->sequence);
+}
+
+void problems_sort(Problems *problems) {
+    if (problems->list.count)
+        qsort(problems->list.items, problems->list.count, sizeof(Problem), compare_places);
+}
+
+static void write_problem(Buffer *out, const Problem *problem) {
+    text_write_visible(out, problem->file);
+    if (problem->line)
+        buffer_format(out, ":%u", problem->line);
+    buffer_append_text(out, problem->is_warning ? ": warning: " : ": ");
+    if (problem->path.len) {
+        text_write_visible(out, problem->path);
+        buffer_append_text(out, ": ");
+    }
+    text_write_visible(out, problem->message);
+    buffer_append_byte(out, '\n');
+}
+
+void problems_write(Buffer *out, const Problems *problems) {
+    size_t errors = 0;
+    for (size_t i = 0; i < problems->list.count; i++) {
+        const Problem *problem = &problems->list.items[i];
+        write_problem(out, problem);
+        errors += !problem->is_warning;
+        bool ends_file =
+            i + 1 == problems->list.count || problem[1].file_index != problem->file_index;
+        if (ends_file && errors) {
+            text_write_visible(out, problem->file);
+            buffer_format(out, ": %zu load error(s); nothing ran\n", errors);
+            errors = 0;
+        }
+    }
+}
+
+void problems_free(Problems *problems) {
+    VECTOR_FREE(&problems->list);
+    arena_free(&problems->arena);
+    problems->error_count = 0;
+}

@@ -1,0 +1,29 @@
+// Load errors and lint warnings, and their text.
+#pragma once
+
+#include "base/buffer.h"
+#include "base/vector.h"
+
+typedef struct {
+    Slice file;
+    uint32_t line; // 0 where no line is at fault
+    Slice path;    // "tasks.login.steps[0].http.method"; may be empty
+    Slice message;
+    bool is_warning;
+    uint32_t file_index, sequence; // for sorting
+} Problem;
+
+// A zeroed one is empty.
+typedef struct {
+    Arena arena;
+    VECTOR(Problem) list; // by file, in the order given, and then by line
+    size_t error_count;
+} Problems;
+
+// The problem's text must be in the arena of `problems`.
+void problems_add(Problems *problems, Problem problem);
+void problems_sort(Problems *problems);
+
+// A line for each problem, safe for a terminal, and after a file's errors their count.
+void problems_write(Buffer *out, const Problems *problems);
+void problems_free(Problems *problems);

@@ -1,0 +1,145 @@
+#include "plan/request_plan.h"
+
+#include "plan/compile.h"
+#include "plan/defaults.h"
+#include "plan/env.h"
+#include "plan/field_plan.h"
+#include "plan/json_plan.h"
+#include "plan/phrase.h"
+#include "plan/secrecy.h"
+#include "plan/section.h"
+#include "plan/upload.h"
+
+static Slice read_method(const Entry *entry) {
+    if (!entry->valid || slice_is(entry->text, "GET"))
+        return SLICE("GET");
+    Slice method = entry->text;
+    bool valid = method.len > 0;
+    for (size_t i = 0; i < method.len; i++) {
+        char c = method.data[i];
+        valid &= (c >= 'A' && c <= 'Z') || (i > 0 && c == '-');
+    }
+    if (!valid)
+        site_error(&entry->site,
+                   "method \"%.*s\" must be an upper case HTTP method such as GET or POST",
+                   SLICE_ARG(method));
+    return arena_copy(entry->site.source->load->arena, method);
+}
+
+static bool may_start(Slice start, Slice scheme) {
+    return slice_equal_caseless(slice_take(start, scheme.len), slice_take(scheme, start.len));
+}
+
+const Template *request_plan_read_url(const Site *site, const Context *context, bool *is_path) {
+    const Template *template = compile_template(site, context);
+    if (!template)
+        return NULL;
+    _Alignas(ARENA_ALIGNMENT) char storage[1024];
+    Arena arena = arena_over(storage, sizeof storage);
+    Slice url = {0};
+    bool is_known = env_render_url(site->source, template, &arena, &url);
+    if (!is_known)
+        url = template->parts[0].literal;
+    Error error = {0};
+    if (is_path && slice_starts_with(url, SLICE("/"))) {
+        *is_path = true;
+    } else if (is_known ||
+               !(may_start(url, SLICE("http://")) || may_start(url, SLICE("https://")))) {
+        if (request_check_url(url, &arena, &error))
+            secrecy_add_url(site->source->load, url);
+        else
+            site_error(site, "%.*s", SLICE_ARG(error.message));
+    }
+    arena_free(&arena);
+    return template;
+}
+
+static FieldPlans read_headers(const Site *map, const Context *context) {
+    FieldPlanList headers = {0};
+    field_plan_check_header_names(map);
+    for (size_t i = 0; i < map->node->len; i++)
+        field_plan_read_header(map, &map->node->pairs[i], context, &headers);
+    return field_plan_finish(&headers, &map->source->arena);
+}
+
+static void read_multipart(const Site *site, const Context *context, BodyPlan *body) {
+    Entries entries;
+    section_read(site, &format_multipart, &entries);
+    if (entries.at[MULTIPART_FIELDS].valid)
+        body->fields = field_plan_read(&entries.at[MULTIPART_FIELDS].site, context);
+    if (entries.at[MULTIPART_FILES].valid)
+        upload_read_parts(&entries.at[MULTIPART_FILES].site, body);
+    if (site->node->len == 0)
+        site_error(site, "multipart needs fields, files or both");
+}
+
+static void read_text_body(const Site *site, const Context *context, BodyPlan *body) {
+    if (site->node->kind == NODE_SCALAR)
+        body->text = compile_template(site, context);
+    else if (site_expect(site, site->node->kind, "text"))
+        site_error(
+            site, "body takes text; write json to send this as JSON, or form to send it as a form");
+}
+
+static const BodyPlan *read_body(const Entry *entry, int key, const Context *context) {
+    BodyPlan *body = ARENA_NEW(entry->site.source->load->arena, BodyPlan);
+    switch (key) {
+    case HTTP_FORM:
+        body->kind = BODY_FORM;
+        body->fields = field_plan_read(&entry->site, context);
+        break;
+    case HTTP_JSON:
+        body->kind = BODY_JSON;
+        json_plan_read(&entry->site, context, body);
+        break;
+    case HTTP_BODY:
+        body->kind = BODY_TEXT;
+        read_text_body(&entry->site, context, body);
+        break;
+    case HTTP_BODY_FILE:
+        body->kind = BODY_FILE;
+        upload_read_body_file(&entry->site, entry->text, body);
+        break;
+    default:
+        body->kind = BODY_MULTIPART;
+        read_multipart(&entry->site, context, body);
+    }
+    return body;
+}
+
+static void read_bodies(const Site *site, const Entries *entries, const Context *context,
+                        RequestPlan *request) {
+    Phrase bodies = {0};
+    for (int key = HTTP_FORM; key <= HTTP_MULTIPART; key++) {
+        if (!entries->at[key].valid)
+            continue;
+        phrase_add(&bodies, slice_of(format_http.keys[key].name));
+        request->body = read_body(&entries->at[key], key, context);
+    }
+    if (bodies.count > 1)
+        site_error(site, "an http step sends one body; this one sets %s",
+                   phrase_words(&bodies, "and", &site->source->arena));
+    if (bodies.count && !entries->at[HTTP_METHOD].written && !site_lost(site, "method"))
+        site_error(site, "a request with a body needs a method; add one, such as method: POST");
+    if (entries->at[HTTP_MULTIPART].valid &&
+        field_plan_has_header(request->headers, SLICE("Content-Type")))
+        site_error(&entries->at[HTTP_HEADERS].site, "vero sets the Content-Type of a multipart "
+                                                    "body, with its boundary; remove this header");
+}
+
+void request_plan_read(const Site *site, const Context *context, RequestPlan *request) {
+    Entries entries;
+    section_read(site, &format_http, &entries);
+    request->method = read_method(&entries.at[HTTP_METHOD]);
+    request->follow_redirects = section_number_or(&entries.at[HTTP_FOLLOW_REDIRECTS], false);
+    bool is_path = false;
+    if (entries.at[HTTP_URL].valid)
+        request->url = request_plan_read_url(&entries.at[HTTP_URL].site, context, &is_path);
+    if (is_path)
+        request->base_url = defaults_base_url(&entries.at[HTTP_URL].site, context->task);
+    if (entries.at[HTTP_HEADERS].valid)
+        request->headers = read_headers(&entries.at[HTTP_HEADERS].site, context);
+    if (entries.at[HTTP_QUERY].valid)
+        request->query = field_plan_read(&entries.at[HTTP_QUERY].site, context);
+    read_bodies(site, &entries, context, request);
+}

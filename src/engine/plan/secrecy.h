@@ -1,0 +1,18 @@
+// What a load can know to be secret before anything is sent.
+#pragma once
+
+#include "plan/load.h"
+
+// Every string and number in the value that has `min_size` bytes or more.
+void secrecy_add_value(Load *load, Slice name, Value value, size_t min_size);
+
+// The credentials of a header whose value is known, if it is one that carries them.
+void secrecy_add_header(Load *load, Field header);
+// Those that a URL's user and password become.
+void secrecy_add_url(Load *load, Slice url);
+
+// Makes secrets of the env values and results that reach load->credential_uses.
+void secrecy_infer(Load *load);
+
+// Hides the load's secrets in the messages of its problems.
+void secrecy_scrub_problems(Load *load);

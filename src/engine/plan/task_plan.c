@@ -1,0 +1,135 @@
+#include "plan/task_plan.h"
+
+#include "plan/edge.h"
+#include "plan/section.h"
+#include "plan/step_plan.h"
+#include "plan/usage.h"
+
+#include <unictype.h>
+#include <unistr.h>
+
+void task_plan_declare(const Site *list) {
+    Source *source = list->source;
+    Load *load = source->load;
+    Table *names = &load->plan->index[source->index].names;
+    for (size_t i = 0; i < list->node->len; i++) {
+        const YamlNode *node = &list->node->items[i];
+        const YamlNode *name = yaml_node_find(node, slice_of(format_task.keys[TASK_NAME].name));
+        TaskDraft draft = {.task = {.file = source->index, .line = node->line}};
+        if (name && name->kind == NODE_SCALAR && name->len) {
+            draft.task.name = arena_copy(load->arena, yaml_node_text(name));
+            if (!table_find(names, draft.task.name))
+                table_add(names, draft.task.name)->index = load->tasks.count;
+        } else {
+            source->has_nameless_task = true;
+        }
+        VECTOR_PUSH(&load->tasks, draft);
+    }
+}
+
+// Many scripts write their vowels as marks.
+static bool is_name(Slice text) {
+    for (Slice rest = text; rest.len;) {
+        ucs4_t c = 0;
+        rest = slice_skip(rest, (size_t)u8_mbtouc(&c, (const uint8_t *)rest.data, rest.len));
+        if (c != '-' && c != '_' && !uc_is_alnum(c) && !uc_is_general_category(c, UC_CATEGORY_M))
+            return false;
+    }
+    return text.len > 0;
+}
+
+static void check_name(const Entry *name, uint32_t task) {
+    const Load *load = name->site.source->load;
+    uint32_t first = task;
+    if (!is_name(name->text))
+        site_error(&name->site,
+                   "task name \"%.*s\" must be made of letters, digits, - and _; a step's name may "
+                   "be any text",
+                   SLICE_ARG(name->text));
+    else if (plan_find_task(load->plan, name->site.source->index, name->text, &first) &&
+             first != task)
+        site_error(&name->site, "there is already a task \"%.*s\", on line %u",
+                   SLICE_ARG(name->text), load->tasks.items[first].task.line);
+}
+
+static void read_needs(const Site *list, TaskDraft *draft) {
+    for (size_t i = 0; i < site_count(list); i++) {
+        Site item = site_at(list, i);
+        Slice name = {0};
+        Link link = {.line = item.line};
+        if (site_literal(&item, "a task's name", &name) && usage_find_task(&item, name, &link.task))
+            VECTOR_PUSH(&draft->links, link);
+    }
+}
+
+static uint32_t find_or_add_hold(Load *load, Slice name) {
+    const TableSlot *known = table_find(&load->hold_indexes, name);
+    if (known)
+        return (uint32_t)known->index;
+    name = arena_copy(load->arena, name);
+    table_add(&load->hold_indexes, name)->index = load->holds.count;
+    VECTOR_PUSH(&load->holds, name);
+    return (uint32_t)load->holds.count - 1;
+}
+
+static void read_holds(const Site *list, Task *task) {
+    Load *load = list->source->load;
+    uint32_t *holds = ARENA_ARRAY(load->arena, uint32_t, site_count(list));
+    Table seen = {0};
+    for (size_t i = 0; i < site_count(list); i++) {
+        Site item = site_at(list, i);
+        Slice name = {0};
+        if (!site_literal(&item, "a resource's name", &name) || table_find(&seen, name))
+            continue;
+        table_add(&seen, name);
+        holds[task->hold_count++] = find_or_add_hold(load, name);
+    }
+    task->holds = holds;
+    table_free(&seen);
+}
+
+static void read_steps(const Site *list, uint32_t task) {
+    Load *load = list->source->load;
+    TaskDraft *draft = &load->tasks.items[task];
+    if (list->node->len == 0)
+        site_error(list, "is empty; a task needs at least one step");
+    draft->task.step_count = list->node->len;
+    draft->task.steps = draft->steps = ARENA_ARRAY(load->arena, Step, list->node->len);
+    size_t uses = load->variables.uses.count;
+    for (size_t i = 0; i < list->node->len; i++) {
+        Site step = site_of_item(list, i);
+        step_plan_read(&step, task, i);
+    }
+    edge_add_reads(load, task, variables_uses_since(&load->variables, uses));
+}
+
+static void read_task(const Site *site, uint32_t task) {
+    TaskDraft *draft = &site->source->load->tasks.items[task];
+    Entries entries;
+    section_read(site, &format_task, &entries);
+    if (entries.at[TASK_NAME].valid)
+        check_name(&entries.at[TASK_NAME], task);
+    if (entries.at[TASK_NEEDS].valid)
+        read_needs(&entries.at[TASK_NEEDS].site, draft);
+    if (entries.at[TASK_HOLDS].valid)
+        read_holds(&entries.at[TASK_HOLDS].site, &draft->task);
+    draft->task.cookies = section_number_or(&entries.at[TASK_COOKIES], false);
+    if (entries.at[TASK_STEPS].valid)
+        read_steps(&entries.at[TASK_STEPS].site, task);
+    draft->results_unsure = draft->task.step_count == 0 || site_lost(site, "results");
+}
+
+void task_plan_read(const Site *list) {
+    Source *source = list->source;
+    if (list->node->len == 0)
+        site_error(list, "the plan has no tasks");
+    size_t lost_by_file = source->lost_keys.count;
+    for (uint32_t i = 0; i < list->node->len; i++) {
+        Site site = site_of_item(list, i);
+        Slice name = source->load->tasks.items[source->first_task + i].task.name;
+        if (name.len)
+            site.path.key = name;
+        read_task(&site, source->first_task + i);
+        source->lost_keys.count = lost_by_file;
+    }
+}

@@ -1,0 +1,188 @@
+#include "plan/usage.h"
+
+#include "plan/env.h"
+#include "plan/phrase.h"
+
+typedef struct EarlyRead {
+    Site site;
+    const Variable *result;
+} EarlyRead;
+
+static const NameSet single_response = NAMES_OF_RESPONSE | NAME_BIT(NAME_RESPONSE);
+static const NameSet any_response = single_response | NAME_BIT(NAME_RESPONSES);
+
+static bool repeats(const Context *context) {
+    return context->mode == STEP_SERIAL || context->mode == STEP_PARALLEL;
+}
+
+static NameSet names_in_scope(const Site *site, const Context *context) {
+    NameSet names = NAME_BIT(NAME_ENV) | NAME_BIT(NAME_RUN);
+    if (context->stage >= STAGE_DEFAULTS)
+        names |= NAME_BIT(NAME_TASKS);
+    if (context->stage >= STAGE_REQUEST)
+        names |= NAME_BIT(NAME_RESULTS);
+    bool may_repeat = repeats(context) || site_lost(site, "repeat");
+    if (context->stage == STAGE_REQUEST && may_repeat)
+        names |= NAME_BIT(NAME_REPEAT);
+    if (context->stage == STAGE_RESPONSE)
+        names |=
+            (may_repeat ? NAME_BIT(NAME_RESPONSES) : 0) | (repeats(context) ? 0 : single_response);
+    return names;
+}
+
+static bool report_out_of_scope(const Site *site, const Context *context, Name name) {
+    const char *text = name_text(name);
+    if (context->stage == STAGE_ENV)
+        return site_error(
+            site, "env is rendered before any task runs, so it can read only env and run, not %s",
+            text);
+    if (context->stage == STAGE_DEFAULTS)
+        return site_error(
+            site, "a default serves every step, so it can read only env, run and tasks, not %s",
+            text);
+    if (name == NAME_REPEAT)
+        return site_error(site,
+                          "repeat.index exists only in the request of a step that has repeat");
+    if (context->stage == STAGE_REQUEST && NAME_BIT(name) & any_response)
+        return site_error(site,
+                          "%s belongs to a response, and a request has none yet; capture the value "
+                          "under results in an earlier step, and read results.NAME",
+                          text);
+    if (name == NAME_RESPONSES)
+        return site_error(site, "responses exists only in a step that has repeat; this one has a "
+                                "single response, with status, headers and body");
+    return site_error(site,
+                      "%s belongs to a single response, and this step repeats; read it through "
+                      "responses, as in responses all (it%s%s ...)",
+                      text, name == NAME_RESPONSE ? "" : ".", name == NAME_RESPONSE ? "" : text);
+}
+
+static bool check_sole_field(const Site *site, const Reference *reference, const char *field) {
+    return (reference->key_count && slice_is(reference->keys[0], field)) ||
+           site_error(site, "%s has one field; write %s.%s", name_text(reference->name),
+                      name_text(reference->name), field);
+}
+
+static bool add_use(const Site *site, Variable *variable, const Reference *reference) {
+    VECTOR_PUSH(&site->source->load->variables.uses, (Use){variable, reference, site->line});
+    return true;
+}
+
+static bool check_env(const Site *site, const Reference *reference) {
+    if (reference->key_count == 0)
+        return site_error(site, "env must be followed by a literal name, as in env.baseUrl");
+    Variable *variable = env_find(site, reference->keys[0]);
+    return variable && add_use(site, variable, reference);
+}
+
+// A near name, or else all that the task captures so far.
+static const char *hint_at_result(const Site *site, const TaskDraft *draft, Slice name) {
+    Suggestion suggestion = {.typed = name};
+    Phrase known = {0};
+    for (const Variable *it = draft->results; it && site_may_suggest(site, 1); it = it->next) {
+        suggestion_offer(&suggestion, it->name);
+        phrase_add(&known, it->name);
+    }
+    Arena *arena = &site->source->arena;
+    if (suggestion.best.len || known.count == 0)
+        return site_suggest(site, &suggestion);
+    return arena_format(arena, "; there is %s", phrase_words(&known, "and", arena)).data;
+}
+
+static bool check_own_result(const Site *site, const Context *context, const Reference *reference) {
+    if (reference->key_count == 0)
+        return site_error(site, "results must be followed by a literal name, as in results.id");
+    Load *load = site->source->load;
+    Slice name = reference->keys[0];
+    Variable *result = variables_find(&load->variables, VARIABLE_RESULT, context->task, name);
+    if (result && result->definitions)
+        return add_use(site, result, reference);
+    if (site_lost(site, "results"))
+        return false;
+    return site_error(site, "no earlier step of this task captures the result \"%.*s\"%s",
+                      SLICE_ARG(name),
+                      hint_at_result(site, &load->tasks.items[context->task], name));
+}
+
+bool usage_find_task(const Site *site, Slice name, uint32_t *task) {
+    const Source *source = site->source;
+    const Load *load = source->load;
+    if (plan_find_task(load->plan, source->index, name, task))
+        return true;
+    Suggestion suggestion = {.typed = name};
+    if (site_may_suggest(site, load->tasks.count - source->first_task)) {
+        for (size_t i = source->first_task; i < load->tasks.count; i++)
+            suggestion_offer(&suggestion, load->tasks.items[i].task.name);
+    }
+    if (source->has_nameless_task && suggestion.best.len == 0)
+        return false;
+    return site_error(site, "unknown task \"%.*s\"%s", SLICE_ARG(name),
+                      site_suggest(site, &suggestion));
+}
+
+static bool check_task_result(const Site *site, const Context *context,
+                              const Reference *reference) {
+    Source *source = site->source;
+    uint32_t task = 0;
+    if (reference->key_count && !usage_find_task(site, reference->keys[0], &task))
+        return false;
+    if (reference->key_count < 3 || !slice_is(reference->keys[1], "results"))
+        return site_error(site, "a task is read as tasks.TASK.results.NAME, with both names "
+                                "written out, so that the graph is known before anything runs");
+    Slice name = reference->keys[2];
+    if (context->stage >= STAGE_REQUEST && task == context->task)
+        return site_error(site,
+                          "a task cannot read itself through tasks; read an earlier step's result "
+                          "as results.%.*s",
+                          SLICE_ARG(name));
+    Variable *result = variables_get(&source->load->variables, VARIABLE_RESULT, task, name);
+    if (!result->definitions) {
+        EarlyRead *read = ARENA_NEW(&source->arena, EarlyRead);
+        *read = (EarlyRead){site_keep(site), result};
+        VECTOR_PUSH(&source->early_reads, read);
+    }
+    return add_use(site, result, reference);
+}
+
+static bool check_reference(const Site *site, const Context *context, const Reference *reference) {
+    switch (reference->name) {
+    case NAME_ENV:
+        return check_env(site, reference);
+    case NAME_TASKS:
+        return check_task_result(site, context, reference);
+    case NAME_RESULTS:
+        return check_own_result(site, context, reference);
+    default:
+        return check_sole_field(site, reference, reference->name == NAME_RUN ? "id" : "index");
+    }
+}
+
+bool usage_check(const Site *site, const Context *context, const Expr *expr) {
+    const ExprFacts *facts = expr_facts(expr);
+    NameSet in_scope = names_in_scope(site, context);
+    NameSet strangers = facts->names & ~in_scope;
+    bool valid = !strangers || report_out_of_scope(site, context, (Name)__builtin_ctz(strangers));
+    if (valid && context->mode == STEP_PARALLEL && facts->position_in_responses.len)
+        valid = site_error(site,
+                           "a parallel repeat collects responses in completion order: %.*s has no "
+                           "meaning in a set; assert on the set instead, as in responses where "
+                           "(it.status == 429) count 1",
+                           SLICE_ARG(facts->position_in_responses));
+    for (size_t i = 0; i < facts->reference_count; i++) {
+        if (NAME_BIT(facts->references[i].name) & in_scope)
+            valid &= check_reference(site, context, &facts->references[i]);
+    }
+    return valid;
+}
+
+void usage_finish(Source *source) {
+    for (size_t i = 0; i < source->early_reads.count; i++) {
+        const EarlyRead *read = source->early_reads.items[i];
+        const TaskDraft *draft = &source->load->tasks.items[read->result->owner];
+        if (!read->result->definitions && !draft->results_unsure)
+            site_error(&read->site, "task %.*s has no result \"%.*s\"%s",
+                       SLICE_ARG(draft->task.name), SLICE_ARG(read->result->name),
+                       hint_at_result(&read->site, draft, read->result->name));
+    }
+    VECTOR_FREE(&source->early_reads);
+}

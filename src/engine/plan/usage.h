@@ -1,0 +1,22 @@
+// Which names an expression may use where it stands, and what each of them refers to.
+#pragma once
+
+#include "plan/site.h"
+
+typedef enum { STAGE_ENV, STAGE_DEFAULTS, STAGE_REQUEST, STAGE_RESPONSE } Stage;
+
+// Where an expression stands.
+typedef struct {
+    Stage stage;
+    uint32_t task; // from STAGE_REQUEST on
+    StepMode mode;
+} Context;
+
+// Reports the names that are out of scope or unknown, and adds the rest to the load's uses.
+bool usage_check(const Site *site, const Context *context, const Expr *expr);
+
+// Reports a name that is no task of the file.
+bool usage_find_task(const Site *site, Slice name, uint32_t *task);
+
+// Checks the reads of results that came before their task, once every task has been read.
+void usage_finish(Source *source);
