@@ -2,6 +2,7 @@
 #include "temporary_file.h"
 
 #include "value/document.h"
+#include "value/yaml_node.h"
 
 TEST(json_and_yaml_read_alike_and_know_their_lines) {
     Slice paths[] = {temporary_file(".json", SLICE("{\"x\": 0,\n\"a/b\":\n[1,\n2]}")),
@@ -29,10 +30,20 @@ TEST(an_error_names_the_file_and_the_line) {
     assert_slice_equal(error.message, "no such file");
 }
 
+TEST(a_json_file_has_the_same_limit_on_values) {
+    Slice items = nest("0,", "0", "", YAML_NODE_MAX_VALUES - 1);
+    Slice path = temporary_file(".json", arena_format(&arena, "[%s]", items.data));
+    Value value;
+    Error error;
+    assert_false(document_read(path, &arena, &value, &error));
+    assert_slice_equal(error.message, "it is over the limit of 10 million values");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(json_and_yaml_read_alike_and_know_their_lines),
         cmocka_unit_test(an_error_names_the_file_and_the_line),
+        cmocka_unit_test(a_json_file_has_the_same_limit_on_values),
     };
     return cmocka_run_group_tests(tests, NULL, free_arena);
 }

@@ -2,6 +2,8 @@
 
 #include "value/pattern.h"
 
+#include <pthread.h>
+
 static const Pattern *compiled(const char *source, PatternDialect dialect) {
     Error error;
     const Pattern *pattern = pattern_compile(slice_of(source), dialect, &arena, &error);
@@ -98,6 +100,33 @@ TEST(a_match_can_span_the_largest_body) {
                          PATTERN_MATCH);
 }
 
+typedef struct {
+    const Pattern *pattern;
+    pthread_t thread;
+    int matches;
+} Matcher;
+
+static void *match_often(void *data) {
+    Matcher *matcher = data;
+    for (int use = 0; use < 1000; use++)
+        matcher->matches +=
+            pattern_match(matcher->pattern, slice_of(use % 2 ? "a1" : "ab"), NULL) == PATTERN_MATCH;
+    return NULL;
+}
+
+TEST(threads_share_a_pattern) {
+    const Pattern *pattern = compiled("a\\d", PATTERN_PCRE);
+    Matcher matchers[4];
+    for (size_t i = 0; i < COUNT_OF(matchers); i++) {
+        matchers[i] = (Matcher){.pattern = pattern};
+        assert_int_equal(pthread_create(&matchers[i].thread, NULL, match_often, &matchers[i]), 0);
+    }
+    for (size_t i = 0; i < COUNT_OF(matchers); i++) {
+        pthread_join(matchers[i].thread, NULL);
+        assert_int_equal(matchers[i].matches, 500);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_pattern_is_unanchored_and_reads_characters),
@@ -106,6 +135,7 @@ int main(void) {
         cmocka_unit_test(a_fault_has_its_column_in_the_source),
         cmocka_unit_test(a_runaway_match_gives_up),
         cmocka_unit_test(a_match_can_span_the_largest_body),
+        cmocka_unit_test(threads_share_a_pattern),
     };
     return cmocka_run_group_tests(tests, NULL, free_arena);
 }

@@ -18,6 +18,22 @@ static bool read_bytes(Slice path, Arena *arena, Slice *bytes, Error *error) {
     return true;
 }
 
+static size_t count_values(Value value) {
+    size_t count = 1;
+    for (size_t i = 0; value.kind == VALUE_LIST && i < value.len; i++)
+        count += count_values(value.items[i]);
+    for (size_t i = 0; value.kind == VALUE_OBJECT && i < value.len; i++)
+        count += count_values(value.members[i].value);
+    return count;
+}
+
+static bool read_json(Slice bytes, Arena *arena, Value *value, Error *error) {
+    return json_parse(bytes, arena, value, error) &&
+           (count_values(*value) <= YAML_NODE_MAX_VALUES ||
+            error_set(error, arena, "it is over the limit of %d million values",
+                      YAML_NODE_MAX_VALUES / 1000000));
+}
+
 static bool read_yaml(Slice bytes, Arena *arena, Value *value, Error *error) {
     Arena tree = {0};
     YamlDocument document;
@@ -39,7 +55,7 @@ bool document_read(Slice path, Arena *arena, Value *value, Error *error) {
     Slice bytes;
     bool is_json = slice_ends_with(path, SLICE(".json"));
     if (read_bytes(path, arena, &bytes, error) &&
-        (is_json ? json_parse(bytes, arena, value, error) : read_yaml(bytes, arena, value, error)))
+        (is_json ? read_json(bytes, arena, value, error) : read_yaml(bytes, arena, value, error)))
         return true;
     error->file = arena_copy(arena, path);
     return false;
