@@ -15,8 +15,10 @@
 #define assert_slice_equal(actual, expected)                                                       \
     do {                                                                                           \
         Slice actual_ = (actual);                                                                  \
-        if (!slice_is(actual_, (expected)))                                                        \
+        if (!slice_is(actual_, (expected))) {                                                      \
             fail_msg("got \"%.*s\", expected \"%s\"", SLICE_ARG(actual_), (expected));             \
+            __builtin_unreachable(); /* cmocka does not declare that it leaves */                  \
+        }                                                                                          \
     } while (0)
 
 // A number below `bound`. The same seed gives the same run on every machine.
