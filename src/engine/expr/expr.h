@@ -15,6 +15,7 @@ typedef struct ExprCompiler ExprCompiler;
 
 ExprCompiler *expr_compiler_new(Arena *arena);
 void expr_compiler_free(ExprCompiler *compiler);
+Arena *expr_compiler_arena(const ExprCompiler *compiler);
 
 // Files that the source names are seen from `directory`. NULL on a fault, with its column.
 const Expr *expr_compile(ExprCompiler *compiler, Slice source, Slice directory, Error *error);

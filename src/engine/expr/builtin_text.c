@@ -1,0 +1,128 @@
+#include "expr/builtin.h"
+#include "expr/match.h"
+#include "value/json.h"
+
+#include <unicase.h>
+
+Slice builtin_text_of(Value value, Arena *arena) {
+    if (KIND(value.kind) & (KINDS_TEXT | KIND(VALUE_NUMBER)))
+        return value_text(value);
+    Buffer text = {0};
+    if (value.kind == VALUE_DURATION)
+        clock_write_exact(&text, value.duration);
+    else
+        json_write(&text, value);
+    return buffer_finish(&text, arena);
+}
+
+static Value finish_text(Evaluator *evaluator, const Node *call, Buffer *text) {
+    if (!text->overflowed)
+        return value_string(buffer_finish(text, evaluator->arena));
+    buffer_free(text);
+    return evaluator_fail_too_long(evaluator, call);
+}
+
+Value builtin_string(Evaluator *evaluator, const Node *call, const Value *arguments) {
+    Slice text = builtin_text_of(evaluator_settle(evaluator, arguments[0]), evaluator->arena);
+    return text.len > EVALUATOR_MAX_TEXT ? evaluator_fail_too_long(evaluator, call)
+                                         : value_string(text);
+}
+
+Value builtin_json(Evaluator *evaluator, const Node *call, const Value *arguments) {
+    Value value;
+    Error error;
+    if (json_parse(value_text(arguments[0]), evaluator->arena, &value, &error))
+        return value;
+    return gap_report(evaluator->trace, NULL, GAP_ERROR, "%.*s is not valid JSON: %.*s",
+                      SLICE_ARG(call->subject->text), SLICE_ARG(error.message));
+}
+
+static Value change_case(Arena *arena, Value text, __typeof__(u8_tolower) *convert) {
+    uint8_t storage[256];
+    size_t len = sizeof storage;
+    uint8_t *converted = convert((const uint8_t *)text.text, text.len, NULL, NULL, storage, &len);
+    if (!converted)
+        memory_exhausted();
+    Slice result = arena_copy(arena, (Slice){(const char *)converted, len});
+    if (converted != storage)
+        free(converted);
+    return value_string(result);
+}
+
+Value builtin_lower(Evaluator *evaluator, UNUSED const Node *call, const Value *arguments) {
+    return change_case(evaluator->arena, arguments[0], u8_tolower);
+}
+
+Value builtin_upper(Evaluator *evaluator, UNUSED const Node *call, const Value *arguments) {
+    return change_case(evaluator->arena, arguments[0], u8_toupper);
+}
+
+Value builtin_trim(UNUSED Evaluator *evaluator, UNUSED const Node *call, const Value *arguments) {
+    return value_string(slice_trim(value_text(arguments[0])));
+}
+
+// Takes what precedes the next separator off `rest`, with that separator. False if there is none.
+static bool take_part(Slice *rest, Slice separator, Slice *part) {
+    size_t at = slice_find(*rest, separator);
+    if (at == SLICE_NOT_FOUND)
+        return false;
+    *part = slice_take(*rest, at);
+    *rest = slice_skip(*rest, at + separator.len);
+    return true;
+}
+
+Value builtin_split(Evaluator *evaluator, const Node *call, const Value *arguments) {
+    Slice rest = value_text(arguments[0]), separator = value_text(arguments[1]), part;
+    if (separator.len == 0)
+        return evaluator_fail(evaluator, call, "the separator is empty");
+    size_t count = 1;
+    for (Slice ahead = rest; take_part(&ahead, separator, &part);)
+        count++;
+    Value *parts = arena_alloc(evaluator->arena, count * sizeof *parts), *next = parts;
+    while (take_part(&rest, separator, &part))
+        *next++ = value_string(part);
+    *next = value_string(rest);
+    return value_list(parts, count);
+}
+
+Value builtin_join(Evaluator *evaluator, const Node *call, const Value *arguments) {
+    Value list = evaluator_settle(evaluator, arguments[0]);
+    Buffer text = {.ceiling = EVALUATOR_MAX_TEXT};
+    for (uint32_t i = 0; i < list.len && !text.overflowed; i++) {
+        if (gap_follows_from(list.items[i])) {
+            buffer_free(&text);
+            return gap_report(evaluator->trace, NULL, GAP_UNKNOWN, "%.*s: element %u is %s",
+                              SLICE_ARG(call->text), i, gap_kind_words(list.items[i]));
+        }
+        if (i > 0)
+            buffer_append(&text, value_text(arguments[1]));
+        buffer_append(&text, builtin_text_of(list.items[i], evaluator->arena));
+    }
+    return finish_text(evaluator, call, &text);
+}
+
+Value builtin_replace(Evaluator *evaluator, const Node *call, const Value *arguments) {
+    Slice rest = value_text(arguments[0]), old = value_text(arguments[1]), part;
+    if (old.len == 0)
+        return evaluator_fail(evaluator, call, "the text to replace is empty");
+    Buffer text = {.ceiling = EVALUATOR_MAX_TEXT};
+    while (!text.overflowed && take_part(&rest, old, &part)) {
+        buffer_append(&text, part);
+        buffer_append(&text, value_text(arguments[2]));
+    }
+    buffer_append(&text, rest);
+    return finish_text(evaluator, call, &text);
+}
+
+Value builtin_capture(Evaluator *evaluator, const Node *call, const Value *arguments) {
+    Slice group = {0};
+    Value found =
+        match_search(evaluator, call, value_text(arguments[0]), value_text(arguments[1]), &group);
+    if (gap_exists(found))
+        return found;
+    if (found.boolean && group.data)
+        return value_string(group);
+    return gap_report(evaluator->trace, NULL, GAP_MISSING, "%.*s is absent; %s",
+                      SLICE_ARG(call->text),
+                      found.boolean ? "its group took no part in the match" : "nothing matches");
+}

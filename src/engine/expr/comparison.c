@@ -1,0 +1,234 @@
+#include "expr/comparison.h"
+
+#include "expr/function.h"
+#include "expr/reading.h"
+#include "expr/subset.h"
+#include "value/diff.h"
+
+// One side of a comparison.
+typedef struct {
+    const Node *node;
+    Cursor at;
+} Side;
+
+// Shorter lists are searched faster than they are hashed.
+enum { SHORTEST_HASHED_LIST = 8 };
+
+static KindSet kinds_like(Value value) {
+    KindSet kind = KIND(value.kind);
+    return kind & KINDS_TEXT ? KINDS_TEXT : kind & KINDS_OBJECT ? KINDS_OBJECT : kind;
+}
+
+static bool are_alike(Value a, Value b) {
+    return kinds_like(a) & KIND(b.kind);
+}
+
+static bool is_nil_or_missing(Value value) {
+    return value.kind == VALUE_NIL || gap_is(value, GAP_MISSING);
+}
+
+int comparison_order(Value a, Value b) {
+    if (a.kind == VALUE_NUMBER)
+        return number_compare(value_text(a), value_text(b));
+    if (a.kind == VALUE_DURATION)
+        return (a.duration > b.duration) - (a.duration < b.duration);
+    return slice_compare(value_text(a), value_text(b));
+}
+
+static Value relate(Relation relation, int order) {
+    return value_boolean(relation & (order < 0   ? RELATION_LESS
+                                     : order > 0 ? RELATION_GREATER
+                                                 : RELATION_EQUAL));
+}
+
+Value comparison_clash(Evaluator *evaluator, const Node *node, const Cursor *cursor,
+                       const char *wanted) {
+    reading_note_not_json(evaluator, cursor);
+    return gap_report(evaluator->trace, cursor->place, GAP_CLASH, "%.*s is %s, not %s",
+                      SLICE_ARG(node->text), gap_kind_words(cursor->value), wanted);
+}
+
+static Value clash_of_sides(Evaluator *evaluator, const Side *left, const Side *right) {
+    Value a = left->at.value, b = right->at.value;
+    KindSet kinds = KIND(a.kind) | KIND(b.kind);
+    const char *cure = "";
+    if (kinds == KINDS_QUANTITY)
+        cure = "; a duration has a unit, as in 250ms";
+    else if (kinds == (KIND(VALUE_STRING) | KIND(VALUE_NUMBER)))
+        cure = "; convert one with number() or string()";
+    reading_note_not_json(evaluator, &left->at);
+    return gap_report(evaluator->trace, left->at.place, GAP_CLASH, "cannot compare %s with %s%s",
+                      gap_kind_words(a), gap_kind_words(b), cure);
+}
+
+static Value gap_of_sides(Evaluator *evaluator, const Side *left, const Side *right) {
+    return gap_worse(gap_from(evaluator->trace, left->node, left->at.value),
+                     gap_from(evaluator->trace, right->node, right->at.value));
+}
+
+// The paths start from whichever side is not a literal.
+static void trace_differences(Trace *trace, const Side *left, const Side *right,
+                              const Difference *differences, size_t total) {
+    const Side *named = left->node->op == OP_LITERAL ? right : left;
+    size_t shown = total < TRACE_MAX_NAMED ? total : TRACE_MAX_NAMED;
+    for (const Difference *it = differences; it < differences + shown; it++) {
+        trace_path(trace, named->node->text, it->path);
+        trace_words(trace, " differs: ");
+        trace_value(trace, it->left, place_below(left->at.place, it->path, trace->scratch));
+        trace_words(trace, " vs ");
+        trace_value(trace, it->right, place_below(right->at.place, it->path, trace->scratch));
+        bool exists = !gap_exists(named == left ? it->left : it->right);
+        const Path *nearest = exists || !it->path ? it->path : it->path->parent;
+        trace_end_line(trace, place_below(named->at.place, nearest, trace->scratch));
+    }
+    trace_count_rest(trace, total - shown, "difference", "differences");
+}
+
+static Value test_equality(Evaluator *evaluator, Relation relation, const Side *left,
+                           const Side *right) {
+    Value a = left->at.value, b = right->at.value;
+    if (a.kind == VALUE_NIL || b.kind == VALUE_NIL) {
+        const Side *other = a.kind == VALUE_NIL ? right : left;
+        if (is_nil_or_missing(other->at.value) || !gap_follows_from(other->at.value))
+            return relate(relation, !is_nil_or_missing(other->at.value));
+        return gap_from(evaluator->trace, other->node, other->at.value);
+    }
+    if (gap_follows_from(a) || gap_follows_from(b))
+        return gap_of_sides(evaluator, left, right);
+    if (!are_alike(a, b))
+        return clash_of_sides(evaluator, left, right);
+    a = evaluator_settle(evaluator, a);
+    b = evaluator_settle(evaluator, b);
+    bool equal = value_equal(a, b);
+    if (evaluator->trace && !equal && relation == RELATION_EQUAL &&
+        (a.kind == VALUE_LIST || a.kind == VALUE_OBJECT)) {
+        Difference differences[TRACE_MAX_NAMED];
+        size_t total = diff_values(a, b, evaluator->arena, differences, COUNT_OF(differences));
+        trace_differences(evaluator->trace, left, right, differences, total);
+    }
+    return relate(relation, !equal);
+}
+
+static Value test_order(Evaluator *evaluator, Relation relation, const Side *left,
+                        const Side *right) {
+    Value a = left->at.value, b = right->at.value;
+    if (!are_alike(a, b))
+        return clash_of_sides(evaluator, left, right);
+    if (!(KIND(a.kind) & (KINDS_QUANTITY | KINDS_TEXT)))
+        return comparison_clash(evaluator, left->node, &left->at,
+                                "a number, a duration or a string");
+    return relate(relation, comparison_order(a, b));
+}
+
+static Value test_count(Evaluator *evaluator, Relation relation, const Side *list,
+                        const Side *wanted) {
+    if (list->at.value.kind != VALUE_LIST)
+        return comparison_clash(evaluator, list->node, &list->at, "a list");
+    if (wanted->at.value.kind != VALUE_NUMBER)
+        return comparison_clash(evaluator, wanted->node, &wanted->at, "a number");
+    uint32_t count = list->at.value.len;
+    // The line that shows `responses` has counted them.
+    if (evaluator->trace &&
+        !(count && list->node->op == OP_NAME && list->node->name == NAME_RESPONSES)) {
+        trace_words(evaluator->trace, "%.*s has %u element%s", SLICE_ARG(list->node->text), count,
+                    count == 1 ? "" : "s");
+        trace_end_line(evaluator->trace, list->at.place);
+    }
+    return relate(relation,
+                  comparison_order(value_integer(evaluator->arena, count), wanted->at.value));
+}
+
+// Where the value is not found, `kinds` gets those of the list's elements.
+static bool search(Evaluator *evaluator, const Side *list, Value wanted, KindSet *kinds) {
+    Value items = evaluator_settle(evaluator, list->at.value);
+    Memo *memo = evaluator_memo(evaluator, list->node);
+    if (memo && items.len >= SHORTEST_HASHED_LIST && items.items == list->at.value.items) {
+        if (!memo->set)
+            memo->set = value_set_new(items, &memo->arena);
+        *kinds = memo->set->kinds;
+        return value_set_has(memo->set, wanted);
+    }
+    for (uint32_t i = 0; i < items.len; i++) {
+        if (value_equal(items.items[i], wanted))
+            return true;
+        *kinds |= KIND(items.items[i].kind);
+    }
+    return false;
+}
+
+// As `list any (it == element)`, except that nothing absent is known to be outside an empty list.
+static Value test_membership(Evaluator *evaluator, const Side *list, const Side *element) {
+    Value wanted = element->at.value;
+    if (is_nil_or_missing(wanted))
+        wanted = value_of_kind(VALUE_NIL);
+    else if (gap_follows_from(wanted))
+        return gap_from(evaluator->trace, element->node, wanted);
+    KindSet kinds = 0;
+    if (search(evaluator, list, evaluator_settle(evaluator, wanted), &kinds))
+        return value_boolean(true);
+    if (gap_exists(element->at.value))
+        return gap_from(evaluator->trace, element->node, element->at.value);
+    KindSet others = kinds & ~(kinds_like(wanted) | KIND(VALUE_NIL));
+    if (!others || wanted.kind == VALUE_NIL)
+        return value_boolean(false);
+    Value other = value_of_kind((ValueKind)__builtin_ctz(others));
+    return gap_report(evaluator->trace, list->at.place,
+                      other.kind == VALUE_NOT_APPLICABLE ? GAP_NOT_APPLICABLE : GAP_CLASH,
+                      "cannot compare %s with an element that is %s", gap_kind_words(wanted),
+                      gap_kind_words(other));
+}
+
+static Value test_subset(Evaluator *evaluator, const Side *whole, const Side *part) {
+    if (!are_alike(whole->at.value, part->at.value))
+        return comparison_clash(evaluator, part->node, &part->at,
+                                "an object; has(x, \"key\") looks for a key");
+    Difference differences[TRACE_MAX_NAMED];
+    size_t total = subset_differences(whole->at.value, evaluator_settle(evaluator, part->at.value),
+                                      evaluator->arena, differences,
+                                      evaluator->trace ? COUNT_OF(differences) : 0);
+    if (evaluator->trace)
+        trace_differences(evaluator->trace, whole, part, differences, total);
+    return value_boolean(total == 0);
+}
+
+static Value test_text(Evaluator *evaluator, bool (*test)(Slice, Slice), const Side *text,
+                       const Side *part) {
+    const Side *other = KIND(text->at.value.kind) & KINDS_TEXT ? part : text;
+    if (!(KIND(other->at.value.kind) & KINDS_TEXT))
+        return comparison_clash(evaluator, other->node, &other->at, "a string");
+    return value_boolean(test(value_text(text->at.value), value_text(part->at.value)));
+}
+
+static Value test_containment(Evaluator *evaluator, const Side *whole, const Side *part) {
+    Value value = whole->at.value;
+    if (value.kind == VALUE_LIST)
+        return test_membership(evaluator, whole, part);
+    if (gap_follows_from(value) || gap_follows_from(part->at.value))
+        return gap_of_sides(evaluator, whole, part);
+    if (KIND(value.kind) & KINDS_OBJECT)
+        return test_subset(evaluator, whole, part);
+    if (!(KIND(value.kind) & KINDS_TEXT))
+        return comparison_clash(evaluator, whole->node, &whole->at,
+                                "a string, a list or an object");
+    return test_text(evaluator, slice_contains, whole, part);
+}
+
+Value comparison_step(Evaluator *evaluator, const Node *node, const Cursor *cursor) {
+    Side left = {node->subject, *cursor};
+    Side right = {node->operands[0], evaluator_follow(evaluator, node->operands[0])};
+    if (node->op == OP_COMPARE &&
+        (node->relation == RELATION_EQUAL || node->relation == RELATION_UNEQUAL))
+        return test_equality(evaluator, node->relation, &left, &right);
+    if (node->op == OP_IN)
+        return test_containment(evaluator, &right, &left);
+    if (node->op == OP_CONTAINS)
+        return test_containment(evaluator, &left, &right);
+    if (gap_follows_from(left.at.value) || gap_follows_from(right.at.value))
+        return gap_of_sides(evaluator, &left, &right);
+    if (node->op == OP_COMPARE)
+        return test_order(evaluator, node->relation, &left, &right);
+    if (node->op == OP_COUNT)
+        return test_count(evaluator, node->relation, &left, &right);
+    return test_text(evaluator, node->op == OP_STARTS_WITH ? slice_starts_with : slice_ends_with,
+                     &left, &right);
+}

@@ -1,0 +1,13 @@
+// == != < <= > >=, count, in, contains, startsWith and endsWith.
+#pragma once
+
+#include "expr/evaluator.h"
+
+Value comparison_step(Evaluator *evaluator, const Node *node, const Cursor *cursor);
+
+// Negative, zero or positive, for two numbers, two durations or two texts.
+int comparison_order(Value a, Value b);
+
+// The gap for a value that is not of the kind that `wanted` names, such as "a list".
+Value comparison_clash(Evaluator *evaluator, const Node *node, const Cursor *cursor,
+                       const char *wanted);

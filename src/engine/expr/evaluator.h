@@ -1,0 +1,70 @@
+// One evaluation of one expression. With a trace it takes the same way to the same result.
+#pragma once
+
+#include "expr/gap.h"
+#include "expr/value_set.h"
+
+// The most text that an expression may build.
+enum { EVALUATOR_MAX_TEXT_MIB = 64, EVALUATOR_MAX_TEXT = EVALUATOR_MAX_TEXT_MIB << 20 };
+
+// How far a chain has come.
+typedef struct {
+    Value value;
+    const Place *place;
+    size_t room; // spare bytes after the text that the last step joined
+} Cursor;
+
+// What `it` stands for.
+typedef struct {
+    Value value;
+    const Place *place;
+    NameSet built; // the fields of a response that were read already
+    Value fields[NAME_RESPONSE];
+} Element;
+
+// A part that is the same for every element of a loop, with what was prepared from it.
+typedef struct {
+    Arena arena; // its own, since loops rewind the others
+    bool evaluated;
+    Cursor result;
+    const ValueSet *set;
+    const Pattern *pattern;
+} Memo;
+
+typedef struct {
+    const Scope *scope;
+    Arena *arena;
+    Element *element;
+    Memo *memos;
+    Trace *trace;      // NULL while nothing is traced
+    Trace *root_trace; // stays set while a loop tries its elements without a trace
+} Evaluator;
+
+// The trace may be NULL.
+Evaluator evaluator_start(const Expr *expr, const Scope *scope, Arena *arena, Trace *trace);
+
+// The chain that ends in `last`.
+Cursor evaluator_follow(Evaluator *evaluator, const Node *last);
+
+static inline Value evaluator_value(Evaluator *evaluator, const Node *last) {
+    return last->op == OP_LITERAL ? last->literal : evaluator_follow(evaluator, last).value;
+}
+
+// NULL unless a loop shares this node's value between its elements.
+static inline Memo *evaluator_memo(const Evaluator *evaluator, const Node *node) {
+    return node->head->invariant == node ? &evaluator->memos[node->head->memo - 1] : NULL;
+}
+
+// A lazy value, or a list of them, as plain data that can be compared and written.
+static inline Value evaluator_settle(Evaluator *evaluator, Value value) {
+    bool is_lazy = value.kind == VALUE_LAZY ||
+                   (value.kind == VALUE_LIST && value.len && value.items[0].kind == VALUE_LAZY);
+    return is_lazy ? value_copy(value, evaluator->arena) : value;
+}
+
+// Where the value is a short scalar, lets go of all else that was allocated since `mark`.
+Value evaluator_keep_only(Evaluator *evaluator, Value value, Arena mark);
+
+// An error that reads `SOURCE OF THE NODE: words`.
+Value evaluator_fail(Evaluator *evaluator, const Node *node, const char *words);
+Value evaluator_fail_too_long(Evaluator *evaluator, const Node *node);

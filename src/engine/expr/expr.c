@@ -1,0 +1,117 @@
+#include "expr/expr.h"
+
+#include "base/table.h"
+#include "expr/evaluator.h"
+#include "expr/facts.h"
+#include "expr/grammar.h"
+
+#include <stdalign.h>
+
+// Enough for most assertions, a small body's tree included, to run without the heap.
+enum { STACK_STORAGE = 8192 };
+
+struct ExprCompiler {
+    Arena *arena;
+    SchemaLibrary *schemas;
+    Table compiled; // by directory and source
+    Buffer key;
+};
+
+ExprCompiler *expr_compiler_new(Arena *arena) {
+    ExprCompiler *compiler = MEMORY_NEW(ExprCompiler);
+    compiler->arena = arena;
+    compiler->schemas = schema_library_new(arena);
+    return compiler;
+}
+
+void expr_compiler_free(ExprCompiler *compiler) {
+    table_free(&compiler->compiled);
+    buffer_free(&compiler->key);
+    free(compiler);
+}
+
+Arena *expr_compiler_arena(const ExprCompiler *compiler) {
+    return compiler->arena;
+}
+
+static const Expr *compile(ExprCompiler *compiler, Slice source, Slice directory, Error *error) {
+    Parser parser = {.arena = compiler->arena,
+                     .schemas = compiler->schemas,
+                     .source = arena_copy(compiler->arena, source),
+                     .directory = directory,
+                     .error = error};
+    const Node *root = grammar_parse(&parser);
+    if (!root)
+        return NULL;
+    Expr *expr = ARENA_NEW(compiler->arena, Expr);
+    *expr = (Expr){root, parser.memo_count, facts_gather(root, parser.source, compiler->arena)};
+    return expr;
+}
+
+const Expr *expr_compile(ExprCompiler *compiler, Slice source, Slice directory, Error *error) {
+    buffer_clear(&compiler->key);
+    buffer_append(&compiler->key, directory);
+    buffer_append_byte(&compiler->key, '\0');
+    buffer_append(&compiler->key, source);
+    Slice key = buffer_slice(&compiler->key);
+    const TableSlot *known = table_find(&compiler->compiled, key);
+    if (known)
+        return known->constant;
+    const Expr *expr = compile(compiler, source, directory, error);
+    if (expr)
+        table_add(&compiler->compiled, arena_copy(&compiler->compiled.arena, key))->constant = expr;
+    return expr;
+}
+
+const ExprFacts *expr_facts(const Expr *expr) {
+    return &expr->facts;
+}
+
+static Outcome judge(const Expr *expr, const Scope *scope, Trace *trace) {
+    alignas(ARENA_ALIGNMENT) char storage[STACK_STORAGE];
+    Arena arena = arena_over(storage, sizeof storage);
+    Evaluator evaluator = evaluator_start(expr, scope, &arena, trace);
+    Value truth = gap_unless_boolean(trace, expr->root, evaluator_value(&evaluator, expr->root));
+    arena_free(&arena);
+    if (gap_is(truth, GAP_ERROR))
+        return OUTCOME_ERRORED;
+    if (gap_is(truth, GAP_NOT_APPLICABLE))
+        return OUTCOME_NOT_APPLICABLE;
+    return !gap_exists(truth) && truth.boolean ? OUTCOME_HELD : OUTCOME_FAILED;
+}
+
+Outcome expr_test(const Expr *expr, const Evaluation *evaluation) {
+    return judge(expr, evaluation->scope, NULL);
+}
+
+Explanation expr_explain(const Expr *expr, const Evaluation *evaluation, Arena *keep) {
+    Arena scratch = {0};
+    Trace trace = {.keep = keep, .scratch = &scratch};
+    Explanation explanation = {.outcome = judge(expr, evaluation->scope, &trace)};
+    explanation.line_count = trace.lines.count;
+    explanation.lines = ARENA_COPY_ARRAY(keep, trace.lines.items, trace.lines.count);
+    trace_free(&trace);
+    arena_free(&scratch);
+    return explanation;
+}
+
+static bool find_cause(const Expr *expr, const Evaluation *evaluation, Error *error) {
+    Arena arena = {0}, scratch = {0};
+    Trace trace = {.keep = &scratch, .scratch = &scratch};
+    Evaluator evaluator = evaluator_start(expr, evaluation->scope, &arena, &trace);
+    Value gap = gap_from(&trace, expr->root, evaluator_value(&evaluator, expr->root));
+    error_set(error, evaluation->arena, "%s", gap_cause(gap));
+    trace_free(&trace);
+    arena_free(&arena);
+    arena_free(&scratch);
+    return false;
+}
+
+bool expr_evaluate(const Expr *expr, const Evaluation *evaluation, Value *value, Error *error) {
+    Evaluator evaluator = evaluator_start(expr, evaluation->scope, evaluation->arena, NULL);
+    Value result = evaluator_value(&evaluator, expr->root);
+    if (result.kind != VALUE_NIL && gap_follows_from(result))
+        return find_cause(expr, evaluation, error);
+    *value = evaluator_settle(&evaluator, result);
+    return true;
+}

@@ -1,0 +1,197 @@
+#include "expr/facts.h"
+
+#include "base/vector.h"
+#include "expr/function.h"
+
+typedef struct {
+    ExprFacts facts;
+    Arena *arena;
+    VECTOR(Reference) references;
+    VECTOR(Slice) assumed, counted;
+} Survey;
+
+typedef enum { SHAPE_OTHER, SHAPE_RESPONSE, SHAPE_RESPONSES } Shape;
+
+static bool is_call_with(const Node *node, FunctionTrait trait) {
+    return node->op == OP_CALL && node->function->traits & trait;
+}
+
+static Shape survey_name(Survey *survey, const Node *node) {
+    survey->facts.names |= NAME_BIT(node->name);
+    survey->facts.response_fields |= NAME_BIT(node->name) & NAMES_OF_RESPONSE;
+    if (node->name == NAME_RESPONSE || node->name == NAME_RESPONSES) {
+        // An explanation shows responses by their status.
+        survey->facts.response_fields |= NAME_BIT(NAME_STATUS);
+        return node->name == NAME_RESPONSE ? SHAPE_RESPONSE : SHAPE_RESPONSES;
+    }
+    if (node->name > NAME_RESPONSES) {
+        Reference reference = {.name = node->name};
+        for (const Node *step = node->next;
+             step && step->op == OP_FIELD && reference.key_count < COUNT_OF(reference.keys);
+             step = step->next)
+            reference.keys[reference.key_count++] = step->key;
+        VECTOR_PUSH(&survey->references, reference);
+    }
+    return SHAPE_OTHER;
+}
+
+// Responses that go anywhere not known to be harmless may have every field read.
+static Shape survey_step(Survey *survey, const Node *node, Shape subject) {
+    if (subject == SHAPE_RESPONSE && node->op == OP_FIELD) {
+        survey->facts.response_fields |= NAME_BIT(node->name) & NAMES_OF_RESPONSE;
+        return SHAPE_OTHER;
+    }
+    if (subject == SHAPE_RESPONSES && node->op == OP_INDEX)
+        return SHAPE_RESPONSE;
+    if (subject == SHAPE_RESPONSES && (node->op == OP_SLICE || node->op == OP_WHERE))
+        return SHAPE_RESPONSES;
+    bool only_walks =
+        node_is_loop(node) || node->op == OP_COUNT || is_call_with(node, FUNCTION_COUNTS);
+    if (subject == SHAPE_RESPONSE || (subject == SHAPE_RESPONSES && !only_walks))
+        survey->facts.response_fields |= NAMES_OF_RESPONSE;
+    if (is_call_with(node, FUNCTION_READS_HEADERS)) {
+        survey->facts.names |= NAME_BIT(NAME_HEADERS);
+        survey->facts.response_fields |= NAME_BIT(NAME_HEADERS);
+    }
+    return SHAPE_OTHER;
+}
+
+static Slice bound_text(const Node *bound) {
+    return bound ? bound->text : SLICE("");
+}
+
+static void survey_position(Survey *survey, const Node *responses) {
+    const Node *step = responses->next;
+    while (step && (step->op == OP_WHERE || step->op == OP_MAP))
+        step = step->next;
+    Slice *position = &survey->facts.position_in_responses;
+    if (!step || position->len)
+        return;
+    if (step->op == OP_INDEX)
+        *position = arena_format(survey->arena, "index %.*s", SLICE_ARG(step->operands[0]->text));
+    if (step->op == OP_SLICE)
+        *position =
+            arena_format(survey->arena, "slice %.*s:%.*s", SLICE_ARG(bound_text(step->operands[0])),
+                         SLICE_ARG(bound_text(step->operands[1])));
+}
+
+static void survey_reads(Survey *survey, const Node *last, Shape element) {
+    Shape shape = SHAPE_OTHER;
+    for (const Node *node = last->head; node; node = node->next) {
+        Shape inner = shape == SHAPE_RESPONSES ? SHAPE_RESPONSE : SHAPE_OTHER;
+        for (uint32_t i = 0; i < node->operand_count; i++) {
+            if (node->operands[i])
+                survey_reads(survey, node->operands[i], node_is_loop(node) ? inner : element);
+        }
+        if (node->op == OP_NAME && node->name == NAME_RESPONSES)
+            survey_position(survey, node);
+        if (node->op == OP_NAME)
+            shape = survey_name(survey, node);
+        else
+            shape = node->op == OP_IT ? element : survey_step(survey, node, shape);
+    }
+    if (shape != SHAPE_OTHER)
+        survey->facts.response_fields |= NAMES_OF_RESPONSE;
+}
+
+static bool is_above_zero(const Node *node) {
+    return node_is_literal(node, VALUE_NUMBER) &&
+           number_compare(value_text(node->literal), SLICE("0")) > 0;
+}
+
+// The list on which the length of this one depends, and nothing else does.
+static const Node *underlying_list(const Node *list) {
+    while (list->op == OP_MAP || (list->op == OP_SLICE && !list->operands[1]))
+        list = list->subject;
+    return list;
+}
+
+static void assume(Survey *survey, const Node *subject) {
+    const Node *list = underlying_list(subject);
+    // A slice with an end is absent, not empty, where the list is too short.
+    if (list->op != OP_LITERAL && list->op != OP_LIST && list->op != OP_SLICE)
+        VECTOR_PUSH(&survey->assumed, list->text);
+}
+
+// Where a list has elements, so have those that it was taken from.
+static void count(Survey *survey, const Node *subject, bool has_elements) {
+    const Node *list = underlying_list(subject);
+    VECTOR_PUSH(&survey->counted, list->text);
+    while (has_elements && (list->op == OP_WHERE || list->op == OP_SLICE)) {
+        list = underlying_list(list->subject);
+        VECTOR_PUSH(&survey->counted, list->text);
+    }
+}
+
+// Of a count, or of a comparison with a length on its left.
+static bool rules_out_zero(const Node *node) {
+    if (!node || (node->op != OP_COUNT && node->op != OP_COMPARE))
+        return false;
+    if (is_above_zero(node->operands[0]))
+        return !(node->relation & RELATION_LESS);
+    return !(node->relation & RELATION_EQUAL);
+}
+
+static bool compares_with_list(const Node *node) {
+    return node->op == OP_COMPARE &&
+           (node_is_literal(node->operands[0], VALUE_LIST) || node->operands[0]->op == OP_LIST);
+}
+
+// `affirmed` is whether the expression needs this part to hold, rather than to fail.
+static void survey_lists(Survey *survey, const Node *last, bool affirmed) {
+    for (const Node *node = last; node->subject; node = node->subject) {
+        if (node->op == OP_NOT)
+            affirmed = !affirmed;
+        else if (affirmed && (node->op == OP_ALL || node->op == OP_NONE))
+            assume(survey, node->subject);
+        else if (node->op == OP_COUNT || is_call_with(node, FUNCTION_COUNTS))
+            count(survey, node->subject, rules_out_zero(node->op == OP_COUNT ? node : node->next));
+        else if (node->op == OP_INDEX || compares_with_list(node))
+            count(survey, node->subject, false);
+        else if (affirmed && (node->op == OP_ANY || node->op == OP_CONTAINS))
+            count(survey, node->subject, true);
+        else if (affirmed && node->op == OP_IN)
+            count(survey, node->operands[0], true);
+        if (node->operand_count && node->operands[0] && !node_is_loop(node))
+            survey_lists(survey, node->operands[0], affirmed);
+    }
+}
+
+static bool is_never_boolean(const Node *root) {
+    switch (root->op) {
+    case OP_LITERAL:
+        return root->literal.kind != VALUE_BOOLEAN;
+    case OP_NAME:
+        return root->name != NAME_BODY && root->name != NAME_TRUNCATED && root->name != NAME_REUSED;
+    case OP_CALL:
+        return !(root->function->traits & FUNCTION_MAY_BE_BOOLEAN);
+    case OP_LIST:
+    case OP_OBJECT:
+    case OP_SLICE:
+    case OP_WHERE:
+    case OP_MAP:
+    case OP_NEGATE:
+    case OP_ARITHMETIC:
+        return true;
+    default:
+        return false;
+    }
+}
+
+ExprFacts facts_gather(const Node *root, Slice source, Arena *arena) {
+    Survey survey = {.facts = {.source = source, .never_boolean = is_never_boolean(root)},
+                     .arena = arena};
+    survey_reads(&survey, root, SHAPE_OTHER);
+    survey_lists(&survey, root, true);
+    ExprFacts facts = survey.facts;
+    facts.reference_count = survey.references.count;
+    facts.references = ARENA_COPY_ARRAY(arena, survey.references.items, facts.reference_count);
+    facts.assumed_count = survey.assumed.count;
+    facts.lists_assumed = ARENA_COPY_ARRAY(arena, survey.assumed.items, facts.assumed_count);
+    facts.counted_count = survey.counted.count;
+    facts.lists_counted = ARENA_COPY_ARRAY(arena, survey.counted.items, facts.counted_count);
+    VECTOR_FREE(&survey.references);
+    VECTOR_FREE(&survey.assumed);
+    VECTOR_FREE(&survey.counted);
+    return facts;
+}

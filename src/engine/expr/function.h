@@ -1,0 +1,51 @@
+// The table of functions, and calling one.
+#pragma once
+
+#include "expr/evaluator.h"
+
+typedef uint32_t KindSet;
+
+#define KIND(kind) ((KindSet)1 << (kind))
+#define KINDS_TEXT (KIND(VALUE_STRING) | KIND(VALUE_BYTES))
+#define KINDS_OBJECT (KIND(VALUE_OBJECT) | KIND(VALUE_LAZY))
+#define KINDS_QUANTITY (KIND(VALUE_NUMBER) | KIND(VALUE_DURATION))
+
+enum { FUNCTION_MAX_ARGUMENTS = 3 };
+
+typedef enum {
+    FUNCTION_MAY_BE_BOOLEAN = 1 << 0,
+    FUNCTION_COUNTS = 1 << 1,        // it reads only the length of a list
+    FUNCTION_RESHAPES = 1 << 2,      // its result is `reshaped`, as in a Node
+    FUNCTION_CAPTURES = 1 << 3,      // its second argument is a regular expression with a group
+    FUNCTION_READS_HEADERS = 1 << 4, // those of the scope's response
+    FUNCTION_LAST_OPTIONAL = 1 << 5, // an argument that is left out is absent
+    FUNCTION_RAW = 1 << 6,           // a URL takes its result as it is
+} FunctionTrait;
+
+// The arguments are of the kinds that the table gives.
+typedef Value FunctionBody(Evaluator *evaluator, const Node *call, const Value *arguments);
+
+typedef struct {
+    KindSet kinds;
+    const char *words; // "a list"
+} Parameter;
+
+struct Function {
+    const char *name;
+    const char *usage; // its parameters, as a person reads them
+    FunctionBody *body;
+    const Parameter *parameters[FUNCTION_MAX_ARGUMENTS];
+    unsigned traits; // of FunctionTrait
+};
+
+// Ends with an entry that has no name.
+extern const Function function_table[];
+
+extern const char function_needs_group[];
+
+// NULL if there is none of that name.
+const Function *function_find(Slice name);
+bool function_takes(const Function *function, size_t argument_count);
+
+// The cursor is at the first argument.
+Value function_call(Evaluator *evaluator, const Node *call, Cursor *cursor);

@@ -1,0 +1,88 @@
+#include "expr/match.h"
+
+#include "expr/comparison.h"
+#include "expr/function.h"
+#include "expr/reading.h"
+
+static const Pattern *compile_pattern(Evaluator *evaluator, const Node *operand, Slice source,
+                                      Error *error) {
+    Memo *memo = evaluator_memo(evaluator, operand);
+    if (!memo)
+        return pattern_compile(source, PATTERN_PCRE, evaluator->arena, error);
+    if (!memo->pattern)
+        memo->pattern = pattern_compile(source, PATTERN_PCRE, &memo->arena, error);
+    return memo->pattern;
+}
+
+Value match_search(Evaluator *evaluator, const Node *node, Slice text, Slice source, Slice *group) {
+    const Node *operand = node->operands[0];
+    Error error = {0};
+    const Pattern *pattern =
+        node->pattern ? node->pattern : compile_pattern(evaluator, operand, source, &error);
+    if (!pattern)
+        return gap_report(evaluator->trace, NULL, GAP_ERROR,
+                          "%.*s is a bad regular expression: %.*s", SLICE_ARG(operand->text),
+                          SLICE_ARG(error.message));
+    if (group && pattern_group_count(pattern) == 0)
+        return evaluator_fail(evaluator, node, function_needs_group);
+    PatternResult result = pattern_match(pattern, text, group);
+    if (result == PATTERN_GAVE_UP)
+        return evaluator_fail(evaluator, node, "the regular expression reached its match limit");
+    return value_boolean(result == PATTERN_MATCH);
+}
+
+Value match_pattern(Evaluator *evaluator, const Node *node, const Cursor *cursor) {
+    const Node *operand = node->operands[0];
+    Value text = gap_from(evaluator->trace, node->subject, cursor->value);
+    Cursor source = evaluator_follow(evaluator, operand);
+    if (gap_exists(text) || gap_follows_from(source.value))
+        return gap_worse(text, gap_from(evaluator->trace, operand, source.value));
+    if (!(KIND(text.kind) & KINDS_TEXT))
+        return comparison_clash(evaluator, node->subject, cursor, "a string");
+    if (source.value.kind != VALUE_STRING)
+        return comparison_clash(evaluator, operand, &source, "a string");
+    return match_search(evaluator, node, value_text(text), value_text(source.value), NULL);
+}
+
+static void trace_violations(Trace *trace, const Node *subject, const Place *root,
+                             const Violations *violations) {
+    for (const Violation *it = violations->items; it < violations->items + violations->count;
+         it++) {
+        const Place *place = place_below(root, it->path, trace->scratch);
+        trace_path(trace, subject->text, it->path);
+        if (!gap_exists(it->found)) {
+            trace_words(trace, " = ");
+            trace_value(trace, it->found, place);
+        }
+        trace_words(trace, ": %.*s (%s)", SLICE_ARG(it->message), it->keyword);
+        trace_end_line(trace, place);
+    }
+    trace_count_rest(trace, violations->total - violations->count, "violation", "violations");
+}
+
+Value match_schema(Evaluator *evaluator, const Node *node, const Cursor *cursor) {
+    Trace *trace = evaluator->trace;
+    if (cursor->value.kind != VALUE_NIL && gap_follows_from(cursor->value))
+        return gap_from(trace, node->subject, cursor->value);
+    Value instance = evaluator_settle(evaluator, cursor->value);
+    SchemaResult result = schema_validate(node->schema, instance, evaluator->arena, NULL);
+    if (trace && result != SCHEMA_VALID) {
+        Violations *violations = ARENA_NEW(evaluator->arena, Violations);
+        schema_validate(node->schema, instance, evaluator->arena, violations);
+        reading_note_not_json(evaluator, cursor);
+        trace_violations(trace, node->subject, cursor->place, violations);
+    }
+    if (result == SCHEMA_GAVE_UP)
+        return evaluator_fail(evaluator, node, "the check reached a limit");
+    return value_boolean(result == SCHEMA_VALID);
+}
+
+Value match_type(Evaluator *evaluator, const Node *node, Value subject) {
+    if (subject.kind == VALUE_NIL || (gap_is(subject, GAP_MISSING) && node->type.kind == VALUE_NIL))
+        return value_boolean(node->type.kind == VALUE_NIL);
+    if (gap_follows_from(subject))
+        return gap_from(evaluator->trace, node->subject, subject);
+    ValueKind kind = subject.kind == VALUE_LAZY ? VALUE_OBJECT : subject.kind;
+    return value_boolean(kind == node->type.kind &&
+                         (!node->type.integer || number_is_integer(value_text(subject))));
+}

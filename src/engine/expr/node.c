@@ -1,0 +1,54 @@
+#include "expr/node.h"
+
+#include "expr/function.h"
+
+static void share_between_elements(Node *part, uint32_t *memo_count) {
+    if (!part || part->uses_it || (part->op == OP_LITERAL && part->literal.kind != VALUE_LIST))
+        return;
+    part->head->invariant = part;
+    part->head->memo = ++*memo_count;
+}
+
+// A value that leaves its key behind counts too, because some keys mark their values as secret.
+static bool reshapes(const Node *node) {
+    switch (node->op) {
+    case OP_CALL:
+        return node->function->traits & FUNCTION_RESHAPES;
+    case OP_MAP:
+        return node->operands[0]->op != OP_FIELD;
+    case OP_LIST:
+    case OP_OBJECT:
+    case OP_ARITHMETIC:
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void inherit_from_operands(Node *node) {
+    bool yields_operand = node->op == OP_CALL || node->op == OP_MAP;
+    for (uint32_t i = 0; i < node->operand_count; i++) {
+        const Node *operand = node->operands[i];
+        node->uses_it |= operand && operand->uses_it && !node_is_loop(node);
+        node->reshaped |= operand && operand->reshaped && yields_operand;
+    }
+}
+
+Node *node_add(Node draft, Arena *arena, uint32_t *memo_count) {
+    Node *node = arena_duplicate(arena, &draft, sizeof draft);
+    node->operands = ARENA_COPY_ARRAY(arena, draft.operands, draft.operand_count);
+    node->head = node;
+    node->reshaped |= reshapes(&draft);
+    if (node->subject) {
+        node->subject->next = node;
+        node->head = node->subject->head;
+        node->uses_it = node->subject->uses_it;
+        node->reshaped |= node->subject->reshaped;
+    }
+    inherit_from_operands(node);
+    if (node->uses_it)
+        share_between_elements(node->subject, memo_count);
+    for (uint32_t i = 0; (node->uses_it || node_is_loop(node)) && i < node->operand_count; i++)
+        share_between_elements(node->operands[i], memo_count);
+    return node;
+}

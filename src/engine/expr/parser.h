@@ -1,0 +1,40 @@
+// What the two halves of the grammar share: the next token, faults, and making nodes.
+#pragma once
+
+#include "expr/lexer.h"
+#include "expr/node.h"
+
+typedef struct {
+    Arena *arena;
+    SchemaLibrary *schemas;
+    Slice source, directory;
+    Error *error;
+    Slice rest;
+    Token token;       // the next one
+    const char *taken; // the end of the last token taken
+    const Node *list;  // whose element `it` is; NULL outside a loop
+    uint32_t depth, memo_count;
+} Parser;
+
+Token parser_take(Parser *parser);
+// Whether the next token is this word or symbol.
+bool parser_sees(const Parser *parser, const char *text);
+// Takes it if so.
+bool parser_accept(Parser *parser, const char *text);
+// Takes it, or fails.
+bool parser_expect(Parser *parser, const char *text);
+
+// These two set the error and return NULL.
+__attribute__((format(printf, 3, 4))) Node *parser_fail(Parser *parser, const char *at,
+                                                        const char *format, ...);
+// `expected WANTED, found "x"` and then `cure`, unless the next token has a fault of its own.
+Node *parser_fail_expected(Parser *parser, const char *wanted, const char *cure);
+
+// Counts one level of nesting, which the caller takes off `depth` again. Fails past the limit.
+bool parser_descend(Parser *parser);
+
+// Makes the node whose source runs from `start` to the last token taken.
+Node *parser_add(Parser *parser, const char *start, Node draft);
+
+// Compiles the regular expression that `operand` gives, if it is a literal.
+bool parser_pattern(Parser *parser, const Node *operand, const Pattern **pattern);
