@@ -56,17 +56,18 @@ static void read_capture(const Site *site, const Context *context, Step *step, C
         capture->expr = read_expression(site, context, step);
         return;
     }
-    Entries entries;
-    const YamlNode *secret = yaml_node_find(node, SLICE("secret"));
-    Site expression = site_named(site, SLICE("secret"), site->line);
-    expression.node = secret;
-    // The pieces of a split expression would pass for unknown keys.
-    if (secret && (yaml_trap_continues(&(YamlSplit){0}, secret) ||
-                   section_read(site, &format_result, &entries)))
-        capture->expr = read_expression(&expression, context, step);
-    else if (!secret)
+    const YamlPair *secret =
+        yaml_node_find_pair(node, slice_of(format_result.keys[RESULT_SECRET].name));
+    if (!secret) {
         site_error(site, "a result is an expression, or { secret: expression }; put an expression "
                          "that holds \": \" or starts with { in quotes");
+        return;
+    }
+    // The pieces of a split expression would pass for unknown keys.
+    if (!yaml_trap_continues(&(YamlSplit){0}, &secret->value))
+        section_read(site, &format_result, &(Entries){0});
+    Site expression = site_of_pair(site, secret);
+    capture->expr = read_expression(&expression, context, step);
     capture->secrecy = SECRECY_DECLARED;
 }
 

@@ -66,7 +66,11 @@ Nanos defaults_timeout(const Source *source) {
     return source->defaults->timeout;
 }
 
-const Template *defaults_base_url(const Site *url, uint32_t task) {
+const Template *defaults_offer_base_url(const Source *source) {
+    return source->defaults->base_url_reads_task ? NULL : source->defaults->base_url;
+}
+
+const Template *defaults_require_base_url(const Site *url, uint32_t task) {
     Defaults *defaults = url->source->defaults;
     if (!defaults->has_base_url && !site_lost(url, "defaults") && !site_lost(url, "baseUrl"))
         site_error(

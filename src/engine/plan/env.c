@@ -146,14 +146,16 @@ Variable *env_find(const Site *site, Slice name) {
     const Env *env = source->env;
     Variable *variable =
         variables_find(&source->load->variables, VARIABLE_ENV, source->index, name);
-    if (variable)
+    if (variable) {
         mark_overrides_used(source->load, &env->names.items[variable->position]);
-    if (variable || site_lost(site, "env"))
         return variable;
+    }
     Suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < env->names.count && site_may_suggest(site, 1); i++)
         suggestion_offer(&suggestion, env->names.items[i].variable->name);
-    if (suggestion.best.len)
+    if (site_lost(site, "env"))
+        site_excuse(site);
+    else if (suggestion.best.len)
         site_error(site, "unknown env name \"%.*s\"%s", SLICE_ARG(name),
                    site_suggest(site, &suggestion));
     else

@@ -40,7 +40,7 @@ typedef struct {
     Uses credential_uses;   // those inside a header that carries credentials
     bool *overrides_used;   // for each of options->overrides: a plan declares or reads it
     bool uses_unsure;       // a fault may hide the use of a name
-    size_t fault_count;     // errors, with those that were not reported twice
+    size_t fault_count;     // errors, with those left unsaid because they repeat or follow
     size_t names_suggested; // candidates weighed for "did you mean" so far
 } Load;
 

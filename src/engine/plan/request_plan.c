@@ -30,7 +30,7 @@ static bool may_start(Slice start, Slice scheme) {
     return slice_equal_caseless(slice_take(start, scheme.len), slice_take(scheme, start.len));
 }
 
-const Template *request_plan_read_url(const Site *site, const Context *context, bool *is_path) {
+const Template *request_plan_read_url(const Site *site, const Context *context, UrlForm *form) {
     const Template *template = compile_template(site, context);
     if (!template)
         return NULL;
@@ -40,16 +40,17 @@ const Template *request_plan_read_url(const Site *site, const Context *context, 
     bool is_known = env_render_url(site->source, template, &arena, &url);
     if (!is_known)
         url = template->parts[0].literal;
+    bool is_open =
+        !is_known && (may_start(url, SLICE("http://")) || may_start(url, SLICE("https://")));
     Error error = {0};
-    if (is_path && slice_starts_with(url, SLICE("/"))) {
-        *is_path = true;
-    } else if (is_known ||
-               !(may_start(url, SLICE("http://")) || may_start(url, SLICE("https://")))) {
-        if (request_check_url(url, &arena, &error))
-            secrecy_add_url(site->source->load, url);
-        else
-            site_error(site, "%.*s", SLICE_ARG(error.message));
-    }
+    if (form && slice_starts_with(url, SLICE("/")))
+        *form = URL_PATH;
+    else if (form && is_open && url.len == 0)
+        *form = URL_EITHER;
+    else if (is_open || request_check_url(url, &arena, &error))
+        secrecy_add_url(site->source->load, url);
+    else
+        site_error(site, "%.*s", SLICE_ARG(error.message));
     arena_free(&arena);
     return template;
 }
@@ -132,11 +133,13 @@ void request_plan_read(const Site *site, const Context *context, RequestPlan *re
     section_read(site, &format_http, &entries);
     request->method = read_method(&entries.at[HTTP_METHOD]);
     request->follow_redirects = section_number_or(&entries.at[HTTP_FOLLOW_REDIRECTS], false);
-    bool is_path = false;
+    UrlForm form = URL_WHOLE;
     if (entries.at[HTTP_URL].valid)
-        request->url = request_plan_read_url(&entries.at[HTTP_URL].site, context, &is_path);
-    if (is_path)
-        request->base_url = defaults_base_url(&entries.at[HTTP_URL].site, context->task);
+        request->url = request_plan_read_url(&entries.at[HTTP_URL].site, context, &form);
+    if (form == URL_PATH)
+        request->base_url = defaults_require_base_url(&entries.at[HTTP_URL].site, context->task);
+    if (form == URL_EITHER)
+        request->base_url = defaults_offer_base_url(site->source);
     if (entries.at[HTTP_HEADERS].valid)
         request->headers = read_headers(&entries.at[HTTP_HEADERS].site, context);
     if (entries.at[HTTP_QUERY].valid)

@@ -78,13 +78,17 @@ __attribute__((format(printf, 3, 0))) static void report(const Site *site, bool 
                            .is_warning = is_warning});
 }
 
+bool site_excuse(const Site *site) {
+    site->source->load->fault_count++;
+    return false;
+}
+
 bool site_error(const Site *site, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     report(site, false, format, arguments);
     va_end(arguments);
-    site->source->load->fault_count++;
-    return false;
+    return site_excuse(site);
 }
 
 void site_warn(const Site *site, const char *format, ...) {

@@ -29,6 +29,8 @@ Site site_at(const Site *site, size_t index);
 // A fault in a node that aliases share is reported once. Returns false.
 __attribute__((format(printf, 2, 3))) bool site_error(const Site *site, const char *format, ...);
 __attribute__((format(printf, 2, 3))) void site_warn(const Site *site, const char *format, ...);
+// Counts a fault that only follows from one already reported. Returns false.
+bool site_excuse(const Site *site);
 // Reports that the node is not `wanted`, such as "a list", and says what it is. Returns false.
 bool site_mismatch(const Site *site, const char *wanted);
 

@@ -111,7 +111,6 @@ void step_plan_read(const Site *site, uint32_t task, size_t index) {
     else
         site_lose(site, "results");
     // Without all of its assertions, a step would draw warnings that it has not earned.
-    if (load->fault_count == faults && step->request.url && !site_lost(site, "assert") &&
-        !site_lost(site, "results") && !site_lost(site, "env"))
+    if (load->fault_count == faults && !site_lost(site, "assert"))
         lint_step(site, &draft->task, step);
 }

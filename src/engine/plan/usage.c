@@ -98,7 +98,7 @@ static bool check_own_result(const Site *site, const Context *context, const Ref
     if (result && result->definitions)
         return add_use(site, result, reference);
     if (site_lost(site, "results"))
-        return false;
+        return site_excuse(site);
     return site_error(site, "no earlier step of this task captures the result \"%.*s\"%s",
                       SLICE_ARG(name),
                       hint_at_result(site, &load->tasks.items[context->task], name));
@@ -115,7 +115,7 @@ bool usage_find_task(const Site *site, Slice name, uint32_t *task) {
             suggestion_offer(&suggestion, load->tasks.items[i].task.name);
     }
     if (source->has_nameless_task && suggestion.best.len == 0)
-        return false;
+        return site_excuse(site);
     return site_error(site, "unknown task \"%.*s\"%s", SLICE_ARG(name),
                       site_suggest(site, &suggestion));
 }
