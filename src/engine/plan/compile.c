@@ -62,7 +62,7 @@ static void report_template(const Site *site, const Context *context, Slice text
     if (report_elsewhere(site, error))
         return;
     Slice name = find_bare_name(text);
-    if (name.len == 0) {
+    if (name.len == 0 || !slice_contains(error->message, name)) {
         site_error(site, "column %u of the template: %.*s", error->column,
                    SLICE_ARG(error->message));
         return;

@@ -121,6 +121,14 @@ static void append_fields(FieldPlanList *list, FieldPlans fields) {
         VECTOR_PUSH(list, fields.items[i]);
 }
 
+static bool is_same(const FieldPlanList *list, FieldPlans fields) {
+    bool same = list->count == fields.count;
+    for (size_t i = 0; same && i < fields.count; i++)
+        same = list->items[i].value == fields.items[i].value &&
+               slice_equal(list->items[i].name, fields.items[i].name);
+    return same;
+}
+
 static void merge_headers(Source *source) {
     const Defaults *defaults = source->defaults;
     Load *load = source->load;
@@ -136,9 +144,9 @@ static void merge_headers(Source *source) {
                 if (applies(&defaults->headers.items[i], task - source->first_task, request))
                     append_fields(&merged, defaults->headers.items[i].values);
             }
-            size_t size = merged.count * sizeof *merged.items;
-            if (merged.count != last.count || (size && memcmp(merged.items, last.items, size) != 0))
-                last = (FieldPlans){arena_duplicate(load->arena, merged.items, size), merged.count};
+            if (!is_same(&merged, last))
+                last = (FieldPlans){ARENA_COPY_ARRAY(load->arena, merged.items, merged.count),
+                                    merged.count};
             request->headers = last;
         }
     }

@@ -1,116 +1,124 @@
 #include "plan/format.h"
 
+#define KEY(word, form, words) .name = (word), .shape = (form), .description = (words)
 #define SECTION(name, ...)                                                                         \
     _Static_assert(COUNT_OF(name##_keys) <= SECTION_MAX_KEYS, "raise SECTION_MAX_KEYS");           \
     const Section format_##name = {                                                                \
         .keys = name##_keys, .key_count = COUNT_OF(name##_keys), __VA_ARGS__}
 
 static const Key plan_keys[] = {
-    [PLAN_NAME] = {"name", SHAPE_TEXT, "The plan's name. By default, the file's stem."},
-    [PLAN_ENV] = {"env", SHAPE_SECTION_MAP, "Values of any type, read as env.NAME.",
+    [PLAN_NAME] = {KEY("name", SHAPE_TEXT, "The plan's name. By default, the file's stem.")},
+    [PLAN_ENV] = {KEY("env", SHAPE_SECTION_MAP, "Values of any type, read as env.NAME."),
                   .section = &format_secret_ref, .elsewhere = "variables vars environment"},
-    [PLAN_DEFAULTS] = {"defaults", SHAPE_SECTION, "What every step starts from.",
+    [PLAN_DEFAULTS] = {KEY("defaults", SHAPE_SECTION, "What every step starts from."),
                        .section = &format_defaults, .elsewhere = "config options"},
-    [PLAN_TASKS] = {"tasks", SHAPE_SECTION_LIST, "The tasks, which run as a dependency graph.",
-                    .required = true, .section = &format_task,
+    [PLAN_TASKS] = {KEY("tasks", SHAPE_SECTION_LIST, "The tasks, which run as a dependency graph."),
+                    .required = true, .section = &format_task, .if_none = "the plan has no tasks",
                     .elsewhere = "tests requests scenarios jobs item"},
 };
 SECTION(plan, .title = "the top level", .ignored_prefix = "x-");
 
 static const Key secret_ref_keys[] = {
-    [SECRET_REF_NAME] = {"secretRef", SHAPE_TEXT, "The environment variable that holds the secret.",
+    [SECRET_REF_NAME] = {KEY("secretRef", SHAPE_TEXT,
+                             "The environment variable that holds the secret."),
                          .required = true},
 };
 SECTION(secret_ref, .title = "a secret of env");
 
 static const Key defaults_keys[] = {
-    [DEFAULTS_TIMEOUT] = {"timeout", SHAPE_DURATION, "The timeout of a step that sets none."},
-    [DEFAULTS_HEADERS] = {"headers", SHAPE_FIELDS,
-                          "Headers for each request that does not set them."},
-    [DEFAULTS_BASE_URL] = {"baseUrl", SHAPE_TEMPLATE, "Goes before a url that starts with /.",
+    [DEFAULTS_TIMEOUT] = {KEY("timeout", SHAPE_DURATION, "The timeout of a step that sets none.")},
+    [DEFAULTS_HEADERS] = {KEY("headers", SHAPE_FIELDS,
+                              "Headers for each request that does not set them.")},
+    [DEFAULTS_BASE_URL] = {KEY("baseUrl", SHAPE_TEMPLATE, "Goes before a url that starts with /."),
                            .elsewhere = "host url"},
 };
 SECTION(defaults, .title = "defaults");
 
 static const Key task_keys[] = {
-    [TASK_NAME] = {"name", SHAPE_TEXT, "Letters, digits, - and _. Unique in its plan.",
+    [TASK_NAME] = {KEY("name", SHAPE_TEXT, "Letters, digits, - and _. Unique in its plan."),
                    .required = true, .elsewhere = "id"},
-    [TASK_STEPS] = {"steps", SHAPE_SECTION_LIST, "Run in order, until one fails.", .required = true,
-                    .section = &format_step, .elsewhere = "requests"},
-    [TASK_NEEDS] = {"needs", SHAPE_NAMES, "Tasks that must pass first.",
+    [TASK_STEPS] = {KEY("steps", SHAPE_SECTION_LIST, "Run in order, until one fails."),
+                    .required = true, .section = &format_step, .if_none = "the task has no steps",
+                    .elsewhere = "requests"},
+    [TASK_NEEDS] = {KEY("needs", SHAPE_NAMES, "Tasks that must pass first."),
                     .elsewhere = "dependsOn depends_on depends after requires"},
-    [TASK_HOLDS] = {"holds", SHAPE_NAMES, "Resources that no other task may hold meanwhile.",
+    [TASK_HOLDS] = {KEY("holds", SHAPE_NAMES, "Resources that no other task may hold meanwhile."),
                     .elsewhere = "lock locks mutex"},
-    [TASK_COOKIES] = {"cookies", SHAPE_BOOLEAN, "Gives the task a cookie jar of its own."},
+    [TASK_COOKIES] = {KEY("cookies", SHAPE_BOOLEAN, "Gives the task a cookie jar of its own.")},
 };
 SECTION(task, .title = "a task");
 
 static const Key step_keys[] = {
-    [STEP_NAME] = {"name", SHAPE_TEXT, "Shown after the step's number."},
-    [STEP_HTTP] = {"http", SHAPE_SECTION, "Sends a request.", .section = &format_http,
+    [STEP_NAME] = {KEY("name", SHAPE_TEXT, "Shown after the step's number.")},
+    [STEP_HTTP] = {KEY("http", SHAPE_SECTION, "Sends a request."), .section = &format_http,
                    .elsewhere = "request"},
-    [STEP_WAIT_FOR] = {"waitFor", SHAPE_SECTION, "Sends a request until conditions hold.",
+    [STEP_WAIT_FOR] = {KEY("waitFor", SHAPE_SECTION, "Sends a request until conditions hold."),
                        .section = &format_wait, .elsewhere = "poll wait"},
-    [STEP_TIMEOUT] = {"timeout", SHAPE_DURATION, "Covers retries and redirects."},
-    [STEP_ASSERT] = {"assert", SHAPE_ASSERTIONS, "Expressions that must hold of the response.",
+    [STEP_TIMEOUT] = {KEY("timeout", SHAPE_DURATION, "Covers retries and redirects.")},
+    [STEP_ASSERT] = {KEY("assert", SHAPE_ASSERTIONS, "Expressions that must hold of the response."),
                      .elsewhere = "assertions expect check checks test tests"},
-    [STEP_RESULTS] = {"results", SHAPE_SECTION_MAP, "Values to keep for later steps and tasks.",
+    [STEP_RESULTS] = {KEY("results", SHAPE_SECTION_MAP,
+                          "Values to keep for later steps and tasks."),
                       .section = &format_result,
                       .elsewhere = "capture captures extract save vars outputs"},
-    [STEP_RETRY] = {"retry", SHAPE_SECTION, "Sends again after no connection or a 5xx.",
+    [STEP_RETRY] = {KEY("retry", SHAPE_SECTION, "Sends again after no connection or a 5xx."),
                     .section = &format_retry, .elsewhere = "retries"},
-    [STEP_REPEAT] = {"repeat", SHAPE_SECTION, "Sends the request several times.",
+    [STEP_REPEAT] = {KEY("repeat", SHAPE_SECTION, "Sends the request several times."),
                      .section = &format_repeat, .elsewhere = "iterations loop"},
 };
 SECTION(step, .title = "a step");
 
 static const Key http_keys[] = {
-    [HTTP_METHOD] = {"method", SHAPE_TEXT, "In upper case. By default, GET."},
-    [HTTP_URL] = {"url", SHAPE_TEMPLATE, "An http or https URL, or a path under defaults.baseUrl.",
+    [HTTP_METHOD] = {KEY("method", SHAPE_TEXT, "In upper case. By default, GET.")},
+    [HTTP_URL] = {KEY("url", SHAPE_TEMPLATE,
+                      "An http or https URL, or a path under defaults.baseUrl."),
                   .required = true, .elsewhere = "uri path endpoint"},
-    [HTTP_HEADERS] = {"headers", SHAPE_FIELDS, "Request headers. null removes a default."},
-    [HTTP_QUERY] = {"query", SHAPE_FIELDS, "Pairs to add to the URL's query.",
+    [HTTP_HEADERS] = {KEY("headers", SHAPE_FIELDS, "Request headers. null removes a default.")},
+    [HTTP_QUERY] = {KEY("query", SHAPE_FIELDS, "Pairs to add to the URL's query."),
                     .elsewhere = "params queryParams qs"},
-    [HTTP_FORM] = {"form", SHAPE_FIELDS, "A URL-encoded body.", .elsewhere = "urlencoded"},
-    [HTTP_JSON] = {"json", SHAPE_ANY, "A JSON body."},
-    [HTTP_BODY] = {"body", SHAPE_TEMPLATE, "A body of text.", .elsewhere = "data raw payload"},
-    [HTTP_BODY_FILE] = {"bodyFile", SHAPE_TEXT, "A file to send as the body.", .elsewhere = "file"},
-    [HTTP_MULTIPART] = {"multipart", SHAPE_SECTION, "A multipart/form-data body.",
+    [HTTP_FORM] = {KEY("form", SHAPE_FIELDS, "A URL-encoded body."), .elsewhere = "urlencoded"},
+    [HTTP_JSON] = {KEY("json", SHAPE_ANY, "A JSON body.")},
+    [HTTP_BODY] = {KEY("body", SHAPE_TEMPLATE, "A body of text."), .elsewhere = "data raw payload"},
+    [HTTP_BODY_FILE] = {KEY("bodyFile", SHAPE_TEXT, "A file to send as the body."),
+                        .elsewhere = "file"},
+    [HTTP_MULTIPART] = {KEY("multipart", SHAPE_SECTION, "A multipart/form-data body."),
                         .section = &format_multipart, .elsewhere = "formData"},
-    [HTTP_FOLLOW_REDIRECTS] = {"followRedirects", SHAPE_BOOLEAN, "Follows up to 10 redirects.",
+    [HTTP_FOLLOW_REDIRECTS] = {KEY("followRedirects", SHAPE_BOOLEAN, "Follows up to 10 redirects."),
                                .elsewhere = "location redirects follow"},
 };
 SECTION(http, .title = "http");
 
 static const Key multipart_keys[] = {
-    [MULTIPART_FIELDS] = {"fields", SHAPE_FIELDS, "The parts that are text."},
-    [MULTIPART_FILES] = {"files", SHAPE_SECTION_MAP, "The parts that are files.",
+    [MULTIPART_FIELDS] = {KEY("fields", SHAPE_FIELDS, "The parts that are text.")},
+    [MULTIPART_FILES] = {KEY("files", SHAPE_SECTION_MAP, "The parts that are files."),
                          .section = &format_upload},
 };
 SECTION(multipart, .title = "multipart");
 
 static const Key upload_keys[] = {
-    [UPLOAD_PATH] = {"path", SHAPE_TEXT, "The file, as seen from the plan.", .required = true,
+    [UPLOAD_PATH] = {KEY("path", SHAPE_TEXT, "The file, as seen from the plan."), .required = true,
                      .elsewhere = "src file"},
-    [UPLOAD_FILENAME] = {"filename", SHAPE_TEXT, "By default, the path's last part.",
+    [UPLOAD_FILENAME] = {KEY("filename", SHAPE_TEXT, "By default, the path's last part."),
                          .elsewhere = "name"},
-    [UPLOAD_CONTENT_TYPE] = {"contentType", SHAPE_TEXT, "By default, application/octet-stream.",
+    [UPLOAD_CONTENT_TYPE] = {KEY("contentType", SHAPE_TEXT,
+                                 "By default, application/octet-stream."),
                              .elsewhere = "type"},
 };
 SECTION(upload, .title = "a file of multipart");
 
 static const Key wait_keys[] = {
-    [WAIT_HTTP] = {"http", SHAPE_SECTION, "The request of each poll.", .required = true,
+    [WAIT_HTTP] = {KEY("http", SHAPE_SECTION, "The request of each poll."), .required = true,
                    .section = &format_http, .elsewhere = "request"},
-    [WAIT_UNTIL] = {"until", SHAPE_ASSERTIONS, "Expressions that end the wait once all hold.",
+    [WAIT_UNTIL] = {KEY("until", SHAPE_ASSERTIONS, "Expressions that end the wait once all hold."),
                     .required = true},
-    [WAIT_INTERVAL] = {"interval", SHAPE_DURATION, "The pause between polls. By default, 250ms.",
+    [WAIT_INTERVAL] = {KEY("interval", SHAPE_DURATION,
+                           "The pause between polls. By default, 250ms."),
                        .elsewhere = "every delay"},
 };
 SECTION(wait, .title = "waitFor");
 
 static const Key result_keys[] = {
-    [RESULT_SECRET] = {"secret", SHAPE_EXPRESSION, "A value that every output hides.",
+    [RESULT_SECRET] = {KEY("secret", SHAPE_EXPRESSION, "A value that every output hides."),
                        .required = true},
 };
 SECTION(result, .title = "a secret result");
@@ -118,11 +126,13 @@ SECTION(result, .title = "a secret result");
 static const char *const retry_causes[] = {
     [RETRY_ON_CONNECT] = "connect", [RETRY_ON_5XX] = "5xx", NULL};
 static const Key retry_keys[] = {
-    [RETRY_ON] = {"on", SHAPE_CHOICES, "What to retry: connect, 5xx or both.", .required = true,
-                  .choices = retry_causes},
-    [RETRY_ATTEMPTS] = {"attempts", SHAPE_COUNT, "How often to send at most, counting the first.",
+    [RETRY_ON] = {KEY("on", SHAPE_CHOICES, "What to retry: connect, 5xx or both."),
+                  .required = true, .choices = retry_causes},
+    [RETRY_ATTEMPTS] = {KEY("attempts", SHAPE_COUNT,
+                            "How often to send at most, counting the first."),
                         .required = true, .elsewhere = "count max times"},
-    [RETRY_DELAY] = {"delay", SHAPE_DURATION, "The first pause, which doubles. By default, 100ms.",
+    [RETRY_DELAY] = {KEY("delay", SHAPE_DURATION,
+                         "The first pause, which doubles. By default, 100ms."),
                      .may_be_zero = true, .elsewhere = "interval backoff"},
 };
 SECTION(retry, .title = "retry");
@@ -130,9 +140,9 @@ SECTION(retry, .title = "retry");
 static const char *const repeat_modes[] = {
     [REPEAT_MODE_SERIAL] = "serial", [REPEAT_MODE_PARALLEL] = "parallel", NULL};
 static const Key repeat_keys[] = {
-    [REPEAT_COUNT] = {"count", SHAPE_COUNT, "How many requests to send.", .required = true,
+    [REPEAT_COUNT] = {KEY("count", SHAPE_COUNT, "How many requests to send."), .required = true,
                       .elsewhere = "times iterations"},
-    [REPEAT_MODE] = {"mode", SHAPE_CHOICE, "serial, the default, or parallel.",
+    [REPEAT_MODE] = {KEY("mode", SHAPE_CHOICE, "serial, the default, or parallel."),
                      .choices = repeat_modes},
 };
 SECTION(repeat, .title = "repeat");

@@ -26,12 +26,13 @@ typedef struct Section Section;
 
 typedef struct {
     const char *name;
-    Shape shape;
     const char *description;
+    Shape shape;
     bool required;
     bool may_be_zero;           // a duration
     const Section *section;     // for the shapes that hold sections
     const char *const *choices; // ends with NULL
+    const char *if_none;        // the fault of a required list that is missing or empty
     const char *elsewhere;      // what other tools call it, separated by spaces
 } Key;
 

@@ -24,7 +24,7 @@ static void read_root(const Site *root, PlanFile *file) {
     Source *source = root->source;
     Load *load = source->load;
     if (yaml_node_type(root->node) == VALUE_NIL) {
-        site_error(root, "the plan has no tasks");
+        site_error(root, "%s", format_plan.keys[PLAN_TASKS].if_none);
         return;
     }
     Entries entries;

@@ -8,7 +8,8 @@ static bool read_boolean(Entry *entry) {
     if (!site_literal(&entry->site, wanted, &entry->text))
         return false;
     if (yaml_node_type(entry->site.node) != VALUE_BOOLEAN)
-        return site_error(&entry->site, "must be %s, without quotes, not \"%.*s\"", wanted,
+        return site_error(&entry->site, "must be %s%s, not \"%.*s\"", wanted,
+                          entry->site.node->flags & NODE_QUOTED ? " without quotes" : "",
                           SLICE_ARG(entry->text));
     entry->number = slice_equal_caseless(entry->text, SLICE("true"));
     return true;
@@ -110,6 +111,8 @@ static bool read_shape(Entry *entry, const Key *key) {
     case SHAPE_SECTION:
         return expect_section(site, key->section);
     case SHAPE_SECTION_LIST:
+        if (site->node->len == 0)
+            return site_error(site, "%s", key->if_none);
         return site_expect(site, NODE_LIST, "a list, with \"- \" before each item");
     default: // checked as it is compiled
         return true;
@@ -205,7 +208,11 @@ bool section_read(const Site *site, const Section *section, Entries *entries) {
         if (!key->required || entries->at[i].written)
             continue;
         site_lose(site, key->name);
-        if (!entries->has_stray)
+        if (entries->has_stray)
+            continue;
+        if (key->if_none)
+            site_error(site, "%s", key->if_none);
+        else
             site_error(site, "%s needs the key \"%s\"", section->title, key->name);
     }
     return true;

@@ -91,8 +91,6 @@ static void read_holds(const Site *list, Task *task) {
 static void read_steps(const Site *list, uint32_t task) {
     Load *load = list->source->load;
     TaskDraft *draft = &load->tasks.items[task];
-    if (list->node->len == 0)
-        site_error(list, "is empty; a task needs at least one step");
     draft->task.step_count = list->node->len;
     draft->task.steps = draft->steps = ARENA_ARRAY(load->arena, Step, list->node->len);
     size_t uses = load->variables.uses.count;
@@ -121,8 +119,6 @@ static void read_task(const Site *site, uint32_t task) {
 
 void task_plan_read(const Site *list) {
     Source *source = list->source;
-    if (list->node->len == 0)
-        site_error(list, "the plan has no tasks");
     size_t lost_by_file = source->lost_keys.count;
     for (uint32_t i = 0; i < list->node->len; i++) {
         Site site = site_of_item(list, i);
