@@ -1,7 +1,5 @@
 #include "expr_testing.h"
-
-#include <stdio.h>
-#include <unistd.h>
+#include "temporary_file.h"
 
 static const char *explained(World *world, const char *source) {
     Explanation explanation =
@@ -159,18 +157,16 @@ TEST(a_line_knows_where_its_value_is) {
 
 TEST(a_schema_shows_each_violation) {
     World *world = *state;
-    char path[] = "/tmp/vero-schema-XXXXXX";
-    FILE *file = fdopen(mkstemp(path), "w");
-    assert_non_null(file);
-    fputs("{\"required\": [\"sku\"], \"properties\": {\"id\": {\"type\": \"string\"}}}", file);
-    fclose(file);
-    Slice source = arena_format(&world->arena, "body.order matches schema \"%s\"", path);
-    const char *text = explained(world, source.data);
-    source = arena_format(&world->arena, "body.items all (it matches schema \"%s\")", path);
-    Outcome outcome = world_test(world, source.data);
-    unlink(path);
-    assert_int_equal(outcome, OUTCOME_HELD);
-    assert_string_equal(text, "");
+    Slice path = temporary_file(
+        ".json",
+        SLICE("{\"required\": [\"sku\"], \"properties\": {\"id\": {\"type\": \"string\"}}}"));
+    Slice source = arena_format(&arena, "body.items all (it matches schema '%s')", path.data);
+    assert_int_equal(world_test(world, source.data), OUTCOME_HELD);
+    source = arena_format(&arena, "body.order matches schema '%s'", path.data);
+    assert_string_equal(explained(world, source.data),
+                        "body.order = {\"id\":7,\"status\":\"pending\",\"total\":2000}\n"
+                        "body.order: lacks the key \"sku\" (required)\n"
+                        "body.order.id = 7: must be a string, not a number (type)");
 }
 
 int main(void) {
@@ -185,5 +181,5 @@ int main(void) {
         WORLD_TEST(a_line_knows_where_its_value_is),
         WORLD_TEST(a_schema_shows_each_violation),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, free_arena);
 }

@@ -49,7 +49,8 @@ TEST(usual_slips_get_their_column_and_cure) {
          "15: the regular expression has no group; put the part to capture in parentheses"},
         {"body where (true)[0]",
          "18: to go on from the result of \"where\", put it in parentheses"},
-        {"body matches schema \"no-such.json\"", "21: schema no-such.json: no such file"},
+        {"body matches schema \"no-such.json\"",
+         "21: cannot read the schema no-such.json: no such file"},
     };
     expect_cases(*state, cases, COUNT_OF(cases), refusal);
 }

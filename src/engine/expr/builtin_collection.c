@@ -34,7 +34,7 @@ Value builtin_keys(Evaluator *evaluator, UNUSED const Node *call, const Value *a
 }
 
 Value builtin_values(Evaluator *evaluator, UNUSED const Node *call, const Value *arguments) {
-    Value object = evaluator_settle(evaluator, arguments[0]);
+    Value object = value_force(arguments[0], evaluator->arena);
     Value *values = ARENA_ARRAY(evaluator->arena, Value, object.len);
     for (uint32_t i = 0; i < object.len; i++)
         values[i] = object.members[i].value;
@@ -60,13 +60,13 @@ Value builtin_flatten(Evaluator *evaluator, const Node *call, const Value *argum
 }
 
 Value builtin_unique(Evaluator *evaluator, UNUSED const Node *call, const Value *arguments) {
-    return value_set_new(evaluator_settle(evaluator, arguments[0]), evaluator->arena)->distinct;
+    return value_set_new(arguments[0], evaluator->arena)->distinct;
 }
 
 Value builtin_default(UNUSED Evaluator *evaluator, UNUSED const Node *call,
                       const Value *arguments) {
     Value value = arguments[0];
-    bool lacking = gap_exists(value) ? value.len <= GAP_UNKNOWN : gap_follows_from(value);
+    bool lacking = gap_exists(value) ? gap_kind(value) <= GAP_UNKNOWN : gap_follows_from(value);
     return lacking ? arguments[1] : value;
 }
 

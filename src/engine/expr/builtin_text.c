@@ -23,7 +23,7 @@ static Value finish_text(Evaluator *evaluator, const Node *call, Buffer *text) {
 }
 
 Value builtin_string(Evaluator *evaluator, const Node *call, const Value *arguments) {
-    Slice text = builtin_text_of(evaluator_settle(evaluator, arguments[0]), evaluator->arena);
+    Slice text = builtin_text_of(arguments[0], evaluator->arena);
     return text.len > EVALUATOR_MAX_TEXT ? evaluator_fail_too_long(evaluator, call)
                                          : value_string(text);
 }
@@ -86,7 +86,7 @@ Value builtin_split(Evaluator *evaluator, const Node *call, const Value *argumen
 }
 
 Value builtin_join(Evaluator *evaluator, const Node *call, const Value *arguments) {
-    Value list = evaluator_settle(evaluator, arguments[0]);
+    Value list = arguments[0];
     Buffer text = {.ceiling = EVALUATOR_MAX_TEXT};
     for (uint32_t i = 0; i < list.len && !text.overflowed; i++) {
         if (gap_follows_from(list.items[i])) {

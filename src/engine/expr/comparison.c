@@ -97,11 +97,9 @@ static Value test_equality(Evaluator *evaluator, Relation relation, const Side *
         return gap_of_sides(evaluator, left, right);
     if (!are_alike(a, b))
         return clash_of_sides(evaluator, left, right);
-    a = evaluator_settle(evaluator, a);
-    b = evaluator_settle(evaluator, b);
     bool equal = value_equal(a, b);
     if (evaluator->trace && !equal && relation == RELATION_EQUAL &&
-        (a.kind == VALUE_LIST || a.kind == VALUE_OBJECT)) {
+        KIND(a.kind) & (KIND(VALUE_LIST) | KINDS_OBJECT)) {
         Difference differences[TRACE_MAX_NAMED];
         size_t total = diff_values(a, b, evaluator->arena, differences, COUNT_OF(differences));
         trace_differences(evaluator->trace, left, right, differences, total);
@@ -140,9 +138,9 @@ static Value test_count(Evaluator *evaluator, Relation relation, const Side *lis
 
 // Where the value is not found, `kinds` gets those of the list's elements.
 static bool search(Evaluator *evaluator, const Side *list, Value wanted, KindSet *kinds) {
-    Value items = evaluator_settle(evaluator, list->at.value);
+    Value items = list->at.value;
     Memo *memo = evaluator_memo(evaluator, list->node);
-    if (memo && items.len >= SHORTEST_HASHED_LIST && items.items == list->at.value.items) {
+    if (memo && items.len >= SHORTEST_HASHED_LIST) {
         if (!memo->set)
             memo->set = value_set_new(items, &memo->arena);
         *kinds = memo->set->kinds;
@@ -164,7 +162,7 @@ static Value test_membership(Evaluator *evaluator, const Side *list, const Side 
     else if (gap_follows_from(wanted))
         return gap_from(evaluator->trace, element->node, wanted);
     KindSet kinds = 0;
-    if (search(evaluator, list, evaluator_settle(evaluator, wanted), &kinds))
+    if (search(evaluator, list, wanted, &kinds))
         return value_boolean(true);
     if (gap_exists(element->at.value))
         return gap_from(evaluator->trace, element->node, element->at.value);
@@ -183,9 +181,8 @@ static Value test_subset(Evaluator *evaluator, const Side *whole, const Side *pa
         return comparison_clash(evaluator, part->node, &part->at,
                                 "an object; has(x, \"key\") looks for a key");
     Difference differences[TRACE_MAX_NAMED];
-    size_t total = subset_differences(whole->at.value, evaluator_settle(evaluator, part->at.value),
-                                      evaluator->arena, differences,
-                                      evaluator->trace ? COUNT_OF(differences) : 0);
+    size_t total = subset_differences(whole->at.value, part->at.value, evaluator->arena,
+                                      differences, evaluator->trace ? COUNT_OF(differences) : 0);
     if (evaluator->trace)
         trace_differences(evaluator->trace, whole, part, differences, total);
     return value_boolean(total == 0);

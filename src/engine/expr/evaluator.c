@@ -59,10 +59,9 @@ static Value look_up(Evaluator *evaluator, const Node *node, Cursor *cursor) {
 static Value build_collection(Evaluator *evaluator, const Node *node) {
     Value *items = ARENA_ARRAY(evaluator->arena, Value, node->operand_count);
     for (uint32_t i = 0; i < node->operand_count; i++) {
-        Value item = evaluator_value(evaluator, node->operands[i]);
-        if (item.kind != VALUE_NIL && gap_follows_from(item))
-            return gap_from(evaluator->trace, node->operands[i], item);
-        items[i] = evaluator_settle(evaluator, item);
+        items[i] = evaluator_value(evaluator, node->operands[i]);
+        if (items[i].kind != VALUE_NIL && gap_follows_from(items[i]))
+            return gap_from(evaluator->trace, node->operands[i], items[i]);
     }
     if (node->op == OP_LIST)
         return value_list(items, node->operand_count);

@@ -55,13 +55,6 @@ static inline Memo *evaluator_memo(const Evaluator *evaluator, const Node *node)
     return node->head->invariant == node ? &evaluator->memos[node->head->memo - 1] : NULL;
 }
 
-// A lazy value, or a list of them, as plain data that can be compared and written.
-static inline Value evaluator_settle(Evaluator *evaluator, Value value) {
-    bool is_lazy = value.kind == VALUE_LAZY ||
-                   (value.kind == VALUE_LIST && value.len && value.items[0].kind == VALUE_LAZY);
-    return is_lazy ? value_copy(value, evaluator->arena) : value;
-}
-
 // Where the value is a short scalar, lets go of all else that was allocated since `mark`.
 Value evaluator_keep_only(Evaluator *evaluator, Value value, Arena mark);
 

@@ -109,9 +109,7 @@ static bool find_cause(const Expr *expr, const Evaluation *evaluation, Error *er
 
 bool expr_evaluate(const Expr *expr, const Evaluation *evaluation, Value *value, Error *error) {
     Evaluator evaluator = evaluator_start(expr, evaluation->scope, evaluation->arena, NULL);
-    Value result = evaluator_value(&evaluator, expr->root);
-    if (result.kind != VALUE_NIL && gap_follows_from(result))
-        return find_cause(expr, evaluation, error);
-    *value = evaluator_settle(&evaluator, result);
-    return true;
+    *value = evaluator_value(&evaluator, expr->root);
+    return value->kind == VALUE_NIL || !gap_follows_from(*value) ||
+           find_cause(expr, evaluation, error);
 }

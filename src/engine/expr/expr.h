@@ -17,7 +17,8 @@ ExprCompiler *expr_compiler_new(Arena *arena);
 void expr_compiler_free(ExprCompiler *compiler);
 Arena *expr_compiler_arena(const ExprCompiler *compiler);
 
-// Files that the source names are seen from `directory`. NULL on a fault, with its column.
+// Files that the source names are seen from `directory`. NULL on a fault, with its column;
+// one inside a schema also has that file and line.
 const Expr *expr_compile(ExprCompiler *compiler, Slice source, Slice directory, Error *error);
 
 // A name with the literal keys that follow it: tasks.login.results.token has three.

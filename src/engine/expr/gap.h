@@ -18,8 +18,12 @@ static inline bool gap_exists(Value value) {
     return value.kind == VALUE_ABSENT;
 }
 
+static inline Gap gap_kind(Value gap) {
+    return (Gap)gap.len;
+}
+
 static inline bool gap_is(Value value, Gap gap) {
-    return gap_exists(value) && value.len == gap;
+    return gap_exists(value) && gap_kind(value) == gap;
 }
 
 // Absent, nil or n/a: nothing can be computed from it.
@@ -38,7 +42,7 @@ static inline const char *gap_cause(Value gap) {
 
 // Either may be no gap.
 static inline Value gap_worse(Value a, Value b) {
-    return gap_exists(b) && (!gap_exists(a) || b.len > a.len) ? b : a;
+    return gap_exists(b) && (!gap_exists(a) || gap_kind(b) > gap_kind(a)) ? b : a;
 }
 
 // A gap whose cause is also a line of the trace, if there is one.

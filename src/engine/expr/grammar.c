@@ -138,18 +138,14 @@ static Node *parse_schema(Parser *parser, const char *start, Node *subject) {
         return NULL;
     if (path->op != OP_LITERAL)
         return parser_fail(parser, path->text.data, "a schema's path must be a plain string");
-    Error fault;
     const Schema *schema =
-        schema_load(parser->schemas, parser->directory, value_text(path->literal), &fault);
-    if (schema)
-        return parser_add(parser, start,
-                          (Node){.op = OP_MATCHES_SCHEMA, .subject = subject, .schema = schema});
-    if (fault.file.len && fault.line)
-        return parser_fail(parser, path->text.data, "schema %.*s:%u: %.*s", SLICE_ARG(fault.file),
-                           fault.line, SLICE_ARG(fault.message));
-    Slice file = fault.file.len ? fault.file : value_text(path->literal);
-    return parser_fail(parser, path->text.data, "schema %.*s: %.*s", SLICE_ARG(file),
-                       SLICE_ARG(fault.message));
+        schema_load(parser->schemas, parser->directory, value_text(path->literal), parser->error);
+    if (!schema) {
+        parser->error->column = lexer_column(parser->source, path->text.data);
+        return NULL;
+    }
+    return parser_add(parser, start,
+                      (Node){.op = OP_MATCHES_SCHEMA, .subject = subject, .schema = schema});
 }
 
 static Node *parse_loop_body(Parser *parser, const Operator *loop, const Node *list) {

@@ -50,9 +50,10 @@ static Value name_element(Loop *loop, uint32_t index, const char *verdict) {
     trace_words(trace, "%s%s", name.data, verdict);
     trace_end_line_with(trace, &nested, place);
     trace_free(&nested);
-    if (gap_exists(result))
-        result.text = arena_format(trace->scratch, "%s: %s", name.data, gap_cause(result)).data;
-    return result;
+    if (!gap_exists(result))
+        return result;
+    Slice cause = arena_format(trace->scratch, "%s: %s", name.data, gap_cause(result));
+    return gap_with_cause(gap_kind(result), cause.data);
 }
 
 // The gap of one element as that of the whole loop.
@@ -101,18 +102,20 @@ static Value map_elements(Loop *loop) {
     return value_list(results, loop->list.len);
 }
 
-// Names the elements for which the body is not `expected`.
-static void name_exceptions(Loop *loop, bool expected) {
+// Names the elements for which the body is not `expected`, and returns the cause of one that is
+// unknown.
+static const char *name_exceptions(Loop *loop, bool expected) {
     Trace *trace = loop->outer->trace;
     size_t count = 0, most = trace->nested ? MAX_NAMED_WHEN_NESTED : TRACE_MAX_NAMED;
+    Value worst = value_boolean(true);
     for (uint32_t i = 0; i < loop->list.len; i++) {
         Value truth = test_element(loop, i);
-        if (!gap_exists(truth) && truth.boolean == expected)
-            continue;
-        if (count++ < most)
-            name_element(loop, i, !gap_exists(truth) && truth.boolean ? " matches" : " fails");
+        bool is_true = !gap_exists(truth) && truth.boolean;
+        if ((gap_exists(truth) || is_true != expected) && count++ < most)
+            worst = gap_worse(worst, name_element(loop, i, is_true ? " matches" : " fails"));
     }
     trace_count_rest(trace, count > most ? count - most : 0, "element", "elements");
+    return gap_exists(worst) ? gap_cause(worst) : "an element is neither true nor false";
 }
 
 // `all` is the `and` of its elements, `any` their `or`, and `none` the opposite of `any`.
@@ -120,27 +123,22 @@ static Value quantify(Loop *loop) {
     Op op = loop->node->op;
     bool decisive = op != OP_ALL;
     Value result = value_boolean(op != OP_ANY);
-    uint32_t deciding = 0;
     for (uint32_t i = 0; i < loop->list.len; i++) {
         Value truth = test_element(loop, i);
         if (gap_is(truth, GAP_ERROR))
             return stop_at(loop, i, truth);
-        if (gap_exists(truth) && (!gap_exists(result) || truth.len > result.len)) {
-            result = truth;
-            deciding = i;
-        } else if (!gap_exists(truth) && truth.boolean == decisive) {
-            result = value_boolean(op == OP_ANY);
-            deciding = i;
-            break;
-        }
+        result = gap_worse(result, truth);
+        if (gap_exists(truth) || truth.boolean != decisive)
+            continue;
+        result = value_boolean(op == OP_ANY);
+        if (op == OP_ANY && loop->outer->trace)
+            name_element(loop, i, " matches");
+        break;
     }
-    if (!loop->outer->trace)
+    if (!loop->outer->trace || (!gap_exists(result) && result.boolean))
         return result;
-    if (gap_exists(result) || !result.boolean)
-        name_exceptions(loop, op != OP_NONE);
-    else if (op == OP_ANY)
-        name_element(loop, deciding, " matches");
-    return gap_exists(result) ? name_element(loop, deciding, " fails") : result;
+    const char *cause = name_exceptions(loop, op != OP_NONE);
+    return gap_exists(result) ? gap_with_cause(gap_kind(result), cause) : result;
 }
 
 static const Place *place_of_outcome(const Loop *loop, Arena *arena) {

@@ -64,11 +64,10 @@ Value match_schema(Evaluator *evaluator, const Node *node, const Cursor *cursor)
     Trace *trace = evaluator->trace;
     if (cursor->value.kind != VALUE_NIL && gap_follows_from(cursor->value))
         return gap_from(trace, node->subject, cursor->value);
-    Value instance = evaluator_settle(evaluator, cursor->value);
-    SchemaResult result = schema_validate(node->schema, instance, evaluator->arena, NULL);
+    Violations *violations = trace ? ARENA_NEW(evaluator->arena, Violations) : NULL;
+    SchemaResult result =
+        schema_validate(node->schema, cursor->value, evaluator->arena, violations);
     if (trace && result != SCHEMA_VALID) {
-        Violations *violations = ARENA_NEW(evaluator->arena, Violations);
-        schema_validate(node->schema, instance, evaluator->arena, violations);
         reading_note_not_json(evaluator, cursor);
         trace_violations(trace, node->subject, cursor->place, violations);
     }

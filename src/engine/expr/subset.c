@@ -11,6 +11,7 @@ static bool goes_on(const Walk *walk) {
 }
 
 static void visit(Walk *walk, Value whole, Value part, const Path *path) {
+    part = value_force(part, walk->arena);
     if (part.kind == VALUE_OBJECT && (whole.kind == VALUE_OBJECT || whole.kind == VALUE_LAZY)) {
         for (uint32_t i = 0; i < part.len && goes_on(walk); i++) {
             const Member *member = &part.members[i];
