@@ -7,7 +7,7 @@
 #include "value/number.h"
 
 static void read_text(const Site *site, Slice text, Value *slot, EnvValue *value) {
-    if (!slice_contains(text, SLICE("{{"))) {
+    if (!site_is_template(text)) {
         *slot = value_string(arena_copy(site->source->load->arena, text));
         return;
     }

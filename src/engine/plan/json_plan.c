@@ -21,7 +21,7 @@ static void write_scalar(Writer *writer, const Site *site) {
     Slice text = yaml_node_text(site->node);
     Value value = {0};
     Error error = {0};
-    if (slice_contains(text, SLICE("{{")))
+    if (site_is_template(text))
         end_part(writer, site, compile_text(site, writer->context, text));
     else if (yaml_node_type(site->node) == VALUE_STRING)
         json_write_string(&writer->text, text);

@@ -137,7 +137,7 @@ bool site_text(const Site *site, const char *wanted, Slice *text) {
 
 bool site_literal(const Site *site, const char *wanted, Slice *text) {
     return site_text(site, wanted, text) &&
-           (!slice_contains(*text, SLICE("{{")) ||
+           (!site_is_template(*text) ||
             site_error(site, "must be %s, written out: it cannot be a template", wanted));
 }
 
@@ -148,7 +148,7 @@ bool site_key(const Site *map, const YamlPair *pair, Slice *key) {
     if (pair->key.kind != NODE_SCALAR || pair->key.flags & NODE_TAGGED)
         return site_error(&site, "a key must be plain text; quote one that starts with [, { or !");
     *key = yaml_node_text(&pair->key);
-    if (slice_contains(*key, SLICE("{{")))
+    if (site_is_template(*key))
         return site_error(&site, "the key \"%.*s\" cannot be a template; only values are rendered",
                           SLICE_ARG(*key));
     return true;

@@ -34,6 +34,11 @@ bool site_excuse(const Site *site);
 // Reports that the node is not `wanted`, such as "a list", and says what it is. Returns false.
 bool site_mismatch(const Site *site, const char *wanted);
 
+static inline bool site_is_template(Slice text) {
+    // Most text has no brace, and one byte is found much sooner than two.
+    return text.len && memchr(text.data, '{', text.len) && slice_contains(text, SLICE("{{"));
+}
+
 // These report what is amiss and return false.
 bool site_expect(const Site *site, YamlNodeKind kind, const char *wanted);
 // A scalar other than null, as it was typed.
