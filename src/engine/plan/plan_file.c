@@ -48,9 +48,9 @@ static void read_root(const Site *root, PlanFile *file) {
     env_finish(source);
 }
 
-static void report_syntax(Source *source, const Error *error) {
-    Site site = {.source = source, .line = error->line};
+static void report_syntax(Source *source, Error *error) {
     const char *trap = yaml_trap_in_syntax(source->text, error);
+    Site site = {.source = source, .line = error->line};
     Slice words = trap ? slice_of(trap) : error->message;
     if (error->column)
         site_error(&site, "column %u: %.*s", error->column, SLICE_ARG(words));

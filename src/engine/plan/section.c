@@ -1,6 +1,7 @@
 #include "plan/section.h"
 
 #include "plan/phrase.h"
+#include "plan/yaml_trap.h"
 #include "value/number.h"
 
 static bool read_boolean(Entry *entry) {
@@ -152,6 +153,12 @@ static bool report_misplaced(const Site *site, const Section *section, Slice nam
 }
 
 static void report_stray(const Site *site, const Section *section, Slice name, Entries *entries) {
+    const char *trap = yaml_trap_in_key(name);
+    if (trap) {
+        site_error(site, "unknown key \"%.*s\"; %s", SLICE_ARG(name), trap);
+        entries->has_stray = true;
+        return;
+    }
     const Key *meant = find_by_other_name(section, name);
     if (!meant && report_misplaced(site, section, name)) {
         entries->has_stray = true;
@@ -163,10 +170,6 @@ static void report_stray(const Site *site, const Section *section, Slice name, E
                    meant->name);
         site_lose(site, meant->name);
         entries->at[meant - section->keys].written = true;
-    } else if (slice_contains(name, SLICE(":"))) {
-        site_error(site, "unknown key \"%.*s\"; YAML needs a space after a key's colon",
-                   SLICE_ARG(name));
-        entries->has_stray = true;
     } else if (site->node->flags & NODE_IN_FLOW && site->node->kind == NODE_SCALAR &&
                site->node->len == 0) {
         site_expect(site, NODE_SCALAR, "text");

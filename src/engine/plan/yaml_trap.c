@@ -7,6 +7,9 @@ static const char leading_bang[] =
     "YAML reads a leading ! as a tag and drops it; write not in its place, or put the whole "
     "expression in quotes";
 
+static const char no_break_space[] =
+    "there is a no-break space (U+00A0) here, which YAML reads as text; replace it with a space";
+
 static bool is_plain(const YamlNode *node) {
     return node->kind == NODE_SCALAR && !(node->flags & (NODE_QUOTED | NODE_BLOCK));
 }
@@ -49,15 +52,14 @@ static bool starts_value_with(Slice line, char first) {
     return false;
 }
 
-const char *yaml_trap_in_syntax(Slice text, const Error *error) {
-    if (error->column == 0)
-        return NULL;
-    Slice line = find_line(text, error->line);
-    size_t offset = offset_of_column(line, error->column);
+static const char *trap_in_line(Slice line, uint32_t column) {
+    size_t offset = offset_of_column(line, column);
     Slice before = slice_trim(slice_take(line, offset)), after = slice_skip(line, offset);
     Slice indent = slice_take(line, line.len - skip_any(line, " \t-").len);
     if (slice_contains(indent, SLICE("\t")))
         return "YAML does not allow a tab in indentation; indent with spaces";
+    if (slice_starts_with(line, SLICE("```")))
+        return "this is the fence of a Markdown code block, not YAML; remove the line";
     if (before.len == 0)
         return NULL;
     if (slice_starts_with(after, SLICE("{{")) ||
@@ -85,6 +87,31 @@ const char *yaml_trap_in_syntax(Slice text, const Error *error) {
         return "unquoted text cannot start with *, @, % or ` in YAML; put the whole value in "
                "quotes";
     return NULL;
+}
+
+// As web pages and word processors put them in indentation, or after a dash or a colon.
+static bool is_spaced_without_break(Slice line) {
+    size_t at = slice_find(line, SLICE("\u00a0"));
+    return at != SLICE_NOT_FOUND && (at == 0 || ends_with_any(slice_take(line, at), " -:"));
+}
+
+const char *yaml_trap_in_syntax(Slice text, Error *error) {
+    if (error->column == 0)
+        return NULL;
+    for (uint32_t line = error->line; line > 0 && line + 1 >= error->line; line--) {
+        if (is_spaced_without_break(find_line(text, line))) {
+            error->line = line;
+            error->column = 0;
+            return no_break_space;
+        }
+    }
+    return trap_in_line(find_line(text, error->line), error->column);
+}
+
+const char *yaml_trap_in_key(Slice key) {
+    if (slice_contains(key, SLICE("\u00a0")))
+        return no_break_space;
+    return slice_contains(key, SLICE(":")) ? "YAML needs a space after a key's colon" : NULL;
 }
 
 static Slice what_follows(const YamlNode *node, Slice text) {

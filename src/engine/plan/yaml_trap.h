@@ -4,8 +4,11 @@
 
 #include "value/yaml_node.h"
 
-// Behind a syntax error.
-const char *yaml_trap_in_syntax(Slice text, const Error *error);
+// Behind a syntax error, which it moves to the line above where the cause is there.
+const char *yaml_trap_in_syntax(Slice text, Error *error);
+
+// In a key that is not known.
+const char *yaml_trap_in_key(Slice key);
 
 const char *yaml_trap_in_value(const YamlNode *node, Slice text);
 const char *yaml_trap_in_expression(const YamlNode *node, Slice text);
