@@ -100,6 +100,7 @@ TEST(unequal_collections_show_their_differences) {
          "body.order = {\"id\":7,\"status\":\"pending\",\"total\":2000}\n"
          "body.order.id differs: 7 vs 8\n"
          "body.order.total differs: 2000 vs absent"},
+        {"[1, 2] map (it) == [1, 3]", "([1, 2] map (it))[1] differs: 2 vs 3"},
         {"body.order contains {\"id\": 8}",
          "body.order = {\"id\":7,\"status\":\"pending\",\"total\":2000}\n"
          "body.order.id differs: 7 vs 8"},

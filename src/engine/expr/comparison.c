@@ -72,7 +72,7 @@ static void trace_differences(Trace *trace, const Side *left, const Side *right,
     const Side *named = left->node->op == OP_LITERAL ? right : left;
     size_t shown = total < TRACE_MAX_NAMED ? total : TRACE_MAX_NAMED;
     for (const Difference *it = differences; it < differences + shown; it++) {
-        trace_path(trace, named->node->text, it->path);
+        trace_path(trace, named->node, it->path);
         trace_words(trace, " differs: ");
         trace_value(trace, it->left, place_below(left->at.place, it->path, trace->scratch));
         trace_words(trace, " vs ");

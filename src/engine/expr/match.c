@@ -49,7 +49,7 @@ static void trace_violations(Trace *trace, const Node *subject, const Place *roo
     for (const Violation *it = violations->items; it < violations->items + violations->count;
          it++) {
         const Place *place = place_below(root, it->path, trace->scratch);
-        trace_path(trace, subject->text, it->path);
+        trace_path(trace, subject, it->path);
         if (!gap_exists(it->found)) {
             trace_words(trace, " = ");
             trace_value(trace, it->found, place);

@@ -32,9 +32,10 @@ void trace_value(Trace *trace, Value value, const Place *place) {
                         .key = place ? arena_copy(trace->scratch, place->key) : (Slice){0}});
 }
 
-void trace_path(Trace *trace, Slice root, const Path *path) {
+void trace_path(Trace *trace, const Node *root, const Path *path) {
     Buffer text = {0};
-    buffer_append(&text, root);
+    bool grouped = path && root->op > OP_SLICE && root->op != OP_CALL;
+    buffer_format(&text, grouped ? "(%.*s)" : "%.*s", SLICE_ARG(root->text));
     path_write(&text, path);
     add_words(trace, buffer_finish(&text, trace->scratch));
 }

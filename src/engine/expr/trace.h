@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/vector.h"
-#include "expr/explanation.h"
+#include "expr/node.h"
 #include "expr/place.h"
 
 // How many elements, differences or keys are named before the rest are counted.
@@ -22,7 +22,7 @@ typedef struct {
 __attribute__((format(printf, 2, 3))) void trace_words(Trace *trace, const char *format, ...);
 void trace_value(Trace *trace, Value value, const Place *place);
 // The root's source, and the path from there.
-void trace_path(Trace *trace, Slice root, const Path *path);
+void trace_path(Trace *trace, const Node *root, const Path *path);
 
 // A line that is there already is dropped.
 void trace_end_line(Trace *trace, const Place *place);
