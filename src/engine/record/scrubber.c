@@ -68,26 +68,17 @@ void scrubber_write_header(Scrubber *scrubber, Buffer *out, Field header) {
     masks_write(masks, out, header.value, header.value.len);
 }
 
-static void write_value(Scrubber *scrubber, Buffer *out, Slice key, Slice json,
-                        PlaceContext context) {
+void scrubber_write_value(Scrubber *scrubber, Buffer *out, Slice key, Slice json) {
     if (!scrubber) {
         buffer_append(out, json);
         return;
     }
     bool cut = slice_ends_with(json, SLICE("…"));
     Slice kept = slice_take(json, json.len - (cut ? SLICE("…").len : 0));
-    Masks *masks = find_masks(scrubber, kept, context, cut);
-    secret_place_find_under_key(key, kept, context, masks);
+    Masks *masks = find_masks(scrubber, kept, PLACES_IN_VALUE, cut);
+    secret_place_find_under_key(key, kept, masks);
     secret_place_spare_keys(kept, masks);
     masks_write(masks, out, json, json.len);
-}
-
-void scrubber_write_value(Scrubber *scrubber, Buffer *out, Slice key, Slice json) {
-    write_value(scrubber, out, key, json, PLACES_IN_VALUE);
-}
-
-void scrubber_write_cookies(Scrubber *scrubber, Buffer *out, Slice key, Slice json) {
-    write_value(scrubber, out, key, json, PLACES_IN_COOKIES);
 }
 
 // Writes the body up to about `limit`, and returns how far it came.

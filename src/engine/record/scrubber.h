@@ -28,8 +28,6 @@ void scrubber_write_url(Scrubber *scrubber, Buffer *out, Slice url);
 void scrubber_write_header(Scrubber *scrubber, Buffer *out, Field header);
 // A value as an explanation holds it, found under `key`.
 void scrubber_write_value(Scrubber *scrubber, Buffer *out, Slice key, Slice json);
-// The same for what was read from `cookies`, where each `value` is secret.
-void scrubber_write_cookies(Scrubber *scrubber, Buffer *out, Slice key, Slice json);
 
 typedef struct {
     Slice content_type, bytes;

@@ -88,22 +88,18 @@ void secret_place_find_in_header(Slice text, Slice name, Slice value, Masks *mas
         mask_part(text, credential_next(layout, &value), masks);
 }
 
-static bool is_secret_key(const Scan *scan, Slice key) {
-    return is_secret_name(key) || (scan->context == PLACES_IN_COOKIES && slice_is(key, "value"));
-}
-
-static void mask_string(const Scan *scan, Slice key, Slice string) {
-    if (is_secret_key(scan, key))
-        mask_part(scan->text, string, scan->masks);
+static void mask_string(Slice text, Slice key, Slice string, Masks *masks) {
+    if (is_secret_name(key))
+        mask_part(text, string, masks);
     else
-        secret_place_find_in_header(scan->text, key, string, scan->masks);
+        secret_place_find_in_header(text, key, string, masks);
 }
 
-void secret_place_find_under_key(Slice key, Slice json, PlaceContext context, Masks *masks) {
+void secret_place_find_under_key(Slice key, Slice json, Masks *masks) {
     size_t at = byte_at(json, 0) == '[';
     while (byte_at(json, at) == '"') {
         Slice string = string_from(json, at + 1, 0);
-        mask_string(&(Scan){json, context, masks}, key, string);
+        mask_string(json, key, string, masks);
         at = skip_spaces(json, at + string.len + 3);
     }
 }
@@ -123,10 +119,10 @@ static size_t scan_member(const Scan *scan, size_t colon) {
         return colon;
     Slice key = name_before(text, quote - escapes);
     bool is_header = scan->context == PLACES_IN_VALUE && credential_layout(key) != CREDENTIAL_NONE;
-    if (byte_at(text, offset_of(text, key) - 1) != '"' || (!is_header && !is_secret_key(scan, key)))
+    if (byte_at(text, offset_of(text, key) - 1) != '"' || (!is_header && !is_secret_name(key)))
         return colon;
     Slice string = string_from(text, opening + 1, escapes);
-    mask_string(scan, key, string);
+    mask_string(text, key, string, scan->masks);
     return opening + string.len;
 }
 

@@ -6,10 +6,9 @@
 #include "record/escape.h"
 
 typedef enum {
-    PLACES_IN_TEXT,    // a field ends where prose or markup would go on
-    PLACES_IN_FORM,    // a form or a URL, where only & ends a field
-    PLACES_IN_VALUE,   // JSON that may hold headers, as expressions see them
-    PLACES_IN_COOKIES, // the value of `cookies`, or of one of them
+    PLACES_IN_TEXT,  // a field ends where prose or markup would go on
+    PLACES_IN_FORM,  // a form or a URL, where only & ends a field
+    PLACES_IN_VALUE, // JSON that may hold headers, as expressions see them
 } PlaceContext;
 
 // `masks` must be empty.
@@ -18,7 +17,7 @@ void secret_place_find(Slice text, PlaceContext context, Unescaped *scratch, Mas
 // Masks the credentials in the `value` of a header, which is a part of `text`.
 void secret_place_find_in_header(Slice text, Slice name, Slice value, Masks *masks);
 // Masks what a key or a header name makes secret in the JSON under it: a string, or a list of them.
-void secret_place_find_under_key(Slice key, Slice json, PlaceContext context, Masks *masks);
+void secret_place_find_under_key(Slice key, Slice json, Masks *masks);
 
 // Drops each mask that lies within a key, where the text is JSON.
 void secret_place_spare_keys(Slice text, Masks *masks);

@@ -24,12 +24,9 @@ void verdict_text_print(Printer *printer, const Verdict *verdict) {
     printer_styled(printer, outcomes[outcome].style, outcomes[outcome].word);
 }
 
-static void print_value(Printer *printer, const Piece *piece, bool of_cookies) {
+static void print_value(Printer *printer, const Piece *piece) {
     Buffer *scrubbed = printer_scratch(printer);
-    if (of_cookies)
-        scrubber_write_cookies(printer->scrubber, scrubbed, piece->key, piece->text);
-    else
-        scrubber_write_value(printer->scrubber, scrubbed, piece->key, piece->text);
+    scrubber_write_value(printer->scrubber, scrubbed, piece->key, piece->text);
     Slice shown = printer_cut(buffer_slice(scrubbed), MAX_VALUE_SIZE);
     text_write_visible(printer->out, shown);
     if (shown.len < scrubbed->len)
@@ -37,13 +34,10 @@ static void print_value(Printer *printer, const Piece *piece, bool of_cookies) {
 }
 
 void verdict_text_print_line(Printer *printer, const ExplanationLine *line) {
-    bool of_cookies = false;
     for (const Piece *piece = line->pieces; piece < line->pieces + line->piece_count; piece++) {
-        if (piece->kind == PIECE_VALUE) {
-            print_value(printer, piece, of_cookies);
-        } else {
+        if (piece->kind == PIECE_VALUE)
+            print_value(printer, piece);
+        else
             printer_text(printer, piece->text);
-            of_cookies |= !line->in_body && slice_contains(piece->text, SLICE("cookies"));
-        }
     }
 }
