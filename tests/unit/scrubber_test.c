@@ -114,6 +114,11 @@ TEST(each_style_of_escaping_is_seen_through) {
         assert_slice_equal(text(forms[i]), "«secret p»");
 }
 
+TEST(a_secret_that_a_server_read_as_latin1_is_hidden) {
+    add("p", "café-au-lait");
+    assert_slice_equal(body("[\"caf\\u00c3\\u00a9-au-lait\"]"), "[\"«secret p»\"]");
+}
+
 TEST(credential_headers_keep_their_scheme_and_cookie_names) {
     assert_slice_equal(header("Authorization", "Bearer abc"), "Bearer «secret»");
     assert_slice_equal(header("proxy-authorization", "abc"), "«secret»");
@@ -357,6 +362,7 @@ int main(void) {
         CASE(overlapping_secrets_leave_no_part_of_either),
         CASE(a_short_secret_is_hidden_but_never_in_a_key),
         CASE(each_style_of_escaping_is_seen_through),
+        CASE(a_secret_that_a_server_read_as_latin1_is_hidden),
         CASE(credential_headers_keep_their_scheme_and_cookie_names),
         CASE(a_named_secret_wins_over_its_place),
         CASE(urls_lose_their_passwords_and_secret_fields_wherever_they_stand),
