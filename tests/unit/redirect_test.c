@@ -9,8 +9,9 @@ typedef struct {
     Error error;
 } Chain;
 
-static bool holds_secret(const SecretFinder *finder, Slice bytes) {
+static bool holds_secret(const SecretFinder *finder, Slice content_type, Slice bytes) {
     (void)finder;
+    (void)content_type;
     return slice_contains(bytes, SLICE("hunter2"));
 }
 

@@ -67,8 +67,9 @@ TEST(a_secret_is_shown_by_its_name) {
     add("key", "s3cr3t-value");
     assert_slice_equal(text("a s3cr3t-values3cr3t-value, s3cr3t-valu"),
                        "a «secret key»«secret key», s3cr3t-valu");
-    assert_true(scrubber_finds(scrubber, SLICE("x=s3cr3t%2Dvalue")));
-    assert_false(scrubber_finds(scrubber, SLICE("token=s3cr3t")));
+    assert_true(scrubber_finds(scrubber, SLICE(""), SLICE("x=s3cr3t%2Dvalue")));
+    assert_false(scrubber_finds(scrubber, SLICE(""), SLICE("x=s3cr3t")));
+    assert_true(scrubber_finds(scrubber, SLICE(""), SLICE("{\"password\":\"x\"}")));
 }
 
 TEST(a_secret_takes_its_first_name) {

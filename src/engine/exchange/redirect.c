@@ -72,7 +72,8 @@ static const char *danger_of(const Hop *hop, const SecretFinder *secrets) {
     if (url_is_https(&hop->origin) && !url_is_https(&hop->target))
         return "from https to http";
     if (hop->leaves_host && sent->has_body && !hop->drops_body &&
-        secrets->holds_secret(secrets, sent->body.bytes))
+        secrets->holds_secret(secrets, fields_find(sent->headers, SLICE("Content-Type")),
+                              sent->body.bytes))
         return "to another host with a secret in the body";
     return NULL;
 }
@@ -86,8 +87,8 @@ static bool is_among(Slice name, const char *const *names) {
 static bool is_dropped(Field header, const Hop *hop, const SecretFinder *secrets) {
     if (hop->drops_body && is_among(header.name, body_headers))
         return true;
-    return hop->leaves_host &&
-           (is_among(header.name, host_headers) || secrets->holds_secret(secrets, header.value));
+    return hop->leaves_host && (is_among(header.name, host_headers) ||
+                                secrets->holds_secret(secrets, SLICE(""), header.value));
 }
 
 // They come from the last request alone, so a header that one hop dropped never returns.

@@ -8,7 +8,8 @@ enum { REDIRECT_MAX_HOPS = 10 };
 
 // The first member of whatever knows the run's secrets.
 typedef struct SecretFinder {
-    bool (*holds_secret)(const struct SecretFinder *finder, Slice bytes);
+    // The content type is empty for anything but a body.
+    bool (*holds_secret)(const struct SecretFinder *finder, Slice content_type, Slice bytes);
 } SecretFinder;
 
 // A 301, 302, 303, 307 or 308 with a Location.

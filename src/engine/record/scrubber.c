@@ -27,13 +27,12 @@ void scrubber_free(Scrubber *scrubber) {
 }
 
 bool scrubber_add(Scrubber *scrubber, Slice name, Slice value) {
-    return secret_search_add(&scrubber->search, name, value);
-}
-
-bool scrubber_finds(Scrubber *scrubber, Slice bytes) {
-    scrubber->masks.count = 0;
-    secret_search_run(&scrubber->search, bytes, false, &scrubber->masks);
-    return scrubber->masks.count > 0;
+    bool learnt = secret_search_add(&scrubber->search, name, value);
+    // A header carries its value without the white space around it.
+    Slice trimmed = slice_trim(value);
+    if (trimmed.len && trimmed.len < value.len)
+        secret_search_add(&scrubber->search, name, trimmed);
+    return learnt;
 }
 
 static Masks *find_masks(Scrubber *scrubber, Slice text, PlaceContext context, bool cut) {
@@ -41,6 +40,16 @@ static Masks *find_masks(Scrubber *scrubber, Slice text, PlaceContext context, b
     secret_place_find(text, context, &scrubber->unescaped, &scrubber->masks);
     secret_search_run(&scrubber->search, text, cut, &scrubber->masks);
     return &scrubber->masks;
+}
+
+static PlaceContext context_of(Slice content_type) {
+    const Slice form = SLICE("application/x-www-form-urlencoded");
+    bool is_form = slice_equal_caseless(slice_take(content_type, form.len), form);
+    return is_form ? PLACES_IN_FORM : PLACES_IN_TEXT;
+}
+
+bool scrubber_finds(Scrubber *scrubber, Slice content_type, Slice bytes) {
+    return find_masks(scrubber, bytes, context_of(content_type), false)->count > 0;
 }
 
 static void write_whole(Scrubber *scrubber, Buffer *out, Slice text, PlaceContext context) {
@@ -83,11 +92,9 @@ void scrubber_write_value(Scrubber *scrubber, Buffer *out, Slice key, Slice json
 
 // Writes the body up to about `limit`, and returns how far it came.
 static size_t write_body_start(Scrubber *scrubber, Buffer *out, TypedBody body, size_t limit) {
-    const Slice form = SLICE("application/x-www-form-urlencoded");
-    bool is_form = slice_equal_caseless(slice_take(body.content_type, form.len), form);
     size_t reach = secret_search_reach(&scrubber->search, body.bytes, limit);
     Slice seen = slice_take(body.bytes, reach + PLACE_LOOKAHEAD);
-    Masks *masks = find_masks(scrubber, seen, is_form ? PLACES_IN_FORM : PLACES_IN_TEXT,
+    Masks *masks = find_masks(scrubber, seen, context_of(body.content_type),
                               body.cut && seen.len == body.bytes.len);
     secret_place_spare_keys(seen, masks);
     return masks_write(masks, out, seen, limit);

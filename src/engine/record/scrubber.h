@@ -18,8 +18,8 @@ void scrubber_free(Scrubber *scrubber);
 // with a name. Returns whether the scrubber learnt anything.
 bool scrubber_add(Scrubber *scrubber, Slice name, Slice value);
 
-// Whether the bytes hold a known secret in any of its forms.
-bool scrubber_finds(Scrubber *scrubber, Slice bytes);
+// Whether the bytes hold a known secret in any of its forms, or a field such as a password.
+bool scrubber_finds(Scrubber *scrubber, Slice content_type, Slice bytes);
 
 // Any text: a message, an assertion's source. URLs in it lose their passwords and secret fields.
 void scrubber_write_text(Scrubber *scrubber, Buffer *out, Slice text);

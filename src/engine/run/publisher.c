@@ -3,8 +3,8 @@
 #include "record/credential.h"
 #include "run/plan_graph.h"
 
-static bool holds_secret(const SecretFinder *finder, Slice bytes) {
-    return scrubber_finds(((const Publisher *)finder)->secrets, bytes);
+static bool holds_secret(const SecretFinder *finder, Slice content_type, Slice bytes) {
+    return scrubber_finds(((const Publisher *)finder)->secrets, content_type, bytes);
 }
 
 Publisher publisher_make(Ring *events, Keep keep) {
