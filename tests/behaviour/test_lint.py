@@ -1,0 +1,67 @@
+"""Warnings about steps that may pass by accident, and --strict."""
+
+import pytest
+
+PLAN = """
+    tasks:
+      - name: t
+        steps:
+          - http: { url: $url }
+            $first
+            $second
+    """
+NO_ASSERT = "step 1 of t has no assert, so it passes on a 500; add one, such as status == 200"
+
+
+def warnings(vero, first, second=""):
+    result = vero.check(PLAN, url="http://127.0.0.1/", first=first, second=second)
+    assert result.status == 0
+    return result.stderr.splitlines()
+
+
+@pytest.mark.parametrize("line", ["", "assert: []", "results: { id: body.id }"])
+def test_a_step_with_no_assertion_draws_a_warning(vero, line):
+    assert warnings(vero, line) == [f"plan.yaml:4: warning: {NO_ASSERT}"]
+
+
+def test_an_all_over_responses_that_nothing_counts_draws_a_warning(vero):
+    assert warnings(vero, "repeat: { count: 3 }", "assert: [responses all (it.status == 200)]") == [
+        'plan.yaml:6: warning: "responses all (it.status == 200)" holds on an empty responses; '
+        "add responses count N or a len() assertion on it in the same step"]
+
+
+@pytest.mark.parametrize("assertions, count", [
+    ("body.a none (it < 0)", 1),
+    ("body.a all (it > 0), body.b count 2", 1),
+    ("body.a all (it > 0), body.b all (it > 0)", 2),
+    ("body.a any (it > 0)", 0),
+    ("body.a all (it > 0), body.a count 2", 0),
+    ("len(body.a) > 0, [body.a none (it < 0)]", 0),
+])
+def test_only_a_count_of_the_same_list_answers_the_warning(vero, assertions, count):
+    assert len(warnings(vero, f"assert: [{assertions}]")) == count
+
+
+def test_until_counts_as_an_assertion(vero):
+    result = vero.check("""
+        tasks:
+          - name: t
+            steps:
+              - waitFor: { http: { url: http://127.0.0.1/ }, until: [body.jobs count 2] }
+              - waitFor: { http: { url: http://127.0.0.1/ }, until: [body.jobs count 2] }
+                assert: [body.jobs all (it.done)]
+        """)
+    assert (result.status, result.stderr) == (0, "")
+
+
+def test_a_warning_does_not_stop_the_run(vero, server):
+    result = vero.run(PLAN, url=server.url, first="", second="")
+    assert (result.status, result.states) == (0, {"t": "passed"})
+    assert result.stderr == f"plan.yaml:4: warning: {NO_ASSERT}\n"
+
+
+def test_strict_makes_a_warning_a_load_error(vero, server):
+    result = vero.run(PLAN, "--strict", url=server.url, first="", second="")
+    assert result.stderr.splitlines() == [f"plan.yaml:4: tasks.t.steps[0]: {NO_ASSERT}",
+                                          "plan.yaml: 1 load error(s); nothing ran"]
+    assert (result.status, server.connections) == (2, 0)
