@@ -114,6 +114,32 @@ def test_the_target_is_encoded_only_where_it_must_be(send, server, url, keys, ta
     assert_received(server, f"GET {target}", DEFAULTS)
 
 
+ESCAPED_AND_PLAIN = """
+    tasks:
+      - name: send
+        steps:
+          - { http: { url: "$url/a%2fb?c=%2f" }, assert: [status == 200] }
+          - { http: { url: "$url/plain" }, assert: [status == 200] }
+    """
+
+
+def test_escapes_keep_their_case_through_a_proxy(vero, server):
+    vero.run(ESCAPED_AND_PLAIN, env={"HTTP_PROXY": server.url}, url="http://api.test")
+    assert server.targets == ["http://api.test/a%2fb?c=%2f", "http://api.test/plain"]
+
+
+def test_escapes_keep_their_case_over_http2(vero, nginx, certificates):
+    site = nginx("""
+        listen $address ssl http2;
+        ssl_certificate $pem;
+        ssl_certificate_key $pem;
+        return 200;
+        """, pem=certificates.server.both)
+    vero.run(ESCAPED_AND_PLAIN, "--ca-cert", certificates.ca.cert, url=site.url)
+    assert [entry["request"] for entry in site.access_log()] == [
+        "GET /a%2fb?c=%2f HTTP/2.0", "GET /plain HTTP/2.0"]
+
+
 def test_a_host_that_is_not_ascii_goes_out_as_punycode(send, server):
     send("", "http://bücher.test:$port/", "--resolve",
          f"xn--bcher-kva.test:{server.port}:127.0.0.1")

@@ -16,6 +16,18 @@ static void set_url(Buffer *text, CURL *easy, Slice whole, const Url *url) {
     curl_easy_setopt(easy, CURLOPT_URL, text->data);
 }
 
+// Newer libcurl turns a path's escapes into upper case, unless it is given the target as text.
+static void set_target(CURL *easy, const char *whole, const Origin *origin) {
+    Url url;
+    const char *target = NULL;
+    if (strchr(whole, '%') && url_split(slice_of(whole), &url) && url.path.len) {
+        bool is_forwarded = origin->proxy && !origin->is_https &&
+                            slice_starts_with(slice_of(origin->proxy->url), SLICE("http"));
+        target = is_forwarded ? whole : url.path.data;
+    }
+    curl_easy_setopt(easy, CURLOPT_REQUEST_TARGET, target);
+}
+
 // As in net/http, these methods state a length of 0 where they have no body.
 static bool states_length(const Request *request) {
     return request->has_body || slice_is(request->method, "POST") ||
@@ -86,6 +98,7 @@ void outgoing_set(Outgoing *outgoing, CURL *easy, const Request *request, const 
         set_origin(easy, origin);
     outgoing->origin = origin;
     set_url(&outgoing->text, easy, request->url, url);
+    set_target(easy, outgoing->text.data, origin);
     bool is_plain_get = !request->has_body && slice_is(request->method, "GET");
     if (!is_plain_get || !outgoing->is_plain_get)
         set_method(&outgoing->text, easy, request);
