@@ -64,6 +64,7 @@ def httpbin():
 def fixture(program):
     with closing(Daemon(program.with_name("vero-fixture"), "--port", "0")) as daemon:
         yield daemon
+    assert daemon.process.returncode == 0, "vero-fixture crashed, or a sanitizer found a fault"
 
 
 @pytest.fixture

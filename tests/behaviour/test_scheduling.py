@@ -268,7 +268,8 @@ def test_a_second_signal_ends_a_run_that_cannot_finish_its_output(vero, server):
     # Their lines overfill a pipe that nobody reads.
     skipped = [task(f"t{number}", needs=["stuck"]) for number in range(2000)]
     name = vero.write("plan.yaml", plan(task("stuck"), *skipped), url=server.url)
-    running = vero.start("run", name)
+    # Ending at once joins no thread.
+    running = vero.start("run", name, env={"TSAN_OPTIONS": "report_thread_leaks=0"})
     server.wait_for(1)
     running.signal(signal.SIGINT)
     assert select.select([running.process.stdout], [], [], 20)[0]
