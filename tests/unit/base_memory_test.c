@@ -4,8 +4,6 @@
 #include "base/ring.h"
 #include "base/table.h"
 
-#include <poll.h>
-
 static Buffer released;
 
 static void note_release(void *name) {
@@ -80,7 +78,7 @@ TEST(a_table_finds_what_was_added) {
 }
 
 static bool is_readable(const Ring *ring) {
-    return poll(&(struct pollfd){.fd = ring_descriptor(ring), .events = POLLIN}, 1, 0) == 1;
+    return bell_wait(ring_bell(ring), 0);
 }
 
 TEST(a_ring_keeps_order_as_it_wraps_and_grows) {

@@ -4,8 +4,6 @@
 
 #include <pthread.h>
 #include <string.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
 
 enum { FIRST_CAPACITY = 256 };
 
@@ -13,7 +11,7 @@ struct Ring {
     pthread_mutex_t lock;
     char *items;
     size_t item_size, capacity, oldest, count;
-    int descriptor;
+    Bell bell;
     bool signalled;
 };
 
@@ -23,14 +21,12 @@ Ring *ring_new(size_t item_size) {
     ring->items = memory_alloc(item_size * FIRST_CAPACITY);
     ring->item_size = item_size;
     ring->capacity = FIRST_CAPACITY;
-    ring->descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    if (ring->descriptor < 0)
-        memory_exhausted();
+    ring->bell = bell_open();
     return ring;
 }
 
 void ring_free(Ring *ring) {
-    close(ring->descriptor);
+    bell_close(ring->bell);
     pthread_mutex_destroy(&ring->lock);
     free(ring->items);
     free(ring);
@@ -53,7 +49,8 @@ void ring_push(Ring *ring, const void *item) {
         grow(ring);
     memcpy(item_at(ring, ring->count++), item, ring->item_size);
     if (!ring->signalled)
-        ring->signalled = eventfd_write(ring->descriptor, 1) == 0;
+        bell_ring(ring->bell);
+    ring->signalled = true;
     pthread_mutex_unlock(&ring->lock);
 }
 
@@ -64,13 +61,12 @@ size_t ring_pop(Ring *ring, void *items, size_t max) {
         memcpy((char *)items + i * ring->item_size, item_at(ring, i), ring->item_size);
     ring->oldest = (ring->oldest + count) & (ring->capacity - 1);
     ring->count -= count;
-    eventfd_t ignored = 0;
     if (count == 0 && ring->signalled)
-        ring->signalled = eventfd_read(ring->descriptor, &ignored) != 0;
+        ring->signalled = !bell_clear(ring->bell);
     pthread_mutex_unlock(&ring->lock);
     return count;
 }
 
-int ring_descriptor(const Ring *ring) {
-    return ring->descriptor;
+Bell ring_bell(const Ring *ring) {
+    return ring->bell;
 }

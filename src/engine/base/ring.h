@@ -2,7 +2,8 @@
 // so a writer never waits for the reader and nothing is lost.
 #pragma once
 
-#include <stdbool.h>
+#include "base/bell.h"
+
 #include <stddef.h>
 
 typedef struct Ring Ring;
@@ -14,6 +15,6 @@ void ring_push(Ring *ring, const void *item);
 // Moves up to `max` of the oldest items to `items` and returns how many.
 size_t ring_pop(Ring *ring, void *items, size_t max);
 
-// For poll(): readable from a push until a pop that finds the ring empty. Only the first push
+// It has rung from a push until a pop that finds the ring empty. Only the first push
 // of that stretch costs a system call.
-int ring_descriptor(const Ring *ring);
+Bell ring_bell(const Ring *ring);

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <stdio.h>
 #include <unistr.h>
 #include <uniwidth.h>
 
@@ -37,19 +38,27 @@ static bool acts_on_terminal(ucs4_t c) {
            (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
 }
 
-// Writes the first character of `bytes`, which is not printable ASCII, and returns its length.
-static size_t write_special(Buffer *out, Slice bytes) {
+TextCharacter text_first_character(Slice bytes, char escape[TEXT_MAX_ESCAPE]) {
     ucs4_t c = 0;
-    int len = u8_mbtoucr(&c, (const uint8_t *)bytes.data, bytes.len);
+    int len = u8_mbtoucr(&c, (const uint8_t *)bytes.data, bytes.len), escape_len = 0;
     if (len == 1 && (c == '\n' || c == '\r' || c == '\t'))
-        buffer_append_text(out, c == '\n' ? "\\n" : c == '\r' ? "\\r" : "\\t");
-    else if (len <= 1)
-        buffer_format(out, "\\x%02x", (unsigned char)bytes.data[0]);
+        escape_len = snprintf(escape, TEXT_MAX_ESCAPE, "\\%c",
+                              c == '\n'   ? 'n'
+                              : c == '\r' ? 'r'
+                                          : 't');
+    else if (len < 1 || c < ' ' || c == 0x7f)
+        escape_len = snprintf(escape, TEXT_MAX_ESCAPE, "\\x%02x", (unsigned char)bytes.data[0]);
     else if (acts_on_terminal(c))
-        buffer_format(out, "\\u%04x", c);
-    else
-        buffer_append(out, slice_take(bytes, (size_t)len));
-    return len > 1 ? (size_t)len : 1;
+        escape_len = snprintf(escape, TEXT_MAX_ESCAPE, "\\u%04x", c);
+    return (TextCharacter){c, len > 1 ? (size_t)len : 1, (size_t)escape_len};
+}
+
+static size_t write_first(Buffer *out, Slice bytes) {
+    char escape[TEXT_MAX_ESCAPE];
+    TextCharacter first = text_first_character(bytes, escape);
+    buffer_append(out, first.escape_len ? (Slice){escape, first.escape_len}
+                                        : slice_take(bytes, first.size));
+    return first.size;
 }
 
 void text_write_visible(Buffer *out, Slice bytes) {
@@ -58,6 +67,6 @@ void text_write_visible(Buffer *out, Slice bytes) {
         buffer_append(out, slice_take(bytes, plain));
         bytes = slice_skip(bytes, plain);
         if (bytes.len)
-            bytes = slice_skip(bytes, write_special(out, bytes));
+            bytes = slice_skip(bytes, write_first(out, bytes));
     }
 }

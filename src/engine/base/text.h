@@ -14,3 +14,14 @@ size_t text_width(Slice text);
 // Appends `bytes` so that none acts on a terminal: control characters, marks that reorder text
 // and invalid UTF-8 become \n, \r, \t, \x1b or \u202e.
 void text_write_visible(Buffer *out, Slice bytes);
+
+enum { TEXT_MAX_ESCAPE = 12 };
+
+typedef struct {
+    uint32_t code;
+    size_t size;       // in bytes
+    size_t escape_len; // 0 where it may be shown as it is
+} TextCharacter;
+
+// The first character of bytes that are not empty, with its escape by the rule above.
+TextCharacter text_first_character(Slice bytes, char escape[TEXT_MAX_ESCAPE]);

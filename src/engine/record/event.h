@@ -11,6 +11,7 @@ typedef enum {
     EVENT_TASK,
     EVENT_EXCHANGE, // only where the run keeps every exchange
     EVENT_STEP,     // for a step that passed, only with retries or where the run keeps those
+    EVENT_PROGRESS, // only where the run keeps those
     EVENT_END,
 } EventKind;
 
@@ -31,6 +32,24 @@ typedef struct {
     uint32_t requests; // once ended: every attempt, hop and poll
 } TaskChange;
 
+// What a running task is doing, sampled a few times a second.
+typedef enum {
+    DOING_UNKNOWN, // not sampled yet
+    DOING_QUEUED,  // waiting for a request slot
+    DOING_REQUEST,
+    DOING_CHECK,
+    DOING_RETRY_DELAY,
+    DOING_POLL_DELAY,
+} Doing;
+
+typedef struct {
+    uint32_t step;
+    Doing doing;
+    Activity activity; // of its oldest request, while DOING_REQUEST
+    StepMode mode;
+    uint32_t sent, planned; // calls; `planned` is 0 where that is not known
+} Progress;
+
 typedef struct {
     EventKind kind;
     uint32_t task;
@@ -46,13 +65,16 @@ typedef struct {
             Exchange *exchange;
         } sent;
         StepResult *step;
+        Progress progress;
         int signal; // that ended the run, or 0
     };
 } Event;
 
-// What the outputs need of steps that pass. A step that does not pass always has its result.
+// What the outputs need beyond each task's state and the result of each step that does not pass.
 typedef struct {
-    bool passed_steps;  // their results, with the call shown
-    bool passed_values; // what each assertion that held had read
+    bool passed_steps;  // the results of those that pass
+    bool passed_calls;  // with the call shown
+    bool passed_values; // with what each assertion that held had read
     bool exchanges;     // every exchange, as it ends
+    bool progress;
 } Keep;

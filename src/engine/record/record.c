@@ -10,6 +10,14 @@ static void drop_steps(TaskRun *run) {
     for (size_t i = 0; i < run->steps.count; i++)
         step_result_free(run->steps.items[i]);
     VECTOR_FREE(&run->steps);
+    for (size_t i = 0; i < run->exchanges.count; i++)
+        exchange_release(run->exchanges.items[i].exchange);
+    VECTOR_FREE(&run->exchanges);
+}
+
+void record_retain(Record *record, size_t body_budget) {
+    record->retains = true;
+    record->budget.limit = body_budget;
 }
 
 void record_free(Record *record) {
@@ -18,6 +26,7 @@ void record_free(Record *record) {
     free(record->runs);
     graph_free(record->graph);
     scrubber_free(record->scrubber);
+    body_budget_free(&record->budget);
     VECTOR_FREE(&record->retried);
     VECTOR_FREE(&record->listeners);
     free(record);
@@ -31,7 +40,8 @@ static void take_graph(Record *record, Graph *graph) {
     record->graph = graph;
     record->runs = MEMORY_ARRAY(TaskRun, graph->task_count);
     for (uint32_t task = 0; task < graph->task_count; task++)
-        record->runs[task] = (TaskRun){.ready_at = -1, .started_at = -1, .ended_at = -1};
+        record->runs[task] =
+            (TaskRun){.ready_at = -1, .claimed_at = -1, .started_at = -1, .ended_at = -1};
     record->totals.tasks[STATE_WAITING] = graph->task_count;
 }
 
@@ -46,6 +56,8 @@ static void change_task(Record *record, TaskRun *run, TaskChange change, Nanos a
     }
     if (run->ready_at < 0)
         run->ready_at = at;
+    if (run->claimed_at < 0 && (change.state == STATE_RUNNING || change.wait == WAIT_SLOT))
+        run->claimed_at = at;
     if (change.state == STATE_RUNNING && run->started_at < 0)
         run->started_at = at;
 }
@@ -56,10 +68,21 @@ static void take_step(Record *record, uint32_t task, StepResult *result) {
         VECTOR_PUSH(&record->retried, (Retried){task, result->step, result->retries});
 }
 
+static void take_exchange(Record *record, const Event *event) {
+    record->exchanges++;
+    if (!record->retains)
+        return;
+    Exchange *kept = exchange_compact(event->sent.exchange, true);
+    VECTOR_PUSH(&record->runs[event->task].exchanges, (KeptExchange){event->sent.step, kept});
+    body_budget_add(record, event->task);
+}
+
 static void take_in(Record *record, const Event *event) {
+    record->version++;
     record->elapsed = event->at;
     switch (event->kind) {
     case EVENT_GRAPH:
+        record->began = clock_now() - event->at;
         take_graph(record, event->graph);
         break;
     case EVENT_SECRET:
@@ -71,6 +94,11 @@ static void take_in(Record *record, const Event *event) {
         change_task(record, &record->runs[event->task], event->change, event->at);
         break;
     case EVENT_EXCHANGE:
+        take_exchange(record, event);
+        break;
+    case EVENT_PROGRESS:
+        record->runs[event->task].progress = event->progress;
+        record->runs[event->task].progress_at = event->at;
         break;
     case EVENT_STEP:
         take_step(record, event->task, event->step);
@@ -82,6 +110,17 @@ static void take_in(Record *record, const Event *event) {
     }
 }
 
+static void settle_task(Record *record, uint32_t task) {
+    TaskRun *run = &record->runs[task];
+    if (!record->retains) {
+        drop_steps(run);
+        return;
+    }
+    for (size_t i = 0; i < run->steps.count; i++)
+        step_result_hide(run->steps.items[i]);
+    body_budget_task_ended(record, task);
+}
+
 static void drop_what_was_heard(Record *record, const Event *event) {
     if (event->kind == EVENT_SECRET) {
         blob_release(event->secret.name);
@@ -89,7 +128,7 @@ static void drop_what_was_heard(Record *record, const Event *event) {
     } else if (event->kind == EVENT_EXCHANGE) {
         exchange_release(event->sent.exchange);
     } else if (event->kind == EVENT_TASK && state_is_final(event->change.state)) {
-        drop_steps(&record->runs[event->task]);
+        settle_task(record, event->task);
     }
 }
 

@@ -2,14 +2,27 @@
 #pragma once
 
 #include "base/vector.h"
+#include "record/body_budget.h"
 #include "record/event.h"
 #include "record/scrubber.h"
 
 typedef struct {
+    uint32_t step;
+    Exchange *exchange;
+} KeptExchange;
+
+typedef struct {
     TaskChange now;
-    // Since the run began, or -1: when its needs had ended, when it started and when it ended.
-    Nanos ready_at, started_at, ended_at;
+    // Since the run began, or -1: when its needs had ended, when it had its holds, when it started
+    // and when it ended.
+    Nanos ready_at, claimed_at, started_at, ended_at;
+    Progress progress;
+    Nanos progress_at;          // when that last changed
     VECTOR(StepResult *) steps; // in order; those that the engine published
+    // In the order in which they ended. Past the body budget one is replaced by a copy without its
+    // bodies, so a reader that holds on to one must retain it.
+    VECTOR(KeptExchange) exchanges;
+    uint32_t bodies_dropped; // from that many of the first exchanges
 } TaskRun;
 
 typedef struct {
@@ -21,8 +34,6 @@ typedef struct {
 typedef struct {
     uint32_t task, step, retries;
 } Retried;
-
-typedef struct Record Record;
 
 // The first member of a front end that follows the run. It hears of each event once the record has
 // it, and may read the event only during the call.
@@ -36,14 +47,21 @@ struct Record {
     Scrubber *scrubber;
     Totals totals;
     VECTOR(Retried) retried;
+    Nanos began;   // on clock_now()
     Nanos elapsed; // at the latest event
     bool ended;
-    int signal; // that ended the run, or 0
+    int signal;         // that ended the run, or 0
+    uint64_t version;   // grows with each event
+    uint64_t exchanges; // so far, also those of running tasks
+    bool retains;
+    BodyBudget budget;
     VECTOR(RecordListener *) listeners;
 };
 
 // A task's steps are dropped once the listeners have heard of its end.
 Record *record_new(void);
+// From now on it keeps steps and exchanges, with up to `body_budget` bytes of their bodies.
+void record_retain(Record *record, size_t body_budget);
 void record_free(Record *record);
 
 void record_listen(Record *record, RecordListener *listener);

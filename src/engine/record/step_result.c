@@ -14,21 +14,25 @@ StepResult *step_result_new(uint32_t step) {
     StepResult *result = ARENA_NEW(&arena, StepResult);
     result->arena = arena;
     result->step = step;
+    result->shown_call = STEP_NO_CALL;
     return result;
-}
-
-static void release_exchange(void *exchange) {
-    exchange_release(exchange);
 }
 
 void step_result_show(StepResult *result, Exchange *const *exchanges, size_t count) {
     result->shown = ARENA_COPY_ARRAY(&result->arena, exchanges, count);
     result->shown_count = count;
     for (size_t i = 0; i < count; i++)
-        arena_on_release(&result->arena, release_exchange, exchange_retain(exchanges[i]));
+        exchange_retain(exchanges[i]);
+}
+
+void step_result_hide(StepResult *result) {
+    while (result->shown_count)
+        exchange_release(result->shown[--result->shown_count]);
 }
 
 void step_result_free(StepResult *result) {
-    if (result)
-        arena_free(&result->arena);
+    if (!result)
+        return;
+    step_result_hide(result);
+    arena_free(&result->arena);
 }

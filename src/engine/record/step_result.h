@@ -34,8 +34,10 @@ typedef struct {
 
 typedef enum { STEP_SINGLE, STEP_SERIAL, STEP_PARALLEL, STEP_POLL } StepMode;
 
+#define STEP_NO_CALL UINT32_MAX
+
 typedef struct {
-    Arena arena;   // holds the result itself too, and a reference to each exchange in `shown`
+    Arena arena;   // holds the result itself too
     uint32_t step; // from 0
     State state;
     StepMode mode;
@@ -51,10 +53,13 @@ typedef struct {
     // nothing was sent, and for a step that passed unless the run keeps those.
     Exchange *const *shown;
     size_t shown_count;
+    uint32_t shown_call; // its number, set even where `shown` is empty; or STEP_NO_CALL
 } StepResult;
 
 StepResult *step_result_new(uint32_t step);
 // Copies the array and takes a reference to each.
 void step_result_show(StepResult *result, Exchange *const *exchanges, size_t count);
+// Drops those references.
+void step_result_hide(StepResult *result);
 // Accepts NULL.
 void step_result_free(StepResult *result);

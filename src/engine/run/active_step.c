@@ -142,6 +142,26 @@ void active_step_cancel(ActiveStep *step) {
         step->driver->cancel(step);
 }
 
+static Doing doing_of(const Call *call) {
+    return call->in_flight ? DOING_REQUEST : call->timer.is_set ? DOING_RETRY_DELAY : DOING_CHECK;
+}
+
+Progress active_step_progress(const ActiveStep *step) {
+    const Step *planned = step->caller.step;
+    Progress progress = {.step = step->caller.step_index,
+                         .doing = planned->mode == STEP_POLL ? DOING_POLL_DELAY : DOING_CHECK,
+                         .mode = planned->mode,
+                         .sent = step->started,
+                         .planned = planned->mode == STEP_POLL ? 0 : planned->count};
+    if (step->calls)
+        progress.doing = doing_of(&step->calls->call);
+    else if (gate_is_waiting(&step->waiter))
+        progress.doing = DOING_QUEUED;
+    if (step->calls && step->calls->call.in_flight)
+        progress.activity = http_activity(&step->calls->call.http);
+    return progress;
+}
+
 void active_step_ask(ActiveStep *step, size_t slots) {
     if (step->cancelled || step->fault || gate_is_waiting(&step->waiter))
         return;
@@ -212,9 +232,11 @@ void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown) {
     result->mode = step->caller.step->mode;
     result->calls = step->started;
     result->retries = step->caller.retries;
-    if (shown && call_final(&shown->call) &&
-        (result->state != STATE_PASSED || publisher->keep.passed_steps))
-        step_result_show(result, shown->call.sent.items, shown->call.sent.count);
+    if (shown && call_final(&shown->call)) {
+        result->shown_call = call_final(&shown->call)->call;
+        if (result->state != STATE_PASSED || publisher->keep.passed_calls)
+            step_result_show(result, shown->call.sent.items, shown->call.sent.count);
+    }
     if (!step->driver->examine)
         publish_captured_secrets(step);
 

@@ -56,6 +56,7 @@ struct ActiveStep {
 // The step ends through its owner, and never within these two functions.
 ActiveStep *active_step_start(const StepDriver *driver, StepOwner *owner, uint32_t index);
 void active_step_cancel(ActiveStep *step);
+Progress active_step_progress(const ActiveStep *step);
 
 // The rest is for drivers.
 

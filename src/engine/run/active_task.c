@@ -7,6 +7,7 @@ struct ActiveTask {
     TaskOwner *owner;
     ActiveStep *step;
     uint32_t next_step, requests;
+    Progress reported;
 };
 
 static const Task *planned(const ActiveTask *task) {
@@ -48,4 +49,12 @@ ActiveTask *active_task_start(TaskOwner *owner, RunContext *context, uint32_t in
 
 void active_task_cancel(ActiveTask *task) {
     active_step_cancel(task->step);
+}
+
+void active_task_report_progress(ActiveTask *task) {
+    Progress progress = active_step_progress(task->step);
+    if (memcmp(&progress, &task->reported, sizeof progress) == 0)
+        return;
+    task->reported = progress;
+    publisher_progress(&task->base.context->publisher, task->base.task, progress);
 }

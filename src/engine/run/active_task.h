@@ -13,3 +13,6 @@ typedef struct TaskOwner {
 // The task frees itself as it ends, which is never within these two functions.
 ActiveTask *active_task_start(TaskOwner *owner, RunContext *context, uint32_t index);
 void active_task_cancel(ActiveTask *task);
+
+// Publishes what it is doing, if that has changed.
+void active_task_report_progress(ActiveTask *task);

@@ -4,18 +4,19 @@
 #include "run/active_task.h"
 #include "run/scheduler.h"
 
-#include <sys/eventfd.h>
-#include <unistd.h>
+// Sampling costs a quick request nothing, and is often enough for an eye.
+#define PROGRESS_INTERVAL (50 * MILLISECOND)
 
 struct Engine {
     TaskOwner owner;
     RunContext context;
     Scheduler *scheduler;
     ActiveTask **running; // one for each task; NULL where it is not
+    Timer sampler;
     bool fail_fast;
     Ring *events;
     pthread_t thread;
-    int interrupt_descriptor, end_descriptor;
+    Bell interrupt, end;
     atomic_int signal;
     bool interrupted;
 };
@@ -32,15 +33,21 @@ static void end_task(TaskOwner *owner, uint32_t task, State state, uint32_t requ
 }
 
 static void take_interrupt(Engine *engine) {
-    eventfd_t ignored = 0;
-    if (atomic_load(&engine->signal) == 0 ||
-        eventfd_read(engine->interrupt_descriptor, &ignored) != 0 || engine->interrupted)
+    if (atomic_load(&engine->signal) == 0 || !bell_clear(engine->interrupt) || engine->interrupted)
         return;
     engine->interrupted = true;
     scheduler_stop(engine->scheduler, CAUSE_INTERRUPTED, 0);
     for (uint32_t task = 0; task < engine->context.plan->task_count; task++)
         if (engine->running[task])
             active_task_cancel(engine->running[task]);
+}
+
+static void sample_progress(Timer *timer) {
+    Engine *engine = CONTAINER_OF(timer, Engine, sampler);
+    for (uint32_t task = 0; task < engine->context.plan->task_count; task++)
+        if (engine->running[task])
+            active_task_report_progress(engine->running[task]);
+    timers_set(&engine->context.timers, timer, clock_now() + PROGRESS_INTERVAL);
 }
 
 // Starts tasks and requests until neither the scheduler nor the gate lets more go.
@@ -61,6 +68,9 @@ static void *run(void *argument) {
     Engine *engine = argument;
     RunContext *context = &engine->context;
     publisher_plan(&context->publisher, context->plan);
+    engine->sampler.fire = sample_progress;
+    if (context->publisher.keep.progress)
+        timers_set(&context->timers, &engine->sampler, clock_now() + PROGRESS_INTERVAL);
     for (;;) {
         take_interrupt(engine);
         workers_collect(context->workers);
@@ -73,15 +83,8 @@ static void *run(void *argument) {
         http_wait(context->http, timers_next(&context->timers));
     }
     publisher_end(&context->publisher, engine->interrupted ? atomic_load(&engine->signal) : 0);
-    eventfd_write(engine->end_descriptor, 1);
+    bell_ring(engine->end);
     return NULL;
-}
-
-static int open_event_descriptor(void) {
-    int descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    if (descriptor < 0)
-        memory_exhausted();
-    return descriptor;
 }
 
 Engine *engine_new(const Plan *plan, const EngineOptions *options, Arena *arena, Error *error) {
@@ -95,8 +98,8 @@ Engine *engine_new(const Plan *plan, const EngineOptions *options, Arena *arena,
     engine->running = MEMORY_ARRAY(ActiveTask *, plan->task_count);
     engine->fail_fast = options->fail_fast;
     engine->events = ring_new(sizeof(Event));
-    engine->interrupt_descriptor = open_event_descriptor();
-    engine->end_descriptor = open_event_descriptor();
+    engine->interrupt = bell_open();
+    engine->end = bell_open();
     engine->context = (RunContext){
         .plan = plan,
         .jobs = jobs,
@@ -106,7 +109,7 @@ Engine *engine_new(const Plan *plan, const EngineOptions *options, Arena *arena,
         .publisher = publisher_make(engine->events, options->keep),
         .results = MEMORY_ARRAY(Results, plan->task_count),
     };
-    http_watch(http, engine->interrupt_descriptor);
+    http_watch(http, engine->interrupt.descriptor);
     http_watch(http, workers_descriptor(engine->context.workers));
     return engine;
 }
@@ -125,8 +128,8 @@ void engine_free(Engine *engine) {
     for (uint32_t task = 0; task < context->plan->task_count; task++)
         results_free(&context->results[task]);
     free(context->results);
-    close(engine->interrupt_descriptor);
-    close(engine->end_descriptor);
+    bell_close(engine->interrupt);
+    bell_close(engine->end);
     ring_free(engine->events);
     scheduler_free(engine->scheduler);
     free(engine->running);
@@ -137,11 +140,11 @@ Ring *engine_events(const Engine *engine) {
     return engine->events;
 }
 
-int engine_end_descriptor(const Engine *engine) {
-    return engine->end_descriptor;
+Bell engine_end_bell(const Engine *engine) {
+    return engine->end;
 }
 
 void engine_interrupt(Engine *engine, int signal) {
     atomic_store(&engine->signal, signal);
-    eventfd_write(engine->interrupt_descriptor, 1);
+    bell_ring(engine->interrupt);
 }

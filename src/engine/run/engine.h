@@ -22,9 +22,9 @@ void engine_free(Engine *engine);
 
 // Of Event.
 Ring *engine_events(const Engine *engine);
-// Readable once EVENT_END is on the ring, so that a reader may rest between drains and yet not
+// It rings once EVENT_END is on the ring, so that a reader may rest between drains and yet not
 // delay the exit.
-int engine_end_descriptor(const Engine *engine);
+Bell engine_end_bell(const Engine *engine);
 
 // Cancels what is running and skips the rest. Safe in a signal handler.
 void engine_interrupt(Engine *engine, int signal);

@@ -42,6 +42,10 @@ void publisher_task(Publisher *publisher, uint32_t task, TaskChange change) {
     publish(publisher, (Event){.kind = EVENT_TASK, .task = task, .change = change});
 }
 
+void publisher_progress(Publisher *publisher, uint32_t task, Progress progress) {
+    publish(publisher, (Event){.kind = EVENT_PROGRESS, .task = task, .progress = progress});
+}
+
 void publisher_capture(Publisher *publisher, const Capture *capture, Value value) {
     if (capture->secrecy == SECRECY_NONE)
         return;

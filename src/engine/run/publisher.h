@@ -21,6 +21,7 @@ void publisher_free(Publisher *publisher);
 // The plan's graph and the secrets that it knows.
 void publisher_plan(Publisher *publisher, const Plan *plan);
 void publisher_task(Publisher *publisher, uint32_t task, TaskChange change);
+void publisher_progress(Publisher *publisher, uint32_t task, Progress progress);
 // Each string and number in a captured value, as far as its secrecy says.
 void publisher_capture(Publisher *publisher, const Capture *capture, Value value);
 void publisher_credentials(Publisher *publisher, const Request *request);

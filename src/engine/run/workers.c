@@ -93,5 +93,5 @@ void workers_collect(Workers *workers) {
 }
 
 int workers_descriptor(const Workers *workers) {
-    return ring_descriptor(workers->finished);
+    return ring_bell(workers->finished).descriptor;
 }

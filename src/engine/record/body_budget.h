@@ -1,0 +1,25 @@
+// Keeps the bodies in a record under a limit. Those of passed tasks go first, then those of running
+// ones, and last those of tasks that did not pass; among each, the oldest first.
+#pragma once
+
+#include "base/vector.h"
+
+#include <stdint.h>
+
+typedef struct Record Record;
+
+typedef enum { WORTH_PASSED, WORTH_RUNNING, WORTH_FAILED, WORTH_COUNT } BodyWorth;
+
+typedef struct {
+    size_t limit, used;
+    size_t dropped; // exchanges that have lost a body
+    struct {
+        VECTOR(uint32_t) tasks;
+        size_t next;
+    } queues[WORTH_COUNT];
+} BodyBudget;
+
+// The task has a new last exchange.
+void body_budget_add(Record *record, uint32_t task);
+void body_budget_task_ended(Record *record, uint32_t task);
+void body_budget_free(BodyBudget *budget);

@@ -1,0 +1,21 @@
+// Fills a record from the engine's ring, on a thread of its own, so that the record and its
+// listeners keep up with the run however slow a terminal is.
+#pragma once
+
+#include "base/ring.h"
+#include "record/record.h"
+
+typedef struct Feed Feed;
+
+// `end` rings once EVENT_END is on the ring.
+Feed *feed_start(Record *record, Ring *events, Bell end);
+// Waits until the record has ended.
+void feed_free(Feed *feed);
+
+// The record and its listeners may be used only between these two. Nothing that can block on a
+// terminal or a pipe belongs there.
+const Record *feed_lock(Feed *feed);
+void feed_unlock(Feed *feed);
+
+// It has rung from a change of the record until the next feed_lock.
+Bell feed_bell(const Feed *feed);

@@ -1,0 +1,7 @@
+// A request as a curl command that sends the same bytes, quoted for a POSIX shell.
+#pragma once
+
+#include "record/scrubber.h"
+
+// False where the request's body is no longer kept.
+bool curl_command_write(Buffer *out, const Request *request, Scrubber *scrubber);
