@@ -35,6 +35,7 @@ find_package(PkgConfig REQUIRED)
 
 add_subdirectory(src)
 add_subdirectory(examples)
+add_subdirectory(themes)
 if(VERO_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -66,7 +66,7 @@ static int run_with_fixture(Options *options, Arena *arena) {
     FixtureProcess fixture;
     Error error;
     if (!fixture_process_start(&fixture, arena, &error)) {
-        console_complain("%.*s", SLICE_ARG(error.message));
+        console_complain_of(&error);
         return EXIT_OWN_FAULT;
     }
     // First, so that the user's own --env wins.

@@ -1,35 +1,19 @@
+#include "cli/appearance.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "cli/loading.h"
-#include "report/text_report.h"
+#include "tui/explorer.h"
+#include "tui/terminal.h"
 
-#include <poll.h>
-#include <unistd.h>
+#include <signal.h>
 
-// Waking for every event would slow a chain of quick requests by a third.
-enum { DRAIN_INTERVAL_MS = 10, DRAIN_BATCH = 256 };
+typedef struct {
+    RunControl control;
+    Engine *engine;
+} EngineControl;
 
-static bool wants_color(const Options *options) {
-    if (options->color != COLOR_AUTO)
-        return options->color == COLOR_ALWAYS;
-    const char *no_color = getenv("NO_COLOR");
-    const char *terminal = getenv("TERM");
-    return isatty(STDOUT_FILENO) && !(no_color && *no_color) && terminal &&
-           strcmp(terminal, "dumb") != 0;
-}
-
-static TextOptions text_options(const Options *options) {
-    return (TextOptions){
-        .verbosity = options->verbose ? VERBOSITY_VERBOSE
-                     : options->quiet ? VERBOSITY_QUIET
-                                      : VERBOSITY_NORMAL,
-        .color = wants_color(options),
-        .show_secrets = options->show_secrets,
-    };
-}
-
-static EngineOptions engine_options(const Options *options) {
+static EngineOptions engine_options(const Options *options, bool explores) {
     return (EngineOptions){
         .http = {.max_in_flight = options->jobs,
                  .ca_cert = options->ca_cert,
@@ -39,38 +23,61 @@ static EngineOptions engine_options(const Options *options) {
                  .resolve = options->resolve.items,
                  .resolve_count = options->resolve.count},
         .fail_fast = options->fail_fast,
-        .keep.passed_steps = options->verbose,
+        .keep = {.passed_steps = options->verbose || explores,
+                 .passed_calls = options->verbose,
+                 .passed_values = explores,
+                 .exchanges = explores,
+                 .progress = explores},
     };
 }
 
-static void wait_for(int descriptor, int timeout_ms) {
-    poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, timeout_ms);
-}
-
-static void follow(Engine *engine, Record *record, TextReport *text) {
-    Ring *ring = engine_events(engine);
-    while (!record->ended) {
-        wait_for(ring_descriptor(ring), -1);
-        wait_for(engine_end_descriptor(engine), DRAIN_INTERVAL_MS);
-        Event events[DRAIN_BATCH];
-        for (size_t count; (count = ring_pop(ring, events, DRAIN_BATCH)) > 0;) {
-            for (size_t i = 0; i < count; i++)
-                record_apply(record, &events[i]);
-            console_print(buffer_slice(&text->pending));
-            buffer_clear(&text->pending);
-        }
+// Until the run has ended.
+static void print_text(Feed *feed, TextReport *text) {
+    for (bool ended = false; !ended;) {
+        ended = feed_lock(feed)->ended;
+        Buffer pending = text->pending;
+        text->pending = (Buffer){0};
+        feed_unlock(feed);
+        console_print(buffer_slice(&pending));
+        buffer_free(&pending);
+        if (!ended)
+            bell_wait(feed_bell(feed), BELL_FOREVER);
     }
 }
 
-static int run_engine(Engine *engine, const Options *options) {
+static void interrupt_engine(RunControl *control) {
+    engine_interrupt(((EngineControl *)control)->engine, SIGINT);
+}
+
+static void explore(Engine *engine, Feed *feed, Bell quit, const Appearance *appearance) {
+    EngineControl control = {{interrupt_engine}, engine};
+    explorer_run(&(ExplorerOptions){.feed = feed,
+                                    .control = &control.control,
+                                    .quit = quit,
+                                    .theme_folders = appearance->theme_folders,
+                                    .theme = appearance->theme,
+                                    .reveals_secrets = appearance->text.show_secrets});
+    terminal_close();
+}
+
+static int run_engine(Engine *engine, const Appearance *appearance) {
     Record *record = record_new();
-    TextReport text = text_report_make(text_options(options));
+    TextReport text = text_report_make(appearance->text);
     record_listen(record, &text.listener);
-    interrupt_send_to(engine);
+    Bell interrupted = interrupt_watch(engine);
+    bool explores = appearance->explores && terminal_open();
+    if (explores)
+        record_retain(record, EXPLORER_BODY_BUDGET);
     engine_start(engine);
-    follow(engine, record, &text);
-    interrupt_send_to(NULL);
-    int status = record->signal          ? EXIT_SIGNAL_BASE + record->signal
+    Feed *feed = feed_start(record, engine_events(engine), engine_end_bell(engine));
+    if (explores)
+        explore(engine, feed, interrupted, appearance);
+    print_text(feed, &text);
+    feed_free(feed);
+
+    int signal = interrupt_stop_watching();
+    signal = signal ? signal : record->signal;
+    int status = signal                  ? EXIT_SIGNAL_BASE + signal
                  : record_passed(record) ? EXIT_PASSED
                                          : EXIT_NOT_PASSED;
     text_report_free(&text);
@@ -78,22 +85,27 @@ static int run_engine(Engine *engine, const Options *options) {
     return status;
 }
 
-int command_run(Options *options) {
-    Plan *plan = loading_load(options, LOAD_TO_RUN);
-    if (!plan)
-        return EXIT_USAGE;
-    Arena arena = {0};
+static int run_plan(const Plan *plan, const Options *options, const Appearance *appearance,
+                    Arena *arena) {
     Error error;
-    EngineOptions wanted = engine_options(options);
-    Engine *engine = engine_new(plan, &wanted, &arena, &error);
-    int status = EXIT_USAGE;
-    if (engine) {
-        status = run_engine(engine, options);
-        engine_free(engine);
-    } else {
-        console_complain("%.*s", SLICE_ARG(error.message));
+    EngineOptions wanted = engine_options(options, appearance->explores);
+    Engine *engine = engine_new(plan, &wanted, arena, &error);
+    if (!engine) {
+        console_complain_of(&error);
+        return EXIT_USAGE;
     }
-    arena_free(&arena);
+    int status = run_engine(engine, appearance);
+    engine_free(engine);
+    return status;
+}
+
+int command_run(Options *options) {
+    Arena arena = {0};
+    Appearance appearance;
+    bool can_show = appearance_choose(options, &arena, &appearance);
+    Plan *plan = loading_load(options, LOAD_TO_RUN);
+    int status = plan && can_show ? run_plan(plan, options, &appearance, &arena) : EXIT_USAGE;
     plan_free(plan);
+    arena_free(&arena);
     return status;
 }

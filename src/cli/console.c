@@ -37,3 +37,13 @@ void console_complain(const char *format, ...) {
     buffer_free(&line);
     arena_free(&arena);
 }
+
+void console_complain_of(const Error *error) {
+    if (error->file.len == 0)
+        console_complain("%.*s", SLICE_ARG(error->message));
+    else if (error->line == 0)
+        console_complain("%.*s: %.*s", SLICE_ARG(error->file), SLICE_ARG(error->message));
+    else
+        console_complain("%.*s:%u: %.*s", SLICE_ARG(error->file), error->line,
+                         SLICE_ARG(error->message));
+}

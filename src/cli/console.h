@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/error.h"
 
 typedef enum {
     EXIT_PASSED = 0,
@@ -19,3 +20,5 @@ bool console_has_failed(void);
 void console_print_error(Slice text);
 // One line on standard error, after "vero: ", made safe for a terminal.
 __attribute__((format(printf, 1, 2))) void console_complain(const char *format, ...);
+// The same for an error, after its place if it has one.
+void console_complain_of(const Error *error);

@@ -6,7 +6,9 @@ const Flag flags[] = {
     {"env", "NAME=VALUE", "Override a value of the plan's env", FLAGS_LOAD, SETS(FLAG_LIST, env)},
     {"strict", NULL, "Make lint warnings errors", FLAGS_LOAD, SETS(FLAG_SWITCH, strict)},
 
-    {"plain", NULL, "Write text, also on a terminal", FLAGS_RUN, SETS(FLAG_SWITCH, plain)},
+    {"plain", NULL, "Write text in place of the explorer", FLAGS_RUN, SETS(FLAG_SWITCH, plain)},
+    {"theme", "NAME", "The explorer's colours: a theme's name, or a path", FLAGS_RUN,
+     SETS(FLAG_TEXT, theme)},
     {"jobs", "N", "Run at most N tasks and N requests at once (default 16)", FLAGS_RUN,
      SETS(FLAG_NUMBER, jobs), .min = 1, .max = 10000, .letter = 'j'},
     {"timeout", "DURATION", "The timeout of a step that has none (default 30s)", FLAGS_RUN,

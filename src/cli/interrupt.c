@@ -1,25 +1,50 @@
 #include "cli/interrupt.h"
 
 #include "cli/console.h"
+#include "tui/terminal.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <unistd.h>
 
-static Engine *_Atomic target;
+static Engine *target;
+static Bell bell;
+static volatile sig_atomic_t received;
 
 static void handle(int signal) {
-    int saved = errno;
-    Engine *engine = atomic_exchange(&target, NULL);
-    if (!engine)
+    // A terminal that closes may send its hang-up twice.
+    if (received && signal == SIGHUP)
+        return;
+    if (received) {
+        terminal_abandon();
         _exit(EXIT_SIGNAL_BASE + signal);
-    engine_interrupt(engine, signal);
+    }
+    int saved = errno;
+    received = signal;
+    engine_interrupt(target, signal);
+    bell_ring(bell);
     errno = saved;
 }
 
-void interrupt_send_to(Engine *engine) {
-    atomic_store(&target, engine);
-    const struct sigaction action = {.sa_handler = engine ? handle : SIG_DFL};
+static void handle_with(void (*handler)(int)) {
+    const struct sigaction action = {.sa_handler = handler};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+    // nohup asks for the hang-up to be ignored.
+    struct sigaction before;
+    if (sigaction(SIGHUP, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+        sigaction(SIGHUP, &action, NULL);
+}
+
+Bell interrupt_watch(Engine *engine) {
+    target = engine;
+    bell = bell_open();
+    handle_with(handle);
+    return bell;
+}
+
+int interrupt_stop_watching(void) {
+    handle_with(SIG_DFL);
+    bell_close(bell);
+    return received;
 }

@@ -1,7 +1,10 @@
-// Ctrl-C and SIGTERM: the first interrupts the engine, and the second ends the process at once.
+// Ctrl-C, SIGTERM and a hang-up: the first interrupts the engine, and the second ends the process
+// at once.
 #pragma once
 
 #include "run/engine.h"
 
-// NULL gives the signals back their usual meaning.
-void interrupt_send_to(Engine *engine);
+// Returns a bell that rings with the first signal.
+Bell interrupt_watch(Engine *engine);
+// Gives the signals back their usual meaning. Returns the one that came, or 0.
+int interrupt_stop_watching(void);

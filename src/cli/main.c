@@ -1,12 +1,14 @@
 #include "base/suggestion.h"
 #include "cli/console.h"
 #include "cli/help.h"
+#include "tui/terminal.h"
 
 #include <malloc.h>
 #include <signal.h>
 #include <unistd.h>
 
 static void exit_without_memory(void) {
+    terminal_abandon();
     console_print_error(SLICE("vero: out of memory or descriptors\n"));
     _exit(EXIT_OWN_FAULT);
 }
@@ -49,7 +51,7 @@ static int run_command(const Command *command, char *const *arguments, Arena *ar
     Error error;
     int status = EXIT_USAGE;
     if (!flags_parse(arguments, command->flags, &options, arena, &error))
-        console_complain("%.*s", SLICE_ARG(error.message));
+        console_complain_of(&error);
     else if (options.help)
         status = print_help(command);
     else if (options.operands.count == 0 && command->operands[0] != '[' && command->operands[0])

@@ -12,7 +12,7 @@ typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorChoice;
 typedef struct {
     Arguments operands;
     Arguments env, resolve;
-    const char *run_id, *ca_cert, *client_cert, *client_key;
+    const char *run_id, *theme, *ca_cert, *client_cert, *client_key;
     size_t jobs;
     size_t color; // a ColorChoice
     Nanos timeout;

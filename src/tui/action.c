@@ -1,0 +1,61 @@
+#include "tui/action.h"
+
+static const ActionEntry table[ACTION_NONE] = {
+    [ACTION_UP] = {"Move", "up", "Up", .keys = {'k', INPUT_UP}},
+    [ACTION_DOWN] = {NULL, "down", "Down", .keys = {'j', INPUT_DOWN}},
+    [ACTION_LEFT] = {NULL, "fold", "Fold, or scroll left", .keys = {'h', INPUT_LEFT}},
+    [ACTION_RIGHT] = {NULL, "unfold", "Unfold, or scroll right", .keys = {'l', INPUT_RIGHT}},
+    [ACTION_PAGE_UP] = {NULL, "page up", "A page up", .keys = {INPUT_PAGE_UP}},
+    [ACTION_PAGE_DOWN] = {NULL, "page down", "A page down", .keys = {INPUT_PAGE_DOWN}},
+    [ACTION_FIRST] = {NULL, "first", "To the first row", .keys = {'g', INPUT_HOME}},
+    [ACTION_LAST] = {NULL, "last", "To the last row", .keys = {'G', INPUT_END}},
+
+    [ACTION_OPEN] = {"Screens", "open", "Open", .keys = {INPUT_ENTER}},
+    [ACTION_BACK] = {NULL, "back", "Back", .keys = {INPUT_ESCAPE}},
+    [ACTION_NEXT_PANE] = {NULL, "pane", "Next pane", .keys = {INPUT_TAB}},
+    [ACTION_GRAPH] = {NULL, "graph", "The graph", .keys = {'1'}},
+    [ACTION_EXCHANGE] = {NULL, "exchange", "The exchange", .keys = {'2'}},
+    [ACTION_TIMELINE] = {NULL, "timeline", "The timeline", .keys = {'3'}},
+    [ACTION_ZOOM_IN] = {NULL, "zoom in", "Zoom the timeline in", .keys = {'+', '='}},
+    [ACTION_ZOOM_OUT] = {NULL, "zoom out", "Zoom it out", .keys = {'-'}},
+
+    [ACTION_NEXT_FAILURE] = {"Find", "next failure", "Next failure", .keys = {']'}},
+    [ACTION_PREVIOUS_FAILURE] = {NULL, "previous failure", "Previous failure", .keys = {'['}},
+    [ACTION_NEXT_EXCHANGE] = {NULL, "next exchange", "The task's next exchange", .keys = {'}'}},
+    [ACTION_PREVIOUS_EXCHANGE] = {NULL, "previous", "Its previous exchange", .keys = {'{'}},
+    [ACTION_SEARCH] = {NULL, "search", "Search", .keys = {'/'}},
+    [ACTION_NEXT_MATCH] = {NULL, "next match", "Next match", .keys = {'n'}},
+    [ACTION_PREVIOUS_MATCH] = {NULL, "previous match", "Previous match", .keys = {'N'}},
+    [ACTION_FILTER] = {NULL, "filter", "Filter tasks by state", .keys = {'f'}},
+
+    [ACTION_COPY_VALUE] = {"Take away", "value", "Copy the value", 'y', {'v'}},
+    [ACTION_COPY_PATH] = {NULL, "path", "Copy its path", 'y', {'p'}},
+    [ACTION_COPY_BODY] = {NULL, "body", "Copy the body", 'y', {'b'}},
+    [ACTION_COPY_CURL] = {NULL, "curl", "Copy the request as curl", 'y', {'c'}},
+    [ACTION_EDIT] = {NULL, "edit", "The plan's line in $EDITOR", .keys = {'e'}},
+    [ACTION_PAGER] = {NULL, "pager", "The body in $PAGER", .keys = {'v'}},
+
+    [ACTION_REVEAL] = {"Other", "secrets", "Reveal or hide secrets", .keys = {'S'}},
+    [ACTION_THEME] = {NULL, "theme", "Next theme", .keys = {'t'}},
+    [ACTION_HELP] = {NULL, "help", "This help", .keys = {'?'}},
+    [ACTION_QUIT] = {NULL, "quit", "Quit", .keys = {'q'}},
+};
+
+const ActionEntry *action_entry(Action action) {
+    return &table[action];
+}
+
+Action action_for(Key prefix, Key key) {
+    for (Action action = 0; action < ACTION_NONE; action++)
+        for (int i = 0; i < ACTION_MAX_KEYS; i++)
+            if (key && table[action].prefix == prefix && table[action].keys[i] == key)
+                return action;
+    return ACTION_NONE;
+}
+
+bool action_is_prefix(Key key) {
+    for (Action action = 0; action < ACTION_NONE; action++)
+        if (key && table[action].prefix == key)
+            return true;
+    return false;
+}

@@ -1,0 +1,57 @@
+// What keys do. One table names every action, its keys and its help.
+#pragma once
+
+#include "tui/input.h"
+
+typedef enum {
+    ACTION_UP,
+    ACTION_DOWN,
+    ACTION_LEFT,
+    ACTION_RIGHT,
+    ACTION_PAGE_UP,
+    ACTION_PAGE_DOWN,
+    ACTION_FIRST,
+    ACTION_LAST,
+    ACTION_OPEN,
+    ACTION_BACK,
+    ACTION_NEXT_PANE,
+    ACTION_GRAPH,
+    ACTION_EXCHANGE,
+    ACTION_TIMELINE,
+    ACTION_ZOOM_IN,
+    ACTION_ZOOM_OUT,
+    ACTION_NEXT_FAILURE,
+    ACTION_PREVIOUS_FAILURE,
+    ACTION_NEXT_EXCHANGE,
+    ACTION_PREVIOUS_EXCHANGE,
+    ACTION_SEARCH,
+    ACTION_NEXT_MATCH,
+    ACTION_PREVIOUS_MATCH,
+    ACTION_FILTER,
+    ACTION_COPY_VALUE,
+    ACTION_COPY_PATH,
+    ACTION_COPY_BODY,
+    ACTION_COPY_CURL,
+    ACTION_EDIT,
+    ACTION_PAGER,
+    ACTION_REVEAL,
+    ACTION_THEME,
+    ACTION_HELP,
+    ACTION_QUIT,
+    ACTION_NONE,
+} Action;
+
+enum { ACTION_MAX_KEYS = 3 };
+
+typedef struct {
+    const char *group; // a heading of the help, where one starts here
+    const char *hint;  // a word or two, for the bottom line
+    const char *help;
+    Key prefix; // pressed first, or 0
+    Key keys[ACTION_MAX_KEYS];
+} ActionEntry;
+
+const ActionEntry *action_entry(Action action);
+// `prefix` is 0 where none is pending.
+Action action_for(Key prefix, Key key);
+bool action_is_prefix(Key key);

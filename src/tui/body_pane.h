@@ -1,0 +1,34 @@
+// One body in a pane: JSON as a folding tree, text wrapped, binary as hex. What a frame or a key
+// costs does not grow with the body.
+#pragma once
+
+#include "tui/scene.h"
+#include "value/path.h"
+
+typedef struct BodyPane BodyPane;
+
+typedef enum { SIDE_REQUEST, SIDE_RESPONSE } Side;
+
+BodyPane *body_pane_new(Scene *scene, Side side);
+void body_pane_free(BodyPane *pane);
+
+// Retains the exchange, which may be NULL. It keeps its place if the exchange is the same.
+void body_pane_show(BodyPane *pane, Exchange *exchange);
+
+// The first row is its heading: its name, type and sizes. The cursor stands out while it has the
+// focus, and is only marked otherwise.
+void body_pane_draw(BodyPane *pane, Rect area, bool has_focus);
+// The rows that would show it whole, its heading included, counted only up to `max`.
+int body_pane_height(BodyPane *pane, int width, int max);
+
+// Moves, scrolls or folds, and returns whether the action is one of those.
+bool body_pane_act(BodyPane *pane, Action action);
+void body_pane_mouse(BodyPane *pane, Input input);
+// Unfolds the way to a value of a JSON body and puts the cursor on it.
+void body_pane_go_to(BodyPane *pane, const Path *path);
+
+// Goes to a match of the scene's search, also inside what is folded. It starts at the cursor, or
+// with `from_edge` at the end that the direction leaves, and does not go round.
+bool body_pane_search(BodyPane *pane, SearchDirection direction, bool from_edge);
+// As ViewType's `copy`.
+bool body_pane_copy(BodyPane *pane, Action what, Buffer *out);

@@ -1,0 +1,7 @@
+// The screen's last line: the screens and useful keys, or a notice, a question or the search.
+#pragma once
+
+#include "tui/explorer_state.h"
+
+// Returns the cursor's column, or -1.
+int bottom_line_draw(Explorer *explorer, Rect line);

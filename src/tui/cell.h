@@ -1,0 +1,34 @@
+// How text takes up the terminal. Any bytes are text here: what is not a printable character is
+// shown as an escape, and without UTF-8 so is all that ASCII lacks.
+#pragma once
+
+#include "base/slice.h"
+
+#include <wchar.h>
+
+enum { CELL_MAX_CHARACTERS = 12 };
+
+// One character of a text, as it is drawn.
+typedef struct {
+    size_t size; // the bytes that it takes of the text
+    int width;   // in columns; 0 for a mark that combines with the character before it
+    bool is_escape;
+    int count;
+    wchar_t shown[CELL_MAX_CHARACTERS];
+} Cell;
+
+// Takes the character set from the locale.
+void cell_use_locale(void);
+bool cell_has_unicode(void);
+
+// The first of a text that is not empty.
+Cell cell_first(Slice text);
+// The columns of a text, counted only until they pass `max`.
+int cell_width(Slice text, int max);
+// As much of the start of a text as fits in `width` columns.
+Slice cell_fit(Slice text, int width);
+
+// One of two spellings of a symbol.
+static inline const char *cell_symbol(const char *unicode, const char *ascii) {
+    return cell_has_unicode() ? unicode : ascii;
+}

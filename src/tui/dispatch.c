@@ -1,0 +1,224 @@
+#include "tui/dispatch.h"
+
+#include "tui/palette.h"
+#include "tui/takeaway.h"
+
+static void show_screen(Explorer *explorer, ScreenName screen) {
+    if (explorer->screen != SCREEN_EXCHANGE)
+        explorer->screen_behind = explorer->screen;
+    explorer->screen = screen;
+}
+
+static void go_back(Explorer *explorer) {
+    Scene *scene = &explorer->scene;
+    if (explorer->screen != SCREEN_GRAPH)
+        explorer->screen =
+            explorer->screen == SCREEN_EXCHANGE ? explorer->screen_behind : SCREEN_GRAPH;
+    else if (scene->search.len == 0)
+        task_list_filter(&scene->tasks, STATES_ALL);
+    scene->search = (Slice){0};
+}
+
+static void find_match(Explorer *explorer, SearchDirection direction) {
+    Scene *scene = &explorer->scene;
+    scene->search = buffer_slice(&explorer->search.text);
+    View *view = explorer_view(explorer);
+    if (scene->search.len && !view->type->search(view, direction))
+        scene_notify(scene, ROLE_ERRORED, "No match");
+}
+
+static void find_failure(Scene *scene, SearchDirection direction) {
+    if (task_list_find_failure(&scene->tasks, direction))
+        scene_choose_exchange(scene, SIZE_MAX);
+    else
+        scene_notify(scene, ROLE_PASSED,
+                     scene->record->ended ? "No task failed" : "No task has failed so far");
+}
+
+static void step_exchange(Explorer *explorer, bool forward) {
+    Scene *scene = &explorer->scene;
+    Focus focus = scene_focus(scene);
+    if (explorer->screen != SCREEN_EXCHANGE)
+        show_screen(explorer, SCREEN_EXCHANGE);
+    if (forward ? focus.index + 1 < focus.count : focus.index > 0)
+        scene_choose_exchange(scene, forward ? focus.index + 1 : focus.index - 1);
+    else if (focus.count)
+        scene_notify(scene, ROLE_MUTED, "This is the task's %s exchange",
+                     forward ? "last" : "first");
+}
+
+static uint32_t count_tasks(const Record *record, StateSet states) {
+    uint32_t count = 0;
+    for (State state = 0; state < STATE_COUNT; state++)
+        count += states & STATE_BIT(state) ? record->totals.tasks[state] : 0;
+    return count;
+}
+
+// Goes round the filters that would show something.
+static void next_filter(Scene *scene) {
+    static const StateSet filters[] = {
+        STATES_AT_FAULT,
+        STATE_BIT(STATE_RUNNING),
+        STATE_BIT(STATE_WAITING),
+        STATE_BIT(STATE_PASSED),
+        STATE_BIT(STATE_SKIPPED),
+        STATE_BIT(STATE_CANCELLED),
+        STATES_ALL,
+    };
+    size_t at = 0;
+    while (filters[at] != scene->tasks.filter)
+        at++;
+    do
+        at = (at + 1) % COUNT_OF(filters);
+    while (count_tasks(scene->record, filters[at]) == 0);
+    task_list_filter(&scene->tasks, filters[at]);
+}
+
+static void next_theme(Explorer *explorer) {
+    if (!explorer->options->theme) {
+        scene_notify(&explorer->scene, ROLE_TEXT, "Colour is off (NO_COLOR or --color never)");
+        return;
+    }
+    const ThemeFolders *folders = &explorer->options->theme_folders;
+    Arena arena = {0};
+    explorer->theme_name = theme_next_name(folders, explorer->theme_name, &arena);
+    Theme theme;
+    Error error;
+    if (theme_load(folders, explorer->theme_name, &arena, &theme, &error)) {
+        palette_use(&theme);
+        scene_notify(&explorer->scene, ROLE_TEXT, "Theme: %.*s", SLICE_ARG(theme.name));
+    } else {
+        scene_notify(&explorer->scene, ROLE_ERRORED, "%.*s:%u: %.*s", SLICE_ARG(error.file),
+                     error.line, SLICE_ARG(error.message));
+    }
+    arena_free(&explorer->theme_arena);
+    explorer->theme_arena = arena;
+}
+
+static void act(Explorer *explorer, Action action) {
+    Scene *scene = &explorer->scene;
+    View *view = explorer_view(explorer);
+    if (action == ACTION_NONE || view->type->act(view, action))
+        return;
+    switch (action) {
+    case ACTION_OPEN:
+        show_screen(explorer, SCREEN_EXCHANGE);
+        break;
+    case ACTION_BACK:
+        go_back(explorer);
+        break;
+    case ACTION_GRAPH:
+    case ACTION_EXCHANGE:
+    case ACTION_TIMELINE:
+        show_screen(explorer, (ScreenName)(action - ACTION_GRAPH));
+        break;
+    case ACTION_NEXT_FAILURE:
+    case ACTION_PREVIOUS_FAILURE:
+        find_failure(scene, action == ACTION_NEXT_FAILURE ? SEARCH_ON : SEARCH_BACK);
+        break;
+    case ACTION_NEXT_EXCHANGE:
+    case ACTION_PREVIOUS_EXCHANGE:
+        step_exchange(explorer, action == ACTION_NEXT_EXCHANGE);
+        break;
+    case ACTION_SEARCH:
+        explorer->mode = MODE_SEARCH;
+        line_editor_set(&explorer->search, SLICE(""));
+        scene->search = (Slice){0};
+        break;
+    case ACTION_NEXT_MATCH:
+    case ACTION_PREVIOUS_MATCH:
+        find_match(explorer, action == ACTION_NEXT_MATCH ? SEARCH_ON : SEARCH_BACK);
+        break;
+    case ACTION_FILTER:
+        next_filter(scene);
+        break;
+    case ACTION_COPY_VALUE:
+    case ACTION_COPY_PATH:
+    case ACTION_COPY_BODY:
+    case ACTION_COPY_CURL:
+    case ACTION_EDIT:
+    case ACTION_PAGER:
+        takeaway_prepare(explorer, action);
+        break;
+    case ACTION_REVEAL:
+        scene->reveals = !scene->reveals;
+        break;
+    case ACTION_THEME:
+        next_theme(explorer);
+        break;
+    case ACTION_HELP:
+        explorer->mode = MODE_HELP;
+        break;
+    case ACTION_QUIT:
+        explorer->is_quitting = scene->record->ended;
+        explorer->mode = MODE_CONFIRM_QUIT;
+        break;
+    default:
+        break;
+    }
+}
+
+static Action action_of_mouse(Explorer *explorer, Input input) {
+    View *view = explorer_view(explorer);
+    if (input.y != explorer->bottom_row)
+        return view->type->mouse(view, input);
+    for (ScreenName screen = 0; input.key == INPUT_CLICK && screen < SCREEN_COUNT; screen++)
+        if (input.x < explorer->tab_ends[screen])
+            return ACTION_GRAPH + screen;
+    return ACTION_NONE;
+}
+
+static void browse(Explorer *explorer, Input input) {
+    Key prefix = explorer->prefix;
+    explorer->prefix = !prefix && action_is_prefix(input.key) ? input.key : 0;
+    act(explorer,
+        input_is_mouse(input) ? action_of_mouse(explorer, input) : action_for(prefix, input.key));
+}
+
+static void type_search(Explorer *explorer, Key key) {
+    if (key == INPUT_ESCAPE)
+        line_editor_set(&explorer->search, SLICE(""));
+    if (key == INPUT_ESCAPE || key == INPUT_ENTER)
+        explorer->mode = MODE_BROWSE;
+    else
+        line_editor_key(&explorer->search, key);
+    find_match(explorer, SEARCH_HERE);
+}
+
+static void read_help(Explorer *explorer, Key key) {
+    enum { PAGE = 10 };
+    Action action = action_for(0, key);
+    if (action == ACTION_DOWN || action == ACTION_PAGE_DOWN || key == INPUT_WHEEL_DOWN)
+        explorer->help_top += action == ACTION_PAGE_DOWN ? PAGE : 1;
+    else if (action == ACTION_UP || action == ACTION_PAGE_UP || key == INPUT_WHEEL_UP)
+        explorer->help_top -= action == ACTION_PAGE_UP ? PAGE : 1;
+    else
+        explorer->mode = MODE_BROWSE;
+}
+
+static void answer_quit(Explorer *explorer, Key key) {
+    explorer->mode = MODE_BROWSE;
+    explorer->is_quitting = key == 'y' || key == 'Y' || key == 'q';
+    if (explorer->is_quitting && !explorer->scene.record->ended)
+        explorer->options->control->interrupt(explorer->options->control);
+}
+
+void dispatch_input(Explorer *explorer, Input input) {
+    if (input.key == INPUT_OTHER || explorer->is_quitting)
+        return;
+    buffer_clear(&explorer->scene.notice);
+    switch (explorer->mode) {
+    case MODE_BROWSE:
+        browse(explorer, input);
+        break;
+    case MODE_SEARCH:
+        type_search(explorer, input.key);
+        break;
+    case MODE_HELP:
+        read_help(explorer, input.key);
+        break;
+    case MODE_CONFIRM_QUIT:
+        answer_quit(explorer, input.key);
+        break;
+    }
+}

@@ -1,0 +1,24 @@
+// The explorer: a record on a terminal, while it grows and after.
+#pragma once
+
+#include "record/feed.h"
+#include "tui/theme.h"
+
+enum { EXPLORER_BODY_BUDGET = 256 << 20 };
+
+// All that the explorer can ask of the run. The first member of whatever provides it.
+typedef struct RunControl {
+    void (*interrupt)(struct RunControl *control);
+} RunControl;
+
+typedef struct {
+    Feed *feed;
+    RunControl *control;
+    Bell quit; // once it has rung, the explorer closes as soon as the run has ended
+    ThemeFolders theme_folders;
+    const Theme *theme; // NULL for no colour
+    bool reveals_secrets;
+} ExplorerOptions;
+
+// On a terminal that is open. Returns when the user has quit, or the terminal has gone.
+void explorer_run(const ExplorerOptions *options);

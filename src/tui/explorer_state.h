@@ -1,0 +1,41 @@
+// What the explorer's loop, its commands and its bottom line share.
+#pragma once
+
+#include "tui/explorer.h"
+#include "tui/line_editor.h"
+#include "tui/view.h"
+
+// In the order of their actions.
+typedef enum { SCREEN_GRAPH, SCREEN_EXCHANGE, SCREEN_TIMELINE, SCREEN_COUNT } ScreenName;
+
+// What the next key is for.
+typedef enum { MODE_BROWSE, MODE_SEARCH, MODE_HELP, MODE_CONFIRM_QUIT } Mode;
+
+// Work that can block on the terminal, and so waits until the record is unlocked.
+typedef enum { ERRAND_NONE, ERRAND_COPY, ERRAND_EDIT, ERRAND_PAGE } ErrandKind;
+
+typedef struct {
+    ErrandKind kind;
+    Buffer text; // to copy or page, or the path to edit
+    uint32_t line;
+} Errand;
+
+typedef struct {
+    const ExplorerOptions *options;
+    Scene scene;
+    View *views[SCREEN_COUNT];
+    ScreenName screen, screen_behind; // Esc goes back from an exchange to where it was opened
+    Mode mode;
+    Key prefix; // pressed, and waiting for its second key
+    LineEditor search;
+    int help_top;
+    Errand errand;
+    Arena theme_arena;
+    Slice theme_name;
+    bool is_quitting;
+    int tab_ends[SCREEN_COUNT], bottom_row; // where the bottom line names each screen
+} Explorer;
+
+static inline View *explorer_view(const Explorer *explorer) {
+    return explorer->views[explorer->screen];
+}

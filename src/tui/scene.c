@@ -1,0 +1,94 @@
+#include "tui/scene.h"
+
+enum { NO_TASK = -1 };
+
+void scene_init(Scene *scene, const Record *record) {
+    *scene = (Scene){.record = record, .chosen_task = (uint32_t)NO_TASK};
+    task_list_init(&scene->tasks, record);
+}
+
+void scene_free(Scene *scene) {
+    task_list_free(&scene->tasks);
+    printer_free(&scene->printer);
+    buffer_free(&scene->printed);
+    buffer_free(&scene->notice);
+}
+
+const StepResult *scene_step_result(const TaskRun *run, uint32_t step) {
+    // A record that is explored keeps the result of every step.
+    return step < run->steps.count ? run->steps.items[step] : NULL;
+}
+
+static bool is_judged(const TaskRun *run, KeptExchange kept) {
+    const StepResult *result = scene_step_result(run, kept.step);
+    return result && kept.exchange->role == ROLE_FINAL && kept.exchange->call == result->shown_call;
+}
+
+static size_t default_index(const TaskRun *run, size_t count) {
+    if (count > run->exchanges.count || !state_is_final(run->now.state))
+        return count - 1;
+    for (size_t i = count; i-- > 0;)
+        if (is_judged(run, run->exchanges.items[i]))
+            return i;
+    return count - 1;
+}
+
+Focus scene_focus(const Scene *scene) {
+    Focus focus = {.task = scene->tasks.selected.task};
+    const TaskRun *run = &scene->record->runs[focus.task];
+    const StepResult *last = run->steps.count ? run->steps.items[run->steps.count - 1] : NULL;
+    focus.count = run->exchanges.count + (last && last->shown_call == STEP_NO_CALL);
+    if (focus.count == 0)
+        return focus;
+    bool was_chosen = scene->chosen_task == focus.task && scene->chosen_exchange < focus.count;
+    focus.index = was_chosen ? scene->chosen_exchange : default_index(run, focus.count);
+    if (focus.index < run->exchanges.count) {
+        KeptExchange kept = run->exchanges.items[focus.index];
+        focus.step = kept.step;
+        focus.exchange = kept.exchange;
+        focus.result = scene_step_result(run, kept.step);
+        focus.is_judged = is_judged(run, kept);
+    } else if (last) {
+        focus.step = last->step;
+        focus.result = last;
+        focus.is_judged = true;
+    }
+    return focus;
+}
+
+void scene_choose_exchange(Scene *scene, size_t index) {
+    scene->chosen_task = scene->tasks.selected.task;
+    scene->chosen_exchange = index;
+}
+
+Pen scene_pen(const Scene *scene, Rect rect, int row) {
+    Pen pen = pen_at(rect, row);
+    pen.search = scene->search;
+    return pen;
+}
+
+Scrubber *scene_scrubber(const Scene *scene) {
+    return scene->reveals ? NULL : scene->record->scrubber;
+}
+
+Printer *scene_printer(Scene *scene) {
+    buffer_clear(&scene->printed);
+    scene->printer.out = &scene->printed;
+    scene->printer.scrubber = scene_scrubber(scene);
+    return &scene->printer;
+}
+
+Slice scene_printed(const Scene *scene) {
+    return buffer_slice(&scene->printed);
+}
+
+void scene_notify(Scene *scene, Role role, const char *format, ...) {
+    Arena arena = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_clear(&scene->notice);
+    buffer_append(&scene->notice, arena_vformat(&arena, format, arguments));
+    va_end(arguments);
+    arena_free(&arena);
+    scene->notice_role = role;
+}

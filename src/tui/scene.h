@@ -1,0 +1,50 @@
+// What every screen shows and shares: the record, the selection, and how text is to be shown.
+#pragma once
+
+#include "report/printer.h"
+#include "tui/pen.h"
+#include "tui/task_list.h"
+
+typedef struct {
+    const Record *record;
+    Nanos now; // since the run began; it stops when the run ends
+    TaskList tasks;
+    bool reveals; // secrets, on screen
+    Slice search;
+    Buffer notice; // on the bottom line until the next key
+    Role notice_role;
+
+    uint32_t chosen_task; // whose exchange `chosen_exchange` the user went to
+    size_t chosen_exchange;
+    Buffer printed;
+    Printer printer;
+} Scene;
+
+// The selected task's open exchange. A step that ended with nothing sent counts as a last one.
+typedef struct {
+    uint32_t task, step;
+    size_t index, count;      // `count` is 0 for a task with nothing to open
+    Exchange *exchange;       // NULL where nothing was sent
+    const StepResult *result; // of its step, once that has ended
+    bool is_judged;           // the verdicts of `result` are about this exchange
+} Focus;
+
+void scene_init(Scene *scene, const Record *record);
+void scene_free(Scene *scene);
+
+// Until the user goes to another, it is the exchange that the task's last verdicts are about.
+Focus scene_focus(const Scene *scene);
+void scene_choose_exchange(Scene *scene, size_t index);
+// The result of one step of a task, or NULL while it has none.
+const StepResult *scene_step_result(const TaskRun *run, uint32_t step);
+
+// A pen that marks the search.
+Pen scene_pen(const Scene *scene, Rect rect, int row);
+// NULL while secrets are revealed.
+Scrubber *scene_scrubber(const Scene *scene);
+// For the wording under report/: a printer with nothing printed yet, and then what it printed.
+Printer *scene_printer(Scene *scene);
+Slice scene_printed(const Scene *scene);
+
+__attribute__((format(printf, 3, 4))) void scene_notify(Scene *scene, Role role, const char *format,
+                                                        ...);

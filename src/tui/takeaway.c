@@ -1,0 +1,115 @@
+#include "tui/takeaway.h"
+
+#include "base/text.h"
+#include "report/body_text.h"
+#include "report/curl_command.h"
+#include "report/step_text.h"
+#include "tui/terminal.h"
+
+static bool write_response_body(const Scene *scene, Buffer *out) {
+    const Exchange *exchange = scene_focus(scene).exchange;
+    if (exchange)
+        scrubber_write_body(scene->record->scrubber, out, body_text_of_response(exchange),
+                            SIZE_MAX);
+    return out->len > 0;
+}
+
+static bool write_copy(const Explorer *explorer, Action what, Buffer *out) {
+    View *view = explorer_view(explorer);
+    const Scene *scene = &explorer->scene;
+    if (what == ACTION_COPY_CURL) {
+        const Exchange *exchange = scene_focus(scene).exchange;
+        return exchange && curl_command_write(out, &exchange->request, scene->record->scrubber);
+    }
+    if (view->type->copy)
+        return view->type->copy(view, what, out);
+    return what == ACTION_COPY_BODY && write_response_body(scene, out);
+}
+
+// A pager may pass control characters on to the terminal.
+static void keep_only_text(Buffer *body) {
+    Buffer text = {0};
+    for (Slice rest = buffer_slice(body); rest.data;) {
+        Slice line = slice_split(&rest, '\n');
+        line.len -= rest.data && slice_ends_with(line, SLICE("\r"));
+        while (line.data) {
+            text_write_visible(&text, slice_split(&line, '\t'));
+            buffer_append_text(&text, line.data ? "\t" : "");
+        }
+        buffer_append_text(&text, rest.data ? "\n" : "");
+    }
+    buffer_free(body);
+    *body = text;
+}
+
+static uint32_t line_of_fault(const Scene *scene, const GraphTask *task) {
+    const StepResult *result = scene_focus(scene).result;
+    if (!result || result->state == STATE_PASSED)
+        return task->line;
+    const Verdict *culprit = step_text_culprit(result);
+    return culprit              ? culprit->line
+           : result->error_line ? result->error_line
+                                : task->steps[result->step].line;
+}
+
+static void prepare_edit(Explorer *explorer) {
+    const Scene *scene = &explorer->scene;
+    const GraphTask *task = &scene->record->graph->tasks[scene->tasks.selected.task];
+    Slice path = scene->record->graph->files[task->file].path;
+    View *view = explorer_view(explorer);
+    uint32_t line = view->type->line ? view->type->line(view) : 0;
+    explorer->errand.kind = ERRAND_EDIT;
+    explorer->errand.line = line ? line : line_of_fault(scene, task);
+    // An editor would take such a name for an option.
+    if (slice_starts_with(path, SLICE("-")) || slice_starts_with(path, SLICE("+")))
+        buffer_append_text(&explorer->errand.text, "./");
+    buffer_append(&explorer->errand.text, path);
+}
+
+void takeaway_prepare(Explorer *explorer, Action action) {
+    Errand *errand = &explorer->errand;
+    buffer_clear(&errand->text);
+    if (action == ACTION_EDIT) {
+        prepare_edit(explorer);
+        return;
+    }
+    Action what = action == ACTION_PAGER ? ACTION_COPY_BODY : action;
+    const char *noun = what == ACTION_COPY_CURL ? "request as curl" : action_entry(what)->hint;
+    if (!write_copy(explorer, what, &errand->text)) {
+        scene_notify(&explorer->scene, ROLE_ERRORED, "There is no %s here",
+                     what == ACTION_COPY_CURL ? "whole request" : noun);
+    } else if (action == ACTION_PAGER) {
+        errand->kind = ERRAND_PAGE;
+    } else {
+        errand->kind = ERRAND_COPY;
+        scene_notify(&explorer->scene, ROLE_PASSED, "Copied the %s (%zu bytes)", noun,
+                     errand->text.len);
+    }
+}
+
+static void report_status(Scene *scene, const char *variable, int status) {
+    if (status != 0)
+        scene_notify(scene, ROLE_ERRORED, "$%s ended with status %d", variable, status);
+}
+
+void takeaway_run(Explorer *explorer) {
+    Errand *errand = &explorer->errand;
+    Arena arena = {0};
+    if (errand->kind == ERRAND_COPY) {
+        terminal_copy(buffer_slice(&errand->text));
+    } else if (errand->kind == ERRAND_EDIT) {
+        const char *line = arena_format(&arena, "+%u", errand->line).data;
+        const char *path = arena_copy(&arena, buffer_slice(&errand->text)).data;
+        report_status(
+            &explorer->scene, "EDITOR",
+            terminal_run("eval \"${EDITOR:-${VISUAL:-vi}}\" '\"$@\"'", line, path, (Slice){0}));
+    } else if (errand->kind == ERRAND_PAGE) {
+        keep_only_text(&errand->text);
+        report_status(
+            &explorer->scene, "PAGER",
+            terminal_run("eval \"${PAGER:-less}\"", NULL, NULL, buffer_slice(&errand->text)));
+    }
+    arena_free(&arena);
+    buffer_free(&errand->text);
+    errand->kind = ERRAND_NONE;
+}

@@ -1,0 +1,162 @@
+#include "tui/task_list.h"
+
+static const Graph *graph_of(const TaskList *list) {
+    return list->record->graph;
+}
+
+static bool *fold_of(const TaskList *list, uint32_t task) {
+    return &list->folded[graph_of(list)->tasks[task].file];
+}
+
+static bool passes_filter(const TaskList *list, uint32_t task) {
+    return list->filter & STATE_BIT(list->record->runs[task].now.state);
+}
+
+// Rows are in the order of this number.
+static uint64_t place_of(const TaskList *list, TaskRow row) {
+    return 2 * (uint64_t)list->outline.position[row.task] + !row.is_heading;
+}
+
+static void take_selection_from_cursor(TaskList *list) {
+    if (list->rows.count)
+        list->selected = list->rows.items[list->scroll.cursor];
+}
+
+// To the selected row, or to the nearest one where that is gone.
+static void put_cursor_on_selection(TaskList *list) {
+    size_t low = 0, high = list->rows.count ? list->rows.count - 1 : 0;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (place_of(list, list->rows.items[middle]) < place_of(list, list->selected))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    list->scroll.cursor = low;
+    take_selection_from_cursor(list);
+}
+
+static void build_rows(TaskList *list) {
+    const Graph *graph = graph_of(list);
+    list->rows.count = 0;
+    uint32_t first = 0;
+    bool needs_heading = false;
+    for (uint32_t i = 0; i < graph->task_count; i++) {
+        uint32_t task = list->outline.order[i];
+        if (i == 0 || graph->tasks[task].file != graph->tasks[first].file) {
+            first = task;
+            needs_heading = graph->file_count > 1;
+        }
+        if (!passes_filter(list, task))
+            continue;
+        if (needs_heading)
+            VECTOR_PUSH(&list->rows, (TaskRow){true, first});
+        needs_heading = false;
+        if (!*fold_of(list, task))
+            VECTOR_PUSH(&list->rows, (TaskRow){false, task});
+    }
+    list->rows_version++;
+    list->filtered_at = list->record->version;
+    put_cursor_on_selection(list);
+}
+
+void task_list_init(TaskList *list, const Record *record) {
+    *list = (TaskList){.record = record,
+                       .outline = outline_make(record->graph),
+                       .folded = MEMORY_ARRAY(bool, record->graph->file_count),
+                       .filter = STATES_ALL};
+    list->selected.task = list->outline.order[0];
+    build_rows(list);
+}
+
+void task_list_free(TaskList *list) {
+    outline_free(&list->outline);
+    VECTOR_FREE(&list->rows);
+    free(list->folded);
+}
+
+void task_list_refresh(TaskList *list) {
+    if (list->filter != STATES_ALL && list->filtered_at != list->record->version)
+        build_rows(list);
+}
+
+void task_list_filter(TaskList *list, StateSet filter) {
+    list->filter = filter;
+    build_rows(list);
+}
+
+void task_list_select(TaskList *list, uint32_t task) {
+    list->selected = (TaskRow){false, task};
+    list->was_moved = true;
+    if (passes_filter(list, task) && !*fold_of(list, task)) {
+        task_list_refresh(list);
+        put_cursor_on_selection(list);
+        return;
+    }
+    *fold_of(list, task) = false;
+    task_list_filter(list, passes_filter(list, task) ? list->filter : STATES_ALL);
+}
+
+static void set_fold(TaskList *list, bool folded) {
+    if (graph_of(list)->file_count == 1 || list->rows.count == 0)
+        return;
+    while (folded && !list->rows.items[list->scroll.cursor].is_heading)
+        list->scroll.cursor--;
+    take_selection_from_cursor(list);
+    *fold_of(list, list->selected.task) = folded;
+    build_rows(list);
+}
+
+bool task_list_act(TaskList *list, Action action) {
+    if (action == ACTION_LEFT || action == ACTION_RIGHT)
+        set_fold(list, action == ACTION_LEFT);
+    else if (action == ACTION_OPEN && list->selected.is_heading)
+        set_fold(list, !*fold_of(list, list->selected.task));
+    else if (!scroll_act(&list->scroll, action, list->rows.count))
+        return false;
+    list->was_moved = true;
+    take_selection_from_cursor(list);
+    return true;
+}
+
+bool task_list_mouse(TaskList *list, Key key, int row) {
+    bool opens = scroll_mouse(&list->scroll, key, row, list->rows.count);
+    list->was_moved = true;
+    take_selection_from_cursor(list);
+    return opens && !task_list_act(list, ACTION_OPEN);
+}
+
+// With an empty query it looks for a failure, and otherwise for a name that the filter lets
+// through.
+static bool find(TaskList *list, Slice query, SearchDirection direction) {
+    int64_t count = graph_of(list)->task_count, at = list->outline.position[list->selected.task];
+    if (direction == SEARCH_HERE || (direction == SEARCH_ON && list->selected.is_heading))
+        at--;
+    for (int64_t tried = 0; tried < count; tried++) {
+        at = (at + count + (direction == SEARCH_BACK ? -1 : 1)) % count;
+        uint32_t task = list->outline.order[at];
+        if (query.len ? passes_filter(list, task) &&
+                            search_matches(graph_of(list)->tasks[task].name, query)
+                      : STATES_AT_FAULT & STATE_BIT(list->record->runs[task].now.state)) {
+            task_list_select(list, task);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool task_list_find_name(TaskList *list, Slice query, SearchDirection direction) {
+    return query.len && find(list, query, direction);
+}
+
+bool task_list_find_failure(TaskList *list, SearchDirection direction) {
+    // From launch, the next failure is the first, also where that is the first task.
+    return find(list, (Slice){0},
+                direction == SEARCH_ON && !list->was_moved ? SEARCH_HERE : direction);
+}
+
+Slice task_list_name(const TaskList *list, uint32_t task) {
+    const Graph *graph = graph_of(list);
+    size_t plan = graph->file_count > 1 ? graph->files[graph->tasks[task].file].name.len + 1 : 0;
+    return slice_skip(graph->tasks[task].name, plan);
+}

@@ -1,0 +1,55 @@
+// The rows that the graph and the timeline share: the outline less what is folded or filtered out,
+// with the cursor that selects a task.
+#pragma once
+
+#include "record/record.h"
+#include "tui/outline.h"
+#include "tui/scroll.h"
+#include "tui/search.h"
+
+// In a run of several plans, each has a heading above its tasks.
+typedef struct {
+    bool is_heading;
+    uint32_t task; // for a heading, its plan's first
+} TaskRow;
+
+typedef unsigned StateSet;
+
+#define STATE_BIT(state) (1U << (state))
+#define STATES_AT_FAULT (STATE_BIT(STATE_FAILED) | STATE_BIT(STATE_ERRORED))
+#define STATES_ALL (STATE_BIT(STATE_COUNT) - 1)
+
+typedef struct {
+    const Record *record;
+    Outline outline;
+    VECTOR(TaskRow) rows;
+    uint64_t rows_version; // grows whenever `rows` is built again
+    Scroll scroll;
+    bool *folded; // one for each plan
+    StateSet filter;
+    uint64_t filtered_at; // the record's version
+    TaskRow selected;     // stays, also while the filter leaves no row
+    bool was_moved;       // by the user
+} TaskList;
+
+void task_list_init(TaskList *list, const Record *record);
+void task_list_free(TaskList *list);
+
+// Before each frame: follows the record where a filter is on.
+void task_list_refresh(TaskList *list);
+void task_list_filter(TaskList *list, StateSet filter);
+
+// Unfolds its plan and drops the filter, if either hides it.
+void task_list_select(TaskList *list, uint32_t task);
+
+// Moves, or folds. Returns whether the action is one of those; ACTION_OPEN is, on a heading.
+bool task_list_act(TaskList *list, Action action);
+// `row` counts from the top of the window. Returns whether the click asks to open the task.
+bool task_list_mouse(TaskList *list, Key key, int row);
+
+// Each selects the nearest such task, going round at the ends, and returns whether there is one.
+bool task_list_find_name(TaskList *list, Slice query, SearchDirection direction);
+bool task_list_find_failure(TaskList *list, SearchDirection direction);
+
+// A task's name under its plan's heading: without the plan's.
+Slice task_list_name(const TaskList *list, uint32_t task);

@@ -1,0 +1,170 @@
+#include "tui/terminal.h"
+
+#include "base/encoding.h"
+#include "base/file.h"
+#include "tui/cell.h"
+
+#include <curses.h>
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <termios.h>
+#include <unistd.h>
+
+enum { ESCAPE_DELAY_MS = 25, MAX_BELLS = 4, COMMAND_NOT_RUN = 127 };
+
+static const int fatal_signals[] = {SIGQUIT, SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+
+static SCREEN *screen;
+static volatile sig_atomic_t has_modes;
+static struct termios shell_modes;
+static Buffer farewell; // what terminal_abandon writes
+static sigset_t waiting_mask;
+
+void terminal_abandon(void) {
+    if (!has_modes)
+        return;
+    alarm(1); // in case the terminal is frozen
+    tcsetattr(STDIN_FILENO, TCSANOW, &shell_modes);
+    file_write_all(STDOUT_FILENO, buffer_slice(&farewell));
+}
+
+static void die(int signal) {
+    terminal_abandon();
+    raise(signal);
+}
+
+static void prepare_for_death(void) {
+    static const char *const capabilities[] = {"sgr0", "op", "cnorm", "rmkx", "rmcup"};
+    buffer_append_text(&farewell, has_mouse() ? "\033[?1006;1000l" : "");
+    for (size_t i = 0; i < COUNT_OF(capabilities); i++) {
+        const char *sequence = tigetstr(capabilities[i]);
+        buffer_append_text(&farewell, sequence ? sequence : "");
+    }
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
+        struct sigaction action;
+        if (sigaction(fatal_signals[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL) {
+            action = (struct sigaction){.sa_handler = die, .sa_flags = (int)SA_RESETHAND};
+            sigaction(fatal_signals[i], &action, NULL);
+        }
+    }
+}
+
+bool terminal_open(void) {
+    cell_use_locale();
+    tcgetattr(STDIN_FILENO, &shell_modes);
+    screen = newterm(NULL, stdout, stdin);
+    if (!screen)
+        return false;
+    if (!tigetstr("cup")) {
+        terminal_close();
+        return false;
+    }
+    // A resize is taken only while waiting, so that none slips in just before the wait.
+    sigset_t resize;
+    sigemptyset(&resize);
+    sigaddset(&resize, SIGWINCH);
+    pthread_sigmask(SIG_BLOCK, &resize, &waiting_mask);
+    cbreak();
+    noecho();
+    nonl();
+    keypad(stdscr, true);
+    nodelay(stdscr, true);
+    typeahead(-1);
+    set_escdelay(ESCAPE_DELAY_MS);
+    mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+    mouseinterval(0);
+    start_color();
+    use_default_colors();
+    prepare_for_death();
+    has_modes = true;
+    return true;
+}
+
+void terminal_close(void) {
+    endwin();
+    has_modes = false;
+    // ncurses' own handler of Ctrl-Z would bring the screen back.
+    signal(SIGTSTP, SIG_DFL);
+    delscreen(screen);
+    buffer_free(&farewell);
+}
+
+Rect terminal_begin_frame(void) {
+    erase();
+    return (Rect){0, 0, COLS, LINES};
+}
+
+void terminal_end_frame(int cursor_x, int cursor_y) {
+    curs_set(cursor_x >= 0);
+    move(cursor_x >= 0 ? cursor_y : 0, cursor_x >= 0 ? cursor_x : 0);
+    refresh();
+}
+
+TerminalNews terminal_wait(const Bell *bells, size_t bell_count, Nanos timeout) {
+    struct pollfd watched[1 + MAX_BELLS] = {{.fd = STDIN_FILENO, .events = POLLIN}};
+    for (size_t i = 0; i < bell_count && i < MAX_BELLS; i++)
+        watched[1 + i] = (struct pollfd){.fd = bells[i].descriptor, .events = POLLIN};
+    const struct timespec limit = {timeout / SECOND, timeout % SECOND};
+    int ready =
+        ppoll(watched, 1 + bell_count, timeout == NANOS_NEVER ? NULL : &limit, &waiting_mask);
+    if (watched[0].revents & (POLLHUP | POLLERR | POLLNVAL))
+        return TERMINAL_GONE;
+    return ready < 0 || watched[0].revents ? TERMINAL_INPUT : TERMINAL_QUIET;
+}
+
+void terminal_copy(Slice text) {
+    Buffer sequence = {0};
+    buffer_append_text(&sequence, "\033]52;c;");
+    encoding_write_base64(&sequence, text);
+    buffer_append_byte(&sequence, '\a');
+    file_write_all(STDOUT_FILENO, buffer_slice(&sequence));
+    buffer_free(&sequence);
+}
+
+static int spawn_and_wait(const char *const *arguments, int input) {
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
+    sigset_t all;
+    sigfillset(&all);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setsigmask(&attributes, &waiting_mask);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+    pid_t child = 0;
+    int status = 0;
+    bool started =
+        posix_spawn(&child, "/bin/sh", &files, &attributes, (char *const *)arguments, environ) == 0;
+    while (started && waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    return !started ? COMMAND_NOT_RUN : WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+}
+
+int terminal_run(const char *command, const char *first, const char *second, Slice input) {
+    // A file in memory, so that no body is left on a disk.
+    int descriptor = input.data ? memfd_create("vero", MFD_CLOEXEC) : dup(STDIN_FILENO);
+    if (input.data && file_write_all(descriptor, input))
+        lseek(descriptor, 0, SEEK_SET);
+    endwin();
+    has_modes = false;
+    // The keys that raise these are meant for the command.
+    struct sigaction interrupt, quit, stop;
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = SIG_IGN}, &interrupt);
+    sigaction(SIGQUIT, &(struct sigaction){.sa_handler = SIG_IGN}, &quit);
+    sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_DFL}, &stop);
+    int status = spawn_and_wait(
+        (const char *const[]){"sh", "-c", command, "sh", first, second, NULL}, descriptor);
+    sigaction(SIGINT, &interrupt, NULL);
+    sigaction(SIGQUIT, &quit, NULL);
+    sigaction(SIGTSTP, &stop, NULL);
+    close(descriptor);
+    has_modes = true;
+    return status;
+}
