@@ -12,3 +12,6 @@ void phase_bar_add(PhaseParts *parts, const Timing *timing);
 
 // `full` is the time that the whole of `width` stands for. Any time at all shows.
 void phase_bar_draw(Pen *pen, const PhaseParts *parts, Nanos full, int width);
+
+// A whole cell of one phase. Without UTF-8 each has its own.
+const char *phase_bar_symbol(Phase phase);
