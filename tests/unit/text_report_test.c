@@ -187,7 +187,7 @@ TEST(headers_are_sorted_and_joined_and_each_body_line_is_marked) {
 
 TEST(files_and_binary_bodies_are_shown_by_size_and_hash) {
     start((TextOptions){.verbosity = VERBOSITY_QUIET});
-    const BodyFile file = {SLICE("a.bin"), SLICE("beef"), 2, 3};
+    const BodyFile file = {SLICE("a.bin"), SLICE("beef"), 2, 3, SLICE("plans/a.bin")};
     Exchange *exchange = exchange_with(200, SLICE("\xff"));
     exchange->request.body = (Body){.bytes = SLICE("<\n\0\1\2\n>"), .size = 7};
     exchange->request.files = &file;

@@ -61,6 +61,7 @@ void exchange_share_request_body(Exchange *to, const Request *from) {
     for (size_t i = 0; i < from->file_count; i++) {
         files[i].path = arena_copy(&to->arena, files[i].path);
         files[i].sha256 = arena_copy(&to->arena, files[i].sha256);
+        files[i].location = arena_copy(&to->arena, files[i].location);
     }
     to->request.has_body = from->has_body;
     to->request.body = body_share(from->body, &to->arena);
@@ -89,7 +90,8 @@ static size_t room_for_request(const Request *request) {
                   room_for_message(request->headers, request->body);
     for (size_t i = 0; i < request->file_count; i++) {
         const BodyFile *file = &request->files[i];
-        room += sizeof *file + room_for_text(file->path) + room_for_text(file->sha256);
+        room += sizeof *file + room_for_text(file->path) + room_for_text(file->sha256) +
+                room_for_text(file->location);
     }
     return room;
 }

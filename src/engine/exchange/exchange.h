@@ -21,6 +21,7 @@ typedef struct {
     Slice path;          // as the plan wrote it
     Slice sha256;        // in hex
     size_t offset, size; // where its bytes lie in the body
+    Slice location;      // the path as seen from the working directory
 } BodyFile;
 
 typedef struct {

@@ -209,3 +209,9 @@ void request_derive(Exchange *exchange, const Request *model, const CookieJar *j
 void request_repeat(Exchange *exchange, const Exchange *earlier, const CookieJar *jar) {
     request_derive(exchange, &earlier->request, jar);
 }
+
+// As in net/http, these methods state a length of 0 where they have no body.
+bool request_states_length(const Request *request) {
+    return request->has_body || slice_is(request->method, "POST") ||
+           slice_is(request->method, "PUT") || slice_is(request->method, "PATCH");
+}

@@ -37,6 +37,9 @@ void request_repeat(Exchange *exchange, const Exchange *earlier, const CookieJar
 // The same from a request that may differ from one that was sent, and whose headers need no order.
 void request_derive(Exchange *exchange, const Request *model, const CookieJar *jar);
 
+// Whether it goes out with a Content-Length.
+bool request_states_length(const Request *request);
+
 // The checks of request_build that a loader can make on literal text.
 bool request_check_url(Slice url, Arena *arena, Error *error);
 bool request_check_header(Slice name, Slice value, Arena *arena, Error *error);

@@ -6,5 +6,6 @@ BodyFile upload_describe(const Upload *upload, size_t offset, Arena *arena) {
         .sha256 = arena_copy(arena, upload->sha256),
         .offset = offset,
         .size = blob_bytes(upload->bytes).len,
+        .location = arena_copy(arena, upload->location),
     };
 }

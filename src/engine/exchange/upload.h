@@ -7,6 +7,7 @@ typedef struct {
     Slice field, filename, content_type; // for multipart
     Slice path, sha256;
     Blob *bytes;
+    Slice location; // the path as seen from the working directory
 } Upload;
 
 // What a request says of the file, whose bytes start at `offset` in its body.

@@ -1,5 +1,7 @@
 #include "http/outgoing.h"
 
+#include "exchange/request.h"
+
 static void set_origin(CURL *easy, const Origin *origin) {
     curl_easy_setopt(easy, CURLOPT_PROXY, origin->proxy ? origin->proxy->url : "");
     // A burst waits for the first handshake, which tells whether one connection can carry it all.
@@ -28,12 +30,6 @@ static void set_target(CURL *easy, const char *whole, const Origin *origin) {
     curl_easy_setopt(easy, CURLOPT_REQUEST_TARGET, target);
 }
 
-// As in net/http, these methods state a length of 0 where they have no body.
-static bool states_length(const Request *request) {
-    return request->has_body || slice_is(request->method, "POST") ||
-           slice_is(request->method, "PUT") || slice_is(request->method, "PATCH");
-}
-
 static void set_method(Buffer *text, CURL *easy, const Request *request) {
     buffer_clear(text);
     buffer_append(text, request->method);
@@ -44,7 +40,7 @@ static void set_method(Buffer *text, CURL *easy, const Request *request) {
     curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body.len);
     curl_easy_setopt(easy, CURLOPT_POSTFIELDS, body.len ? body.data : "");
     curl_easy_setopt(easy, CURLOPT_HTTPGET, 1L);
-    if (states_length(request))
+    if (request_states_length(request))
         curl_easy_setopt(easy, CURLOPT_POST, 1L);
     else if (slice_is(request->method, "HEAD"))
         curl_easy_setopt(easy, CURLOPT_NOBODY, 1L);
@@ -78,7 +74,7 @@ static void set_headers(Outgoing *outgoing, CURL *easy, const Request *request) 
     // libcurl heeds the first line of a name and sends the rest, so with these in front even a
     // plan's own Expect is only text: libcurl would answer a 417 by sending the request again.
     suppress(outgoing, SLICE("Accept"));
-    if (states_length(request)) {
+    if (request_states_length(request)) {
         suppress(outgoing, SLICE("Content-Type"));
         suppress(outgoing, SLICE("Expect"));
     }

@@ -18,6 +18,7 @@ static Upload *read_file(const Site *site, Slice path) {
     encoding_write_sha256(&digest, buffer_slice(&bytes));
     Upload *upload = ARENA_NEW(&load->scratch, Upload);
     upload->sha256 = buffer_finish(&digest, load->arena);
+    upload->location = arena_copy(load->arena, path);
     upload->bytes = blob_adopt(&bytes);
     blob_release_with(upload->bytes, load->arena);
     return upload;
