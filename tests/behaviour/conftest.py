@@ -15,6 +15,7 @@ import pytest
 from daemons import Daemon, Nginx, reserve_port, start_httpbin
 from runner import Vero
 from scripted import Server
+from terminal import UTF8, Terminal
 
 
 @pytest.fixture(scope="session")
@@ -27,6 +28,25 @@ def program():
 def vero(program, tmp_path):
     with closing(Vero(program, tmp_path)) as runner:
         yield runner
+
+
+@pytest.fixture
+def terminal(program, tmp_path):
+    with ExitStack() as terminals:
+        def start(*arguments, shell=False, env=None, **options):
+            command = ["sh", "-i"] if shell else [program, *arguments]
+            if shell:
+                env = {"PATH": f"{program.parent}:{os.environ['PATH']}", "PS1": "$ "} | (env or {})
+            return terminals.enter_context(closing(Terminal(command, tmp_path, env=env, **options)))
+        yield start
+
+
+@pytest.fixture
+def explore(terminal, vero):
+    def start(plan, *flags, size=(80, 24), locale=UTF8, env=None, **values):
+        path = vero.write("plan.yaml", plan, **values)
+        return terminal("run", path, *flags, size=size, locale=locale, env=env)
+    return start
 
 
 @pytest.fixture
