@@ -50,6 +50,8 @@ bool appearance_choose(const Options *options, Arena *arena, Appearance *appeara
     Theme *theme = ARENA_NEW(arena, Theme);
     Error error;
     Slice name = slice_of(options->theme ? options->theme : "default");
+    if (!options->theme && !theme_exists(&appearance->theme_folders, name, arena))
+        return true;
     if (!theme_load(&appearance->theme_folders, name, arena, theme, &error)) {
         console_complain_of(&error);
         return false;

@@ -1,10 +1,13 @@
 #include "base/file.h"
+#include "cli/appearance.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/fixture_process.h"
 #include "cli/installation.h"
 
 #include <dirent.h>
+
+static const char showpiece[] = "shop";
 
 static Slice without_extension(Slice name) {
     return slice_ends_with(name, SLICE(".yaml")) ? slice_take(name, name.len - 5) : name;
@@ -28,7 +31,8 @@ static bool list_examples(Slice folder, Arena *arena, Arguments *names) {
 }
 
 static bool is_meant_to_pass(const char *name) {
-    return !slice_starts_with(slice_of(name), SLICE("fail-")) && strcmp(name, "load-errors") != 0;
+    return !slice_starts_with(slice_of(name), SLICE("fail-")) && strcmp(name, "load-errors") != 0 &&
+           strcmp(name, showpiece) != 0;
 }
 
 static const char *find_example(const Arguments *names, const char *typed, Arena *arena) {
@@ -43,11 +47,14 @@ static const char *find_example(const Arguments *names, const char *typed, Arena
     return NULL;
 }
 
-// Replaces the operands with the paths of the examples that they name, or of all that pass.
-static bool choose_examples(Arguments *operands, Arena *arena) {
-    Slice folder = installation_path("share/vero/examples", arena);
-    Arguments names = {0};
-    bool chosen = list_examples(folder, arena, &names);
+// Replaces the operands with the files of the examples that they name. With none, the explorer gets
+// the showpiece, and the text output all that pass.
+static bool choose_examples(Options *options, Arena *arena) {
+    Arguments *operands = &options->operands, names = {0};
+    options->folder = installation_path("share/vero/examples", arena);
+    bool chosen = list_examples(options->folder, arena, &names);
+    if (operands->count == 0 && appearance_explores(options))
+        VECTOR_PUSH(operands, showpiece);
     if (operands->count == 0)
         for (size_t i = 0; i < names.count; i++)
             if (is_meant_to_pass(names.items[i]))
@@ -56,7 +63,7 @@ static bool choose_examples(Arguments *operands, Arena *arena) {
         const char *name = find_example(&names, operands->items[i], arena);
         chosen = name != NULL;
         if (chosen)
-            operands->items[i] = arena_format(arena, "%s/%s.yaml", folder.data, name).data;
+            operands->items[i] = arena_format(arena, "%s.yaml", name).data;
     }
     VECTOR_FREE(&names);
     return chosen;
@@ -83,8 +90,7 @@ static int run_with_fixture(Options *options, Arena *arena) {
 
 int command_demo(Options *options) {
     Arena arena = {0};
-    int status = choose_examples(&options->operands, &arena) ? run_with_fixture(options, &arena)
-                                                             : EXIT_USAGE;
+    int status = choose_examples(options, &arena) ? run_with_fixture(options, &arena) : EXIT_USAGE;
     arena_free(&arena);
     return status;
 }

@@ -39,6 +39,7 @@ Plan *loading_load(const Options *options, LoadPurpose purpose) {
     LoadOptions load = {
         .paths = options->operands.items,
         .path_count = options->operands.count,
+        .folder = options->folder,
         .run_id = options->run_id ? slice_of(options->run_id) : random_run_id(&arena),
         .default_timeout = options->timeout,
         .strict = options->strict,

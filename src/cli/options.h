@@ -11,6 +11,7 @@ typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorChoice;
 
 typedef struct {
     Arguments operands;
+    Slice folder; // of the plans that the operands name; empty for the working directory
     Arguments env, resolve;
     const char *run_id, *theme, *ca_cert, *client_cert, *client_key;
     size_t jobs;

@@ -71,7 +71,9 @@ int bottom_line_draw(Explorer *explorer, Rect line) {
     if (explorer->is_quitting) {
         pen_words(&pen, ROLE_ERRORED, "Stopping the run…");
     } else if (explorer->mode == MODE_CONFIRM_QUIT) {
-        pen_words(&pen, ROLE_ERRORED, "Tasks are still running. Cancel them and quit?");
+        pen_words(&pen, ROLE_ERRORED,
+                  scene->record->ended ? "The run has ended. Quit?"
+                                       : "Tasks are still running. Cancel them and quit?");
         draw_hint(&pen, SLICE("y"), "yes");
         draw_hint(&pen, SLICE("n"), "no");
     } else if (explorer->mode == MODE_HELP) {

@@ -76,7 +76,7 @@ static void next_filter(Scene *scene) {
 
 static void next_theme(Explorer *explorer) {
     if (!explorer->options->theme) {
-        scene_notify(&explorer->scene, ROLE_TEXT, "Colour is off (NO_COLOR or --color never)");
+        scene_notify(&explorer->scene, ROLE_TEXT, "Colour is off");
         return;
     }
     const ThemeFolders *folders = &explorer->options->theme_folders;

@@ -88,6 +88,11 @@ void palette_use(const Theme *theme) {
         inks[role] = (Ink){resolve(look->foreground), resolve(look->background),
                            attributes_of(look->emphasis)};
     }
+    // Among few colours, two of the theme's may have become one.
+    Ink *selected = &inks[ROLE_SELECTED];
+    if (selected->background != TERMINAL_DEFAULT &&
+        selected->background == inks[ROLE_TEXT].background)
+        selected->attributes |= A_REVERSE;
     int pair = pair_of(inks[ROLE_TEXT]);
     cchar_t blank;
     setcchar(&blank, L" ", A_NORMAL, 0, &pair);
@@ -105,7 +110,10 @@ static Ink ink_of(Role role, Role row) {
     // On a reversed row each colour would become a patch of background.
     if (role == ROLE_TEXT || (inks[row].attributes & A_REVERSE && role != ROLE_MATCH))
         return ink;
-    return over(inks[role], ink);
+    Ink own = over(inks[role], ink);
+    if (own.foreground == own.background)
+        own.foreground = ink.foreground;
+    return own;
 }
 
 static void select_ink(Ink ink) {

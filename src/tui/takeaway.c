@@ -55,7 +55,7 @@ static uint32_t line_of_fault(const Scene *scene, const GraphTask *task) {
 static void prepare_edit(Explorer *explorer) {
     const Scene *scene = &explorer->scene;
     const GraphTask *task = &scene->record->graph->tasks[scene->tasks.selected.task];
-    Slice path = scene->record->graph->files[task->file].path;
+    Slice path = scene->record->graph->files[task->file].location;
     View *view = explorer_view(explorer);
     uint32_t line = view->type->line ? view->type->line(view) : 0;
     explorer->errand.kind = ERRAND_EDIT;

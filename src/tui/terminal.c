@@ -159,8 +159,12 @@ int terminal_run(const char *command, const char *first, const char *second, Sli
     sigaction(SIGINT, &(struct sigaction){.sa_handler = SIG_IGN}, &interrupt);
     sigaction(SIGQUIT, &(struct sigaction){.sa_handler = SIG_IGN}, &quit);
     sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_DFL}, &stop);
+    // Nor may they end the shell, whose end gives the terminal back, before the command.
+    Arena arena = {0};
+    const char *script = arena_format(&arena, "trap : INT QUIT; %s", command).data;
     int status = spawn_and_wait(
-        (const char *const[]){"sh", "-c", command, "sh", first, second, NULL}, descriptor);
+        (const char *const[]){"sh", "-c", script, "sh", first, second, NULL}, descriptor);
+    arena_free(&arena);
     sigaction(SIGINT, &interrupt, NULL);
     sigaction(SIGQUIT, &quit, NULL);
     sigaction(SIGTSTP, &stop, NULL);

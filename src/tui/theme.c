@@ -59,6 +59,10 @@ static Slice find_path(const ThemeFolders *folders, Slice name, Arena *arena) {
     return (Slice){0};
 }
 
+bool theme_exists(const ThemeFolders *folders, Slice name, Arena *arena) {
+    return find_path(folders, name, arena).len > 0;
+}
+
 static bool read_role(const YamlPair *pair, Arena *arena, Theme *theme, Error *error) {
     Suggestion suggestion = {.typed = pair->key.kind == NODE_SCALAR ? yaml_node_text(&pair->key)
                                                                     : SLICE("")};
@@ -117,6 +121,8 @@ static bool read_theme(const ThemeFolders *folders, Slice name, Arena *arena, Th
 bool theme_load(const ThemeFolders *folders, Slice name, Arena *arena, Theme *theme, Error *error) {
     *theme = (Theme){.name = name};
     const ThemeFolders installed = {{SLICE(""), folders->folders[1]}};
-    return read_theme(&installed, SLICE("default"), arena, theme, error) &&
-           read_theme(folders, name, arena, theme, error);
+    if (theme_exists(&installed, SLICE("default"), arena) &&
+        !read_theme(&installed, SLICE("default"), arena, theme, error))
+        return false;
+    return read_theme(folders, name, arena, theme, error);
 }

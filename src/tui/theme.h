@@ -18,5 +18,8 @@ typedef struct {
 // error names the file and the line.
 bool theme_load(const ThemeFolders *folders, Slice name, Arena *arena, Theme *theme, Error *error);
 
+// Whether a folder has a theme of that name.
+bool theme_exists(const ThemeFolders *folders, Slice name, Arena *arena);
+
 // The name that follows `name` in the alphabet, among all themes, going round at the end.
 Slice theme_next_name(const ThemeFolders *folders, Slice name, Arena *arena);

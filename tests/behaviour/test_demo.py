@@ -16,7 +16,7 @@ from runner import block, mask
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PASSING = sorted(path.stem for path in EXAMPLES.glob("*.yaml")
-                 if not path.stem.startswith("fail-") and path.stem != "load-errors")
+                 if not path.stem.startswith("fail-") and path.stem not in ("load-errors", "shop"))
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@
 static Record *record;
 static TextReport report;
 
-static const GraphFile files[] = {{{"orders", 6}, {"orders.yaml", 11}}};
+static const GraphFile files[] = {{.name = {"orders", 6}, .path = {"orders.yaml", 11}}};
 static const GraphStep steps[] = {{{0}, 7}, {{"place it", 8}, 12}};
 static const GraphTask tasks[] = {
     {.name = {"login", 5}, .steps = steps, .step_count = 2},

@@ -39,10 +39,12 @@ static void read_files(Load *load) {
     plan->index = ARENA_ARRAY(load->arena, struct TaskIndex, options->path_count);
     Table paths = {0}, names = {0};
     for (size_t i = 0; i < options->path_count; i++) {
-        if (!claim_file(&paths, options->paths[i]))
+        Slice location = file_join(load->arena, options->folder, slice_of(options->paths[i]));
+        if (!claim_file(&paths, location.data))
             continue;
         uint32_t index = plan->file_count++;
         files[index].path = arena_copy(load->arena, slice_of(options->paths[i]));
+        files[index].location = location;
         files[index].name = file_name(without_extension(files[index].path));
         plan_file_read(load, index, &files[index]);
         claim_name(&names, &files[index], load->arena);

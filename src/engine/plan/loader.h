@@ -7,6 +7,7 @@
 typedef struct {
     const char *const *paths;
     size_t path_count;
+    Slice folder;     // in which relative paths are found; empty for the working directory
     Fields overrides; // --env, in the order given
     Slice run_id;
     Nanos default_timeout;

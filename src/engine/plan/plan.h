@@ -105,9 +105,9 @@ typedef struct {
 } Task;
 
 typedef struct {
-    Slice name; // no two files of a run have the same
-    Slice path;
-    Value env; // an object, rendered and with its overrides
+    Slice name;           // no two files of a run have the same
+    Slice path, location; // as shown, and as seen from the working directory
+    Value env;            // an object, rendered and with its overrides
 } PlanFile;
 
 typedef struct {

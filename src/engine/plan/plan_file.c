@@ -82,10 +82,10 @@ void plan_file_read(Load *load, uint32_t index, PlanFile *file) {
                      .index = index,
                      .first_task = (uint32_t)load->tasks.count,
                      .path = arena_copy(&load->problems->arena, file->path),
-                     .directory = arena_copy(load->arena, file_directory(file->path))};
+                     .directory = arena_copy(load->arena, file_directory(file->location))};
     Buffer bytes = {0};
     Error error = {0};
-    bool is_read = file_read(file->path, FILE_MAX_SIZE, &bytes, &source.arena, &error) ||
+    bool is_read = file_read(file->location, FILE_MAX_SIZE, &bytes, &source.arena, &error) ||
                    site_error(&(Site){.source = &source}, "cannot read the plan: %.*s",
                               SLICE_ARG(error.message));
     if (!is_read || !read_document(&source, buffer_slice(&bytes), file))

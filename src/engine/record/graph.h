@@ -4,8 +4,9 @@
 #include "base/arena.h"
 
 typedef struct {
-    Slice name; // the plan's `name`, or its file's stem
-    Slice path; // as the user gave it
+    Slice name;     // the plan's `name`, or its file's stem
+    Slice path;     // as the user gave it
+    Slice location; // the path as seen from the working directory
 } GraphFile;
 
 typedef struct {

@@ -46,7 +46,8 @@ Graph *plan_graph_make(const Plan *plan) {
     GraphFile *files = ARENA_ARRAY(&arena, GraphFile, plan->file_count);
     for (uint32_t i = 0; i < plan->file_count; i++)
         files[i] = (GraphFile){arena_copy(&arena, plan->files[i].name),
-                               arena_copy(&arena, plan->files[i].path)};
+                               arena_copy(&arena, plan->files[i].path),
+                               arena_copy(&arena, plan->files[i].location)};
     Slice *holds = ARENA_ARRAY(&arena, Slice, plan->hold_count);
     for (uint32_t i = 0; i < plan->hold_count; i++)
         holds[i] = arena_copy(&arena, plan->holds[i]);
