@@ -11,6 +11,7 @@ struct Scrubber {
     SecretSearch search;
     Unescaped unescaped;
     Masks masks; // of the text in hand
+    uint64_t version;
 };
 
 Scrubber *scrubber_new(void) {
@@ -32,7 +33,12 @@ bool scrubber_add(Scrubber *scrubber, Slice name, Slice value) {
     Slice trimmed = slice_trim(value);
     if (trimmed.len && trimmed.len < value.len)
         secret_search_add(&scrubber->search, name, trimmed);
+    scrubber->version += learnt;
     return learnt;
+}
+
+uint64_t scrubber_version(const Scrubber *scrubber) {
+    return scrubber->version;
 }
 
 static Masks *find_masks(Scrubber *scrubber, Slice text, PlaceContext context, bool cut) {
@@ -90,14 +96,28 @@ void scrubber_write_value(Scrubber *scrubber, Buffer *out, Slice key, Slice json
     masks_write(masks, out, json, json.len);
 }
 
-// Writes the body up to about `limit`, and returns how far it came.
-static size_t write_body_start(Scrubber *scrubber, Buffer *out, TypedBody body, size_t limit) {
+const Masks *scrubber_find_in_body(Scrubber *scrubber, TypedBody body, size_t limit) {
     size_t reach = secret_search_reach(&scrubber->search, body.bytes, limit);
     Slice seen = slice_take(body.bytes, reach + PLACE_LOOKAHEAD);
     Masks *masks = find_masks(scrubber, seen, context_of(body.content_type),
                               body.cut && seen.len == body.bytes.len);
     secret_place_spare_keys(seen, masks);
-    return masks_write(masks, out, seen, limit);
+    return masks;
+}
+
+const Masks *scrubber_find_verbatim(Scrubber *scrubber, Slice text, const char *characters) {
+    scrubber->masks.count = 0;
+    while (*characters && !scrubber->search.in_word[(unsigned char)*characters])
+        characters++;
+    if (*characters)
+        secret_set_find(&scrubber->search.set, text, 1, false, &scrubber->masks);
+    return &scrubber->masks;
+}
+
+// Writes the body up to about `limit`, and returns how far it came.
+static size_t write_body_start(Scrubber *scrubber, Buffer *out, TypedBody body, size_t limit) {
+    scrubber_find_in_body(scrubber, body, limit);
+    return masks_write(&scrubber->masks, out, body.bytes, limit);
 }
 
 bool scrubber_write_body(Scrubber *scrubber, Buffer *out, TypedBody body, size_t enough) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "exchange/exchange.h"
+#include "record/mask.h"
 
 // A value that counts as a secret only because of where it is used must be this long.
 enum { SECRET_MIN_INFERRED_SIZE = 8 };
@@ -17,6 +18,8 @@ void scrubber_free(Scrubber *scrubber);
 // Costs about a copy of the value. With an empty name it is shown as «secret», until it is added
 // with a name. Returns whether the scrubber learnt anything.
 bool scrubber_add(Scrubber *scrubber, Slice name, Slice value);
+// Starts at 0, and grows whenever it learns something.
+uint64_t scrubber_version(const Scrubber *scrubber);
 
 // Whether the bytes hold a known secret in any of its forms, or a field such as a password.
 bool scrubber_finds(Scrubber *scrubber, Slice content_type, Slice bytes);
@@ -37,3 +40,11 @@ typedef struct {
 // Stops soon after `out` has grown by `enough` bytes, but never inside a secret. Returns whether
 // it reached the end of the body.
 bool scrubber_write_body(Scrubber *scrubber, Buffer *out, TypedBody body, size_t enough);
+
+// These two return masks that last until the scrubber's next use.
+
+// All that scrubber_write_body would hide before `limit`, and perhaps some of what follows.
+const Masks *scrubber_find_in_body(Scrubber *scrubber, TypedBody body, size_t limit);
+// The known secrets that stand in the text as they are, in order. It finds none, and reads nothing,
+// unless some secret holds one of the `characters`.
+const Masks *scrubber_find_verbatim(Scrubber *scrubber, Slice text, const char *characters);

@@ -42,8 +42,7 @@ TypedBody body_text_of_response(const Exchange *exchange) {
                            response->body.bytes.len < response->body.size};
 }
 
-// Text may hold a stray control character or be in a legacy charset; both are shown escaped.
-static bool is_binary(TypedBody body) {
+bool body_text_is_binary(TypedBody body) {
     Slice sample = text_cut(body.bytes, SHOWN_SIZE);
     size_t unreadable = 0;
     bool utf8 = text_is_utf8(sample);
@@ -79,7 +78,7 @@ static void print_lines(Printer *printer, const char *mark, Slice text) {
 void body_text_print(Printer *printer, const char *mark, TypedBody body, size_t size) {
     if (body.bytes.len == 0)
         return;
-    if (is_binary(body)) {
+    if (body_text_is_binary(body)) {
         print_mark(printer, mark, true);
         write_stand_in(printer->out, SLICE("binary"), SLICE(""), body.bytes.len);
         encoding_write_sha256(printer->out, body.bytes);

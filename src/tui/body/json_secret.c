@@ -1,0 +1,62 @@
+#include "tui/body/json_secret.h"
+
+#include "value/json.h"
+#include "value/json_string.h"
+
+#define PUNCTUATION "\",:[]{}"
+
+size_t json_secret_write_source(Buffer *out, Slice key, Value value) {
+    size_t start = out->len;
+    if (key.data) {
+        buffer_append_byte(out, '{');
+        json_write_string(out, key);
+        buffer_append_byte(out, ':');
+    }
+    size_t lead = out->len - start;
+    json_write(out, value);
+    return lead;
+}
+
+void json_secret_write(Scrubber *scrubber, Buffer *out, Slice key, Value value, size_t enough) {
+    Buffer source = {0}, scrubbed = {0};
+    size_t lead = json_secret_write_source(&source, key, value);
+    TypedBody body = {.bytes = buffer_slice(&source)};
+    scrubber_write_body(scrubber, &scrubbed, body,
+                        enough > SIZE_MAX - lead ? enough : lead + enough);
+    Slice text = buffer_slice(&scrubbed);
+    bool has_lead = slice_starts_with(text, slice_take(body.bytes, lead));
+    buffer_append(out, slice_skip(text, has_lead ? lead : 0));
+    buffer_free(&source);
+    buffer_free(&scrubbed);
+}
+
+// The inside of the first string from `from` on. After the last one, an empty mask at the end.
+static Mask next_string(Slice json, size_t from) {
+    const char *quote = memchr(json.data + from, '"', json.len - from);
+    if (!quote)
+        return (Mask){json.len, json.len, ""};
+    const char *stop = json_string_scan(quote + 1, json.data + json.len).stop;
+    return (Mask){(size_t)(quote + 1 - json.data), (size_t)(stop - json.data), ""};
+}
+
+static bool has_punctuation(Slice json, Mask mask) {
+    for (size_t at = mask.start; at < mask.end; at++)
+        if (strchr(PUNCTUATION, json.data[at]))
+            return true;
+    return false;
+}
+
+bool json_secret_spans_values(Scrubber *scrubber, Slice json) {
+    const Masks *masks = scrubber_find_verbatim(scrubber, json, PUNCTUATION);
+    if (masks->count == 0)
+        return false;
+    Mask string = next_string(json, 0);
+    for (const Mask *mask = masks->items; mask < masks->items + masks->count; mask++) {
+        while (string.end < mask->start)
+            string = next_string(json, string.end + 1);
+        bool is_in_string = mask->start >= string.start && mask->end <= string.end;
+        if (!is_in_string && has_punctuation(json, *mask))
+            return true;
+    }
+    return false;
+}
