@@ -71,6 +71,15 @@ Scrubber *scene_scrubber(const Scene *scene) {
     return scene->reveals ? NULL : scene->record->scrubber;
 }
 
+uint64_t scene_scrubber_version(const Scene *scene) {
+    return scene->reveals ? 0 : scene->record->secrets + 1;
+}
+
+bool scene_awaits_secret(const Scene *scene, uint32_t task) {
+    return scene->record->graph->tasks[task].yields_secret &&
+           scene->record->runs[task].now.state == STATE_RUNNING;
+}
+
 Printer *scene_printer(Scene *scene) {
     buffer_clear(&scene->printed);
     scene->printer.out = &scene->printed;

@@ -42,6 +42,10 @@ const StepResult *scene_step_result(const TaskRun *run, uint32_t step);
 Pen scene_pen(const Scene *scene, Rect rect, int row);
 // NULL while secrets are revealed.
 Scrubber *scene_scrubber(const Scene *scene);
+// Changes whenever text that went through that scrubber may be out of date.
+uint64_t scene_scrubber_version(const Scene *scene);
+// Whether the task's exchanges may hold a secret that the scrubber does not know yet.
+bool scene_awaits_secret(const Scene *scene, uint32_t task);
 // For the wording under report/: a printer with nothing printed yet, and then what it printed.
 Printer *scene_printer(Scene *scene);
 Slice scene_printed(const Scene *scene);

@@ -73,6 +73,11 @@ void takeaway_prepare(Explorer *explorer, Action action) {
         prepare_edit(explorer);
         return;
     }
+    if (scene_awaits_secret(&explorer->scene, explorer->scene.tasks.selected.task)) {
+        scene_notify(&explorer->scene, ROLE_ERRORED,
+                     "Not until the task ends: it may hold a secret that is not known yet");
+        return;
+    }
     Action what = action == ACTION_PAGER ? ACTION_COPY_BODY : action;
     const char *noun = what == ACTION_COPY_CURL ? "request as curl" : action_entry(what)->hint;
     if (!write_copy(explorer, what, &errand->text)) {

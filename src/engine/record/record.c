@@ -86,6 +86,7 @@ static void take_in(Record *record, const Event *event) {
         take_graph(record, event->graph);
         break;
     case EVENT_SECRET:
+        record->secrets++;
         scrubber_add(record->scrubber,
                      event->secret.name ? blob_bytes(event->secret.name) : (Slice){0},
                      blob_bytes(event->secret.value));

@@ -53,6 +53,7 @@ struct Record {
     int signal;         // that ended the run, or 0
     uint64_t version;   // grows with each event
     uint64_t exchanges; // so far, also those of running tasks
+    uint64_t secrets;   // that the scrubber has been told of
     bool retains;
     BodyBudget budget;
     VECTOR(RecordListener *) listeners;

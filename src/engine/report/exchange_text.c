@@ -15,7 +15,7 @@ static void print_request_line(Printer *printer, const Request *request) {
     printer_url(printer, request->url);
 }
 
-static void print_status(Printer *printer, const Response *response) {
+void exchange_text_print_status(Printer *printer, const Response *response) {
     buffer_append_unsigned(printer->out, (uint64_t)response->status);
     if (response->reason.len) {
         printer_words(printer, " ");
@@ -30,7 +30,7 @@ static void print_answer(Printer *printer, const Exchange *exchange) {
     }
     printer_words(printer, protocol_name(exchange->response.protocol));
     printer_words(printer, " ");
-    print_status(printer, &exchange->response);
+    exchange_text_print_status(printer, &exchange->response);
     printer_words(printer, "  ");
     clock_write_measured(printer->out, exchange->timing.phases[PHASE_TOTAL]);
 }
@@ -124,7 +124,7 @@ void exchange_text_print_passed_over(Printer *printer, const Exchange *exchange)
         printer_words(printer, " ");
         printer_url(printer, fields_find(response->headers, SLICE("location")));
     } else if (response->status) {
-        print_status(printer, response);
+        exchange_text_print_status(printer, response);
     } else {
         printer_text(printer, exchange->failure.words);
     }

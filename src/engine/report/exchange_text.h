@@ -6,6 +6,9 @@
 // The request line and its answer, then the headers and body of each, as whole lines.
 void exchange_text_print(Printer *printer, const Exchange *exchange);
 
+// "200 OK"
+void exchange_text_print_status(Printer *printer, const Response *response);
+
 // One that another followed: "retried GET URL 503 Service Unavailable", or
 // "redirect GET URL 302 LOCATION".
 void exchange_text_print_passed_over(Printer *printer, const Exchange *exchange);

@@ -47,10 +47,9 @@ static void print_status_counts(Printer *printer, const StepResult *result) {
     }
 }
 
-static void print_responses(Printer *printer, const StepResult *result) {
+void step_text_print_statuses(Printer *printer, const StepResult *result) {
     bool serial = result->mode == STEP_SERIAL;
     const char *order = serial ? "in send order, " : "in completion order, ";
-    printer_words(printer, "  responses ");
     if (result->status_count > MAX_LISTED_STATUSES) {
         print_status_counts(printer, result);
         order = "counted by status, ";
@@ -61,7 +60,13 @@ static void print_responses(Printer *printer, const StepResult *result) {
     printer_words(printer, serial ? "  (serial, " : "  (parallel, ");
     printer_words(printer, order);
     buffer_append_unsigned(printer->out, result->calls);
-    printer_words(printer, " sent)\n\n");
+    printer_words(printer, " sent)");
+}
+
+static void print_responses(Printer *printer, const StepResult *result) {
+    printer_words(printer, "  responses ");
+    step_text_print_statuses(printer, result);
+    printer_words(printer, "\n\n");
 }
 
 static bool gave_up_polling(const StepResult *result) {
