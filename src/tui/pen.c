@@ -158,3 +158,8 @@ void pen_rule_down(Rect rect) {
         pen_words(&pen, ROLE_BORDER, cell_symbol("│", "|"));
     }
 }
+
+void pen_rule_across(Rect rect) {
+    Pen pen = pen_at(rect, 0);
+    pen_repeat(&pen, ROLE_BORDER, cell_symbol("─", "-"), rect.width);
+}

@@ -44,3 +44,5 @@ void pen_state(Pen *pen, State state);
 
 // A vertical rule down the first column of a rectangle.
 void pen_rule_down(Rect rect);
+// A horizontal one along its first row.
+void pen_rule_across(Rect rect);

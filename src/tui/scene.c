@@ -19,7 +19,7 @@ const StepResult *scene_step_result(const TaskRun *run, uint32_t step) {
     return step < run->steps.count ? run->steps.items[step] : NULL;
 }
 
-static bool is_judged(const TaskRun *run, KeptExchange kept) {
+bool scene_is_judged(const TaskRun *run, KeptExchange kept) {
     const StepResult *result = scene_step_result(run, kept.step);
     return result && kept.exchange->role == ROLE_FINAL && kept.exchange->call == result->shown_call;
 }
@@ -28,7 +28,7 @@ static size_t default_index(const TaskRun *run, size_t count) {
     if (count > run->exchanges.count || !state_is_final(run->now.state))
         return count - 1;
     for (size_t i = count; i-- > 0;)
-        if (is_judged(run, run->exchanges.items[i]))
+        if (scene_is_judged(run, run->exchanges.items[i]))
             return i;
     return count - 1;
 }
@@ -47,7 +47,7 @@ Focus scene_focus(const Scene *scene) {
         focus.step = kept.step;
         focus.exchange = kept.exchange;
         focus.result = scene_step_result(run, kept.step);
-        focus.is_judged = is_judged(run, kept);
+        focus.is_judged = scene_is_judged(run, kept);
     } else if (last) {
         focus.step = last->step;
         focus.result = last;

@@ -37,6 +37,8 @@ Focus scene_focus(const Scene *scene);
 void scene_choose_exchange(Scene *scene, size_t index);
 // The result of one step of a task, or NULL while it has none.
 const StepResult *scene_step_result(const TaskRun *run, uint32_t step);
+// Whether the verdicts of its step are about this exchange.
+bool scene_is_judged(const TaskRun *run, KeptExchange kept);
 
 // A pen that marks the search.
 Pen scene_pen(const Scene *scene, Rect rect, int row);

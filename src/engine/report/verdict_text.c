@@ -8,16 +8,21 @@ const char *verdict_text_kind(CheckKind kind) {
     return kind == CHECK_UNTIL ? "until" : "assert";
 }
 
+static const struct {
+    const char *word;
+    Style style;
+} outcomes[] = {
+    [OUTCOME_HELD] = {"passed", STYLE_PASSED},
+    [OUTCOME_FAILED] = {"failed", STYLE_FAILED},
+    [OUTCOME_NOT_APPLICABLE] = {"n/a", STYLE_FAILED},
+    [OUTCOME_ERRORED] = {"errored", STYLE_ERRORED},
+};
+
+const char *verdict_text_outcome(Outcome outcome) {
+    return outcomes[outcome].word;
+}
+
 void verdict_text_print(Printer *printer, const Verdict *verdict) {
-    static const struct {
-        const char *word;
-        Style style;
-    } outcomes[] = {
-        [OUTCOME_HELD] = {"passed", STYLE_PASSED},
-        [OUTCOME_FAILED] = {"failed", STYLE_FAILED},
-        [OUTCOME_NOT_APPLICABLE] = {"n/a", STYLE_FAILED},
-        [OUTCOME_ERRORED] = {"errored", STYLE_ERRORED},
-    };
     Outcome outcome = verdict->explanation.outcome;
     printer_text(printer, slice_trim(verdict->source));
     printer_words(printer, "    ");

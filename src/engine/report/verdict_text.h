@@ -7,6 +7,9 @@
 // "assert" or "until"
 const char *verdict_text_kind(CheckKind kind);
 
+// "passed", "n/a"
+const char *verdict_text_outcome(Outcome outcome);
+
 // "status == 200    failed"
 void verdict_text_print(Printer *printer, const Verdict *verdict);
 

@@ -1,0 +1,265 @@
+#include "tui/exchange/details.h"
+
+#include "report/step_text.h"
+#include "report/verdict_text.h"
+
+#include <ctype.h>
+
+typedef struct {
+    Details *details;
+    const Focus *focus;
+    bool withholds;
+    Printer printer;
+    size_t start, head_end; // of the paragraph in hand
+} Writer;
+
+static void end_head(Writer *writer) {
+    writer->head_end = writer->details->text.len;
+}
+
+// Without a head, all of it is the tail.
+static void end_detail(Writer *writer, Detail detail) {
+    detail.start = writer->start;
+    detail.len = writer->details->text.len - writer->start;
+    detail.head_len = writer->head_end - writer->start;
+    VECTOR_PUSH(&writer->details->list, detail);
+    writer->start = writer->head_end = writer->details->text.len;
+}
+
+static void begin_title(Writer *writer, const char *title) {
+    printer_words(&writer->printer, title);
+    end_head(writer);
+}
+
+static void end_title(Writer *writer) {
+    end_detail(writer, (Detail){DETAIL_TITLE, .head_role = ROLE_HEADING, .tail_role = ROLE_MUTED});
+}
+
+static void add_title(Writer *writer, const char *title) {
+    begin_title(writer, title);
+    end_title(writer);
+}
+
+static void add_aside(Writer *writer, DetailKind kind, const char *words) {
+    printer_words(&writer->printer, words);
+    end_detail(writer, (Detail){kind, .tail_role = ROLE_MUTED});
+}
+
+static bool is_repeat(const StepResult *result) {
+    return result && (result->mode == STEP_SERIAL || result->mode == STEP_PARALLEL);
+}
+
+// Those of a repeat are about all of its exchanges.
+static bool shows_verdicts(const Focus *focus) {
+    return focus->result && (focus->is_judged || is_repeat(focus->result));
+}
+
+static void add_error_words(Writer *writer, uint32_t item, Slice words) {
+    printer_text(&writer->printer, words);
+    end_detail(writer, (Detail){DETAIL_ERROR, .item = item, .tail_role = ROLE_ERRORED});
+}
+
+static void add_error(Writer *writer) {
+    const Focus *focus = writer->focus;
+    Slice of_step = shows_verdicts(focus) ? focus->result->error : SLICE("");
+    Slice of_exchange = focus->exchange ? focus->exchange->failure.words : SLICE("");
+    if (of_step.len || of_exchange.len)
+        add_title(writer, "Error");
+    if (of_step.len)
+        add_error_words(writer, 0, of_step);
+    if (of_exchange.len && !slice_contains(of_step, of_exchange))
+        add_error_words(writer, 1, of_exchange);
+}
+
+static void add_nothing_sent(Writer *writer) {
+    if (writer->focus->exchange)
+        return;
+    add_title(writer, "Request");
+    add_aside(writer, DETAIL_WORDS,
+              writer->focus->result->state == STATE_CANCELLED
+                  ? "The step was cancelled before it sent anything."
+                  : "Nothing was sent.");
+}
+
+static void add_statuses(Writer *writer) {
+    const StepResult *result = writer->focus->result;
+    if (!is_repeat(result) || result->status_count == 0)
+        return;
+    add_title(writer, "Responses");
+    step_text_print_statuses(&writer->printer, result);
+    writer->head_end = ++writer->start; // past the space before the first
+    end_detail(writer, (Detail){.kind = DETAIL_STATUSES});
+}
+
+static State state_of(const Verdict *verdict) {
+    Outcome outcome = verdict->explanation.outcome;
+    return outcome == OUTCOME_HELD      ? STATE_PASSED
+           : outcome == OUTCOME_ERRORED ? STATE_ERRORED
+                                        : STATE_FAILED;
+}
+
+static void add_verdict(Writer *writer, uint32_t item) {
+    const Verdict *verdict = &writer->focus->result->verdicts[item];
+    State state = state_of(verdict);
+    if (verdict->kind == CHECK_UNTIL)
+        printer_words(&writer->printer, "until ");
+    printer_text(&writer->printer, slice_trim(verdict->source));
+    end_head(writer);
+    if (state != STATE_PASSED)
+        buffer_format(writer->printer.out, "  %s",
+                      verdict_text_outcome(verdict->explanation.outcome));
+    end_detail(writer, (Detail){DETAIL_VERDICT, state, item, .tail_role = role_of_state(state)});
+    for (uint32_t line = 0; !writer->withholds && line < verdict->explanation.line_count; line++) {
+        verdict_text_print_line(&writer->printer, &verdict->explanation.lines[line]);
+        end_detail(writer, (Detail){DETAIL_READING, state, item, line,
+                                    .tail_role = state == STATE_PASSED ? ROLE_MUTED : ROLE_TEXT});
+    }
+}
+
+static void add_verdict_counts(Writer *writer) {
+    static const State order[] = {STATE_FAILED, STATE_ERRORED, STATE_PASSED};
+    const StepResult *result = writer->focus->result;
+    size_t counts[STATE_COUNT] = {0};
+    for (size_t i = 0; i < result->verdict_count; i++)
+        counts[state_of(&result->verdicts[i])]++;
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        if (counts[order[i]])
+            buffer_format(writer->printer.out, "  %zu %s", counts[order[i]], state_name(order[i]));
+}
+
+static void add_assertions(Writer *writer) {
+    const StepResult *result = writer->focus->result;
+    if (result && result->verdict_count == 0)
+        return;
+    begin_title(writer, "Assertions");
+    if (result)
+        add_verdict_counts(writer);
+    end_title(writer);
+    if (!result)
+        add_aside(writer, DETAIL_WORDS, "The step has not ended yet.");
+    else if (!shows_verdicts(writer->focus))
+        add_aside(writer, DETAIL_ELSEWHERE, "They read another exchange.");
+    else
+        for (uint32_t item = 0; item < result->verdict_count; item++)
+            add_verdict(writer, item);
+}
+
+static Fields sorted_headers(const Exchange *exchange, DetailKind kind, Arena *arena) {
+    bool is_sent = kind == DETAIL_REQUEST_HEADER;
+    return fields_sorted(is_sent ? exchange->request.headers : exchange->response.headers,
+                         FIELDS_WITHOUT_CASE, arena);
+}
+
+static void add_header(Writer *writer, DetailKind kind, uint32_t item, Field header) {
+    Buffer *text = writer->printer.out;
+    // Before its case is lost: a name, too, can echo a secret.
+    printer_text(&writer->printer, header.name);
+    for (size_t i = writer->start; i < text->len; i++)
+        if (isascii(text->data[i]))
+            text->data[i] = (char)tolower(text->data[i]);
+    printer_words(&writer->printer, ": ");
+    end_head(writer);
+    if (writer->withholds)
+        printer_words(&writer->printer, "…");
+    else
+        printer_header_value(&writer->printer, header);
+    end_detail(writer, (Detail){kind, .item = item, .head_role = ROLE_KEY});
+}
+
+static void add_headers(Writer *writer, DetailKind kind, const char *title) {
+    if (!writer->focus->exchange)
+        return;
+    Arena arena = {0};
+    Fields headers = sorted_headers(writer->focus->exchange, kind, &arena);
+    if (headers.count)
+        add_title(writer, title);
+    for (uint32_t item = 0; item < headers.count; item++)
+        add_header(writer, kind, item, headers.items[item]);
+    arena_free(&arena);
+}
+
+void details_build(Details *details, const Focus *focus, Scrubber *scrubber, bool withholds) {
+    details->list.count = 0;
+    buffer_clear(&details->text);
+    Writer writer = {details, focus, withholds, .printer = {&details->text, .scrubber = scrubber}};
+    add_error(&writer);
+    add_nothing_sent(&writer);
+    add_statuses(&writer);
+    add_assertions(&writer);
+    add_headers(&writer, DETAIL_REQUEST_HEADER, "Request headers");
+    add_headers(&writer, DETAIL_RESPONSE_HEADER, "Response headers");
+    printer_free(&writer.printer);
+}
+
+void details_free(Details *details) {
+    VECTOR_FREE(&details->list);
+    buffer_free(&details->text);
+}
+
+Slice details_text(const Details *details, const Detail *detail) {
+    return slice_take(slice_skip(buffer_slice(&details->text), detail->start), detail->len);
+}
+
+size_t details_find(const Details *details, const Detail *like) {
+    const Detail *list = details->list.items;
+    size_t i = 0;
+    while (i < details->list.count &&
+           (list[i].kind != like->kind || list[i].item != like->item || list[i].line != like->line))
+        i++;
+    return i;
+}
+
+size_t details_start(const Details *details) {
+    for (size_t i = 0; i < details->list.count; i++)
+        if (details->list.items[i].kind == DETAIL_VERDICT &&
+            details->list.items[i].state != STATE_PASSED)
+            return i;
+    return 1;
+}
+
+size_t details_block_end(const Details *details, size_t index) {
+    const Detail *list = details->list.items;
+    size_t last = index;
+    while (last + 1 < details->list.count && list[index].kind == DETAIL_VERDICT &&
+           list[last + 1].kind == DETAIL_READING)
+        last++;
+    return last;
+}
+
+static bool is_within(const Path *part, const Path *whole) {
+    Buffer inner = {0}, outer = {0};
+    path_write_pointer(&inner, part);
+    path_write_pointer(&outer, whole);
+    buffer_append_byte(&outer, '/');
+    bool holds = slice_starts_with(buffer_slice(&inner), buffer_slice(&outer));
+    buffer_free(&inner);
+    buffer_free(&outer);
+    return holds;
+}
+
+static bool says_more(const ExplanationLine *line, const ExplanationLine *than) {
+    if (!than->in_body)
+        return line->in_body || (line->response >= 0 && than->response < 0);
+    return line->in_body && line->response == than->response && is_within(line->path, than->path);
+}
+
+const ExplanationLine *details_reading(const Detail *detail, const Focus *focus) {
+    if (detail->kind != DETAIL_VERDICT && detail->kind != DETAIL_READING)
+        return NULL;
+    Explanation explanation = focus->result->verdicts[detail->item].explanation;
+    if (detail->kind == DETAIL_READING)
+        return &explanation.lines[detail->line];
+    // A list comes before its elements, and it is one of those that failed.
+    const ExplanationLine *best = explanation.line_count ? explanation.lines : NULL;
+    for (size_t i = 1; i < explanation.line_count; i++)
+        if (says_more(&explanation.lines[i], best))
+            best = &explanation.lines[i];
+    return best;
+}
+
+Field details_header(const Detail *detail, const Focus *focus) {
+    Arena arena = {0};
+    Field header = sorted_headers(focus->exchange, detail->kind, &arena).items[detail->item];
+    arena_free(&arena);
+    return header;
+}

@@ -1,0 +1,41 @@
+#include "tui/exchange/exchange_label.h"
+
+#include "report/exchange_text.h"
+
+static void write_call(Buffer *out, const TaskRun *run, KeptExchange kept) {
+    const StepResult *result = scene_step_result(run, kept.step);
+    if (!result && run->progress.step != kept.step)
+        return;
+    StepMode mode = result ? result->mode : run->progress.mode;
+    uint32_t calls = result ? result->calls : run->progress.planned;
+    if (mode == STEP_SINGLE)
+        return;
+    buffer_format(out, "%s %u", mode == STEP_POLL ? "poll" : "repeat", kept.exchange->call + 1);
+    if (calls)
+        buffer_format(out, "/%u", calls);
+}
+
+void exchange_label_write_part(Buffer *out, const TaskRun *run, KeptExchange kept) {
+    size_t start = out->len;
+    write_call(out, run, kept);
+    if (kept.exchange->role == ROLE_FINAL)
+        return;
+    buffer_append_text(out, out->len > start ? ", " : "");
+    buffer_append_text(out, kept.exchange->role == ROLE_RETRIED ? "retried" : "redirect hop");
+}
+
+Slice exchange_label_url(Scene *scene, const Exchange *exchange, bool withholds) {
+    Printer *printer = scene_printer(scene);
+    Slice query = exchange->request.url;
+    printer_url(printer, withholds ? slice_split(&query, '?') : query);
+    if (withholds && query.data)
+        printer_words(printer, "?…");
+    return scene_printed(scene);
+}
+
+Slice exchange_label_status(Scene *scene, const Exchange *exchange) {
+    if (exchange->response.status == 0)
+        return SLICE("no response");
+    exchange_text_print_status(scene_printer(scene), &exchange->response);
+    return scene_printed(scene);
+}

@@ -1,0 +1,12 @@
+// The parts that name an exchange, in the heading and in the list of exchanges alike.
+#pragma once
+
+#include "tui/scene.h"
+
+// Its part in its step: "retried", "hop", "poll 3", "repeat 2/4, retried", or nothing.
+void exchange_label_write_part(Buffer *out, const TaskRun *run, KeptExchange kept);
+
+// Scrubbed. With `withholds`, less its query.
+Slice exchange_label_url(Scene *scene, const Exchange *exchange, bool withholds);
+// "200 OK" or "no response", scrubbed.
+Slice exchange_label_status(Scene *scene, const Exchange *exchange);

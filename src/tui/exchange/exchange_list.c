@@ -1,0 +1,214 @@
+#include "tui/exchange/exchange_list.h"
+
+#include "tui/exchange/exchange_label.h"
+#include "tui/phase_bar.h"
+
+enum {
+    MIN_ROOM = 8,
+    STEP_WIDTH = 9,
+    STATUS_WIDTH = 26,
+    TIME_WIDTH = 8,
+    BAR_WIDTH = 20,
+    WIDE = 110, // from here on a row has room for a reason phrase and a bar
+};
+
+void exchange_list_free(ExchangeList *list) {
+    VECTOR_FREE(&list->statuses);
+}
+
+static const TaskRun *selected_run(const Scene *scene) {
+    return &scene->record->runs[scene->tasks.selected.task];
+}
+
+void exchange_list_follow(ExchangeList *list, const Scene *scene, const Focus *focus, bool is_new) {
+    if (is_new) {
+        exchange_list_free(list);
+        *list = (ExchangeList){.open = SIZE_MAX};
+    }
+    const TaskRun *run = selected_run(scene);
+    while (list->statuses.count < run->exchanges.count) {
+        const Exchange *exchange = run->exchanges.items[list->statuses.count].exchange;
+        VECTOR_PUSH(&list->statuses, (uint16_t)exchange->response.status);
+        if (exchange->timing.phases[PHASE_TOTAL] > list->slowest)
+            list->slowest = exchange->timing.phases[PHASE_TOTAL];
+    }
+    if (list->open != focus->index)
+        list->scroll.cursor = list->open = focus->index;
+}
+
+int exchange_list_height(const Focus *focus, int room, bool has_focus) {
+    if (focus->count < 2 || (room < MIN_ROOM && !has_focus))
+        return 0;
+    size_t most = (size_t)(has_focus ? room / 2 : room / 6);
+    return 1 + (int)(focus->count < most ? focus->count : most);
+}
+
+// The higher, the more it needs to be seen.
+static int weight_of(uint16_t status) {
+    return status ? status : UINT16_MAX;
+}
+
+static const char *symbol_of(uint16_t status) {
+    if (status == 0 || status >= 400)
+        return cell_symbol("✗", "x");
+    return status >= 300 ? cell_symbol("→", ">") : cell_symbol("·", ".");
+}
+
+// The first exchange that a cell of the map stands for.
+static size_t first_of_cell(const ExchangeList *list, int cell) {
+    return list->statuses.count * (size_t)cell / (size_t)list->map.width;
+}
+
+static size_t worst_of_cell(const ExchangeList *list, int cell) {
+    size_t worst = first_of_cell(list, cell);
+    for (size_t i = worst, end = first_of_cell(list, cell + 1); i < end; i++)
+        if (weight_of(list->statuses.items[i]) > weight_of(list->statuses.items[worst]))
+            worst = i;
+    return worst;
+}
+
+static void draw_map(ExchangeList *list, Pen pen) {
+    size_t room = (size_t)pen_room(&pen), count = list->statuses.count;
+    list->map = (Rect){pen.x, pen.y, (int)(count < room ? count : room), 1};
+    for (int cell = 0; cell < list->map.width; cell++) {
+        uint16_t status = list->statuses.items[worst_of_cell(list, cell)];
+        bool is_open =
+            list->open >= first_of_cell(list, cell) && list->open < first_of_cell(list, cell + 1);
+        pen.row = is_open ? ROLE_SELECTED : ROLE_TEXT;
+        pen_words(&pen, role_of_status(status), symbol_of(status));
+    }
+}
+
+static void draw_outcome(const ExchangeList *list, Scene *scene, const Exchange *exchange,
+                         Pen *pen) {
+    bool is_wide = list->area.width >= WIDE;
+    Pen bar = pen_last_column(pen, is_wide ? BAR_WIDTH : 0);
+    PhaseParts parts = {0};
+    phase_bar_add(&parts, &exchange->timing);
+    pen_skip(&bar, 1);
+    phase_bar_draw(&bar, &parts, list->slowest, pen_room(&bar));
+    Pen time = pen_last_column(pen, TIME_WIDTH);
+    if (exchange->timing.phases[PHASE_TOTAL] != PHASE_NOT_APPLICABLE) {
+        clock_write_measured(scene_printer(scene)->out, exchange->timing.phases[PHASE_TOTAL]);
+        pen_text_right(&time, ROLE_MUTED, scene_printed(scene));
+    }
+    int code = exchange->response.status;
+    Pen status = pen_last_column(pen, is_wide ? STATUS_WIDTH : 3);
+    Slice words = code || is_wide ? exchange_label_status(scene, exchange) : SLICE("---");
+    pen_text(&status, role_of_status(code), is_wide ? words : slice_take(words, 3));
+    pen_last_column(pen, 2);
+}
+
+// The heading has the origin.
+static Slice less_origin(Slice url) {
+    Slice rest = slice_skip(url, slice_find(url, SLICE("//")) + 2);
+    size_t path = slice_find(rest, SLICE("/"));
+    return path == SLICE_NOT_FOUND ? url : slice_skip(rest, path);
+}
+
+static Slice write_part(Scene *scene, size_t index) {
+    const TaskRun *run = selected_run(scene);
+    exchange_label_write_part(scene_printer(scene)->out, run, run->exchanges.items[index]);
+    return scene_printed(scene);
+}
+
+static void draw_row(const ExchangeList *list, Scene *scene, Pen pen, size_t index,
+                     bool withholds) {
+    const TaskRun *run = selected_run(scene);
+    int digits = 1;
+    for (size_t rest = run->exchanges.count; rest >= 10; rest /= 10)
+        digits++;
+    pen_last_column(&pen, 1);
+    pen_words(&pen, ROLE_ACCENT, index == list->open ? "  >" : "   ");
+    if (index == run->exchanges.count) {
+        pen_format(&pen, ROLE_MUTED, "%*s  step %zu   nothing was sent", digits, "",
+                   run->steps.count);
+        return;
+    }
+    KeptExchange kept = run->exchanges.items[index];
+    pen_format(&pen, ROLE_MUTED, "%*zu  ", digits, index + 1);
+    draw_outcome(list, scene, kept.exchange, &pen);
+    Pen step = pen_column(&pen, STEP_WIDTH);
+    pen_format(&step, ROLE_MUTED, "step %u", kept.step + 1);
+    Pen part = pen_column(&pen, list->part_width ? list->part_width + 2 : 0);
+    pen_text(&part, ROLE_ACCENT, write_part(scene, index));
+    pen_text(&pen, ROLE_TEXT, kept.exchange->request.method);
+    pen_skip(&pen, 1);
+    pen_text(&pen, ROLE_TEXT, less_origin(exchange_label_url(scene, kept.exchange, withholds)));
+}
+
+void exchange_list_draw(ExchangeList *list, Scene *scene, Rect area, bool has_focus,
+                        bool withholds) {
+    list->area = area;
+    Pen title = pen_at(rect_take_top(&area, 1), 0);
+    pen_words(&title, ROLE_HEADING, " Exchanges  ");
+    pen_last_column(&title, 1);
+    draw_map(list, title);
+    size_t count = scene_focus(scene).count;
+    scroll_fit(&list->scroll, count, area.height);
+    size_t top = list->scroll.top, end = top + (size_t)area.height;
+    for (size_t index = top; index < end && index < list->statuses.count; index++)
+        if ((int)write_part(scene, index).len > list->part_width)
+            list->part_width = (int)scene_printed(scene).len;
+    for (size_t index = top; index < end && index < count; index++) {
+        Pen pen = scene_pen(scene, area, (int)(index - top));
+        if (has_focus && index == list->scroll.cursor)
+            pen_fill(&pen, ROLE_SELECTED);
+        draw_row(list, scene, pen, index, withholds);
+    }
+}
+
+static void find_other_status(ExchangeList *list, Scene *scene, bool forward) {
+    const uint16_t *statuses = list->statuses.items;
+    size_t count = list->statuses.count, from = list->scroll.cursor, at = from;
+    while (at < count && statuses[at] == statuses[from])
+        at += forward ? 1 : SIZE_MAX;
+    if (at < count)
+        list->scroll.cursor = at;
+    else
+        scene_notify(scene, ROLE_MUTED, "No %s exchange has another status",
+                     forward ? "later" : "earlier");
+}
+
+bool exchange_list_act(ExchangeList *list, Scene *scene, Action action) {
+    if (action == ACTION_LEFT || action == ACTION_RIGHT)
+        find_other_status(list, scene, action == ACTION_RIGHT);
+    else if (action != ACTION_OPEN && !scroll_act(&list->scroll, action, scene_focus(scene).count))
+        return false;
+    scene_choose_exchange(scene, list->scroll.cursor);
+    return true;
+}
+
+void exchange_list_mouse(ExchangeList *list, Scene *scene, Input input) {
+    if (input.key == INPUT_CLICK && rect_holds(list->map, input.x, input.y))
+        list->scroll.cursor = worst_of_cell(list, input.x - list->map.x);
+    else
+        scroll_mouse(&list->scroll, input.key, input.y - list->area.y - 1,
+                     scene_focus(scene).count);
+    scene_choose_exchange(scene, list->scroll.cursor);
+}
+
+static bool matches(Scene *scene, const Exchange *exchange, bool withholds) {
+    int status = exchange->response.status;
+    char code[] = {(char)('0' + status / 100), (char)('0' + status / 10 % 10),
+                   (char)('0' + status % 10)};
+    // Scrubbing costs far more than looking, so only a URL that matches as it is gets scrubbed.
+    return search_matches(status ? (Slice){code, sizeof code} : SLICE("---"), scene->search) ||
+           search_matches(exchange->request.method, scene->search) ||
+           (search_matches(less_origin(exchange->request.url), scene->search) &&
+            search_matches(exchange_label_url(scene, exchange, withholds), scene->search));
+}
+
+bool exchange_list_search(ExchangeList *list, Scene *scene, SearchDirection direction,
+                          bool from_edge, bool withholds) {
+    const TaskRun *run = selected_run(scene);
+    size_t edge = direction == SEARCH_BACK ? run->exchanges.count - 1 : 0;
+    for (size_t at = from_edge ? edge : list->scroll.cursor + (size_t)direction;
+         at < run->exchanges.count; at += direction == SEARCH_BACK ? SIZE_MAX : 1) {
+        if (matches(scene, run->exchanges.items[at].exchange, withholds)) {
+            list->scroll.cursor = at;
+            return true;
+        }
+    }
+    return false;
+}
