@@ -20,23 +20,18 @@ struct BodyPane {
     bool was_sent_to_value; // so its path matters even without the focus
 };
 
-static void start_at_top(BodyPane *pane) {
-    Rows *rows = pane->content.rows;
-    pane->viewport = (Viewport){.rows = rows, .height = pane->viewport.height};
-    if (rows)
-        pane->viewport.cursor = rows->type->edge(rows, SEARCH_ON);
-}
-
 // Follows the secrets and the width, and returns whether there are rows.
 static bool refresh(BodyPane *pane) {
+    Viewport *viewport = &pane->viewport;
     pane->lens.scrubber = scene_scrubber(pane->scene);
-    if (content_follow_secrets(&pane->content, pane->scene->record->scrubber) ||
-        !pane->viewport.rows)
-        start_at_top(pane);
+    bool is_new = content_follow_secrets(&pane->content, pane->scene->record->scrubber);
     Rows *rows = pane->content.rows;
-    if (rows)
-        pane->viewport.cursor = rows->type->settle(rows, pane->viewport.cursor);
-    return rows != NULL;
+    if (!rows)
+        return false;
+    if (is_new || !viewport->rows)
+        *viewport = (Viewport){rows, rows->type->edge(rows, SEARCH_ON), 0, viewport->height};
+    viewport->cursor = rows->type->settle(rows, viewport->cursor);
+    return true;
 }
 
 BodyPane *body_pane_new(Scene *scene, Side side) {
