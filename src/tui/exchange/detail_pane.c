@@ -2,7 +2,7 @@
 
 // The cursor stops on each row of a detail that is taller than this, so that all can be read.
 enum { MAX_ROWS_OF_A_STOP = 4 };
-enum { MIN_TEXT_WIDTH = 12, MAX_BYTES_PER_ROW = 4096, WHEEL_ROWS = 3 };
+enum { MIN_TEXT_WIDTH = 12, MIN_HEIGHT_FOR_GAPS = 24, MAX_BYTES_PER_ROW = 4096, WHEEL_ROWS = 3 };
 
 void detail_pane_free(DetailPane *pane) {
     details_free(&pane->details);
@@ -75,11 +75,14 @@ static size_t row_size(const Details *details, const Detail *detail, size_t star
     return end;
 }
 
-static void wrap(DetailPane *pane, int width) {
+static void wrap(DetailPane *pane, int width, int height) {
     pane->width = width;
+    pane->height = height;
     pane->rows.count = 0;
     for (size_t i = 0; i < pane->details.list.count; i++) {
         const Detail *detail = &pane->details.list.items[i];
+        if (i > 0 && detail->kind == DETAIL_TITLE && height >= MIN_HEIGHT_FOR_GAPS)
+            VECTOR_PUSH(&pane->rows, (DetailRow){.detail = i});
         size_t start = 0;
         do {
             size_t len = row_size(&pane->details, detail, start, width);
@@ -89,10 +92,10 @@ static void wrap(DetailPane *pane, int width) {
     }
 }
 
-bool detail_pane_shows_fault(const DetailPane *pane, Rect area) {
+bool detail_pane_start_fits(const DetailPane *pane, Rect area) {
     const Details *details = &pane->details;
     size_t first = details_start(details), last = details_block_end(details, first);
-    if (first >= details->list.count || details->list.items[first].state == STATE_PASSED)
+    if (pane->selected != first || first >= details->list.count)
         return true;
     int rows = 0;
     for (const Detail *detail = &details->list.items[first]; detail <= &details->list.items[last];
@@ -158,6 +161,10 @@ static void draw_row(const DetailPane *pane, Pen pen, size_t index, bool has_foc
         pen_words(&mark, ROLE_ACCENT, ">");
     if (detail->kind == DETAIL_VERDICT && row.start == 0)
         pen_state(&margin, detail->state);
+    if (detail->leads_on && row.start == 0) {
+        Pen arrow = pen_last_column(&pen, 1);
+        pen_words(&arrow, ROLE_ACCENT, cell_symbol("↵", ">"));
+    }
     draw_text(&pen, detail, details_text(&pane->details, detail), row);
 }
 
@@ -169,9 +176,8 @@ static void draw_more(Rect area, int row, const char *arrow) {
 void detail_pane_draw(DetailPane *pane, const Scene *scene, Rect area, bool has_focus) {
     if (area.width <= 0 || area.height <= 0)
         return;
-    if (pane->width != area.width)
-        wrap(pane, area.width);
-    pane->height = area.height;
+    if (pane->width != area.width || pane->height != area.height)
+        wrap(pane, area.width, area.height);
     place_window(pane);
     for (int row = 0; row < area.height && pane->top + (size_t)row < pane->rows.count; row++)
         draw_row(pane, scene_pen(scene, area, row), pane->top + (size_t)row, has_focus);

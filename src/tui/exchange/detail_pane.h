@@ -27,8 +27,8 @@ void detail_pane_show(DetailPane *pane, const Focus *focus, Scrubber *scrubber, 
                       bool keeps_place);
 const Detail *detail_pane_selected(const DetailPane *pane);
 
-// Whether an area has room for the whole of the first verdict that did not hold, if there is one.
-bool detail_pane_shows_fault(const DetailPane *pane, Rect area);
+// False while the cursor is where a reader starts, and the area would cut what it shows there.
+bool detail_pane_start_fits(const DetailPane *pane, Rect area);
 void detail_pane_draw(DetailPane *pane, const Scene *scene, Rect area, bool has_focus);
 
 // Returns whether the action is one that moves.

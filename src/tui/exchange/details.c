@@ -42,7 +42,8 @@ static void add_title(Writer *writer, const char *title) {
 
 static void add_aside(Writer *writer, DetailKind kind, const char *words) {
     printer_words(&writer->printer, words);
-    end_detail(writer, (Detail){kind, .tail_role = ROLE_MUTED});
+    end_detail(writer,
+               (Detail){kind, .leads_on = kind == DETAIL_ELSEWHERE, .tail_role = ROLE_MUTED});
 }
 
 static bool is_repeat(const StepResult *result) {
@@ -110,8 +111,10 @@ static void add_verdict(Writer *writer, uint32_t item) {
                       verdict_text_outcome(verdict->explanation.outcome));
     end_detail(writer, (Detail){DETAIL_VERDICT, state, item, .tail_role = role_of_state(state)});
     for (uint32_t line = 0; !writer->withholds && line < verdict->explanation.line_count; line++) {
-        verdict_text_print_line(&writer->printer, &verdict->explanation.lines[line]);
+        const ExplanationLine *reading = &verdict->explanation.lines[line];
+        verdict_text_print_line(&writer->printer, reading);
         end_detail(writer, (Detail){DETAIL_READING, state, item, line,
+                                    reading->response >= 0 && is_repeat(writer->focus->result),
                                     .tail_role = state == STATE_PASSED ? ROLE_MUTED : ROLE_TEXT});
     }
 }
@@ -138,7 +141,7 @@ static void add_assertions(Writer *writer) {
     if (!result)
         add_aside(writer, DETAIL_WORDS, "The step has not ended yet.");
     else if (!shows_verdicts(writer->focus))
-        add_aside(writer, DETAIL_ELSEWHERE, "They read another exchange.");
+        add_aside(writer, DETAIL_ELSEWHERE, "They are about another exchange.");
     else
         for (uint32_t item = 0; item < result->verdict_count; item++)
             add_verdict(writer, item);

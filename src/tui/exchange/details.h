@@ -22,6 +22,7 @@ typedef struct {
     State state;   // of a verdict
     uint32_t item; // which error, which verdict, or which header in order of name
     uint32_t line; // of that verdict's explanation
+    bool leads_on; // Enter opens the exchange that it is about
     size_t start, len, head_len;
     Role head_role, tail_role;
 } Detail;

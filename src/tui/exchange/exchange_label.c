@@ -24,12 +24,17 @@ void exchange_label_write_part(Buffer *out, const TaskRun *run, KeptExchange kep
     buffer_append_text(out, kept.exchange->role == ROLE_RETRIED ? "retried" : "redirect hop");
 }
 
+Slice exchange_label_target(Slice url) {
+    Slice rest = slice_skip(url, slice_find(url, SLICE("//")) + 2);
+    return slice_skip(rest, slice_find(rest, SLICE("/")));
+}
+
 Slice exchange_label_url(Scene *scene, const Exchange *exchange, bool withholds) {
     Printer *printer = scene_printer(scene);
-    Slice query = exchange->request.url;
-    printer_url(printer, withholds ? slice_split(&query, '?') : query);
-    if (withholds && query.data)
-        printer_words(printer, "?…");
+    Slice url = exchange->request.url;
+    url.len -= withholds ? exchange_label_target(url).len : 0;
+    printer_url(printer, url);
+    printer_words(printer, withholds ? "/…" : "");
     return scene_printed(scene);
 }
 

@@ -6,7 +6,9 @@
 // Its part in its step: "retried", "hop", "poll 3", "repeat 2/4, retried", or nothing.
 void exchange_label_write_part(Buffer *out, const TaskRun *run, KeptExchange kept);
 
-// Scrubbed. With `withholds`, less its query.
+// Scrubbed. With `withholds`, only its origin: a response may have given the rest.
 Slice exchange_label_url(Scene *scene, const Exchange *exchange, bool withholds);
+// What follows the origin of a URL.
+Slice exchange_label_target(Slice url);
 // "200 OK" or "no response", scrubbed.
 Slice exchange_label_status(Scene *scene, const Exchange *exchange);

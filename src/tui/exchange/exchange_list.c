@@ -99,13 +99,6 @@ static void draw_outcome(const ExchangeList *list, Scene *scene, const Exchange 
     pen_last_column(pen, 2);
 }
 
-// The heading has the origin.
-static Slice less_origin(Slice url) {
-    Slice rest = slice_skip(url, slice_find(url, SLICE("//")) + 2);
-    size_t path = slice_find(rest, SLICE("/"));
-    return path == SLICE_NOT_FOUND ? url : slice_skip(rest, path);
-}
-
 static Slice write_part(Scene *scene, size_t index) {
     const TaskRun *run = selected_run(scene);
     exchange_label_write_part(scene_printer(scene)->out, run, run->exchanges.items[index]);
@@ -134,7 +127,8 @@ static void draw_row(const ExchangeList *list, Scene *scene, Pen pen, size_t ind
     pen_text(&part, ROLE_ACCENT, write_part(scene, index));
     pen_text(&pen, ROLE_TEXT, kept.exchange->request.method);
     pen_skip(&pen, 1);
-    pen_text(&pen, ROLE_TEXT, less_origin(exchange_label_url(scene, kept.exchange, withholds)));
+    pen_text(&pen, ROLE_TEXT,
+             exchange_label_target(exchange_label_url(scene, kept.exchange, withholds)));
 }
 
 void exchange_list_draw(ExchangeList *list, Scene *scene, Rect area, bool has_focus,
@@ -195,7 +189,7 @@ static bool matches(Scene *scene, const Exchange *exchange, bool withholds) {
     // Scrubbing costs far more than looking, so only a URL that matches as it is gets scrubbed.
     return search_matches(status ? (Slice){code, sizeof code} : SLICE("---"), scene->search) ||
            search_matches(exchange->request.method, scene->search) ||
-           (search_matches(less_origin(exchange->request.url), scene->search) &&
+           (search_matches(exchange_label_target(exchange->request.url), scene->search) &&
             search_matches(exchange_label_url(scene, exchange, withholds), scene->search));
 }
 

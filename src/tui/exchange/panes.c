@@ -2,7 +2,7 @@
 
 #include "tui/exchange/placeholder.h"
 
-enum { MIN_SIDE_BY_SIDE = 60, MAX_DETAILS_WIDTH = 72 };
+enum { MIN_SIDE_BY_SIDE = 60, MAX_DETAILS_WIDTH = 72, GUTTER = 2 };
 
 void panes_init(Panes *panes, Scene *scene) {
     *panes = (Panes){.scene = scene,
@@ -126,16 +126,17 @@ static void draw_bodies(Panes *panes, const Focus *focus, Rect area) {
                    panes->active == PANE_RESPONSE);
 }
 
-// Where the bodies' share of the width would cut the assertion that failed, they have it only while
-// one of them is active.
+// The bodies give up their share of the width where it would cut the selected assertion that
+// failed.
 static int details_width(const Panes *panes, const Focus *focus, Rect area) {
     bool body_is_active = panes->active == PANE_RESPONSE || panes->active == PANE_REQUEST;
     if (!focus->exchange || area.width < MIN_SIDE_BY_SIDE)
         return body_is_active ? 0 : area.width;
     Rect half = area;
-    half.width = area.width / 2 < MAX_DETAILS_WIDTH ? area.width / 2 : MAX_DETAILS_WIDTH;
-    bool is_enough =
-        panes->active != PANE_DETAILS || detail_pane_shows_fault(&panes->details, half);
+    half.width = (area.width - GUTTER) / 2;
+    if (half.width > MAX_DETAILS_WIDTH)
+        half.width = MAX_DETAILS_WIDTH;
+    bool is_enough = panes->active != PANE_DETAILS || detail_pane_start_fits(&panes->details, half);
     return is_enough ? half.width : area.width;
 }
 
@@ -146,7 +147,7 @@ static void draw_exchanges(Panes *panes, const Focus *focus, Rect *area) {
         return;
     Rect rest = *area;
     rest.height -= height + 1;
-    if (!is_active && !detail_pane_shows_fault(&panes->details, rest))
+    if (!is_active && !detail_pane_start_fits(&panes->details, rest))
         height = 1;
     panes->areas[PANE_EXCHANGES] = rect_take_top(area, height);
     exchange_list_draw(&panes->exchanges, panes->scene, panes->areas[PANE_EXCHANGES], is_active,
@@ -160,7 +161,7 @@ void panes_draw(Panes *panes, const Focus *focus, Rect area) {
     Rect details = rect_take_left(&area, details_width(panes, focus, area));
     detail_pane_draw(&panes->details, panes->scene, panes->areas[PANE_DETAILS] = details,
                      panes->active == PANE_DETAILS);
-    pen_rule_down(rect_take_left(&area, details.width ? 1 : 0));
+    pen_rule_down(rect_take_left(&area, details.width ? GUTTER : 0));
     if (area.width > 0)
         draw_bodies(panes, focus, area);
 }

@@ -62,7 +62,6 @@ void placeholder_draw_withheld(Rect area) {
         "known yet, so bodies and values stay",
         "hidden. S shows them now.",
     };
-    rect_take_left(&area, 1);
     for (int row = 0; row < (int)COUNT_OF(lines); row++) {
         Pen pen = pen_at(area, row);
         pen_words(&pen, row ? ROLE_MUTED : ROLE_HEADING, lines[row]);
