@@ -103,11 +103,20 @@ class Terminal:
                 time.sleep(0.06)
 
     def type(self, text):
-        self.tmux("send-keys", "-H", *(f"{byte:x}" for byte in text.encode()))
+        self._send(text.encode())
+
+    def _send(self, data):
+        self.tmux("send-keys", "-H", *(f"{byte:x}" for byte in data))
+
+    def _mouse(self, button, x, y, is_down=True):
+        """A report in the encoding that was asked for, which depends on the terminfo entry."""
+        if self.variable("mouse_sgr_flag") == "1":
+            return f"\033[<{button};{x + 1};{y + 1}{'M' if is_down else 'm'}".encode()
+        return b"\033[M" + bytes([32 + (button if is_down else 3), 33 + x, 33 + y])
 
     def click(self, x, y):
         """Columns and rows count from 0."""
-        self.type(f"\033[<0;{x + 1};{y + 1}M\033[<0;{x + 1};{y + 1}m")
+        self._send(self._mouse(0, x, y) + self._mouse(0, x, y, is_down=False))
 
     def click_on(self, text):
         y, line = next(row for row in enumerate(self.wait_for(text).splitlines()) if text in row[1])
@@ -115,7 +124,7 @@ class Terminal:
 
     def wheel(self, x, y, notches):
         """Down, or up where `notches` is negative."""
-        self.type(f"\033[<{65 if notches > 0 else 64};{x + 1};{y + 1}M" * abs(notches))
+        self._send(self._mouse(65 if notches > 0 else 64, x, y) * abs(notches))
 
     def resize(self, columns, rows):
         self.tmux("resize-window", "-x", columns, "-y", rows)
