@@ -252,8 +252,10 @@ const ExplanationLine *details_reading(const Detail *detail, const Focus *focus)
     Explanation explanation = focus->result->verdicts[detail->item].explanation;
     if (detail->kind == DETAIL_READING)
         return &explanation.lines[detail->line];
-    // A list comes before its elements, and it is one of those that failed.
-    const ExplanationLine *best = explanation.line_count ? explanation.lines : NULL;
+    if (explanation.line_count == 0)
+        return NULL;
+    // The line about a list comes first, but the one about an element names the culprit.
+    const ExplanationLine *best = explanation.lines;
     for (size_t i = 1; i < explanation.line_count; i++)
         if (says_more(&explanation.lines[i], best))
             best = &explanation.lines[i];

@@ -22,8 +22,8 @@ static const TaskRun *selected_run(const Scene *scene) {
 
 void exchange_list_follow(ExchangeList *list, const Scene *scene, const Focus *focus, bool is_new) {
     if (is_new) {
-        exchange_list_free(list);
-        *list = (ExchangeList){.open = SIZE_MAX};
+        *list = (ExchangeList){.open = SIZE_MAX, .statuses = list->statuses};
+        list->statuses.count = 0;
     }
     const TaskRun *run = selected_run(scene);
     while (list->statuses.count < run->exchanges.count) {
