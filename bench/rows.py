@@ -1,0 +1,86 @@
+"""Every row of the benchmark, in the tables that docs/performance.md holds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import budget
+import engine_paths
+import explorer_paths
+import plans
+import race
+from budget import Budget
+from documents import DEEP_ITEMS, ESCAPED_ITEMS, ITEMS
+from load import Load
+from race import Race
+from server import HOSTS, MANY_HEADERS
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    title: str
+    columns: list[str]
+    rows: Sequence[Race | Budget]
+
+
+WORKLOADS = Table("workloads", "Against k6 and bare libcurl", race.COLUMNS, [
+    Race("one", "One request", plans.independent, Load(1), target=4),
+    Race("chain", "A chain of {count} tasks, each sending the last one's result", plans.chain,
+         Load(2000, jobs=1, path=plans.CHAIN_PATH + plans.FIRST_TOKEN), target=2,
+         script="chain.js"),
+    Race("tasks", "{count} independent tasks, 16 jobs", plans.independent, Load(10_000), target=2),
+    Race("repeat", "A parallel repeat of {count}, 16 jobs", plans.repeat, Load(100_000), target=3),
+    Race("bodies", "{count} bodies of 5 MB in turn, asserting on every item", plans.repeat,
+         Load(20, jobs=1, path="/items", items=ITEMS), target=3),
+    Race("slow", "{count} requests of 100 ms, 500 jobs", plans.repeat,
+         Load(2000, jobs=500, path="/slow"), target=2),
+    Race("tls", "{count} requests over TLS and HTTP/2, 16 jobs", plans.repeat,
+         Load(20_000, tls=True), target=2),
+])
+
+PATHS = Table("paths", "Other paths", budget.COLUMNS, [
+    Budget("check", "`vero check`, {count} tasks", engine_paths.check, 10_000,
+           "within 2× of libyaml reading the file's events", ratio=2),
+    Budget("explorer", "{count} tasks under the explorer", explorer_paths.against_plain, 10_000,
+           "within 10% of `--plain`", ratio=1.1),
+    Budget("frozen", "{count} tasks under the explorer, the terminal frozen", explorer_paths.frozen,
+           10_000, "within 10% of `--plain`", ratio=1.1),
+    Budget("idle", "CPU time in a second of the idle explorer", explorer_paths.idle, 1000, "none"),
+    Budget("keys-tasks", "The slowest key, with {count} tasks", explorer_paths.keys_on_tasks,
+           100_000, "a frame in 16 ms", allowance=0.016, scales=False),
+    Budget("keys-body", "The slowest key, with an 8 MiB body", explorer_paths.keys_on_body, 1,
+           "a frame in 16 ms", allowance=0.016, scales=False),
+    Budget("ttfb", "Median `ttfb` of small requests beside {count} bodies of 5 MB",
+           engine_paths.ttfb, 40, "within 1 ms of a run without them", allowance=0.001),
+    Budget("failing", "{count} tasks that all fail", engine_paths.failing, 10_000,
+           "within 2× of a passing run", ratio=2),
+    Budget("secrets", "{count} secrets, each sent by ten tasks", engine_paths.secrets, 1000,
+           "within 2× of a run without secrets", ratio=2),
+    Budget("failing-secrets", "{count} secrets, each sent by ten tasks that fail",
+           engine_paths.failing_secrets, 1000, "within 2× of a passing run without secrets",
+           ratio=2),
+    Budget("schema", "`matches schema` on a 5 MB body, parse included", engine_paths.schema, 20,
+           "half the time of Ajv with `JSON.parse`", ratio=0.5),
+])
+
+SHAPES = Table("shapes", "Other shapes", race.COLUMNS, [
+    Race("deep", "{count} bodies of 5 MB, nested 200 deep", plans.repeat,
+         Load(20, jobs=1, path="/deep", items=DEEP_ITEMS), target=2),
+    Race("escapes", "{count} bodies of 5 MB, long strings with escapes", plans.repeat,
+         Load(20, jobs=1, path="/escapes", items=ESCAPED_ITEMS), target=2),
+    Race("gzip", "{count} bodies of 5 MB, gzipped", plans.repeat,
+         Load(20, jobs=1, path="/gzip/items", items=ITEMS), target=2),
+    Race("headers", "{count} requests with 50 headers each way", plans.repeat,
+         Load(10_000, path="/headers", headers=MANY_HEADERS), target=2),
+    Race("wide", "{count} tasks that fan out from one and into one", plans.wide, Load(10_000),
+         target=2),
+    Race("layered", "{count} tasks in layers of 100, five edges each", plans.layered, Load(10_000),
+         target=2),
+    Race("holds", "{count} tasks that each hold two of 128 resources", plans.contested,
+         Load(10_000), target=2),
+    Race("hosts", "{count} tasks over 64 hosts", plans.independent,
+         Load(10_000, hosts=len(HOSTS)), target=2),
+])
+
+TABLES = [WORKLOADS, PATHS, SHAPES]
+USUAL_TABLES = [WORKLOADS, PATHS]

@@ -1,0 +1,72 @@
+"""A pseudo-terminal in which the explorer runs. What it draws is timed and thrown away."""
+
+import os
+import pty
+import select
+import subprocess
+import termios
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from process import Command, Invalid
+
+ROWS, COLUMNS = 48, 160
+BETWEEN_FRAMES = 0.3  # longer than the explorer stays silent during a run
+WITHIN_FRAME = 0.05  # longer than it stays silent within a frame
+SLOWEST_ANSWER = 2
+
+
+class Terminal:
+    def __init__(self, outside: int, inside: int, process: subprocess.Popen[bytes]) -> None:
+        self._outside = outside
+        self._inside = inside
+        self._process = process
+
+    def freeze(self, is_frozen: bool) -> None:
+        """As Ctrl-S and Ctrl-Q do."""
+        termios.tcflow(self._inside, termios.TCOOFF if is_frozen else termios.TCOON)
+
+    def watch_until(self, has_happened: Callable[[], bool]) -> None:
+        while not has_happened():
+            if self._process.poll() is not None:
+                raise Invalid(f"the explorer ended with status {self._process.returncode}")
+            self._read(WITHIN_FRAME)
+
+    def settle(self) -> None:
+        while self._read(BETWEEN_FRAMES):
+            pass
+
+    def press(self, key: str) -> float:
+        """The seconds to the last byte of the frame that answers the key."""
+        start = time.perf_counter()
+        os.write(self._outside, key.encode())
+        if not self._read(SLOWEST_ANSWER):
+            raise Invalid(f"the key {key!r} drew nothing in {SLOWEST_ANSWER} s")
+        while True:
+            end = time.perf_counter()
+            if not self._read(WITHIN_FRAME):
+                return end - start
+
+    def cpu_seconds(self) -> float:
+        threads = Path(f"/proc/{self._process.pid}/task").glob("*/schedstat")
+        return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+
+    def _read(self, patience: float) -> bool:
+        ready, _, _ = select.select([self._outside], [], [], patience)
+        return bool(ready and os.read(self._outside, 1 << 16))
+
+
+@contextmanager
+def terminal(command: Command) -> Iterator[Terminal]:
+    outside, inside = pty.openpty()
+    termios.tcsetwinsize(inside, (ROWS, COLUMNS))
+    with subprocess.Popen(command.arguments, env=command.environment, stdin=inside, stdout=inside,
+                          start_new_session=True) as process:
+        try:
+            yield Terminal(outside, inside, process)
+        finally:
+            process.kill()
+            os.close(inside)
+            os.close(outside)
