@@ -72,3 +72,14 @@ Slice cell_fit(Slice text, int width) {
     }
     return slice_take(text, size);
 }
+
+Slice cell_wrap_words(Slice *rest, int width) {
+    Slice line = cell_fit(*rest, width);
+    const char *space = line.len < rest->len ? memrchr(line.data, ' ', line.len + 1) : NULL;
+    if (space && space > line.data)
+        line.len = (size_t)(space - line.data);
+    else if (line.len == 0)
+        line.len = cell_first(*rest).size;
+    *rest = slice_skip(*rest, line.len + (space == line.data + line.len));
+    return line;
+}

@@ -28,6 +28,10 @@ int cell_width(Slice text, int max);
 // As much of the start of a text as fits in `width` columns.
 Slice cell_fit(Slice text, int width);
 
+// Takes a line of at most `width` columns off a text that is not empty, ending it at a space where
+// it can. It takes at least one character.
+Slice cell_wrap_words(Slice *rest, int width);
+
 // One of two spellings of a symbol.
 static inline const char *cell_symbol(const char *unicode, const char *ascii) {
     return cell_has_unicode() ? unicode : ascii;

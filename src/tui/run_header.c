@@ -81,7 +81,8 @@ void run_header_draw(Scene *scene, Rect line) {
         pen_skip(&pen, GAP);
     }
     uint32_t all = record->graph->task_count;
-    Slice title = title_of(record->graph, &arena);
+    printer_text(scene_printer(scene), title_of(record->graph, &arena));
+    Slice title = arena_copy(&arena, scene_printed(scene));
     Slice done =
         arena_format(&arena, "%u/%u", all - tasks[STATE_WAITING] - tasks[STATE_RUNNING], all);
     int title_width = cell_width(title, pen_room(&pen));

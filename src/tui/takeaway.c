@@ -21,9 +21,9 @@ static bool write_copy(const Explorer *explorer, Action what, Buffer *out) {
         const Exchange *exchange = scene_focus(scene).exchange;
         return exchange && curl_command_write(out, &exchange->request, scene->record->scrubber);
     }
-    if (view->type->copy)
+    if (what != ACTION_COPY_BODY || explorer->screen == SCREEN_EXCHANGE)
         return view->type->copy(view, what, out);
-    return what == ACTION_COPY_BODY && write_response_body(scene, out);
+    return write_response_body(scene, out);
 }
 
 // A pager may pass control characters on to the terminal.

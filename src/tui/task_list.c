@@ -1,5 +1,9 @@
 #include "tui/task_list.h"
 
+#include "tui/cell.h"
+
+enum { MAX_NAME_WIDTH = 60 };
+
 static const Graph *graph_of(const TaskList *list) {
     return list->record->graph;
 }
@@ -60,12 +64,22 @@ static void build_rows(TaskList *list) {
     put_cursor_on_selection(list);
 }
 
+static void fit_name(TaskList *list, Slice name) {
+    int width = cell_width(name, MAX_NAME_WIDTH);
+    list->name_width = width > list->name_width ? width : list->name_width;
+}
+
 void task_list_init(TaskList *list, const Record *record) {
     *list = (TaskList){.record = record,
                        .outline = outline_make(record->graph),
                        .folded = MEMORY_ARRAY(bool, record->graph->file_count),
                        .filter = STATES_ALL};
     list->selected.task = list->outline.order[0];
+    for (uint32_t task = 0; task < record->graph->task_count; task++)
+        fit_name(list, task_list_name(list, task));
+    for (uint32_t file = 0; record->graph->file_count > 1 && file < record->graph->file_count;
+         file++)
+        fit_name(list, record->graph->files[file].name);
     build_rows(list);
 }
 
@@ -153,6 +167,15 @@ bool task_list_find_failure(TaskList *list, SearchDirection direction) {
     // From launch, the next failure is the first, also where that is the first task.
     return find(list, (Slice){0},
                 direction == SEARCH_ON && !list->was_moved ? SEARCH_HERE : direction);
+}
+
+uint32_t task_list_plan_end(const TaskList *list, TaskRow heading) {
+    const Graph *graph = graph_of(list);
+    uint32_t end = list->outline.position[heading.task];
+    while (end < graph->task_count &&
+           graph->tasks[list->outline.order[end]].file == graph->tasks[heading.task].file)
+        end++;
+    return end;
 }
 
 Slice task_list_name(const TaskList *list, uint32_t task) {

@@ -24,6 +24,7 @@ typedef struct {
     Outline outline;
     VECTOR(TaskRow) rows;
     uint64_t rows_version; // grows whenever `rows` is built again
+    int name_width;        // of the widest, in columns
     Scroll scroll;
     bool *folded; // one for each plan
     StateSet filter;
@@ -50,6 +51,9 @@ bool task_list_mouse(TaskList *list, Key key, int row);
 // Each selects the nearest such task, going round at the ends, and returns whether there is one.
 bool task_list_find_name(TaskList *list, Slice query, SearchDirection direction);
 bool task_list_find_failure(TaskList *list, SearchDirection direction);
+
+// Where the outline's order leaves the plan of this heading.
+uint32_t task_list_plan_end(const TaskList *list, TaskRow heading);
 
 // A task's name under its plan's heading: without the plan's.
 Slice task_list_name(const TaskList *list, uint32_t task);

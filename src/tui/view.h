@@ -15,7 +15,7 @@ typedef struct {
     // Goes to a match of the scene's search, and returns whether there is one.
     bool (*search)(View *view, SearchDirection direction);
     // Appends what ACTION_COPY_VALUE, _PATH or _BODY copies, always scrubbed, and returns whether
-    // there is any. Where it is NULL, the body is that of the focus's response.
+    // there is any. Only the exchange screen is asked for a body; elsewhere it is the focus's.
     bool (*copy)(View *view, Action what, Buffer *out);
     // The plan's line that the cursor is about, or 0 for the task's. May be NULL.
     uint32_t (*line)(View *view);

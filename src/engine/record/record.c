@@ -28,6 +28,7 @@ void record_free(Record *record) {
     scrubber_free(record->scrubber);
     body_budget_free(&record->budget);
     VECTOR_FREE(&record->retried);
+    VECTOR_FREE(&record->finished);
     VECTOR_FREE(&record->listeners);
     free(record);
 }
@@ -119,6 +120,8 @@ static void settle_task(Record *record, uint32_t task) {
     }
     for (size_t i = 0; i < run->steps.count; i++)
         step_result_hide(run->steps.items[i]);
+    if (run->started_at >= 0)
+        VECTOR_PUSH(&record->finished, task);
     body_budget_task_ended(record, task);
 }
 

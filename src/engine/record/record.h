@@ -47,8 +47,9 @@ struct Record {
     Scrubber *scrubber;
     Totals totals;
     VECTOR(Retried) retried;
-    Nanos began;   // on clock_now()
-    Nanos elapsed; // at the latest event
+    VECTOR(uint32_t) finished; // the tasks that ran, in the order of their ends, where it retains
+    Nanos began;               // on clock_now()
+    Nanos elapsed;             // at the latest event
     bool ended;
     int signal;         // that ended the run, or 0
     uint64_t version;   // grows with each event

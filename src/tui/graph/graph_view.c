@@ -1,0 +1,200 @@
+#include "tui/graph/kin.h"
+#include "tui/graph/lanes.h"
+#include "tui/graph/task_pane.h"
+#include "tui/phase_bar.h"
+#include "tui/run_header.h"
+#include "tui/task_row.h"
+
+#include <math.h>
+
+enum {
+    SIDE_BY_SIDE_WIDTH = 110,
+    MIN_LIST_HEIGHT = 6,
+    MIN_PANE_HEIGHT = 9,
+    STATE_WIDTH = sizeof "cancelled" - 1,
+    BAR_WIDTH = 10,
+    MIN_NAME_WIDTH = 8,
+    GAP = 2,
+};
+
+// The phases of a task's first `count` exchanges.
+typedef struct {
+    PhaseParts parts;
+    size_t count;
+} PhaseSum;
+
+typedef struct {
+    View view;
+    Lanes lanes;
+    Kin kin;
+    Holders holders;
+    TaskPane pane;
+    PhaseSum *sums; // for each task
+    Rect list_area, pane_area;
+} GraphView;
+
+// A run has tasks of a millisecond beside tasks of a minute, so the length is logarithmic: one cell
+// at 0.1ms, and two more for each factor of ten.
+static void draw_bar(GraphView *graph, Pen pen, uint32_t task) {
+    const TaskRun *run = &graph->view.scene->record->runs[task];
+    PhaseSum *sum = &graph->sums[task];
+    for (; sum->count < run->exchanges.count; sum->count++)
+        phase_bar_add(&sum->parts, &run->exchanges.items[sum->count].exchange->timing);
+    double total = 0, took = (double)(run->ended_at - run->started_at);
+    for (Phase phase = 0; phase < PHASE_COUNT; phase++)
+        total += (double)sum->parts.lengths[phase];
+    double cells = 1 + 2 * log10(fmax(fmin(total, took) / (100 * MICROSECOND), 1));
+    phase_bar_draw(&pen, &sum->parts, (Nanos)(total * BAR_WIDTH / fmin(cells, BAR_WIDTH)),
+                   BAR_WIDTH);
+}
+
+static void draw_details(GraphView *graph, Pen *pen, uint32_t task) {
+    Scene *scene = graph->view.scene;
+    State state = scene->record->runs[task].now.state;
+    if (state == STATE_PASSED || state == STATE_FAILED)
+        draw_bar(graph, pen_column(pen, BAR_WIDTH + 1), task);
+    task_status_print(scene_printer(scene), scene, &graph->holders, task);
+    pen_text(pen, state == STATE_RUNNING || state == STATE_ERRORED ? ROLE_TEXT : ROLE_MUTED,
+             scene_printed(scene));
+}
+
+static void draw_row(GraphView *graph, Pen pen, size_t at) {
+    Scene *scene = graph->view.scene;
+    const TaskList *list = &scene->tasks;
+    TaskRow row = list->rows.items[at];
+    const TaskRun *run = &scene->record->runs[row.task];
+    bool has_cursor = at == list->scroll.cursor;
+    bool is_related =
+        !row.is_heading && !list->selected.is_heading && graph->kin.is_related[row.task];
+    pen_skip(&pen, 1);
+    pen_last_column(&pen, 1);
+    if (graph->lanes.cap > 0) {
+        lanes_draw(&graph->lanes, &pen, at, is_related ? ROLE_ACCENT : ROLE_MUTED);
+        pen_skip(&pen, 1);
+    }
+    int name_width = (pen_room(&pen) - STATE_WIDTH) * 2 / 5;
+    name_width = name_width > MIN_NAME_WIDTH ? name_width : MIN_NAME_WIDTH;
+    name_width =
+        TASK_ROW_MARKS_WIDTH + (list->name_width < name_width ? list->name_width : name_width);
+    // The highlight stops before the bar, which would lose its colours.
+    Pen lit = pen_column(&pen, name_width + GAP + STATE_WIDTH + TASK_ROW_TIME_WIDTH + 1);
+    Pen after = pen;
+    if (has_cursor || is_related)
+        pen_fill(&lit, has_cursor && !graph->pane.has_focus ? ROLE_SELECTED : ROLE_RELATED);
+    Pen name = pen_column(&lit, name_width);
+    task_row_draw_name(scene, &name, row, has_cursor);
+    pen_skip(&lit, GAP);
+    if (row.is_heading) {
+        lit.end = after.end;
+        pen_fill(&lit, lit.row);
+        task_row_draw_sums(scene, &lit, row);
+        return;
+    }
+    Pen state = pen_column(&lit, STATE_WIDTH);
+    pen_words(&state, role_of_state(run->now.state), state_name(run->now.state));
+    task_row_draw_time(scene, &lit, row.task);
+    pen_skip(&after, 1);
+    draw_details(graph, &after, row.task);
+}
+
+static void draw_list(GraphView *graph, int screen_width) {
+    Scene *scene = graph->view.scene;
+    TaskList *list = &scene->tasks;
+    Rect area = graph->list_area;
+    int cap = screen_width >= 120 ? 6 : screen_width >= 80 ? 3 : screen_width >= 40 ? 1 : 0;
+    lanes_follow(&graph->lanes, list, cap);
+    kin_follow(&graph->kin, list, list->selected.task);
+    scroll_fit(&list->scroll, list->rows.count, area.height);
+    if (list->rows.count == 0)
+        task_row_draw_none(area);
+    for (int row = 0; row < area.height && list->scroll.top + (size_t)row < list->rows.count; row++)
+        draw_row(graph, scene_pen(scene, area, row), list->scroll.top + (size_t)row);
+}
+
+// Takes the pane off the side of a wide area, and off the bottom of a narrow one.
+static Rect take_pane(const GraphView *graph, Rect *area) {
+    if (area->width >= SIDE_BY_SIDE_WIDTH) {
+        Rect pane = rect_take_right(area, area->width * 2 / 5);
+        pen_rule_down(rect_take_left(&pane, 1));
+        return pane;
+    }
+    if (area->height < MIN_LIST_HEIGHT + MIN_PANE_HEIGHT)
+        return (Rect){0};
+    // By the whole graph, so that the rule stays put under folds and filters.
+    const Graph *tasks = graph->view.scene->record->graph;
+    int spare =
+        area->height - (int)(tasks->task_count + (tasks->file_count > 1 ? tasks->file_count : 0));
+    int least = area->height / 3 > MIN_PANE_HEIGHT ? area->height / 3 : MIN_PANE_HEIGHT;
+    Rect pane = rect_take_bottom(area, spare > least ? spare : least);
+    pen_rule_across(rect_take_top(&pane, 1));
+    return pane;
+}
+
+static void draw(View *view, Rect area) {
+    GraphView *graph = (GraphView *)view;
+    int screen_width = area.width;
+    run_header_draw(view->scene, rect_take_top(&area, 1));
+    Rect pane = graph->pane_area = take_pane(graph, &area);
+    graph->list_area = area;
+    graph->pane.has_focus &= pane.height > 0 && !view->scene->tasks.selected.is_heading;
+    draw_list(graph, screen_width);
+    rect_take_left(&pane, 1);
+    rect_take_right(&pane, 1);
+    task_pane_draw(&graph->pane, pane);
+}
+
+static bool act(View *view, Action action) {
+    TaskPane *pane = &((GraphView *)view)->pane;
+    if (action == ACTION_NEXT_PANE || (pane->has_focus && action == ACTION_BACK)) {
+        pane->has_focus = !pane->has_focus;
+        return true;
+    }
+    if (action == ACTION_NEXT_FAILURE || action == ACTION_PREVIOUS_FAILURE ||
+        action == ACTION_FILTER)
+        pane->has_focus = false;
+    return pane->has_focus ? task_pane_act(pane, action)
+                           : task_list_act(&view->scene->tasks, action);
+}
+
+static Action mouse(View *view, Input input) {
+    GraphView *graph = (GraphView *)view;
+    bool opens = false;
+    if (rect_holds(graph->pane_area, input.x, input.y)) {
+        opens = task_pane_mouse(&graph->pane, input);
+    } else if (rect_holds(graph->list_area, input.x, input.y)) {
+        graph->pane.has_focus = false;
+        opens = task_list_mouse(&view->scene->tasks, input.key, input.y - graph->list_area.y);
+    }
+    return opens ? ACTION_EXCHANGE : ACTION_NONE;
+}
+
+static bool search(View *view, SearchDirection direction) {
+    ((GraphView *)view)->pane.has_focus = false;
+    return task_row_search(view, direction);
+}
+
+static uint32_t line(View *view) {
+    return task_pane_line(&((GraphView *)view)->pane);
+}
+
+static void free_view(View *view) {
+    GraphView *graph = (GraphView *)view;
+    lanes_free(&graph->lanes);
+    kin_free(&graph->kin);
+    task_status_free(&graph->holders);
+    task_pane_free(&graph->pane);
+    free(graph->sums);
+    free(graph);
+}
+
+View *graph_view_new(Scene *scene) {
+    static const Action hints[] = {ACTION_OPEN,   ACTION_NEXT_FAILURE, ACTION_SEARCH,
+                                   ACTION_FILTER, ACTION_NEXT_PANE,    ACTION_EDIT,
+                                   ACTION_QUIT,   ACTION_NONE};
+    static const ViewType type = {draw, act, mouse, search, task_row_copy, line, free_view, hints};
+    GraphView *graph = MEMORY_NEW(GraphView);
+    graph->view = (View){&type, scene};
+    graph->pane = (TaskPane){.scene = scene, .holders = &graph->holders};
+    graph->sums = MEMORY_ARRAY(PhaseSum, scene->record->graph->task_count);
+    return &graph->view;
+}

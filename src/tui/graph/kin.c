@@ -1,0 +1,34 @@
+#include "tui/graph/kin.h"
+
+static void mark_all(Kin *kin, const TaskList *list, bool upstream) {
+    const Outline *outline = &list->outline;
+    VECTOR(uint32_t) pending = {0};
+    VECTOR_PUSH(&pending, kin->task);
+    while (pending.count) {
+        uint32_t task = pending.items[--pending.count], first = outline->first_dependant[task];
+        const GraphTask *described = &list->record->graph->tasks[task];
+        uint32_t count =
+            upstream ? described->need_count : outline->first_dependant[task + 1] - first;
+        for (uint32_t i = 0; i < count; i++) {
+            uint32_t next = upstream ? described->needs[i].task : outline->dependants[first + i];
+            if (!kin->is_related[next])
+                VECTOR_PUSH(&pending, next);
+            kin->is_related[next] = true;
+        }
+    }
+    VECTOR_FREE(&pending);
+}
+
+void kin_follow(Kin *kin, const TaskList *list, uint32_t task) {
+    if (kin->is_related && kin->task == task)
+        return;
+    kin_free(kin);
+    *kin = (Kin){MEMORY_ARRAY(bool, list->record->graph->task_count), task};
+    kin->is_related[task] = true;
+    mark_all(kin, list, true);
+    mark_all(kin, list, false);
+}
+
+void kin_free(Kin *kin) {
+    free(kin->is_related);
+}

@@ -1,0 +1,121 @@
+#include "tui/graph/task_status.h"
+
+#include "report/step_text.h"
+#include "report/task_text.h"
+
+#define NOBODY UINT32_MAX
+
+enum { MAX_NAMED_NEEDS = 2 };
+
+static uint32_t holder_of(Holders *holders, const Record *record, uint32_t hold) {
+    const Graph *graph = record->graph;
+    if (holders->version == record->version)
+        return holders->tasks[hold];
+    holders->version = record->version;
+    holders->tasks = memory_resize(holders->tasks, graph->hold_count * sizeof *holders->tasks);
+    for (uint32_t i = 0; i < graph->hold_count; i++)
+        holders->tasks[i] = NOBODY;
+    for (uint32_t task = 0; task < graph->task_count; task++)
+        if (record->runs[task].claimed_at >= 0 && record->runs[task].ended_at < 0)
+            for (uint32_t i = 0; i < graph->tasks[task].hold_count; i++)
+                holders->tasks[graph->tasks[task].holds[i]] = task;
+    return holders->tasks[hold];
+}
+
+void task_status_free(Holders *holders) {
+    free(holders->tasks);
+}
+
+void task_status_print_name(Printer *printer, const Scene *scene, uint32_t task, uint32_t other) {
+    const GraphTask *tasks = scene->record->graph->tasks;
+    printer_text(printer, tasks[task].file == tasks[other].file
+                              ? task_list_name(&scene->tasks, other)
+                              : tasks[other].name);
+}
+
+void task_status_print_hold(Printer *printer, const Scene *scene, Holders *holders, uint32_t task,
+                            uint32_t hold) {
+    printer_text(printer, scene->record->graph->holds[hold]);
+    uint32_t holder = holder_of(holders, scene->record, hold);
+    if (holder == NOBODY || holder == task)
+        return;
+    printer_words(printer, " (held by ");
+    task_status_print_name(printer, scene, task, holder);
+    printer_words(printer, ")");
+}
+
+static void print_open_needs(Printer *printer, const Scene *scene, uint32_t task) {
+    const GraphTask *described = &scene->record->graph->tasks[task];
+    uint32_t open = 0;
+    for (uint32_t i = 0; i < described->need_count; i++) {
+        uint32_t need = described->needs[i].task;
+        if (state_is_final(scene->record->runs[need].now.state) || ++open > MAX_NAMED_NEEDS)
+            continue;
+        printer_words(printer, open == 1 ? "for " : ", ");
+        task_status_print_name(printer, scene, task, need);
+    }
+    if (open > MAX_NAMED_NEEDS)
+        buffer_format(printer->out, " and %u more", open - MAX_NAMED_NEEDS);
+}
+
+static void print_wait(Printer *printer, const Scene *scene, Holders *holders, uint32_t task) {
+    TaskChange now = scene->record->runs[task].now;
+    if (now.wait == WAIT_TASKS) {
+        print_open_needs(printer, scene, task);
+    } else if (now.wait == WAIT_HOLD) {
+        printer_words(printer, "for hold ");
+        task_status_print_hold(printer, scene, holders, task, now.subject);
+    } else {
+        printer_words(printer, "for a job slot");
+    }
+}
+
+static void print_progress(Printer *printer, const Scene *scene, uint32_t task) {
+    static const char *const doings[] = {
+        [DOING_QUEUED] = "waiting for a request slot",
+        [DOING_CHECK] = "checking",
+        [DOING_RETRY_DELAY] = "pausing before a retry",
+        [DOING_POLL_DELAY] = "pausing",
+    };
+    const TaskRun *run = &scene->record->runs[task];
+    Progress progress = run->progress;
+    // The sample may be of a step that has ended since.
+    uint32_t steps = scene->record->graph->tasks[task].step_count;
+    uint32_t step = run->steps.count < steps ? (uint32_t)run->steps.count : steps - 1;
+    buffer_format(printer->out, "step %u/%u", step + 1, steps);
+    if (progress.doing == DOING_UNKNOWN || progress.step != step)
+        return;
+    if (progress.mode == STEP_POLL)
+        buffer_format(printer->out, ", poll %u", progress.sent);
+    else if (progress.mode != STEP_SINGLE && progress.planned)
+        buffer_format(printer->out, ", %u/%u sent", progress.sent, progress.planned);
+    else if (progress.mode != STEP_SINGLE)
+        buffer_format(printer->out, ", %u sent", progress.sent);
+    printer_words(printer, ", ");
+    printer_words(printer, progress.doing == DOING_REQUEST ? activity_words(progress.activity)
+                                                           : doings[progress.doing]);
+    if (scene->now - run->progress_at >= SECOND)
+        buffer_format(printer->out, " %llds",
+                      (long long)((scene->now - run->progress_at) / SECOND));
+}
+
+static void print_fault(Printer *printer, const TaskRun *run) {
+    if (run->steps.count == 0)
+        return;
+    const StepResult *result = run->steps.items[run->steps.count - 1];
+    const Verdict *culprit = step_text_culprit(result);
+    printer_text(printer,
+                 culprit && !result->error.len ? slice_trim(culprit->source) : result->error);
+}
+
+void task_status_print(Printer *printer, const Scene *scene, Holders *holders, uint32_t task) {
+    const TaskRun *run = &scene->record->runs[task];
+    if (run->now.state == STATE_WAITING)
+        print_wait(printer, scene, holders, task);
+    else if (run->now.state == STATE_RUNNING)
+        print_progress(printer, scene, task);
+    else if (STATES_AT_FAULT & STATE_BIT(run->now.state))
+        print_fault(printer, run);
+    else if (run->now.cause != CAUSE_NONE)
+        task_text_print_cause(printer, scene->record->graph, run->now);
+}

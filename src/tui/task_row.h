@@ -1,0 +1,24 @@
+// What a row of the task list says on both screens that show it.
+#pragma once
+
+#include "tui/view.h"
+
+enum { TASK_ROW_MARKS_WIDTH = 3, TASK_ROW_TIME_WIDTH = 7 };
+
+// The cursor, the state's glyph and the name; for a heading, its fold and its plan's name.
+void task_row_draw_name(Scene *scene, Pen *pen, TaskRow row, bool has_cursor);
+// "7 passed  1 failed", of the plan whose heading this is.
+void task_row_draw_sums(const Scene *scene, Pen *pen, TaskRow heading);
+// How long the task has run, if it has started. It takes TASK_ROW_TIME_WIDTH columns.
+void task_row_draw_time(const Scene *scene, Pen *pen, uint32_t task);
+// In place of the rows, where the filter leaves none.
+void task_row_draw_none(Rect area);
+
+// When a task that has started ended, or else the present.
+Nanos task_row_end(const Scene *scene, const TaskRun *run);
+
+// As ViewType's `copy`. The value is the selected task's name or, if it is at fault, its block of
+// the text output. The path is its place in its plan.
+bool task_row_copy(View *view, Action what, Buffer *out);
+// As ViewType's `search`, by name.
+bool task_row_search(View *view, SearchDirection direction);

@@ -1,0 +1,19 @@
+// How long the responses of a repeat took.
+#pragma once
+
+#include "tui/scene.h"
+
+// A zeroed one is ready.
+typedef struct {
+    uint32_t task, step;
+    size_t next; // among the task's exchanges
+    VECTOR(Nanos) times;
+    Nanos least, p50, p95, p99, most;
+} Histogram;
+
+// Takes the step of the open exchange if that repeats, and else the selected task's last that does.
+// Returns whether there is one with a response.
+bool histogram_follow(Histogram *histogram, const Scene *scene);
+// A line of figures, the bars, and a line for their scale.
+void histogram_draw(const Histogram *histogram, Rect area);
+void histogram_free(Histogram *histogram);

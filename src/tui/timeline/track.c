@@ -1,0 +1,193 @@
+#include "tui/timeline/track.h"
+
+#include "tui/phase_bar.h"
+#include "tui/step_exchanges.h"
+#include "tui/task_row.h"
+
+// Where a cell covers more spans than this, its first ones stand for it.
+enum { MAX_SPANS_WEIGHED = 24, ONE_LINE_LEGEND_WIDTH = 140 };
+
+static const struct {
+    const char *label, *words;
+    const char *unicode, *ascii;
+    Role role;
+} kinds[SPAN_COUNT] = {
+    [PHASE_DNS] = {"dns", "resolving host names"},
+    [PHASE_CONNECT] = {"connect", "connecting"},
+    [PHASE_TLS] = {"tls", "in TLS handshakes"},
+    [PHASE_TTFB] = {"ttfb", "waiting for first byte"},
+    [PHASE_TOTAL] = {"transfer", "transferring"},
+    [SPAN_NEEDS] = {"needs", NULL, "·", ".", ROLE_WAITING},
+    [SPAN_HOLD] = {"hold", NULL, "▒", "h", ROLE_WAITING},
+    [SPAN_SLOT] = {"job slot", NULL, "░", "_", ROLE_WAITING},
+    [SPAN_RETRY_PAUSE] = {"retry pause", "pausing before retries", "~", "~", ROLE_ERRORED},
+    [SPAN_POLL_PAUSE] = {"poll pause", "pausing between polls", "╌", ":", ROLE_RUNNING},
+    [SPAN_WORK] = {"other", "between requests", "─", "-", ROLE_MUTED},
+    [SPAN_IN_FLIGHT] = {"in flight", "on a request in flight", "»", ">", ROLE_RUNNING},
+};
+
+static Nanos end_of(const Track *track) {
+    return track->spans.count ? track->spans.items[track->spans.count - 1].end : 0;
+}
+
+static Nanos start_of(const Track *track, size_t span) {
+    return span ? track->spans.items[span - 1].end : 0;
+}
+
+static void extend(Track *track, Span span) {
+    if (span.end > end_of(track))
+        VECTOR_PUSH(&track->spans, span);
+}
+
+static void cut_back(Track *track, Nanos to) {
+    while (track->spans.count && start_of(track, track->spans.count - 1) >= to)
+        track->spans.count--;
+    if (end_of(track) > to)
+        track->spans.items[track->spans.count - 1].end = to;
+}
+
+static void add_waits(Track *track, const TaskRun *run, Nanos end) {
+    const Nanos ends[] = {run->ready_at, run->claimed_at, run->started_at};
+    for (size_t i = 0; i < COUNT_OF(ends); i++)
+        extend(track,
+               (Span){.end = ends[i] < 0 ? end : ends[i], .kind = (SpanKind)(SPAN_NEEDS + i)});
+}
+
+// What follows an exchange until one of `step` starts. Whether a step polls may not be known yet,
+// so kind_of has the last word.
+static SpanKind gap_after(const KeptExchange *kept, uint32_t step) {
+    if (!kept || kept->step != step || kept->exchange->role == ROLE_REDIRECT)
+        return SPAN_WORK;
+    return kept->exchange->role == ROLE_RETRIED ? SPAN_RETRY_PAUSE : SPAN_POLL_PAUSE;
+}
+
+static SpanKind kind_of(const TaskRun *run, Span span) {
+    bool is_work = span.kind == SPAN_POLL_PAUSE && step_exchanges_mode(run, span.step) != STEP_POLL;
+    return is_work ? SPAN_WORK : span.kind;
+}
+
+static void add_exchange(Track *track, const KeptExchange *kept, const KeptExchange *before) {
+    const Timing *timing = &kept->exchange->timing;
+    PhaseParts parts = {0};
+    phase_bar_add(&parts, timing);
+    extend(track, (Span){timing->started, kept->step, gap_after(before, kept->step)});
+    cut_back(track, timing->started);
+    for (Phase phase = 0; phase < PHASE_COUNT; phase++)
+        extend(track, (Span){end_of(track) + parts.lengths[phase], kept->step, (SpanKind)phase});
+}
+
+static void add_present(Track *track, const TaskRun *run, Nanos end) {
+    const KeptExchange *last =
+        track->exchanges ? &run->exchanges.items[track->exchanges - 1] : NULL;
+    uint32_t step = last ? last->step : 0;
+    bool step_goes_on = step >= run->steps.count;
+    Span gap = {end, step, gap_after(last, step)};
+    if (run->now.state == STATE_RUNNING && run->progress.doing == DOING_REQUEST) {
+        bool was_pause = step_goes_on && kind_of(run, gap) != SPAN_WORK;
+        extend(track, (Span){was_pause ? run->progress_at : 0, step, gap.kind});
+        gap.kind = SPAN_IN_FLIGHT;
+    } else if (!step_goes_on && run->steps.items[step]->state == STATE_PASSED) {
+        gap.kind = SPAN_WORK;
+    }
+    extend(track, gap);
+}
+
+void track_follow(Track *track, const Scene *scene, const TaskRun *run) {
+    Nanos end = task_row_end(scene, run);
+    track->spans.count = track->settled;
+    if (track->settled == 0)
+        add_waits(track, run, end);
+    if (run->started_at < 0)
+        return;
+    for (; track->exchanges < run->exchanges.count; track->exchanges++) {
+        const KeptExchange *kept = &run->exchanges.items[track->exchanges];
+        add_exchange(track, kept, track->exchanges ? kept - 1 : NULL);
+    }
+    track->settled = track->spans.count;
+    add_present(track, run, end);
+}
+
+void track_free(Track *track) {
+    VECTOR_FREE(&track->spans);
+}
+
+static size_t first_ending_after(const Track *track, Nanos moment) {
+    size_t low = 0, high = track->spans.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (track->spans.items[middle].end > moment)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+// The longest among the kinds from `first` up to `end`, or SPAN_COUNT where none has any time.
+static SpanKind longest(const Nanos *times, int first, int end) {
+    SpanKind best = SPAN_COUNT;
+    for (int kind = first; kind < end; kind++)
+        if (times[kind] > (best == SPAN_COUNT ? 0 : times[best]))
+            best = (SpanKind)kind;
+    return best;
+}
+
+static void weigh(const Track *track, const TaskRun *run, Period period, size_t most,
+                  Nanos *times) {
+    Nanos at = period.from, to = period.from + period.length;
+    for (size_t i = first_ending_after(track, at); i < track->spans.count && at < to && most--;
+         i++) {
+        Span span = track->spans.items[i];
+        times[kind_of(run, span)] += (span.end < to ? span.end : to) - at;
+        at = span.end;
+    }
+}
+
+static void draw_kind(Pen *pen, SpanKind kind) {
+    if (kind < SPAN_NEEDS)
+        pen_repeat(pen, role_of_phase((Phase)kind), phase_bar_symbol((Phase)kind), 1);
+    else
+        pen_repeat(pen, kinds[kind].role, cell_symbol(kinds[kind].unicode, kinds[kind].ascii), 1);
+}
+
+void track_draw(const Track *track, const TaskRun *run, Pen pen, Period period) {
+    Nanos width = pen_room(&pen);
+    for (Nanos column = 0; column < width; column++) {
+        Nanos from = period.length * column / width, times[SPAN_COUNT] = {0};
+        Period cell = {period.from + from, period.length * (column + 1) / width - from};
+        weigh(track, run, cell, MAX_SPANS_WEIGHED, times);
+        SpanKind kind = longest(times, 0, SPAN_NEEDS);
+        if (kind == SPAN_COUNT)
+            kind = longest(times, SPAN_RETRY_PAUSE, SPAN_COUNT);
+        if (kind == SPAN_COUNT)
+            kind = longest(times, SPAN_NEEDS, SPAN_RETRY_PAUSE);
+        if (kind == SPAN_COUNT)
+            pen_skip(&pen, 1);
+        else
+            draw_kind(&pen, kind);
+    }
+}
+
+const char *track_main_words(const Track *track, const TaskRun *run) {
+    Nanos times[SPAN_COUNT] = {0};
+    weigh(track, run, (Period){run->started_at, end_of(track) - run->started_at}, SIZE_MAX, times);
+    SpanKind kind = longest(times, 0, SPAN_COUNT);
+    return kinds[kind == SPAN_COUNT ? SPAN_WORK : kind].words;
+}
+
+int track_legend_height(int width) {
+    return width >= ONE_LINE_LEGEND_WIDTH ? 1 : 2;
+}
+
+void track_draw_legend(Rect area) {
+    Pen pen = pen_at(area, 0);
+    for (SpanKind kind = 0; kind < SPAN_COUNT; kind++) {
+        if (kind == SPAN_NEEDS && area.height > 1)
+            pen = pen_at(area, 1);
+        if (pen_room(&pen) < (int)strlen(kinds[kind].label) + 2)
+            continue;
+        draw_kind(&pen, kind);
+        pen_format(&pen, ROLE_MUTED, " %s", kinds[kind].label);
+        pen_skip(&pen, 2);
+    }
+}
