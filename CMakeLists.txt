@@ -35,6 +35,8 @@ find_package(PkgConfig REQUIRED)
 
 add_subdirectory(src)
 add_subdirectory(examples)
+add_subdirectory(themes)
+add_subdirectory(bench EXCLUDE_FROM_ALL)
 if(VERO_TESTS)
   enable_testing()
   add_subdirectory(tests)

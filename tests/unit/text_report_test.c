@@ -5,7 +5,7 @@
 static Record *record;
 static TextReport report;
 
-static const GraphFile files[] = {{{"orders", 6}, {"orders.yaml", 11}}};
+static const GraphFile files[] = {{.name = {"orders", 6}, .path = {"orders.yaml", 11}}};
 static const GraphStep steps[] = {{{0}, 7}, {{"place it", 8}, 12}};
 static const GraphTask tasks[] = {
     {.name = {"login", 5}, .steps = steps, .step_count = 2},
@@ -187,7 +187,7 @@ TEST(headers_are_sorted_and_joined_and_each_body_line_is_marked) {
 
 TEST(files_and_binary_bodies_are_shown_by_size_and_hash) {
     start((TextOptions){.verbosity = VERBOSITY_QUIET});
-    const BodyFile file = {SLICE("a.bin"), SLICE("beef"), 2, 3};
+    const BodyFile file = {SLICE("a.bin"), SLICE("beef"), 2, 3, SLICE("plans/a.bin")};
     Exchange *exchange = exchange_with(200, SLICE("\xff"));
     exchange->request.body = (Body){.bytes = SLICE("<\n\0\1\2\n>"), .size = 7};
     exchange->request.files = &file;
