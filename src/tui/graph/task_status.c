@@ -82,16 +82,17 @@ static void print_progress(Printer *printer, const Scene *scene, uint32_t task) 
     // The sample may be of a step that has ended since.
     uint32_t steps = scene->record->graph->tasks[task].step_count;
     uint32_t step = run->steps.count < steps ? (uint32_t)run->steps.count : steps - 1;
-    buffer_format(printer->out, "step %u/%u", step + 1, steps);
-    if (progress.doing == DOING_UNKNOWN || progress.step != step)
+    bool is_sampled = progress.doing != DOING_UNKNOWN && progress.step == step;
+    if (steps > 1 || !is_sampled)
+        buffer_format(printer->out, "step %u/%u%s", step + 1, steps, is_sampled ? ", " : "");
+    if (!is_sampled)
         return;
     if (progress.mode == STEP_POLL)
-        buffer_format(printer->out, ", poll %u", progress.sent);
+        buffer_format(printer->out, "poll %u, ", progress.sent);
     else if (progress.mode != STEP_SINGLE && progress.planned)
-        buffer_format(printer->out, ", %u/%u sent", progress.sent, progress.planned);
+        buffer_format(printer->out, "%u/%u sent, ", progress.sent, progress.planned);
     else if (progress.mode != STEP_SINGLE)
-        buffer_format(printer->out, ", %u sent", progress.sent);
-    printer_words(printer, ", ");
+        buffer_format(printer->out, "%u sent, ", progress.sent);
     printer_words(printer, progress.doing == DOING_REQUEST ? activity_words(progress.activity)
                                                            : doings[progress.doing]);
     if (scene->now - run->progress_at >= SECOND)

@@ -41,13 +41,14 @@ void time_text_print_run(Printer *printer, const Scene *scene, const CriticalPat
     buffer_format(printer->out, " (%s critical path)", TIME_TEXT_CRITICAL_MARK);
     print_longest(printer, scene, path, tracks);
     if (path->hold_turns > 0) {
-        print_time(printer, " For ", path->hold_turns, " the next had to wait for the hold ");
+        print_time(printer, " For ", path->hold_turns,
+                   " of the path, a task was queued for the hold ");
         printer_text(printer, scene->record->graph->holds[path->hold]);
         printer_words(printer, path->has_other_holds ? " or another." : ".");
     }
     if (path->slot_turns > 0)
         print_time(printer, " For ", path->slot_turns,
-                   " the next had to wait for a job slot (--jobs).");
+                   " of the path, a task was queued for a job slot (--jobs).");
 }
 
 void time_text_print_task(Printer *printer, const Scene *scene, const TaskRun *run) {

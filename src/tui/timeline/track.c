@@ -95,8 +95,13 @@ static void add_present(Track *track, const TaskRun *run, Nanos end) {
 void track_follow(Track *track, const Scene *scene, const TaskRun *run) {
     Nanos end = task_row_end(scene, run);
     track->spans.count = track->settled;
-    if (track->settled == 0)
+    if (track->settled == 0) {
+        // Before the scheduler gets to it, a task without needs waits for none.
+        if (scene->record->graph->tasks[run - scene->record->runs].need_count == 0)
+            extend(track,
+                   (Span){.end = run->ready_at < 0 ? end : run->ready_at, .kind = SPAN_WORK});
         add_waits(track, run, end);
+    }
     if (run->started_at < 0)
         return;
     for (; track->exchanges < run->exchanges.count; track->exchanges++) {
@@ -144,8 +149,10 @@ static void weigh(const Track *track, const TaskRun *run, Period period, size_t 
 }
 
 static void draw_kind(Pen *pen, SpanKind kind) {
+    // Less than a whole cell high, so that the bars of neighbouring rows stay apart.
     if (kind < SPAN_NEEDS)
-        pen_repeat(pen, role_of_phase((Phase)kind), phase_bar_symbol((Phase)kind), 1);
+        pen_repeat(pen, role_of_phase((Phase)kind), cell_symbol("▆", phase_bar_symbol((Phase)kind)),
+                   1);
     else
         pen_repeat(pen, kinds[kind].role, cell_symbol(kinds[kind].unicode, kinds[kind].ascii), 1);
 }
