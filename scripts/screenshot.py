@@ -185,7 +185,9 @@ def main() -> None:
         capture = subprocess.check_output(["tmux", *server, "capture-pane", "-p", "-e", "-N"])
     else:
         capture = sys.stdin.buffer.read()
-    render(capture.decode(), LIGHT if options.light else DARK).save(options.picture)
+    picture = render(capture.decode(), LIGHT if options.light else DARK)
+    # A palette keeps the file small.
+    picture.quantize(dither=Image.Dither.NONE).save(options.picture, optimize=True)
 
 
 if __name__ == "__main__":

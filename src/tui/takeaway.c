@@ -87,8 +87,9 @@ void takeaway_prepare(Explorer *explorer, Action action) {
         errand->kind = ERRAND_PAGE;
     } else {
         errand->kind = ERRAND_COPY;
-        scene_notify(&explorer->scene, ROLE_PASSED, "Copied the %s (%zu bytes)", noun,
-                     errand->text.len);
+        bool hides = slice_contains(buffer_slice(&errand->text), SLICE("«secret"));
+        scene_notify(&explorer->scene, ROLE_PASSED, "Copied the %s%s (%zu bytes)", noun,
+                     hides ? ", with its secrets hidden" : "", errand->text.len);
     }
 }
 

@@ -44,8 +44,8 @@ static void assert_kept(const char *expected) {
     Buffer kept = {0};
     for (const TaskRun *task = record->runs; task < record->runs + TASK_COUNT; task++) {
         for (size_t i = 0; i < task->exchanges.count; i++)
-            buffer_append_byte(&kept,
-                               task->exchanges.items[i].exchange->response.body.bytes.len ? 'K' : '-');
+            buffer_append_byte(
+                &kept, task->exchanges.items[i].exchange->response.body.bytes.len ? 'K' : '-');
         buffer_append_byte(&kept, ' ');
     }
     assert_slice_equal(slice_trim(buffer_slice(&kept)), expected);
