@@ -57,13 +57,13 @@ void help_view_draw(Rect area, int *top) {
     Pen title = pen_at(rect_take_top(&area, 1), 0);
     pen_fill(&title, ROLE_BAR);
     pen_words(&title, ROLE_HEADING, " Keys");
-    pen_words(&title, ROLE_MUTED, "   The mouse scrolls and selects; a second click opens.");
     int fitting = area.width >= 2 * COLUMN_WIDTH ? area.width / COLUMN_WIDTH : 1, height = 1;
     while (lay_out((Rect){0}, height, 0) > fitting)
         height++;
     int hidden = height > area.height ? height - area.height : 0;
     *top = *top < 0 ? 0 : *top > hidden ? hidden : *top;
     if (*top < hidden)
-        pen_text_right(&title, ROLE_ACCENT, SLICE("j more "));
+        pen_text_right(&title, ROLE_ACCENT, SLICE(" j more "));
+    pen_words(&title, ROLE_MUTED, "   The mouse scrolls and selects; a second click opens.");
     lay_out(area, height, *top);
 }

@@ -82,7 +82,30 @@ def test_help_lists_every_key_and_any_other_key_closes_it(ended):
     term = ended()
     term.press("?")
     term.expect("""
-HELP
+         Keys   The mouse scrolls and selects; a second click opens.
+         Move                                   Find
+          k ↑      Up                            ]        Next failure
+          j ↓      Down                          [        Previous failure
+          h ←      Fold, or scroll left          /        Search
+          l →      Unfold, or scroll right       n        Next match
+          pgup     A page up                     N        Previous match
+          pgdn     A page down                   f        Filter tasks by state
+          g home   To the first row
+          G end    To the last row              Take away
+                                                 y v      Copy the value
+         Screens                                 y p      Copy its path
+          enter    Open                          y b      Copy the body
+          esc      Back                          y c      Copy the request as curl
+          tab      Next pane                     e        The plan's line in $EDITOR
+          1        The graph                     v        The body in $PAGER
+          2        The exchange
+          3        The timeline                 Other
+          }        The task's next exchange      S        Reveal or hide secrets
+          {        Its previous exchange         t        Next theme
+          + =      Zoom the timeline in          ?        This help
+          -        Zoom it out                   q        Quit
+
+          esc back
         """)
     term.press("q")
     term.wait_for("1 failed")
