@@ -16,7 +16,7 @@ void body_pane_free(BodyPane *pane);
 void body_pane_show(BodyPane *pane, Exchange *exchange);
 
 // The first row is its heading: its name, type and sizes. The cursor stands out while it has the
-// focus, and is only marked otherwise.
+// focus, and is only marked otherwise, once it has been used.
 void body_pane_draw(BodyPane *pane, Rect area, bool has_focus);
 // The rows that would show it whole, its heading included, counted only up to `max`.
 int body_pane_height(BodyPane *pane, int width, int max);

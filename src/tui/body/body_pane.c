@@ -17,7 +17,7 @@ struct BodyPane {
     Content content;
     Viewport viewport;
     Rect rows_area;
-    bool was_sent_to_value; // so its path matters even without the focus
+    bool was_visited; // until then, the cursor means nothing and is not shown
 };
 
 // Follows the secrets and the width, and returns whether there are rows.
@@ -55,7 +55,7 @@ void body_pane_show(BodyPane *pane, Exchange *exchange) {
     pane->exchange = exchange ? exchange_retain(exchange) : NULL;
     content_init(&pane->content, exchange, pane->side, &pane->lens);
     pane->viewport.rows = NULL;
-    pane->was_sent_to_value = false;
+    pane->was_visited = false;
 }
 
 static void write_path(const BodyPane *pane, Buffer *out) {
@@ -112,9 +112,8 @@ static int place_note(BodyPane *pane, Rect area) {
     return count;
 }
 
-static void draw_heading(BodyPane *pane, Pen pen, Slice path, bool has_focus) {
-    pen_words(&pen, has_focus ? ROLE_ACCENT : ROLE_HEADING,
-              pane->side == SIDE_REQUEST ? "Request body" : "Response body");
+static void draw_heading(BodyPane *pane, Pen pen, Slice path) {
+    pen_words(&pen, ROLE_HEADING, pane->side == SIDE_REQUEST ? "Request body" : "Response body");
     pen_skip(&pen, GAP);
     if (path.len)
         draw_path(&pen, path);
@@ -135,7 +134,7 @@ static Pen draw_rows(BodyPane *pane, Rect area, bool has_focus) {
         if (is_cursor && has_focus)
             pen_fill(&pen, ROLE_SELECTED);
         Pen gutter = pen_column(&pen, GUTTER);
-        if (is_cursor && (has_focus || pane->content.tree))
+        if (is_cursor && pane->was_visited)
             pen_words(&gutter, ROLE_ACCENT, ">");
         viewport->rows->type->draw(viewport->rows, spot, &pen);
         if (is_cursor)
@@ -148,21 +147,21 @@ static Pen draw_rows(BodyPane *pane, Rect area, bool has_focus) {
 
 void body_pane_draw(BodyPane *pane, Rect area, bool has_focus) {
     pane->lens.width = rows_width(area.width);
+    pane->was_visited |= has_focus;
     bool has_rows = refresh(pane);
     Pen heading = pen_at(rect_take_top(&area, 1), 0);
     rect_take_top(&area, place_note(pane, area));
     pane->rows_area = area;
     Buffer path = {0};
     Pen rest = has_rows ? draw_rows(pane, area, has_focus) : (Pen){0};
-    if (pane->content.tree)
+    if (pane->content.tree && pane->was_visited)
         write_path(pane, &path);
     // The path stands on the cursor's row, or where that is full, in the heading.
     pen_skip(&rest, 2);
     bool is_on_row = cell_width(buffer_slice(&path), pen_room(&rest)) <= pen_room(&rest);
     if (is_on_row)
         draw_path(&rest, buffer_slice(&path));
-    bool is_in_heading = !is_on_row && (has_focus || pane->was_sent_to_value);
-    draw_heading(pane, heading, is_in_heading ? buffer_slice(&path) : (Slice){0}, has_focus);
+    draw_heading(pane, heading, is_on_row ? (Slice){0} : buffer_slice(&path));
     buffer_free(&path);
 }
 
@@ -217,7 +216,7 @@ void body_pane_go_to(BodyPane *pane, const Path *path) {
     if (!refresh(pane) || !pane->content.tree)
         return;
     viewport_jump(&pane->viewport, tree_go_to(pane->content.tree, path));
-    pane->was_sent_to_value = true;
+    pane->was_visited = true;
 }
 
 static bool find_from_edge(BodyPane *pane, Spot *spot, SearchDirection direction) {

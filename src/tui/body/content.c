@@ -120,12 +120,16 @@ static void write_sizes(const Content *content, Buffer *out) {
 }
 
 void content_draw_summary(const Content *content, Scrubber *scrubber, Pen *pen) {
-    enum { GAP = 3, LEAST_TYPE = 8 };
+    enum { GAP = 3, LEAST_TYPE = 4 };
     Buffer sizes = {0}, scrubbed = {0};
     write_sizes(content, &sizes);
     scrubber_write_text(scrubber, &scrubbed, content->body.content_type);
     Slice parameters = buffer_slice(&scrubbed), type = slice_trim(slice_split(&parameters, ';'));
-    int room = pen_room(pen) - (int)sizes.len - GAP, width = cell_width(type, room);
+    int room = pen_room(pen) - (int)sizes.len - GAP;
+    // "json" says more than "application/…".
+    if (cell_width(type, room) > room)
+        slice_split(&type, '/');
+    int width = cell_width(type, room);
     if (type.len && room >= LEAST_TYPE) {
         Pen column = pen_column(pen, width < room ? width : room);
         pen_text(&column, ROLE_MUTED, type);

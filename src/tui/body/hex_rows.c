@@ -2,7 +2,8 @@
 
 #include "tui/body/match.h"
 
-enum { OFFSET_DIGITS = 6, GROUP = 8, MOST_PER_ROW = 32, FIRST_SCAN = 64 << 10, GROWTH = 4 };
+enum { OFFSET_WIDTH = 8, GROUP = 8, MOST_PER_ROW = 32, ROOMY_WIDTH = OFFSET_WIDTH + GROUP * 4 + 1 };
+enum { FIRST_SCAN = 64 << 10, GROWTH = 4 };
 
 typedef struct {
     Rows rows;
@@ -13,12 +14,25 @@ typedef struct {
     size_t scanned;   // the bytes that those bits are known for
 } HexRows;
 
+// After a byte's digits. Where a group would not fit otherwise, bytes stand in pairs.
+static int gap_after(const HexRows *self, size_t column) {
+    if (self->lens->width < ROOMY_WIDTH)
+        return (int)(column % 2);
+    return column % GROUP == GROUP - 1 ? 2 : 1;
+}
+
+static int digits_width(const HexRows *self, size_t count) {
+    int width = 0;
+    for (size_t column = 0; column < count; column++)
+        width += 2 + gap_after(self, column);
+    return width;
+}
+
 static size_t bytes_per_row(const HexRows *self) {
-    int count = MOST_PER_ROW;
-    while (count > 1 &&
-           OFFSET_DIGITS + 2 + count * 4 + (count + GROUP - 1) / GROUP > self->lens->width)
+    size_t count = MOST_PER_ROW;
+    while (count > 2 && OFFSET_WIDTH + digits_width(self, count) + (int)count > self->lens->width)
         count /= 2;
-    return (size_t)count;
+    return count;
 }
 
 static void scan(HexRows *self, size_t limit) {
@@ -95,7 +109,7 @@ static bool is_matched(HexRows *self, Slice query, size_t at) {
 
 static void draw_byte(HexRows *self, size_t at, Pen *digits, Pen *letters) {
     if (is_hidden(self, at)) {
-        pen_words(digits, ROLE_SECRET, "** ");
+        pen_words(digits, ROLE_SECRET, "**");
         pen_words(letters, ROLE_SECRET, "*");
         return;
     }
@@ -106,18 +120,17 @@ static void draw_byte(HexRows *self, size_t at, Pen *digits, Pen *letters) {
                 : byte                               ? ROLE_TEXT
                                                      : ROLE_MUTED;
     pen_format(digits, role, "%02x", byte);
-    pen_skip(digits, 1);
     pen_format(letters, role, "%c", is_printable ? byte : '.');
 }
 
 static void draw(Rows *rows, Spot spot, Pen *pen) {
     HexRows *self = (HexRows *)rows;
     size_t count = bytes_per_row(self);
-    pen_format(pen, ROLE_MUTED, "%0*zx  ", OFFSET_DIGITS, spot.offset);
-    Pen digits = pen_column(pen, (int)(count * 3 + (count + GROUP - 1) / GROUP));
+    pen_format(pen, ROLE_MUTED, "%06zx  ", spot.offset);
+    Pen digits = pen_column(pen, digits_width(self, count));
     for (size_t i = 0; i < count && spot.offset + i < self->body.bytes.len; i++) {
         draw_byte(self, spot.offset + i, &digits, pen);
-        pen_skip(&digits, i % GROUP == GROUP - 1);
+        pen_skip(&digits, gap_after(self, i));
     }
 }
 

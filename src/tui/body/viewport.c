@@ -38,6 +38,9 @@ static void follow(Viewport *viewport, Nearby *near) {
 }
 
 Spot viewport_fit(Viewport *viewport, int height) {
+    // A jump may come before the window has a size.
+    if (viewport->height == 0)
+        viewport->cursor_row = height / 2;
     viewport->height = height;
     Nearby near = nearby(viewport);
     follow(viewport, &near);
