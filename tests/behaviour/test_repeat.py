@@ -208,3 +208,27 @@ def test_only_the_last_step_may_repeat(vero, server):
         "plan.yaml:4: tasks.many.steps[0].repeat: only a task's last step may repeat; move the "
         "steps after it to a task that needs this one\n"
         "plan.yaml: 1 load error(s); nothing ran\n")
+
+
+@pytest.mark.parametrize("assertion, lines", [
+    ("responses all (it.body.n != 2)", ["element 2 fails: it.body.n = 2"]),
+    ("responses none (it.body.n > 2)", ["element 3 matches: it.body.n = 3"]),
+    ("not (responses all (it.body.n < 9))", []),
+    ("responses all (it.body.n >= 0) and responses all (it.body.n > 0)",
+     ["element 0 fails: it.body.n = 0"]),
+    ("responses all (it.body.n >= 0) and responses[1].body.n == 7", []),
+    ("responses all (it.body.n < len(responses) - 1)", ["element 3 fails: it.body.n = 3"]),
+])
+def test_a_body_that_passed_as_it_arrived_changes_no_verdict(vero, server, assertion, lines):
+    server.reply = lambda request: Response(json={"n": int(request.path[1:])})
+    result = run_repeat(vero, server, repeated("serial", 4, "responses count 4", assertion))
+    assert result.states == {"many": "failed"}
+    assert [line for line in result.lines("responses") if line.startswith("element")] == lines
+
+
+def test_a_body_stays_for_a_result_that_reads_it(vero, server):
+    server.reply = lambda request: Response(json={"path": request.path})
+    repeat = repeated("serial", 2, "responses count 2", "responses all (it.body.path != nil)",
+                      results={"last": "responses[1].body.path"})
+    vero.run(plan(task("many", repeat, step("/next{{ raw(results.last) }}"))), url=server.url)
+    assert server.targets == ["/0", "/1", "/next/1"]

@@ -52,7 +52,7 @@ static inline void world_respond(World *world, int status, const char *type, con
                           3500 * MICROSECOND},
     };
     world->answer = (Answer){.exchange = &world->exchange};
-    response_list_add(world->responses, &world->answer);
+    response_list_add(world->responses, &world->answer, false);
 }
 
 static inline void world_define(World *world, Name name, const char *json) {

@@ -22,7 +22,7 @@ static Value whole(Exchange *exchange) {
 }
 
 static void add(ResponseList *list, Exchange *exchange) {
-    response_list_add(list, &(Answer){.exchange = exchange});
+    response_list_add(list, &(Answer){.exchange = exchange}, false);
     exchange_release(exchange);
 }
 
@@ -84,7 +84,7 @@ TEST(a_list_gives_each_field_as_the_response_itself_did) {
         for (size_t i = 0; i < COUNT_OF(exchanges); i++) {
             Answer answer = {.exchange = exchanges[i], .hops = &hop, .hop_count = i == 1};
             expected[i] = value_copy(response_value_field(&answer, name, &arena), &arena);
-            response_list_add(list, &answer);
+            response_list_add(list, &answer, false);
             exchange_release(exchanges[i]);
         }
         exchange_release(hop);

@@ -69,3 +69,28 @@ void check_step(const Check *check) {
 void check_secrets(const Check *check) {
     capture_results(check, true);
 }
+
+// Its assertions and then its results, and NULL past the last.
+static const Expr *expression_at(const Step *step, size_t index) {
+    if (index < step->asserts.count)
+        return step->asserts.items[index].expr;
+    index -= step->asserts.count;
+    return index < step->capture_count ? step->captures[index].expr : NULL;
+}
+
+bool check_can_sift(const Step *step) {
+    NameSet read_elsewhere = 0;
+    for (size_t i = 0; expression_at(step, i); i++) {
+        const ExprFacts *facts = expr_facts(expression_at(step, i));
+        read_elsewhere |= facts->response_fields & ~facts->sieved_fields;
+    }
+    return step->response_fields & NAMES_OF_BODY && !(read_elsewhere & NAMES_OF_BODY);
+}
+
+bool check_sift(const Step *step, const Evaluation *evaluation, const Answer *answer) {
+    Value response = response_value_field(answer, NAME_RESPONSE, evaluation->arena);
+    for (size_t i = 0; expression_at(step, i); i++)
+        if (!expr_sift(expression_at(step, i), evaluation, response))
+            return false;
+    return true;
+}

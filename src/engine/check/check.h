@@ -20,3 +20,8 @@ void check_step(const Check *check);
 // Captures only the secret results that can be read. It is for a response that ends no step well,
 // and that may still be shown.
 void check_secrets(const Check *check);
+
+// Whether a step that repeats reads bodies, and reads them only in sieves.
+bool check_can_sift(const Step *step);
+// Whether one of its responses passes them all, so that nothing will read its body again.
+bool check_sift(const Step *step, const Evaluation *evaluation, const Answer *answer);

@@ -2,7 +2,6 @@
 
 #include "base/vector.h"
 
-#define NAMES_OF_BODY (NAME_BIT(NAME_BODY) | NAME_BIT(NAME_TEXT) | NAME_BIT(NAME_BYTES))
 // Those that cost too little to leave out.
 #define NAMES_ALWAYS_KEPT                                                                          \
     (NAME_BIT(NAME_STATUS) | NAME_BIT(NAME_PROTO) | NAME_BIT(NAME_SIZE) |                          \
@@ -154,7 +153,7 @@ static const char *keep_body(ResponseList *list, Body body) {
     return body.bytes.data;
 }
 
-void response_list_add(ResponseList *list, const Answer *answer) {
+void response_list_add(ResponseList *list, const Answer *answer, bool sifted) {
     static const LazyType type = {element_field, response_value_keys};
     const Exchange *exchange = answer->exchange;
     const Response *response = &exchange->response;
@@ -170,11 +169,13 @@ void response_list_add(ResponseList *list, const Answer *answer) {
         .reused = exchange->timing.reused,
         .truncated = response->truncated,
     };
-    if (list->fields & NAMES_OF_BODY && exchange->failure.kind == FAILURE_NONE)
+    if (!sifted && list->fields & NAMES_OF_BODY && exchange->failure.kind == FAILURE_NONE)
         element->body = keep_body(list, response->body);
     if (keeps(list, NAME_DURATION))
         element->phases = ARENA_COPY_ARRAY(&list->arena, exchange->timing.phases, PHASE_COUNT);
-    VECTOR_PUSH(&list->elements, value_lazy(&element->lazy));
+    Value value = value_lazy(&element->lazy);
+    value.flags = sifted ? VALUE_SIFTED : 0;
+    VECTOR_PUSH(&list->elements, value);
 }
 
 size_t response_list_body_bytes(const ResponseList *list) {

@@ -11,7 +11,8 @@ ResponseList *response_list_new(NameSet fields);
 void response_list_free(ResponseList *list);
 
 // Copies or retains what it needs. An exchange that got no response is an element too.
-void response_list_add(ResponseList *list, const Answer *answer);
+// One that is `sifted` keeps no body.
+void response_list_add(ResponseList *list, const Answer *answer, bool sifted);
 
 // The bytes of body that it holds.
 size_t response_list_body_bytes(const ResponseList *list);

@@ -84,6 +84,20 @@ Outcome expr_test(const Expr *expr, const Evaluation *evaluation) {
     return judge(expr, evaluation->scope, NULL);
 }
 
+bool expr_sift(const Expr *expr, const Evaluation *evaluation, Value response) {
+    Element element = {.value = response};
+    for (size_t i = 0; i < expr->facts.sieve_count; i++) {
+        const Node *sieve = expr->facts.sieves[i];
+        Evaluator evaluator = evaluator_start(expr, evaluation->scope, evaluation->arena, NULL);
+        evaluator.element = &element;
+        element.built = 0;
+        Value truth = evaluator_value(&evaluator, sieve->operands[0]);
+        if (truth.kind != VALUE_BOOLEAN || truth.boolean != (sieve->op == OP_ALL))
+            return false;
+    }
+    return true;
+}
+
 Explanation expr_explain(const Expr *expr, const Evaluation *evaluation, Arena *keep) {
     Arena scratch = {0};
     Trace trace = {.keep = keep, .scratch = &scratch};

@@ -33,6 +33,9 @@ typedef struct {
     Slice source;
     NameSet names;           // that it starts from
     NameSet response_fields; // that it may read, by name or through any response value
+    NameSet sieved_fields;   // those of them that only its sieves read (see sieve.h)
+    const struct Node *const *sieves;
+    size_t sieve_count;
     // Each use of env, run, tasks, results and repeat.
     const Reference *references;
     size_t reference_count;
@@ -55,6 +58,9 @@ typedef struct {
 
 // Keeps nothing in the arena.
 Outcome expr_test(const Expr *expr, const Evaluation *evaluation);
+
+// Whether one response leaves each sieve of the expression holding.
+bool expr_sift(const Expr *expr, const Evaluation *evaluation, Value response);
 
 // Evaluates again, with tracing. The explanation lives in `keep` and borrows nothing.
 Explanation expr_explain(const Expr *expr, const Evaluation *evaluation, Arena *keep);

@@ -2,12 +2,14 @@
 
 #include "base/vector.h"
 #include "expr/function.h"
+#include "expr/sieve.h"
 
 typedef struct {
     ExprFacts facts;
     Arena *arena;
     VECTOR(Reference) references;
     VECTOR(Slice) assumed, counted;
+    VECTOR(const Node *) sieves;
 } Survey;
 
 typedef enum { SHAPE_OTHER, SHAPE_RESPONSE, SHAPE_RESPONSES } Shape;
@@ -75,12 +77,24 @@ static void survey_position(Survey *survey, const Node *responses) {
                          SLICE_ARG(bound_text(step->operands[1])));
 }
 
+static void survey_reads(Survey *survey, const Node *last, Shape element);
+
+static void survey_sieve(Survey *survey, const Node *sieve) {
+    NameSet outside = survey->facts.response_fields;
+    survey_reads(survey, sieve->operands[0], SHAPE_RESPONSE);
+    survey->facts.sieved_fields |= survey->facts.response_fields;
+    survey->facts.response_fields = outside;
+    VECTOR_PUSH(&survey->sieves, sieve);
+}
+
 static void survey_reads(Survey *survey, const Node *last, Shape element) {
     Shape shape = SHAPE_OTHER;
     for (const Node *node = last->head; node; node = node->next) {
         Shape inner = shape == SHAPE_RESPONSES ? SHAPE_RESPONSE : SHAPE_OTHER;
         for (uint32_t i = 0; i < node->operand_count; i++) {
-            if (node->operands[i])
+            if (sieve_is_one(node))
+                survey_sieve(survey, node);
+            else if (node->operands[i])
                 survey_reads(survey, node->operands[i], node_is_loop(node) ? inner : element);
         }
         if (node->op == OP_NAME && node->name == NAME_RESPONSES)
@@ -184,12 +198,17 @@ ExprFacts facts_gather(const Node *root, Slice source, Arena *arena) {
     survey_reads(&survey, root, SHAPE_OTHER);
     survey_lists(&survey, root, true);
     ExprFacts facts = survey.facts;
+    facts.sieved_fields &= ~facts.response_fields;
+    facts.response_fields |= facts.sieved_fields;
+    facts.sieve_count = survey.sieves.count;
+    facts.sieves = ARENA_COPY_ARRAY(arena, survey.sieves.items, facts.sieve_count);
     facts.reference_count = survey.references.count;
     facts.references = ARENA_COPY_ARRAY(arena, survey.references.items, facts.reference_count);
     facts.assumed_count = survey.assumed.count;
     facts.lists_assumed = ARENA_COPY_ARRAY(arena, survey.assumed.items, facts.assumed_count);
     facts.counted_count = survey.counted.count;
     facts.lists_counted = ARENA_COPY_ARRAY(arena, survey.counted.items, facts.counted_count);
+    VECTOR_FREE(&survey.sieves);
     VECTOR_FREE(&survey.references);
     VECTOR_FREE(&survey.assumed);
     VECTOR_FREE(&survey.counted);

@@ -1,6 +1,7 @@
 #include "expr/loop.h"
 
 #include "expr/comparison.h"
+#include "expr/sieve.h"
 
 // A loop inside another shares a line with its element.
 enum { MAX_NAMED_WHEN_NESTED = 3 };
@@ -12,6 +13,7 @@ typedef struct {
     const Node *node;
     Value list;
     const Place *place;
+    bool is_sieve;
 } Loop;
 
 static Value evaluate_body(Loop *loop, uint32_t index) {
@@ -27,6 +29,8 @@ static Value evaluate_body(Loop *loop, uint32_t index) {
 
 // True, false or a gap. It keeps nothing in the arena.
 static Value test_element(Loop *loop, uint32_t index) {
+    if (loop->is_sieve && loop->list.items[index].flags & VALUE_SIFTED)
+        return value_boolean(loop->node->op == OP_ALL);
     Arena *arena = loop->inner.arena;
     Arena mark = *arena;
     Value truth = evaluate_body(loop, index);
@@ -157,7 +161,8 @@ Value loop_step(Evaluator *evaluator, const Node *node, Cursor *cursor) {
                  .inner = *evaluator,
                  .node = node,
                  .list = cursor->value,
-                 .place = cursor->place};
+                 .place = cursor->place,
+                 .is_sieve = sieve_is_one(node)};
     loop.inner.element = &loop.element;
     loop.inner.trace = NULL;
     if (node->op != OP_WHERE && node->op != OP_MAP)

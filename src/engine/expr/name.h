@@ -32,6 +32,7 @@ typedef uint32_t NameSet;
 
 #define NAME_BIT(name) ((NameSet)1 << (name))
 #define NAMES_OF_RESPONSE (NAME_BIT(NAME_RESPONSE) - 1)
+#define NAMES_OF_BODY (NAME_BIT(NAME_BODY) | NAME_BIT(NAME_TEXT) | NAME_BIT(NAME_BYTES))
 
 const char *name_text(Name name);
 // NAME_COUNT if there is no such name.

@@ -65,12 +65,15 @@ static void digest(Job *job) {
     uint64_t storage[SCRATCH_WORDS];
     Arena scratch = arena_over(storage, sizeof storage);
     Answer answer = call_answer(&call->call);
-    bool needs_tree =
-        step->driver->examine && (step->caller.step->response_fields & NAME_BIT(NAME_BODY));
+    bool needs_tree = (step->driver->examine || step->sifts) &&
+                      (step->caller.step->response_fields & NAME_BIT(NAME_BODY));
     decode_gzip(exchange, call->number);
     decode_json(exchange, call->number, &scratch, needs_tree ? &answer.body : NULL);
-    if (step->driver->examine) {
-        StepScope scope = active_step_scope(step);
+    StepScope scope = active_step_scope(step);
+    if (step->sifts) {
+        const Evaluation evaluation = {.scope = &scope.scope, .arena = &scratch};
+        call->is_sifted = check_sift(step->caller.step, &evaluation, &answer);
+    } else if (step->driver->examine) {
         scope.answer = &answer;
         call->result = step_result_new(step->caller.step_index);
         Check check = active_step_check(step, &scope, &scratch, call->result);

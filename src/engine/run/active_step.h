@@ -13,6 +13,7 @@ typedef struct StepCall {
     ActiveStep *step;
     size_t number;      // from 1, in the order in which the step's calls ended
     StepResult *result; // what `examine` made of it, or NULL
+    bool is_sifted;
     Job job;
     struct StepCall *prev, *next;
 } StepCall;
@@ -50,6 +51,7 @@ struct ActiveStep {
     uint32_t started, ended;
     size_t results_before; // how many the task had captured
     StepResult *fault;     // why no more is sent: a request could not be rendered, or a limit
+    bool sifts;            // each answer, in place of `examine`
     bool cancelled;
 };
 

@@ -21,6 +21,7 @@ static void start(ActiveStep *step) {
     const RunContext *context = step->caller.context;
     const Step *planned = step->caller.step;
     repeat->responses = response_list_new(planned->response_fields);
+    step->sifts = check_can_sift(planned);
     bool one_at_a_time =
         planned->mode == STEP_SERIAL || context->plan->tasks[step->caller.task].hold_count > 0;
     repeat->max_in_flight = one_at_a_time ? 1 : context->jobs;
@@ -45,7 +46,7 @@ static void collect(RepeatStep *repeat, const StepCall *call) {
     Answer answer = call_answer(&call->call);
     VECTOR_PUSH(&repeat->statuses, (uint16_t)answer.exchange->response.status);
     context->held_body_bytes -= response_list_body_bytes(repeat->responses);
-    response_list_add(repeat->responses, &answer);
+    response_list_add(repeat->responses, &answer, call->is_sifted);
     context->held_body_bytes += response_list_body_bytes(repeat->responses);
     if (context->held_body_bytes > MAX_HELD_BODY_BYTES)
         active_step_fault(&repeat->base, SLICE("the bodies that running steps still need are over "

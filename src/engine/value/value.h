@@ -23,6 +23,7 @@ typedef enum {
     VALUE_CASELESS = 1 << 0, // an object whose keys match without case
     VALUE_INDEXED = 1 << 1,  // an object with a hash index after its members
     VALUE_NOT_JSON = 1 << 2, // the string of a response body that was not JSON
+    VALUE_SIFTED = 1 << 3,   // a response that has passed every sieve of its step
 } ValueFlag;
 
 typedef struct Value Value;
