@@ -43,11 +43,41 @@ static void drop_from(Record *record, BodyWorth worth) {
     }
 }
 
+static void drop_earlier_runs(Record *record) {
+    record->budget.has_earlier_runs = false;
+    for (const TaskRun *run = record->runs; run < record->runs + record->graph->task_count; run++)
+        while (run->previous && has_bodies(run->previous))
+            drop_oldest(&record->budget, run->previous);
+}
+
+static size_t run_bytes(const TaskRun *run) {
+    size_t bytes = 0;
+    for (size_t i = run->bodies_dropped; i < run->exchanges.count; i++)
+        bytes += body_bytes(run->exchanges.items[i].exchange);
+    return bytes;
+}
+
+void body_budget_recount(Record *record) {
+    BodyBudget *budget = &record->budget;
+    body_budget_free(budget);
+    *budget = (BodyBudget){.limit = budget->limit};
+    for (uint32_t task = 0; task < record->graph->task_count; task++) {
+        const TaskRun *run = &record->runs[task];
+        budget->used += run_bytes(run) + (run->previous ? run_bytes(run->previous) : 0);
+        budget->has_earlier_runs |= run->previous != NULL;
+        budget->dropped += run->bodies_dropped;
+        if (has_bodies(run))
+            enqueue(record, task);
+    }
+}
+
 void body_budget_add(Record *record, uint32_t task) {
     const TaskRun *run = &record->runs[task];
     record->budget.used += body_bytes(run->exchanges.items[run->exchanges.count - 1].exchange);
     if (run->bodies_dropped + 1 == run->exchanges.count)
         enqueue(record, task);
+    if (record->budget.used > record->budget.limit && record->budget.has_earlier_runs)
+        drop_earlier_runs(record);
     for (BodyWorth worth = 0; worth < WORTH_COUNT; worth++)
         drop_from(record, worth);
 }

@@ -6,7 +6,10 @@
 #include "record/step_result.h"
 
 typedef enum {
-    EVENT_GRAPH, // first of all; every task is then waiting for its needs
+    // A run goes in rounds, each from an EVENT_GRAPH to an EVENT_END. A task that is new to the
+    // graph is waiting for its needs. Time stands still between rounds.
+    EVENT_GRAPH,
+    EVENT_RERUN, // the task starts afresh; an EVENT_GRAPH follows before any other kind
     EVENT_SECRET,
     EVENT_TASK,
     EVENT_EXCHANGE, // only where the run keeps every exchange
@@ -23,6 +26,10 @@ typedef enum {
     CAUSE_FAIL_FAST,   // skipped: the task `subject` failed under --fail-fast
     CAUSE_INTERRUPTED, // skipped or cancelled by a signal
 } Cause;
+
+static inline bool cause_names_task(Cause cause) {
+    return cause == CAUSE_NEEDS || cause == CAUSE_FAIL_FAST;
+}
 
 typedef struct {
     State state;

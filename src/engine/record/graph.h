@@ -2,6 +2,9 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/clock.h"
+
+#define GRAPH_NO_TASK UINT32_MAX
 
 typedef struct {
     Slice name;     // the plan's `name`, or its file's stem
@@ -26,16 +29,35 @@ typedef struct {
     const uint32_t *holds;
     const GraphStep *steps;
     uint32_t need_count, hold_count, step_count;
-    bool yields_secret; // its exchanges may hold a secret that is known only once it has ended
+    uint32_t ordinal;     // its place among the tasks of all shards
+    uint64_t fingerprint; // of what it sends and checks
+    bool yields_secret;   // its exchanges may hold a secret that is known only once it has ended
 } GraphTask;
+
+// Part `index` of `count`, from 1. A run that is not sharded is 1 of 1.
+typedef struct {
+    uint32_t index, count;
+} Shard;
 
 typedef struct {
     Arena arena; // holds the graph itself too
     const GraphFile *files;
-    const GraphTask *tasks; // in plan order
+    GraphTask *tasks; // in plan order
     const Slice *holds;
     uint32_t file_count, task_count, hold_count;
+    Slice run_id;
+    bool run_id_is_given; // by --run-id, so that the shards of one run must agree on it
+    Shard shard;
+    uint64_t fingerprint; // of the plans and the selection: the same in every shard of a run
+    Nanos wall_origin;    // on clock_wall(), where the times of the events that follow count from
 } Graph;
+
+// Without its plan's name.
+Slice graph_own_name(const Graph *graph, uint32_t task);
+// What stays of a task between loads and runs, as one key: its plan's path and its own name.
+Slice graph_identity(Slice path, Slice name, Arena *arena);
+// For each task of `from`, the same task in `to`, or GRAPH_NO_TASK. Released with free().
+uint32_t *graph_match(const Graph *from, const Graph *to);
 
 // Accepts NULL.
 void graph_free(Graph *graph);

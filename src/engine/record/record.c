@@ -1,18 +1,11 @@
 #include "record/record.h"
 
+#include "record/regraph.h"
+
 Record *record_new(void) {
     Record *record = MEMORY_NEW(Record);
     record->scrubber = scrubber_new();
     return record;
-}
-
-static void drop_steps(TaskRun *run) {
-    for (size_t i = 0; i < run->steps.count; i++)
-        step_result_free(run->steps.items[i]);
-    VECTOR_FREE(&run->steps);
-    for (size_t i = 0; i < run->exchanges.count; i++)
-        exchange_release(run->exchanges.items[i].exchange);
-    VECTOR_FREE(&run->exchanges);
 }
 
 void record_retain(Record *record, size_t body_budget) {
@@ -22,7 +15,7 @@ void record_retain(Record *record, size_t body_budget) {
 
 void record_free(Record *record) {
     for (uint32_t task = 0; record->graph && task < record->graph->task_count; task++)
-        drop_steps(&record->runs[task]);
+        task_run_empty(&record->runs[task]);
     free(record->runs);
     graph_free(record->graph);
     scrubber_free(record->scrubber);
@@ -37,40 +30,23 @@ void record_listen(Record *record, RecordListener *listener) {
     VECTOR_PUSH(&record->listeners, listener);
 }
 
-static void take_graph(Record *record, Graph *graph) {
-    record->graph = graph;
-    record->runs = MEMORY_ARRAY(TaskRun, graph->task_count);
-    for (uint32_t task = 0; task < graph->task_count; task++)
-        record->runs[task] =
-            (TaskRun){.ready_at = -1, .claimed_at = -1, .started_at = -1, .ended_at = -1};
-    record->totals.tasks[STATE_WAITING] = graph->task_count;
-}
-
 static void change_task(Record *record, TaskRun *run, TaskChange change, Nanos at) {
     record->totals.tasks[run->now.state]--;
     record->totals.tasks[change.state]++;
-    run->now = change;
-    if (state_is_final(change.state)) {
-        run->ended_at = at;
-        record->totals.requests += change.requests;
-        return;
-    }
-    if (run->ready_at < 0)
-        run->ready_at = at;
-    if (run->claimed_at < 0 && (change.state == STATE_RUNNING || change.wait == WAIT_SLOT))
-        run->claimed_at = at;
-    if (change.state == STATE_RUNNING && run->started_at < 0)
-        run->started_at = at;
+    record->totals.requests += change.requests;
+    task_run_change(run, change, at);
 }
 
 static void take_step(Record *record, uint32_t task, StepResult *result) {
     VECTOR_PUSH(&record->runs[task].steps, result);
     if (result->retries)
-        VECTOR_PUSH(&record->retried, (Retried){task, result->step, result->retries});
+        VECTOR_PUSH(&record->retried,
+                    (Retried){task, record->runs[task].number, result->step, result->retries});
 }
 
 static void take_exchange(Record *record, const Event *event) {
     record->exchanges++;
+    record->runs[event->task].exchanges_heard++;
     if (!record->retains)
         return;
     Exchange *kept = exchange_compact(event->sent.exchange, true);
@@ -84,7 +60,11 @@ static void take_in(Record *record, const Event *event) {
     switch (event->kind) {
     case EVENT_GRAPH:
         record->began = clock_now() - event->at;
-        take_graph(record, event->graph);
+        record->ended = false;
+        regraph(record, event->graph);
+        break;
+    case EVENT_RERUN:
+        task_run_restart(&record->runs[event->task]);
         break;
     case EVENT_SECRET:
         record->secrets++;
@@ -115,7 +95,7 @@ static void take_in(Record *record, const Event *event) {
 static void settle_task(Record *record, uint32_t task) {
     TaskRun *run = &record->runs[task];
     if (!record->retains) {
-        drop_steps(run);
+        task_run_empty(run);
         return;
     }
     for (size_t i = 0; i < run->steps.count; i++)

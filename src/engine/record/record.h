@@ -1,29 +1,9 @@
 // What has happened in a run. Every front end is a function of it. One thread at a time uses it.
 #pragma once
 
-#include "base/vector.h"
 #include "record/body_budget.h"
-#include "record/event.h"
 #include "record/scrubber.h"
-
-typedef struct {
-    uint32_t step;
-    Exchange *exchange;
-} KeptExchange;
-
-typedef struct {
-    TaskChange now;
-    // Since the run began, or -1: when its needs had ended, when it had its holds, when it started
-    // and when it ended.
-    Nanos ready_at, claimed_at, started_at, ended_at;
-    Progress progress;
-    Nanos progress_at;          // when that last changed
-    VECTOR(StepResult *) steps; // in order; those that the engine published
-    // In the order in which they ended. Past the body budget one is replaced by a copy without its
-    // bodies, so a reader that holds on to one must retain it.
-    VECTOR(KeptExchange) exchanges;
-    uint32_t bodies_dropped; // from that many of the first exchanges
-} TaskRun;
+#include "record/task_run.h"
 
 typedef struct {
     uint32_t tasks[STATE_COUNT];
@@ -32,7 +12,7 @@ typedef struct {
 
 // A step that was retried.
 typedef struct {
-    uint32_t task, step, retries;
+    uint32_t task, run, step, retries;
 } Retried;
 
 // The first member of a front end that follows the run. It hears of each event once the record has
@@ -43,9 +23,10 @@ typedef struct RecordListener {
 
 struct Record {
     Graph *graph;
-    TaskRun *runs; // one for each task of the graph
+    TaskRun *runs;                  // one for each task of the graph
+    uint32_t graph_count, id_count; // so far
     Scrubber *scrubber;
-    Totals totals;
+    Totals totals; // of each task's latest run
     VECTOR(Retried) retried;
     VECTOR(uint32_t) finished; // the tasks that ran, in the order of their ends, where it retains
     Nanos began;               // on clock_now()

@@ -43,7 +43,7 @@ typedef struct {
     StepMode mode;
     Slice error;         // why it errored, or why a poll failed, where no verdict says it
     uint32_t error_line; // the line at fault where that is not the step's; else 0
-    const Verdict *verdicts;
+    Verdict *verdicts;
     size_t verdict_count;
     uint32_t calls; // how many of a repeat or a poll were sent
     uint32_t retries;

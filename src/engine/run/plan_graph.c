@@ -55,7 +55,14 @@ Graph *plan_graph_make(const Plan *plan) {
     for (uint32_t i = 0; i < plan->task_count; i++)
         tasks[i] = copy_task(plan, &plan->tasks[i], &arena);
     Graph *graph = ARENA_NEW(&arena, Graph);
-    *graph =
-        (Graph){arena, files, tasks, holds, plan->file_count, plan->task_count, plan->hold_count};
+    *graph = (Graph){.arena = arena,
+                     .files = files,
+                     .tasks = tasks,
+                     .holds = holds,
+                     .file_count = plan->file_count,
+                     .task_count = plan->task_count,
+                     .hold_count = plan->hold_count,
+                     .shard = {1, 1}};
+    graph->run_id = arena_copy(&graph->arena, plan->run_id);
     return graph;
 }

@@ -33,7 +33,9 @@ static void publish_secret(Publisher *publisher, Slice name, Slice value) {
 }
 
 void publisher_plan(Publisher *publisher, const Plan *plan) {
-    publish(publisher, (Event){.kind = EVENT_GRAPH, .graph = plan_graph_make(plan)});
+    Graph *graph = plan_graph_make(plan);
+    graph->wall_origin = clock_wall() - (clock_now() - publisher->began);
+    publish(publisher, (Event){.kind = EVENT_GRAPH, .graph = graph});
     for (size_t i = 0; i < plan->secrets.count; i++)
         publish_secret(publisher, plan->secrets.items[i].name, plan->secrets.items[i].value);
 }

@@ -1,0 +1,55 @@
+#include "record/task_run.h"
+
+TaskRun task_run_make(uint32_t id, uint32_t number) {
+    return (TaskRun){.id = id,
+                     .number = number,
+                     .ready_at = -1,
+                     .claimed_at = -1,
+                     .started_at = -1,
+                     .ended_at = -1};
+}
+
+void task_run_change(TaskRun *run, TaskChange change, Nanos at) {
+    run->now = change;
+    if (state_is_final(change.state)) {
+        run->ended_at = at;
+        return;
+    }
+    if (run->ready_at < 0)
+        run->ready_at = at;
+    if (run->claimed_at < 0 && (change.state == STATE_RUNNING || change.wait == WAIT_SLOT))
+        run->claimed_at = at;
+    if (change.state == STATE_RUNNING && run->started_at < 0)
+        run->started_at = at;
+}
+
+static void free_previous(TaskRun *run) {
+    if (run->previous)
+        task_run_empty(run->previous);
+    free(run->previous);
+    run->previous = NULL;
+}
+
+void task_run_restart(TaskRun *run) {
+    TaskRun next = task_run_make(run->id, run->number + 1);
+    if (run->exchanges.count) {
+        free_previous(run);
+        next.previous = MEMORY_NEW(TaskRun);
+        *next.previous = *run;
+    } else {
+        next.previous = run->previous;
+        run->previous = NULL;
+        task_run_empty(run);
+    }
+    *run = next;
+}
+
+void task_run_empty(TaskRun *run) {
+    for (size_t i = 0; i < run->steps.count; i++)
+        step_result_free(run->steps.items[i]);
+    VECTOR_FREE(&run->steps);
+    for (size_t i = 0; i < run->exchanges.count; i++)
+        exchange_release(run->exchanges.items[i].exchange);
+    VECTOR_FREE(&run->exchanges);
+    free_previous(run);
+}

@@ -1,0 +1,37 @@
+// One run of one task, as the record holds it.
+#pragma once
+
+#include "base/vector.h"
+#include "record/event.h"
+
+typedef struct {
+    uint32_t step;
+    Exchange *exchange;
+} KeptExchange;
+
+typedef struct TaskRun {
+    uint32_t id;     // the task's, from 0: the same in every graph that has the task
+    uint32_t number; // from 1
+    TaskChange now;
+    // Since the run began, or -1: when its needs had ended, when it had its holds, when it started
+    // and when it ended.
+    Nanos ready_at, claimed_at, started_at, ended_at;
+    Progress progress;
+    Nanos progress_at;          // when that last changed
+    VECTOR(StepResult *) steps; // in order; those that the engine published
+    // In the order in which they ended. Past the body budget one is replaced by a copy without its
+    // bodies, so a reader that holds on to one must retain it.
+    VECTOR(KeptExchange) exchanges;
+    uint32_t bodies_dropped;  // from that many of the first exchanges
+    uint32_t exchanges_heard; // kept or not
+    bool is_stale;            // the plan has changed the task since this run
+    struct TaskRun *previous; // its last run that sent anything, where the record retains
+} TaskRun;
+
+// Waiting for its needs.
+TaskRun task_run_make(uint32_t id, uint32_t number);
+void task_run_change(TaskRun *run, TaskChange change, Nanos at);
+// Makes it the task's next run.
+void task_run_restart(TaskRun *run);
+// Releases its steps, its exchanges and its previous run.
+void task_run_empty(TaskRun *run);
