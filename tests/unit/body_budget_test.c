@@ -7,7 +7,7 @@ enum { TASK_COUNT = 4, BODY_SIZE = 100, BODIES_KEPT = 3 };
 static Record *record;
 
 static int set_up(void **state __attribute__((unused))) {
-    static const GraphTask tasks[TASK_COUNT];
+    static GraphTask tasks[TASK_COUNT];
     record = record_new();
     record_retain(record, (size_t)BODIES_KEPT * BODY_SIZE);
     Arena arena = {0};
