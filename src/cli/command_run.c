@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "cli/loading.h"
+#include "cli/outputs.h"
 #include "tui/explorer.h"
 #include "tui/terminal.h"
 
@@ -60,10 +61,11 @@ static void explore(Engine *engine, Feed *feed, Bell quit, const Appearance *app
     terminal_close();
 }
 
-static int run_engine(Engine *engine, const Appearance *appearance) {
+static int run_engine(Engine *engine, Outputs *outputs, const Appearance *appearance) {
     Record *record = record_new();
     TextReport text = text_report_make(appearance->text);
     record_listen(record, &text.listener);
+    outputs_listen(outputs, record);
     Bell interrupted = interrupt_watch(engine);
     bool explores = appearance->explores && terminal_open();
     if (explores)
@@ -74,10 +76,12 @@ static int run_engine(Engine *engine, const Appearance *appearance) {
         explore(engine, feed, interrupted, appearance);
     print_text(feed, &text);
     feed_free(feed);
+    bool written = outputs_write(outputs, record);
 
     int signal = interrupt_stop_watching();
     signal = signal ? signal : record->signal;
     int status = signal                  ? EXIT_SIGNAL_BASE + signal
+                 : !written              ? EXIT_OWN_FAULT
                  : record_passed(record) ? EXIT_PASSED
                                          : EXIT_NOT_PASSED;
     text_report_free(&text);
@@ -85,18 +89,26 @@ static int run_engine(Engine *engine, const Appearance *appearance) {
     return status;
 }
 
-static int run_plan(const Plan *plan, const Options *options, const Appearance *appearance,
-                    Arena *arena) {
+static int run_plan(const Plan *plan, const Options *options, Outputs *outputs,
+                    const Appearance *appearance, Arena *arena) {
     Error error;
     EngineOptions wanted = engine_options(options, appearance->explores);
+    wanted.keep = outputs_keep(outputs, wanted.keep);
     Engine *engine = engine_new(plan, &wanted, arena, &error);
     if (!engine) {
         console_complain_of(&error);
         return EXIT_USAGE;
     }
-    int status = run_engine(engine, appearance);
+    int status = run_engine(engine, outputs, appearance);
     engine_free(engine);
     return status;
+}
+
+static Outputs *open_outputs(const Options *options, const Plan *plan, Arena *arena) {
+    Slice *inputs = ARENA_ARRAY(arena, Slice, plan->file_count);
+    for (uint32_t i = 0; i < plan->file_count; i++)
+        inputs[i] = plan->files[i].location;
+    return outputs_open(options, inputs, plan->file_count);
 }
 
 int command_run(Options *options) {
@@ -104,7 +116,9 @@ int command_run(Options *options) {
     Appearance appearance;
     bool can_show = appearance_choose(options, &arena, &appearance);
     Plan *plan = loading_load(options, LOAD_TO_RUN);
-    int status = plan && can_show ? run_plan(plan, options, &appearance, &arena) : EXIT_USAGE;
+    Outputs *outputs = plan && can_show ? open_outputs(options, plan, &arena) : NULL;
+    int status = outputs ? run_plan(plan, options, outputs, &appearance, &arena) : EXIT_USAGE;
+    outputs_free(outputs);
     plan_free(plan);
     arena_free(&arena);
     return status;

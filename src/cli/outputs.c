@@ -1,0 +1,137 @@
+#include "cli/outputs.h"
+
+#include "cli/console.h"
+#include "cli/output_file.h"
+#include "report/report.h"
+
+#include <errno.h>
+
+typedef struct {
+    const char *flag, *path; // as the user gave them
+    Report *(*make)(void);
+    OutputFile file;
+    Report *report;
+} Output;
+
+struct Outputs {
+    Arena arena;
+    VECTOR(Output) list;
+};
+
+#define EACH_OUTPUT(output, outputs)                                                               \
+    for (Output *output = (outputs)->list.items;                                                   \
+         output && output < (outputs)->list.items + (outputs)->list.count; output++)
+
+static bool refuse(const Output *output, const char *cause) {
+    console_complain("cannot write --%s %s: %s", output->flag, output->path, cause);
+    return false;
+}
+
+static bool add(Outputs *outputs, Output output) {
+    Error error;
+    if (!output_file_find(output.path, &output.file, &outputs->arena, &error))
+        return refuse(&output, error.message.data);
+    EACH_OUTPUT(other, outputs) {
+        if (output_file_collides(&output.file, &other->file))
+            return refuse(&output,
+                          arena_format(&outputs->arena, "--%s writes there too", other->flag).data);
+    }
+    VECTOR_PUSH(&outputs->list, output);
+    return true;
+}
+
+static bool add_wanted(Outputs *outputs, const Options *options) {
+    const Output known[] = {
+        {.flag = "junit"},
+    };
+    (void)options;
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        if (known[i].path && !add(outputs, known[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool spares(Outputs *outputs, Slice input) {
+    EACH_OUTPUT(output, outputs) {
+        const char *path = arena_copy(&outputs->arena, input).data;
+        if (output_file_overwrites(&output->file, path))
+            return refuse(output, arena_format(&outputs->arena, "it is the input %s", path).data);
+    }
+    return true;
+}
+
+static bool spares_all(Outputs *outputs, const Options *options, const Slice *inputs,
+                       size_t input_count) {
+    const char *named[] = {options->ca_cert, options->client_cert, options->client_key,
+                           options->theme && strchr(options->theme, '/') ? options->theme : NULL};
+    for (size_t i = 0; i < COUNT_OF(named); i++) {
+        if (named[i] && !spares(outputs, slice_of(named[i])))
+            return false;
+    }
+    for (size_t i = 0; i < input_count; i++) {
+        if (!spares(outputs, inputs[i]))
+            return false;
+    }
+    return true;
+}
+
+Outputs *outputs_open(const Options *options, const Slice *inputs, size_t input_count) {
+    Outputs *outputs = MEMORY_NEW(Outputs);
+    if (!add_wanted(outputs, options) || !spares_all(outputs, options, inputs, input_count)) {
+        outputs_free(outputs);
+        return NULL;
+    }
+    EACH_OUTPUT(output, outputs) {
+        if (output->file.kind == OUTPUT_STDOUT)
+            output_file_reserve_stdout();
+        output->report = output->make();
+    }
+    return outputs;
+}
+
+void outputs_free(Outputs *outputs) {
+    if (!outputs)
+        return;
+    EACH_OUTPUT(output, outputs) {
+        if (output->report)
+            output->report->free(output->report);
+    }
+    VECTOR_FREE(&outputs->list);
+    arena_free(&outputs->arena);
+    free(outputs);
+}
+
+Keep outputs_keep(const Outputs *outputs, Keep keep) {
+    EACH_OUTPUT(output, outputs) {
+        Keep needs = output->report->needs;
+        keep.passed_steps |= needs.passed_steps;
+        keep.passed_calls |= needs.passed_calls;
+        keep.passed_values |= needs.passed_values;
+        keep.exchanges |= needs.exchanges;
+    }
+    return keep;
+}
+
+void outputs_listen(Outputs *outputs, Record *record) {
+    EACH_OUTPUT(output, outputs) {
+        record_listen(record, &output->report->listener);
+    }
+}
+
+static bool write_report(const Output *output, const Record *record) {
+    OutputDraft draft;
+    if (!output_file_begin(&output->file, &draft))
+        return false;
+    bool whole = output->report->write(output->report, record, draft.stream);
+    return output_file_finish(&output->file, &draft, whole);
+}
+
+bool outputs_write(Outputs *outputs, const Record *record) {
+    bool written = true;
+    EACH_OUTPUT(output, outputs) {
+        if (!write_report(output, record))
+            written = refuse(output, strerror(errno));
+    }
+    return written;
+}

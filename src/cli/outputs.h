@@ -1,0 +1,22 @@
+// The files that the command line asks for. Each function says on standard error what went wrong.
+#pragma once
+
+#include "cli/options.h"
+#include "record/record.h"
+
+typedef struct Outputs Outputs;
+
+// Checks every path, and changes no file. NULL if one cannot be written, is given twice, or is
+// among `inputs` or the other files that the options name: the status is then EXIT_USAGE.
+Outputs *outputs_open(const Options *options, const Slice *inputs, size_t input_count);
+// After the record that they listen to has heard its last event. Accepts NULL.
+void outputs_free(Outputs *outputs);
+
+// `keep`, and what the outputs need besides.
+Keep outputs_keep(const Outputs *outputs, Keep keep);
+// Before the record's first event.
+void outputs_listen(Outputs *outputs, Record *record);
+
+// Writes each report of the record as it stands, ended or not, in place of any written before.
+// False if one could not be written: the status is then EXIT_OWN_FAULT.
+bool outputs_write(Outputs *outputs, const Record *record);
