@@ -1,7 +1,6 @@
 #include "cli/loading.h"
 
 #include "cli/console.h"
-#include "plan/loader.h"
 
 #include <sys/random.h>
 
@@ -18,42 +17,46 @@ static Slice random_run_id(Arena *arena) {
     return arena_copy(arena, (Slice){id, sizeof id});
 }
 
-static bool split_overrides(const Arguments *env, Arena *arena, Fields *overrides) {
+static bool split_overrides(const Arguments *env, Arena *arena, Fields *overrides,
+                            Problems *problems) {
     Field *fields = ARENA_ARRAY(arena, Field, env->count);
     for (size_t i = 0; i < env->count; i++) {
         fields[i].value = slice_of(env->items[i]);
         fields[i].name = slice_split(&fields[i].value, '=');
         // The argument is not quoted back: it may be a secret that lost its name.
-        if (!fields[i].value.data || fields[i].name.len == 0) {
-            console_complain("--env takes NAME=VALUE");
-            return false;
-        }
+        if (!fields[i].value.data || fields[i].name.len == 0)
+            return problems_refuse(problems, "--env takes NAME=VALUE");
     }
     *overrides = (Fields){fields, env->count};
     return true;
 }
 
-Plan *loading_load(const Options *options, LoadPurpose purpose) {
-    Problems problems = {0};
+Plan *loading_try(const Options *options, LoadPurpose purpose, Problems *problems) {
     Arena arena = {0};
     LoadOptions load = {
         .paths = options->operands.items,
         .path_count = options->operands.count,
         .folder = options->folder,
         .run_id = options->run_id ? slice_of(options->run_id) : random_run_id(&arena),
+        .run_id_is_given = options->run_id != NULL,
         .default_timeout = options->timeout,
         .strict = options->strict,
         .skip_secrets = purpose == LOAD_TO_CHECK,
     };
-    Plan *plan = NULL;
-    if (split_overrides(&options->env, &arena, &load.overrides)) {
-        plan = loader_load(&load, &problems);
-        Buffer text = {0};
-        problems_write(&text, &problems);
-        console_print_error(buffer_slice(&text));
-        buffer_free(&text);
-    }
-    problems_free(&problems);
+    Plan *plan = split_overrides(&options->env, &arena, &load.overrides, problems)
+                     ? loader_load(&load, problems)
+                     : NULL;
     arena_free(&arena);
+    return plan;
+}
+
+Plan *loading_load(const Options *options, LoadPurpose purpose) {
+    Problems problems = {0};
+    Plan *plan = loading_try(options, purpose, &problems);
+    Buffer text = {0};
+    problems_write(&text, &problems);
+    console_print_error(buffer_slice(&text));
+    buffer_free(&text);
+    problems_free(&problems);
     return plan;
 }

@@ -8,6 +8,12 @@
 
 enum { READ_SIZE = 1 << 16 };
 
+static _Thread_local FileObserver *current_observer;
+
+void file_observe(FileObserver *observer) {
+    current_observer = observer;
+}
+
 // Returns 0 or an errno value.
 static int read_to_end(int descriptor, size_t max_size, Buffer *out) {
     struct stat status;
@@ -37,6 +43,8 @@ static int read_to_end(int descriptor, size_t max_size, Buffer *out) {
 bool file_read(Slice path, size_t max_size, Buffer *out, Arena *arena, Error *error) {
     if (slice_contains(path, SLICE("\0")))
         return error_set(error, arena, "a path cannot hold a NUL byte");
+    if (current_observer)
+        current_observer->will_read(current_observer, path);
     int descriptor = open(arena_copy(arena, path).data, O_RDONLY | O_CLOEXEC);
     int cause = descriptor < 0 ? errno : read_to_end(descriptor, max_size, out);
     if (descriptor >= 0)

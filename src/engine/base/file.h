@@ -11,6 +11,13 @@ enum { FILE_MAX_SIZE = 64 << 20 };
 // "no such file", "it is a directory", "it is over the limit of 8 MiB".
 bool file_read(Slice path, size_t max_size, Buffer *out, Arena *arena, Error *error);
 
+typedef struct FileObserver {
+    void (*will_read)(struct FileObserver *observer, Slice path);
+} FileObserver;
+
+// Tells the observer of each file_read on this thread, until it is replaced. Accepts NULL.
+void file_observe(FileObserver *observer);
+
 // Writes every byte, through short writes and signals. False with errno set.
 bool file_write_all(int descriptor, Slice bytes);
 

@@ -32,6 +32,7 @@ typedef struct {
     Arena *arena; // the plan's
     Arena scratch;
     ExprCompiler *compiler;
+    InputLog inputs;
     VECTOR(TaskDraft) tasks;
     VECTOR(Slice) holds;
     VECTOR(Field) secrets;

@@ -85,8 +85,10 @@ static void check_overrides(Load *load) {
 static void fill_plan(const Load *load) {
     Plan *plan = load->plan;
     Task *tasks = ARENA_ARRAY(load->arena, Task, load->tasks.count);
-    for (size_t i = 0; i < load->tasks.count; i++)
+    for (size_t i = 0; i < load->tasks.count; i++) {
         tasks[i] = load->tasks.items[i].task;
+        tasks[i].ordinal = (uint32_t)i;
+    }
     plan->tasks = tasks;
     plan->task_count = (uint32_t)load->tasks.count;
     plan->holds = ARENA_COPY_ARRAY(load->arena, load->holds.items, load->holds.count);
@@ -114,13 +116,18 @@ Plan *loader_load(const LoadOptions *options, Problems *problems) {
     Plan *plan = ARENA_NEW(&arena, Plan);
     plan->arena = arena;
     plan->run_id = arena_copy(&plan->arena, options->run_id);
+    plan->run_id_is_given = options->run_id_is_given;
+    plan->shard = (Shard){1, 1};
     Load load = {.options = options,
                  .problems = problems,
                  .plan = plan,
                  .arena = &plan->arena,
                  .compiler = expr_compiler_new(&plan->arena)};
     load.overrides_used = ARENA_ARRAY(&load.scratch, bool, options->overrides.count);
+    inputs_start(&load.inputs);
     read_files(&load);
+    plan->inputs = inputs_stop(&load.inputs, load.arena);
+    problems->inputs = inputs_copy(plan->inputs, &problems->arena);
     check_overrides(&load);
     secrecy_infer(&load);
     secrecy_scrub_problems(&load);

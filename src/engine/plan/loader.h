@@ -10,6 +10,7 @@ typedef struct {
     Slice folder;     // in which relative paths are found; empty for the working directory
     Fields overrides; // --env, in the order given
     Slice run_id;
+    bool run_id_is_given;
     Nanos default_timeout;
     bool strict;       // lint warnings are errors
     bool skip_secrets; // for `vero check`: no secretRef is read

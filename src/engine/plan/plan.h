@@ -3,6 +3,8 @@
 
 #include "exchange/request.h"
 #include "expr/template.h"
+#include "plan/inputs.h"
+#include "record/graph.h"
 #include "record/step_result.h"
 
 enum { PLAN_MAX_REPEAT = 1000000 };
@@ -101,6 +103,7 @@ typedef struct {
     const uint32_t *holds; // no hold twice
     const Step *steps;
     uint32_t need_count, hold_count, step_count;
+    uint32_t ordinal; // its place among the tasks of all shards
     bool cookies;
 } Task;
 
@@ -113,6 +116,10 @@ typedef struct {
 typedef struct {
     Arena arena; // holds the plan itself too
     Slice run_id;
+    bool run_id_is_given;
+    Shard shard;
+    uint64_t fingerprint; // of the plans' text and the selection, wherever and however they run
+    Inputs inputs;
     const PlanFile *files;
     const Task *tasks; // in plan order, and with no cycle
     const Slice *holds;

@@ -58,11 +58,21 @@ static void report_syntax(Source *source, Error *error) {
         site_error(&site, "%.*s", SLICE_ARG(words));
 }
 
+// Git may give one checkout CRLF line ends, and another LF.
+static void add_to_fingerprint(Plan *plan, Slice text) {
+    Buffer bare = {0};
+    for (Slice rest = text; rest.data;)
+        buffer_append(&bare, slice_split(&rest, '\r'));
+    plan->fingerprint = slice_hash(buffer_slice(&bare), plan->fingerprint);
+    buffer_free(&bare);
+}
+
 static bool read_document(Source *source, Slice bytes, PlanFile *file) {
     YamlDocument document = {0};
     Error error = {0};
     bool is_parsed = yaml_node_parse(bytes, &source->arena, &document, &error);
     source->text = document.source;
+    add_to_fingerprint(source->load->plan, source->text);
     for (size_t i = 0; i < document.faults.count; i++) {
         const Error *fault = &document.faults.items[i];
         site_error(&(Site){.source = source, .line = fault->line}, "%.*s",

@@ -8,6 +8,15 @@ void problems_add(Problems *problems, Problem problem) {
     VECTOR_PUSH(&problems->list, problem);
 }
 
+bool problems_refuse(Problems *problems, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    Slice message = arena_vformat(&problems->arena, format, arguments);
+    va_end(arguments);
+    problems_add(problems, (Problem){.message = message, .file_index = UINT32_MAX});
+    return false;
+}
+
 static int compare_places(const void *left, const void *right) {
     const Problem *a = left, *b = right;
     if (a->file_index != b->file_index)
@@ -23,7 +32,7 @@ void problems_sort(Problems *problems) {
 }
 
 static void write_problem(Buffer *out, const Problem *problem) {
-    text_write_visible(out, problem->file);
+    text_write_visible(out, problem->file.len ? problem->file : SLICE("vero"));
     if (problem->line)
         buffer_format(out, ":%u", problem->line);
     buffer_append_text(out, problem->is_warning ? ": warning: " : ": ");
@@ -40,7 +49,7 @@ void problems_write(Buffer *out, const Problems *problems) {
     for (size_t i = 0; i < problems->list.count; i++) {
         const Problem *problem = &problems->list.items[i];
         write_problem(out, problem);
-        errors += !problem->is_warning;
+        errors += !problem->is_warning && problem->file.len;
         bool ends_file =
             i + 1 == problems->list.count || problem[1].file_index != problem->file_index;
         if (ends_file && errors) {
@@ -54,5 +63,5 @@ void problems_write(Buffer *out, const Problems *problems) {
 void problems_free(Problems *problems) {
     VECTOR_FREE(&problems->list);
     arena_free(&problems->arena);
-    problems->error_count = 0;
+    *problems = (Problems){0};
 }

@@ -37,6 +37,7 @@ static GraphTask copy_task(const Plan *plan, const Task *task, Arena *arena) {
         .need_count = task->need_count,
         .hold_count = task->hold_count,
         .step_count = task->step_count,
+        .ordinal = task->ordinal,
         .yields_secret = yields_secret(task),
     };
 }
@@ -62,7 +63,9 @@ Graph *plan_graph_make(const Plan *plan) {
                      .file_count = plan->file_count,
                      .task_count = plan->task_count,
                      .hold_count = plan->hold_count,
-                     .shard = {1, 1}};
+                     .run_id_is_given = plan->run_id_is_given,
+                     .shard = plan->shard,
+                     .fingerprint = plan->fingerprint};
     graph->run_id = arena_copy(&graph->arena, plan->run_id);
     return graph;
 }
