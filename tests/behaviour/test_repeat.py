@@ -230,5 +230,6 @@ def test_a_body_stays_for_a_result_that_reads_it(vero, server):
     server.reply = lambda request: Response(json={"path": request.path})
     repeat = repeated("serial", 2, "responses count 2", "responses all (it.body.path != nil)",
                       results={"last": "responses[1].body.path"})
-    vero.run(plan(task("many", repeat, step("/next{{ raw(results.last) }}"))), url=server.url)
+    reader = task("next", step("/next{{ raw(tasks.many.results.last) }}"))
+    assert vero.run(plan(task("many", repeat), reader), url=server.url).status == 0
     assert server.targets == ["/0", "/1", "/next/1"]
