@@ -27,5 +27,12 @@ bool bell_clear(Bell bell) {
 }
 
 bool bell_wait(Bell bell, int timeout_ms) {
-    return poll(&(struct pollfd){.fd = bell.descriptor, .events = POLLIN}, 1, timeout_ms) > 0;
+    return bell_wait_any(&bell, 1, timeout_ms);
+}
+
+bool bell_wait_any(const Bell *bells, size_t count, int timeout_ms) {
+    struct pollfd waits[BELL_MAX_AT_ONCE];
+    for (size_t i = 0; i < count; i++)
+        waits[i] = (struct pollfd){.fd = bells[i].descriptor, .events = POLLIN};
+    return poll(waits, count, timeout_ms) > 0;
 }

@@ -2,12 +2,13 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef struct {
     int descriptor;
 } Bell;
 
-enum { BELL_FOREVER = -1 };
+enum { BELL_FOREVER = -1, BELL_MAX_AT_ONCE = 4 };
 
 Bell bell_open(void);
 void bell_close(Bell bell);
@@ -18,3 +19,5 @@ void bell_ring(Bell bell);
 bool bell_clear(Bell bell);
 // Returns whether it has rung. A signal may end the wait early.
 bool bell_wait(Bell bell, int timeout_ms);
+// The same for any one of up to BELL_MAX_AT_ONCE.
+bool bell_wait_any(const Bell *bells, size_t count, int timeout_ms);

@@ -105,6 +105,8 @@ typedef struct {
     uint32_t need_count, hold_count, step_count;
     uint32_t ordinal; // its place among the tasks of all shards
     bool cookies;
+    bool always;
+    bool is_join; // it has no steps, and stands for the rows that it needs
 } Task;
 
 typedef struct {

@@ -15,6 +15,7 @@ typedef enum {
     EVENT_EXCHANGE, // only where the run keeps every exchange
     EVENT_STEP,     // for a step that passed, only with retries or where the run keeps those
     EVENT_PROGRESS, // only where the run keeps those
+    EVENT_DEBUG,    // only where the run stays open
     EVENT_END,
 } EventKind;
 
@@ -25,16 +26,24 @@ typedef enum {
     CAUSE_NEEDS,       // skipped: the task `subject` did not pass
     CAUSE_FAIL_FAST,   // skipped: the task `subject` failed under --fail-fast
     CAUSE_INTERRUPTED, // skipped or cancelled by a signal
+    CAUSE_WHEN,        // skipped: the `when` of the task `subject` is false
+    CAUSE_NO_RESULT,   // skipped: it reads a result that the task `subject` never captured
+    CAUSE_NO_UPSTREAM, // skipped: an `always` task with no upstream task that started
+    CAUSE_USER,        // cancelled by a command
+    CAUSE_RESTART,     // skipped or cancelled in order to run again
+    CAUSE_NOT_RUN,     // skipped: new in the plan, and no part of the rerun that loaded it
+    CAUSE_RECHECKED,   // passed, failed or errored on the exchanges of its previous run
 } Cause;
 
 static inline bool cause_names_task(Cause cause) {
-    return cause == CAUSE_NEEDS || cause == CAUSE_FAIL_FAST;
+    return cause == CAUSE_NEEDS || cause == CAUSE_FAIL_FAST || cause == CAUSE_WHEN ||
+           cause == CAUSE_NO_RESULT;
 }
 
 typedef struct {
     State state;
     WaitKind wait;     // while waiting
-    Cause cause;       // once skipped or cancelled
+    Cause cause;       // once ended
     uint32_t subject;  // the hold waited for, or the task of the cause
     uint32_t requests; // once ended: every attempt, hop and poll
 } TaskChange;
@@ -57,6 +66,21 @@ typedef struct {
     uint32_t sent, planned; // calls; `planned` is 0 where that is not known
 } Progress;
 
+typedef enum {
+    DEBUG_PAUSED,     // the run
+    DEBUG_BREAKPOINT, // the task has one
+    DEBUG_STOPPED,    // the task, before a step
+    DEBUG_HELD_BACK,  // the task, until the next graph at most
+} DebugKind;
+
+// The debugger's state, which is no part of what happened.
+typedef struct {
+    DebugKind kind;
+    bool is_on;
+    uint32_t step;
+    Exchange *request; // that a task which stops is about to send
+} DebugChange;
+
 typedef struct {
     EventKind kind;
     uint32_t task;
@@ -73,6 +97,7 @@ typedef struct {
         } sent;
         StepResult *step;
         Progress progress;
+        DebugChange debug;
         int signal; // that ended the run, or 0
     };
 } Event;

@@ -11,29 +11,33 @@ struct Feed {
     Bell end, changed;
     pthread_mutex_t lock;
     pthread_t thread;
+    bool is_over;
 };
 
-static bool drain(Feed *feed) {
-    bool ended = false;
+static void drain(Feed *feed) {
     Event events[DRAIN_BATCH];
     for (size_t count; (count = ring_pop(feed->events, events, DRAIN_BATCH)) > 0;) {
         pthread_mutex_lock(&feed->lock);
         for (size_t i = 0; i < count; i++)
             record_apply(feed->record, &events[i]);
-        ended = feed->record->ended;
         pthread_mutex_unlock(&feed->lock);
     }
-    return ended;
 }
 
 static void *follow(void *argument) {
     Feed *feed = argument;
-    for (bool ended = false; !ended;) {
-        bell_wait(ring_bell(feed->events), BELL_FOREVER);
-        ended = drain(feed);
+    const Bell bells[] = {ring_bell(feed->events), feed->end};
+    while (!bell_wait(feed->end, 0)) {
+        bell_wait_any(bells, COUNT_OF(bells), BELL_FOREVER);
+        drain(feed);
         bell_ring(feed->changed);
         bell_wait(feed->end, DRAIN_INTERVAL_MS);
     }
+    drain(feed);
+    pthread_mutex_lock(&feed->lock);
+    feed->is_over = true;
+    pthread_mutex_unlock(&feed->lock);
+    bell_ring(feed->changed);
     return NULL;
 }
 
@@ -60,6 +64,10 @@ const Record *feed_lock(Feed *feed) {
 
 void feed_unlock(Feed *feed) {
     pthread_mutex_unlock(&feed->lock);
+}
+
+bool feed_is_over(const Feed *feed) {
+    return feed->is_over;
 }
 
 Bell feed_bell(const Feed *feed) {

@@ -7,15 +7,17 @@
 
 typedef struct Feed Feed;
 
-// `end` rings once EVENT_END is on the ring.
+// `end` rings once the last event is on the ring.
 Feed *feed_start(Record *record, Ring *events, Bell end);
-// Waits until the record has ended.
+// Waits until the record has the last event.
 void feed_free(Feed *feed);
 
 // The record and its listeners may be used only between these two. Nothing that can block on a
 // terminal or a pipe belongs there.
 const Record *feed_lock(Feed *feed);
 void feed_unlock(Feed *feed);
+// While it is locked: whether the record has the last event.
+bool feed_is_over(const Feed *feed);
 
 // It has rung from a change of the record until the next feed_lock.
 Bell feed_bell(const Feed *feed);

@@ -54,6 +54,21 @@ static void take_exchange(Record *record, const Event *event) {
     body_budget_add(record, event->task);
 }
 
+static void take_debug(Record *record, uint32_t task, DebugChange change) {
+    if (change.kind == DEBUG_PAUSED) {
+        record->is_paused = change.is_on;
+        return;
+    }
+    task_run_debug(&record->runs[task], change);
+    uint32_t step = change.is_on ? 1 : (uint32_t)-1;
+    record->held_back += change.kind == DEBUG_HELD_BACK ? step : 0;
+    record->stopped += change.kind == DEBUG_STOPPED ? step : 0;
+    if (change.kind == DEBUG_STOPPED && change.is_on) {
+        record->stop_count++;
+        record->last_stopped_id = record->runs[task].id;
+    }
+}
+
 static void take_in(Record *record, const Event *event) {
     record->version++;
     record->elapsed = event->at;
@@ -84,6 +99,9 @@ static void take_in(Record *record, const Event *event) {
         break;
     case EVENT_STEP:
         take_step(record, event->task, event->step);
+        break;
+    case EVENT_DEBUG:
+        take_debug(record, event->task, event->debug);
         break;
     case EVENT_END:
         record->ended = true;

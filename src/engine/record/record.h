@@ -31,7 +31,11 @@ struct Record {
     VECTOR(uint32_t) finished; // the tasks that ran, in the order of their ends, where it retains
     Nanos began;               // on clock_now()
     Nanos elapsed;             // at the latest event
-    bool ended;
+    bool ended;                // its latest round
+    bool is_paused;
+    uint32_t held_back, stopped; // how many tasks are
+    uint32_t stop_count;         // so far
+    uint32_t last_stopped_id;
     int signal;         // that ended the run, or 0
     uint64_t version;   // grows with each event
     uint64_t exchanges; // so far, also those of running tasks

@@ -23,6 +23,17 @@ void task_run_change(TaskRun *run, TaskChange change, Nanos at) {
         run->started_at = at;
 }
 
+void task_run_debug(TaskRun *run, DebugChange change) {
+    if (change.kind == DEBUG_BREAKPOINT) {
+        run->has_breakpoint = change.is_on;
+    } else if (change.kind == DEBUG_HELD_BACK) {
+        run->is_held_back = change.is_on;
+    } else if (change.kind == DEBUG_STOPPED) {
+        exchange_release(run->stop.exchange);
+        run->stop = (KeptExchange){change.step, change.request};
+    }
+}
+
 static void free_previous(TaskRun *run) {
     if (run->previous)
         task_run_empty(run->previous);
@@ -32,6 +43,7 @@ static void free_previous(TaskRun *run) {
 
 void task_run_restart(TaskRun *run) {
     TaskRun next = task_run_make(run->id, run->number + 1);
+    next.has_breakpoint = run->has_breakpoint;
     if (run->exchanges.count) {
         free_previous(run);
         next.previous = MEMORY_NEW(TaskRun);

@@ -25,12 +25,16 @@ typedef struct TaskRun {
     uint32_t bodies_dropped;  // from that many of the first exchanges
     uint32_t exchanges_heard; // kept or not
     bool is_stale;            // the plan has changed the task since this run
+    bool has_breakpoint, is_held_back;
+    KeptExchange stop;        // the request that it has stopped before, or none
     struct TaskRun *previous; // its last run that sent anything, where the record retains
 } TaskRun;
 
 // Waiting for its needs.
 TaskRun task_run_make(uint32_t id, uint32_t number);
 void task_run_change(TaskRun *run, TaskChange change, Nanos at);
+// Takes over the change's request.
+void task_run_debug(TaskRun *run, DebugChange change);
 // Makes it the task's next run.
 void task_run_restart(TaskRun *run);
 // Releases its steps, its exchanges and its previous run.

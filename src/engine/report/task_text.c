@@ -30,22 +30,21 @@ void task_text_print_step(Printer *printer, const GraphTask *task, uint32_t step
 }
 
 void task_text_print_cause(Printer *printer, const Graph *graph, TaskChange change) {
-    switch (change.cause) {
-    case CAUSE_NONE:
-        printer_words(printer, state_name(change.state));
-        break;
-    case CAUSE_NEEDS:
-        printer_words(printer, "needs ");
+    static const char *const causes[] = {
+        [CAUSE_NEEDS] = "needs ",
+        [CAUSE_FAIL_FAST] = "--fail-fast after ",
+        [CAUSE_INTERRUPTED] = "interrupted",
+        [CAUSE_WHEN] = "when is false in ",
+        [CAUSE_NO_RESULT] = "a result was never captured by ",
+        [CAUSE_NO_UPSTREAM] = "no upstream task started",
+        [CAUSE_USER] = "cancelled by hand",
+        [CAUSE_RESTART] = "to run again",
+        [CAUSE_NOT_RUN] = "not run yet",
+        [CAUSE_RECHECKED] = "checked again, nothing sent",
+    };
+    printer_words(printer, change.cause ? causes[change.cause] : state_name(change.state));
+    if (cause_names_task(change.cause))
         text_write_visible(printer->out, graph->tasks[change.subject].name);
-        break;
-    case CAUSE_FAIL_FAST:
-        printer_words(printer, "--fail-fast after ");
-        text_write_visible(printer->out, graph->tasks[change.subject].name);
-        break;
-    case CAUSE_INTERRUPTED:
-        printer_words(printer, "interrupted");
-        break;
-    }
 }
 
 static void print_label(Printer *printer, Style style, const char *label) {
@@ -60,7 +59,7 @@ static void print_line(Printer *printer, const Record *record, uint32_t task) {
     text_write_visible(printer->out, record->graph->tasks[task].name);
     printer_right_column(printer);
     printer_style(printer, STYLE_ASIDE);
-    if (run->now.state == STATE_PASSED)
+    if (run->now.state == STATE_PASSED && run->now.cause == CAUSE_NONE)
         clock_write_measured(printer->out, run->ended_at - run->started_at);
     else
         task_text_print_cause(printer, record->graph, run->now);
