@@ -1,0 +1,7 @@
+// The "request" and the "response" of an entry in an HTTP Archive.
+#pragma once
+
+#include "report/printer.h"
+
+void har_message_print_request(Printer *printer, const Exchange *exchange);
+void har_message_print_response(Printer *printer, const Exchange *exchange);

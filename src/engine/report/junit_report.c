@@ -1,0 +1,189 @@
+#include "report/junit_report.h"
+
+#include "report/step_text.h"
+#include "report/task_text.h"
+#include "report/verdict_text.h"
+#include "report/xml_text.h"
+
+enum { MAX_MESSAGE_SIZE = 500 };
+
+typedef struct {
+    uint32_t tests, failures, errors, skipped;
+    Nanos time;
+} Counts;
+
+typedef struct {
+    Counts counts;
+    VECTOR(uint32_t) tasks;
+} Suite;
+
+// A task that was cancelled or never ended is an error, since readers take a skip for harmless.
+static const char *element_of(State state) {
+    return state == STATE_FAILED ? "failure" : state == STATE_SKIPPED ? "skipped" : "error";
+}
+
+// GitLab shows only the text, and Jenkins lists the message.
+static void print_ending(Printer *printer, const char *element, const char *type, Slice message,
+                         Slice text) {
+    buffer_format(printer->out, "      <%s type=\"%s\"", element, type);
+    xml_text_write_attribute(printer->out, "message", printer_cut(message, MAX_MESSAGE_SIZE));
+    printer_words(printer, ">");
+    xml_text_write(printer->out, text);
+    buffer_format(printer->out, "</%s>\n", element);
+}
+
+static void print_message(Printer *printer, const StepResult *result) {
+    const Verdict *culprit = step_text_culprit(result);
+    printer_text(printer, result->error);
+    if (!culprit)
+        return;
+    if (result->error.len)
+        printer_words(printer, "; ");
+    printer_text(printer, slice_trim(culprit->source));
+    for (size_t i = 0; i < culprit->explanation.line_count; i++) {
+        printer_words(printer, i ? "; " : ": ");
+        verdict_text_print_line(printer, &culprit->explanation.lines[i]);
+    }
+}
+
+static void hear(Report *report, Printer *printer, const Record *record, const Event *event) {
+    if (event->kind != EVENT_TASK ||
+        (event->change.state != STATE_FAILED && event->change.state != STATE_ERRORED))
+        return;
+    const TaskRun *run = &record->runs[event->task];
+    Buffer text = {0};
+    Printer words = {.out = &text, .scrubber = record->scrubber};
+    task_text_print(&words, record, event->task, false);
+    size_t block_len = text.len;
+    if (run->steps.count)
+        print_message(&words, run->steps.items[run->steps.count - 1]);
+    Slice both = buffer_slice(&text);
+    print_ending(printer, element_of(run->now.state), state_name(run->now.state),
+                 slice_skip(both, block_len), slice_trim(slice_take(both, block_len)));
+    spool_commit(&report->spool, run, event->at);
+    printer_free(&words);
+    buffer_free(&text);
+}
+
+static void print_cause(Printer *printer, const Graph *graph, TaskChange now) {
+    Buffer cause = {0};
+    if (state_is_final(now.state))
+        task_text_print_cause(&(Printer){.out = &cause}, graph, now);
+    else
+        buffer_format(&cause, "still %s where the record ends", state_name(now.state));
+    print_ending(printer, element_of(now.state),
+                 state_is_final(now.state) ? state_name(now.state) : "unfinished",
+                 buffer_slice(&cause), buffer_slice(&cause));
+    buffer_free(&cause);
+}
+
+static void print_time(Printer *printer, Nanos time) {
+    printer_words(printer, " time=\"");
+    report_print_duration(printer, time, SECOND);
+    printer_words(printer, "\"");
+}
+
+static void print_case(Report *report, Printer *printer, const Record *record, uint32_t task,
+                       const SpoolEntry *ending) {
+    const Graph *graph = record->graph;
+    const GraphFile *file = &graph->files[graph->tasks[task].file];
+    const TaskRun *run = &record->runs[task];
+    printer_words(printer, "    <testcase");
+    xml_text_write_attribute(printer->out, "name", graph_own_name(graph, task));
+    xml_text_write_attribute(printer->out, "classname", file->name);
+    xml_text_write_attribute(printer->out, "file", file->path);
+    printer_words(printer, " line=\"");
+    buffer_append_unsigned(printer->out, graph->tasks[task].line);
+    printer_words(printer, "\"");
+    print_time(printer, report_task_duration(run));
+    if (run->now.state == STATE_PASSED) {
+        printer_words(printer, "/>\n");
+        return;
+    }
+    printer_words(printer, ">\n");
+    if (ending)
+        spool_read(&report->spool, ending, printer->out);
+    else
+        print_cause(printer, graph, run->now);
+    printer_words(printer, "    </testcase>\n");
+}
+
+static void print_counts(Printer *printer, Counts counts) {
+    buffer_format(printer->out, " tests=\"%u\" failures=\"%u\" errors=\"%u\" skipped=\"%u\"",
+                  counts.tests, counts.failures, counts.errors, counts.skipped);
+    print_time(printer, counts.time);
+}
+
+static void open_suite(const Report *report, Printer *printer, Slice name, Counts counts) {
+    printer_words(printer, "  <testsuite");
+    xml_text_write_attribute(printer->out, "name", name);
+    print_counts(printer, counts);
+    printer_words(printer, " timestamp=\"");
+    report_print_date(printer, report->started);
+    printer_words(printer, "\">\n");
+}
+
+// A reader sees only cases, so what is wrong with the run as a whole needs one.
+static void print_run_case(const Report *report, Printer *printer, RunOutcome outcome) {
+    Slice words =
+        slice_of(outcome == RUN_FAILED ? "no task passed" : report_outcome_words(outcome));
+    open_suite(report, printer, SLICE("(vero)"), (Counts){.tests = 1, .errors = 1});
+    printer_words(printer, "    <testcase name=\"run\" classname=\"(vero)\" time=\"0.000\">\n");
+    print_ending(printer, "error", report_outcome_name(outcome), words, words);
+    printer_words(printer, "    </testcase>\n  </testsuite>\n");
+}
+
+static void count(Counts *counts, const TaskRun *run) {
+    State state = run->now.state;
+    counts->tests++;
+    counts->failures += state == STATE_FAILED;
+    counts->skipped += state == STATE_SKIPPED;
+    counts->errors += state != STATE_PASSED && state != STATE_FAILED && state != STATE_SKIPPED;
+    counts->time += report_task_duration(run);
+}
+
+static void print_suites(Report *report, Printer *printer, const Record *record) {
+    const Graph *graph = record->graph;
+    Suite *suites = MEMORY_ARRAY(Suite, graph->file_count);
+    for (uint32_t task = 0; task < graph->task_count; task++) {
+        Suite *suite = &suites[graph->tasks[task].file];
+        VECTOR_PUSH(&suite->tasks, task);
+        count(&suite->counts, &record->runs[task]);
+    }
+    const SpoolEntry **endings = spool_index(&report->spool, record);
+    for (Suite *suite = suites; suite < suites + graph->file_count; suite++) {
+        if (suite->tasks.count == 0)
+            continue;
+        open_suite(report, printer, graph->files[suite - suites].name, suite->counts);
+        for (size_t i = 0; i < suite->tasks.count; i++) {
+            uint32_t task = suite->tasks.items[i];
+            print_case(report, printer, record, task, endings[record->runs[task].id]);
+            report_flush(report, printer);
+        }
+        printer_words(printer, "  </testsuite>\n");
+        VECTOR_FREE(&suite->tasks);
+    }
+    free(endings);
+    free(suites);
+}
+
+static void write_junit(Report *report, Printer *printer, const Record *record) {
+    Counts all = {0};
+    for (uint32_t task = 0; task < record->graph->task_count; task++)
+        count(&all, &record->runs[task]);
+    RunOutcome outcome = report_outcome(record);
+    bool has_run_case =
+        outcome == RUN_UNFINISHED || (outcome != RUN_PASSED && all.failures + all.errors == 0);
+    all.tests += has_run_case;
+    all.errors += has_run_case;
+    all.time = record->elapsed;
+    printer_words(printer, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"vero\"");
+    print_counts(printer, all);
+    printer_words(printer, ">\n");
+    print_suites(report, printer, record);
+    if (has_run_case)
+        print_run_case(report, printer, outcome);
+    printer_words(printer, "</testsuites>\n");
+}
+
+const ReportFormat junit_report = {.hear = hear, .write = write_junit};

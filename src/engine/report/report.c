@@ -1,0 +1,119 @@
+#include "report/report.h"
+
+#include <time.h>
+
+enum { FLUSH_SIZE = 64 << 10 };
+
+static void hear(RecordListener *listener, const Record *record, const Event *event) {
+    Report *report = (Report *)listener;
+    if (event->kind == EVENT_GRAPH && record->graph_count == 1)
+        report->started = record->graph->wall_origin;
+    Printer printer = {&report->spool.text, record->scrubber, .scratch = report->scratch};
+    report->format->hear(report, &printer, record, event);
+    report->scratch = printer.scratch;
+}
+
+Report *report_new(const ReportFormat *format) {
+    Report *report = MEMORY_NEW(Report);
+    *report = (Report){.listener = {hear}, .format = format};
+    return report;
+}
+
+void report_free(Report *report) {
+    if (!report)
+        return;
+    for (size_t id = 0; id < report->held.count; id++)
+        report_release_held(&report->held.items[id]);
+    VECTOR_FREE(&report->held);
+    spool_free(&report->spool);
+    buffer_free(&report->scratch);
+    free(report);
+}
+
+void report_flush(Report *report, Printer *printer) {
+    Buffer *text = printer->out;
+    if (text->len < FLUSH_SIZE)
+        return;
+    if (!ferror(report->out))
+        fwrite(text->data, 1, text->len - 1, report->out);
+    text->data[0] = text->data[text->len - 1];
+    text->len = 1;
+}
+
+bool report_write(Report *report, const Record *record, FILE *out) {
+    if (!spool_is_whole(&report->spool))
+        return false;
+    Buffer text = {0};
+    Printer printer = {.out = &text, .scrubber = record->scrubber};
+    report->out = out;
+    report->format->write(report, &printer, record);
+    if (!report->spool.error)
+        fwrite(text.data, 1, text.len, out);
+    printer_free(&printer);
+    buffer_free(&text);
+    return spool_is_whole(&report->spool);
+}
+
+HeldExchanges *report_held(Report *report, uint32_t id) {
+    while (report->held.count <= id)
+        VECTOR_PUSH(&report->held, (HeldExchanges){0});
+    return &report->held.items[id];
+}
+
+void report_release_held(HeldExchanges *held) {
+    for (size_t i = 0; i < held->exchanges.count; i++)
+        exchange_release(held->exchanges.items[i].exchange);
+    VECTOR_FREE(&held->exchanges);
+}
+
+RunOutcome report_outcome(const Record *record) {
+    const uint32_t *tasks = record->totals.tasks;
+    if (!record->ended || tasks[STATE_WAITING] || tasks[STATE_RUNNING])
+        return RUN_UNFINISHED;
+    if (record->signal)
+        return RUN_INTERRUPTED;
+    return record_passed(record) ? RUN_PASSED : RUN_FAILED;
+}
+
+static const struct {
+    const char *name, *words;
+} outcomes[] = {
+    [RUN_PASSED] = {"passed", "the run passed"},
+    [RUN_FAILED] = {"failed", "the run did not pass"},
+    [RUN_INTERRUPTED] = {"interrupted", "the run was interrupted"},
+    [RUN_UNFINISHED] = {"unfinished", "the run did not finish"},
+};
+
+const char *report_outcome_name(RunOutcome outcome) {
+    return outcomes[outcome].name;
+}
+
+const char *report_outcome_words(RunOutcome outcome) {
+    return outcomes[outcome].words;
+}
+
+Nanos report_task_duration(const TaskRun *run) {
+    return run->started_at >= 0 && run->ended_at >= 0 ? run->ended_at - run->started_at : 0;
+}
+
+static void print_thousandths(Printer *printer, uint64_t count) {
+    const char digits[] = {'.', (char)('0' + count / 100 % 10), (char)('0' + count / 10 % 10),
+                           (char)('0' + count % 10)};
+    buffer_append(printer->out, (Slice){digits, sizeof digits});
+}
+
+void report_print_duration(Printer *printer, Nanos duration, Nanos unit) {
+    uint64_t thousandths = duration > 0 ? (uint64_t)(duration / (unit / 1000)) : 0;
+    buffer_append_unsigned(printer->out, thousandths / 1000);
+    print_thousandths(printer, thousandths);
+}
+
+void report_print_date(Printer *printer, Nanos wall) {
+    time_t seconds = wall / SECOND;
+    struct tm parts;
+    char text[sizeof "2027-01-02T04:44:36"];
+    size_t len = strftime(text, sizeof text, "%FT%T", gmtime_r(&seconds, &parts));
+    buffer_append(printer->out, (Slice){text, len});
+    print_thousandths(printer, (uint64_t)(wall / MILLISECOND));
+    printer_words(printer, "Z");
+}
