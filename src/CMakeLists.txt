@@ -5,6 +5,7 @@ find_library(UNISTRING unistring REQUIRED)
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS engine/*.c)
 add_library(vero-engine STATIC ${engine_sources})
 target_include_directories(vero-engine PUBLIC engine)
+target_compile_definitions(vero-engine PUBLIC VERO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(vero-engine PUBLIC PkgConfig::ENGINE_LIBRARIES ${UNISTRING} Threads::Threads m)
 
 pkg_check_modules(NCURSES REQUIRED IMPORTED_TARGET ncursesw)
@@ -15,6 +16,5 @@ target_link_libraries(vero-explorer PUBLIC vero-engine PRIVATE PkgConfig::NCURSE
 
 file(GLOB program_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(vero ${program_sources})
-target_compile_definitions(vero PRIVATE VERO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(vero PRIVATE vero-explorer)
 install(TARGETS vero DESTINATION bin)

@@ -34,6 +34,11 @@ const Flag flags[] = {
     {"color", "auto|always|never", "Colour the text output (default auto)", FLAGS_TEXT,
      SETS(FLAG_CHOICE, color)},
 
+    {"junit", "FILE", "Write a JUnit XML report", FLAGS_REPORTS, SETS(FLAG_TEXT, junit)},
+    {"har", "FILE", "Write every exchange as an HTTP Archive", FLAGS_REPORTS, SETS(FLAG_TEXT, har)},
+    {"json", "FILE", "Write the results as JSON (- is standard output)", FLAGS_REPORTS,
+     SETS(FLAG_TEXT, json)},
+
     {"help", NULL, "Show this help", FLAGS_EVERY_COMMAND, SETS(FLAG_SWITCH, help), .letter = 'h'},
 };
 

@@ -10,6 +10,7 @@ typedef enum {
     FLAGS_LOAD = 1 << 1,
     FLAGS_RUN = 1 << 2,
     FLAGS_TEXT = 1 << 3,
+    FLAGS_REPORTS = 1 << 4,
 } FlagGroup;
 
 typedef unsigned FlagGroups;

@@ -14,6 +14,7 @@ typedef struct {
     Slice folder; // of the plans that the operands name; empty for the working directory
     Arguments env, resolve;
     const char *run_id, *theme, *ca_cert, *client_cert, *client_key;
+    const char *junit, *har, *json;
     size_t jobs;
     size_t color; // a ColorChoice
     Nanos timeout;

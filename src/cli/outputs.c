@@ -2,13 +2,15 @@
 
 #include "cli/console.h"
 #include "cli/output_file.h"
-#include "report/report.h"
+#include "report/har_report.h"
+#include "report/json_report.h"
+#include "report/junit_report.h"
 
 #include <errno.h>
 
 typedef struct {
     const char *flag, *path; // as the user gave them
-    Report *(*make)(void);
+    const ReportFormat *format;
     OutputFile file;
     Report *report;
 } Output;
@@ -42,9 +44,10 @@ static bool add(Outputs *outputs, Output output) {
 
 static bool add_wanted(Outputs *outputs, const Options *options) {
     const Output known[] = {
-        {.flag = "junit"},
+        {"junit", options->junit, .format = &junit_report},
+        {"har", options->har, .format = &har_report},
+        {"json", options->json, .format = &json_report},
     };
-    (void)options;
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         if (known[i].path && !add(outputs, known[i]))
             return false;
@@ -85,7 +88,7 @@ Outputs *outputs_open(const Options *options, const Slice *inputs, size_t input_
     EACH_OUTPUT(output, outputs) {
         if (output->file.kind == OUTPUT_STDOUT)
             output_file_reserve_stdout();
-        output->report = output->make();
+        output->report = report_new(output->format);
     }
     return outputs;
 }
@@ -94,8 +97,7 @@ void outputs_free(Outputs *outputs) {
     if (!outputs)
         return;
     EACH_OUTPUT(output, outputs) {
-        if (output->report)
-            output->report->free(output->report);
+        report_free(output->report);
     }
     VECTOR_FREE(&outputs->list);
     arena_free(&outputs->arena);
@@ -104,7 +106,7 @@ void outputs_free(Outputs *outputs) {
 
 Keep outputs_keep(const Outputs *outputs, Keep keep) {
     EACH_OUTPUT(output, outputs) {
-        Keep needs = output->report->needs;
+        Keep needs = output->format->needs;
         keep.passed_steps |= needs.passed_steps;
         keep.passed_calls |= needs.passed_calls;
         keep.passed_values |= needs.passed_values;
@@ -123,15 +125,18 @@ static bool write_report(const Output *output, const Record *record) {
     OutputDraft draft;
     if (!output_file_begin(&output->file, &draft))
         return false;
-    bool whole = output->report->write(output->report, record, draft.stream);
+    bool whole = report_write(output->report, record, draft.stream);
     return output_file_finish(&output->file, &draft, whole);
 }
 
 bool outputs_write(Outputs *outputs, const Record *record) {
     bool written = true;
     EACH_OUTPUT(output, outputs) {
-        if (!write_report(output, record))
-            written = refuse(output, strerror(errno));
+        if (write_report(output, record))
+            continue;
+        const char *place = output->report->spool.error ? "temporary file in TMPDIR or /tmp: " : "";
+        written =
+            refuse(output, arena_format(&outputs->arena, "%s%s", place, strerror(errno)).data);
     }
     return written;
 }

@@ -81,7 +81,8 @@ static void print_target(Printer *printer, Slice url) {
     print_url(printer, query, url);
     slice_split(&query, '?');
     Arena arena = {0};
-    Fields fields = query.len ? form_decode(arena_copy(&arena, query), (Fields){0}, &arena) : (Fields){0};
+    Fields fields =
+        query.len ? form_decode(arena_copy(&arena, query), (Fields){0}, &arena) : (Fields){0};
     json_field(printer, "queryString", "[");
     for (size_t i = 0; i < fields.count; i++) {
         json_field(printer, NULL, "{");

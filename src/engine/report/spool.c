@@ -18,7 +18,8 @@ void spool_free(Spool *spool) {
 static FILE *open_temporary(void) {
     const char *folder = getenv("TMPDIR");
     Arena arena = {0};
-    char *name = (char *)arena_format(&arena, "%s/vero-XXXXXX", folder && *folder ? folder : "/tmp").data;
+    char *name =
+        (char *)arena_format(&arena, "%s/vero-XXXXXX", folder && *folder ? folder : "/tmp").data;
     int descriptor = mkstemp(name);
     if (descriptor >= 0)
         unlink(name);
