@@ -2,22 +2,37 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/loading.h"
+#include "report/diagram.h"
+#include "run/plan_graph.h"
+
+static void write_counts(Buffer *text, const Plan *plan) {
+    uint32_t *counts = MEMORY_ARRAY(uint32_t, plan->file_count);
+    for (uint32_t task = 0; task < plan->task_count; task++)
+        counts[plan->tasks[task].file]++;
+    for (uint32_t file = 0; file < plan->file_count; file++) {
+        text_write_visible(text, plan->files[file].path);
+        buffer_format(text, ": ok, %u task%s\n", counts[file], counts[file] == 1 ? "" : "s");
+    }
+    free(counts);
+}
+
+static void write_diagram(Buffer *text, const Plan *plan, DiagramLanguage language) {
+    Graph *graph = plan_graph_make(plan);
+    diagram_write(text, graph, language);
+    graph_free(graph);
+}
 
 int command_check(Options *options) {
     Plan *plan = loading_load(options, LOAD_TO_CHECK);
     if (!plan)
         return EXIT_USAGE;
-    uint32_t *counts = MEMORY_ARRAY(uint32_t, plan->file_count);
-    for (uint32_t task = 0; task < plan->task_count; task++)
-        counts[plan->tasks[task].file]++;
     Buffer text = {0};
-    for (uint32_t file = 0; file < plan->file_count; file++) {
-        text_write_visible(&text, plan->files[file].path);
-        buffer_format(&text, ": ok, %u task%s\n", counts[file], counts[file] == 1 ? "" : "s");
-    }
+    if (options->graph == DIAGRAM_NONE)
+        write_counts(&text, plan);
+    else
+        write_diagram(&text, plan, (DiagramLanguage)options->graph);
     console_print(buffer_slice(&text));
     buffer_free(&text);
-    free(counts);
     plan_free(plan);
     return EXIT_PASSED;
 }

@@ -5,6 +5,13 @@
 const Flag flags[] = {
     {"env", "NAME=VALUE", "Override a value of the plan's env", FLAGS_LOAD, SETS(FLAG_LIST, env)},
     {"strict", NULL, "Make lint warnings errors", FLAGS_LOAD, SETS(FLAG_SWITCH, strict)},
+    {"only", "GLOB", "Select the tasks of this name, with all they need", FLAGS_LOAD,
+     SETS(FLAG_LIST, only)},
+    {"tag", "TAG", "Select the tasks with this tag", FLAGS_LOAD, SETS(FLAG_LIST, tags)},
+    {"skip-tag", "TAG", "Select no task with this tag", FLAGS_LOAD, SETS(FLAG_LIST, skipped_tags)},
+    {"shard", "I/N", "Take part I of N balanced parts", FLAGS_LOAD, SETS(FLAG_TEXT, shard)},
+
+    {"graph", "dot|mermaid", "Print the graph", FLAGS_CHECK, SETS(FLAG_CHOICE, graph)},
 
     {"plain", NULL, "Write text in place of the explorer", FLAGS_RUN, SETS(FLAG_SWITCH, plain)},
     {"theme", "NAME", "The explorer's colours: a theme's name, or a path", FLAGS_RUN,

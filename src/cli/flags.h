@@ -11,6 +11,7 @@ typedef enum {
     FLAGS_RUN = 1 << 2,
     FLAGS_TEXT = 1 << 3,
     FLAGS_REPORTS = 1 << 4,
+    FLAGS_CHECK = 1 << 5,
 } FlagGroup;
 
 typedef unsigned FlagGroups;

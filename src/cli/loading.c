@@ -1,6 +1,7 @@
 #include "cli/loading.h"
 
 #include "cli/console.h"
+#include "plan/shard.h"
 
 #include <sys/random.h>
 
@@ -31,19 +32,41 @@ static bool split_overrides(const Arguments *env, Arena *arena, Fields *override
     return true;
 }
 
+static bool parse_shard(const char *text, Shard *shard, Problems *problems) {
+    if (!text)
+        return true;
+    Slice rest = slice_of(text), first = slice_split(&rest, '/');
+    uint64_t index = 0, count = 0;
+    if (!slice_to_unsigned(rest, SHARD_MAX_COUNT, &count) ||
+        !slice_to_unsigned(first, count, &index) || index == 0)
+        return problems_refuse(problems,
+                               "--shard takes I/N, with I from 1 to N and N up to %d, not \"%s\"",
+                               SHARD_MAX_COUNT, text);
+    *shard = (Shard){(uint32_t)index, (uint32_t)count};
+    return true;
+}
+
+static Words words_of(const Arguments *arguments) {
+    return (Words){arguments->items, arguments->count};
+}
+
 Plan *loading_try(const Options *options, LoadPurpose purpose, Problems *problems) {
     Arena arena = {0};
     LoadOptions load = {
         .paths = options->operands.items,
         .path_count = options->operands.count,
         .folder = options->folder,
+        .selection = {.globs = words_of(&options->only),
+                      .tags = words_of(&options->tags),
+                      .skipped_tags = words_of(&options->skipped_tags)},
         .run_id = options->run_id ? slice_of(options->run_id) : random_run_id(&arena),
         .run_id_is_given = options->run_id != NULL,
         .default_timeout = options->timeout,
         .strict = options->strict,
         .skip_secrets = purpose == LOAD_TO_CHECK,
     };
-    Plan *plan = split_overrides(&options->env, &arena, &load.overrides, problems)
+    Plan *plan = split_overrides(&options->env, &arena, &load.overrides, problems) &&
+                         parse_shard(options->shard, &load.selection.shard, problems)
                      ? loader_load(&load, problems)
                      : NULL;
     arena_free(&arena);

@@ -1,11 +1,16 @@
 #include "cli/options.h"
 
+#include "report/diagram.h"
+
 Options options_default(void) {
-    return (Options){.jobs = 16, .timeout = 30 * SECOND};
+    return (Options){.graph = DIAGRAM_NONE, .jobs = 16, .timeout = 30 * SECOND};
 }
 
 void options_free(Options *options) {
     VECTOR_FREE(&options->operands);
     VECTOR_FREE(&options->env);
+    VECTOR_FREE(&options->only);
+    VECTOR_FREE(&options->tags);
+    VECTOR_FREE(&options->skipped_tags);
     VECTOR_FREE(&options->resolve);
 }

@@ -13,6 +13,9 @@ typedef struct {
     Arguments operands;
     Slice folder; // of the plans that the operands name; empty for the working directory
     Arguments env, resolve;
+    Arguments only, tags, skipped_tags;
+    const char *shard;
+    size_t graph; // a DiagramLanguage
     const char *run_id, *theme, *ca_cert, *client_cert, *client_key;
     const char *junit, *har, *json;
     size_t jobs;

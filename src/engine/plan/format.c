@@ -45,6 +45,8 @@ static const Key task_keys[] = {
     [TASK_HOLDS] = {KEY("holds", SHAPE_NAMES, "Resources that no other task may hold meanwhile."),
                     .elsewhere = "lock locks mutex"},
     [TASK_COOKIES] = {KEY("cookies", SHAPE_BOOLEAN, "Gives the task a cookie jar of its own.")},
+    [TASK_TAGS] = {KEY("tags", SHAPE_NAMES, "Names for --tag and --skip-tag."),
+                   .elsewhere = "labels"},
 };
 SECTION(task, .title = "a task");
 

@@ -21,10 +21,6 @@ typedef struct {
     bool results_unsure; // a fault may hide some
 } TaskDraft;
 
-struct TaskIndex {
-    Table names; // of one file's tasks
-};
-
 typedef struct {
     const LoadOptions *options;
     Problems *problems;

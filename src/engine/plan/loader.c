@@ -36,7 +36,6 @@ static void read_files(Load *load) {
     Plan *plan = load->plan;
     PlanFile *files = ARENA_ARRAY(load->arena, PlanFile, options->path_count);
     plan->files = files;
-    plan->index = ARENA_ARRAY(load->arena, struct TaskIndex, options->path_count);
     Table paths = {0}, names = {0};
     for (size_t i = 0; i < options->path_count; i++) {
         Slice location = file_join(load->arena, options->folder, slice_of(options->paths[i]));
@@ -131,8 +130,10 @@ Plan *loader_load(const LoadOptions *options, Problems *problems) {
     check_overrides(&load);
     secrecy_infer(&load);
     secrecy_scrub_problems(&load);
-    problems_sort(problems);
     fill_plan(&load);
+    if (problems->error_count == 0)
+        selection_apply(&options->selection, plan, problems);
+    problems_sort(problems);
     release(&load);
     if (problems->error_count == 0)
         return plan;

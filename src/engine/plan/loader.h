@@ -1,14 +1,14 @@
 // Files to a plan, with every fault found in one pass.
 #pragma once
 
-#include "plan/plan.h"
-#include "plan/problem.h"
+#include "plan/selection.h"
 
 typedef struct {
     const char *const *paths;
     size_t path_count;
     Slice folder;     // in which relative paths are found; empty for the working directory
     Fields overrides; // --env, in the order given
+    Selection selection;
     Slice run_id;
     bool run_id_is_given;
     Nanos default_timeout;

@@ -1,19 +1,30 @@
 #include "plan/plan.h"
 
-#include "plan/load.h"
+static const TableSlot *find_name(const Plan *plan, uint32_t file, Slice name) {
+    const TableSlot *slot = table_find(&plan->files[file].names, name);
+    for (uint32_t i = 0; !slot && i < plan->files[file].include_count; i++)
+        slot = table_find(&plan->files[plan->files[file].includes[i]].names, name);
+    return slot;
+}
 
 bool plan_find_task(const Plan *plan, uint32_t file, Slice name, uint32_t *task) {
-    const TableSlot *slot = table_find(&plan->index[file].names, name);
-    if (slot)
-        *task = (uint32_t)slot->index;
-    return slot != NULL;
+    const TableSlot *slot = find_name(plan, file, name);
+    if (!slot || slot->index == GRAPH_NO_TASK)
+        return false;
+    *task = (uint32_t)slot->index;
+    return true;
+}
+
+Slice plan_full_name(const Plan *plan, const Task *task, Arena *arena) {
+    return arena_format(arena, "%.*s/%.*s", SLICE_ARG(plan->files[task->file].name),
+                        SLICE_ARG(task->name));
 }
 
 void plan_free(Plan *plan) {
     if (!plan)
         return;
     for (uint32_t i = 0; i < plan->file_count; i++)
-        table_free(&plan->index[i].names);
+        table_free(&plan->files[i].names);
     Arena arena = plan->arena;
     arena_free(&arena);
 }

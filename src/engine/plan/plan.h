@@ -102,7 +102,8 @@ typedef struct {
     const Edge *needs;     // written and inferred, no task twice
     const uint32_t *holds; // no hold twice
     const Step *steps;
-    uint32_t need_count, hold_count, step_count;
+    const Slice *tags;
+    uint32_t need_count, hold_count, step_count, tag_count;
     uint32_t ordinal; // its place among the tasks of all shards
     bool cookies;
     bool always;
@@ -113,6 +114,10 @@ typedef struct {
     Slice name;           // no two files of a run have the same
     Slice path, location; // as shown, and as seen from the working directory
     Value env;            // an object, rendered and with its overrides
+    Table names;          // of its own tasks, to their indexes
+    // The files that it includes, directly or not, each after those that it includes itself.
+    const uint32_t *includes;
+    uint32_t include_count;
 } PlanFile;
 
 typedef struct {
@@ -122,17 +127,19 @@ typedef struct {
     Shard shard;
     uint64_t fingerprint; // of the plans' text and the selection, wherever and however they run
     Inputs inputs;
-    const PlanFile *files;
+    PlanFile *files;
     const Task *tasks; // in plan order, and with no cycle
     const Slice *holds;
     uint32_t file_count, task_count, hold_count;
     // Known before anything is sent: those of env by name, and literal credentials with none.
     Fields secrets;
-    struct TaskIndex *index;
 } Plan;
 
-// The task that `name` means in a file, in constant time. False if there is none.
+// The task that `name` means in a file, with its includes. False if there is none.
 bool plan_find_task(const Plan *plan, uint32_t file, Slice name, uint32_t *task);
+
+// "plan/task".
+Slice plan_full_name(const Plan *plan, const Task *task, Arena *arena);
 
 // Accepts NULL.
 void plan_free(Plan *plan);

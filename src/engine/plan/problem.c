@@ -8,13 +8,26 @@ void problems_add(Problems *problems, Problem problem) {
     VECTOR_PUSH(&problems->list, problem);
 }
 
+__attribute__((format(printf, 3, 0))) static void
+add_placeless(Problems *problems, bool is_warning, const char *format, va_list arguments) {
+    problems_add(problems, (Problem){.message = arena_vformat(&problems->arena, format, arguments),
+                                     .is_warning = is_warning,
+                                     .file_index = UINT32_MAX});
+}
+
 bool problems_refuse(Problems *problems, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    Slice message = arena_vformat(&problems->arena, format, arguments);
+    add_placeless(problems, false, format, arguments);
     va_end(arguments);
-    problems_add(problems, (Problem){.message = message, .file_index = UINT32_MAX});
     return false;
+}
+
+void problems_warn(Problems *problems, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    add_placeless(problems, true, format, arguments);
+    va_end(arguments);
 }
 
 static int compare_places(const void *left, const void *right) {

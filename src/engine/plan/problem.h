@@ -22,9 +22,11 @@ typedef struct {
 
 // The problem's text must be in the arena of `problems`.
 void problems_add(Problems *problems, Problem problem);
-// An error in the command line. Returns false.
+// An error, which returns false, and a warning about the command line.
 __attribute__((format(printf, 2, 3))) bool problems_refuse(Problems *problems, const char *format,
                                                            ...);
+__attribute__((format(printf, 2, 3))) void problems_warn(Problems *problems, const char *format,
+                                                         ...);
 void problems_sort(Problems *problems);
 
 // A line for each problem, safe for a terminal, and after a file's errors their count.

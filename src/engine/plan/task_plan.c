@@ -11,7 +11,7 @@
 void task_plan_declare(const Site *list) {
     Source *source = list->source;
     Load *load = source->load;
-    Table *names = &load->plan->index[source->index].names;
+    Table *names = &load->plan->files[source->index].names;
     for (size_t i = 0; i < list->node->len; i++) {
         const YamlNode *node = &list->node->items[i];
         const YamlNode *name = yaml_node_find(node, slice_of(format_task.keys[TASK_NAME].name));
@@ -88,6 +88,21 @@ static void read_holds(const Site *list, Task *task) {
     table_free(&seen);
 }
 
+static void read_tags(const Site *list, Task *task) {
+    Arena *arena = list->source->load->arena;
+    Slice *tags = ARENA_ARRAY(arena, Slice, site_count(list));
+    for (size_t i = 0; i < site_count(list); i++) {
+        Site item = site_at(list, i);
+        Slice tag = {0};
+        if (!site_literal(&item, "a tag", &tag))
+            continue;
+        if (tag.len == 0 || slice_contains(tag, SLICE(",")) || slice_contains(tag, SLICE(" ")))
+            site_error(&item, "a tag is one word; write several as a list, as in [smoke, orders]");
+        tags[task->tag_count++] = arena_copy(arena, tag);
+    }
+    task->tags = tags;
+}
+
 static void read_steps(const Site *list, uint32_t task) {
     Load *load = list->source->load;
     TaskDraft *draft = &load->tasks.items[task];
@@ -111,6 +126,8 @@ static void read_task(const Site *site, uint32_t task) {
         read_needs(&entries.at[TASK_NEEDS].site, draft);
     if (entries.at[TASK_HOLDS].valid)
         read_holds(&entries.at[TASK_HOLDS].site, &draft->task);
+    if (entries.at[TASK_TAGS].valid)
+        read_tags(&entries.at[TASK_TAGS].site, &draft->task);
     draft->task.cookies = section_number_or(&entries.at[TASK_COOKIES], false);
     if (entries.at[TASK_STEPS].valid)
         read_steps(&entries.at[TASK_STEPS].site, task);

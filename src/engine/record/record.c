@@ -143,6 +143,7 @@ void record_apply(Record *record, const Event *event) {
 
 bool record_passed(const Record *record) {
     const uint32_t *tasks = record->totals.tasks;
-    return record->ended && !record->signal && tasks[STATE_PASSED] > 0 &&
+    return record->ended && !record->signal &&
+           (tasks[STATE_PASSED] > 0 || record->graph->task_count == 0) &&
            tasks[STATE_PASSED] + tasks[STATE_SKIPPED] == record->graph->task_count;
 }

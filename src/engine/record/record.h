@@ -55,5 +55,6 @@ void record_listen(Record *record, RecordListener *listener);
 // Takes over what the event owns.
 void record_apply(Record *record, const Event *event);
 
-// The run ended by itself, nothing failed, errored or was cancelled, and something passed.
+// The run ended by itself, nothing failed, errored or was cancelled, and something passed, unless
+// it is a shard with no tasks.
 bool record_passed(const Record *record);

@@ -15,8 +15,7 @@ static bool yields_secret(const Task *task) {
 static Slice shown_name(const Plan *plan, const Task *task, Arena *arena) {
     if (plan->file_count == 1)
         return arena_copy(arena, task->name);
-    return arena_format(arena, "%.*s/%.*s", SLICE_ARG(plan->files[task->file].name),
-                        SLICE_ARG(task->name));
+    return plan_full_name(plan, task, arena);
 }
 
 static GraphTask copy_task(const Plan *plan, const Task *task, Arena *arena) {

@@ -1,0 +1,139 @@
+#include "plan/selection.h"
+
+#include "base/suggestion.h"
+#include "plan/shard.h"
+#include "plan/subset.h"
+
+#include <fnmatch.h>
+
+typedef struct {
+    const Plan *plan;
+    Problems *problems;
+    Arena arena;
+    bool *chosen;
+} Choice;
+
+// One kind of condition.
+typedef struct {
+    const char *flag, *if_idle;
+    bool (*fits)(const Plan *plan, const Task *task, const char *word);
+    void (*offer)(const Task *task, Suggestion *suggestion);
+    bool excludes;
+} Filter;
+
+// Equality comes first because the brackets of a name would be a set to fnmatch.
+static bool glob_fits(const char *glob, const char *name) {
+    return strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0;
+}
+
+static bool has_name(const Plan *plan, const Task *task, const char *glob) {
+    if (!strchr(glob, '/'))
+        return glob_fits(glob, task->name.data);
+    _Alignas(ARENA_ALIGNMENT) char storage[512];
+    Arena arena = arena_over(storage, sizeof storage);
+    bool fits = glob_fits(glob, plan_full_name(plan, task, &arena).data);
+    arena_free(&arena);
+    return fits;
+}
+
+static void offer_name(const Task *task, Suggestion *suggestion) {
+    suggestion_offer(suggestion, task->name);
+}
+
+static bool has_tag(const Plan *plan __attribute__((unused)), const Task *task, const char *tag) {
+    for (uint32_t i = 0; i < task->tag_count; i++) {
+        if (slice_is(task->tags[i], tag))
+            return true;
+    }
+    return false;
+}
+
+static void offer_tags(const Task *task, Suggestion *suggestion) {
+    for (uint32_t i = 0; i < task->tag_count; i++)
+        suggestion_offer(suggestion, task->tags[i]);
+}
+
+static const Filter by_name = {"--only", "no task has such a name", has_name, offer_name, false};
+static const Filter by_tag = {"--tag", "no task has this tag", has_tag, offer_tags, false};
+static const Filter without_tag = {"--skip-tag", "no task has this tag", has_tag, offer_tags, true};
+
+static void warn_of_idle_word(Choice *choice, const Filter *filter, const char *word) {
+    Suggestion suggestion = {.typed = slice_of(word)};
+    for (uint32_t task = 0; task < choice->plan->task_count; task++)
+        filter->offer(&choice->plan->tasks[task], &suggestion);
+    problems_warn(choice->problems, "%s %s: %s%s", filter->flag, word, filter->if_idle,
+                  suggestion_words(&suggestion, &choice->arena));
+}
+
+static void apply_filter(Choice *choice, const Filter *filter, Words words) {
+    if (words.count == 0)
+        return;
+    const Plan *plan = choice->plan;
+    bool *fitting = ARENA_ARRAY(&choice->arena, bool, plan->task_count);
+    for (size_t i = 0; i < words.count; i++) {
+        bool is_idle = true;
+        for (uint32_t task = 0; task < plan->task_count; task++) {
+            if (filter->fits(plan, &plan->tasks[task], words.items[i])) {
+                fitting[task] = true;
+                is_idle = false;
+            }
+        }
+        if (is_idle)
+            warn_of_idle_word(choice, filter, words.items[i]);
+    }
+    for (uint32_t task = 0; task < plan->task_count; task++)
+        choice->chosen[task] &= fitting[task] != filter->excludes;
+}
+
+static bool has_conditions(const Selection *selection) {
+    return selection->globs.count || selection->tags.count || selection->skipped_tags.count ||
+           selection->failed;
+}
+
+static bool *choose(const Selection *selection, Choice *choice) {
+    const Plan *plan = choice->plan;
+    choice->chosen = ARENA_ARRAY(&choice->arena, bool, plan->task_count);
+    if (selection->failed)
+        past_tasks_mark(selection->failed, plan, choice->chosen, choice->problems);
+    else
+        memset(choice->chosen, true, plan->task_count);
+    apply_filter(choice, &by_name, selection->globs);
+    apply_filter(choice, &by_tag, selection->tags);
+    apply_filter(choice, &without_tag, selection->skipped_tags);
+    subset_add_needs(plan, choice->chosen);
+    return choice->chosen;
+}
+
+static bool keep_chosen(const Selection *selection, Plan *plan, Problems *problems) {
+    if (selection->failed && selection->failed->count == 0)
+        return problems_refuse(problems, "--failed selects no task: every task of the log passed");
+    Choice choice = {.plan = plan, .problems = problems};
+    const bool *chosen = choose(selection, &choice);
+    if (memchr(chosen, false, plan->task_count))
+        plan->fingerprint =
+            slice_hash((Slice){(const char *)chosen, plan->task_count}, plan->fingerprint);
+    Task *tasks = subset_keep(plan, chosen);
+    for (uint32_t task = 0; task < plan->task_count; task++)
+        tasks[task].ordinal = task;
+    arena_free(&choice.arena);
+    return plan->task_count || problems_refuse(problems, "no task is selected; nothing ran");
+}
+
+static void keep_shard(Plan *plan, Shard shard) {
+    bool *members = shard_members(plan, shard);
+    subset_keep(plan, members);
+    plan->shard = shard;
+    free(members);
+}
+
+bool selection_takes_all(const Selection *selection) {
+    return !has_conditions(selection) && selection->shard.count <= 1;
+}
+
+bool selection_apply(const Selection *selection, Plan *plan, Problems *problems) {
+    if (has_conditions(selection) && !keep_chosen(selection, plan, problems))
+        return false;
+    if (selection->shard.count > 1)
+        keep_shard(plan, selection->shard);
+    return true;
+}

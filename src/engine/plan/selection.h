@@ -1,0 +1,23 @@
+// Which of the loaded tasks a run takes.
+#pragma once
+
+#include "plan/past_tasks.h"
+
+typedef struct {
+    const char *const *items;
+    size_t count;
+} Words;
+
+// A task is chosen if it meets each kind of condition that is given, by any of its words. A zeroed
+// Selection takes every task.
+typedef struct {
+    Words globs, tags, skipped_tags;
+    const PastTasks *failed;
+    Shard shard;
+} Selection;
+
+bool selection_takes_all(const Selection *selection);
+
+// Narrows a sound plan to the chosen tasks and all that they need, and then to its shard. False,
+// with a problem, if nothing is chosen.
+bool selection_apply(const Selection *selection, Plan *plan, Problems *problems);

@@ -1,0 +1,136 @@
+// Bundles of tasks are dealt to the parts, the heaviest first and each to the lightest part. A
+// bundle is a task that nothing needs, or pinned tasks that must stay together. Any other task runs
+// wherever it is needed, so its weight is passed on, in equal shares, to the tasks that need it.
+#include "plan/shard.h"
+
+#include "base/heap.h"
+#include "plan/ordering.h"
+#include "plan/subset.h"
+
+// Whole numbers, so that every machine comes to the same parts.
+enum { REQUEST_WEIGHT = 1 << 16 };
+
+typedef struct {
+    uint32_t leader; // towards the first task of its bundle
+    uint32_t dependant_count;
+    int64_t weight;
+    bool is_pinned; // it runs in one part only
+} Standing;
+
+typedef struct {
+    uint32_t leader;
+    int64_t weight;
+} Bundle;
+
+static uint32_t find_leader(Standing *standings, uint32_t task) {
+    while (standings[task].leader != task) {
+        standings[task].leader = standings[standings[task].leader].leader;
+        task = standings[task].leader;
+    }
+    return task;
+}
+
+static void pin_together(Standing *standings, uint32_t a, uint32_t b) {
+    standings[a].is_pinned = standings[b].is_pinned = true;
+    a = find_leader(standings, a);
+    b = find_leader(standings, b);
+    standings[a > b ? a : b].leader = a < b ? a : b;
+}
+
+static Standing *list_standings(const Plan *plan, Arena *arena) {
+    Standing *standings = ARENA_ARRAY(arena, Standing, plan->task_count);
+    for (uint32_t index = 0; index < plan->task_count; index++) {
+        const Task *task = &plan->tasks[index];
+        standings[index].leader = index;
+        for (uint32_t i = 0; i < task->step_count; i++)
+            standings[index].weight += (int64_t)task->steps[i].count * REQUEST_WEIGHT;
+        for (uint32_t i = 0; i < task->need_count; i++)
+            standings[task->needs[i].task].dependant_count++;
+    }
+    return standings;
+}
+
+static void pin_holders(const Plan *plan, Standing *standings, Arena *arena) {
+    const Task **first_holders = ARENA_ARRAY(arena, const Task *, plan->hold_count);
+    for (uint32_t index = 0; index < plan->task_count; index++) {
+        const Task *task = &plan->tasks[index];
+        for (uint32_t i = 0; i < task->hold_count; i++) {
+            const Task **first = &first_holders[task->holds[i]];
+            *first = *first ? *first : task;
+            pin_together(standings, index, (uint32_t)(*first - plan->tasks));
+        }
+    }
+}
+
+static const uint32_t *order_by_needs(const Plan *plan, Arena *arena) {
+    Nodes *needs = ARENA_ARRAY(arena, Nodes, plan->task_count);
+    for (uint32_t index = 0; index < plan->task_count; index++) {
+        const Task *task = &plan->tasks[index];
+        needs[index] = (Nodes){ARENA_ARRAY(arena, uint32_t, task->need_count), task->need_count};
+        for (uint32_t i = 0; i < task->need_count; i++)
+            needs[index].items[i] = task->needs[i].task;
+    }
+    return ordering_find(needs, plan->task_count, arena).order;
+}
+
+static void pass_down(const Plan *plan, Standing *standings, Arena *arena) {
+    const uint32_t *order = order_by_needs(plan, arena);
+    for (const uint32_t *index = order; index < order + plan->task_count; index++) {
+        const Task *task = &plan->tasks[*index];
+        for (uint32_t i = 0; i < task->need_count; i++) {
+            const Standing *need = &standings[task->needs[i].task];
+            if (need->is_pinned)
+                pin_together(standings, *index, task->needs[i].task);
+            else
+                standings[*index].weight += need->weight / need->dependant_count;
+        }
+    }
+}
+
+static int heaviest_first(const void *left, const void *right) {
+    const Bundle *a = left, *b = right;
+    if (a->weight != b->weight)
+        return a->weight > b->weight ? -1 : 1;
+    return (a->leader > b->leader) - (a->leader < b->leader);
+}
+
+// One for each task. Those that no task belongs to weigh nothing, and come last.
+static Bundle *make_bundles(Standing *standings, uint32_t count, Arena *arena) {
+    Bundle *bundles = ARENA_ARRAY(arena, Bundle, count);
+    for (uint32_t task = 0; task < count; task++) {
+        bundles[task].leader = task;
+        if (standings[task].is_pinned || standings[task].dependant_count == 0)
+            bundles[find_leader(standings, task)].weight += standings[task].weight;
+    }
+    qsort(bundles, count, sizeof *bundles, heaviest_first);
+    return bundles;
+}
+
+// Marks the leaders of the bundles that fall to the shard. A part's item is `marks` or NULL.
+static void deal(const Bundle *bundles, uint32_t count, Shard shard, bool *marks) {
+    _Static_assert((int)SHARD_MAX_COUNT < (int)REQUEST_WEIGHT, "a part's number only breaks ties");
+    Heap parts = {0};
+    for (uint32_t part = 1; part <= shard.count; part++)
+        heap_push(&parts, (HeapEntry){part, part == shard.index ? marks : NULL});
+    for (const Bundle *bundle = bundles; bundle < bundles + count && bundle->weight; bundle++) {
+        HeapEntry lightest = heap_remove(&parts, 0);
+        marks[bundle->leader] = lightest.item != NULL;
+        lightest.key += bundle->weight;
+        heap_push(&parts, lightest);
+    }
+    VECTOR_FREE(&parts);
+}
+
+bool *shard_members(const Plan *plan, Shard shard) {
+    Arena arena = {0};
+    Standing *standings = list_standings(plan, &arena);
+    pin_holders(plan, standings, &arena);
+    pass_down(plan, standings, &arena);
+    bool *marks = MEMORY_ARRAY(bool, plan->task_count);
+    deal(make_bundles(standings, plan->task_count, &arena), plan->task_count, shard, marks);
+    for (uint32_t task = 0; task < plan->task_count; task++)
+        marks[task] = marks[find_leader(standings, task)];
+    subset_add_needs(plan, marks);
+    arena_free(&arena);
+    return marks;
+}
