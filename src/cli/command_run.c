@@ -104,19 +104,13 @@ static int run_plan(const Plan *plan, const Options *options, Outputs *outputs,
     return status;
 }
 
-static Outputs *open_outputs(const Options *options, const Plan *plan, Arena *arena) {
-    Slice *inputs = ARENA_ARRAY(arena, Slice, plan->file_count);
-    for (uint32_t i = 0; i < plan->file_count; i++)
-        inputs[i] = plan->files[i].location;
-    return outputs_open(options, inputs, plan->file_count);
-}
-
 int command_run(Options *options) {
     Arena arena = {0};
     Appearance appearance;
     bool can_show = appearance_choose(options, &arena, &appearance);
     Plan *plan = loading_load(options, LOAD_TO_RUN);
-    Outputs *outputs = plan && can_show ? open_outputs(options, plan, &arena) : NULL;
+    Outputs *outputs =
+        plan && can_show ? outputs_open(options, plan->inputs.items, plan->inputs.count) : NULL;
     int status = outputs ? run_plan(plan, options, outputs, &appearance, &arena) : EXIT_USAGE;
     outputs_free(outputs);
     plan_free(plan);
