@@ -42,6 +42,22 @@ def test_only_a_count_of_the_same_list_answers_the_warning(vero, assertions, cou
     assert len(warnings(vero, f"assert: [{assertions}]")) == count
 
 
+@pytest.mark.parametrize("assertion", [
+    'body.id != "{{ run.id }}"',
+    'not (text contains "{{ name }} A-{{run.id}}")',
+    'body.id in ["a", "{{ run.id }}"]',
+])
+def test_a_template_in_a_string_of_an_assertion_draws_a_warning(vero, assertion):
+    assert warnings(vero, "assert:", f"  - {assertion}") == [
+        "plan.yaml:6: warning: a string in an expression is not a template, so {{ run.id }} stays "
+        "as it is; write run.id outside the quotes, and join text to it with +"]
+
+
+@pytest.mark.parametrize("text", ['"Hello {{ name }}"', '"{{ run.id"', '"{{" + " run.id }}"'])
+def test_other_braces_in_a_string_draw_no_warning(vero, text):
+    assert warnings(vero, "assert:", f"  - text == {text}") == []
+
+
 def test_until_counts_as_an_assertion(vero):
     result = vero.check("""
         tasks:

@@ -27,6 +27,37 @@ static void lint_quantifiers(const Site *step, const char *key, Assertions asser
     }
 }
 
+// The first {{ … }} that reads a value of the plan, less its braces; empty where there is none.
+// Other braces are likely to be text that the server is meant to send.
+static Slice quoted_template(Slice source) {
+    static const char *const starts[] = {"env.", "run.", "results.", "tasks.", "repeat.", "row."};
+    for (Slice rest = source; slice_contains(rest, SLICE("{{"));) {
+        rest = slice_skip(rest, slice_find(rest, SLICE("{{")) + 2);
+        Slice inside = slice_trim(rest);
+        for (size_t i = 0; i < COUNT_OF(starts); i++) {
+            if (!slice_starts_with(inside, slice_of(starts[i])))
+                continue;
+            if (!slice_contains(inside, SLICE("}}")))
+                return (Slice){0};
+            return slice_trim(slice_take(inside, slice_find(inside, SLICE("}}"))));
+        }
+    }
+    return (Slice){0};
+}
+
+static void lint_templates(const Site *step, const char *key, Assertions assertions) {
+    for (size_t i = 0; i < assertions.count; i++) {
+        Slice inside = quoted_template(expr_facts(assertions.items[i].expr)->source);
+        if (inside.len == 0)
+            continue;
+        Site site = site_named(step, slice_of(key), assertions.items[i].line);
+        site_warn(&site,
+                  "a string in an expression is not a template, so {{ %.*s }} stays as it is; "
+                  "write %.*s outside the quotes, and join text to it with +",
+                  SLICE_ARG(inside), SLICE_ARG(inside));
+    }
+}
+
 void lint_step(const Site *site, const Task *task, const Step *step) {
     if (step->asserts.count + step->until.count == 0)
         site_warn(site,
@@ -39,4 +70,6 @@ void lint_step(const Site *site, const Task *task, const Step *step) {
     lint_quantifiers(site, "waitFor", step->until, &counted);
     lint_quantifiers(site, "assert", step->asserts, &counted);
     table_free(&counted);
+    lint_templates(site, "waitFor", step->until);
+    lint_templates(site, "assert", step->asserts);
 }
