@@ -1,13 +1,11 @@
 #include "exchange/redirect.h"
 
+#include "exchange/credential_layout.h"
 #include "exchange/request.h"
 #include "exchange/target.h"
 
 static const char *const body_headers[] = {"Content-Encoding", "Content-Language",
                                            "Content-Location", "Content-Type", NULL};
-// Those that were meant for the host that the plan named.
-static const char *const host_headers[] = {"Authorization",       "Cookie",    "Host",
-                                           "Proxy-Authorization", "X-Api-Key", NULL};
 
 typedef struct {
     const Exchange *from;
@@ -84,10 +82,14 @@ static bool is_among(Slice name, const char *const *names) {
     return *names != NULL;
 }
 
+static bool is_for_one_host(Slice name) {
+    return credential_is_header(name) || slice_equal_caseless(name, SLICE("Host"));
+}
+
 static bool is_dropped(Field header, const Hop *hop, const SecretFinder *secrets) {
     if (hop->drops_body && is_among(header.name, body_headers))
         return true;
-    return hop->leaves_host && (is_among(header.name, host_headers) ||
+    return hop->leaves_host && (is_for_one_host(header.name) ||
                                 secrets->holds_secret(secrets, SLICE(""), header.value));
 }
 

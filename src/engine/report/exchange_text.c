@@ -4,7 +4,6 @@
 #include "report/body_text.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 
 static const char sent_mark[] = "    >";
 static const char received_mark[] = "    <";
@@ -35,14 +34,6 @@ static void print_answer(Printer *printer, const Exchange *exchange) {
     clock_write_measured(printer->out, exchange->timing.phases[PHASE_TOTAL]);
 }
 
-// Repeats of one name stay in their order.
-static int compare_headers(const void *left, const void *right) {
-    const Field *a = *(const Field *const *)left;
-    const Field *b = *(const Field *const *)right;
-    int order = slice_compare_caseless(a->name, b->name);
-    return order ? order : (a > b) - (a < b);
-}
-
 static void print_header_name(Printer *printer, const char *mark, Slice name) {
     printer_style(printer, STYLE_ASIDE);
     printer_words(printer, mark);
@@ -59,21 +50,17 @@ static void print_header_name(Printer *printer, const char *mark, Slice name) {
 }
 
 static void print_headers(Printer *printer, const char *mark, Fields headers) {
-    const Field *storage[32];
+    Field storage[48];
     Arena arena = arena_over(storage, sizeof storage);
-    const Field **sorted = ARENA_ARRAY(&arena, const Field *, headers.count);
-    for (size_t i = 0; i < headers.count; i++)
-        sorted[i] = &headers.items[i];
-    qsort(sorted, headers.count, sizeof *sorted, compare_headers);
+    const Field *sorted = fields_sorted(headers, FIELDS_WITHOUT_CASE, &arena).items;
     bool repeat = false;
     for (size_t i = 0; i < headers.count; i++) {
         if (!repeat)
-            print_header_name(printer, mark, sorted[i]->name);
-        if (sorted[i]->value.len)
+            print_header_name(printer, mark, sorted[i].name);
+        if (sorted[i].value.len)
             printer_words(printer, " ");
-        printer_header_value(printer, *sorted[i]);
-        repeat =
-            i + 1 < headers.count && slice_equal_caseless(sorted[i]->name, sorted[i + 1]->name);
+        printer_header_value(printer, sorted[i]);
+        repeat = i + 1 < headers.count && slice_equal_caseless(sorted[i].name, sorted[i + 1].name);
         printer_words(printer, repeat ? "," : "\n");
     }
     arena_free(&arena);
