@@ -98,10 +98,12 @@ static void take_decisions(World *world, Scheduler *scheduler) {
 }
 
 static uint32_t pick_running(const World *world, uint64_t *seed) {
-    uint32_t task = random_below(seed, world->plan.task_count);
-    while (world->states[task] != STATE_RUNNING)
-        task = (task + 1) % world->plan.task_count;
-    return task;
+    uint32_t running[COUNT_OF(world->states)], count = 0;
+    for (uint32_t task = 0; task < world->plan.task_count; task++)
+        if (world->states[task] == STATE_RUNNING)
+            running[count++] = task;
+    assert_true(count > 0);
+    return count ? running[random_below(seed, count)] : 0;
 }
 
 static void play(World *world, uint64_t *seed, bool fail_fast) {

@@ -92,9 +92,11 @@ static void survey_reads(Survey *survey, const Node *last, Shape element) {
     for (const Node *node = last->head; node; node = node->next) {
         Shape inner = shape == SHAPE_RESPONSES ? SHAPE_RESPONSE : SHAPE_OTHER;
         for (uint32_t i = 0; i < node->operand_count; i++) {
+            if (!node->operands[i])
+                continue;
             if (sieve_is_one(node))
                 survey_sieve(survey, node);
-            else if (node->operands[i])
+            else
                 survey_reads(survey, node->operands[i], node_is_loop(node) ? inner : element);
         }
         if (node->op == OP_NAME && node->name == NAME_RESPONSES)

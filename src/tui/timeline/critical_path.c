@@ -97,8 +97,9 @@ void critical_path_follow(CriticalPath *path, const Record *record) {
     if (path->version == record->version)
         return;
     critical_path_free(path);
-    *path = (CriticalPath){.is_on = MEMORY_ARRAY(bool, record->graph->task_count),
-                           .version = record->version};
+    memset(path, 0, sizeof *path);
+    path->is_on = MEMORY_ARRAY(bool, record->graph->task_count);
+    path->version = record->version;
     Walk walk = {.path = path, .record = record, .finished = record->finished.count};
     for (uint32_t task = last_task(record); task != NOBODY && !path->is_on[task];
          task = waited_for(&walk, task)) {

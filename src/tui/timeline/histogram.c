@@ -68,10 +68,11 @@ bool histogram_follow(Histogram *histogram, const Scene *scene) {
         return false;
     if (histogram->times.count == 0 || histogram->task != task || histogram->step != step) {
         histogram_free(histogram);
-        *histogram = (Histogram){.task = task,
-                                 .step = step,
-                                 .next = step_exchanges_start(run, step),
-                                 .least = NANOS_NEVER};
+        memset(histogram, 0, sizeof *histogram);
+        histogram->task = task;
+        histogram->step = step;
+        histogram->next = step_exchanges_start(run, step);
+        histogram->least = NANOS_NEVER;
     }
     take_new(histogram, run);
     return histogram->times.count > 0;

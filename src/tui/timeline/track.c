@@ -12,11 +12,11 @@ static const struct {
     const char *unicode, *ascii;
     Role role;
 } kinds[SPAN_COUNT] = {
-    [PHASE_DNS] = {"dns", "resolving host names"},
-    [PHASE_CONNECT] = {"connect", "connecting"},
-    [PHASE_TLS] = {"tls", "in TLS handshakes"},
-    [PHASE_TTFB] = {"ttfb", "waiting for first byte"},
-    [PHASE_TOTAL] = {"transfer", "transferring"},
+    [PHASE_DNS] = {.label = "dns", .words = "resolving host names"},
+    [PHASE_CONNECT] = {.label = "connect", .words = "connecting"},
+    [PHASE_TLS] = {.label = "tls", .words = "in TLS handshakes"},
+    [PHASE_TTFB] = {.label = "ttfb", .words = "waiting for first byte"},
+    [PHASE_TOTAL] = {.label = "transfer", .words = "transferring"},
     [SPAN_NEEDS] = {"needs", NULL, "·", ".", ROLE_WAITING},
     [SPAN_HOLD] = {"hold", NULL, "▒", "h", ROLE_WAITING},
     [SPAN_SLOT] = {"job slot", NULL, "░", "_", ROLE_WAITING},
