@@ -7,6 +7,10 @@ add_library(vero-engine STATIC ${engine_sources})
 target_include_directories(vero-engine PUBLIC engine)
 target_compile_definitions(vero-engine PUBLIC VERO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(vero-engine PUBLIC PkgConfig::ENGINE_LIBRARIES ${UNISTRING} Threads::Threads m)
+# libxml2 is opened on first use, so only its headers are needed here.
+pkg_check_modules(LIBXML2 REQUIRED libxml-2.0)
+target_include_directories(vero-engine SYSTEM PRIVATE ${LIBXML2_INCLUDE_DIRS})
+target_link_libraries(vero-engine PRIVATE ${CMAKE_DL_LIBS})
 
 pkg_check_modules(NCURSES REQUIRED IMPORTED_TARGET ncursesw)
 file(GLOB_RECURSE explorer_sources CONFIGURE_DEPENDS tui/*.c)

@@ -102,7 +102,7 @@ static inline int world_setup(void **state) {
     *state = world;
     world->scope = (Scope){world_lookup, world_header_values};
     world->compiler = expr_compiler_new(&world->arena);
-    world->evaluation = (Evaluation){&world->scope, &world->arena};
+    world->evaluation = (Evaluation){.scope = &world->scope, .arena = &world->arena};
     world->responses = response_list_new(NAMES_OF_RESPONSE & ~NAME_BIT(NAME_REQUEST));
     world_respond(world, 503, "application/json", "{\"a\":1,\"b\":2}");
     world_respond(world, 404, "text/plain", "nothing here");

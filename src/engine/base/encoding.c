@@ -1,6 +1,7 @@
 #include "base/encoding.h"
 
 #include <openssl/evp.h>
+#include <openssl/hmac.h>
 #include <openssl/sha.h>
 
 static bool is_unreserved(char c) {
@@ -88,4 +89,9 @@ void encoding_write_sha256(Buffer *out, Slice bytes) {
     unsigned char digest[SHA256_DIGEST_LENGTH];
     SHA256((const unsigned char *)bytes.data, bytes.len, digest);
     encoding_write_hex(out, (Slice){(const char *)digest, sizeof digest});
+}
+
+void encoding_hmac_sha256(Slice key, Slice bytes, char digest[ENCODING_SHA256_SIZE]) {
+    HMAC(EVP_sha256(), key.len ? key.data : "", (int)key.len, (const unsigned char *)bytes.data,
+         bytes.len, (unsigned char *)digest, NULL);
 }

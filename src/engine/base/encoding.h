@@ -19,5 +19,9 @@ void encoding_write_hex(Buffer *out, Slice bytes);
 // The digest in hex.
 void encoding_write_sha256(Buffer *out, Slice bytes);
 
+enum { ENCODING_SHA256_SIZE = 32 };
+// The digest as bytes. It may overwrite the key.
+void encoding_hmac_sha256(Slice key, Slice bytes, char digest[ENCODING_SHA256_SIZE]);
+
 // 0 to 15, or -1.
 int encoding_hex_digit(char c);

@@ -12,9 +12,9 @@ static Outcome judge(const Check *check, Assertions assertions, CheckKind kind) 
     Outcome first_fault = OUTCOME_HELD;
     for (uint32_t i = 0; i < assertions.count; i++) {
         const Expr *expr = assertions.items[i].expr;
-        Explanation explanation = {OUTCOME_HELD, NULL, 0};
-        if (check->explain_held || expr_test(expr, &check->evaluation) != OUTCOME_HELD)
-            explanation = expr_explain(expr, &check->evaluation, &result->arena);
+        Explanation explanation = check->explain_held
+                                      ? expr_explain(expr, &check->evaluation, &result->arena)
+                                      : expr_judge(expr, &check->evaluation, &result->arena);
         verdicts[result->verdict_count++] = (Verdict){
             .kind = kind,
             .number = i + 1,

@@ -1,5 +1,6 @@
 #include "exchange/decode.h"
 
+#include "exchange/charset.h"
 #include "exchange/gzip.h"
 #include "value/json.h"
 
@@ -16,20 +17,6 @@ bool decode_is_json(Fields headers) {
     return is_word(type, "application/json") ||
            (type.len > suffix.len &&
             slice_equal_caseless(slice_skip(type, type.len - suffix.len), suffix));
-}
-
-// Empty where Content-Type names none.
-static Slice charset_of(Fields headers) {
-    Slice rest = fields_find(headers, SLICE("Content-Type"));
-    while (rest.len) {
-        Slice parameter = slice_split(&rest, ';');
-        if (!is_word(slice_trim(slice_split(&parameter, '=')), "charset"))
-            continue;
-        Slice value = slice_trim(parameter);
-        value = slice_skip(value, slice_starts_with(value, SLICE("\"")));
-        return slice_split(&value, '"');
-    }
-    return SLICE("");
 }
 
 typedef enum { CODING_NONE, CODING_GZIP, CODING_OTHER } Coding;
@@ -90,17 +77,6 @@ void decode_gzip(Exchange *exchange, size_t number) {
     response->body = body_adopt(&expanded);
 }
 
-// Text in ASCII reads the same under the Latin and Windows charsets that servers declare by habit.
-static bool reads_as_utf8(Slice body, Slice charset) {
-    if (!charset.len || is_word(charset, "utf-8") || is_word(charset, "utf8"))
-        return true;
-    for (size_t i = 0; i < body.len; i++) {
-        if (body.data[i] == '\0' || (unsigned char)body.data[i] >= 0x80)
-            return false;
-    }
-    return true;
-}
-
 static void fail_on_encoding(Exchange *exchange, size_t number, const char *kind, Slice name) {
     fail(exchange, "response %zu: the JSON body has %s \"%.*s\", which vero does not decode",
          number, kind, SLICE_ARG(name));
@@ -134,7 +110,7 @@ void decode_json(Exchange *exchange, size_t number, Arena *arena, Value *tree) {
         Slice name = SLICE("Content-Encoding");
         fail_on_encoding(exchange, number, name.data,
                          fields_find(fields_merged(headers, &exchange->arena), name));
-    } else if (!reads_as_utf8(response->body.bytes, charset_of(headers))) {
+    } else if (!charset_reads_as_utf8(response->body.bytes, charset_of(headers))) {
         fail_on_encoding(exchange, number, "charset", charset_of(headers));
     } else {
         parse(exchange, number, arena, tree);

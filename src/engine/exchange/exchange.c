@@ -96,6 +96,21 @@ static size_t room_for_request(const Request *request) {
     return room;
 }
 
+static size_t room_for_certificate(const Certificate *certificate) {
+    return certificate ? sizeof *certificate + room_for_text(certificate->subject) +
+                             room_for_text(certificate->issuer)
+                       : 0;
+}
+
+const Certificate *certificate_copy(const Certificate *certificate, Arena *arena) {
+    if (!certificate)
+        return NULL;
+    Certificate *copy = ARENA_NEW(arena, Certificate);
+    *copy = (Certificate){arena_copy(arena, certificate->subject),
+                          arena_copy(arena, certificate->issuer), certificate->expires};
+    return copy;
+}
+
 Exchange *exchange_compact(const Exchange *exchange, bool with_bodies) {
     Request request = exchange->request;
     Response response = exchange->response;
@@ -104,6 +119,7 @@ Exchange *exchange_compact(const Exchange *exchange, bool with_bodies) {
         response.body = (Body){.size = response.body.size};
     }
     Exchange *copy = allocate(room_for_request(&request) + room_for_text(response.reason) +
+                              room_for_certificate(response.certificate) +
                               room_for_message(response.headers, response.body) +
                               room_for_text(exchange->failure.words));
     Arena *arena = &copy->arena;
@@ -122,6 +138,7 @@ Exchange *exchange_compact(const Exchange *exchange, bool with_bodies) {
     copy->response = response;
     copy->response.reason = arena_copy(arena, response.reason);
     copy->response.headers = fields_copy(response.headers, arena);
+    copy->response.certificate = certificate_copy(response.certificate, arena);
     copy->response.body = body_share(response.body, arena);
     return copy;
 }

@@ -38,14 +38,20 @@ typedef struct {
 typedef enum { PROTOCOL_NONE, PROTOCOL_HTTP_1_0, PROTOCOL_HTTP_1_1, PROTOCOL_HTTP_2 } Protocol;
 
 typedef struct {
+    Slice subject, issuer; // by RFC 4514
+    int64_t expires;       // in seconds since the Unix epoch
+} Certificate;
+
+typedef struct {
     int status; // 0 where none came
     Protocol protocol;
     Slice reason;   // the server's, or the standard one where it sent none
     Fields headers; // of the final response, as received and in that order
     Body body;      // decompressed, once decoded
     size_t wire_size;
-    bool gzipped;   // the body was decompressed
-    bool truncated; // the cap cut the body
+    bool gzipped;                   // the body was decompressed
+    bool truncated;                 // the cap cut the body
+    const Certificate *certificate; // the server's; NULL without TLS, or where nothing reads it
 } Response;
 
 typedef enum {
@@ -126,6 +132,9 @@ Body body_share(Body body, Arena *arena);
 Body body_adopt(Buffer *buffer);
 // Gives `to` the body of `from`, with its files.
 void exchange_share_request_body(Exchange *to, const Request *from);
+
+// A copy that borrows nothing. Accepts NULL.
+const Certificate *certificate_copy(const Certificate *certificate, Arena *arena);
 
 // "HTTP/1.1", "HTTP/2.0"
 const char *protocol_name(Protocol protocol);

@@ -7,6 +7,9 @@
     (NAME_BIT(NAME_STATUS) | NAME_BIT(NAME_PROTO) | NAME_BIT(NAME_SIZE) |                          \
      NAME_BIT(NAME_TRUNCATED) | NAME_BIT(NAME_REUSED))
 
+#define NAMES_NEVER_SHARED                                                                         \
+    (NAME_BIT(NAME_REQUEST) | NAME_BIT(NAME_COOKIES) | NAME_BIT(NAME_CERTIFICATE))
+
 // Up to this size a copy takes less memory than the blob around it.
 enum { LARGEST_COPIED_BODY = 1024 };
 
@@ -15,7 +18,7 @@ typedef struct {
     NameSet fields;
     Slice url;
     Fields headers;
-    Value redirects;
+    Value redirects, cookies, certificate;
     Exchange *request; // holds nothing else
 } Details;
 
@@ -67,6 +70,8 @@ static Value element_field(const Lazy *lazy, Slice key, Arena *arena) {
         return value_of_kind(VALUE_ABSENT);
     if (name == NAME_REDIRECTS)
         return details->redirects;
+    if (name == NAME_COOKIES || name == NAME_CERTIFICATE)
+        return name == NAME_COOKIES ? details->cookies : details->certificate;
     if (name == NAME_REQUEST)
         return response_value_field(&(Answer){.exchange = details->request}, name, arena);
 
@@ -95,7 +100,8 @@ static bool keeps(const ResponseList *list, Name name) {
 static Fields needed_headers(const ResponseList *list, Fields headers) {
     if (keeps(list, NAME_HEADERS))
         return headers;
-    for (size_t i = 0; keeps(list, NAME_BODY) && i < headers.count; i++) {
+    bool is_decoded = keeps(list, NAME_BODY) || keeps(list, NAME_TEXT);
+    for (size_t i = 0; is_decoded && i < headers.count; i++) {
         if (slice_equal_caseless(headers.items[i].name, SLICE("Content-Type")))
             return (Fields){&headers.items[i], 1};
     }
@@ -115,11 +121,13 @@ static Exchange *keep_request(ResponseList *list, const Request *request) {
     return kept;
 }
 
-static Value keep_redirects(ResponseList *list, const Answer *answer) {
+static Value keep_field(ResponseList *list, const Answer *answer, Name name) {
+    if (!keeps(list, name))
+        return value_of_kind(VALUE_ABSENT);
     Arena scratch = {0};
-    Value hops = value_copy(response_value_field(answer, NAME_REDIRECTS, &scratch), &list->arena);
+    Value field = value_copy(response_value_field(answer, name, &scratch), &list->arena);
     arena_free(&scratch);
-    return hops;
+    return field;
 }
 
 static const Details *keep_details(ResponseList *list, const Answer *answer) {
@@ -130,7 +138,7 @@ static const Details *keep_details(ResponseList *list, const Answer *answer) {
     const Details *last = list->last_details;
     bool same_headers = last && fields_equal(last->headers, headers);
     if (same_headers && slice_equal(last->url, url) && !has_hops && !last->redirects.len &&
-        !keeps(list, NAME_REQUEST))
+        !(list->fields & NAMES_NEVER_SHARED))
         return last;
 
     Details *details = ARENA_NEW(&list->arena, Details);
@@ -138,7 +146,9 @@ static const Details *keep_details(ResponseList *list, const Answer *answer) {
         .fields = list->fields,
         .url = arena_copy(&list->arena, url),
         .headers = same_headers ? last->headers : fields_copy(headers, &list->arena),
-        .redirects = has_hops ? keep_redirects(list, answer) : value_list(NULL, 0),
+        .redirects = has_hops ? keep_field(list, answer, NAME_REDIRECTS) : value_list(NULL, 0),
+        .cookies = keep_field(list, answer, NAME_COOKIES),
+        .certificate = keep_field(list, answer, NAME_CERTIFICATE),
         .request = keeps(list, NAME_REQUEST) ? keep_request(list, &exchange->request) : NULL,
     };
     list->last_details = details;

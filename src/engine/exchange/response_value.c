@@ -1,5 +1,7 @@
 #include "exchange/response_value.h"
 
+#include "exchange/charset.h"
+#include "exchange/cookies_value.h"
 #include "exchange/decode.h"
 #include "value/json.h"
 
@@ -91,18 +93,26 @@ static Value request_value(const Request *request, Arena *arena) {
     return value_lazy(&lazy->lazy);
 }
 
+static Value text_value(const Response *response, Arena *arena) {
+    Slice text;
+    if (charset_decode(bytes_of(response->body), charset_of(response->headers), arena, &text))
+        return value_string(text);
+    return (Value){.kind = VALUE_ABSENT,
+                   .text = "its Content-Type names an unknown charset; read bytes instead"};
+}
+
 static Value body_value(const Answer *answer, Name name, Arena *arena) {
     const Response *response = &answer->exchange->response;
     if (answer->exchange->failure.kind != FAILURE_NONE)
         return value_of_kind(VALUE_ABSENT);
     Slice bytes = bytes_of(response->body);
     if (name != NAME_BODY)
-        return value_of_text(name == NAME_BYTES ? VALUE_BYTES : VALUE_STRING, bytes);
+        return name == NAME_BYTES ? value_of_text(VALUE_BYTES, bytes) : text_value(response, arena);
     if (answer->body.kind != VALUE_ABSENT)
         return answer->body;
     if (decode_is_json(response->headers))
         return json_value(bytes, arena);
-    Value text = value_string(bytes);
+    Value text = text_value(response, arena);
     text.flags = VALUE_NOT_JSON;
     return text;
 }
@@ -124,6 +134,17 @@ static Value duration_value(const Timing *timing, Arena *arena) {
                                                               : value_duration(length);
     }
     return value_object(arena, members, PHASE_COUNT);
+}
+
+static Value certificate_value(const Certificate *certificate, Arena *arena) {
+    if (!certificate)
+        return value_of_kind(VALUE_NIL);
+    const Member members[] = {
+        {SLICE("subject"), value_string(certificate->subject)},
+        {SLICE("issuer"), value_string(certificate->issuer)},
+        {SLICE("expires"), value_time((Instant){.seconds = certificate->expires})},
+    };
+    return value_object(arena, members, COUNT_OF(members));
 }
 
 static Value redirects_value(const Answer *answer, Arena *arena) {
@@ -188,6 +209,10 @@ Value response_value_field(const Answer *answer, Name name, Arena *arena) {
         return duration_value(&exchange->timing, arena);
     case NAME_REUSED:
         return value_boolean(exchange->timing.reused);
+    case NAME_COOKIES:
+        return cookies_value(answer, arena);
+    case NAME_CERTIFICATE:
+        return certificate_value(response->certificate, arena);
     case NAME_REDIRECTS:
         return redirects_value(answer, arena);
     case NAME_REQUEST:

@@ -7,8 +7,8 @@
 typedef struct {
     Slice name, value;
     Slice domain; // without a leading dot
-    Slice path;
-    bool secure;
+    Slice path, same_site;
+    bool secure, http_only;
     bool has_max_age, has_expires;
     int64_t max_age; // in seconds
     int64_t expires; // in seconds since the Unix epoch

@@ -2,6 +2,8 @@
 
 #include "expr/function.h"
 
+static const char too_long[] = "the duration is over the limit of 292 years";
+
 // A duration counts as its nanoseconds.
 static Slice digits_of(Value quantity, Arena *arena) {
     return value_text(quantity.kind == VALUE_DURATION ? value_integer(arena, quantity.duration)
@@ -34,8 +36,32 @@ static Value fail_on_kinds(Evaluator *evaluator, const Node *node, NumberOperati
     return evaluator_fail(evaluator, node, words.data);
 }
 
+static Value apply_to_time(Evaluator *evaluator, const Node *node, NumberOperation operation,
+                           Value a, Value b) {
+    bool adds = operation == NUMBER_ADD, subtracts = operation == NUMBER_SUBTRACT;
+    if (subtracts && a.kind == b.kind) {
+        Nanos difference = 0;
+        return instant_subtract(value_instant(a), value_instant(b), &difference)
+                   ? value_duration(difference)
+                   : evaluator_fail(evaluator, node, too_long);
+    }
+    if (adds && a.kind == VALUE_DURATION)
+        return apply_to_time(evaluator, node, operation, b, a);
+    if (b.kind != VALUE_DURATION || !(adds || subtracts))
+        return fail_on_kinds(evaluator, node, operation, a, b);
+    Value shift = adds ? b : arithmetic_negate(evaluator, node, b);
+    Instant sum = {0};
+    if (gap_exists(shift))
+        return shift;
+    return instant_add(value_instant(a), shift.duration, &sum)
+               ? value_time(sum)
+               : evaluator_fail(evaluator, node, "the time is outside the years 0 to 9999");
+}
+
 Value arithmetic_apply(Evaluator *evaluator, const Node *node, NumberOperation operation, Value a,
                        Value b) {
+    if (a.kind == VALUE_TIME || b.kind == VALUE_TIME)
+        return apply_to_time(evaluator, node, operation, a, b);
     Arena *arena = evaluator->arena;
     ValueKind kind = result_kind(operation, a.kind, b.kind);
     if (kind == VALUE_ABSENT)
@@ -48,7 +74,7 @@ Value arithmetic_apply(Evaluator *evaluator, const Node *node, NumberOperation o
         return value_of_text(VALUE_NUMBER, digits);
     Nanos duration = 0;
     if (!number_round(digits, 0, arena, &digits, &error) || !number_to_int64(digits, &duration))
-        return evaluator_fail(evaluator, node, "the duration is over the limit of 292 years");
+        return evaluator_fail(evaluator, node, too_long);
     return value_duration(duration);
 }
 

@@ -19,7 +19,7 @@ static Value uniform(Evaluator *evaluator, const Node *call, Value list, KindSet
 }
 
 static Value orderable(Evaluator *evaluator, const Node *call, Value list) {
-    return uniform(evaluator, call, list, KINDS_QUANTITY | KIND(VALUE_STRING));
+    return uniform(evaluator, call, list, KINDS_QUANTITY | KIND(VALUE_STRING) | KIND(VALUE_TIME));
 }
 
 static Value of_empty_list(Evaluator *evaluator, const Node *call) {

@@ -10,12 +10,14 @@ Slice builtin_text_of(Value value, Arena *arena) {
     Buffer text = {0};
     if (value.kind == VALUE_DURATION)
         clock_write_exact(&text, value.duration);
+    else if (value.kind == VALUE_TIME)
+        instant_write(&text, value_instant(value));
     else
         json_write(&text, value);
     return buffer_finish(&text, arena);
 }
 
-static Value finish_text(Evaluator *evaluator, const Node *call, Buffer *text) {
+Value builtin_finish_text(Evaluator *evaluator, const Node *call, Buffer *text) {
     if (!text->overflowed)
         return value_string(buffer_finish(text, evaluator->arena));
     buffer_free(text);
@@ -98,7 +100,7 @@ Value builtin_join(Evaluator *evaluator, const Node *call, const Value *argument
             buffer_append(&text, value_text(arguments[1]));
         buffer_append(&text, builtin_text_of(list.items[i], evaluator->arena));
     }
-    return finish_text(evaluator, call, &text);
+    return builtin_finish_text(evaluator, call, &text);
 }
 
 Value builtin_replace(Evaluator *evaluator, const Node *call, const Value *arguments) {
@@ -111,7 +113,7 @@ Value builtin_replace(Evaluator *evaluator, const Node *call, const Value *argum
         buffer_append(&text, value_text(arguments[2]));
     }
     buffer_append(&text, rest);
-    return finish_text(evaluator, call, &text);
+    return builtin_finish_text(evaluator, call, &text);
 }
 
 Value builtin_capture(Evaluator *evaluator, const Node *call, const Value *arguments) {

@@ -32,6 +32,8 @@ int comparison_order(Value a, Value b) {
         return number_compare(value_text(a), value_text(b));
     if (a.kind == VALUE_DURATION)
         return (a.duration > b.duration) - (a.duration < b.duration);
+    if (a.kind == VALUE_TIME)
+        return instant_compare(value_instant(a), value_instant(b));
     return slice_compare(value_text(a), value_text(b));
 }
 
@@ -56,6 +58,10 @@ static Value clash_of_sides(Evaluator *evaluator, const Side *left, const Side *
         cure = "; a duration has a unit, as in 250ms";
     else if (kinds == (KIND(VALUE_STRING) | KIND(VALUE_NUMBER)))
         cure = "; convert one with number() or string()";
+    else if (kinds == (KIND(VALUE_TIME) | KIND(VALUE_STRING)))
+        cure = "; read the string with time()";
+    else if (kinds == (KIND(VALUE_TIME) | KIND(VALUE_NUMBER)))
+        cure = "; unix() gives a time in seconds";
     reading_note_not_json(evaluator, &left->at);
     return gap_report(evaluator->trace, left->at.place, GAP_CLASH, "cannot compare %s with %s%s",
                       gap_kind_words(a), gap_kind_words(b), cure);
@@ -112,9 +118,9 @@ static Value test_order(Evaluator *evaluator, Relation relation, const Side *lef
     Value a = left->at.value, b = right->at.value;
     if (!are_alike(a, b))
         return clash_of_sides(evaluator, left, right);
-    if (!(KIND(a.kind) & (KINDS_QUANTITY | KINDS_TEXT)))
+    if (!(KIND(a.kind) & (KINDS_QUANTITY | KINDS_TEXT | KIND(VALUE_TIME))))
         return comparison_clash(evaluator, left->node, &left->at,
-                                "a number, a duration or a string");
+                                "a number, a duration, a time or a string");
     return relate(relation, comparison_order(a, b));
 }
 

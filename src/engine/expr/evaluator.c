@@ -12,8 +12,10 @@ static void release_memo(void *memo) {
     arena_free(&((Memo *)memo)->arena);
 }
 
-Evaluator evaluator_start(const Expr *expr, const Scope *scope, Arena *arena, Trace *trace) {
-    Evaluator evaluator = {.scope = scope, .arena = arena, .trace = trace, .root_trace = trace};
+Evaluator evaluator_start(const Expr *expr, const Scope *scope, Occasion *occasion, Arena *arena,
+                          Trace *trace) {
+    Evaluator evaluator = {
+        .scope = scope, .occasion = occasion, .arena = arena, .trace = trace, .root_trace = trace};
     if (expr->memo_count)
         evaluator.memos = ARENA_ARRAY(arena, Memo, expr->memo_count);
     for (uint32_t i = 0; i < expr->memo_count; i++)
@@ -53,7 +55,9 @@ static Value look_up(Evaluator *evaluator, const Node *node, Cursor *cursor) {
         cursor->place = place_of_name(node->name, evaluator->trace->scratch);
     if (!gap_exists(value))
         return value;
-    return gap_report(evaluator->trace, NULL, GAP_UNKNOWN, "%s is absent", name_text(node->name));
+    return gap_report(evaluator->trace, NULL, GAP_UNKNOWN, "%s is absent%s%s",
+                      name_text(node->name), gap_cause(value) ? "; " : "",
+                      gap_cause(value) ? gap_cause(value) : "");
 }
 
 static Value build_collection(Evaluator *evaluator, const Node *node) {

@@ -15,10 +15,12 @@ typedef struct {
 } Cursor;
 
 // What `it` stands for.
-typedef struct {
+typedef struct Element {
     Value value;
     const Place *place;
-    NameSet built; // the fields of a response that were read already
+    uint32_t index;
+    const struct Element *outer; // that of the loop around this one, or NULL
+    NameSet built;               // the fields of a response that were read already
     Value fields[NAME_RESPONSE];
 } Element;
 
@@ -31,8 +33,16 @@ typedef struct {
     const Pattern *pattern;
 } Memo;
 
+// What now() and uuid() come from, fixed at their first use. Evaluations that share one agree.
+typedef struct {
+    Nanos now; // 0 until it is needed
+    bool is_seeded;
+    unsigned char seed[16];
+} Occasion;
+
 typedef struct {
     const Scope *scope;
+    Occasion *occasion;
     Arena *arena;
     Element *element;
     Memo *memos;
@@ -41,7 +51,8 @@ typedef struct {
 } Evaluator;
 
 // The trace may be NULL.
-Evaluator evaluator_start(const Expr *expr, const Scope *scope, Arena *arena, Trace *trace);
+Evaluator evaluator_start(const Expr *expr, const Scope *scope, Occasion *occasion, Arena *arena,
+                          Trace *trace);
 
 // The chain that ends in `last`.
 Cursor evaluator_follow(Evaluator *evaluator, const Node *last);

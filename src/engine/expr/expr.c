@@ -14,6 +14,7 @@ struct ExprCompiler {
     Arena *arena;
     SchemaLibrary *schemas;
     Table compiled; // by directory and source
+    Table files;
     Buffer key;
 };
 
@@ -26,6 +27,7 @@ ExprCompiler *expr_compiler_new(Arena *arena) {
 
 void expr_compiler_free(ExprCompiler *compiler) {
     table_free(&compiler->compiled);
+    table_free(&compiler->files);
     buffer_free(&compiler->key);
     free(compiler);
 }
@@ -37,6 +39,7 @@ Arena *expr_compiler_arena(const ExprCompiler *compiler) {
 static const Expr *compile(ExprCompiler *compiler, Slice source, Slice directory, Error *error) {
     Parser parser = {.arena = compiler->arena,
                      .schemas = compiler->schemas,
+                     .files = &compiler->files,
                      .source = arena_copy(compiler->arena, source),
                      .directory = directory,
                      .error = error};
@@ -67,10 +70,10 @@ const ExprFacts *expr_facts(const Expr *expr) {
     return &expr->facts;
 }
 
-static Outcome judge(const Expr *expr, const Scope *scope, Trace *trace) {
+static Outcome judge(const Expr *expr, const Scope *scope, Occasion *occasion, Trace *trace) {
     alignas(ARENA_ALIGNMENT) char storage[STACK_STORAGE];
     Arena arena = arena_over(storage, sizeof storage);
-    Evaluator evaluator = evaluator_start(expr, scope, &arena, trace);
+    Evaluator evaluator = evaluator_start(expr, scope, occasion, &arena, trace);
     Value truth = gap_unless_boolean(trace, expr->root, evaluator_value(&evaluator, expr->root));
     arena_free(&arena);
     if (gap_is(truth, GAP_ERROR))
@@ -81,14 +84,15 @@ static Outcome judge(const Expr *expr, const Scope *scope, Trace *trace) {
 }
 
 Outcome expr_test(const Expr *expr, const Evaluation *evaluation) {
-    return judge(expr, evaluation->scope, NULL);
+    return judge(expr, evaluation->scope, &(Occasion){.now = evaluation->now}, NULL);
 }
 
 bool expr_sift(const Expr *expr, const Evaluation *evaluation, Value response) {
     Element element = {.value = response};
     for (size_t i = 0; i < expr->facts.sieve_count; i++) {
         const Node *sieve = expr->facts.sieves[i];
-        Evaluator evaluator = evaluator_start(expr, evaluation->scope, evaluation->arena, NULL);
+        Evaluator evaluator =
+            evaluator_start(expr, evaluation->scope, NULL, evaluation->arena, NULL);
         evaluator.element = &element;
         element.built = 0;
         Value truth = evaluator_value(&evaluator, sieve->operands[0]);
@@ -98,10 +102,10 @@ bool expr_sift(const Expr *expr, const Evaluation *evaluation, Value response) {
     return true;
 }
 
-Explanation expr_explain(const Expr *expr, const Evaluation *evaluation, Arena *keep) {
+static Explanation explain(const Expr *expr, const Scope *scope, Occasion *occasion, Arena *keep) {
     Arena scratch = {0};
     Trace trace = {.keep = keep, .scratch = &scratch};
-    Explanation explanation = {.outcome = judge(expr, evaluation->scope, &trace)};
+    Explanation explanation = {.outcome = judge(expr, scope, occasion, &trace)};
     explanation.line_count = trace.lines.count;
     explanation.lines = ARENA_COPY_ARRAY(keep, trace.lines.items, trace.lines.count);
     trace_free(&trace);
@@ -109,10 +113,22 @@ Explanation expr_explain(const Expr *expr, const Evaluation *evaluation, Arena *
     return explanation;
 }
 
-static bool find_cause(const Expr *expr, const Evaluation *evaluation, Error *error) {
+Explanation expr_explain(const Expr *expr, const Evaluation *evaluation, Arena *keep) {
+    return explain(expr, evaluation->scope, &(Occasion){.now = evaluation->now}, keep);
+}
+
+Explanation expr_judge(const Expr *expr, const Evaluation *evaluation, Arena *keep) {
+    Occasion occasion = {.now = evaluation->now};
+    if (judge(expr, evaluation->scope, &occasion, NULL) == OUTCOME_HELD)
+        return (Explanation){.outcome = OUTCOME_HELD};
+    return explain(expr, evaluation->scope, &occasion, keep);
+}
+
+static bool find_cause(const Expr *expr, const Evaluation *evaluation, Occasion *occasion,
+                       Error *error) {
     Arena arena = {0}, scratch = {0};
     Trace trace = {.keep = &scratch, .scratch = &scratch};
-    Evaluator evaluator = evaluator_start(expr, evaluation->scope, &arena, &trace);
+    Evaluator evaluator = evaluator_start(expr, evaluation->scope, occasion, &arena, &trace);
     Value gap = gap_from(&trace, expr->root, evaluator_value(&evaluator, expr->root));
     error_set(error, evaluation->arena, "%s", gap_cause(gap));
     trace_free(&trace);
@@ -122,8 +138,10 @@ static bool find_cause(const Expr *expr, const Evaluation *evaluation, Error *er
 }
 
 bool expr_evaluate(const Expr *expr, const Evaluation *evaluation, Value *value, Error *error) {
-    Evaluator evaluator = evaluator_start(expr, evaluation->scope, evaluation->arena, NULL);
+    Occasion occasion = {.now = evaluation->now};
+    Evaluator evaluator =
+        evaluator_start(expr, evaluation->scope, &occasion, evaluation->arena, NULL);
     *value = evaluator_value(&evaluator, expr->root);
     return value->kind == VALUE_NIL || !gap_follows_from(*value) ||
-           find_cause(expr, evaluation, error);
+           find_cause(expr, evaluation, &occasion, error);
 }

@@ -54,6 +54,7 @@ const ExprFacts *expr_facts(const Expr *expr);
 typedef struct {
     const Scope *scope;
     Arena *arena; // for results, errors and scratch
+    Nanos now;    // on clock_wall(), for expressions whose now() must agree; else 0
 } Evaluation;
 
 // Keeps nothing in the arena.
@@ -62,8 +63,11 @@ Outcome expr_test(const Expr *expr, const Evaluation *evaluation);
 // Whether one response leaves each sieve of the expression holding.
 bool expr_sift(const Expr *expr, const Evaluation *evaluation, Value response);
 
-// Evaluates again, with tracing. The explanation lives in `keep` and borrows nothing.
+// Evaluates with tracing. The explanation lives in `keep` and borrows nothing.
 Explanation expr_explain(const Expr *expr, const Evaluation *evaluation, Arena *keep);
+
+// Tests it, and explains it only where it does not hold, with the same now() and uuid().
+Explanation expr_judge(const Expr *expr, const Evaluation *evaluation, Arena *keep);
 
 // The value borrows from the scope, the expression and the arena. False where it cannot be
 // evaluated, or is absent, unknown or n/a: the error then gives the cause, as in

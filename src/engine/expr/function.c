@@ -13,6 +13,10 @@ static const Parameter text = {KINDS_TEXT, "a string"};
 static const Parameter number = {KIND(VALUE_NUMBER), "a number"};
 static const Parameter quantity = {KINDS_QUANTITY, "a number or a duration"};
 static const Parameter numeral = {KINDS_TEXT | KIND(VALUE_NUMBER), "a string or a number"};
+static const Parameter instant = {KIND(VALUE_TIME), "a time"};
+static const Parameter date = {KINDS_TEXT | KIND(VALUE_TIME), "a string"};
+static const Parameter optional_text = {KINDS_TEXT | KIND(VALUE_NIL) | KIND(VALUE_ABSENT),
+                                        "a string"};
 static const Parameter sized = {KINDS_TEXT | KINDS_OBJECT | KIND(VALUE_LIST),
                                 "a string, a list or an object"};
 
@@ -47,6 +51,24 @@ const Function function_table[] = {
     {"default", "x, fallback", builtin_default, {&anything, &anything}, FUNCTION_MAY_BE_BOOLEAN},
     {"raw", "x", builtin_raw, {&anything}, FUNCTION_MAY_BE_BOOLEAN | FUNCTION_RAW},
     {"headerValues", "\"name\"", builtin_header_values, {&text}, FUNCTION_READS_HEADERS},
+    {"ndjson", "text", builtin_ndjson, {&text}, 0},
+    {"sse", "text", builtin_sse, {&text}, 0},
+    {"xpath",
+     "text, 'path'",
+     builtin_xpath,
+     {&text, &text},
+     FUNCTION_MAY_BE_BOOLEAN | FUNCTION_XPATH},
+    {"link", "header, \"next\"", builtin_link, {&optional_text, &text}, 0},
+    {"file", "\"path\"", NULL, {&text}, 0},
+    {"base64", "text", builtin_base64, {&text}, FUNCTION_RESHAPES},
+    {"base64Decode", "text", builtin_base64_decode, {&text}, FUNCTION_RESHAPES},
+    {"sha256", "text", builtin_sha256, {&text}, 0},
+    {"hmacSha256", "key, text", builtin_hmac_sha256, {&text, &text}, 0},
+    {"jwt", "token", builtin_jwt, {&text}, 0},
+    {"uuid", "", builtin_uuid, {NULL}, FUNCTION_VARIES},
+    {"now", "", builtin_now, {NULL}, FUNCTION_VARIES},
+    {"time", "text", builtin_time, {&date}, 0},
+    {"unix", "time", builtin_unix, {&instant}, 0},
     {0},
 };
 
@@ -86,7 +108,7 @@ static Value admit(Evaluator *evaluator, const Node *call, size_t index, const C
 
 Value function_call(Evaluator *evaluator, const Node *call, Cursor *cursor) {
     Value arguments[FUNCTION_MAX_ARGUMENTS] = {cursor->value};
-    Value admitted = admit(evaluator, call, 0, cursor);
+    Value admitted = call->subject ? admit(evaluator, call, 0, cursor) : value_boolean(true);
     for (uint32_t i = 1; i <= call->operand_count; i++) {
         Cursor argument = evaluator_follow(evaluator, call->operands[i - 1]);
         arguments[i] = argument.value;

@@ -20,6 +20,8 @@ typedef enum {
     FUNCTION_READS_HEADERS = 1 << 4, // those of the scope's response
     FUNCTION_LAST_OPTIONAL = 1 << 5, // an argument that is left out is absent
     FUNCTION_RAW = 1 << 6,           // a URL takes its result as it is
+    FUNCTION_VARIES = 1 << 7,        // its arguments do not settle its result
+    FUNCTION_XPATH = 1 << 8,         // its second argument is an XPath
 } FunctionTrait;
 
 // The arguments are of the kinds that the table gives.
@@ -32,8 +34,8 @@ typedef struct {
 
 struct Function {
     const char *name;
-    const char *usage; // its parameters, as a person reads them
-    FunctionBody *body;
+    const char *usage;  // its parameters, as a person reads them
+    FunctionBody *body; // NULL for file(), which the parser turns into a literal
     const Parameter *parameters[FUNCTION_MAX_ARGUMENTS];
     unsigned traits; // of FunctionTrait
 };
@@ -47,5 +49,5 @@ extern const char function_needs_group[];
 const Function *function_find(Slice name);
 bool function_takes(const Function *function, size_t argument_count);
 
-// The cursor is at the first argument.
+// The cursor is at the first argument, if there is one.
 Value function_call(Evaluator *evaluator, const Node *call, Cursor *cursor);

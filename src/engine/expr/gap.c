@@ -42,7 +42,7 @@ const char *gap_kind_words(Value value) {
         [VALUE_STRING] = "a string",     [VALUE_LIST] = "a list",
         [VALUE_OBJECT] = "an object",    [VALUE_BYTES] = "bytes",
         [VALUE_DURATION] = "a duration", [VALUE_NOT_APPLICABLE] = "n/a",
-        [VALUE_LAZY] = "an object",
+        [VALUE_LAZY] = "an object",      [VALUE_TIME] = "a time",
     };
     return words[value.kind];
 }

@@ -19,6 +19,7 @@ typedef struct {
 static Value evaluate_body(Loop *loop, uint32_t index) {
     const Node *body = loop->node->operands[0];
     loop->element.value = loop->list.items[index];
+    loop->element.index = index;
     loop->element.built = 0;
     Value value = evaluator_value(&loop->inner, body);
     if (loop->node->op != OP_MAP)
@@ -163,6 +164,7 @@ Value loop_step(Evaluator *evaluator, const Node *node, Cursor *cursor) {
                  .list = cursor->value,
                  .place = cursor->place,
                  .is_sieve = sieve_is_one(node)};
+    loop.element.outer = evaluator->element;
     loop.inner.element = &loop.element;
     loop.inner.trace = NULL;
     if (node->op != OP_WHERE && node->op != OP_MAP)

@@ -3,7 +3,8 @@
 #include "expr/function.h"
 
 static void share_between_elements(Node *part, uint32_t *memo_count) {
-    if (!part || part->uses_it || (part->op == OP_LITERAL && part->literal.kind != VALUE_LIST))
+    if (!part || part->uses_it || part->varies ||
+        (part->op == OP_LITERAL && part->literal.kind != VALUE_LIST))
         return;
     part->head->invariant = part;
     part->head->memo = ++*memo_count;
@@ -30,6 +31,7 @@ static void inherit_from_operands(Node *node) {
     for (uint32_t i = 0; i < node->operand_count; i++) {
         const Node *operand = node->operands[i];
         node->uses_it |= operand && operand->uses_it && !node_is_loop(node);
+        node->varies |= operand && operand->varies;
         node->reshaped |= operand && operand->reshaped && yields_operand;
     }
 }
@@ -43,12 +45,14 @@ Node *node_add(Node draft, Arena *arena, uint32_t *memo_count) {
         node->subject->next = node;
         node->head = node->subject->head;
         node->uses_it = node->subject->uses_it;
+        node->varies |= node->subject->varies;
         node->reshaped |= node->subject->reshaped;
     }
     inherit_from_operands(node);
-    if (node->uses_it)
+    bool changes = node->uses_it || node->varies;
+    if (changes)
         share_between_elements(node->subject, memo_count);
-    for (uint32_t i = 0; (node->uses_it || node_is_loop(node)) && i < node->operand_count; i++)
+    for (uint32_t i = 0; (changes || node_is_loop(node)) && i < node->operand_count; i++)
         share_between_elements(node->operands[i], memo_count);
     return node;
 }

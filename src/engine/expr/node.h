@@ -26,7 +26,7 @@ typedef enum {
     OP_ANY,
     OP_NONE,
     // The other steps.
-    OP_CALL, // its subject is the first argument
+    OP_CALL, // its subject is the first argument; with no arguments it is a head
     OP_NEGATE,
     OP_ARITHMETIC,
     OP_COMPARE,
@@ -58,6 +58,7 @@ struct Node {
     uint8_t op;   // an Op
     uint8_t name; // the Name of an OP_NAME, or of an OP_FIELD's key
     bool uses_it; // its value depends on the element at hand
+    bool varies;  // it comes of uuid() or now(), so no loop shares it between elements
     // Its text may be a part or a variant of a secret, which no scrubber would know.
     bool reshaped;
     uint32_t operand_count;

@@ -1,12 +1,14 @@
 // What the two halves of the grammar share: the next token, faults, and making nodes.
 #pragma once
 
+#include "base/table.h"
 #include "expr/lexer.h"
 #include "expr/node.h"
 
 typedef struct {
     Arena *arena;
     SchemaLibrary *schemas;
+    Table *files; // the Value of each path that file() has read
     Slice source, directory;
     Error *error;
     Slice rest;

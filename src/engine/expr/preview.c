@@ -71,6 +71,10 @@ static void write_collection(Buffer *out, Value value) {
 static void write_data(Buffer *out, Value value) {
     if (shows_only_keys(value))
         buffer_append_text(out, "{…}");
+    else if (value.flags & VALUE_CREDENTIAL && out->len) // inside another value, no key marks it
+        buffer_append_text(out, "\"…\"");
+    else if (value.kind == VALUE_TIME)
+        instant_write(out, value_instant(value));
     else if (value.kind == VALUE_LIST || value.kind == VALUE_OBJECT)
         write_collection(out, value);
     else if (value.kind == VALUE_STRING || value.kind == VALUE_BYTES)

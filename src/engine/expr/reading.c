@@ -21,7 +21,7 @@ static bool is_worth_showing(const Node *node, const Cursor *cursor) {
     if (node->op == OP_CALL && node->function->traits & FUNCTION_READS_HEADERS)
         return true;
     bool reshaped = cursor->place && cursor->place->reshaped;
-    bool is_quantity = KIND(value.kind) & KINDS_QUANTITY;
+    bool is_quantity = KIND(value.kind) & (KINDS_QUANTITY | KIND(VALUE_TIME));
     if (node->op == OP_CALL)
         return is_quantity || (value.kind == VALUE_STRING && !reshaped);
     return node->op == OP_ARITHMETIC && is_quantity &&

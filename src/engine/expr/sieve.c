@@ -30,5 +30,6 @@ static bool stands_alone(const Node *last, Op parent) {
 
 bool sieve_is_one(const Node *node) {
     return (node->op == OP_ALL || node->op == OP_NONE) && node->subject->op == OP_NAME &&
-           node->subject->name == NAME_RESPONSES && stands_alone(node->operands[0], node->op);
+           node->subject->name == NAME_RESPONSES && !node->varies &&
+           stands_alone(node->operands[0], node->op);
 }

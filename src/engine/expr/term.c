@@ -1,9 +1,9 @@
 #include "expr/term.h"
 
 #include "base/suggestion.h"
-#include "base/table.h"
 #include "base/vector.h"
 #include "expr/function.h"
+#include "expr/function_node.h"
 #include "expr/grammar.h"
 #include "value/json.h"
 
@@ -134,26 +134,6 @@ static Node *parse_collection(Parser *parser, Op op) {
     return node;
 }
 
-static Node *add_call(Parser *parser, const char *start, const Function *function,
-                      const Nodes *arguments) {
-    if (arguments->count == 0 || !function_takes(function, arguments->count))
-        return parser_fail(parser, start, "%s is given %zu argument%s; write %s(%s)",
-                           function->name, arguments->count, arguments->count == 1 ? "" : "s",
-                           function->name, function->usage);
-    Node call = {.op = OP_CALL,
-                 .subject = arguments->items[0],
-                 .operands = arguments->items + 1,
-                 .operand_count = (uint32_t)arguments->count - 1,
-                 .function = function};
-    if (function->traits & FUNCTION_CAPTURES && arguments->count > 1) {
-        if (!parser_pattern(parser, call.operands[0], &call.pattern))
-            return NULL;
-        if (call.pattern && pattern_group_count(call.pattern) == 0)
-            return parser_fail(parser, call.operands[0]->text.data, "%s", function_needs_group);
-    }
-    return parser_add(parser, start, call);
-}
-
 static Node *parse_call(Parser *parser, Slice name) {
     const Function *function = function_find(name);
     if (!function) {
@@ -166,9 +146,10 @@ static Node *parse_call(Parser *parser, Slice name) {
                            suggestion_words(&suggestion, parser->arena));
     }
     Nodes arguments = {0};
-    Node *call = parse_sequence(parser, parse_item, ")", &arguments)
-                     ? add_call(parser, name.data, function, &arguments)
-                     : NULL;
+    Node *call =
+        parse_sequence(parser, parse_item, ")", &arguments)
+            ? function_node_add(parser, name.data, function, arguments.items, arguments.count)
+            : NULL;
     VECTOR_FREE(&arguments);
     return call;
 }

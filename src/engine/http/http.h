@@ -17,8 +17,9 @@ typedef struct HttpClient HttpClient;
 
 // The first member of the caller's own record of a request in flight.
 typedef struct {
-    Exchange *exchange;        // has its request; the client fills in response, timing and failure
-    Nanos deadline;            // on clock_now()
+    Exchange *exchange; // has its request; the client fills in response, timing and failure
+    Nanos deadline;     // on clock_now()
+    bool reads_certificate;
     struct Transfer *transfer; // the client's own
 } HttpCall;
 

@@ -1,6 +1,7 @@
 #include "http/transfer.h"
 
 #include "http/failure.h"
+#include "http/peer_certificate.h"
 #include "http/refused_streams.h"
 
 #include <errno.h>
@@ -105,6 +106,8 @@ static size_t on_header(char *line, size_t one, size_t len, void *context) {
     if (!attempt->reached.first_byte) {
         attempt->reached.first_byte = clock_now();
         transfer->origin->has_answered = true;
+        if (transfer->call->reads_certificate && transfer->origin->is_https)
+            peer_certificate_read(transfer->easy, transfer->call->exchange);
         if (attempt->connection && slice_starts_with((Slice){line, len}, SLICE("HTTP/1")))
             attempt->connection->is_http1 = true;
     }

@@ -75,7 +75,7 @@ static void read_name(Load *load, EnvName *name, Value *slot) {
 static bool fill(const Env *env, const Hole *hole) {
     if (!hole->template)
         return false;
-    Evaluation evaluation = {&env->scope, hole->site.source->load->arena};
+    Evaluation evaluation = {.scope = &env->scope, .arena = hole->site.source->load->arena};
     Error error = {0};
     if (!template_value(hole->template, &evaluation, hole->slot, &error))
         return site_error(&hole->site, "%.*s", SLICE_ARG(error.message));
@@ -186,7 +186,8 @@ bool env_render_url(Source *source, const Template *template, Arena *arena, Slic
         if (template->parts[i].expr && !is_known_now(source, template->parts[i].expr))
             return false;
     }
-    return template_url(template, &(Evaluation){&source->env->scope, arena}, url, &(Error){0});
+    return template_url(template, &(Evaluation){.scope = &source->env->scope, .arena = arena}, url,
+                        &(Error){0});
 }
 
 void env_finish(Source *source) {

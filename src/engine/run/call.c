@@ -27,7 +27,10 @@ static void end_delay(Timer *timer) {
 }
 
 void call_start(Call *call, Caller *caller, Exchange *exchange, Nanos deadline) {
-    *call = (Call){.http.deadline = deadline,
+    // Whoever is given the exchanges may evaluate other expressions on them.
+    bool reads_certificate = caller->step->response_fields & NAME_BIT(NAME_CERTIFICATE) ||
+                             caller->context->publisher.keep.exchanges;
+    *call = (Call){.http = {.deadline = deadline, .reads_certificate = reads_certificate},
                    .caller = caller,
                    .next = exchange,
                    .attempts = 1,

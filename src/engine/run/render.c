@@ -82,7 +82,7 @@ bool render_request(Exchange *exchange, const RequestPlan *request, const Scope 
                     const CookieJar *jar, Error *error) {
     uint64_t storage[SCRATCH_WORDS];
     Arena scratch = arena_over(storage, sizeof storage);
-    const Evaluation evaluation = {.scope = scope, .arena = &scratch};
+    const Evaluation evaluation = {.scope = scope, .arena = &scratch, .now = clock_wall()};
     RequestDraft draft = {.method = request->method};
     bool rendered =
         render_url(request, &evaluation, &draft.url, error) &&

@@ -14,7 +14,7 @@ enum { JSON_MAX_DEPTH = 1000 };
 bool json_parse(Slice text, Arena *arena, Value *value, Error *error);
 
 // Compact, with keys in order. Kinds that JSON lacks: bytes are a base64 string, a duration is a
-// string as a plan writes it, and absent and n/a are null.
+// string as a plan writes it, a time is one by RFC 3339, and absent and n/a are null.
 void json_write(Buffer *out, Value value);
 // With its quotes. Invalid UTF-8 becomes U+FFFD.
 void json_write_string(Buffer *out, Slice text);

@@ -88,9 +88,12 @@ void json_write(Buffer *out, Value value) {
         break;
     case VALUE_BYTES:
     case VALUE_DURATION:
+    case VALUE_TIME:
         buffer_append_byte(out, '"');
         if (value.kind == VALUE_BYTES)
             encoding_write_base64(out, value_text(value));
+        else if (value.kind == VALUE_TIME)
+            instant_write(out, value_instant(value));
         else
             clock_write_exact(out, value.duration);
         buffer_append_byte(out, '"');

@@ -127,6 +127,8 @@ bool value_equal(Value a, Value b) {
         return a.len == b.len && objects_equal(a, b);
     case VALUE_DURATION:
         return a.duration == b.duration;
+    case VALUE_TIME:
+        return instant_compare(value_instant(a), value_instant(b)) == 0;
     default:
         return true;
     }
@@ -163,6 +165,8 @@ uint64_t value_hash(Value value) {
         return hash;
     case VALUE_DURATION:
         return mix(hash, (uint64_t)value.duration);
+    case VALUE_TIME:
+        return mix(mix(hash, (uint64_t)value.seconds), value.len);
     case VALUE_LAZY: {
         Arena scratch = {0};
         hash = value_hash(value_force(value, &scratch));
@@ -179,7 +183,7 @@ const char *value_kind_name(ValueKind kind) {
         [VALUE_ABSENT] = "absent",      [VALUE_NIL] = "nil",       [VALUE_BOOLEAN] = "boolean",
         [VALUE_NUMBER] = "number",      [VALUE_STRING] = "string", [VALUE_LIST] = "list",
         [VALUE_OBJECT] = "object",      [VALUE_BYTES] = "bytes",   [VALUE_DURATION] = "duration",
-        [VALUE_NOT_APPLICABLE] = "n/a", [VALUE_LAZY] = "object",
+        [VALUE_NOT_APPLICABLE] = "n/a", [VALUE_LAZY] = "object",   [VALUE_TIME] = "time",
     };
     return names[kind];
 }

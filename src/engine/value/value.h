@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/clock.h"
+#include "base/instant.h"
 
 typedef enum {
     VALUE_ABSENT, // a missing key or index; a zeroed Value
@@ -15,15 +15,17 @@ typedef enum {
     VALUE_OBJECT, // members in the order written, no key twice
     VALUE_BYTES,
     VALUE_DURATION,
+    VALUE_TIME,
     VALUE_NOT_APPLICABLE, // a timing phase that did not happen
     VALUE_LAZY,           // an object whose fields are built when they are read
 } ValueKind;
 
 typedef enum {
-    VALUE_CASELESS = 1 << 0, // an object whose keys match without case
-    VALUE_INDEXED = 1 << 1,  // an object with a hash index after its members
-    VALUE_NOT_JSON = 1 << 2, // the string of a response body that was not JSON
-    VALUE_SIFTED = 1 << 3,   // a response that has passed every sieve of its step
+    VALUE_CASELESS = 1 << 0,   // an object whose keys match without case
+    VALUE_INDEXED = 1 << 1,    // an object with a hash index after its members
+    VALUE_NOT_JSON = 1 << 2,   // the string of a response body that was not JSON
+    VALUE_SIFTED = 1 << 3,     // a response that has passed every sieve of its step
+    VALUE_CREDENTIAL = 1 << 4, // a string that is secret because of where it came from
 } ValueFlag;
 
 typedef struct Value Value;
@@ -33,13 +35,14 @@ typedef struct Lazy Lazy;
 struct Value {
     uint8_t kind;  // a ValueKind
     uint8_t flags; // of ValueFlag
-    uint32_t len;  // bytes of text, items of a list, or members of an object
+    uint32_t len;  // bytes of text, items of a list, members of an object, or a time's nanos
     union {
         bool boolean;
         const char *text;
         const Value *items;
         const Member *members;
         Nanos duration;
+        int64_t seconds; // of a time
         const Lazy *lazy;
     };
 };
@@ -84,6 +87,14 @@ static inline Value value_list(const Value *items, size_t count) {
 
 static inline Value value_duration(Nanos duration) {
     return (Value){.kind = VALUE_DURATION, .duration = duration};
+}
+
+static inline Value value_time(Instant instant) {
+    return (Value){.kind = VALUE_TIME, .len = instant.nanos, .seconds = instant.seconds};
+}
+
+static inline Instant value_instant(Value time) {
+    return (Instant){time.seconds, time.len};
 }
 
 static inline Value value_lazy(const Lazy *lazy) {

@@ -1,0 +1,26 @@
+// libxml2, opened on first use: with what it links, it would add a third to every start-up.
+#pragma once
+
+#include "base/error.h"
+
+#include <libxml/HTMLparser.h>
+#include <libxml/xpathInternals.h>
+
+// clang-format off
+#define LIBXML_FUNCTIONS(X)                                                                        \
+    X(xmlInitParser) X(xmlSetExternalEntityLoader) X(xmlSetGenericErrorFunc) X(xmlMemGet)          \
+    X(xmlReadMemory) X(htmlReadMemory) X(htmlTagLookup) X(xmlGetLastError) X(xmlFreeDoc)           \
+    X(xmlXPathNewContext) X(xmlXPathFreeContext) X(xmlXPathRegisterNs) X(xmlXPathNsLookup)         \
+    X(xmlXPathCtxtCompile) X(xmlXPathFreeCompExpr) X(xmlXPathEval) X(xmlXPathFreeObject)           \
+    X(xmlXPathCastToString) X(xmlXPathOrderDocElems)
+// clang-format on
+
+#define LIBXML_MEMBER(name) __typeof__(name) *(name);
+
+typedef struct {
+    LIBXML_FUNCTIONS(LIBXML_MEMBER)
+    xmlFreeFunc release;
+} Libxml;
+
+// Readies it for this thread: it then prints nothing, and reads no file and no URL.
+const Libxml *libxml_open(Arena *arena, Error *error);
