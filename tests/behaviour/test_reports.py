@@ -112,7 +112,11 @@ def test_har_has_every_attempt_and_hop_with_timings_that_add_up(vero, serve, cer
         tasks:
           - name: post
             steps:
-              - http: { method: PUT, url: "$url/a?k[]=x%20y&e", json: {n: 1}, followRedirects: true }
+              - http:
+                  method: PUT
+                  url: "$url/a?k[]=x%20y&e"
+                  json: { n: 1 }
+                  followRedirects: true
                 retry: { attempts: 2, on: [5xx], delay: 1ms }
                 assert: [status == 200]
         """, *FLAGS, "--insecure-skip-verify", url=server.url)
