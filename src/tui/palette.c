@@ -116,18 +116,8 @@ static Ink ink_of(Role role, Role row) {
     return own;
 }
 
-static void select_ink(Ink ink) {
+void palette_select(Role role, Role row) {
+    Ink ink = ink_of(role, row);
     int pair = pair_of(ink);
     wattr_set(stdscr, ink.attributes, 0, &pair);
-}
-
-void palette_select(Role role, Role row) {
-    select_ink(ink_of(role, row));
-}
-
-void palette_select_over(Role role, Role behind, Role row) {
-    Ink ink = ink_of(role, row);
-    if (!(ink.attributes & A_REVERSE) && inks[behind].foreground != TERMINAL_DEFAULT)
-        ink.background = inks[behind].foreground;
-    select_ink(ink);
 }

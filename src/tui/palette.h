@@ -8,6 +8,3 @@ void palette_use(const Theme *theme);
 
 // What is drawn next has this role, on a row of that role.
 void palette_select(Role role, Role row);
-
-// As palette_select, with the colour of `behind` as the background, for a cell that two share.
-void palette_select_over(Role role, Role behind, Role row);

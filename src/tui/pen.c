@@ -131,11 +131,6 @@ void pen_repeat(Pen *pen, Role role, const char *symbol, int count) {
         put_all(pen, slice_of(symbol));
 }
 
-void pen_symbol_over(Pen *pen, Role role, Role behind, const char *symbol) {
-    palette_select_over(role, behind, pen->row);
-    put_all(pen, slice_of(symbol));
-}
-
 void pen_duration(Pen *pen, Role role, Nanos duration) {
     Buffer text = {0};
     clock_write_measured(&text, duration);

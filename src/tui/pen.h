@@ -35,8 +35,6 @@ void pen_text_right(Pen *pen, Role role, Slice text);
 void pen_words(Pen *pen, Role role, const char *words);
 __attribute__((format(printf, 3, 4))) void pen_format(Pen *pen, Role role, const char *format, ...);
 void pen_repeat(Pen *pen, Role role, const char *symbol, int count);
-// One symbol whose cell has the colour of `behind` as its background.
-void pen_symbol_over(Pen *pen, Role role, Role behind, const char *symbol);
 // "0.5ms"
 void pen_duration(Pen *pen, Role role, Nanos duration);
 // The state's glyph, in its colour.

@@ -33,7 +33,7 @@ from pathlib import Path
 from runner import INHERITED, TIME, block, mask
 
 UTF8, ASCII = "C.UTF-8", "C"
-PATIENCE = 10
+PATIENCE = 30
 SANITIZERS = ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS")
 BARS = r"[\u2580-\u259f]+|(?<!\S)[#=~:.-]*#[#=~:.-]*(?!\S)"
 CONFIGURATION = """

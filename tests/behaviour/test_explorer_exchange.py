@@ -56,7 +56,7 @@ def test_two_keys_show_the_failure_and_its_value_across_a_resize(check):
          POST http://127.0.0.1:PPPPP/orders                             HTTP/1.1 200 OK
         ────────────────────────────────────────────────────────────────────────────────
          Assertions  2 failed  1 passed        │ Request body   application/json   9 B
-           ✓ status == 200                     │ >  qty: 2              request.body.qty
+           ✓ status == 200                     │    qty: 2
                status = 200                    │
           >✗ body.order.total == 2000  failed  │ Response body   application/json   58 B
                body.order.total = 1999         │  ▾ order
@@ -87,7 +87,7 @@ def test_ascii_stands_in_for_every_symbol(check):
          POST http://127.0.0.1:PPPPP/orders                             HTTP/1.1 200 OK
         --------------------------------------------------------------------------------
          Assertions  2 failed  1 passed        | Request body   application/json   9 B
-           + status == 200                     | >  qty: 2              request.body.qty
+           + status == 200                     |    qty: 2
                status = 200                    |
           >x body.order.total == 2000  failed  | Response body   application/json   58 B
                body.order.total = 1999         |  - order

@@ -5,6 +5,7 @@ import re
 import shutil
 import signal
 import subprocess
+import textwrap
 import threading
 import time
 from pathlib import Path
@@ -106,7 +107,7 @@ def test_help_lists_every_key_and_any_other_key_closes_it(ended):
           -        Zoom it out                   q        Quit
 
           esc back
-        """)
+        """, textwrap.dedent)
     term.press("q")
     term.wait_for("1 failed")
 

@@ -1,5 +1,7 @@
 #include "tui/exchange/detail_pane.h"
 
+#include <ctype.h>
+
 // The cursor stops on each row of a detail that is taller than this, so that all can be read.
 enum { MAX_ROWS_OF_A_STOP = 4 };
 enum { MIN_TEXT_WIDTH = 12, MIN_HEIGHT_FOR_GAPS = 24, MAX_BYTES_PER_ROW = 4096, WHEEL_ROWS = 3 };
@@ -54,6 +56,14 @@ static bool may_break_at(Slice text, size_t offset) {
     return text.data[offset] == ' ' && !slice_ends_with(slice_take(text, offset), SLICE("«secret"));
 }
 
+// For a row with no space to end at: before the last dot of a path, or else where it is full.
+static size_t size_up_to_dot(Slice text, size_t size) {
+    for (size_t end = size; end > size / 2; end--)
+        if (text.data[end] == '.' && !isdigit((unsigned char)text.data[end - 1]))
+            return end;
+    return size;
+}
+
 // The row of a detail that starts at `start`. It ends after a space, unless that wastes most of it.
 static size_t row_size(const Details *details, const Detail *detail, size_t start, int width) {
     Slice rest = slice_skip(details_text(details, detail), start);
@@ -69,7 +79,7 @@ static size_t row_size(const Details *details, const Detail *detail, size_t star
     while (end > size / 3 && !may_break_at(rest, end))
         end--;
     if (end == size / 3)
-        return size;
+        return size_up_to_dot(rest, size);
     while (end < rest.len && rest.data[end] == ' ')
         end++;
     return end;

@@ -13,6 +13,7 @@ enum {
     MIN_PANE_HEIGHT = 9,
     STATE_WIDTH = sizeof "cancelled" - 1,
     BAR_WIDTH = 10,
+    MIN_FAULT_WIDTH = 40,
     MIN_NAME_WIDTH = 8,
     GAP = 2,
 };
@@ -30,11 +31,25 @@ typedef struct {
     Holders holders;
     TaskPane pane;
     PhaseSum *sums; // for each task
+    Nanos longest;  // of the tasks that have ended
+    uint64_t longest_version;
     Rect list_area, pane_area;
 } GraphView;
 
-// A run has tasks of a millisecond beside tasks of a minute, so the length is logarithmic: one cell
-// at 0.1ms, and two more for each factor of ten.
+static Nanos longest_task(GraphView *graph) {
+    const Record *record = graph->view.scene->record;
+    if (graph->longest_version == record->version)
+        return graph->longest;
+    graph->longest_version = record->version;
+    graph->longest = 0;
+    for (const TaskRun *run = record->runs; run < record->runs + record->graph->task_count; run++)
+        if (run->started_at >= 0 && run->ended_at - run->started_at > graph->longest)
+            graph->longest = run->ended_at - run->started_at;
+    return graph->longest;
+}
+
+// The longest task fills the bar. The others go by the square root, so that a quick one beside it
+// still shows its phases.
 static void draw_bar(GraphView *graph, Pen pen, uint32_t task) {
     const TaskRun *run = &graph->view.scene->record->runs[task];
     PhaseSum *sum = &graph->sums[task];
@@ -43,18 +58,20 @@ static void draw_bar(GraphView *graph, Pen pen, uint32_t task) {
     double total = 0, took = (double)(run->ended_at - run->started_at);
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
         total += (double)sum->parts.lengths[phase];
-    double cells = 1 + 2 * log10(fmax(fmin(total, took) / (100 * MICROSECOND), 1));
-    phase_bar_draw(&pen, &sum->parts, (Nanos)(total * BAR_WIDTH / fmin(cells, BAR_WIDTH)),
-                   BAR_WIDTH);
+    double share = sqrt(fmax(took, 1) / fmax((double)longest_task(graph), 1));
+    phase_bar_draw(&pen, &sum->parts, (Nanos)(total / share), BAR_WIDTH);
 }
 
 static void draw_details(GraphView *graph, Pen *pen, uint32_t task) {
     Scene *scene = graph->view.scene;
     State state = scene->record->runs[task].now.state;
-    if (state == STATE_PASSED || state == STATE_FAILED)
+    // Why a task failed matters more than its phases.
+    bool has_room = pen_room(pen) > BAR_WIDTH + MIN_FAULT_WIDTH;
+    if (state == STATE_PASSED || (state == STATE_FAILED && has_room))
         draw_bar(graph, pen_column(pen, BAR_WIDTH + 1), task);
     task_status_print(scene_printer(scene), scene, &graph->holders, task);
-    pen_text(pen, state == STATE_RUNNING || state == STATE_ERRORED ? ROLE_TEXT : ROLE_MUTED,
+    pen_text(pen,
+             state == STATE_RUNNING || STATES_AT_FAULT & STATE_BIT(state) ? ROLE_TEXT : ROLE_MUTED,
              scene_printed(scene));
 }
 

@@ -151,8 +151,7 @@ static void weigh(const Track *track, const TaskRun *run, Period period, size_t 
 static void draw_kind(Pen *pen, SpanKind kind) {
     // Less than a whole cell high, so that the bars of neighbouring rows stay apart.
     if (kind < SPAN_NEEDS)
-        pen_repeat(pen, role_of_phase((Phase)kind), cell_symbol("▆", phase_bar_symbol((Phase)kind)),
-                   1);
+        pen_repeat(pen, role_of_phase((Phase)kind), phase_bar_symbol((Phase)kind), 1);
     else
         pen_repeat(pen, kinds[kind].role, cell_symbol(kinds[kind].unicode, kinds[kind].ascii), 1);
 }
