@@ -211,11 +211,9 @@ static Slice explain_lost_connection(const Transfer *transfer) {
     const IncomingState *state = &transfer->incoming.state;
     size_t received = transfer->call->exchange->response.wire_size;
     if (state->status == 0)
-        return arena_format(arena, "the server %s the connection before answering%s",
-                            ending(transfer),
-                            transfer->attempt.reached.socket
-                                ? ""
-                                : "; it may have acted on the request, which was not sent again");
+        return arena_format(
+            arena, "the server %s the connection before answering%s", ending(transfer),
+            transfer->attempt.reached.socket ? "" : "; it may have acted on the request");
     if (!state->head_complete)
         return arena_format(arena, "the server %s the connection in the middle of the headers",
                             ending(transfer));

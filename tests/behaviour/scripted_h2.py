@@ -1,0 +1,113 @@
+"""An HTTP/2 server on loopback, over TLS, that does what a test says with each stream.
+
+    def handler(stream):
+        stream.refuse() if stream.number == 0 else stream.respond()
+
+    with closing(H2Server(certificates.server, handler)) as server:
+        vero.run(PLAN, "--ca-cert", certificates.ca.cert, url=server.url)
+        assert [stream.connection for stream in server.streams] == [0, 0]
+
+The handler is called on the connection's thread, once the request is whole.
+"""
+
+import contextlib
+import socket
+
+import h2.config
+import h2.connection
+import h2.events
+import h2.exceptions
+from h2.errors import ErrorCodes
+from hyperframe.frame import GoAwayFrame
+
+from scripted import Server
+
+
+class Stream:
+    """`number` counts from 0 over the whole server, and so does `connection`."""
+
+    def __init__(self, session, event):
+        self._session = session
+        self.id = event.stream_id
+        self.connection = session.connection
+        self.headers = event.headers
+        self.path = dict(event.headers)[":path"]
+        self.body = b""
+        self.number = None
+
+    def respond(self, status=200, body=b"", headers=(), end=True):
+        self._session.h2.send_headers(self.id, [(":status", str(status)), *headers])
+        self._session.unsent[self.id] = (memoryview(body), end)
+        self._session.flush()
+
+    def reset(self, code=ErrorCodes.INTERNAL_ERROR):
+        self._session.h2.reset_stream(self.id, code)
+
+    def refuse(self):
+        self.reset(ErrorCodes.REFUSED_STREAM)
+
+    def go_away(self, processed):
+        """Sends a GOAWAY whose last stream is this one, or else the one before it."""
+        last = self.id if processed else max(self.id - 2, 0)
+        self._session.flush()
+        self._session.peer.sendall(GoAwayFrame(last_stream_id=last).serialize())
+
+    def hang_up(self):
+        self._session.flush()
+        socket.socket.shutdown(self._session.peer, socket.SHUT_WR)
+
+
+class Session:
+    def __init__(self, peer, connection):
+        self.peer = peer
+        self.connection = connection
+        self.unsent = {}
+        self._arriving = {}
+        self.h2 = h2.connection.H2Connection(
+            h2.config.H2Configuration(client_side=False, header_encoding="utf-8"))
+        self.h2.initiate_connection()
+
+    def whole_requests(self):
+        while data := self.peer.recv(65536):
+            for event in self.h2.receive_data(data):
+                if isinstance(event, h2.events.RequestReceived):
+                    self._arriving[event.stream_id] = Stream(self, event)
+                elif isinstance(event, h2.events.DataReceived):
+                    self._arriving[event.stream_id].body += event.data
+                    self.h2.acknowledge_received_data(event.flow_controlled_length, event.stream_id)
+                elif isinstance(event, h2.events.StreamEnded):
+                    yield self._arriving.pop(event.stream_id)
+                elif isinstance(event, h2.events.StreamReset):
+                    self.unsent.pop(event.stream_id, None)
+            self.flush()
+
+    def flush(self):
+        """Sends as much of each body as the client's windows allow."""
+        for stream, (body, end) in list(self.unsent.items()):
+            while size := min(len(body), self.h2.local_flow_control_window(stream),
+                              self.h2.max_outbound_frame_size):
+                self.h2.send_data(stream, bytes(body[:size]))
+                body = body[size:]
+            self.unsent[stream] = (body, end)
+            if not body:
+                del self.unsent[stream]
+                if end:
+                    self.h2.end_stream(stream)
+        self.peer.sendall(self.h2.data_to_send())
+
+
+class H2Server(Server):
+    def __init__(self, identity, handler=Stream.respond):
+        self.streams = []
+        context = identity.context()
+        context.set_alpn_protocols(["h2"])
+        super().__init__(handler, tls=context)
+
+    def _converse(self, peer, connection):
+        # The library raises this at whatever follows the client's GOAWAY.
+        with contextlib.suppress(h2.exceptions.ProtocolError):
+            for stream in Session(peer, connection).whole_requests():
+                with self._changed:
+                    stream.number = len(self.streams)
+                    self.streams.append(stream)
+                self.reply(stream)

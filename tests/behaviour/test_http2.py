@@ -1,0 +1,149 @@
+"""HTTP/2: one connection for all, and a second start only for what the server never processed."""
+
+from contextlib import ExitStack, closing
+
+import pytest
+
+from plans import plan, step, task
+from scripted_h2 import H2Server, Stream
+
+POST = {"http": {"method": "POST", "url": "$url/pay", "body": "5"}, "assert": ["status == 200"]}
+WARM_THEN_POST = plan(task("pay", step("/warm"), POST))
+
+
+@pytest.fixture
+def run(vero, certificates):
+    """Runs a plan against a new server, and returns the result and the server."""
+    with ExitStack() as servers:
+        def start(tasks, handler=Stream.respond, *flags):
+            server = servers.enter_context(closing(H2Server(certificates.server, handler)))
+            flags = ("--ca-cert", certificates.ca.cert, *flags)
+            return vero.run(tasks, *flags, url=server.url), server
+        yield start
+
+
+def on_second(act):
+    return lambda stream: act(stream) if stream.number == 1 else stream.respond()
+
+
+def test_the_server_sees_the_plans_headers_and_no_others(run):
+    result, server = run(plan(task("pay", POST | {"assert": ['proto == "HTTP/2.0"']})))
+    assert result.status == 0
+    [stream] = server.streams
+    assert stream.body == b"5"
+    assert sorted(stream.headers) == [
+        (":authority", server.address), (":method", "POST"), (":path", "/pay"),
+        (":scheme", "https"), ("accept-encoding", "gzip"), ("content-length", "1"),
+        ("user-agent", "vero")]
+
+
+def test_a_status_is_shown_with_its_standard_phrase(run):
+    result, _ = run(plan(task("a")), lambda stream: stream.respond(503))
+    assert "HTTP/2.0 503 Service Unavailable" in result.stdout
+
+
+def test_a_burst_shares_one_connection(run):
+    held = []
+
+    def answer_together(stream):
+        held.append(stream)
+        for each in held if len(held) == 8 else []:
+            each.respond()
+    result, server = run(plan(*(task(f"t{i}") for i in range(8))), answer_together)
+    assert (result.status, server.connections) == (0, 1)
+
+
+@pytest.mark.parametrize("act", [Stream.refuse, lambda stream: stream.go_away(processed=False)],
+                         ids=["refused", "above-goaway"])
+def test_an_unprocessed_stream_starts_again_and_counts_once(run, act):
+    result, server = run(WARM_THEN_POST, on_second(act))
+    assert result.summary.endswith("1 passed, 0 failed, 0 errored, 0 skipped; 2 requests")
+    assert [stream.body for stream in server.streams] == [b"", b"5", b"5"]
+
+
+def test_a_server_that_refuses_every_stream_is_given_up(run):
+    result, server = run(plan(task("pay", POST)), Stream.refuse)
+    assert result.lines("error") == ["the server refused the request 11 times without processing it"]
+    assert len(server.streams) == 11
+
+
+def go_away_and_hang_up(stream):
+    stream.go_away(processed=True)
+    stream.hang_up()
+
+
+@pytest.mark.parametrize("act", [Stream.reset, Stream.hang_up, go_away_and_hang_up,
+                                 lambda stream: stream.reset(0), lambda stream: stream.reset(13)],
+                         ids=["reset", "closed", "within-goaway", "no-error", "http-1.1-required"])
+def test_a_stream_that_may_have_been_processed_is_never_sent_again(run, act):
+    result, server = run(WARM_THEN_POST, on_second(act))
+    assert result.states == {"pay": "errored"}
+    assert ([stream.path for stream in server.streams], server.connections) == (
+        ["/warm", "/pay"], 1)
+
+
+def test_a_response_after_a_goaway_counts_and_the_next_request_moves_on(run):
+    def handler(stream):
+        stream.go_away(processed=True)
+        stream.respond()
+    result, server = run(WARM_THEN_POST, handler)
+    assert (result.status, [stream.connection for stream in server.streams]) == (0, [0, 1])
+
+
+@pytest.mark.parametrize("act", [Stream.reset, Stream.refuse, Stream.hang_up])
+def test_a_body_that_breaks_off_errors(run, act):
+    def handler(stream):
+        stream.respond(body=b"half", end=False)
+        act(stream)
+    result, server = run(plan(task("a")), handler)
+    assert (result.states, len(server.streams)) == ({"a": "errored"}, 1)
+
+
+def test_a_body_shorter_than_its_length_errors(run):
+    result, _ = run(plan(task("a")),
+                    lambda stream: stream.respond(body=b"half", headers=[("content-length", "8")]))
+    assert result.states == {"a": "errored"}
+
+
+def test_a_deadline_ends_its_own_stream_alone(run):
+    result, server = run(
+        plan(task("warm"), task("slow", step("/slow", timeout="200ms"), needs=["warm"]),
+             task("after", needs=["slow"], always=True)), on_second(lambda stream: None))
+    assert result.states == {"warm": "passed", "slow": "errored", "after": "passed"}
+    assert result.lines("error") == ["deadline exceeded waiting for first byte"]
+    assert len(server.streams) == 3
+
+
+def test_a_body_past_the_cap_is_cut_and_its_connection_left(run):
+    result, server = run(
+        plan(task("a", step("/big", "truncated"), step("/next"))),
+        lambda stream: stream.respond(body=b"x" * (9 << 20) if stream.path == "/big" else b""))
+    assert (result.status, [stream.connection for stream in server.streams]) == (0, [0, 1])
+
+
+def test_a_body_past_the_cap_spares_the_streams_beside_it(run):
+    def handler(stream):
+        stream.respond(body=b"x" * (9 << 20 if stream.path == "/big" else 8 << 20))
+    result, server = run(
+        plan(task("big", step("/big", "truncated")), task("full", step("/full", "!truncated"))),
+        handler)
+    assert (result.status, len(server.streams)) == (0, 2)
+
+
+@pytest.mark.parametrize("mode", ["serial", "parallel"])
+def test_nginx_serves_each_request_once_through_its_goaways(vero, nginx, certificates, mode):
+    site = nginx("""
+        listen $address ssl http2;
+        ssl_certificate $pem;
+        ssl_certificate_key $pem;
+        keepalive_requests 50;
+        location / { return 200 "hello"; }
+        """, pem=certificates.server.both)
+    repeated = step("/{{ repeat.index }}", "responses count 600",
+                    'responses all (it.body == "hello")', repeat={"count": 600, "mode": mode})
+    result = vero.run(plan(task("many", repeated)), "--ca-cert", certificates.ca.cert, url=site.url)
+    assert result.summary.endswith("1 passed, 0 failed, 0 errored, 0 skipped; 600 requests")
+    log = site.access_log()
+    assert sorted(entry["request"] for entry in log) == sorted(
+        f"GET /{i} HTTP/2.0" for i in range(600))
+    assert len({entry["connection"] for entry in log}) >= 12
