@@ -106,9 +106,8 @@ def test_a_body_shorter_than_its_length_errors(run):
 
 
 def test_a_deadline_ends_its_own_stream_alone(run):
-    result, server = run(
-        plan(task("warm"), task("slow", step("/slow", timeout="200ms"), needs=["warm"]),
-             task("after", needs=["slow"], always=True)), on_second(lambda stream: None))
+    result, server = run(plan(task("warm"), task("slow", step("/", timeout="300ms")), task("after")),
+                         on_second(lambda stream: None), "--jobs", 1)
     assert result.states == {"warm": "passed", "slow": "errored", "after": "passed"}
     assert result.lines("error") == ["deadline exceeded waiting for first byte"]
     assert len(server.streams) == 3

@@ -60,9 +60,9 @@ def assert_deadline(result, doing):
 
 def test_a_deadline_resolving_does_not_wait_for_the_resolver(vero):
     # The C library reads this file before it asks a name server, and nothing ever writes to it.
-    os.mkfifo(vero.folder / "aliases")
+    os.mkfifo(vero.folder / "host.conf")
     result = vero.run(plan(task("a")), "--timeout", "200ms", url=f"http://{UNSENDABLE_NAME}",
-                      env={"HOSTALIASES": "aliases"})
+                      env={"RESOLV_HOST_CONF": "host.conf"})
     assert_deadline(result, "resolving the host name")
 
 

@@ -116,19 +116,27 @@ static Slice explain_certificate(const Transfer *transfer) {
                         fault);
 }
 
+// libcurl words the server's alert about an expired client certificate as a fault in the server's.
+static bool got_alert(const Transfer *transfer) {
+    return mentions(transfer, " alert ") ||
+           mentions(transfer, "SSL certificate verification failed");
+}
+
 // In TLS 1.3 the server's verdict on a client comes after the request has left, and a reset may
 // overtake its alert.
 static bool turned_client_away(const Transfer *transfer, CURLcode result) {
     return transfer->origin->asked_for_certificate && !transfer->origin->has_answered &&
            (result == CURLE_SSL_CONNECT_ERROR || result == CURLE_HTTP2 ||
-            result == CURLE_SSL_CLIENTCERT || is_lost_connection(transfer, result));
+            result == CURLE_SSL_CLIENTCERT ||
+            (result == CURLE_PEER_FAILED_VERIFICATION && got_alert(transfer)) ||
+            is_lost_connection(transfer, result));
 }
 
 static Slice explain_client_certificate(const Transfer *transfer, CURLcode result) {
     if (!tls_has_client_certificate(transfer->network->tls))
         return SLICE("TLS handshake failed: the server requires a client certificate; pass one "
                      "with --client-cert");
-    if (result == CURLE_SSL_CONNECT_ERROR || mentions(transfer, "alert"))
+    if (result == CURLE_SSL_CONNECT_ERROR || got_alert(transfer))
         return SLICE("TLS handshake failed: the server refused the client certificate; check "
                      "--client-cert");
     return arena_format(arena_of(transfer),

@@ -128,6 +128,19 @@ Activity http_activity(const HttpCall *call) {
     return call->transfer ? transfer_activity(call->transfer) : ACTIVITY_READING;
 }
 
+// libcurl 8 would keep them waiting until the first response, so that a burst were no burst.
+static void release_waiters(HttpClient *client) {
+    client->network.found_http1 = false;
+    for (size_t i = 0; i < client->deadlines.count; i++) {
+        Transfer *transfer = (Transfer *)client->deadlines.items[i];
+        if (!transfer_waits_in_vain(transfer))
+            continue;
+        curl_multi_remove_handle(client->multi, transfer->easy);
+        transfer_stop_waiting(transfer);
+        curl_multi_add_handle(client->multi, transfer->easy);
+    }
+}
+
 static void collect_ended(HttpClient *client) {
     int more = 0;
     for (const CURLMsg *ended = NULL; (ended = curl_multi_info_read(client->multi, &more));) {
@@ -139,6 +152,8 @@ static void collect_ended(HttpClient *client) {
         else
             curl_multi_add_handle(client->multi, transfer->easy);
     }
+    if (client->network.found_http1)
+        release_waiters(client);
 }
 
 static Nanos next_deadline(const HttpClient *client) {

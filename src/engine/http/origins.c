@@ -5,6 +5,7 @@ static Origin *new_origin(Origins *origins, const Url *url) {
     origin->address = arena_format(&origins->arena, "%.*s:%u", SLICE_ARG(url->host), url_port(url));
     origin->host = slice_take(origin->address, url->host.len);
     origin->is_https = url_is_https(url);
+    origin->may_multiplex = origin->is_https;
     origin->proxy = proxy_for(&origins->proxies, url);
     origin->needs_lookup = origin->proxy ? !origin->proxy->is_address : !url_host_is_address(url);
     origin->opening = ACTIVITY_CONNECTING;

@@ -9,6 +9,7 @@ typedef struct {
     Slice address; // host:port
     Slice host;
     bool is_https;
+    bool may_multiplex; // it is https, and its latest handshake, if any, settled on HTTP/2
     const Proxy *proxy; // NULL where requests go direct
     bool needs_lookup;  // what is connected to, be it the proxy, has a name
     Activity opening;   // how far its latest connection has come

@@ -2,10 +2,12 @@
 
 #include "exchange/request.h"
 
-static void set_origin(CURL *easy, const Origin *origin) {
+static void set_origin(Outgoing *outgoing, CURL *easy, const Origin *origin) {
+    outgoing->origin = origin;
+    outgoing->waits_to_share = origin->may_multiplex;
     curl_easy_setopt(easy, CURLOPT_PROXY, origin->proxy ? origin->proxy->url : "");
     // A burst waits for the first handshake, which tells whether one connection can carry it all.
-    curl_easy_setopt(easy, CURLOPT_PIPEWAIT, (long)origin->is_https);
+    curl_easy_setopt(easy, CURLOPT_PIPEWAIT, (long)outgoing->waits_to_share);
 }
 
 // Without credentials, from which libcurl would make a header.
@@ -90,9 +92,8 @@ static void set_headers(Outgoing *outgoing, CURL *easy, const Request *request) 
 
 void outgoing_set(Outgoing *outgoing, CURL *easy, const Request *request, const Url *url,
                   const Origin *origin) {
-    if (outgoing->origin != origin)
-        set_origin(easy, origin);
-    outgoing->origin = origin;
+    if (outgoing->origin != origin || outgoing->waits_to_share != origin->may_multiplex)
+        set_origin(outgoing, easy, origin);
     set_url(&outgoing->text, easy, request->url, url);
     set_target(easy, outgoing->text.data, origin);
     bool is_plain_get = !request->has_body && slice_is(request->method, "GET");

@@ -9,6 +9,7 @@
 // What the handle has been told, and the memory that it borrows. Zeroed, it suits a new handle.
 typedef struct {
     const Origin *origin;
+    bool waits_to_share;
     bool is_plain_get;
     Buffer text; // the URL, the method and the header lines, each with a NUL
     VECTOR(struct curl_slist) lines;

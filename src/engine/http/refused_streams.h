@@ -1,10 +1,21 @@
-// Which requests an HTTP/2 server has declared unprocessed: it refused the stream, or sent a GOAWAY
-// whose last id lies below it. libcurl reports these as it does a connection that died after the
-// server had acted, so the answer comes from nghttp2, underneath it.
+// Which requests an HTTP/2 server has declared unprocessed, by REFUSED_STREAM or by a GOAWAY with
+// a lower stream. libcurl does not tell, so its calls to nghttp2 are observed. All of it is for the
+// thread that drives libcurl.
 #pragma once
 
-#include <curl/curl.h>
 #include <stdbool.h>
+#include <stdint.h>
+#include <sys/queue.h>
 
-// Whether this thread has seen the handle's stream refused since it last asked.
-bool refused_streams_take(const CURL *easy);
+// The stream of one request. A zeroed one is ready, and it stays where it is while it is watched.
+typedef struct StreamWatch {
+    const struct nghttp2_session *session; // NULL unless the request has a stream
+    int32_t id;
+    bool refused;
+    LIST_ENTRY(StreamWatch) link;
+} StreamWatch;
+
+// For the request that libcurl is about to send, in whichever protocol.
+void refused_streams_watch(StreamWatch *watch);
+// Ends the watch, if it has begun, and says whether the stream was refused.
+bool refused_streams_take(StreamWatch *watch);

@@ -188,3 +188,10 @@ bool tls_prepare(Tls *tls, SSL_CTX *context, bool *asked) {
     return !tls->certificate ||
            SSL_CTX_use_cert_and_key(context, tls->certificate, tls->key, tls->chain, 1) == 1;
 }
+
+bool tls_agreed_on_http2(const SSL *connection) {
+    const unsigned char *name = NULL;
+    unsigned len = 0;
+    SSL_get0_alpn_selected(connection, &name, &len);
+    return slice_is((Slice){(const char *)name, len}, "h2");
+}

@@ -18,3 +18,6 @@ bool tls_has_client_certificate(const Tls *tls);
 
 // Readies the context of one connection. `*asked` is set if its server asks for a certificate.
 bool tls_prepare(Tls *tls, SSL_CTX *context, bool *asked);
+
+// For a connection whose handshake is over.
+bool tls_agreed_on_http2(const SSL *connection);

@@ -2,7 +2,6 @@
 
 #include "http/failure.h"
 #include "http/peer_certificate.h"
-#include "http/refused_streams.h"
 
 #include <errno.h>
 
@@ -65,6 +64,18 @@ static CURLcode on_handshake(CURL *easy, void *tls_context, void *context) {
                : CURLE_SSL_CERTPROBLEM;
 }
 
+static void learn_protocol(Transfer *transfer) {
+    Origin *origin = transfer->origin;
+    if (!origin->is_https)
+        return;
+    const struct curl_tlssessioninfo *session = NULL;
+    curl_easy_getinfo(transfer->easy, CURLINFO_TLS_SSL_PTR, &session);
+    bool multiplexes = tls_agreed_on_http2(session->internals);
+    if (origin->may_multiplex && !multiplexes)
+        transfer->network->found_http1 = true;
+    origin->may_multiplex = multiplexes;
+}
+
 // NOLINTNEXTLINE(readability-non-const-parameter): the signature is libcurl's
 static int on_sending(void *context, char *peer, char *local, int peer_port, int local_port) {
     (void)local;
@@ -82,6 +93,9 @@ static int on_sending(void *context, char *peer, char *local, int peer_port, int
         return CURL_PREREQFUNC_ABORT;
     }
     attempt->reached.sending = clock_now();
+    if (attempt->reached.handshake)
+        learn_protocol(transfer);
+    refused_streams_watch(&transfer->stream);
     return CURL_PREREQFUNC_OK;
 }
 
@@ -179,7 +193,7 @@ static CURL *new_handle(Transfer *transfer) {
 
 // A handle keeps traces of a transfer that went wrong, so only one that went well is used again.
 static void discard_handle(Transfer *transfer) {
-    refused_streams_take(transfer->easy);
+    refused_streams_take(&transfer->stream);
     curl_easy_cleanup(transfer->easy);
     transfer->easy = NULL;
     outgoing_free(&transfer->outgoing);
@@ -234,6 +248,16 @@ Activity transfer_activity(const Transfer *transfer) {
                                request_of(transfer)->body.bytes.len);
 }
 
+bool transfer_waits_in_vain(const Transfer *transfer) {
+    const Milestones *reached = &transfer->attempt.reached;
+    return transfer->outgoing.waits_to_share && !transfer->origin->may_multiplex &&
+           !reached->lookup && !reached->socket && !reached->sending;
+}
+
+void transfer_stop_waiting(Transfer *transfer) {
+    begin_attempt(transfer);
+}
+
 static void deliver(Transfer *transfer) {
     Exchange *exchange = transfer->call->exchange;
     milestones_measure(&transfer->attempt.reached, transfer->origin, transfer->easy,
@@ -258,7 +282,7 @@ static bool is_whole(const Transfer *transfer, CURLcode result) {
 }
 
 bool transfer_conclude(Transfer *transfer, CURLcode result) {
-    bool refused = refused_streams_take(transfer->easy) && !transfer->attempt.reached.first_byte;
+    bool refused = refused_streams_take(&transfer->stream) && !transfer->attempt.reached.first_byte;
     bool unprocessed = refused || transfer->attempt.found_spent;
     if (unprocessed && transfer->restarts < MAX_RESTARTS) {
         restart(transfer);

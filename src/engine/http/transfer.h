@@ -7,6 +7,7 @@
 #include "http/incoming.h"
 #include "http/milestones.h"
 #include "http/outgoing.h"
+#include "http/refused_streams.h"
 #include "http/tls.h"
 
 // What the transfers of one client share.
@@ -15,6 +16,7 @@ typedef struct {
     Tls *tls;
     Origins origins;
     struct curl_slist *resolve;
+    bool found_http1; // an origin has stopped being `may_multiplex` since this was cleared
 } Network;
 
 // One try at getting the request to the server.
@@ -35,6 +37,7 @@ typedef struct Transfer {
     Origin *origin;
     unsigned restarts;
     Attempt attempt;
+    StreamWatch stream;
     Outgoing outgoing;
     Incoming incoming;
     char libcurl_error[CURL_ERROR_SIZE];
@@ -47,9 +50,13 @@ void transfer_free(Transfer *transfer);
 bool transfer_begin(Transfer *transfer, HttpCall *call);
 Transfer *transfer_of(CURL *easy);
 Activity transfer_activity(const Transfer *transfer);
+// Whether it waits to share a connection that has turned out to carry one request at a time.
+bool transfer_waits_in_vain(const Transfer *transfer);
 
-// The remaining two are for a handle that has left the multi handle.
+// The rest are for a handle that has left the multi handle.
 
+// Readies `easy` to start again, without waiting.
+void transfer_stop_waiting(Transfer *transfer);
 // Fills in the exchange and returns true, or readies `easy` to start again and returns false.
 bool transfer_conclude(Transfer *transfer, CURLcode result);
 // Fills in the exchange with what has come, and FAILURE_DEADLINE or FAILURE_CANCELLED.
