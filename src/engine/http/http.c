@@ -12,6 +12,10 @@ enum {
     SMALLEST_POOL = 256,
 };
 
+// CURLMOPT_QUICK_EXIT, without which newer libcurl ends only when its look-ups have. An older one
+// has no such option and no such wait.
+enum { MULTI_QUICK_EXIT = 21 };
+
 struct HttpClient {
     CURLM *multi;
     Poller *poller;
@@ -56,6 +60,7 @@ static bool set_up(HttpClient *client, const HttpOptions *options, Arena *arena,
     if (!client->poller)
         return error_set(error, arena, "cannot wait for sockets: %s", strerror(errno));
     curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS, (long)pool);
+    curl_multi_setopt(client->multi, (CURLMoption)MULTI_QUICK_EXIT, 1L);
     network->connections = connections_new(client->poller);
     network->origins.proxies = proxy_read_environment(&client->arena);
     return true;
