@@ -87,6 +87,7 @@ int main(int count, char **arguments) {
     memory_on_exhaustion(exit_without_memory);
     recycle_large_blocks();
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     Arena arena = {0};
     int status = dispatch(arguments + (count > 0), &arena);
     arena_free(&arena);

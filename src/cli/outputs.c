@@ -21,12 +21,18 @@ struct Outputs {
 };
 
 #define EACH_OUTPUT(output, outputs)                                                               \
-    for (Output *output = (outputs)->list.items;                                                   \
-         output && output < (outputs)->list.items + (outputs)->list.count; output++)
+    for (Output * (output) = (outputs)->list.items;                                                \
+         (output) && (output) < (outputs)->list.items + (outputs)->list.count; (output)++)
 
 static bool refuse(const Output *output, const char *cause) {
     console_complain("cannot write --%s %s: %s", output->flag, output->path, cause);
     return false;
+}
+
+// As in `vero run --json *.yaml`, where the flag takes the first plan for its file.
+static bool is_a_plan(const OutputFile *file) {
+    return file->kind == OUTPUT_OLD_FILE && (slice_ends_with(file->path, SLICE(".yaml")) ||
+                                             slice_ends_with(file->path, SLICE(".yml")));
 }
 
 static bool add(Outputs *outputs, Output output) {
@@ -75,6 +81,10 @@ static bool spares_all(Outputs *outputs, const Options *options, const Slice *in
     for (size_t i = 0; i < input_count; i++) {
         if (!spares(outputs, inputs[i]))
             return false;
+    }
+    EACH_OUTPUT(output, outputs) {
+        if (is_a_plan(&output->file))
+            return refuse(output, "it looks like a plan; the flag takes the file to write");
     }
     return true;
 }

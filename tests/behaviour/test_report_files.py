@@ -3,7 +3,6 @@
 import json
 import os
 import resource
-import signal
 import subprocess
 
 import pytest
@@ -42,10 +41,12 @@ def contents(vero):
     (["--har", "soft"], "it is the input plan.yaml"),
     (["--har", "hard"], "it is the input plan.yaml"),
     (["--har", "body.txt"], "it is the input body.txt"),
+    (["--json", "other.yml"], "it looks like a plan; the flag takes the file to write"),
     (["--ca-cert", "ca.pem", "--har", "ca.pem"], "it is the input ca.pem"),
 ])
 def test_a_bad_path_is_refused_before_anything_is_sent(vero, server, plan, flags, cause):
     vero.write("ca.pem", b"pem")
+    vero.write("other.yml", PLAN)
     (vero.folder / "sub").mkdir()
     for link, target in {"soft": plan, "loop": "loop", "dangling": "r"}.items():
         (vero.folder / link).symlink_to(target)
@@ -104,7 +105,6 @@ def test_a_closed_pipe_is_status_3(vero, plan):
 
 def test_a_report_that_does_not_fit_leaves_the_old_one(vero, plan):
     def limit_files():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
     vero.write("r.json", b"old")
     before = contents(vero)
