@@ -2,31 +2,67 @@
 
 #include "base/memory.h"
 
-#define uthash_fatal(message) memory_exhausted()
-#define HASH_FUNCTION(key, len, hash)                                                              \
-    ((hash) = (unsigned)slice_hash((Slice){(const char *)(key), (len)}, 0))
-#include <uthash.h>
+enum { FIRST_CAPACITY = 8 };
 
-typedef struct TableEntry {
+typedef struct {
     TableSlot slot;
-    UT_hash_handle hh;
-} TableEntry;
+    const char *key;
+} Entry;
+
+// A probe reads an entry only where the hash and the length match, so it rarely misses the cache
+// twice. Entries never move.
+typedef struct TableBucket {
+    Entry *entry; // NULL where the bucket is empty
+    uint32_t hash, key_len;
+} Bucket;
+
+static uint32_t hash_of(Slice key) {
+    // An address differs from run to run, so a server cannot choose keys that collide.
+    return (uint32_t)slice_hash(key, (uintptr_t)&hash_of);
+}
 
 TableSlot *table_find(const Table *table, Slice key) {
-    TableEntry *entry = NULL;
-    const char *bytes = key.len ? key.data : "";
-    HASH_FIND(hh, table->entries, bytes, (unsigned)key.len, entry);
-    return entry ? &entry->slot : NULL;
+    if (table->count == 0)
+        return NULL;
+    uint32_t hash = hash_of(key), mask = table->capacity - 1;
+    for (uint32_t at = hash & mask; table->buckets[at].entry; at = (at + 1) & mask) {
+        const Bucket *bucket = &table->buckets[at];
+        if (bucket->hash == hash && slice_equal((Slice){bucket->entry->key, bucket->key_len}, key))
+            return &bucket->entry->slot;
+    }
+    return NULL;
+}
+
+static void place(Table *table, Bucket bucket) {
+    uint32_t mask = table->capacity - 1, at = bucket.hash & mask;
+    while (table->buckets[at].entry)
+        at = (at + 1) & mask;
+    table->buckets[at] = bucket;
+}
+
+static void grow(Table *table) {
+    Bucket *old = table->buckets;
+    uint32_t old_capacity = table->capacity;
+    table->capacity = old_capacity ? old_capacity * 2 : FIRST_CAPACITY;
+    table->buckets = MEMORY_ARRAY(Bucket, table->capacity);
+    for (uint32_t i = 0; i < old_capacity; i++)
+        if (old[i].entry)
+            place(table, old[i]);
+    free(old);
 }
 
 TableSlot *table_add(Table *table, Slice key) {
-    TableEntry *entry = ARENA_NEW(&table->arena, TableEntry);
-    const char *bytes = key.len ? key.data : "";
-    HASH_ADD_KEYPTR(hh, table->entries, bytes, (unsigned)key.len, entry);
+    if (table->count >= table->capacity / 4 * 3)
+        grow(table);
+    Entry *entry = ARENA_NEW(&table->arena, Entry);
+    entry->key = key.data;
+    place(table, (Bucket){entry, hash_of(key), (uint32_t)key.len});
+    table->count++;
     return &entry->slot;
 }
 
 void table_free(Table *table) {
-    HASH_CLEAR(hh, table->entries);
+    free(table->buckets);
     arena_free(&table->arena);
+    *table = (Table){0};
 }

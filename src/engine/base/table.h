@@ -11,12 +11,13 @@ typedef union {
 } TableSlot;
 
 typedef struct {
-    struct TableEntry *entries;
+    struct TableBucket *buckets;
+    uint32_t count, capacity;
     Arena arena;
 } Table;
 
 // NULL if the key is not there.
 TableSlot *table_find(const Table *table, Slice key);
-// A zeroed slot for a key that is not there yet.
+// A zeroed slot for a key that is not there yet. It stays where it is until the table is freed.
 TableSlot *table_add(Table *table, Slice key);
 void table_free(Table *table);
