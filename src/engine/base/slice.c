@@ -46,7 +46,11 @@ bool slice_ends_with(Slice slice, Slice suffix) {
 size_t slice_find(Slice slice, Slice needle) {
     if (needle.len == 0)
         return 0;
-    const char *found = slice.len ? memmem(slice.data, slice.len, needle.data, needle.len) : NULL;
+    // memchr is many times as fast as memmem, and often settles the matter.
+    const char *found = slice.len ? memchr(slice.data, needle.data[0], slice.len) : NULL;
+    Slice rest = found ? slice_skip(slice, (size_t)(found - slice.data)) : (Slice){0};
+    if (found && !slice_starts_with(rest, needle))
+        found = memmem(rest.data, rest.len, needle.data, needle.len);
     return found ? (size_t)(found - slice.data) : SLICE_NOT_FOUND;
 }
 

@@ -83,7 +83,9 @@ static void merge(YamlNode *map, KeySet *keys, Arena *arena, YamlDocument *docum
 
 void yaml_map_build(YamlNode *map, const YamlNode *nodes, size_t count, Arena *arena,
                     YamlDocument *document) {
-    KeySet keys = {0};
+    KeySet keys; // zeroing `few` would cost as much as the rest of a small map
+    keys.few_count = 0;
+    keys.rest = (Table){0};
     YamlPair *pairs = arena_alloc(arena, count / 2 * sizeof *pairs);
     bool merges = false;
     map->pairs = pairs;

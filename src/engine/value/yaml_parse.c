@@ -47,7 +47,7 @@ static bool refuse_depth(Builder *builder) {
                      YAML_NODE_MAX_DEPTH);
 }
 
-static bool add_weight(Builder *builder, Weight weight) {
+static inline bool add_weight(Builder *builder, Weight weight) {
     builder->total.values += weight.values;
     builder->total.text += weight.text;
     if (builder->total.values > YAML_NODE_MAX_VALUES)
@@ -61,21 +61,23 @@ static bool add_weight(Builder *builder, Weight weight) {
     return true;
 }
 
-static void add_node(Builder *builder, YamlNode node, size_t height) {
+// Nodes are filled in where they stay: copying one whose fields were just written stalls the CPU.
+static inline YamlNode *add_node(Builder *builder, size_t height) {
     Open *parent = innermost(builder);
     if (parent && parent->height < height)
         parent->height = height;
-    VECTOR_PUSH(&builder->nodes, node);
+    VECTOR_PUSH(&builder->nodes, (YamlNode){0});
+    return &builder->nodes.items[builder->nodes.count - 1];
 }
 
-static YamlNode begin_node(Builder *builder, const yaml_event_t *event, YamlNodeKind kind) {
+static inline void begin_node(Builder *builder, const yaml_event_t *event, YamlNodeKind kind,
+                              YamlNode *node) {
     const Open *parent = innermost(builder);
-    YamlNode node = {.kind = (uint8_t)kind, .line = (uint32_t)event->start_mark.line + 1};
-    if (parent && (parent->node.flags & NODE_FLOW))
-        node.flags = NODE_IN_FLOW;
-    node.start = yaml_source_offset(&builder->source, event->start_mark);
-    node.end = builder->last_end = yaml_source_offset(&builder->source, event->end_mark);
-    return node;
+    node->kind = (uint8_t)kind;
+    node->flags = parent && (parent->node.flags & NODE_FLOW) ? NODE_IN_FLOW : 0;
+    node->line = (uint32_t)event->start_mark.line + 1;
+    node->start = yaml_source_offset(&builder->source, event->start_mark);
+    node->end = builder->last_end = yaml_source_offset(&builder->source, event->end_mark);
 }
 
 // A later anchor of the same name replaces an earlier one.
@@ -139,21 +141,21 @@ static bool is_at_key(Builder *builder) {
 }
 
 static bool add_scalar(Builder *builder, const yaml_event_t *event) {
-    YamlNode node = begin_node(builder, event, NODE_SCALAR);
+    Slice text = {(const char *)event->data.scalar.value, event->data.scalar.length};
+    Weight weight = {is_at_key(builder) ? 0 : 1, text.len};
+    YamlNode *node = add_node(builder, 0);
+    begin_node(builder, event, NODE_SCALAR, node);
     yaml_scalar_style_t style = event->data.scalar.style;
     if (style == YAML_SINGLE_QUOTED_SCALAR_STYLE || style == YAML_DOUBLE_QUOTED_SCALAR_STYLE)
-        node.flags |= NODE_QUOTED;
+        node->flags |= NODE_QUOTED;
     else if (style != YAML_PLAIN_SCALAR_STYLE)
-        node.flags |= NODE_BLOCK;
-    Slice text = {(const char *)event->data.scalar.value, event->data.scalar.length};
-    node.text = keep_text(builder, &node, text);
-    node.len = (uint32_t)text.len;
-    apply_tag(&node, event->data.scalar.tag);
-    Anchor *anchor = define_anchor(builder, event->data.scalar.anchor, &node);
+        node->flags |= NODE_BLOCK;
+    node->text = keep_text(builder, node, text);
+    node->len = (uint32_t)text.len;
+    apply_tag(node, event->data.scalar.tag);
+    Anchor *anchor = define_anchor(builder, event->data.scalar.anchor, node);
     if (anchor)
-        *anchor = (Anchor){.node = node, .weight = {1, text.len}, .complete = true};
-    Weight weight = {is_at_key(builder) ? 0 : 1, text.len};
-    add_node(builder, node, 0);
+        *anchor = (Anchor){.node = *node, .weight = {1, text.len}, .complete = true};
     return add_weight(builder, weight);
 }
 
@@ -171,7 +173,7 @@ static bool add_alias(Builder *builder, const yaml_event_t *event) {
     if (builder->depth + anchor->height > YAML_NODE_MAX_DEPTH)
         return refuse_depth(builder);
     builder->last_end = yaml_source_offset(&builder->source, event->end_mark);
-    add_node(builder, anchor->node, anchor->height);
+    *add_node(builder, anchor->height) = anchor->node;
     return add_weight(builder, anchor->weight);
 }
 
@@ -179,17 +181,17 @@ static bool open_collection(Builder *builder, const yaml_event_t *event) {
     if (builder->depth == YAML_NODE_MAX_DEPTH)
         return refuse_depth(builder);
     bool is_map = event->type == YAML_MAPPING_START_EVENT;
-    Open open = {.node = begin_node(builder, event, is_map ? NODE_MAP : NODE_LIST),
-                 .first_child = builder->nodes.count,
-                 .before = builder->total};
+    Open *open = &builder->open[builder->depth];
+    *open = (Open){.first_child = builder->nodes.count, .before = builder->total};
+    begin_node(builder, event, is_map ? NODE_MAP : NODE_LIST, &open->node);
     if (is_map ? event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE
                : event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE)
-        open.node.flags |= NODE_FLOW;
-    apply_tag(&open.node, is_map ? event->data.mapping_start.tag : event->data.sequence_start.tag);
-    open.anchor = define_anchor(
+        open->node.flags |= NODE_FLOW;
+    apply_tag(&open->node, is_map ? event->data.mapping_start.tag : event->data.sequence_start.tag);
+    open->anchor = define_anchor(
         builder, is_map ? event->data.mapping_start.anchor : event->data.sequence_start.anchor,
-        &open.node);
-    builder->open[builder->depth++] = open;
+        &open->node);
+    builder->depth++;
     return add_weight(builder, (Weight){.values = 1});
 }
 
@@ -214,7 +216,7 @@ static void close_collection(Builder *builder, const yaml_event_t *event) {
                          builder->total.text - open->before.text};
         *open->anchor = (Anchor){*node, weight, open->height + 1, true};
     }
-    add_node(builder, *node, open->height + 1);
+    *add_node(builder, open->height + 1) = *node;
 }
 
 static bool add_event(Builder *builder, const yaml_event_t *event) {
