@@ -25,14 +25,16 @@ class Terminal:
         self._process = process
 
     def freeze(self, is_frozen: bool) -> None:
-        """As Ctrl-S and Ctrl-Q do."""
+        """As Ctrl-S and Ctrl-Q do, once the run has begun, which its threads show."""
+        if is_frozen:
+            self.watch_until(lambda: len(self._threads()) > 1, patience=0.001)
         termios.tcflow(self._inside, termios.TCOOFF if is_frozen else termios.TCOON)
 
-    def watch_until(self, has_happened: Callable[[], bool]) -> None:
+    def watch_until(self, has_happened: Callable[[], bool], patience: float = WITHIN_FRAME) -> None:
         while not has_happened():
             if self._process.poll() is not None:
                 raise Invalid(f"the explorer ended with status {self._process.returncode}")
-            self._read(WITHIN_FRAME)
+            self._read(patience)
 
     def settle(self) -> None:
         while self._read(BETWEEN_FRAMES):
@@ -50,8 +52,11 @@ class Terminal:
                 return end - start
 
     def cpu_seconds(self) -> float:
-        threads = Path(f"/proc/{self._process.pid}/task").glob("*/schedstat")
-        return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+        return sum(int((thread / "schedstat").read_text().split()[0])
+                   for thread in self._threads()) / 1e9
+
+    def _threads(self) -> list[Path]:
+        return list(Path(f"/proc/{self._process.pid}/task").iterdir())
 
     def _read(self, patience: float) -> bool:
         ready, _, _ = select.select([self._outside], [], [], patience)
