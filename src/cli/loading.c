@@ -70,6 +70,8 @@ Plan *loading_try(const Options *options, LoadPurpose purpose, Problems *problem
                      ? loader_load(&load, problems)
                      : NULL;
     arena_free(&arena);
+    if (purpose != LOAD_TO_CHECK)
+        memory_trim();
     return plan;
 }
 

@@ -1,5 +1,6 @@
 #include "base/arena.h"
 
+#include "base/huge_page.h"
 #include "base/memory.h"
 
 #include <stdio.h>
@@ -16,7 +17,8 @@ struct ArenaCleanup {
     void *resource;
 };
 
-enum { FIRST_CHUNK = 1000, LARGEST_CHUNK = 1 << 20 };
+// Chunks double up to LARGEST_SMALL_CHUNK. Each one after that is a huge page.
+enum { FIRST_CHUNK = 1000, LARGEST_SMALL_CHUNK = 512 << 10 };
 
 // AddressSanitizer sees an overrun only where each allocation is a heap block of its own.
 #ifdef __SANITIZE_ADDRESS__
@@ -29,17 +31,27 @@ Arena arena_over(void *storage, size_t size) {
     return (Arena){.next = storage, .end = (char *)storage + size};
 }
 
+enum { HUGE_CHUNK = HUGE_PAGE_SIZE - sizeof(ArenaChunk) };
+
 static char *add_chunk(Arena *arena, size_t size) {
-    ArenaChunk *chunk = memory_alloc(sizeof *chunk + size);
+    ArenaChunk *chunk =
+        size == HUGE_CHUNK ? huge_page_take() : memory_alloc(sizeof *chunk + size);
     *chunk = (ArenaChunk){.previous = arena->chunks, .size = size};
     arena->chunks = chunk;
     return chunk->bytes;
 }
 
+static void free_chunk(ArenaChunk *chunk) {
+    if (chunk->size == HUGE_CHUNK)
+        huge_page_return(chunk);
+    else
+        free(chunk);
+}
+
 static __attribute__((noinline)) void *alloc_in_new_chunk(Arena *arena, size_t size) {
     size_t chunk_size = arena->chunks ? arena->chunks->size * 2 : FIRST_CHUNK;
-    if (chunk_size > LARGEST_CHUNK)
-        chunk_size = LARGEST_CHUNK;
+    if (chunk_size > LARGEST_SMALL_CHUNK)
+        chunk_size = HUGE_CHUNK;
     if (size > chunk_size / 2)
         return add_chunk(arena, size);
     char *bytes = add_chunk(arena, chunk_size);
@@ -107,7 +119,7 @@ void arena_rewind(Arena *arena, Arena mark) {
         it->release(it->resource);
     while (released.chunks != mark.chunks) {
         ArenaChunk *previous = released.chunks->previous;
-        free(released.chunks);
+        free_chunk(released.chunks);
         released.chunks = previous;
     }
 }

@@ -1,5 +1,9 @@
 #include "base/memory.h"
 
+#include "base/huge_page.h"
+
+#include <malloc.h>
+
 static void (*exhaustion_handler)(void) = abort;
 
 void memory_on_exhaustion(void (*handler)(void)) {
@@ -27,4 +31,9 @@ void *memory_zeroed(size_t count, size_t size) {
 
 void *memory_resize(void *block, size_t size) {
     return checked(realloc(block, size ? size : 1));
+}
+
+void memory_trim(void) {
+    huge_page_trim();
+    malloc_trim(0);
 }

@@ -11,6 +11,9 @@ __attribute__((returns_nonnull)) void *memory_alloc(size_t size);
 __attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_resize(void *block, size_t size);
 
+// Gives back to the system what has been freed, at the end of a phase that needed much.
+void memory_trim(void);
+
 // Zeroed, and released with free().
 #define MEMORY_NEW(Type) ((Type *)memory_zeroed(1, sizeof(Type)))
 #define MEMORY_ARRAY(Type, count) ((Type *)memory_zeroed((count), sizeof(Type)))
