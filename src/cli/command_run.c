@@ -2,19 +2,27 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/interrupt.h"
-#include "cli/loading.h"
-#include "cli/outputs.h"
+#include "cli/plain_run.h"
+#include "cli/session.h"
+#include "plan/selection.h"
 #include "tui/explorer.h"
 #include "tui/terminal.h"
 
-#include <signal.h>
-
 typedef struct {
-    RunControl control;
-    Engine *engine;
-} EngineControl;
+    Session session;
+    Appearance appearance;
+    Outputs *outputs;
+    Arena arena;
+} Run;
 
-static EngineOptions engine_options(const Options *options, bool explores) {
+static EngineOptions engine_options(const Run *run) {
+    const Options *options = &run->session.options;
+    bool explores = run->appearance.explores;
+    const Keep keep = {.passed_steps = options->verbose || explores,
+                       .passed_calls = options->verbose,
+                       .passed_values = explores,
+                       .exchanges = explores,
+                       .progress = explores};
     return (EngineOptions){
         .http = {.max_in_flight = options->jobs,
                  .ca_cert = options->ca_cert,
@@ -23,63 +31,58 @@ static EngineOptions engine_options(const Options *options, bool explores) {
                  .insecure_skip_verify = options->insecure_skip_verify,
                  .resolve = options->resolve.items,
                  .resolve_count = options->resolve.count},
+        .keep = outputs_keep(run->outputs, keep),
         .fail_fast = options->fail_fast,
-        .keep = {.passed_steps = options->verbose || explores,
-                 .passed_calls = options->verbose,
-                 .passed_values = explores,
-                 .exchanges = explores,
-                 .progress = explores},
+        .stays_open = explores || options->watch,
+        .watches = options->watch,
+        .holds_back = explores,
+        .breakpoints = options->breakpoints.items,
+        .breakpoint_count = options->breakpoints.count,
     };
 }
 
-// Until the run has ended.
-static void print_text(Feed *feed, TextReport *text) {
-    for (bool ended = false; !ended;) {
-        ended = feed_lock(feed)->ended;
-        Buffer pending = text->pending;
-        text->pending = (Buffer){0};
-        feed_unlock(feed);
-        console_print(buffer_slice(&pending));
-        buffer_free(&pending);
-        if (!ended)
-            bell_wait(feed_bell(feed), BELL_FOREVER);
-    }
-}
-
-static void interrupt_engine(RunControl *control) {
-    engine_interrupt(((EngineControl *)control)->engine, SIGINT);
-}
-
-static void explore(Engine *engine, Feed *feed, Bell quit, const Appearance *appearance) {
-    EngineControl control = {{interrupt_engine}, engine};
+static void explore(Run *run, Feed *feed, Bell quit) {
+    RunControl *control = &run->session.control;
     explorer_run(&(ExplorerOptions){.feed = feed,
-                                    .control = &control.control,
+                                    .control = control,
                                     .quit = quit,
-                                    .theme_folders = appearance->theme_folders,
-                                    .theme = appearance->theme,
-                                    .reveals_secrets = appearance->text.show_secrets});
+                                    .theme_folders = run->appearance.theme_folders,
+                                    .theme = run->appearance.theme,
+                                    .reveals_secrets = run->appearance.text.show_secrets});
     terminal_close();
+    control->interrupt(control);
 }
 
-static int run_engine(Engine *engine, Outputs *outputs, const Appearance *appearance) {
+static void show(Run *run, Feed *feed, TextReport *text, Bell interrupted) {
+    if (run->appearance.explores)
+        explore(run, feed, interrupted);
+    if (run->session.watch && !run->appearance.explores)
+        plain_run_watch(feed, text, &run->session.control, run->outputs);
+    else
+        plain_run_print(feed, text);
+}
+
+static int run_engine(Run *run, Plan *plan) {
+    Engine *engine = run->session.engine;
+    bool explores = run->appearance.explores;
     Record *record = record_new();
-    TextReport text = text_report_make(appearance->text);
+    run->appearance.text.latest_only = explores;
+    TextReport text = text_report_make(run->appearance.text);
     record_listen(record, &text.listener);
-    outputs_listen(outputs, record);
-    Bell interrupted = interrupt_watch(engine);
-    bool explores = appearance->explores && terminal_open();
+    outputs_listen(run->outputs, record);
     if (explores)
         record_retain(record, EXPLORER_BODY_BUDGET);
-    engine_start(engine);
+    Bell interrupted = interrupt_watch(engine);
+    engine_start(engine, plan);
     Feed *feed = feed_start(record, engine_events(engine), engine_end_bell(engine));
-    if (explores)
-        explore(engine, feed, interrupted, appearance);
-    print_text(feed, &text);
+    show(run, feed, &text, interrupted);
     feed_free(feed);
-    bool written = outputs_write(outputs, record);
+    bool written = outputs_write(run->outputs, record);
 
+    // Between the rounds of a plain watch, a signal is the only way out.
     int signal = interrupt_stop_watching();
-    signal = signal ? signal : record->signal;
+    if (!signal || (run->session.watch && !explores))
+        signal = record->signal;
     int status = signal                  ? EXIT_SIGNAL_BASE + signal
                  : !written              ? EXIT_OWN_FAULT
                  : record_passed(record) ? EXIT_PASSED
@@ -89,31 +92,58 @@ static int run_engine(Engine *engine, Outputs *outputs, const Appearance *appear
     return status;
 }
 
-static int run_plan(const Plan *plan, const Options *options, Outputs *outputs,
-                    const Appearance *appearance, Arena *arena) {
+static bool names_a_task(const Plan *plan, const char *glob) {
+    for (uint32_t task = 0; task < plan->task_count; task++)
+        if (selection_has_name(plan, &plan->tasks[task], glob))
+            return true;
+    console_complain("--break %s: no task has this name", glob);
+    return false;
+}
+
+static bool can_break(const Run *run, const Plan *plan) {
+    const Arguments *globs = &run->session.options.breakpoints;
+    for (size_t i = 0; i < globs->count; i++)
+        if (!names_a_task(plan, globs->items[i]))
+            return false;
+    if (globs->count && !run->appearance.explores)
+        console_complain("--break needs the explorer, and so a terminal and no --plain");
+    return globs->count == 0 || run->appearance.explores;
+}
+
+static bool prepare(Run *run, const Plan *plan) {
+    if (!can_break(run, plan))
+        return false;
+    run->outputs = outputs_open(&run->session.options, plan->inputs.items, plan->inputs.count);
+    if (!run->outputs)
+        return false;
+    bool wants_explorer = run->appearance.explores;
+    run->appearance.explores = wants_explorer && plan->task_count > 0 && terminal_open();
+    if (wants_explorer && !can_break(run, plan))
+        return false;
     Error error;
-    EngineOptions wanted = engine_options(options, appearance->explores);
-    wanted.keep = outputs_keep(outputs, wanted.keep);
-    Engine *engine = engine_new(plan, &wanted, arena, &error);
-    if (!engine) {
-        console_complain_of(&error);
-        return EXIT_USAGE;
-    }
-    int status = run_engine(engine, outputs, appearance);
-    engine_free(engine);
-    return status;
+    EngineOptions options = engine_options(run);
+    run->session.engine = engine_new(&options, &run->arena, &error);
+    if (run->session.engine)
+        return true;
+    if (run->appearance.explores)
+        terminal_close();
+    console_complain_of(&error);
+    return false;
 }
 
 int command_run(Options *options) {
-    Arena arena = {0};
-    Appearance appearance;
-    bool can_show = appearance_choose(options, &arena, &appearance);
-    Plan *plan = loading_load(options, LOAD_TO_RUN);
-    Outputs *outputs =
-        plan && can_show ? outputs_open(options, plan->inputs.items, plan->inputs.count) : NULL;
-    int status = outputs ? run_plan(plan, options, outputs, &appearance, &arena) : EXIT_USAGE;
-    outputs_free(outputs);
-    plan_free(plan);
-    arena_free(&arena);
+    Run run = {0};
+    bool can_show = appearance_choose(options, &run.arena, &run.appearance);
+    Plan *plan = session_open(&run.session, options);
+    int status = EXIT_USAGE;
+    if (plan && can_show && prepare(&run, plan)) {
+        status = run_engine(&run, plan);
+        engine_free(run.session.engine);
+    } else {
+        plan_free(plan);
+    }
+    outputs_free(run.outputs);
+    session_close(&run.session);
+    arena_free(&run.arena);
     return status;
 }

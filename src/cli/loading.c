@@ -60,7 +60,7 @@ Plan *loading_try(const Options *options, LoadPurpose purpose, Problems *problem
                       .tags = words_of(&options->tags),
                       .skipped_tags = words_of(&options->skipped_tags)},
         .run_id = options->run_id ? slice_of(options->run_id) : random_run_id(&arena),
-        .run_id_is_given = options->run_id != NULL,
+        .run_id_is_given = options->run_id && !options->run_id_is_drawn,
         .default_timeout = options->timeout,
         .strict = options->strict,
         .skip_secrets = purpose == LOAD_TO_CHECK,
@@ -75,13 +75,17 @@ Plan *loading_try(const Options *options, LoadPurpose purpose, Problems *problem
     return plan;
 }
 
+void loading_print(const Problems *problems) {
+    Buffer text = {0};
+    problems_write(&text, problems);
+    console_print_error(buffer_slice(&text));
+    buffer_free(&text);
+}
+
 Plan *loading_load(const Options *options, LoadPurpose purpose) {
     Problems problems = {0};
     Plan *plan = loading_try(options, purpose, &problems);
-    Buffer text = {0};
-    problems_write(&text, &problems);
-    console_print_error(buffer_slice(&text));
-    buffer_free(&text);
+    loading_print(&problems);
     problems_free(&problems);
     return plan;
 }

@@ -9,5 +9,7 @@ typedef enum { LOAD_TO_RUN, LOAD_TO_CHECK } LoadPurpose;
 // Prints nothing. NULL after an error. The caller frees the problems, which start zeroed.
 Plan *loading_try(const Options *options, LoadPurpose purpose, Problems *problems);
 
-// Writes errors and warnings to standard error. NULL after an error.
+// To standard error.
+void loading_print(const Problems *problems);
+// Prints its errors and warnings. NULL after an error.
 Plan *loading_load(const Options *options, LoadPurpose purpose);

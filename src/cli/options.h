@@ -13,6 +13,7 @@ typedef struct {
     Arguments operands;
     Slice folder; // of the plans that the operands name; empty for the working directory
     Arguments env, resolve;
+    Arguments breakpoints;
     Arguments only, tags, skipped_tags;
     const char *shard;
     size_t graph; // a DiagramLanguage
@@ -21,6 +22,8 @@ typedef struct {
     size_t jobs;
     size_t color; // a ColorChoice
     Nanos timeout;
+    bool run_id_is_drawn; // by an earlier load, and not given
+    bool watch;
     bool help, plain, fail_fast, strict, verbose, quiet, show_secrets, insecure_skip_verify;
 } Options;
 

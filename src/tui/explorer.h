@@ -2,14 +2,10 @@
 #pragma once
 
 #include "record/feed.h"
+#include "tui/run_control.h"
 #include "tui/theme.h"
 
 enum { EXPLORER_BODY_BUDGET = 256 << 20 };
-
-// All that the explorer can ask of the run. The first member of whatever provides it.
-typedef struct RunControl {
-    void (*interrupt)(struct RunControl *control);
-} RunControl;
 
 typedef struct {
     Feed *feed;

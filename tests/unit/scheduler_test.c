@@ -107,9 +107,9 @@ static uint32_t pick_running(const World *world, uint64_t *seed) {
 }
 
 static void play(World *world, uint64_t *seed, bool fail_fast) {
-    Scheduler *scheduler = scheduler_new(&world->plan, world->jobs);
+    Scheduler *scheduler = scheduler_new(&world->plan, world->jobs, NULL);
     bool stopped = false;
-    for (size_t round = 1; !scheduler_is_done(scheduler); round++) {
+    for (size_t round = 1;; round++) {
         for (uint32_t task = 0; task < world->plan.task_count; task++)
             if (is_ready(world, task) && world->ready_at[task] == 0)
                 world->ready_at[task] = round;
@@ -119,13 +119,13 @@ static void play(World *world, uint64_t *seed, bool fail_fast) {
         for (uint32_t task = 0; task < world->plan.task_count; task++)
             if (is_ready(world, task) && world->tasks[task].hold_count == 0)
                 assert_int_equal(world->running, world->jobs);
-        if (scheduler_is_done(scheduler))
+        if (scheduler_is_idle(scheduler))
             break;
         assert_true(world->running > 0);
         uint32_t task = pick_running(world, seed);
         world->states[task] = random_below(seed, 12) ? STATE_PASSED : STATE_FAILED;
         world->running--;
-        scheduler_finish(scheduler, task, world->states[task]);
+        scheduler_finish(scheduler, task, (TaskChange){.state = world->states[task]});
         if (fail_fast && world->states[task] == STATE_FAILED) {
             scheduler_stop(scheduler, CAUSE_FAIL_FAST, task);
             stopped = true;
@@ -166,15 +166,15 @@ TEST(a_failure_skips_a_chain_of_any_length) {
         tasks[i] = (Task){.needs = &edges[i], .need_count = 1};
     }
     const Plan plan = {.tasks = tasks, .task_count = LENGTH};
-    Scheduler *scheduler = scheduler_new(&plan, 16);
+    Scheduler *scheduler = scheduler_new(&plan, 16, NULL);
     Decision decision;
     assert_true(scheduler_next(scheduler, &decision));
-    scheduler_finish(scheduler, decision.task, STATE_ERRORED);
+    scheduler_finish(scheduler, decision.task, (TaskChange){.state = STATE_ERRORED});
     uint32_t skipped = 0;
     while (scheduler_next(scheduler, &decision))
         skipped += decision.change.state == STATE_SKIPPED;
     assert_int_equal(skipped, LENGTH - 1);
-    assert_true(scheduler_is_done(scheduler));
+    assert_true(scheduler_is_idle(scheduler));
     scheduler_free(scheduler);
     arena_free(&arena);
 }

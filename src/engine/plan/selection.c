@@ -26,7 +26,7 @@ static bool glob_fits(const char *glob, const char *name) {
     return strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0;
 }
 
-static bool has_name(const Plan *plan, const Task *task, const char *glob) {
+bool selection_has_name(const Plan *plan, const Task *task, const char *glob) {
     if (!strchr(glob, '/'))
         return glob_fits(glob, task->name.data);
     _Alignas(ARENA_ALIGNMENT) char storage[512];
@@ -53,7 +53,8 @@ static void offer_tags(const Task *task, Suggestion *suggestion) {
         suggestion_offer(suggestion, task->tags[i]);
 }
 
-static const Filter by_name = {"--only", "no task has such a name", has_name, offer_name, false};
+static const Filter by_name = {"--only", "no task has such a name", selection_has_name, offer_name,
+                               false};
 static const Filter by_tag = {"--tag", "no task has this tag", has_tag, offer_tags, false};
 static const Filter without_tag = {"--skip-tag", "no task has this tag", has_tag, offer_tags, true};
 

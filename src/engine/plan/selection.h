@@ -16,6 +16,9 @@ typedef struct {
     Shard shard;
 } Selection;
 
+// By its own name, or with a / in the glob by its plan's too.
+bool selection_has_name(const Plan *plan, const Task *task, const char *glob);
+
 bool selection_takes_all(const Selection *selection);
 
 // Narrows a sound plan to the chosen tasks and all that they need, and then to its shard. False,

@@ -43,6 +43,40 @@ static bool shows(Verbosity verbosity, State state) {
     return state_is_final(state);
 }
 
+static bool ends_in_line(const Buffer *text) {
+    return text->len && !slice_ends_with(buffer_slice(text), SLICE("\n\n"));
+}
+
+// Drops the summary, and each task that has started afresh or is gone.
+static void keep_latest_runs(TextReport *report, const Record *record) {
+    uint32_t *numbers = MEMORY_ARRAY(uint32_t, record->id_count);
+    for (uint32_t task = 0; task < record->graph->task_count; task++)
+        numbers[record->runs[task].id] = record->runs[task].number;
+    size_t kept = 0, len = 0;
+    for (size_t i = 0; i < report->spans.count; i++) {
+        TextSpan span = report->spans.items[i];
+        if (numbers[span.id] != span.number)
+            continue;
+        size_t size = span.end - span.start;
+        memmove(report->pending.data + len, report->pending.data + span.start, size);
+        report->spans.items[kept++] = (TextSpan){span.id, span.number, len, len + size};
+        len += size;
+    }
+    report->spans.count = kept;
+    report->pending.len = len;
+    report->after_line = ends_in_line(&report->pending);
+    free(numbers);
+}
+
+static void print_task(TextReport *report, Printer *printer, const Record *record, uint32_t task) {
+    size_t start = report->pending.len;
+    task_text_print(printer, record, task, report->options.verbosity == VERBOSITY_VERBOSE);
+    report->after_line = ends_in_line(&report->pending);
+    if (report->options.latest_only)
+        VECTOR_PUSH(&report->spans, (TextSpan){record->runs[task].id, record->runs[task].number,
+                                               start, report->pending.len});
+}
+
 static void hear(RecordListener *listener, const Record *record, const Event *event) {
     TextReport *report = (TextReport *)listener;
     TextOptions options = report->options;
@@ -50,11 +84,13 @@ static void hear(RecordListener *listener, const Record *record, const Event *ev
                        .scrubber = options.show_secrets ? NULL : record->scrubber,
                        .color = options.color};
     if (event->kind == EVENT_TASK && shows(options.verbosity, event->change.state)) {
-        task_text_print(&printer, record, event->task, options.verbosity == VERBOSITY_VERBOSE);
-        report->after_line = !slice_ends_with(buffer_slice(&report->pending), SLICE("\n\n"));
+        print_task(report, &printer, record, event->task);
+    } else if (event->kind == EVENT_GRAPH && record->graph_count > 1 && options.latest_only) {
+        keep_latest_runs(report, record);
     } else if (event->kind == EVENT_END) {
         if (report->after_line)
             printer_words(&printer, "\n");
+        report->after_line = false;
         print_summary(&printer, record);
         for (size_t i = 0; i < record->retried.count; i++)
             print_retried(&printer, record->graph, record->retried.items[i]);
@@ -68,4 +104,5 @@ TextReport text_report_make(TextOptions options) {
 
 void text_report_free(TextReport *report) {
     buffer_free(&report->pending);
+    VECTOR_FREE(&report->spans);
 }

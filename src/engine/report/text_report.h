@@ -9,13 +9,21 @@ typedef struct {
     Verbosity verbosity;
     bool color;
     bool show_secrets;
+    bool latest_only; // nothing is written out before the end, so a rerun replaces a task's text
 } TextOptions;
+
+// Where one run of a task stands in the text.
+typedef struct {
+    uint32_t id, number;
+    size_t start, end;
+} TextSpan;
 
 typedef struct {
     RecordListener listener;
     TextOptions options;
-    Buffer pending;  // whole tasks, for the owner to write out and clear
-    bool after_line; // the last thing written was a task's line, with no empty one below it
+    Buffer pending;         // whole tasks, for the owner to write out and clear
+    bool after_line;        // the last thing written was a task's line, with no empty one below it
+    VECTOR(TextSpan) spans; // with `latest_only`
 } TextReport;
 
 // Ready for record_listen.

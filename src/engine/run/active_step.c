@@ -8,12 +8,12 @@
 enum { SCRATCH_WORDS = 1024 };
 
 static Results *task_results(const ActiveStep *step) {
-    return &step->caller.context->results[step->caller.task];
+    return task_context_results(step->caller.task);
 }
 
 StepScope active_step_scope(const ActiveStep *step) {
-    const RunContext *context = step->caller.context;
-    return step_scope_make(context->plan, context->results, step->caller.task);
+    const TaskContext *task = step->caller.task;
+    return step_scope_make(task->generation->plan, task->generation->results, task->index);
 }
 
 Check active_step_check(const ActiveStep *step, const StepScope *scope, Arena *arena,
@@ -88,8 +88,9 @@ static void hand_to_driver(Job *job) {
     RunContext *context = step->caller.context;
     publish_captured_secrets(step);
     if (call_final(&call->call))
-        publisher_exchange(&context->publisher, step->caller.task, step->caller.step_index,
-                           call_final(&call->call));
+        publisher_exchange(&context->publisher, step->caller.task->latest_index,
+                           step->caller.step_index, call_final(&call->call));
+    recording_add_call(step->caller.task->recording, call->call.sent.items, call->call.sent.count);
     gate_release(&context->gate, 1);
     DL_DELETE(step->calls, call);
     step->driver->answered(step, call);
@@ -118,11 +119,10 @@ static void wake(Timer *timer) {
 
 ActiveStep *active_step_start(const StepDriver *driver, StepOwner *owner, uint32_t index) {
     ActiveStep *step = memory_zeroed(1, driver->size);
-    step->caller = (Caller){.context = owner->context,
-                            .step = &owner->context->plan->tasks[owner->task].steps[index],
-                            .task = owner->task,
+    step->caller = (Caller){.context = owner->task.run,
+                            .task = &owner->task,
+                            .step = &task_context_task(&owner->task)->steps[index],
                             .step_index = index,
-                            .jar = owner->jar,
                             .ended = end_call};
     step->driver = driver;
     step->owner = owner;
@@ -133,8 +133,23 @@ ActiveStep *active_step_start(const StepDriver *driver, StepOwner *owner, uint32
     return step;
 }
 
+static void publish_stop(ActiveStep *step, const Exchange *request) {
+    step->is_stopped = request != NULL;
+    publisher_debug(&step->caller.context->publisher, step->caller.task->latest_index,
+                    (DebugChange){DEBUG_STOPPED, step->is_stopped, step->caller.step_index,
+                                  request ? exchange_compact(request, true) : NULL});
+}
+
+void active_step_resume(ActiveStep *step) {
+    if (!step->is_stopped)
+        return;
+    publish_stop(step, NULL);
+    gate_wait(&step->caller.context->gate, &step->waiter);
+}
+
 void active_step_cancel(ActiveStep *step) {
     RunContext *context = step->caller.context;
+    active_step_resume(step);
     step->cancelled = true;
     for (StepCall *call = step->calls; call; call = call->next)
         call_cancel(&call->call);
@@ -146,7 +161,10 @@ void active_step_cancel(ActiveStep *step) {
 }
 
 static Doing doing_of(const Call *call) {
-    return call->in_flight ? DOING_REQUEST : call->timer.is_set ? DOING_RETRY_DELAY : DOING_CHECK;
+    return call->in_flight      ? DOING_REQUEST
+           : call->timer.is_set ? DOING_RETRY_DELAY
+           : call->parked_at    ? DOING_QUEUED
+                                : DOING_CHECK;
 }
 
 Progress active_step_progress(const ActiveStep *step) {
@@ -165,13 +183,6 @@ Progress active_step_progress(const ActiveStep *step) {
     return progress;
 }
 
-void active_step_ask(ActiveStep *step, size_t slots) {
-    if (step->cancelled || step->fault || gate_is_waiting(&step->waiter))
-        return;
-    step->waiter.slots = slots;
-    gate_wait(&step->caller.context->gate, &step->waiter);
-}
-
 void active_step_fault(ActiveStep *step, Slice words) {
     gate_leave(&step->caller.context->gate, &step->waiter);
     if (step->fault)
@@ -181,25 +192,53 @@ void active_step_fault(ActiveStep *step, Slice words) {
     step->fault->error = arena_copy(&step->fault->arena, words);
 }
 
-// A call that has its first exchange and is not yet started.
-static StepCall *render_call(ActiveStep *step, uint32_t index) {
-    StepCall *call = MEMORY_NEW(StepCall);
-    call->step = step;
+// A call that has its first exchange and is not yet started, with the error if it cannot be sent.
+static bool render_call(const ActiveStep *step, uint32_t index, StepCall **rendered, Error *error) {
+    StepCall *call = *rendered = MEMORY_NEW(StepCall);
     call->call.next = exchange_new();
     call->call.next->call = index;
     StepScope scope = active_step_scope(step);
     scope.repeat_index = index;
+    return render_request(call->call.next, &step->caller.step->request, &scope.scope,
+                          step->caller.task->jar, error);
+}
+
+// The request is rendered once, so what the stop shows is what goes. One that cannot be rendered
+// does not stop: the step errors at the gate.
+static bool stop_before_sending(ActiveStep *step) {
     Error error;
-    if (!render_request(call->call.next, &step->caller.step->request, &scope.scope,
-                        step->caller.jar, &error))
+    if (!render_call(step, 0, &step->previewed, &error)) {
+        step_call_free(step->previewed);
+        step->previewed = NULL;
+        return false;
+    }
+    publisher_credentials(&step->caller.context->publisher, &step->previewed->call.next->request);
+    publish_stop(step, step->previewed->call.next);
+    return true;
+}
+
+void active_step_ask(ActiveStep *step, size_t slots) {
+    if (step->cancelled || step->fault || gate_is_waiting(&step->waiter))
+        return;
+    step->waiter.slots = slots;
+    if (step->started > 0 || !step->caller.task->stops || !stop_before_sending(step))
+        gate_wait(&step->caller.context->gate, &step->waiter);
+}
+
+static StepCall *next_call(ActiveStep *step, uint32_t index) {
+    StepCall *call = step->previewed;
+    step->previewed = NULL;
+    Error error;
+    if (!call && !render_call(step, index, &call, &error))
         active_step_fault(step, error.message);
+    call->step = step;
     return call;
 }
 
 void active_step_send(ActiveStep *step, size_t slots, Nanos deadline) {
     StepCall *rendered = NULL;
     for (uint32_t i = 0; i < slots && !step->fault; i++) {
-        StepCall *call = render_call(step, step->started + i);
+        StepCall *call = next_call(step, step->started + i);
         DL_APPEND(rendered, call);
     }
     for (StepCall *call = rendered, *next = NULL; call; call = next) {
@@ -246,7 +285,10 @@ void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown) {
     StepOwner *owner = step->owner;
     State state = result->state;
     uint32_t requests = step->caller.requests;
-    publisher_step(publisher, owner->task, result);
+    bool is_judged = !step->cancelled && (result->error.len == 0 || result->error_line);
+    recording_end_step(owner->task.recording, step->results_before, result->retries, is_judged);
+    publisher_step(publisher, owner->task.latest_index, result);
+    step_call_free(step->previewed);
     step_call_free(shown);
     step_result_free(step->fault);
     free(step);

@@ -36,9 +36,7 @@ typedef struct {
 // The first member of whatever runs the step.
 typedef struct StepOwner {
     void (*step_ended)(struct StepOwner *owner, State state, uint32_t requests);
-    RunContext *context;
-    uint32_t task;
-    CookieJar *jar; // or NULL
+    TaskContext task;
 } StepOwner;
 
 struct ActiveStep {
@@ -53,11 +51,15 @@ struct ActiveStep {
     StepResult *fault;     // why no more is sent: a request could not be rendered, or a limit
     bool sifts;            // each answer, in place of `examine`
     bool cancelled;
+    bool is_stopped;     // at a breakpoint, with `waiter.slots` still to ask for
+    StepCall *previewed; // its first call, rendered for the stop
 };
 
 // The step ends through its owner, and never within these two functions.
 ActiveStep *active_step_start(const StepDriver *driver, StepOwner *owner, uint32_t index);
 void active_step_cancel(ActiveStep *step);
+// Does nothing to one that is not stopped.
+void active_step_resume(ActiveStep *step);
 Progress active_step_progress(const ActiveStep *step);
 
 // The rest is for drivers.

@@ -7,11 +7,12 @@ struct ActiveTask {
     TaskOwner *owner;
     ActiveStep *step;
     uint32_t next_step, requests;
+    Cause cancel_cause;
     Progress reported;
 };
 
 static const Task *planned(const ActiveTask *task) {
-    return &task->base.context->plan->tasks[task->base.task];
+    return task_context_task(&task->base.task);
 }
 
 static void start_next_step(ActiveTask *task) {
@@ -32,23 +33,48 @@ static void end_step(StepOwner *base, State state, uint32_t requests) {
         start_next_step(task);
         return;
     }
-    task->owner->task_ended(task->owner, base->task, state, task->requests);
-    cookie_jar_free(base->jar);
+    Cause cause = state == STATE_CANCELLED ? task->cancel_cause : CAUSE_NONE;
+    task->owner->task_ended(
+        task->owner, &base->task,
+        (TaskChange){.state = state, .cause = cause, .requests = task->requests});
+    cookie_jar_free(base->task.jar);
+    generation_release(base->task.generation);
     free(task);
 }
 
-ActiveTask *active_task_start(TaskOwner *owner, RunContext *context, uint32_t index) {
+ActiveTask *active_task_start(TaskOwner *owner, TaskContext context) {
     ActiveTask *task = MEMORY_NEW(ActiveTask);
-    task->base = (StepOwner){.step_ended = end_step, .context = context, .task = index};
+    task->base = (StepOwner){end_step, context};
     task->owner = owner;
+    generation_retain(context.generation);
     if (planned(task)->cookies)
-        task->base.jar = cookie_jar_new();
+        task->base.task.jar = cookie_jar_new();
     start_next_step(task);
     return task;
 }
 
-void active_task_cancel(ActiveTask *task) {
-    active_step_cancel(task->step);
+void active_task_cancel(ActiveTask *task, Cause cause) {
+    if (task->cancel_cause == CAUSE_NONE)
+        active_step_cancel(task->step);
+    task->cancel_cause = cause;
+}
+
+TaskContext *active_task_context(ActiveTask *task) {
+    return &task->base.task;
+}
+
+bool active_task_is_stopped(const ActiveTask *task) {
+    return task->step->is_stopped;
+}
+
+void active_task_step(ActiveTask *task) {
+    task->step->waiter.passes_closed = task->step->caller.passes_pause = true;
+    active_step_resume(task->step);
+}
+
+void active_task_continue(ActiveTask *task) {
+    task->base.task.stops = false;
+    active_step_resume(task->step);
 }
 
 void active_task_report_progress(ActiveTask *task) {
@@ -56,5 +82,5 @@ void active_task_report_progress(ActiveTask *task) {
     if (memcmp(&progress, &task->reported, sizeof progress) == 0)
         return;
     task->reported = progress;
-    publisher_progress(&task->base.context->publisher, task->base.task, progress);
+    publisher_progress(&task->base.task.run->publisher, task->base.task.latest_index, progress);
 }

@@ -7,12 +7,19 @@ typedef struct ActiveTask ActiveTask;
 
 // The first member of whatever runs the task.
 typedef struct TaskOwner {
-    void (*task_ended)(struct TaskOwner *owner, uint32_t task, State state, uint32_t requests);
+    void (*task_ended)(struct TaskOwner *owner, const TaskContext *task, TaskChange end);
 } TaskOwner;
 
-// The task frees itself as it ends, which is never within these two functions.
-ActiveTask *active_task_start(TaskOwner *owner, RunContext *context, uint32_t index);
-void active_task_cancel(ActiveTask *task);
+// The task frees itself as it ends, which is never within any of these functions.
+ActiveTask *active_task_start(TaskOwner *owner, TaskContext context);
+void active_task_cancel(ActiveTask *task, Cause cause);
+TaskContext *active_task_context(ActiveTask *task);
+
+bool active_task_is_stopped(const ActiveTask *task);
+// Lets its step go, also from a stop and through a pause.
+void active_task_step(ActiveTask *task);
+// It stops no more.
+void active_task_continue(ActiveTask *task);
 
 // Publishes what it is doing, if that has changed.
 void active_task_report_progress(ActiveTask *task);

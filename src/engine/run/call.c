@@ -2,6 +2,8 @@
 
 #include "exchange/decode.h"
 
+#include <utlist.h>
+
 static Exchange *last_sent(const Call *call) {
     return call->sent.items[call->sent.count - 1];
 }
@@ -22,8 +24,37 @@ static void send_next(Call *call) {
     http_send(caller->context->http, &call->http);
 }
 
+static bool is_paused(const Call *call) {
+    return call->caller->context->gate.is_closed && !call->caller->passes_pause && !call->cancelled;
+}
+
+static void send_or_park(Call *call) {
+    if (!is_paused(call)) {
+        send_next(call);
+        return;
+    }
+    call->parked_at = clock_now();
+    DL_APPEND2(call->caller->context->parked, call, parked_prev, parked_next);
+}
+
+static void unpark(Call *call) {
+    RunContext *context = call->caller->context;
+    DL_DELETE2(context->parked, call, parked_prev, parked_next);
+    call->http.deadline = clock_after(call->http.deadline, clock_now() - call->parked_at);
+    call->parked_at = 0;
+    timers_set(&context->timers, &call->timer, 0);
+}
+
+void call_unpark_all(RunContext *context) {
+    for (Call *call = context->parked, *next = NULL; call; call = next) {
+        next = call->parked_next;
+        if (!is_paused(call))
+            unpark(call);
+    }
+}
+
 static void end_delay(Timer *timer) {
-    send_next(CONTAINER_OF(timer, Call, timer));
+    send_or_park(CONTAINER_OF(timer, Call, timer));
 }
 
 void call_start(Call *call, Caller *caller, Exchange *exchange, Nanos deadline) {
@@ -64,7 +95,7 @@ static bool plan_retry(Call *call, Exchange *exchange) {
         return false;
     call->attempts++;
     exchange->role = ROLE_RETRIED;
-    request_repeat(prepare_next(call), exchange, call->caller->jar);
+    request_repeat(prepare_next(call), exchange, call->caller->task->jar);
     return true;
 }
 
@@ -75,7 +106,7 @@ static bool plan_redirect(Call *call, Exchange *exchange) {
         return false;
     VECTOR_PUSH(&call->hops, exchange);
     Error error;
-    if (!redirect_follow(prepare_next(call), call->hops.items, call->hops.count, caller->jar,
+    if (!redirect_follow(prepare_next(call), call->hops.items, call->hops.count, caller->task->jar,
                          &caller->context->publisher.finder, &error)) {
         call->hops.count--;
         call->refusal = error.message;
@@ -94,19 +125,19 @@ static void decode_passed_over(Job *job) {
 static void go_on(Job *job) {
     Call *call = CONTAINER_OF(job, Call, job);
     RunContext *context = call->caller->context;
-    publisher_exchange(&context->publisher, call->caller->task, call->caller->step_index,
-                       last_sent(call));
+    publisher_exchange(&context->publisher, call->caller->task->latest_index,
+                       call->caller->step_index, last_sent(call));
     if (last_sent(call)->role == ROLE_RETRIED && !call->cancelled)
         timers_set(&context->timers, &call->timer, call->retry_at);
     else
-        send_next(call);
+        send_or_park(call);
 }
 
 void call_resume(Call *call) {
     Exchange *exchange = last_sent(call);
     call->in_flight = false;
-    if (call->caller->jar)
-        cookie_jar_store(call->caller->jar, exchange);
+    if (call->caller->task->jar)
+        cookie_jar_store(call->caller->task->jar, exchange);
     if (call->cancelled || !(plan_retry(call, exchange) || plan_redirect(call, exchange))) {
         call->caller->ended(call);
         return;
@@ -120,6 +151,8 @@ void call_cancel(Call *call) {
     call->cancelled = true;
     if (call->in_flight)
         http_cancel(context->http, &call->http);
+    else if (call->parked_at)
+        unpark(call);
     else if (timers_cancel(&context->timers, &call->timer))
         timers_set(&context->timers, &call->timer, 0);
 }

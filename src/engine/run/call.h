@@ -9,9 +9,10 @@ typedef struct Call Call;
 // What the calls of one step have in common.
 typedef struct {
     RunContext *context;
+    const TaskContext *task;
     const Step *step;
-    uint32_t task, step_index;
-    CookieJar *jar; // or NULL
+    uint32_t step_index;
+    bool passes_pause;
     // The call will send no more. Its answer, if it has one, is not yet decoded or published.
     void (*ended)(Call *call);
     uint32_t requests, retries; // so far
@@ -29,6 +30,8 @@ struct Call {
     bool in_flight, cancelled;
     Job job;
     Timer timer;
+    Nanos parked_at;
+    Call *parked_prev, *parked_next;
 };
 
 // Takes over the exchange, which has its request and its call number, and sends it.
@@ -37,6 +40,8 @@ void call_start(Call *call, Caller *caller, Exchange *exchange, Nanos deadline);
 void call_resume(Call *call);
 // The call still ends through `ended`, and never within this function.
 void call_cancel(Call *call);
+// Sends the retries and hops that a pause no longer holds up. Their deadlines have stood still.
+void call_unpark_all(RunContext *context);
 // Releases what the call holds.
 void call_close(Call *call);
 

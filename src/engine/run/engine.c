@@ -1,138 +1,171 @@
 #include "run/engine.h"
 
 #include "base/thread.h"
-#include "run/active_task.h"
-#include "run/scheduler.h"
+#include "run/rerun.h"
+#include "run/steering.h"
+
+#include <sys/random.h>
 
 // Sampling costs a quick request nothing, and is often enough for an eye.
 #define PROGRESS_INTERVAL (50 * MILLISECOND)
 
 struct Engine {
-    TaskOwner owner;
-    RunContext context;
-    Scheduler *scheduler;
-    ActiveTask **running; // one for each task; NULL where it is not
+    EngineOptions options;
+    Conductor conductor;
+    Plan *first_plan;
+    Rerun rerun;
+    VECTOR(RunCommand) reruns; // behind that one
     Timer sampler;
-    bool fail_fast;
-    Ring *events;
+    Ring *events, *commands;
     pthread_t thread;
     Bell interrupt, end;
     atomic_int signal;
-    bool interrupted;
+    int round_signal; // that cut the last round short
+    bool is_closing;
 };
 
-static void end_task(TaskOwner *owner, uint32_t task, State state, uint32_t requests) {
-    Engine *engine = (Engine *)owner;
-    engine->running[task] = NULL;
-    Cause cause = state == STATE_CANCELLED ? CAUSE_INTERRUPTED : CAUSE_NONE;
-    publisher_task(&engine->context.publisher, task,
-                   (TaskChange){.state = state, .cause = cause, .requests = requests});
-    scheduler_finish(engine->scheduler, task, state);
-    if (engine->fail_fast && state != STATE_PASSED)
-        scheduler_stop(engine->scheduler, CAUSE_FAIL_FAST, task);
+static void drop_reruns(Engine *engine) {
+    if (engine->rerun.is_under_way)
+        rerun_abandon(&engine->rerun);
+    for (size_t i = 0; i < engine->reruns.count; i++)
+        command_free(&engine->reruns.items[i]);
+    VECTOR_FREE(&engine->reruns);
 }
 
 static void take_interrupt(Engine *engine) {
-    if (atomic_load(&engine->signal) == 0 || !bell_clear(engine->interrupt) || engine->interrupted)
+    if (atomic_load(&engine->signal) == 0 || !bell_clear(engine->interrupt) || engine->is_closing)
         return;
-    engine->interrupted = true;
-    scheduler_stop(engine->scheduler, CAUSE_INTERRUPTED, 0);
-    for (uint32_t task = 0; task < engine->context.plan->task_count; task++)
-        if (engine->running[task])
-            active_task_cancel(engine->running[task]);
+    engine->is_closing = true;
+    engine->round_signal = engine->conductor.is_in_round ? atomic_load(&engine->signal) : 0;
+    drop_reruns(engine);
+    conductor_wind_down(&engine->conductor, CAUSE_INTERRUPTED);
+}
+
+static void take_commands(Engine *engine) {
+    for (RunCommand command; ring_pop(engine->commands, &command, 1);) {
+        if (command_reruns(command.kind) && !engine->is_closing) {
+            VECTOR_PUSH(&engine->reruns, command);
+            continue;
+        }
+        if (!engine->is_closing)
+            steering_obey(&engine->conductor, &command);
+        command_free(&command);
+    }
+}
+
+// Returns whether the run has moved to another load.
+static bool advance_reruns(Engine *engine) {
+    if (!engine->rerun.is_under_way && engine->reruns.count) {
+        RunCommand *queue = engine->reruns.items;
+        engine->rerun = rerun_make(&engine->conductor, queue[0]);
+        memmove(queue, queue + 1, --engine->reruns.count * sizeof *queue);
+        conductor_dispatch(&engine->conductor);
+    }
+    if (!engine->rerun.is_under_way)
+        return false;
+    rerun_advance(&engine->rerun, &engine->conductor);
+    return !engine->rerun.is_under_way;
 }
 
 static void sample_progress(Timer *timer) {
-    Engine *engine = CONTAINER_OF(timer, Engine, sampler);
-    for (uint32_t task = 0; task < engine->context.plan->task_count; task++)
-        if (engine->running[task])
-            active_task_report_progress(engine->running[task]);
-    timers_set(&engine->context.timers, timer, clock_now() + PROGRESS_INTERVAL);
+    const Roster *roster = &CONTAINER_OF(timer, Engine, sampler)->conductor.roster;
+    for (uint32_t task = 0; task < roster_plan(roster)->task_count; task++)
+        if (roster->entries[task].active)
+            active_task_report_progress(roster->entries[task].active);
 }
 
-// Starts tasks and requests until neither the scheduler nor the gate lets more go.
-static void dispatch(Engine *engine) {
-    RunContext *context = &engine->context;
+static void take_news(RunContext *context) {
+    workers_collect(context->workers);
+    for (HttpCall *call; (call = http_next_finished(context->http));)
+        call_resume((Call *)call);
+    timers_fire_due(&context->timers);
+    call_unpark_all(context);
+}
+
+// A rerun that waits for tasks to be cancelled starts none meanwhile: they would be in its way too.
+static void move_on(Engine *engine) {
+    Conductor *conductor = &engine->conductor;
     do {
-        Decision decision;
-        while (scheduler_next(engine->scheduler, &decision)) {
-            publisher_task(&context->publisher, decision.task, decision.change);
-            if (decision.change.state == STATE_RUNNING)
-                engine->running[decision.task] =
-                    active_task_start(&engine->owner, context, decision.task);
-        }
-    } while (gate_admit_next(&context->gate));
+        if (engine->rerun.is_under_way && !conductor->is_winding_down)
+            while (gate_admit_next(&conductor->context.gate))
+                continue;
+        else
+            conductor_dispatch(conductor);
+    } while (advance_reruns(engine));
+    if (conductor->is_in_round && scheduler_is_idle(conductor->scheduler))
+        conductor_end_round(conductor, engine->round_signal);
 }
 
 static void *run(void *argument) {
     Engine *engine = argument;
-    RunContext *context = &engine->context;
-    publisher_plan(&context->publisher, context->plan);
-    engine->sampler.fire = sample_progress;
-    if (context->publisher.keep.progress)
-        timers_set(&context->timers, &engine->sampler, clock_now() + PROGRESS_INTERVAL);
+    Conductor *conductor = &engine->conductor;
+    RunContext *context = &conductor->context;
+    rerun_begin_first(conductor, engine->first_plan);
     for (;;) {
         take_interrupt(engine);
-        workers_collect(context->workers);
-        for (HttpCall *call; (call = http_next_finished(context->http));)
-            call_resume((Call *)call);
-        timers_fire_due(&context->timers);
-        dispatch(engine);
-        if (scheduler_is_done(engine->scheduler))
+        if (engine->options.stays_open)
+            take_commands(engine);
+        take_news(context);
+        move_on(engine);
+        if (!conductor->is_in_round && (engine->is_closing || !engine->options.stays_open))
             break;
+        if (conductor->is_in_round && engine->options.keep.progress && !engine->sampler.is_set)
+            timers_set(&context->timers, &engine->sampler, clock_now() + PROGRESS_INTERVAL);
         http_wait(context->http, timers_next(&context->timers));
     }
-    publisher_end(&context->publisher, engine->interrupted ? atomic_load(&engine->signal) : 0);
     bell_ring(engine->end);
     return NULL;
 }
 
-Engine *engine_new(const Plan *plan, const EngineOptions *options, Arena *arena, Error *error) {
+Engine *engine_new(const EngineOptions *options, Arena *arena, Error *error) {
     HttpClient *http = http_client_new(&options->http, arena, error);
     if (!http)
         return NULL;
     size_t jobs = options->http.max_in_flight;
     Engine *engine = MEMORY_NEW(Engine);
-    engine->owner.task_ended = end_task;
-    engine->scheduler = scheduler_new(plan, jobs);
-    engine->running = MEMORY_ARRAY(ActiveTask *, plan->task_count);
-    engine->fail_fast = options->fail_fast;
+    engine->options = *options;
+    engine->sampler.fire = sample_progress;
     engine->events = ring_new(sizeof(Event));
+    engine->commands = ring_new(sizeof(RunCommand));
     engine->interrupt = bell_open();
     engine->end = bell_open();
-    engine->context = (RunContext){
-        .plan = plan,
+    engine->conductor.options = &engine->options;
+    RunContext *context = &engine->conductor.context;
+    *context = (RunContext){
         .jobs = jobs,
         .http = http,
         .gate.free_slots = jobs,
         .workers = workers_new(),
         .publisher = publisher_make(engine->events, options->keep),
-        .results = MEMORY_ARRAY(Results, plan->task_count),
     };
+    if (getentropy(&context->fingerprint_seed, sizeof context->fingerprint_seed) != 0)
+        memory_exhausted();
     http_watch(http, engine->interrupt.descriptor);
-    http_watch(http, workers_descriptor(engine->context.workers));
+    http_watch(http, ring_bell(engine->commands).descriptor);
+    http_watch(http, workers_descriptor(context->workers));
     return engine;
 }
 
-void engine_start(Engine *engine) {
+void engine_start(Engine *engine, Plan *plan) {
+    engine->first_plan = plan;
     engine->thread = thread_start(run, engine);
 }
 
 void engine_free(Engine *engine) {
-    RunContext *context = &engine->context;
+    RunContext *context = &engine->conductor.context;
     pthread_join(engine->thread, NULL);
+    take_commands(engine);
+    drop_reruns(engine);
     http_client_free(context->http);
     workers_free(context->workers);
     timers_free(&context->timers);
     publisher_free(&context->publisher);
-    for (uint32_t task = 0; task < context->plan->task_count; task++)
-        results_free(&context->results[task]);
-    free(context->results);
+    scheduler_free(engine->conductor.scheduler);
+    roster_free(&engine->conductor.roster);
     bell_close(engine->interrupt);
     bell_close(engine->end);
     ring_free(engine->events);
-    scheduler_free(engine->scheduler);
-    free(engine->running);
+    ring_free(engine->commands);
     free(engine);
 }
 
@@ -142,6 +175,10 @@ Ring *engine_events(const Engine *engine) {
 
 Bell engine_end_bell(const Engine *engine) {
     return engine->end;
+}
+
+void engine_send(Engine *engine, RunCommand command) {
+    ring_push(engine->commands, &command);
 }
 
 void engine_interrupt(Engine *engine, int signal) {

@@ -19,6 +19,8 @@ void gate_release(Gate *gate, size_t slots) {
 
 bool gate_admit_next(Gate *gate) {
     GateWaiter *waiter = gate->waiters;
+    while (gate->is_closed && waiter && !waiter->passes_closed)
+        waiter = waiter->next;
     if (!waiter || waiter->slots > gate->free_slots)
         return false;
     gate->free_slots -= waiter->slots;

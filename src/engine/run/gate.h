@@ -7,12 +7,14 @@
 typedef struct GateWaiter {
     void (*admit)(struct GateWaiter *waiter); // it now holds its slots
     size_t slots;                             // granted all at once
+    bool passes_closed;
     struct GateWaiter *prev, *next;
 } GateWaiter;
 
 typedef struct {
     size_t free_slots;
     GateWaiter *waiters;
+    bool is_closed; // the run is paused
 } Gate;
 
 static inline bool gate_is_waiting(const GateWaiter *waiter) {

@@ -48,7 +48,7 @@ static void answered(ActiveStep *step, StepCall *call) {
         active_step_fault(step, call->call.refusal);
     bool is_over = step->cancelled || step->fault || call->result->state != not_yet;
     if (!is_over) {
-        context->results[step->caller.task].members.count = step->results_before;
+        task_context_results(step->caller.task)->members.count = step->results_before;
         Nanos next = clock_after(clock_now(), step->caller.step->interval);
         timers_set(&context->timers, &poll->pause, next < poll->deadline ? next : poll->deadline);
     }

@@ -8,7 +8,7 @@ static bool holds_secret(const SecretFinder *finder, Slice content_type, Slice b
 }
 
 Publisher publisher_make(Ring *events, Keep keep) {
-    return (Publisher){{holds_secret}, events, keep, clock_now(), scrubber_new()};
+    return (Publisher){{holds_secret}, events, keep, clock_now(), .secrets = scrubber_new()};
 }
 
 void publisher_free(Publisher *publisher) {
@@ -16,7 +16,8 @@ void publisher_free(Publisher *publisher) {
 }
 
 static void publish(Publisher *publisher, Event event) {
-    event.at = clock_now() - publisher->began;
+    event.at =
+        (publisher->resting_since ? publisher->resting_since : clock_now()) - publisher->began;
     ring_push(publisher->events, &event);
 }
 
@@ -32,12 +33,25 @@ static void publish_secret(Publisher *publisher, Slice name, Slice value) {
                                    .secret = {name.len ? blob_of(name) : NULL, blob_of(value)}});
 }
 
-void publisher_plan(Publisher *publisher, const Plan *plan) {
+void publisher_plan(Publisher *publisher, const Plan *plan, const Fingerprint *fingerprints) {
+    if (publisher->resting_since)
+        publisher->began += clock_now() - publisher->resting_since;
+    publisher->resting_since = 0;
     Graph *graph = plan_graph_make(plan);
+    for (uint32_t task = 0; fingerprints && task < plan->task_count; task++)
+        graph->tasks[task].fingerprint = fingerprints[task].requests ^ fingerprints[task].checks;
     graph->wall_origin = clock_wall() - (clock_now() - publisher->began);
     publish(publisher, (Event){.kind = EVENT_GRAPH, .graph = graph});
     for (size_t i = 0; i < plan->secrets.count; i++)
         publish_secret(publisher, plan->secrets.items[i].name, plan->secrets.items[i].value);
+}
+
+void publisher_rerun(Publisher *publisher, uint32_t task) {
+    publish(publisher, (Event){.kind = EVENT_RERUN, .task = task});
+}
+
+void publisher_debug(Publisher *publisher, uint32_t task, DebugChange change) {
+    publish(publisher, (Event){.kind = EVENT_DEBUG, .task = task, .debug = change});
 }
 
 void publisher_task(Publisher *publisher, uint32_t task, TaskChange change) {
@@ -77,6 +91,11 @@ void publisher_credentials(Publisher *publisher, const Request *request) {
 
 void publisher_exchange(Publisher *publisher, uint32_t task, uint32_t step, Exchange *exchange) {
     exchange->timing.started -= publisher->began;
+    publisher_exchange_again(publisher, task, step, exchange);
+}
+
+void publisher_exchange_again(Publisher *publisher, uint32_t task, uint32_t step,
+                              Exchange *exchange) {
     if (publisher->keep.exchanges)
         publish(publisher, (Event){.kind = EVENT_EXCHANGE,
                                    .task = task,
@@ -92,4 +111,5 @@ void publisher_step(Publisher *publisher, uint32_t task, StepResult *result) {
 
 void publisher_end(Publisher *publisher, int signal) {
     publish(publisher, (Event){.kind = EVENT_END, .signal = signal});
+    publisher->resting_since = clock_now();
 }

@@ -6,20 +6,25 @@
 #include "plan/plan.h"
 #include "record/event.h"
 #include "record/scrubber.h"
+#include "run/fingerprint.h"
 
 typedef struct {
     SecretFinder finder;
     Ring *events;
     Keep keep;
-    Nanos began;
-    Scrubber *secrets; // those published so far
+    Nanos began;         // less the time between rounds
+    Nanos resting_since; // between rounds; else 0
+    Scrubber *secrets;   // those published so far
 } Publisher;
 
 Publisher publisher_make(Ring *events, Keep keep);
 void publisher_free(Publisher *publisher);
 
-// The plan's graph and the secrets that it knows.
-void publisher_plan(Publisher *publisher, const Plan *plan);
+// The plan's graph and the secrets that it knows. `fingerprints` may be NULL.
+void publisher_plan(Publisher *publisher, const Plan *plan, const Fingerprint *fingerprints);
+void publisher_rerun(Publisher *publisher, uint32_t task);
+// Takes over the change's request.
+void publisher_debug(Publisher *publisher, uint32_t task, DebugChange change);
 void publisher_task(Publisher *publisher, uint32_t task, TaskChange change);
 void publisher_progress(Publisher *publisher, uint32_t task, Progress progress);
 // Each string and number in a captured value, as far as its secrecy says.
@@ -27,6 +32,9 @@ void publisher_capture(Publisher *publisher, const Capture *capture, Value value
 void publisher_credentials(Publisher *publisher, const Request *request);
 // The exchange is immutable from here on.
 void publisher_exchange(Publisher *publisher, uint32_t task, uint32_t step, Exchange *exchange);
+// One that an earlier run of the task published.
+void publisher_exchange_again(Publisher *publisher, uint32_t task, uint32_t step,
+                              Exchange *exchange);
 // Takes over the result.
 void publisher_step(Publisher *publisher, uint32_t task, StepResult *result);
 void publisher_end(Publisher *publisher, int signal);

@@ -23,7 +23,7 @@ static void start(ActiveStep *step) {
     repeat->responses = response_list_new(planned->response_fields);
     step->sifts = check_can_sift(planned);
     bool one_at_a_time =
-        planned->mode == STEP_SERIAL || context->plan->tasks[step->caller.task].hold_count > 0;
+        planned->mode == STEP_SERIAL || task_context_task(step->caller.task)->hold_count > 0;
     repeat->max_in_flight = one_at_a_time ? 1 : context->jobs;
     // A race test races only if its requests leave together.
     active_step_ask(step, planned->count <= repeat->max_in_flight ? planned->count : 1);

@@ -1,21 +1,43 @@
-// What the running tasks of one run share. All of it belongs to the engine's thread.
+// What running tasks work with. All of it belongs to the engine's thread.
 #pragma once
 
-#include "check/results.h"
 #include "http/http.h"
 #include "run/gate.h"
+#include "run/generation.h"
 #include "run/publisher.h"
+#include "run/recording.h"
 #include "run/timers.h"
 #include "run/workers.h"
 
+// What they all share.
 typedef struct {
-    const Plan *plan;
     size_t jobs;
     HttpClient *http;
     Gate gate;
     Timers timers;
     Workers *workers;
     Publisher publisher;
-    Results *results;       // one for each task
+    struct Call *parked;    // retries and hops that wait for the end of a pause
     size_t held_body_bytes; // by the steps that are repeating
+    size_t recorded_bytes;
+    uint64_t fingerprint_seed;
 } RunContext;
+
+// What the steps of one share.
+typedef struct {
+    RunContext *run;
+    Generation *generation;
+    uint32_t index;        // in that generation's plan
+    uint32_t latest_index; // in the latest graph, which events are about
+    CookieJar *jar;        // or NULL
+    Recording *recording;  // or NULL
+    bool stops;            // before each step
+} TaskContext;
+
+static inline const Task *task_context_task(const TaskContext *task) {
+    return &task->generation->plan->tasks[task->index];
+}
+
+static inline Results *task_context_results(const TaskContext *task) {
+    return &task->generation->results[task->index];
+}

@@ -15,8 +15,13 @@ typedef struct Claim {
 
 typedef struct {
     TaskChange now;
-    uint32_t open_needs;
+    uint32_t unpassed_needs;
+    // A task is settled once it and all its upstream tasks have ended. One that is skipped early
+    // is not, and so a clean-up cannot overtake a task that is still running further up.
+    uint32_t unsettled_needs;
     uint32_t claims_behind; // the queues that it does not head
+    bool upstream_started;
+    Claim *claims; // one for each of its holds, while it is in their queues
 } Node;
 
 typedef struct {
@@ -29,12 +34,16 @@ struct Scheduler {
     const Plan *plan;
     TaskOrder order;
     Node *nodes;
-    Claim **queues;             // one for each hold
-    Heap runnable;              // by rank
-    TaskQueue skipped, waiting; // not yet announced
-    size_t free_jobs, unfinished;
-    bool stopped;
+    Claim **queues;                      // one for each hold
+    Heap runnable;                       // by rank
+    TaskQueue skipped, unruled, waiting; // not yet announced
+    TaskQueue ended, settled;            // their dependants are not yet told
+    size_t jobs, running;
 };
+
+static bool outlives_failure(const Task *task) {
+    return task->always || task->is_join;
+}
 
 static bool dequeue(TaskQueue *queue, uint32_t *task) {
     if (queue->next == queue->tasks.count) {
@@ -45,9 +54,15 @@ static bool dequeue(TaskQueue *queue, uint32_t *task) {
     return true;
 }
 
+bool scheduler_is_waiting(const Scheduler *scheduler, uint32_t task) {
+    return scheduler->nodes[task].now.state == STATE_WAITING;
+}
+
 // Records what the task now waits for: a hold that another is ahead for, or else a job slot.
 static void update_wait(Scheduler *scheduler, uint32_t task) {
     Node *node = &scheduler->nodes[task];
+    if (!scheduler_is_waiting(scheduler, task))
+        return;
     if (node->claims_behind == 0) {
         node->now.wait = WAIT_SLOT;
         heap_push(&scheduler->runnable, (HeapEntry){.key = scheduler->order.rank[task]});
@@ -61,129 +76,187 @@ static void update_wait(Scheduler *scheduler, uint32_t task) {
     VECTOR_PUSH(&scheduler->waiting.tasks, task);
 }
 
-static void claim_holds(Scheduler *scheduler, uint32_t task) {
+void scheduler_admit(Scheduler *scheduler, uint32_t task) {
     const Task *planned = &scheduler->plan->tasks[task];
+    Node *node = &scheduler->nodes[task];
+    if (planned->hold_count)
+        node->claims = ARENA_ARRAY(&scheduler->arena, Claim, planned->hold_count);
     for (uint32_t i = 0; i < planned->hold_count; i++) {
-        Claim *claim = ARENA_NEW(&scheduler->arena, Claim);
-        claim->task = task;
-        scheduler->nodes[task].claims_behind += scheduler->queues[planned->holds[i]] != NULL;
-        DL_APPEND(scheduler->queues[planned->holds[i]], claim);
+        node->claims[i].task = task;
+        node->claims_behind += scheduler->queues[planned->holds[i]] != NULL;
+        DL_APPEND(scheduler->queues[planned->holds[i]], &node->claims[i]);
     }
     update_wait(scheduler, task);
 }
 
 static void release_holds(Scheduler *scheduler, uint32_t task) {
     const Task *planned = &scheduler->plan->tasks[task];
-    for (uint32_t i = 0; i < planned->hold_count; i++) {
+    Claim *claims = scheduler->nodes[task].claims;
+    for (uint32_t i = 0; claims && i < planned->hold_count; i++) {
         Claim **queue = &scheduler->queues[planned->holds[i]];
-        Claim *released = *queue;
-        DL_DELETE(*queue, released);
-        if (*queue) {
+        bool was_head = *queue == &claims[i];
+        DL_DELETE(*queue, &claims[i]);
+        if (was_head && *queue) {
             scheduler->nodes[(*queue)->task].claims_behind--;
             update_wait(scheduler, (*queue)->task);
         }
     }
 }
 
+static void make_ready(Scheduler *scheduler, uint32_t task) {
+    if (outlives_failure(&scheduler->plan->tasks[task]))
+        VECTOR_PUSH(&scheduler->unruled.tasks, task);
+    else
+        scheduler_admit(scheduler, task);
+}
+
+static void end(Scheduler *scheduler, uint32_t task, TaskChange change) {
+    scheduler->nodes[task].now = change;
+    VECTOR_PUSH(&scheduler->ended.tasks, task);
+    if (scheduler->nodes[task].unsettled_needs == 0)
+        VECTOR_PUSH(&scheduler->settled.tasks, task);
+}
+
 static void skip(Scheduler *scheduler, uint32_t task, Cause cause, uint32_t subject) {
-    scheduler->nodes[task].now =
-        (TaskChange){.state = STATE_SKIPPED, .cause = cause, .subject = subject};
+    end(scheduler, task, (TaskChange){.state = STATE_SKIPPED, .cause = cause, .subject = subject});
     VECTOR_PUSH(&scheduler->skipped.tasks, task);
 }
 
-static void tell_dependants(Scheduler *scheduler, uint32_t task) {
+static void tell_of_end(Scheduler *scheduler, uint32_t need, uint32_t task) {
+    TaskChange ending = scheduler->nodes[need].now;
+    const Task *planned = &scheduler->plan->tasks[task];
+    if (!scheduler_is_waiting(scheduler, task))
+        return;
+    if (ending.cause == CAUSE_WHEN && !planned->is_join)
+        skip(scheduler, task, CAUSE_WHEN, ending.subject);
+    else if (outlives_failure(planned))
+        return;
+    else if (ending.state != STATE_PASSED)
+        skip(scheduler, task, CAUSE_NEEDS, need);
+    else if (--scheduler->nodes[task].unpassed_needs == 0)
+        make_ready(scheduler, task);
+}
+
+static bool has_started(const Scheduler *scheduler, uint32_t task) {
+    TaskChange now = scheduler->nodes[task].now;
+    return now.state == STATE_CANCELLED ? now.requests > 0 : now.state != STATE_SKIPPED;
+}
+
+static void tell_of_settling(Scheduler *scheduler, uint32_t need, uint32_t task) {
+    Node *node = &scheduler->nodes[task];
+    node->upstream_started |=
+        scheduler->nodes[need].upstream_started || has_started(scheduler, need);
+    if (--node->unsettled_needs > 0)
+        return;
+    if (state_is_final(node->now.state))
+        VECTOR_PUSH(&scheduler->settled.tasks, task);
+    else if (scheduler_is_waiting(scheduler, task) &&
+             outlives_failure(&scheduler->plan->tasks[task]))
+        make_ready(scheduler, task);
+}
+
+static void tell_dependants(Scheduler *scheduler) {
     const TaskOrder *order = &scheduler->order;
-    for (uint32_t i = order->first_dependant[task]; i < order->first_dependant[task + 1]; i++) {
-        uint32_t dependant = order->dependants[i];
-        Node *node = &scheduler->nodes[dependant];
-        if (node->now.state != STATE_WAITING)
-            continue;
-        if (scheduler->nodes[task].now.state != STATE_PASSED)
-            skip(scheduler, dependant, CAUSE_NEEDS, task);
-        else if (--node->open_needs == 0)
-            claim_holds(scheduler, dependant);
+    for (uint32_t task = 0; dequeue(&scheduler->ended, &task);) {
+        release_holds(scheduler, task);
+        for (uint32_t i = order->first_dependant[task]; i < order->first_dependant[task + 1]; i++)
+            tell_of_end(scheduler, task, order->dependants[i]);
+    }
+    for (uint32_t task = 0; dequeue(&scheduler->settled, &task);)
+        for (uint32_t i = order->first_dependant[task]; i < order->first_dependant[task + 1]; i++)
+            tell_of_settling(scheduler, task, order->dependants[i]);
+}
+
+static void take_state(Scheduler *scheduler, uint32_t task, TaskChange state) {
+    if (state_is_final(state.state)) {
+        end(scheduler, task, state);
+    } else if (state.state == STATE_RUNNING) {
+        scheduler->nodes[task].now = state;
+        scheduler->running++;
+        scheduler_admit(scheduler, task);
     }
 }
 
-Scheduler *scheduler_new(const Plan *plan, size_t jobs) {
+Scheduler *scheduler_new(const Plan *plan, size_t jobs, const TaskChange *states) {
     Scheduler *scheduler = MEMORY_NEW(Scheduler);
     scheduler->plan = plan;
     scheduler->order = task_order_make(plan, &scheduler->arena);
     scheduler->nodes = ARENA_ARRAY(&scheduler->arena, Node, plan->task_count);
     scheduler->queues = ARENA_ARRAY(&scheduler->arena, Claim *, plan->hold_count);
-    scheduler->free_jobs = jobs;
-    scheduler->unfinished = plan->task_count;
+    scheduler->jobs = jobs;
+    for (uint32_t task = 0; task < plan->task_count; task++) {
+        Node *node = &scheduler->nodes[task];
+        node->unpassed_needs = node->unsettled_needs = plan->tasks[task].need_count;
+        if (states)
+            take_state(scheduler, task, states[task]);
+    }
     for (uint32_t rank = 0; rank < plan->task_count; rank++) {
         uint32_t task = scheduler->order.by_rank[rank];
-        scheduler->nodes[task].open_needs = plan->tasks[task].need_count;
-        if (plan->tasks[task].need_count == 0)
-            claim_holds(scheduler, task);
+        if (plan->tasks[task].need_count == 0 && scheduler_is_waiting(scheduler, task))
+            make_ready(scheduler, task);
     }
+    tell_dependants(scheduler);
     return scheduler;
 }
 
 void scheduler_free(Scheduler *scheduler) {
     VECTOR_FREE(&scheduler->runnable);
-    VECTOR_FREE(&scheduler->skipped.tasks);
-    VECTOR_FREE(&scheduler->waiting.tasks);
+    TaskQueue *queues[] = {&scheduler->skipped, &scheduler->unruled, &scheduler->waiting,
+                           &scheduler->ended, &scheduler->settled};
+    for (size_t i = 0; i < COUNT_OF(queues); i++)
+        VECTOR_FREE(&queues[i]->tasks);
     arena_free(&scheduler->arena);
     free(scheduler);
 }
 
-static bool next_skip(Scheduler *scheduler, uint32_t *task) {
-    if (!dequeue(&scheduler->skipped, task))
-        return false;
-    scheduler->unfinished--;
-    return true;
-}
-
 static bool next_start(Scheduler *scheduler, uint32_t *task) {
-    if (scheduler->stopped || scheduler->free_jobs == 0 || scheduler->runnable.count == 0)
-        return false;
-    *task = scheduler->order.by_rank[heap_remove(&scheduler->runnable, 0).key];
-    scheduler->nodes[*task].now = (TaskChange){.state = STATE_RUNNING};
-    scheduler->free_jobs--;
-    return true;
+    while (scheduler->running < scheduler->jobs && scheduler->runnable.count > 0) {
+        *task = scheduler->order.by_rank[heap_remove(&scheduler->runnable, 0).key];
+        if (!scheduler_is_waiting(scheduler, *task))
+            continue;
+        scheduler->nodes[*task].now = (TaskChange){.state = STATE_RUNNING};
+        scheduler->running++;
+        return true;
+    }
+    return false;
 }
 
-static bool next_wait(Scheduler *scheduler, uint32_t *task) {
-    while (dequeue(&scheduler->waiting, task))
-        if (scheduler->nodes[*task].now.state == STATE_WAITING)
+static bool next_waiting(const Scheduler *scheduler, TaskQueue *queue, uint32_t *task) {
+    while (dequeue(queue, task))
+        if (scheduler_is_waiting(scheduler, *task))
             return true;
     return false;
 }
 
 bool scheduler_next(Scheduler *scheduler, Decision *decision) {
     uint32_t task = 0;
-    if (!next_skip(scheduler, &task) && !next_start(scheduler, &task) &&
-        !next_wait(scheduler, &task))
+    bool is_skip = dequeue(&scheduler->skipped, &task);
+    bool needs_ruling = !is_skip && next_waiting(scheduler, &scheduler->unruled, &task);
+    if (!is_skip && !needs_ruling && !next_start(scheduler, &task) &&
+        !next_waiting(scheduler, &scheduler->waiting, &task))
         return false;
-    *decision = (Decision){task, scheduler->nodes[task].now};
+    *decision = (Decision){task, scheduler->nodes[task].now, needs_ruling};
     return true;
 }
 
-void scheduler_finish(Scheduler *scheduler, uint32_t task, State state) {
-    scheduler->nodes[task].now.state = state;
-    scheduler->free_jobs++;
-    scheduler->unfinished--;
-    if (scheduler->stopped)
-        return;
-    release_holds(scheduler, task);
-    size_t told = scheduler->skipped.tasks.count;
-    tell_dependants(scheduler, task);
-    while (told < scheduler->skipped.tasks.count)
-        tell_dependants(scheduler, scheduler->skipped.tasks.items[told++]);
+void scheduler_finish(Scheduler *scheduler, uint32_t task, TaskChange change) {
+    scheduler->running -= scheduler->nodes[task].now.state == STATE_RUNNING;
+    end(scheduler, task, change);
+    tell_dependants(scheduler);
 }
 
 void scheduler_stop(Scheduler *scheduler, Cause cause, uint32_t subject) {
-    if (scheduler->stopped)
-        return;
-    scheduler->stopped = true;
     for (uint32_t task = 0; task < scheduler->plan->task_count; task++)
-        if (scheduler->nodes[task].now.state == STATE_WAITING)
+        if (scheduler_is_waiting(scheduler, task) &&
+            !outlives_failure(&scheduler->plan->tasks[task]))
             skip(scheduler, task, cause, subject);
+    tell_dependants(scheduler);
 }
 
-bool scheduler_is_done(const Scheduler *scheduler) {
-    return scheduler->unfinished == 0;
+bool scheduler_upstream_started(const Scheduler *scheduler, uint32_t task) {
+    return scheduler->nodes[task].upstream_started;
+}
+
+bool scheduler_is_idle(const Scheduler *scheduler) {
+    return scheduler->running == 0;
 }

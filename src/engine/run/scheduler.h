@@ -7,23 +7,31 @@
 
 typedef struct Scheduler Scheduler;
 
-// A task must wait, may start (STATE_RUNNING), or is skipped.
+// A task must wait, may start (STATE_RUNNING), is skipped, or needs a ruling.
 typedef struct {
     uint32_t task;
     TaskChange change;
+    // What it waited for has come, but whether it runs depends on more than the graph. It waits
+    // until scheduler_admit or scheduler_finish.
+    bool needs_ruling;
 } Decision;
 
-// It reads only each task's needs and holds.
-Scheduler *scheduler_new(const Plan *plan, size_t jobs);
+// `states` has one for each task, or is NULL where all are waiting. No two that are running may
+// share a hold.
+Scheduler *scheduler_new(const Plan *plan, size_t jobs, const TaskChange *states);
 void scheduler_free(Scheduler *scheduler);
 
 // False when nothing more can be decided before the next event.
 bool scheduler_next(Scheduler *scheduler, Decision *decision);
 
-// A running task has ended.
-void scheduler_finish(Scheduler *scheduler, uint32_t task, State state);
-// Every task that has not started is skipped for this cause.
+void scheduler_admit(Scheduler *scheduler, uint32_t task);
+// A task that was running or waiting has ended.
+void scheduler_finish(Scheduler *scheduler, uint32_t task, TaskChange end);
+// Every waiting task is skipped for this cause, but for `always` tasks and joins.
 void scheduler_stop(Scheduler *scheduler, Cause cause, uint32_t subject);
 
-// Whether every task has ended.
-bool scheduler_is_done(const Scheduler *scheduler);
+bool scheduler_is_waiting(const Scheduler *scheduler, uint32_t task);
+// For an `always` task that needs a ruling.
+bool scheduler_upstream_started(const Scheduler *scheduler, uint32_t task);
+// Whether nothing runs. Once no decision is left, each task has then ended or waits on a ruling.
+bool scheduler_is_idle(const Scheduler *scheduler);

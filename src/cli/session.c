@@ -1,0 +1,77 @@
+#include "cli/session.h"
+
+#include "cli/console.h"
+#include "cli/loading.h"
+
+#include <errno.h>
+#include <signal.h>
+
+static void keep_run_id(Session *session, const Plan *plan) {
+    buffer_clear(&session->run_id);
+    buffer_append(&session->run_id, plan->run_id);
+    buffer_append_byte(&session->run_id, '\0');
+    session->options.run_id = session->run_id.data;
+    session->options.run_id_is_drawn = !plan->run_id_is_given;
+}
+
+static Plan *load(Session *session, bool as_new_run, Problems *problems) {
+    Options options = session->options;
+    if (as_new_run)
+        options.run_id = NULL;
+    struct timespec began = watch_now();
+    Plan *plan = loading_try(&options, LOAD_TO_RUN, problems);
+    if (session->watch)
+        watch_set(session->watch, problems->inputs, began);
+    if (plan)
+        keep_run_id(session, plan);
+    return plan;
+}
+
+static void interrupt(RunControl *control) {
+    engine_interrupt(((Session *)control)->engine, SIGINT);
+}
+
+static bool send_command(RunControl *control, CommandKind kind, Slice task, Problems *problems) {
+    Session *session = (Session *)control;
+    RunCommand command = {.kind = kind};
+    if (command_reruns(kind)) {
+        command.plan = load(session, kind == COMMAND_RERUN_ALL, problems);
+        if (!command.plan)
+            return false;
+    }
+    buffer_append(&command.task, task);
+    engine_send(session->engine, command);
+    return true;
+}
+
+static bool take_save(RunControl *control) {
+    return watch_take_change(((Session *)control)->watch);
+}
+
+static bool start_watching(Session *session) {
+    session->watch = watch_new();
+    if (!session->watch) {
+        console_complain("--watch cannot watch files: %s", strerror(errno));
+        return false;
+    }
+    session->control.take_save = take_save;
+    session->control.saved = watch_bell(session->watch);
+    return true;
+}
+
+Plan *session_open(Session *session, const Options *options) {
+    *session =
+        (Session){.control = {.interrupt = interrupt, .send = send_command}, .options = *options};
+    if (options->watch && !start_watching(session))
+        return NULL;
+    Problems problems = {0};
+    Plan *plan = load(session, false, &problems);
+    loading_print(&problems);
+    problems_free(&problems);
+    return plan;
+}
+
+void session_close(Session *session) {
+    watch_free(session->watch);
+    buffer_free(&session->run_id);
+}

@@ -1,0 +1,16 @@
+// How a run goes.
+#pragma once
+
+#include "http/http.h"
+#include "record/event.h"
+
+typedef struct {
+    HttpOptions http; // its max_in_flight is also how many tasks may run
+    Keep keep;
+    bool fail_fast;
+    bool stays_open;                // for commands, until it is interrupted
+    bool watches;                   // so exchanges are recorded, for changed assertions
+    bool holds_back;                // clean-up tasks, after a failure
+    const char *const *breakpoints; // globs of task names
+    size_t breakpoint_count;
+} EngineOptions;

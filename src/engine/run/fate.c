@@ -1,0 +1,142 @@
+#include "run/fate.h"
+
+#include "run/task_order.h"
+
+typedef struct {
+    bool is_wanted; // the command names it, or cannot run the task that it names without it
+    bool spreads;   // its dependants rerun with it
+} Marks;
+
+typedef struct {
+    const FateQuestion *question;
+    const Plan *plan;
+    Fate *fates;
+    Marks *marks;
+} Deciding;
+
+static TaskChange state_of(const Deciding *deciding, uint32_t task) {
+    uint32_t old = deciding->question->predecessors[task];
+    return old == GRAPH_NO_TASK ? (TaskChange){.state = STATE_SKIPPED, .cause = CAUSE_NOT_RUN}
+                                : deciding->question->old->states[old];
+}
+
+static bool was_skipped_for_another(const Deciding *deciding, uint32_t task) {
+    TaskChange now = state_of(deciding, task);
+    bool by_own_when =
+        now.cause == CAUSE_WHEN && deciding->question->successors[now.subject] == task;
+    return now.state == STATE_SKIPPED && now.cause != CAUSE_NOT_RUN && !by_own_when;
+}
+
+static Fate fate_of_change(const Deciding *deciding, uint32_t task, const RosterEntry *entry) {
+    State state = state_of(deciding, task).state;
+    Fingerprint now = deciding->question->new->fingerprints[task];
+    if (state == STATE_WAITING || was_skipped_for_another(deciding, task))
+        return FATE_KEEP;
+    if (now.requests != entry->ran_as.requests)
+        return FATE_RERUN;
+    if (now.checks == entry->ran_as.checks || state == STATE_RUNNING || state == STATE_SKIPPED)
+        return FATE_KEEP;
+    return recording_is_whole(entry->recording, deciding->plan->tasks[task].step_count)
+               ? FATE_RECHECK
+               : FATE_RERUN;
+}
+
+static Fate own_fate(const Deciding *deciding, uint32_t task) {
+    const FateQuestion *question = deciding->question;
+    TaskChange now = state_of(deciding, task);
+    if (question->kind == COMMAND_RERUN_ALL || task == question->task)
+        return FATE_RERUN;
+    if (now.cause == CAUSE_NOT_RUN)
+        return question->kind == COMMAND_RERUN_CHANGED ? FATE_RERUN : FATE_KEEP;
+    const RosterEntry *entry = &question->old->entries[question->predecessors[task]];
+    if (entry->restarts)
+        return FATE_RERUN;
+    // A task that runs on under an older plan must still have the holds that it has in this one.
+    if (question->kind == COMMAND_RERUN_CHANGED || now.state == STATE_RUNNING)
+        return fate_of_change(deciding, task, entry);
+    bool is_at_fault =
+        state_is_final(now.state) && now.state != STATE_PASSED && now.state != STATE_SKIPPED;
+    return question->kind == COMMAND_RERUN_FAILED && is_at_fault ? FATE_RERUN : FATE_KEEP;
+}
+
+// Whether what was kept of a need is of no use to a task that is about to run.
+static bool falls_short(const Deciding *deciding, const Edge *need) {
+    const FateQuestion *question = deciding->question;
+    TaskChange now = state_of(deciding, need->task);
+    return now.cause == CAUSE_NOT_RUN ||
+           (now.state == STATE_PASSED &&
+            !generation_has_results(question->old->generation, question->predecessors[need->task],
+                                    need->results));
+}
+
+static bool is_wanted_with(const Deciding *deciding, uint32_t task, uint32_t need) {
+    State state = state_of(deciding, need).state;
+    bool is_named_join = task == deciding->question->task && deciding->plan->tasks[task].is_join;
+    return deciding->marks[task].is_wanted &&
+           (deciding->question->kind == COMMAND_RERUN_UPSTREAM || is_named_join ||
+            state == STATE_SKIPPED || state == STATE_CANCELLED);
+}
+
+static void take_needs(Deciding *deciding, uint32_t task) {
+    const Task *planned = &deciding->plan->tasks[task];
+    if (deciding->fates[task] == FATE_KEEP && state_of(deciding, task).state != STATE_WAITING)
+        return;
+    for (const Edge *need = planned->needs; need < planned->needs + planned->need_count; need++) {
+        deciding->marks[need->task].is_wanted |= is_wanted_with(deciding, task, need->task);
+        if (deciding->marks[need->task].is_wanted || falls_short(deciding, need))
+            deciding->fates[need->task] = FATE_RERUN;
+    }
+}
+
+// Whether the reason for which it was skipped may be gone.
+static bool gets_another_chance(const Deciding *deciding, uint32_t task) {
+    const Task *planned = &deciding->plan->tasks[task];
+    TaskChange now = state_of(deciding, task);
+    if (now.cause == CAUSE_FAIL_FAST) {
+        uint32_t culprit = deciding->question->successors[now.subject];
+        return culprit == GRAPH_NO_TASK || deciding->fates[culprit] != FATE_KEEP;
+    }
+    bool all_passed = true;
+    for (uint32_t i = 0; i < planned->need_count; i++) {
+        if (deciding->fates[planned->needs[i].task] != FATE_KEEP)
+            return true;
+        all_passed &= state_of(deciding, planned->needs[i].task).state == STATE_PASSED;
+    }
+    return all_passed;
+}
+
+static void follow_needs(Deciding *deciding, uint32_t task) {
+    const Task *planned = &deciding->plan->tasks[task];
+    bool has_new_row = false;
+    for (uint32_t i = 0; i < planned->need_count; i++) {
+        deciding->marks[task].spreads |= deciding->marks[planned->needs[i].task].spreads;
+        has_new_row |= planned->is_join && deciding->fates[planned->needs[i].task] != FATE_KEEP;
+    }
+    if (deciding->marks[task].spreads || has_new_row ||
+        (was_skipped_for_another(deciding, task) && gets_another_chance(deciding, task)))
+        deciding->fates[task] = FATE_RERUN;
+}
+
+Fate *fate_decide(const FateQuestion *question) {
+    Arena arena = {0};
+    const Plan *plan = roster_plan(question->new);
+    uint32_t count = plan->task_count;
+    Deciding deciding = {question, plan, MEMORY_ARRAY(Fate, count),
+                         ARENA_ARRAY(&arena, Marks, count)};
+    for (uint32_t task = 0; task < count; task++) {
+        deciding.fates[task] = own_fate(&deciding, task);
+        deciding.marks[task] = (Marks){.is_wanted = task == question->task,
+                                       .spreads = question->kind == COMMAND_RERUN_CHANGED &&
+                                                  deciding.fates[task] == FATE_RERUN};
+    }
+    // A task ranks before all its dependants.
+    const uint32_t *by_rank = task_order_make(plan, &arena).by_rank;
+    for (uint32_t rank = count; rank-- > 0;)
+        take_needs(&deciding, by_rank[rank]);
+    for (uint32_t rank = 0; rank < count; rank++)
+        follow_needs(&deciding, by_rank[rank]);
+    for (uint32_t rank = count; rank-- > 0;)
+        take_needs(&deciding, by_rank[rank]);
+    arena_free(&arena);
+    return deciding.fates;
+}

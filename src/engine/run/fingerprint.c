@@ -1,0 +1,117 @@
+#include "run/fingerprint.h"
+
+#include "value/json.h"
+#include "value/object.h"
+
+typedef struct {
+    Value env;
+    uint64_t hash;
+    Buffer scratch;
+} Hasher;
+
+static void add_text(Hasher *hasher, Slice text) {
+    hasher->hash = slice_hash(text, hasher->hash);
+}
+
+static void add_number(Hasher *hasher, uint64_t number) {
+    add_text(hasher, (Slice){(const char *)&number, sizeof number});
+}
+
+static void add_value(Hasher *hasher, Value value) {
+    buffer_clear(&hasher->scratch);
+    json_write(&hasher->scratch, value);
+    add_text(hasher, buffer_slice(&hasher->scratch));
+}
+
+static void add_expr(Hasher *hasher, const Expr *expr) {
+    if (!expr)
+        return;
+    const ExprFacts *facts = expr_facts(expr);
+    add_text(hasher, facts->source);
+    for (size_t i = 0; i < facts->reference_count; i++) {
+        const Reference *read = &facts->references[i];
+        if (read->name != NAME_ENV)
+            continue;
+        const Member *member = read->key_count ? object_find(hasher->env, read->keys[0]) : NULL;
+        add_value(hasher, member ? member->value : hasher->env);
+    }
+}
+
+static void add_template(Hasher *hasher, const Template *template) {
+    add_number(hasher, template ? template->part_count + 1 : 0);
+    for (size_t i = 0; template && i < template->part_count; i++) {
+        add_text(hasher, template->parts[i].literal);
+        add_expr(hasher, template->parts[i].expr);
+    }
+}
+
+static void add_fields(Hasher *hasher, FieldPlans fields) {
+    add_number(hasher, fields.count);
+    for (size_t i = 0; i < fields.count; i++) {
+        add_text(hasher, fields.items[i].name);
+        add_template(hasher, fields.items[i].value);
+    }
+}
+
+static void add_body(Hasher *hasher, const BodyPlan *body) {
+    add_number(hasher, body->kind);
+    add_template(hasher, body->text);
+    for (size_t i = 0; i < body->json_count; i++) {
+        add_text(hasher, body->json[i].text);
+        add_template(hasher, body->json[i].value);
+    }
+    add_fields(hasher, body->fields);
+    for (const Upload *file = body->uploads; file < body->uploads + body->upload_count; file++) {
+        add_text(hasher, file->field);
+        add_text(hasher, file->filename);
+        add_text(hasher, file->content_type);
+        add_text(hasher, file->sha256);
+    }
+}
+
+static void add_request(Hasher *hasher, const RequestPlan *request) {
+    add_text(hasher, request->method);
+    add_template(hasher, request->base_url);
+    add_template(hasher, request->url);
+    add_fields(hasher, request->query);
+    add_fields(hasher, request->headers);
+    add_number(hasher, request->follow_redirects);
+    if (request->body)
+        add_body(hasher, request->body);
+}
+
+static void add_assertions(Hasher *hasher, Assertions assertions) {
+    add_number(hasher, assertions.count);
+    for (size_t i = 0; i < assertions.count; i++)
+        add_expr(hasher, assertions.items[i].expr);
+}
+
+static void add_sending(Hasher *hasher, const Step *step) {
+    const int64_t settings[] = {
+        step->mode,           step->count,       step->timeout,          step->interval,
+        step->retry.attempts, step->retry.delay, step->retry.on_connect, step->retry.on_5xx};
+    add_text(hasher, (Slice){(const char *)settings, sizeof settings});
+    add_request(hasher, &step->request);
+    add_assertions(hasher, step->until);
+    for (size_t i = 0; i < step->capture_count; i++) {
+        add_text(hasher, step->captures[i].name);
+        add_number(hasher, step->captures[i].secrecy);
+        add_expr(hasher, step->captures[i].expr);
+    }
+}
+
+Fingerprint fingerprint_task(const Plan *plan, uint32_t task, uint64_t seed) {
+    const Task *planned = &plan->tasks[task];
+    Hasher requests = {.env = plan->files[planned->file].env, .hash = seed};
+    Hasher checks = requests;
+    add_number(&requests, planned->cookies);
+    for (uint32_t i = 0; i < planned->hold_count; i++)
+        add_text(&requests, plan->holds[planned->holds[i]]);
+    for (uint32_t i = 0; i < planned->step_count; i++) {
+        add_sending(&requests, &planned->steps[i]);
+        add_assertions(&checks, planned->steps[i].asserts);
+    }
+    buffer_free(&requests.scratch);
+    buffer_free(&checks.scratch);
+    return (Fingerprint){requests.hash, checks.hash};
+}

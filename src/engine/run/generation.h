@@ -1,0 +1,22 @@
+// One load of the plans, with what its tasks have captured. A task that is running keeps its
+// generation, whatever is loaded after it.
+#pragma once
+
+#include "check/results.h"
+#include "plan/plan.h"
+
+typedef struct {
+    size_t references;
+    Plan *plan;
+    Results *results; // one for each task
+} Generation;
+
+// Takes over the plan.
+Generation *generation_new(Plan *plan);
+Generation *generation_retain(Generation *generation);
+void generation_release(Generation *generation);
+
+// Replaces a task's results with a copy of these.
+void generation_set_results(Generation *generation, uint32_t task, const Results *results);
+// Whether they hold every name of an edge's `results`.
+bool generation_has_results(const Generation *generation, uint32_t task, Slice names);

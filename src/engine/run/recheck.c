@@ -1,0 +1,111 @@
+#include "run/recheck.h"
+
+#include "check/check.h"
+
+typedef struct {
+    Exchange *const *items;
+    size_t count;
+} Exchanges;
+
+// What a step's calls came to.
+typedef struct {
+    Exchanges last_call;
+    Answer last_answer;
+    ResponseList *responses; // NULL unless it repeats
+    VECTOR(uint16_t) statuses;
+    VECTOR(Exchange *) hops;
+} Replay;
+
+static void replay_calls(Replay *replay, Exchanges sent) {
+    size_t first = 0;
+    for (size_t i = 0; i < sent.count; i++) {
+        Exchange *exchange = sent.items[i];
+        if (i == first)
+            replay->hops.count = 0;
+        if (exchange->role == ROLE_REDIRECT)
+            VECTOR_PUSH(&replay->hops, exchange);
+        if (exchange->role != ROLE_FINAL)
+            continue;
+        replay->last_call = (Exchanges){sent.items + first, i + 1 - first};
+        replay->last_answer = (Answer){exchange, replay->hops.items, replay->hops.count, {0}};
+        VECTOR_PUSH(&replay->statuses, (uint16_t)exchange->response.status);
+        if (replay->responses)
+            response_list_add(replay->responses, &replay->last_answer, false);
+        first = i + 1;
+    }
+}
+
+static void judge(const Replay *replay, const Step *step, StepScope scope, Keep keep,
+                  StepResult *result) {
+    Arena scratch = {0};
+    Results captured = {0};
+    Answer answer = replay->last_answer;
+    if (!replay->responses && step->response_fields & NAME_BIT(NAME_BODY))
+        answer.body = response_value_field(&answer, NAME_BODY, &scratch);
+    scope.responses = replay->responses;
+    scope.answer = replay->responses ? NULL : &answer;
+    const Check check = {.step = step,
+                         .evaluation = {.scope = &scope.scope, .arena = &scratch},
+                         .explain_held = keep.passed_values,
+                         .result = result,
+                         .results = &captured};
+    if (check_until(&check))
+        check_step(&check);
+    else
+        result->state = STATE_FAILED;
+    results_free(&captured);
+    arena_free(&scratch);
+}
+
+static void describe(const Replay *replay, Keep keep, StepResult *result) {
+    result->calls = (uint32_t)replay->statuses.count;
+    result->shown_call = replay->last_answer.exchange->call;
+    if (result->state != STATE_PASSED || keep.passed_calls)
+        step_result_show(result, replay->last_call.items, replay->last_call.count);
+    if (replay->responses) {
+        result->status_count = replay->statuses.count;
+        result->statuses =
+            ARENA_COPY_ARRAY(&result->arena, replay->statuses.items, result->status_count);
+    }
+}
+
+static StepResult *recheck_step(const Step *step, uint32_t index, Exchanges sent, StepScope scope,
+                                Keep keep) {
+    Replay replay = {0};
+    if (step->mode == STEP_SERIAL || step->mode == STEP_PARALLEL)
+        replay.responses = response_list_new(step->response_fields);
+    replay_calls(&replay, sent);
+    StepResult *result = step_result_new(index);
+    result->mode = step->mode;
+    judge(&replay, step, scope, keep, result);
+    describe(&replay, keep, result);
+    response_list_free(replay.responses);
+    VECTOR_FREE(&replay.statuses);
+    VECTOR_FREE(&replay.hops);
+    return result;
+}
+
+TaskChange recheck_task(Generation *generation, uint32_t task, const Recording *recording,
+                        Publisher *publisher) {
+    const Task *planned = &generation->plan->tasks[task];
+    const StepScope scope = step_scope_make(generation->plan, generation->results, task);
+    size_t *visible_results = &generation->results[task].members.count;
+    const size_t all_results = *visible_results;
+    TaskChange end = {.state = STATE_PASSED, .cause = CAUSE_RECHECKED};
+    for (uint32_t step = 0; step < planned->step_count && end.state == STATE_PASSED; step++) {
+        const RecordedStep *recorded = &recording->steps.items[step];
+        Exchanges sent = {recording->exchanges.items + end.requests,
+                          recorded->exchange_end - end.requests};
+        for (size_t i = 0; i < sent.count; i++)
+            publisher_exchange_again(publisher, task, step, sent.items[i]);
+        end.requests += (uint32_t)sent.count;
+        *visible_results = recorded->results_before;
+        StepResult *result =
+            recheck_step(&planned->steps[step], step, sent, scope, publisher->keep);
+        result->retries = recorded->retries;
+        end.state = result->state;
+        publisher_step(publisher, task, result);
+    }
+    *visible_results = all_results;
+    return end;
+}

@@ -1,0 +1,31 @@
+// What one run of a task exchanged, kept so that changed assertions can be checked against it.
+#pragma once
+
+#include "base/vector.h"
+#include "exchange/exchange.h"
+
+// For all of a run's recordings together. A task that would pass it has none.
+enum { RECORDING_BUDGET = 256 << 20 };
+
+typedef struct {
+    size_t exchange_end;   // where its exchanges end among those of the task
+    size_t results_before; // how many the task had captured
+    uint32_t retries;
+} RecordedStep;
+
+typedef struct {
+    size_t *budget_used;
+    size_t size;
+    bool is_spoilt;
+    VECTOR(Exchange *) exchanges; // a call at a time, in the order in which the calls ended
+    VECTOR(RecordedStep) steps;
+} Recording;
+
+Recording *recording_new(size_t *budget_used);
+
+// These accept NULL for the recording.
+void recording_free(Recording *recording);
+void recording_add_call(Recording *recording, Exchange *const *sent, size_t count);
+// One that is not `judged` ended for another reason than its verdicts.
+void recording_end_step(Recording *recording, size_t results_before, uint32_t retries, bool judged);
+bool recording_is_whole(const Recording *recording, uint32_t step_count);

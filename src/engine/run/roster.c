@@ -1,0 +1,58 @@
+#include "run/roster.h"
+
+#include "base/table.h"
+
+Roster roster_make(Plan *plan) {
+    return (Roster){.generation = generation_new(plan),
+                    .states = MEMORY_ARRAY(TaskChange, plan->task_count),
+                    .entries = MEMORY_ARRAY(RosterEntry, plan->task_count)};
+}
+
+void roster_take_fingerprints(Roster *roster, uint64_t seed) {
+    const Plan *plan = roster_plan(roster);
+    roster->fingerprints = MEMORY_ARRAY(Fingerprint, plan->task_count);
+    for (uint32_t task = 0; task < plan->task_count; task++)
+        roster->fingerprints[task] = fingerprint_task(plan, task, seed);
+}
+
+void roster_free(Roster *roster) {
+    for (uint32_t task = 0; task < roster_plan(roster)->task_count; task++)
+        recording_free(roster->entries[task].recording);
+    generation_release(roster->generation);
+    free(roster->states);
+    free(roster->entries);
+    free(roster->fingerprints);
+}
+
+static Slice identity_of(const Plan *plan, uint32_t task, Arena *arena) {
+    return graph_identity(plan->files[plan->tasks[task].file].path, plan->tasks[task].name, arena);
+}
+
+static Table index_tasks(const Plan *plan) {
+    Table tasks = {0};
+    for (uint32_t task = 0; task < plan->task_count; task++)
+        table_add(&tasks, identity_of(plan, task, &tasks.arena))->index = task;
+    return tasks;
+}
+
+static uint32_t look_up(const Table *tasks, Slice identity) {
+    const TableSlot *match = table_find(tasks, identity);
+    return match ? (uint32_t)match->index : GRAPH_NO_TASK;
+}
+
+uint32_t roster_find(const Roster *roster, Slice identity) {
+    Table tasks = index_tasks(roster_plan(roster));
+    uint32_t task = look_up(&tasks, identity);
+    table_free(&tasks);
+    return task;
+}
+
+uint32_t *roster_match(const Roster *from, const Roster *to) {
+    const Plan *plan = roster_plan(from);
+    Table tasks = index_tasks(roster_plan(to));
+    uint32_t *matches = MEMORY_ARRAY(uint32_t, plan->task_count);
+    for (uint32_t task = 0; task < plan->task_count; task++)
+        matches[task] = look_up(&tasks, identity_of(plan, task, &tasks.arena));
+    table_free(&tasks);
+    return matches;
+}

@@ -1,0 +1,38 @@
+#include "run/steering.h"
+
+static void go_on(Conductor *conductor) {
+    const Roster *roster = &conductor->roster;
+    bool was_halted = conductor->context.gate.is_closed;
+    conductor_pause(conductor, false);
+    for (uint32_t task = 0; task < roster_plan(roster)->task_count; task++) {
+        ActiveTask *active = roster->entries[task].active;
+        if (active && active_task_is_stopped(active)) {
+            active_task_continue(active);
+            was_halted = true;
+        }
+    }
+    if (!was_halted)
+        conductor_release(conductor);
+}
+
+static void steer_task(Conductor *conductor, CommandKind kind, uint32_t task) {
+    const RosterEntry *entry = &conductor->roster.entries[task];
+    if (kind == COMMAND_TOGGLE_BREAKPOINT)
+        conductor_set_breakpoint(conductor, task, !entry->has_breakpoint);
+    else if (kind == COMMAND_CANCEL)
+        conductor_cancel(conductor, task, CAUSE_USER);
+    else if (kind == COMMAND_STEP && entry->active)
+        active_task_step(entry->active);
+}
+
+void steering_obey(Conductor *conductor, const RunCommand *command) {
+    if (command->kind == COMMAND_TOGGLE_PAUSE) {
+        conductor_pause(conductor, !conductor->context.gate.is_closed);
+    } else if (command->kind == COMMAND_CONTINUE) {
+        go_on(conductor);
+    } else {
+        uint32_t task = roster_find(&conductor->roster, buffer_slice(&command->task));
+        if (task != GRAPH_NO_TASK)
+            steer_task(conductor, command->kind, task);
+    }
+}

@@ -1,0 +1,17 @@
+// All that the explorer can ask of a run. None of it may be called with the record locked.
+#pragma once
+
+#include "base/bell.h"
+#include "plan/problem.h"
+#include "run/command.h"
+
+// The first member of whatever provides it.
+typedef struct RunControl {
+    void (*interrupt)(struct RunControl *control);
+    // `task` is a graph_identity, or empty. A rerun loads the plans first, and returns false with
+    // nothing changed if they have errors. The caller frees the problems, which start zeroed.
+    bool (*send)(struct RunControl *control, CommandKind kind, Slice task, Problems *problems);
+    // Under --watch, whether a file was saved; `saved` rings when one may have been. Else NULL.
+    bool (*take_save)(struct RunControl *control);
+    Bell saved;
+} RunControl;
