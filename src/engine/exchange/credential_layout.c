@@ -11,6 +11,7 @@ CredentialLayout credential_layout(Slice header_name) {
         {SLICE("proxy-authorization"), CREDENTIAL_AFTER_SCHEME},
         {SLICE("cookie"), CREDENTIAL_COOKIES},
         {SLICE("x-api-key"), CREDENTIAL_WHOLE},
+        {SLICE("x-amz-security-token"), CREDENTIAL_WHOLE},
         {SLICE("set-cookie"), CREDENTIAL_SET_COOKIE},
     };
     for (size_t i = 0; i < COUNT_OF(headers); i++) {

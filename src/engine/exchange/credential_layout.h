@@ -14,5 +14,5 @@ typedef enum {
 
 CredentialLayout credential_layout(Slice header_name);
 
-// Authorization, Proxy-Authorization, Cookie or X-Api-Key.
+// Authorization, Proxy-Authorization, Cookie, X-Api-Key or X-Amz-Security-Token.
 bool credential_is_header(Slice name);

@@ -112,7 +112,8 @@ typedef struct {
     Response response;
     Timing timing;
     Failure failure;
-    Arena arena; // holds all of the above but blobs
+    const struct Signer *signer; // for its retries and hops; NULL unless it has awsSigV4
+    Arena arena;                 // holds all of the above but blobs
 } Exchange;
 
 // Empty, with one reference and every phase n/a.

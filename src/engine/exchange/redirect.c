@@ -2,6 +2,7 @@
 
 #include "exchange/credential_layout.h"
 #include "exchange/request.h"
+#include "exchange/sigv4.h"
 #include "exchange/target.h"
 
 static const char *const body_headers[] = {"Content-Encoding", "Content-Language",
@@ -89,8 +90,9 @@ static bool is_for_one_host(Slice name) {
 static bool is_dropped(Field header, const Hop *hop, const SecretFinder *secrets) {
     if (hop->drops_body && is_among(header.name, body_headers))
         return true;
-    return hop->leaves_host && (is_for_one_host(header.name) ||
-                                secrets->holds_secret(secrets, SLICE(""), header.value));
+    return hop->leaves_host &&
+           (is_for_one_host(header.name) || (hop->from->signer && sigv4_sets_header(header.name)) ||
+            secrets->holds_secret(secrets, SLICE(""), header.value));
 }
 
 // They come from the last request alone, so a header that one hop dropped never returns.
@@ -127,5 +129,7 @@ bool redirect_follow(Exchange *next, Exchange *const *chain, size_t chain_length
     model.url = hop.url;
     model.headers = next_headers(&hop, secrets, arena);
     request_derive(next, &model, jar);
+    if (!hop.leaves_host)
+        sigv4_sign_like(next, hop.from);
     return true;
 }

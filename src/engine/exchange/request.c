@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "exchange/form.h"
 #include "exchange/multipart.h"
+#include "exchange/sigv4.h"
 #include "exchange/target.h"
 
 #include <ctype.h>
@@ -172,6 +173,8 @@ static bool build(Exchange *exchange, const RequestDraft *draft, const CookieJar
     add_default(&headers, draft, SLICE("Authorization"), target_authorization(&url, scratch));
     add_default(&headers, draft, SLICE("User-Agent"), SLICE("vero"));
     set_headers(exchange, headers, jar, scratch);
+    if (draft->signs_with)
+        sigv4_sign(exchange, draft->signs_with);
     return true;
 }
 
@@ -208,6 +211,7 @@ void request_derive(Exchange *exchange, const Request *model, const CookieJar *j
 
 void request_repeat(Exchange *exchange, const Exchange *earlier, const CookieJar *jar) {
     request_derive(exchange, &earlier->request, jar);
+    sigv4_sign_like(exchange, earlier);
 }
 
 // As in net/http, these methods state a length of 0 where they have no body.

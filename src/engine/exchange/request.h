@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "exchange/auth.h"
 #include "exchange/cookie_jar.h"
 #include "exchange/upload.h"
 
@@ -16,8 +17,9 @@ typedef enum {
 
 typedef struct {
     Slice method, url;
-    Fields query;   // in the order written, as are all fields here
-    Fields headers; // a value whose `data` is NULL removes a default header
+    Fields query;           // in the order written, as are all fields here
+    Fields headers;         // a value whose `data` is NULL removes a default header
+    const Auth *signs_with; // awsSigV4, or NULL
     BodyKind body_kind;
     Slice text;            // for BODY_TEXT and BODY_JSON
     Fields fields;         // for BODY_FORM and BODY_MULTIPART
@@ -31,8 +33,8 @@ typedef struct {
 bool request_build(Exchange *exchange, const RequestDraft *draft, const CookieJar *jar,
                    Error *error);
 
-// Gives a new exchange the same request as another, for a retry. Cookies are taken afresh from the
-// jar, which may be NULL.
+// Gives a new exchange the same request as another, for a retry. It is signed afresh, and cookies
+// are taken afresh from the jar, which may be NULL.
 void request_repeat(Exchange *exchange, const Exchange *earlier, const CookieJar *jar);
 // The same from a request that may differ from one that was sent, and whose headers need no order.
 void request_derive(Exchange *exchange, const Request *model, const CookieJar *jar);

@@ -1,5 +1,6 @@
 #include "plan/defaults.h"
 
+#include "plan/auth_plan.h"
 #include "plan/edge.h"
 #include "plan/field_plan.h"
 #include "plan/request_plan.h"
@@ -43,6 +44,17 @@ static void read_headers(const Site *map) {
     }
 }
 
+static void read_auth(const Site *site, const Entry *headers) {
+    Source *source = site->source;
+    const Variables *variables = &source->load->variables;
+    size_t uses = variables->uses.count;
+    FieldPlan *field = ARENA_NEW(source->load->arena, FieldPlan);
+    if (auth_plan_read(site, headers, &context, field))
+        VECTOR_PUSH(
+            &source->defaults->headers,
+            (DefaultHeader){.values = {field, 1}, .reads = variables_uses_since(variables, uses)});
+}
+
 void defaults_read(Source *source, const Site *map) {
     Load *load = source->load;
     Defaults *defaults = source->defaults = ARENA_NEW(&source->arena, Defaults);
@@ -60,6 +72,8 @@ void defaults_read(Source *source, const Site *map) {
     defaults->base_url_reads_task = edge_is_in(load, defaults->base_url_reads);
     if (entries.at[DEFAULTS_HEADERS].valid)
         read_headers(&entries.at[DEFAULTS_HEADERS].site);
+    if (entries.at[DEFAULTS_AUTH].valid)
+        read_auth(&entries.at[DEFAULTS_AUTH].site, &entries.at[DEFAULTS_HEADERS]);
 }
 
 Nanos defaults_timeout(const Source *source) {
@@ -125,6 +139,7 @@ static bool is_same(const FieldPlanList *list, FieldPlans fields) {
     bool same = list->count == fields.count;
     for (size_t i = 0; same && i < fields.count; i++)
         same = list->items[i].value == fields.items[i].value &&
+               list->items[i].auth == fields.items[i].auth &&
                slice_equal(list->items[i].name, fields.items[i].name);
     return same;
 }

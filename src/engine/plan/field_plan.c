@@ -21,7 +21,7 @@ static void read_values(const Site *site, Slice name, const Context *context, Fi
         else
             value = compile_template(&item, context);
         if (value)
-            VECTOR_PUSH(list, (FieldPlan){name, value});
+            VECTOR_PUSH(list, (FieldPlan){.name = name, .value = value});
     }
 }
 

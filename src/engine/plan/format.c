@@ -1,5 +1,7 @@
 #include "plan/format.h"
 
+#include "exchange/auth.h"
+
 #define KEY(word, form, words) .name = (word), .shape = (form), .description = (words)
 #define SECTION(name, ...)                                                                         \
     _Static_assert(COUNT_OF(name##_keys) <= SECTION_MAX_KEYS, "raise SECTION_MAX_KEYS");           \
@@ -29,6 +31,9 @@ static const Key defaults_keys[] = {
     [DEFAULTS_TIMEOUT] = {KEY("timeout", SHAPE_DURATION, "The timeout of a step that sets none.")},
     [DEFAULTS_HEADERS] = {KEY("headers", SHAPE_FIELDS,
                               "Headers for each request that does not set them.")},
+    [DEFAULTS_AUTH] = {KEY("auth", SHAPE_SECTION_OR_NULL,
+                           "For each request that sets neither auth nor Authorization."),
+                       .section = &format_auth},
     [DEFAULTS_BASE_URL] = {KEY("baseUrl", SHAPE_TEMPLATE, "Goes before a url that starts with /."),
                            .elsewhere = "host url"},
 };
@@ -85,10 +90,44 @@ static const Key http_keys[] = {
                         .elsewhere = "file"},
     [HTTP_MULTIPART] = {KEY("multipart", SHAPE_SECTION, "A multipart/form-data body."),
                         .section = &format_multipart, .elsewhere = "formData"},
+    [HTTP_AUTH] = {KEY("auth", SHAPE_SECTION_OR_NULL,
+                       "Sets Authorization. null removes a default."),
+                   .section = &format_auth, .elsewhere = "authorization authentication"},
     [HTTP_FOLLOW_REDIRECTS] = {KEY("followRedirects", SHAPE_BOOLEAN, "Follows up to 10 redirects."),
                                .elsewhere = "location redirects follow"},
 };
 SECTION(http, .title = "http");
+
+static const Key auth_keys[] = {
+    [SCHEME_BEARER] = {KEY("bearer", SHAPE_TEMPLATE, "A token, without the word Bearer."),
+                       .elsewhere = "token"},
+    [SCHEME_BASIC] = {KEY("basic", SHAPE_SECTION, "A user and a password."),
+                      .section = &format_basic},
+    [SCHEME_AWS_SIGV4] = {KEY("awsSigV4", SHAPE_SECTION, "Signs with AWS Signature Version 4."),
+                          .section = &format_aws_sigv4, .elsewhere = "aws awsv4 sigv4"},
+};
+SECTION(auth, .title = "auth");
+
+static const Key basic_keys[] = {
+    [AUTH_USER] = {KEY("user", SHAPE_TEMPLATE, "The user's name, with no colon."), .required = true,
+                   .elsewhere = "username"},
+    [AUTH_PASSWORD] = {KEY("password", SHAPE_TEMPLATE, "The password, which may be \"\"."),
+                       .required = true, .elsewhere = "pass"},
+};
+SECTION(basic, .title = "auth.basic");
+
+static const Key aws_sigv4_keys[] = {
+    [AUTH_ACCESS_KEY] = {KEY("accessKey", SHAPE_TEMPLATE, "The access key's id."), .required = true,
+                         .elsewhere = "accessKeyId"},
+    [AUTH_SECRET_KEY] = {KEY("secretKey", SHAPE_TEMPLATE, "The secret access key."),
+                         .required = true, .elsewhere = "secretAccessKey"},
+    [AUTH_SESSION_TOKEN] = {KEY("sessionToken", SHAPE_TEMPLATE,
+                                "The token of temporary credentials.")},
+    [AUTH_REGION] = {KEY("region", SHAPE_TEMPLATE, "Such as eu-west-1."), .required = true},
+    [AUTH_SERVICE] = {KEY("service", SHAPE_TEMPLATE, "Such as execute-api or s3."),
+                      .required = true},
+};
+SECTION(aws_sigv4, .title = "auth.awsSigV4");
 
 static const Key multipart_keys[] = {
     [MULTIPART_FIELDS] = {KEY("fields", SHAPE_FIELDS, "The parts that are text.")},
@@ -150,9 +189,10 @@ static const Key repeat_keys[] = {
 SECTION(repeat, .title = "repeat");
 
 const Section *const format_sections[] = {
-    &format_plan,   &format_task,       &format_step,   &format_http,  &format_defaults,
-    &format_wait,   &format_multipart,  &format_upload, &format_retry, &format_repeat,
-    &format_result, &format_secret_ref, NULL,
+    &format_plan,     &format_task,   &format_step,      &format_http,
+    &format_defaults, &format_wait,   &format_multipart, &format_upload,
+    &format_retry,    &format_repeat, &format_result,    &format_secret_ref,
+    &format_auth,     &format_basic,  &format_aws_sigv4, NULL,
 };
 
 const Key *format_find_key(const Section *section, Slice name) {

@@ -18,6 +18,7 @@ typedef enum {
     SHAPE_ASSERTIONS, // a list of expressions, which may nest, or one
     SHAPE_FIELDS,     // a map from names to a template or a list of them
     SHAPE_SECTION,
+    SHAPE_SECTION_OR_NULL,
     SHAPE_SECTION_LIST,
     SHAPE_SECTION_MAP, // from the author's own names to a section, or to a value in its place
 } Shape;
@@ -36,7 +37,7 @@ typedef struct {
     const char *elsewhere;      // what other tools call it, separated by spaces
 } Key;
 
-enum { SECTION_MAX_KEYS = 10 };
+enum { SECTION_MAX_KEYS = 12 };
 
 struct Section {
     const char *title; // as it reads after "in"
@@ -47,7 +48,7 @@ struct Section {
 
 enum { PLAN_NAME, PLAN_ENV, PLAN_DEFAULTS, PLAN_TASKS };
 enum { SECRET_REF_NAME };
-enum { DEFAULTS_TIMEOUT, DEFAULTS_HEADERS, DEFAULTS_BASE_URL };
+enum { DEFAULTS_TIMEOUT, DEFAULTS_HEADERS, DEFAULTS_AUTH, DEFAULTS_BASE_URL };
 enum { TASK_NAME, TASK_STEPS, TASK_NEEDS, TASK_HOLDS, TASK_COOKIES, TASK_TAGS };
 enum {
     STEP_NAME,
@@ -70,8 +71,11 @@ enum {
     HTTP_BODY,
     HTTP_BODY_FILE,
     HTTP_MULTIPART,
+    HTTP_AUTH,
     HTTP_FOLLOW_REDIRECTS,
 };
+// The keys of basic and awsSigV4 are indexed as the parts of an Auth.
+enum { SCHEME_BEARER, SCHEME_BASIC, SCHEME_AWS_SIGV4 };
 enum { MULTIPART_FIELDS, MULTIPART_FILES };
 enum { UPLOAD_PATH, UPLOAD_FILENAME, UPLOAD_CONTENT_TYPE };
 enum { WAIT_HTTP, WAIT_UNTIL, WAIT_INTERVAL };
@@ -82,8 +86,8 @@ enum { REPEAT_COUNT, REPEAT_MODE };
 enum { REPEAT_MODE_SERIAL, REPEAT_MODE_PARALLEL };
 
 extern const Section format_plan, format_secret_ref, format_defaults, format_task, format_step,
-    format_http, format_multipart, format_upload, format_wait, format_result, format_retry,
-    format_repeat;
+    format_http, format_auth, format_basic, format_aws_sigv4, format_multipart, format_upload,
+    format_wait, format_result, format_retry, format_repeat;
 
 // Every section, ending with NULL.
 extern const Section *const format_sections[];

@@ -10,8 +10,14 @@
 enum { PLAN_MAX_REPEAT = 1000000 };
 
 typedef struct {
+    AuthKind kind;
+    const Template *parts[AUTH_MAX_PARTS]; // NULL for one that is left out
+} AuthPlan;
+
+typedef struct {
     Slice name;
     const Template *value; // NULL for a header that removes one of vero's own defaults
+    const AuthPlan *auth;  // in place of a value, for the header Authorization
 } FieldPlan;
 
 // In the order written; a list value repeats the name.

@@ -1,5 +1,6 @@
 #include "plan/request_plan.h"
 
+#include "plan/auth_plan.h"
 #include "plan/compile.h"
 #include "plan/defaults.h"
 #include "plan/env.h"
@@ -55,12 +56,17 @@ const Template *request_plan_read_url(const Site *site, const Context *context, 
     return template;
 }
 
-static FieldPlans read_headers(const Site *map, const Context *context) {
+static FieldPlans read_headers(const Site *site, const Entries *entries, const Context *context) {
+    const Entry *map = &entries->at[HTTP_HEADERS], *auth = &entries->at[HTTP_AUTH];
     FieldPlanList headers = {0};
-    field_plan_check_header_names(map);
-    for (size_t i = 0; i < map->node->len; i++)
-        field_plan_read_header(map, &map->node->pairs[i], context, &headers);
-    return field_plan_finish(&headers, &map->source->arena);
+    if (map->valid)
+        field_plan_check_header_names(&map->site);
+    for (size_t i = 0; map->valid && i < map->site.node->len; i++)
+        field_plan_read_header(&map->site, &map->site.node->pairs[i], context, &headers);
+    FieldPlan authorization;
+    if (auth->valid && auth_plan_read(&auth->site, map, context, &authorization))
+        VECTOR_PUSH(&headers, authorization);
+    return field_plan_finish(&headers, &site->source->arena);
 }
 
 static void read_multipart(const Site *site, const Context *context, BodyPlan *body) {
@@ -140,8 +146,7 @@ void request_plan_read(const Site *site, const Context *context, RequestPlan *re
         request->base_url = defaults_require_base_url(&entries.at[HTTP_URL].site, context->task);
     if (form == URL_EITHER)
         request->base_url = defaults_offer_base_url(site->source);
-    if (entries.at[HTTP_HEADERS].valid)
-        request->headers = read_headers(&entries.at[HTTP_HEADERS].site, context);
+    request->headers = read_headers(site, &entries, context);
     if (entries.at[HTTP_QUERY].valid)
         request->query = field_plan_read(&entries.at[HTTP_QUERY].site, context);
     read_bodies(site, &entries, context, request);

@@ -111,6 +111,9 @@ static bool read_shape(Entry *entry, const Key *key) {
         return site_expect(site, NODE_MAP, "a map, with \"name: value\" on each line");
     case SHAPE_SECTION:
         return expect_section(site, key->section);
+    case SHAPE_SECTION_OR_NULL:
+        return (yaml_node_type(site->node) == VALUE_NIL && site->node->len) ||
+               expect_section(site, key->section);
     case SHAPE_SECTION_LIST:
         if (site->node->len == 0)
             return site_error(site, "%s", key->if_none);

@@ -1,5 +1,6 @@
 #include "run/render.h"
 
+#include "plan/format.h"
 #include "value/json.h"
 
 enum { SCRATCH_WORDS = 512 };
@@ -38,6 +39,43 @@ static bool render_fields(FieldPlans plans, const char *part, const Evaluation *
             return fail_in(part, items[i].name, evaluation->arena, error);
         if (items[i].value.len == 0)
             items[i].value = SLICE("");
+    }
+    return true;
+}
+
+static Slice name_of_part(AuthKind kind, size_t part) {
+    const Section *section = kind == AUTH_BEARER  ? &format_auth
+                             : kind == AUTH_BASIC ? &format_basic
+                                                  : &format_aws_sigv4;
+    return slice_of(section->keys[part].name);
+}
+
+static bool render_auth(const AuthPlan *plan, const Evaluation *evaluation, Auth *auth,
+                        Error *error) {
+    *auth = (Auth){.kind = plan->kind};
+    for (size_t i = 0; i < AUTH_MAX_PARTS; i++) {
+        if (plan->parts[i] &&
+            !(template_text(plan->parts[i], evaluation, &auth->parts[i], error) &&
+              auth_check_part(plan->kind, i, auth->parts[i], evaluation->arena, error)))
+            return fail_in("auth's ", name_of_part(plan->kind, i), evaluation->arena, error);
+    }
+    return true;
+}
+
+static bool render_headers(FieldPlans plans, const Evaluation *evaluation, RequestDraft *draft,
+                           Error *error) {
+    if (!render_fields(plans, "the header ", evaluation, &draft->headers, error))
+        return false;
+    for (size_t i = 0; i < plans.count; i++) {
+        if (!plans.items[i].auth)
+            continue;
+        Auth *auth = ARENA_NEW(evaluation->arena, Auth);
+        if (!render_auth(plans.items[i].auth, evaluation, auth, error))
+            return false;
+        if (auth->kind == AUTH_AWS_SIGV4)
+            draft->signs_with = auth;
+        else
+            ((Field *)draft->headers.items)[i].value = auth_header(auth, evaluation->arena);
     }
     return true;
 }
@@ -87,7 +125,7 @@ bool render_request(Exchange *exchange, const RequestPlan *request, const Scope 
     bool rendered =
         render_url(request, &evaluation, &draft.url, error) &&
         render_fields(request->query, "the query field ", &evaluation, &draft.query, error) &&
-        render_fields(request->headers, "the header ", &evaluation, &draft.headers, error) &&
+        render_headers(request->headers, &evaluation, &draft, error) &&
         (!request->body || render_body(request->body, &evaluation, &draft, error));
     if (!rendered)
         error->message = arena_copy(&exchange->arena, error->message);
