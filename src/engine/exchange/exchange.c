@@ -44,6 +44,8 @@ Body body_copy(Slice bytes, Arena *arena) {
 Body body_share(Body body, Arena *arena) {
     if (!blob_retain(body.owner))
         body.bytes = arena_copy(arena, body.bytes);
+    if (body.logged)
+        body.logged = arena_duplicate(arena, body.logged, sizeof *body.logged);
     return body;
 }
 
@@ -82,7 +84,8 @@ static size_t room_for_fields(Fields fields) {
 }
 
 static size_t room_for_message(Fields headers, Body body) {
-    return room_for_fields(headers) + room_for_text(body.owner ? SLICE("") : body.bytes);
+    return room_for_fields(headers) + room_for_text(body.owner ? SLICE("") : body.bytes) +
+           (body.logged ? sizeof *body.logged : 0);
 }
 
 static size_t room_for_request(const Request *request) {

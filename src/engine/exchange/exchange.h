@@ -10,11 +10,25 @@
 
 enum { EXCHANGE_MAX_BODY = 8 << 20, EXCHANGE_MAX_HEADERS = 256 << 10 };
 
+// What is known of a body whose bytes, read from a log, are not those that were sent: secrets are
+// hidden in them, words stand for its files, or they are cut.
+typedef struct {
+    bool is_cut;
+    size_t binary_size; // with the hash, of a binary body; else 0
+    char sha256[65];
+} LoggedBody;
+
 typedef struct {
     Slice bytes;
-    Blob *owner; // one reference; NULL where the bytes are in the exchange's arena
-    size_t size; // the whole body's; more than bytes.len in a copy that left some out
+    Blob *owner;              // one reference; NULL where the bytes are in the exchange's arena
+    size_t size;              // the whole body's; more than bytes.len in a copy that left some out
+    const LoggedBody *logged; // in the exchange's arena, or NULL
 } Body;
+
+// Whether the end of it, or all of it, was left out.
+static inline bool body_is_partial(Body body) {
+    return body.logged ? body.logged->is_cut : body.bytes.len < body.size;
+}
 
 // A file in a request's body. Outputs show this in place of its bytes.
 typedef struct {

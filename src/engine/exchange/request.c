@@ -121,7 +121,7 @@ static void add_default(HeaderList *headers, const RequestDraft *draft, Slice na
 static void set_file_body(Exchange *exchange, const Upload *upload) {
     Slice bytes = blob_bytes(upload->bytes);
     BodyFile file = upload_describe(upload, 0, &exchange->arena);
-    exchange->request.body = (Body){bytes, blob_retain(upload->bytes), bytes.len};
+    exchange->request.body = (Body){bytes, blob_retain(upload->bytes), .size = bytes.len};
     exchange->request.files = ARENA_COPY_ARRAY(&exchange->arena, &file, 1);
     exchange->request.file_count = 1;
 }

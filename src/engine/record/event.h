@@ -33,6 +33,7 @@ typedef enum {
     CAUSE_RESTART,     // skipped or cancelled in order to run again
     CAUSE_NOT_RUN,     // skipped: new in the plan, and no part of the rerun that loaded it
     CAUSE_RECHECKED,   // passed, failed or errored on the exchanges of its previous run
+    CAUSE_UNFINISHED,  // skipped or cancelled: the log that is being read ends before it did
 } Cause;
 
 static inline bool cause_names_task(Cause cause) {
@@ -98,7 +99,10 @@ typedef struct {
         StepResult *step;
         Progress progress;
         DebugChange debug;
-        int signal; // that ended the run, or 0
+        struct {
+            int signal;         // that ended the run, or 0
+            bool is_unfinished; // its log breaks off, or a shard's is missing
+        };
     };
 } Event;
 

@@ -37,11 +37,23 @@ static void change_task(Record *record, TaskRun *run, TaskChange change, Nanos a
     task_run_change(run, change, at);
 }
 
-static void take_step(Record *record, uint32_t task, StepResult *result) {
-    VECTOR_PUSH(&record->runs[task].steps, result);
+// A log has a task's steps at its end, so they may come out of order.
+static void note_retried(Record *record, Retried retried) {
+    VECTOR_PUSH(&record->retried, retried);
+    Retried *list = record->retried.items;
+    size_t place = record->retried.count - 1;
+    for (; place > 0 && list[place - 1].at > retried.at; place--)
+        list[place] = list[place - 1];
+    list[place] = retried;
+}
+
+static void take_step(Record *record, const Event *event) {
+    TaskRun *run = &record->runs[event->task];
+    StepResult *result = event->step;
+    VECTOR_PUSH(&run->steps, result);
     if (result->retries)
-        VECTOR_PUSH(&record->retried,
-                    (Retried){task, record->runs[task].number, result->step, result->retries});
+        note_retried(record,
+                     (Retried){event->task, run->number, result->step, result->retries, event->at});
 }
 
 static void take_exchange(Record *record, const Event *event) {
@@ -98,7 +110,7 @@ static void take_in(Record *record, const Event *event) {
         record->runs[event->task].progress_at = event->at;
         break;
     case EVENT_STEP:
-        take_step(record, event->task, event->step);
+        take_step(record, event);
         break;
     case EVENT_DEBUG:
         take_debug(record, event->task, event->debug);
@@ -106,6 +118,7 @@ static void take_in(Record *record, const Event *event) {
     case EVENT_END:
         record->ended = true;
         record->signal = event->signal;
+        record->is_unfinished = event->is_unfinished;
         break;
     }
 }
@@ -143,7 +156,7 @@ void record_apply(Record *record, const Event *event) {
 
 bool record_passed(const Record *record) {
     const uint32_t *tasks = record->totals.tasks;
-    return record->ended && !record->signal &&
+    return record->ended && !record->signal && !record->is_unfinished &&
            (tasks[STATE_PASSED] > 0 || record->graph->task_count == 0) &&
            tasks[STATE_PASSED] + tasks[STATE_SKIPPED] == record->graph->task_count;
 }

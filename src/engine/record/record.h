@@ -13,6 +13,7 @@ typedef struct {
 // A step that was retried.
 typedef struct {
     uint32_t task, run, step, retries;
+    Nanos at;
 } Retried;
 
 // The first member of a front end that follows the run. It hears of each event once the record has
@@ -32,6 +33,7 @@ struct Record {
     Nanos began;               // on clock_now()
     Nanos elapsed;             // at the latest event
     bool ended;                // its latest round
+    bool is_unfinished;        // its log breaks off, or a shard's is missing
     bool is_paused;
     uint32_t held_back, stopped; // how many tasks are
     uint32_t stop_count;         // so far

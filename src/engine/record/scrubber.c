@@ -12,6 +12,7 @@ struct Scrubber {
     Unescaped unescaped;
     Masks masks; // of the text in hand
     uint64_t version;
+    bool is_off;
 };
 
 Scrubber *scrubber_new(void) {
@@ -25,6 +26,10 @@ void scrubber_free(Scrubber *scrubber) {
     escape_free(&scrubber->unescaped);
     VECTOR_FREE(&scrubber->masks);
     free(scrubber);
+}
+
+void scrubber_switch_off(Scrubber *scrubber) {
+    scrubber->is_off = true;
 }
 
 bool scrubber_add(Scrubber *scrubber, Slice name, Slice value) {
@@ -43,6 +48,8 @@ uint64_t scrubber_version(const Scrubber *scrubber) {
 
 static Masks *find_masks(Scrubber *scrubber, Slice text, PlaceContext context, bool cut) {
     scrubber->masks.count = 0;
+    if (scrubber->is_off)
+        return &scrubber->masks;
     secret_place_find(text, context, &scrubber->unescaped, &scrubber->masks);
     secret_search_run(&scrubber->search, text, cut, &scrubber->masks);
     return &scrubber->masks;
@@ -74,7 +81,7 @@ void scrubber_write_url(Scrubber *scrubber, Buffer *out, Slice url) {
 }
 
 void scrubber_write_header(Scrubber *scrubber, Buffer *out, Field header) {
-    if (!scrubber) {
+    if (!scrubber || scrubber->is_off) {
         buffer_append(out, header.value);
         return;
     }
@@ -84,7 +91,7 @@ void scrubber_write_header(Scrubber *scrubber, Buffer *out, Field header) {
 }
 
 void scrubber_write_value(Scrubber *scrubber, Buffer *out, Slice key, Slice json) {
-    if (!scrubber) {
+    if (!scrubber || scrubber->is_off) {
         buffer_append(out, json);
         return;
     }
@@ -121,7 +128,7 @@ static size_t write_body_start(Scrubber *scrubber, Buffer *out, TypedBody body, 
 }
 
 bool scrubber_write_body(Scrubber *scrubber, Buffer *out, TypedBody body, size_t enough) {
-    if (!scrubber) {
+    if (!scrubber || scrubber->is_off) {
         buffer_append(out, slice_take(body.bytes, enough));
         return body.bytes.len <= enough;
     }

@@ -14,6 +14,8 @@ typedef struct Scrubber Scrubber;
 
 Scrubber *scrubber_new(void);
 void scrubber_free(Scrubber *scrubber);
+// For text that is scrubbed already, whose «markers» a second pass would mangle.
+void scrubber_switch_off(Scrubber *scrubber);
 
 // Costs about a copy of the value. With an empty name it is shown as «secret», until it is added
 // with a name. Returns whether the scrubber learnt anything.

@@ -17,8 +17,8 @@ static void write_stand_in(Buffer *out, Slice kind, Slice path, size_t size) {
 TypedBody body_text_of_request(const Request *request, Buffer *storage) {
     Slice bytes = request->body.bytes;
     TypedBody body = {fields_find(request->headers, SLICE("content-type")), bytes,
-                      bytes.len < request->body.size};
-    if (request->file_count == 0)
+                      body_is_partial(request->body)};
+    if (request->file_count == 0 || request->body.logged)
         return body;
     size_t copied = 0;
     for (const BodyFile *file = request->files; file < request->files + request->file_count;
@@ -38,8 +38,7 @@ TypedBody body_text_of_response(const Exchange *exchange) {
     const Response *response = &exchange->response;
     bool broke_off = exchange->failure.kind != FAILURE_NONE;
     return (TypedBody){fields_find(response->headers, SLICE("content-type")), response->body.bytes,
-                       response->truncated || broke_off ||
-                           response->body.bytes.len < response->body.size};
+                       response->truncated || broke_off || body_is_partial(response->body)};
 }
 
 bool body_text_is_binary(TypedBody body) {
@@ -51,6 +50,19 @@ bool body_text_is_binary(TypedBody body) {
     bool declared_text = slice_equal_caseless(slice_take(body.content_type, 5), SLICE("text/")) ||
                          slice_contains(body.content_type, SLICE("json"));
     return unreadable > (declared_text ? sample.len / 4 : 0);
+}
+
+bool body_text_is_opaque(TypedBody body, Slice content_encoding) {
+    Slice type = body.content_type;
+    for (size_t i = 0; i < type.len; i++) {
+        Slice word = slice_take(slice_skip(type, i), SLICE("utf-16").len);
+        if (slice_equal_caseless(word, SLICE("utf-16")) ||
+            slice_equal_caseless(word, SLICE("utf-32")))
+            return true;
+    }
+    return (content_encoding.len && !slice_equal_caseless(content_encoding, SLICE("identity"))) ||
+           slice_starts_with(body.bytes, SLICE("\xff\xfe")) ||
+           slice_starts_with(body.bytes, SLICE("\xfe\xff"));
 }
 
 static void print_mark(Printer *printer, const char *mark, bool space) {
@@ -75,24 +87,40 @@ static void print_lines(Printer *printer, const char *mark, Slice text) {
     }
 }
 
-void body_text_print(Printer *printer, const char *mark, TypedBody body, size_t size) {
-    if (body.bytes.len == 0)
+static void print_binary(Printer *printer, const char *mark, Slice bytes,
+                         const LoggedBody *logged) {
+    print_mark(printer, mark, true);
+    write_stand_in(printer->out, SLICE("binary"), SLICE(""),
+                   logged ? logged->binary_size : bytes.len);
+    if (logged)
+        printer_words(printer, logged->sha256);
+    else
+        encoding_write_sha256(printer->out, bytes);
+    printer_words(printer, "»\n");
+}
+
+static void print_cut(Printer *printer, const char *where, size_t size) {
+    buffer_format(printer->out, "… (cut at %s of %zu bytes)", where, size);
+}
+
+void body_text_print(Printer *printer, const char *mark, TypedBody body, Body kept) {
+    bool is_cut_by_log = kept.logged && kept.logged->is_cut;
+    if (body.bytes.len == 0 && !is_cut_by_log)
         return;
-    if (body_text_is_binary(body)) {
-        print_mark(printer, mark, true);
-        write_stand_in(printer->out, SLICE("binary"), SLICE(""), body.bytes.len);
-        encoding_write_sha256(printer->out, body.bytes);
-        printer_words(printer, "»\n");
+    if (kept.logged ? kept.logged->binary_size > 0 : body_text_is_binary(body)) {
+        print_binary(printer, mark, body.bytes, kept.logged);
         return;
     }
     Buffer *scrubbed = printer_scratch(printer);
     bool whole = scrubber_write_body(printer->scrubber, scrubbed, body, SHOWN_SIZE + READ_AHEAD);
     Slice shown = printer_cut(buffer_slice(scrubbed), SHOWN_SIZE);
-    print_lines(printer, mark, shown);
-    if (!whole || shown.len < scrubbed->len) {
-        printer_words(printer, "… (cut at 2 KiB of ");
-        buffer_append_unsigned(printer->out, size);
-        printer_words(printer, " bytes)");
-    }
+    if (shown.len)
+        print_lines(printer, mark, shown);
+    else
+        print_mark(printer, mark, true);
+    if (!whole || shown.len < scrubbed->len)
+        print_cut(printer, "2 KiB", kept.size);
+    else if (is_cut_by_log)
+        print_cut(printer, "the log's cap", kept.size);
     printer_words(printer, "\n");
 }

@@ -11,6 +11,9 @@ TypedBody body_text_of_response(const Exchange *exchange);
 // Text may hold a stray control character or be in a legacy charset; both are shown escaped.
 bool body_text_is_binary(TypedBody body);
 
-// Each line after its `mark`, up to 2 KiB; or the size and hash of a binary body. `size` is that of
-// the whole body.
-void body_text_print(Printer *printer, const char *mark, TypedBody body, size_t size);
+// Whether its bytes would hide a secret from the scrubber, and not from whoever decodes them.
+bool body_text_is_opaque(TypedBody body, Slice content_encoding);
+
+// Each line after its `mark`, up to 2 KiB; or the size and hash of a binary body. `kept` is what
+// `body` was made from.
+void body_text_print(Printer *printer, const char *mark, TypedBody body, Body kept);

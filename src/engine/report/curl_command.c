@@ -156,7 +156,7 @@ static void write_data(Command *command, DataSource source) {
 }
 
 bool curl_command_write(Buffer *out, const Request *request, Scrubber *scrubber) {
-    if (request->body.bytes.len < request->body.size)
+    if (body_is_partial(request->body))
         return false;
     Command command = {.out = out, .request = request, .scrubber = scrubber};
     DataSource source = choose_source(request);

@@ -92,12 +92,11 @@ void exchange_text_print(Printer *printer, const Exchange *exchange) {
 
     print_headers(printer, sent_mark, request->headers);
     Buffer storage = {0};
-    body_text_print(printer, sent_mark, body_text_of_request(request, &storage),
-                    request->body.size);
+    body_text_print(printer, sent_mark, body_text_of_request(request, &storage), request->body);
     buffer_free(&storage);
 
     print_headers(printer, received_mark, response->headers);
-    body_text_print(printer, received_mark, body_text_of_response(exchange), response->body.size);
+    body_text_print(printer, received_mark, body_text_of_response(exchange), response->body);
     print_response_sizes(printer, response);
 }
 

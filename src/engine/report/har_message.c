@@ -94,24 +94,10 @@ static void print_target(Printer *printer, Slice url) {
     arena_free(&arena);
 }
 
-// The body's bytes would hide a secret from the scrubber, and not from whoever decodes them.
-static bool is_opaque(TypedBody body, Slice content_encoding) {
-    Slice type = body.content_type;
-    for (size_t i = 0; i < type.len; i++) {
-        Slice word = slice_take(slice_skip(type, i), SLICE("utf-16").len);
-        if (slice_equal_caseless(word, SLICE("utf-16")) ||
-            slice_equal_caseless(word, SLICE("utf-32")))
-            return true;
-    }
-    return (content_encoding.len && !slice_equal_caseless(content_encoding, SLICE("identity"))) ||
-           slice_starts_with(body.bytes, SLICE("\xff\xfe")) ||
-           slice_starts_with(body.bytes, SLICE("\xfe\xff"));
-}
-
 static void print_body(Printer *printer, TypedBody body, Slice content_encoding,
                        const char *encoding_field) {
     json_field_text(printer, "mimeType", body.content_type);
-    if (body.bytes.len && is_opaque(body, content_encoding)) {
+    if (body.bytes.len && body_text_is_opaque(body, content_encoding)) {
         json_field_word(printer, "comment", "left out: its encoding could hide a secret");
         return;
     }

@@ -68,7 +68,7 @@ void report_release_held(HeldExchanges *held) {
 
 RunOutcome report_outcome(const Record *record) {
     const uint32_t *tasks = record->totals.tasks;
-    if (!record->ended || tasks[STATE_WAITING] || tasks[STATE_RUNNING])
+    if (!record->ended || record->is_unfinished || tasks[STATE_WAITING] || tasks[STATE_RUNNING])
         return RUN_UNFINISHED;
     if (record->signal)
         return RUN_INTERRUPTED;

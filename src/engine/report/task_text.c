@@ -41,6 +41,7 @@ void task_text_print_cause(Printer *printer, const Graph *graph, TaskChange chan
         [CAUSE_RESTART] = "to run again",
         [CAUSE_NOT_RUN] = "not run yet",
         [CAUSE_RECHECKED] = "checked again, nothing sent",
+        [CAUSE_UNFINISHED] = "the log ends here",
     };
     printer_words(printer, change.cause ? causes[change.cause] : state_name(change.state));
     if (cause_names_task(change.cause))

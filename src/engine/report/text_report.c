@@ -37,6 +37,11 @@ static void print_retried(Printer *printer, const Graph *graph, Retried retried)
     printer_words(printer, ")\n");
 }
 
+static void print_unfinished(Printer *printer) {
+    printer_styled(printer, STYLE_FAILED, "the run did not finish");
+    printer_words(printer, "\n");
+}
+
 static bool shows(Verbosity verbosity, State state) {
     if (verbosity == VERBOSITY_QUIET)
         return state == STATE_FAILED || state == STATE_ERRORED;
@@ -94,6 +99,8 @@ static void hear(RecordListener *listener, const Record *record, const Event *ev
         print_summary(&printer, record);
         for (size_t i = 0; i < record->retried.count; i++)
             print_retried(&printer, record->graph, record->retried.items[i]);
+        if (record->is_unfinished)
+            print_unfinished(&printer);
     }
     printer_free(&printer);
 }

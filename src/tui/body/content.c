@@ -29,7 +29,12 @@ static void read_as_json(Content *content) {
 
 static void choose_form(Content *content, Body kept, Fields headers) {
     content->size = kept.size;
-    if (kept.bytes.len < kept.size) {
+    if (kept.logged && kept.logged->is_cut) {
+        note(content, ROLE_ERRORED,
+             kept.bytes.len ? SLICE("cut at the log's cap") : SLICE("left out of the log"));
+        if (kept.bytes.len == 0)
+            return;
+    } else if (body_is_partial(kept)) {
         note(content, ROLE_ERRORED, SLICE("dropped to stay within the memory budget"));
         return;
     }
@@ -51,7 +56,7 @@ static void read_request(Content *content, const Request *request) {
     content->body = body_text_of_request(request, &storage);
     // What stands in for a file is not JSON, whatever the file is.
     Fields headers = request->file_count ? (Fields){0} : request->headers;
-    if (request->file_count)
+    if (storage.data)
         content->body.bytes = buffer_finish(&storage, &content->arena);
     if (!request->has_body)
         note(content, ROLE_MUTED, SLICE("none"));

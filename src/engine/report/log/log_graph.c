@@ -1,0 +1,198 @@
+#include "report/log/log_graph.h"
+
+#include "base/vector.h"
+
+// In the year 2116.
+#define MAX_WALL_TIME ((uint64_t)1 << 62)
+
+static void write_files(LogLine *line, const Graph *graph) {
+    log_line_open(line, "files", '[');
+    for (const GraphFile *file = graph->files; file < graph->files + graph->file_count; file++) {
+        log_line_open(line, NULL, '{');
+        log_line_bytes(line, "name", file->name);
+        log_line_bytes(line, "path", file->path);
+        log_line_bytes(line, "location", file->location);
+        log_line_close(line, '}');
+    }
+    log_line_close(line, ']');
+}
+
+static void read_files(LogField list, Graph *graph) {
+    Arena *arena = &graph->arena;
+    graph->file_count = log_field_length(list);
+    log_field_check(list, graph->file_count > 0);
+    GraphFile *files = ARENA_ARRAY(arena, GraphFile, graph->file_count);
+    for (uint32_t i = 0; i < graph->file_count; i++) {
+        LogField file = log_field_item(list, i);
+        files[i] = (GraphFile){.name = log_field_copy(log_field(file, "name"), arena),
+                               .path = log_field_copy(log_field(file, "path"), arena),
+                               .location = log_field_copy(log_field(file, "location"), arena)};
+    }
+    graph->files = files;
+}
+
+static void write_holds(LogLine *line, const Graph *graph) {
+    log_line_open(line, "holds", '[');
+    for (uint32_t i = 0; i < graph->hold_count; i++)
+        log_line_text(line, NULL, graph->holds[i]);
+    log_line_close(line, ']');
+}
+
+static void read_holds(LogField list, Graph *graph) {
+    graph->hold_count = log_field_length(list);
+    Slice *holds = ARENA_ARRAY(&graph->arena, Slice, graph->hold_count);
+    for (uint32_t i = 0; i < graph->hold_count; i++)
+        holds[i] = log_field_copy(log_field_item(list, i), &graph->arena);
+    graph->holds = holds;
+}
+
+static void write_needs(LogLine *line, const GraphTask *task) {
+    log_line_open(line, "needs", '[');
+    for (uint32_t i = 0; i < task->need_count; i++) {
+        log_line_open(line, NULL, '{');
+        log_line_number(line, "task", task->needs[i].task);
+        log_line_text(line, "results", task->needs[i].results);
+        log_line_close(line, '}');
+    }
+    log_line_close(line, ']');
+}
+
+static void read_needs(LogField list, GraphTask *task, Graph *graph) {
+    task->need_count = log_field_length(list);
+    GraphEdge *needs = ARENA_ARRAY(&graph->arena, GraphEdge, task->need_count);
+    for (uint32_t i = 0; i < task->need_count; i++) {
+        LogField need = log_field_item(list, i);
+        needs[i].task = log_field_index(log_field(need, "task"), graph->task_count);
+        needs[i].results = log_field_copy(log_field(need, "results"), &graph->arena);
+    }
+    task->needs = needs;
+}
+
+static void write_task_holds(LogLine *line, const GraphTask *task) {
+    log_line_open(line, "holds", '[');
+    for (uint32_t i = 0; i < task->hold_count; i++)
+        log_line_number(line, NULL, task->holds[i]);
+    log_line_close(line, ']');
+}
+
+static void read_task_holds(LogField list, GraphTask *task, Graph *graph) {
+    task->hold_count = log_field_length(list);
+    uint32_t *holds = ARENA_ARRAY(&graph->arena, uint32_t, task->hold_count);
+    for (uint32_t i = 0; i < task->hold_count; i++)
+        holds[i] = log_field_index(log_field_item(list, i), graph->hold_count);
+    task->holds = holds;
+}
+
+static void write_steps(LogLine *line, const GraphTask *task) {
+    log_line_open(line, "steps", '[');
+    for (uint32_t i = 0; i < task->step_count; i++) {
+        log_line_open(line, NULL, '{');
+        log_line_text(line, "name", task->steps[i].name);
+        log_line_number(line, "line", task->steps[i].line);
+        log_line_close(line, '}');
+    }
+    log_line_close(line, ']');
+}
+
+static void read_steps(LogField list, GraphTask *task, Arena *arena) {
+    task->step_count = log_field_length(list);
+    log_field_check(list, task->step_count > 0);
+    GraphStep *steps = ARENA_ARRAY(arena, GraphStep, task->step_count);
+    for (uint32_t i = 0; i < task->step_count; i++) {
+        LogField step = log_field_item(list, i);
+        steps[i].name = log_field_copy(log_field(step, "name"), arena);
+        steps[i].line = log_field_count(log_field(step, "line"));
+    }
+    task->steps = steps;
+}
+
+static void write_task(LogLine *line, const GraphTask *task) {
+    log_line_open(line, NULL, '{');
+    log_line_bytes(line, "name", task->name);
+    log_line_number(line, "file", task->file);
+    log_line_number(line, "line", task->line);
+    log_line_number(line, "ordinal", task->ordinal);
+    log_line_fingerprint(line, "fingerprint", task->fingerprint);
+    if (task->need_count)
+        write_needs(line, task);
+    if (task->hold_count)
+        write_task_holds(line, task);
+    write_steps(line, task);
+    log_line_close(line, '}');
+}
+
+static void read_task(LogField fields, GraphTask *task, Graph *graph) {
+    task->name = log_field_copy(log_field(fields, "name"), &graph->arena);
+    task->file = log_field_index(log_field(fields, "file"), graph->file_count);
+    task->line = log_field_count(log_field(fields, "line"));
+    task->ordinal = log_field_count(log_field(fields, "ordinal"));
+    task->fingerprint = log_field_fingerprint(log_field(fields, "fingerprint"));
+    read_needs(log_field(fields, "needs"), task, graph);
+    read_task_holds(log_field(fields, "holds"), task, graph);
+    read_steps(log_field(fields, "steps"), task, &graph->arena);
+}
+
+static void read_tasks(LogField list, Graph *graph) {
+    graph->task_count = log_field_length(list);
+    graph->tasks = ARENA_ARRAY(&graph->arena, GraphTask, graph->task_count);
+    for (uint32_t i = 0; i < graph->task_count; i++)
+        read_task(log_field_item(list, i), &graph->tasks[i], graph);
+    if (!list.reading->fault)
+        log_field_check(list, log_field_is_there(list) && !log_graph_has_cycle(graph));
+}
+
+void log_graph_write(LogLine *line, const Graph *graph) {
+    log_line_text(line, "run_id", graph->run_id);
+    log_line_flag(line, "run_id_given", graph->run_id_is_given);
+    log_line_number(line, "shard", graph->shard.index);
+    log_line_number(line, "shards", graph->shard.count);
+    log_line_fingerprint(line, "fingerprint", graph->fingerprint);
+    log_line_number(line, "origin", (uint64_t)graph->wall_origin);
+    write_files(line, graph);
+    write_holds(line, graph);
+    log_line_open(line, "tasks", '[');
+    for (uint32_t i = 0; i < graph->task_count; i++)
+        write_task(line, &graph->tasks[i]);
+    log_line_close(line, ']');
+}
+
+Graph *log_graph_read(LogField line) {
+    Arena arena = {0};
+    Graph *graph = ARENA_NEW(&arena, Graph);
+    graph->arena = arena;
+    graph->run_id = log_field_copy(log_field(line, "run_id"), &graph->arena);
+    graph->run_id_is_given = log_field_flag(log_field(line, "run_id_given"));
+    graph->shard.count = log_field_ordinal(log_field(line, "shards"), INT32_MAX) + 1;
+    graph->shard.index = log_field_ordinal(log_field(line, "shard"), graph->shard.count) + 1;
+    graph->fingerprint = log_field_fingerprint(log_field(line, "fingerprint"));
+    graph->wall_origin = (Nanos)log_field_number(log_field(line, "origin"), MAX_WALL_TIME);
+    read_files(log_field(line, "files"), graph);
+    read_holds(log_field(line, "holds"), graph);
+    read_tasks(log_field(line, "tasks"), graph);
+    if (!line.reading->fault)
+        return graph;
+    graph_free(graph);
+    return NULL;
+}
+
+// Takes away each task that nothing needs, until none is left or only cycles are.
+bool log_graph_has_cycle(const Graph *graph) {
+    uint32_t *dependants = MEMORY_ARRAY(uint32_t, graph->task_count);
+    for (const GraphTask *task = graph->tasks; task < graph->tasks + graph->task_count; task++)
+        for (uint32_t i = 0; i < task->need_count; i++)
+            dependants[task->needs[i].task]++;
+    VECTOR(uint32_t) taken = {0};
+    for (uint32_t task = 0; task < graph->task_count; task++)
+        if (dependants[task] == 0)
+            VECTOR_PUSH(&taken, task);
+    for (size_t next = 0; next < taken.count; next++) {
+        const GraphTask *task = &graph->tasks[taken.items[next]];
+        for (uint32_t i = 0; i < task->need_count; i++)
+            if (--dependants[task->needs[i].task] == 0)
+                VECTOR_PUSH(&taken, task->needs[i].task);
+    }
+    bool has_cycle = taken.count < graph->task_count;
+    VECTOR_FREE(&taken);
+    free(dependants);
+    return has_cycle;
+}

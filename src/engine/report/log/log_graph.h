@@ -1,0 +1,13 @@
+// A graph as the fields of a "run" or a "graph" line.
+#pragma once
+
+#include "record/graph.h"
+#include "report/log/log_field.h"
+#include "report/log/log_line.h"
+
+void log_graph_write(LogLine *line, const Graph *graph);
+// NULL where a field is at fault.
+Graph *log_graph_read(LogField line);
+
+// Front ends follow edges, and count on coming to an end.
+bool log_graph_has_cycle(const Graph *graph);
