@@ -1,6 +1,7 @@
 """What an assertion's verdict is, and what stands under it when it does not hold."""
 
 import re
+from email.utils import formatdate
 from pathlib import Path
 
 import pytest
@@ -132,3 +133,25 @@ def test_the_manual_gives_the_true_verdicts(check):
     assert len(examples) >= 10
     assert result.lines("assert") == [
         f"{assertion}    {verdict}" for assertion, verdict in examples if verdict != "holds"]
+
+
+def test_the_examples_of_the_manual_hold(vero, serve, certificates):
+    order = {"items": [{"sku": "a", "qty": 2, "price": 0.1}, {"sku": "b", "qty": 0, "price": 5},
+                       {"sku": "c", "qty": 1, "price": 0.1}], "total": 0.3}
+    headers = {"Date": formatdate(usegmt=True), "Set-Cookie": "session=1; HttpOnly; SameSite=Lax"}
+    server = serve(Response(json=order, headers=headers), tls=certificates.server.context())
+    vero.write("order.json", order)
+    vero.write("schemas/order.json", {"required": ["total"]})
+    opening = re.findall(r"(?m)^  - (.*)", MANUAL)
+    of_functions = re.findall(r"(?m)^\| `\w+\(.* \| .* \| `(.*)` \|$", MANUAL)
+    in_prose = re.findall(r"`([^`]*)`(?=(?:(?:,| and)\s`[^`]*`)* (?:all hold|holds)\.)", MANUAL)
+    assert len(opening) >= 8 and len(of_functions) >= 35 and len(in_prose) >= 4
+    step = {"http": {"url": server.url}, "assert": opening + of_functions + in_prose}
+    result = vero.run({"tasks": [{"name": "t", "steps": [step]}]},
+                      "--ca-cert", certificates.ca.cert)
+    assert (result.status, result.lines("assert")) == (0, [])
+
+
+def test_the_manual_has_every_function():
+    table = (Path(__file__).parents[2] / "src/engine/expr/function.c").read_text()
+    assert set(re.findall(r'(?m)^    \{"(\w+)",', table)) == set(re.findall(r"`(\w+)\(", MANUAL))

@@ -157,7 +157,8 @@ def test_encodings_and_digests(hold, refuse):
     hold(Response(body=b"\xfb\xff\x00"),
          '["", "f", "fo", "foobar"] map (base64(it)) == ["", "Zg==", "Zm8=", "Zm9vYmFy"]',
          r'base64Decode("Zm9v\r\nYg") == "foob"', 'base64Decode("-_8A") == bytes',
-         'base64(bytes) == "+/8A"', f'sha256(bytes) == "{hashlib.sha256(bytes([251, 255, 0])).hexdigest()}"',
+         'base64(bytes) == "+/8A"',
+         f'sha256(bytes) == "{hashlib.sha256(bytes([251, 255, 0])).hexdigest()}"',
          f'hmacSha256("", "") == "{hmac.new(b"", b"", hashlib.sha256).hexdigest()}"',
          'hmacSha256("Jefe", "what do ya want for nothing?") startsWith "5bdcc146bf60754e6a0424"')
     refuse("is not base64", 'base64Decode("a") == ""', 'base64Decode("a?b=") == ""')
@@ -169,7 +170,8 @@ def test_streams(hold, refuse):
     hold(Response(body='\ufeff{"a":1.10}\r\n\n  \n[2]\nnull'),
          'ndjson(text) == [{"a": 1.1}, [2], nil]', 'ndjson("") == []')
     refuse("line 3 of text is not valid JSON", "ndjson(text) == []", reply=Response(body="1\n\n{"))
-    hold(Response(body="\ufeff: hello\ndata:a\ndata\ndata:  b:c\n\nevent: add\r\nid: 7\r\ndata: x\r\n\r\n"
+    hold(Response(body="\ufeff: hello\ndata:a\ndata\ndata:  b:c\n\n"
+                       "event: add\r\nid: 7\r\ndata: x\r\n\r\n"
                        "event: lost\n\nretry: 1\rdata\r\rid\ndata: y\n\ndata: unfinished\n"),
          r'sse(text) map (values(it)) == [["message", nil, "a\n\n b:c"], ["add", "7", "x"], '
          '["message", "7", ""], ["message", nil, "y"]]')
@@ -202,11 +204,13 @@ def test_xpath_on_xml(hold, refuse):
     refuse("neither XML nor HTML", "xpath('{}', '//a') == nil", "xpath('', '//a') == nil")
 
 
-def test_xpath_on_html(hold):
+def test_xpath_on_html(hold, refuse):
     page = "<!doctype html><meta charset=latin1><TITLE>é&nbsp;</TITLE><main><input name=c value=7>"
     hold(Response(body=page), r"""xpath(text, '//title') == "é\u00a0" """,
          """xpath(text, '//main/input[@name="c"]/@value') == "7" """,
          "xpath('<ul><li>a<li>b</ul>', '//li[2]') == 'b'")
+    refuse("the limit of 256 levels", "xpath(text, '//p') == nil",
+           reply=Response(body=f"<html>{'<div>' * 300}<p>"))
 
 
 def test_xpath_reads_nothing_else_and_bounds_entities(vero, server, hold, refuse):

@@ -12,7 +12,7 @@
     X(xmlReadMemory) X(htmlReadMemory) X(htmlTagLookup) X(xmlGetLastError) X(xmlFreeDoc)           \
     X(xmlXPathNewContext) X(xmlXPathFreeContext) X(xmlXPathRegisterNs) X(xmlXPathNsLookup)         \
     X(xmlXPathCtxtCompile) X(xmlXPathFreeCompExpr) X(xmlXPathEval) X(xmlXPathFreeObject)           \
-    X(xmlXPathCastToString) X(xmlXPathOrderDocElems)
+    X(xmlXPathCastToString) X(xmlXPathOrderDocElems) X(xmlResetLastError)
 // clang-format on
 
 #define LIBXML_MEMBER(name) __typeof__(name) *(name);

@@ -26,30 +26,48 @@ static Slice root_name(Slice text) {
     return slice_take(text, len);
 }
 
-xmlDoc *markup_parse(const Libxml *xml, Slice text, Arena *arena, Error *error) {
-    // Text that was converted still declares the charset that it came in.
+// Text that was converted to UTF-8 still declares the charset that it came in.
+static xmlDoc *read_with(const Libxml *xml, __typeof__(xmlReadMemory) *read, Slice text,
+                         int options) {
     bool is_utf8 = text_is_utf8(text);
-    const char *encoding = is_utf8 ? "UTF-8" : NULL;
-    int options = XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_COMPACT |
-                  (is_utf8 ? XML_PARSE_IGNORE_ENC : 0);
+    options |= XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_COMPACT |
+               (is_utf8 ? XML_PARSE_IGNORE_ENC : 0);
+    xml->xmlResetLastError();
+    return read(text.data, (int)text.len, NULL, is_utf8 ? "UTF-8" : NULL, options);
+}
+
+static xmlDoc *parse_html(const Libxml *xml, Slice text, Arena *arena, Error *error) {
+    xmlDoc *document = read_with(xml, xml->htmlReadMemory, text, 0);
+    const xmlError *fault = xml->xmlGetLastError();
+    // At a limit the parser stops, and gives what it has as if that were all.
+    if (document && (!fault || fault->level != XML_ERR_FATAL))
+        return document;
+    xml->xmlFreeDoc(document);
+    error_set(error, arena,
+              "the HTML is nested past the limit of 256 levels, or cannot be decoded");
+    return NULL;
+}
+
+xmlDoc *markup_parse(const Libxml *xml, Slice text, Arena *arena, Error *error) {
+    bool is_utf8 = text_is_utf8(text);
     text = is_utf8 ? slice_trim(text_skip_bom(text)) : text;
     Slice root = root_name(text);
     if (is_utf8 && !root.len) {
         error_set(error, arena, "the text is neither XML nor HTML");
         return NULL;
     }
-    xmlDoc *document = NULL;
+    if (slice_equal_caseless(root, SLICE("html")))
+        return parse_html(xml, text, arena, error);
     // libxml2 bounds what entities expand to only where it substitutes them as it parses.
-    if (!slice_equal_caseless(root, SLICE("html")))
-        document = xml->xmlReadMemory(text.data, (int)text.len, NULL, encoding,
-                                      options | XML_PARSE_NOENT | XML_PARSE_NOCDATA);
-    if (!document && xml->htmlTagLookup((const xmlChar *)arena_copy(arena, root).data) &&
-        (slice_equal_caseless(root, SLICE("html")) || !slice_starts_with(text, SLICE("<?xml"))))
-        document = xml->htmlReadMemory(text.data, (int)text.len, NULL, encoding, options);
-    if (!document) {
-        const xmlError *fault = xml->xmlGetLastError();
-        error_set(error, arena, "the text is not well-formed XML, or is past a limit, at line %d",
-                  fault ? fault->line : 1);
-    }
-    return document;
+    xmlDoc *document =
+        read_with(xml, xml->xmlReadMemory, text, XML_PARSE_NOENT | XML_PARSE_NOCDATA);
+    if (document)
+        return document;
+    if (!slice_starts_with(text, SLICE("<?xml")) &&
+        xml->htmlTagLookup((const xmlChar *)arena_copy(arena, root).data))
+        return parse_html(xml, text, arena, error);
+    const xmlError *fault = xml->xmlGetLastError();
+    error_set(error, arena, "the text is not well-formed XML, or is past a limit, at line %d",
+              fault ? fault->line : 1);
+    return NULL;
 }

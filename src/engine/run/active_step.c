@@ -97,12 +97,20 @@ static void hand_to_driver(Job *job) {
     active_step_settle(step);
 }
 
+// An expression may convert, parse or hash a body that needs no decoding.
+static size_t digest_cost(const Call *call) {
+    const Exchange *exchange = call_final(call);
+    size_t decoded = decode_cost(exchange);
+    bool is_read = call->caller->step->response_fields & NAMES_OF_BODY;
+    return !decoded && is_read ? exchange->response.body.bytes.len : decoded;
+}
+
 static void end_call(Call *ended) {
     StepCall *call = (StepCall *)ended;
     call->number = ++call->step->ended;
     call->job = (Job){.work = digest, .done = hand_to_driver};
     if (call_final(ended))
-        workers_do(ended->caller->context->workers, &call->job, decode_cost(call_final(ended)));
+        workers_do(ended->caller->context->workers, &call->job, digest_cost(ended));
     else
         hand_to_driver(&call->job);
 }
