@@ -8,6 +8,7 @@ import engine_paths
 import explorer_paths
 import plans
 import race
+import suite_paths
 from budget import Budget
 from documents import DEEP_ITEMS, ESCAPED_ITEMS, ITEMS
 from load import Load
@@ -41,6 +42,8 @@ WORKLOADS = Table("workloads", "Against k6 and bare libcurl", race.COLUMNS, [
 PATHS = Table("paths", "Other paths", budget.COLUMNS, [
     Budget("check", "`vero check`, {count} tasks", engine_paths.check, 10_000,
            "within 2× of libyaml reading the file's events", ratio=2),
+    Budget("files", "`vero check`, {count} files that include one login", suite_paths.many_files,
+           1000, "within 2× of the same tasks in one file", ratio=2),
     Budget("explorer", "{count} tasks under the explorer", explorer_paths.against_plain, 10_000,
            "within 10% of `--plain`", ratio=1.1),
     Budget("frozen", "{count} tasks under the explorer, the terminal frozen", explorer_paths.frozen,

@@ -56,6 +56,7 @@ Plan *loading_try(const Options *options, LoadPurpose purpose, Problems *problem
         .paths = options->operands.items,
         .path_count = options->operands.count,
         .folder = options->folder,
+        .env_files = words_of(&options->env_files),
         .selection = {.globs = words_of(&options->only),
                       .tags = words_of(&options->tags),
                       .skipped_tags = words_of(&options->skipped_tags)},

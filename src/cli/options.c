@@ -9,6 +9,7 @@ Options options_default(void) {
 void options_free(Options *options) {
     VECTOR_FREE(&options->operands);
     VECTOR_FREE(&options->env);
+    VECTOR_FREE(&options->env_files);
     VECTOR_FREE(&options->breakpoints);
     VECTOR_FREE(&options->only);
     VECTOR_FREE(&options->tags);

@@ -14,7 +14,7 @@ typedef struct {
     Slice folder; // of the plans that the operands name; empty for the working directory
     Arguments env, resolve;
     Arguments breakpoints;
-    Arguments only, tags, skipped_tags;
+    Arguments env_files, only, tags, skipped_tags;
     const char *shard;
     size_t graph; // a DiagramLanguage
     const char *run_id, *theme, *ca_cert, *client_cert, *client_key;

@@ -86,6 +86,12 @@ Slice file_directory(Slice path) {
     return slice_take(path, with_slash > 1 ? with_slash - 1 : with_slash);
 }
 
+bool file_has_extension(Slice path, const char *extension) {
+    size_t len = strlen(extension);
+    return path.len >= len &&
+           slice_equal_caseless(slice_skip(path, path.len - len), slice_of(extension));
+}
+
 Slice file_join(Arena *arena, Slice directory, Slice path) {
     Buffer joined = {0};
     if (directory.len && !slice_starts_with(path, SLICE("/"))) {

@@ -25,5 +25,7 @@ bool file_write_all(int descriptor, Slice bytes);
 Slice file_directory(Slice path);
 // What follows the last slash.
 Slice file_name(Slice path);
+// In any case. The extension starts with its dot.
+bool file_has_extension(Slice path, const char *extension);
 // `path` as seen from `directory`; an absolute one stays as it is. NUL-terminated.
 Slice file_join(Arena *arena, Slice directory, Slice path);

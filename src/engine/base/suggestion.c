@@ -13,6 +13,12 @@ static size_t normalise(Slice name, char out[LONGEST_NAME]) {
     return len;
 }
 
+Slice suggestion_fold(Slice name, Arena *arena) {
+    char folded[LONGEST_NAME];
+    size_t len = normalise(name, folded);
+    return arena_copy(arena, (Slice){folded, len});
+}
+
 static uint8_t smaller(uint8_t a, int b) {
     return b < a ? (uint8_t)b : a;
 }

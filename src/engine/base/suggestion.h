@@ -12,5 +12,8 @@ typedef struct {
 
 void suggestion_offer(Suggestion *suggestion, Slice known);
 
+// The same for names that differ only in case, - and _.
+Slice suggestion_fold(Slice name, Arena *arena);
+
 // `; did you mean "best"?`, or "" where there is none.
 const char *suggestion_words(const Suggestion *suggestion, Arena *arena);

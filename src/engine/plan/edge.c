@@ -11,6 +11,8 @@ bool edge_is_in(const Load *load, UseRange uses) {
 }
 
 void edge_add_reads(Load *load, uint32_t task, UseRange uses) {
+    if (uses.end > uses.start)
+        VECTOR_PUSH(&load->task_reads, (TaskReads){task, uses});
     for (size_t i = uses.start; i < uses.end; i++) {
         const Use *use = &load->variables.uses.items[i];
         const Variable *read = use->variable;
@@ -32,7 +34,7 @@ const bool *edge_find_ancestors(Source *source, UseRange uses) {
     }
     while (pending.count) {
         uint32_t task = pending.items[--pending.count];
-        if (found[task - source->first_task])
+        if (task < source->first_task || found[task - source->first_task])
             continue;
         found[task - source->first_task] = true;
         const TaskDraft *draft = &load->tasks.items[task];
@@ -94,6 +96,16 @@ static void report_cycle(const Site *tasks, const Loop *loop, const Slice *names
                ordering_describe(loop, names, &source->arena));
 }
 
+// An included task cannot lead back here, so it is in no cycle.
+static Nodes needs_in_file(Source *source, const Task *task) {
+    Nodes nodes = {ARENA_ARRAY(&source->arena, uint32_t, task->need_count), 0};
+    for (uint32_t i = 0; i < task->need_count; i++) {
+        if (task->needs[i].task >= source->first_task)
+            nodes.items[nodes.count++] = task->needs[i].task - source->first_task;
+    }
+    return nodes;
+}
+
 void edge_finish(const Site *tasks) {
     Source *source = tasks->source;
     Load *load = source->load;
@@ -104,10 +116,7 @@ void edge_finish(const Site *tasks) {
         TaskDraft *draft = &load->tasks.items[source->first_task + i];
         join_links(draft, load->arena);
         names[i] = draft->task.name;
-        targets[i] = (Nodes){ARENA_ARRAY(&source->arena, uint32_t, draft->task.need_count),
-                             draft->task.need_count};
-        for (size_t j = 0; j < targets[i].count; j++)
-            targets[i].items[j] = draft->task.needs[j].task - source->first_task;
+        targets[i] = needs_in_file(source, &draft->task);
     }
     for (const Loop *loop = ordering_find(targets, count, &source->arena).loops; loop;
          loop = loop->next)

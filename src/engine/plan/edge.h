@@ -6,7 +6,7 @@
 // Whether any of the uses reads a result.
 bool edge_is_in(const Load *load, UseRange uses);
 
-// Links a task to the others whose results the uses read.
+// Notes that a task has these uses, and links it to the others whose results they read.
 void edge_add_reads(Load *load, uint32_t task, UseRange uses);
 
 // For each task of the file, whether the uses read it or one of its dependants. NULL if they read

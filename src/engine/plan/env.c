@@ -1,159 +1,197 @@
 #include "plan/env.h"
 
-#include "base/file.h"
 #include "plan/env_value.h"
 #include "plan/ordering.h"
+#include "plan/secrecy.h"
 
-typedef struct {
+typedef struct EnvName {
     Variable *variable;
-    Site site;
-    EnvValue value;
-    const Field *override; // the last one
-    bool is_sound;         // reading it found no fault
+    Site site;         // with no node where only an override defines it
+    uint32_t position; // among its file's own names
+    Value value;
+    EnvValue parts;
+    bool is_sound; // reading it found no fault
     bool is_rendered;
 } EnvName;
 
 typedef struct Env {
     Scope scope;
-    Value object, run;
-    VECTOR(EnvName) names; // as the object's members
+    Lazy object;
+    Value run;
+    Source *source;
+    Site site;
+    Table by_name;
+    VECTOR(EnvName *) own, inherited;
+    size_t settled; // how many of its own names have been read and rendered
+    bool is_settling;
+    EnvName *const *declared; // for the files that include this one
+    size_t declared_count;
 } Env;
+
+static EnvName *find(const Env *env, Slice name) {
+    const TableSlot *slot = table_find(&env->by_name, name);
+    return slot ? slot->pointer : NULL;
+}
+
+static Value find_value(const Lazy *object, Slice key, Arena *arena __attribute__((unused))) {
+    const EnvName *name = find(CONTAINER_OF(object, const Env, object), key);
+    return name ? name->value : (Value){0};
+}
 
 static Value look_up(const Scope *scope, Name name, Arena *arena __attribute__((unused))) {
     const Env *env = (const Env *)scope;
-    return name == NAME_ENV ? env->object : name == NAME_RUN ? env->run : (Value){0};
+    return name == NAME_ENV ? value_lazy(&env->object) : name == NAME_RUN ? env->run : (Value){0};
 }
 
-static EnvName *declare(const Site *site, Slice name) {
+static EnvName *declare(const Site *site, Slice key) {
     Source *source = site->source;
     Load *load = source->load;
-    Variable *variable =
-        variables_get(&load->variables, VARIABLE_ENV, source->index, arena_copy(load->arena, name));
-    variable->position = (uint32_t)source->env->names.count;
-    VECTOR_PUSH(&source->env->names, (EnvName){.variable = variable, .site = site_keep(site)});
-    return &source->env->names.items[variable->position];
+    Env *env = source->env;
+    key = arena_copy(load->arena, key);
+    EnvName *name = ARENA_NEW(&source->arena, EnvName);
+    *name = (EnvName){.variable = variables_get(&load->variables, VARIABLE_ENV, source->index, key),
+                      .site = site_keep(site),
+                      .position = (uint32_t)env->own.count};
+    table_add(&env->by_name, key)->pointer = name;
+    VECTOR_PUSH(&env->own, name);
+    return name;
 }
 
-static void mark_overrides_used(Load *load, const EnvName *name) {
-    const Fields overrides = load->options->overrides;
-    if (!name->override || load->overrides_used[name->override - overrides.items])
-        return;
-    for (size_t i = 0; i < overrides.count; i++)
-        load->overrides_used[i] |= slice_equal(overrides.items[i].name, name->variable->name);
-}
-
-static void declare_overrides(const Site *root) {
-    Source *source = root->source;
-    Load *load = source->load;
-    const Site parent = site_named(root, SLICE("env"), 0);
-    for (size_t i = 0; i < load->options->overrides.count; i++) {
-        const Field *override = &load->options->overrides.items[i];
-        const Variable *known =
-            variables_find(&load->variables, VARIABLE_ENV, source->index, override->name);
-        Site site = site_named(&parent, override->name, 0);
-        EnvName *name =
-            known ? &source->env->names.items[known->position] : declare(&site, override->name);
-        name->override = override;
-        if (name->site.node)
-            mark_overrides_used(load, name);
+// A later include wins over an earlier one, and so any file over those that it includes.
+static void inherit(Env *env) {
+    const Load *load = env->source->load;
+    Includes includes = load->files.items[env->source->index].includes;
+    for (uint32_t i = includes.count; i-- > 0;) {
+        const Env *included = load->plans.items[includes.items[i]]->env;
+        for (size_t j = 0; j < included->declared_count; j++) {
+            EnvName *name = included->declared[j];
+            if (find(env, name->variable->name))
+                continue;
+            table_add(&env->by_name, name->variable->name)->pointer = name;
+            VECTOR_PUSH(&env->inherited, name);
+        }
     }
 }
 
-static void read_name(Load *load, EnvName *name, Value *slot) {
+static void read_name(Load *load, EnvName *name) {
     size_t faults = load->fault_count, uses = load->variables.uses.count;
     if (name->site.node)
-        env_value_read(&name->site, name->variable->name, slot, &name->value);
-    if (name->override) {
+        env_value_read(&name->site, name->variable->name, &name->value, &name->parts);
+    const Override *override = override_take(load, name->variable->name);
+    if (override) {
         load->variables.uses.count = uses;
-        env_value_override(&name->site, *name->override, slot, &name->value);
+        env_value_override(&name->site, override, &name->value, &name->parts);
     }
     variables_define(&load->variables, name->variable, variables_uses_since(&load->variables, uses),
                      NULL);
     name->is_sound = load->fault_count == faults;
 }
 
-static bool fill(const Env *env, const Hole *hole) {
+static bool fill(const Env *env, const EnvName *name, const Hole *hole) {
+    Load *load = env->source->load;
     if (!hole->template)
         return false;
-    Evaluation evaluation = {.scope = &env->scope, .arena = hole->site.source->load->arena};
     Error error = {0};
-    if (!template_value(hole->template, &evaluation, hole->slot, &error))
+    if (!template_value(hole->template, &(Evaluation){.scope = &env->scope, .arena = load->arena},
+                        hole->slot, &error))
         return site_error(&hole->site, "%.*s", SLICE_ARG(error.message));
+    if (name->parts.replaces_secret)
+        secrecy_add_value(load, name->variable->name, *hole->slot, 1);
     return hole->slot->len <= FILE_MAX_SIZE ||
            site_error(&hole->site, "the value is over the limit of %d MiB", FILE_MAX_SIZE >> 20);
 }
 
-static void render_name(const Env *env, EnvName *name, Nodes reads) {
-    bool ready = name->is_sound;
-    for (size_t i = 0; i < reads.count; i++)
-        ready &= env->names.items[reads.items[i]].is_rendered;
-    name->is_rendered = ready;
-    for (size_t i = 0; ready && i < name->value.holes.count; i++)
-        name->is_rendered &= fill(env, &name->value.holes.items[i]);
+static const EnvName *name_used(const Env *env, size_t use) {
+    return find(env, env->source->load->variables.uses.items[use].variable->name);
 }
 
-static Nodes names_read_by(Source *source, const EnvName *name) {
+static void render_name(const Env *env, EnvName *name) {
     UseRange reads = name->variable->definitions->reads;
-    Nodes nodes = {ARENA_ARRAY(&source->arena, uint32_t, reads.end - reads.start), 0};
+    bool ready = name->is_sound;
     for (size_t i = reads.start; i < reads.end; i++)
-        nodes.items[nodes.count++] = source->load->variables.uses.items[i].variable->position;
+        ready &= name_used(env, i)->is_rendered;
+    name->is_rendered = ready;
+    for (size_t i = 0; ready && i < name->parts.holes.count; i++)
+        name->is_rendered &= fill(env, name, &name->parts.holes.items[i]);
+}
+
+// Counted from the first name that is not settled.
+static Nodes unsettled_reads(const Env *env, const EnvName *name) {
+    UseRange reads = name->variable->definitions->reads;
+    Nodes nodes = {ARENA_ARRAY(&env->source->arena, uint32_t, reads.end - reads.start), 0};
+    for (size_t i = reads.start; i < reads.end; i++) {
+        const EnvName *read = name_used(env, i);
+        if (read->site.source == env->source && read->position >= env->settled)
+            nodes.items[nodes.count++] = read->position - (uint32_t)env->settled;
+    }
     return nodes;
 }
 
-static void render(Source *source) {
-    Env *env = source->env;
-    Nodes *reads = ARENA_ARRAY(&source->arena, Nodes, env->names.count);
-    Slice *names = ARENA_ARRAY(&source->arena, Slice, env->names.count);
-    for (size_t i = 0; i < env->names.count; i++) {
-        reads[i] = names_read_by(source, &env->names.items[i]);
-        names[i] = env->names.items[i].variable->name;
+static void render_unsettled(const Env *env) {
+    Arena *arena = &env->source->arena;
+    EnvName **names = env->own.items + env->settled;
+    size_t count = env->own.count - env->settled;
+    Nodes *reads = ARENA_ARRAY(arena, Nodes, count);
+    Slice *keys = ARENA_ARRAY(arena, Slice, count);
+    for (size_t i = 0; i < count; i++) {
+        reads[i] = unsettled_reads(env, names[i]);
+        keys[i] = names[i]->variable->name;
     }
-    Ordering ordering = ordering_find(reads, env->names.count, &source->arena);
+    Ordering ordering = ordering_find(reads, count, arena);
     for (const Loop *loop = ordering.loops; loop; loop = loop->next)
-        site_error(&env->names.items[loop->nodes.items[0]].site,
-                   "env names read each other in a cycle: %s",
-                   ordering_describe(loop, names, &source->arena));
-    for (size_t i = 0; i < env->names.count; i++)
-        render_name(env, &env->names.items[ordering.order[i]], reads[ordering.order[i]]);
+        site_error(&names[loop->nodes.items[0]]->site, "env names read each other in a cycle: %s",
+                   ordering_describe(loop, keys, arena));
+    for (size_t i = 0; i < count; i++)
+        render_name(env, names[ordering.order[i]]);
 }
 
-Value env_read(const Site *root, const Site *map) {
+// Reading a name may declare more, which overrides define.
+static void settle(Env *env) {
+    if (env->is_settling || env->settled == env->own.count)
+        return;
+    env->is_settling = true;
+    for (size_t i = env->settled; i < env->own.count; i++)
+        read_name(env->source->load, env->own.items[i]);
+    render_unsettled(env);
+    env->settled = env->own.count;
+    env->is_settling = false;
+}
+
+void env_read(const Site *root, const Site *map) {
+    // No key is ever listed, since `env` must be followed by a name.
+    static const LazyType object_type = {.field = find_value};
     Source *source = root->source;
     Load *load = source->load;
     Env *env = source->env = ARENA_NEW(&source->arena, Env);
-    env->scope.lookup = look_up;
-    env->run =
-        value_object(load->arena, &(Member){SLICE("id"), value_string(load->plan->run_id)}, 1);
+    const Member run_id = {SLICE("id"), value_string(load->plan->run_id)};
+    *env = (Env){.scope.lookup = look_up,
+                 .object = {&object_type},
+                 .run = value_object(load->arena, &run_id, 1),
+                 .source = source,
+                 .site = site_named(root, SLICE("env"), 0)};
     for (size_t i = 0; map && i < map->node->len; i++) {
         Slice name = {0};
         Site site = site_of_pair(map, &map->node->pairs[i]);
         if (site_key(map, &map->node->pairs[i], &name))
             declare(&site, name);
     }
-    declare_overrides(root);
-    Member *members = ARENA_ARRAY(&source->arena, Member, env->names.count);
-    for (size_t i = 0; i < env->names.count; i++)
-        members[i].key = env->names.items[i].variable->name;
-    env->object = value_object(load->arena, members, env->names.count);
-    for (size_t i = 0; i < env->names.count; i++)
-        read_name(load, &env->names.items[i], (Value *)&env->object.members[i].value);
-    render(source);
-    return env->object;
+    env->declared = ARENA_COPY_ARRAY(&source->arena, env->own.items, env->own.count);
+    env->declared_count = env->own.count;
+    inherit(env);
+    settle(env);
 }
 
-Variable *env_find(const Site *site, Slice name) {
-    const Source *source = site->source;
-    const Env *env = source->env;
-    Variable *variable =
-        variables_find(&source->load->variables, VARIABLE_ENV, source->index, name);
-    if (variable) {
-        mark_overrides_used(source->load, &env->names.items[variable->position]);
-        return variable;
-    }
+static void report_unknown(const Site *site, Slice name) {
+    const Env *env = site->source->env;
+    const Load *load = site->source->load;
     Suggestion suggestion = {.typed = name};
-    for (size_t i = 0; i < env->names.count && site_may_suggest(site, 1); i++)
-        suggestion_offer(&suggestion, env->names.items[i].variable->name);
-    if (site_lost(site, "env"))
+    for (size_t i = 0; i < env->own.count && site_may_suggest(site, 1); i++)
+        suggestion_offer(&suggestion, env->own.items[i]->variable->name);
+    for (size_t i = 0; i < env->inherited.count && site_may_suggest(site, 1); i++)
+        suggestion_offer(&suggestion, env->inherited.items[i]->variable->name);
+    for (size_t i = 0; i < load->overrides.count && site_may_suggest(site, 1); i++)
+        suggestion_offer(&suggestion, load->overrides.items[i]->name);
+    if (site_lost(site, "env") || load->overrides_unsure)
         site_excuse(site);
     else if (suggestion.best.len)
         site_error(site, "unknown env name \"%.*s\"%s", SLICE_ARG(name),
@@ -162,20 +200,28 @@ Variable *env_find(const Site *site, Slice name) {
         site_error(site,
                    "unknown env name \"%.*s\"; declare it under env, or pass --env %.*s=VALUE",
                    SLICE_ARG(name), SLICE_ARG(name));
-    return NULL;
 }
 
-static bool is_known_now(Source *source, const Expr *expr) {
+Variable *env_find(const Site *site, Slice key) {
+    Env *env = site->source->env;
+    const EnvName *name = find(env, key);
+    if (!name && override_take(site->source->load, key)) {
+        Site place = site_named(&env->site, arena_copy(&site->source->arena, key), 0);
+        name = declare(&place, key);
+        settle(env);
+    }
+    if (!name)
+        report_unknown(site, key);
+    return name ? name->variable : NULL;
+}
+
+static bool is_known_now(const Env *env, const Expr *expr) {
     const ExprFacts *facts = expr_facts(expr);
     if (facts->names & ~(NAME_BIT(NAME_ENV) | NAME_BIT(NAME_RUN)))
         return false;
     for (size_t i = 0; i < facts->reference_count; i++) {
         const Reference *reference = &facts->references[i];
-        if (reference->name != NAME_ENV)
-            continue;
-        const Variable *variable = variables_find(&source->load->variables, VARIABLE_ENV,
-                                                  source->index, reference->keys[0]);
-        if (!source->env->names.items[variable->position].is_rendered)
+        if (reference->name == NAME_ENV && !find(env, reference->keys[0])->is_rendered)
             return false;
     }
     return true;
@@ -183,26 +229,36 @@ static bool is_known_now(Source *source, const Expr *expr) {
 
 bool env_render_url(Source *source, const Template *template, Arena *arena, Slice *url) {
     for (size_t i = 0; i < template->part_count; i++) {
-        if (template->parts[i].expr && !is_known_now(source, template->parts[i].expr))
+        if (template->parts[i].expr && !is_known_now(source->env, template->parts[i].expr))
             return false;
     }
     return template_url(template, &(Evaluation){.scope = &source->env->scope, .arena = arena}, url,
                         &(Error){0});
 }
 
-void env_finish(Source *source) {
-    Env *env = source->env;
-    for (size_t i = 0; i < env->names.count; i++) {
-        EnvName *name = &env->names.items[i];
-        for (size_t j = 0; j < name->value.holes.count; j++) {
-            const Hole *hole = &name->value.holes.items[j];
-            if (hole->unset.data && name->variable->marks & MARK_READ)
-                site_error(&hole->site,
-                           "the environment variable %.*s is unset or empty; export it, or pass "
-                           "--env %.*s=VALUE",
-                           SLICE_ARG(hole->unset), SLICE_ARG(name->variable->name));
-        }
-        VECTOR_FREE(&name->value.holes);
+static void note_missing_secrets(Source *source, const EnvName *name) {
+    for (size_t i = 0; i < name->parts.holes.count; i++) {
+        const Hole *hole = &name->parts.holes.items[i];
+        if (hole->fault)
+            VECTOR_PUSH(&source->load->missing_secrets,
+                        (MissingSecret){ARENA_COPY_ARRAY(&source->arena, &hole->site, 1),
+                                        name->variable, hole->fault});
     }
-    VECTOR_FREE(&env->names);
+}
+
+Value env_finish(Source *source) {
+    Env *env = source->env;
+    size_t count = env->own.count + env->inherited.count;
+    Member *members = ARENA_ARRAY(&source->arena, Member, count);
+    for (size_t i = 0; i < count; i++) {
+        EnvName *name =
+            i < env->own.count ? env->own.items[i] : env->inherited.items[i - env->own.count];
+        members[i] = (Member){name->variable->name, name->value};
+        note_missing_secrets(source, name);
+        VECTOR_FREE(&name->parts.holes);
+    }
+    VECTOR_FREE(&env->own);
+    VECTOR_FREE(&env->inherited);
+    table_free(&env->by_name);
+    return value_object(source->load->arena, members, count);
 }

@@ -2,7 +2,7 @@
 
 #include "plan/compile.h"
 #include "plan/secrecy.h"
-#include "plan/section.h"
+#include "plan/secret_ref.h"
 #include "value/json.h"
 #include "value/number.h"
 
@@ -16,36 +16,19 @@ static void read_text(const Site *site, Slice text, Value *slot, EnvValue *value
     VECTOR_PUSH(&value->holes, (Hole){.site = site_keep(site), .slot = slot, .template = template});
 }
 
-static bool is_secret_ref(const YamlNode *map) {
-    for (size_t i = 0; i < map->len; i++) {
-        const YamlNode *key = &map->pairs[i].key;
-        if (key->kind != NODE_SCALAR)
-            continue;
-        // A misspelt one must not go out as an object, but `secret` is a fair name for a value.
-        Suggestion near = {.typed = yaml_node_text(key)};
-        suggestion_offer(&near, slice_of(format_secret_ref.keys[SECRET_REF_NAME].name));
-        if (near.best.len && near.distance <= 1)
-            return true;
-    }
-    return false;
+static void set_secret(const Site *site, Slice secret, const char *fault, Value *slot,
+                       EnvValue *value) {
+    *slot = value_string(secret);
+    if (secret.len == 0)
+        VECTOR_PUSH(&value->holes, (Hole){.site = site_keep(site), .slot = slot, .fault = fault});
 }
 
 static void read_secret_ref(const Site *site, Slice name, Value *slot, EnvValue *value) {
-    Load *load = site->source->load;
-    Entries entries;
-    section_read(site, &format_secret_ref, &entries);
-    const Entry *variable = &entries.at[SECRET_REF_NAME];
-    bool is_wanted = variable->valid && !load->options->skip_secrets;
-    const char *secret =
-        is_wanted ? getenv(arena_copy(&site->source->arena, variable->text).data) : NULL;
+    const char *fault = NULL;
+    Slice secret = secret_ref_read(site, name, &fault);
+    set_secret(site, secret, fault, slot, value);
+    secrecy_add_value(site->source->load, name, *slot, 1);
     value->has_secret_ref = true;
-    *slot = value_string(arena_copy(load->arena, slice_of(secret ? secret : "")));
-    if (slot->len)
-        secrecy_add_value(load, name, *slot, 1);
-    else
-        VECTOR_PUSH(&value->holes, (Hole){.site = site_keep(site),
-                                          .slot = slot,
-                                          .unset = is_wanted ? variable->text : (Slice){0}});
 }
 
 static void read_map(const Site *site, Slice name, Value *slot, EnvValue *value) {
@@ -91,45 +74,72 @@ void env_value_read(const Site *site, Slice name, Value *slot, EnvValue *value) 
         read_scalar(site, slot, value);
     else if (kind == NODE_LIST)
         read_list(site, name, slot, value);
-    else if (is_secret_ref(site->node))
+    else if (secret_ref_is(site->node))
         read_secret_ref(site, name, slot, value);
     else
         read_map(site, name, slot, value);
 }
 
+// NULL for a type that takes any text.
 static const char *how_to_write(ValueKind kind) {
     switch (kind) {
     case VALUE_NUMBER:
-        return "a number, so --env must give one, such as 8080";
+        return "one, such as 8080";
     case VALUE_BOOLEAN:
-        return "a boolean, so --env must give true or false";
+        return "true or false";
     case VALUE_LIST:
-        return "a list, so --env must give one in JSON, such as [\"a\", \"b\"]";
+        return "one in JSON, such as [\"a\", \"b\"]";
     case VALUE_OBJECT:
-        return "a map, so --env must give one in JSON, such as {\"a\": 1}";
+        return "one in JSON, such as {\"a\": 1}";
     default:
         return NULL;
     }
 }
 
-void env_value_override(const Site *site, Field override, Value *slot, EnvValue *value) {
-    Load *load = site->source->load;
+static void override_typed(const Site *site, const Override *override, Value *slot) {
+    Arena *arena = site->source->load->arena;
     ValueKind kind = slot->kind;
-    const char *advice = how_to_write(kind);
+    Slice text = override->text;
+    if (kind == VALUE_BOOLEAN && override->file && slice_equal_caseless(text, SLICE("true")))
+        text = SLICE("true");
+    if (kind == VALUE_BOOLEAN && override->file && slice_equal_caseless(text, SLICE("false")))
+        text = SLICE("false");
+    if (!json_parse(arena_copy(arena, text), arena, slot, &(Error){0}) || slot->kind != kind)
+        site_error(site, "the plan's value is a %s, so %s must give %s",
+                   kind == VALUE_OBJECT ? "map" : value_kind_name(kind),
+                   override->file ? "this file" : "--env", how_to_write(kind));
+}
+
+static void override_secret(const Site *site, const Override *override, Value *slot,
+                            EnvValue *value) {
+    Load *load = site->source->load;
+    if (override->text.len == 0 && !override->file)
+        site_error(site, "this is a secret, and --env gives it an empty value");
+    bool is_needed = override->file && !load->options->skip_secrets;
+    set_secret(site, arena_copy(load->arena, override->text),
+               is_needed ? "this is a secret, and it is empty" : NULL, slot, value);
+}
+
+// Whether a YAML file's value is read as if the plan had it, and not as text.
+static bool stands_as_written(const YamlNode *node, ValueKind kind) {
+    return node && (kind == VALUE_ABSENT || kind == VALUE_NIL || secret_ref_is(node) ||
+                    (node->kind != NODE_SCALAR && yaml_node_type(node) == kind));
+}
+
+void env_value_override(const Site *site, const Override *override, Value *slot, EnvValue *value) {
+    const Site place = override_site(override, site);
     value->holes.count = 0;
-    if (advice) {
-        if (!json_parse(arena_copy(load->arena, override.value), load->arena, slot, &(Error){0}) ||
-            slot->kind != kind) {
-            site_error(site, "the plan's value is %s", advice);
-            VECTOR_PUSH(&value->holes, (Hole){.slot = slot});
-        }
-    } else if (value->has_secret_ref) {
-        *slot = value_string(arena_copy(load->arena, override.value));
-        if (slot->len == 0)
-            site_error(site, "this is a secret, and --env gives it an empty value");
-    } else {
-        read_text(site, override.value, slot, value);
-    }
-    if (value->has_secret_ref)
-        secrecy_add_value(load, override.name, *slot, 1);
+    value->replaces_secret = value->has_secret_ref;
+    if (stands_as_written(override->node, slot->kind))
+        env_value_read(&place, override->name, slot, value);
+    else if (how_to_write(slot->kind))
+        override_typed(&place, override, slot);
+    else if (override->node && !site_text(&place, "text, as the plan's value is", &(Slice){0}))
+        return;
+    else if (value->replaces_secret)
+        override_secret(&place, override, slot, value);
+    else
+        read_text(&place, override->text, slot, value);
+    if (value->replaces_secret)
+        secrecy_add_value(site->source->load, override->name, *slot, 1);
 }

@@ -10,20 +10,29 @@
 
 static const Key plan_keys[] = {
     [PLAN_NAME] = {KEY("name", SHAPE_TEXT, "The plan's name. By default, the file's stem.")},
+    [PLAN_INCLUDE] = {KEY("include", SHAPE_NAMES,
+                          "Plans whose tasks, env and defaults this one shares."),
+                      .elsewhere = "import imports extends"},
     [PLAN_ENV] = {KEY("env", SHAPE_SECTION_MAP, "Values of any type, read as env.NAME."),
                   .section = &format_secret_ref, .elsewhere = "variables vars environment"},
     [PLAN_DEFAULTS] = {KEY("defaults", SHAPE_SECTION, "What every step starts from."),
                        .section = &format_defaults, .elsewhere = "config options"},
     [PLAN_TASKS] = {KEY("tasks", SHAPE_SECTION_LIST, "The tasks, which run as a dependency graph."),
-                    .required = true, .section = &format_task, .if_none = "the plan has no tasks",
+                    .section = &format_task, .if_none = "the plan has no tasks",
                     .elsewhere = "tests requests scenarios jobs item"},
 };
 SECTION(plan, .title = "the top level", .ignored_prefix = "x-");
 
+static const Key secret_file_keys[] = {
+    [SECRET_FILE_PATH] = {KEY("file", SHAPE_TEXT, "Holds the secret, less its last newline."),
+                          .required = true, .elsewhere = "path"},
+};
+SECTION(secret_file, .title = "secretRef");
+
 static const Key secret_ref_keys[] = {
-    [SECRET_REF_NAME] = {KEY("secretRef", SHAPE_TEXT,
-                             "The environment variable that holds the secret."),
-                         .required = true},
+    [SECRET_REF_NAME] = {KEY("secretRef", SHAPE_TEXT_OR_SECTION,
+                             "The variable that holds the secret, or its file."),
+                         .required = true, .section = &format_secret_file},
 };
 SECTION(secret_ref, .title = "a secret of env");
 
@@ -189,10 +198,23 @@ static const Key repeat_keys[] = {
 SECTION(repeat, .title = "repeat");
 
 const Section *const format_sections[] = {
-    &format_plan,     &format_task,   &format_step,      &format_http,
-    &format_defaults, &format_wait,   &format_multipart, &format_upload,
-    &format_retry,    &format_repeat, &format_result,    &format_secret_ref,
-    &format_auth,     &format_basic,  &format_aws_sigv4, NULL,
+    &format_plan,
+    &format_task,
+    &format_step,
+    &format_http,
+    &format_defaults,
+    &format_wait,
+    &format_multipart,
+    &format_upload,
+    &format_retry,
+    &format_repeat,
+    &format_result,
+    &format_secret_ref,
+    &format_auth,
+    &format_basic,
+    &format_aws_sigv4,
+    &format_secret_file,
+    NULL,
 };
 
 const Key *format_find_key(const Section *section, Slice name) {

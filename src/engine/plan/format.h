@@ -19,6 +19,7 @@ typedef enum {
     SHAPE_FIELDS,     // a map from names to a template or a list of them
     SHAPE_SECTION,
     SHAPE_SECTION_OR_NULL,
+    SHAPE_TEXT_OR_SECTION,
     SHAPE_SECTION_LIST,
     SHAPE_SECTION_MAP, // from the author's own names to a section, or to a value in its place
 } Shape;
@@ -33,7 +34,7 @@ typedef struct {
     bool may_be_zero;           // a duration
     const Section *section;     // for the shapes that hold sections
     const char *const *choices; // ends with NULL
-    const char *if_none;        // the fault of a required list that is missing or empty
+    const char *if_none;        // the fault of a list that is missing or empty
     const char *elsewhere;      // what other tools call it, separated by spaces
 } Key;
 
@@ -46,8 +47,9 @@ struct Section {
     const char *ignored_prefix; // keys that start with it are the author's own
 };
 
-enum { PLAN_NAME, PLAN_ENV, PLAN_DEFAULTS, PLAN_TASKS };
+enum { PLAN_NAME, PLAN_INCLUDE, PLAN_ENV, PLAN_DEFAULTS, PLAN_TASKS };
 enum { SECRET_REF_NAME };
+enum { SECRET_FILE_PATH };
 enum { DEFAULTS_TIMEOUT, DEFAULTS_HEADERS, DEFAULTS_AUTH, DEFAULTS_BASE_URL };
 enum { TASK_NAME, TASK_STEPS, TASK_NEEDS, TASK_HOLDS, TASK_COOKIES, TASK_TAGS };
 enum {
@@ -85,9 +87,9 @@ enum { RETRY_ON_CONNECT, RETRY_ON_5XX };
 enum { REPEAT_COUNT, REPEAT_MODE };
 enum { REPEAT_MODE_SERIAL, REPEAT_MODE_PARALLEL };
 
-extern const Section format_plan, format_secret_ref, format_defaults, format_task, format_step,
-    format_http, format_auth, format_basic, format_aws_sigv4, format_multipart, format_upload,
-    format_wait, format_result, format_retry, format_repeat;
+extern const Section format_plan, format_secret_ref, format_secret_file, format_defaults,
+    format_task, format_step, format_http, format_auth, format_basic, format_aws_sigv4,
+    format_multipart, format_upload, format_wait, format_result, format_retry, format_repeat;
 
 // Every section, ending with NULL.
 extern const Section *const format_sections[];

@@ -22,6 +22,19 @@ typedef struct {
 } TaskDraft;
 
 typedef struct {
+    uint32_t task;
+    UseRange uses;
+} TaskReads;
+
+typedef struct {
+    const struct Site *site;
+    const Variable *variable;
+    const char *fault;
+} MissingSecret;
+
+typedef struct Source Source;
+
+typedef struct {
     const LoadOptions *options;
     Problems *problems;
     Plan *plan;
@@ -29,26 +42,41 @@ typedef struct {
     Arena scratch;
     ExprCompiler *compiler;
     InputLog inputs;
+    VECTOR(PlanFile) files;
+    VECTOR(Source *) plans, env_files; // the first are as `files`
+    uint32_t source_count;
+    Table plans_by_path; // real paths; NULL for a file that could not be read
+    Table plan_names;
+    VECTOR(struct Override *) overrides; // in the order in which they apply
+    Table overrides_by_name;             // the last of each
     VECTOR(TaskDraft) tasks;
+    VECTOR(TaskReads) task_reads;
+    VECTOR(MissingSecret) missing_secrets;
     VECTOR(Slice) holds;
     VECTOR(Field) secrets;
     Table hold_indexes, secrets_seen, uploads;
     Variables variables;
     Uses credential_uses;   // those inside a header that carries credentials
-    bool *overrides_used;   // for each of options->overrides: a plan declares or reads it
+    bool overrides_unsure;  // a fault in an env file may hide some
     bool uses_unsure;       // a fault may hide the use of a name
     size_t fault_count;     // errors, with those left unsaid because they repeat or follow
     size_t names_suggested; // candidates weighed for "did you mean" so far
 } Load;
 
-// One plan file, while its YAML tree lives.
-typedef struct {
+// One file, with its YAML tree. It lasts as long as the load, since a later plan may include it.
+struct Source {
     Load *load;
-    uint32_t index, first_task;
-    Slice path, directory;
+    uint32_t rank;                          // in which the files were opened
+    uint32_t index, first_task, task_count; // of a plan, once its includes have been read
+    Slice path, location, directory;
+    Buffer bytes;
+    YamlDocument document;
+    const Source *includer; // the first
+    bool is_open;           // it is being read
     Slice text;
     Arena arena; // holds the tree
     struct Env *env;
+    const struct DefaultSet *own_defaults;
     struct Defaults *defaults;
     VECTOR(struct EarlyRead *) early_reads;
     Table reported;
@@ -56,4 +84,4 @@ typedef struct {
     // What follows from their absence is no news to the author.
     VECTOR(const char *) lost_keys;
     bool has_nameless_task;
-} Source;
+};

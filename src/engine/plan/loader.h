@@ -4,9 +4,10 @@
 #include "plan/selection.h"
 
 typedef struct {
-    const char *const *paths;
+    const char *const *paths; // of plans and folders
     size_t path_count;
-    Slice folder;     // in which relative paths are found; empty for the working directory
+    Slice folder; // in which relative paths are found; empty for the working directory
+    Words env_files;
     Fields overrides; // --env, in the order given
     Selection selection;
     Slice run_id;

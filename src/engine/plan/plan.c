@@ -2,8 +2,9 @@
 
 static const TableSlot *find_name(const Plan *plan, uint32_t file, Slice name) {
     const TableSlot *slot = table_find(&plan->files[file].names, name);
-    for (uint32_t i = 0; !slot && i < plan->files[file].include_count; i++)
-        slot = table_find(&plan->files[plan->files[file].includes[i]].names, name);
+    Includes includes = plan->files[file].includes;
+    for (uint32_t i = 0; !slot && i < includes.count; i++)
+        slot = table_find(&plan->files[includes.items[i]].names, name);
     return slot;
 }
 

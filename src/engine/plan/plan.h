@@ -116,14 +116,19 @@ typedef struct {
     bool is_join; // it has no steps, and stands for the rows that it needs
 } Task;
 
+// The files that one includes, directly or not, each after those that it includes itself.
+typedef struct {
+    const uint32_t *items;
+    uint32_t count;
+} Includes;
+
 typedef struct {
     Slice name;           // no two files of a run have the same
     Slice path, location; // as shown, and as seen from the working directory
-    Value env;            // an object, rendered and with its overrides
+    Value env;            // an object, rendered, with its overrides and what it inherits
     Table names;          // of its own tasks, to their indexes
-    // The files that it includes, directly or not, each after those that it includes itself.
-    const uint32_t *includes;
-    uint32_t include_count;
+    Includes includes;
+    bool has_tasks; // as loaded; one that has none only lends its env and defaults
 } PlanFile;
 
 typedef struct {

@@ -1,107 +1,109 @@
 #include "plan/plan_file.h"
 
-#include "base/file.h"
 #include "plan/defaults.h"
 #include "plan/edge.h"
 #include "plan/env.h"
+#include "plan/include.h"
 #include "plan/section.h"
+#include "plan/source.h"
 #include "plan/task_plan.h"
 #include "plan/usage.h"
-#include "plan/yaml_trap.h"
 
 static const Site *site_if_valid(const Entry *entry) {
     return entry->valid ? &entry->site : NULL;
 }
 
-static void mark_what_is_read(Variables *variables, size_t first_use) {
-    Uses uses = {0};
-    variables_append_uses(variables, variables_uses_since(variables, first_use), &uses);
-    variables_spread(variables, &uses, MARK_READ);
-    VECTOR_FREE(&uses);
+static Slice without_extension(Slice path) {
+    Slice name = file_name(path);
+    const char *dot = name.len ? memrchr(name.data, '.', name.len) : NULL;
+    return dot && dot > name.data ? slice_take(path, (size_t)(dot - path.data)) : path;
 }
 
-static void read_root(const Site *root, PlanFile *file) {
-    Source *source = root->source;
-    Load *load = source->load;
-    if (yaml_node_type(root->node) == VALUE_NIL) {
-        site_error(root, "%s", format_plan.keys[PLAN_TASKS].if_none);
-        return;
+// A plan whose name is taken goes by its path.
+static Slice claim_name(Load *load, Slice name, Slice path) {
+    Slice stem = without_extension(path);
+    name = name.len ? name : file_name(stem);
+    if (table_find(&load->plan_names, name))
+        name = stem;
+    for (unsigned copy = 2; table_find(&load->plan_names, name); copy++)
+        name = arena_format(&load->scratch, "%.*s-%u", SLICE_ARG(stem), copy);
+    name = arena_copy(load->arena, name);
+    table_add(&load->plan_names, name);
+    return name;
+}
+
+// Git may give one checkout CRLF line ends, and another LF.
+static void add_to_fingerprint(Plan *plan, Slice text) {
+    Buffer bare = {0};
+    if (slice_contains(text, SLICE("\r"))) {
+        while (text.data)
+            buffer_append(&bare, slice_split(&text, '\r'));
+        text = buffer_slice(&bare);
     }
-    Entries entries;
-    section_read(root, &format_plan, &entries);
-    if (entries.at[PLAN_NAME].valid && entries.at[PLAN_NAME].text.len)
-        file->name = arena_copy(load->arena, entries.at[PLAN_NAME].text);
-    const Site *tasks = site_if_valid(&entries.at[PLAN_TASKS]);
-    source->has_nameless_task = !tasks;
+    plan->fingerprint = slice_hash(text, plan->fingerprint);
+    buffer_free(&bare);
+}
+
+static void add_file(Source *source, const Entry *name, Includes includes) {
+    Load *load = source->load;
+    PlanFile file = {.name = claim_name(load, name->valid ? name->text : SLICE(""), source->path),
+                     .path = arena_copy(load->arena, source->path),
+                     .location = source->location,
+                     .includes = includes};
+    source->index = (uint32_t)load->files.count;
+    source->first_task = (uint32_t)load->tasks.count;
+    VECTOR_PUSH(&load->files, file);
+    VECTOR_PUSH(&load->plans, source);
+    load->plan->files = load->files.items;
+    load->plan->file_count++;
+    add_to_fingerprint(load->plan, source->text);
+}
+
+static void read_entries(const Site *root, const Entries *entries) {
+    Source *source = root->source;
+    const Site *tasks = site_if_valid(&entries->at[PLAN_TASKS]);
     if (tasks)
         task_plan_declare(tasks);
-    file->env = env_read(root, site_if_valid(&entries.at[PLAN_ENV]));
-    size_t first_use = load->variables.uses.count;
-    defaults_read(source, site_if_valid(&entries.at[PLAN_DEFAULTS]));
+    env_read(root, site_if_valid(&entries->at[PLAN_ENV]));
+    defaults_read(root, site_if_valid(&entries->at[PLAN_DEFAULTS]));
     if (tasks)
         task_plan_read(tasks);
     usage_finish(source);
     defaults_apply(source);
     if (tasks)
         edge_finish(tasks);
-    mark_what_is_read(&load->variables, first_use);
-    env_finish(source);
+    PlanFile *file = &source->load->files.items[source->index];
+    file->env = env_finish(source);
+    file->has_tasks = tasks != NULL;
 }
 
-static void report_syntax(Source *source, Error *error) {
-    const char *trap = yaml_trap_in_syntax(source->text, error);
-    Site site = {.source = source, .line = error->line};
-    Slice words = trap ? slice_of(trap) : error->message;
-    if (error->column)
-        site_error(&site, "column %u: %.*s", error->column, SLICE_ARG(words));
-    else
-        site_error(&site, "%.*s", SLICE_ARG(words));
+static Site root_of(Source *source) {
+    const YamlNode *root = &source->document.root;
+    return (Site){.source = source, .node = root, .line = root->line};
 }
 
-// Git may give one checkout CRLF line ends, and another LF.
-static void add_to_fingerprint(Plan *plan, Slice text) {
-    Buffer bare = {0};
-    for (Slice rest = text; rest.data;)
-        buffer_append(&bare, slice_split(&rest, '\r'));
-    plan->fingerprint = slice_hash(buffer_slice(&bare), plan->fingerprint);
-    buffer_free(&bare);
+void plan_file_read(Source *source) {
+    const Site root = root_of(source);
+    source_report_faults(source);
+    Entries entries = {0};
+    bool is_map =
+        yaml_node_type(root.node) == VALUE_NIL || section_read(&root, &format_plan, &entries);
+    const Entry *tasks = &entries.at[PLAN_TASKS];
+    source->has_nameless_task = !tasks->valid && (tasks->written || entries.has_stray || !is_map);
+    source->load->uses_unsure |= source->has_nameless_task;
+    Includes includes = include_read(site_if_valid(&entries.at[PLAN_INCLUDE]));
+    add_file(source, &entries.at[PLAN_NAME], includes);
+    read_entries(&root, &entries);
 }
 
-static bool read_document(Source *source, Slice bytes, PlanFile *file) {
-    YamlDocument document = {0};
-    Error error = {0};
-    bool is_parsed = yaml_node_parse(bytes, &source->arena, &document, &error);
-    source->text = document.source;
-    add_to_fingerprint(source->load->plan, source->text);
-    for (size_t i = 0; i < document.faults.count; i++) {
-        const Error *fault = &document.faults.items[i];
-        site_error(&(Site){.source = source, .line = fault->line}, "%.*s",
-                   SLICE_ARG(fault->message));
-    }
-    VECTOR_FREE(&document.faults);
-    if (is_parsed)
-        read_root(&(Site){.source = source, .node = &document.root, .line = document.root.line},
-                  file);
-    else
-        report_syntax(source, &error);
-    return is_parsed;
-}
-
-void plan_file_read(Load *load, uint32_t index, PlanFile *file) {
-    Source source = {.load = load,
-                     .index = index,
-                     .first_task = (uint32_t)load->tasks.count,
-                     .path = arena_copy(&load->problems->arena, file->path),
-                     .directory = arena_copy(load->arena, file_directory(file->location))};
-    Buffer bytes = {0};
-    Error error = {0};
-    bool is_read = file_read(file->location, FILE_MAX_SIZE, &bytes, &source.arena, &error) ||
-                   site_error(&(Site){.source = &source}, "cannot read the plan: %.*s",
-                              SLICE_ARG(error.message));
-    if (!is_read || !read_document(&source, buffer_slice(&bytes), file))
-        load->uses_unsure = true;
-    VECTOR_FREE(&source.lost_keys);
-    table_free(&source.reported);
-    arena_free(&source.arena);
-    buffer_free(&bytes);
+void plan_file_require_tasks(Source *source) {
+    const PlanFile *files = source->load->files.items, *file = &files[source->index];
+    bool has_tasks = file->has_tasks || source->has_nameless_task;
+    for (uint32_t i = 0; i < file->includes.count; i++)
+        has_tasks |= files[file->includes.items[i]].has_tasks;
+    if (has_tasks)
+        return;
+    const Site root = root_of(source);
+    site_lose(&root, "tasks");
+    site_error(&root, "%s", format_plan.keys[PLAN_TASKS].if_none);
 }

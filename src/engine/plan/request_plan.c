@@ -145,7 +145,7 @@ void request_plan_read(const Site *site, const Context *context, RequestPlan *re
     if (form == URL_PATH)
         request->base_url = defaults_require_base_url(&entries.at[HTTP_URL].site, context->task);
     if (form == URL_EITHER)
-        request->base_url = defaults_offer_base_url(site->source);
+        request->base_url = defaults_offer_base_url(site->source, context->task);
     request->headers = read_headers(site, &entries, context);
     if (entries.at[HTTP_QUERY].valid)
         request->query = field_plan_read(&entries.at[HTTP_QUERY].site, context);

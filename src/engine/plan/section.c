@@ -114,6 +114,9 @@ static bool read_shape(Entry *entry, const Key *key) {
     case SHAPE_SECTION_OR_NULL:
         return (yaml_node_type(site->node) == VALUE_NIL && site->node->len) ||
                expect_section(site, key->section);
+    case SHAPE_TEXT_OR_SECTION:
+        return site->node->kind == NODE_MAP ? expect_section(site, key->section)
+                                            : site_literal(site, "text", &entry->text);
     case SHAPE_SECTION_LIST:
         if (site->node->len == 0)
             return site_error(site, "%s", key->if_none);

@@ -7,6 +7,7 @@ enum { MAX_NAMES_SUGGESTED = 500000 };
 static Site child(const Site *parent, const YamlNode *node, Path path, uint32_t line) {
     path.parent = parent->has_path ? &parent->path : NULL;
     return (Site){.source = parent->source,
+                  .written_in = parent->written_in,
                   .node = node,
                   .path = path,
                   .line = parent->keeps_line ? parent->line : line,
@@ -48,10 +49,11 @@ Site site_at(const Site *site, size_t index) {
 }
 
 static bool is_news(const Site *site, Slice message) {
-    if (!site->node)
+    if (!site->node && !site->written_in)
         return true;
-    Table *reported = &site->source->reported;
-    Slice key = arena_format(&reported->arena, "%u %.*s", site->node->start, SLICE_ARG(message));
+    Table *reported = &site_file(site)->reported;
+    Slice key = arena_format(&reported->arena, "%u %.*s",
+                             site->node ? site->node->start : site->line, SLICE_ARG(message));
     return !table_find(reported, key) && table_add(reported, key);
 }
 
@@ -64,14 +66,14 @@ static Slice write_path(const Site *site, Arena *arena) {
 
 __attribute__((format(printf, 3, 0))) static void report(const Site *site, bool is_warning,
                                                          const char *format, va_list arguments) {
-    const Source *source = site->source;
+    const Source *source = site_file(site);
     Problems *problems = source->load->problems;
     Slice message = arena_vformat(&problems->arena, format, arguments);
     if (!is_news(site, message))
         return;
     problems_add(problems,
                  (Problem){.file = source->path,
-                           .file_index = source->index,
+                           .file_index = source->rank,
                            .line = site->line,
                            .path = is_warning ? SLICE("") : write_path(site, &problems->arena),
                            .message = message,
@@ -120,7 +122,7 @@ bool site_mismatch(const Site *site, const char *wanted) {
 }
 
 bool site_expect(const Site *site, YamlNodeKind kind, const char *wanted) {
-    const char *trap = yaml_trap_in_value(site->node, site->source->text);
+    const char *trap = yaml_trap_in_value(site->node, site_file(site)->text);
     if (trap)
         return site_error(site, "%s", trap);
     return site->node->kind == kind || site_mismatch(site, wanted);

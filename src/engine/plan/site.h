@@ -6,14 +6,20 @@
 #include "value/path.h"
 
 // A site points to its parent, which must stay where it is.
-typedef struct {
+typedef struct Site {
     Source *source;
+    Source *written_in;   // the env file that gives this value to the plan; else NULL
     const YamlNode *node; // NULL for a fault that only has a line
     Path path;
     uint32_t line;
     bool has_path;
     bool keeps_line; // all that is inside it has its line
 } Site;
+
+// The file that holds the site's text.
+static inline Source *site_file(const Site *site) {
+    return site->written_in ? site->written_in : site->source;
+}
 
 Site site_of_pair(const Site *map, const YamlPair *pair);
 Site site_of_item(const Site *list, size_t index);

@@ -12,13 +12,14 @@ void task_plan_declare(const Site *list) {
     Source *source = list->source;
     Load *load = source->load;
     Table *names = &load->plan->files[source->index].names;
+    source->task_count = list->node->len;
     for (size_t i = 0; i < list->node->len; i++) {
         const YamlNode *node = &list->node->items[i];
         const YamlNode *name = yaml_node_find(node, slice_of(format_task.keys[TASK_NAME].name));
         TaskDraft draft = {.task = {.file = source->index, .line = node->line}};
         if (name && name->kind == NODE_SCALAR && name->len) {
             draft.task.name = arena_copy(load->arena, yaml_node_text(name));
-            if (!table_find(names, draft.task.name))
+            if (!plan_find_task(load->plan, source->index, draft.task.name, &(uint32_t){0}))
                 table_add(names, draft.task.name)->index = load->tasks.count;
         } else {
             source->has_nameless_task = true;
@@ -38,6 +39,17 @@ static bool is_name(Slice text) {
     return text.len > 0;
 }
 
+static void report_taken_name(const Entry *name, const Task *first) {
+    const Source *source = name->site.source;
+    if (first->file == source->index)
+        site_error(&name->site, "there is already a task \"%.*s\", on line %u",
+                   SLICE_ARG(name->text), first->line);
+    else
+        site_error(&name->site, "there is already a task \"%.*s\", in the included %.*s:%u",
+                   SLICE_ARG(name->text), SLICE_ARG(source->load->files.items[first->file].path),
+                   first->line);
+}
+
 static void check_name(const Entry *name, uint32_t task) {
     const Load *load = name->site.source->load;
     uint32_t first = task;
@@ -48,8 +60,7 @@ static void check_name(const Entry *name, uint32_t task) {
                    SLICE_ARG(name->text));
     else if (plan_find_task(load->plan, name->site.source->index, name->text, &first) &&
              first != task)
-        site_error(&name->site, "there is already a task \"%.*s\", on line %u",
-                   SLICE_ARG(name->text), load->tasks.items[first].task.line);
+        report_taken_name(name, &load->tasks.items[first].task);
 }
 
 static void read_needs(const Site *list, TaskDraft *draft) {

@@ -104,16 +104,24 @@ static bool check_own_result(const Site *site, const Context *context, const Ref
                       hint_at_result(site, &load->tasks.items[context->task], name));
 }
 
+static void offer_tasks(const Site *site, const Source *file, Suggestion *suggestion) {
+    const Load *load = file->load;
+    if (!site_may_suggest(site, file->task_count))
+        return;
+    for (size_t i = 0; i < file->task_count; i++)
+        suggestion_offer(suggestion, load->tasks.items[file->first_task + i].task.name);
+}
+
 bool usage_find_task(const Site *site, Slice name, uint32_t *task) {
     const Source *source = site->source;
     const Load *load = source->load;
     if (plan_find_task(load->plan, source->index, name, task))
         return true;
     Suggestion suggestion = {.typed = name};
-    if (site_may_suggest(site, load->tasks.count - source->first_task)) {
-        for (size_t i = source->first_task; i < load->tasks.count; i++)
-            suggestion_offer(&suggestion, load->tasks.items[i].task.name);
-    }
+    offer_tasks(site, source, &suggestion);
+    Includes includes = load->files.items[source->index].includes;
+    for (uint32_t i = 0; i < includes.count; i++)
+        offer_tasks(site, load->plans.items[includes.items[i]], &suggestion);
     if (source->has_nameless_task && suggestion.best.len == 0)
         return site_excuse(site);
     return site_error(site, "unknown task \"%.*s\"%s", SLICE_ARG(name),

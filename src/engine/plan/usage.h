@@ -15,7 +15,7 @@ typedef struct {
 // Reports the names that are out of scope or unknown, and adds the rest to the load's uses.
 bool usage_check(const Site *site, const Context *context, const Expr *expr);
 
-// Reports a name that is no task of the file.
+// Reports a name that is no task of the file or its includes.
 bool usage_find_task(const Site *site, Slice name, uint32_t *task);
 
 // Checks the reads of results that came before their task, once every task has been read.

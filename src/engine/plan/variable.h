@@ -38,7 +38,6 @@ struct Variable {
     Slice name;
     VariableKind kind;
     uint32_t owner;                // the file of an env name, or the task of a result
-    uint32_t position;             // of an env name in its file's env
     unsigned marks;                // of VariableMark
     const Definition *definitions; // NULL while it has only been read
     Variable *next;                // among the results of its task

@@ -1,5 +1,26 @@
 #include "run/plan_graph.h"
 
+typedef struct {
+    GraphFile *items;
+    uint32_t count;
+    uint32_t *places; // of the plan's files among them
+} Files;
+
+// A file that only lends its env and defaults is no plan to a reader.
+static Files copy_files(const Plan *plan, Arena *arena) {
+    Files files = {.items = ARENA_ARRAY(arena, GraphFile, plan->file_count),
+                   .places = ARENA_ARRAY(arena, uint32_t, plan->file_count)};
+    for (uint32_t i = 0; i < plan->file_count; i++) {
+        const PlanFile *file = &plan->files[i];
+        files.places[i] = files.count;
+        if (file->has_tasks)
+            files.items[files.count++] =
+                (GraphFile){arena_copy(arena, file->name), arena_copy(arena, file->path),
+                            arena_copy(arena, file->location)};
+    }
+    return files;
+}
+
 static Slice copy_unless_empty(Arena *arena, Slice text) {
     return text.len ? arena_copy(arena, text) : SLICE("");
 }
@@ -12,13 +33,7 @@ static bool yields_secret(const Task *task) {
     return false;
 }
 
-static Slice shown_name(const Plan *plan, const Task *task, Arena *arena) {
-    if (plan->file_count == 1)
-        return arena_copy(arena, task->name);
-    return plan_full_name(plan, task, arena);
-}
-
-static GraphTask copy_task(const Plan *plan, const Task *task, Arena *arena) {
+static GraphTask copy_task(const Plan *plan, const Task *task, const Files *files, Arena *arena) {
     GraphEdge *needs = ARENA_ARRAY(arena, GraphEdge, task->need_count);
     for (uint32_t i = 0; i < task->need_count; i++)
         needs[i] =
@@ -27,8 +42,9 @@ static GraphTask copy_task(const Plan *plan, const Task *task, Arena *arena) {
     for (uint32_t i = 0; i < task->step_count; i++)
         steps[i] = (GraphStep){copy_unless_empty(arena, task->steps[i].name), task->steps[i].line};
     return (GraphTask){
-        .name = shown_name(plan, task, arena),
-        .file = task->file,
+        .name =
+            files->count == 1 ? arena_copy(arena, task->name) : plan_full_name(plan, task, arena),
+        .file = files->places[task->file],
         .line = task->line,
         .needs = needs,
         .holds = ARENA_COPY_ARRAY(arena, task->holds, task->hold_count),
@@ -43,23 +59,19 @@ static GraphTask copy_task(const Plan *plan, const Task *task, Arena *arena) {
 
 Graph *plan_graph_make(const Plan *plan) {
     Arena arena = {0};
-    GraphFile *files = ARENA_ARRAY(&arena, GraphFile, plan->file_count);
-    for (uint32_t i = 0; i < plan->file_count; i++)
-        files[i] = (GraphFile){arena_copy(&arena, plan->files[i].name),
-                               arena_copy(&arena, plan->files[i].path),
-                               arena_copy(&arena, plan->files[i].location)};
+    Files files = copy_files(plan, &arena);
     Slice *holds = ARENA_ARRAY(&arena, Slice, plan->hold_count);
     for (uint32_t i = 0; i < plan->hold_count; i++)
         holds[i] = arena_copy(&arena, plan->holds[i]);
     GraphTask *tasks = ARENA_ARRAY(&arena, GraphTask, plan->task_count);
     for (uint32_t i = 0; i < plan->task_count; i++)
-        tasks[i] = copy_task(plan, &plan->tasks[i], &arena);
+        tasks[i] = copy_task(plan, &plan->tasks[i], &files, &arena);
     Graph *graph = ARENA_NEW(&arena, Graph);
     *graph = (Graph){.arena = arena,
-                     .files = files,
+                     .files = files.items,
                      .tasks = tasks,
                      .holds = holds,
-                     .file_count = plan->file_count,
+                     .file_count = files.count,
                      .task_count = plan->task_count,
                      .hold_count = plan->hold_count,
                      .run_id_is_given = plan->run_id_is_given,

@@ -1,0 +1,25 @@
+// The plans in a folder.
+#pragma once
+
+#include "plan/inputs.h"
+#include "value/yaml_node.h"
+
+typedef struct {
+    Slice path;        // as seen from the folder
+    const char *fault; // set for a folder that cannot be read
+} FolderEntry;
+
+typedef struct {
+    const FolderEntry *items;
+    size_t count;
+} FolderEntries;
+
+// Locations are NUL-terminated.
+bool folder_exists(Slice location);
+
+// The YAML files at any depth, in the order of their names' bytes, less hidden ones and those in
+// node_modules. Notes each folder as an input.
+FolderEntries folder_list(Slice location, InputLog *inputs, Arena *arena);
+
+// Whether a document has tasks, or was meant to.
+bool folder_is_plan(const YamlNode *root);

@@ -1,0 +1,24 @@
+// The values that --env-file and --env give to names.
+#pragma once
+
+#include "plan/site.h"
+
+typedef struct Override {
+    Slice name, text;
+    Source *file;         // NULL for --env
+    const YamlNode *node; // in a YAML file; `text` is then that of a scalar
+    uint32_t line;
+    struct Override *earlier; // of the same name
+    bool is_used;
+} Override;
+
+// Reads each env file, and then --env.
+void override_read_all(Load *load);
+
+// The last one of this name, which now counts as used, with those that it replaces. NULL if none.
+const Override *override_take(Load *load, Slice name);
+// The same for the variable of a secretRef, which is text and comes only from a file.
+const Override *override_take_variable(Load *load, Slice name);
+
+// Where a fault in an override lies, as the plan of `name` reads it.
+Site override_site(const Override *override, const Site *name);

@@ -1,0 +1,57 @@
+#include "plan/source.h"
+
+#include "plan/site.h"
+#include "plan/yaml_trap.h"
+
+Source *source_new(Load *load, Slice path, Slice location) {
+    Source *source = MEMORY_NEW(Source);
+    *source = (Source){.load = load,
+                       .rank = load->source_count++,
+                       .path = arena_copy(&load->problems->arena, path),
+                       .location = arena_copy(load->arena, location)};
+    source->directory = file_directory(source->location);
+    return source;
+}
+
+void source_free(Source *source) {
+    VECTOR_FREE(&source->document.faults);
+    VECTOR_FREE(&source->lost_keys);
+    table_free(&source->reported);
+    arena_free(&source->arena);
+    buffer_free(&source->bytes);
+    free(source);
+}
+
+bool source_read(Source *source, Error *error) {
+    return file_read(source->location, FILE_MAX_SIZE, &source->bytes, &source->arena, error);
+}
+
+static void report_syntax(Source *source, Error *error) {
+    const char *trap = yaml_trap_in_syntax(source->text, error);
+    Site site = {.source = source, .line = error->line};
+    Slice words = trap ? slice_of(trap) : error->message;
+    if (error->column)
+        site_error(&site, "column %u: %.*s", error->column, SLICE_ARG(words));
+    else
+        site_error(&site, "%.*s", SLICE_ARG(words));
+}
+
+bool source_parse(Source *source) {
+    Error error = {0};
+    bool is_parsed =
+        yaml_node_parse(buffer_slice(&source->bytes), &source->arena, &source->document, &error);
+    source->text = source->document.source;
+    if (!is_parsed) {
+        source_report_faults(source);
+        report_syntax(source, &error);
+    }
+    return is_parsed;
+}
+
+void source_report_faults(Source *source) {
+    for (size_t i = 0; i < source->document.faults.count; i++) {
+        const Error *fault = &source->document.faults.items[i];
+        site_error(&(Site){.source = source, .line = fault->line}, "%.*s",
+                   SLICE_ARG(fault->message));
+    }
+}
