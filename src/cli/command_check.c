@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/failed.h"
 #include "cli/loading.h"
 #include "report/diagram.h"
 #include "run/plan_graph.h"
@@ -23,7 +24,9 @@ static void write_diagram(Buffer *text, const Plan *plan, DiagramLanguage langua
 }
 
 int command_check(Options *options) {
-    Plan *plan = loading_load(options, LOAD_TO_CHECK);
+    Arena arena = {0};
+    Plan *plan = failed_read(options, &arena) ? loading_load(options, LOAD_TO_CHECK) : NULL;
+    arena_free(&arena);
     if (!plan)
         return EXIT_USAGE;
     Buffer text = {0};

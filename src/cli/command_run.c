@@ -1,6 +1,7 @@
 #include "cli/appearance.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/failed.h"
 #include "cli/interrupt.h"
 #include "cli/plain_run.h"
 #include "cli/session.h"
@@ -134,7 +135,7 @@ static bool prepare(Run *run, const Plan *plan) {
 int command_run(Options *options) {
     Run run = {0};
     bool can_show = appearance_choose(options, &run.arena, &run.appearance);
-    Plan *plan = session_open(&run.session, options);
+    Plan *plan = failed_read(options, &run.arena) ? session_open(&run.session, options) : NULL;
     int status = EXIT_USAGE;
     if (plan && can_show && prepare(&run, plan)) {
         status = run_engine(&run, plan);

@@ -11,6 +11,8 @@ const Flag flags[] = {
      SETS(FLAG_LIST, only)},
     {"tag", "TAG", "Select the tasks with this tag", FLAGS_LOAD, SETS(FLAG_LIST, tags)},
     {"skip-tag", "TAG", "Select no task with this tag", FLAGS_LOAD, SETS(FLAG_LIST, skipped_tags)},
+    {"failed", "LOG", "Select the tasks that did not pass in this log", FLAGS_LOAD,
+     SETS(FLAG_LIST, failed_logs)},
     {"shard", "I/N", "Take part I of N balanced parts", FLAGS_LOAD, SETS(FLAG_TEXT, shard)},
 
     {"graph", "dot|mermaid", "Print the graph", FLAGS_CHECK, SETS(FLAG_CHOICE, graph)},

@@ -12,6 +12,7 @@ void options_free(Options *options) {
     VECTOR_FREE(&options->env_files);
     VECTOR_FREE(&options->breakpoints);
     VECTOR_FREE(&options->only);
+    VECTOR_FREE(&options->failed_logs);
     VECTOR_FREE(&options->tags);
     VECTOR_FREE(&options->skipped_tags);
     VECTOR_FREE(&options->resolve);

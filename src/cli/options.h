@@ -14,7 +14,8 @@ typedef struct {
     Slice folder; // of the plans that the operands name; empty for the working directory
     Arguments env, resolve;
     Arguments breakpoints;
-    Arguments env_files, only, tags, skipped_tags;
+    Arguments env_files, only, tags, skipped_tags, failed_logs;
+    const struct PastTasks *failed; // what those logs hold, once failed_read has read them
     const char *shard;
     size_t graph; // a DiagramLanguage
     const char *run_id, *theme, *ca_cert, *client_cert, *client_key;

@@ -9,7 +9,7 @@ typedef struct {
     Slice name;           // its own
 } PastTask;
 
-typedef struct {
+typedef struct PastTasks {
     const PastTask *items;
     size_t count;
 } PastTasks;

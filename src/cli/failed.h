@@ -1,0 +1,8 @@
+// The tasks that --failed names.
+#pragma once
+
+#include "cli/options.h"
+
+// Sets options->failed, in the arena, from the logs. They are read once, before the run may write
+// over them. False after saying on standard error what went wrong.
+bool failed_read(Options *options, Arena *arena);
