@@ -1,6 +1,7 @@
 #include "scratch_arena.h"
 
 #include "base/blob.h"
+#include "base/memory.h"
 #include "base/ring.h"
 #include "base/table.h"
 
@@ -24,6 +25,24 @@ TEST(allocations_are_aligned_and_do_not_overlap) {
             assert_int_equal((unsigned char)blocks[i].data[at], i);
     }
     arena_free(&own);
+}
+
+TEST(large_arenas_keep_their_bytes_as_pages_are_reused_and_trimmed) {
+    enum { BLOCK = 100000, BLOCKS = 60 };
+    for (int round = 0; round < 3; round++) {
+        Arena arenas[2] = {0};
+        const char *blocks[2 * BLOCKS];
+        for (size_t i = 0; i < COUNT_OF(blocks); i++)
+            blocks[i] = memset(arena_alloc(&arenas[i % 2], BLOCK), (int)i, BLOCK);
+        arena_free(&arenas[1]);
+        if (round == 1)
+            memory_trim();
+        for (size_t i = 0; i < COUNT_OF(blocks); i += 2) {
+            assert_int_equal(blocks[i][0], i);
+            assert_int_equal(blocks[i][BLOCK - 1], i);
+        }
+        arena_free(&arenas[0]);
+    }
 }
 
 TEST(a_rewind_releases_only_what_came_after_its_mark) {
@@ -102,6 +121,7 @@ TEST(a_ring_keeps_order_as_it_wraps_and_grows) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(allocations_are_aligned_and_do_not_overlap),
+        cmocka_unit_test(large_arenas_keep_their_bytes_as_pages_are_reused_and_trimmed),
         cmocka_unit_test(a_rewind_releases_only_what_came_after_its_mark),
         cmocka_unit_test(a_buffer_keeps_what_fits_below_its_ceiling),
         cmocka_unit_test(a_blob_lives_until_its_last_reference_goes),

@@ -34,8 +34,7 @@ Arena arena_over(void *storage, size_t size) {
 enum { HUGE_CHUNK = HUGE_PAGE_SIZE - sizeof(ArenaChunk) };
 
 static char *add_chunk(Arena *arena, size_t size) {
-    ArenaChunk *chunk =
-        size == HUGE_CHUNK ? huge_page_take() : memory_alloc(sizeof *chunk + size);
+    ArenaChunk *chunk = size == HUGE_CHUNK ? huge_page_take() : memory_alloc(sizeof *chunk + size);
     *chunk = (ArenaChunk){.previous = arena->chunks, .size = size};
     arena->chunks = chunk;
     return chunk->bytes;

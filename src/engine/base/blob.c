@@ -13,7 +13,9 @@ struct Blob {
 Blob *blob_adopt(Buffer *buffer) {
     Blob *blob = memory_alloc(sizeof *blob);
     atomic_init(&blob->references, 1);
-    blob->data = memory_resize(buffer->data, buffer->len);
+    // Cutting a little off a large block leaves one that the next body of its size cannot reuse.
+    bool fits = buffer->data && buffer->capacity - buffer->len <= buffer->len / 8;
+    blob->data = fits ? buffer->data : memory_resize(buffer->data, buffer->len);
     blob->len = buffer->len;
     *buffer = (Buffer){.ceiling = buffer->ceiling};
     return blob;

@@ -14,13 +14,6 @@ static void write_hex_byte(Buffer *out, char byte, const char digits[16]) {
     buffer_append_byte(out, digits[byte & 15]);
 }
 
-int encoding_hex_digit(char c) {
-    if (c >= '0' && c <= '9')
-        return c - '0';
-    int lower = c | 0x20;
-    return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
-}
-
 void encoding_write_percent(Buffer *out, Slice bytes, SpaceEncoding space) {
     for (size_t i = 0; i < bytes.len; i++) {
         char c = bytes.data[i];

@@ -24,4 +24,9 @@ enum { ENCODING_SHA256_SIZE = 32 };
 void encoding_hmac_sha256(Slice key, Slice bytes, char digest[ENCODING_SHA256_SIZE]);
 
 // 0 to 15, or -1.
-int encoding_hex_digit(char c);
+static inline int encoding_hex_digit(char c) {
+    if (c >= '0' && c <= '9')
+        return c - '0';
+    int lower = c | 0x20;
+    return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
+}

@@ -22,7 +22,9 @@ static inline Slice slice_of(const char *text) {
 }
 
 static inline bool slice_equal(Slice a, Slice b) {
-    return a.len == b.len && (a.len == 0 || memcmp(a.data, b.data, a.len) == 0);
+    // The first byte spares most calls.
+    return a.len == b.len &&
+           (a.len == 0 || (a.data[0] == b.data[0] && memcmp(a.data, b.data, a.len) == 0));
 }
 
 static inline bool slice_is(Slice slice, const char *text) {

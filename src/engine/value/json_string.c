@@ -9,18 +9,29 @@ enum {
     HIGH_SURROGATE = 0xd800,
     LOW_SURROGATE = 0xdc00,
     SURROGATE_BITS = 0x3ff,
+    SHORT_RUN = 16,
 };
 
-static bool read_unit(Slice text, uint32_t *unit) {
+#define MEANING(letter, character) [letter] = (character),
+// NUL where the byte is no such letter.
+static const char letter_meanings[UINT8_MAX + 1] = {JSON_LETTER_ESCAPES(MEANING)};
+
+// What the escape at `at` stands for if it has one letter; else NUL.
+static inline char read_letter(const char *at, const char *end) {
+    return end - at >= 2 ? letter_meanings[(unsigned char)at[1]] : (char)'\0';
+}
+
+static inline bool read_unit(Slice text, uint32_t *unit) {
     if (text.len < UNIT_ESCAPE_LEN || text.data[0] != '\\' || text.data[1] != 'u')
         return false;
-    *unit = 0;
+    uint32_t sum = 0;
     for (size_t i = 2; i < UNIT_ESCAPE_LEN; i++) {
         int digit = encoding_hex_digit(text.data[i]);
         if (digit < 0)
             return false;
-        *unit = *unit * 16 + (uint32_t)digit;
+        sum = sum * 16 + (uint32_t)digit;
     }
+    *unit = sum;
     return true;
 }
 
@@ -31,13 +42,8 @@ static bool is_surrogate(uint32_t unit, uint32_t half) {
 size_t json_string_read_escape(Slice text, uint32_t *character) {
     uint32_t unit = 0, low = 0;
     if (!read_unit(text, &unit)) {
-        for (size_t i = 0; text.len >= 2 && JSON_ESCAPE_LETTERS[i]; i++) {
-            if (JSON_ESCAPE_LETTERS[i] == text.data[1]) {
-                *character = (unsigned char)JSON_ESCAPED[i];
-                return 2;
-            }
-        }
-        return 0;
+        *character = (unsigned char)read_letter(text.data, text.data + text.len);
+        return *character ? 2 : 0;
     }
     if (is_surrogate(unit, HIGH_SURROGATE) && read_unit(slice_skip(text, UNIT_ESCAPE_LEN), &low) &&
         is_surrogate(low, LOW_SURROGATE)) {
@@ -49,39 +55,68 @@ size_t json_string_read_escape(Slice text, uint32_t *character) {
     return UNIT_ESCAPE_LEN;
 }
 
+// From a byte above 127 to the end of the run, or to a byte above 127 that is not valid UTF-8.
+static const char *skip_unicode(const char *at, const char *end) {
+    const char *stop = json_string_run(at, end, JSON_RUN_ANY);
+    const uint8_t *invalid = u8_check((const uint8_t *)at, (size_t)(stop - at));
+    return invalid ? (const char *)invalid : stop;
+}
+
+// 0 if the escape is bad.
+static inline size_t measure_escape(const char *at, const char *end) {
+    uint32_t unit = 0;
+    if (read_letter(at, end))
+        return 2;
+    return read_unit((Slice){at, (size_t)(end - at)}, &unit) ? UNIT_ESCAPE_LEN : 0;
+}
+
+static JsonStringScan stop_at(const char *at, const char *end, bool escaped) {
+    const char *expected = at == end                  ? "a closing quote"
+                           : *at == '"'               ? NULL
+                           : *at == '\\'              ? "an escape such as \\n or \\u00e9"
+                           : (unsigned char)*at > 127 ? "valid UTF-8"
+                                                      : "an escape for the control character";
+    return (JsonStringScan){.stop = at, .expected = expected, .escaped = escaped};
+}
+
 JsonStringScan json_string_scan(const char *at, const char *end) {
     for (bool escaped = false;; escaped = true) {
-        const char *ascii_end = json_string_run(at, end, JSON_RUN_ASCII);
-        at = json_string_run(ascii_end, end, JSON_RUN_ANY);
-        const uint8_t *invalid =
-            at > ascii_end ? u8_check((const uint8_t *)ascii_end, (size_t)(at - ascii_end)) : NULL;
-        if (invalid)
-            return (JsonStringScan){.stop = (const char *)invalid, .expected = "valid UTF-8"};
-        if (at == end)
-            return (JsonStringScan){.stop = at, .expected = "a closing quote"};
-        if (*at == '"')
-            return (JsonStringScan){.stop = at, .escaped = escaped};
-        if (*at != '\\')
-            return (JsonStringScan){.stop = at, .expected = "an escape for the control character"};
-        uint32_t character = 0;
-        size_t len = json_string_read_escape((Slice){at, (size_t)(end - at)}, &character);
+        at = json_string_run(at, end, JSON_RUN_ASCII);
+        if (at < end && (unsigned char)*at > 127)
+            at = skip_unicode(at, end);
+        size_t len = at < end && *at == '\\' ? measure_escape(at, end) : 0;
         if (len == 0)
-            return (JsonStringScan){.stop = at, .expected = "an escape such as \\n or \\u00e9"};
+            return stop_at(at, end, escaped);
         at += len;
     }
 }
 
+// Copies up to the next escape. Whole words go where there is room, as most runs are short.
+static inline size_t copy_run(char *out, const char *at, const char *end) {
+    size_t len = (size_t)(json_string_run(at, end, JSON_RUN_ANY) - at);
+    if (len <= SHORT_RUN && end - at >= SHORT_RUN)
+        memcpy(out, at, SHORT_RUN);
+    else
+        memcpy(out, at, len);
+    return len;
+}
+
 Slice json_string_unescape(Slice text, Arena *arena) {
-    // No escape is shorter than what it stands for.
+    // No escape is shorter than what it stands for, so there is as much room left as text.
     char *start = arena_alloc(arena, text.len), *out = start;
     for (const char *at = text.data, *end = at + text.len; at < end;) {
-        const char *escape = json_string_run(at, end, JSON_RUN_ANY);
-        out = mempcpy(out, at, (size_t)(escape - at));
-        if (escape == end)
-            break;
-        uint32_t character = 0;
-        at = escape + json_string_read_escape((Slice){escape, (size_t)(end - escape)}, &character);
-        out += u8_uctomb((uint8_t *)out, character, 4);
+        size_t len = copy_run(out, at, end);
+        out += len;
+        at += len;
+        char meaning = read_letter(at, end);
+        if (meaning) {
+            *out++ = meaning;
+            at += 2;
+        } else if (at < end) {
+            uint32_t character = 0;
+            at += json_string_read_escape((Slice){at, (size_t)(end - at)}, &character);
+            out += u8_uctomb((uint8_t *)out, character, 4);
+        }
     }
     return (Slice){start, (size_t)(out - start)};
 }

@@ -31,9 +31,12 @@ static inline const char *json_string_run(const char *at, const char *end, JsonR
     return at;
 }
 
-// The characters that have an escape of one letter, and those letters.
-#define JSON_ESCAPED "\"\\\b\f\n\r\t/"
-#define JSON_ESCAPE_LETTERS "\"\\bfnrt/"
+// Each escape of one letter, and the character that it stands for.
+// clang-format off
+#define JSON_LETTER_ESCAPES(X) \
+    X('"', '"') X('\\', '\\') X('/', '/') X('b', '\b') X('f', '\f') X('n', '\n') X('r', '\r') \
+    X('t', '\t')
+// clang-format on
 
 typedef struct {
     const char *stop;     // the closing quote, or the fault

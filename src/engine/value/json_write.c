@@ -16,12 +16,14 @@ static void write_as_utf8(Buffer *out, Slice bytes) {
     }
 }
 
+#define LETTER(letter, character) [character] = (letter),
+
 static void write_escape(Buffer *out, char character) {
-    static const char escaped[] = JSON_ESCAPED;
-    const char *found = memchr(escaped, character, sizeof escaped - 1);
+    static const char letters[UINT8_MAX + 1] = {JSON_LETTER_ESCAPES(LETTER)};
+    char letter = letters[(unsigned char)character];
     buffer_append_byte(out, '\\');
-    if (found) {
-        buffer_append_byte(out, JSON_ESCAPE_LETTERS[found - escaped]);
+    if (letter) {
+        buffer_append_byte(out, letter);
     } else {
         buffer_append(out, SLICE("u00"));
         encoding_write_hex(out, (Slice){&character, 1});
