@@ -23,7 +23,7 @@ class Budget:
     scales: bool = True
 
     def measure(self, lab: Lab) -> list[str]:
-        count = self.count * lab.scale if self.scales else self.count
+        count = lab.scaled(self.count) if self.scales else self.count
         vero, *baseline = self.take(lab, count)
         compared = [milliseconds(*baseline), times(vero / baseline[0])] if baseline else ["", ""]
         return [self.title.format(count=f"{count:,}"), milliseconds(vero), *compared, self.target,

@@ -45,6 +45,7 @@ ESCAPED_ITEMS = 100
 
 BY_PATH: dict[str, Callable[[int], bytes]] = {
     "/items": partial(listing, ITEMS, item),
+    "/chunked/items": partial(listing, ITEMS, item),
     "/largest": partial(listing, LARGEST_ITEMS, item),
     "/deep": partial(listing, DEEP_ITEMS, deep_item),
     "/escapes": partial(listing, ESCAPED_ITEMS, escaped_item),

@@ -21,12 +21,16 @@ VERO_HEADERS = {"Accept-Encoding": "gzip", "User-Agent": "vero"}
 class Lab:
     folder: Path
     runs: int
-    scale: int
+    scale: float
     server: Server
     second_server: Server  # for traffic that must not queue behind the first one's
     wrong_value: Server
     wrong_status: Server
     _numbers: Iterator[int] = field(default_factory=itertools.count)
+
+    def scaled(self, count: int) -> int:
+        """A row of one request stays one."""
+        return max(2, round(count * self.scale)) if count > 1 else 1
 
     def plan(self, tasks: Iterable[str], load: Load, server: Server,
              env: Iterable[str] = ()) -> Path:
@@ -71,7 +75,7 @@ def floor(load: Load, server: Server) -> Command:
 
 
 @contextmanager
-def opened(folder: Path, runs: int, scale: int) -> Iterator[Lab]:
+def opened(folder: Path, runs: int, scale: float) -> Iterator[Lab]:
     identity = make_identity(folder)
     with ExitStack() as stack:
         def start(name: str, answers: Answers) -> Server:

@@ -4,19 +4,29 @@ import argparse
 import shlex
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import lab
 import markdown
+import page
 import setting
 from process import Invalid
 from rows import TABLES, USUAL_TABLES
+
+LARGEST_SCALE = 10  # a repeat has at most a million requests
 
 
 def positive(text: str) -> int:
     if int(text) < 1:
         raise ValueError(text)
     return int(text)
+
+
+def factor(text: str) -> float:
+    if not 0 < float(text) <= LARGEST_SCALE:
+        raise ValueError(text)
+    return float(text)
 
 
 def read_options() -> argparse.Namespace:
@@ -30,8 +40,11 @@ def read_options() -> argparse.Namespace:
                         help=f"a row or a table (default: {' '.join(usual)})")
     parser.add_argument("--runs", type=positive, default=5, metavar="N",
                         help="take the median of N runs (default: 5)")
-    parser.add_argument("--scale", type=positive, default=1, metavar="N",
-                        help="N times the requests, tasks and secrets")
+    parser.add_argument("--scale", type=factor, default=1, metavar="X",
+                        help="X times the requests, tasks and secrets, such as 0.1; at most "
+                        f"{LARGEST_SCALE}")
+    parser.add_argument("--write", action="store_true",
+                        help="replace this scale's figures in docs/performance.md")
     parser.add_argument("--keep", type=Path, metavar="FOLDER",
                         help="leave the plans, bodies and nginx's files in this new folder")
     options = parser.parse_args()
@@ -43,28 +56,46 @@ def read_options() -> argparse.Namespace:
     return options
 
 
-def print_tables(bench: lab.Lab, wanted: list[str]) -> None:
+def tables(bench: lab.Lab, wanted: list[str], invalid: list[str]) -> Iterator[str]:
+    """A row that cannot be measured says so, and is added to `invalid`."""
     for table in TABLES:
         rows = [row for row in table.rows if table.name in wanted or row.name in wanted]
         if rows:
-            print(markdown.head(table.title, table.columns), flush=True)
+            yield markdown.head(table.title, table.columns)
         for row in rows:
             try:
-                print(markdown.row(row.measure(bench)), flush=True)
+                yield markdown.row(row.measure(bench))
             except Invalid as fault:
-                sys.exit(f"bench/run: {row.name}: {fault}")
+                print(f"bench/run: {row.name}: {fault}", file=sys.stderr)
+                invalid.append(row.name)
+                yield markdown.row([row.name, *[""] * (len(table.columns) - 2), "**not measured**"])
+
+
+def report(options: argparse.Namespace, invalid: list[str]) -> Iterator[str]:
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(options.keep or temporary).resolve()
+        with lab.opened(folder, options.runs, options.scale) as bench:
+            yield from tables(bench, options.rows, invalid)
+    yield f"\n- Command: `{shlex.join(['bench/run', *sys.argv[1:]])}`, medians of {options.runs}"
+    yield f"- Versions: {setting.versions()}"
+    yield f"- Hardware: {setting.hardware()}"
 
 
 def main() -> None:
     options = read_options()
+    if options.write:
+        page.around_figures(options.scale)  # refuses now rather than after the run
     if options.keep:
         options.keep.mkdir(parents=True)
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(options.keep or temporary).resolve()
-        with lab.opened(folder, options.runs, options.scale) as bench:
-            print_tables(bench, options.rows)
-    print(f"\n- Command: `{shlex.join(['bench/run', *sys.argv[1:]])}`, medians of {options.runs}",
-          f"- Versions: {setting.versions()}", f"- Hardware: {setting.hardware()}", sep="\n")
+    lines: list[str] = []
+    invalid: list[str] = []
+    for line in report(options, invalid):
+        print(line, flush=True)
+        lines.append(line)
+    if options.write:
+        page.write(options.scale, "\n".join(lines))
+    if invalid:
+        raise Invalid(f"not measured: {' '.join(invalid)}")
 
 
 if __name__ == "__main__":

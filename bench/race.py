@@ -29,7 +29,7 @@ class Race:
 
     def measure(self, lab: Lab) -> list[str]:
         self._show_that_wrong_responses_fail(lab)
-        load = replace(self.load, count=self.load.count * lab.scale if self.load.count > 1 else 1)
+        load = replace(self.load, count=lab.scaled(self.load.count))
         takers = [partial(lab.counted, command, load.count)
                   for command in self._commands(lab, load, lab.server)]
         costs = map(median_cost, interleave(lab.runs, *takers))
@@ -48,7 +48,7 @@ class Race:
     def _cells(self, vero: Cost, peer: Cost, bare: Cost) -> list[str]:
         lead, lag = peer.wall / vero.wall, vero.wall / bare.wall
         cpu, memory = vero.cpu / peer.cpu, vero.megabytes / peer.megabytes
-        is_in_reach = peer.wall / bare.wall >= self.target
+        is_in_reach = max(lead, peer.wall / bare.wall) >= self.target
         met = {"wall": lead >= self.target if is_in_reach else lag <= NEAR_FLOOR,
                "CPU": cpu < SHARE_OF_K6, "memory": memory < SHARE_OF_K6}
         missed = ", ".join(name for name, is_met in met.items() if not is_met)

@@ -1,4 +1,5 @@
-"""Every row of the benchmark, in the tables that docs/performance.md holds."""
+"""Every row of the benchmark. To add one, add a Race (against k6 and the floor) or a Budget (a
+function that gives vero's seconds and a baseline's) to its table."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -36,7 +37,7 @@ WORKLOADS = Table("workloads", "Against k6 and bare libcurl", race.COLUMNS, [
     Race("slow", "{count} requests of 100 ms, 500 jobs", plans.repeat,
          Load(2000, jobs=500, path="/slow"), target=2),
     Race("tls", "{count} requests over TLS and HTTP/2, 16 jobs", plans.repeat,
-         Load(20_000, tls=True), target=2),
+         Load(20_000, path="/http2", tls=True), target=2),
 ])
 
 PATHS = Table("paths", "Other paths", budget.COLUMNS, [
@@ -73,6 +74,8 @@ SHAPES = Table("shapes", "Other shapes", race.COLUMNS, [
          Load(20, jobs=1, path="/escapes", items=ESCAPED_ITEMS), target=2),
     Race("gzip", "{count} bodies of 5 MB, gzipped", plans.repeat,
          Load(20, jobs=1, path="/gzip/items", items=ITEMS), target=2),
+    Race("chunked", "{count} bodies of 5 MB, chunked", plans.repeat,
+         Load(20, jobs=1, path="/chunked/items", items=ITEMS), target=2),
     Race("headers", "{count} requests with 50 headers each way", plans.repeat,
          Load(10_000, path="/headers", headers=MANY_HEADERS), target=2),
     Race("wide", "{count} tasks that fan out from one and into one", plans.wide, Load(10_000),
