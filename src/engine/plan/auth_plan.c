@@ -62,7 +62,7 @@ bool auth_plan_read(const Site *site, const Entry *headers, const Context *conte
     Entries entries;
     section_read(site, &format_auth, &entries);
     size_t schemes = 0;
-    for (size_t key = 0; key < format_auth.key_count; key++) {
+    for (size_t key = SCHEME_BEARER; key <= SCHEME_AWS_SIGV4; key++) {
         schemes += entries.at[key].written;
         if (entries.at[key].valid)
             header->auth = read_scheme(&entries.at[key].site, key, context);
