@@ -1,5 +1,6 @@
 #include "report/log/log_exchange.h"
 
+#include "base/instant.h"
 #include "report/log/log_body.h"
 
 enum { MAX_STATUS = 999 };
@@ -50,6 +51,26 @@ static Request read_request(LogField fields) {
     return request;
 }
 
+static void write_certificate(LogLine *line, const Certificate *certificate) {
+    log_line_open(line, "certificate", '{');
+    log_line_text(line, "subject", certificate->subject);
+    log_line_text(line, "issuer", certificate->issuer);
+    instant_write(log_line_scratch(line), (Instant){.seconds = certificate->expires});
+    log_line_scrubbed(line, "expires");
+    log_line_close(line, '}');
+}
+
+static const Certificate *read_certificate(LogField fields) {
+    if (!log_field_is_there(fields))
+        return NULL;
+    LogField expires = log_field(fields, "expires");
+    Instant instant = {0};
+    log_field_check(expires, instant_parse(log_field_text(expires), &instant));
+    const Certificate certificate = {log_field_text(log_field(fields, "subject")),
+                                     log_field_text(log_field(fields, "issuer")), instant.seconds};
+    return certificate_copy(&certificate, &fields.reading->arena);
+}
+
 static void write_response(LogLine *line, const Exchange *exchange, size_t body_cap) {
     const Response *response = &exchange->response;
     log_line_open(line, "response", '{');
@@ -61,6 +82,8 @@ static void write_response(LogLine *line, const Exchange *exchange, size_t body_
     log_line_number(line, "wire_size", response->wire_size);
     log_line_flag(line, "gzip", response->gzipped);
     log_line_flag(line, "truncated", response->truncated);
+    if (response->certificate)
+        write_certificate(line, response->certificate);
     log_line_close(line, '}');
 }
 
@@ -74,6 +97,7 @@ static Response read_response(LogField fields) {
         .wire_size = log_field_number(log_field(fields, "wire_size"), LOG_MAX_SIZE),
         .gzipped = log_field_flag(log_field(fields, "gzip")),
         .truncated = log_field_flag(log_field(fields, "truncated")),
+        .certificate = read_certificate(log_field(fields, "certificate")),
     };
 }
 
