@@ -13,6 +13,7 @@ typedef struct {
     Session session;
     Appearance appearance;
     Outputs *outputs;
+    LogBrake brake;
     Arena arena;
 } Run;
 
@@ -63,6 +64,10 @@ static void show(Run *run, Feed *feed, TextReport *text, Bell interrupted) {
         plain_run_print(feed, text);
 }
 
+static void apply_brake(LogBrake *brake, bool is_on) {
+    engine_throttle(CONTAINER_OF(brake, Run, brake)->session.engine, is_on);
+}
+
 static int run_engine(Run *run, Plan *plan) {
     Engine *engine = run->session.engine;
     bool explores = run->appearance.explores;
@@ -71,6 +76,8 @@ static int run_engine(Run *run, Plan *plan) {
     TextReport text = text_report_make(run->appearance.text);
     record_listen(record, &text.listener);
     outputs_listen(run->outputs, record);
+    run->brake.apply = apply_brake;
+    outputs_start_log(run->outputs, record, &run->brake);
     if (explores)
         record_retain(record, EXPLORER_BODY_BUDGET);
     Bell interrupted = interrupt_watch(engine);
@@ -79,6 +86,7 @@ static int run_engine(Run *run, Plan *plan) {
     show(run, feed, &text, interrupted);
     feed_free(feed);
     bool written = outputs_write(run->outputs, record);
+    written &= outputs_finish_log(run->outputs);
 
     // Between the rounds of a plain watch, a signal is the only way out.
     int signal = interrupt_stop_watching();

@@ -16,4 +16,6 @@ extern const size_t command_count;
 
 int command_run(Options *options);
 int command_check(Options *options);
+int command_open(Options *options);
+int command_report(Options *options);
 int command_demo(Options *options);

@@ -17,8 +17,9 @@ const Flag flags[] = {
 
     {"graph", "dot|mermaid", "Print the graph", FLAGS_CHECK, SETS(FLAG_CHOICE, graph)},
 
-    {"plain", NULL, "Write text in place of the explorer", FLAGS_RUN, SETS(FLAG_SWITCH, plain)},
-    {"theme", "NAME", "The explorer's colours: a theme's name, or a path", FLAGS_RUN,
+    {"plain", NULL, "Write text in place of the explorer", FLAGS_EXPLORER,
+     SETS(FLAG_SWITCH, plain)},
+    {"theme", "NAME", "The explorer's colours: a theme's name, or a path", FLAGS_EXPLORER,
      SETS(FLAG_TEXT, theme)},
     {"watch", NULL, "Run again what a save of a plan or its files changes", FLAGS_RUN,
      SETS(FLAG_SWITCH, watch)},
@@ -49,6 +50,10 @@ const Flag flags[] = {
     {"color", "auto|always|never", "Colour the text output (default auto)", FLAGS_TEXT,
      SETS(FLAG_CHOICE, color)},
 
+    {"events", "FILE", "Write the event log, for open and report", FLAGS_RUN,
+     SETS(FLAG_TEXT, events)},
+    {"events-body-cap", "BYTES", "Log this much of each body (default 65536)", FLAGS_RUN,
+     SETS(FLAG_NUMBER, events_body_cap), .max = 128 << 20},
     {"junit", "FILE", "Write a JUnit XML report", FLAGS_REPORTS, SETS(FLAG_TEXT, junit)},
     {"har", "FILE", "Write every exchange as an HTTP Archive", FLAGS_REPORTS, SETS(FLAG_TEXT, har)},
     {"json", "FILE", "Write the results as JSON (- is standard output)", FLAGS_REPORTS,

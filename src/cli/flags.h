@@ -12,6 +12,7 @@ typedef enum {
     FLAGS_TEXT = 1 << 3,
     FLAGS_REPORTS = 1 << 4,
     FLAGS_CHECK = 1 << 5,
+    FLAGS_EXPLORER = 1 << 6,
 } FlagGroup;
 
 typedef unsigned FlagGroups;

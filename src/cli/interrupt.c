@@ -21,7 +21,8 @@ static void handle(int signal) {
     }
     int saved = errno;
     received = signal;
-    engine_interrupt(target, signal);
+    if (target)
+        engine_interrupt(target, signal);
     bell_ring(bell);
     errno = saved;
 }

@@ -3,7 +3,8 @@
 #include "report/diagram.h"
 
 Options options_default(void) {
-    return (Options){.graph = DIAGRAM_NONE, .jobs = 16, .timeout = 30 * SECOND};
+    return (Options){
+        .graph = DIAGRAM_NONE, .events_body_cap = SIZE_MAX, .jobs = 16, .timeout = 30 * SECOND};
 }
 
 void options_free(Options *options) {

@@ -19,7 +19,8 @@ typedef struct {
     const char *shard;
     size_t graph; // a DiagramLanguage
     const char *run_id, *theme, *ca_cert, *client_cert, *client_key;
-    const char *junit, *har, *json;
+    const char *events, *junit, *har, *json;
+    size_t events_body_cap; // SIZE_MAX unless it is given
     size_t jobs;
     size_t color; // a ColorChoice
     Nanos timeout;

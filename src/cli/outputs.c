@@ -5,12 +5,13 @@
 #include "report/har_report.h"
 #include "report/json_report.h"
 #include "report/junit_report.h"
+#include "report/log/log_writer.h"
 
 #include <errno.h>
 
 typedef struct {
-    const char *flag, *path; // as the user gave them
-    const ReportFormat *format;
+    const char *flag, *path;    // as the user gave them
+    const ReportFormat *format; // NULL for the event log, which is written as the run goes
     OutputFile file;
     Report *report;
 } Output;
@@ -18,6 +19,10 @@ typedef struct {
 struct Outputs {
     Arena arena;
     VECTOR(Output) list;
+    const Output *log; // among them, or NULL
+    size_t body_cap;
+    LogWriter *log_writer;
+    int log_failure; // an errno
 };
 
 #define EACH_OUTPUT(output, outputs)                                                               \
@@ -50,6 +55,7 @@ static bool add(Outputs *outputs, Output output) {
 
 static bool add_wanted(Outputs *outputs, const Options *options) {
     const Output known[] = {
+        {"events", options->events, .format = NULL},
         {"junit", options->junit, .format = &junit_report},
         {"har", options->har, .format = &har_report},
         {"json", options->json, .format = &json_report},
@@ -90,6 +96,10 @@ static bool spares_all(Outputs *outputs, const Options *options, const Slice *in
 }
 
 Outputs *outputs_open(const Options *options, const Slice *inputs, size_t input_count) {
+    if (options->events_body_cap != SIZE_MAX && !options->events) {
+        console_complain("--events-body-cap needs --events");
+        return NULL;
+    }
     Outputs *outputs = MEMORY_NEW(Outputs);
     if (!add_wanted(outputs, options) || !spares_all(outputs, options, inputs, input_count)) {
         outputs_free(outputs);
@@ -98,8 +108,13 @@ Outputs *outputs_open(const Options *options, const Slice *inputs, size_t input_
     EACH_OUTPUT(output, outputs) {
         if (output->file.kind == OUTPUT_STDOUT)
             output_file_reserve_stdout();
-        output->report = report_new(output->format);
+        if (output->format)
+            output->report = report_new(output->format);
+        else
+            outputs->log = output;
     }
+    outputs->body_cap =
+        options->events_body_cap == SIZE_MAX ? LOG_DEFAULT_BODY_CAP : options->events_body_cap;
     return outputs;
 }
 
@@ -116,7 +131,7 @@ void outputs_free(Outputs *outputs) {
 
 Keep outputs_keep(const Outputs *outputs, Keep keep) {
     EACH_OUTPUT(output, outputs) {
-        Keep needs = output->format->needs;
+        Keep needs = output->format ? output->format->needs : LOG_WRITER_NEEDS;
         keep.passed_steps |= needs.passed_steps;
         keep.passed_calls |= needs.passed_calls;
         keep.passed_values |= needs.passed_values;
@@ -127,8 +142,26 @@ Keep outputs_keep(const Outputs *outputs, Keep keep) {
 
 void outputs_listen(Outputs *outputs, Record *record) {
     EACH_OUTPUT(output, outputs) {
-        record_listen(record, &output->report->listener);
+        if (output->report)
+            record_listen(record, &output->report->listener);
     }
+}
+
+void outputs_start_log(Outputs *outputs, Record *record, LogBrake *brake) {
+    if (!outputs->log)
+        return;
+    int descriptor = output_file_open(&outputs->log->file);
+    if (descriptor < 0)
+        outputs->log_failure = errno;
+    else
+        outputs->log_writer = log_writer_start(record, descriptor, outputs->body_cap, brake);
+}
+
+bool outputs_finish_log(Outputs *outputs) {
+    if (outputs->log_writer)
+        outputs->log_failure = log_writer_finish(outputs->log_writer);
+    outputs->log_writer = NULL;
+    return !outputs->log_failure || refuse(outputs->log, strerror(outputs->log_failure));
 }
 
 static bool write_report(const Output *output, const Record *record) {
@@ -142,7 +175,7 @@ static bool write_report(const Output *output, const Record *record) {
 bool outputs_write(Outputs *outputs, const Record *record) {
     bool written = true;
     EACH_OUTPUT(output, outputs) {
-        if (write_report(output, record))
+        if (!output->report || write_report(output, record))
             continue;
         const char *place = output->report->spool.error ? "temporary file in TMPDIR or /tmp: " : "";
         written =

@@ -3,6 +3,7 @@
 
 #include "cli/options.h"
 #include "record/record.h"
+#include "report/log/log_file.h"
 
 typedef struct Outputs Outputs;
 
@@ -16,6 +17,11 @@ void outputs_free(Outputs *outputs);
 Keep outputs_keep(const Outputs *outputs, Keep keep);
 // Before the record's first event.
 void outputs_listen(Outputs *outputs, Record *record);
+
+// The event log, if there is one: before the record's first event, and after its last. The second
+// is false if the log could not be written: the status is then EXIT_OWN_FAULT.
+void outputs_start_log(Outputs *outputs, Record *record, LogBrake *brake);
+bool outputs_finish_log(Outputs *outputs);
 
 // Writes each report of the record as it stands, ended or not, in place of any written before.
 // False if one could not be written: the status is then EXIT_OWN_FAULT.

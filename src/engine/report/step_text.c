@@ -103,6 +103,9 @@ static void print_verdict(Printer *printer, const Verdict *verdict) {
     print_label(printer, verdict_text_kind(verdict->kind));
     verdict_text_print(printer, verdict);
     printer_words(printer, "\n");
+    // Its values are kept only for other outputs, which must not change this one.
+    if (verdict->explanation.outcome == OUTCOME_HELD)
+        return;
     for (size_t i = 0; i < verdict->explanation.line_count; i++) {
         print_label(printer, "");
         verdict_text_print_line(printer, &verdict->explanation.lines[i]);

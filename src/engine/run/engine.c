@@ -18,7 +18,8 @@ struct Engine {
     Timer sampler;
     Ring *events, *commands;
     pthread_t thread;
-    Bell interrupt, end;
+    Bell interrupt, throttle, end;
+    atomic_bool is_throttled, throttle_has_rung;
     atomic_int signal;
     int round_signal; // that cut the last round short
     bool is_closing;
@@ -39,6 +40,13 @@ static void take_interrupt(Engine *engine) {
     engine->round_signal = engine->conductor.is_in_round ? atomic_load(&engine->signal) : 0;
     drop_reruns(engine);
     conductor_wind_down(&engine->conductor, CAUSE_INTERRUPTED);
+}
+
+static void take_throttle(Engine *engine) {
+    if (atomic_exchange(&engine->throttle_has_rung, false))
+        bell_clear(engine->throttle);
+    engine->conductor.context.gate.is_throttled =
+        atomic_load(&engine->is_throttled) && !engine->is_closing;
 }
 
 static void take_commands(Engine *engine) {
@@ -103,6 +111,7 @@ static void *run(void *argument) {
     rerun_begin_first(conductor, engine->first_plan);
     for (;;) {
         take_interrupt(engine);
+        take_throttle(engine);
         if (engine->options.stays_open)
             take_commands(engine);
         take_news(context);
@@ -128,6 +137,7 @@ Engine *engine_new(const EngineOptions *options, Arena *arena, Error *error) {
     engine->events = ring_new(sizeof(Event));
     engine->commands = ring_new(sizeof(RunCommand));
     engine->interrupt = bell_open();
+    engine->throttle = bell_open();
     engine->end = bell_open();
     engine->conductor.options = &engine->options;
     RunContext *context = &engine->conductor.context;
@@ -141,6 +151,7 @@ Engine *engine_new(const EngineOptions *options, Arena *arena, Error *error) {
     if (getentropy(&context->fingerprint_seed, sizeof context->fingerprint_seed) != 0)
         memory_exhausted();
     http_watch(http, engine->interrupt.descriptor);
+    http_watch(http, engine->throttle.descriptor);
     http_watch(http, ring_bell(engine->commands).descriptor);
     http_watch(http, workers_descriptor(context->workers));
     return engine;
@@ -163,6 +174,7 @@ void engine_free(Engine *engine) {
     scheduler_free(engine->conductor.scheduler);
     roster_free(&engine->conductor.roster);
     bell_close(engine->interrupt);
+    bell_close(engine->throttle);
     bell_close(engine->end);
     ring_free(engine->events);
     ring_free(engine->commands);
@@ -179,6 +191,12 @@ Bell engine_end_bell(const Engine *engine) {
 
 void engine_send(Engine *engine, RunCommand command) {
     ring_push(engine->commands, &command);
+}
+
+void engine_throttle(Engine *engine, bool is_on) {
+    atomic_store(&engine->is_throttled, is_on);
+    bell_ring(engine->throttle);
+    atomic_store(&engine->throttle_has_rung, true);
 }
 
 void engine_interrupt(Engine *engine, int signal) {

@@ -22,6 +22,8 @@ Bell engine_end_bell(const Engine *engine);
 
 // Takes over the command. Reruns take effect in the order in which they were sent.
 void engine_send(Engine *engine, RunCommand command);
+// Holds new requests back while an output is behind. From one thread at a time.
+void engine_throttle(Engine *engine, bool is_on);
 // Cancels what is running, skips the rest, runs the clean-up tasks and closes the run. The signal
 // counts only where a round was going on. Safe in a signal handler.
 void engine_interrupt(Engine *engine, int signal);

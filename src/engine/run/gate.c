@@ -21,7 +21,7 @@ bool gate_admit_next(Gate *gate) {
     GateWaiter *waiter = gate->waiters;
     while (gate->is_closed && waiter && !waiter->passes_closed)
         waiter = waiter->next;
-    if (!waiter || waiter->slots > gate->free_slots)
+    if (!waiter || gate->is_throttled || waiter->slots > gate->free_slots)
         return false;
     gate->free_slots -= waiter->slots;
     gate_leave(gate, waiter);

@@ -14,7 +14,8 @@ typedef struct GateWaiter {
 typedef struct {
     size_t free_slots;
     GateWaiter *waiters;
-    bool is_closed; // the run is paused
+    bool is_closed;    // the run is paused
+    bool is_throttled; // an output is behind
 } Gate;
 
 static inline bool gate_is_waiting(const GateWaiter *waiter) {

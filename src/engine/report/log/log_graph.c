@@ -106,13 +106,14 @@ static void read_steps(LogField list, GraphTask *task, Arena *arena) {
     task->steps = steps;
 }
 
-static void write_task(LogLine *line, const GraphTask *task) {
+static void write_task(LogLine *line, const GraphTask *task, bool is_stale) {
     log_line_open(line, NULL, '{');
     log_line_bytes(line, "name", task->name);
     log_line_number(line, "file", task->file);
     log_line_number(line, "line", task->line);
     log_line_number(line, "ordinal", task->ordinal);
     log_line_fingerprint(line, "fingerprint", task->fingerprint);
+    log_line_flag(line, "stale", is_stale);
     if (task->need_count)
         write_needs(line, task);
     if (task->hold_count)
@@ -127,6 +128,9 @@ static void read_task(LogField fields, GraphTask *task, Graph *graph) {
     task->line = log_field_count(log_field(fields, "line"));
     task->ordinal = log_field_count(log_field(fields, "ordinal"));
     task->fingerprint = log_field_fingerprint(log_field(fields, "fingerprint"));
+    // The log has the task as it ran. A record sees that the plan has moved on by this difference.
+    if (log_field_flag(log_field(fields, "stale")))
+        task->fingerprint = ~task->fingerprint;
     read_needs(log_field(fields, "needs"), task, graph);
     read_task_holds(log_field(fields, "holds"), task, graph);
     read_steps(log_field(fields, "steps"), task, &graph->arena);
@@ -141,7 +145,8 @@ static void read_tasks(LogField list, Graph *graph) {
         log_field_check(list, log_field_is_there(list) && !log_graph_has_cycle(graph));
 }
 
-void log_graph_write(LogLine *line, const Graph *graph) {
+void log_graph_write(LogLine *line, const Record *record) {
+    const Graph *graph = record->graph;
     log_line_text(line, "run_id", graph->run_id);
     log_line_flag(line, "run_id_given", graph->run_id_is_given);
     log_line_number(line, "shard", graph->shard.index);
@@ -152,7 +157,7 @@ void log_graph_write(LogLine *line, const Graph *graph) {
     write_holds(line, graph);
     log_line_open(line, "tasks", '[');
     for (uint32_t i = 0; i < graph->task_count; i++)
-        write_task(line, &graph->tasks[i]);
+        write_task(line, &graph->tasks[i], record->runs[i].is_stale);
     log_line_close(line, ']');
 }
 

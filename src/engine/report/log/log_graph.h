@@ -1,11 +1,11 @@
 // A graph as the fields of a "run" or a "graph" line.
 #pragma once
 
-#include "record/graph.h"
+#include "record/record.h"
 #include "report/log/log_field.h"
 #include "report/log/log_line.h"
 
-void log_graph_write(LogLine *line, const Graph *graph);
+void log_graph_write(LogLine *line, const Record *record);
 // NULL where a field is at fault.
 Graph *log_graph_read(LogField line);
 

@@ -125,15 +125,10 @@ static void apply(EventSink *sink, const Event *event) {
     record_apply(((RecordSink *)sink)->record, event);
 }
 
-LogOutcome log_reader_fill(const char *path, Record *record, Arena *arena, Error *error) {
-    scrubber_switch_off(record->scrubber);
-    RecordSink sink = {{apply}, record};
-    return log_reader_replay(path, &sink.sink, arena, error);
-}
-
 Record *log_reader_load(const char *path, Arena *arena, Error *error) {
     Record *record = record_new();
-    if (log_reader_fill(path, record, arena, error) == LOG_READ)
+    RecordSink sink = {{apply}, record};
+    if (log_reader_replay(path, &sink.sink, arena, error) == LOG_READ)
         return record;
     record_free(record);
     return NULL;

@@ -14,8 +14,5 @@ typedef enum {
 // The error, in the arena, has the path and where there is one the line.
 LogOutcome log_reader_replay(const char *path, EventSink *sink, Arena *arena, Error *error);
 
-// Fills a new record, whose listeners hear the run again.
-LogOutcome log_reader_fill(const char *path, Record *record, Arena *arena, Error *error);
-
 // The graph and each task's last state, or NULL. Released with record_free().
 Record *log_reader_load(const char *path, Arena *arena, Error *error);

@@ -49,6 +49,8 @@ static void read_graph(LogReplay *replay, LogField line, Event event) {
     Graph *graph = log_graph_read(line);
     if (!graph)
         return;
+    for (size_t i = 0; i < replay->reruns.count; i++)
+        replay->tasks[replay->reruns.items[i]] = (ReplayedTask){0};
     ReplayedTask *tasks = MEMORY_ARRAY(ReplayedTask, graph->task_count);
     if (replay->graph &&
         !log_field_check(log_field(line, "tasks"), carry_tasks_over(replay, graph, tasks))) {
@@ -69,7 +71,6 @@ static void read_graph(LogReplay *replay, LogField line, Event event) {
 
 static void read_rerun(LogReplay *replay, LogField line, Event event) {
     (void)line;
-    replay->tasks[event.task] = (ReplayedTask){0};
     VECTOR_PUSH(&replay->reruns, event.task);
 }
 
@@ -163,14 +164,14 @@ static void read_summary(LogReplay *replay, LogField line, Event event) {
     event.kind = EVENT_END;
     event.signal = (int)log_field_number(log_field(line, "signal"), MAX_SIGNAL);
     for (uint32_t task = 0; task < replay->graph->task_count; task++)
-        log_field_check(log_field(line, "type"), state_is_final(replay->tasks[task].state));
+        log_field_check(log_field(line, "type"), replay->tasks[task].state != STATE_RUNNING);
     if (line.reading->fault)
         return;
     replay->in_round = false;
     pass_on(replay, event);
 }
 
-typedef enum { AT_START, BETWEEN_ROUNDS, IN_ROUND } Moment;
+typedef enum { AT_START, AFTER_START, IN_ROUND } Moment;
 typedef enum { OF_RUN, OF_TASK, OF_RUNNING_TASK } Subject;
 
 typedef struct {
@@ -187,14 +188,19 @@ static const LineType line_types[] = {
     {"step", read_step, IN_ROUND, OF_RUNNING_TASK},
     {"shown", read_shown, IN_ROUND, OF_RUNNING_TASK},
     {"summary", read_summary, IN_ROUND, OF_RUN},
-    {"rerun", read_rerun, BETWEEN_ROUNDS, OF_TASK},
-    {"graph", read_graph, BETWEEN_ROUNDS, OF_RUN},
+    {"rerun", read_rerun, AFTER_START, OF_TASK},
+    {"graph", read_graph, AFTER_START, OF_RUN},
     {"run", read_graph, AT_START, OF_RUN},
 };
 
+static bool is_now(const LogReplay *replay, Moment moment) {
+    if (moment == IN_ROUND)
+        return replay->in_round && replay->reruns.count == 0;
+    return (moment == AT_START) == (replay->graph == NULL);
+}
+
 static void read_line(LogReplay *replay, LogField line, const LineType *type) {
-    Moment now = !replay->graph ? AT_START : replay->in_round ? IN_ROUND : BETWEEN_ROUNDS;
-    if (!log_field_check(log_field(line, "type"), type->moment == now))
+    if (!log_field_check(log_field(line, "type"), is_now(replay, type->moment)))
         return;
     LogField task = log_field(line, "task");
     Event event = {.at = log_field_time(log_field(line, "at"))};

@@ -1,0 +1,21 @@
+// Writes a log's bytes on a thread of its own, so that a slow disk or pipe blocks nobody else.
+#pragma once
+
+#include "base/slice.h"
+
+enum { LOG_FILE_MAX_BACKLOG = 16 << 20 };
+
+// The first member of whatever can hold new requests back. It is applied, from any thread, while
+// more than LOG_FILE_MAX_BACKLOG bytes are unwritten.
+typedef struct LogBrake {
+    void (*apply)(struct LogBrake *brake, bool is_on);
+} LogBrake;
+
+typedef struct LogFile LogFile;
+
+// Takes over the descriptor.
+LogFile *log_file_start(int descriptor, LogBrake *brake);
+// Never waits for the descriptor. After a failure it drops the bytes.
+void log_file_append(LogFile *file, Slice bytes);
+// Waits until all is written. Returns the errno of the first failure, or 0.
+int log_file_finish(LogFile *file);
