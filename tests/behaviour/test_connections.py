@@ -35,6 +35,12 @@ def test_the_pool_keeps_a_connection_for_each_job(run, site):
     assert (result.status, site.peak, site.connections) == (0, 8, 8)
 
 
+def test_connections_that_were_announced_closed_are_replaced_together(run, site):
+    site.reply = together(4, [Response(headers={"Connection": "close"}), CLOSE])
+    burst = step("/", "responses count 12", repeat={"count": 12, "mode": "parallel"})
+    assert (run(plan(task("a", burst)), "--jobs", 4).status, site.connections) == (0, 12)
+
+
 def test_each_origin_keeps_its_own_connection(vero, serve):
     servers = [serve() for _ in range(6)]
     steps = [{"http": {"url": each.url}, "assert": ["status == 200"]} for each in servers * 2]

@@ -61,6 +61,22 @@ def test_an_unprocessed_stream_starts_again_and_counts_once(run, act):
     assert [stream.body for stream in server.streams] == [b"", b"5", b"5"]
 
 
+def test_of_streams_side_by_side_only_the_refused_one_starts_again(run):
+    held = {}
+
+    def handler(stream):
+        held[stream.path] = stream
+        if stream.number == 2:
+            held["/refused"].refuse()
+            held["/reset"].reset()
+            held["/answered"].respond()
+        elif stream.number > 2:
+            stream.respond()
+    result, server = run(plan(task("reset"), task("refused"), task("answered")), handler)
+    assert result.states == {"reset": "errored", "refused": "passed", "answered": "passed"}
+    assert [stream.path for stream in server.streams[3:]] == ["/refused"]
+
+
 def test_a_server_that_refuses_every_stream_is_given_up(run):
     result, server = run(plan(task("pay", POST)), Stream.refuse)
     assert result.lines("error") == ["the server refused the request 11 times without processing it"]

@@ -2,11 +2,12 @@
 
 import select
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from plans import plan, step, task
-from scripted import CLOSE, Response
+from scripted import CLOSE, PATIENCE, Response
 
 ONE = plan(task("a"))
 
@@ -114,6 +115,24 @@ def test_a_proxy_that_opens_no_tunnel_is_named(fetch, serve, certificates, reply
     [error] = fetch({"HTTPS_PROXY": proxy.url},
                     to=serve(tls=certificates.server.context())).lines("error")
     assert error.startswith(words) and len(proxy.requests) == 1
+
+
+def test_a_socks_proxy_is_given_the_name(fetch, server):
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor() as threads:
+        listener.settimeout(PATIENCE)
+
+        def serve_one():
+            with listener.accept()[0] as client:
+                client.recv(100)
+                client.sendall(b"\5\0")
+                wanted = client.recv(100)
+                client.sendall(b"\5\0\0\1" + bytes(6))
+                relay(client, server.port)
+            return wanted
+        served = threads.submit(serve_one)
+        result = fetch({"HTTP_PROXY": f"socks5://127.0.0.1:{listener.getsockname()[1]}"})
+    assert served.result() == b"\5\1\0\3\10api.test" + server.port.to_bytes(2, "big")
+    assert (result.status, server.targets) == (0, ["/a"])
 
 
 def test_a_proxy_that_is_down_is_named_without_its_password(fetch, server, refusing_url):

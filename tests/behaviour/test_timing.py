@@ -80,7 +80,7 @@ def test_a_deadline_connecting(vero):
 
 
 def test_a_deadline_in_the_handshake(vero, serve):
-    result = vero.run(plan(task("a")), "--timeout", "300ms",
+    result = vero.run(plan(task("a")), "--timeout", "500ms",
                       url=f"https://{serve(on_accept=STALL).address}")
     assert_deadline(result, "in the TLS handshake")
 

@@ -55,6 +55,12 @@ def test_a_port_that_speaks_plain_http_is_named(vero, nginx):
         FAILED + "the port speaks plain HTTP, not TLS; use http:// in the URL"]
 
 
+def test_a_failed_handshake_errors_each_request_that_waited_for_it(vero, serve, certificates):
+    result = vero.run(plan(*(task(f"t{i}") for i in range(4))),
+                      url=serve(tls=certificates.server.context()).url)
+    assert result.lines("error") == [UNKNOWN] * 4
+
+
 def test_a_server_that_hangs_up_in_the_handshake(vero, serve):
     [words] = vero.run(ONE, url=f"https://{serve(on_accept=CLOSE).address}").lines("error")
     assert words.replace("reset", "closed") == (
