@@ -127,7 +127,8 @@ def test_no_status_makes_the_request_go_again(vero, server, status):
 def test_bytes_after_a_response_never_answer_the_next_request(run, site):
     site.reply = in_turn(bytes(Response(body="one")) + bytes(Response(body="stale")),
                          Response(body="two"))
-    assert run(plan(task("a", step("/1", 'body == "one"'), step("/2", 'body == "two"')))).status == 0
+    steps = step("/1", 'body == "one"'), step("/2", 'body == "two"')
+    assert run(plan(task("a", *steps))).status == 0
 
 
 @pytest.mark.parametrize("extra, connections", [(0, 1), (1, 2)])

@@ -79,7 +79,8 @@ def test_of_streams_side_by_side_only_the_refused_one_starts_again(run):
 
 def test_a_server_that_refuses_every_stream_is_given_up(run):
     result, server = run(plan(task("pay", POST)), Stream.refuse)
-    assert result.lines("error") == ["the server refused the request 11 times without processing it"]
+    assert result.lines("error") == [
+        "the server refused the request 11 times without processing it"]
     assert len(server.streams) == 11
 
 
@@ -106,6 +107,15 @@ def test_a_response_after_a_goaway_counts_and_the_next_request_moves_on(run):
     assert (result.status, [stream.connection for stream in server.streams]) == (0, [0, 1])
 
 
+def test_a_goaway_and_a_close_after_each_response_cost_nothing(run):
+    def handler(stream):
+        if stream.id == 1:
+            stream.respond()
+            go_away_and_hang_up(stream)
+    result, _ = run(plan(task("a", *[step("/")] * 6)), handler)
+    assert result.summary.endswith("1 passed, 0 failed, 0 errored, 0 skipped; 6 requests")
+
+
 @pytest.mark.parametrize("act", [Stream.reset, Stream.refuse, Stream.hang_up])
 def test_a_body_that_breaks_off_errors(run, act):
     def handler(stream):
@@ -122,7 +132,8 @@ def test_a_body_shorter_than_its_length_errors(run):
 
 
 def test_a_deadline_ends_its_own_stream_alone(run):
-    result, server = run(plan(task("warm"), task("slow", step("/", timeout="300ms")), task("after")),
+    slow = task("slow", step("/", timeout="300ms"))
+    result, server = run(plan(task("warm"), slow, task("after")),
                          on_second(lambda stream: None), "--jobs", 1)
     assert result.states == {"warm": "passed", "slow": "errored", "after": "passed"}
     assert result.lines("error") == ["deadline exceeded waiting for first byte"]
@@ -145,8 +156,8 @@ def test_a_body_past_the_cap_spares_the_streams_beside_it(run):
     assert (result.status, len(server.streams)) == (0, 2)
 
 
-@pytest.mark.parametrize("mode", ["serial", "parallel"])
-def test_nginx_serves_each_request_once_through_its_goaways(vero, nginx, certificates, mode):
+@pytest.mark.parametrize("jobs", [1, 16, 600])
+def test_nginx_serves_each_request_once_through_its_goaways(vero, nginx, certificates, jobs):
     site = nginx("""
         listen $address ssl http2;
         ssl_certificate $pem;
@@ -155,8 +166,9 @@ def test_nginx_serves_each_request_once_through_its_goaways(vero, nginx, certifi
         location / { return 200 "hello"; }
         """, pem=certificates.server.both)
     repeated = step("/{{ repeat.index }}", "responses count 600",
-                    'responses all (it.body == "hello")', repeat={"count": 600, "mode": mode})
-    result = vero.run(plan(task("many", repeated)), "--ca-cert", certificates.ca.cert, url=site.url)
+                    'responses all (it.body == "hello")', repeat={"count": 600, "mode": "parallel"})
+    result = vero.run(plan(task("many", repeated)), "--ca-cert", certificates.ca.cert,
+                      "--jobs", jobs, url=site.url)
     assert result.summary.endswith("1 passed, 0 failed, 0 errored, 0 skipped; 600 requests")
     log = site.access_log()
     assert sorted(entry["request"] for entry in log) == sorted(

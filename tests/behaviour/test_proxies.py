@@ -90,7 +90,8 @@ def test_https_goes_through_one_tunnel(fetch, serve, certificates, secure):
     proxy = serve(tunnel_to(site), tls=certificates.server.context() if secure else None)
     checks = step("/a", "status == 201", 'headers["X-Proxy"] == nil')
     result = fetch({"HTTPS_PROXY": proxy.url.replace("//", "//ann:p%40ss@")},
-                   "--ca-cert", certificates.ca.cert, to=site, tasks=plan(task("a", checks, checks)))
+                   "--ca-cert", certificates.ca.cert, to=site,
+                   tasks=plan(task("a", checks, checks)))
     assert (result.status, proxy.targets) == (0, [f"api.test:{site.port}"])
     assert proxy.requests[0].header("Proxy-Authorization") == "Basic YW5uOnBAc3M="
     assert [request.header("Proxy-Authorization") for request in site.requests] == [None, None]
