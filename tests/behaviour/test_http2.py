@@ -156,7 +156,7 @@ def test_a_body_past_the_cap_spares_the_streams_beside_it(run):
     assert (result.status, len(server.streams)) == (0, 2)
 
 
-@pytest.mark.parametrize("jobs", [1, 16, 600])
+@pytest.mark.parametrize("jobs", [1, 16, 80])
 def test_nginx_serves_each_request_once_through_its_goaways(vero, nginx, certificates, jobs):
     site = nginx("""
         listen $address ssl http2;

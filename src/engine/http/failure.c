@@ -125,7 +125,7 @@ static bool got_alert(const Transfer *transfer) {
 // In TLS 1.3 the server's verdict on a client comes after the request has left, and a reset may
 // overtake its alert.
 static bool turned_client_away(const Transfer *transfer, CURLcode result) {
-    return transfer->origin->asked_for_certificate && !transfer->origin->has_answered &&
+    return transfer->origin->asked_for_certificate && transfer->origin->answers == 0 &&
            (result == CURLE_SSL_CONNECT_ERROR || result == CURLE_HTTP2 ||
             result == CURLE_SSL_CLIENTCERT ||
             (result == CURLE_PEER_FAILED_VERIFICATION && got_alert(transfer)) ||

@@ -14,7 +14,7 @@ typedef struct {
     bool needs_lookup;  // what is connected to, be it the proxy, has a name
     Activity opening;   // how far its latest connection has come
     bool asked_for_certificate;
-    bool has_answered;
+    size_t answers; // how many responses have begun
 } Origin;
 
 // Zeroed but for the rules, it is empty.

@@ -119,7 +119,7 @@ static size_t on_header(char *line, size_t one, size_t len, void *context) {
     Attempt *attempt = &transfer->attempt;
     if (!attempt->reached.first_byte) {
         attempt->reached.first_byte = clock_now();
-        transfer->origin->has_answered = true;
+        transfer->origin->answers++;
         if (transfer->call->reads_certificate && transfer->origin->is_https)
             peer_certificate_read(transfer->easy, transfer->call->exchange);
         if (attempt->connection && slice_starts_with((Slice){line, len}, SLICE("HTTP/1")))
@@ -220,7 +220,7 @@ static bool begin_attempt(Transfer *transfer) {
         return false;
     if (!transfer->easy)
         transfer->easy = new_handle(transfer);
-    transfer->attempt = (Attempt){0};
+    transfer->attempt = (Attempt){.earlier_answers = transfer->origin->answers};
     incoming_reset(&transfer->incoming);
     outgoing_set(&transfer->outgoing, transfer->easy, request, &url, transfer->origin);
     return true;
@@ -266,10 +266,12 @@ static void deliver(Transfer *transfer) {
 }
 
 static void restart(Transfer *transfer) {
-    // The neighbours of a spent connection are likely spent too. Refused streams first try to
-    // share.
-    bool fresh = transfer->attempt.found_spent || transfer->restarts > 0;
-    transfer->restarts++;
+    // The neighbours of a spent connection are likely spent too. Refused streams go on sharing
+    // while the server answers others, or a GOAWAY would cost a handshake for each of them.
+    const Attempt *attempt = &transfer->attempt;
+    bool in_vain = attempt->found_spent || attempt->earlier_answers == transfer->origin->answers;
+    bool fresh = attempt->found_spent || (in_vain && transfer->restarts > 1);
+    transfer->restarts += in_vain;
     discard_handle(transfer);
     begin_attempt(transfer);
     curl_easy_setopt(transfer->easy, CURLOPT_FRESH_CONNECT, (long)fresh);

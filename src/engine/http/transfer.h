@@ -27,6 +27,7 @@ typedef struct {
     bool resend_blocked;
     bool ended_at_head; // the response is whole, though libcurl was stopped
     int socket_error;
+    size_t earlier_answers; // the origin's, when it began
 } Attempt;
 
 typedef struct Transfer {
@@ -35,7 +36,7 @@ typedef struct Transfer {
     CURL *easy; // NULL until it is needed
     HttpCall *call;
     Origin *origin;
-    unsigned restarts;
+    unsigned restarts; // less those after a refusal by a server that was answering others
     Attempt attempt;
     StreamWatch stream;
     Outgoing outgoing;
