@@ -74,6 +74,8 @@ class Terminal:
         variables = {name: os.environ[name] for name in INHERITED if name in os.environ}
         for name in SANITIZERS:
             variables[name] = f"{variables.get(name, '')}:log_path={self._files}/report"
+        # ncurses' handler of Ctrl-Z changes errno, which nothing reads after it.
+        variables["TSAN_OPTIONS"] += ":report_signal_unsafe=0"
         variables |= {"TERM": "tmux-256color", "LC_ALL": locale} | (env or {})
         supervised = ["sh", "-c", SUPERVISOR, self._files, "env", "-i",
                       *(f"{name}={value}" for name, value in variables.items()), *command]

@@ -188,7 +188,7 @@ def test_retries_and_hops_are_named_and_lead_to_the_verdicts(explore, server):
            3  step 1                 GET /b                                 200 TIME
         ────────────────────────────────────────────────────────────────────────────────
          Assertions  1 failed                  │ Response body   empty
-          >They are about another exchange.   ↵│
+          >Checked on a different exchange.   ↵│
          Request headers                       │
            accept-encoding: gzip               │
            user-agent: vero                    │
@@ -215,11 +215,10 @@ def test_a_line_about_one_response_opens_it(explore, server):
     server.reply = in_turn(*[good] * 4, bad, good)
     term = open_failure(explore(one_step(
         server.url, ["responses count 9", "responses all (it.body.ok)"],
-        repeat={"count": 9, "mode": "serial"})))
+        repeat={"count": 9, "mode": "serial"}), size=(80, 32)))
     term.wait_for("repeat 9/9  exchange 9/9", "Exchanges  ····✗····")
     term.press("j", "j", "Enter")
     term.wait_for("repeat 5/9  exchange 5/9", re.compile(r"> +ok: false"))
-    term.press("g")
     term.wait_for("200 200 200 200 429 200 200 200 200")
     term.press("Tab", "Tab", "l")
     term.wait_for("exchange 6/9")

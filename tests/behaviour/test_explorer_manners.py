@@ -337,10 +337,16 @@ def test_load_errors_come_before_the_screen_opens(explore):
     assert ALTERNATE_SCREEN not in term.output
 
 
+def on_terminal(kind):
+    """ncurses leaks a block where it finds no description, and libgpm one on the Linux console."""
+    leaks = kind in ("no-such-terminal", "linux")
+    return {"TERM": kind} | ({"LSAN_OPTIONS": "detect_leaks=0"} if leaks else {})
+
+
 @pytest.mark.parametrize("flags, kind", [
     (["--plain"], "tmux-256color"), ([], "dumb"), ([], "no-such-terminal"), ([], "")])
 def test_text_is_written_where_the_explorer_cannot_be(explore, vero, shop, flags, kind):
-    term = explore(PLAN, *flags, url=shop.url, env={"TERM": kind})
+    term = explore(PLAN, *flags, url=shop.url, env=on_terminal(kind))
     assert term.wait() == 1
     term.wait_for("summary")
     assert mask(term.transcript) == vero("run", "plan.yaml").masked
@@ -348,7 +354,7 @@ def test_text_is_written_where_the_explorer_cannot_be(explore, vero, shop, flags
 
 @pytest.mark.parametrize("kind", ["vt100", "linux", "xterm"])
 def test_it_works_on_older_terminals(ended, kind):
-    term = ended("--theme", "light", env={"TERM": kind})
+    term = ended("--theme", "light", env=on_terminal(kind))
     term.press("]", "Enter")
     term.wait_for("body.total = 1999")
     assert term.quit() == 1
@@ -356,6 +362,8 @@ def test_it_works_on_older_terminals(ended, kind):
 
 def test_it_sleeps_once_the_run_has_ended(ended):
     threads = Path(f"/proc/{ended().pid}/task")
+    if "libtsan" in (threads.parent / "maps").read_text():
+        pytest.skip("ThreadSanitizer has a thread of its own, which never sleeps for long")
 
     def activity():
         return [re.findall(r"(?m)^(?:State|\w+_switches):.*", status.read_text())

@@ -141,7 +141,7 @@ static void add_assertions(Writer *writer) {
     if (!result)
         add_aside(writer, DETAIL_WORDS, "The step has not ended yet.");
     else if (!shows_verdicts(writer->focus))
-        add_aside(writer, DETAIL_ELSEWHERE, "They are about another exchange.");
+        add_aside(writer, DETAIL_ELSEWHERE, "Checked on a different exchange.");
     else
         for (uint32_t item = 0; item < result->verdict_count; item++)
             add_verdict(writer, item);
@@ -187,8 +187,8 @@ void details_build(Details *details, const Focus *focus, Scrubber *scrubber, boo
     Writer writer = {details, focus, withholds, .printer = {&details->text, .scrubber = scrubber}};
     add_error(&writer);
     add_nothing_sent(&writer);
-    add_statuses(&writer);
     add_assertions(&writer);
+    add_statuses(&writer);
     add_headers(&writer, DETAIL_REQUEST_HEADER, "Request headers");
     add_headers(&writer, DETAIL_RESPONSE_HEADER, "Response headers");
     printer_free(&writer.printer);
