@@ -54,9 +54,9 @@ TEST(a_bad_pattern_is_refused_at_its_line) {
 
 TEST(another_draft_is_refused_by_name_also_through_a_pointer) {
     write_file("old.yaml",
-               "definitions: {a: {}}\n$schema: http://json-schema.org/draft-07/schema#");
-    const char *expected = "old.yaml:2: the dialect 'http://json-schema.org/draft-07/schema#' is "
-                           "not supported; these are: 2020-12, OpenAPI 3.1";
+               "definitions: {a: {}}\n$schema: http://json-schema.org/draft-03/schema#");
+    const char *expected = "old.yaml:2: the dialect 'http://json-schema.org/draft-03/schema#' is "
+                           "not supported; these are: 2020-12, draft-07, draft-04, OpenAPI 3.1";
     assert_fault("old.yaml", expected);
     assert_fault("old.yaml#/definitions/a", expected);
 }

@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
     Slice key;
     const Schema *schema;
-    bool required;
+    bool required, write_only;
 } Property;
 
 typedef struct {
@@ -99,6 +99,8 @@ struct Schema {
     TypeSet ruled;     // the kinds that have rules of their own here
     bool combines;     // whether `combination` holds anything
     bool tracks;       // whether it needs a dynamic scope, or to know what was evaluated
+    bool write_only;
+    bool is_prepared; // and so never changes again
     const Format *format;
     const ValueSet *constant, *choices;
     NumberRules number;

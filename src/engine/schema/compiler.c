@@ -1,6 +1,7 @@
 #include "schema/compiler.h"
 
 #include "schema/keyword.h"
+#include "schema/write_only.h"
 
 const Schema *compiler_enqueue(Compiler *compiler, Schema *schema) {
     if (schema->reach)
@@ -34,8 +35,9 @@ bool compiler_fail(Compiler *compiler, const Value *part, const char *format, ..
 // The `$schema` at fault is at the root of the resource, which a pointer may have led past.
 static bool refuse_dialect(Compiler *compiler) {
     Value root = compiler->schema->resource->root;
+    compiler->keyword = dialect_of_openapi(root) ? "jsonSchemaDialect" : "$schema";
     for (size_t i = 0; i < root.len; i++)
-        if (slice_is(root.members[i].key, "$schema"))
+        if (slice_is(root.members[i].key, compiler->keyword))
             return keyword_check_dialect(compiler, &root.members[i].value);
     return compiler_fail(compiler, NULL, "the \"$schema\" of this file is not supported");
 }
@@ -45,10 +47,11 @@ static bool compile(Compiler *compiler, Schema *schema) {
     const Resource *resource = schema->resource;
     if (!resource->dialect)
         return refuse_dialect(compiler);
+    bool only_refers = resource_hides_siblings(resource->dialect, schema->source);
     for (size_t i = 0; schema->source.kind == VALUE_OBJECT && i < schema->source.len; i++) {
         const Member *member = &schema->source.members[i];
         const Keyword *keyword = keyword_find(member->key, resource->dialect);
-        if (!keyword)
+        if (!keyword || (only_refers && !slice_is(member->key, "$ref")))
             continue;
         compiler->keyword = keyword->name;
         if (!keyword->read(compiler, &member->value, (char *)schema + keyword->field))
@@ -57,6 +60,7 @@ static bool compile(Compiler *compiler, Schema *schema) {
         if (keyword->checks != TYPE_SET_ALL)
             schema->ruled |= keyword->checks;
     }
+    compiler->resources->has_write_only |= schema->write_only;
     for (const DynamicAnchor *anchor = resource->dynamic_anchors; anchor; anchor = anchor->next)
         compiler_enqueue(compiler, anchor->schema);
     return true;
@@ -95,6 +99,7 @@ static void prepare(Schema *schema, size_t reach) {
         schema->list.unevaluated || schema->object.unevaluated || schema->resource->dynamic_anchors;
     schema->unchecked &= schema->types;
     schema->reach = reach;
+    schema->is_prepared = true;
     prepare_properties(&schema->object);
 }
 
@@ -105,6 +110,8 @@ bool compiler_run(Resources *resources, Schema *root, Error *error) {
     bool compiled = true;
     for (size_t i = 0; compiled && i < compiler.queue.count; i++)
         compiled = compile(&compiler, compiler.queue.items[i]);
+    for (size_t i = 0; compiled && resources->has_write_only && i < compiler.queue.count; i++)
+        write_only_apply(compiler.queue.items[i], resources->arena);
     for (size_t i = 0; i < compiler.queue.count; i++) {
         if (compiled)
             prepare(compiler.queue.items[i], resources->count);

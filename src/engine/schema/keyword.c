@@ -1,39 +1,14 @@
 #include "schema/keyword.h"
 
-#include "schema/keyword_value.h"
-
-static const struct {
-    const char *name;
-    const char *uri; // without its scheme and its empty fragment, which both vary in the wild
-    Dialect dialect;
-} dialects[] = {
-    {"2020-12", "json-schema.org/draft/2020-12/schema", DIALECT_2020_12},
-    {"OpenAPI 3.1", "spec.openapis.org/oas/3.1/dialect/base", DIALECT_2020_12},
-};
-
-Dialect keyword_dialect(Slice uri, Dialect inherited) {
-    if (!uri.len)
-        return inherited;
-    size_t scheme = slice_find(uri, SLICE("://"));
-    if (scheme != SLICE_NOT_FOUND)
-        uri = slice_skip(uri, scheme + strlen("://"));
-    if (slice_ends_with(uri, SLICE("#")))
-        uri.len--;
-    for (size_t i = 0; i < COUNT_OF(dialects); i++)
-        if (slice_is(uri, dialects[i].uri))
-            return dialects[i].dialect;
-    return 0;
-}
+#include "schema/keyword_old.h"
 
 bool keyword_check_dialect(Compiler *compiler, const Value *uri) {
-    compiler->keyword = "$schema";
     if (!keyword_value_expect(compiler, uri, VALUE_STRING, "a string"))
         return false;
-    if (keyword_dialect(value_text(*uri), 0))
+    if (dialect_named(value_text(*uri), DIALECT_UNSUPPORTED))
         return true;
     Buffer names = {0};
-    for (size_t i = 0; i < COUNT_OF(dialects); i++)
-        buffer_format(&names, "%s%s", i ? ", " : "", dialects[i].name);
+    dialect_write_names(&names);
     return compiler_fail(compiler, uri, "the dialect \"%.*s\" is not supported; these are: %s",
                          SLICE_ARG(value_text(*uri)), buffer_finish(&names, compiler->arena).data);
 }
@@ -43,100 +18,115 @@ static bool read_dialect(Compiler *compiler, const Value *value, void *field) {
     return keyword_check_dialect(compiler, value);
 }
 
-#define EVERY_DIALECT (~0U)
+// OpenAPI 3.0 has no meaning of its own for draft-07's keywords, so one that is written is checked.
+enum {
+    SINCE_07 = DIALECTS_ALL & ~DIALECT_DRAFT_04,
+    FLAGGED_BOUNDS = DIALECT_DRAFT_04 | DIALECT_OPENAPI_3_0,
+    PLAIN_BOUNDS = DIALECTS_ALL & ~FLAGGED_BOUNDS,
+};
+
 #define FIELD(name) offsetof(Schema, name)
 
 // 2020-12 replaced `definitions` and `dependencies`, but its meta-schema still reserves them.
 static const Keyword keywords[] = {
-    {"$schema", EVERY_DIALECT, 0, HOLDS_NOTHING, read_dialect, 0},
-    {"$id", DIALECT_2020_12, 0, HOLDS_NOTHING, keyword_value_id, 0},
-    {"$anchor", DIALECT_2020_12, 0, HOLDS_NOTHING, keyword_value_anchor, 0},
-    {"$dynamicAnchor", DIALECT_2020_12, 0, HOLDS_NOTHING, keyword_value_anchor, 0},
-    {"$defs", DIALECT_2020_12, 0, HOLDS_MAP, keyword_value_definitions, 0},
-    {"definitions", EVERY_DIALECT, 0, HOLDS_MAP, keyword_value_definitions, 0},
+    {"$schema", DIALECTS_ALL, 0, HOLDS_NOTHING, read_dialect, 0},
+    {"$id", DIALECTS_NEW | DIALECT_DRAFT_07, 0, HOLDS_NOTHING, keyword_value_id, 0},
+    {"id", DIALECT_DRAFT_04, 0, HOLDS_NOTHING, keyword_value_id, 0},
+    {"$anchor", DIALECTS_NEW, 0, HOLDS_NOTHING, keyword_value_anchor, 0},
+    {"$dynamicAnchor", DIALECTS_NEW, 0, HOLDS_NOTHING, keyword_value_anchor, 0},
+    {"$defs", DIALECTS_NEW, 0, HOLDS_MAP, keyword_value_definitions, 0},
+    {"definitions", DIALECTS_ALL, 0, HOLDS_MAP, keyword_value_definitions, 0},
 
-    {"$ref", EVERY_DIALECT, TYPE_SET_ALL, HOLDS_NOTHING, keyword_value_reference,
+    {"$ref", DIALECTS_ALL, TYPE_SET_ALL, HOLDS_NOTHING, keyword_value_reference,
      FIELD(combination.reference)},
-    {"$dynamicRef", DIALECT_2020_12, TYPE_SET_ALL, HOLDS_NOTHING, keyword_value_dynamic_reference,
+    {"$dynamicRef", DIALECTS_NEW, TYPE_SET_ALL, HOLDS_NOTHING, keyword_value_dynamic_reference,
      FIELD(combination.dynamic)},
-    {"allOf", EVERY_DIALECT, TYPE_SET_ALL, HOLDS_LIST, keyword_value_schemas,
+    {"allOf", DIALECTS_ALL, TYPE_SET_ALL, HOLDS_LIST, keyword_value_schemas,
      FIELD(combination.all)},
-    {"anyOf", EVERY_DIALECT, TYPE_SET_ALL, HOLDS_LIST, keyword_value_schemas,
+    {"anyOf", DIALECTS_ALL, TYPE_SET_ALL, HOLDS_LIST, keyword_value_schemas,
      FIELD(combination.any)},
-    {"oneOf", EVERY_DIALECT, TYPE_SET_ALL, HOLDS_LIST, keyword_value_schemas,
+    {"oneOf", DIALECTS_ALL, TYPE_SET_ALL, HOLDS_LIST, keyword_value_schemas,
      FIELD(combination.one)},
-    {"not", EVERY_DIALECT, TYPE_SET_ALL, HOLDS_SCHEMA, keyword_value_schema,
+    {"not", DIALECTS_ALL, TYPE_SET_ALL, HOLDS_SCHEMA, keyword_value_schema,
      FIELD(combination.negated)},
-    {"if", DIALECT_2020_12, TYPE_SET_ALL, HOLDS_SCHEMA, keyword_value_schema,
+    {"if", SINCE_07, TYPE_SET_ALL, HOLDS_SCHEMA, keyword_value_schema,
      FIELD(combination.condition)},
-    {"then", DIALECT_2020_12, 0, HOLDS_SCHEMA, keyword_value_schema, FIELD(combination.then)},
-    {"else", DIALECT_2020_12, 0, HOLDS_SCHEMA, keyword_value_schema, FIELD(combination.otherwise)},
+    {"then", SINCE_07, 0, HOLDS_SCHEMA, keyword_value_schema, FIELD(combination.then)},
+    {"else", SINCE_07, 0, HOLDS_SCHEMA, keyword_value_schema, FIELD(combination.otherwise)},
 
-    {"type", EVERY_DIALECT, 0, HOLDS_NOTHING, keyword_value_types, FIELD(types)},
-    {"const", DIALECT_2020_12, TYPE_SET_ALL, HOLDS_NOTHING, keyword_value_constant,
-     FIELD(constant)},
-    {"enum", EVERY_DIALECT, TYPE_SET_ALL, HOLDS_NOTHING, keyword_value_choices, FIELD(choices)},
-    {"format", EVERY_DIALECT, TYPE_SET_NUMBER | TYPE_SET_STRING, HOLDS_NOTHING,
-     keyword_value_format, FIELD(format)},
+    {"type", DIALECTS_ALL & ~DIALECT_OPENAPI_3_0, 0, HOLDS_NOTHING, keyword_value_types,
+     FIELD(types)},
+    {"type", DIALECT_OPENAPI_3_0, 0, HOLDS_NOTHING, keyword_old_types, FIELD(types)},
+    {"nullable", DIALECT_OPENAPI_3_0, 0, HOLDS_NOTHING, keyword_old_nullable, 0},
+    {"writeOnly", DIALECTS_OPENAPI, 0, HOLDS_NOTHING, keyword_value_flag, FIELD(write_only)},
+    {"const", SINCE_07, TYPE_SET_ALL, HOLDS_NOTHING, keyword_value_constant, FIELD(constant)},
+    {"enum", DIALECTS_ALL, TYPE_SET_ALL, HOLDS_NOTHING, keyword_value_choices, FIELD(choices)},
+    {"format", DIALECTS_ALL, TYPE_SET_NUMBER | TYPE_SET_STRING, HOLDS_NOTHING, keyword_value_format,
+     FIELD(format)},
 
-    {"minimum", EVERY_DIALECT, TYPE_SET_NUMBER, HOLDS_NOTHING, keyword_value_bound,
+    {"minimum", PLAIN_BOUNDS, TYPE_SET_NUMBER, HOLDS_NOTHING, keyword_value_bound,
      FIELD(number.minimum)},
-    {"maximum", EVERY_DIALECT, TYPE_SET_NUMBER, HOLDS_NOTHING, keyword_value_bound,
+    {"maximum", PLAIN_BOUNDS, TYPE_SET_NUMBER, HOLDS_NOTHING, keyword_value_bound,
      FIELD(number.maximum)},
-    {"exclusiveMinimum", DIALECT_2020_12, TYPE_SET_NUMBER, HOLDS_NOTHING, keyword_value_bound,
+    {"exclusiveMinimum", PLAIN_BOUNDS, TYPE_SET_NUMBER, HOLDS_NOTHING, keyword_value_bound,
      FIELD(number.exclusive_minimum)},
-    {"exclusiveMaximum", DIALECT_2020_12, TYPE_SET_NUMBER, HOLDS_NOTHING, keyword_value_bound,
+    {"exclusiveMaximum", PLAIN_BOUNDS, TYPE_SET_NUMBER, HOLDS_NOTHING, keyword_value_bound,
      FIELD(number.exclusive_maximum)},
-    {"multipleOf", EVERY_DIALECT, TYPE_SET_NUMBER, HOLDS_NOTHING, keyword_value_divisor,
+    {"minimum", FLAGGED_BOUNDS, TYPE_SET_NUMBER, HOLDS_NOTHING, keyword_old_minimum, FIELD(number)},
+    {"maximum", FLAGGED_BOUNDS, TYPE_SET_NUMBER, HOLDS_NOTHING, keyword_old_maximum, FIELD(number)},
+    {"exclusiveMinimum", FLAGGED_BOUNDS, TYPE_SET_NUMBER, HOLDS_NOTHING, keyword_old_exclusive,
+     FIELD(number.exclusive_minimum)},
+    {"exclusiveMaximum", FLAGGED_BOUNDS, TYPE_SET_NUMBER, HOLDS_NOTHING, keyword_old_exclusive,
+     FIELD(number.exclusive_maximum)},
+    {"multipleOf", DIALECTS_ALL, TYPE_SET_NUMBER, HOLDS_NOTHING, keyword_value_divisor,
      FIELD(number.multiple_of)},
 
-    {"minLength", EVERY_DIALECT, TYPE_SET_STRING, HOLDS_NOTHING, keyword_value_count,
+    {"minLength", DIALECTS_ALL, TYPE_SET_STRING, HOLDS_NOTHING, keyword_value_count,
      FIELD(string.length.min)},
-    {"maxLength", EVERY_DIALECT, TYPE_SET_STRING, HOLDS_NOTHING, keyword_value_count,
+    {"maxLength", DIALECTS_ALL, TYPE_SET_STRING, HOLDS_NOTHING, keyword_value_count,
      FIELD(string.length.max)},
-    {"pattern", EVERY_DIALECT, TYPE_SET_STRING, HOLDS_NOTHING, keyword_value_pattern,
+    {"pattern", DIALECTS_ALL, TYPE_SET_STRING, HOLDS_NOTHING, keyword_value_pattern,
      FIELD(string.pattern)},
 
-    {"minItems", EVERY_DIALECT, TYPE_SET_LIST, HOLDS_NOTHING, keyword_value_count,
+    {"minItems", DIALECTS_ALL, TYPE_SET_LIST, HOLDS_NOTHING, keyword_value_count,
      FIELD(list.size.min)},
-    {"maxItems", EVERY_DIALECT, TYPE_SET_LIST, HOLDS_NOTHING, keyword_value_count,
+    {"maxItems", DIALECTS_ALL, TYPE_SET_LIST, HOLDS_NOTHING, keyword_value_count,
      FIELD(list.size.max)},
-    {"uniqueItems", EVERY_DIALECT, TYPE_SET_LIST, HOLDS_NOTHING, keyword_value_flag,
+    {"uniqueItems", DIALECTS_ALL, TYPE_SET_LIST, HOLDS_NOTHING, keyword_value_flag,
      FIELD(list.unique)},
-    {"prefixItems", DIALECT_2020_12, TYPE_SET_LIST, HOLDS_LIST, keyword_value_schemas,
+    {"prefixItems", DIALECTS_NEW, TYPE_SET_LIST, HOLDS_LIST, keyword_value_schemas,
      FIELD(list.prefix)},
-    {"items", DIALECT_2020_12, TYPE_SET_LIST, HOLDS_SCHEMA, keyword_value_schema,
-     FIELD(list.items)},
-    {"contains", DIALECT_2020_12, TYPE_SET_LIST, HOLDS_SCHEMA, keyword_value_schema,
-     FIELD(list.contains)},
-    {"minContains", DIALECT_2020_12, 0, HOLDS_NOTHING, keyword_value_count,
-     FIELD(list.matches.min)},
-    {"maxContains", DIALECT_2020_12, 0, HOLDS_NOTHING, keyword_value_count,
-     FIELD(list.matches.max)},
-    {"unevaluatedItems", DIALECT_2020_12, TYPE_SET_LIST, HOLDS_SCHEMA, keyword_value_schema,
+    {"items", DIALECTS_NEW, TYPE_SET_LIST, HOLDS_SCHEMA, keyword_value_schema, FIELD(list.items)},
+    {"items", DIALECTS_OLD, TYPE_SET_LIST, HOLDS_SCHEMA_OR_LIST, keyword_old_items, FIELD(list)},
+    {"additionalItems", DIALECTS_OLD, TYPE_SET_LIST, HOLDS_SCHEMA, keyword_old_additional_items,
+     FIELD(list)},
+    {"contains", SINCE_07, TYPE_SET_LIST, HOLDS_SCHEMA, keyword_value_schema, FIELD(list.contains)},
+    {"minContains", DIALECTS_NEW, 0, HOLDS_NOTHING, keyword_value_count, FIELD(list.matches.min)},
+    {"maxContains", DIALECTS_NEW, 0, HOLDS_NOTHING, keyword_value_count, FIELD(list.matches.max)},
+    {"unevaluatedItems", DIALECTS_NEW, TYPE_SET_LIST, HOLDS_SCHEMA, keyword_value_schema,
      FIELD(list.unevaluated)},
 
-    {"minProperties", EVERY_DIALECT, TYPE_SET_OBJECT, HOLDS_NOTHING, keyword_value_count,
+    {"minProperties", DIALECTS_ALL, TYPE_SET_OBJECT, HOLDS_NOTHING, keyword_value_count,
      FIELD(object.size.min)},
-    {"maxProperties", EVERY_DIALECT, TYPE_SET_OBJECT, HOLDS_NOTHING, keyword_value_count,
+    {"maxProperties", DIALECTS_ALL, TYPE_SET_OBJECT, HOLDS_NOTHING, keyword_value_count,
      FIELD(object.size.max)},
-    {"required", EVERY_DIALECT, TYPE_SET_OBJECT, HOLDS_NOTHING, keyword_value_keys,
+    {"required", DIALECTS_ALL, TYPE_SET_OBJECT, HOLDS_NOTHING, keyword_value_keys,
      FIELD(object.required)},
-    {"properties", EVERY_DIALECT, TYPE_SET_OBJECT, HOLDS_MAP, keyword_value_properties,
+    {"properties", DIALECTS_ALL, TYPE_SET_OBJECT, HOLDS_MAP, keyword_value_properties,
      FIELD(object.properties)},
-    {"patternProperties", EVERY_DIALECT, TYPE_SET_OBJECT, HOLDS_MAP,
+    {"patternProperties", DIALECTS_ALL, TYPE_SET_OBJECT, HOLDS_MAP,
      keyword_value_pattern_properties, FIELD(object.patterns)},
-    {"additionalProperties", EVERY_DIALECT, TYPE_SET_OBJECT, HOLDS_SCHEMA, keyword_value_schema,
+    {"additionalProperties", DIALECTS_ALL, TYPE_SET_OBJECT, HOLDS_SCHEMA, keyword_value_schema,
      FIELD(object.additional)},
-    {"propertyNames", DIALECT_2020_12, TYPE_SET_OBJECT, HOLDS_SCHEMA, keyword_value_schema,
+    {"propertyNames", SINCE_07, TYPE_SET_OBJECT, HOLDS_SCHEMA, keyword_value_schema,
      FIELD(object.names)},
-    {"dependentRequired", DIALECT_2020_12, TYPE_SET_OBJECT, HOLDS_NOTHING,
+    {"dependentRequired", DIALECTS_NEW, TYPE_SET_OBJECT, HOLDS_NOTHING,
      keyword_value_dependent_keys, FIELD(object.dependents)},
-    {"dependentSchemas", DIALECT_2020_12, TYPE_SET_OBJECT, HOLDS_MAP,
-     keyword_value_dependent_schemas, FIELD(object.dependents)},
-    {"dependencies", EVERY_DIALECT, TYPE_SET_OBJECT, HOLDS_MAP, keyword_value_dependencies,
+    {"dependentSchemas", DIALECTS_NEW, TYPE_SET_OBJECT, HOLDS_MAP, keyword_value_dependent_schemas,
      FIELD(object.dependents)},
-    {"unevaluatedProperties", DIALECT_2020_12, TYPE_SET_OBJECT, HOLDS_SCHEMA, keyword_value_schema,
+    {"dependencies", DIALECTS_ALL, TYPE_SET_OBJECT, HOLDS_MAP, keyword_value_dependencies,
+     FIELD(object.dependents)},
+    {"unevaluatedProperties", DIALECTS_NEW, TYPE_SET_OBJECT, HOLDS_SCHEMA, keyword_value_schema,
      FIELD(object.unevaluated)},
 };
 

@@ -4,7 +4,7 @@
 #include "schema/compiler.h"
 
 // Where a keyword's value has schemas, which may carry an `$id` or an anchor.
-typedef enum { HOLDS_NOTHING, HOLDS_SCHEMA, HOLDS_LIST, HOLDS_MAP } Holding;
+typedef enum { HOLDS_NOTHING, HOLDS_SCHEMA, HOLDS_LIST, HOLDS_SCHEMA_OR_LIST, HOLDS_MAP } Holding;
 
 typedef struct {
     const char *name;
@@ -18,7 +18,5 @@ typedef struct {
 // NULL for a keyword that the dialect lacks, or that only annotates.
 const Keyword *keyword_find(Slice name, Dialect dialect);
 
-// The dialect that a `$schema` names: `inherited` for an empty one, 0 if it is not supported.
-Dialect keyword_dialect(Slice uri, Dialect inherited);
 // Fails, by name, on a `$schema` that is not supported.
 bool keyword_check_dialect(Compiler *compiler, const Value *uri);

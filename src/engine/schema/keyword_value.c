@@ -17,12 +17,16 @@ bool keyword_value_id(Compiler *compiler, const Value *value, void *field) {
     const Resource *resource = compiler->schema->resource;
     Slice fragment = value_text(*value), uri;
     Slice id = slice_split(&fragment, '#');
-    if (fragment.len)
+    if (fragment.len && resource->dialect & DIALECTS_NEW)
         return compiler_fail(compiler, value, "\"$id\" cannot have a fragment; use \"$anchor\"");
     if (id.len && !uri_resolve(resource->uri, id, compiler->arena, &uri))
-        return compiler_fail(compiler, value, "the \"$id\" \"%.*s\" is not a URI", SLICE_ARG(id));
-    return !id.len || value_equal(resource_by_id(resource)->root, resource->root) ||
-           compiler_fail(compiler, value, "the \"$id\" \"%.*s\" is used twice", SLICE_ARG(id));
+        return compiler_fail(compiler, value, "the \"%s\" \"%.*s\" is not a URI", compiler->keyword,
+                             SLICE_ARG(id));
+    // Generators of the older drafts repeat an id freely, and there the first one counts.
+    return !id.len || resource->dialect & DIALECTS_OLD ||
+           value_equal(resource_by_id(resource)->root, resource->root) ||
+           compiler_fail(compiler, value, "the \"%s\" \"%.*s\" is used twice", compiler->keyword,
+                         SLICE_ARG(id));
 }
 
 bool keyword_value_anchor(Compiler *compiler, const Value *value, void *field) {
@@ -71,7 +75,8 @@ bool keyword_value_schema(Compiler *compiler, const Value *value, void *field) {
         *(const Schema **)field = compiler_enqueue(compiler, schema);
         return true;
     }
-    bool is_tuple = value->kind == VALUE_LIST && strcmp(compiler->keyword, "items") == 0;
+    bool is_tuple = value->kind == VALUE_LIST && strcmp(compiler->keyword, "items") == 0 &&
+                    compiler->schema->resource->dialect & DIALECTS_NEW;
     return compiler_fail(compiler, value, "\"%s\" has %s where a schema belongs%s",
                          compiler->keyword, type_set_words_of(*value, compiler->arena),
                          is_tuple ? "; a schema for each position goes in \"prefixItems\"" : "");

@@ -22,6 +22,12 @@ static __attribute__((noinline)) bool reject_key(Walk *walk, const ObjectRules *
                        suggestion_words(&suggestion, walk->arena));
 }
 
+static __attribute__((noinline)) bool reject_write_only(Walk *walk, const Subject *object,
+                                                        Slice key) {
+    Path step = {.parent = object->path, .key = key};
+    return walk_reject(walk, &(Subject){.path = &step}, "writeOnly", "must not be in a response");
+}
+
 // Checks a member that no property of the schema names.
 static bool check_other(Walk *walk, const ObjectRules *rules, const Schema *schema,
                         const Subject *object, const Member *member) {
@@ -71,7 +77,8 @@ static bool check_members(Walk *walk, const ObjectRules *rules, const Subject *s
         if (property) {
             next = (size_t)(property - properties->items) + 1;
             *required += property->required;
-            if (!check_member(walk, property->schema, subject, member))
+            if (property->write_only ? !reject_write_only(walk, subject, member->key)
+                                     : !check_member(walk, property->schema, subject, member))
                 return false;
         }
         if (rules->patterns && !check_patterns(walk, rules->patterns, subject, member, &named))

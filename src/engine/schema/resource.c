@@ -9,8 +9,10 @@
 struct SchemaFile {
     Slice path; // as it was first reached
     Value root;
-    Table ids;     // of Resource
-    Table anchors; // of Schema, by "uri#name"
+    Resource *other;     // the same file, read for another dialect
+    bool has_components; // schemas of an OpenAPI document, whose names are not yet declared
+    Table ids;           // of Resource
+    Table anchors;       // of Schema, by "uri#name"
 };
 
 static Slice text_field(Value object, Slice key) {
@@ -43,14 +45,36 @@ static Slice anchor_key(Resources *resources, const Resource *resource, Slice na
     return arena_format(resources->arena, "%.*s#%.*s", SLICE_ARG(resource->uri), SLICE_ARG(name));
 }
 
+bool resource_hides_siblings(Dialect dialect, Value source) {
+    return dialect & DIALECTS_OLD && value_field(source, SLICE("$ref"), NULL).kind != VALUE_ABSENT;
+}
+
+static Slice id_of(Value source, Dialect dialect) {
+    if (dialect == DIALECT_OPENAPI_3_0)
+        return (Slice){0};
+    return text_field(source, dialect == DIALECT_DRAFT_04 ? SLICE("id") : SLICE("$id"));
+}
+
+// In an OpenAPI document a schema may have a `$schema` without an `$id`.
+static Resource *in_dialect(Resource *parent, Dialect dialect, Arena *arena) {
+    if (!dialect || parent->dialect != DIALECT_OPENAPI_3_1)
+        return parent;
+    Resource *resource = arena_duplicate(arena, parent, sizeof *parent);
+    resource->dialect = dialect;
+    return resource;
+}
+
 // Faulty names are passed over here, and reported if their schema is ever compiled.
 static Resource *declare_resource(Resources *resources, Resource *parent, Value source) {
     Arena *arena = resources->arena;
     bool is_root = source.members == parent->root.members;
-    Slice fragment = text_field(source, SLICE("$id")), uri, path;
+    if (!is_root && resource_hides_siblings(parent->dialect, source))
+        return parent;
+    Dialect dialect = dialect_named(text_field(source, SLICE("$schema")), parent->dialect);
+    Slice fragment = id_of(source, dialect), uri, path;
     Slice id = fragment.len ? slice_split(&fragment, '#') : fragment;
     if (!id.len || !uri_resolve(parent->uri, id, arena, &uri))
-        return parent;
+        return is_root || dialect == parent->dialect ? parent : in_dialect(parent, dialect, arena);
     Resource *resource = is_root ? parent : arena_duplicate(arena, parent, sizeof *parent);
     resource->uri = uri;
     claim(&resource->file->ids, uri, resource);
@@ -58,14 +82,27 @@ static Resource *declare_resource(Resources *resources, Resource *parent, Value 
         return resource;
     resource->root = source;
     resource->dynamic_anchors = NULL;
-    resource->dialect = keyword_dialect(text_field(source, SLICE("$schema")), parent->dialect);
+    resource->dialect = dialect;
     if (uri_to_path(id, arena, &path))
         resource->directory = file_directory(file_join(arena, parent->directory, path));
     return resource;
 }
 
+static void declare_id_fragment(Resources *resources, Schema *schema) {
+    Resource *resource = schema->resource;
+    Slice name = id_of(schema->source, resource->dialect);
+    if (name.len)
+        slice_split(&name, '#');
+    if (name.len && !resource_hides_siblings(resource->dialect, schema->source))
+        claim(&resource->file->anchors, anchor_key(resources, resource, name), schema);
+}
+
 static void declare_anchors(Resources *resources, Schema *schema) {
     Resource *resource = schema->resource;
+    if (resource->dialect & DIALECTS_OLD) {
+        declare_id_fragment(resources, schema);
+        return;
+    }
     Slice name = text_field(schema->source, SLICE("$anchor"));
     if (name.len)
         claim(&resource->file->anchors, anchor_key(resources, resource, name), schema);
@@ -84,6 +121,8 @@ static void declare(Resources *resources, Resource *parent, Value source) {
 }
 
 static void declare_held(Resources *resources, Resource *resource, Holding holds, Value held) {
+    if (holds == HOLDS_SCHEMA_OR_LIST)
+        holds = held.kind == VALUE_LIST ? HOLDS_LIST : HOLDS_SCHEMA;
     if (holds == HOLDS_SCHEMA)
         declare(resources, resource, held);
     else if (holds == HOLDS_LIST && held.kind == VALUE_LIST)
@@ -129,102 +168,179 @@ static Slice real_path(Slice path, Arena *arena) {
     return real;
 }
 
-static Resource *read_file(Resources *resources, Slice path, Error *error) {
-    Arena *arena = resources->arena;
-    Slice real = real_path(path, arena);
-    Resource *resource = owner_of(&resources->files, real);
-    if (resource)
-        return resource;
-    Value root;
-    if (!document_read(path, arena, &root, error)) {
-        if (!error->line)
-            error_set(error, arena, "cannot read the schema %.*s: %.*s", SLICE_ARG(path),
-                      SLICE_ARG(error->message));
-        return NULL;
-    }
+static void free_resources(void *resource) {
+    Resources *resources = resource;
+    table_free(&resources->files);
+    table_free(&resources->schemas);
+}
+
+Resources *resources_new(Arena *arena) {
+    Resources *resources = ARENA_NEW(arena, Resources);
+    resources->arena = arena;
+    arena_on_release(arena, free_resources, resources);
+    return resources;
+}
+
+static Resource *new_file(Arena *arena, Slice path, Slice real, Value root, Dialect inherited) {
     SchemaFile *file = ARENA_NEW(arena, SchemaFile);
     arena_on_release(arena, free_file, file);
-    resource = ARENA_NEW(arena, Resource);
-    *file = (SchemaFile){.path = path, .root = root};
+    *file = (SchemaFile){.path = path,
+                         .root = root,
+                         .has_components = dialect_of_openapi(root) == DIALECT_OPENAPI_3_1};
+    Resource *resource = ARENA_NEW(arena, Resource);
     *resource = (Resource){
         .file = file,
         .root = root,
         .uri = uri_of_file(real, arena),
         .directory = file_directory(path),
-        .dialect = keyword_dialect(text_field(root, SLICE("$schema")), DIALECT_2020_12),
+        .dialect = dialect_of_file(root, inherited),
     };
+    return resource;
+}
+
+Resource *resource_read(Resources *resources, Slice path, Dialect inherited, Error *error) {
+    Slice real = real_path(path, resources->arena);
+    Resource *first = owner_of(&resources->files, real);
+    for (Resource *known = first; known; known = known->file->other)
+        if (known->dialect == dialect_of_file(known->root, inherited))
+            return known;
+    Value root;
+    if (!document_read(path, resources->arena, &root, error))
+        return NULL;
+    Resource *resource = new_file(resources->arena, path, real, root, inherited);
+    if (first) {
+        resource->file->other = first->file->other;
+        first->file->other = resource;
+    }
     claim(&resources->files, real, resource);
     declare(resources, resource, root);
     return resource;
 }
 
-static Schema *missing_part(Resources *resources, const Resource *resource, Slice pointer,
-                            Value parent, Slice key, Error *error) {
+static Resource *read_named(Resources *resources, Slice path, Dialect inherited, const char *noun,
+                            Error *error) {
+    Resource *resource = resource_read(resources, path, inherited, error);
+    if (!resource && !error->line)
+        error_set(error, resources->arena, "cannot read %s%.*s: %.*s", noun, SLICE_ARG(path),
+                  SLICE_ARG(error->message));
+    return resource;
+}
+
+// Most references are pointers, so a large document's schemas are searched for names only when one
+// is asked for.
+static void declare_components(Resources *resources, const Resource *resource) {
+    SchemaFile *file = resource->file;
+    if (!file->has_components)
+        return;
+    file->has_components = false;
+    declare_held(resources, known_schema(resources, file->root)->resource, HOLDS_MAP,
+                 path_follow_pointer(file->root, SLICE("/components/schemas")));
+}
+
+static void report_missing(Resources *resources, const Resource *resource, Slice pointer,
+                           Value parent, Slice key, Error *error) {
     Suggestion suggestion = {.typed = key};
     for (size_t i = 0; parent.kind == VALUE_OBJECT && i < parent.len; i++)
         suggestion_offer(&suggestion, parent.members[i].key);
     error_set(error, resources->arena, "%.*s has nothing at #%.*s%s",
               SLICE_ARG(resource->file->path), SLICE_ARG(pointer),
               suggestion_words(&suggestion, resources->arena));
-    return NULL;
 }
 
 // Goes one step at a time, because each may enter another resource.
-static Schema *find_by_pointer(Resources *resources, Resource *resource, Slice pointer,
-                               Error *error) {
-    Value part = resource->root;
+static Value follow_pointer(Resources *resources, Resource **resource, Slice pointer,
+                            Error *error) {
+    Value part = (*resource)->root;
     for (Slice rest = pointer.len ? slice_skip(pointer, 1) : (Slice){0}; rest.data;) {
         Slice key = slice_split(&rest, '/');
         Value next = path_follow_pointer(part, (Slice){key.data - 1, key.len + 1});
-        if (next.kind == VALUE_ABSENT)
-            return missing_part(resources, resource, pointer, part, key, error);
+        if (next.kind == VALUE_ABSENT) {
+            report_missing(resources, *resource, pointer, part, key, error);
+            return next;
+        }
         part = next;
         const Schema *passed = known_schema(resources, part);
         if (passed)
-            resource = passed->resource;
+            *resource = passed->resource;
     }
+    return part;
+}
+
+static Schema *find_by_pointer(Resources *resources, Resource *resource, Slice pointer,
+                               Error *error) {
+    Value part = follow_pointer(resources, &resource, pointer, error);
     Schema *schema = resource_schema(resources, resource, part);
-    if (!schema)
+    if (!schema && part.kind != VALUE_ABSENT)
         error_set(error, resources->arena, "%.*s%s%.*s is %s, not a schema",
                   SLICE_ARG(resource->file->path), pointer.len ? "#" : "", SLICE_ARG(pointer),
                   type_set_words_of(part, resources->arena));
     return schema;
 }
 
-static Schema *find_part(Resources *resources, Resource *resource, Slice fragment, Error *error) {
-    fragment = uri_decode(fragment, resources->arena);
-    if (!fragment.len || fragment.data[0] == '/')
-        return find_by_pointer(resources, resource, fragment, error);
-    Schema *schema = owner_of(&resource->file->anchors, anchor_key(resources, resource, fragment));
+static bool is_pointer(Slice fragment) {
+    return !fragment.len || fragment.data[0] == '/';
+}
+
+static Schema *find_by_anchor(Resources *resources, Resource *resource, Slice name, Error *error) {
+    declare_components(resources, resource);
+    Schema *schema = owner_of(&resource->file->anchors, anchor_key(resources, resource, name));
     if (!schema)
         error_set(error, resources->arena,
                   "%.*s has no anchor \"%.*s\"; a JSON Pointer starts with #/",
-                  SLICE_ARG(resource->file->path), SLICE_ARG(fragment));
+                  SLICE_ARG(resource->file->path), SLICE_ARG(name));
     return schema;
 }
 
+static Schema *find_part(Resources *resources, Resource *resource, Slice fragment, Error *error) {
+    fragment = uri_decode(fragment, resources->arena);
+    return is_pointer(fragment) ? find_by_pointer(resources, resource, fragment, error)
+                                : find_by_anchor(resources, resource, fragment, error);
+}
+
 Schema *resource_open(Resources *resources, Slice path, Slice fragment, Error *error) {
-    Resource *resource = read_file(resources, path, error);
+    Resource *resource = read_named(resources, path, DIALECT_2020_12, "the schema ", error);
     return resource ? find_part(resources, resource, fragment, error) : NULL;
 }
 
-Schema *resource_follow(Resources *resources, Resource *from, Slice reference, Error *error) {
+// What the part of a reference before its fragment names.
+static Resource *find_resource(Resources *resources, Resource *from, Slice name, const char *noun,
+                               Error *error) {
     Arena *arena = resources->arena;
-    Slice fragment = reference, uri, path;
-    Slice name = slice_split(&fragment, '#');
+    Slice uri, path;
     if (!name.len)
-        return find_part(resources, from, fragment, error);
+        return from;
+    declare_components(resources, from);
     Resource *resource =
         uri_resolve(from->uri, name, arena, &uri) ? owner_of(&from->file->ids, uri) : NULL;
     if (resource)
-        return find_part(resources, resource, fragment, error);
+        return resource;
     if (uri_to_path(name, arena, &path))
-        return resource_open(resources, file_join(arena, from->directory, path), fragment, error);
+        return read_named(resources, file_join(arena, from->directory, path), from->dialect, noun,
+                          error);
     error_set(error, arena,
               "%.*s is not a local file, and schemas are never fetched; save a copy and refer to "
               "its path",
               SLICE_ARG(name));
     return NULL;
+}
+
+Schema *resource_follow(Resources *resources, Resource *from, Slice reference, Error *error) {
+    Slice name = slice_split(&reference, '#');
+    Resource *resource = find_resource(resources, from, name, "the schema ", error);
+    return resource ? find_part(resources, resource, reference, error) : NULL;
+}
+
+Value resource_follow_value(Resources *resources, Resource **resource, Slice reference,
+                            Error *error) {
+    Resource *found = find_resource(resources, *resource, slice_split(&reference, '#'), "", error);
+    if (!found)
+        return (Value){0};
+    *resource = found;
+    Slice fragment = uri_decode(reference, resources->arena);
+    if (is_pointer(fragment))
+        return follow_pointer(resources, resource, fragment, error);
+    const Schema *schema = find_by_anchor(resources, found, fragment, error);
+    return schema ? schema->source : (Value){0};
 }
 
 const Resource *resource_by_id(const Resource *resource) {

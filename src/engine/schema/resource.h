@@ -3,9 +3,8 @@
 #pragma once
 
 #include "base/table.h"
+#include "schema/dialect.h"
 #include "schema/schema.h"
-
-typedef enum { DIALECT_2020_12 = 1 << 0 } Dialect;
 
 typedef struct SchemaFile SchemaFile;
 
@@ -21,17 +20,30 @@ typedef struct {
     Value root;
     Slice uri;
     Slice directory; // from which it sees other files
-    Dialect dialect; // 0 where its `$schema` is not supported
+    Dialect dialect;
     const DynamicAnchor *dynamic_anchors;
 } Resource;
 
-// The files read so far. Start with only the arena set, and free both tables.
+// The files read so far.
 typedef struct {
     Arena *arena;
     Table files;   // by real path
     Table schemas; // by the address of their members
     size_t count;  // of schemas, booleans included
+    bool has_write_only;
 } Resources;
+
+// They live as long as the arena.
+Resources *resources_new(Arena *arena);
+
+// The root of a file, which is read once. It is in the dialect `inherited` unless it names one.
+Resource *resource_read(Resources *resources, Slice path, Dialect inherited, Error *error);
+// The value, of any kind, that a `$ref` with a JSON Pointer names. `*resource` is where the
+// reference stands, and then where the value does. Absent on a fault, as for resource_follow.
+Value resource_follow_value(Resources *resources, Resource **resource, Slice reference,
+                            Error *error);
+// Whether the schema has a `$ref` beside which the dialect reads nothing.
+bool resource_hides_siblings(Dialect dialect, Value source);
 
 // The schema that a path and a fragment name, compiled or not.
 Schema *resource_open(Resources *resources, Slice path, Slice fragment, Error *error);

@@ -5,7 +5,7 @@
 #include "schema/walk.h"
 
 struct SchemaLibrary {
-    Resources resources;
+    Resources *resources;
     Table loads; // of Load, by path and fragment
 };
 
@@ -17,13 +17,11 @@ typedef struct {
 static void free_library(void *resource) {
     SchemaLibrary *library = resource;
     table_free(&library->loads);
-    table_free(&library->resources.files);
-    table_free(&library->resources.schemas);
 }
 
 SchemaLibrary *schema_library_new(Arena *arena) {
     SchemaLibrary *library = ARENA_NEW(arena, SchemaLibrary);
-    library->resources.arena = arena;
+    library->resources = resources_new(arena);
     arena_on_release(arena, free_library, library);
     return library;
 }
@@ -43,7 +41,7 @@ static const Load *load_anew(Resources *resources, Slice directory, Slice refere
 }
 
 const Schema *schema_load(SchemaLibrary *library, Slice directory, Slice reference, Error *error) {
-    Arena *arena = library->resources.arena;
+    Arena *arena = library->resources->arena;
     Arena mark = *arena;
     Slice key = file_join(arena, directory, reference);
     TableSlot *slot = table_find(&library->loads, key);
@@ -51,7 +49,7 @@ const Schema *schema_load(SchemaLibrary *library, Slice directory, Slice referen
         arena_rewind(arena, mark);
     } else {
         slot = table_add(&library->loads, key);
-        slot->constant = load_anew(&library->resources, directory, reference);
+        slot->constant = load_anew(library->resources, directory, reference);
     }
     const Load *load = slot->constant;
     if (!load->schema)

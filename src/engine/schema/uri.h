@@ -9,4 +9,5 @@ Slice uri_of_file(Slice path, Arena *arena);
 bool uri_resolve(Slice base, Slice reference, Arena *arena, Slice *uri);
 // The path in a relative reference or a file: URI. False for one that names a host or a scheme.
 bool uri_to_path(Slice reference, Arena *arena, Slice *path);
+// The text itself where it has no escapes.
 Slice uri_decode(Slice text, Arena *arena);
