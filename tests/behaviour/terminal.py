@@ -75,7 +75,8 @@ class Terminal:
         for name in SANITIZERS:
             variables[name] = f"{variables.get(name, '')}:log_path={self._files}/report"
         # ncurses' handler of Ctrl-Z changes errno, which nothing reads after it.
-        variables["TSAN_OPTIONS"] += ":report_signal_unsafe=0"
+        (self._files / "suppressions").write_text("signal:libncursesw.so\n")
+        variables["TSAN_OPTIONS"] += f":suppressions={self._files}/suppressions"
         variables |= {"TERM": "tmux-256color", "LC_ALL": locale} | (env or {})
         supervised = ["sh", "-c", SUPERVISOR, self._files, "env", "-i",
                       *(f"{name}={value}" for name, value in variables.items()), *command]
