@@ -17,8 +17,14 @@ struct ArenaCleanup {
     void *resource;
 };
 
-// Chunks double up to LARGEST_SMALL_CHUNK. Each one after that is a huge page.
-enum { FIRST_CHUNK = 1000, LARGEST_SMALL_CHUNK = 512 << 10 };
+// Many arenas hold one short text, so one that starts small gets a tiny chunk. Chunks then double
+// from USUAL_CHUNK, and past LARGEST_HEAP_CHUNK each is a huge page.
+enum {
+    TINY_CHUNK = 104,
+    USUAL_CHUNK = 1000,
+    LARGEST_HEAP_CHUNK = 512 << 10,
+    HUGE_CHUNK = HUGE_PAGE_SIZE - sizeof(ArenaChunk),
+};
 
 // AddressSanitizer sees an overrun only where each allocation is a heap block of its own.
 #ifdef __SANITIZE_ADDRESS__
@@ -30,8 +36,6 @@ static const bool chunk_per_allocation = false;
 Arena arena_over(void *storage, size_t size) {
     return (Arena){.next = storage, .end = (char *)storage + size};
 }
-
-enum { HUGE_CHUNK = HUGE_PAGE_SIZE - sizeof(ArenaChunk) };
 
 static char *add_chunk(Arena *arena, size_t size) {
     ArenaChunk *chunk = size == HUGE_CHUNK ? huge_page_take() : memory_alloc(sizeof *chunk + size);
@@ -47,10 +51,17 @@ static void free_chunk(ArenaChunk *chunk) {
         free(chunk);
 }
 
+static size_t next_chunk_size(const Arena *arena, size_t size) {
+    if (!arena->next && size <= TINY_CHUNK / 2)
+        return TINY_CHUNK;
+    size_t doubled = arena->chunks ? arena->chunks->size * 2 : 0;
+    return doubled < USUAL_CHUNK          ? USUAL_CHUNK
+           : doubled > LARGEST_HEAP_CHUNK ? HUGE_CHUNK
+                                          : doubled;
+}
+
 static __attribute__((noinline)) void *alloc_in_new_chunk(Arena *arena, size_t size) {
-    size_t chunk_size = arena->chunks ? arena->chunks->size * 2 : FIRST_CHUNK;
-    if (chunk_size > LARGEST_SMALL_CHUNK)
-        chunk_size = HUGE_CHUNK;
+    size_t chunk_size = next_chunk_size(arena, size);
     if (size > chunk_size / 2)
         return add_chunk(arena, size);
     char *bytes = add_chunk(arena, chunk_size);
