@@ -52,8 +52,8 @@ def test_each_wait_lands_in_its_own_phase(vero, serve, certificates):
     assert result.status == 0
 
 
-def assert_deadline(result, doing):
-    assert result.states == {"a": "errored"}
+def assert_deadline(result, doing, **others):
+    assert result.states == {"a": "errored", **others}
     assert result.lines("error") == [f"deadline exceeded {doing}"]
     assert re.search(f"deadline hit {doing}$", result.lines("timing")[0])
 
@@ -71,12 +71,14 @@ def test_a_name_that_does_not_resolve_is_named(vero):
         f"unknown host: the name {UNSENDABLE_NAME} does not resolve"]
 
 
-def test_a_deadline_connecting(vero):
+def test_a_deadline_connecting_spares_the_next_connection(vero, server):
+    server.reply = [Pause(0.05), Response()]
+    after = task("b", step("/", "duration.total < 4s", timeout="5s") | {"http": {"url": server.url}})
     with socket.create_server(("127.0.0.1", 0), backlog=0) as full:
         with socket.create_connection(full.getsockname()):
-            result = vero.run(plan(task("a")), "--timeout", "200ms",
+            result = vero.run(plan(task("a"), after), "--timeout", "200ms", "--jobs", 1,
                               url=f"http://127.0.0.1:{full.getsockname()[1]}")
-    assert_deadline(result, "connecting")
+    assert_deadline(result, "connecting", b="passed")
 
 
 def test_a_deadline_in_the_handshake(vero, serve):

@@ -49,6 +49,18 @@ static void learn_local_ports(Connections *connections) {
     }
 }
 
+static void forget(Connections *connections, size_t socket) {
+    Connection *connection = connections->by_socket.items[socket];
+    if (!connection)
+        return;
+    Connection **link = bucket_of(connections, connection->local_port);
+    while (*link != connection)
+        link = &(*link)->next;
+    *link = connection->next;
+    connections->by_socket.items[socket] = NULL;
+    free(connection);
+}
+
 Connections *connections_new(Poller *poller) {
     Connections *connections = MEMORY_NEW(Connections);
     connections->poller = poller;
@@ -56,8 +68,11 @@ Connections *connections_new(Poller *poller) {
 }
 
 void connections_free(Connections *connections) {
-    if (connections)
-        VECTOR_FREE(&connections->by_socket);
+    if (!connections)
+        return;
+    for (size_t i = 0; i < connections->by_socket.count; i++)
+        free(connections->by_socket.items[i]);
+    VECTOR_FREE(&connections->by_socket);
     free(connections);
 }
 
@@ -77,20 +92,16 @@ int connections_open(Connections *connections, const struct curl_sockaddr *addre
 
     while (connections->by_socket.count <= (size_t)opened)
         VECTOR_PUSH(&connections->by_socket, NULL);
+    // libcurl 7.88 closes a socket that never connected without telling us.
+    forget(connections, (size_t)opened);
     connections->by_socket.items[opened] = connection;
     add_to_bucket(connections, connection);
-    poller_keep(connections->poller, opened);
     return opened;
 }
 
 int connections_close(void *connections, curl_socket_t socket) {
     Connections *all = connections;
-    Connection *connection = all->by_socket.items[socket];
-    Connection **link = bucket_of(all, connection->local_port);
-    while (*link != connection)
-        link = &(*link)->next;
-    *link = connection->next;
-    free(connection);
+    forget(all, (size_t)socket);
     poller_forget(all->poller, socket);
     return close(socket);
 }
@@ -102,6 +113,8 @@ Connection *connections_find(Connections *connections, int local_port, const cha
     while (it && (it->local_port != local_port || it->peer_port != peer_port ||
                   strcmp(it->peer, peer) != 0))
         it = it->next;
+    if (it) // it has connected, so we will hear of its end
+        poller_keep(connections->poller, it->socket);
     return it;
 }
 
