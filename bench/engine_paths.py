@@ -18,10 +18,15 @@ SMALL_REQUESTS_PER_BODY = 50
 SCHEMA = SOURCES / "ajv" / "items.schema.json"
 
 
-def check(lab: Lab, count: int) -> Sequence[float]:
-    plan = lab.plan(plans.independent(Load(count)), Load(count), lab.server)
+def check(lab: Lab, count: int, shape: plans.Shape = plans.independent) -> Sequence[float]:
+    plan = lab.plan(shape(Load(count)), Load(count), lab.server)
     vero, libyaml = Command([VERO, "check", plan]), Command([PROGRAMS / "yaml-floor", plan])
     return medians(lab.runs, lambda: vero.cost().wall, lambda: libyaml.cost().wall)
+
+
+def check_chain(lab: Lab, count: int) -> Sequence[float]:
+    """Each task has an expression of its own, where independent ones share theirs."""
+    return check(lab, count, plans.chain)
 
 
 def against_passing(lab: Lab, count: int, command: Command, server: Server,

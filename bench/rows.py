@@ -45,6 +45,8 @@ PATHS = Table("paths", "Other paths", budget.COLUMNS, [
            "within 2× of libyaml reading the file's events", ratio=2),
     Budget("files", "`vero check`, {count} files that include one login", suite_paths.many_files,
            1000, "within 2× of the same tasks in one file", ratio=2),
+    Budget("check-chain", "`vero check`, a chain of {count} tasks", engine_paths.check_chain,
+           10_000, "within 2× of libyaml reading the file's events", ratio=2),
     Budget("explorer", "{count} tasks under the explorer", explorer_paths.against_plain, 10_000,
            "within 10% of `--plain`", ratio=1.1),
     Budget("frozen", "{count} tasks under the explorer, the terminal frozen", explorer_paths.frozen,

@@ -16,7 +16,8 @@ static int compare_lengths(Slice a, Slice b) {
 }
 
 bool slice_equal_caseless(Slice a, Slice b) {
-    return a.len == b.len && slice_compare_caseless(a, b) == 0;
+    // Names that match are most often in the same case.
+    return a.len == b.len && (slice_equal(a, b) || slice_compare_caseless(a, b) == 0);
 }
 
 int slice_compare(Slice a, Slice b) {
