@@ -168,3 +168,16 @@ def test_retries_and_hops_are_signed_afresh_until_the_host_changes(vero, serve):
         assert request.header("Authorization") == botocore_authorization(request, "s3", "t")
     for request in (away.requests[0], home.requests[3]):
         assert [name for name, _ in request.headers] == ["Host", "Accept-Encoding", "User-Agent"]
+
+
+def test_an_included_login_serves_the_plan_until_that_sets_its_own(vero, server):
+    server.reply = Response(json={"key": "k1"})
+    vero.write("auth.yaml", {"defaults": {"auth": {"bearer": "{{ tasks.login.results.key }}"}},
+                             **plan(task("login", step("/login", results={"key": "body.key"})))},
+               url=server.url)
+    for name, defaults in {"a": {}, "b": {"auth": {"bearer": "k2"}}, "c": {"auth": None}}.items():
+        vero.write(f"{name}.yaml", {"include": ["auth.yaml"], "defaults": defaults,
+                                    **plan(task(name))}, url=server.url)
+    assert vero("run", "a.yaml", "b.yaml", "c.yaml").status == 0
+    assert authorizations(server) == {"/login": None, "/a": "Bearer k1", "/b": "Bearer k2",
+                                      "/c": None}
