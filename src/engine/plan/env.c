@@ -38,6 +38,22 @@ static Value find_value(const Lazy *object, Slice key, Arena *arena __attribute_
     return name ? name->value : (Value){0};
 }
 
+static size_t count_names(const Env *env) {
+    return env->own.count + env->inherited.count;
+}
+
+static EnvName *name_at(const Env *env, size_t i) {
+    return i < env->own.count ? env->own.items[i] : env->inherited.items[i - env->own.count];
+}
+
+static Value list_keys(const Lazy *object, Arena *arena) {
+    const Env *env = CONTAINER_OF(object, const Env, object);
+    Value *keys = ARENA_ARRAY(arena, Value, count_names(env));
+    for (size_t i = 0; i < count_names(env); i++)
+        keys[i] = value_string(name_at(env, i)->variable->name);
+    return value_list(keys, count_names(env));
+}
+
 static Value look_up(const Scope *scope, Name name, Arena *arena __attribute__((unused))) {
     const Env *env = (const Env *)scope;
     return name == NAME_ENV ? value_lazy(&env->object) : name == NAME_RUN ? env->run : (Value){0};
@@ -158,8 +174,7 @@ static void settle(Env *env) {
 }
 
 void env_read(const Site *root, const Site *map) {
-    // No key is ever listed, since `env` must be followed by a name.
-    static const LazyType object_type = {.field = find_value};
+    static const LazyType object_type = {find_value, list_keys};
     Source *source = root->source;
     Load *load = source->load;
     Env *env = source->env = ARENA_NEW(&source->arena, Env);
@@ -185,10 +200,8 @@ static void report_unknown(const Site *site, Slice name) {
     const Env *env = site->source->env;
     const Load *load = site->source->load;
     Suggestion suggestion = {.typed = name};
-    for (size_t i = 0; i < env->own.count && site_may_suggest(site, 1); i++)
-        suggestion_offer(&suggestion, env->own.items[i]->variable->name);
-    for (size_t i = 0; i < env->inherited.count && site_may_suggest(site, 1); i++)
-        suggestion_offer(&suggestion, env->inherited.items[i]->variable->name);
+    for (size_t i = 0; i < count_names(env) && site_may_suggest(site, 1); i++)
+        suggestion_offer(&suggestion, name_at(env, i)->variable->name);
     for (size_t i = 0; i < load->overrides.count && site_may_suggest(site, 1); i++)
         suggestion_offer(&suggestion, load->overrides.items[i]->name);
     if (site_lost(site, "env") || load->overrides_unsure)
@@ -248,11 +261,10 @@ static void note_missing_secrets(Source *source, const EnvName *name) {
 
 Value env_finish(Source *source) {
     Env *env = source->env;
-    size_t count = env->own.count + env->inherited.count;
+    size_t count = count_names(env);
     Member *members = ARENA_ARRAY(&source->arena, Member, count);
     for (size_t i = 0; i < count; i++) {
-        EnvName *name =
-            i < env->own.count ? env->own.items[i] : env->inherited.items[i - env->own.count];
+        EnvName *name = name_at(env, i);
         members[i] = (Member){name->variable->name, name->value};
         note_missing_secrets(source, name);
         VECTOR_FREE(&name->parts.holes);
