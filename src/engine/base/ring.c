@@ -67,6 +67,13 @@ size_t ring_pop(Ring *ring, void *items, size_t max) {
     return count;
 }
 
+bool ring_is_empty(Ring *ring) {
+    pthread_mutex_lock(&ring->lock);
+    bool is_empty = ring->count == 0;
+    pthread_mutex_unlock(&ring->lock);
+    return is_empty;
+}
+
 Bell ring_bell(const Ring *ring) {
     return ring->bell;
 }

@@ -14,6 +14,7 @@ void ring_free(Ring *ring);
 void ring_push(Ring *ring, const void *item);
 // Moves up to `max` of the oldest items to `items` and returns how many.
 size_t ring_pop(Ring *ring, void *items, size_t max);
+bool ring_is_empty(Ring *ring);
 
 // It has rung from a push until a pop that finds the ring empty. Only the first push
 // of that stretch costs a system call.

@@ -15,7 +15,7 @@ struct Engine {
     Plan *first_plan;
     Rerun rerun;
     VECTOR(RunCommand) reruns; // behind that one
-    Timer sampler;
+    Timer sampler, catching_up;
     Ring *events, *commands;
     pthread_t thread;
     Bell interrupt, throttle, end;
@@ -42,11 +42,19 @@ static void take_interrupt(Engine *engine) {
     conductor_wind_down(&engine->conductor, CAUSE_INTERRUPTED);
 }
 
+static void only_wake(Timer *timer) {
+    (void)timer;
+}
+
 static void take_throttle(Engine *engine) {
     if (atomic_exchange(&engine->throttle_has_rung, false))
         bell_clear(engine->throttle);
-    engine->conductor.context.gate.is_throttled =
-        atomic_load(&engine->is_throttled) && !engine->is_closing;
+    RunContext *context = &engine->conductor.context;
+    bool is_ahead = publisher_is_ahead(&context->publisher);
+    context->gate.is_throttled =
+        (is_ahead || atomic_load(&engine->is_throttled)) && !engine->is_closing;
+    if (is_ahead && !engine->catching_up.is_set)
+        timers_set(&context->timers, &engine->catching_up, clock_now() + MILLISECOND);
 }
 
 static void take_commands(Engine *engine) {
@@ -111,10 +119,10 @@ static void *run(void *argument) {
     rerun_begin_first(conductor, engine->first_plan);
     for (;;) {
         take_interrupt(engine);
-        take_throttle(engine);
         if (engine->options.stays_open)
             take_commands(engine);
         take_news(context);
+        take_throttle(engine);
         move_on(engine);
         if (!conductor->is_in_round && (engine->is_closing || !engine->options.stays_open))
             break;
@@ -134,6 +142,7 @@ Engine *engine_new(const EngineOptions *options, Arena *arena, Error *error) {
     Engine *engine = MEMORY_NEW(Engine);
     engine->options = *options;
     engine->sampler.fire = sample_progress;
+    engine->catching_up.fire = only_wake;
     engine->events = ring_new(sizeof(Event));
     engine->commands = ring_new(sizeof(RunCommand));
     engine->interrupt = bell_open();

@@ -3,6 +3,8 @@
 #include "record/credential.h"
 #include "run/plan_graph.h"
 
+enum { MAX_UNREAD_BYTES = 32 << 20, EXCHANGE_OVERHEAD = 2 << 10 };
+
 static bool holds_secret(const SecretFinder *finder, Slice content_type, Slice bytes) {
     return scrubber_finds(((const Publisher *)finder)->secrets, content_type, bytes);
 }
@@ -15,7 +17,22 @@ void publisher_free(Publisher *publisher) {
     scrubber_free(publisher->secrets);
 }
 
+static void note_what_was_read(Publisher *publisher) {
+    if (publisher->unread_bytes && ring_is_empty(publisher->events))
+        publisher->unread_bytes = 0;
+}
+
+bool publisher_is_ahead(Publisher *publisher) {
+    if (publisher->unread_bytes > MAX_UNREAD_BYTES)
+        note_what_was_read(publisher);
+    return publisher->unread_bytes > MAX_UNREAD_BYTES;
+}
+
 static void publish(Publisher *publisher, Event event) {
+    note_what_was_read(publisher);
+    if (event.kind == EVENT_EXCHANGE)
+        publisher->unread_bytes += EXCHANGE_OVERHEAD + event.sent.exchange->request.body.size +
+                                   event.sent.exchange->response.body.size;
     event.at =
         (publisher->resting_since ? publisher->resting_since : clock_now()) - publisher->began;
     ring_push(publisher->events, &event);

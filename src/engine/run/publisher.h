@@ -15,10 +15,14 @@ typedef struct {
     Nanos began;         // less the time between rounds
     Nanos resting_since; // between rounds; else 0
     Scrubber *secrets;   // those published so far
+    size_t unread_bytes; // of the exchanges published since the ring was last seen empty
 } Publisher;
 
 Publisher publisher_make(Ring *events, Keep keep);
 void publisher_free(Publisher *publisher);
+
+// Whether so much waits on the ring that new requests should wait too.
+bool publisher_is_ahead(Publisher *publisher);
 
 // The plan's graph and the secrets that it knows. `fingerprints` may be NULL.
 void publisher_plan(Publisher *publisher, const Plan *plan, const Fingerprint *fingerprints);
