@@ -244,3 +244,12 @@ def test_a_file_is_read_beside_its_plan_and_never_rendered(vero, server):
 def test_what_is_wrong_in_a_call_is_found_at_load(run, server, assertion, message):
     result = run(Response(), assertion)
     assert (result.status, server.requests) == (2, []) and message in result.stderr
+
+
+def test_the_event_log_keeps_the_certificate_and_no_cookie_value(vero, serve, certificates):
+    server = serve(COOKIES, tls=certificates.server.context())
+    result = vero.run(plan(task("t", step("/end", 'cookies.sid.value == "x"'))), "--events", "log",
+                      "--ca-cert", certificates.ca.cert, url=server.url)
+    log = (vero.folder / "log").read_text()
+    assert '"certificate":{"subject":"CN=vero test server","issuer":"CN=vero test ca",' in log
+    assert "hidden" not in log and vero("report", "log").stdout == result.stdout
