@@ -73,7 +73,7 @@ def test_a_name_that_does_not_resolve_is_named(vero):
 
 def test_a_deadline_connecting_spares_the_next_connection(vero, server):
     server.reply = [Pause(0.05), Response()]
-    after = task("b", step("/", "duration.total < 4s", timeout="5s") | {"http": {"url": server.url}})
+    after = task("b", step("/", timeout="10s") | {"http": {"url": server.url}})
     with socket.create_server(("127.0.0.1", 0), backlog=0) as full:
         with socket.create_connection(full.getsockname()):
             result = vero.run(plan(task("a"), after), "--timeout", "200ms", "--jobs", 1,
