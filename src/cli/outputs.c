@@ -76,6 +76,17 @@ static bool spares(Outputs *outputs, Slice input) {
     return true;
 }
 
+// Only the event log may take the place of one.
+static bool spares_failed_logs(const Outputs *outputs, const Arguments *logs) {
+    EACH_OUTPUT(output, outputs) {
+        for (size_t i = 0; output->format && i < logs->count; i++) {
+            if (output_file_overwrites(&output->file, logs->items[i]))
+                return refuse(output, "it is the log that --failed reads");
+        }
+    }
+    return true;
+}
+
 static bool spares_all(Outputs *outputs, const Options *options, const Slice *inputs,
                        size_t input_count) {
     const char *named[] = {options->ca_cert, options->client_cert, options->client_key,
@@ -92,7 +103,7 @@ static bool spares_all(Outputs *outputs, const Options *options, const Slice *in
         if (is_a_plan(&output->file))
             return refuse(output, "it looks like a plan; the flag takes the file to write");
     }
-    return true;
+    return spares_failed_logs(outputs, &options->failed_logs);
 }
 
 Outputs *outputs_open(const Options *options, const Slice *inputs, size_t input_count) {

@@ -84,6 +84,12 @@ def test_later_files_win_and_env_wins_over_all(run, vero, server):
      ".env:1: there is more after the value's closing quote; inside double quotes, write \\\""),
     ("a: x", ".env", b"a=caf\xe9",
      ".env:1: this line is not UTF-8; save the file in that encoding"),
+    ("a: x, b: y", ".env", "b=1\na\u00a0=2", ".env:2: a name is made of letters, digits, _, - and "
+     "dots; look for an invisible character"),
+    ("a: { secretRef: A }", "x.yaml", "A: !hunter2 x",
+     "x.yaml:1: A: YAML reads a leading ! as a tag and drops it; put the whole value in quotes"),
+    ("a: { secretRef: A }", "x.yaml", "A: *hunter2",
+     "x.yaml:1: column 4: this alias has no anchor before it; quote a value that starts with *"),
     ("a: x", ".env", "OTHER=1",
      ".env: this env file sets nothing: no plan declares or reads any name in it"),
     ("a: x", "x.yaml", "",
@@ -108,6 +114,12 @@ def test_a_fault_is_a_load_error_with_its_line(run, server, members, name, conte
 
 def test_a_file_may_set_both_spellings(run):
     assert run("a: x, baseUrl: y", ".env", "BASE_URL=z\nbaseUrl=z").status == 0
+
+
+def test_a_name_one_letter_off_draws_a_warning(run):
+    result = run("a: x, baseUrl: y, port: 1", ".env", "a=1\nbaseUlr=z\nSORT=asc")
+    assert (result.status, result.stderr) == (
+        0, '.env:2: warning: no plan reads baseUlr; did you mean "baseUrl"?\n')
 
 
 def test_a_missing_file_is_the_only_error(vero):

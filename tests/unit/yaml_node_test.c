@@ -87,7 +87,7 @@ TEST(syntax_faults_name_their_cause) {
                  "quoted scalar that starts on line 1");
     assert_reads("a: 1\nb: \xff", "2: not valid YAML: invalid leading UTF-8 octet");
     assert_reads("a\n---\nb", "2: a second YAML document starts here; a file holds only one");
-    assert_reads("*a", "1: the alias *a has no anchor before it; quote a value that starts with *");
+    assert_reads("*a", "1: this alias has no anchor before it; quote a value that starts with *");
     assert_reads("&a [*a]", "1: the alias *a stands inside its own anchor");
 }
 

@@ -1,6 +1,8 @@
 #include "plan/dotenv.h"
 
-#include "base/buffer.h"
+#include "base/text.h"
+
+#include <unictype.h>
 
 static bool is_one_of(char c, const char *set) {
     return c && strchr(set, c);
@@ -36,6 +38,17 @@ static Slice take_name(Dotenv *dotenv) {
     Slice name = take_until(dotenv, "=: \t\r\n");
     skip_all(dotenv, " \t");
     return name;
+}
+
+// A name with a stray or invisible character would pass for an unrelated one.
+static bool is_name(Slice rest) {
+    while (rest.len) {
+        TextCharacter c = text_first_character(rest, (char[TEXT_MAX_ESCAPE]){0});
+        if (!is_one_of(rest.data[0], "_-.") && !uc_is_alnum(c.code))
+            return false;
+        rest = slice_skip(rest, c.size);
+    }
+    return true;
 }
 
 static Slice take_bare_value(Dotenv *dotenv) {
@@ -82,6 +95,8 @@ static const char *take_entry(Dotenv *dotenv, Arena *arena, DotenvEntry *entry) 
         return "write NAME=VALUE here, or give a YAML file a name that ends in .yaml";
     if (entry->name.len == 0 || !is_at(dotenv, "="))
         return "a line must be NAME=VALUE, a # comment or empty";
+    if (!is_name(entry->name))
+        return "a name is made of letters, digits, _, - and dots; look for an invisible character";
     take_byte(dotenv);
     Dotenv ahead = *dotenv;
     skip_all(&ahead, " \t");

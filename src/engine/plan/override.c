@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "plan/dotenv.h"
+#include "plan/secret_ref.h"
 #include "plan/source.h"
 #include "value/yaml_source.h"
 
@@ -93,7 +94,7 @@ const Override *override_take(Load *load, Slice name) {
 
 const Override *override_take_variable(Load *load, Slice name) {
     Override *last = find_last(load, name);
-    while (last && (!last->file || (last->node && last->node->kind != NODE_SCALAR)))
+    while (last && (!last->file || (last->node && secret_ref_is(last->node))))
         last = last->earlier;
     return take(last);
 }

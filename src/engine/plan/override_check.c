@@ -2,6 +2,8 @@
 
 #include "plan/override.h"
 
+enum { MIN_TYPO_LENGTH = 6 };
+
 static void report_unused_flag(Load *load, Slice name) {
     const Plan *plan = load->plan;
     Arena *arena = &load->problems->arena;
@@ -21,15 +23,24 @@ static void report_unused_flag(Load *load, Slice name) {
                                                    suggestion_words(&suggestion, arena))});
 }
 
-// From each env name of the plans, as suggestion_fold writes it, to its member of env.
-static void index_names(const Plan *plan, Table *names) {
+// The env names of all plans, each once.
+typedef struct {
+    Table by_fold; // from what suggestion_fold makes of one to its place in the list
+    VECTOR(Slice) list;
+} Names;
+
+static Names gather_names(const Plan *plan) {
+    Names names = {0};
     for (const PlanFile *file = plan->files; file < plan->files + plan->file_count; file++) {
         for (size_t i = 0; i < file->env.len; i++) {
-            Slice folded = suggestion_fold(file->env.members[i].key, &names->arena);
-            if (!table_find(names, folded))
-                table_add(names, folded)->constant = &file->env.members[i];
+            Slice folded = suggestion_fold(file->env.members[i].key, &names.by_fold.arena);
+            if (table_find(&names.by_fold, folded))
+                continue;
+            table_add(&names.by_fold, folded)->index = names.list.count;
+            VECTOR_PUSH(&names.list, file->env.members[i].key);
         }
     }
+    return names;
 }
 
 static bool sets(const Load *load, const Source *file, Slice name) {
@@ -40,20 +51,35 @@ static bool sets(const Load *load, const Source *file, Slice name) {
     return it != NULL;
 }
 
+// Short names are often one letter apart by chance.
+static void warn_of_typo(const Site *site, const Override *unread, const Names *names) {
+    if (unread->name.len < MIN_TYPO_LENGTH || !site_may_suggest(site, names->list.count))
+        return;
+    Suggestion near = {.typed = unread->name};
+    for (size_t i = 0; i < names->list.count; i++)
+        suggestion_offer(&near, names->list.items[i]);
+    if (near.best.len && near.distance == 1 && !sets(site->source->load, unread->file, near.best))
+        site_warn(site, "no plan reads %.*s%s", SLICE_ARG(unread->name), site_suggest(site, &near));
+}
+
 // Returns whether the name is another spelling of one that the plans have.
-static bool check_spelling(Load *load, const Override *unread, Table *names) {
-    const TableSlot *slot = table_find(names, suggestion_fold(unread->name, &names->arena));
-    const Member *meant = slot ? slot->constant : NULL;
-    if (meant && !sets(load, unread->file, meant->key))
-        site_error(&(Site){.source = unread->file, .line = unread->line},
-                   "no plan reads %.*s, so %.*s would keep its value; write it as %.*s",
-                   SLICE_ARG(unread->name), SLICE_ARG(meant->key), SLICE_ARG(meant->key));
-    return meant != NULL;
+static bool check_spelling(const Load *load, const Override *unread, Names *names) {
+    const Site site = {.source = unread->file, .line = unread->line};
+    const TableSlot *slot =
+        table_find(&names->by_fold, suggestion_fold(unread->name, &names->by_fold.arena));
+    if (!slot) {
+        warn_of_typo(&site, unread, names);
+        return false;
+    }
+    Slice meant = names->list.items[slot->index];
+    if (!sets(load, unread->file, meant))
+        site_error(&site, "no plan reads %.*s, so %.*s would keep its value; write it as %.*s",
+                   SLICE_ARG(unread->name), SLICE_ARG(meant), SLICE_ARG(meant));
+    return true;
 }
 
 static void check_files(Load *load) {
-    Table names = {0};
-    index_names(load->plan, &names);
+    Names names = gather_names(load->plan);
     size_t next = 0;
     for (size_t i = 0; i < load->env_files.count; i++) {
         Source *file = load->env_files.items[i];
@@ -66,7 +92,8 @@ static void check_files(Load *load) {
             site_error(&(Site){.source = file},
                        "this env file sets nothing: no plan declares or reads any name in it");
     }
-    table_free(&names);
+    table_free(&names.by_fold);
+    VECTOR_FREE(&names.list);
 }
 
 void override_check(Load *load) {

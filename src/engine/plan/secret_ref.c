@@ -22,6 +22,11 @@ static Slice read_variable(const Entry *variable, Slice name, const char **fault
     Source *source = variable->site.source;
     Load *load = source->load;
     const Override *set = override_take_variable(load, variable->text);
+    if (set && set->node) {
+        const Site place = override_site(set, &variable->site);
+        if (!site_expect(&place, NODE_SCALAR, "text"))
+            return SLICE("");
+    }
     if (load->options->skip_secrets || (!set && load->overrides_unsure))
         return SLICE("");
     if (set) {

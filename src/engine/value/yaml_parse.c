@@ -162,10 +162,9 @@ static bool add_scalar(Builder *builder, const yaml_event_t *event) {
 static bool add_alias(Builder *builder, const yaml_event_t *event) {
     const char *name = (const char *)event->data.alias.anchor;
     const TableSlot *slot = table_find(&builder->anchors, slice_of(name));
-    if (!slot)
+    if (!slot) // The name is left out: it may be a password that lacks its quotes.
         return error_set(builder->error, builder->arena,
-                         "the alias *%s has no anchor before it; quote a value that starts with *",
-                         name);
+                         "this alias has no anchor before it; quote a value that starts with *");
     const Anchor *anchor = slot->pointer;
     if (!anchor->complete)
         return error_set(builder->error, builder->arena,
