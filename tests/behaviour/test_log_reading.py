@@ -9,7 +9,7 @@ import pytest
 import logs
 from plans import plan, task
 
-# Written by the first release, in two rounds. Every release must read it, so it never changes.
+# A run in two rounds. Every release must read it, so it never changes; the text beside it may.
 FORMAT_1 = Path(__file__).with_name("recorded") / "format-1.jsonl"
 
 
