@@ -3,10 +3,12 @@ function that gives vero's seconds and a baseline's) to its table."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import budget
 import engine_paths
 import explorer_paths
+import log_paths
 import plans
 import race
 import suite_paths
@@ -90,5 +92,21 @@ SHAPES = Table("shapes", "Other shapes", race.COLUMNS, [
          Load(10_000, hosts=len(HOSTS)), target=2),
 ])
 
-TABLES = [WORKLOADS, PATHS, SHAPES]
-USUAL_TABLES = [WORKLOADS, PATHS]
+LOGS = Table("logs", "The event log", budget.COLUMNS, [
+    Budget("events-tasks", "{count} tasks with `--events`",
+           partial(log_paths.writing, plans.independent), 10_000, "within 1.5× of a run without",
+           ratio=1.5),
+    Budget("events-repeat", "A repeat of {count} with `--events`",
+           partial(log_paths.writing, plans.repeat), 100_000, "within 1.5× of a run without",
+           ratio=1.5),
+    Budget("report", "`vero report`, {count} exchanges", partial(log_paths.reporting, plans.repeat),
+           100_000, "faster than the run"),
+    Budget("open", "`vero open`, {count} exchanges", partial(log_paths.opening, plans.repeat),
+           100_000, "faster than the run"),
+    Budget("open-tasks", "The first screen of `vero open`, {count} tasks of one exchange",
+           partial(log_paths.first_screen, plans.independent), 100_000, "under a second",
+           allowance=1, scales=False),
+])
+
+TABLES = [WORKLOADS, PATHS, LOGS, SHAPES]
+USUAL_TABLES = [WORKLOADS, PATHS, LOGS]

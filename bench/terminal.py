@@ -23,6 +23,7 @@ class Terminal:
         self._outside = outside
         self._inside = inside
         self._process = process
+        self._latest = b""
 
     def freeze(self, is_frozen: bool) -> None:
         """As Ctrl-S and Ctrl-Q do, once the run has begun, which its threads show."""
@@ -35,6 +36,9 @@ class Terminal:
             if self._process.poll() is not None:
                 raise Invalid(f"the explorer ended with status {self._process.returncode}")
             self._read(patience)
+
+    def watch_for(self, text: bytes) -> None:
+        self.watch_until(lambda: text in self._latest, patience=0.001)
 
     def settle(self) -> None:
         while self._read(BETWEEN_FRAMES):
@@ -60,7 +64,9 @@ class Terminal:
 
     def _read(self, patience: float) -> bool:
         ready, _, _ = select.select([self._outside], [], [], patience)
-        return bool(ready and os.read(self._outside, 1 << 16))
+        drawn = os.read(self._outside, 1 << 16) if ready else b""
+        self._latest = self._latest[-100:] + drawn
+        return bool(drawn)
 
 
 @contextmanager

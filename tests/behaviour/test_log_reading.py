@@ -37,7 +37,7 @@ def test_open_shows_a_failure_with_no_plan_or_server(terminal):
     term.press("/")
     term.type("order")
     term.press("Enter", "Enter")
-    term.wait_for("body.order.total == 2000", '"by": "«secret token»"', "Bearer «secret token»")
+    term.wait_for("body.order.total == 2000", 'by: "«secret token»"', "Bearer «secret token»")
     term.press("3")
     term.wait_for("The run took")
     assert term.quit() == 1

@@ -44,9 +44,9 @@ static bool refuse_line(Reader *reader, const char *key) {
     return false;
 }
 
-static bool starts_like_log(Slice text) {
+static bool starts_like_log(Slice text, bool may_be_cut) {
     const Slice start = SLICE("{\"type\":\"run\",");
-    return slice_starts_with(start, slice_take(text, start.len));
+    return slice_starts_with(text, start) || (may_be_cut && slice_starts_with(start, text));
 }
 
 static bool read_tree(Reader *reader, Slice text, LogReading *reading) {
@@ -54,7 +54,7 @@ static bool read_tree(Reader *reader, Slice text, LogReading *reading) {
     bool is_first = !reader->replay.graph;
     Error ignored;
     if (!json_parse(text, &reading->arena, &line.value, &ignored)) {
-        if (is_first && !starts_like_log(text))
+        if (is_first && !starts_like_log(text, reader->source.at_end))
             return refuse_as_no_log(reader);
         reader->ends_inside_line = reader->source.at_end;
         return reader->ends_inside_line || refuse_line(reader, NULL);
