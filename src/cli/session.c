@@ -36,8 +36,12 @@ static bool send_command(RunControl *control, CommandKind kind, Slice task, Prob
     RunCommand command = {.kind = kind};
     if (command_reruns(kind)) {
         command.plan = load(session, kind == COMMAND_RERUN_ALL, problems);
-        if (!command.plan)
+        if (command.plan && command.plan->task_count == 0)
+            problems_refuse(problems, "no task is left in this shard");
+        if (problems->error_count) {
+            command_free(&command);
             return false;
+        }
     }
     buffer_append(&command.task, task);
     engine_send(session->engine, command);

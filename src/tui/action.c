@@ -35,6 +35,16 @@ static const ActionEntry table[ACTION_NONE] = {
     [ACTION_EDIT] = {NULL, "edit", "The plan's line in $EDITOR", .keys = {'e'}},
     [ACTION_PAGER] = {NULL, "pager", "The body in $PAGER", .keys = {'v'}},
 
+    [ACTION_RERUN_TASK] = {"Debug", "rerun", "Reload; rerun the task", .keys = {'r'}},
+    [ACTION_RERUN_UPSTREAM] = {NULL, "with upstream", "The same, with its upstream", .keys = {'u'}},
+    [ACTION_RERUN_FAILED] = {NULL, "rerun failed", "Rerun what failed", .keys = {'F'}},
+    [ACTION_RERUN_ALL] = {NULL, "rerun all", "Rerun everything", .keys = {'R'}},
+    [ACTION_BREAKPOINT] = {NULL, "breakpoint", "Breakpoint on or off", .keys = {'b'}},
+    [ACTION_STEP] = {NULL, "send", "Send one step", .keys = {'s'}},
+    [ACTION_CONTINUE] = {NULL, "continue", "Continue", .keys = {'c'}},
+    [ACTION_PAUSE] = {NULL, "resume", "Pause or resume the run", .keys = {' '}},
+    [ACTION_CANCEL] = {NULL, "cancel", "Cancel the task", .keys = {'x'}},
+
     [ACTION_REVEAL] = {"Other", "secrets", "Reveal or hide secrets", .keys = {'S'}},
     [ACTION_THEME] = {NULL, "theme", "Next theme", .keys = {'t'}},
     [ACTION_HELP] = {NULL, "help", "This help", .keys = {'?'}},

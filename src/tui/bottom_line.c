@@ -11,7 +11,7 @@ static void draw_hint(Pen *pen, Slice keys, const char *hint) {
     pen_format(pen, ROLE_MUTED, " %s", hint);
 }
 
-static void draw_action_hint(Pen *pen, Action action) {
+void bottom_line_draw_hint(Pen *pen, Action action) {
     Buffer keys = {0};
     help_view_write_keys(&keys, action, false);
     draw_hint(pen, buffer_slice(&keys), action_entry(action)->hint);
@@ -49,11 +49,14 @@ static void draw_warnings(const Scene *scene, Pen *pen) {
 
 static void draw_keys(Explorer *explorer, Pen *pen) {
     Pen help = pen_last_column(pen, (int)sizeof "  ? help" - 1);
-    draw_action_hint(&help, ACTION_HELP);
+    bottom_line_draw_hint(&help, ACTION_HELP);
     draw_warnings(&explorer->scene, pen);
+    if (explorer->options->control->take_save)
+        pen_text_right(pen, ROLE_RUNNING, SLICE("  watching"));
     draw_tabs(explorer, pen);
     for (const Action *hint = explorer_view(explorer)->type->hints; *hint != ACTION_NONE; hint++)
-        draw_action_hint(pen, *hint);
+        if (*hint != ACTION_RERUN_TASK || explorer->options->control->send)
+            bottom_line_draw_hint(pen, *hint);
 }
 
 int bottom_line_draw(Explorer *explorer, Rect line) {
@@ -78,7 +81,7 @@ int bottom_line_draw(Explorer *explorer, Rect line) {
         draw_hint(&pen, SLICE("n"), "no");
     } else if (explorer->mode == MODE_HELP) {
         pen.x -= pen.x > 0;
-        draw_action_hint(&pen, ACTION_BACK);
+        bottom_line_draw_hint(&pen, ACTION_BACK);
     } else if (explorer->prefix) {
         draw_second_keys(&pen, explorer->prefix);
     } else if (scene->notice.len) {

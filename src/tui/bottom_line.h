@@ -5,3 +5,5 @@
 
 // Returns the cursor's column, or -1.
 int bottom_line_draw(Explorer *explorer, Rect line);
+// An action's key and hint, if they fit whole.
+void bottom_line_draw_hint(Pen *pen, Action action);

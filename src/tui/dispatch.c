@@ -1,13 +1,8 @@
 #include "tui/dispatch.h"
 
+#include "tui/debugger.h"
 #include "tui/palette.h"
 #include "tui/takeaway.h"
-
-static void show_screen(Explorer *explorer, ScreenName screen) {
-    if (explorer->screen != SCREEN_EXCHANGE)
-        explorer->screen_behind = explorer->screen;
-    explorer->screen = screen;
-}
 
 static void go_back(Explorer *explorer) {
     Scene *scene = &explorer->scene;
@@ -39,7 +34,7 @@ static void step_exchange(Explorer *explorer, bool forward) {
     Scene *scene = &explorer->scene;
     Focus focus = scene_focus(scene);
     if (explorer->screen != SCREEN_EXCHANGE)
-        show_screen(explorer, SCREEN_EXCHANGE);
+        explorer_show(explorer, SCREEN_EXCHANGE);
     if (forward ? focus.index + 1 < focus.count : focus.index > 0)
         scene_choose_exchange(scene, forward ? focus.index + 1 : focus.index - 1);
     else if (focus.count)
@@ -98,11 +93,16 @@ static void next_theme(Explorer *explorer) {
 static void act(Explorer *explorer, Action action) {
     Scene *scene = &explorer->scene;
     View *view = explorer_view(explorer);
-    if (action == ACTION_NONE || view->type->act(view, action))
+    if (action == ACTION_BACK && load_panel_is_open(&explorer->load_panel)) {
+        load_panel_close(&explorer->load_panel);
+        return;
+    }
+    if (action == ACTION_NONE || debugger_prepare(explorer, action) ||
+        view->type->act(view, action))
         return;
     switch (action) {
     case ACTION_OPEN:
-        show_screen(explorer, SCREEN_EXCHANGE);
+        explorer_show(explorer, SCREEN_EXCHANGE);
         break;
     case ACTION_BACK:
         go_back(explorer);
@@ -110,7 +110,7 @@ static void act(Explorer *explorer, Action action) {
     case ACTION_GRAPH:
     case ACTION_EXCHANGE:
     case ACTION_TIMELINE:
-        show_screen(explorer, (ScreenName)(action - ACTION_GRAPH));
+        explorer_show(explorer, (ScreenName)(action - ACTION_GRAPH));
         break;
     case ACTION_NEXT_FAILURE:
     case ACTION_PREVIOUS_FAILURE:

@@ -1,7 +1,9 @@
 #include "tui/explorer.h"
 
 #include "tui/bottom_line.h"
+#include "tui/debugger.h"
 #include "tui/dispatch.h"
+#include "tui/halt_line.h"
 #include "tui/help_view.h"
 #include "tui/palette.h"
 #include "tui/takeaway.h"
@@ -13,26 +15,55 @@
 typedef struct {
     int cursor_x, cursor_y;
     bool has_ended;
+    bool is_halted; // nothing moves but the clock
 } Frame;
+
+static void open_views(Explorer *explorer) {
+    explorer->graphs_shown = explorer->scene.record->graph_count;
+    explorer->views[SCREEN_GRAPH] = graph_view_new(&explorer->scene);
+    explorer->views[SCREEN_EXCHANGE] = exchange_view_new(&explorer->scene);
+    explorer->views[SCREEN_TIMELINE] = timeline_view_new(&explorer->scene);
+}
+
+static void close_views(Explorer *explorer) {
+    for (ScreenName screen = 0; screen < SCREEN_COUNT; screen++)
+        explorer->views[screen]->type->free(explorer->views[screen]);
+}
 
 static void lock_scene(Explorer *explorer) {
     Scene *scene = &explorer->scene;
     const Record *record = feed_lock(explorer->options->feed);
     scene->now = record->ended ? record->elapsed : clock_now() - record->began;
+    if (explorer->graphs_shown != record->graph_count) {
+        close_views(explorer);
+        scene_follow_graph(scene);
+        open_views(explorer);
+    }
     task_list_refresh(&scene->tasks);
+    debugger_follow_stops(explorer);
+}
+
+static void unlock_scene(Explorer *explorer) {
+    task_list_remember(&explorer->scene.tasks);
+    feed_unlock(explorer->options->feed);
 }
 
 static Frame compose(Explorer *explorer) {
     lock_scene(explorer);
+    const Record *record = explorer->scene.record;
     Rect area = terminal_begin_frame();
     Rect bottom = rect_take_bottom(&area, 1);
     View *view = explorer_view(explorer);
-    if (explorer->mode == MODE_HELP)
+    if (explorer->mode == MODE_HELP) {
         help_view_draw(area, &explorer->help_top);
-    else
+    } else {
+        halt_line_draw(&explorer->scene, &area);
+        load_panel_draw(&explorer->load_panel, &area);
         view->type->draw(view, area);
-    Frame frame = {bottom_line_draw(explorer, bottom), bottom.y, explorer->scene.record->ended};
-    feed_unlock(explorer->options->feed);
+    }
+    Frame frame = {bottom_line_draw(explorer, bottom), bottom.y, record->ended,
+                   record->is_paused || record->stopped == record->totals.tasks[STATE_RUNNING]};
+    unlock_scene(explorer);
     return frame;
 }
 
@@ -44,23 +75,38 @@ static bool take_input(Explorer *explorer) {
         return false;
     lock_scene(explorer);
     dispatch_input(explorer, input);
-    feed_unlock(explorer->options->feed);
+    unlock_scene(explorer);
     takeaway_run(explorer);
+    debugger_send(explorer);
     return true;
+}
+
+// A busy run is drawn by the clock, and a quiet one when its record changes.
+static TerminalNews wait_for_news(const ExplorerOptions *options, Frame frame) {
+    Bell bells[3] = {options->quit};
+    size_t count = 1;
+    if (options->control->take_save)
+        bells[count++] = options->control->saved;
+    if (frame.has_ended || frame.is_halted)
+        bells[count++] = feed_bell(options->feed);
+    return terminal_wait(bells, count,
+                         frame.has_ended   ? NANOS_NEVER
+                         : frame.is_halted ? SECOND
+                                           : FRAME_INTERVAL);
 }
 
 static void loop(Explorer *explorer) {
     const ExplorerOptions *options = explorer->options;
     for (;;) {
         explorer->is_quitting |= bell_clear(options->quit);
+        debugger_take_save(explorer);
         Frame frame = compose(explorer);
         if (explorer->is_quitting && frame.has_ended)
             return;
         if (take_input(explorer))
             continue;
         terminal_end_frame(frame.cursor_x, frame.cursor_y);
-        if (terminal_wait(&options->quit, 1, frame.has_ended ? NANOS_NEVER : FRAME_INTERVAL) ==
-            TERMINAL_GONE) {
+        if (wait_for_news(options, frame) == TERMINAL_GONE) {
             options->control->interrupt(options->control);
             return;
         }
@@ -77,10 +123,8 @@ static void open_scene(Explorer *explorer) {
     }
     scene_init(&explorer->scene, record);
     explorer->scene.reveals = explorer->options->reveals_secrets;
-    explorer->views[SCREEN_GRAPH] = graph_view_new(&explorer->scene);
-    explorer->views[SCREEN_EXCHANGE] = exchange_view_new(&explorer->scene);
-    explorer->views[SCREEN_TIMELINE] = timeline_view_new(&explorer->scene);
-    feed_unlock(feed);
+    open_views(explorer);
+    unlock_scene(explorer);
 }
 
 void explorer_run(const ExplorerOptions *options) {
@@ -90,8 +134,8 @@ void explorer_run(const ExplorerOptions *options) {
     palette_use(options->theme);
     open_scene(&explorer);
     loop(&explorer);
-    for (ScreenName screen = 0; screen < SCREEN_COUNT; screen++)
-        explorer.views[screen]->type->free(explorer.views[screen]);
+    close_views(&explorer);
+    load_panel_close(&explorer.load_panel);
     scene_free(&explorer.scene);
     line_editor_free(&explorer.search);
     arena_free(&explorer.theme_arena);

@@ -3,6 +3,7 @@
 
 #include "tui/explorer.h"
 #include "tui/line_editor.h"
+#include "tui/load_panel.h"
 #include "tui/view.h"
 
 // In the order of their actions.
@@ -20,6 +21,14 @@ typedef struct {
     uint32_t line;
 } Errand;
 
+// A command for the run, which waits likewise.
+typedef struct {
+    bool is_pending;
+    CommandKind command;
+    Slice task;
+    Arena arena;
+} Order;
+
 typedef struct {
     const ExplorerOptions *options;
     Scene scene;
@@ -30,6 +39,9 @@ typedef struct {
     LineEditor search;
     int help_top;
     Errand errand;
+    Order order;
+    LoadPanel load_panel;
+    uint32_t graphs_shown, stops_shown; // of the record's counts
     Arena theme_arena;
     Slice theme_name;
     bool is_quitting;
@@ -38,4 +50,10 @@ typedef struct {
 
 static inline View *explorer_view(const Explorer *explorer) {
     return explorer->views[explorer->screen];
+}
+
+static inline void explorer_show(Explorer *explorer, ScreenName screen) {
+    if (explorer->screen != SCREEN_EXCHANGE)
+        explorer->screen_behind = explorer->screen;
+    explorer->screen = screen;
 }

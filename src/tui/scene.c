@@ -14,6 +14,11 @@ void scene_free(Scene *scene) {
     buffer_free(&scene->notice);
 }
 
+void scene_follow_graph(Scene *scene) {
+    scene->chosen_task = (uint32_t)NO_TASK;
+    task_list_follow_graph(&scene->tasks);
+}
+
 const StepResult *scene_step_result(const TaskRun *run, uint32_t step) {
     // A record that is explored keeps the result of every step.
     return step < run->steps.count ? run->steps.items[step] : NULL;
@@ -37,7 +42,8 @@ Focus scene_focus(const Scene *scene) {
     Focus focus = {.task = scene->tasks.selected.task};
     const TaskRun *run = &scene->record->runs[focus.task];
     const StepResult *last = run->steps.count ? run->steps.items[run->steps.count - 1] : NULL;
-    focus.count = run->exchanges.count + (last && last->shown_call == STEP_NO_CALL);
+    focus.count =
+        run->exchanges.count + (run->stop.exchange || (last && last->shown_call == STEP_NO_CALL));
     if (focus.count == 0)
         return focus;
     bool was_chosen = scene->chosen_task == focus.task && scene->chosen_exchange < focus.count;
@@ -48,6 +54,10 @@ Focus scene_focus(const Scene *scene) {
         focus.exchange = kept.exchange;
         focus.result = scene_step_result(run, kept.step);
         focus.is_judged = scene_is_judged(run, kept);
+    } else if (run->stop.exchange) {
+        focus.step = run->stop.step;
+        focus.exchange = run->stop.exchange;
+        focus.is_unsent = true;
     } else if (last) {
         focus.step = last->step;
         focus.result = last;

@@ -20,17 +20,21 @@ typedef struct {
     Printer printer;
 } Scene;
 
-// The selected task's open exchange. A step that ended with nothing sent counts as a last one.
+// The selected task's open exchange. A step that ended with nothing sent counts as a last one, and
+// so does the request that a breakpoint has stopped.
 typedef struct {
     uint32_t task, step;
     size_t index, count;      // `count` is 0 for a task with nothing to open
     Exchange *exchange;       // NULL where nothing was sent
     const StepResult *result; // of its step, once that has ended
     bool is_judged;           // the verdicts of `result` are about this exchange
+    bool is_unsent;           // the exchange is that request
 } Focus;
 
 void scene_init(Scene *scene, const Record *record);
 void scene_free(Scene *scene);
+// The record has another graph.
+void scene_follow_graph(Scene *scene);
 
 // Until the user goes to another, it is the exchange that the task's last verdicts are about.
 Focus scene_focus(const Scene *scene);

@@ -58,6 +58,10 @@ static void prepare_edit(Explorer *explorer) {
     Slice path = scene->record->graph->files[task->file].location;
     View *view = explorer_view(explorer);
     uint32_t line = view->type->line ? view->type->line(view) : 0;
+    if (explorer->load_panel.file.len) {
+        path = buffer_slice(&explorer->load_panel.file);
+        line = explorer->load_panel.line ? explorer->load_panel.line : 1;
+    }
     explorer->errand.kind = ERRAND_EDIT;
     explorer->errand.line = line ? line : line_of_fault(scene, task);
     // An editor would take such a name for an option.

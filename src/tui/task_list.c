@@ -89,6 +89,31 @@ void task_list_free(TaskList *list) {
     free(list->folded);
 }
 
+void task_list_remember(TaskList *list) {
+    list->selected_id = list->record->runs[list->selected.task].id;
+    list->file_count = graph_of(list)->file_count;
+}
+
+void task_list_follow_graph(TaskList *list) {
+    TaskList old = *list;
+    task_list_init(list, old.record);
+    const Graph *graph = graph_of(list);
+    if (graph->file_count == old.file_count)
+        memcpy(list->folded, old.folded, graph->file_count * sizeof *list->folded);
+    list->selected = old.selected;
+    list->selected.task = old.selected.task < graph->task_count ? old.selected.task : 0;
+    for (uint32_t task = 0; task < graph->task_count; task++)
+        if (list->record->runs[task].id == old.selected_id)
+            list->selected.task = task;
+    list->scroll = old.scroll;
+    list->was_moved = old.was_moved;
+    // A filter would hide the task just as it runs again.
+    task_list_filter(list, old.filter & STATE_BIT(list->record->runs[list->selected.task].now.state)
+                               ? old.filter
+                               : STATES_ALL);
+    task_list_free(&old);
+}
+
 void task_list_refresh(TaskList *list) {
     if (list->filter != STATES_ALL && list->filtered_at != list->record->version)
         build_rows(list);

@@ -28,13 +28,19 @@ typedef struct {
     Scroll scroll;
     bool *folded; // one for each plan
     StateSet filter;
-    uint64_t filtered_at; // the record's version
-    TaskRow selected;     // stays, also while the filter leaves no row
-    bool was_moved;       // by the user
+    uint64_t filtered_at;             // the record's version
+    TaskRow selected;                 // stays, also while the filter leaves no row
+    uint32_t selected_id, file_count; // as of task_list_remember, for the next graph
+    bool was_moved;                   // by the user
 } TaskList;
 
 void task_list_init(TaskList *list, const Record *record);
 void task_list_free(TaskList *list);
+
+// Before the record is unlocked, and so may get another graph.
+void task_list_remember(TaskList *list);
+// After it has got one: the same task stays selected, at the same height.
+void task_list_follow_graph(TaskList *list);
 
 // Before each frame: follows the record where a filter is on.
 void task_list_refresh(TaskList *list);

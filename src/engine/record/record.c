@@ -75,10 +75,7 @@ static void take_debug(Record *record, uint32_t task, DebugChange change) {
     uint32_t step = change.is_on ? 1 : (uint32_t)-1;
     record->held_back += change.kind == DEBUG_HELD_BACK ? step : 0;
     record->stopped += change.kind == DEBUG_STOPPED ? step : 0;
-    if (change.kind == DEBUG_STOPPED && change.is_on) {
-        record->stop_count++;
-        record->last_stopped_id = record->runs[task].id;
-    }
+    record->stop_count += change.kind == DEBUG_STOPPED && change.is_on;
 }
 
 static void take_in(Record *record, const Event *event) {

@@ -37,11 +37,10 @@ struct Record {
     bool is_paused;
     uint32_t held_back, stopped; // how many tasks are
     uint32_t stop_count;         // so far
-    uint32_t last_stopped_id;
-    int signal;         // that ended the run, or 0
-    uint64_t version;   // grows with each event
-    uint64_t exchanges; // so far, also those of running tasks
-    uint64_t secrets;   // that the scrubber has been told of
+    int signal;                  // that ended the run, or 0
+    uint64_t version;            // grows with each event
+    uint64_t exchanges;          // so far, also those of running tasks
+    uint64_t secrets;            // that the scrubber has been told of
     bool retains;
     BodyBudget budget;
     VECTOR(RecordListener *) listeners;

@@ -132,7 +132,7 @@ static void add_verdict_counts(Writer *writer) {
 
 static void add_assertions(Writer *writer) {
     const StepResult *result = writer->focus->result;
-    if (result && result->verdict_count == 0)
+    if ((result && result->verdict_count == 0) || writer->focus->is_unsent)
         return;
     begin_title(writer, "Assertions");
     if (result)
@@ -190,7 +190,8 @@ void details_build(Details *details, const Focus *focus, Scrubber *scrubber, boo
     add_assertions(&writer);
     add_statuses(&writer);
     add_headers(&writer, DETAIL_REQUEST_HEADER, "Request headers");
-    add_headers(&writer, DETAIL_RESPONSE_HEADER, "Response headers");
+    if (!focus->is_unsent)
+        add_headers(&writer, DETAIL_RESPONSE_HEADER, "Response headers");
     printer_free(&writer.printer);
 }
 

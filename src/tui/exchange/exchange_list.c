@@ -114,8 +114,9 @@ static void draw_row(const ExchangeList *list, Scene *scene, Pen pen, size_t ind
     pen_last_column(&pen, 1);
     pen_words(&pen, ROLE_ACCENT, index == list->open ? "  >" : "   ");
     if (index == run->exchanges.count) {
-        pen_format(&pen, ROLE_MUTED, "%*s  step %zu   nothing was sent", digits, "",
-                   run->steps.count);
+        bool is_stopped = run->stop.exchange != NULL;
+        pen_format(&pen, ROLE_MUTED, "%*s  step %zu   %s", digits, "",
+                   run->steps.count + is_stopped, is_stopped ? "not sent yet" : "nothing was sent");
         return;
     }
     KeptExchange kept = run->exchanges.items[index];

@@ -25,7 +25,7 @@ static void draw(View *view, Rect area) {
                  panes->shown.withholds);
     if (area.height >= MIN_HEIGHT_FOR_RULE)
         pen_rule_across(rect_take_top(&area, 1));
-    if (focus.exchange && area.height >= MIN_HEIGHT_FOR_TIMING)
+    if (focus.exchange && !focus.is_unsent && area.height >= MIN_HEIGHT_FOR_TIMING)
         timing_line_draw(view->scene, focus.exchange, &area);
     if (focus.count)
         panes_draw(panes, &focus, area);
@@ -192,8 +192,9 @@ static void free_view(View *view) {
 
 View *exchange_view_new(Scene *scene) {
     static const Action hints[] = {
-        ACTION_NEXT_PANE,     ACTION_BACK,         ACTION_SEARCH,    ACTION_EDIT,  ACTION_OPEN,
-        ACTION_NEXT_EXCHANGE, ACTION_NEXT_FAILURE, ACTION_COPY_CURL, ACTION_PAGER, ACTION_NONE,
+        ACTION_NEXT_PANE, ACTION_BACK,  ACTION_EDIT,          ACTION_RERUN_TASK,
+        ACTION_SEARCH,    ACTION_OPEN,  ACTION_NEXT_EXCHANGE, ACTION_NEXT_FAILURE,
+        ACTION_COPY_CURL, ACTION_PAGER, ACTION_NONE,
     };
     static const ViewType type = {draw, act, mouse, search, copy, line, free_view, hints};
     ExchangeView *self = MEMORY_NEW(ExchangeView);

@@ -35,7 +35,7 @@ static void draw_position(Scene *scene, const Focus *focus, Pen *pen) {
 static void draw_owner(Scene *scene, const Focus *focus, Pen pen) {
     const GraphTask *task = &scene->record->graph->tasks[focus->task];
     State state = focus->result ? focus->result->state : scene->record->runs[focus->task].now.state;
-    if (focus->exchange)
+    if (focus->exchange && !focus->is_unsent)
         draw_position(scene, focus, &pen);
     pen_state(&pen, state);
     pen_skip(&pen, 1);
@@ -49,11 +49,17 @@ static void draw_owner(Scene *scene, const Focus *focus, Pen pen) {
     pen_text(&name, ROLE_HEADING, scene_printed(scene));
     pen_skip(&pen, name.x - pen.x + GAP);
     pen_words(&pen, role_of_state(state), state_name(state));
+    if (scene->record->runs[focus->task].is_stale)
+        pen_words(&pen, ROLE_ERRORED, ", before the plan changed");
 }
 
-static void draw_request_line(Scene *scene, const Exchange *exchange, Pen pen, bool withholds) {
+static void draw_request_line(Scene *scene, const Focus *focus, Pen pen, bool withholds) {
+    const Exchange *exchange = focus->exchange;
     const Response *response = &exchange->response;
-    draw_right(&pen, role_of_status(response->status), exchange_label_status(scene, exchange));
+    if (focus->is_unsent)
+        draw_right(&pen, ROLE_ERRORED, SLICE("not sent yet"));
+    else
+        draw_right(&pen, role_of_status(response->status), exchange_label_status(scene, exchange));
     Slice url = exchange_label_url(scene, exchange, withholds);
     if (response->status) {
         pen.end += pen_room(&pen) > 0; // one space parts the protocol from the status
@@ -67,5 +73,5 @@ static void draw_request_line(Scene *scene, const Exchange *exchange, Pen pen, b
 void heading_draw(Scene *scene, const Focus *focus, Rect area, bool withholds) {
     draw_owner(scene, focus, pen_within_margins(scene, area, 0));
     if (focus->exchange)
-        draw_request_line(scene, focus->exchange, pen_within_margins(scene, area, 1), withholds);
+        draw_request_line(scene, focus, pen_within_margins(scene, area, 1), withholds);
 }

@@ -23,7 +23,7 @@ bool panes_has(const Panes *panes, const Focus *focus, PaneName pane) {
     bool has_bodies = focus->exchange && !panes->shown.withholds;
     switch (pane) {
     case PANE_RESPONSE:
-        return has_bodies;
+        return has_bodies && !focus->is_unsent;
     case PANE_REQUEST:
         return has_bodies && focus->exchange->request.body.size > 0;
     case PANE_EXCHANGES:
@@ -79,7 +79,8 @@ static Shown shown_of(const Scene *scene, const Focus *focus) {
                    .started_at = scene->record->runs[focus->task].started_at,
                    .exchange = focus->exchange,
                    .has_result = focus->result != NULL,
-                   .withholds = !scene->reveals && scene_awaits_secret(scene, focus->task),
+                   .withholds = !scene->reveals && !focus->is_unsent &&
+                                scene_awaits_secret(scene, focus->task),
                    .scrubber_version = scene_scrubber_version(scene)};
 }
 
@@ -113,6 +114,11 @@ static void draw_bodies(Panes *panes, const Focus *focus, Rect area) {
         placeholder_draw_withheld(area);
         return;
     }
+    if (focus->is_unsent) {
+        body_pane_draw(panes->request, panes->areas[PANE_REQUEST] = area,
+                       panes->active == PANE_REQUEST);
+        return;
+    }
     if (panes_has(panes, focus, PANE_REQUEST)) {
         bool is_active = panes->active == PANE_REQUEST;
         int response = body_pane_height(panes->response, area.width, area.height) + 1;
@@ -130,7 +136,9 @@ static void draw_bodies(Panes *panes, const Focus *focus, Rect area) {
 // failed.
 static int details_width(const Panes *panes, const Focus *focus, Rect area) {
     bool body_is_active = panes->active == PANE_RESPONSE || panes->active == PANE_REQUEST;
-    if (!focus->exchange || area.width < MIN_SIDE_BY_SIDE)
+    bool has_no_body =
+        !focus->exchange || (focus->is_unsent && !panes_has(panes, focus, PANE_REQUEST));
+    if (has_no_body || area.width < MIN_SIDE_BY_SIDE)
         return body_is_active ? 0 : area.width;
     Rect half = area;
     half.width = (area.width - GUTTER) / 2;

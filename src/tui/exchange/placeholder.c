@@ -20,7 +20,9 @@ static void print_needs(Printer *printer, const Record *record, const GraphTask 
 static void print_wait(Printer *printer, const Record *record, uint32_t task) {
     TaskChange now = record->runs[task].now;
     printer_words(printer, "Nothing has been sent yet: it waits for ");
-    if (now.wait == WAIT_SLOT) {
+    if (record->runs[task].is_held_back) {
+        printer_words(printer, "c, R or quit, so that a rerun finds its data");
+    } else if (now.wait == WAIT_SLOT) {
         printer_words(printer, "a free job slot");
     } else if (now.wait == WAIT_HOLD) {
         printer_words(printer, "the hold ");

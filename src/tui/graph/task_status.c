@@ -93,8 +93,10 @@ static void print_progress(Printer *printer, const Scene *scene, uint32_t task) 
         buffer_format(printer->out, "%u/%u sent, ", progress.sent, progress.planned);
     else if (progress.mode != STEP_SINGLE)
         buffer_format(printer->out, "%u sent, ", progress.sent);
-    printer_words(printer, progress.doing == DOING_REQUEST ? activity_words(progress.activity)
-                                                           : doings[progress.doing]);
+    bool is_paused = scene->record->is_paused && progress.doing == DOING_QUEUED;
+    printer_words(printer, is_paused                         ? "paused"
+                           : progress.doing == DOING_REQUEST ? activity_words(progress.activity)
+                                                             : doings[progress.doing]);
     if (scene->now - run->progress_at >= SECOND)
         buffer_format(printer->out, " %llds",
                       (long long)((scene->now - run->progress_at) / SECOND));
@@ -111,7 +113,15 @@ static void print_fault(Printer *printer, const TaskRun *run) {
 
 void task_status_print(Printer *printer, const Scene *scene, Holders *holders, uint32_t task) {
     const TaskRun *run = &scene->record->runs[task];
-    if (run->now.state == STATE_WAITING)
+    if (run->has_breakpoint && !run->stop.exchange)
+        printer_words(printer, "[breakpoint] ");
+    if (run->is_stale)
+        printer_words(printer, "[plan changed since] ");
+    if (run->is_held_back)
+        printer_words(printer, "held back until c, R or quit");
+    else if (run->stop.exchange)
+        buffer_format(printer->out, "stopped before step %u", run->stop.step + 1);
+    else if (run->now.state == STATE_WAITING)
         print_wait(printer, scene, holders, task);
     else if (run->now.state == STATE_RUNNING)
         print_progress(printer, scene, task);
