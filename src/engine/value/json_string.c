@@ -18,7 +18,7 @@ static const char letter_meanings[UINT8_MAX + 1] = {JSON_LETTER_ESCAPES(MEANING)
 
 // What the escape at `at` stands for if it has one letter; else NUL.
 static inline char read_letter(const char *at, const char *end) {
-    return end - at >= 2 ? letter_meanings[(unsigned char)at[1]] : (char)'\0';
+    return letter_meanings[end - at >= 2 ? (unsigned char)at[1] : 0];
 }
 
 static inline bool read_unit(Slice text, uint32_t *unit) {
