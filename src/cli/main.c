@@ -17,6 +17,8 @@ static void exit_without_memory(void) {
 static void recycle_large_blocks(void) {
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    // Without a pad, the heap of a thread grows by one system call for each page.
+    mallopt(M_TOP_PAD, 64 << 20);
 }
 
 static int print_help(const Command *command) {
