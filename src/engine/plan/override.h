@@ -17,7 +17,8 @@ void override_read_all(Load *load);
 
 // The last one of this name, which now counts as used, with those that it replaces. NULL if none.
 const Override *override_take(Load *load, Slice name);
-// The same for the variable of a secretRef, which comes only from a file, and is no secretRef itself.
+// The same for the variable of a secretRef, which comes only from a file, and is no secretRef
+// itself.
 const Override *override_take_variable(Load *load, Slice name);
 
 // Where a fault in an override lies, as the plan of `name` reads it.
