@@ -8,7 +8,7 @@ void env_read(const Site *root, const Site *map);
 
 // Reports a name that nothing defines, and returns NULL. An inherited name is the variable of the
 // file that declares it.
-Variable *env_find(const Site *site, Slice name);
+Variable *env_find(const Site *site, Slice key);
 
 // Renders a URL that reads nothing but env and run. False for any other, or if it cannot be done.
 bool env_render_url(Source *source, const Template *template, Arena *arena, Slice *url);
