@@ -79,6 +79,17 @@ def test_holders_of_a_resource_stay_together_across_plans(vero, server):
         {"a/login", "a/x", "a/y", "a/z", "b/w"}, {"a/login", "a/free"}, set()]
 
 
+def test_a_small_family_of_tasks_is_not_spread_over_the_parts(vero):
+    families = [[task(f"create-{n}", needs="login"),
+                 *(task(f"{verb}-{n}", needs=["login", f"create-{n}"]) for verb in "abc")]
+                for n in range(100)]
+    vero.write("plan.yaml", plan(LOGIN, *sum(families, [])), url="http://127.0.0.1")
+    sizes = [int(vero("check", "plan.yaml", "--shard", f"{part}/4").stdout.split()[-2])
+             for part in (1, 2, 3, 4)]
+    # Dealt out one by one, they would make parts of 151.
+    assert all(97 <= size <= 105 for size in sizes), sizes
+
+
 def test_the_selection_is_what_is_split(vero, suite):
     assert parts(vero, 2, "tests", "--only", "read-[04]") == [
         {"login", "read-0"}, {"login", "read-4"}]

@@ -1,6 +1,7 @@
 // Bundles of tasks are dealt to the parts, the heaviest first and each to the lightest part. A
 // bundle is a task that nothing needs, or pinned tasks that must stay together. Any other task runs
 // wherever it is needed, so its weight is passed on, in equal shares, to the tasks that need it.
+// Small bundles that need the same task are joined first, so that it runs in fewer parts.
 #include "plan/shard.h"
 
 #include "base/heap.h"
@@ -9,12 +10,16 @@
 
 // Whole numbers, so that every machine comes to the same parts.
 enum { REQUEST_WEIGHT = 1 << 16 };
+// A part's fair share holds at least so many joined bundles, which leaves room to balance.
+enum { JOINED_PER_PART = 8 };
 
 typedef struct {
     uint32_t leader; // towards the first task of its bundle
     uint32_t dependant_count;
+    uint32_t served; // a task of a bundle that needs it, or GRAPH_NO_TASK
     int64_t weight;
-    bool is_pinned; // it runs in one part only
+    int64_t bundle_weight; // of a leader
+    bool is_pinned;        // it runs in one part only
 } Standing;
 
 typedef struct {
@@ -30,11 +35,21 @@ static uint32_t find_leader(Standing *standings, uint32_t task) {
     return task;
 }
 
-static void pin_together(Standing *standings, uint32_t a, uint32_t b) {
-    standings[a].is_pinned = standings[b].is_pinned = true;
+static void join(Standing *standings, uint32_t a, uint32_t b, int64_t max_weight) {
     a = find_leader(standings, a);
     b = find_leader(standings, b);
-    standings[a > b ? a : b].leader = a < b ? a : b;
+    int64_t weight = standings[a].bundle_weight + standings[b].bundle_weight;
+    if (a == b || weight > max_weight)
+        return;
+    uint32_t first = a < b ? a : b, second = a < b ? b : a;
+    standings[first].bundle_weight = weight;
+    standings[second].bundle_weight = 0;
+    standings[second].leader = first;
+}
+
+static void pin_together(Standing *standings, uint32_t a, uint32_t b) {
+    standings[a].is_pinned = standings[b].is_pinned = true;
+    join(standings, a, b, INT64_MAX);
 }
 
 static Standing *list_standings(const Plan *plan, Arena *arena) {
@@ -42,6 +57,7 @@ static Standing *list_standings(const Plan *plan, Arena *arena) {
     for (uint32_t index = 0; index < plan->task_count; index++) {
         const Task *task = &plan->tasks[index];
         standings[index].leader = index;
+        standings[index].served = GRAPH_NO_TASK;
         for (uint32_t i = 0; i < task->step_count; i++)
             standings[index].weight += (int64_t)task->steps[i].count * REQUEST_WEIGHT;
         for (uint32_t i = 0; i < task->need_count; i++)
@@ -73,8 +89,7 @@ static const uint32_t *order_by_needs(const Plan *plan, Arena *arena) {
     return ordering_find(needs, plan->task_count, arena).order;
 }
 
-static void pass_down(const Plan *plan, Standing *standings, Arena *arena) {
-    const uint32_t *order = order_by_needs(plan, arena);
+static void pass_down(const Plan *plan, Standing *standings, const uint32_t *order) {
     for (const uint32_t *index = order; index < order + plan->task_count; index++) {
         const Task *task = &plan->tasks[*index];
         for (uint32_t i = 0; i < task->need_count; i++) {
@@ -87,6 +102,35 @@ static void pass_down(const Plan *plan, Standing *standings, Arena *arena) {
     }
 }
 
+// Returns the weight of all.
+static int64_t weigh_bundles(Standing *standings, uint32_t count) {
+    int64_t total = 0;
+    for (uint32_t task = 0; task < count; task++) {
+        if (!standings[task].is_pinned && standings[task].dependant_count)
+            continue;
+        standings[task].served = task;
+        standings[find_leader(standings, task)].bundle_weight += standings[task].weight;
+        total += standings[task].weight;
+    }
+    return total;
+}
+
+// Against the order, so that near relations are joined before distant ones.
+static void join_relations(const Plan *plan, Standing *standings, const uint32_t *order,
+                           int64_t max_weight) {
+    for (uint32_t place = plan->task_count; place-- > 0;) {
+        const Task *task = &plan->tasks[order[place]];
+        uint32_t served = standings[order[place]].served;
+        for (uint32_t i = 0; i < task->need_count; i++) {
+            Standing *need = &standings[task->needs[i].task];
+            if (need->served == GRAPH_NO_TASK)
+                need->served = served;
+            else
+                join(standings, need->served, served, max_weight);
+        }
+    }
+}
+
 static int heaviest_first(const void *left, const void *right) {
     const Bundle *a = left, *b = right;
     if (a->weight != b->weight)
@@ -95,13 +139,10 @@ static int heaviest_first(const void *left, const void *right) {
 }
 
 // One for each task. Those that no task belongs to weigh nothing, and come last.
-static Bundle *make_bundles(Standing *standings, uint32_t count, Arena *arena) {
+static Bundle *make_bundles(const Standing *standings, uint32_t count, Arena *arena) {
     Bundle *bundles = ARENA_ARRAY(arena, Bundle, count);
-    for (uint32_t task = 0; task < count; task++) {
-        bundles[task].leader = task;
-        if (standings[task].is_pinned || standings[task].dependant_count == 0)
-            bundles[find_leader(standings, task)].weight += standings[task].weight;
-    }
+    for (uint32_t task = 0; task < count; task++)
+        bundles[task] = (Bundle){task, standings[task].bundle_weight};
     qsort(bundles, count, sizeof *bundles, heaviest_first);
     return bundles;
 }
@@ -125,7 +166,10 @@ bool *shard_members(const Plan *plan, Shard shard) {
     Arena arena = {0};
     Standing *standings = list_standings(plan, &arena);
     pin_holders(plan, standings, &arena);
-    pass_down(plan, standings, &arena);
+    const uint32_t *order = order_by_needs(plan, &arena);
+    pass_down(plan, standings, order);
+    int64_t share = weigh_bundles(standings, plan->task_count) / shard.count;
+    join_relations(plan, standings, order, share / JOINED_PER_PART);
     bool *marks = MEMORY_ARRAY(bool, plan->task_count);
     deal(make_bundles(standings, plan->task_count, &arena), plan->task_count, shard, marks);
     for (uint32_t task = 0; task < plan->task_count; task++)
