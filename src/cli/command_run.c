@@ -18,7 +18,7 @@ typedef struct {
 } Run;
 
 static EngineOptions engine_options(const Run *run) {
-    const Options *options = &run->session.options;
+    const Options *options = run->session.options;
     bool explores = run->appearance.explores;
     const Keep keep = {.passed_steps = options->verbose || explores,
                        .passed_calls = options->verbose,
@@ -110,7 +110,7 @@ static bool names_a_task(const Plan *plan, const char *glob) {
 }
 
 static bool can_break(const Run *run, const Plan *plan) {
-    const Arguments *globs = &run->session.options.breakpoints;
+    const Arguments *globs = &run->session.options->breakpoints;
     for (size_t i = 0; i < globs->count; i++)
         if (!names_a_task(plan, globs->items[i]))
             return false;
@@ -122,7 +122,7 @@ static bool can_break(const Run *run, const Plan *plan) {
 static bool prepare(Run *run, const Plan *plan) {
     if (!can_break(run, plan))
         return false;
-    run->outputs = outputs_open(&run->session.options, plan->inputs.items, plan->inputs.count);
+    run->outputs = outputs_open(run->session.options, plan->inputs.items, plan->inputs.count);
     if (!run->outputs)
         return false;
     bool wants_explorer = run->appearance.explores;

@@ -5,17 +5,16 @@
 
 #include <sys/random.h>
 
-enum { RUN_ID_LENGTH = 12 };
-
-static Slice random_run_id(Arena *arena) {
+RunIdentity loading_identity(const char *given_id) {
     static const char alphabet[] = "abcdefghijklmnopqrstuvwxyz0123456789";
-    uint32_t random[RUN_ID_LENGTH];
-    if (getentropy(random, sizeof random) != 0)
+    RunIdentity identity = {.given_id = given_id, .origin.now = clock_wall()};
+    uint32_t random[sizeof identity.drawn_id];
+    if (getentropy(random, sizeof random) != 0 ||
+        getentropy(identity.origin.seed, sizeof identity.origin.seed) != 0)
         memory_exhausted();
-    char id[RUN_ID_LENGTH];
-    for (size_t i = 0; i < RUN_ID_LENGTH; i++)
-        id[i] = alphabet[random[i] % (sizeof alphabet - 1)];
-    return arena_copy(arena, (Slice){id, sizeof id});
+    for (size_t i = 0; i < COUNT_OF(random); i++)
+        identity.drawn_id[i] = alphabet[random[i] % (sizeof alphabet - 1)];
+    return identity;
 }
 
 static bool split_overrides(const Arguments *env, Arena *arena, Fields *overrides,
@@ -50,7 +49,8 @@ static Words words_of(const Arguments *arguments) {
     return (Words){arguments->items, arguments->count};
 }
 
-Plan *loading_try(const Options *options, LoadPurpose purpose, Problems *problems) {
+Plan *loading_try(const Options *options, const RunIdentity *identity, LoadPurpose purpose,
+                  Problems *problems) {
     Arena arena = {0};
     LoadOptions load = {
         .paths = options->operands.items,
@@ -61,8 +61,10 @@ Plan *loading_try(const Options *options, LoadPurpose purpose, Problems *problem
                       .tags = words_of(&options->tags),
                       .skipped_tags = words_of(&options->skipped_tags),
                       .failed = options->failed},
-        .run_id = options->run_id ? slice_of(options->run_id) : random_run_id(&arena),
-        .run_id_is_given = options->run_id && !options->run_id_is_drawn,
+        .run_id = identity->given_id ? slice_of(identity->given_id)
+                                     : (Slice){identity->drawn_id, sizeof identity->drawn_id},
+        .run_id_is_given = identity->given_id != NULL,
+        .origin = identity->origin,
         .default_timeout = options->timeout,
         .strict = options->strict,
         .skip_secrets = purpose == LOAD_TO_CHECK,
@@ -86,7 +88,8 @@ void loading_print(const Problems *problems) {
 
 Plan *loading_load(const Options *options, LoadPurpose purpose) {
     Problems problems = {0};
-    Plan *plan = loading_try(options, purpose, &problems);
+    const RunIdentity identity = loading_identity(options->run_id);
+    Plan *plan = loading_try(options, &identity, purpose, &problems);
     loading_print(&problems);
     problems_free(&problems);
     return plan;

@@ -6,8 +6,18 @@
 
 typedef enum { LOAD_TO_RUN, LOAD_TO_CHECK } LoadPurpose;
 
+// What all the loads of one run have in common.
+typedef struct {
+    const char *given_id; // or NULL
+    char drawn_id[12];
+    RunOrigin origin;
+} RunIdentity;
+
+RunIdentity loading_identity(const char *given_id);
+
 // Prints nothing. NULL after an error. The caller frees the problems, which start zeroed.
-Plan *loading_try(const Options *options, LoadPurpose purpose, Problems *problems);
+Plan *loading_try(const Options *options, const RunIdentity *identity, LoadPurpose purpose,
+                  Problems *problems);
 
 // To standard error.
 void loading_print(const Problems *problems);

@@ -24,7 +24,6 @@ typedef struct {
     size_t jobs;
     size_t color; // a ColorChoice
     Nanos timeout;
-    bool run_id_is_drawn; // by an earlier load, and not given
     bool watch;
     bool help, plain, fail_fast, strict, verbose, quiet, show_secrets, insecure_skip_verify;
 } Options;

@@ -1,29 +1,18 @@
 #include "cli/session.h"
 
 #include "cli/console.h"
-#include "cli/loading.h"
 
 #include <errno.h>
 #include <signal.h>
 
-static void keep_run_id(Session *session, const Plan *plan) {
-    buffer_clear(&session->run_id);
-    buffer_append(&session->run_id, plan->run_id);
-    buffer_append_byte(&session->run_id, '\0');
-    session->options.run_id = session->run_id.data;
-    session->options.run_id_is_drawn = !plan->run_id_is_given;
-}
-
 static Plan *load(Session *session, bool as_new_run, Problems *problems) {
-    Options options = session->options;
-    if (as_new_run)
-        options.run_id = NULL;
+    const RunIdentity identity = as_new_run ? loading_identity(NULL) : session->identity;
     struct timespec began = watch_now();
-    Plan *plan = loading_try(&options, LOAD_TO_RUN, problems);
+    Plan *plan = loading_try(session->options, &identity, LOAD_TO_RUN, problems);
     if (session->watch)
         watch_set(session->watch, problems->inputs, began);
     if (plan)
-        keep_run_id(session, plan);
+        session->identity = identity;
     return plan;
 }
 
@@ -64,8 +53,9 @@ static bool start_watching(Session *session) {
 }
 
 Plan *session_open(Session *session, const Options *options) {
-    *session =
-        (Session){.control = {.interrupt = interrupt, .send = send_command}, .options = *options};
+    *session = (Session){.control = {.interrupt = interrupt, .send = send_command},
+                         .options = options,
+                         .identity = loading_identity(options->run_id)};
     if (options->watch && !start_watching(session))
         return NULL;
     Problems problems = {0};
@@ -77,5 +67,4 @@ Plan *session_open(Session *session, const Options *options) {
 
 void session_close(Session *session) {
     watch_free(session->watch);
-    buffer_free(&session->run_id);
 }

@@ -2,15 +2,15 @@
 // to the engine.
 #pragma once
 
-#include "cli/options.h"
+#include "cli/loading.h"
 #include "cli/watch.h"
 #include "run/engine.h"
 #include "tui/run_control.h"
 
 typedef struct {
     RunControl control;
-    Options options; // borrowed, but for the run id
-    Buffer run_id;
+    const Options *options;
+    RunIdentity identity;
     Watch *watch;   // NULL without --watch
     Engine *engine; // set by its owner before any command
 } Session;

@@ -157,6 +157,59 @@ def test_only_the_readers_of_a_changed_env_value_rerun(watch, vero, server):
     assert run.settle() == ["/a/2"]
 
 
+def test_env_keeps_its_ids_and_its_time_from_load_to_load(watch, vero, server):
+    def write(*more):
+        env = {"ids": "{{ uuid() }}.{{ uuid() }}", "id": "{{ uuid() }}", "at": "{{ string(now()) }}"}
+        tasks = [task(name, step("/{{ env.ids }}.{{ env.id }}/{{ env.at }}")) for name in more]
+        vero.write("plan.yaml", {"env": env, **plan(*tasks)}, url=server.url)
+    write("a")
+    run = watch()
+    [path] = run.settle()
+    assert len(set(path.split("/")[1].split("."))) == 3
+    write("a", "b")
+    assert run.settle() == [path]
+
+
+def test_a_saved_schema_is_checked_and_a_saved_query_is_sent(watch, vero, server):
+    vero.write("schema.json", {"required": ["id"]})
+    vero.write("name.txt", b"one")
+    run = watch(task("a", step("/a", 'body matches schema "schema.json"')),
+                task("b", step('/{{ file("name.txt") }}')))
+    run.settle()
+    vero.write("schema.json", {"required": ["nope"]})
+    assert run.settle() == []
+    assert "1 passed, 1 failed" in run.stdout
+    vero.write("name.txt", b"two")
+    assert run.settle() == ["/two"]
+
+
+def test_changed_credentials_are_sent(watch, server):
+    def signed_in(user):
+        request = step("/a")
+        request["http"]["auth"] = {"basic": {"user": user, "password": "p"}}
+        return task("a", request)
+    run = watch(signed_in("x"))
+    run.settle()
+    assert run.save(signed_in("y")) == ["/a"]
+
+
+def test_a_folder_is_watched_for_new_plans(watch, vero, server):
+    vero.write("suite/a.yaml", plan(task("a")), url=server.url)
+    run = watch(path="suite", flags=["--json", "suite/report.json"])
+    run.settle()
+    run.write(task("b"), name="suite/b.yaml")
+    assert run.settle() == ["/b"]
+
+
+def test_failed_keeps_its_selection_while_its_log_is_rewritten(watch, vero, server):
+    vero.run(plan(task("a"), task("b", step("/b", "status == 5"))), "--events", "log", url=server.url)
+    run = watch(flags=["--failed", "log", "--events", "log"])
+    run.heard = 2
+    assert run.settle() == ["/b"]
+    assert run.save(task("a"), task("b", step("/b"))) == []
+    assert run.save(task("a"), task("b", step("/b2"))) == ["/b2"]
+
+
 def test_a_saved_body_file_is_sent(watch, vero, server):
     vero.write("data/body.txt", b"one")
     upload = step("/up")

@@ -10,8 +10,10 @@ enum { READ_SIZE = 1 << 16 };
 
 static _Thread_local FileObserver *current_observer;
 
-void file_observe(FileObserver *observer) {
+FileObserver *file_observe(FileObserver *observer) {
+    FileObserver *before = current_observer;
     current_observer = observer;
+    return before;
 }
 
 // Returns 0 or an errno value.
@@ -43,12 +45,13 @@ static int read_to_end(int descriptor, size_t max_size, Buffer *out) {
 bool file_read(Slice path, size_t max_size, Buffer *out, Arena *arena, Error *error) {
     if (slice_contains(path, SLICE("\0")))
         return error_set(error, arena, "a path cannot hold a NUL byte");
-    if (current_observer)
-        current_observer->will_read(current_observer, path);
+    size_t start = out->len;
     int descriptor = open(arena_copy(arena, path).data, O_RDONLY | O_CLOEXEC);
     int cause = descriptor < 0 ? errno : read_to_end(descriptor, max_size, out);
     if (descriptor >= 0)
         close(descriptor);
+    if (current_observer)
+        current_observer->has_read(current_observer, path, slice_skip(buffer_slice(out), start));
     switch (cause) {
     case 0:
         return true;

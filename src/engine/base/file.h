@@ -12,11 +12,13 @@ enum { FILE_MAX_SIZE = 64 << 20 };
 bool file_read(Slice path, size_t max_size, Buffer *out, Arena *arena, Error *error);
 
 typedef struct FileObserver {
-    void (*will_read)(struct FileObserver *observer, Slice path);
+    // Also where the read has failed.
+    void (*has_read)(struct FileObserver *observer, Slice path, Slice bytes);
 } FileObserver;
 
-// Tells the observer of each file_read on this thread, until it is replaced. Accepts NULL.
-void file_observe(FileObserver *observer);
+// Tells the observer of each file_read on this thread, until it is replaced, and returns the one
+// before it. Either may be NULL.
+FileObserver *file_observe(FileObserver *observer);
 
 // Writes every byte, through short writes and signals. False with errno set.
 bool file_write_all(int descriptor, Slice bytes);

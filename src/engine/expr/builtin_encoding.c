@@ -3,6 +3,7 @@
 #include "expr/builtin.h"
 #include "value/json.h"
 
+#include <inttypes.h>
 #include <sys/random.h>
 
 Value builtin_base64(Evaluator *evaluator, const Node *call, const Value *arguments) {
@@ -71,15 +72,16 @@ Value builtin_jwt(Evaluator *evaluator, const Node *call, const Value *arguments
 static void draw_bits(const Evaluator *evaluator, const Node *call,
                       char bits[ENCODING_SHA256_SIZE]) {
     Occasion *occasion = evaluator->occasion;
-    if (!occasion->is_seeded && getentropy(occasion->seed, sizeof occasion->seed) != 0)
-        abort();
-    occasion->is_seeded = true;
+    if (occasion->seed.len == 0) {
+        if (getentropy(occasion->own_seed, sizeof occasion->own_seed) != 0)
+            abort();
+        occasion->seed = (Slice){occasion->own_seed, sizeof occasion->own_seed};
+    }
     Buffer where = {0};
-    buffer_append_unsigned(&where, (uintptr_t)call);
+    buffer_format(&where, "%" PRIu64 " %td", occasion->draw, call->text.data - evaluator->source);
     for (const Element *element = evaluator->element; element; element = element->outer)
         buffer_format(&where, " %u", element->index);
-    encoding_hmac_sha256((Slice){(const char *)occasion->seed, sizeof occasion->seed},
-                         buffer_slice(&where), bits);
+    encoding_hmac_sha256(occasion->seed, buffer_slice(&where), bits);
     buffer_free(&where);
 }
 

@@ -14,8 +14,12 @@ static void release_memo(void *memo) {
 
 Evaluator evaluator_start(const Expr *expr, const Scope *scope, Occasion *occasion, Arena *arena,
                           Trace *trace) {
-    Evaluator evaluator = {
-        .scope = scope, .occasion = occasion, .arena = arena, .trace = trace, .root_trace = trace};
+    Evaluator evaluator = {.scope = scope,
+                           .source = expr->facts.source.data,
+                           .occasion = occasion,
+                           .arena = arena,
+                           .trace = trace,
+                           .root_trace = trace};
     if (expr->memo_count)
         evaluator.memos = ARENA_ARRAY(arena, Memo, expr->memo_count);
     for (uint32_t i = 0; i < expr->memo_count; i++)

@@ -35,13 +35,15 @@ typedef struct {
 
 // What now() and uuid() come from, fixed at their first use. Evaluations that share one agree.
 typedef struct {
-    Nanos now; // 0 until it is needed
-    bool is_seeded;
-    unsigned char seed[16];
+    Nanos now;     // 0 until it is needed
+    Slice seed;    // empty until it is needed
+    uint64_t draw; // tells apart those that share a seed
+    char own_seed[16];
 } Occasion;
 
 typedef struct {
     const Scope *scope;
+    const char *source; // of the expression
     Occasion *occasion;
     Arena *arena;
     Element *element;

@@ -13,6 +13,7 @@ enum { STACK_STORAGE = 8192 };
 struct ExprCompiler {
     Arena *arena;
     SchemaLibrary *schemas;
+    uint64_t schemas_digest;
     Table compiled; // by directory and source
     Table files;
     Buffer key;
@@ -40,6 +41,7 @@ static const Expr *compile(ExprCompiler *compiler, Slice source, Slice directory
     Parser parser = {.arena = compiler->arena,
                      .schemas = compiler->schemas,
                      .files = &compiler->files,
+                     .schemas_digest = &compiler->schemas_digest,
                      .source = arena_copy(compiler->arena, source),
                      .directory = directory,
                      .error = error};
@@ -48,6 +50,7 @@ static const Expr *compile(ExprCompiler *compiler, Slice source, Slice directory
         return NULL;
     Expr *expr = ARENA_NEW(compiler->arena, Expr);
     *expr = (Expr){root, parser.memo_count, facts_gather(root, parser.source, compiler->arena)};
+    expr->facts.files_digest = parser.files_digest;
     return expr;
 }
 
@@ -139,6 +142,10 @@ static bool find_cause(const Expr *expr, const Evaluation *evaluation, Occasion 
 
 bool expr_evaluate(const Expr *expr, const Evaluation *evaluation, Value *value, Error *error) {
     Occasion occasion = {.now = evaluation->now};
+    if (evaluation->draws) {
+        occasion.seed = evaluation->draws->seed;
+        occasion.draw = ++evaluation->draws->count;
+    }
     Evaluator evaluator =
         evaluator_start(expr, evaluation->scope, &occasion, evaluation->arena, NULL);
     *value = evaluator_value(&evaluator, expr->root);

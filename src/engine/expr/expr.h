@@ -46,15 +46,23 @@ typedef struct {
     // of an `all` or a `none`, and of each list that it shows not to be empty or counts.
     const Slice *lists_assumed, *lists_counted;
     size_t assumed_count, counted_count;
-    bool never_boolean; // its form shows that it cannot yield true or false
+    uint64_t files_digest; // changes with any file or schema that it reads, and may with others
+    bool never_boolean;    // its form shows that it cannot yield true or false
 } ExprFacts;
 
 const ExprFacts *expr_facts(const Expr *expr);
+
+// Makes uuid() repeatable: the same seed and the same evaluations give the same ids.
+typedef struct {
+    Slice seed;
+    uint64_t count; // of the evaluations so far
+} Draws;
 
 typedef struct {
     const Scope *scope;
     Arena *arena; // for results, errors and scratch
     Nanos now;    // on clock_wall(), for expressions whose now() must agree; else 0
+    Draws *draws; // for expr_evaluate; or NULL
 } Evaluation;
 
 // Keeps nothing in the arena.

@@ -30,6 +30,8 @@ static Node *add_file(Parser *parser, const char *start, const Node *argument) {
     Slice path = file_join(parser->arena, parser->directory, value_text(argument->literal));
     const TableSlot *known = table_find(parser->files, path);
     const Value *value = known ? known->constant : read_file(parser, path, argument->text.data);
+    if (value)
+        parser->files_digest = slice_hash(value_text(*value), parser->files_digest);
     return value ? parser_add(parser, start, (Node){.op = OP_LITERAL, .literal = *value}) : NULL;
 }
 

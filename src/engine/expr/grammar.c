@@ -1,5 +1,6 @@
 #include "expr/grammar.h"
 
+#include "base/file_digest.h"
 #include "base/suggestion.h"
 #include "expr/term.h"
 
@@ -138,8 +139,12 @@ static Node *parse_schema(Parser *parser, const char *start, Node *subject) {
         return NULL;
     if (path->op != OP_LITERAL)
         return parser_fail(parser, path->text.data, "a schema's path must be a plain string");
+    FileDigest digest;
+    file_digest_start(&digest, parser->schemas_digest);
     const Schema *schema =
         schema_load(parser->schemas, parser->directory, value_text(path->literal), parser->error);
+    file_digest_stop(&digest);
+    parser->files_digest += *parser->schemas_digest;
     if (!schema) {
         parser->error->column = lexer_column(parser->source, path->text.data);
         return NULL;

@@ -8,7 +8,9 @@
 typedef struct {
     Arena *arena;
     SchemaLibrary *schemas;
-    Table *files; // the Value of each path that file() has read
+    Table *files;             // the Value of each path that file() has read
+    uint64_t *schemas_digest; // of the files of all schemas so far
+    uint64_t files_digest;
     Slice source, directory;
     Error *error;
     Slice rest;

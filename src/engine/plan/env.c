@@ -103,13 +103,16 @@ static void read_name(Load *load, EnvName *name) {
     name->is_sound = load->fault_count == faults;
 }
 
-static bool fill(const Env *env, const EnvName *name, const Hole *hole) {
+static bool fill(const Env *env, const EnvName *name, const Hole *hole, Draws *draws) {
     Load *load = env->source->load;
     if (!hole->template)
         return false;
     Error error = {0};
-    if (!template_value(hole->template, &(Evaluation){.scope = &env->scope, .arena = load->arena},
-                        hole->slot, &error))
+    const Evaluation evaluation = {.scope = &env->scope,
+                                   .arena = load->arena,
+                                   .now = load->options->origin.now,
+                                   .draws = draws};
+    if (!template_value(hole->template, &evaluation, hole->slot, &error))
         return site_error(&hole->site, "%.*s", SLICE_ARG(error.message));
     if (name->parts.replaces_secret)
         secrecy_add_value(load, name->variable->name, *hole->slot, 1);
@@ -121,14 +124,24 @@ static const EnvName *name_used(const Env *env, size_t use) {
     return find(env, env->source->load->variables.uses.items[use].variable->name);
 }
 
+static Draws draws_of(const Env *env, const EnvName *name) {
+    const RunOrigin *origin = &env->source->load->options->origin;
+    Buffer seed = {0};
+    buffer_append(&seed, (Slice){origin->seed, sizeof origin->seed});
+    buffer_format(&seed, "%.*s %.*s", SLICE_ARG(name->variable->name),
+                  SLICE_ARG(env->source->path));
+    return (Draws){.seed = buffer_finish(&seed, &env->source->arena)};
+}
+
 static void render_name(const Env *env, EnvName *name) {
     UseRange reads = name->variable->definitions->reads;
     bool ready = name->is_sound;
     for (size_t i = reads.start; i < reads.end; i++)
         ready &= name_used(env, i)->is_rendered;
     name->is_rendered = ready;
+    Draws draws = name->parts.holes.count ? draws_of(env, name) : (Draws){0};
     for (size_t i = 0; ready && i < name->parts.holes.count; i++)
-        name->is_rendered &= fill(env, name, &name->parts.holes.items[i]);
+        name->is_rendered &= fill(env, name, &name->parts.holes.items[i], &draws);
 }
 
 // Counted from the first name that is not settled.

@@ -8,7 +8,8 @@ void inputs_note(InputLog *log, Slice path) {
     VECTOR_PUSH(&log->paths, path);
 }
 
-static void note_read(FileObserver *observer, Slice path) {
+static void note_read(FileObserver *observer, Slice path, Slice bytes) {
+    (void)bytes;
     inputs_note(CONTAINER_OF(observer, InputLog, observer), path);
 }
 

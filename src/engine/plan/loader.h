@@ -3,6 +3,12 @@
 
 #include "plan/selection.h"
 
+// What now() and uuid() in `env` come from. Loads with the same origin agree on them.
+typedef struct {
+    Nanos now;
+    char seed[16];
+} RunOrigin;
+
 typedef struct {
     const char *const *paths; // of plans and folders
     size_t path_count;
@@ -12,6 +18,7 @@ typedef struct {
     Selection selection;
     Slice run_id;
     bool run_id_is_given;
+    RunOrigin origin;
     Nanos default_timeout;
     bool strict;       // lint warnings are errors
     bool skip_secrets; // for `vero check`: no secretRef is read

@@ -28,6 +28,7 @@ static void add_expr(Hasher *hasher, const Expr *expr) {
         return;
     const ExprFacts *facts = expr_facts(expr);
     add_text(hasher, facts->source);
+    add_number(hasher, facts->files_digest);
     for (size_t i = 0; i < facts->reference_count; i++) {
         const Reference *read = &facts->references[i];
         if (read->name != NAME_ENV)
@@ -50,6 +51,10 @@ static void add_fields(Hasher *hasher, FieldPlans fields) {
     for (size_t i = 0; i < fields.count; i++) {
         add_text(hasher, fields.items[i].name);
         add_template(hasher, fields.items[i].value);
+        const AuthPlan *auth = fields.items[i].auth;
+        add_number(hasher, auth ? auth->kind + 1 : 0);
+        for (size_t part = 0; auth && part < AUTH_MAX_PARTS; part++)
+            add_template(hasher, auth->parts[part]);
     }
 }
 
