@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import budget
+import debugger_paths
 import engine_paths
 import explorer_paths
 import log_paths
@@ -24,7 +25,7 @@ class Table:
     name: str
     title: str
     columns: list[str]
-    rows: Sequence[Race | Budget]
+    rows: Sequence[Race | Budget | debugger_paths.RerunMemory]
 
 
 WORKLOADS = Table("workloads", "Against k6 and bare libcurl", race.COLUMNS, [
@@ -108,5 +109,12 @@ LOGS = Table("logs", "The event log", budget.COLUMNS, [
            allowance=1, scales=False),
 ])
 
-TABLES = [WORKLOADS, PATHS, LOGS, SHAPES]
-USUAL_TABLES = [WORKLOADS, PATHS, LOGS]
+DEBUGGER = Table("debugger", "The debugger", budget.COLUMNS, [
+    Budget("save-one", "From a save of one assertion to its verdict, {count} tasks",
+           debugger_paths.save_one, 1000, "under 100 ms", allowance=0.1, scales=False),
+    Budget("save-all", "The same with an assertion changed in each of {count} tasks",
+           debugger_paths.save_all, 1000, "under 100 ms", allowance=0.1, scales=False),
+    debugger_paths.RerunMemory("reruns", reruns=1000, tasks=100),
+])
+TABLES = [WORKLOADS, PATHS, LOGS, DEBUGGER, SHAPES]
+USUAL_TABLES = [WORKLOADS, PATHS, LOGS, DEBUGGER]

@@ -44,10 +44,13 @@ class Terminal:
         while self._read(BETWEEN_FRAMES):
             pass
 
+    def send(self, key: str) -> None:
+        os.write(self._outside, key.encode())
+
     def press(self, key: str) -> float:
         """The seconds to the last byte of the frame that answers the key."""
         start = time.perf_counter()
-        os.write(self._outside, key.encode())
+        self.send(key)
         if not self._read(SLOWEST_ANSWER):
             raise Invalid(f"the key {key!r} drew nothing in {SLOWEST_ANSWER} s")
         while True:
@@ -58,6 +61,10 @@ class Terminal:
     def cpu_seconds(self) -> float:
         return sum(int((thread / "schedstat").read_text().split()[0])
                    for thread in self._threads()) / 1e9
+
+    def megabytes(self) -> float:
+        pages = int(Path(f"/proc/{self._process.pid}/statm").read_text().split()[1])
+        return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
 
     def _threads(self) -> list[Path]:
         return list(Path(f"/proc/{self._process.pid}/task").iterdir())
