@@ -6,6 +6,8 @@ const Flag flags[] = {
     {"env", "NAME=VALUE", "Override a value of the plan's env", FLAGS_LOAD, SETS(FLAG_LIST, env)},
     {"env-file", "FILE", "Override values from a dotenv or YAML file", FLAGS_LOAD,
      SETS(FLAG_LIST, env_files)},
+    {"openapi", "FILE", "Check every response against this OpenAPI document", FLAGS_LOAD,
+     SETS(FLAG_TEXT, openapi)},
     {"strict", NULL, "Make lint warnings errors", FLAGS_LOAD, SETS(FLAG_SWITCH, strict)},
     {"only", "GLOB", "Select the tasks of this name, with all they need", FLAGS_LOAD,
      SETS(FLAG_LIST, only)},

@@ -66,6 +66,8 @@ Plan *loading_try(const Options *options, const RunIdentity *identity, LoadPurpo
         .run_id_is_given = identity->given_id != NULL,
         .origin = identity->origin,
         .default_timeout = options->timeout,
+        .openapi = options->openapi,
+        .may_defer_contracts = purpose != LOAD_TO_CHECK && !options->watch,
         .strict = options->strict,
         .skip_secrets = purpose == LOAD_TO_CHECK,
     };

@@ -16,7 +16,7 @@ typedef struct {
     Arguments breakpoints;
     Arguments env_files, only, tags, skipped_tags, failed_logs;
     const struct PastTasks *failed; // what those logs hold, once failed_read has read them
-    const char *shard;
+    const char *shard, *openapi;
     size_t graph; // a DiagramLanguage
     const char *run_id, *theme, *ca_cert, *client_cert, *client_key;
     const char *events, *junit, *har, *json;

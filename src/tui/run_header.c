@@ -1,5 +1,7 @@
 #include "tui/run_header.h"
 
+#include "record/coverage.h"
+
 enum { MIN_METER = 8, MAX_METER = 20, MIN_TITLE = 16, GAP = 2 };
 
 // What went well first and what is unfinished last, as the meter fills.
@@ -93,6 +95,9 @@ void run_header_draw(Scene *scene, Rect line) {
     printer_count(scene_printer(scene), record->exchanges, "request", "requests");
     draw_last(&pen, ROLE_MUTED, scene_printed(scene),
               reserve + (title_width < MIN_TITLE ? title_width : MIN_TITLE));
+    if (record->ended && coverage_is_void(record))
+        draw_last(&pen, role_of_state(STATE_FAILED), SLICE("nothing matched the contract"),
+                  reserve);
     draw_counts(&pen, record, &arena);
     draw_last(&pen, ROLE_HEADING, done, 0);
     pen_text(&pen, ROLE_HEADING, title);

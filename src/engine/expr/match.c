@@ -44,8 +44,8 @@ Value match_pattern(Evaluator *evaluator, const Node *node, const Cursor *cursor
     return match_search(evaluator, node, value_text(text), value_text(source.value), NULL);
 }
 
-static void trace_violations(Trace *trace, const Node *subject, const Place *root,
-                             const Violations *violations) {
+void match_trace_violations(Trace *trace, const Node *subject, const Place *root,
+                            const Violations *violations) {
     for (const Violation *it = violations->items; it < violations->items + violations->count;
          it++) {
         const Place *place = place_below(root, it->path, trace->scratch);
@@ -69,7 +69,7 @@ Value match_schema(Evaluator *evaluator, const Node *node, const Cursor *cursor)
         schema_validate(node->schema, cursor->value, evaluator->arena, violations);
     if (trace && result != SCHEMA_VALID) {
         reading_note_not_json(evaluator, cursor);
-        trace_violations(trace, node->subject, cursor->place, violations);
+        match_trace_violations(trace, node->subject, cursor->place, violations);
     }
     if (result == SCHEMA_GAVE_UP)
         return evaluator_fail(evaluator, node, "the check reached a limit");

@@ -17,6 +17,8 @@ static const Key plan_keys[] = {
                   .section = &format_secret_ref, .elsewhere = "variables vars environment"},
     [PLAN_DEFAULTS] = {KEY("defaults", SHAPE_SECTION, "What every step starts from."),
                        .section = &format_defaults, .elsewhere = "config options"},
+    [PLAN_OPENAPI] = {KEY("openapi", SHAPE_TEXT, "An OpenAPI document to check responses against."),
+                      .elsewhere = "swagger contract spec"},
     [PLAN_TASKS] = {KEY("tasks", SHAPE_SECTION_LIST, "The tasks, which run as a dependency graph."),
                     .section = &format_task, .if_none = "the plan has no tasks",
                     .elsewhere = "tests requests scenarios jobs item"},
@@ -81,6 +83,7 @@ static const Key step_keys[] = {
                     .section = &format_retry, .elsewhere = "retries"},
     [STEP_REPEAT] = {KEY("repeat", SHAPE_SECTION, "Sends the request several times."),
                      .section = &format_repeat, .elsewhere = "iterations loop"},
+    [STEP_OPENAPI] = {KEY("openapi", SHAPE_BOOLEAN, "False keeps the step out of the contract.")},
 };
 SECTION(step, .title = "a step");
 

@@ -47,7 +47,7 @@ struct Section {
     const char *ignored_prefix; // keys that start with it are the author's own
 };
 
-enum { PLAN_NAME, PLAN_INCLUDE, PLAN_ENV, PLAN_DEFAULTS, PLAN_TASKS };
+enum { PLAN_NAME, PLAN_INCLUDE, PLAN_ENV, PLAN_DEFAULTS, PLAN_OPENAPI, PLAN_TASKS };
 enum { SECRET_REF_NAME };
 enum { SECRET_FILE_PATH };
 enum { DEFAULTS_TIMEOUT, DEFAULTS_HEADERS, DEFAULTS_AUTH, DEFAULTS_BASE_URL };
@@ -61,6 +61,7 @@ enum {
     STEP_RESULTS,
     STEP_RETRY,
     STEP_REPEAT,
+    STEP_OPENAPI,
 };
 // The bodies stand together, from HTTP_FORM to HTTP_MULTIPART.
 enum {

@@ -47,6 +47,7 @@ typedef struct {
     uint32_t source_count;
     Table plans_by_path; // real paths; NULL for a file that could not be read
     Table plan_names;
+    Table contracts;                     // by real path; NULL for one at fault
     VECTOR(struct Override *) overrides; // in the order in which they apply
     Table overrides_by_name;             // the last of each
     VECTOR(TaskDraft) tasks;

@@ -53,6 +53,7 @@ static void release_files(Load *load) {
     VECTOR_FREE(&load->overrides);
     table_free(&load->plans_by_path);
     table_free(&load->plan_names);
+    table_free(&load->contracts);
     table_free(&load->overrides_by_name);
 }
 

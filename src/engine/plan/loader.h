@@ -16,6 +16,8 @@ typedef struct {
     Words env_files;
     Fields overrides; // --env, in the order given
     Selection selection;
+    const char *openapi;      // or NULL
+    bool may_defer_contracts; // as for contract_load
     Slice run_id;
     bool run_id_is_given;
     RunOrigin origin;

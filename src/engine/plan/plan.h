@@ -3,6 +3,7 @@
 
 #include "exchange/request.h"
 #include "expr/template.h"
+#include "openapi/contract.h"
 #include "plan/inputs.h"
 #include "record/graph.h"
 #include "record/step_result.h"
@@ -91,6 +92,7 @@ typedef struct {
     Nanos timeout;
     Nanos interval; // of a poll
     Retry retry;
+    bool skips_contract;
     RequestPlan request;
     Assertions until, asserts;
     const Capture *captures;
@@ -122,13 +124,20 @@ typedef struct {
     uint32_t count;
 } Includes;
 
+typedef struct PlanContract {
+    const struct PlanContract *previous;
+    Contract *contract;
+    uint32_t number; // from 0, in the order of loading
+} PlanContract;
+
 typedef struct {
     Slice name;           // no two files of a run have the same
     Slice path, location; // as shown, and as seen from the working directory
     Value env;            // an object, rendered, with its overrides and what it inherits
     Table names;          // of its own tasks, to their indexes
     Includes includes;
-    bool has_tasks; // as loaded; one that has none only lends its env and defaults
+    bool has_tasks;               // as loaded; one that has none only lends its env and defaults
+    const PlanContract *contract; // or NULL
 } PlanFile;
 
 typedef struct {
@@ -139,7 +148,8 @@ typedef struct {
     uint64_t fingerprint; // of the plans' text and the selection, wherever and however they run
     Inputs inputs;
     PlanFile *files;
-    const Task *tasks; // in plan order, and with no cycle
+    const PlanContract *contracts; // the last, or NULL
+    const Task *tasks;             // in plan order, and with no cycle
     const Slice *holds;
     uint32_t file_count, task_count, hold_count;
     // Known before anything is sent: those of env by name, and literal credentials with none.

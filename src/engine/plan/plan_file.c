@@ -1,5 +1,6 @@
 #include "plan/plan_file.h"
 
+#include "plan/contract_plan.h"
 #include "plan/defaults.h"
 #include "plan/edge.h"
 #include "plan/env.h"
@@ -74,6 +75,7 @@ static void read_entries(const Site *root, const Entries *entries) {
         edge_finish(tasks);
     PlanFile *file = &source->load->files.items[source->index];
     file->env = env_finish(source);
+    file->contract = contract_plan_read(source->load, &entries->at[PLAN_OPENAPI], file->includes);
     file->has_tasks = tasks != NULL;
 }
 

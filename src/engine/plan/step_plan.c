@@ -88,6 +88,7 @@ static void read_entries(const Site *site, const Entries *entries, uint32_t task
     if (entries->at[STEP_NAME].valid)
         step->name = arena_copy(load->arena, entries->at[STEP_NAME].text);
     step->timeout = section_number_or(&entries->at[STEP_TIMEOUT], defaults_timeout(site->source));
+    step->skips_contract = !section_number_or(&entries->at[STEP_OPENAPI], true);
     read_sending(entries, &load->tasks.items[task].task, step);
     read_request(http, task, step);
     if (wait->valid)

@@ -13,7 +13,7 @@ typedef enum {
     EVENT_SECRET,
     EVENT_TASK,
     EVENT_EXCHANGE, // only where the run keeps every exchange
-    EVENT_STEP,     // for a step that passed, only with retries or where the run keeps those
+    EVENT_STEP, // for a step that passed, only with retries or visits, or where the run keeps those
     EVENT_PROGRESS, // only where the run keeps those
     EVENT_DEBUG,    // only where the run stays open
     EVENT_END,

@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/clock.h"
+#include "openapi/outline.h"
 
 #define GRAPH_NO_TASK UINT32_MAX
 
@@ -45,6 +46,7 @@ typedef struct {
     GraphTask *tasks; // in plan order
     const Slice *holds;
     uint32_t file_count, task_count, hold_count;
+    ContractOutlines contracts;
     Slice run_id;
     bool run_id_is_given; // by --run-id, so that the shards of one run must agree on it
     Shard shard;

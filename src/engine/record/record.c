@@ -1,5 +1,6 @@
 #include "record/record.h"
 
+#include "record/coverage.h"
 #include "record/regraph.h"
 
 Record *record_new(void) {
@@ -21,6 +22,8 @@ void record_free(Record *record) {
     scrubber_free(record->scrubber);
     body_budget_free(&record->budget);
     VECTOR_FREE(&record->retried);
+    VECTOR_FREE(&record->visits);
+    arena_free(&record->visit_names);
     VECTOR_FREE(&record->finished);
     VECTOR_FREE(&record->listeners);
     free(record);
@@ -51,6 +54,7 @@ static void take_step(Record *record, const Event *event) {
     TaskRun *run = &record->runs[event->task];
     StepResult *result = event->step;
     VECTOR_PUSH(&run->steps, result);
+    coverage_note(record, run, result->visits);
     if (result->retries)
         note_retried(record,
                      (Retried){event->task, run->number, result->step, result->retries, event->at});
@@ -155,5 +159,6 @@ bool record_passed(const Record *record) {
     const uint32_t *tasks = record->totals.tasks;
     return record->ended && !record->signal && !record->is_unfinished &&
            (tasks[STATE_PASSED] > 0 || record->graph->task_count == 0) &&
-           tasks[STATE_PASSED] + tasks[STATE_SKIPPED] == record->graph->task_count;
+           tasks[STATE_PASSED] + tasks[STATE_SKIPPED] == record->graph->task_count &&
+           !coverage_is_void(record);
 }

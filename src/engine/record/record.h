@@ -16,6 +16,12 @@ typedef struct {
     Nanos at;
 } Retried;
 
+// A visit, in that run of the task with that id.
+typedef struct {
+    uint32_t id, number;
+    ContractVisit visit;
+} RunVisit;
+
 // The first member of a front end that follows the run. It hears of each event once the record has
 // it, and may read the event only during the call.
 typedef struct RecordListener {
@@ -29,6 +35,8 @@ struct Record {
     Scrubber *scrubber;
     Totals totals; // of each task's latest run
     VECTOR(Retried) retried;
+    VECTOR(RunVisit) visits;
+    Arena visit_names;
     VECTOR(uint32_t) finished; // the tasks that ran, in the order of their ends, where it retains
     Nanos began;               // on clock_now()
     Nanos elapsed;             // at the latest event
@@ -57,5 +65,5 @@ void record_listen(Record *record, RecordListener *listener);
 void record_apply(Record *record, const Event *event);
 
 // The run ended by itself, nothing failed, errored or was cancelled, and something passed, unless
-// it is a shard with no tasks.
+// it is a shard with no tasks. With a contract, some request must have matched it.
 bool record_passed(const Record *record);

@@ -3,6 +3,7 @@
 
 #include "exchange/exchange.h"
 #include "expr/explanation.h"
+#include "record/visit.h"
 
 typedef enum {
     STATE_WAITING,
@@ -22,7 +23,7 @@ static inline bool state_is_final(State state) {
     return state >= STATE_PASSED;
 }
 
-typedef enum { CHECK_ASSERT, CHECK_UNTIL } CheckKind;
+typedef enum { CHECK_ASSERT, CHECK_UNTIL, CHECK_CONTRACT } CheckKind;
 
 typedef struct {
     CheckKind kind;
@@ -45,6 +46,7 @@ typedef struct {
     uint32_t error_line; // the line at fault where that is not the step's; else 0
     Verdict *verdicts;
     size_t verdict_count;
+    ContractVisits visits;
     uint32_t calls; // how many of a repeat or a poll were sent
     uint32_t retries;
     const uint16_t *statuses; // of a repeat, in the order of `responses`; 0 for no response

@@ -1,5 +1,6 @@
 #include "report/json_report.h"
 
+#include "report/coverage_report.h"
 #include "report/json_field.h"
 #include "report/json_step.h"
 #include "report/task_text.h"
@@ -92,6 +93,7 @@ static void write_json(Report *report, Printer *printer, const Record *record) {
     json_field_date(printer, "started", report->started);
     json_field_duration(printer, "durationMs", record->elapsed, "null");
     print_summary(printer, record);
+    coverage_report_json(printer, record);
     print_tasks(report, printer, record);
     printer_words(printer, "}\n");
 }

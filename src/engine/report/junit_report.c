@@ -1,5 +1,6 @@
 #include "report/junit_report.h"
 
+#include "report/coverage_report.h"
 #include "report/step_text.h"
 #include "report/task_text.h"
 #include "report/verdict_text.h"
@@ -124,9 +125,10 @@ static void open_suite(const Report *report, Printer *printer, Slice name, Count
 }
 
 // A reader sees only cases, so what is wrong with the run as a whole needs one.
-static void print_run_case(const Report *report, Printer *printer, RunOutcome outcome) {
-    Slice words =
-        slice_of(outcome == RUN_FAILED ? "no task passed" : report_outcome_words(outcome));
+static void print_run_case(const Report *report, Printer *printer, const Record *record,
+                           RunOutcome outcome) {
+    const char *cause = record->totals.tasks[STATE_PASSED] ? COVERAGE_VOID_WORDS : "no task passed";
+    Slice words = slice_of(outcome == RUN_FAILED ? cause : report_outcome_words(outcome));
     open_suite(report, printer, SLICE("(vero)"), (Counts){.tests = 1, .errors = 1});
     printer_words(printer, "    <testcase name=\"run\" classname=\"(vero)\" time=\"0.000\">\n");
     print_ending(printer, "error", report_outcome_name(outcome), words, words);
@@ -182,7 +184,7 @@ static void write_junit(Report *report, Printer *printer, const Record *record) 
     printer_words(printer, ">\n");
     print_suites(report, printer, record);
     if (has_run_case)
-        print_run_case(report, printer, outcome);
+        print_run_case(report, printer, record, outcome);
     printer_words(printer, "</testsuites>\n");
 }
 

@@ -1,5 +1,6 @@
 #include "report/text_report.h"
 
+#include "report/coverage_report.h"
 #include "report/task_text.h"
 
 static void print_state_count(Printer *printer, const Totals *totals, State state) {
@@ -97,6 +98,7 @@ static void hear(RecordListener *listener, const Record *record, const Event *ev
             printer_words(&printer, "\n");
         report->after_line = false;
         print_summary(&printer, record);
+        coverage_report_text(&printer, record, options.verbosity == VERBOSITY_VERBOSE);
         for (size_t i = 0; i < record->retried.count; i++)
             print_retried(&printer, record->graph, record->retried.items[i]);
         if (record->is_unfinished)

@@ -5,7 +5,7 @@
 enum { MAX_VALUE_SIZE = 120 };
 
 const char *verdict_text_kind(CheckKind kind) {
-    return kind == CHECK_UNTIL ? "until" : "assert";
+    return kind == CHECK_UNTIL ? "until" : kind == CHECK_CONTRACT ? "openapi" : "assert";
 }
 
 static const struct {

@@ -43,6 +43,7 @@ void step_call_free(StepCall *call) {
         return;
     call_close(&call->call);
     step_result_free(call->result);
+    findings_free(&call->findings);
     free(call);
 }
 
@@ -68,7 +69,10 @@ static void digest(Job *job) {
     bool needs_tree = (step->driver->examine || step->sifts) &&
                       (step->caller.step->response_fields & NAME_BIT(NAME_BODY));
     decode_gzip(exchange, call->number);
-    decode_json(exchange, call->number, &scratch, needs_tree ? &answer.body : NULL);
+    decode_json(exchange, call->number, &scratch,
+                needs_tree || step->contract ? &answer.body : NULL);
+    if (step->contract)
+        call->findings = findings_of_call(step->contract, &answer, &scratch);
     StepScope scope = active_step_scope(step);
     if (step->sifts) {
         const Evaluation evaluation = {.scope = &scope.scope, .arena = &scratch};
@@ -91,6 +95,8 @@ static void hand_to_driver(Job *job) {
         publisher_exchange(&context->publisher, step->caller.task->latest_index,
                            step->caller.step_index, call_final(&call->call));
     recording_add_call(step->caller.task->recording, call->call.sent.items, call->call.sent.count);
+    if (step->caller.step->mode != STEP_POLL)
+        findings_add(&step->findings, &call->findings, step->caller.step->mode);
     gate_release(&context->gate, 1);
     DL_DELETE(step->calls, call);
     step->driver->answered(step, call);
@@ -134,6 +140,8 @@ ActiveStep *active_step_start(const StepDriver *driver, StepOwner *owner, uint32
                             .ended = end_call};
     step->driver = driver;
     step->owner = owner;
+    step->contract =
+        findings_contract(owner->task.generation->plan, owner->task.index, step->caller.step);
     step->waiter.admit = admit;
     step->wake.fire = wake;
     step->results_before = task_results(step)->members.count;
@@ -282,6 +290,10 @@ void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown) {
     result->mode = step->caller.step->mode;
     result->calls = step->started;
     result->retries = step->caller.retries;
+    if (shown)
+        findings_add(&step->findings, &shown->findings, result->mode);
+    findings_conclude(&step->findings, step->contract, step->caller.step,
+                      publisher->keep.passed_steps, result);
     if (shown && call_final(&shown->call)) {
         result->shown_call = call_final(&shown->call)->call;
         if (result->state != STATE_PASSED || publisher->keep.passed_calls)

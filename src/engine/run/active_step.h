@@ -3,6 +3,7 @@
 #pragma once
 
 #include "check/check.h"
+#include "check/findings.h"
 #include "run/call.h"
 
 typedef struct ActiveStep ActiveStep;
@@ -13,6 +14,7 @@ typedef struct StepCall {
     ActiveStep *step;
     size_t number;      // from 1, in the order in which the step's calls ended
     StepResult *result; // what `examine` made of it, or NULL
+    Findings findings;
     bool is_sifted;
     Job job;
     struct StepCall *prev, *next;
@@ -49,7 +51,9 @@ struct ActiveStep {
     uint32_t started, ended;
     size_t results_before; // how many the task had captured
     StepResult *fault;     // why no more is sent: a request could not be rendered, or a limit
-    bool sifts;            // each answer, in place of `examine`
+    const PlanContract *contract; // or NULL
+    Findings findings;            // of its calls so far; a poll takes only those of its last
+    bool sifts;                   // each answer, in place of `examine`
     bool cancelled;
     bool is_stopped;     // at a breakpoint, with `waiter.slots` still to ask for
     StepCall *previewed; // its first call, rendered for the stop

@@ -1,5 +1,6 @@
 #include "run/fingerprint.h"
 
+#include "check/findings.h"
 #include "value/json.h"
 #include "value/object.h"
 
@@ -91,6 +92,11 @@ static void add_assertions(Hasher *hasher, Assertions assertions) {
         add_expr(hasher, assertions.items[i].expr);
 }
 
+static void add_contract(Hasher *hasher, const PlanContract *contract) {
+    if (contract)
+        add_number(hasher, contract_fingerprint(contract->contract) + contract->number);
+}
+
 static void add_sending(Hasher *hasher, const Step *step) {
     const int64_t settings[] = {
         step->mode,           step->count,       step->timeout,          step->interval,
@@ -115,6 +121,7 @@ Fingerprint fingerprint_task(const Plan *plan, uint32_t task, uint64_t seed) {
     for (uint32_t i = 0; i < planned->step_count; i++) {
         add_sending(&requests, &planned->steps[i]);
         add_assertions(&checks, planned->steps[i].asserts);
+        add_contract(&checks, findings_contract(plan, task, &planned->steps[i]));
     }
     buffer_free(&requests.scratch);
     buffer_free(&checks.scratch);

@@ -57,6 +57,20 @@ static GraphTask copy_task(const Plan *plan, const Task *task, const Files *file
     };
 }
 
+// A selection of tasks that have no contract is not measured against that of others. All shards
+// must have the same.
+static ContractOutlines copy_contracts(const Plan *plan, Arena *arena) {
+    bool applies = plan->shard.count > 1;
+    for (uint32_t i = 0; plan->contracts && !applies && i < plan->task_count; i++)
+        applies = plan->files[plan->tasks[i].file].contract != NULL;
+    if (!plan->contracts || !applies)
+        return (ContractOutlines){0};
+    ContractOutline *outlines = ARENA_ARRAY(arena, ContractOutline, plan->contracts->number + 1);
+    for (const PlanContract *it = plan->contracts; it; it = it->previous)
+        outlines[it->number] = outline_copy(contract_outline(it->contract), arena);
+    return (ContractOutlines){outlines, plan->contracts->number + 1};
+}
+
 Graph *plan_graph_make(const Plan *plan) {
     Arena arena = {0};
     Files files = copy_files(plan, &arena);
@@ -78,5 +92,6 @@ Graph *plan_graph_make(const Plan *plan) {
                      .shard = plan->shard,
                      .fingerprint = plan->fingerprint};
     graph->run_id = arena_copy(&graph->arena, plan->run_id);
+    graph->contracts = copy_contracts(plan, &graph->arena);
     return graph;
 }

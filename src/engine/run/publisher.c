@@ -120,7 +120,8 @@ void publisher_exchange_again(Publisher *publisher, uint32_t task, uint32_t step
 }
 
 void publisher_step(Publisher *publisher, uint32_t task, StepResult *result) {
-    if (result->state != STATE_PASSED || result->retries || publisher->keep.passed_steps)
+    if (result->state != STATE_PASSED || result->retries || result->visits.count ||
+        publisher->keep.passed_steps)
         publish(publisher, (Event){.kind = EVENT_STEP, .task = task, .step = result});
     else
         step_result_free(result);

@@ -1,6 +1,7 @@
 #include "run/recheck.h"
 
 #include "check/check.h"
+#include "check/findings.h"
 
 typedef struct {
     Exchange *const *items;
@@ -14,9 +15,24 @@ typedef struct {
     ResponseList *responses; // NULL unless it repeats
     VECTOR(uint16_t) statuses;
     VECTOR(Exchange *) hops;
+    const PlanContract *contract; // or NULL
+    Findings findings;
+    Exchanges first_mismatch; // the call
 } Replay;
 
-static void replay_calls(Replay *replay, Exchanges sent) {
+// Of a poll, only the last call counts.
+static void hold_to_contract(Replay *replay, StepMode mode, bool is_last) {
+    if (!replay->contract || (mode == STEP_POLL && !is_last))
+        return;
+    Arena scratch = {0};
+    Findings call = findings_of_call(replay->contract, &replay->last_answer, &scratch);
+    if (call.has_fault && !replay->findings.has_fault)
+        replay->first_mismatch = replay->last_call;
+    findings_add(&replay->findings, &call, mode);
+    arena_free(&scratch);
+}
+
+static void replay_calls(Replay *replay, StepMode mode, Exchanges sent) {
     size_t first = 0;
     for (size_t i = 0; i < sent.count; i++) {
         Exchange *exchange = sent.items[i];
@@ -31,6 +47,7 @@ static void replay_calls(Replay *replay, Exchanges sent) {
         VECTOR_PUSH(&replay->statuses, (uint16_t)exchange->response.status);
         if (replay->responses)
             response_list_add(replay->responses, &replay->last_answer, false);
+        hold_to_contract(replay, mode, i + 1 == sent.count);
         first = i + 1;
     }
 }
@@ -59,9 +76,10 @@ static void judge(const Replay *replay, const Step *step, StepScope scope, Keep 
 
 static void describe(const Replay *replay, Keep keep, StepResult *result) {
     result->calls = (uint32_t)replay->statuses.count;
-    result->shown_call = replay->last_answer.exchange->call;
+    Exchanges shown = replay->first_mismatch.count ? replay->first_mismatch : replay->last_call;
+    result->shown_call = shown.items[0]->call;
     if (result->state != STATE_PASSED || keep.passed_calls)
-        step_result_show(result, replay->last_call.items, replay->last_call.count);
+        step_result_show(result, shown.items, shown.count);
     if (replay->responses) {
         result->status_count = replay->statuses.count;
         result->statuses =
@@ -71,13 +89,14 @@ static void describe(const Replay *replay, Keep keep, StepResult *result) {
 
 static StepResult *recheck_step(const Step *step, uint32_t index, Exchanges sent, StepScope scope,
                                 Keep keep) {
-    Replay replay = {0};
+    Replay replay = {.contract = findings_contract(scope.plan, scope.task, step)};
     if (step->mode == STEP_SERIAL || step->mode == STEP_PARALLEL)
         replay.responses = response_list_new(step->response_fields);
-    replay_calls(&replay, sent);
+    replay_calls(&replay, step->mode, sent);
     StepResult *result = step_result_new(index);
     result->mode = step->mode;
     judge(&replay, step, scope, keep, result);
+    findings_conclude(&replay.findings, replay.contract, step, keep.passed_steps, result);
     describe(&replay, keep, result);
     response_list_free(replay.responses);
     VECTOR_FREE(&replay.statuses);

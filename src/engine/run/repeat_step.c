@@ -11,7 +11,7 @@ typedef struct {
     ResponseList *responses;
     VECTOR(uint16_t) statuses;
     size_t max_in_flight;
-    StepCall *shown; // the first call that got no response, or else the last
+    StepCall *shown; // the first call that got no response, or broke the contract, or else the last
     StepResult *result;
     Job job;
 } RepeatStep;
@@ -66,7 +66,9 @@ static void answered(ActiveStep *step, StepCall *call) {
         ask_for_more(repeat);
 
     bool is_the_fault = step->fault && !had_fault;
-    bool keeps_earlier = repeat->shown && step_call_error(repeat->shown).len && !is_the_fault;
+    bool keeps_earlier = repeat->shown && !is_the_fault &&
+                         (step_call_error(repeat->shown).len ||
+                          (repeat->shown->findings.has_fault && !step_call_error(call).len));
     step_call_free(keeps_earlier ? call : repeat->shown);
     if (!keeps_earlier)
         repeat->shown = call;

@@ -27,9 +27,10 @@ static size_t count_values(Value value) {
     return count;
 }
 
+// A value and its comma take two bytes, so a smaller file needs no counting.
 static bool read_json(Slice bytes, Arena *arena, Value *value, Error *error) {
     return json_parse(bytes, arena, value, error) &&
-           (count_values(*value) <= YAML_NODE_MAX_VALUES ||
+           (bytes.len / 2 < YAML_NODE_MAX_VALUES || count_values(*value) <= YAML_NODE_MAX_VALUES ||
             error_set(error, arena, "it is over the limit of %d million values",
                       YAML_NODE_MAX_VALUES / 1000000));
 }
@@ -51,9 +52,15 @@ static bool read_yaml(Slice bytes, Arena *arena, Value *value, Error *error) {
     return read;
 }
 
+bool document_is_json(Slice path) {
+    const Slice extension = SLICE(".json");
+    return path.len >= extension.len &&
+           slice_equal_caseless(slice_skip(path, path.len - extension.len), extension);
+}
+
 bool document_read(Slice path, Arena *arena, Value *value, Error *error) {
     Slice bytes;
-    bool is_json = slice_ends_with(path, SLICE(".json"));
+    bool is_json = document_is_json(path);
     if (read_bytes(path, arena, &bytes, error) &&
         (is_json ? read_json(bytes, arena, value, error) : read_yaml(bytes, arena, value, error)))
         return true;

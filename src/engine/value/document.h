@@ -4,6 +4,9 @@
 #include "base/error.h"
 #include "value/value.h"
 
+// By its name. Any other file is read as YAML.
+bool document_is_json(Slice path);
+
 // The value lives in the arena. The error names the file, and the line where there is one.
 bool document_read(Slice path, Arena *arena, Value *value, Error *error);
 

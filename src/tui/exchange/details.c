@@ -102,8 +102,8 @@ static State state_of(const Verdict *verdict) {
 static void add_verdict(Writer *writer, uint32_t item) {
     const Verdict *verdict = &writer->focus->result->verdicts[item];
     State state = state_of(verdict);
-    if (verdict->kind == CHECK_UNTIL)
-        printer_words(&writer->printer, "until ");
+    if (verdict->kind != CHECK_ASSERT)
+        buffer_format(writer->printer.out, "%s ", verdict_text_kind(verdict->kind));
     printer_text(&writer->printer, slice_trim(verdict->source));
     end_head(writer);
     if (state != STATE_PASSED)

@@ -1,6 +1,7 @@
 #include "tui/graph/task_pane.h"
 
 #include "report/step_text.h"
+#include "report/verdict_text.h"
 #include "tui/exchange/exchange_label.h"
 #include "tui/step_exchanges.h"
 #include "tui/task_row.h"
@@ -132,7 +133,11 @@ static void draw_verdict(TaskPane *pane, Pen *pen, const Verdict *verdict) {
                                                : STATE_FAILED;
     pen_skip(pen, SHEET_INDENT);
     pen_state(pen, state);
-    pen_words(pen, ROLE_MUTED, verdict->kind == CHECK_UNTIL ? " until " : " ");
+    pen_skip(pen, 1);
+    if (verdict->kind != CHECK_ASSERT) {
+        pen_words(pen, ROLE_MUTED, verdict_text_kind(verdict->kind));
+        pen_skip(pen, 1);
+    }
     printer_text(scene_printer(pane->scene), slice_trim(verdict->source));
     pen_text(pen, state == STATE_PASSED ? ROLE_TEXT : role_of_state(state),
              scene_printed(pane->scene));

@@ -1,6 +1,7 @@
 #include "report/log/log_graph.h"
 
 #include "base/vector.h"
+#include "report/log/log_contract.h"
 
 // In the year 2116.
 #define MAX_WALL_TIME ((uint64_t)1 << 62)
@@ -155,6 +156,7 @@ void log_graph_write(LogLine *line, const Record *record) {
     log_line_number(line, "origin", (uint64_t)graph->wall_origin);
     write_files(line, graph);
     write_holds(line, graph);
+    log_contract_write_outlines(line, graph->contracts);
     log_line_open(line, "tasks", '[');
     for (uint32_t i = 0; i < graph->task_count; i++)
         write_task(line, &graph->tasks[i], record->runs[i].is_stale);
@@ -173,6 +175,7 @@ Graph *log_graph_read(LogField line) {
     graph->wall_origin = (Nanos)log_field_number(log_field(line, "origin"), MAX_WALL_TIME);
     read_files(log_field(line, "files"), graph);
     read_holds(log_field(line, "holds"), graph);
+    graph->contracts = log_contract_read_outlines(line, &graph->arena);
     read_tasks(log_field(line, "tasks"), graph);
     if (!line.reading->fault)
         return graph;

@@ -47,6 +47,7 @@ const char *log_names_check(unsigned value) {
     switch ((CheckKind)value) {
         WORD(CHECK_ASSERT, "assert");
         WORD(CHECK_UNTIL, "until");
+        WORD(CHECK_CONTRACT, "openapi");
     }
     return NULL;
 }

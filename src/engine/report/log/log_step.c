@@ -1,5 +1,6 @@
 #include "report/log/log_step.h"
 
+#include "report/log/log_contract.h"
 #include "value/json.h"
 
 enum { MAX_STATUS = 999 };
@@ -115,6 +116,7 @@ void log_step_write(LogLine *line, const StepResult *result) {
         log_line_number(line, "shown_call", result->shown_call);
     log_line_text(line, "error", result->error);
     log_line_count(line, "error_line", result->error_line);
+    log_contract_write_visits(line, result->visits);
     if (result->status_count == 0)
         return;
     log_line_open(line, "statuses", '[');
@@ -142,5 +144,6 @@ void log_step_read(LogField line, StepResult *result) {
         result->shown_call = log_field_count(shown_call);
     result->error = log_field_copy(log_field(line, "error"), &result->arena);
     result->error_line = log_field_count(log_field(line, "error_line"));
+    result->visits = log_contract_read_visits(line, &result->arena);
     read_statuses(log_field(line, "statuses"), result);
 }

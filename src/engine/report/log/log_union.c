@@ -148,6 +148,11 @@ static Graph *begin_graph(const LogPart *parts, size_t count) {
                      .fingerprint = first->fingerprint,
                      .wall_origin = first->wall_origin};
     graph->run_id = arena_copy(&graph->arena, first->run_id);
+    ContractOutline *contracts =
+        ARENA_ARRAY(&graph->arena, ContractOutline, first->contracts.count);
+    for (uint32_t i = 0; i < first->contracts.count; i++)
+        contracts[i] = outline_copy(&first->contracts.items[i], &graph->arena);
+    graph->contracts = (ContractOutlines){contracts, first->contracts.count};
     for (size_t part = 1; part < count; part++)
         if (parts[part].graph->wall_origin < graph->wall_origin)
             graph->wall_origin = parts[part].graph->wall_origin;

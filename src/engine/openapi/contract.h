@@ -1,0 +1,33 @@
+// An OpenAPI document, ready to have responses held against it. Any thread may use it.
+#pragma once
+
+#include "openapi/expectation.h"
+#include "openapi/outline.h"
+
+// Reading JSON is so quick that compiling all of a larger document would take most of the time.
+enum { CONTRACT_DEFER_SIZE = 2 << 20 };
+
+#define CONTRACT_NONE UINT32_MAX
+
+typedef struct Contract Contract;
+
+// It lives as long as the arena. `shown` is the path as messages give it. With `may_defer`, the
+// responses of a JSON file over CONTRACT_DEFER_SIZE are read and compiled on first use. NULL on a
+// fault, as for openapi_document_read.
+Contract *contract_load(Slice path, Slice shown, bool may_defer, Arena *arena, Error *error);
+
+const ContractOutline *contract_outline(const Contract *contract);
+// Of all that its files say. It is worked out on the first call.
+uint64_t contract_fingerprint(Contract *contract);
+
+// Each gives an index in the outline, or CONTRACT_NONE. The path is a request's, as sent.
+uint32_t contract_find_operation(const Contract *contract, Slice method, Slice path,
+                                 Arena *scratch);
+// The status itself wins over its range, and that over `default`.
+uint32_t contract_find_response(const Contract *contract, uint32_t operation, int status);
+
+// NULL, with the error, where a deferred response turns out to be broken. Otherwise the caller may
+// use its schemas until it calls contract_release.
+const Expectation *contract_acquire(Contract *contract, uint32_t operation, uint32_t response,
+                                    Error *error);
+void contract_release(Contract *contract);

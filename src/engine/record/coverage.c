@@ -1,0 +1,131 @@
+#include "record/coverage.h"
+
+#include "base/table.h"
+
+void coverage_note(Record *record, const TaskRun *run, ContractVisits visits) {
+    for (size_t i = 0; i < visits.count; i++) {
+        ContractVisit visit = visits.items[i];
+        visit.name = arena_copy(&record->visit_names, visit.name);
+        visit.response = arena_copy(&record->visit_names, visit.response);
+        VECTOR_PUSH(&record->visits, (RunVisit){run->id, run->number, visit});
+    }
+}
+
+// For the id of each task, the number of its latest run; 0 once it has left the graph.
+static uint32_t *latest_runs(const Record *record) {
+    uint32_t *numbers = MEMORY_ARRAY(uint32_t, record->id_count);
+    for (uint32_t task = 0; task < record->graph->task_count; task++)
+        numbers[record->runs[task].id] = record->runs[task].number;
+    return numbers;
+}
+
+bool coverage_is_void(const Record *record) {
+    if (record->graph->contracts.count == 0 || record->graph->shard.count > 1)
+        return false;
+    uint32_t *latest = latest_runs(record);
+    bool is_void = true;
+    for (size_t i = record->visits.count; is_void && i-- > 0;) {
+        const RunVisit *it = &record->visits.items[i];
+        is_void = !it->visit.is_matched || latest[it->id] != it->number;
+    }
+    free(latest);
+    return is_void;
+}
+
+typedef struct {
+    Coverage *coverage;
+    Scrubber *scrubber;
+    Table *operations; // for each contract, their indexes by name
+    Table unmatched;
+    Buffer scrubbed;
+} Counting;
+
+static void list_operations(Coverage *coverage, const ContractOutline *contract, Table *by_name) {
+    for (uint32_t i = 0; i < contract->operation_count; i++) {
+        const OperationOutline *outline = &contract->operations[i];
+        if (!table_find(by_name, outline->name))
+            table_add(by_name, outline->name)->index = coverage->operations.count;
+        VECTOR_PUSH(
+            &coverage->operations,
+            (CoveredOperation){contract, outline, 0,
+                               ARENA_ARRAY(&coverage->arena, uint64_t, outline->response_count)});
+        coverage->responses += outline->response_count;
+    }
+}
+
+static void count_matched(Counting *counting, const ContractVisit *visit) {
+    Coverage *coverage = counting->coverage;
+    const TableSlot *slot = table_find(&counting->operations[visit->contract], visit->name);
+    if (!slot)
+        return;
+    CoveredOperation *operation = &coverage->operations.items[slot->index];
+    coverage->tested_operations += operation->requests == 0;
+    operation->requests += visit->count;
+    for (uint32_t i = 0; i < operation->outline->response_count; i++) {
+        if (!slice_equal(operation->outline->responses[i], visit->response))
+            continue;
+        coverage->tested_responses += operation->responses[i] == 0;
+        operation->responses[i] += visit->count;
+    }
+}
+
+// Names are joined once scrubbed, as a log has them.
+static void count_unmatched(Counting *counting, const ContractVisit *visit) {
+    Coverage *coverage = counting->coverage;
+    coverage->unmatched_requests += visit->count;
+    if (!visit->name.len)
+        return;
+    buffer_clear(&counting->scrubbed);
+    scrubber_write_text(counting->scrubber, &counting->scrubbed, visit->name);
+    TableSlot *slot = table_find(&counting->unmatched, buffer_slice(&counting->scrubbed));
+    if (!slot) {
+        Slice name = arena_copy(&coverage->arena, buffer_slice(&counting->scrubbed));
+        slot = table_add(&counting->unmatched, name);
+        slot->index = coverage->unmatched.count;
+        VECTOR_PUSH(&coverage->unmatched, (UnmatchedRequest){name, 0});
+    }
+    coverage->unmatched.items[slot->index].requests += visit->count;
+}
+
+static int compare_unmatched(const void *left, const void *right) {
+    return slice_compare(((const UnmatchedRequest *)left)->name,
+                         ((const UnmatchedRequest *)right)->name);
+}
+
+static void count_visits(Counting *counting, const Record *record) {
+    uint32_t *latest = latest_runs(record);
+    for (size_t i = 0; i < record->visits.count; i++) {
+        const RunVisit *it = &record->visits.items[i];
+        if (latest[it->id] != it->number || it->visit.contract >= record->graph->contracts.count)
+            continue;
+        if (it->visit.is_matched)
+            count_matched(counting, &it->visit);
+        else
+            count_unmatched(counting, &it->visit);
+    }
+    free(latest);
+}
+
+Coverage coverage_measure(const Record *record, Scrubber *scrubber) {
+    ContractOutlines contracts = record->graph->contracts;
+    Coverage coverage = {0};
+    Counting counting = {&coverage, scrubber,
+                         .operations = ARENA_ARRAY(&coverage.arena, Table, contracts.count)};
+    for (uint32_t i = 0; i < contracts.count; i++)
+        list_operations(&coverage, &contracts.items[i], &counting.operations[i]);
+    count_visits(&counting, record);
+    if (coverage.unmatched.count)
+        qsort(coverage.unmatched.items, coverage.unmatched.count, sizeof(UnmatchedRequest),
+              compare_unmatched);
+    for (uint32_t i = 0; i < contracts.count; i++)
+        table_free(&counting.operations[i]);
+    table_free(&counting.unmatched);
+    buffer_free(&counting.scrubbed);
+    return coverage;
+}
+
+void coverage_free(Coverage *coverage) {
+    VECTOR_FREE(&coverage->operations);
+    VECTOR_FREE(&coverage->unmatched);
+    arena_free(&coverage->arena);
+}

@@ -1,0 +1,33 @@
+// How much of its contracts a run has reached, by the latest run of each task.
+#pragma once
+
+#include "record/record.h"
+
+typedef struct {
+    const ContractOutline *contract;
+    const OperationOutline *outline;
+    uint64_t requests;
+    uint64_t *responses; // how many fell under each of the outline's
+} CoveredOperation;
+
+typedef struct {
+    Slice name; // scrubbed
+    uint64_t requests;
+} UnmatchedRequest;
+
+typedef struct {
+    Arena arena;
+    VECTOR(CoveredOperation) operations; // of every contract, in order
+    size_t tested_operations, responses, tested_responses;
+    uint64_t unmatched_requests;
+    VECTOR(UnmatchedRequest) unmatched; // in order of name; not every request has one
+} Coverage;
+
+void coverage_note(Record *record, const TaskRun *run, ContractVisits visits);
+
+// Whether the run has a contract and no request matched it. One shard of several cannot tell.
+bool coverage_is_void(const Record *record);
+
+// `scrubber` may be NULL. The result borrows from the record's graph.
+Coverage coverage_measure(const Record *record, Scrubber *scrubber);
+void coverage_free(Coverage *coverage);
