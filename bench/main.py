@@ -12,7 +12,7 @@ import markdown
 import page
 import setting
 from process import Invalid
-from rows import TABLES, USUAL_TABLES
+from rows import TABLES
 
 LARGEST_SCALE = 10  # a repeat has at most a million requests
 
@@ -32,12 +32,11 @@ def factor(text: str) -> float:
 def read_options() -> argparse.Namespace:
     names = "\n".join(f"  {table.name}: {' '.join(row.name for row in table.rows)}"
                       for table in TABLES)
-    usual = [table.name for table in USUAL_TABLES]
     parser = argparse.ArgumentParser("bench/run", description=__doc__,
                                      epilog=f"tables and their rows:\n{names}",
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("rows", nargs="*", metavar="ROW", default=usual,
-                        help=f"a row or a table (default: {' '.join(usual)})")
+    parser.add_argument("rows", nargs="*", metavar="ROW", default=[table.name for table in TABLES],
+                        help="a row or a table (default: all)")
     parser.add_argument("--runs", type=positive, default=5, metavar="N",
                         help="take the median of N runs (default: 5)")
     parser.add_argument("--scale", type=factor, default=1, metavar="X",

@@ -117,4 +117,3 @@ DEBUGGER = Table("debugger", "The debugger", budget.COLUMNS, [
     debugger_paths.RerunMemory("reruns", reruns=1000, tasks=100),
 ])
 TABLES = [WORKLOADS, PATHS, LOGS, DEBUGGER, SHAPES]
-USUAL_TABLES = [WORKLOADS, PATHS, LOGS, DEBUGGER]
