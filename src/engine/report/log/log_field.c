@@ -2,39 +2,13 @@
 
 #include "base/encoding.h"
 
-bool log_field_check(LogField field, bool is_right) {
-    if (!is_right && !field.reading->fault)
-        field.reading->fault = field.key;
-    return is_right;
-}
-
-static bool is_of_kind(LogField field, ValueKind kind) {
-    return log_field_is_there(field) && log_field_check(field, field.value.kind == kind);
-}
-
-LogField log_field(LogField object, const char *key) {
-    LogField member = {object.reading, key, {0}};
-    if (is_of_kind(object, VALUE_OBJECT))
-        member.value = value_field(object.value, slice_of(key), NULL);
-    return member;
-}
-
-uint32_t log_field_length(LogField list) {
-    return is_of_kind(list, VALUE_LIST) ? list.value.len : 0;
-}
-
-LogField log_field_item(LogField list, uint32_t index) {
-    list.value = index < log_field_length(list) ? list.value.items[index] : (Value){0};
-    return list;
-}
-
 bool log_field_flag(LogField field) {
-    return is_of_kind(field, VALUE_BOOLEAN) && field.value.boolean;
+    return log_field_is_of_kind(field, VALUE_BOOLEAN) && field.value.boolean;
 }
 
 uint64_t log_field_number(LogField field, uint64_t max) {
     uint64_t number = 0;
-    bool fits = is_of_kind(field, VALUE_NUMBER) &&
+    bool fits = log_field_is_of_kind(field, VALUE_NUMBER) &&
                 log_field_check(field, slice_to_unsigned(value_text(field.value), max, &number));
     return fits ? number : 0;
 }
@@ -88,7 +62,7 @@ static Slice decode_base64(LogField field) {
 Slice log_field_text(LogField field) {
     if (field.value.kind == VALUE_OBJECT)
         return decode_base64(field);
-    return is_of_kind(field, VALUE_STRING) ? value_text(field.value) : SLICE("");
+    return log_field_is_of_kind(field, VALUE_STRING) ? value_text(field.value) : SLICE("");
 }
 
 Slice log_field_copy(LogField field, Arena *arena) {

@@ -20,18 +20,40 @@ typedef struct {
     Value value;
 } LogField;
 
-// A member of an object.
-LogField log_field(LogField object, const char *key);
-// How many items a list has, and one of them.
-uint32_t log_field_length(LogField list);
-LogField log_field_item(LogField list, uint32_t index);
-
 static inline bool log_field_is_there(LogField field) {
     return field.value.kind != VALUE_ABSENT && field.value.kind != VALUE_NIL;
 }
 
 // Notes the field as at fault unless `is_right`, which it returns.
-bool log_field_check(LogField field, bool is_right);
+static inline bool log_field_check(LogField field, bool is_right) {
+    if (!is_right && !field.reading->fault)
+        field.reading->fault = field.key;
+    return is_right;
+}
+
+static inline bool log_field_is_of_kind(LogField field, ValueKind kind) {
+    return log_field_is_there(field) && log_field_check(field, field.value.kind == kind);
+}
+
+// A member of an object. Inlined, it compares keys as constants, which value_field cannot.
+static inline __attribute__((always_inline)) LogField log_field(LogField object, const char *key) {
+    uint32_t count = log_field_is_of_kind(object, VALUE_OBJECT) ? object.value.len : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const Member *member = &object.value.members[i];
+        if (slice_equal(slice_of(key), member->key))
+            return (LogField){object.reading, key, member->value};
+    }
+    return (LogField){object.reading, key, {0}};
+}
+
+static inline uint32_t log_field_length(LogField list) {
+    return log_field_is_of_kind(list, VALUE_LIST) ? list.value.len : 0;
+}
+
+static inline LogField log_field_item(LogField list, uint32_t index) {
+    list.value = index < log_field_length(list) ? list.value.items[index] : (Value){0};
+    return list;
+}
 
 bool log_field_flag(LogField field);
 uint64_t log_field_number(LogField field, uint64_t max);
