@@ -16,7 +16,11 @@ from plans import plan, step, task
 from scripted import PATIENCE, STALL, Response, in_turn
 
 EVENTS = ("--events", "run.jsonl")
-SECRET = {"env": {"password": {"secretRef": "PASSWORD"}}}
+
+
+def sending_secret(assertion):
+    sending = task("a", post("/a", assertion, body="{{ env.password }}"))
+    return {"env": {"password": {"secretRef": "PASSWORD"}}} | plan(sending)
 
 
 def assert_repeats(vero, live, *flags):
@@ -132,15 +136,15 @@ def test_a_captured_secret_is_hidden_in_every_exchange_of_a_long_step(vero, serv
 @pytest.mark.parametrize("secret", ['"', "1", "e", "\\"])
 def test_a_short_secret_does_not_break_the_log(vero, server, secret):
     server.reply = Response(json={"one": 1, "path": "a\\b"})
-    live = vero.run(SECRET | plan(task("a", post("/a", "body.one == 2", body="{{ env.password }}"))),
-                    *EVENTS, env={"PASSWORD": secret}, url=server.url)
+    live = vero.run(sending_secret("body.one == 2"), *EVENTS, env={"PASSWORD": secret},
+                    url=server.url)
     assert_repeats(vero, live)
 
 
 def test_a_secret_is_hidden_before_the_cap_cuts(vero, server):
     server.reply = Response(body=f"0123456789{PASSWORD} and more")
-    live = vero.run(SECRET | plan(task("a", post("/a", "status == 404", body="{{ env.password }}"))),
-                    *EVENTS, "--events-body-cap", 16, env=SECRET_ENV, url=server.url)
+    live = vero.run(sending_secret("status == 404"), *EVENTS, "--events-body-cap", 16,
+                    env=SECRET_ENV, url=server.url)
     assert response_bodies(vero) == [
         {"size": 33, "content": "0123456789«secret password»", "cut": True, "altered": True}]
     assert "and more" in live.stdout
@@ -199,6 +203,24 @@ def test_an_interrupted_run_is_reported_with_its_status(vero, server):
     assert_repeats(vero, live)
 
 
+def test_a_task_keeps_running_through_a_change_of_the_graph(vero, server):
+    released = threading.Event()
+    server.reply = {"/first": Response(), "/new": Response(),
+                    "/slow": lambda request: until(released.is_set) or Response()}
+    slow = task("slow", step("/first"), step("/slow", "status == 404"))
+    running = vero.start("run", vero.write("plan.yaml", plan(slow), url=server.url), "--watch",
+                         *EVENTS)
+    server.wait_for(2)
+    vero.write("plan.yaml", plan(task("new"), slow), url=server.url)
+    server.wait_for(3)
+    released.set()
+    until(lambda: '"summary"' in (vero.folder / "run.jsonl").read_text())
+    running.signal(signal.SIGINT)
+    live = running.wait()
+    assert live.summary == "2 tasks: 1 passed, 1 failed, 0 errored, 0 skipped; 3 requests"
+    assert vero("report", "run.jsonl").stdout == live.stdout
+
+
 def test_a_full_disk_is_status_3(vero, server):
     result = vero.run(plan(task("a")), "--events", "/dev/full", url=server.url)
     assert (result.status, result.states) == (3, {"a": "passed"})
@@ -242,7 +264,7 @@ def test_a_pipe_that_nobody_reads_holds_requests_back(piped, server):
     (["--events", "no/log"], "cannot write --events no/log: its folder does not exist"),
     (["--events", "a", "--json", "a"], "cannot write --json a: --events writes there too"),
     (["--events-body-cap", 1], "--events-body-cap needs --events")])
-def test_a_log_that_cannot_be_written_is_refused_before_anything_is_sent(vero, server, flags, words):
+def test_a_log_that_cannot_be_written_is_refused_before_the_run(vero, server, flags, words):
     result = vero.run(plan(task("a")), *flags, url=server.url)
     assert (result.status, result.stderr, server.requests) == (2, f"vero: {words}\n", [])
 

@@ -43,6 +43,15 @@ def test_open_shows_a_failure_with_no_plan_or_server(terminal):
     assert term.quit() == 1
 
 
+def test_open_copies_a_curl_command_that_names_the_uploaded_file(terminal):
+    term = terminal("open", FORMAT_1, size=(160, 48))
+    term.wait_for("12/12")
+    term.press("G", "Enter")
+    term.wait_for("/upload")
+    command = term.copy("y", "c")
+    assert b"; cat upload.bin; " in command and b"sha256" not in command
+
+
 def test_open_says_where_the_cap_cut_a_body(vero, server, terminal):
     logs.record(vero, server, "--only", "gzip", "--events-body-cap", 20)
     term = terminal("open", "run.jsonl", size=(160, 48))
