@@ -11,6 +11,10 @@ const Command commands[] = {
      FLAGS_TEXT | FLAGS_REPORTS, command_report},
     {"demo", "[EXAMPLE...]", "Run the examples against a server of their own",
      FLAGS_LOAD | FLAGS_RUN | FLAGS_EXPLORER | FLAGS_TEXT | FLAGS_REPORTS, command_demo},
+    {"init", "[PLAN]", "Write a starter plan, and its schema for editors", 0, command_init},
+    {"schema", "", "Print the JSON Schema of plans", 0, command_schema},
+    {"completion", "bash|zsh|fish", "Print a shell's completions", 0, command_completion},
+    {"manual", "", "Print the manual page, in roff", 0, command_manual},
 };
 
 const size_t command_count = COUNT_OF(commands);

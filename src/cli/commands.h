@@ -5,7 +5,7 @@
 
 typedef struct {
     const char *name;
-    const char *operands; // as the usage line shows them
+    const char *operands; // as the usage line shows them; their number and completion follow
     const char *summary;
     FlagGroups flags;
     int (*run)(Options *options); // returns the exit status
@@ -19,3 +19,7 @@ int command_check(Options *options);
 int command_open(Options *options);
 int command_report(Options *options);
 int command_demo(Options *options);
+int command_init(Options *options);
+int command_schema(Options *options);
+int command_completion(Options *options);
+int command_manual(Options *options);

@@ -15,6 +15,14 @@ void console_print(Slice text) {
     console_complain("cannot write to standard output: %s", strerror(errno));
 }
 
+int console_print_made(void (*make)(Buffer *out)) {
+    Buffer text = {0};
+    make(&text);
+    console_print(buffer_slice(&text));
+    buffer_free(&text);
+    return EXIT_PASSED;
+}
+
 bool console_has_failed(void) {
     return output_failed;
 }

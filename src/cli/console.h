@@ -14,6 +14,8 @@ typedef enum {
 
 // Writes to standard output. After a failure it says so once, and drops the rest.
 void console_print(Slice text);
+// Prints what `make` writes, and returns EXIT_PASSED.
+int console_print_made(void (*make)(Buffer *out));
 bool console_has_failed(void);
 
 // Writes text that is already safe for a terminal to standard error.

@@ -2,6 +2,15 @@
 
 enum { DESCRIPTION_COLUMN = 24 };
 
+const HelpStatus help_statuses[] = {
+    {"0", "Nothing failed or errored"},
+    {"1", "A task failed or errored, or every task was skipped"},
+    {"2", "A usage or load error; nothing was sent"},
+    {"3", "vero could not do its own part"},
+    {"130, 143", "Interrupted by Ctrl-C or SIGTERM"},
+    {NULL, NULL},
+};
+
 // Ends a row that began at `start`. A long left side puts the description on a line of its own.
 static void describe(Buffer *out, size_t start, const char *description) {
     size_t width = out->len - start;
@@ -29,9 +38,8 @@ static void write_flags(Buffer *out, FlagGroups groups) {
 }
 
 void help_write_overview(Buffer *out) {
-    buffer_append_text(out, "vero runs YAML plans of HTTP requests and assertions as a dependency "
-                            "graph.\n\nUsage: vero COMMAND [FLAG...]\n       vero --version\n\n"
-                            "Commands:\n");
+    buffer_append_text(out, HELP_PURPOSE
+                       "\n\nUsage: vero COMMAND [FLAG...]\n       vero --version\n\nCommands:\n");
     for (const Command *command = commands; command < commands + command_count; command++) {
         size_t start = out->len;
         buffer_format(out, "  %s %s", command->name, command->operands);
@@ -40,12 +48,22 @@ void help_write_overview(Buffer *out) {
     buffer_format(out, "\nFlags of %s (`vero COMMAND --help` lists another's):\n",
                   commands[0].name);
     write_flags(out, commands[0].flags);
-    buffer_append_text(out, "\nExit status: 0 passed; 1 failed; 2 usage or load errors, nothing "
-                            "sent;\n3 vero could not do its own part; 130 or 143 interrupted.\n");
+    buffer_append_text(out, "\nExit status:\n");
+    for (const HelpStatus *status = help_statuses; status->codes; status++) {
+        size_t start = out->len;
+        buffer_format(out, "  %s", status->codes);
+        describe(out, start, status->meaning);
+    }
 }
 
-void help_write_command(Buffer *out, const Command *command) {
-    buffer_format(out, "%s.\n\nUsage: vero %s [FLAG...] %s\n\nFlags:\n", command->summary,
-                  command->name, command->operands);
+void help_write_command(Buffer *out, const Command *command, Arena *arena) {
+    buffer_format(out, "%s.\n\nUsage: %s\n\nFlags:\n", command->summary,
+                  help_usage(command, arena));
     write_flags(out, command->flags);
+}
+
+const char *help_usage(const Command *command, Arena *arena) {
+    return arena_format(arena, "vero %s%s%s%s", command->name, command->flags ? " [FLAG...]" : "",
+                        command->operands[0] ? " " : "", command->operands)
+        .data;
 }

@@ -21,10 +21,10 @@ static void recycle_large_blocks(void) {
     mallopt(M_TOP_PAD, 64 << 20);
 }
 
-static int print_help(const Command *command) {
+static int print_help(const Command *command, Arena *arena) {
     Buffer help = {0};
     if (command)
-        help_write_command(&help, command);
+        help_write_command(&help, command, arena);
     else
         help_write_overview(&help);
     console_print(buffer_slice(&help));
@@ -48,6 +48,14 @@ static const Command *find_command(const char *name, Arena *arena) {
     return NULL;
 }
 
+static bool takes_operands(const Command *command, size_t count) {
+    Slice shown = slice_of(command->operands);
+    size_t least = 0, most = 0;
+    for (Slice rest = shown; rest.len; most++)
+        least += slice_split(&rest, ' ').data[0] != '[';
+    return count >= least && (count <= most || slice_contains(shown, SLICE("...")));
+}
+
 static int run_command(const Command *command, char *const *arguments, Arena *arena) {
     Options options = options_default();
     Error error;
@@ -55,9 +63,9 @@ static int run_command(const Command *command, char *const *arguments, Arena *ar
     if (!flags_parse(arguments, command->flags, &options, arena, &error))
         console_complain_of(&error);
     else if (options.help)
-        status = print_help(command);
-    else if (options.operands.count == 0 && command->operands[0] != '[' && command->operands[0])
-        console_complain("usage: vero %s [FLAG...] %s", command->name, command->operands);
+        status = print_help(command, arena);
+    else if (!takes_operands(command, options.operands.count))
+        console_complain("usage: %s", help_usage(command, arena));
     else
         status = command->run(&options);
     options_free(&options);
@@ -78,11 +86,11 @@ static int dispatch(char *const *arguments, Arena *arena) {
     }
     bool wants_help = slice_is(first, "--help") || slice_is(first, "-h") || slice_is(first, "help");
     if (wants_help && !arguments[1])
-        return print_help(NULL);
+        return print_help(NULL, arena);
     const Command *command = find_command(arguments[wants_help], arena);
     if (!command)
         return EXIT_USAGE;
-    return wants_help ? print_help(command) : run_command(command, arguments + 1, arena);
+    return wants_help ? print_help(command, arena) : run_command(command, arguments + 1, arena);
 }
 
 int main(int count, char **arguments) {

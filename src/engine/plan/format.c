@@ -77,7 +77,7 @@ static const Key step_keys[] = {
                      .elsewhere = "assertions expect check checks test tests"},
     [STEP_RESULTS] = {KEY("results", SHAPE_SECTION_MAP,
                           "Values to keep for later steps and tasks."),
-                      .section = &format_result,
+                      .section = &format_result, .in_place = SHAPE_EXPRESSION,
                       .elsewhere = "capture captures extract save vars outputs"},
     [STEP_RETRY] = {KEY("retry", SHAPE_SECTION, "Sends again after no connection or a 5xx."),
                     .section = &format_retry, .elsewhere = "retries"},
@@ -144,7 +144,7 @@ SECTION(aws_sigv4, .title = "auth.awsSigV4");
 static const Key multipart_keys[] = {
     [MULTIPART_FIELDS] = {KEY("fields", SHAPE_FIELDS, "The parts that are text.")},
     [MULTIPART_FILES] = {KEY("files", SHAPE_SECTION_MAP, "The parts that are files."),
-                         .section = &format_upload},
+                         .section = &format_upload, .in_place = SHAPE_NAMES},
 };
 SECTION(multipart, .title = "multipart");
 

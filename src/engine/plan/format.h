@@ -1,5 +1,5 @@
-// The plan format: every key, declared once. Reading, "did you mean" and "belongs in" derive from
-// these tables. Each enum indexes the keys of its section.
+// The plan format: every key, declared once. Reading, "did you mean", "belongs in" and the editors'
+// schema derive from these tables. Each enum indexes the keys of its section.
 #pragma once
 
 #include "base/slice.h"
@@ -30,6 +30,7 @@ typedef struct {
     const char *name;
     const char *description;
     Shape shape;
+    Shape in_place; // what may stand for a section of SHAPE_SECTION_MAP
     bool required;
     bool may_be_zero;           // a duration
     const Section *section;     // for the shapes that hold sections
