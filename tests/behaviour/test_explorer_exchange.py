@@ -75,7 +75,7 @@ def test_two_keys_show_the_failure_and_its_value_across_a_resize(check):
            content-length: 58                 ↓│
          timing  (new connection)
          dns n/a  connect TIME tls n/a  ttfb TIME total TIME
-         1 graph  2 exchange  3 timeline   tab pane  esc back  / search  e edit  ? help
+         1 graph  2 exchange  3 timeline   tab pane  esc back  e edit  r rerun   ? help
         """, masked)
     term.resize(160, 48)
     term.expect((Path(__file__).parent / "screens/exchange-160x48.txt").read_text("utf-8"), masked)
@@ -106,7 +106,7 @@ def test_ascii_stands_in_for_every_symbol(check):
            content-length: 58                 v|
          timing  (new connection)
          dns n/a  connect TIME tls n/a  ttfb TIME total TIME
-         1 graph  2 exchange  3 timeline   tab pane  esc back  / search  e edit  ? help
+         1 graph  2 exchange  3 timeline   tab pane  esc back  e edit  r rerun   ? help
         """, masked)
 
 
@@ -202,7 +202,7 @@ def test_retries_and_hops_are_named_and_lead_to_the_verdicts(explore, server):
                                                │
          timing  (reused connection)
          dns n/a  connect n/a  tls n/a  ttfb TIME total TIME
-         1 graph  2 exchange  3 timeline   tab pane  esc back  / search  e edit  ? help
+         1 graph  2 exchange  3 timeline   tab pane  esc back  e edit  r rerun   ? help
         """, masked)
     term.click_on("retried")
     term.wait_for("retried  exchange 1/3", "503 Service Unavailable")

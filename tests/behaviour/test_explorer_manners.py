@@ -5,7 +5,6 @@ import re
 import shutil
 import signal
 import subprocess
-import textwrap
 import threading
 import time
 from pathlib import Path
@@ -80,34 +79,14 @@ def wait_until_taken(term):
 
 
 def test_help_lists_every_key_and_any_other_key_closes_it(ended):
-    term = ended()
+    term = ended(size=(120, 30))
     term.press("?")
-    term.expect("""
-         Keys   The mouse scrolls and selects; a second click opens.
-         Move                                   Find
-          k ↑      Up                            ]        Next failure
-          j ↓      Down                          [        Previous failure
-          h ←      Fold, or scroll left          /        Search
-          l →      Unfold, or scroll right       n        Next match
-          pgup     A page up                     N        Previous match
-          pgdn     A page down                   f        Filter tasks by state
-          g home   To the first row
-          G end    To the last row              Take away
-                                                 y v      Copy the value
-         Screens                                 y p      Copy its path
-          enter    Open                          y b      Copy the body
-          esc      Back                          y c      Copy the request as curl
-          tab      Next pane                     e        The plan's line in $EDITOR
-          1        The graph                     v        The body in $PAGER
-          2        The exchange
-          3        The timeline                 Other
-          }        The task's next exchange      S        Reveal or hide secrets
-          {        Its previous exchange         t        Next theme
-          + =      Zoom the timeline in          ?        This help
-          -        Zoom it out                   q        Quit
-
-          esc back
-        """, textwrap.dedent)
+    screen = term.wait_for("Keys", "esc back", without=["j more"])
+    for group in "Move", "Screens", "Find", "Take away", "Debug", "Other":
+        assert re.search(rf"(?m)(^| ) {group}( |$)", screen), group
+    for key in [*"][/nNf}{123-evSt?qruFRbscx", "k ↑", "j ↓", "h ←", "l →", "pgup", "pgdn", "g home",
+                "G end", "enter", "esc", "tab", "space", "+ =", "y v", "y p", "y b", "y c"]:
+        assert re.search(rf"  {re.escape(key)}  +[A-Z]\w* ?", screen), key
     term.press("q")
     term.wait_for("1 failed")
 
@@ -116,7 +95,7 @@ def test_help_scrolls_in_a_small_window(ended):
     term = ended(size=(60, 12), locale=ASCII)
     term.press("?")
     term.wait_for("k up", "j more", without=["Quit"])
-    term.press(*["NPage"] * 4)
+    term.press(*["NPage"] * 8)
     term.wait_for("Quit", without=["j more"])
 
 

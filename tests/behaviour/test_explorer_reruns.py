@@ -183,7 +183,8 @@ def test_no_deadline_runs_while_stopped(debug):
 
 def test_a_pause_holds_back_steps_and_hops(debug, server):
     paused = threading.Event()
-    server.reply = {"/hop": lambda request: paused.wait() and Response(302, "", {"Location": "/to"}),
+    redirect = Response(302, headers={"Location": "/to"})
+    server.reply = {"/hop": lambda request: paused.wait() and redirect,
                     "/1": lambda request: paused.wait() and OK, "/to": OK, "/2": OK}
     hop = step("/hop")
     hop["http"]["followRedirects"] = True
@@ -215,7 +216,8 @@ def test_the_log_and_the_reports_describe_the_latest_runs(debug, vero):
     assert run.term.quit() == 0
     report = vero("report", "log", "--json", "again.json")
     assert report.status == 0
-    live, again = (json.loads((vero.folder / name).read_text()) for name in ("live.json", "again.json"))
+    live, again = (json.loads((vero.folder / name).read_text())
+                   for name in ("live.json", "again.json"))
     assert live == again
     assert [each["state"] for each in live["tasks"]] == ["skipped"] + ["passed"] * 4
     assert vero("report", "log").stdout.strip() == run.term.transcript.strip()

@@ -117,7 +117,8 @@ def test_tasks_may_move_come_and_go(watch):
 
 
 def test_repeats_polls_and_redirects_are_checked_again(watch, server):
-    server.reply = {"/hop": Response(302, headers={"Location": "/n"}), "/n": Response(json={"n": 1})}
+    server.reply = {"/hop": Response(302, headers={"Location": "/n"}),
+                    "/n": Response(json={"n": 1})}
 
     def tasks(n):
         hop = step("/hop", f"body.n == {n}", "redirects count 1")
@@ -159,7 +160,8 @@ def test_only_the_readers_of_a_changed_env_value_rerun(watch, vero, server):
 
 def test_env_keeps_its_ids_and_its_time_from_load_to_load(watch, vero, server):
     def write(*more):
-        env = {"ids": "{{ uuid() }}.{{ uuid() }}", "id": "{{ uuid() }}", "at": "{{ string(now()) }}"}
+        env = {"ids": "{{ uuid() }}.{{ uuid() }}", "id": "{{ uuid() }}",
+               "at": "{{ string(now()) }}"}
         tasks = [task(name, step("/{{ env.ids }}.{{ env.id }}/{{ env.at }}")) for name in more]
         vero.write("plan.yaml", {"env": env, **plan(*tasks)}, url=server.url)
     write("a")
@@ -202,7 +204,8 @@ def test_a_folder_is_watched_for_new_plans(watch, vero, server):
 
 
 def test_failed_keeps_its_selection_while_its_log_is_rewritten(watch, vero, server):
-    vero.run(plan(task("a"), task("b", step("/b", "status == 5"))), "--events", "log", url=server.url)
+    vero.run(plan(task("a"), task("b", step("/b", "status == 5"))),
+             "--events", "log", url=server.url)
     run = watch(flags=["--failed", "log", "--events", "log"])
     run.heard = 2
     assert run.settle() == ["/b"]
@@ -294,7 +297,8 @@ def test_reports_follow_each_round(watch, vero, server):
     run.settle()
 
     def states():
-        return [each["state"] for each in json.loads((vero.folder / "report.json").read_text())["tasks"]]
+        report = json.loads((vero.folder / "report.json").read_text())
+        return [each["state"] for each in report["tasks"]]
 
     assert states() == ["failed"]
     run.save(task("a", step("/again")))

@@ -156,6 +156,88 @@ TEST(nothing_starts_after_a_stop) {
     play_many(3, true, true);
 }
 
+static bool upstream_has_ended(const World *world, uint32_t task) {
+    for (uint32_t i = 0; i < world->tasks[task].need_count; i++) {
+        uint32_t need = world->tasks[task].needs[i].task;
+        if (!state_is_final(world->states[need]) || !upstream_has_ended(world, need))
+            return false;
+    }
+    return true;
+}
+
+static void check_safe_start(const World *world, uint32_t task) {
+    assert_true(world->tasks[task].always || is_ready(world, task));
+    assert_true(world->running < world->jobs);
+    for (uint32_t other = 0; other < world->plan.task_count; other++)
+        if (world->states[other] == STATE_RUNNING)
+            assert_false(share_a_hold(&world->tasks[task], &world->tasks[other]));
+}
+
+static void take_decisions_with_rulings(World *world, Scheduler *scheduler) {
+    for (Decision decision; scheduler_next(scheduler, &decision);) {
+        assert_int_equal(world->states[decision.task], STATE_WAITING);
+        assert_true(!world->tasks[decision.task].always || decision.change.state != STATE_SKIPPED);
+        if (decision.needs_ruling) {
+            assert_true(upstream_has_ended(world, decision.task));
+            scheduler_admit(scheduler, decision.task);
+        } else if (decision.change.state == STATE_RUNNING) {
+            check_safe_start(world, decision.task);
+            world->running++;
+        }
+        world->states[decision.task] = decision.change.state;
+    }
+}
+
+// As a rerun does: some tasks that have ended wait again, and the rest stand as they are.
+static Scheduler *rebuild(World *world, Scheduler *old, uint64_t *seed) {
+    TaskChange states[MAX_TASKS];
+    for (uint32_t task = 0; task < world->plan.task_count; task++) {
+        if (state_is_final(world->states[task]) && random_below(seed, 4) == 0)
+            world->states[task] = STATE_WAITING;
+        states[task] = (TaskChange){.state = world->states[task]};
+    }
+    scheduler_free(old);
+    return scheduler_new(&world->plan, world->jobs, states);
+}
+
+static void play_with_upsets(World *world, uint64_t *seed) {
+    Scheduler *scheduler = scheduler_new(&world->plan, world->jobs, NULL);
+    for (int upsets = 6;;) {
+        take_decisions_with_rulings(world, scheduler);
+        if (scheduler_is_idle(scheduler))
+            break;
+        uint32_t upset = upsets > 0 ? random_below(seed, 12) : 3;
+        upsets -= upset < 3;
+        uint32_t task =
+            upset == 2 ? random_below(seed, world->plan.task_count) : pick_running(world, seed);
+        if (upset == 0) {
+            scheduler = rebuild(world, scheduler, seed);
+        } else if (upset == 1) {
+            scheduler_stop(scheduler, CAUSE_INTERRUPTED, 0);
+        } else if (!state_is_final(world->states[task])) {
+            world->running -= world->states[task] == STATE_RUNNING;
+            world->states[task] = upset == 2   ? STATE_CANCELLED
+                                  : upset == 4 ? STATE_FAILED
+                                               : STATE_PASSED;
+            scheduler_finish(scheduler, task, (TaskChange){.state = world->states[task]});
+        }
+    }
+    for (uint32_t task = 0; task < world->plan.task_count; task++)
+        assert_true(state_is_final(world->states[task]));
+    scheduler_free(scheduler);
+}
+
+TEST(clean_up_comes_last_and_limits_bind_through_reruns_stops_and_cancels) {
+    static World world;
+    uint64_t seed = 4;
+    for (int i = 0; i < 1000; i++) {
+        make_random_graph(&world, &seed, true);
+        for (uint32_t task = 0; task < world.plan.task_count; task++)
+            world.tasks[task].always = random_below(&seed, 6) == 0;
+        play_with_upsets(&world, &seed);
+    }
+}
+
 TEST(a_failure_skips_a_chain_of_any_length) {
     enum { LENGTH = 200000 };
     Arena arena = {0};
@@ -184,6 +266,7 @@ int main(void) {
         cmocka_unit_test(the_longest_chain_starts_first_and_no_slot_idles),
         cmocka_unit_test(holds_exclude_and_nobody_is_overtaken_or_stuck),
         cmocka_unit_test(nothing_starts_after_a_stop),
+        cmocka_unit_test(clean_up_comes_last_and_limits_bind_through_reruns_stops_and_cancels),
         cmocka_unit_test(a_failure_skips_a_chain_of_any_length),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -15,7 +15,8 @@ struct Engine {
     Plan *first_plan;
     Rerun rerun;
     VECTOR(RunCommand) reruns; // behind that one
-    Timer sampler, catching_up;
+    Nanos next_sample;         // NANOS_NEVER between rounds
+    Timer catching_up;
     Ring *events, *commands;
     pthread_t thread;
     Bell interrupt, throttle, end;
@@ -83,9 +84,19 @@ static bool advance_reruns(Engine *engine) {
     return !engine->rerun.is_under_way;
 }
 
-static void sample_progress(Timer *timer) {
-    const Roster *roster = &CONTAINER_OF(timer, Engine, sampler)->conductor.roster;
-    for (uint32_t task = 0; task < roster_plan(roster)->task_count; task++)
+// After the dispatch, or a request that is about to get its slot would seem to wait for one.
+static void sample_progress(Engine *engine) {
+    const Roster *roster = &engine->conductor.roster;
+    if (!engine->conductor.is_in_round || !engine->options.keep.progress) {
+        engine->next_sample = NANOS_NEVER;
+        return;
+    }
+    Nanos now = clock_now();
+    if (engine->next_sample != NANOS_NEVER && now < engine->next_sample)
+        return;
+    bool is_due = engine->next_sample != NANOS_NEVER;
+    engine->next_sample = now + PROGRESS_INTERVAL;
+    for (uint32_t task = 0; is_due && task < roster_plan(roster)->task_count; task++)
         if (roster->entries[task].active)
             active_task_report_progress(roster->entries[task].active);
 }
@@ -126,9 +137,10 @@ static void *run(void *argument) {
         move_on(engine);
         if (!conductor->is_in_round && (engine->is_closing || !engine->options.stays_open))
             break;
-        if (conductor->is_in_round && engine->options.keep.progress && !engine->sampler.is_set)
-            timers_set(&context->timers, &engine->sampler, clock_now() + PROGRESS_INTERVAL);
-        http_wait(context->http, timers_next(&context->timers));
+        sample_progress(engine);
+        Nanos next_timer = timers_next(&context->timers);
+        http_wait(context->http,
+                  next_timer < engine->next_sample ? next_timer : engine->next_sample);
     }
     bell_ring(engine->end);
     return NULL;
@@ -141,7 +153,7 @@ Engine *engine_new(const EngineOptions *options, Arena *arena, Error *error) {
     size_t jobs = options->http.max_in_flight;
     Engine *engine = MEMORY_NEW(Engine);
     engine->options = *options;
-    engine->sampler.fire = sample_progress;
+    engine->next_sample = NANOS_NEVER;
     engine->catching_up.fire = only_wake;
     engine->events = ring_new(sizeof(Event));
     engine->commands = ring_new(sizeof(RunCommand));
