@@ -18,7 +18,7 @@ static void write_counts(Buffer *text, const Plan *plan) {
 }
 
 static void write_diagram(Buffer *text, const Plan *plan, DiagramLanguage language) {
-    Graph *graph = plan_graph_make(plan);
+    Graph *graph = plan_graph_make(plan, false);
     diagram_write(text, graph, language);
     graph_free(graph);
 }

@@ -49,8 +49,8 @@ static Words words_of(const Arguments *arguments) {
     return (Words){arguments->items, arguments->count};
 }
 
-Plan *loading_try(const Options *options, const RunIdentity *identity, LoadPurpose purpose,
-                  Problems *problems) {
+static Plan *try_load(const Options *options, const RunIdentity *identity, LoadPurpose purpose,
+                      Substitute substitute, Problems *problems) {
     Arena arena = {0};
     LoadOptions load = {
         .paths = options->operands.items,
@@ -65,6 +65,7 @@ Plan *loading_try(const Options *options, const RunIdentity *identity, LoadPurpo
                                      : (Slice){identity->drawn_id, sizeof identity->drawn_id},
         .run_id_is_given = identity->given_id != NULL,
         .origin = identity->origin,
+        .substitute = substitute,
         .default_timeout = options->timeout,
         .openapi = options->openapi,
         .may_defer_contracts = purpose != LOAD_TO_CHECK && !options->watch,
@@ -79,6 +80,16 @@ Plan *loading_try(const Options *options, const RunIdentity *identity, LoadPurpo
     if (purpose != LOAD_TO_CHECK)
         memory_trim();
     return plan;
+}
+
+Plan *loading_try(const Options *options, const RunIdentity *identity, LoadPurpose purpose,
+                  Problems *problems) {
+    return try_load(options, identity, purpose, (Substitute){0}, problems);
+}
+
+Plan *loading_try_edited(const Options *options, const RunIdentity *identity, Substitute edited,
+                         Problems *problems) {
+    return try_load(options, identity, LOAD_TO_RUN, edited, problems);
 }
 
 void loading_print(const Problems *problems) {

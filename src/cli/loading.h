@@ -19,6 +19,10 @@ RunIdentity loading_identity(const char *given_id);
 Plan *loading_try(const Options *options, const RunIdentity *identity, LoadPurpose purpose,
                   Problems *problems);
 
+// The same, to run, as if one file had been edited.
+Plan *loading_try_edited(const Options *options, const RunIdentity *identity, Substitute edited,
+                         Problems *problems);
+
 // To standard error.
 void loading_print(const Problems *problems);
 // Prints its errors and warnings. NULL after an error.

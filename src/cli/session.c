@@ -1,6 +1,7 @@
 #include "cli/session.h"
 
 #include "cli/console.h"
+#include "cli/plan_edit.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -53,7 +54,9 @@ static bool start_watching(Session *session) {
 }
 
 Plan *session_open(Session *session, const Options *options) {
-    *session = (Session){.control = {.interrupt = interrupt, .send = send_command},
+    *session = (Session){.control = {.interrupt = interrupt,
+                                     .send = send_command,
+                                     .add_assertion = plan_edit_add_assertion},
                          .options = options,
                          .identity = loading_identity(options->run_id)};
     if (options->watch && !start_watching(session))

@@ -2,8 +2,16 @@
 #pragma once
 
 #include "base/bell.h"
+#include "edit/assertion_edit.h"
 #include "plan/problem.h"
 #include "run/command.h"
+
+typedef struct {
+    Slice location; // of the plan, with its digest, as in its GraphFile
+    uint64_t digest;
+    AssertionWish wish;
+    bool writes; // or else only tries it
+} AssertionOrder;
 
 // The first member of whatever provides it.
 typedef struct RunControl {
@@ -11,6 +19,10 @@ typedef struct RunControl {
     // `task` is a graph_identity, or empty. A rerun loads the plans first, and returns false with
     // nothing changed if they have errors. The caller frees the problems, which start zeroed.
     bool (*send)(struct RunControl *control, CommandKind kind, Slice task, Problems *problems);
+    // False, with the file untouched, if that has changed or would no longer load. Like `send`, it
+    // is NULL for a log.
+    bool (*add_assertion)(struct RunControl *control, const AssertionOrder *order, Arena *arena,
+                          AssertionEdit *edit, Error *error);
     // Under --watch, whether a file was saved; `saved` rings when one may have been. Else NULL.
     bool (*take_save)(struct RunControl *control);
     Bell saved;

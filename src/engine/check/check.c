@@ -35,6 +35,15 @@ static void fault_capture(StepResult *result, const Capture *capture, Slice caus
                                  SLICE_ARG(cause));
 }
 
+static void keep_captured(const Check *check, size_t first) {
+    const Results *results = check->results;
+    if (check->explain_held && results->members.count > first)
+        check->result->captured =
+            shared_value_new(value_object(check->evaluation.arena, results->members.items + first,
+                                          results->members.count - first),
+                             &check->result->arena);
+}
+
 // All are evaluated before any is added, so each reads the results of earlier steps only.
 static void capture_results(const Check *check, bool secrets_only) {
     const Step *step = check->step;
@@ -63,7 +72,9 @@ void check_step(const Check *check) {
     check->result->state = outcome == OUTCOME_HELD      ? STATE_PASSED
                            : outcome == OUTCOME_ERRORED ? STATE_ERRORED
                                                         : STATE_FAILED;
+    size_t first = check->results->members.count;
     capture_results(check, false);
+    keep_captured(check, first);
 }
 
 void check_secrets(const Check *check) {

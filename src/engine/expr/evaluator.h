@@ -4,6 +4,8 @@
 #include "expr/gap.h"
 #include "expr/value_set.h"
 
+#include <stdatomic.h>
+
 // The most text that an expression may build.
 enum { EVALUATOR_MAX_TEXT_MIB = 64, EVALUATOR_MAX_TEXT = EVALUATOR_MAX_TEXT_MIB << 20 };
 
@@ -48,8 +50,9 @@ typedef struct {
     Arena *arena;
     Element *element;
     Memo *memos;
-    Trace *trace;      // NULL while nothing is traced
-    Trace *root_trace; // stays set while a loop tries its elements without a trace
+    Trace *trace;                    // NULL while nothing is traced
+    Trace *root_trace;               // stays set while a loop tries its elements without a trace
+    const atomic_bool *is_abandoned; // or NULL; once it is set, every loop ends in an error
 } Evaluator;
 
 // The trace may be NULL.

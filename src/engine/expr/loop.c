@@ -17,6 +17,8 @@ typedef struct {
 } Loop;
 
 static Value evaluate_body(Loop *loop, uint32_t index) {
+    if (loop->inner.is_abandoned && *loop->inner.is_abandoned)
+        return gap_with_cause(GAP_ERROR, "abandoned");
     const Node *body = loop->node->operands[0];
     loop->element.value = loop->list.items[index];
     loop->element.index = index;

@@ -9,6 +9,11 @@ typedef struct {
     char seed[16];
 } RunOrigin;
 
+// Text that is read in place of one file's, so that an edit can be tried before it is saved.
+typedef struct {
+    Slice location, text;
+} Substitute;
+
 typedef struct {
     const char *const *paths; // of plans and folders
     size_t path_count;
@@ -21,6 +26,7 @@ typedef struct {
     Slice run_id;
     bool run_id_is_given;
     RunOrigin origin;
+    Substitute substitute;
     Nanos default_timeout;
     bool strict;       // lint warnings are errors
     bool skip_secrets; // for `vero check`: no secretRef is read

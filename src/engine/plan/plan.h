@@ -138,6 +138,7 @@ typedef struct {
     Includes includes;
     bool has_tasks;               // as loaded; one that has none only lends its env and defaults
     const PlanContract *contract; // or NULL
+    uint64_t digest;              // the slice_hash of its bytes
 } PlanFile;
 
 typedef struct {

@@ -50,7 +50,8 @@ static void add_file(Source *source, const Entry *name, Includes includes) {
     PlanFile file = {.name = claim_name(load, name->valid ? name->text : SLICE(""), source->path),
                      .path = arena_copy(load->arena, source->path),
                      .location = source->location,
-                     .includes = includes};
+                     .includes = includes,
+                     .digest = slice_hash(buffer_slice(&source->bytes), 0)};
     source->index = (uint32_t)load->files.count;
     source->first_task = (uint32_t)load->tasks.count;
     VECTOR_PUSH(&load->files, file);

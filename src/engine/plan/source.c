@@ -23,7 +23,11 @@ void source_free(Source *source) {
 }
 
 bool source_read(Source *source, Error *error) {
-    return file_read(source->location, FILE_MAX_SIZE, &source->bytes, &source->arena, error);
+    Substitute substitute = source->load->options->substitute;
+    if (!substitute.text.data || !slice_equal(substitute.location, source->location))
+        return file_read(source->location, FILE_MAX_SIZE, &source->bytes, &source->arena, error);
+    buffer_append(&source->bytes, substitute.text);
+    return true;
 }
 
 static void report_syntax(Source *source, Error *error) {

@@ -4,13 +4,16 @@
 #include "base/arena.h"
 #include "base/clock.h"
 #include "openapi/outline.h"
+#include "value/shared_value.h"
 
 #define GRAPH_NO_TASK UINT32_MAX
 
 typedef struct {
-    Slice name;     // the plan's `name`, or its file's stem
-    Slice path;     // as the user gave it
-    Slice location; // the path as seen from the working directory
+    Slice name;       // the plan's `name`, or its file's stem
+    Slice path;       // as the user gave it
+    Slice location;   // the path as seen from the working directory
+    uint64_t digest;  // the slice_hash of its bytes as loaded
+    SharedValue *env; // only where the run keeps passed values, and never from a log
 } GraphFile;
 
 typedef struct {

@@ -4,6 +4,7 @@
 #include "exchange/exchange.h"
 #include "expr/explanation.h"
 #include "record/visit.h"
+#include "value/shared_value.h"
 
 typedef enum {
     STATE_WAITING,
@@ -56,6 +57,8 @@ typedef struct {
     Exchange *const *shown;
     size_t shown_count;
     uint32_t shown_call; // its number, set even where `shown` is empty; or STEP_NO_CALL
+    // An object of its results, if it has any, where the run keeps passed values. Not in a log.
+    SharedValue *captured;
 } StepResult;
 
 StepResult *step_result_new(uint32_t step);

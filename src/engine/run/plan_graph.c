@@ -7,7 +7,7 @@ typedef struct {
 } Files;
 
 // A file that only lends its env and defaults is no plan to a reader.
-static Files copy_files(const Plan *plan, Arena *arena) {
+static Files copy_files(const Plan *plan, bool with_env, Arena *arena) {
     Files files = {.items = ARENA_ARRAY(arena, GraphFile, plan->file_count),
                    .places = ARENA_ARRAY(arena, uint32_t, plan->file_count)};
     for (uint32_t i = 0; i < plan->file_count; i++) {
@@ -16,7 +16,8 @@ static Files copy_files(const Plan *plan, Arena *arena) {
         if (file->has_tasks)
             files.items[files.count++] =
                 (GraphFile){arena_copy(arena, file->name), arena_copy(arena, file->path),
-                            arena_copy(arena, file->location)};
+                            arena_copy(arena, file->location), file->digest,
+                            with_env ? shared_value_new(file->env, arena) : NULL};
     }
     return files;
 }
@@ -71,9 +72,9 @@ static ContractOutlines copy_contracts(const Plan *plan, Arena *arena) {
     return (ContractOutlines){outlines, plan->contracts->number + 1};
 }
 
-Graph *plan_graph_make(const Plan *plan) {
+Graph *plan_graph_make(const Plan *plan, bool with_env) {
     Arena arena = {0};
-    Files files = copy_files(plan, &arena);
+    Files files = copy_files(plan, with_env, &arena);
     Slice *holds = ARENA_ARRAY(&arena, Slice, plan->hold_count);
     for (uint32_t i = 0; i < plan->hold_count; i++)
         holds[i] = arena_copy(&arena, plan->holds[i]);

@@ -4,4 +4,4 @@
 #include "plan/plan.h"
 #include "record/graph.h"
 
-Graph *plan_graph_make(const Plan *plan);
+Graph *plan_graph_make(const Plan *plan, bool with_env);

@@ -54,7 +54,7 @@ void publisher_plan(Publisher *publisher, const Plan *plan, const Fingerprint *f
     if (publisher->resting_since)
         publisher->began += clock_now() - publisher->resting_since;
     publisher->resting_since = 0;
-    Graph *graph = plan_graph_make(plan);
+    Graph *graph = plan_graph_make(plan, publisher->keep.passed_values);
     for (uint32_t task = 0; fingerprints && task < plan->task_count; task++)
         graph->tasks[task].fingerprint = fingerprints[task].requests ^ fingerprints[task].checks;
     graph->wall_origin = clock_wall() - (clock_now() - publisher->began);

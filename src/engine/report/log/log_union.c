@@ -43,9 +43,10 @@ static void unite_files(const LogPart *parts, size_t count, LogUnion *whole) {
         for (uint32_t i = 0; i < parts[part].graph->file_count; i++) {
             GraphFile file = parts[part].graph->files[i];
             if (place_name(&paths, file.path, &graph->file_count, &whole->places[part].files[i]))
-                VECTOR_PUSH(&files, (GraphFile){arena_copy(&graph->arena, file.name),
-                                                arena_copy(&graph->arena, file.path),
-                                                arena_copy(&graph->arena, file.location)});
+                VECTOR_PUSH(&files,
+                            (GraphFile){arena_copy(&graph->arena, file.name),
+                                        arena_copy(&graph->arena, file.path),
+                                        .location = arena_copy(&graph->arena, file.location)});
         }
     }
     graph->files = ARENA_COPY_ARRAY(&graph->arena, files.items, files.count);
