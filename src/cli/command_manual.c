@@ -84,7 +84,7 @@ static void write_manual(Buffer *out) {
                             ".SH SYNOPSIS\n\\fBvero\\fR \\fICOMMAND\\fR [\\fIFLAG\\fR...] "
                             "[\\fIOPERAND\\fR...]\n.br\n\\fBvero \\-\\-version\\fR\n"
                             ".SH DESCRIPTION\n" HELP_PURPOSE "\n"
-                            "On a terminal it shows the run in an explorer, where\n.B ?\n"
+                            "On a terminal it shows the run in an explorer, where\n.B ?\\&\n"
                             "lists the keys.\nAnywhere else it prints text.\n");
     write_commands(out);
     write_flags(out);
