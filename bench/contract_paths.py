@@ -40,20 +40,21 @@ def operation(number: int) -> object:
 
 
 def thing(number: int) -> object:
-    fields = {f"field{field}": {"type": "string", "maxLength": 80, "description": WORDS}
-              for field in range(8)}
+    field: object = {"type": "string", "maxLength": 80, "description": WORDS}
+    fields = {f"field{index}": field for index in range(8)}
     return {"type": "object", "required": ["field0"],
             "properties": {**fields, "parent": reference("schemas", f"Thing{number // 2}")}}
 
 
 def document(operations: int) -> object:
-    paths = {f"/area{number % 50}/things{number}/{{id}}": {"get": operation(number)}
-             for number in range(operations - 1)}
+    paths: dict[str, object] = {
+        f"/area{number % 50}/things{number}/{{id}}": {"get": operation(number)}
+        for number in range(operations - 1)}
     schemas = {f"Thing{number}": thing(number) for number in range(operations - 1)}
-    return {"openapi": "3.0.3",
-            "paths": {**paths, "/{size}": {"get": {"responses": {"200": answer("Item")}}}},
-            "components": {"schemas": {**schemas, "Item": ITEM},
-                           "responses": {"Error": answer("Item")}}}
+    paths["/{size}"] = {"get": {"responses": {"200": answer("Item")}}}
+    schemas["Item"] = ITEM
+    return {"openapi": "3.0.3", "paths": paths,
+            "components": {"schemas": schemas, "responses": {"Error": answer("Item")}}}
 
 
 def block_yaml(value: object, indent: str = "") -> str:

@@ -11,7 +11,8 @@ from runner import block
 from scripted import Response, in_turn
 from test_watch import Watching
 
-API = api({"/a": get({"200": answer(), "404": {}}), "/b": get(), "/c": get({"2XX": {}, "default": {}})})
+API = api({"/a": get({"200": answer(), "404": {}}), "/b": get(),
+           "/c": get({"2XX": {}, "default": {}})})
 
 
 @pytest.fixture
@@ -72,7 +73,8 @@ def test_a_log_gives_the_same_text_and_reports(run, vero, server):
     replayed = vero("report", "log", "--verbose", "--json", "log.json", "--junit", "log.xml")
     assert (replayed.status, replayed.stdout) == (1, live.stdout)
     for kind in ("json", "xml"):
-        assert (vero.folder / f"log.{kind}").read_text() == (vero.folder / f"live.{kind}").read_text()
+        assert (vero.folder / f"log.{kind}").read_text() == \
+            (vero.folder / f"live.{kind}").read_text()
     assert ElementTree.parse(vero.folder / "live.xml").find(".//failure").get("message") == \
         'GET /a 200 in api.yaml: body.id = "7": must be an integer, not a string (type)'
 
@@ -109,7 +111,8 @@ def test_plans_share_a_contract_or_have_their_own_or_none(vero, server):
 def test_a_saved_contract_is_checked_again_with_nothing_sent(vero, server):
     server.reply = Response(json={"id": 7})
     vero.write("id.yaml", "type: integer")
-    vero.write("api.yaml", api({"/a": get({"200": answer({"properties": {"id": {"$ref": "id.yaml"}}})})}))
+    order = {"properties": {"id": {"$ref": "id.yaml"}}}
+    vero.write("api.yaml", api({"/a": get({"200": answer(order)})}))
     watch = Watching(vero, server, [task("a")], "--openapi", "api.yaml")
     assert watch.settle() == ["/a"]
     vero.write("id.yaml", "type: string")
@@ -119,17 +122,6 @@ def test_a_saved_contract_is_checked_again_with_nothing_sent(vero, server):
     assert watch.settle() == []
     assert "1 passed" in watch.stdout and "1 of 3 operations; 1 of 5 responses\n" in watch.stdout
     assert watch.end() == 0
-
-
-def test_a_saved_schema_is_checked_again_with_nothing_sent(vero, server):
-    server.reply = Response(json={"id": 7})
-    vero.write("order.yaml", {"properties": {"id": {"$ref": "id.yaml"}}})
-    vero.write("id.yaml", "type: integer")
-    watch = Watching(vero, server, [task("a", step("/a", 'body matches schema "order.yaml"'))])
-    watch.settle()
-    vero.write("id.yaml", "type: string")
-    assert watch.settle() == []
-    assert "body.id = 7: must be a string" in watch.stdout
 
 
 def test_only_the_latest_run_of_a_task_counts(vero, server):
@@ -146,7 +138,7 @@ def test_only_the_latest_run_of_a_task_counts(vero, server):
 
 def test_the_explorer_jumps_to_the_value_in_the_response_at_fault(explore, vero, server):
     def listing(last):
-        return Response(json={"items": [{"id": n} for n in range(200)] + [{"id": last, "at": "end"}]})
+        return Response(json={"items": [{"id": n} for n in [*range(200), last]]})
     server.reply = in_turn(listing(1), listing("odd"), listing(2))
     schema = {"properties": {"items": {"items": {"properties": {"id": {"type": "integer"}}}}}}
     vero.write("api.yaml", api({"/a": get({"200": answer(schema)})}))

@@ -112,8 +112,9 @@ def test_a_body_that_is_neither_json_nor_a_string_meets_no_schema(run, server):
 
 
 def test_a_literal_path_wins_and_a_name_is_one_segment(run, vero, server):
-    routes = {"/a/mine": "/a/mine", "/a/m%69ne": "/a/mine", "/a/7": "/a/{id}", "/a/x%2Fy": "/a/{id}",
-              "/a/7.json": "/a/{id}.json", "/a/.json": "/a/{id}", "/a/mine/b": "/a/{id}/b",
+    routes = {"/a/mine": "/a/mine", "/a/m%69ne": "/a/mine", "/a/7": "/a/{id}",
+              "/a/x%2Fy": "/a/{id}", "/a/7.json": "/a/{id}.json", "/a/.json": "/a/{id}",
+              "/a/mine/b": "/a/{id}/b",
               "/c/1-2": "/c/{x}-{y}", "/c/1-": None, "/a/": None, "/a/7/": None, "/A/7": None,
               "/a/posted": "/a/{id}", "/": "/"}
     paths = {path: get() for path in sorted(set(routes.values()) - {None}, reverse=True)}
@@ -141,7 +142,8 @@ def test_each_response_of_a_repeat_counts_and_the_first_bad_one_is_shown(run, ve
     result = run(api(), step("/orders/7", "len(responses) == 5", repeat={"count": 5}))
     assert verdicts(vero) == [[
         "GET /orders/{id} 200", f"responses[1]: {WRONG_ID}", "… and 1 more response",
-        "GET /orders/{id} 503", "responses[3]: status = 503: is not declared; the contract has 200"]]
+        "GET /orders/{id} 503",
+        "responses[3]: status = 503: is not declared; the contract has 200"]]
     assert '< {"id":"7"}' in result.stdout
 
 
@@ -263,3 +265,12 @@ def test_a_large_json_document_is_compiled_on_use_and_wholly_by_check(run, vero,
     checked = vero("check", "plan.yaml", "--openapi", "api.json")
     assert checked.status == 2
     assert verdicts(vero)[1][1] == checked.stderr.splitlines()[0]
+
+
+def test_large_bodies_are_checked_while_other_responses_are_compiled(run, server):
+    server.reply = Response(json=[{"id": number} for number in range(5000)])
+    paths = {f"/{number}": get({"200": answer({"items": {"$ref": "#/x-order"}})})
+             for number in range(8)}
+    result = run(api(paths, info={"description": "x" * (2 << 20)}, **{"x-order": ORDER}),
+                 *paths, *paths, flags=["--jobs", 16])
+    assert (result.status, result.lines("coverage")) == (0, ["8 of 8 operations; 8 of 8 responses"])

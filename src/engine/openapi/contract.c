@@ -11,7 +11,6 @@ struct Contract {
     OpenApiDocument document;
     Operations operations;
     ContractOutline outline;
-    uint64_t fingerprint;
     bool defers;
     pthread_rwlock_t lock; // compiling may add to what schemas in use can see
 };
@@ -64,15 +63,6 @@ Contract *contract_load(Slice path, Slice shown, bool may_defer, Arena *arena, E
 
 const ContractOutline *contract_outline(const Contract *contract) {
     return &contract->outline;
-}
-
-uint64_t contract_fingerprint(Contract *contract) {
-    pthread_rwlock_wrlock(&contract->lock);
-    if (!contract->fingerprint)
-        contract->fingerprint = resources_hash(contract->document.resources);
-    uint64_t fingerprint = contract->fingerprint;
-    pthread_rwlock_unlock(&contract->lock);
-    return fingerprint;
 }
 
 uint32_t contract_find_operation(const Contract *contract, Slice method, Slice path,

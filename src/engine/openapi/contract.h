@@ -17,8 +17,6 @@ typedef struct Contract Contract;
 Contract *contract_load(Slice path, Slice shown, bool may_defer, Arena *arena, Error *error);
 
 const ContractOutline *contract_outline(const Contract *contract);
-// Of all that its files say. It is worked out on the first call.
-uint64_t contract_fingerprint(Contract *contract);
 
 // Each gives an index in the outline, or CONTRACT_NONE. The path is a request's, as sent.
 uint32_t contract_find_operation(const Contract *contract, Slice method, Slice path,

@@ -1,5 +1,7 @@
 #include "plan/contract_plan.h"
 
+#include "base/file_digest.h"
+
 // `site` is NULL for the command line.
 static void report(Load *load, const Site *site, Slice shown, const Error *error) {
     Arena *arena = &load->problems->arena;
@@ -17,11 +19,11 @@ static void report(Load *load, const Site *site, Slice shown, const Error *error
     }
 }
 
-static const PlanContract *add_to_plan(Load *load, Contract *contract) {
+static const PlanContract *add_to_plan(Load *load, Contract *contract, uint64_t digest) {
     Plan *plan = load->plan;
     PlanContract *added = ARENA_NEW(load->arena, PlanContract);
     *added = (PlanContract){plan->contracts, contract,
-                            plan->contracts ? plan->contracts->number + 1 : 0};
+                            plan->contracts ? plan->contracts->number + 1 : 0, digest};
     plan->contracts = added;
     plan->fingerprint = outline_hash(contract_outline(contract), plan->fingerprint);
     return added;
@@ -36,10 +38,14 @@ static const PlanContract *load_once(Load *load, const Site *site, Slice locatio
         return slot->constant;
     slot = table_add(&load->contracts, key);
     Error error = {0};
+    uint64_t sum = 0;
+    FileDigest digest;
+    file_digest_start(&digest, &sum);
     Contract *contract =
         contract_load(location, shown, load->options->may_defer_contracts, load->arena, &error);
+    file_digest_stop(&digest);
     if (contract)
-        slot->constant = add_to_plan(load, contract);
+        slot->constant = add_to_plan(load, contract, sum);
     else
         report(load, site, shown, &error);
     return slot->constant;

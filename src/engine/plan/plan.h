@@ -128,6 +128,7 @@ typedef struct PlanContract {
     const struct PlanContract *previous;
     Contract *contract;
     uint32_t number; // from 0, in the order of loading
+    uint64_t digest; // of its files
 } PlanContract;
 
 typedef struct {

@@ -94,7 +94,7 @@ static void add_assertions(Hasher *hasher, Assertions assertions) {
 
 static void add_contract(Hasher *hasher, const PlanContract *contract) {
     if (contract)
-        add_number(hasher, contract_fingerprint(contract->contract) + contract->number);
+        add_number(hasher, contract->digest + contract->number);
 }
 
 static void add_sending(Hasher *hasher, const Step *step) {

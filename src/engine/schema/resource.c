@@ -9,7 +9,6 @@
 struct SchemaFile {
     Slice path; // as it was first reached
     Value root;
-    const SchemaFile *older;
     Resource *other;     // the same file, read for another dialect
     bool has_components; // schemas of an OpenAPI document, whose names are not yet declared
     Table ids;           // of Resource
@@ -182,13 +181,6 @@ Resources *resources_new(Arena *arena) {
     return resources;
 }
 
-uint64_t resources_hash(const Resources *resources) {
-    uint64_t hash = 0;
-    for (const SchemaFile *file = resources->newest; file; file = file->older)
-        hash += value_hash(file->root);
-    return hash;
-}
-
 static Resource *new_file(Arena *arena, Slice path, Slice real, Value root, Dialect inherited) {
     SchemaFile *file = ARENA_NEW(arena, SchemaFile);
     arena_on_release(arena, free_file, file);
@@ -216,8 +208,6 @@ Resource *resource_read(Resources *resources, Slice path, Dialect inherited, Err
     if (!document_read(path, resources->arena, &root, error))
         return NULL;
     Resource *resource = new_file(resources->arena, path, real, root, inherited);
-    resource->file->older = resources->newest;
-    resources->newest = resource->file;
     if (first) {
         resource->file->other = first->file->other;
         first->file->other = resource;

@@ -31,14 +31,10 @@ typedef struct {
     Table schemas; // by the address of their members
     size_t count;  // of schemas, booleans included
     bool has_write_only;
-    const SchemaFile *newest;
 } Resources;
 
 // They live as long as the arena.
 Resources *resources_new(Arena *arena);
-
-// Of the values of all files read so far.
-uint64_t resources_hash(const Resources *resources);
 
 // The root of a file, which is read once. It is in the dialect `inherited` unless it names one.
 Resource *resource_read(Resources *resources, Slice path, Dialect inherited, Error *error);
