@@ -9,6 +9,8 @@ const Command commands[] = {
      command_open},
     {"report", "LOG...", "Write a recorded run's text and reports; merge shards",
      FLAGS_TEXT | FLAGS_REPORTS, command_report},
+    {"import", "KIND FILE", "Print a plan made from curl, postman, har or openapi", 0,
+     command_import},
     {"demo", "[EXAMPLE...]", "Run the examples against a server of their own",
      FLAGS_LOAD | FLAGS_RUN | FLAGS_EXPLORER | FLAGS_TEXT | FLAGS_REPORTS, command_demo},
     {"init", "[PLAN]", "Write a starter plan, and its schema for editors", 0, command_init},

@@ -19,6 +19,7 @@ int command_check(Options *options);
 int command_open(Options *options);
 int command_report(Options *options);
 int command_demo(Options *options);
+int command_import(Options *options);
 int command_init(Options *options);
 int command_schema(Options *options);
 int command_completion(Options *options);

@@ -35,7 +35,7 @@ static bool read_json(Slice bytes, Arena *arena, Value *value, Error *error) {
                       YAML_NODE_MAX_VALUES / 1000000));
 }
 
-static bool read_yaml(Slice bytes, Arena *arena, Value *value, Error *error) {
+bool document_parse_yaml(Slice bytes, Arena *arena, Value *value, Error *error) {
     Arena tree = {0};
     YamlDocument document;
     bool read = yaml_node_parse(bytes, &tree, &document, error);
@@ -62,7 +62,8 @@ bool document_read(Slice path, Arena *arena, Value *value, Error *error) {
     Slice bytes;
     bool is_json = document_is_json(path);
     if (read_bytes(path, arena, &bytes, error) &&
-        (is_json ? read_json(bytes, arena, value, error) : read_yaml(bytes, arena, value, error)))
+        (is_json ? read_json(bytes, arena, value, error)
+                 : document_parse_yaml(bytes, arena, value, error)))
         return true;
     error->file = arena_copy(arena, path);
     return false;

@@ -9,6 +9,8 @@ bool document_is_json(Slice path);
 
 // The value lives in the arena. The error names the file, and the line where there is one.
 bool document_read(Slice path, Arena *arena, Value *value, Error *error);
+// The same for YAML that is already in memory.
+bool document_parse_yaml(Slice bytes, Arena *arena, Value *value, Error *error);
 
 // The line of the part that a JSON Pointer names, or of its nearest ancestor. It reads the file
 // again, so it is for error messages only.

@@ -1,0 +1,65 @@
+#include "base/file.h"
+#include "base/suggestion.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "import/import.h"
+
+enum { LARGEST_INPUT = 512 << 20 };
+
+static const ImportSource *find_source(const Arguments *operands, Arena *arena) {
+    Suggestion suggestion = {.typed = slice_of(operands->items[0])};
+    const ImportSource *found = NULL;
+    Buffer names = {0};
+    for (const ImportSource *it = import_sources; it < import_sources + import_source_count; it++) {
+        if (slice_equal_caseless(suggestion.typed, slice_of(it->name)))
+            found = it;
+        suggestion_offer(&suggestion, slice_of(it->name));
+        buffer_format(&names, "%s%s", names.len ? "|" : "", it->name);
+    }
+    const char *kinds = buffer_finish(&names, arena).data;
+    if (operands->count != 2)
+        console_complain("usage: vero import %s FILE (- reads standard input)", kinds);
+    else if (!found)
+        console_complain("import reads %s, not \"%s\"%s", kinds, operands->items[0],
+                         suggestion_words(&suggestion, arena));
+    return operands->count == 2 ? found : NULL;
+}
+
+static void summarise(const ImportPlan *plan, size_t todos) {
+    for (size_t i = 0; i < plan->remarks.count; i++)
+        console_complain("%.*s", SLICE_ARG(plan->remarks.items[i]));
+    console_complain("imported %zu task%s, with %zu TODO%s", plan->tasks.count,
+                     plan->tasks.count == 1 ? "" : "s", todos, todos == 1 ? "" : "s");
+}
+
+static bool import_file(const ImportSource *source, Slice path, ImportPlan *plan) {
+    bool is_piped = slice_is(path, "-");
+    Buffer bytes = {0};
+    ImportOutput output = {0};
+    Error error = {0};
+    bool imported = file_read(is_piped ? SLICE("/dev/stdin") : path, LARGEST_INPUT, &bytes,
+                              &plan->arena, &error) &&
+                    import_run(source,
+                               (ImportInput){.path = is_piped ? SLICE("") : path,
+                                             .bytes = buffer_slice(&bytes)},
+                               plan, &output, &error);
+    if (imported) {
+        console_print(buffer_slice(&output.yaml));
+        summarise(plan, output.todo_count);
+    } else {
+        if (!error.file.len)
+            error.file = is_piped ? SLICE("standard input") : path;
+        console_complain_of(&error);
+    }
+    buffer_free(&output.yaml);
+    buffer_free(&bytes);
+    return imported;
+}
+
+int command_import(Options *options) {
+    ImportPlan plan = {0};
+    const ImportSource *source = find_source(&options->operands, &plan.arena);
+    bool imported = source && import_file(source, slice_of(options->operands.items[1]), &plan);
+    import_plan_free(&plan);
+    return imported ? EXIT_PASSED : EXIT_USAGE;
+}

@@ -1,0 +1,15 @@
+#include "import/import.h"
+
+#include "import/import_kind.h"
+#include "import/plan_writer.h"
+
+bool import_run(const ImportSource *source, ImportInput input, ImportPlan *plan,
+                ImportOutput *output, Error *error) {
+    if (!import_kind_expect(source->name, &input, &plan->arena, error) ||
+        !source->read(plan, &input, error))
+        return false;
+    if (!plan->tasks.count)
+        return error_set(error, &plan->arena, "it holds no request to import");
+    output->todo_count = plan_writer_write(&output->yaml, plan);
+    return true;
+}

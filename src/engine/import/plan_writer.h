@@ -1,0 +1,7 @@
+// An imported plan as YAML.
+#pragma once
+
+#include "import/import_plan.h"
+
+// Returns the number of TODO comments.
+size_t plan_writer_write(Buffer *out, ImportPlan *plan);

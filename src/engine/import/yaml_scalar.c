@@ -1,0 +1,161 @@
+#include "import/yaml_scalar.h"
+
+#include "base/text.h"
+#include "value/yaml_node.h"
+
+#include <ctype.h>
+
+typedef enum {
+    HAS_NEWLINE = 1 << 0,
+    HAS_TAB = 1 << 1,
+    HAS_UNPRINTABLE = 1 << 2,
+    HAS_DOUBLE_QUOTE = 1 << 3, // or a backslash
+    HAS_INDICATOR = 1 << 4,    // something that ends a plain scalar, or a template
+} Trait;
+
+typedef struct {
+    uint32_t code;
+    size_t size;
+    bool is_printable;
+} Character;
+
+static Character first_character(Slice text) {
+    TextCharacter c = text_first_character(text, (char[TEXT_MAX_ESCAPE]){0});
+    bool is_special = c.code == 0x2028 || c.code == 0x2029 || c.code == 0xfeff || c.code == 0xa0 ||
+                      c.code == 0xfffe || c.code == 0xffff;
+    return (Character){c.code, c.size, !c.escape_len && !is_special};
+}
+
+static unsigned traits_of(Slice text) {
+    static const bool is_notable[128] = {['"'] = 1, ['\\'] = 1, [':'] = 1, ['#'] = 1, ['{'] = 1};
+    unsigned traits = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        unsigned char c = (unsigned char)text.data[i];
+        if (c >= ' ' && c <= '~' && !is_notable[c])
+            continue;
+        if (c == '"' || c == '\\') {
+            traits |= HAS_DOUBLE_QUOTE;
+        } else if (c == '\n' || c == '\t') {
+            traits |= c == '\n' ? HAS_NEWLINE : HAS_TAB;
+        } else if (c == ':') {
+            traits |= i + 1 == text.len || text.data[i + 1] == ' ' ? HAS_INDICATOR : 0;
+        } else if (c == '#' || c == '{') {
+            traits |= i == 0 || text.data[i - 1] == (c == '#' ? ' ' : '{') ? HAS_INDICATOR : 0;
+        } else {
+            Character character = first_character(slice_skip(text, i));
+            traits |= character.is_printable ? 0 : HAS_UNPRINTABLE;
+            i += character.size - 1;
+        }
+    }
+    return traits;
+}
+
+// Editors and other tools may still read YAML 1.1, where these are no strings.
+static bool is_special_elsewhere(Slice text) {
+    const Slice words[] = {SLICE("yes"), SLICE("no"), SLICE("on"), SLICE("off")};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (text.len == words[i].len && slice_equal_caseless(text, words[i]))
+            return true;
+    }
+    size_t len = 0;
+    while (len < text.len && strchr("0123456789_:-.+TZ ", text.data[len]))
+        len++;
+    return len == text.len;
+}
+
+static bool may_be_plain(Slice text, unsigned traits) {
+    if (!text.len || (traits & ~(unsigned)HAS_DOUBLE_QUOTE) || text.data[text.len - 1] == ' ')
+        return false;
+    unsigned char first = (unsigned char)text.data[0];
+    YamlNode node = {.kind = NODE_SCALAR, .len = (uint32_t)text.len, .text = text.data};
+    return (isalnum(first) || first > '~' || strchr("/_$(.", first)) &&
+           yaml_node_type(&node) == VALUE_STRING && !is_special_elsewhere(text);
+}
+
+static void write_escape(Buffer *out, uint32_t code) {
+    const char *letter = code == '\n' ? "n" : code == '\r' ? "r" : code == '\t' ? "t" : NULL;
+    if (letter)
+        buffer_format(out, "\\%s", letter);
+    else
+        buffer_format(out, code > 0xffff ? "\\U%08x" : "\\u%04x", code);
+}
+
+static void write_escaped(Buffer *out, Slice text) {
+    while (text.len) {
+        Character c = first_character(text);
+        if (c.code == '"' || c.code == '\\')
+            buffer_append_byte(out, '\\');
+        if (c.is_printable)
+            buffer_append(out, slice_take(text, c.size));
+        else
+            write_escape(out, c.code);
+        text = slice_skip(text, c.size);
+    }
+}
+
+static void write_single_quoted(Buffer *out, Slice text) {
+    buffer_append_byte(out, '\'');
+    while (text.data) {
+        buffer_append(out, slice_split(&text, '\''));
+        buffer_append_text(out, text.data ? "''" : "'");
+    }
+}
+
+static void write_line(Buffer *out, Slice text, unsigned traits) {
+    bool needs_escapes = traits & (HAS_NEWLINE | HAS_TAB | HAS_UNPRINTABLE);
+    if (may_be_plain(text, traits)) {
+        buffer_append(out, text);
+    } else if (!needs_escapes && traits & HAS_DOUBLE_QUOTE) {
+        write_single_quoted(out, text);
+    } else {
+        buffer_append_byte(out, '"');
+        (needs_escapes ? write_escaped : buffer_append)(out, text);
+        buffer_append_byte(out, '"');
+    }
+}
+
+void yaml_scalar_write(Buffer *out, Slice text) {
+    write_line(out, text, traits_of(text));
+}
+
+// A block would lose the blank lines at its end, and an editor the spaces at the end of a line.
+static bool may_be_block(Slice text, unsigned traits) {
+    return traits & HAS_NEWLINE && !(traits & HAS_UNPRINTABLE) && slice_trim(text).len &&
+           !slice_ends_with(text, SLICE("\n\n")) && !slice_ends_with(text, SLICE(" ")) &&
+           !slice_contains(text, SLICE(" \n"));
+}
+
+static void write_block(Buffer *out, Slice text, size_t indent) {
+    buffer_append_text(out, isspace((unsigned char)text.data[0]) ? "|2" : "|");
+    buffer_append_text(out, slice_ends_with(text, SLICE("\n")) ? "\n" : "-\n");
+    while (text.len) {
+        Slice line = slice_split(&text, '\n');
+        buffer_append_repeated(out, ' ', line.len ? indent : 0);
+        buffer_append(out, line);
+        buffer_append_byte(out, '\n');
+    }
+}
+
+void yaml_scalar_write_value(Buffer *out, Slice text, size_t indent) {
+    unsigned traits = traits_of(text);
+    if (may_be_block(text, traits)) {
+        write_block(out, text, indent);
+        return;
+    }
+    write_line(out, text, traits);
+    buffer_append_byte(out, '\n');
+}
+
+void yaml_scalar_write_comment(Buffer *out, Slice line) {
+    while (line.len) {
+        Character c = first_character(line);
+        Slice bytes = slice_take(line, c.size);
+        if (c.is_printable || c.code == '\t')
+            buffer_append(out, bytes);
+        else if (text_is_utf8(bytes))
+            write_escape(out, c.code);
+        else
+            text_write_visible(out, bytes);
+        line = slice_skip(line, c.size);
+    }
+}
