@@ -68,5 +68,5 @@ def test_the_manual_and_the_completions_are_in_place(vero, unpacked, path, comma
 def test_the_deb_depends_on_what_is_linked_and_on_what_is_opened_later(packages):
     [package] = packages.glob("vero*.deb")
     depends = output("dpkg-deb", "--field", package, "Depends")
-    for name in ("libcurl", "libyaml", "libncursesw", "libmicrohttpd", "libxml2", "ca-certificates"):
+    for name in ("libcurl", "libyaml", "libncursesw", "libcjson", "libxml2", "ca-certificates"):
         assert name in depends
