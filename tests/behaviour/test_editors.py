@@ -1,6 +1,7 @@
 """`vero schema`, judged by an independent validator, and `vero init`."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -11,8 +12,9 @@ from ruamel.yaml import YAML
 YAML_1_2 = YAML(typ="safe", pure=True)
 YAML_1_2.constructor.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 EXAMPLES = Path(__file__).parents[2] / "examples"
+# Beside the plans there are YAML files of other kinds, such as data and OpenAPI documents.
 PLANS = [path for path in sorted(EXAMPLES.rglob("*.yaml"))
-         if path.stem != "load-errors" and {"tasks", "env"} & set(YAML_1_2.load(path))]
+         if re.search(r"(?m)^(tasks|include|env|defaults):", path.read_text())]
 
 
 @pytest.fixture(scope="module")

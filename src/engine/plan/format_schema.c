@@ -193,7 +193,7 @@ static void write_shape(const Writer *writer, const Key *key, Shape shape) {
 void format_schema_write(Buffer *out) {
     const Writer writer = {out, 0};
     put(&writer, "{\"$schema\": \"http://json-schema.org/draft-07/schema#\", "
-                 "\"title\": \"A plan for vero " VERO_VERSION "\",\n\"definitions\": {");
+                 "\"$comment\": \"A plan for vero " VERO_VERSION "\",\n\"definitions\": {");
     for (size_t i = 0; i < COUNT_OF(definitions); i++) {
         start_member(&writer, i, definitions[i][0]);
         buffer_format(out, "%s}", definitions[i][1]);
