@@ -44,18 +44,20 @@ static void keep_captured(const Check *check, size_t first) {
                              &check->result->arena);
 }
 
+typedef enum { CAPTURE_ALL, CAPTURE_READABLE, CAPTURE_SECRETS } CaptureScope;
+
 // All are evaluated before any is added, so each reads the results of earlier steps only.
-static void capture_results(const Check *check, bool secrets_only) {
+static void capture_results(const Check *check, CaptureScope wanted) {
     const Step *step = check->step;
     Value *values = ARENA_ARRAY(check->evaluation.arena, Value, step->capture_count);
     for (size_t i = 0; i < step->capture_count; i++) {
         const Capture *capture = &step->captures[i];
         Error error;
-        if ((secrets_only && capture->secrecy == SECRECY_NONE) ||
+        if ((wanted == CAPTURE_SECRETS && capture->secrecy == SECRECY_NONE) ||
             expr_evaluate(capture->expr, &check->evaluation, &values[i], &error))
             continue;
         values[i] = (Value){0};
-        if (!secrets_only && check->result->state == STATE_PASSED)
+        if (wanted == CAPTURE_ALL && check->result->state == STATE_PASSED)
             fault_capture(check->result, capture, error.message);
     }
     for (size_t i = 0; i < step->capture_count; i++)
@@ -73,12 +75,16 @@ void check_step(const Check *check) {
                            : outcome == OUTCOME_ERRORED ? STATE_ERRORED
                                                         : STATE_FAILED;
     size_t first = check->results->members.count;
-    capture_results(check, false);
+    capture_results(check, CAPTURE_ALL);
     keep_captured(check, first);
 }
 
 void check_secrets(const Check *check) {
-    capture_results(check, true);
+    capture_results(check, CAPTURE_SECRETS);
+}
+
+void check_salvage(const Check *check) {
+    capture_results(check, CAPTURE_READABLE);
 }
 
 // Its assertions and then its results, and NULL past the last.
@@ -90,7 +96,9 @@ static const Expr *expression_at(const Step *step, size_t index) {
 }
 
 bool check_can_sift(const Step *step) {
-    NameSet read_elsewhere = 0;
+    const ExprFacts *condition = step->condition.expr ? expr_facts(step->condition.expr) : NULL;
+    NameSet read_elsewhere =
+        condition && condition->names & NAME_BIT(NAME_RESPONSES) ? condition->response_fields : 0;
     for (size_t i = 0; expression_at(step, i); i++) {
         const ExprFacts *facts = expr_facts(expression_at(step, i));
         read_elsewhere |= facts->response_fields & ~facts->sieved_fields;

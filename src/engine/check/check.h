@@ -17,9 +17,12 @@ bool check_until(const Check *check);
 // Evaluates every assertion, captures the results, and sets the step's state.
 void check_step(const Check *check);
 
-// Captures only the secret results that can be read. It is for a response that ends no step well,
+// Captures only the secret results that can be read. It is for a response that ends no step,
 // and that may still be shown.
 void check_secrets(const Check *check);
+
+// Captures every result that can be read, for the clean-up after a step that was not judged.
+void check_salvage(const Check *check);
 
 // Whether a step that repeats reads bodies, and reads them only in sieves.
 bool check_can_sift(const Step *step);

@@ -34,6 +34,12 @@ static Value tasks_value(const StepScope *scope, Arena *arena) {
     return value_lazy(&tasks->lazy);
 }
 
+static Value repeat_value(const StepScope *scope, Arena *arena) {
+    const Member members[] = {{SLICE("index"), value_integer(arena, scope->repeat_index)},
+                              {SLICE("item"), scope->item ? *scope->item : (Value){0}}};
+    return value_object(arena, members, scope->item ? 2 : 1);
+}
+
 static Value look_up(const Scope *base, Name name, Arena *arena) {
     const StepScope *scope = (const StepScope *)base;
     switch (name) {
@@ -46,7 +52,10 @@ static Value look_up(const Scope *base, Name name, Arena *arena) {
     case NAME_RESULTS:
         return results_value(&scope->results[scope->task], arena);
     case NAME_REPEAT:
-        return object_of_one(SLICE("index"), value_integer(arena, scope->repeat_index), arena);
+        return repeat_value(scope, arena);
+    case NAME_PREVIOUS:
+        return scope->previous ? response_value_field(scope->previous, NAME_RESPONSE, arena)
+                               : value_of_kind(VALUE_NIL);
     case NAME_RESPONSES:
         return scope->responses ? response_list_value(scope->responses) : (Value){0};
     default:

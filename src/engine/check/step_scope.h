@@ -11,8 +11,10 @@ typedef struct {
     const Results *results; // one for each task of the plan
     uint32_t task;
     uint32_t repeat_index;
-    const Answer *answer;          // NULL before there is one, and in a step that repeats
-    const ResponseList *responses; // NULL but in the checks of a step that repeats
+    const Value *item;      // NULL but in the request of a step with `over`
+    const Answer *previous; // NULL but in a later request of a step with `while`
+    const Answer *answer;   // NULL before there is one, and in the checks of a step that repeats
+    const ResponseList *responses; // NULL but in the checks and the `while` of a step that repeats
 } StepScope;
 
 StepScope step_scope_make(const Plan *plan, const Results *results, uint32_t task);

@@ -80,6 +80,17 @@ static void own_text(Cookie *cookie) {
     }
 }
 
+CookieJar *cookie_jar_copy(const CookieJar *jar) {
+    CookieJar *copy = cookie_jar_new();
+    *copy = (CookieJar){.bytes = jar->bytes, .serial = jar->serial};
+    for (size_t i = 0; i < jar->cookies.count; i++) {
+        Cookie cookie = jar->cookies.items[i];
+        own_text(&cookie);
+        VECTOR_PUSH(&copy->cookies, cookie);
+    }
+    return copy;
+}
+
 static void remove_at(CookieJar *jar, size_t index) {
     Cookie *cookie = &jar->cookies.items[index];
     jar->bytes -= size_of(cookie);

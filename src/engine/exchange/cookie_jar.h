@@ -9,6 +9,7 @@ enum { COOKIE_JAR_MAX_COOKIES = 1000, COOKIE_JAR_MAX_BYTES = 256 << 10 };
 typedef struct CookieJar CookieJar;
 
 CookieJar *cookie_jar_new(void);
+CookieJar *cookie_jar_copy(const CookieJar *jar);
 // Accepts NULL.
 void cookie_jar_free(CookieJar *jar);
 

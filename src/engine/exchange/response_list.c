@@ -27,6 +27,7 @@ typedef struct {
     const Details *details;
     const char *body;
     const Nanos *phases;
+    const Value *item;
     uint32_t size, wire_size;
     uint16_t status;
     uint8_t protocol; // a Protocol
@@ -62,6 +63,8 @@ static Value element_field(const Lazy *lazy, Slice key, Arena *arena) {
     const Element *element = (const Element *)lazy;
     const Details *details = element->details;
     Name name = name_find(key);
+    if (element->item && slice_is(key, RESPONSE_ITEM_KEY))
+        return *element->item;
     NameSet readable = details->fields;
     // A body that was not JSON is explained by its Content-Type.
     if (readable & NAME_BIT(NAME_BODY))
@@ -165,11 +168,13 @@ static const char *keep_body(ResponseList *list, Body body) {
 
 void response_list_add(ResponseList *list, const Answer *answer, bool sifted) {
     static const LazyType type = {element_field, response_value_keys};
+    static const LazyType with_item = {element_field, response_value_keys_with_item};
     const Exchange *exchange = answer->exchange;
     const Response *response = &exchange->response;
     Element *element = ARENA_NEW(&list->arena, Element);
     *element = (Element){
-        .lazy = {&type},
+        .lazy = {answer->item ? &with_item : &type},
+        .item = answer->item,
         .details = keep_details(list, answer),
         .size = (uint32_t)response->body.size,
         .wire_size = (uint32_t)response->wire_size,

@@ -11,7 +11,7 @@ ResponseList *response_list_new(NameSet fields);
 void response_list_free(ResponseList *list);
 
 // Copies or retains what it needs. An exchange that got no response is an element too.
-// One that is `sifted` keeps no body.
+// One that is `sifted` keeps no body. The answer's item must outlive the list.
 void response_list_add(ResponseList *list, const Answer *answer, bool sifted);
 
 // The bytes of body that it holds.

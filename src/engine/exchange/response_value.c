@@ -162,24 +162,32 @@ static Value redirects_value(const Answer *answer, Arena *arena) {
 }
 
 static Value response_field(const Lazy *lazy, Slice key, Arena *arena) {
+    const Answer *answer = &((const LazyResponse *)lazy)->answer;
     Name name = name_find(key);
-    if (name >= NAME_RESPONSE)
-        return value_of_kind(VALUE_ABSENT);
-    return response_value_field(&((const LazyResponse *)lazy)->answer, name, arena);
+    if (name < NAME_RESPONSE)
+        return response_value_field(answer, name, arena);
+    return answer->item && slice_is(key, RESPONSE_ITEM_KEY) ? *answer->item
+                                                            : value_of_kind(VALUE_ABSENT);
+}
+
+Value response_value_keys_with_item(const Lazy *response, Arena *arena) {
+    (void)response;
+    Value *keys = ARENA_ARRAY(arena, Value, NAME_RESPONSE + 1);
+    for (Name name = 0; name < NAME_RESPONSE; name++)
+        keys[name] = value_string(slice_of(name_text(name)));
+    keys[NAME_RESPONSE] = value_string(SLICE(RESPONSE_ITEM_KEY));
+    return value_list(keys, NAME_RESPONSE + 1);
 }
 
 Value response_value_keys(const Lazy *response, Arena *arena) {
-    (void)response;
-    Value *keys = ARENA_ARRAY(arena, Value, NAME_RESPONSE);
-    for (Name name = 0; name < NAME_RESPONSE; name++)
-        keys[name] = value_string(slice_of(name_text(name)));
-    return value_list(keys, NAME_RESPONSE);
+    return value_list(response_value_keys_with_item(response, arena).items, NAME_RESPONSE);
 }
 
 static Value whole_value(const Answer *answer, Arena *arena) {
     static const LazyType type = {response_field, response_value_keys};
+    static const LazyType with_item = {response_field, response_value_keys_with_item};
     LazyResponse *lazy = ARENA_NEW(arena, LazyResponse);
-    *lazy = (LazyResponse){{&type}, *answer};
+    *lazy = (LazyResponse){{answer->item ? &with_item : &type}, *answer};
     return value_lazy(&lazy->lazy);
 }
 

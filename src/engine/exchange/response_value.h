@@ -10,8 +10,12 @@ typedef struct {
     const Exchange *exchange;
     Exchange *const *hops; // the redirects that led to it
     size_t hop_count;
-    Value body; // the tree of a JSON body where one is built already; else absent
+    Value body;        // the tree of a JSON body where one is built already; else absent
+    const Value *item; // for which the call was made, or NULL
 } Answer;
+
+// The key of that item in a response.
+#define RESPONSE_ITEM_KEY "item"
 
 // One of NAMES_OF_RESPONSE, or NAME_RESPONSE for all as a lazy value. It borrows from the answer.
 // Where no response came, all are absent but `request`, `redirects`, `duration` and `reused`. A
@@ -22,3 +26,5 @@ Value response_value_header_list(const Answer *answer, Slice header, Arena *aren
 
 // The `keys` of any lazy value that stands for a response.
 Value response_value_keys(const Lazy *response, Arena *arena);
+// The same for one that has an item.
+Value response_value_keys_with_item(const Lazy *response, Arena *arena);

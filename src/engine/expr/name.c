@@ -23,6 +23,7 @@ static const char *const texts[NAME_COUNT] = {
     [NAME_TASKS] = "tasks",
     [NAME_RESULTS] = "results",
     [NAME_REPEAT] = "repeat",
+    [NAME_PREVIOUS] = "previous",
 };
 
 const char *name_text(Name name) {

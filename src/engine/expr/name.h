@@ -27,6 +27,7 @@ typedef enum {
     NAME_TASKS,
     NAME_RESULTS,
     NAME_REPEAT,
+    NAME_PREVIOUS,
     NAME_COUNT,
 } Name;
 

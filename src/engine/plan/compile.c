@@ -40,6 +40,15 @@ const Expr *compile_expression(const Site *site, const Context *context) {
     return expr && usage_check(site, context, expr) ? expr : NULL;
 }
 
+const Expr *compile_condition(const Site *site, const Context *context) {
+    const Expr *expr = compile_expression(site, context);
+    if (!expr || !expr_facts(expr)->never_boolean)
+        return expr;
+    site_error(site, "must yield true or false, and `%.*s` never does; compare it with == or !=",
+               SLICE_ARG(slice_trim(expr_facts(expr)->source)));
+    return NULL;
+}
+
 // The first {{name}} that is a variable as Postman, Bruno and Hurl write them; else empty.
 static Slice find_bare_name(Slice text) {
     for (size_t at; (at = slice_find(text, SLICE("{{"))) != SLICE_NOT_FOUND;) {

@@ -60,11 +60,26 @@ static const Key task_keys[] = {
                     .elsewhere = "dependsOn depends_on depends after requires"},
     [TASK_HOLDS] = {KEY("holds", SHAPE_NAMES, "Resources that no other task may hold meanwhile."),
                     .elsewhere = "lock locks mutex"},
-    [TASK_COOKIES] = {KEY("cookies", SHAPE_BOOLEAN, "Gives the task a cookie jar of its own.")},
+    [TASK_COOKIES] = {KEY("cookies", SHAPE_BOOLEAN_OR_SECTION,
+                          "Gives the task a cookie jar of its own."),
+                      .section = &format_cookies},
     [TASK_TAGS] = {KEY("tags", SHAPE_NAMES, "Names for --tag and --skip-tag."),
                    .elsewhere = "labels"},
+    [TASK_WHEN] = {KEY("when", SHAPE_EXPRESSION,
+                       "Where it is false, the task and its dependants are skipped."),
+                   .elsewhere = "if condition"},
+    [TASK_ALWAYS] = {KEY("always", SHAPE_BOOLEAN,
+                         "Makes a clean-up task, which runs however its upstream tasks ended."),
+                     .elsewhere = "cleanup teardown finally"},
 };
 SECTION(task, .title = "a task");
+
+static const Key cookies_keys[] = {
+    [COOKIES_FROM] = {KEY("from", SHAPE_TEXT,
+                          "The task whose final jar this one starts as a copy of."),
+                      .required = true},
+};
+SECTION(cookies, .title = "cookies");
 
 static const Key step_keys[] = {
     [STEP_NAME] = {KEY("name", SHAPE_TEXT, "Shown after the step's number.")},
@@ -193,31 +208,24 @@ SECTION(retry, .title = "retry");
 static const char *const repeat_modes[] = {
     [REPEAT_MODE_SERIAL] = "serial", [REPEAT_MODE_PARALLEL] = "parallel", NULL};
 static const Key repeat_keys[] = {
-    [REPEAT_COUNT] = {KEY("count", SHAPE_COUNT, "How many requests to send."), .required = true,
+    [REPEAT_COUNT] = {KEY("count", SHAPE_COUNT, "How many requests to send."),
                       .elsewhere = "times iterations"},
+    [REPEAT_OVER] = {KEY("over", SHAPE_EXPRESSION, "A list: one request for each repeat.item."),
+                     .elsewhere = "each forEach items in"},
+    [REPEAT_WHILE] = {KEY("while", SHAPE_EXPRESSION,
+                          "Sends again for as long as this holds of the last response.")},
+    [REPEAT_MAX] = {KEY("max", SHAPE_COUNT, "The most requests that while may send."),
+                    .elsewhere = "limit"},
     [REPEAT_MODE] = {KEY("mode", SHAPE_CHOICE, "serial, the default, or parallel."),
                      .choices = repeat_modes},
 };
 SECTION(repeat, .title = "repeat");
 
 const Section *const format_sections[] = {
-    &format_plan,
-    &format_task,
-    &format_step,
-    &format_http,
-    &format_defaults,
-    &format_wait,
-    &format_multipart,
-    &format_upload,
-    &format_retry,
-    &format_repeat,
-    &format_result,
-    &format_secret_ref,
-    &format_auth,
-    &format_basic,
-    &format_aws_sigv4,
-    &format_secret_file,
-    NULL,
+    &format_plan,        &format_task,       &format_step,   &format_http,  &format_defaults,
+    &format_wait,        &format_multipart,  &format_upload, &format_retry, &format_repeat,
+    &format_result,      &format_secret_ref, &format_auth,   &format_basic, &format_aws_sigv4,
+    &format_secret_file, &format_cookies,    NULL,
 };
 
 const Key *format_find_key(const Section *section, Slice name) {

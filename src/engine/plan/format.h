@@ -20,6 +20,7 @@ typedef enum {
     SHAPE_SECTION,
     SHAPE_SECTION_OR_NULL,
     SHAPE_TEXT_OR_SECTION,
+    SHAPE_BOOLEAN_OR_SECTION, // a section counts as true
     SHAPE_SECTION_LIST,
     SHAPE_SECTION_MAP, // from the author's own names to a section, or to a value in its place
 } Shape;
@@ -52,7 +53,17 @@ enum { PLAN_NAME, PLAN_INCLUDE, PLAN_ENV, PLAN_DEFAULTS, PLAN_OPENAPI, PLAN_TASK
 enum { SECRET_REF_NAME };
 enum { SECRET_FILE_PATH };
 enum { DEFAULTS_TIMEOUT, DEFAULTS_HEADERS, DEFAULTS_AUTH, DEFAULTS_BASE_URL };
-enum { TASK_NAME, TASK_STEPS, TASK_NEEDS, TASK_HOLDS, TASK_COOKIES, TASK_TAGS };
+enum {
+    TASK_NAME,
+    TASK_STEPS,
+    TASK_NEEDS,
+    TASK_HOLDS,
+    TASK_COOKIES,
+    TASK_TAGS,
+    TASK_WHEN,
+    TASK_ALWAYS
+};
+enum { COOKIES_FROM };
 enum {
     STEP_NAME,
     STEP_HTTP,
@@ -86,12 +97,13 @@ enum { WAIT_HTTP, WAIT_UNTIL, WAIT_INTERVAL };
 enum { RESULT_SECRET };
 enum { RETRY_ON, RETRY_ATTEMPTS, RETRY_DELAY };
 enum { RETRY_ON_CONNECT, RETRY_ON_5XX };
-enum { REPEAT_COUNT, REPEAT_MODE };
+enum { REPEAT_COUNT, REPEAT_OVER, REPEAT_WHILE, REPEAT_MAX, REPEAT_MODE };
 enum { REPEAT_MODE_SERIAL, REPEAT_MODE_PARALLEL };
 
 extern const Section format_plan, format_secret_ref, format_secret_file, format_defaults,
     format_task, format_step, format_http, format_auth, format_basic, format_aws_sigv4,
-    format_multipart, format_upload, format_wait, format_result, format_retry, format_repeat;
+    format_multipart, format_upload, format_wait, format_result, format_retry, format_repeat,
+    format_cookies;
 
 // Every section, ending with NULL.
 extern const Section *const format_sections[];

@@ -177,6 +177,9 @@ static void write_shape(const Writer *writer, const Key *key, Shape shape) {
     case SHAPE_TEXT_OR_SECTION:
         write_section_or(writer, key, SHAPE_TEXT);
         break;
+    case SHAPE_BOOLEAN_OR_SECTION:
+        write_section_or(writer, key, SHAPE_BOOLEAN);
+        break;
     case SHAPE_SECTION_LIST:
         put(writer, "\"type\": \"array\", \"minItems\": 1, \"items\": {");
         write_section(writer, key->section, "\"object\"");

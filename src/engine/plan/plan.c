@@ -16,6 +16,10 @@ bool plan_find_task(const Plan *plan, uint32_t file, Slice name, uint32_t *task)
     return true;
 }
 
+bool plan_find_jar_giver(const Plan *plan, const Task *task, uint32_t *giver) {
+    return task->cookies_from.len && plan_find_task(plan, task->file, task->cookies_from, giver);
+}
+
 Slice plan_full_name(const Plan *plan, const Task *task, Arena *arena) {
     return arena_format(arena, "%.*s/%.*s", SLICE_ARG(plan->files[task->file].name),
                         SLICE_ARG(task->name));

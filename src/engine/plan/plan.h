@@ -53,6 +53,7 @@ typedef struct {
     bool follow_redirects;
 } RequestPlan;
 
+// Also what stands under `when`, `over` and `while`, where `expr` is NULL for none.
 typedef struct {
     const Expr *expr;
     uint32_t line;
@@ -87,8 +88,9 @@ typedef struct {
     Slice name;
     uint32_t line;
     StepMode mode;
-    uint32_t count;          // of a repeat; else 1
-    NameSet response_fields; // that its assertions, `until` and results may read
+    uint32_t count;            // of a repeat, or its `max`; else 1
+    Assertion over, condition; // of a repeat: its `over` and its `while`, where it has them
+    NameSet response_fields;   // that its assertions, `until` and results may read
     Nanos timeout;
     Nanos interval; // of a poll
     Retry retry;
@@ -113,6 +115,8 @@ typedef struct {
     const Slice *tags;
     uint32_t need_count, hold_count, step_count, tag_count;
     uint32_t ordinal; // its place among the tasks of all shards
+    Assertion when;
+    Slice cookies_from; // the name of the task whose jar it copies, or empty
     bool cookies;
     bool always;
     bool is_join; // it has no steps, and stands for the rows that it needs
@@ -160,6 +164,9 @@ typedef struct {
 
 // The task that `name` means in a file, with its includes. False if there is none.
 bool plan_find_task(const Plan *plan, uint32_t file, Slice name, uint32_t *task);
+
+// The task that its `cookies_from` names. False if it copies no jar.
+bool plan_find_jar_giver(const Plan *plan, const Task *task, uint32_t *giver);
 
 // "plan/task".
 Slice plan_full_name(const Plan *plan, const Task *task, Arena *arena);

@@ -117,6 +117,10 @@ static bool read_shape(Entry *entry, const Key *key) {
     case SHAPE_TEXT_OR_SECTION:
         return site->node->kind == NODE_MAP ? expect_section(site, key->section)
                                             : site_literal(site, "text", &entry->text);
+    case SHAPE_BOOLEAN_OR_SECTION:
+        entry->number = true;
+        return site->node->kind == NODE_MAP ? expect_section(site, key->section)
+                                            : read_boolean(entry);
     case SHAPE_SECTION_LIST:
         if (site->node->len == 0)
             return site_error(site, "%s", key->if_none);

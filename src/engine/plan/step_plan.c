@@ -3,6 +3,7 @@
 #include "plan/check_plan.h"
 #include "plan/defaults.h"
 #include "plan/lint.h"
+#include "plan/repeat_plan.h"
 #include "plan/request_plan.h"
 #include "plan/section.h"
 
@@ -22,51 +23,40 @@ static Retry read_retry(const Site *site, const Task *task) {
                    .delay = section_number_or(&entries.at[RETRY_DELAY], DEFAULT_RETRY_DELAY)};
 }
 
-static void read_repeat(const Site *site, const Task *task, Step *step) {
-    Entries entries;
-    section_read(site, &format_repeat, &entries);
-    if (step != &task->steps[task->step_count - 1])
-        site_error(site, "only a task's last step may repeat; move the steps after it to a task "
-                         "that needs this one");
-    step->count = (uint32_t)section_number_or(&entries.at[REPEAT_COUNT], 1);
-    int64_t mode = section_number_or(&entries.at[REPEAT_MODE], REPEAT_MODE_SERIAL);
-    step->mode = mode == REPEAT_MODE_PARALLEL ? STEP_PARALLEL : STEP_SERIAL;
-}
-
-static void read_request(const Entry *http, uint32_t task, Step *step) {
+static void read_request(const Entry *http, const Context *context, Step *step) {
     if (!http->valid)
         return;
     Site site = http->site;
     site.line = step->line;
     site.keeps_line = true;
-    request_plan_read(&site, &(Context){STAGE_REQUEST, task, step->mode}, &step->request);
+    request_plan_read(&site, context, &step->request);
 }
 
-static void read_wait(const Site *site, uint32_t task, Step *step) {
+static void read_wait(const Site *site, const Context *request, Step *step) {
     Entries entries;
     section_read(site, &format_wait, &entries);
     step->interval = section_number_or(&entries.at[WAIT_INTERVAL], DEFAULT_POLL_INTERVAL);
-    read_request(&entries.at[WAIT_HTTP], task, step);
+    read_request(&entries.at[WAIT_HTTP], request, step);
     const Entry *until = &entries.at[WAIT_UNTIL];
     if (!until->valid)
         return;
     size_t faults = site->source->load->fault_count;
-    step->until = check_plan_read_assertions(&until->site,
-                                             &(Context){STAGE_RESPONSE, task, step->mode}, step);
+    const Context context = {.stage = STAGE_RESPONSE, .task = request->task, .mode = step->mode};
+    step->until = check_plan_read_assertions(&until->site, &context, step);
     if (step->until.count == 0 && site->source->load->fault_count == faults)
         site_error(&until->site, "is empty; say what to wait for, such as status == 200");
 }
 
-static void read_sending(const Entries *entries, const Task *task, Step *step) {
+static void read_sending(const Entries *entries, const Task *task, Context *request, Step *step) {
     const Entry *retry = &entries->at[STEP_RETRY], *repeat = &entries->at[STEP_REPEAT];
     if (!entries->at[STEP_WAIT_FOR].written) {
         if (retry->valid)
             step->retry = read_retry(&retry->site, task);
         if (repeat->valid)
-            read_repeat(&repeat->site, task, step);
+            repeat_plan_read(&repeat->site, request, step);
         return;
     }
-    step->mode = STEP_POLL;
+    request->mode = step->mode = STEP_POLL;
     if (retry->valid)
         site_error(&retry->site,
                    "a waitFor step takes no retry: it already sends until its timeout");
@@ -89,11 +79,12 @@ static void read_entries(const Site *site, const Entries *entries, uint32_t task
         step->name = arena_copy(load->arena, entries->at[STEP_NAME].text);
     step->timeout = section_number_or(&entries->at[STEP_TIMEOUT], defaults_timeout(site->source));
     step->skips_contract = !section_number_or(&entries->at[STEP_OPENAPI], true);
-    read_sending(entries, &load->tasks.items[task].task, step);
-    read_request(http, task, step);
+    Context request = {.stage = STAGE_REQUEST, .task = task};
+    read_sending(entries, &load->tasks.items[task].task, &request, step);
+    read_request(http, &request, step);
     if (wait->valid)
-        read_wait(&wait->site, task, step);
-    const Context context = {STAGE_RESPONSE, task, step->mode};
+        read_wait(&wait->site, &request, step);
+    const Context context = {.stage = STAGE_RESPONSE, .task = task, .mode = step->mode};
     if (entries->at[STEP_ASSERT].valid)
         step->asserts = check_plan_read_assertions(&entries->at[STEP_ASSERT].site, &context, step);
     if (entries->at[STEP_RESULTS].valid)

@@ -1,6 +1,7 @@
 #include "plan/task_plan.h"
 
 #include "plan/edge.h"
+#include "plan/flow_plan.h"
 #include "plan/section.h"
 #include "plan/step_plan.h"
 #include "plan/usage.h"
@@ -140,6 +141,8 @@ static void read_task(const Site *site, uint32_t task) {
     if (entries.at[TASK_TAGS].valid)
         read_tags(&entries.at[TASK_TAGS].site, &draft->task);
     draft->task.cookies = section_number_or(&entries.at[TASK_COOKIES], false);
+    draft->task.always = section_number_or(&entries.at[TASK_ALWAYS], false);
+    flow_plan_read(&entries, task);
     if (entries.at[TASK_STEPS].valid)
         read_steps(&entries.at[TASK_STEPS].site, task);
     draft->results_unsure = draft->task.step_count == 0 || site_lost(site, "results");
@@ -156,4 +159,5 @@ void task_plan_read(const Site *list) {
         read_task(&site, source->first_task + i);
         source->lost_keys.count = lost_by_file;
     }
+    flow_plan_check_jars(list);
 }

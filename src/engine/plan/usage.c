@@ -19,11 +19,15 @@ static NameSet names_in_scope(const Site *site, const Context *context) {
     NameSet names = NAME_BIT(NAME_ENV) | NAME_BIT(NAME_RUN);
     if (context->stage >= STAGE_DEFAULTS)
         names |= NAME_BIT(NAME_TASKS);
-    if (context->stage >= STAGE_REQUEST)
+    if (context->stage >= STAGE_OVER)
         names |= NAME_BIT(NAME_RESULTS);
     bool may_repeat = repeats(context) || site_lost(site, "repeat");
     if (context->stage == STAGE_REQUEST && may_repeat)
         names |= NAME_BIT(NAME_REPEAT);
+    if (context->stage == STAGE_REQUEST && (context->has_previous || site_lost(site, "repeat")))
+        names |= NAME_BIT(NAME_PREVIOUS);
+    if (context->stage == STAGE_WHILE)
+        names |= any_response | NAME_BIT(NAME_REPEAT);
     if (context->stage == STAGE_RESPONSE)
         names |=
             (may_repeat ? NAME_BIT(NAME_RESPONSES) : 0) | (repeats(context) ? 0 : single_response);
@@ -40,10 +44,26 @@ static bool report_out_of_scope(const Site *site, const Context *context, Name n
         return site_error(
             site, "a default serves every step, so it can read only env, run and tasks, not %s",
             text);
+    if (context->stage == STAGE_WHEN)
+        return site_error(site,
+                          "when is decided before the task's first step, so it cannot read %s; "
+                          "read another task's result as tasks.TASK.results.NAME",
+                          text);
+    if (name == NAME_PREVIOUS)
+        return site_error(
+            site, "previous exists only in the request of a step that has repeat.while%s",
+            context->stage == STAGE_WHILE ? "; here, the last response is status, headers and body"
+                                          : "");
     if (name == NAME_REPEAT)
         return site_error(site,
-                          "repeat.index exists only in the request of a step that has repeat");
-    if (context->stage == STAGE_REQUEST && NAME_BIT(name) & any_response)
+                          "repeat.index exists only in the request of a step that has repeat, and "
+                          "so does repeat.item; each of responses has it.item");
+    if (context->has_previous && NAME_BIT(name) & single_response)
+        return site_error(
+            site,
+            "%s belongs to a response, and a request has none yet; the one before it is previous",
+            text);
+    if (context->stage <= STAGE_REQUEST && NAME_BIT(name) & any_response)
         return site_error(site,
                           "%s belongs to a response, and a request has none yet; capture the value "
                           "under results in an earlier step, and read results.NAME",
@@ -138,7 +158,7 @@ static bool check_task_result(const Site *site, const Context *context,
         return site_error(site, "a task is read as tasks.TASK.results.NAME, with both names "
                                 "written out, so that the graph is known before anything runs");
     Slice name = reference->keys[2];
-    if (context->stage >= STAGE_REQUEST && task == context->task)
+    if (context->stage >= STAGE_WHEN && task == context->task)
         return site_error(site,
                           "a task cannot read itself through tasks; read an earlier step's result "
                           "as results.%.*s",
@@ -152,6 +172,27 @@ static bool check_task_result(const Site *site, const Context *context,
     return add_use(site, result, reference);
 }
 
+// An item is part of what `over` read, so that is a credential wherever the item is one.
+static bool check_repeat(const Site *site, const Context *context, const Reference *reference) {
+    bool is_item = reference->key_count && slice_is(reference->keys[0], "item");
+    if (reference->key_count && slice_is(reference->keys[0], "index"))
+        return true;
+    if (!is_item)
+        return site_error(site, "repeat has %s",
+                          context->has_item ? "two fields; write repeat.index or repeat.item"
+                                            : "one field; write repeat.index");
+    if (!context->has_item)
+        return site_lost(site, "repeat")
+                   ? site_excuse(site)
+                   : site_error(site, "repeat.item exists only in a step that has repeat.over");
+    Uses *uses = &site->source->load->variables.uses;
+    for (size_t i = context->item_reads.start; i < context->item_reads.end; i++) {
+        Use use = uses->items[i];
+        VECTOR_PUSH(uses, use);
+    }
+    return true;
+}
+
 static bool check_reference(const Site *site, const Context *context, const Reference *reference) {
     switch (reference->name) {
     case NAME_ENV:
@@ -160,8 +201,12 @@ static bool check_reference(const Site *site, const Context *context, const Refe
         return check_task_result(site, context, reference);
     case NAME_RESULTS:
         return check_own_result(site, context, reference);
+    case NAME_REPEAT:
+        return check_repeat(site, context, reference);
+    case NAME_PREVIOUS:
+        return true;
     default:
-        return check_sole_field(site, reference, reference->name == NAME_RUN ? "id" : "index");
+        return check_sole_field(site, reference, "id");
     }
 }
 

@@ -3,13 +3,23 @@
 
 #include "plan/site.h"
 
-typedef enum { STAGE_ENV, STAGE_DEFAULTS, STAGE_REQUEST, STAGE_RESPONSE } Stage;
+typedef enum {
+    STAGE_ENV,
+    STAGE_DEFAULTS,
+    STAGE_WHEN,
+    STAGE_OVER,
+    STAGE_REQUEST,
+    STAGE_WHILE,
+    STAGE_RESPONSE,
+} Stage;
 
 // Where an expression stands.
 typedef struct {
     Stage stage;
-    uint32_t task; // from STAGE_REQUEST on
+    uint32_t task; // from STAGE_WHEN on
     StepMode mode;
+    bool has_item, has_previous; // in the request of a step with `over`, or with `while`
+    UseRange item_reads;         // those of that `over`
 } Context;
 
 // Reports the names that are out of scope or unknown, and adds the rest to the load's uses.

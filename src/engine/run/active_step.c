@@ -31,6 +31,13 @@ Slice step_call_error(const StepCall *call) {
                                                               : call->call.refusal;
 }
 
+Answer step_call_answer(const StepCall *call) {
+    Answer answer = call_answer(&call->call);
+    if (call->step->items)
+        answer.item = &call->step->items[answer.exchange->call];
+    return answer;
+}
+
 StepResult *step_call_take_result(StepCall *call) {
     StepResult *result = call ? call->result : NULL;
     if (result)
@@ -48,7 +55,7 @@ void step_call_free(StepCall *call) {
 }
 
 // Results are added in the order of the step's captures, less those that could not be read.
-static void publish_captured_secrets(const ActiveStep *step) {
+void active_step_publish_secrets(const ActiveStep *step) {
     const Results *results = task_results(step);
     const Capture *capture = step->caller.step->captures;
     for (size_t i = step->results_before; i < results->members.count; i++) {
@@ -65,7 +72,7 @@ static void digest(Job *job) {
     Exchange *exchange = call_final(&call->call);
     uint64_t storage[SCRATCH_WORDS];
     Arena scratch = arena_over(storage, sizeof storage);
-    Answer answer = call_answer(&call->call);
+    Answer answer = step_call_answer(call);
     bool needs_tree = (step->driver->examine || step->sifts) &&
                       (step->caller.step->response_fields & NAME_BIT(NAME_BODY));
     decode_gzip(exchange, call->number);
@@ -90,7 +97,7 @@ static void hand_to_driver(Job *job) {
     StepCall *call = CONTAINER_OF(job, StepCall, job);
     ActiveStep *step = call->step;
     RunContext *context = step->caller.context;
-    publish_captured_secrets(step);
+    active_step_publish_secrets(step);
     if (call_final(&call->call))
         publisher_exchange(&context->publisher, step->caller.task->latest_index,
                            step->caller.step_index, call_final(&call->call));
@@ -140,6 +147,7 @@ ActiveStep *active_step_start(const StepDriver *driver, StepOwner *owner, uint32
                             .ended = end_call};
     step->driver = driver;
     step->owner = owner;
+    step->count = step->caller.step->count;
     step->contract =
         findings_contract(owner->task.generation->plan, owner->task.index, step->caller.step);
     step->waiter.admit = admit;
@@ -183,13 +191,28 @@ static Doing doing_of(const Call *call) {
                                 : DOING_CHECK;
 }
 
+bool active_step_wind_down(ActiveStep *step) {
+    if (!step->calls)
+        return false;
+    step->caller.is_winding_down = true;
+    step->cancelled |= gate_is_waiting(&step->waiter);
+    gate_leave(&step->caller.context->gate, &step->waiter);
+    for (StepCall *call = step->calls; call; call = call->next) {
+        if (call_awaits_retry(&call->call)) {
+            call_cancel(&call->call);
+            step->cancelled = true;
+        }
+    }
+    return true;
+}
+
 Progress active_step_progress(const ActiveStep *step) {
     const Step *planned = step->caller.step;
     Progress progress = {.step = step->caller.step_index,
                          .doing = planned->mode == STEP_POLL ? DOING_POLL_DELAY : DOING_CHECK,
                          .mode = planned->mode,
                          .sent = step->started,
-                         .planned = planned->mode == STEP_POLL ? 0 : planned->count};
+                         .planned = step->count};
     if (step->calls)
         progress.doing = doing_of(&step->calls->call);
     else if (gate_is_waiting(&step->waiter))
@@ -215,6 +238,8 @@ static bool render_call(const ActiveStep *step, uint32_t index, StepCall **rende
     call->call.next->call = index;
     StepScope scope = active_step_scope(step);
     scope.repeat_index = index;
+    scope.item = step->items ? &step->items[index] : NULL;
+    scope.previous = step->previous;
     return render_request(call->call.next, &step->caller.step->request, &scope.scope,
                           step->caller.task->jar, error);
 }
@@ -234,6 +259,7 @@ static bool stop_before_sending(ActiveStep *step) {
 }
 
 void active_step_ask(ActiveStep *step, size_t slots) {
+    step->cancelled |= step->caller.is_winding_down;
     if (step->cancelled || step->fault || gate_is_waiting(&step->waiter))
         return;
     step->waiter.slots = slots;
@@ -300,7 +326,7 @@ void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown) {
             step_result_show(result, shown->call.sent.items, shown->call.sent.count);
     }
     if (!step->driver->examine)
-        publish_captured_secrets(step);
+        active_step_publish_secrets(step);
 
     StepOwner *owner = step->owner;
     State state = result->state;

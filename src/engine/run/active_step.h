@@ -49,8 +49,11 @@ struct ActiveStep {
     Timer wake;
     StepCall *calls; // those that have not been answered
     uint32_t started, ended;
-    size_t results_before; // how many the task had captured
-    StepResult *fault;     // why no more is sent: a request could not be rendered, or a limit
+    uint32_t count;         // how many calls it is to make, or 0 where that is not known
+    const Value *items;     // of `over`, one for each call; else NULL
+    const Answer *previous; // under `while`, once a call has been answered; else NULL
+    size_t results_before;  // how many the task had captured
+    StepResult *fault;      // why no more is sent: a request could not be rendered, or a limit
     const PlanContract *contract; // or NULL
     Findings findings;            // of its calls so far; a poll takes only those of its last
     bool sifts;                   // each answer, in place of `examine`
@@ -62,6 +65,9 @@ struct ActiveStep {
 // The step ends through its owner, and never within these two functions.
 ActiveStep *active_step_start(const StepDriver *driver, StepOwner *owner, uint32_t index);
 void active_step_cancel(ActiveStep *step);
+// Lets the calls in flight finish and starts no more: a step that had more to send ends cancelled.
+// False, with nothing done, if it has no call in flight.
+bool active_step_wind_down(ActiveStep *step);
 // Does nothing to one that is not stopped.
 void active_step_resume(ActiveStep *step);
 Progress active_step_progress(const ActiveStep *step);
@@ -74,6 +80,8 @@ void active_step_ask(ActiveStep *step, size_t slots);
 void active_step_send(ActiveStep *step, size_t slots, Nanos deadline);
 // Stops sending, and ends the step errored with these words unless it has a fault already.
 void active_step_fault(ActiveStep *step, Slice words);
+// Publishes the secrets among the results that the step has captured.
+void active_step_publish_secrets(const ActiveStep *step);
 // Calls `drained` if nothing is left to wait for.
 void active_step_settle(ActiveStep *step);
 
@@ -87,6 +95,8 @@ StepScope active_step_scope(const ActiveStep *step);
 void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown);
 // Accepts NULL.
 void step_call_free(StepCall *call);
+// With its item, under `over`.
+Answer step_call_answer(const StepCall *call);
 // The caller takes over the call's result, if there is a call and it has one.
 StepResult *step_call_take_result(StepCall *call);
 // Why the call has no usable response, or an empty slice.

@@ -7,7 +7,8 @@ struct ActiveTask {
     TaskOwner *owner;
     ActiveStep *step;
     uint32_t next_step, requests;
-    Cause cancel_cause;
+    Cause cancel_cause; // once set, no other step starts
+    bool is_cancelled;
     Progress reported;
 };
 
@@ -30,14 +31,16 @@ static void end_step(StepOwner *base, State state, uint32_t requests) {
     ActiveTask *task = (ActiveTask *)base;
     task->requests += requests;
     if (state == STATE_PASSED && task->next_step < planned(task)->step_count) {
-        start_next_step(task);
-        return;
+        if (task->cancel_cause == CAUSE_NONE) {
+            start_next_step(task);
+            return;
+        }
+        state = STATE_CANCELLED;
     }
     Cause cause = state == STATE_CANCELLED ? task->cancel_cause : CAUSE_NONE;
     task->owner->task_ended(
         task->owner, &base->task,
         (TaskChange){.state = state, .cause = cause, .requests = task->requests});
-    cookie_jar_free(base->task.jar);
     generation_release(base->task.generation);
     free(task);
 }
@@ -47,16 +50,25 @@ ActiveTask *active_task_start(TaskOwner *owner, TaskContext context) {
     task->base = (StepOwner){end_step, context};
     task->owner = owner;
     generation_retain(context.generation);
-    if (planned(task)->cookies)
-        task->base.task.jar = cookie_jar_new();
     start_next_step(task);
     return task;
 }
 
 void active_task_cancel(ActiveTask *task, Cause cause) {
-    if (task->cancel_cause == CAUSE_NONE)
+    if (!task->is_cancelled)
         active_step_cancel(task->step);
+    task->is_cancelled = true;
     task->cancel_cause = cause;
+}
+
+void active_task_wind_down(ActiveTask *task, Cause cause) {
+    if (task->is_cancelled || !active_step_wind_down(task->step))
+        active_task_cancel(task, cause);
+    task->cancel_cause = cause;
+}
+
+const Step *active_task_planned_step(const ActiveTask *task) {
+    return task->step->caller.step;
 }
 
 TaskContext *active_task_context(ActiveTask *task) {

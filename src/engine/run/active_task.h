@@ -7,12 +7,16 @@ typedef struct ActiveTask ActiveTask;
 
 // The first member of whatever runs the task.
 typedef struct TaskOwner {
+    // Takes over the task's jar.
     void (*task_ended)(struct TaskOwner *owner, const TaskContext *task, TaskChange end);
 } TaskOwner;
 
 // The task frees itself as it ends, which is never within any of these functions.
 ActiveTask *active_task_start(TaskOwner *owner, TaskContext context);
 void active_task_cancel(ActiveTask *task, Cause cause);
+// Lets the requests that it has in flight finish, and is cancelled if it had more to send.
+void active_task_wind_down(ActiveTask *task, Cause cause);
+const Step *active_task_planned_step(const ActiveTask *task);
 TaskContext *active_task_context(ActiveTask *task);
 
 bool active_task_is_stopped(const ActiveTask *task);

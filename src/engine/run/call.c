@@ -58,8 +58,9 @@ static void end_delay(Timer *timer) {
 }
 
 void call_start(Call *call, Caller *caller, Exchange *exchange, Nanos deadline) {
-    // Whoever is given the exchanges may evaluate other expressions on them.
+    // Whoever is given the exchanges may evaluate other expressions on them, as may `previous`.
     bool reads_certificate = caller->step->response_fields & NAME_BIT(NAME_CERTIFICATE) ||
+                             caller->step->condition.expr ||
                              caller->context->publisher.keep.exchanges;
     *call = (Call){.http = {.deadline = deadline, .reads_certificate = reads_certificate},
                    .caller = caller,
@@ -85,7 +86,8 @@ static bool retry_covers(const Retry *retry, const Exchange *exchange) {
 
 static bool plan_retry(Call *call, Exchange *exchange) {
     const Retry *retry = &call->caller->step->retry;
-    if (call->attempts >= retry->attempts || !retry_covers(retry, exchange))
+    if (call->attempts >= retry->attempts || call->caller->is_winding_down ||
+        !retry_covers(retry, exchange))
         return false;
     Nanos delay = retry->delay;
     for (uint32_t i = 1; i < call->attempts && delay > 0 && delay < NANOS_NEVER; i++)
@@ -165,10 +167,15 @@ void call_close(Call *call) {
     VECTOR_FREE(&call->hops);
 }
 
+bool call_awaits_retry(const Call *call) {
+    return call->next && last_sent(call)->role == ROLE_RETRIED;
+}
+
 Exchange *call_final(const Call *call) {
     return last_sent(call)->role == ROLE_FINAL ? last_sent(call) : NULL;
 }
 
 Answer call_answer(const Call *call) {
-    return (Answer){last_sent(call), call->hops.items, call->hops.count, {0}};
+    return (Answer){
+        .exchange = last_sent(call), .hops = call->hops.items, .hop_count = call->hops.count};
 }

@@ -13,6 +13,7 @@ typedef struct {
     const Step *step;
     uint32_t step_index;
     bool passes_pause;
+    bool is_winding_down; // so nothing is retried, and no other call starts
     // The call will send no more. Its answer, if it has one, is not yet decoded or published.
     void (*ended)(Call *call);
     uint32_t requests, retries; // so far
@@ -45,6 +46,7 @@ void call_unpark_all(RunContext *context);
 // Releases what the call holds.
 void call_close(Call *call);
 
+bool call_awaits_retry(const Call *call);
 // The exchange that ended the call. NULL where it was cancelled between two.
 Exchange *call_final(const Call *call);
 Answer call_answer(const Call *call);

@@ -1,5 +1,6 @@
 #include "run/conductor.h"
 
+#include "run/clean_up.h"
 #include "run/recheck.h"
 #include "run/ruling.h"
 
@@ -62,8 +63,7 @@ static void start(Conductor *conductor, uint32_t task) {
                             &conductor->context.publisher));
         return;
     }
-    results_free(&roster->generation->results[task]);
-    recording_free(entry->recording);
+    roster_forget_run(roster, task);
     entry->recording =
         conductor->options->watches ? recording_new(&conductor->context.recorded_bytes) : NULL;
     entry->active =
@@ -71,6 +71,7 @@ static void start(Conductor *conductor, uint32_t task) {
                                                            .generation = roster->generation,
                                                            .index = task,
                                                            .latest_index = task,
+                                                           .jar = roster_make_jar(roster, task),
                                                            .recording = entry->recording,
                                                            .stops = entry->has_breakpoint &&
                                                                     !conductor->is_winding_down});
@@ -94,6 +95,7 @@ static void end_task(TaskOwner *owner, const TaskContext *ended, TaskChange end)
     Roster *roster = &conductor->roster;
     uint32_t task = ended->latest_index;
     roster->entries[task].active = NULL;
+    roster->entries[task].jar = ended->jar;
     bool is_outdated = ended->generation != roster->generation;
     if (is_outdated)
         generation_set_results(roster->generation, task, &ended->generation->results[ended->index]);
@@ -105,13 +107,22 @@ static void end_task(TaskOwner *owner, const TaskContext *ended, TaskChange end)
         finish(conductor, task, end);
 }
 
+static void refuse(Conductor *conductor, uint32_t task, Ruling ruling) {
+    roster_forget_run(&conductor->roster, task);
+    if (ruling.fault) {
+        set_state(conductor, task, (TaskChange){.state = STATE_RUNNING});
+        publisher_step(&conductor->context.publisher, task, ruling.fault);
+    }
+    finish(conductor, task, ruling.end);
+}
+
 static void rule(Conductor *conductor, uint32_t task) {
     const Roster *roster = &conductor->roster;
     const RosterEntry *entry = &roster->entries[task];
-    TaskChange ruling =
+    Ruling ruling =
         ruling_make(roster, task, scheduler_upstream_started(conductor->scheduler, task));
-    if (ruling.state != STATE_WAITING)
-        finish(conductor, task, ruling);
+    if (ruling.end.state != STATE_WAITING)
+        refuse(conductor, task, ruling);
     else if (roster_plan(roster)->tasks[task].always && conductor->holds_back &&
              !conductor->is_winding_down && !entry->was_asked_for && !entry->rechecks)
         hold_back(conductor, task, true);
@@ -185,13 +196,17 @@ void conductor_wind_down(Conductor *conductor, Cause cause) {
     if (conductor->is_in_round)
         stop(conductor, cause, 0);
     conductor_release(conductor);
+    bool *awaited = clean_up_find_awaited(roster);
     for (uint32_t task = 0; task < roster_plan(roster)->task_count; task++) {
         ActiveTask *active = roster->entries[task].active;
         if (active && roster_plan(roster)->tasks[task].always)
             active_task_continue(active);
+        else if (awaited[task])
+            active_task_wind_down(active, cause);
         else if (active)
             active_task_cancel(active, cause);
     }
+    free(awaited);
 }
 
 void conductor_pause(Conductor *conductor, bool is_paused) {

@@ -27,7 +27,8 @@ void conductor_end_round(Conductor *conductor, int signal);
 
 // Does nothing to a task that has ended. One that runs ends soon after.
 void conductor_cancel(Conductor *conductor, uint32_t task, Cause cause);
-// Cancels and skips all but the clean-up tasks, and lets those go.
+// Cancels and skips all but the clean-up tasks, and lets those go. A request whose result one of
+// them reads may finish.
 void conductor_wind_down(Conductor *conductor, Cause cause);
 // Lets the clean-up tasks go that were held back.
 void conductor_release(Conductor *conductor);

@@ -30,7 +30,9 @@ static bool was_skipped_for_another(const Deciding *deciding, uint32_t task) {
 static Fate fate_of_change(const Deciding *deciding, uint32_t task, const RosterEntry *entry) {
     State state = state_of(deciding, task).state;
     Fingerprint now = deciding->question->new->fingerprints[task];
-    if (state == STATE_WAITING || was_skipped_for_another(deciding, task))
+    // Whether a clean-up is skipped depends on what it reads.
+    if (state == STATE_WAITING ||
+        (was_skipped_for_another(deciding, task) && !deciding->plan->tasks[task].always))
         return FATE_KEEP;
     if (now.requests != entry->ran_as.requests)
         return FATE_RERUN;

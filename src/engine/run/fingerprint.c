@@ -92,6 +92,11 @@ static void add_assertions(Hasher *hasher, Assertions assertions) {
         add_expr(hasher, assertions.items[i].expr);
 }
 
+static void add_control(Hasher *hasher, Assertion control) {
+    add_number(hasher, control.expr != NULL);
+    add_expr(hasher, control.expr);
+}
+
 static void add_contract(Hasher *hasher, const PlanContract *contract) {
     if (contract)
         add_number(hasher, contract->digest + contract->number);
@@ -104,6 +109,8 @@ static void add_sending(Hasher *hasher, const Step *step) {
     add_text(hasher, (Slice){(const char *)settings, sizeof settings});
     add_request(hasher, &step->request);
     add_assertions(hasher, step->until);
+    add_control(hasher, step->over);
+    add_control(hasher, step->condition);
     for (size_t i = 0; i < step->capture_count; i++) {
         add_text(hasher, step->captures[i].name);
         add_number(hasher, step->captures[i].secrecy);
@@ -116,6 +123,9 @@ Fingerprint fingerprint_task(const Plan *plan, uint32_t task, uint64_t seed) {
     Hasher requests = {.env = plan->files[planned->file].env, .hash = seed};
     Hasher checks = requests;
     add_number(&requests, planned->cookies);
+    add_text(&requests, planned->cookies_from);
+    add_number(&requests, planned->always);
+    add_control(&requests, planned->when);
     for (uint32_t i = 0; i < planned->hold_count; i++)
         add_text(&requests, plan->holds[planned->holds[i]]);
     for (uint32_t i = 0; i < planned->step_count; i++) {

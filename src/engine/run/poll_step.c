@@ -22,6 +22,7 @@ static void end_pause(Timer *timer) {
 
 static void start(ActiveStep *step) {
     PollStep *poll = (PollStep *)step;
+    step->count = 0;
     poll->pause.fire = end_pause;
     poll->time_left = step->caller.step->timeout;
     active_step_ask(step, 1);
@@ -46,6 +47,8 @@ static void answered(ActiveStep *step, StepCall *call) {
     RunContext *context = step->caller.context;
     if (call->call.refusal.len)
         active_step_fault(step, call->call.refusal);
+    step->cancelled |=
+        step->caller.is_winding_down && call->result && call->result->state == not_yet;
     bool is_over = step->cancelled || step->fault || call->result->state != not_yet;
     if (!is_over) {
         task_context_results(step->caller.task)->members.count = step->results_before;
@@ -71,13 +74,28 @@ static void fail_at_deadline(const PollStep *poll, StepResult *result) {
     result->error = buffer_finish(&words, &result->arena);
 }
 
+// Each poll's results were dropped for the next one's.
+static void salvage_results(PollStep *poll, StepResult *result) {
+    Arena scratch = {0};
+    Answer answer = step_call_answer(poll->last);
+    StepScope scope = active_step_scope(&poll->base);
+    scope.answer = &answer;
+    Check check = active_step_check(&poll->base, &scope, &scratch, result);
+    check.results->members.count = poll->base.results_before;
+    check_salvage(&check);
+    active_step_publish_secrets(&poll->base);
+    arena_free(&scratch);
+}
+
 static void drained(ActiveStep *step) {
     PollStep *poll = (PollStep *)step;
     if (poll->pause.is_set)
         return;
     StepResult *result = step->fault ? NULL : step_call_take_result(poll->last);
-    if (result && result->state == not_yet)
+    if (result && result->state == not_yet) {
+        salvage_results(poll, result);
         fail_at_deadline(poll, result);
+    }
     active_step_end(step, result, poll->last);
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     Exchanges last_call;
     Answer last_answer;
     ResponseList *responses; // NULL unless it repeats
+    const Value *items;      // NULL unless it repeats over a list
     VECTOR(uint16_t) statuses;
     VECTOR(Exchange *) hops;
     const PlanContract *contract; // or NULL
@@ -43,7 +44,11 @@ static void replay_calls(Replay *replay, StepMode mode, Exchanges sent) {
         if (exchange->role != ROLE_FINAL)
             continue;
         replay->last_call = (Exchanges){sent.items + first, i + 1 - first};
-        replay->last_answer = (Answer){exchange, replay->hops.items, replay->hops.count, {0}};
+        replay->last_answer =
+            (Answer){.exchange = exchange,
+                     .hops = replay->hops.items,
+                     .hop_count = replay->hops.count,
+                     .item = replay->items ? &replay->items[exchange->call] : NULL};
         VECTOR_PUSH(&replay->statuses, (uint16_t)exchange->response.status);
         if (replay->responses)
             response_list_add(replay->responses, &replay->last_answer, false);
@@ -87,9 +92,10 @@ static void describe(const Replay *replay, Keep keep, StepResult *result) {
     }
 }
 
-static StepResult *recheck_step(const Step *step, uint32_t index, Exchanges sent, StepScope scope,
-                                Keep keep) {
-    Replay replay = {.contract = findings_contract(scope.plan, scope.task, step)};
+static StepResult *recheck_step(const Step *step, uint32_t index, Exchanges sent,
+                                const Value *items, StepScope scope, Keep keep) {
+    Replay replay = {.contract = findings_contract(scope.plan, scope.task, step),
+                     .items = step->over.expr ? items : NULL};
     if (step->mode == STEP_SERIAL || step->mode == STEP_PARALLEL)
         replay.responses = response_list_new(step->response_fields);
     replay_calls(&replay, step->mode, sent);
@@ -119,8 +125,8 @@ TaskChange recheck_task(Generation *generation, uint32_t task, const Recording *
             publisher_exchange_again(publisher, task, step, sent.items[i]);
         end.requests += (uint32_t)sent.count;
         *visible_results = recorded->results_before;
-        StepResult *result =
-            recheck_step(&planned->steps[step], step, sent, scope, publisher->keep);
+        StepResult *result = recheck_step(&planned->steps[step], step, sent, recording->items,
+                                          scope, publisher->keep);
         result->retries = recorded->retries;
         end.state = result->state;
         publisher_step(publisher, task, result);

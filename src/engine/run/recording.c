@@ -9,19 +9,21 @@ Recording *recording_new(size_t *budget_used) {
     return recording;
 }
 
-static void spoil(Recording *recording) {
+void recording_spoil(Recording *recording) {
+    if (!recording)
+        return;
     for (size_t i = 0; i < recording->exchanges.count; i++)
         exchange_release(recording->exchanges.items[i]);
     VECTOR_FREE(&recording->exchanges);
     VECTOR_FREE(&recording->steps);
+    arena_free(&recording->arena);
     *recording->budget_used -= recording->size;
     recording->size = 0;
     recording->is_spoilt = true;
 }
 
 void recording_free(Recording *recording) {
-    if (recording)
-        spoil(recording);
+    recording_spoil(recording);
     free(recording);
 }
 
@@ -32,8 +34,13 @@ void recording_add_call(Recording *recording, Exchange *const *sent, size_t coun
         recording->size += size;
         *recording->budget_used += size;
         if (*recording->budget_used > RECORDING_BUDGET)
-            spoil(recording);
+            recording_spoil(recording);
     }
+}
+
+void recording_keep_items(Recording *recording, Value list) {
+    if (recording && !recording->is_spoilt)
+        recording->items = value_copy(list, &recording->arena).items;
 }
 
 void recording_end_step(Recording *recording, size_t results_before, uint32_t retries,
@@ -44,7 +51,7 @@ void recording_end_step(Recording *recording, size_t results_before, uint32_t re
         VECTOR_PUSH(&recording->steps,
                     (RecordedStep){recording->exchanges.count, results_before, retries});
     else
-        spoil(recording);
+        recording_spoil(recording);
 }
 
 bool recording_is_whole(const Recording *recording, uint32_t step_count) {

@@ -3,6 +3,7 @@
 
 #include "base/vector.h"
 #include "exchange/exchange.h"
+#include "value/value.h"
 
 // For all of a run's recordings together. A task that would pass it has none.
 enum { RECORDING_BUDGET = 256 << 20 };
@@ -19,6 +20,8 @@ typedef struct {
     bool is_spoilt;
     VECTOR(Exchange *) exchanges; // a call at a time, in the order in which the calls ended
     VECTOR(RecordedStep) steps;
+    const Value *items; // that its last step repeated over, or NULL
+    Arena arena;        // holds them
 } Recording;
 
 Recording *recording_new(size_t *budget_used);
@@ -26,6 +29,9 @@ Recording *recording_new(size_t *budget_used);
 // These accept NULL for the recording.
 void recording_free(Recording *recording);
 void recording_add_call(Recording *recording, Exchange *const *sent, size_t count);
+void recording_keep_items(Recording *recording, Value list);
+// For a task whose end no assertion explains.
+void recording_spoil(Recording *recording);
 // One that is not `judged` ended for another reason than its verdicts.
 void recording_end_step(Recording *recording, size_t results_before, uint32_t retries, bool judged);
 bool recording_is_whole(const Recording *recording, uint32_t step_count);

@@ -1,4 +1,5 @@
 // An http step with `repeat`: many calls, and then one check of them all.
+#include "run/control.h"
 #include "run/step_drivers.h"
 
 #define MAX_HELD_BODY_BYTES ((size_t)2 << 30)
@@ -14,24 +15,64 @@ typedef struct {
     StepCall *shown; // the first call that got no response, or broke the contract, or else the last
     StepResult *result;
     Job job;
+    Arena arena; // holds the list of `over`
+    // Under `while`:
+    StepCall *last; // the latest that got a response, which may be `shown` too
+    Answer last_answer;
+    bool has_question;      // `while` is yet to be tried on it
+    bool goes_on;           // it held
+    StepResult *stop_fault; // it could not be evaluated, or still held at `max`
 } RepeatStep;
+
+static bool take_items(RepeatStep *repeat) {
+    ActiveStep *step = &repeat->base;
+    const Assertion over = step->caller.step->over;
+    const StepScope scope = active_step_scope(step);
+    const Evaluation evaluation = {.scope = &scope.scope, .arena = &repeat->arena};
+    Value list;
+    Error error;
+    bool is_list = control_evaluate(over.expr, VALUE_LIST, &evaluation, &list, &error);
+    if (is_list && list.len > 0 && list.len <= PLAN_MAX_REPEAT) {
+        step->items = list.items;
+        step->count = list.len;
+        recording_keep_items(step->caller.task->recording, list);
+        return true;
+    }
+    if (is_list)
+        error_set(&error, &repeat->arena, "`%.*s` %s",
+                  SLICE_ARG(slice_trim(expr_facts(over.expr)->source)),
+                  list.len ? "has more elements than the limit of 1,000,000"
+                           : "is an empty list, so nothing was sent");
+    step->fault = control_fault(step->caller.step_index, "over", over.line, error.message);
+    if (is_list && list.len == 0)
+        step->fault->state = STATE_FAILED;
+    return false;
+}
 
 static void start(ActiveStep *step) {
     RepeatStep *repeat = (RepeatStep *)step;
-    const RunContext *context = step->caller.context;
+    RunContext *context = step->caller.context;
     const Step *planned = step->caller.step;
     repeat->responses = response_list_new(planned->response_fields);
     step->sifts = check_can_sift(planned);
     bool one_at_a_time =
         planned->mode == STEP_SERIAL || task_context_task(step->caller.task)->hold_count > 0;
     repeat->max_in_flight = one_at_a_time ? 1 : context->jobs;
+    if (planned->over.expr && !take_items(repeat)) {
+        recording_spoil(step->caller.task->recording);
+        timers_set(&context->timers, &step->wake, 0);
+        return;
+    }
     // A race test races only if its requests leave together.
-    active_step_ask(step, planned->count <= repeat->max_in_flight ? planned->count : 1);
+    size_t slots = step->count <= repeat->max_in_flight ? step->count : 1;
+    if (planned->condition.expr)
+        step->count = 0;
+    active_step_ask(step, slots);
 }
 
 static void ask_for_more(RepeatStep *repeat) {
     ActiveStep *step = &repeat->base;
-    if (step->started < step->caller.step->count &&
+    if (step->started < step->count &&
         step->started - repeat->statuses.count < repeat->max_in_flight)
         active_step_ask(step, 1);
 }
@@ -43,7 +84,7 @@ static void admitted(ActiveStep *step, size_t slots) {
 
 static void collect(RepeatStep *repeat, const StepCall *call) {
     RunContext *context = repeat->base.caller.context;
-    Answer answer = call_answer(&call->call);
+    Answer answer = step_call_answer(call);
     VECTOR_PUSH(&repeat->statuses, (uint16_t)answer.exchange->response.status);
     context->held_body_bytes -= response_list_body_bytes(repeat->responses);
     response_list_add(repeat->responses, &answer, call->is_sifted);
@@ -51,6 +92,17 @@ static void collect(RepeatStep *repeat, const StepCall *call) {
     if (context->held_body_bytes > MAX_HELD_BODY_BYTES)
         active_step_fault(&repeat->base, SLICE("the bodies that running steps still need are over "
                                                "the limit of 2 GiB; repeat fewer times"));
+}
+
+static void drop_if_unused(const RepeatStep *repeat, StepCall *call) {
+    if (call != repeat->shown && call != repeat->last)
+        step_call_free(call);
+}
+
+static void replace(RepeatStep *repeat, StepCall **place, StepCall *call) {
+    StepCall *old = *place;
+    *place = call;
+    drop_if_unused(repeat, old);
 }
 
 static void answered(ActiveStep *step, StepCall *call) {
@@ -69,9 +121,70 @@ static void answered(ActiveStep *step, StepCall *call) {
     bool keeps_earlier = repeat->shown && !is_the_fault &&
                          (step_call_error(repeat->shown).len ||
                           (repeat->shown->findings.has_fault && !step_call_error(call).len));
-    step_call_free(keeps_earlier ? call : repeat->shown);
-    if (!keeps_earlier)
-        repeat->shown = call;
+    repeat->has_question =
+        step->caller.step->condition.expr && exchange && !step_call_error(call).len && !step->fault;
+    if (repeat->has_question)
+        replace(repeat, &repeat->last, call);
+    if (keeps_earlier)
+        drop_if_unused(repeat, call);
+    else
+        replace(repeat, &repeat->shown, call);
+}
+
+static void try_while(Job *job) {
+    RepeatStep *repeat = CONTAINER_OF(job, RepeatStep, job);
+    const ActiveStep *step = &repeat->base;
+    const Assertion condition = step->caller.step->condition;
+    StepScope scope = active_step_scope(step);
+    scope.answer = &repeat->last_answer;
+    scope.responses = repeat->responses;
+    scope.repeat_index = step->started - 1;
+    Arena scratch = {0};
+    Value truth;
+    Error error;
+    bool is_known =
+        control_evaluate(condition.expr, VALUE_BOOLEAN,
+                         &(Evaluation){.scope = &scope.scope, .arena = &scratch}, &truth, &error);
+    bool holds = is_known && truth.boolean;
+    repeat->goes_on = holds && step->started < step->caller.step->count;
+    if (holds && !repeat->goes_on)
+        error_set(&error, &scratch, "`%.*s` still holds at max, after %u request%s",
+                  SLICE_ARG(slice_trim(expr_facts(condition.expr)->source)), step->started,
+                  step->started == 1 ? "" : "s");
+    if (!is_known || holds != repeat->goes_on) {
+        repeat->stop_fault =
+            control_fault(step->caller.step_index, "while", condition.line, error.message);
+        repeat->stop_fault->state = is_known ? STATE_FAILED : STATE_ERRORED;
+    }
+    arena_free(&scratch);
+}
+
+static void obey_while(Job *job) {
+    RepeatStep *repeat = CONTAINER_OF(job, RepeatStep, job);
+    if (repeat->stop_fault)
+        recording_spoil(repeat->base.caller.task->recording);
+    if (repeat->goes_on)
+        active_step_ask(&repeat->base, 1);
+    active_step_settle(&repeat->base);
+}
+
+static void ask_while(RepeatStep *repeat) {
+    repeat->has_question = false;
+    repeat->last_answer = step_call_answer(repeat->last);
+    repeat->base.previous = &repeat->last_answer;
+    repeat->job = (Job){.work = try_while, .done = obey_while};
+    workers_do(repeat->base.caller.context->workers, &repeat->job,
+               repeat->last_answer.exchange->response.body.bytes.len);
+}
+
+// The assertions are judged first, because a page that they refuse may be why the walk ended.
+static void add_ending(StepResult *result, const StepResult *ending) {
+    if (result->error.len == 0) {
+        result->error = arena_copy(&result->arena, ending->error);
+        result->error_line = ending->error_line;
+    }
+    if (result->state == STATE_PASSED)
+        result->state = ending->state;
 }
 
 static void examine_all(Job *job) {
@@ -83,15 +196,15 @@ static void examine_all(Job *job) {
     Check check = active_step_check(&repeat->base, &scope, &scratch, result);
     if (result->state == STATE_WAITING)
         check_step(&check);
-    else
-        check_secrets(&check);
+    else if (repeat->statuses.count)
+        check_salvage(&check);
     arena_free(&scratch);
 
     Slice error = repeat->shown ? step_call_error(repeat->shown) : SLICE("");
-    if (error.len && result->error.len == 0)
-        result->error = arena_copy(&result->arena, error);
-    if (error.len && result->state == STATE_PASSED)
-        result->state = STATE_ERRORED;
+    if (error.len)
+        add_ending(result, &(StepResult){.state = STATE_ERRORED, .error = error});
+    if (repeat->stop_fault)
+        add_ending(result, repeat->stop_fault);
 }
 
 static void finish(Job *job) {
@@ -103,11 +216,18 @@ static void finish(Job *job) {
     repeat->base.caller.context->held_body_bytes -= response_list_body_bytes(repeat->responses);
     response_list_free(repeat->responses);
     VECTOR_FREE(&repeat->statuses);
+    arena_free(&repeat->arena);
+    step_result_free(repeat->stop_fault);
+    replace(repeat, &repeat->last, NULL);
     active_step_end(&repeat->base, result, repeat->shown);
 }
 
 static void drained(ActiveStep *step) {
     RepeatStep *repeat = (RepeatStep *)step;
+    if (repeat->has_question && !step->cancelled) {
+        ask_while(repeat);
+        return;
+    }
     repeat->result = step->fault ? step->fault : step_result_new(step->caller.step_index);
     step->fault = NULL;
     if (step->cancelled)

@@ -16,12 +16,33 @@ void roster_take_fingerprints(Roster *roster, uint64_t seed) {
 }
 
 void roster_free(Roster *roster) {
-    for (uint32_t task = 0; task < roster_plan(roster)->task_count; task++)
+    for (uint32_t task = 0; task < roster_plan(roster)->task_count; task++) {
         recording_free(roster->entries[task].recording);
+        cookie_jar_free(roster->entries[task].jar);
+    }
     generation_release(roster->generation);
     free(roster->states);
     free(roster->entries);
     free(roster->fingerprints);
+}
+
+void roster_forget_run(Roster *roster, uint32_t task) {
+    RosterEntry *entry = &roster->entries[task];
+    results_free(&roster->generation->results[task]);
+    recording_free(entry->recording);
+    cookie_jar_free(entry->jar);
+    entry->recording = NULL;
+    entry->jar = NULL;
+    entry->rechecks = false;
+}
+
+CookieJar *roster_make_jar(const Roster *roster, uint32_t task) {
+    const Plan *plan = roster_plan(roster);
+    const Task *planned = &plan->tasks[task];
+    uint32_t giver = 0;
+    if (plan_find_jar_giver(plan, planned, &giver) && roster->entries[giver].jar)
+        return cookie_jar_copy(roster->entries[giver].jar);
+    return planned->cookies ? cookie_jar_new() : NULL;
 }
 
 static Slice identity_of(const Plan *plan, uint32_t task, Arena *arena) {

@@ -7,6 +7,7 @@
 typedef struct {
     ActiveTask *active;   // while it runs
     Recording *recording; // of its latest run that sent anything, where the run keeps those
+    CookieJar *jar;       // as that run left it, or NULL
     Fingerprint ran_as;
     bool has_breakpoint;
     bool is_held_back;
@@ -31,6 +32,11 @@ void roster_free(Roster *roster);
 static inline const Plan *roster_plan(const Roster *roster) {
     return roster->generation->plan;
 }
+
+// Drops the results, the recording and the jar of the task's last run.
+void roster_forget_run(Roster *roster, uint32_t task);
+// The jar with which the task starts, or NULL if it has none. The caller takes it over.
+CookieJar *roster_make_jar(const Roster *roster, uint32_t task);
 
 // By its graph_identity. GRAPH_NO_TASK if there is none.
 uint32_t roster_find(const Roster *roster, Slice identity);

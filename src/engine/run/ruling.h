@@ -3,5 +3,9 @@
 
 #include "run/roster.h"
 
-// A state of STATE_WAITING lets it run. Any other is how it ends, with nothing sent.
-TaskChange ruling_make(const Roster *roster, uint32_t task, bool upstream_started);
+typedef struct {
+    TaskChange end;    // STATE_WAITING lets it run. Any other is how it ends, with nothing sent.
+    StepResult *fault; // why it errored; else NULL. The caller takes it over.
+} Ruling;
+
+Ruling ruling_make(const Roster *roster, uint32_t task, bool upstream_started);

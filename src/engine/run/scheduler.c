@@ -104,7 +104,8 @@ static void release_holds(Scheduler *scheduler, uint32_t task) {
 }
 
 static void make_ready(Scheduler *scheduler, uint32_t task) {
-    if (outlives_failure(&scheduler->plan->tasks[task]))
+    const Task *planned = &scheduler->plan->tasks[task];
+    if (outlives_failure(planned) || planned->when.expr)
         VECTOR_PUSH(&scheduler->unruled.tasks, task);
     else
         scheduler_admit(scheduler, task);
@@ -139,7 +140,9 @@ static void tell_of_end(Scheduler *scheduler, uint32_t need, uint32_t task) {
 
 static bool has_started(const Scheduler *scheduler, uint32_t task) {
     TaskChange now = scheduler->nodes[task].now;
-    return now.state == STATE_CANCELLED ? now.requests > 0 : now.state != STATE_SKIPPED;
+    bool may_not_have = now.state == STATE_CANCELLED ||
+                        (now.state == STATE_ERRORED && scheduler->plan->tasks[task].when.expr);
+    return may_not_have ? now.requests > 0 : now.state != STATE_SKIPPED;
 }
 
 static void tell_of_settling(Scheduler *scheduler, uint32_t need, uint32_t task) {

@@ -20,7 +20,7 @@ static void examine(const StepCall *call, const Check *check) {
         check_step(check);
         return;
     }
-    check_secrets(check);
+    check_salvage(check);
     check->result->state = STATE_ERRORED;
     check->result->error = arena_copy(&check->result->arena, error);
 }
