@@ -58,6 +58,12 @@ def test_a_run_in_which_nothing_matched_fails_in_every_output(run, vero):
     assert vero("report", "log").status == 1
 
 
+def test_a_server_that_is_down_is_not_blamed_on_the_contract(vero, refusing_url):
+    result = vero.run(plan(task("a")), "--openapi", vero.write("api.yaml", API), url=refusing_url)
+    assert result.status == 1
+    assert result.stdout.endswith("coverage  0 of 3 operations; 0 of 5 responses\n")
+
+
 def test_unmatched_urls_are_named_up_to_a_limit_and_all_counted(run):
     many = step("/x/{{ repeat.index }}", "len(responses) == 105", repeat={"count": 105})
     result = run([task("a"), task("x", many)], "--verbose")

@@ -242,6 +242,15 @@ def test_a_bad_document_is_refused_at_its_line(vero, server, text, fault):
     assert result.stderr.startswith(f"api.yaml:{fault}")
 
 
+def test_a_fault_has_its_line_in_json_that_is_not_yaml(vero):
+    paths = {"/a": get({"200": answer({"allOf": [{}, {"type": "strng"}]})})}
+    vero.write("api.json", api(paths, info={"title": "\U0001f600", "k" * 2000: 1}))
+    lines = (vero.folder / "api.json").read_text().splitlines()
+    line = next(number for number, text in enumerate(lines, 1) if "strng" in text)
+    result = vero.check(plan(task("a")), "--openapi", "api.json", url="http://localhost")
+    assert result.stderr.startswith(f'api.json:{line}: unknown type "strng"')
+
+
 def test_a_missing_document_is_blamed_on_what_names_it(vero):
     named = vero.check({"openapi": "gone.yaml"} | plan(task("a")), url="http://localhost")
     assert named.stderr.startswith("plan.yaml:2: openapi: cannot read gone.yaml: no such file\n")

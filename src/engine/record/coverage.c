@@ -23,13 +23,15 @@ bool coverage_is_void(const Record *record) {
     if (record->graph->contracts.count == 0 || record->graph->shard.count > 1)
         return false;
     uint32_t *latest = latest_runs(record);
-    bool is_void = true;
-    for (size_t i = record->visits.count; is_void && i-- > 0;) {
+    bool has_match = false, has_response = false;
+    for (size_t i = record->visits.count; !has_match && i-- > 0;) {
         const RunVisit *it = &record->visits.items[i];
-        is_void = !it->visit.is_matched || latest[it->id] != it->number;
+        has_response |= latest[it->id] == it->number;
+        has_match = latest[it->id] == it->number && it->visit.is_matched;
     }
     free(latest);
-    return is_void;
+    const uint32_t *tasks = record->totals.tasks;
+    return !has_match && (has_response || tasks[STATE_ERRORED] + tasks[STATE_CANCELLED] == 0);
 }
 
 typedef struct {

@@ -25,7 +25,8 @@ typedef struct {
 
 void coverage_note(Record *record, const TaskRun *run, ContractVisits visits);
 
-// Whether the run has a contract and no request matched it. One shard of several cannot tell.
+// Whether the run has a contract and no request matched it. One shard of several cannot tell, nor
+// can a run that broke down before it had a response.
 bool coverage_is_void(const Record *record);
 
 // `scrubber` may be NULL. The result borrows from the record's graph.

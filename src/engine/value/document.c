@@ -3,6 +3,7 @@
 #include "base/blob.h"
 #include "base/file.h"
 #include "value/json.h"
+#include "value/object.h"
 #include "value/path.h"
 #include "value/yaml_node.h"
 
@@ -69,7 +70,7 @@ bool document_read(Slice path, Arena *arena, Value *value, Error *error) {
     return false;
 }
 
-static uint32_t find_line(const YamlNode *node, Slice pointer, Arena *arena) {
+static uint32_t line_in_tree(const YamlNode *node, Slice pointer, Arena *arena) {
     uint32_t line = node->line;
     Slice step;
     while (path_take_step(&pointer, arena, &step)) {
@@ -88,15 +89,53 @@ static uint32_t find_line(const YamlNode *node, Slice pointer, Arena *arena) {
     return line;
 }
 
+static uint32_t line_in_yaml(Slice bytes, Slice pointer, Arena *arena) {
+    Error error;
+    YamlDocument document = {0};
+    uint32_t line = yaml_node_parse(bytes, arena, &document, &error)
+                        ? line_in_tree(&document.root, pointer, arena)
+                        : 0;
+    VECTOR_FREE(&document.faults);
+    return line;
+}
+
+// The first key, string or number in the value, or NULL.
+static const char *first_text(Value value) {
+    if (value.kind == VALUE_STRING || value.kind == VALUE_NUMBER)
+        return value.text;
+    if (value.kind == VALUE_OBJECT && value.len)
+        return value.members[0].key.data;
+    return value.kind == VALUE_LIST && value.len ? first_text(value.items[0]) : NULL;
+}
+
+// Keys, strings and numbers are slices of the bytes, unless they have escapes.
+static uint32_t line_in_json(Slice bytes, Slice pointer, Arena *arena) {
+    Value value;
+    Error place;
+    if (!json_parse(bytes, arena, &value, &place))
+        return 0;
+    size_t offset = 0, index = 0;
+    for (Slice step; path_take_step(&pointer, arena, &step);) {
+        const Member *member = value.kind == VALUE_OBJECT ? object_find(value, step) : NULL;
+        if (!member && (value.kind != VALUE_LIST || !path_step_index(step, value.len, &index)))
+            break;
+        value = member ? member->value : value.items[index];
+        uintptr_t at =
+            (uintptr_t)(member ? member->key.data : first_text(value)) - (uintptr_t)bytes.data;
+        offset = at < bytes.len ? at : offset;
+    }
+    error_locate(&place, slice_take(bytes, offset));
+    return place.line;
+}
+
 uint32_t document_line(Slice path, Slice pointer) {
     Arena arena = {0};
     Slice bytes;
     Error error;
-    YamlDocument document = {0};
-    bool read = read_bytes(path, &arena, &bytes, &error) &&
-                yaml_node_parse(bytes, &arena, &document, &error);
-    uint32_t line = read ? find_line(&document.root, pointer, &arena) : 0;
-    VECTOR_FREE(&document.faults);
+    uint32_t line = 0;
+    if (read_bytes(path, &arena, &bytes, &error))
+        line = document_is_json(path) ? line_in_json(bytes, pointer, &arena)
+                                      : line_in_yaml(bytes, pointer, &arena);
     arena_free(&arena);
     return line;
 }
