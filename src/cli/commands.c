@@ -9,7 +9,7 @@ const Command commands[] = {
      command_open},
     {"report", "LOG...", "Write a recorded run's text and reports; merge shards",
      FLAGS_TEXT | FLAGS_REPORTS, command_report},
-    {"import", "KIND FILE", "Print a plan made from curl, postman, har or openapi", 0,
+    {"import", "curl|postman|har|openapi FILE", "Print a plan made from another tool's file", 0,
      command_import},
     {"demo", "[EXAMPLE...]", "Run the examples against a server of their own",
      FLAGS_LOAD | FLAGS_RUN | FLAGS_EXPLORER | FLAGS_TEXT | FLAGS_REPORTS, command_demo},

@@ -4,7 +4,7 @@ enum { DESCRIPTION_COLUMN = 24 };
 
 const HelpStatus help_statuses[] = {
     {"0", "Nothing failed or errored"},
-    {"1", "A task failed or errored, or every task was skipped"},
+    {"1", "A task failed or errored, or the run tested nothing"},
     {"2", "A usage or load error; nothing was sent"},
     {"3", "vero could not do its own part"},
     {"130, 143", "Interrupted by Ctrl-C or SIGTERM"},

@@ -23,6 +23,8 @@ COMPLETED = {
     "vero run --color al": "vero run --color always",
     "vero run --color=ne": "vero run --color=never",
     "vero check --graph m": "vero check --graph mermaid",
+    "vero import po": "vero import postman",
+    "vero import har my-p": "vero import har my-plan.yaml",
     "vero completion z": "vero completion zsh",
 }
 LEFT_ALONE = ["vero check --fail-fa", "vero run --jobs my-p", "vero run -j my-p",

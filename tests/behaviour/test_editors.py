@@ -54,6 +54,8 @@ def test_an_example_is_valid(schema, path):
     plan(top="env: { d: { secretRef: { file: plan.yaml } } }"),
     plan(top="defaults: { auth: null, baseUrl: 'http://{{ run.id }}.test' }"),
     plan(task="holds: one, tags: [a, 2], cookies: True"),
+    plan(task="cookies: { from: b }")
+    + "- { name: b, cookies: true, steps: [http: { url: 'http://b.test' }] }",
     plan(step="assert: status == 200"),
     plan(step="assert: [[status == 200], true]"),
     plan(step="results: { a: body.a, b: { secret: body.b } }"),
@@ -74,6 +76,7 @@ def test_what_loads_is_valid(vero, schema, text):
     plan(top="env: { d: { secretRef: D, other: 1 } }"),
     plan(top="name: '{{ run.id }}'"),
     plan(task="need: b"),
+    plan(task="cookies: { form: b }"),
     plan(task="x-note: only at the top"),
     plan(task="holds: [[a]]"),
     plan(step="asserts: [status == 200]"),
