@@ -1,6 +1,11 @@
 #include "import/import.h"
 
+#include "import/import_defaults.h"
 #include "import/import_kind.h"
+#include "import/import_origins.h"
+#include "import/import_repair.h"
+#include "import/import_secrets.h"
+#include "import/import_sequence.h"
 #include "import/plan_writer.h"
 
 bool import_run(const ImportSource *source, ImportInput input, ImportPlan *plan,
@@ -10,6 +15,11 @@ bool import_run(const ImportSource *source, ImportInput input, ImportPlan *plan,
         return false;
     if (!plan->tasks.count)
         return error_set(error, &plan->arena, "it holds no request to import");
+    import_repair(plan);
+    import_origins_extract(plan);
+    import_defaults_extract(plan);
+    import_secrets_hide(plan);
+    import_sequence_finish(plan);
     output->todo_count = plan_writer_write(&output->yaml, plan);
     return true;
 }

@@ -78,11 +78,10 @@ static void expand(ImportPlan *plan, Buffer *out, Slice text, size_t *budget) {
         buffer_append(out, piece.literal);
         if (!piece.expression.len)
             return;
-        const TableSlot *slot =
-            slice_starts_with(piece.expression, SLICE("env."))
-                ? table_find(&plan->variables, slice_skip(piece.expression, strlen("env.")))
-                : NULL;
-        const ImportVariable *variable = slot ? slot->pointer : NULL;
+        Slice read = piece.expression;
+        if (slice_starts_with(read, SLICE("raw(")))
+            read = slice_skip(slice_take(read, read.len - 1), strlen("raw("));
+        const ImportVariable *variable = import_env_find(plan, read);
         if (variable && *budget && !variable->secret_ref.len &&
             (variable->value.kind == VALUE_STRING || variable->value.kind == VALUE_NUMBER)) {
             --*budget;
@@ -100,4 +99,20 @@ Slice import_env_expand(ImportPlan *plan, Slice text) {
     size_t budget = MOST_EXPANSIONS;
     expand(plan, &out, text, &budget);
     return buffer_finish(&out, &plan->arena);
+}
+
+bool import_env_is_all_read(const ImportPlan *plan, Slice text) {
+    while (text.len) {
+        Slice expression = import_text_next(plan, &text).expression;
+        if (expression.len && !import_env_find(plan, expression))
+            return false;
+    }
+    return true;
+}
+
+const ImportVariable *import_env_find(const ImportPlan *plan, Slice expression) {
+    if (!slice_starts_with(expression, SLICE("env.")))
+        return NULL;
+    const TableSlot *slot = table_find(&plan->variables, slice_skip(expression, strlen("env.")));
+    return slot ? slot->pointer : NULL;
 }

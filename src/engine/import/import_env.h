@@ -15,3 +15,7 @@ ImportVariable *import_env_external(ImportPlan *plan, Slice name);
 ImportVariable *import_env_next_read(const ImportPlan *plan, Slice *expression);
 // The text with the value of each variable in place of its template, as far as they are known.
 Slice import_env_expand(ImportPlan *plan, Slice text);
+// Whether each of the text's templates is just a variable, and so may stand in `defaults`.
+bool import_env_is_all_read(const ImportPlan *plan, Slice text);
+// The variable that an expression such as `env.token` is; NULL for any other expression.
+const ImportVariable *import_env_find(const ImportPlan *plan, Slice expression);

@@ -8,10 +8,14 @@
 
 enum { FIRST_CAPACITY = 2, NAMING_SEGMENTS = 3, LONGEST_SEGMENT = 32, MOST_DIGITS = 2 };
 
+static Slice name_task(ImportPlan *plan, Slice title) {
+    Slice name = import_name_make(plan, title, NAME_KEBAB, "request");
+    return import_name_claim(plan, &plan->task_names, name, "-");
+}
+
 ImportTask *import_plan_add_task(ImportPlan *plan, Slice title) {
     ImportTask *task = ARENA_NEW(&plan->arena, ImportTask);
-    Slice name = import_name_make(plan, title, NAME_KEBAB, "request");
-    task->name = import_name_claim(plan, &plan->task_names, name, "-");
+    task->name = name_task(plan, title);
     IMPORT_PUSH(plan, &plan->tasks, task);
     return task;
 }
@@ -49,14 +53,13 @@ static void write_path_words(Buffer *title, Slice whole) {
     buffer_append_text(title, count ? "" : " root");
 }
 
-ImportTask *import_plan_add_request(ImportPlan *plan, const ImportStep *step) {
+Slice import_plan_name_request(ImportPlan *plan, const ImportStep *step) {
     Buffer title = {0};
     buffer_append(&title, step->method.len ? step->method : SLICE("GET"));
     write_path_words(&title, step->url);
-    ImportTask *task = import_plan_add_task(plan, buffer_slice(&title));
+    Slice name = name_task(plan, buffer_slice(&title));
     buffer_free(&title);
-    *import_plan_add_step(plan, task) = *step;
-    return task;
+    return name;
 }
 
 void import_plan_todo(ImportPlan *plan, ImportNotes *notes, const char *format, ...) {

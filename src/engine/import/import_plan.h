@@ -134,8 +134,8 @@ typedef struct {
 // Its name is made of the words of `title`, and is unique: "get-orders", "get-orders-2".
 ImportTask *import_plan_add_task(ImportPlan *plan, Slice title);
 ImportStep *import_plan_add_step(ImportPlan *plan, ImportTask *task);
-// A task of one step, named after the method and the URL's path.
-ImportTask *import_plan_add_request(ImportPlan *plan, const ImportStep *step);
+// Claims a name for a task, made of the method and the URL's path.
+Slice import_plan_name_request(ImportPlan *plan, const ImportStep *step);
 
 __attribute__((format(printf, 3, 4))) void import_plan_todo(ImportPlan *plan, ImportNotes *notes,
                                                             const char *format, ...);

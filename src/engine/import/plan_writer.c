@@ -234,8 +234,20 @@ static void write_defaults(YamlWriter *writer, const ImportPlan *plan) {
     yaml_writer_close(writer);
 }
 
+static void write_secret_list(Buffer *out, const ImportPlan *plan) {
+    const char *heading = "# Before a run, set these in the environment or in an --env-file:\n";
+    for (size_t i = 0; i < plan->env.count; i++) {
+        Slice name = plan->env.items[i]->secret_ref;
+        if (!name.len)
+            continue;
+        buffer_format(out, "%s#   %.*s\n", heading, SLICE_ARG(name));
+        heading = "";
+    }
+}
+
 size_t plan_writer_write(Buffer *out, ImportPlan *plan) {
     YamlWriter writer = {.plan = plan, .out = out};
+    write_secret_list(out, plan);
     yaml_writer_notes(&writer, &plan->notes);
     write_string(&writer, "name", plan->name);
     write_string(&writer, "openapi", plan->openapi);

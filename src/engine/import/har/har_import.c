@@ -1,5 +1,7 @@
 #include "import/har/har_import.h"
 
+#include "import/import_sequence.h"
+
 bool har_import_read(ImportPlan *plan, const ImportInput *input, Error *error) {
     Value log = value_field(input->document, SLICE("log"), NULL);
     Value entries = value_field(log, SLICE("entries"), NULL);
@@ -10,7 +12,7 @@ bool har_import_read(ImportPlan *plan, const ImportInput *input, Error *error) {
         Value method = value_field(request, SLICE("method"), NULL);
         Value url = value_field(request, SLICE("url"), NULL);
         if (method.kind == VALUE_STRING && url.kind == VALUE_STRING)
-            import_plan_add_request(
+            import_sequence_add(
                 plan, &(ImportStep){.method = value_text(method), .url = value_text(url)});
     }
     return true;

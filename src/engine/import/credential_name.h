@@ -1,0 +1,15 @@
+// Tells credentials by their names. It knows more names than a run's scrubber, because a plan
+// goes into version control.
+#pragma once
+
+#include "record/mask.h"
+
+// Of a header, a field, a key or a variable: "X-Auth-Token", "api_key", "newPassword".
+bool credential_name_is(Slice name);
+
+// Masks the values of such names in a query, JSON, XML or code, and what follows "Bearer ".
+// In code a comma, as between a function's arguments, may also stand between name and value.
+void credential_name_find(Slice text, bool is_code, Masks *masks);
+
+// The name that stands before a value at this offset; empty where it is no credential's.
+Slice credential_name_before(Slice text, size_t offset);

@@ -1,0 +1,16 @@
+// Gives a body the best form that a plan can say, and that loads.
+#pragma once
+
+#include "import/import_plan.h"
+
+// What cannot be kept, such as a file that is not there, becomes a TODO of the step.
+void import_body_settle(ImportPlan *plan, ImportStep *step);
+
+// Whether a plan can have this as a key.
+bool import_body_is_key(const ImportPlan *plan, Slice key);
+// Whether it can have all the keys of this value, at its depth.
+bool import_body_is_writable(const ImportPlan *plan, Value value);
+// As a query or a form's body, in the order given.
+Slice import_body_encode(ImportPlan *plan, const ImportFields *fields);
+// The Content-Type header without its parameters.
+Slice import_body_media_type(const ImportStep *step);

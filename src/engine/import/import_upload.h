@@ -1,0 +1,8 @@
+// The files and multipart bodies of an imported step.
+#pragma once
+
+#include "import/import_plan.h"
+
+// Each file that a plan in the working directory could not load becomes a TODO, with the line to
+// put back. So does a part whose name a plan cannot have.
+void import_upload_settle(ImportPlan *plan, ImportStep *step);
