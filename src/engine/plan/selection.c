@@ -1,13 +1,14 @@
 #include "plan/selection.h"
 
 #include "base/suggestion.h"
+#include "plan/clean_up_rules.h"
 #include "plan/shard.h"
 #include "plan/subset.h"
 
 #include <fnmatch.h>
 
 typedef struct {
-    const Plan *plan;
+    Plan *plan;
     Problems *problems;
     Arena arena;
     bool *chosen;
@@ -66,11 +67,12 @@ static void warn_of_idle_word(Choice *choice, const Filter *filter, const char *
                   suggestion_words(&suggestion, &choice->arena));
 }
 
-static void apply_filter(Choice *choice, const Filter *filter, Words words) {
-    if (words.count == 0)
-        return;
+// Returns which tasks fit any of the words.
+static const bool *apply_filter(Choice *choice, const Filter *filter, Words words) {
     const Plan *plan = choice->plan;
     bool *fitting = ARENA_ARRAY(&choice->arena, bool, plan->task_count);
+    if (words.count == 0)
+        return fitting;
     for (size_t i = 0; i < words.count; i++) {
         bool is_idle = true;
         for (uint32_t task = 0; task < plan->task_count; task++) {
@@ -84,15 +86,19 @@ static void apply_filter(Choice *choice, const Filter *filter, Words words) {
     }
     for (uint32_t task = 0; task < plan->task_count; task++)
         choice->chosen[task] &= fitting[task] != filter->excludes;
+    return fitting;
+}
+
+static bool names_tasks(const Selection *selection) {
+    return selection->globs.count || selection->tags.count || selection->failed;
 }
 
 static bool has_conditions(const Selection *selection) {
-    return selection->globs.count || selection->tags.count || selection->skipped_tags.count ||
-           selection->failed;
+    return names_tasks(selection) || selection->skipped_tags.count;
 }
 
 static bool *choose(const Selection *selection, Choice *choice) {
-    const Plan *plan = choice->plan;
+    Plan *plan = choice->plan;
     choice->chosen = ARENA_ARRAY(&choice->arena, bool, plan->task_count);
     if (selection->failed)
         past_tasks_mark(selection->failed, plan, choice->chosen, choice->problems);
@@ -100,8 +106,14 @@ static bool *choose(const Selection *selection, Choice *choice) {
         memset(choice->chosen, true, plan->task_count);
     apply_filter(choice, &by_name, selection->globs);
     apply_filter(choice, &by_tag, selection->tags);
-    apply_filter(choice, &without_tag, selection->skipped_tags);
+    const bool *skipped = apply_filter(choice, &without_tag, selection->skipped_tags);
+    // A clean-up that nobody asked for must not bring back what --skip-tag left out.
+    if (!names_tasks(selection))
+        for (uint32_t task = 0; task < plan->task_count; task++)
+            choice->chosen[task] &= !clean_up_rules_is_one(plan, &plan->tasks[task]);
     subset_add_needs(plan, choice->chosen);
+    if (memchr(choice->chosen, true, plan->task_count))
+        clean_up_rules_bring_along(plan, choice->chosen, skipped);
     return choice->chosen;
 }
 

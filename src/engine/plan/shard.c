@@ -5,7 +5,8 @@
 #include "plan/shard.h"
 
 #include "base/heap.h"
-#include "plan/ordering.h"
+#include "plan/clean_up_rules.h"
+#include "plan/need_order.h"
 #include "plan/subset.h"
 
 // Whole numbers, so that every machine comes to the same parts.
@@ -58,8 +59,10 @@ static Standing *list_standings(const Plan *plan, Arena *arena) {
         const Task *task = &plan->tasks[index];
         standings[index].leader = index;
         standings[index].served = GRAPH_NO_TASK;
-        for (uint32_t i = 0; i < task->step_count; i++)
-            standings[index].weight += (int64_t)task->steps[i].count * REQUEST_WEIGHT;
+        // The `max` of a `while` is a ceiling, and says little of what will be sent.
+        for (const Step *step = task->steps; step < task->steps + task->step_count; step++)
+            standings[index].weight +=
+                (int64_t)(step->condition.expr ? 1 : step->count) * REQUEST_WEIGHT;
         for (uint32_t i = 0; i < task->need_count; i++)
             standings[task->needs[i].task].dependant_count++;
     }
@@ -78,15 +81,16 @@ static void pin_holders(const Plan *plan, Standing *standings, Arena *arena) {
     }
 }
 
-static const uint32_t *order_by_needs(const Plan *plan, Arena *arena) {
-    Nodes *needs = ARENA_ARRAY(arena, Nodes, plan->task_count);
+static void pin_clean_ups(const Plan *plan, Standing *standings) {
     for (uint32_t index = 0; index < plan->task_count; index++) {
         const Task *task = &plan->tasks[index];
-        needs[index] = (Nodes){ARENA_ARRAY(arena, uint32_t, task->need_count), task->need_count};
-        for (uint32_t i = 0; i < task->need_count; i++)
-            needs[index].items[i] = task->needs[i].task;
+        if (!task->always)
+            continue;
+        bool has_own_data = clean_up_rules_reads_data(plan, task);
+        for (const Edge *need = task->needs; need < task->needs + task->need_count; need++)
+            if (!has_own_data || !clean_up_rules_only_logs_in(plan, task, need))
+                pin_together(standings, index, need->task);
     }
-    return ordering_find(needs, plan->task_count, arena).order;
 }
 
 static void pass_down(const Plan *plan, Standing *standings, const uint32_t *order) {
@@ -166,7 +170,8 @@ bool *shard_members(const Plan *plan, Shard shard) {
     Arena arena = {0};
     Standing *standings = list_standings(plan, &arena);
     pin_holders(plan, standings, &arena);
-    const uint32_t *order = order_by_needs(plan, &arena);
+    pin_clean_ups(plan, standings);
+    const uint32_t *order = need_order_make(plan, &arena);
     pass_down(plan, standings, order);
     int64_t share = weigh_bundles(standings, plan->task_count) / shard.count;
     join_relations(plan, standings, order, share / JOINED_PER_PART);

@@ -54,10 +54,12 @@ static bool report_out_of_scope(const Site *site, const Context *context, Name n
             site, "previous exists only in the request of a step that has repeat.while%s",
             context->stage == STAGE_WHILE ? "; here, the last response is status, headers and body"
                                           : "");
+    if (name == NAME_REPEAT && repeats(context))
+        return site_error(site, "repeat exists only in the request; here, under over, each of "
+                                "responses has its own it.item");
     if (name == NAME_REPEAT)
         return site_error(site,
-                          "repeat.index exists only in the request of a step that has repeat, and "
-                          "so does repeat.item; each of responses has it.item");
+                          "repeat.index exists only in the request of a step that has repeat");
     if (context->has_previous && NAME_BIT(name) & single_response)
         return site_error(
             site,

@@ -62,13 +62,15 @@ static Fate own_fate(const Deciding *deciding, uint32_t task) {
 }
 
 // Whether what was kept of a need is of no use to a task that is about to run.
-static bool falls_short(const Deciding *deciding, const Edge *need) {
-    const FateQuestion *question = deciding->question;
+static bool falls_short(const Deciding *deciding, const Task *task, const Edge *need) {
+    const Roster *old = deciding->question->old;
     TaskChange now = state_of(deciding, need->task);
-    return now.cause == CAUSE_NOT_RUN ||
-           (now.state == STATE_PASSED &&
-            !generation_has_results(question->old->generation, question->predecessors[need->task],
-                                    need->results));
+    if (now.state != STATE_PASSED)
+        return now.cause == CAUSE_NOT_RUN;
+    uint32_t kept = deciding->question->predecessors[need->task], giver = 0;
+    bool gives_jar = plan_find_jar_giver(deciding->plan, task, &giver) && giver == need->task;
+    return (gives_jar && !old->entries[kept].jar) ||
+           !generation_has_results(old->generation, kept, need->results);
 }
 
 static bool is_wanted_with(const Deciding *deciding, uint32_t task, uint32_t need) {
@@ -85,7 +87,7 @@ static void take_needs(Deciding *deciding, uint32_t task) {
         return;
     for (const Edge *need = planned->needs; need < planned->needs + planned->need_count; need++) {
         deciding->marks[need->task].is_wanted |= is_wanted_with(deciding, task, need->task);
-        if (deciding->marks[need->task].is_wanted || falls_short(deciding, need))
+        if (deciding->marks[need->task].is_wanted || falls_short(deciding, planned, need))
             deciding->fates[need->task] = FATE_RERUN;
     }
 }
