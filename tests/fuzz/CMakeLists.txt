@@ -1,0 +1,31 @@
+# With libFuzzer in the build the targets fuzz. Without it they only replay their seeds.
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+file(REAL_PATH ${CMAKE_CURRENT_BINARY_DIR} here)
+
+add_library(fuzz-harness OBJECT fuzz.c scratch.c)
+target_compile_definitions(fuzz-harness PRIVATE SCRATCH_FOLDER="${here}/scratch")
+target_link_libraries(fuzz-harness PUBLIC vero-engine PkgConfig::CMOCKA)
+target_link_options(fuzz-harness PUBLIC
+                    LINKER:--wrap=open,--wrap=stat,--wrap=realpath,--wrap=getenv,--wrap=socket)
+if(VERO_SANITIZE MATCHES fuzzer)
+  target_sources(fuzz-harness PRIVATE mutator.c)
+  target_link_options(fuzz-harness PUBLIC -fsanitize=fuzzer)
+  set(replay_flags -runs=0)
+else()
+  target_sources(fuzz-harness PRIVATE replay.c)
+endif()
+
+add_test(NAME fuzz_seeds COMMAND ${VERO_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/seeds.py ${here})
+set_tests_properties(fuzz_seeds PROPERTIES FIXTURES_SETUP seeds)
+
+add_custom_target(fuzz-targets)
+file(GLOB fuzz_targets CONFIGURE_DEPENDS *_fuzz.c)
+foreach(source ${fuzz_targets})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${here})
+  target_link_libraries(${name} fuzz-harness)
+  add_dependencies(fuzz-targets ${name})
+  add_test(NAME ${name} COMMAND ${name} ${replay_flags} ${here}/seeds/${name})
+  set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED seeds TIMEOUT 300)
+endforeach()

@@ -1,0 +1,106 @@
+"""usage: seeds.py FOLDER
+
+Derives each fuzz target's seeds from the examples, the docs and the tests, and its dictionary from
+the strings in the code that it covers. It also lays out the folder that the targets may read.
+"""
+import ast
+import hashlib
+import re
+import shutil
+import sys
+import textwrap
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+C_STRING = r'"((?:[^"\\\n]|\\.)*)"'
+MAX_SEED = 32 << 10
+
+
+def paths(*globs):
+    return [path for glob in globs for path in sorted(ROOT.glob(glob))]
+
+
+def files(*globs):
+    return [path.read_bytes() for path in paths(*globs)]
+
+
+def found(pattern, texts):
+    return [match for text in texts for match in re.findall(pattern, text)]
+
+
+def unescape(text):
+    """C's escapes are those of Python's bytes, but for \\u and \\?."""
+    text = re.sub(r"\\(u....|U.{8}|.)", lambda escape: (
+        chr(int(escape[1][1:], 16)) if len(escape[1]) > 1 else escape[0].replace("\\?", "?")), text)
+    return text.encode().decode("unicode_escape").encode("latin-1")
+
+
+def c_strings(path):
+    runs = re.finditer(rf"'\\?.'|(?:{C_STRING}\s*)+", path.read_text())
+    for run in runs:
+        parts = re.findall(C_STRING, run[0])
+        yield b"".join(map(unescape, parts))
+
+
+def python_strings(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield textwrap.dedent(node.value).encode(errors="replace")
+
+
+def strings(*globs):
+    return [text for path in paths(*globs)
+            for text in (c_strings if path.suffix == ".c" else python_strings)(path)]
+
+
+def having(pattern, texts):
+    return [text for text in texts if re.search(pattern, text)]
+
+
+def targets():
+    """Each target's seeds, and the sources of its dictionary."""
+    docs = files("docs/*.md", "README.md")
+    plans = (files("examples/*.yaml") + found(rb"(?s)```yaml\n(.*?)```", docs)
+             + having(rb"(?m)^(tasks|env|defaults):",
+                      strings("tests/behaviour/test_*.py", "tests/unit/loader_test.c")))
+    expressions = (found(rb"(?m)^ +- (\S+ [^\n]+)", files("examples/*.yaml"))
+                   + found(rb"`([^`\n]+)`", files("docs/expressions.md"))
+                   + strings("tests/unit/expr*_test.c", "tests/behaviour/test_functions.py"))
+    templates = found(rb"[^\s\"']*\{\{.*\}\}[^\s\"']*", plans + expressions)
+    return {
+        "json": (files("examples/**/*.json") + strings("tests/unit/json_test.c"),
+                 ["value/json*.c"]),
+        "dotenv": (having(b"=", strings("tests/unit/dotenv_test.c",
+                                        "tests/behaviour/test_env_file.py")), ["plan/dotenv.c"]),
+        "expr": (expressions, ["expr/*.c", "exchange/*_value.c"]),
+        "template": (templates + [b"/a/{{ %s }}" % text for text in expressions[::8]],
+                     ["expr/*.c"]),
+        "plan": (plans, ["plan/*.c", "value/yaml*.c", "expr/name.c"]),
+        "schema": (files("examples/schemas/*")
+                   + having(rb"^\{|openapi:", [text.replace(b"'", b'"') for text in strings(
+                       "tests/unit/schema*_test.c", "tests/behaviour/test_openapi.py")]),
+                   ["schema/*.c", "openapi/*.c"]),
+        "log": (files("tests/behaviour/recorded/*.jsonl"), ["report/log/*.c"]),
+    }
+
+
+def dictionary(sources):
+    words = having(rb"\A[!-~]{2,24}\Z", strings(*(f"src/engine/{glob}" for glob in sources)))
+    return "".join('"%s"\n' % "".join(f"\\x{byte:02x}" for byte in word)
+                   for word in sorted(set(words)) if not word.endswith(b".h"))
+
+
+def main(folder):
+    shutil.copytree(ROOT / "examples", folder / "scratch", dirs_exist_ok=True)
+    shutil.rmtree(folder / "seeds", ignore_errors=True)
+    for name, (seeds, sources) in targets().items():
+        place = folder / "seeds" / f"{name}_fuzz"
+        place.mkdir(parents=True)
+        for seed in set(seeds):
+            if len(seed) <= MAX_SEED:
+                (place / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
+        place.with_suffix(".dict").write_text(dictionary(sources))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
