@@ -19,3 +19,4 @@ foreach(source ${behaviour_tests})
                        ENVIRONMENT "VERO=${prefix}/bin/vero;PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"
                        TIMEOUT 300)
 endforeach()
+add_subdirectory(fuzz)
