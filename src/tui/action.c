@@ -35,7 +35,10 @@ static const ActionEntry table[ACTION_NONE] = {
     [ACTION_EDIT] = {NULL, "edit", "The plan's line in $EDITOR", .keys = {'e'}},
     [ACTION_PAGER] = {NULL, "pager", "The body in $PAGER", .keys = {'v'}},
 
-    [ACTION_RERUN_TASK] = {"Debug", "rerun", "Reload; rerun the task", .keys = {'r'}},
+    [ACTION_EVALUATE] = {"Debug", "evaluate", "Evaluate an expression", .keys = {':'}},
+    [ACTION_ASSERT] = {NULL, "assert", "Add an assertion to the plan", .keys = {'a'}},
+    [ACTION_COMPARE] = {NULL, "compare", "Compare with the last run", .keys = {'d'}},
+    [ACTION_RERUN_TASK] = {NULL, "rerun", "Reload; rerun the task", .keys = {'r'}},
     [ACTION_RERUN_UPSTREAM] = {NULL, "with upstream", "The same, with its upstream", .keys = {'u'}},
     [ACTION_RERUN_FAILED] = {NULL, "rerun failed", "Rerun what failed", .keys = {'F'}},
     [ACTION_RERUN_ALL] = {NULL, "rerun all", "Rerun everything", .keys = {'R'}},

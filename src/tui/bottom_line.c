@@ -29,12 +29,12 @@ static void draw_second_keys(Pen *pen, Key prefix) {
 }
 
 static void draw_tabs(Explorer *explorer, Pen *pen) {
-    for (ScreenName screen = 0; screen < SCREEN_COUNT; screen++) {
+    for (ScreenName screen = 0; screen < SCREEN_COMPARE; screen++) {
         const ActionEntry *entry = action_entry(ACTION_GRAPH + screen);
         bool is_open = screen == explorer->screen;
         pen_format(pen, ROLE_ACCENT, "%c", entry->keys[0]);
         pen_format(pen, is_open ? ROLE_HEADING : ROLE_MUTED, " %s", entry->hint);
-        pen_skip(pen, screen + 1 < SCREEN_COUNT ? 2 : 1);
+        pen_skip(pen, screen + 1 < SCREEN_COMPARE ? 2 : 1);
         explorer->tab_ends[screen] = pen->x;
     }
 }
@@ -71,6 +71,11 @@ int bottom_line_draw(Explorer *explorer, Rect line) {
         pen_words(&pen, ROLE_ACCENT, "/");
         return line_editor_draw(&explorer->search, &pen);
     }
+    if (explorer->mode == MODE_PROMPT && !explorer->is_quitting) {
+        draw_warnings(scene, &pen);
+        pen_words(&pen, ROLE_ACCENT, ":");
+        return line_editor_draw(&explorer->prompt.editor, &pen);
+    }
     if (explorer->is_quitting) {
         pen_words(&pen, ROLE_ERRORED, "Stopping the run…");
     } else if (explorer->mode == MODE_CONFIRM_QUIT) {
@@ -79,6 +84,10 @@ int bottom_line_draw(Explorer *explorer, Rect line) {
                                        : "Tasks are still running. Cancel them and quit?");
         draw_hint(&pen, SLICE("y"), "yes");
         draw_hint(&pen, SLICE("n"), "no");
+    } else if (explorer->mode == MODE_ADD) {
+        pen_words(&pen, ROLE_HEADING, "Write it into the plan?");
+        draw_hint(&pen, SLICE("enter"), "yes");
+        draw_hint(&pen, SLICE("esc"), "no");
     } else if (explorer->mode == MODE_HELP) {
         pen.x -= pen.x > 0;
         bottom_line_draw_hint(&pen, ACTION_BACK);

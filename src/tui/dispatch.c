@@ -2,11 +2,15 @@
 
 #include "tui/debugger.h"
 #include "tui/palette.h"
+#include "tui/prompt/adding.h"
+#include "tui/prompt/prompt.h"
 #include "tui/takeaway.h"
 
 static void go_back(Explorer *explorer) {
     Scene *scene = &explorer->scene;
-    if (explorer->screen != SCREEN_GRAPH)
+    if (explorer->screen == SCREEN_COMPARE)
+        explorer->screen = SCREEN_EXCHANGE;
+    else if (explorer->screen != SCREEN_GRAPH)
         explorer->screen =
             explorer->screen == SCREEN_EXCHANGE ? explorer->screen_behind : SCREEN_GRAPH;
     else if (scene->search.len == 0)
@@ -33,7 +37,7 @@ static void find_failure(Scene *scene, SearchDirection direction) {
 static void step_exchange(Explorer *explorer, bool forward) {
     Scene *scene = &explorer->scene;
     Focus focus = scene_focus(scene);
-    if (explorer->screen != SCREEN_EXCHANGE)
+    if (explorer->screen != SCREEN_COMPARE)
         explorer_show(explorer, SCREEN_EXCHANGE);
     if (forward ? focus.index + 1 < focus.count : focus.index > 0)
         scene_choose_exchange(scene, forward ? focus.index + 1 : focus.index - 1);
@@ -90,6 +94,17 @@ static void next_theme(Explorer *explorer) {
     explorer->theme_arena = arena;
 }
 
+static void toggle_comparison(Explorer *explorer) {
+    Scene *scene = &explorer->scene;
+    if (explorer->screen == SCREEN_COMPARE)
+        explorer_show(explorer, SCREEN_EXCHANGE);
+    else if (scene->record->runs[scene->tasks.selected.task].previous)
+        explorer_show(explorer, SCREEN_COMPARE);
+    else
+        scene_notify(scene, ROLE_MUTED, "This task has no earlier run to compare with%s",
+                     explorer->options->control->send ? "; r runs it again" : "");
+}
+
 static void act(Explorer *explorer, Action action) {
     Scene *scene = &explorer->scene;
     View *view = explorer_view(explorer);
@@ -97,6 +112,8 @@ static void act(Explorer *explorer, Action action) {
         load_panel_close(&explorer->load_panel);
         return;
     }
+    if (action == ACTION_BACK && prompt_close(explorer))
+        return;
     if (action == ACTION_NONE || debugger_prepare(explorer, action) ||
         view->type->act(view, action))
         return;
@@ -140,6 +157,15 @@ static void act(Explorer *explorer, Action action) {
     case ACTION_PAGER:
         takeaway_prepare(explorer, action);
         break;
+    case ACTION_EVALUATE:
+        prompt_open(explorer);
+        break;
+    case ACTION_ASSERT:
+        adding_start(explorer);
+        break;
+    case ACTION_COMPARE:
+        toggle_comparison(explorer);
+        break;
     case ACTION_REVEAL:
         scene->reveals = !scene->reveals;
         break;
@@ -162,7 +188,7 @@ static Action action_of_mouse(Explorer *explorer, Input input) {
     View *view = explorer_view(explorer);
     if (input.y != explorer->bottom_row)
         return view->type->mouse(view, input);
-    for (ScreenName screen = 0; input.key == INPUT_CLICK && screen < SCREEN_COUNT; screen++)
+    for (int screen = 0; input.key == INPUT_CLICK && screen < TAB_COUNT; screen++)
         if (input.x < explorer->tab_ends[screen])
             return ACTION_GRAPH + screen;
     return ACTION_NONE;
@@ -213,6 +239,12 @@ void dispatch_input(Explorer *explorer, Input input) {
         break;
     case MODE_SEARCH:
         type_search(explorer, input.key);
+        break;
+    case MODE_PROMPT:
+        prompt_type(explorer, input.key);
+        break;
+    case MODE_ADD:
+        adding_answer(explorer, input.key);
         break;
     case MODE_HELP:
         read_help(explorer, input.key);

@@ -6,6 +6,9 @@
 #include "tui/halt_line.h"
 #include "tui/help_view.h"
 #include "tui/palette.h"
+#include "tui/prompt/adding.h"
+#include "tui/prompt/prompt.h"
+#include "tui/prompt/prompt_panel.h"
 #include "tui/takeaway.h"
 #include "tui/terminal.h"
 
@@ -23,6 +26,7 @@ static void open_views(Explorer *explorer) {
     explorer->views[SCREEN_GRAPH] = graph_view_new(&explorer->scene);
     explorer->views[SCREEN_EXCHANGE] = exchange_view_new(&explorer->scene);
     explorer->views[SCREEN_TIMELINE] = timeline_view_new(&explorer->scene);
+    explorer->views[SCREEN_COMPARE] = compare_view_new(&explorer->scene);
 }
 
 static void close_views(Explorer *explorer) {
@@ -51,12 +55,14 @@ static void unlock_scene(Explorer *explorer) {
 static Frame compose(Explorer *explorer) {
     lock_scene(explorer);
     const Record *record = explorer->scene.record;
+    prompt_follow(explorer);
     Rect area = terminal_begin_frame();
     Rect bottom = rect_take_bottom(&area, 1);
     View *view = explorer_view(explorer);
     if (explorer->mode == MODE_HELP) {
         help_view_draw(area, &explorer->help_top);
     } else {
+        prompt_panel_draw(explorer, &area);
         halt_line_draw(&explorer->scene, &area);
         load_panel_draw(&explorer->load_panel, &area);
         view->type->draw(view, area);
@@ -75,6 +81,7 @@ static bool take_input(Explorer *explorer) {
         return false;
     lock_scene(explorer);
     dispatch_input(explorer, input);
+    prompt_follow(explorer);
     unlock_scene(explorer);
     takeaway_run(explorer);
     debugger_send(explorer);
@@ -82,9 +89,12 @@ static bool take_input(Explorer *explorer) {
 }
 
 // A busy run is drawn by the clock, and a quiet one when its record changes.
-static TerminalNews wait_for_news(const ExplorerOptions *options, Frame frame) {
-    Bell bells[3] = {options->quit};
+static TerminalNews wait_for_news(const Explorer *explorer, Frame frame) {
+    const ExplorerOptions *options = explorer->options;
+    Bell bells[BELL_MAX_AT_ONCE] = {options->quit};
     size_t count = 1;
+    if (explorer->prompt.inquiry)
+        bells[count++] = inquiry_bell(explorer->prompt.inquiry);
     if (options->control->take_save)
         bells[count++] = options->control->saved;
     if (frame.has_ended || frame.is_halted)
@@ -100,13 +110,14 @@ static void loop(Explorer *explorer) {
     for (;;) {
         explorer->is_quitting |= bell_clear(options->quit);
         debugger_take_save(explorer);
+        prompt_settle(&explorer->prompt);
         Frame frame = compose(explorer);
         if (explorer->is_quitting && frame.has_ended)
             return;
-        if (take_input(explorer))
+        if (adding_run(explorer) || take_input(explorer))
             continue;
         terminal_end_frame(frame.cursor_x, frame.cursor_y);
-        if (wait_for_news(options, frame) == TERMINAL_GONE) {
+        if (wait_for_news(explorer, frame) == TERMINAL_GONE) {
             options->control->interrupt(options->control);
             return;
         }
@@ -138,5 +149,6 @@ void explorer_run(const ExplorerOptions *options) {
     load_panel_close(&explorer.load_panel);
     scene_free(&explorer.scene);
     line_editor_free(&explorer.search);
+    prompt_free(&explorer.prompt);
     arena_free(&explorer.theme_arena);
 }

@@ -4,13 +4,21 @@
 #include "tui/explorer.h"
 #include "tui/line_editor.h"
 #include "tui/load_panel.h"
+#include "tui/prompt/prompt_state.h"
 #include "tui/view.h"
 
-// In the order of their actions.
-typedef enum { SCREEN_GRAPH, SCREEN_EXCHANGE, SCREEN_TIMELINE, SCREEN_COUNT } ScreenName;
+// Those before the comparison have a tab, in the order of their actions.
+typedef enum {
+    SCREEN_GRAPH,
+    SCREEN_EXCHANGE,
+    SCREEN_TIMELINE,
+    SCREEN_COMPARE,
+    SCREEN_COUNT
+} ScreenName;
+enum { TAB_COUNT = SCREEN_COMPARE };
 
 // What the next key is for.
-typedef enum { MODE_BROWSE, MODE_SEARCH, MODE_HELP, MODE_CONFIRM_QUIT } Mode;
+typedef enum { MODE_BROWSE, MODE_SEARCH, MODE_PROMPT, MODE_ADD, MODE_HELP, MODE_CONFIRM_QUIT } Mode;
 
 // Work that can block on the terminal, and so waits until the record is unlocked.
 typedef enum { ERRAND_NONE, ERRAND_COPY, ERRAND_EDIT, ERRAND_PAGE } ErrandKind;
@@ -37,6 +45,7 @@ typedef struct {
     Mode mode;
     Key prefix; // pressed, and waiting for its second key
     LineEditor search;
+    Prompt prompt;
     int help_top;
     Errand errand;
     Order order;
@@ -45,7 +54,7 @@ typedef struct {
     Arena theme_arena;
     Slice theme_name;
     bool is_quitting;
-    int tab_ends[SCREEN_COUNT], bottom_row; // where the bottom line names each screen
+    int tab_ends[TAB_COUNT], bottom_row; // where the bottom line names each screen
 } Explorer;
 
 static inline View *explorer_view(const Explorer *explorer) {
@@ -53,7 +62,7 @@ static inline View *explorer_view(const Explorer *explorer) {
 }
 
 static inline void explorer_show(Explorer *explorer, ScreenName screen) {
-    if (explorer->screen != SCREEN_EXCHANGE)
+    if (explorer->screen != SCREEN_EXCHANGE && explorer->screen != SCREEN_COMPARE)
         explorer->screen_behind = explorer->screen;
     explorer->screen = screen;
 }

@@ -88,6 +88,10 @@ void line_editor_set(LineEditor *editor, Slice text) {
     replace(editor, 0, editor->text.len, text);
 }
 
+void line_editor_replace_to_cursor(LineEditor *editor, size_t from, Slice text) {
+    replace(editor, from, editor->cursor, text);
+}
+
 int line_editor_draw(const LineEditor *editor, Pen *pen) {
     Slice before = before_cursor(editor);
     int width = cell_width(before, MAX_LINE * CELL_MAX_CHARACTERS);

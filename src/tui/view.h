@@ -32,3 +32,4 @@ struct View {
 View *graph_view_new(Scene *scene);
 View *exchange_view_new(Scene *scene);
 View *timeline_view_new(Scene *scene);
+View *compare_view_new(Scene *scene);

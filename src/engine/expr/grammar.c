@@ -54,6 +54,14 @@ static const Operator operators[] = {
     {"||", LEVEL_OR, .op = OP_OR},
 };
 
+const char *grammar_operator(size_t index) {
+    return index < COUNT_OF(operators) ? operators[index].text : NULL;
+}
+
+bool grammar_operator_is_loop(size_t index) {
+    return node_is_loop(&(Node){.op = (uint8_t)operators[index].op});
+}
+
 static const struct {
     const char *name;
     ValueKind kind;

@@ -1,0 +1,205 @@
+#include "tui/prompt/prompt_panel.h"
+
+#include "report/verdict_text.h"
+
+enum { MIN_ROWS = 4, MOST_WRAPPED_ROWS = 200, TYPED_TEXT_X = 2 };
+
+// Rows that are laid out one after another, of which those in the area are drawn.
+typedef struct {
+    Scene *scene;
+    Rect area;
+    int row; // the next, counted from the area's first
+} Sheet;
+
+static void put_wrapped(Sheet *sheet, Role role, Slice text) {
+    for (int count = 1; text.len; count++) {
+        Pen pen = pen_at(sheet->area, sheet->row++);
+        pen_skip(&pen, 1);
+        if (count == MOST_WRAPPED_ROWS) {
+            pen_text(&pen, role, text);
+            break;
+        }
+        pen_text(&pen, role, cell_wrap_words(&text, sheet->area.width - 2));
+    }
+}
+
+static void put_fault(Sheet *sheet, const Error *fault) {
+    Printer *printer = scene_printer(sheet->scene);
+    if (fault->column && !fault->file.len)
+        buffer_format(printer->out, "column %u: ", fault->column);
+    printer_text(printer, fault->message);
+    put_wrapped(sheet, ROLE_ERRORED, scene_printed(sheet->scene));
+}
+
+static Role role_of_value(const Finding *finding) {
+    if (finding->kind == VALUE_BOOLEAN)
+        return finding->is_true ? ROLE_PASSED : ROLE_FAILED;
+    if (finding->value.kind == PIECE_WORDS)
+        return ROLE_MUTED;
+    return finding->kind == VALUE_STRING   ? ROLE_STRING
+           : finding->kind == VALUE_NUMBER ? ROLE_NUMBER
+                                           : ROLE_LITERAL;
+}
+
+static void put_value(Sheet *sheet, const Finding *finding) {
+    Scene *scene = sheet->scene;
+    Printer *printer = scene_printer(scene);
+    printer_words(printer, "= ");
+    if (finding->value.kind == PIECE_WORDS)
+        printer_text(printer, finding->value.text);
+    else
+        scrubber_write_value(printer->scrubber, printer->out, finding->value.key,
+                             finding->value.text);
+    put_wrapped(sheet, role_of_value(finding), scene_printed(scene));
+    for (size_t i = 0; i < finding->line_count; i++) {
+        Pen pen = pen_at(sheet->area, sheet->row++);
+        if (pen_room(&pen) <= 0)
+            continue;
+        verdict_text_print_line(scene_printer(scene), &finding->lines[i]);
+        pen_skip(&pen, 3);
+        pen_text(&pen, ROLE_TEXT, scene_printed(scene));
+    }
+}
+
+static bool withholds(const Scene *scene) {
+    return !scene->reveals && scene_awaits_secret(scene, scene->tasks.selected.task);
+}
+
+static void put_finding(Sheet *sheet, const Finding *finding) {
+    Scrubber *scrubber = scene_scrubber(sheet->scene);
+    if (finding && finding->caveat)
+        put_wrapped(sheet, ROLE_ERRORED, slice_of(finding->caveat));
+    if (!finding)
+        put_wrapped(sheet, ROLE_MUTED, SLICE("Working…"));
+    else if (withholds(sheet->scene))
+        put_wrapped(sheet, ROLE_MUTED,
+                    SLICE("Held back until the task ends: it may hold a secret that is not known"));
+    else if (finding->fault.message.len)
+        put_fault(sheet, &finding->fault);
+    else if (finding->kind == VALUE_ABSENT)
+        put_wrapped(sheet, ROLE_MUTED,
+                    SLICE("Type an expression, such as status == 200. Nothing is sent."));
+    else if (scrubber && finding_is_veiled(finding, scrubber))
+        put_wrapped(sheet, ROLE_SECRET,
+                    SLICE("= hidden, since it may be made from a secret; Enter and S show it"));
+    else
+        put_value(sheet, finding);
+}
+
+static void draw_candidates(Scene *scene, const Completion *completion, Pen pen) {
+    if (completion->count == 0 || (completion->count == 1 && !completion->replacement.len))
+        return;
+    Printer *printer = scene_printer(scene);
+    for (size_t i = 0; i < completion->count && i < COMPLETION_MOST_LISTED; i++) {
+        printer_words(printer, "  ");
+        printer_text(printer, slice_trim(completion->words[i]));
+    }
+    printer_words(printer, completion->count > COMPLETION_MOST_LISTED ? "  …" : "");
+    pen_words(&pen, ROLE_ACCENT, " tab");
+    pen_text(&pen, ROLE_MUTED, scene_printed(scene));
+}
+
+// It points at the line below, unless that has scrolled.
+static void draw_pointer(Slice typed, uint32_t column, Pen pen) {
+    if (cell_width(typed, pen_room(&pen)) + TYPED_TEXT_X + 2 >= pen_room(&pen))
+        return;
+    pen_skip(&pen, TYPED_TEXT_X);
+    for (; column > 1 && typed.len; column--) {
+        Cell cell = cell_first(typed);
+        pen_skip(&pen, cell.width);
+        typed = slice_skip(typed, cell.size);
+    }
+    pen_words(&pen, ROLE_ERRORED, cell_symbol("▾", "v"));
+}
+
+static void draw_aids(Explorer *explorer, const Finding *finding, Rect *area) {
+    Pen last = pen_at(rect_take_bottom(area, 1), 0);
+    if (!finding || withholds(&explorer->scene))
+        return;
+    if (finding->fault.column && !finding->fault.file.len) {
+        draw_pointer(buffer_slice(&explorer->prompt.editor.text), finding->fault.column, last);
+        last = pen_at(rect_take_bottom(area, 1), 0);
+    }
+    draw_candidates(&explorer->scene, &finding->completion, last);
+}
+
+static void draw_title(Explorer *explorer, Pen pen, bool has_more) {
+    Scene *scene = &explorer->scene;
+    Focus focus = scene_focus(scene);
+    pen_fill(&pen, ROLE_BAR);
+    pen_skip(&pen, 1);
+    if (explorer->mode == MODE_PROMPT) {
+        pen_text_right(&pen, ROLE_MUTED, SLICE("  enter keep  esc close "));
+        pen_text_right(&pen, ROLE_ACCENT, has_more ? SLICE("  pgdn more") : SLICE(""));
+        printer_text(scene_printer(scene), scene->record->graph->tasks[focus.task].name);
+        pen_text(&pen, ROLE_HEADING, scene_printed(scene));
+        if (focus.count)
+            pen_format(&pen, ROLE_MUTED, "  step %u, exchange %zu/%zu", focus.step + 1,
+                       focus.index + 1, focus.count);
+        return;
+    }
+    pen_text_right(&pen, ROLE_MUTED, SLICE("  : edit  esc close "));
+    if (explorer->options->control->add_assertion)
+        pen_text_right(&pen, ROLE_MUTED, SLICE("  a assert"));
+    printer_text(scene_printer(scene), buffer_slice(&explorer->prompt.editor.text));
+    pen_text(&pen, ROLE_HEADING, scene_printed(scene));
+}
+
+// While it is typed in, its height is fixed, so that the screen above it holds still.
+static void draw_result(Explorer *explorer, Rect *area) {
+    Prompt *prompt = &explorer->prompt;
+    const Finding *finding = inquiry_finding(prompt->inquiry);
+    bool is_typing = explorer->mode == MODE_PROMPT;
+    Sheet measure = {.scene = &explorer->scene, .area.width = area->width};
+    put_finding(&measure, finding);
+    int most = area->height / 3 > MIN_ROWS ? area->height / 3 : MIN_ROWS;
+    Rect own = rect_take_bottom(area, 1 + (is_typing || measure.row > most ? most : measure.row));
+    Pen title = pen_at(rect_take_top(&own, 1), 0);
+    if (is_typing)
+        draw_aids(explorer, finding, &own);
+    int hidden = measure.row > own.height ? measure.row - own.height : 0;
+    prompt->top = prompt->top < 0 ? 0 : prompt->top > hidden ? hidden : prompt->top;
+    draw_title(explorer, title, prompt->top < hidden);
+    put_finding(&(Sheet){&explorer->scene, own, -prompt->top}, finding);
+}
+
+static void put_addition(Sheet *sheet, const Adding *adding) {
+    if (adding->stage != ADDING_SHOWS) {
+        put_wrapped(sheet, ROLE_MUTED, SLICE("Working…"));
+        return;
+    }
+    Printer *printer = scene_printer(sheet->scene);
+    printer_text(printer, adding->edit.shown);
+    put_wrapped(sheet, ROLE_ACCENT, scene_printed(sheet->scene));
+    put_wrapped(sheet, adding->holds ? ROLE_PASSED : ROLE_FAILED,
+                adding->holds ? SLICE("It holds now.") : SLICE("It does not hold now."));
+    if (adding->is_row)
+        put_wrapped(sheet, ROLE_ERRORED,
+                    SLICE("Every row of the task will check it, and only this one was tried."));
+}
+
+static void draw_addition(Scene *scene, const Adding *adding, Rect *area) {
+    Sheet measure = {.scene = scene, .area.width = area->width};
+    put_addition(&measure, adding);
+    Rect own = rect_take_bottom(area, 1 + measure.row);
+    Pen title = pen_at(rect_take_top(&own, 1), 0);
+    pen_fill(&title, ROLE_BAR);
+    pen_words(&title, ROLE_HEADING, " New assertion");
+    if (adding->stage == ADDING_SHOWS) {
+        Printer *printer = scene_printer(scene);
+        buffer_format(printer->out, " for step %u of ", adding->order.wish.step + 1);
+        printer_text(printer, adding->task);
+        printer_words(printer, ", at ");
+        printer_text(printer, adding->file);
+        buffer_format(printer->out, ":%u", adding->edit.line);
+        pen_text(&title, ROLE_TEXT, scene_printed(scene));
+    }
+    put_addition(&(Sheet){scene, own, 0}, adding);
+}
+
+void prompt_panel_draw(Explorer *explorer, Rect *area) {
+    if (explorer->mode == MODE_ADD)
+        draw_addition(&explorer->scene, &explorer->prompt.adding, area);
+    else if (explorer->prompt.is_shown)
+        draw_result(explorer, area);
+}

@@ -1,0 +1,71 @@
+#include "tui/prompt/run_names.h"
+
+#include "base/table.h"
+
+// An object in the making, in which the first member of a name counts.
+typedef struct {
+    VECTOR(Member) members;
+    Table seen;
+} Gathering;
+
+static void gather(Gathering *gathering, Member member) {
+    if (table_find(&gathering->seen, member.key))
+        return;
+    table_add(&gathering->seen, member.key);
+    VECTOR_PUSH(&gathering->members, member);
+}
+
+static Value finish(Gathering *gathering, Arena *arena) {
+    Value object = value_object(arena, gathering->members.items, gathering->members.count);
+    VECTOR_FREE(&gathering->members);
+    table_free(&gathering->seen);
+    return object;
+}
+
+static void gather_step(Gathering *gathering, const TaskRun *run, size_t step, Arena *arena) {
+    const StepResult *result = scene_step_result(run, (uint32_t)step);
+    Value captured = shared_value_hold(result ? result->captured : NULL, arena);
+    for (uint32_t i = 0; i < captured.len; i++)
+        gather(gathering, captured.members[i]);
+}
+
+// As the step's assertions read them, and then those that it captured itself.
+static Value results_at(const TaskRun *run, size_t step, Arena *arena) {
+    Gathering results = {0};
+    for (size_t earlier = step; earlier-- > 0;)
+        gather_step(&results, run, earlier, arena);
+    gather_step(&results, run, step, arena);
+    return finish(&results, arena);
+}
+
+static void gather_task(Gathering *tasks, const Record *record, uint32_t task, Arena *arena) {
+    const TaskRun *run = &record->runs[task];
+    Slice name = graph_own_name(record->graph, task);
+    if (table_find(&tasks->seen, name))
+        return;
+    Member results = {SLICE("results"), results_at(run, run->steps.count, arena)};
+    gather(tasks, (Member){arena_copy(arena, name), value_object(arena, &results, 1)});
+}
+
+// Those of its own plan, and those of other plans that they need, and so have included.
+static Value tasks_seen_from(const Record *record, uint32_t file, Arena *arena) {
+    const Graph *graph = record->graph;
+    Gathering tasks = {0};
+    for (uint32_t task = 0; task < graph->task_count; task++)
+        if (graph->tasks[task].file == file)
+            gather_task(&tasks, record, task, arena);
+    for (const GraphTask *task = graph->tasks; task < graph->tasks + graph->task_count; task++)
+        for (uint32_t i = 0; task->file == file && i < task->need_count; i++)
+            gather_task(&tasks, record, task->needs[i].task, arena);
+    return finish(&tasks, arena);
+}
+
+void run_names_take(const Record *record, const Focus *focus, Value values[NAME_COUNT],
+                    Arena *arena) {
+    uint32_t file = record->graph->tasks[focus->task].file;
+    Member id = {SLICE("id"), value_string(arena_copy(arena, record->graph->run_id))};
+    values[NAME_ENV] = shared_value_hold(record->graph->files[file].env, arena);
+    values[NAME_RUN] = value_object(arena, &id, 1);
+    values[NAME_RESULTS] = results_at(&record->runs[focus->task], focus->step, arena);
+    values[NAME_TASKS] = tasks_seen_from(record, file, arena);
+}

@@ -1,0 +1,161 @@
+#include "tui/prompt/subject.h"
+
+#include "base/file.h"
+#include "exchange/decode.h"
+#include "tui/prompt/run_names.h"
+#include "tui/step_exchanges.h"
+
+static Value look_up(const Scope *scope, Name name, Arena *arena) {
+    const Subject *subject = (const Subject *)scope;
+    if (name >= NAME_RESPONSES)
+        return subject->fixed[name];
+    if (!subject->answer.exchange)
+        return (Value){.text = "this task has no exchange"};
+    return response_value_field(&subject->answer, name, arena);
+}
+
+static Value list_header(const Scope *scope, Slice header, Arena *arena) {
+    const Answer *answer = &((const Subject *)scope)->answer;
+    return answer->exchange ? response_value_header_list(answer, header, arena) : (Value){0};
+}
+
+static void release_exchange(void *exchange) {
+    exchange_release(exchange);
+}
+
+static Exchange *hold(Subject *subject, Exchange *exchange) {
+    arena_on_release(&subject->arena, release_exchange, exchange_retain(exchange));
+    subject->is_altered |= exchange->response.body.logged != NULL;
+    return exchange;
+}
+
+// The exchanges of one call may lie between those of others, and end with its answer.
+static Answer answer_at(Subject *subject, const TaskRun *run, size_t first, size_t index) {
+    Exchange *exchange = run->exchanges.items[index].exchange;
+    VECTOR(Exchange *) hops = {0};
+    for (size_t i = first; i < index; i++) {
+        Exchange *earlier = run->exchanges.items[i].exchange;
+        if (earlier->call == exchange->call && earlier->role == ROLE_REDIRECT)
+            VECTOR_PUSH(&hops, hold(subject, earlier));
+    }
+    Answer answer = {
+        .exchange = hold(subject, exchange),
+        .hops = arena_duplicate(&subject->arena, hops.items, hops.count * sizeof(Exchange *)),
+        .hop_count = hops.count};
+    VECTOR_FREE(&hops);
+    return answer;
+}
+
+static void take_responses(Subject *subject, const TaskRun *run, uint32_t step) {
+    size_t first = step_exchanges_start(run, step), end = step_exchanges_start(run, step + 1);
+    Value *responses = ARENA_ARRAY(&subject->arena, Value, end - first);
+    size_t *first_hops = MEMORY_ARRAY(size_t, end - first + 1); // by call, and from 1
+    size_t count = 0;
+    for (size_t i = first; i < end; i++) {
+        const Exchange *exchange = run->exchanges.items[i].exchange;
+        size_t *first_hop =
+            &first_hops[exchange->call < end - first ? exchange->call : end - first];
+        if (exchange->role == ROLE_REDIRECT && !*first_hop)
+            *first_hop = i + 1;
+        if (exchange->role != ROLE_FINAL)
+            continue;
+        Answer answer = answer_at(subject, run, *first_hop ? *first_hop - 1 : i, i);
+        responses[count++] = response_value_field(&answer, NAME_RESPONSE, &subject->arena);
+        subject->lacks_bodies |= body_is_partial(exchange->response.body);
+        subject->lacks_request_body |= body_is_partial(exchange->request.body);
+    }
+    free(first_hops);
+    subject->fixed[NAME_RESPONSES] = value_list(responses, count);
+}
+
+static void take_exchange(Subject *subject, const TaskRun *run, const Focus *focus) {
+    subject->answer =
+        focus->is_unsent
+            ? (Answer){.exchange = hold(subject, focus->exchange)}
+            : answer_at(subject, run, step_exchanges_start(run, focus->step), focus->index);
+    subject->lacks_body = body_is_partial(focus->exchange->response.body);
+    subject->lacks_request_body = body_is_partial(focus->exchange->request.body);
+    Member index = {SLICE("index"), value_integer(&subject->arena, focus->exchange->call)};
+    subject->fixed[NAME_REPEAT] = value_object(&subject->arena, &index, 1);
+}
+
+Subject *subject_new(const Scene *scene) {
+    const Focus focus = scene_focus(scene);
+    const Record *record = scene->record;
+    const TaskRun *run = &record->runs[focus.task];
+    const GraphFile *file = &record->graph->files[record->graph->tasks[focus.task].file];
+    StepMode mode = step_exchanges_mode(run, focus.step);
+    Subject *subject = MEMORY_NEW(Subject);
+    subject->scope = (Scope){look_up, list_header};
+    subject->directory = arena_copy(&subject->arena, file_directory(file->location));
+    subject->is_log = !file->env;
+    subject->repeats = mode == STEP_SERIAL || mode == STEP_PARALLEL;
+    run_names_take(record, &focus, subject->fixed, &subject->arena);
+    if (focus.exchange)
+        take_exchange(subject, run, &focus);
+    if (!subject->repeats)
+        subject->no_responses = "only a step that repeats has responses";
+    else if (!focus.result)
+        subject->no_responses = "responses is not complete until the step has ended";
+    else
+        take_responses(subject, run, focus.step);
+    return subject;
+}
+
+void subject_free(Subject *subject) {
+    if (subject)
+        arena_free(&subject->arena);
+    free(subject);
+}
+
+// An answer from part of a body, or from a name that is not there, could be false.
+static const char *what_it_lacks(const Subject *subject, const ExprFacts *facts) {
+    bool reads_all = facts->names & NAME_BIT(NAME_RESPONSES);
+    if (subject->is_log && facts->names & NAME_BIT(NAME_ENV))
+        return "a log does not hold env";
+    if (subject->is_log && facts->names & (NAME_BIT(NAME_RESULTS) | NAME_BIT(NAME_TASKS)))
+        return "a log does not hold the results of tasks";
+    if (reads_all && subject->no_responses)
+        return subject->no_responses;
+    if (facts->response_fields & NAMES_OF_BODY &&
+        (subject->lacks_body || (reads_all && subject->lacks_bodies)))
+        return subject->is_log ? "the log does not hold the whole body"
+                               : "the body was dropped to save memory; r fetches it again";
+    if (facts->response_fields & NAME_BIT(NAME_REQUEST) && subject->lacks_request_body &&
+        slice_contains(facts->source, SLICE("body")))
+        return "the request's body was not kept whole";
+    return NULL;
+}
+
+const Expr *subject_compile(const Subject *subject, Slice source, Arena *arena, Error *error) {
+    ExprCompiler *compiler = expr_compiler_new(arena);
+    const Expr *expr = expr_compile(compiler, source, subject->directory, error);
+    expr_compiler_free(compiler);
+    const char *lack = expr ? what_it_lacks(subject, expr_facts(expr)) : NULL;
+    if (lack)
+        error_set(error, arena, "%s", lack);
+    return lack ? NULL : expr;
+}
+
+static void free_arena(void *arena) {
+    arena_free(arena);
+}
+
+Probe subject_probe(Subject *subject, const Expr *expr, Arena *arena) {
+    Answer *answer = &subject->answer;
+    if (answer->exchange && answer->body.kind == VALUE_ABSENT &&
+        expr_facts(expr)->response_fields & NAME_BIT(NAME_BODY) &&
+        decode_is_json(answer->exchange->response.headers))
+        answer->body = response_value_field(answer, NAME_BODY, &subject->arena);
+    // Evaluation rewinds its arena, which must not take the explanation with it.
+    Arena *work = ARENA_NEW(arena, Arena);
+    arena_on_release(arena, free_arena, work);
+    return probe_run(expr, &(Evaluation){.scope = &subject->scope, .arena = work},
+                     subject->is_abandoned, arena);
+}
+
+Value subject_evaluate(Subject *subject, Slice source, Arena *arena) {
+    Error error = {0};
+    const Expr *expr = subject_compile(subject, source, arena, &error);
+    return expr ? subject_probe(subject, expr, arena).value : (Value){0};
+}

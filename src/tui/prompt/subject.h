@@ -1,0 +1,32 @@
+// What the prompt's expressions are about: the open exchange, and the names that its step can read.
+// It borrows nothing from the record, so another thread may take it over.
+#pragma once
+
+#include "exchange/response_value.h"
+#include "expr/probe.h"
+#include "tui/scene.h"
+
+typedef struct {
+    Scope scope;
+    Slice directory;          // of the plan
+    Answer answer;            // its exchange is NULL where there is none
+    Value fixed[NAME_COUNT];  // for the names from `responses` on
+    const char *no_responses; // why there are none; or NULL
+    bool repeats, is_log;
+    bool lacks_body, lacks_bodies, lacks_request_body; // the second of any of `responses`
+    bool is_altered; // a log has hidden something in one of the bodies
+    const atomic_bool *is_abandoned;
+    Arena arena;
+} Subject;
+
+// With the record locked.
+Subject *subject_new(const Scene *scene);
+// Accepts NULL.
+void subject_free(Subject *subject);
+
+// NULL, with the error set, where it does not compile or reads what was not kept.
+const Expr *subject_compile(const Subject *subject, Slice source, Arena *arena, Error *error);
+// It all lives in the arena and the subject.
+Probe subject_probe(Subject *subject, const Expr *expr, Arena *arena);
+// Both steps. Absent where either fails.
+Value subject_evaluate(Subject *subject, Slice source, Arena *arena);
