@@ -6,6 +6,7 @@
 #include "cli/installation.h"
 
 #include <dirent.h>
+#include <unistd.h>
 
 static const char showpiece[] = "shop";
 
@@ -13,21 +14,32 @@ static Slice without_extension(Slice name) {
     return slice_ends_with(name, SLICE(".yaml")) ? slice_take(name, name.len - 5) : name;
 }
 
-static int is_plan(const struct dirent *entry) {
-    return slice_ends_with(slice_of(entry->d_name), SLICE(".yaml"));
+// An example is a plan, or a folder of plans with a local.env. NULL for any other name.
+static const char *env_file_of(Slice folder, const char *name, Arena *arena) {
+    const char *path = arena_format(arena, "%s/%s/local.env", folder.data, name).data;
+    return access(path, F_OK) == 0 ? path : NULL;
 }
 
 static bool list_examples(Slice folder, Arena *arena, Arguments *names) {
     struct dirent **entries = NULL;
-    int count = scandir(folder.data, &entries, is_plan, alphasort);
+    int count = scandir(folder.data, &entries, NULL, alphasort);
     for (int i = 0; i < count; i++) {
-        VECTOR_PUSH(names, arena_copy(arena, without_extension(slice_of(entries[i]->d_name))).data);
+        Slice entry = slice_of(entries[i]->d_name), name = without_extension(entry);
+        if (name.len < entry.len || env_file_of(folder, entry.data, arena))
+            VECTOR_PUSH(names, arena_copy(arena, name).data);
         free(entries[i]);
     }
     free(entries);
-    if (count <= 0)
+    if (names->count == 0)
         console_complain("there are no examples in %s", folder.data);
-    return count > 0;
+    return names->count > 0;
+}
+
+// First, so that what the user gave wins.
+static void put_first(Arguments *arguments, const char *argument) {
+    VECTOR_PUSH(arguments, argument);
+    memmove(&arguments->items[1], arguments->items, (arguments->count - 1) * sizeof argument);
+    arguments->items[0] = argument;
 }
 
 static bool is_meant_to_pass(const char *name) {
@@ -36,8 +48,11 @@ static bool is_meant_to_pass(const char *name) {
 }
 
 static const char *find_example(const Arguments *names, const char *typed, Arena *arena) {
+    Slice path = slice_of(typed);
+    if (slice_ends_with(path, SLICE("/")))
+        path.len--;
     for (size_t i = 0; i < names->count; i++)
-        if (slice_is(without_extension(file_name(slice_of(typed))), names->items[i]))
+        if (slice_is(without_extension(file_name(path)), names->items[i]))
             return names->items[i];
     Buffer known = {0};
     for (size_t i = 0; i < names->count; i++)
@@ -47,7 +62,15 @@ static const char *find_example(const Arguments *names, const char *typed, Arena
     return NULL;
 }
 
-// Replaces the operands with the files of the examples that they name. With none, the explorer gets
+static const char *open_example(Options *options, const char *name, Arena *arena) {
+    const char *env_file = env_file_of(options->folder, name, arena);
+    if (!env_file)
+        return arena_format(arena, "%s.yaml", name).data;
+    put_first(&options->env_files, env_file);
+    return name;
+}
+
+// Replaces the operands with the paths of the examples that they name. With none, the explorer gets
 // the showpiece, and the text output all that pass.
 static bool choose_examples(Options *options, Arena *arena) {
     Arguments *operands = &options->operands, names = {0};
@@ -63,7 +86,7 @@ static bool choose_examples(Options *options, Arena *arena) {
         const char *name = find_example(&names, operands->items[i], arena);
         chosen = name != NULL;
         if (chosen)
-            operands->items[i] = arena_format(arena, "%s.yaml", name).data;
+            operands->items[i] = open_example(options, name, arena);
     }
     VECTOR_FREE(&names);
     return chosen;
@@ -76,13 +99,7 @@ static int run_with_fixture(Options *options, Arena *arena) {
         console_complain_of(&error);
         return EXIT_OWN_FAULT;
     }
-    // First, so that the user's own --env wins.
-    Arguments env = {0};
-    VECTOR_PUSH(&env, arena_format(arena, "baseUrl=%s", fixture.url.data).data);
-    for (size_t i = 0; i < options->env.count; i++)
-        VECTOR_PUSH(&env, options->env.items[i]);
-    VECTOR_FREE(&options->env);
-    options->env = env;
+    put_first(&options->env, arena_format(arena, "baseUrl=%s", fixture.url.data).data);
     int status = command_run(options);
     fixture_process_stop(&fixture);
     return status;

@@ -45,7 +45,8 @@ def log_in(fixture):
 def test_the_demo_runs_every_example_that_is_meant_to_pass(vero):
     result = vero("demo", "--strict")
     assert (result.status, result.stderr) == (0, "")
-    assert sorted({name.partition("/")[0] for name in result.states}) == PASSING
+    assert sorted({name.partition("/")[0] for name in result.states}) == \
+        sorted(PASSING + [path.stem for path in EXAMPLES.glob("library/*.yaml")])
 
 
 def test_the_demo_runs_an_example_by_name_with_the_flags_of_run(vero):
@@ -64,7 +65,7 @@ def test_the_demo_stops_its_fixture(vero):
 
 def test_an_unknown_example_is_a_usage_error_that_lists_the_others(vero):
     result = vero("demo", "order")
-    known = ", ".join(sorted(path.stem for path in EXAMPLES.glob("*.yaml")))
+    known = ", ".join(sorted(["library", *(path.stem for path in EXAMPLES.glob("*.yaml"))]))
     assert (result.status, result.stderr) == \
         (2, f'vero: no example is named "order"; there are {known}\n')
 
