@@ -52,6 +52,10 @@ static void explore(Run *run, Feed *feed, Bell quit) {
                                     .theme = run->appearance.theme,
                                     .reveals_secrets = run->appearance.text.show_secrets});
     terminal_close();
+    bool has_clean_up = feed_lock(feed)->held_back > 0;
+    feed_unlock(feed);
+    if (has_clean_up)
+        console_complain("running the clean-up that was held back");
     control->interrupt(control);
 }
 

@@ -6,8 +6,12 @@
 // Unlocks the feed first, since the write may block. Returns whether the feed is over.
 static bool print_pending(Feed *feed, TextReport *text) {
     bool is_over = feed_is_over(feed);
-    Buffer pending = text->pending;
-    text->pending = (Buffer){0};
+    Buffer pending = {0};
+    // Clean-up that was held back runs in one more round, which replaces the summary.
+    if (is_over || !text->options.latest_only) {
+        pending = text->pending;
+        text->pending = (Buffer){0};
+    }
     feed_unlock(feed);
     console_print(buffer_slice(&pending));
     buffer_free(&pending);

@@ -65,7 +65,9 @@ def test_rerunning_everything_cleans_up_the_old_run_first(held, server):
 def test_quitting_cleans_up(held, server):
     assert held.term.quit() == 1
     assert server.targets == ["/create", "/check", "/delete/7"]
-    assert "2 passed, 1 failed" in held.term.transcript
+    text = held.term.transcript
+    assert "running the clean-up that was held back" in text
+    assert "2 passed, 1 failed" in text and text.count("summary") == 1
 
 
 def test_nothing_is_held_back_while_all_passes(debug):
