@@ -5,17 +5,26 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 static Engine *target;
 static Bell bell;
 static volatile sig_atomic_t received;
+static _Atomic Nanos first_received_at;
+
+// One interruption may come as two signals: timeout(1) signals the process and then its group, and
+// wrappers such as npm pass on a Ctrl-C that the terminal has sent to both.
+static bool is_echo(int signal, Nanos since_first) {
+    // A terminal that closes may send its hang-up twice.
+    return signal == SIGHUP || since_first < 100 * MILLISECOND;
+}
 
 static void handle(int signal) {
-    // A terminal that closes may send its hang-up twice.
-    if (received && signal == SIGHUP)
-        return;
-    if (received) {
+    Nanos now = clock_now(), first = 0;
+    if (!atomic_compare_exchange_strong(&first_received_at, &first, now)) {
+        if (is_echo(signal, now - first))
+            return;
         terminal_abandon();
         _exit(EXIT_SIGNAL_BASE + signal);
     }
@@ -45,7 +54,9 @@ Bell interrupt_watch(Engine *engine) {
 }
 
 int interrupt_stop_watching(void) {
-    handle_with(SIG_DFL);
+    // Once a signal has come, its echo may still be on its way.
+    if (!received)
+        handle_with(SIG_DFL);
     bell_close(bell);
     return received;
 }

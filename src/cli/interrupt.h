@@ -1,10 +1,10 @@
 // Ctrl-C, SIGTERM and a hang-up: the first interrupts the engine, and the second ends the process
-// at once.
+// at once, unless it follows too closely to be a second wish.
 #pragma once
 
 #include "run/engine.h"
 
 // Returns a bell that rings with the first signal. The engine may be NULL.
 Bell interrupt_watch(Engine *engine);
-// Gives the signals back their usual meaning. Returns the one that came, or 0.
+// Returns the signal that came. With none it returns 0, and they have their usual meaning again.
 int interrupt_stop_watching(void);

@@ -2,6 +2,7 @@
 
 import signal
 import threading
+import time
 
 import pytest
 
@@ -177,10 +178,19 @@ def test_a_running_clean_up_is_left_to_finish(interrupt):
     assert (interrupt.sent, result.states["tidy"]) == (["/create", "/more"], "passed")
 
 
+def test_two_signals_that_come_together_are_one_interruption(interrupt):
+    running = interrupt.start(CREATE, tidy())
+    # Stopped, it gets both at one moment, however busy the machine is.
+    for number in (signal.SIGSTOP, signal.SIGINT, signal.SIGTERM, signal.SIGCONT):
+        running.signal(number)
+    assert running.wait().states["tidy"] == "passed"
+
+
 def test_a_second_signal_ends_at_once(interrupt):
     running = interrupt.start(CREATE, tidy(), reply=STALL)
     running.signal(signal.SIGINT)
     assert interrupt.dropped.wait(PATIENCE)
+    time.sleep(0.1)  # A signal that follows sooner is the first one's echo.
     running.signal(signal.SIGINT)
     assert (running.wait(timeout=10).status, interrupt.sent) == (130, ["/create"])
 

@@ -273,6 +273,7 @@ def test_a_second_signal_ends_a_run_that_cannot_finish_its_output(vero, server):
     server.wait_for(1)
     running.signal(signal.SIGINT)
     assert select.select([running.process.stdout], [], [], 20)[0]
+    time.sleep(0.1)  # A signal that follows sooner is the first one's echo.
     running.signal(signal.SIGINT)
     assert running.process.wait(timeout=20) == 130
     assert "summary" not in running.wait().stdout
