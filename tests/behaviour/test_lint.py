@@ -2,6 +2,8 @@
 
 import pytest
 
+from plans import plan, step, task
+
 PLAN = """
     tasks:
       - name: t
@@ -51,6 +53,28 @@ def test_a_template_in_a_string_of_an_assertion_draws_a_warning(vero, assertion)
     assert warnings(vero, "assert:", f"  - {assertion}") == [
         "plan.yaml:6: warning: a string in an expression is not a template, so {{ run.id }} stays "
         "as it is; write run.id outside the quotes, and join text to it with +"]
+
+
+@pytest.mark.parametrize("keys, step_keys", [
+    ({"when": '"{{ run.id }}" != "local"'}, {}),
+    ({}, {"results": {"id": '"A-{{ run.id }}"'}}),
+    ({}, {"repeat": {"over": '["{{ run.id }}"]'}}),
+    ({}, {"repeat": {"while": 'text != "{{ run.id }}"', "max": 2}}),
+])
+def test_a_template_in_a_string_of_any_other_expression_draws_it_too(vero, keys, step_keys):
+    only = step("/", "responses count 1", **step_keys)
+    result = vero.check(plan(task("t", only, **keys)), url="http://127.0.0.1")
+    assert result.stderr.count("warning: a string in an expression is not a template") == 1
+
+
+@pytest.mark.parametrize("json, count", [
+    ('{"id": {{ run.id }} }', 1), ('[\n  {\n    "a": 1\n  }\n]\n', 1),
+    ('{{ "a" }}', 0), ("[draft] {", 0), ({"inner": '{"a": 1}'}, 0),
+])
+def test_json_that_is_written_as_text_draws_a_warning(vero, json, count):
+    post = step("/") | {"http": {"method": "POST", "url": "http://127.0.0.1/", "json": json}}
+    result = vero.check(plan(task("t", post)))
+    assert (result.status, result.stderr.count("warning: this json is text")) == (0, count)
 
 
 @pytest.mark.parametrize("text", ['"Hello {{ name }}"', '"{{ run.id"', '"{{" + " run.id }}"'])

@@ -1,6 +1,7 @@
 #include "plan/compile.h"
 
 #include "base/text.h"
+#include "plan/lint.h"
 #include "plan/yaml_trap.h"
 
 #include <ctype.h>
@@ -37,7 +38,10 @@ const Expr *compile_expression(const Site *site, const Context *context) {
              !(expr = expr_compile(source->load->compiler, text, source->directory, &error)))
         report_expression(site, text, &error);
     source->load->uses_unsure |= !expr;
-    return expr && usage_check(site, context, expr) ? expr : NULL;
+    if (!expr || !usage_check(site, context, expr))
+        return NULL;
+    lint_expression(site, expr);
+    return expr;
 }
 
 const Expr *compile_condition(const Site *site, const Context *context) {

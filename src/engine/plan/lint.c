@@ -30,7 +30,8 @@ static void lint_quantifiers(const Site *step, const char *key, Assertions asser
 // The first {{ … }} that reads a value of the plan, less its braces; empty where there is none.
 // Other braces are likely to be text that the server is meant to send.
 static Slice quoted_template(Slice source) {
-    static const char *const starts[] = {"env.", "run.", "results.", "tasks.", "repeat.", "row."};
+    static const char *const starts[] = {"env.",    "run.", "results.", "tasks.",
+                                         "repeat.", "row.", "previous."};
     for (Slice rest = source; slice_contains(rest, SLICE("{{"));) {
         rest = slice_skip(rest, slice_find(rest, SLICE("{{")) + 2);
         Slice inside = slice_trim(rest);
@@ -45,17 +46,29 @@ static Slice quoted_template(Slice source) {
     return (Slice){0};
 }
 
-static void lint_templates(const Site *step, const char *key, Assertions assertions) {
-    for (size_t i = 0; i < assertions.count; i++) {
-        Slice inside = quoted_template(expr_facts(assertions.items[i].expr)->source);
-        if (inside.len == 0)
-            continue;
-        Site site = site_named(step, slice_of(key), assertions.items[i].line);
-        site_warn(&site,
+void lint_expression(const Site *site, const Expr *expr) {
+    Slice inside = quoted_template(expr_facts(expr)->source);
+    if (inside.len)
+        site_warn(site,
                   "a string in an expression is not a template, so {{ %.*s }} stays as it is; "
                   "write %.*s outside the quotes, and join text to it with +",
                   SLICE_ARG(inside), SLICE_ARG(inside));
-    }
+}
+
+static bool starts_as_json_object(Slice text) {
+    return slice_starts_with(text, SLICE("{")) &&
+           slice_starts_with(slice_trim(slice_skip(text, 1)), SLICE("\""));
+}
+
+void lint_json_body(const Site *site) {
+    if (site->node->kind != NODE_SCALAR)
+        return;
+    Slice text = slice_trim(yaml_node_text(site->node));
+    if (slice_starts_with(text, SLICE("[")))
+        text = slice_trim(slice_skip(text, 1));
+    if (starts_as_json_object(text))
+        site_warn(site, "this json is text, so it is sent as one JSON string; write it with no "
+                        "quotes or | around it, or send it under body with a Content-Type");
 }
 
 void lint_step(const Site *site, const Task *task, const Step *step) {
@@ -70,6 +83,4 @@ void lint_step(const Site *site, const Task *task, const Step *step) {
     lint_quantifiers(site, "waitFor", step->until, &counted);
     lint_quantifiers(site, "assert", step->asserts, &counted);
     table_free(&counted);
-    lint_templates(site, "waitFor", step->until);
-    lint_templates(site, "assert", step->asserts);
 }

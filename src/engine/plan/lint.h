@@ -1,6 +1,9 @@
-// Warnings about steps that load, but may pass by accident.
+// Warnings about what loads, but may pass by accident or send what was not meant.
 #pragma once
 
 #include "plan/site.h"
 
 void lint_step(const Site *site, const Task *task, const Step *step);
+void lint_expression(const Site *site, const Expr *expr);
+// The site is the value of the key `json`.
+void lint_json_body(const Site *site);

@@ -6,6 +6,7 @@
 #include "plan/env.h"
 #include "plan/field_plan.h"
 #include "plan/json_plan.h"
+#include "plan/lint.h"
 #include "plan/phrase.h"
 #include "plan/secrecy.h"
 #include "plan/section.h"
@@ -97,6 +98,7 @@ static const BodyPlan *read_body(const Entry *entry, int key, const Context *con
         break;
     case HTTP_JSON:
         body->kind = BODY_JSON;
+        lint_json_body(&entry->site);
         json_plan_read(&entry->site, context, body);
         break;
     case HTTP_BODY:
