@@ -12,6 +12,7 @@ import engine_paths
 import explorer_paths
 import log_paths
 import plans
+import prompt_paths
 import race
 import suite_paths
 from budget import Budget
@@ -60,6 +61,8 @@ PATHS = Table("paths", "Other paths", budget.COLUMNS, [
            100_000, "a frame in 16 ms", allowance=0.016, scales=False),
     Budget("keys-body", "The slowest key, with an 8 MiB body", explorer_paths.keys_on_body, 1,
            "a frame in 16 ms", allowance=0.016, scales=False),
+    Budget("keys-prompt", "The slowest key in the prompt, with an 8 MiB body",
+           prompt_paths.keys_in_prompt, 1, "a frame in 16 ms", allowance=0.016, scales=False),
     Budget("ttfb", "Median `ttfb` of small requests beside {count} bodies of 5 MB",
            engine_paths.ttfb, 40, "within 1 ms of a run without them", allowance=0.001),
     Budget("failing", "{count} tasks that all fail", engine_paths.failing, 10_000,

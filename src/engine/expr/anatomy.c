@@ -34,8 +34,12 @@ static void note_read(Dissection *dissection, const Node *node, bool in_loop) {
         VECTOR_PUSH(&dissection->reads, read);
 }
 
+static bool tells_only_shape(const Function *function) {
+    return function->traits & FUNCTION_COUNTS || strcmp(function->name, "keys") == 0;
+}
+
 static bool loses_keys(const Node *node) {
-    return (node->op == OP_CALL && strcmp(node->function->name, "keys") != 0) ||
+    return (node->op == OP_CALL && !tells_only_shape(node->function)) ||
            (node->op == OP_MAP && node->operands[0]->op != OP_FIELD);
 }
 
@@ -43,9 +47,13 @@ static bool is_spelt(const Node *node) {
     return node_is_literal(node, VALUE_STRING) && node->literal.len > 0;
 }
 
+static bool is_reshaped(const Node *node) {
+    return node->reshaped || node->op == OP_SLICE;
+}
+
 static bool spells_reshaped(const Node *node) {
-    return node->op == OP_COMPARE && ((node->subject->reshaped && is_spelt(node->operands[0])) ||
-                                      (node->operands[0]->reshaped && is_spelt(node->subject)));
+    return node->op == OP_COMPARE && ((is_reshaped(node->subject) && is_spelt(node->operands[0])) ||
+                                      (is_reshaped(node->operands[0]) && is_spelt(node->subject)));
 }
 
 static void dissect(Dissection *dissection, const Node *last, bool in_loop) {

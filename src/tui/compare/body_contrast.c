@@ -96,7 +96,7 @@ static void add_binary(Contrast *contrast, Slice before, Slice after) {
 static void add_heading(Contrast *contrast, Side side, size_t before, size_t after) {
     const char *name = side == SIDE_REQUEST ? "Request body" : "Response body";
     Slice sizes = before == after ? arena_format(&contrast->arena, "%zu B", after)
-                                  : arena_format(&contrast->arena, "%zu B %s %zu B", before,
+                                  : arena_format(&contrast->arena, "%zu B  %s  %zu B", before,
                                                  cell_symbol("→", "->"), after);
     contrast_add(contrast,
                  (Change){.kind = CHANGE_HEADING, .label = slice_of(name), .after = sizes});

@@ -47,8 +47,10 @@ void contrast_add_pair(Contrast *contrast, Slice label, Slice before, Slice afte
         contrast_add(contrast,
                      (Change){after.data ? CHANGE_ADDED : CHANGE_REMOVED, label, before, after});
     } else if (slice_equal(before, after)) {
-        contrast_add(contrast, (Change){CHANGE_ALTERED, label, text_cut(before, LONGEST_TEXT),
-                                        SLICE("another secret")});
+        bool hides = slice_contains(before, SLICE("«secret"));
+        contrast_add(contrast,
+                     (Change){CHANGE_ALTERED, label, text_cut(before, LONGEST_TEXT),
+                              hides ? SLICE("another secret") : SLICE("the same at its start")});
     } else if (cell_width(before, room) + ARROW_WIDTH + cell_width(after, room) <= room) {
         contrast_add(contrast, (Change){CHANGE_ALTERED, label, before, after});
     } else {

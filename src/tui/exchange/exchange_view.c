@@ -192,9 +192,10 @@ static void free_view(View *view) {
 
 View *exchange_view_new(Scene *scene) {
     static const Action hints[] = {
-        ACTION_NEXT_PANE, ACTION_BACK,  ACTION_EDIT,          ACTION_RERUN_TASK,
-        ACTION_SEARCH,    ACTION_OPEN,  ACTION_NEXT_EXCHANGE, ACTION_NEXT_FAILURE,
-        ACTION_COPY_CURL, ACTION_PAGER, ACTION_NONE,
+        ACTION_NEXT_PANE, ACTION_BACK,          ACTION_EDIT,         ACTION_RERUN_TASK,
+        ACTION_EVALUATE,  ACTION_ASSERT,        ACTION_COMPARE,      ACTION_SEARCH,
+        ACTION_OPEN,      ACTION_NEXT_EXCHANGE, ACTION_NEXT_FAILURE, ACTION_COPY_CURL,
+        ACTION_PAGER,     ACTION_NONE,
     };
     static const ViewType type = {draw, act, mouse, search, copy, line, free_view, hints};
     ExchangeView *self = MEMORY_NEW(ExchangeView);

@@ -112,9 +112,10 @@ static void offer_keys(Search *search, Subject *subject, Slice before_dot, Arena
     }
 }
 
-static void offer_names(Search *search, Arena *arena) {
+static void offer_names(Search *search, const Subject *subject, Arena *arena) {
     for (Name name = 0; name < NAME_COUNT; name++)
-        offer(search, slice_of(name_text(name)));
+        if (name < NAME_RESPONSES || subject->fixed[name].kind != VALUE_ABSENT)
+            offer(search, slice_of(name_text(name)));
     for (const Function *function = function_table; function->name; function++)
         offer(search, arena_format(arena, "%s(", function->name));
 }
@@ -155,7 +156,7 @@ Completion completion_find(Subject *subject, Slice before_cursor, Arena *arena) 
     if (last_of(before) == '.')
         offer_keys(&search, subject, slice_take(before, before.len - 1), arena);
     else if (!ends_with_operand(without_spaces(before)))
-        offer_names(&search, arena);
+        offer_names(&search, subject, arena);
     else if (last_of(before) == ' ')
         offer_operators(&search, arena);
     if (search.common.len > search.typed.len)

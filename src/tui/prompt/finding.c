@@ -67,9 +67,7 @@ static void evaluate(Finding *finding, Subject *subject, const Expr *expr, bool 
     Probe probe = subject_probe(subject, expr, arena);
     Anatomy anatomy = anatomy_of(expr, arena);
     describe(finding, &probe);
-    bool has_text = KIND(finding->kind) & (KINDS_TEXT | KINDS_OBJECT | KIND(VALUE_LIST));
-    finding->is_derived = has_text ? probe.reshaped || anatomy.loses_keys
-                                   : probe.reshaped && finding->kind == VALUE_NUMBER;
+    finding->is_derived = anatomy.loses_keys || (probe.reshaped && finding->kind != VALUE_BOOLEAN);
     finding->spells_reshaped = anatomy.spells_reshaped;
     if (finding->is_derived || proposes || subject->is_log)
         finding->ingredients = ingredients_gather(subject, &anatomy, arena);
@@ -109,8 +107,9 @@ void finding_free(Finding *finding) {
 }
 
 bool finding_is_veiled(const Finding *finding, Scrubber *scrubber) {
+    bool has_text = KIND(finding->kind) & (KINDS_TEXT | KINDS_OBJECT | KIND(VALUE_LIST));
     return finding->is_derived &&
-           ingredients_may_be_secret(finding->ingredients, finding->kind == VALUE_NUMBER, scrubber);
+           ingredients_may_be_secret(finding->ingredients, !has_text, scrubber);
 }
 
 // A secret that is one only because of its key is not known to the scrubber anywhere else.

@@ -32,7 +32,7 @@ Finding *finding_make(Subject *subject, Question question);
 // Accepts NULL.
 void finding_free(Finding *finding);
 
-// Whether only its kind may be shown while secrets are hidden.
+// Whether its value, or for a test what it read, must be hidden along with secrets.
 bool finding_is_veiled(const Finding *finding, Scrubber *scrubber);
 // Whether its proposal would put a secret, in any form, into a plan.
 bool finding_proposes_secret(const Finding *finding, Scrubber *scrubber);

@@ -31,16 +31,12 @@ Ingredient ingredient_of(Value value, Slice key, Arena *arena) {
     return ingredient;
 }
 
-// One character of a string is judged by the whole of it.
 static Ingredient read_ingredient(Subject *subject, Slice source, Arena *arena) {
     Error error = {0};
     const Expr *expr = subject_compile(subject, source, arena, &error);
     if (!expr)
         return (Ingredient){.json = SLICE(""), .is_unchecked = true};
     Probe probe = subject_probe(subject, expr, arena);
-    const char *bracket = probe.reshaped ? memrchr(source.data, '[', source.len) : NULL;
-    if (bracket)
-        return read_ingredient(subject, slice_take(source, (size_t)(bracket - source.data)), arena);
     return ingredient_of(probe.value, probe.key, arena);
 }
 

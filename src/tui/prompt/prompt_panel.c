@@ -2,7 +2,7 @@
 
 #include "report/verdict_text.h"
 
-enum { MIN_ROWS = 4, MOST_WRAPPED_ROWS = 200, TYPED_TEXT_X = 2 };
+enum { MIN_ROWS = 4, MOST_ROWS = 10, MOST_WRAPPED_ROWS = 200, TYPED_TEXT_X = 2 };
 
 // Rows that are laid out one after another, of which those in the area are drawn.
 typedef struct {
@@ -41,7 +41,7 @@ static Role role_of_value(const Finding *finding) {
                                            : ROLE_LITERAL;
 }
 
-static void put_value(Sheet *sheet, const Finding *finding) {
+static void put_value(Sheet *sheet, const Finding *finding, bool with_lines) {
     Scene *scene = sheet->scene;
     Printer *printer = scene_printer(scene);
     printer_words(printer, "= ");
@@ -51,7 +51,7 @@ static void put_value(Sheet *sheet, const Finding *finding) {
         scrubber_write_value(printer->scrubber, printer->out, finding->value.key,
                              finding->value.text);
     put_wrapped(sheet, role_of_value(finding), scene_printed(scene));
-    for (size_t i = 0; i < finding->line_count; i++) {
+    for (size_t i = 0; with_lines && i < finding->line_count; i++) {
         Pen pen = pen_at(sheet->area, sheet->row++);
         if (pen_room(&pen) <= 0)
             continue;
@@ -67,6 +67,7 @@ static bool withholds(const Scene *scene) {
 
 static void put_finding(Sheet *sheet, const Finding *finding) {
     Scrubber *scrubber = scene_scrubber(sheet->scene);
+    bool is_veiled = finding && scrubber && finding_is_veiled(finding, scrubber);
     if (finding && finding->caveat)
         put_wrapped(sheet, ROLE_ERRORED, slice_of(finding->caveat));
     if (!finding)
@@ -79,11 +80,11 @@ static void put_finding(Sheet *sheet, const Finding *finding) {
     else if (finding->kind == VALUE_ABSENT)
         put_wrapped(sheet, ROLE_MUTED,
                     SLICE("Type an expression, such as status == 200. Nothing is sent."));
-    else if (scrubber && finding_is_veiled(finding, scrubber))
+    else if (is_veiled && finding->kind != VALUE_BOOLEAN)
         put_wrapped(sheet, ROLE_SECRET,
-                    SLICE("= hidden, since it may be made from a secret; Enter and S show it"));
+                    SLICE("= hidden, since it may be made from a secret; S shows a kept result"));
     else
-        put_value(sheet, finding);
+        put_value(sheet, finding, !is_veiled);
 }
 
 static void draw_candidates(Scene *scene, const Completion *completion, Pen pen) {
@@ -123,6 +124,12 @@ static void draw_aids(Explorer *explorer, const Finding *finding, Rect *area) {
     draw_candidates(&explorer->scene, &finding->completion, last);
 }
 
+// The rest of a title's line parts the panel from the screen above it.
+static void draw_rule(Pen *pen) {
+    pen_skip(pen, 1);
+    pen_repeat(pen, ROLE_BORDER, cell_symbol("─", "-"), pen_room(pen));
+}
+
 static void draw_title(Explorer *explorer, Pen pen, bool has_more) {
     Scene *scene = &explorer->scene;
     Focus focus = scene_focus(scene);
@@ -136,6 +143,7 @@ static void draw_title(Explorer *explorer, Pen pen, bool has_more) {
         if (focus.count)
             pen_format(&pen, ROLE_MUTED, "  step %u, exchange %zu/%zu", focus.step + 1,
                        focus.index + 1, focus.count);
+        draw_rule(&pen);
         return;
     }
     pen_text_right(&pen, ROLE_MUTED, SLICE("  : edit  esc close "));
@@ -143,6 +151,7 @@ static void draw_title(Explorer *explorer, Pen pen, bool has_more) {
         pen_text_right(&pen, ROLE_MUTED, SLICE("  a assert"));
     printer_text(scene_printer(scene), buffer_slice(&explorer->prompt.editor.text));
     pen_text(&pen, ROLE_HEADING, scene_printed(scene));
+    draw_rule(&pen);
 }
 
 // While it is typed in, its height is fixed, so that the screen above it holds still.
@@ -152,7 +161,8 @@ static void draw_result(Explorer *explorer, Rect *area) {
     bool is_typing = explorer->mode == MODE_PROMPT;
     Sheet measure = {.scene = &explorer->scene, .area.width = area->width};
     put_finding(&measure, finding);
-    int most = area->height / 3 > MIN_ROWS ? area->height / 3 : MIN_ROWS;
+    int third = area->height / 3;
+    int most = third < MIN_ROWS ? MIN_ROWS : third > MOST_ROWS ? MOST_ROWS : third;
     Rect own = rect_take_bottom(area, 1 + (is_typing || measure.row > most ? most : measure.row));
     Pen title = pen_at(rect_take_top(&own, 1), 0);
     if (is_typing)
@@ -194,6 +204,7 @@ static void draw_addition(Scene *scene, const Adding *adding, Rect *area) {
         buffer_format(printer->out, ":%u", adding->edit.line);
         pen_text(&title, ROLE_TEXT, scene_printed(scene));
     }
+    draw_rule(&title);
     put_addition(&(Sheet){scene, own, 0}, adding);
 }
 

@@ -66,6 +66,8 @@ void run_names_take(const Record *record, const Focus *focus, Value values[NAME_
     Member id = {SLICE("id"), value_string(arena_copy(arena, record->graph->run_id))};
     values[NAME_ENV] = shared_value_hold(record->graph->files[file].env, arena);
     values[NAME_RUN] = value_object(arena, &id, 1);
+    if (!record->graph->files[file].env)
+        return;
     values[NAME_RESULTS] = results_at(&record->runs[focus->task], focus->step, arena);
     values[NAME_TASKS] = tasks_seen_from(record, file, arena);
 }

@@ -4,6 +4,6 @@
 #include "expr/name.h"
 #include "tui/scene.h"
 
-// Sets those four of `values`. They last as long as the arena.
+// Sets those four of `values`. They last as long as the arena. A log gives only `run`.
 void run_names_take(const Record *record, const Focus *focus, Value values[NAME_COUNT],
                     Arena *arena);

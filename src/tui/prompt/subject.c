@@ -75,8 +75,6 @@ static void take_exchange(Subject *subject, const TaskRun *run, const Focus *foc
             : answer_at(subject, run, step_exchanges_start(run, focus->step), focus->index);
     subject->lacks_body = body_is_partial(focus->exchange->response.body);
     subject->lacks_request_body = body_is_partial(focus->exchange->request.body);
-    Member index = {SLICE("index"), value_integer(&subject->arena, focus->exchange->call)};
-    subject->fixed[NAME_REPEAT] = value_object(&subject->arena, &index, 1);
 }
 
 Subject *subject_new(const Scene *scene) {
@@ -109,12 +107,13 @@ void subject_free(Subject *subject) {
 }
 
 // An answer from part of a body, or from a name that is not there, could be false.
-static const char *what_it_lacks(const Subject *subject, const ExprFacts *facts) {
+static const char *what_it_lacks(const Subject *subject, const ExprFacts *facts, Arena *arena) {
+    for (Name name = NAME_RESPONSES + 1; name < NAME_COUNT; name++)
+        if (facts->names & NAME_BIT(name) && subject->fixed[name].kind == VALUE_ABSENT)
+            return arena_format(arena, "%s does not hold %s",
+                                subject->is_log ? "a log" : "the explorer", name_text(name))
+                .data;
     bool reads_all = facts->names & NAME_BIT(NAME_RESPONSES);
-    if (subject->is_log && facts->names & NAME_BIT(NAME_ENV))
-        return "a log does not hold env";
-    if (subject->is_log && facts->names & (NAME_BIT(NAME_RESULTS) | NAME_BIT(NAME_TASKS)))
-        return "a log does not hold the results of tasks";
     if (reads_all && subject->no_responses)
         return subject->no_responses;
     if (facts->response_fields & NAMES_OF_BODY &&
@@ -131,7 +130,7 @@ const Expr *subject_compile(const Subject *subject, Slice source, Arena *arena, 
     ExprCompiler *compiler = expr_compiler_new(arena);
     const Expr *expr = expr_compile(compiler, source, subject->directory, error);
     expr_compiler_free(compiler);
-    const char *lack = expr ? what_it_lacks(subject, expr_facts(expr)) : NULL;
+    const char *lack = expr ? what_it_lacks(subject, expr_facts(expr), arena) : NULL;
     if (lack)
         error_set(error, arena, "%s", lack);
     return lack ? NULL : expr;
