@@ -1,5 +1,5 @@
 // An http step with `repeat`: many calls, and then one check of them all.
-#include "run/control.h"
+#include "run/repeat_rules.h"
 #include "run/step_drivers.h"
 
 #define MAX_HELD_BODY_BYTES ((size_t)2 << 30)
@@ -24,31 +24,6 @@ typedef struct {
     StepResult *stop_fault; // it could not be evaluated, or still held at `max`
 } RepeatStep;
 
-static bool take_items(RepeatStep *repeat) {
-    ActiveStep *step = &repeat->base;
-    const Assertion over = step->caller.step->over;
-    const StepScope scope = active_step_scope(step);
-    const Evaluation evaluation = {.scope = &scope.scope, .arena = &repeat->arena};
-    Value list;
-    Error error;
-    bool is_list = control_evaluate(over.expr, VALUE_LIST, &evaluation, &list, &error);
-    if (is_list && list.len > 0 && list.len <= PLAN_MAX_REPEAT) {
-        step->items = list.items;
-        step->count = list.len;
-        recording_keep_items(step->caller.task->recording, list);
-        return true;
-    }
-    if (is_list)
-        error_set(&error, &repeat->arena, "`%.*s` %s",
-                  SLICE_ARG(slice_trim(expr_facts(over.expr)->source)),
-                  list.len ? "has more elements than the limit of 1,000,000"
-                           : "is an empty list, so nothing was sent");
-    step->fault = control_fault(step->caller.step_index, "over", over.line, error.message);
-    if (is_list && list.len == 0)
-        step->fault->state = STATE_FAILED;
-    return false;
-}
-
 static void start(ActiveStep *step) {
     RepeatStep *repeat = (RepeatStep *)step;
     RunContext *context = step->caller.context;
@@ -58,7 +33,7 @@ static void start(ActiveStep *step) {
     bool one_at_a_time =
         planned->mode == STEP_SERIAL || task_context_task(step->caller.task)->hold_count > 0;
     repeat->max_in_flight = one_at_a_time ? 1 : context->jobs;
-    if (planned->over.expr && !take_items(repeat)) {
+    if (planned->over.expr && !repeat_rules_take_items(step, &repeat->arena)) {
         recording_spoil(step->caller.task->recording);
         timers_set(&context->timers, &step->wake, 0);
         return;
@@ -133,30 +108,7 @@ static void answered(ActiveStep *step, StepCall *call) {
 
 static void try_while(Job *job) {
     RepeatStep *repeat = CONTAINER_OF(job, RepeatStep, job);
-    const ActiveStep *step = &repeat->base;
-    const Assertion condition = step->caller.step->condition;
-    StepScope scope = active_step_scope(step);
-    scope.answer = &repeat->last_answer;
-    scope.responses = repeat->responses;
-    scope.repeat_index = step->started - 1;
-    Arena scratch = {0};
-    Value truth;
-    Error error;
-    bool is_known =
-        control_evaluate(condition.expr, VALUE_BOOLEAN,
-                         &(Evaluation){.scope = &scope.scope, .arena = &scratch}, &truth, &error);
-    bool holds = is_known && truth.boolean;
-    repeat->goes_on = holds && step->started < step->caller.step->count;
-    if (holds && !repeat->goes_on)
-        error_set(&error, &scratch, "`%.*s` still holds at max, after %u request%s",
-                  SLICE_ARG(slice_trim(expr_facts(condition.expr)->source)), step->started,
-                  step->started == 1 ? "" : "s");
-    if (!is_known || holds != repeat->goes_on) {
-        repeat->stop_fault =
-            control_fault(step->caller.step_index, "while", condition.line, error.message);
-        repeat->stop_fault->state = is_known ? STATE_FAILED : STATE_ERRORED;
-    }
-    arena_free(&scratch);
+    repeat->goes_on = repeat_rules_go_on(&repeat->base, repeat->responses, &repeat->stop_fault);
 }
 
 static void obey_while(Job *job) {
