@@ -1,8 +1,8 @@
 """The plans that the README and the manual show: whole ones pass, and parts of one load."""
 
 import re
-import textwrap
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 
@@ -22,34 +22,42 @@ FILES = {
     "schemas/order.json": {"type": "object"},
     "api.yaml": {"components": {"schemas": {"User": {"type": "object"}}}},
 }
-START = """\
-defaults: { baseUrl: "http://127.0.0.1:18080" }
-tasks:
-- name: login
-  cookies: true
-  steps:
-  - { http: { url: / }, assert: status == 200, results: { token: body.token } }
-"""
-TASK = """\
-- name: wrapper
-  steps:
-  - { http: { url: / }, assert: status == 200, results: { id: body.id, ids: body.ids } }
-"""
+
+
+def names(pattern, text):
+    return sorted(set(re.findall(pattern, text)))
+
+
+def step_that_captures(results):
+    captures = ", ".join(f"{name}: body" for name in results)
+    return f"{{ http: {{ url: / }}, assert: status == 200, results: {{ {captures} }} }}"
+
+
+def surroundings(part):
+    """The start of a plan, with the env and the tasks that the part reads or needs."""
+    env = ", ".join(f"{name}: text" for name in names(r"\benv\.(\w+)", part))
+    others = set(names(r"(?:tasks\.|needs: \[|from: )([\w-]+)", part)) \
+        - set(names(r"- name: ([\w-]+)", part))
+    step = step_that_captures(names(r"\.results\.(\w+)", part))
+    return f"env: {{ {env} }}\ndefaults: {{ baseUrl: 'http://127.0.0.1:18080' }}\ntasks:\n" \
+        + "".join(f"- {{ name: {name}, cookies: true, steps: [{step}] }}\n" for name in others)
 
 
 def wrap(part):
-    """A plan around tasks, steps, or some keys of a step or of a request."""
+    """The tasks around a part, which is tasks, steps, or keys of a task, a step or a request."""
     def has(keys):
         return re.search(rf"(?m)^(?:- |  )?(?:{keys}):", part)
 
-    if has("steps"):
-        return START + part
+    task = "- name: wrapper\n"
+    steps = "  steps:\n  - " + step_that_captures(names(r"(?<!\.)results\.(\w+)", part)) + "\n"
     if part.startswith("- "):
-        return START + TASK + textwrap.indent(part, "  ")
+        return part if has("steps") else task + steps + indent(part, "  ")
+    if has("steps|when|each"):
+        return task + indent(part, "  ") + ("" if has("steps") else steps)
     if has("assert|repeat|retry|results"):
-        return START + TASK + "  - http: { url: / }\n" + textwrap.indent(part, "    ")
-    return START + TASK + "  - http:\n      method: POST\n      url: /\n" \
-        + textwrap.indent(part, "      ")
+        request = "" if has("http") else " http: { url: / }"
+        return f"{task}{steps}  -{request}\n" + indent(part, "    ")
+    return f"{task}{steps}  - http:\n      method: POST\n      url: /\n" + indent(part, "      ")
 
 
 def test_there_are_plans_of_both_kinds():
@@ -67,4 +75,5 @@ def test_a_whole_plan_passes_against_the_fixture(vero, fixture, place):
 def test_a_part_of_a_plan_loads(vero, place):
     for name, content in FILES.items():
         vero.write(name, content)
-    assert vero.check(wrap(BLOCKS[place]).encode()).status == 0
+    part = BLOCKS[place]
+    assert vero.check((surroundings(part) + wrap(part)).encode()).status == 0
