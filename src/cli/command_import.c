@@ -4,6 +4,10 @@
 #include "cli/console.h"
 #include "import/import.h"
 
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
 enum { LARGEST_INPUT = 512 << 20 };
 
 static const ImportSource *find_source(const Arguments *operands, Arena *arena) {
@@ -32,6 +36,21 @@ static void summarise(const ImportPlan *plan, size_t todos) {
                      plan->tasks.count == 1 ? "" : "s", todos, todos == 1 ? "" : "s");
 }
 
+// Empty unless the path leads to a file on a disk.
+static Slice real_file(const char *path, Arena *arena) {
+    char real[PATH_MAX];
+    struct stat status;
+    bool is_file = realpath(path, real) && stat(real, &status) == 0 && S_ISREG(status.st_mode);
+    return is_file ? arena_copy(arena, slice_of(real)) : SLICE("");
+}
+
+static ImportInput input_of(Slice path, Slice bytes, Arena *arena) {
+    bool is_file = !slice_is(path, "-") && real_file(path.data, arena).len;
+    return (ImportInput){.path = is_file ? path : SLICE(""),
+                         .bytes = bytes,
+                         .destination = real_file("/dev/stdout", arena)};
+}
+
 static bool import_file(const ImportSource *source, Slice path, ImportPlan *plan) {
     bool is_piped = slice_is(path, "-");
     Buffer bytes = {0};
@@ -39,10 +58,8 @@ static bool import_file(const ImportSource *source, Slice path, ImportPlan *plan
     Error error = {0};
     bool imported = file_read(is_piped ? SLICE("/dev/stdin") : path, LARGEST_INPUT, &bytes,
                               &plan->arena, &error) &&
-                    import_run(source,
-                               (ImportInput){.path = is_piped ? SLICE("") : path,
-                                             .bytes = buffer_slice(&bytes)},
-                               plan, &output, &error);
+                    import_run(source, input_of(path, buffer_slice(&bytes), &plan->arena), plan,
+                               &output, &error);
     if (imported) {
         console_print(buffer_slice(&output.yaml));
         summarise(plan, output.todo_count);

@@ -56,14 +56,24 @@ static bool refuse_kind(const OpenApiDocument *document, Error *error) {
         "this is not an OpenAPI document: it has no version under the key \"openapi\"");
 }
 
-bool openapi_document_read(Slice path, Arena *arena, OpenApiDocument *document, Error *error) {
-    Resources *resources = resources_new(arena);
-    Resource *resource = resource_read(resources, arena_copy(arena, path), DIALECT_2020_12, error);
-    if (!resource)
-        return false;
+static bool open_root(Resources *resources, Resource *resource, OpenApiDocument *document,
+                      Error *error) {
     *document = (OpenApiDocument){
         resources, {resource->root, resource, NULL}, dialect_of_openapi(resource->root)};
     return document->version || refuse_kind(document, error);
+}
+
+bool openapi_document_adopt(Slice path, Value root, Arena *arena, OpenApiDocument *document,
+                            Error *error) {
+    Resources *resources = resources_new(arena);
+    Resource *resource = resource_adopt(resources, arena_copy(arena, path), root, DIALECT_2020_12);
+    return open_root(resources, resource, document, error);
+}
+
+bool openapi_document_read(Slice path, Arena *arena, OpenApiDocument *document, Error *error) {
+    Resources *resources = resources_new(arena);
+    Resource *resource = resource_read(resources, arena_copy(arena, path), DIALECT_2020_12, error);
+    return resource && open_root(resources, resource, document, error);
 }
 
 static bool follow(const OpenApiDocument *document, OpenApiPart reference, OpenApiPart *part,

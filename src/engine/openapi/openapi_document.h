@@ -19,6 +19,9 @@ typedef struct {
 // The document lives in the arena. A file of another kind or version is named as such. The error
 // has the file, and the line unless the file cannot be read.
 bool openapi_document_read(Slice path, Arena *arena, OpenApiDocument *document, Error *error);
+// The same for a file that the caller has read. The path is empty if it came through a pipe.
+bool openapi_document_adopt(Slice path, Value root, Arena *arena, OpenApiDocument *document,
+                            Error *error);
 
 // The member of an object, by key or by position, and the item of a list. None follows a `$ref`.
 OpenApiPart openapi_part_field(OpenApiPart object, Slice key);

@@ -205,8 +205,14 @@ Resource *resource_read(Resources *resources, Slice path, Dialect inherited, Err
         if (known->dialect == dialect_of_file(known->root, inherited))
             return known;
     Value root;
-    if (!document_read(path, resources->arena, &root, error))
-        return NULL;
+    return document_read(path, resources->arena, &root, error)
+               ? resource_adopt(resources, path, root, inherited)
+               : NULL;
+}
+
+Resource *resource_adopt(Resources *resources, Slice path, Value root, Dialect inherited) {
+    Slice real = real_path(path, resources->arena);
+    Resource *first = owner_of(&resources->files, real);
     Resource *resource = new_file(resources->arena, path, real, root, inherited);
     if (first) {
         resource->file->other = first->file->other;

@@ -38,6 +38,8 @@ Resources *resources_new(Arena *arena);
 
 // The root of a file, which is read once. It is in the dialect `inherited` unless it names one.
 Resource *resource_read(Resources *resources, Slice path, Dialect inherited, Error *error);
+// The same for a file that the caller has read.
+Resource *resource_adopt(Resources *resources, Slice path, Value root, Dialect inherited);
 // The value, of any kind, that a `$ref` with a JSON Pointer names. `*resource` is where the
 // reference stands, and then where the value does. Absent on a fault, as for resource_follow.
 Value resource_follow_value(Resources *resources, Resource **resource, Slice reference,

@@ -1,0 +1,46 @@
+#include "import/openapi/draft.h"
+
+#include "import/import_env.h"
+#include "value/json.h"
+
+Slice draft_text(OpenApiPart object, const char *key) {
+    Value value = openapi_part_field(object, slice_of(key)).value;
+    return value.kind == VALUE_STRING || value.kind == VALUE_NUMBER ? value_text(value) : SLICE("");
+}
+
+bool draft_resolve(Draft *draft, OpenApiPart *part) {
+    return openapi_document_resolve(&draft->document, part, draft->error);
+}
+
+bool draft_sample(Draft *draft, OpenApiPart holder, Slice what, Value *value) {
+    Sample sample;
+    if (!sample_make(&draft->document, holder, &draft->plan->arena, &sample, draft->error))
+        return false;
+    if (sample.defect.len)
+        import_plan_todo(draft->plan, &draft->step->notes, "check %.*s, which has no example: %.*s",
+                         SLICE_ARG(what), SLICE_ARG(sample.defect));
+    *value = sample.value;
+    return true;
+}
+
+Slice draft_variable(Draft *draft, Slice name, Value value) {
+    Buffer both = {0};
+    json_write(&both, value);
+    buffer_append(&both, name);
+    Slice key = buffer_finish(&both, &draft->plan->arena);
+    TableSlot *slot = table_find(&draft->variables, key);
+    if (!slot)
+        (slot = table_add(&draft->variables, key))->pointer =
+            import_env_add(draft->plan, name, value);
+    return ((const ImportVariable *)slot->pointer)->text;
+}
+
+void draft_add_field(Draft *draft, Slice location, Field field) {
+    if (slice_is(location, "cookie"))
+        buffer_format(&draft->cookies, "%s%.*s=%.*s", draft->cookies.len ? "; " : "",
+                      SLICE_ARG(field.name), SLICE_ARG(field.value));
+    else if (slice_is(location, "header"))
+        IMPORT_PUSH(draft->plan, &draft->step->headers, field);
+    else
+        IMPORT_PUSH(draft->plan, &draft->step->query, field);
+}

@@ -1,0 +1,118 @@
+#include "import/openapi/parameters.h"
+
+#include "import/openapi/style.h"
+
+typedef struct {
+    Table seen;    // by location and name
+    Table in_path; // the text of each, by name
+} Parameters;
+
+// OpenAPI has a reader ignore these, which it describes in other places.
+static bool is_reserved(Slice location, Slice name) {
+    return slice_is(location, "header") && (slice_equal_caseless(name, SLICE("Accept")) ||
+                                            slice_equal_caseless(name, SLICE("Content-Type")) ||
+                                            slice_equal_caseless(name, SLICE("Authorization")));
+}
+
+static bool has_example(OpenApiPart part) {
+    return openapi_part_field(part, SLICE("example")).value.kind ||
+           openapi_part_field(part, SLICE("examples")).value.kind;
+}
+
+static bool is_wanted(OpenApiPart parameter, Slice location) {
+    if (slice_is(location, "path") ||
+        value_equal(openapi_part_field(parameter, SLICE("required")).value, value_boolean(true)))
+        return true;
+    return slice_is(location, "query") &&
+           (has_example(parameter) || has_example(openapi_part_field(parameter, SLICE("schema"))));
+}
+
+// One with `content` is a single string in that media type.
+static bool value_of(Draft *draft, OpenApiPart parameter, Slice name, Value *value) {
+    OpenApiPart content = openapi_part_field(parameter, SLICE("content"));
+    bool has_content = content.value.kind == VALUE_OBJECT && content.value.len;
+    bool is_inside = has_content && !has_example(parameter);
+    if (!draft_sample(draft, is_inside ? openapi_part_at(content, 0) : parameter, name, value))
+        return false;
+    if (value->kind <= VALUE_NIL || value->kind == VALUE_BYTES)
+        *value = value_string(SLICE("string"));
+    if (has_content)
+        *value = value_string(style_plain(*value, &draft->plan->arena));
+    return true;
+}
+
+static Slice path_text(Draft *draft, OpenApiPart parameter, Slice name, Value value) {
+    Slice style = draft_text(parameter, "style");
+    if (value.kind <= VALUE_STRING && (!style.len || slice_is(style, "simple")))
+        return draft_variable(draft, name, value);
+    return style_path(parameter, name, value, &draft->plan->arena);
+}
+
+static void place(Draft *draft, Parameters *all, OpenApiPart parameter, Value value) {
+    Arena *arena = &draft->plan->arena;
+    Slice name = draft_text(parameter, "name"), location = draft_text(parameter, "in");
+    ImportFields fields = {0};
+    if (slice_is(location, "path")) {
+        Slice text = path_text(draft, parameter, name, value);
+        table_add(&all->in_path, name)->constant = arena_duplicate(arena, &text, sizeof text);
+    } else if (slice_is(location, "header")) {
+        IMPORT_PUSH(draft->plan, &fields, (Field){name, style_header(parameter, value, arena)});
+    } else {
+        style_add_fields(draft->plan, parameter, name, value, &fields);
+    }
+    for (size_t i = 0; i < fields.count; i++)
+        draft_add_field(draft, location, fields.items[i]);
+}
+
+static bool add_listed(Draft *draft, Parameters *all, OpenApiPart owner) {
+    OpenApiPart list = openapi_part_field(owner, SLICE("parameters"));
+    if (!openapi_document_expect(&draft->document, list, VALUE_LIST, "\"parameters\"",
+                                 draft->error))
+        return false;
+    for (size_t i = 0; i < list.value.len; i++) {
+        OpenApiPart parameter = openapi_part_at(list, i);
+        if (!draft_resolve(draft, &parameter))
+            return false;
+        Slice name = draft_text(parameter, "name"), location = draft_text(parameter, "in");
+        Slice key =
+            arena_format(&draft->plan->arena, "%.*s %.*s", SLICE_ARG(location), SLICE_ARG(name));
+        if (table_find(&all->seen, key))
+            continue;
+        table_add(&all->seen, key);
+        if (!name.len || is_reserved(location, name) || !is_wanted(parameter, location))
+            continue;
+        Value value;
+        if (!value_of(draft, parameter, name, &value))
+            return false;
+        place(draft, all, parameter, value);
+    }
+    return true;
+}
+
+static Slice undeclared(Draft *draft, Slice name) {
+    import_plan_todo(draft->plan, &draft->step->notes,
+                     "the document does not describe {%.*s} of the path", SLICE_ARG(name));
+    return draft_variable(draft, name, value_string(SLICE("string")));
+}
+
+static Slice fill_path(Draft *draft, const Table *texts, Slice path) {
+    Buffer url = {0};
+    while (path.len) {
+        buffer_append(&url, slice_split(&path, '{'));
+        if (!path.data)
+            break;
+        Slice name = slice_split(&path, '}');
+        const TableSlot *slot = table_find(texts, name);
+        buffer_append(&url, slot ? *(const Slice *)slot->constant : undeclared(draft, name));
+    }
+    return buffer_finish(&url, &draft->plan->arena);
+}
+
+bool parameters_add(Draft *draft, Slice path, OpenApiPart path_item, OpenApiPart operation) {
+    Parameters all = {0};
+    bool added = add_listed(draft, &all, operation) && add_listed(draft, &all, path_item);
+    draft->step->url = fill_path(draft, &all.in_path, path);
+    table_free(&all.seen);
+    table_free(&all.in_path);
+    return added;
+}

@@ -1,0 +1,9 @@
+// A number or a string that keeps to a schema's format and bounds.
+#pragma once
+
+#include "import/openapi/shape.h"
+
+Value sample_scalar_number(const Shape *shape, Arena *arena);
+Value sample_scalar_string(const Shape *shape, Arena *arena);
+// A keyword such as minItems, up to `max`.
+size_t sample_scalar_count(const Shape *shape, const char *keyword, size_t otherwise, size_t max);

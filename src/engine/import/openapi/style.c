@@ -1,0 +1,100 @@
+#include "import/openapi/style.h"
+
+#include "base/encoding.h"
+#include "value/json.h"
+
+typedef struct {
+    const char *between_items, *after_key;
+    bool is_encoded;
+} Layout;
+
+Slice style_plain(Value value, Arena *arena) {
+    if (value.kind == VALUE_STRING)
+        return value_text(value);
+    Buffer json = {0};
+    if (value.kind > VALUE_NIL && value.kind != VALUE_BYTES)
+        json_write(&json, value);
+    return buffer_finish(&json, arena);
+}
+
+static bool explodes(OpenApiPart rules, bool by_default) {
+    Value explode = openapi_part_field(rules, SLICE("explode")).value;
+    return explode.kind == VALUE_BOOLEAN ? explode.boolean : by_default;
+}
+
+static void write_part(Buffer *out, Layout layout, Slice part) {
+    if (layout.is_encoded)
+        encoding_write_percent(out, part, SPACE_AS_PERCENT);
+    else
+        buffer_append(out, part);
+}
+
+static Slice joined(Value value, Layout layout, Arena *arena) {
+    Buffer out = {0};
+    bool is_object = value.kind == VALUE_OBJECT;
+    Value parts = is_object || value.kind == VALUE_LIST ? value : value_list(&value, 1);
+    for (size_t i = 0; i < parts.len; i++) {
+        buffer_append_text(&out, i ? layout.between_items : "");
+        if (is_object) {
+            write_part(&out, layout, parts.members[i].key);
+            buffer_append_text(&out, layout.after_key);
+        }
+        write_part(&out, layout,
+                   style_plain(is_object ? parts.members[i].value : parts.items[i], arena));
+    }
+    return buffer_finish(&out, arena);
+}
+
+static void add_deep(ImportPlan *plan, Slice name, Value value, ImportFields *fields) {
+    if (value.kind == VALUE_OBJECT) {
+        for (const Member *member = value.members; member < value.members + value.len; member++)
+            add_deep(
+                plan,
+                arena_format(&plan->arena, "%.*s[%.*s]", SLICE_ARG(name), SLICE_ARG(member->key)),
+                member->value, fields);
+    } else if (value.kind == VALUE_LIST) {
+        for (size_t i = 0; i < value.len; i++)
+            add_deep(plan, arena_format(&plan->arena, "%.*s[%zu]", SLICE_ARG(name), i),
+                     value.items[i], fields);
+    } else {
+        IMPORT_PUSH(plan, fields, (Field){name, style_plain(value, &plan->arena)});
+    }
+}
+
+void style_add_fields(ImportPlan *plan, OpenApiPart rules, Slice name, Value value,
+                      ImportFields *fields) {
+    Arena *arena = &plan->arena;
+    Slice style = draft_text(rules, "style");
+    const char *separator = slice_is(style, "spaceDelimited")  ? " "
+                            : slice_is(style, "pipeDelimited") ? "|"
+                                                               : ",";
+    bool exploded = explodes(rules, *separator == ',');
+    if (slice_is(style, "deepObject")) {
+        add_deep(plan, name, value, fields);
+    } else if (exploded && value.kind == VALUE_LIST) {
+        for (size_t i = 0; i < value.len; i++)
+            IMPORT_PUSH(plan, fields, (Field){name, style_plain(value.items[i], arena)});
+    } else if (exploded && value.kind == VALUE_OBJECT) {
+        for (const Member *member = value.members; member < value.members + value.len; member++)
+            IMPORT_PUSH(plan, fields, (Field){member->key, style_plain(member->value, arena)});
+    } else {
+        Layout layout = {separator, .after_key = separator};
+        IMPORT_PUSH(plan, fields, (Field){name, joined(value, layout, arena)});
+    }
+}
+
+Slice style_header(OpenApiPart rules, Value value, Arena *arena) {
+    return joined(value, (Layout){",", .after_key = explodes(rules, false) ? "=" : ","}, arena);
+}
+
+Slice style_path(OpenApiPart rules, Slice name, Value value, Arena *arena) {
+    Slice style = draft_text(rules, "style");
+    bool exploded = explodes(rules, false);
+    const char *prefix = slice_is(style, "label") ? "." : "";
+    if (slice_is(style, "matrix"))
+        prefix = exploded && value.kind == VALUE_OBJECT
+                     ? ";"
+                     : arena_format(arena, ";%.*s=", SLICE_ARG(name)).data;
+    Layout layout = {exploded && *prefix ? prefix : ",", exploded ? "=" : ",", true};
+    return arena_format(arena, "%s%s", prefix, joined(value, layout, arena).data);
+}

@@ -1,0 +1,138 @@
+#include "import/postman/chai.h"
+
+#include "import/postman/js_expression.h"
+#include "import/postman/response_check.h"
+
+typedef struct {
+    ScriptScope *scope;
+    JsTerm subject;
+    bool negated, nested, partial, any, of_length;
+} Chain;
+
+static JsTerm length_of(const Chain *chain) {
+    return js_term_call(chain->scope->arena, TERM_NUMBER, "len", chain->subject);
+}
+
+static JsTerm check_state(const Chain *chain, Slice word) {
+    Arena *arena = chain->scope->arena;
+    if (js_word_in(word, "true false null undefined"))
+        return js_term_equal(arena, chain->subject, sandbox_global(word));
+    if (js_word_in(word, "exist exists"))
+        return js_term_compare(arena, chain->subject, "!=", sandbox_global(SLICE("null")));
+    if (slice_is(word, "empty"))
+        return js_term_compare(arena, length_of(chain), "==", js_term_number(SLICE("0")));
+    return slice_is(word, "ok") ? js_term_truth(arena, chain->subject) : UNTRANSLATED;
+}
+
+static JsTerm check_type(const Chain *chain, JsTerm name) {
+    static const char *const TYPES[][2] = {
+        {"string", "string"}, {"number", "number"}, {"boolean", "boolean"},
+        {"object", "object"}, {"array", "list"},
+    };
+    for (size_t i = 0; i < COUNT_OF(TYPES); i++)
+        if (slice_equal_caseless(name.literal, slice_of(TYPES[i][0])))
+            return js_term_compare(chain->scope->arena, chain->subject, "is",
+                                   js_term_name(TERM_ANY, 0, TYPES[i][1]));
+    return UNTRANSLATED;
+}
+
+// `property` makes what it names the subject of the links after it.
+static JsTerm check_property(Chain *chain, Arguments arguments) {
+    Arena *arena = chain->scope->arena;
+    JsTerm owner = chain->subject, key = arguments.items[0];
+    chain->subject = chain->nested ? response_check_path(chain->scope, owner, key)
+                                   : js_term_member(arena, owner, key);
+    if (arguments.count > 1)
+        return js_term_equal(arena, chain->subject, arguments.items[1]);
+    return js_term_not(arena, check_state(chain, SLICE("undefined")));
+}
+
+static JsTerm check_keys(const Chain *chain, JsSpan names) {
+    Arena *arena = chain->scope->arena;
+    JsSpan listed = names, inside;
+    if (js_span_take_group(&listed, "[", &inside) && js_span_empty(listed))
+        names = inside;
+    JsTerm all = UNTRANSLATED;
+    size_t count = 0;
+    for (; !js_span_empty(names); count++) {
+        JsTerm name = js_expression(chain->scope, js_span_take_item(&names));
+        JsTerm has =
+            name.type == TERM_STRING ? js_term_has(arena, chain->subject, name) : UNTRANSLATED;
+        all = count ? js_term_build(arena, TERM_BOOLEAN, BINDS_AS_LOGIC,
+                                    chain->any ? "#1 or #2" : "#1 and #2", all, has)
+                    : has;
+    }
+    if (chain->partial || chain->any)
+        return all;
+    JsTerm size = js_term_number(arena_format(arena, "%zu", count));
+    return js_term_build(arena, TERM_BOOLEAN, BINDS_AS_LOGIC, "#1 and #2", all,
+                         js_term_compare(arena, length_of(chain), "==", size));
+}
+
+static JsTerm check_call(Chain *chain, Slice word, JsSpan inside) {
+    static const char *const SIGNS[][2] = {
+        {"above gt greaterThan", ">"},
+        {"below lt lessThan", "<"},
+        {"least gte greaterThanOrEqual", ">="},
+        {"most lte lessThanOrEqual", "<="},
+        {"oneOf", "in"},
+        {"include includes contain contains string", "contains"},
+        {"match matches", "matches"},
+    };
+    Arena *arena = chain->scope->arena;
+    if (js_word_in(word, "keys key"))
+        return check_keys(chain, inside);
+    Arguments arguments = js_expression_arguments(chain->scope, inside);
+    JsTerm first = arguments.items[0],
+           measure = chain->of_length ? length_of(chain) : chain->subject;
+    if (js_word_in(word, "property ownProperty haveOwnProperty"))
+        return check_property(chain, arguments);
+    if (chain->nested || (chain->partial && slice_is(word, "oneOf")))
+        return UNTRANSLATED;
+    if (js_word_in(word, "eql eqls equal equals eq"))
+        return js_term_equal(arena, chain->subject, first);
+    if (js_word_in(word, "a an"))
+        return check_type(chain, first);
+    if (js_word_in(word, "length lengthOf"))
+        return js_term_compare(arena, length_of(chain), "==", first);
+    if (slice_is(word, "within"))
+        return js_term_and(arena, js_term_compare(arena, measure, ">=", first),
+                           js_term_compare(arena, measure, "<=", arguments.items[1]));
+    for (size_t i = 0; i < COUNT_OF(SIGNS); i++)
+        if (js_word_in(word, SIGNS[i][0]))
+            return js_term_compare(arena, measure, SIGNS[i][1], first);
+    return UNTRANSLATED;
+}
+
+// Whether the word only joins others, or changes what later ones mean.
+static bool take_modifier(Chain *chain, Slice word) {
+    chain->negated |= slice_is(word, "not");
+    chain->nested |= slice_is(word, "nested");
+    chain->any |= slice_is(word, "any");
+    chain->partial |= js_word_in(word, "include includes contain contains");
+    chain->of_length |= js_word_in(word, "length lengthOf");
+    return js_word_in(word, "to be been is that which and has have with at of same but does still "
+                            "also a an deep own all not nested any include includes contain "
+                            "contains length lengthOf");
+}
+
+bool chai_translate(ScriptScope *scope, JsTerm subject, JsSpan links, Terms *assertions) {
+    Chain chain = {.scope = scope, .subject = subject};
+    bool of_response = subject.type == TERM_SANDBOX && slice_is(subject.text, "pm.response");
+    bool ends_in_check = false;
+    for (Slice word; js_span_take(&links, ".") && js_span_take_word(&links, &word);) {
+        JsSpan inside = {0};
+        bool called = js_span_take_group(&links, "(", &inside);
+        ends_in_check = called || !take_modifier(&chain, word);
+        if (!ends_in_check)
+            continue;
+        JsTerm check = of_response ? response_check(scope, word, inside)
+                       : called    ? check_call(&chain, word, inside)
+                                   : check_state(&chain, word);
+        check = chain.negated ? js_term_not(scope->arena, check) : check;
+        if (!check.type)
+            return false;
+        VECTOR_PUSH(assertions, check);
+    }
+    return ends_in_check && js_span_empty(links);
+}

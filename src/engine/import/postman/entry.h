@@ -1,0 +1,18 @@
+// Reading a collection's JSON, in which nearly anything may be missing, null or of another type.
+#pragma once
+
+#include "value/value.h"
+
+Value entry_field(Value object, const char *key);
+// A string as it is, nothing for null, and any other value as JSON.
+Slice entry_as_text(Value value, Arena *arena);
+Slice entry_text(Value object, const char *key, Arena *arena);
+// A string, or a list of them with `separator` between.
+Slice entry_joined(Value parts, char separator, Arena *arena);
+bool entry_is(Value object, const char *key, bool truth);
+// The objects of a list that are not disabled. Always a list.
+Value entry_enabled(Value object, const char *key, Arena *arena);
+// Its `key`, or else its `id`.
+Slice entry_name(Value entry, Arena *arena);
+// The value of the last enabled entry of that name in `object[key]`, which may also be a map.
+Value entry_lookup(Value object, const char *key, Slice name, Arena *arena);

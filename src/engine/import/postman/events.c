@@ -1,0 +1,94 @@
+#include "import/postman/events.h"
+
+#include "import/import_name.h"
+#include "import/postman/entry.h"
+
+#include <stdlib.h>
+
+Slice events_source(Value item, ScriptTime time, Arena *arena) {
+    const char *listen = time == SCRIPT_BEFORE_REQUEST ? "prerequest" : "test";
+    Value events = entry_enabled(item, "event", arena);
+    Buffer source = {0};
+    for (const Value *event = events.items; event < events.items + events.len; event++) {
+        Value script = entry_field(*event, "script");
+        if (!slice_is(entry_text(*event, "listen", arena), listen))
+            continue;
+        buffer_append_text(&source, source.len ? "\n;" : "");
+        buffer_append(
+            &source,
+            entry_joined(script.kind == VALUE_OBJECT ? entry_field(script, "exec") : script, '\n',
+                         arena));
+        if (entry_text(script, "src", arena).len)
+            buffer_format(&source, "\nimport %.*s", SLICE_ARG(entry_text(script, "src", arena)));
+    }
+    return buffer_finish(&source, arena);
+}
+
+static bool is_quoted_earlier(Level *level, Slice line, const ImportStep *step) {
+    TableSlot *slot = table_find(&level->quoted, line);
+    if (!slot)
+        (slot = table_add(&level->quoted, line))->constant = step;
+    return slot->constant != step;
+}
+
+static void add_todo(Store *store, Level *level, ScriptTime time, Slice line) {
+    ImportPlan *plan = store->plan;
+    ImportStep *step = store->step;
+    if (is_quoted_earlier(level, line, step))
+        return;
+    ImportCheck check = {0};
+    const char *owner = !level->outer                           ? "collection's "
+                        : entry_field(level->item, "item").kind ? "folder's "
+                                                                : "";
+    if (time == SCRIPT_BEFORE_REQUEST) {
+        import_plan_todo(plan, &step->notes, "%spre-request script: %.*s", owner, SLICE_ARG(line));
+        return;
+    }
+    import_plan_todo(plan, &check.notes, "%s%s%.*s", owner, *owner ? "script: " : "",
+                     SLICE_ARG(line));
+    IMPORT_PUSH(plan, &step->assertions, check);
+}
+
+// The last line that sets a variable decides its value.
+static void add_results(Store *store, const ScriptLines *lines) {
+    ImportPlan *plan = store->plan;
+    Table positions = {0};
+    ImportChecks *results = &store->step->results;
+    for (const ScriptLine *line = lines->items; line < lines->items + lines->count; line++) {
+        TableSlot *position = table_find(&positions, line->variable);
+        if (!position) {
+            Slice name = import_name_make(plan, line->variable, NAME_CAMEL, "value");
+            name = import_name_claim(plan, &store->result_names, name, "");
+            (position = table_add(&positions, line->variable))->index = results->count;
+            IMPORT_PUSH(plan, results, (ImportCheck){.name = name});
+            store_capture(store, line->variable, name);
+        }
+        results->items[position->index].expression = line->text;
+    }
+    table_free(&positions);
+}
+
+static void read_level(Store *store, Level *level, ScriptTime time, ScriptLines *results) {
+    if (level->outer)
+        read_level(store, level->outer, time, results);
+    Arena *arena = &store->plan->arena;
+    ScriptLines lines = {0};
+    script_translate(events_source(level->item, time, arena), time, store, arena, &lines);
+    for (size_t i = 0; i < lines.count; i++) {
+        if (lines.items[i].kind == LINE_ASSERTION)
+            import_plan_assert(store->plan, store->step, lines.items[i].text);
+        else if (lines.items[i].kind == LINE_RESULT)
+            VECTOR_PUSH(results, lines.items[i]);
+        else
+            add_todo(store, level, time, lines.items[i].text);
+    }
+    VECTOR_FREE(&lines);
+}
+
+void events_read(Store *store, Level *level, ScriptTime time) {
+    ScriptLines results = {0};
+    read_level(store, level, time, &results);
+    if (results.count)
+        add_results(store, &results);
+    VECTOR_FREE(&results);
+}

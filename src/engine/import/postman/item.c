@@ -1,0 +1,124 @@
+#include "import/postman/item.h"
+
+#include "import/import_text.h"
+#include "import/postman/entry.h"
+#include "import/postman/item_auth.h"
+#include "import/postman/item_body.h"
+#include "import/postman/item_url.h"
+#include "import/postman/js_token.h"
+#include "import/postman/substitution.h"
+
+#include <ctype.h>
+
+Value item_url_of(Value item) {
+    Value request = entry_field(item, "request");
+    return request.kind == VALUE_STRING ? request : entry_field(request, "url");
+}
+
+static Value inherited_setting(const Level *level, const char *name) {
+    Value value = {0};
+    for (; level && !value.kind; level = level->outer)
+        value = entry_field(entry_field(level->item, "protocolProfileBehavior"), name);
+    return value;
+}
+
+static bool setting_is(const Level *level, const char *name, bool truth) {
+    return value_equal(inherited_setting(level, name), value_boolean(truth));
+}
+
+static Value inherited_auth(const Level *level) {
+    Value auth = entry_field(entry_field(level->item, "request"), "auth");
+    for (; level && !item_auth_is_set(auth); level = level->outer)
+        auth = entry_field(level->item, "auth");
+    return item_auth_is_set(auth) ? auth : (Value){0};
+}
+
+static void note_settings(Store *store, const Level *level) {
+    static const char *const SWITCHES[] = {"followOriginalHttpMethod", "followAuthorizationHeader",
+                                           "disableUrlEncoding"};
+    ImportPlan *plan = store->plan;
+    ImportNotes *notes = &store->step->notes;
+    Value request = entry_field(level->item, "request");
+    for (size_t i = 0; i < COUNT_OF(SWITCHES); i++)
+        if (setting_is(level, SWITCHES[i], true))
+            import_plan_todo(plan, notes, "the setting %s is not translated", SWITCHES[i]);
+    if (inherited_setting(level, "maxRedirects").kind)
+        import_plan_todo(plan, notes, "the setting maxRedirects is not translated");
+    if (setting_is(level, "strictSSL", false))
+        import_plan_todo(plan, notes, "Postman does not verify this server; see --ca-cert");
+    if (entry_field(request, "certificate").kind == VALUE_OBJECT)
+        import_plan_todo(plan, notes, "this request has a certificate; see --client-cert");
+    if (entry_field(request, "proxy").kind == VALUE_OBJECT)
+        import_plan_todo(plan, notes, "this request has a proxy; set https_proxy");
+}
+
+static Slice read_method(Store *store, Value request) {
+    Arena *arena = &store->plan->arena;
+    Slice method;
+    if (!substitution_literal(store, entry_text(request, "method", arena), "method", &method) ||
+        !method.len)
+        return SLICE("GET");
+    char *upper = arena_duplicate(arena, method.data, method.len);
+    for (size_t i = 0; i < method.len; i++)
+        upper[i] = (char)toupper((unsigned char)upper[i]);
+    return (Slice){upper, method.len};
+}
+
+// In this form a line that starts with // is disabled.
+static void read_header_lines(Store *store, Slice lines) {
+    while (lines.len) {
+        Slice value = slice_split(&lines, '\n'), name = slice_trim(slice_split(&value, ':'));
+        Member entry[] = {{SLICE("key"), value_string(name)},
+                          {SLICE("value"), value_string(slice_trim(value))}};
+        if (!slice_starts_with(name, SLICE("//")))
+            substitution_add_field(store, value_object(&store->plan->arena, entry, 2),
+                                   &store->step->headers);
+    }
+}
+
+static void read_headers(Store *store, Value request) {
+    Value entries = entry_enabled(request, "header", &store->plan->arena);
+    for (size_t i = 0; i < entries.len; i++)
+        substitution_add_field(store, entries.items[i], &store->step->headers);
+    if (entry_field(request, "header").kind == VALUE_STRING)
+        read_header_lines(store, value_text(entry_field(request, "header")));
+}
+
+// The first `env` value that stands before a path becomes the plan's baseUrl.
+static Slice under_base_url(ImportPlan *plan, Slice url) {
+    Slice path = url;
+    ImportPiece start = import_text_next(plan, &path);
+    if (start.literal.len || !slice_starts_with(start.expression, SLICE("env.")) ||
+        !slice_starts_with(path, SLICE("/")))
+        return url;
+    Slice base = slice_take(url, url.len - path.len);
+    if (!plan->base_url.len)
+        plan->base_url = base;
+    return slice_equal(base, plan->base_url) ? path : url;
+}
+
+static void read_body(Store *store, const Level *level, Value request) {
+    ImportStep *step = store->step;
+    Value body = entry_field(request, "body");
+    if (!js_word_in(step->method, "GET HEAD COPY PURGE UNLOCK") ||
+        setting_is(level, "disableBodyPruning", true))
+        item_body(store, body);
+    else if (entry_text(body, "raw", &store->plan->arena).len ||
+             entry_enabled(body, "urlencoded", &store->plan->arena).len ||
+             entry_enabled(body, "formdata", &store->plan->arena).len)
+        import_plan_comment(store->plan, &step->notes,
+                            SLICE("Its body is left out, as Postman does with this method."));
+}
+
+void item_read(Store *store, const Level *level) {
+    ImportStep *step = store->step;
+    Value request = entry_field(level->item, "request");
+    step->method = read_method(store, request);
+    step->url = under_base_url(store->plan, item_url(store, item_url_of(level->item)));
+    read_headers(store, request);
+    read_body(store, level, request);
+    item_auth(store, inherited_auth(level));
+    step->follows_redirects = !setting_is(level, "followRedirects", false);
+    store->task->has_cookies |= !setting_is(level, "disableCookies", true);
+    note_settings(store, level);
+}

@@ -1,0 +1,77 @@
+// What a piece of a script stands for: an expression of a plan, as text. Each function here gives
+// TERM_UNTRANSLATED if it is given one, or if a plan cannot say the same.
+#pragma once
+
+#include "base/arena.h"
+
+typedef enum {
+    TERM_UNTRANSLATED,
+    TERM_SANDBOX, // a name of Postman's or JavaScript's own, such as pm.response
+    TERM_UNDEFINED,
+    TERM_REGEX,
+    TERM_REASON, // the words after the status code
+    // The rest are values.
+    TERM_ANY,
+    TERM_NULL,
+    TERM_BOOLEAN,
+    TERM_NUMBER,
+    TERM_STRING,
+    TERM_LIST,
+    TERM_OBJECT,
+} TermType;
+
+typedef enum { BINDS_AS_NAME, BINDS_AS_SUM, BINDS_AS_COMPARISON, BINDS_AS_LOGIC } Binding;
+
+typedef enum {
+    READS_RESPONSE = 1 << 0,
+    READS_RESULTS = 1 << 1,
+    READS_CHANCE = 1 << 2, // the clock, or something random
+} Reads;
+
+typedef struct JsTerm {
+    TermType type;
+    Binding binding;
+    unsigned reads; // of Reads
+    Slice text;
+    Slice literal;                    // the value of a string or number written out; else no data
+    const struct JsTerm *owner, *key; // of a member
+    const struct JsTerm *opposite;    // where there is a plainer one than `not (…)`
+} JsTerm;
+
+#define UNTRANSLATED ((JsTerm){0})
+
+static inline bool js_term_is_value(JsTerm term) {
+    return term.type >= TERM_ANY;
+}
+
+static inline bool js_term_is_literal(JsTerm term, TermType type) {
+    return term.type == type && term.literal.data;
+}
+
+JsTerm js_term_name(TermType type, unsigned reads, const char *text);
+JsTerm js_term_string(Arena *arena, Slice text);
+JsTerm js_term_number(Slice digits);
+
+// `shape` with the values in place of its marks: $1 and $2 in parentheses where they need them
+// under `binding`, and #1 and #2 bare.
+JsTerm js_term_build(Arena *arena, TermType type, Binding binding, const char *shape, JsTerm first,
+                     JsTerm second);
+// A function of one value, and an operator that gives true or false.
+JsTerm js_term_call(Arena *arena, TermType type, const char *function, JsTerm argument);
+JsTerm js_term_compare(Arena *arena, JsTerm left, const char *sign, JsTerm right);
+
+JsTerm js_term_member(Arena *arena, JsTerm owner, JsTerm key);
+JsTerm js_term_has(Arena *arena, JsTerm owner, JsTerm key);
+// By JavaScript's rules for ===, +, ! and the truth of a value.
+JsTerm js_term_equal(Arena *arena, JsTerm left, JsTerm right);
+JsTerm js_term_add(Arena *arena, JsTerm left, JsTerm right);
+JsTerm js_term_not(Arena *arena, JsTerm term);
+JsTerm js_term_truth(Arena *arena, JsTerm term);
+JsTerm js_term_and(Arena *arena, JsTerm left, JsTerm right);
+JsTerm js_term_as_string(Arena *arena, JsTerm term);
+
+JsTerm js_term_status(void);
+JsTerm js_term_text(void);
+JsTerm js_term_body(void);
+JsTerm js_term_milliseconds(void);
+JsTerm js_term_header(Arena *arena, JsTerm name);

@@ -1,0 +1,177 @@
+#include "import/postman/js_token.h"
+
+#include "base/buffer.h"
+#include "base/text.h"
+#include "base/vector.h"
+#include "value/json_string.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <unistr.h>
+
+typedef struct {
+    VECTOR(JsToken) tokens;
+    size_t open[JS_MAX_DEPTH], depth;
+} Scan;
+
+bool js_word_in(Slice word, const char *choices) {
+    for (Slice rest = slice_of(choices); rest.data;)
+        if (slice_equal(slice_split(&rest, ' '), word))
+            return true;
+    return false;
+}
+
+bool js_token_in(const JsToken *token, const char *choices) {
+    return js_word_in(token->text, choices);
+}
+
+static bool is_word_byte(char c) {
+    return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c > 127;
+}
+
+static size_t word_end(Slice text, size_t at) {
+    while (at < text.len && is_word_byte(text.data[at]))
+        at++;
+    return at;
+}
+
+static size_t number_length(Slice text) {
+    size_t at = word_end(text, 0);
+    return at < text.len && text.data[at] == '.' ? word_end(text, at + 1) : at;
+}
+
+// Of a string or a regular expression; 0 if it does not end.
+static size_t quoted_length(Slice text) {
+    char quote = text.data[0];
+    bool in_class = false;
+    for (size_t at = 1; at < text.len; at++) {
+        char c = text.data[at];
+        if (c == '\\')
+            at++;
+        else if (c == '\n' && quote != '`')
+            return 0;
+        else if (quote == '/' && (c == '[' || c == ']'))
+            in_class = c == '[';
+        else if (c == quote && !in_class)
+            return quote == '/' ? word_end(text, at + 1) : at + 1;
+    }
+    return 0;
+}
+
+static size_t symbol_length(Slice text) {
+    for (size_t len = 3; len > 1; len--)
+        if (len <= text.len &&
+            js_word_in(slice_take(text, len), "=== !== ... &&= ||= ?\?= == != <= >= => && || ?? ?. "
+                                              "++ -- += -= *= /= %= |= &= ^= ** << >>"))
+            return len;
+    return 1;
+}
+
+// A slash divides after an operand, and starts a regular expression anywhere else.
+static bool expects_operand(const Scan *scan) {
+    if (!scan->tokens.count)
+        return true;
+    const JsToken *last = &scan->tokens.items[scan->tokens.count - 1];
+    return last->kind == JS_SYMBOL ? !js_token_in(last, ") ] ++ --")
+                                   : js_token_in(last, "return typeof case");
+}
+
+static JsToken first_token(const Scan *scan, Slice text) {
+    char c = text.data[0];
+    if (isdigit((unsigned char)c))
+        return (JsToken){.kind = JS_NUMBER, .text = slice_take(text, number_length(text))};
+    if (is_word_byte(c))
+        return (JsToken){.kind = JS_WORD, .text = slice_take(text, word_end(text, 0))};
+    if (c == '"' || c == '\'' || c == '`')
+        return (JsToken){.kind = JS_STRING, .text = slice_take(text, quoted_length(text))};
+    if (c == '/' && expects_operand(scan))
+        return (JsToken){.kind = JS_REGEX, .text = slice_take(text, quoted_length(text))};
+    return (JsToken){.kind = JS_SYMBOL, .text = slice_take(text, symbol_length(text))};
+}
+
+// Of the white space or the comment that starts the text. SLICE_NOT_FOUND if it does not end.
+static size_t gap_length(Slice text) {
+    if (slice_starts_with(text, SLICE("//")))
+        return slice_split(&text, '\n').len;
+    if (!slice_starts_with(text, SLICE("/*")))
+        return isspace((unsigned char)text.data[0]) ? 1 : 0;
+    size_t inside = slice_find(slice_skip(text, 2), SLICE("*/"));
+    return inside == SLICE_NOT_FOUND ? inside : inside + 4;
+}
+
+static bool pair_bracket(Scan *scan, const JsToken *token) {
+    if (js_token_in(token, "( [ {")) {
+        if (scan->depth == JS_MAX_DEPTH)
+            return false;
+        scan->open[scan->depth++] = scan->tokens.count;
+    } else if (js_token_in(token, ") ] }")) {
+        if (!scan->depth)
+            return false;
+        size_t opening = scan->open[--scan->depth];
+        JsToken *partner = &scan->tokens.items[opening];
+        partner->to_partner = scan->tokens.count - opening;
+        return strchr("()[]{}", partner->text.data[0])[1] == token->text.data[0];
+    }
+    return true;
+}
+
+static bool scan_all(Scan *scan, Slice rest) {
+    bool starts_line = true;
+    while (rest.len) {
+        size_t gap = gap_length(rest);
+        if (gap == SLICE_NOT_FOUND)
+            return false;
+        if (gap) {
+            starts_line |= slice_contains(slice_take(rest, gap), SLICE("\n"));
+            rest = slice_skip(rest, gap);
+            continue;
+        }
+        JsToken token = first_token(scan, rest);
+        token.starts_line = starts_line;
+        if (!token.text.len || !pair_bracket(scan, &token))
+            return false;
+        VECTOR_PUSH(&scan->tokens, token);
+        rest = slice_skip(rest, token.text.len);
+        starts_line = false;
+    }
+    return scan->depth == 0;
+}
+
+bool js_token_scan(Slice source, Arena *arena, JsSpan *tokens) {
+    Scan scan = {0};
+    bool scanned = scan_all(&scan, source);
+    const JsToken *kept = ARENA_COPY_ARRAY(arena, scan.tokens.items, scan.tokens.count);
+    *tokens = (JsSpan){kept, kept + scan.tokens.count};
+    VECTOR_FREE(&scan.tokens);
+    return scanned;
+}
+
+// The length of the escape that starts the text; 0 for the numbered ones that JSON lacks.
+static size_t write_escape(Buffer *out, Slice text) {
+    uint32_t character;
+    size_t len = json_string_read_escape(text, &character);
+    if (len) {
+        uint8_t bytes[4];
+        int size = u8_uctomb(bytes, character, sizeof bytes);
+        buffer_append(out, (Slice){(const char *)bytes, (size_t)size});
+        return len;
+    }
+    if (text.len < 2 || strchr("0123456789xuv\r\n", text.data[1]))
+        return 0;
+    buffer_append_byte(out, text.data[1]);
+    return 2;
+}
+
+bool js_token_unescape(Slice inside, Arena *arena, Slice *text) {
+    Buffer out = {0};
+    size_t len = 1;
+    for (; inside.len && len; inside = slice_skip(inside, len)) {
+        len = 1;
+        if (inside.data[0] == '\\')
+            len = write_escape(&out, inside);
+        else
+            buffer_append_byte(&out, inside.data[0]);
+    }
+    *text = buffer_finish(&out, arena);
+    return len && text_is_utf8(*text);
+}

@@ -1,0 +1,123 @@
+#include "import/postman/postman_import.h"
+
+#include "import/postman/cookie_session.h"
+#include "import/postman/entry.h"
+#include "import/postman/events.h"
+#include "import/postman/item.h"
+
+enum { LONGEST_DESCRIPTION = 100 };
+
+typedef struct {
+    Store store;
+    bool in_session; // every further request is a step of the task at hand
+} Walk;
+
+static void describe(ImportPlan *plan, ImportNotes *notes, Value owner) {
+    Value description = entry_field(owner, "description");
+    Slice text = description.kind == VALUE_OBJECT ? entry_text(description, "content", &plan->arena)
+                                                  : entry_as_text(description, &plan->arena);
+    Slice line = slice_trim(slice_split(&text, '\n'));
+    if (line.len && line.len <= LONGEST_DESCRIPTION)
+        import_plan_comment(plan, notes, line);
+}
+
+static void add_tags(ImportPlan *plan, ImportTask *task, const Level *folder) {
+    if (!folder->outer)
+        return;
+    add_tags(plan, task, folder->outer);
+    Slice name = entry_text(folder->item, "name", &plan->arena);
+    if (name.len)
+        IMPORT_PUSH(plan, &task->tags, name);
+}
+
+static void begin_task(Store *store, const Level *level, Slice title) {
+    ImportPlan *plan = store->plan;
+    ImportTask *task = import_plan_add_task(plan, title);
+    if (store->task)
+        IMPORT_PUSH(plan, &task->needs, store->task->name);
+    add_tags(plan, task, level->outer);
+    store->task = task;
+    table_free(&store->result_names);
+    store->result_names = (Table){0};
+}
+
+static void begin_session(Walk *walk, Slice title) {
+    Store *store = &walk->store;
+    walk->in_session = true;
+    store->step->name = title;
+    import_plan_comment(store->plan, &store->task->notes,
+                        SLICE("The requests from here on are one task, so they share cookies."));
+}
+
+static bool has_url(Value item, Arena *arena) {
+    Value url = item_url_of(item);
+    return slice_trim(url.kind == VALUE_STRING ? value_text(url) : entry_text(url, "raw", arena))
+               .len ||
+           entry_joined(entry_field(url, "host"), '.', arena).len;
+}
+
+static void read_request(Walk *walk, Level *level) {
+    Store *store = &walk->store;
+    ImportPlan *plan = store->plan;
+    Slice title = entry_text(level->item, "name", &plan->arena);
+    if (!has_url(level->item, &plan->arena)) {
+        import_plan_todo(plan, &plan->notes, "the request \"%.*s\" has no URL, and is left out",
+                         SLICE_ARG(title));
+        return;
+    }
+    if (!walk->in_session)
+        begin_task(store, level, title);
+    ImportStep *step = store->step = import_plan_add_step(plan, store->task);
+    step->name = walk->in_session ? title : SLICE("");
+    describe(plan, walk->in_session ? &step->notes : &store->task->notes,
+             entry_field(level->item, "request"));
+    events_read(store, level, SCRIPT_BEFORE_REQUEST);
+    item_read(store, level);
+    events_read(store, level, SCRIPT_AFTER_RESPONSE);
+    if (!walk->in_session && cookie_session_starts(level->item, step, &plan->arena))
+        begin_session(walk, title);
+}
+
+static void read_item(Walk *walk, Level *outer, Value item) {
+    Level level = {outer, .item = item};
+    size_t mark = store_enter(&walk->store, item);
+    Value items = entry_enabled(item, "item", &walk->store.plan->arena);
+    for (size_t i = 0; i < items.len; i++)
+        read_item(walk, &level, items.items[i]);
+    if (entry_field(item, "item").kind != VALUE_LIST)
+        read_request(walk, &level);
+    store_leave(&walk->store, mark);
+    table_free(&level.quoted);
+}
+
+static bool check_version(Value collection, Arena *arena, Error *error) {
+    Slice schema = entry_text(entry_field(collection, "info"), "schema", arena);
+    size_t at = slice_find(schema, SLICE("/collection/v"));
+    Slice rest = slice_skip(slice_skip(schema, at), strlen("/collection/v"));
+    Slice version = slice_split(&rest, '/');
+    if (version.len && !slice_starts_with(version, SLICE("2")))
+        return error_set(error, arena,
+                         "this is a Postman %.*s collection; export it as Collection v2.1",
+                         SLICE_ARG(version));
+    return entry_field(collection, "item").kind == VALUE_LIST ||
+           error_set(error, arena,
+                     "the collection's \"item\" must be a list of requests and folders");
+}
+
+bool postman_import_read(ImportPlan *plan, const ImportInput *input, Error *error) {
+    // Postman's own API wraps a collection so.
+    Value wrapped = entry_field(input->document, "collection");
+    Value collection = wrapped.kind == VALUE_OBJECT ? wrapped : input->document;
+    if (!check_version(collection, &plan->arena, error))
+        return false;
+    plan->name = entry_text(entry_field(collection, "info"), "name", &plan->arena);
+    Walk walk = {.store = {.plan = plan}};
+    read_item(&walk, NULL, collection);
+    store_free(&walk.store);
+    if (plan->tasks.count > 1)
+        import_plan_comment(plan, &plan->notes,
+                            SLICE("Each task needs the one before it, which keeps the collection's "
+                                  "order. Remove a\n`needs` to let tasks run together. Only the "
+                                  "steps of one task share cookies."));
+    return true;
+}

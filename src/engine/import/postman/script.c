@@ -1,0 +1,209 @@
+#include "import/postman/script.h"
+
+#include "expr/expr.h"
+#include "import/postman/chai.h"
+#include "import/postman/js_expression.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    ScriptScope scope;
+    ScriptTime time;
+    ScriptLines *lines;
+    ExprCompiler *compiler;
+    size_t untranslated; // statements
+} Script;
+
+static void translate_block(Script *script, JsSpan block);
+
+static void quote(Slice source, ScriptLines *lines) {
+    while (source.len) {
+        Slice line = slice_trim(slice_split(&source, '\n'));
+        if (line.len)
+            VECTOR_PUSH(lines, (ScriptLine){LINE_UNTRANSLATED, .text = line});
+    }
+}
+
+// A plan refuses some things that JavaScript takes, such as a pattern that PCRE2 reads otherwise.
+static bool compiles(Script *script, JsTerm term) {
+    Error error;
+    return js_term_is_value(term) && expr_compile(script->compiler, term.text, SLICE("."), &error);
+}
+
+static bool add_assertions(Script *script, const JsTerm *terms, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (script->time == SCRIPT_BEFORE_REQUEST || !compiles(script, terms[i]))
+            return false;
+    for (size_t i = 0; i < count; i++)
+        VECTOR_PUSH(script->lines, (ScriptLine){LINE_ASSERTION, .text = terms[i].text});
+    return true;
+}
+
+static bool translate_expectation(Script *script, JsSpan code) {
+    JsSpan subject = code;
+    if (js_span_take_all(&code, "pm . response"))
+        subject.end = code.at;
+    else if (!js_span_take_all(&code, "pm . expect") || !js_span_take_group(&code, "(", &subject))
+        return false;
+    Terms terms = {0};
+    JsTerm term = js_expression(&script->scope, js_span_take_item(&subject));
+    bool translated = chai_translate(&script->scope, term, code, &terms) &&
+                      add_assertions(script, terms.items, terms.count);
+    VECTOR_FREE(&terms);
+    return translated;
+}
+
+static bool translate_tests_entry(Script *script, JsSpan code) {
+    if (!js_span_take(&code, "tests") || !js_span_take(&code, "[") || !js_span_take(&code, "="))
+        return false;
+    JsTerm term = js_term_truth(script->scope.arena, js_expression(&script->scope, code));
+    return add_assertions(script, &term, 1);
+}
+
+static bool take_setter(JsSpan *code) {
+    if (js_span_take_all(code, "postman ."))
+        return js_span_take(code, "setEnvironmentVariable setGlobalVariable");
+    return js_span_take_all(code, "pm .") &&
+           js_span_take(code, "environment collectionVariables globals variables") &&
+           js_span_take_all(code, ". set");
+}
+
+static bool translate_setter(Script *script, JsSpan code) {
+    JsSpan inside;
+    if (!take_setter(&code) || !js_span_take_group(&code, "(", &inside) || !js_span_empty(code))
+        return false;
+    Arguments arguments = js_expression_arguments(&script->scope, inside);
+    JsTerm name = arguments.items[0], value = arguments.items[1];
+    bool early = script->time == SCRIPT_BEFORE_REQUEST;
+    if (!js_term_is_literal(name, TERM_STRING) || !compiles(script, value) ||
+        (early && value.reads & READS_RESPONSE))
+        return false;
+    if (value.reads & READS_RESPONSE)
+        VECTOR_PUSH(script->lines, (ScriptLine){LINE_RESULT, value.text, name.literal});
+    return store_assign(script->scope.store, name.literal, value);
+}
+
+// `{ id, token: t }`
+static bool declare_parts(ScriptScope *scope, JsSpan names, JsTerm whole) {
+    bool translated = true;
+    while (!js_span_empty(names)) {
+        JsSpan item = js_span_take_item(&names);
+        Slice key = {0};
+        js_span_take_word(&item, &key);
+        Slice name = key;
+        if (js_span_take(&item, ":"))
+            js_span_take_word(&item, &name);
+        JsTerm part =
+            js_span_empty(item) ? sandbox_property(scope->arena, whole, key) : UNTRANSLATED;
+        script_scope_declare(scope, name, part);
+        translated &= part.type != TERM_UNTRANSLATED;
+    }
+    return translated;
+}
+
+// A plan would draw a random value anew for each use, where the script draws it once.
+static JsTerm kept_value(ScriptScope *scope, Slice name, JsSpan code) {
+    JsTerm term = js_expression(scope, code);
+    return term.reads & READS_CHANCE ? store_fix(scope->store, name, term) : term;
+}
+
+static bool declare(ScriptScope *scope, JsSpan code) {
+    JsSpan names;
+    Slice name;
+    if (js_span_take_group(&code, "{", &names))
+        return js_span_take(&code, "=") && declare_parts(scope, names, js_expression(scope, code));
+    if (!js_span_take_word(&code, &name))
+        return false;
+    bool bare = js_span_empty(code);
+    JsTerm term = js_span_take(&code, "=") ? kept_value(scope, name, code) : UNTRANSLATED;
+    script_scope_declare(scope, name, term);
+    return bare || term.type;
+}
+
+static bool translate_declaration(Script *script, JsSpan code) {
+    bool translated = true;
+    while (!js_span_empty(code))
+        translated &= declare(&script->scope, js_span_take_item(&code));
+    return translated;
+}
+
+static bool translate_assignment(Script *script, JsSpan code) {
+    Slice name;
+    if (!js_span_take_word(&code, &name) || !js_span_take(&code, "="))
+        return false;
+    JsTerm term = kept_value(&script->scope, name, code);
+    script_scope_assign(&script->scope, name, term);
+    return term.type;
+}
+
+// A test of which nothing is translated is quoted whole, with its name.
+static bool translate_test(Script *script, JsSpan code) {
+    JsSpan inside, parameters, body;
+    if (!js_span_take_all(&code, "pm . test") || !js_span_take_group(&code, "(", &inside) ||
+        !js_span_empty(code))
+        return false;
+    js_span_take_item(&inside);
+    if (!js_span_is_function(js_span_take_item(&inside), &parameters, &body))
+        return false;
+    size_t shadows = script->scope.shadows.count, first = script->lines->count;
+    size_t untranslated = script->untranslated;
+    translate_block(script, body);
+    script_scope_leave(&script->scope, shadows);
+    for (size_t i = first; i < script->lines->count; i++)
+        if (script->lines->items[i].kind != LINE_UNTRANSLATED)
+            return true;
+    script->lines->count = first;
+    return untranslated == script->untranslated;
+}
+
+static bool translate_statement(Script *script, JsSpan code) {
+    if (js_token_in(code.end - 1, ";"))
+        code.end--;
+    if (js_span_take(&code, "var let const"))
+        return translate_declaration(script, code);
+    return js_span_empty(code) || translate_test(script, code) ||
+           translate_expectation(script, code) || translate_setter(script, code) ||
+           translate_tests_entry(script, code) || translate_assignment(script, code);
+}
+
+// Nothing is known any longer of what a statement without a translation may have changed.
+static void forget_changes(Script *script, JsSpan code) {
+    for (JsSpan rest = code; !js_span_empty(rest); rest.at++) {
+        JsSpan call = rest, inside;
+        if (take_setter(&call) && js_span_take_group(&call, "(", &inside))
+            store_forget(script->scope.store,
+                         js_expression(&script->scope, js_span_take_item(&inside)).literal);
+        const JsToken *before = rest.at == code.at ? NULL : rest.at - 1;
+        if (before && js_token_in(before, ". let const"))
+            continue;
+        if (js_span_changes_name(rest) || (before && js_token_in(before, "delete ++ --")))
+            script_scope_assign(&script->scope, rest.at->text, UNTRANSLATED);
+    }
+}
+
+static void translate_block(Script *script, JsSpan block) {
+    while (!js_span_empty(block)) {
+        JsSpan statement = js_span_take_statement(&block);
+        if (translate_statement(script, statement))
+            continue;
+        // What follows a `return` runs only on a condition.
+        if (js_span_may_return(statement))
+            statement.end = block.at = block.end;
+        forget_changes(script, statement);
+        quote(js_span_source(statement), script->lines);
+        script->untranslated++;
+    }
+}
+
+void script_translate(Slice source, ScriptTime time, Store *store, Arena *arena,
+                      ScriptLines *lines) {
+    JsSpan code;
+    if (!js_token_scan(source, arena, &code)) {
+        quote(source, lines);
+        return;
+    }
+    Script script = {{arena, .store = store}, time, lines, .compiler = expr_compiler_new(arena)};
+    translate_block(&script, code);
+    expr_compiler_free(script.compiler);
+    script_scope_free(&script.scope);
+}

@@ -1,0 +1,26 @@
+// The names that a script can see: its own, and Postman's variables.
+#pragma once
+
+#include "base/table.h"
+#include "base/vector.h"
+#include "import/postman/store.h"
+
+typedef struct {
+    TableSlot *slot;
+    const JsTerm *hidden;
+} Shadow;
+
+typedef struct {
+    Arena *arena;
+    Store *store;
+    Table locals;
+    VECTOR(Shadow) shadows; // one for each declaration in an open block
+} ScriptScope;
+
+// NULL for a name that the script has not defined.
+const JsTerm *script_scope_find(const ScriptScope *scope, Slice name);
+void script_scope_declare(ScriptScope *scope, Slice name, JsTerm term);
+void script_scope_assign(ScriptScope *scope, Slice name, JsTerm term);
+// Ends the declarations made since `shadows.count` was `mark`.
+void script_scope_leave(ScriptScope *scope, size_t mark);
+void script_scope_free(ScriptScope *scope);

@@ -1,0 +1,44 @@
+// Postman's variables as they stand at one point of a run. One that a collection or a folder
+// declares becomes an `env` value, and one that a script sets from a response becomes a result.
+#pragma once
+
+#include "import/import_plan.h"
+#include "import/postman/js_term.h"
+
+// The value of one that nothing defines.
+#define STORE_PLACEHOLDER "TODO"
+
+typedef struct Variable Variable;
+
+typedef struct {
+    ImportPlan *plan;
+    ImportTask *task; // of the request at hand
+    ImportStep *step;
+    Table declared, assigned, strings;
+    Table result_names;           // of the task at hand
+    IMPORT_LIST(Variable *) open; // declarations, the outermost first
+    size_t depth;                 // of variables that are read by variables
+} Store;
+
+// Declares those of a collection, a folder or a request, until store_leave gets the result.
+size_t store_enter(Store *store, Value owner);
+void store_leave(Store *store, size_t mark);
+
+// One that nothing defines becomes an `env` value with a TODO.
+JsTerm store_read(Store *store, Slice name);
+// Gives `placeholder` to one that nothing defines, or that is empty, ahead of its first reading.
+void store_suggest(Store *store, Slice name, const char *placeholder);
+
+// A script sets it. False if a plan cannot keep the value.
+bool store_assign(Store *store, Slice name, JsTerm value);
+// From now on it is this result of the task at hand.
+void store_capture(Store *store, Slice name, Slice result);
+// A script line without a translation may set it, which its next reader is told.
+void store_forget(Store *store, Slice name);
+// A term that draws on chance, as an `env` value, which is drawn once.
+JsTerm store_fix(Store *store, Slice name, JsTerm term);
+// A string that is written out, as an `env` value, where it can be hidden. The same name and string
+// give the same one.
+JsTerm store_keep(Store *store, Slice name, JsTerm string);
+
+void store_free(Store *store);

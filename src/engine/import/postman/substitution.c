@@ -1,0 +1,66 @@
+#include "import/postman/substitution.h"
+
+#include "import/import_env.h"
+#include "import/import_text.h"
+#include "import/postman/entry.h"
+
+// A name holds no brace.
+bool substitution_next(Slice *rest, Slice *before, Slice *name) {
+    size_t start = 0; // of the name, once two braces have opened one
+    for (size_t at = 1; at < rest->len; at++) {
+        const char *here = rest->data + at;
+        if (*here == '{') {
+            start = here[-1] == '{' ? at + 1 : 0;
+        } else if (*here == '}' && start && at > start && at + 1 < rest->len && here[1] == '}') {
+            *before = slice_take(*rest, start - 2);
+            *name = slice_skip(slice_take(*rest, at), start);
+            *rest = slice_skip(*rest, at + 2);
+            return true;
+        } else if (*here == '}') {
+            start = 0;
+        }
+    }
+    return false;
+}
+
+Slice substitution_text(Store *store, Slice source) {
+    Buffer text = {0};
+    for (Slice before, name; substitution_next(&source, &before, &name);) {
+        buffer_append(&text, before);
+        buffer_append(&text, import_text_template(store->plan, store_read(store, name).text));
+    }
+    buffer_append(&text, source);
+    return buffer_finish(&text, &store->plan->arena);
+}
+
+JsTerm substitution_term(Store *store, Slice source) {
+    Arena *arena = &store->plan->arena;
+    JsTerm sum = js_term_string(arena, SLICE(""));
+    for (Slice before, name; sum.type && substitution_next(&source, &before, &name);) {
+        sum = js_term_add(arena, sum, js_term_string(arena, before));
+        sum = js_term_add(arena, sum, store_read(store, name));
+    }
+    return js_term_add(arena, sum, js_term_string(arena, source));
+}
+
+bool substitution_literal(Store *store, Slice source, const char *what, Slice *literal) {
+    ImportPlan *plan = store->plan;
+    *literal = import_env_expand(plan, substitution_text(store, source));
+    bool is_known =
+        import_text_is_literal(plan, *literal) &&
+        (slice_equal(source, *literal) || !slice_contains(*literal, SLICE(STORE_PLACEHOLDER)));
+    if (!is_known)
+        import_plan_todo(plan, &store->step->notes,
+                         "the %s %.*s is left out, because it cannot be a template", what,
+                         SLICE_ARG(source));
+    return is_known;
+}
+
+void substitution_add_field(Store *store, Value entry, ImportFields *fields) {
+    Arena *arena = &store->plan->arena;
+    Slice name;
+    if (!substitution_literal(store, entry_text(entry, "key", arena), "name", &name) || !name.len)
+        return;
+    Slice value = substitution_text(store, entry_text(entry, "value", arena));
+    IMPORT_PUSH(store->plan, fields, (Field){name, value});
+}
