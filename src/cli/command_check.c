@@ -9,7 +9,7 @@
 static void write_counts(Buffer *text, const Plan *plan) {
     uint32_t *counts = MEMORY_ARRAY(uint32_t, plan->file_count);
     for (uint32_t task = 0; task < plan->task_count; task++)
-        counts[plan->tasks[task].file]++;
+        counts[plan->tasks[task].file] += !plan->tasks[task].is_join;
     for (uint32_t file = 0; file < plan->file_count; file++) {
         text_write_visible(text, plan->files[file].path);
         buffer_format(text, ": ok, %u task%s\n", counts[file], counts[file] == 1 ? "" : "s");

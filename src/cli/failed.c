@@ -10,7 +10,7 @@ static void add_not_passed(const Record *record, PastTaskList *list, Arena *aren
     const Graph *graph = record->graph;
     for (uint32_t task = 0; task < graph->task_count; task++) {
         const GraphFile *file = &graph->files[graph->tasks[task].file];
-        if (record->runs[task].now.state != STATE_PASSED)
+        if (record->runs[task].now.state != STATE_PASSED && !graph->tasks[task].is_join)
             VECTOR_PUSH(list, (PastTask){.plan = arena_copy(arena, file->name),
                                          .location = arena_copy(arena, file->location),
                                          .name = arena_copy(arena, graph_own_name(graph, task))});

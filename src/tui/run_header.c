@@ -42,7 +42,7 @@ static void draw_meter(Pen pen, const Record *record) {
     int start = pen.x;
     for (size_t i = 0; state_is_final(shown_states[i]); i++) {
         sum += record->totals.tasks[shown_states[i]];
-        int cells = start + (int)(sum * width / record->graph->task_count) - pen.x;
+        int cells = start + (int)(sum * width / record->totals.all) - pen.x;
         // One failure among thousands still shows.
         if (cells < 1 && i > 0 && record->totals.tasks[shown_states[i]])
             cells = 1;
@@ -82,7 +82,7 @@ void run_header_draw(Scene *scene, Rect line) {
         pen_text(&pen, ROLE_MATCH, filter_words(scene->tasks.filter, &arena));
         pen_skip(&pen, GAP);
     }
-    uint32_t all = record->graph->task_count;
+    uint32_t all = record->totals.all;
     printer_text(scene_printer(scene), title_of(record->graph, &arena));
     Slice title = arena_copy(&arena, scene_printed(scene));
     Slice done =

@@ -12,8 +12,58 @@ static bool *fold_of(const TaskList *list, uint32_t task) {
     return &list->folded[graph_of(list)->tasks[task].file];
 }
 
+static StateSet states_of(const TaskList *list, uint32_t task) {
+    const GraphTask *described = &graph_of(list)->tasks[task];
+    if (!described->is_join)
+        return STATE_BIT(list->record->runs[task].now.state);
+    StateSet states = 0;
+    for (uint32_t row = task + 1; row <= task + described->need_count; row++)
+        states |= STATE_BIT(list->record->runs[row].now.state);
+    return states;
+}
+
+State task_list_state(const TaskList *list, uint32_t task) {
+    static const State order[STATE_COUNT] = {STATE_FAILED,  STATE_ERRORED,   STATE_RUNNING,
+                                             STATE_WAITING, STATE_CANCELLED, STATE_SKIPPED,
+                                             STATE_PASSED};
+    StateSet states = states_of(list, task);
+    const State *state = order;
+    while (!(states & STATE_BIT(*state)))
+        state++;
+    return *state;
+}
+
 static bool passes_filter(const TaskList *list, uint32_t task) {
-    return list->filter & STATE_BIT(list->record->runs[task].now.state);
+    return list->filter & states_of(list, task);
+}
+
+bool task_list_is_group(const TaskList *list, TaskRow row) {
+    return row.is_heading || graph_of(list)->tasks[row.task].is_join;
+}
+
+bool task_list_is_folded(const TaskList *list, TaskRow group) {
+    if (group.is_heading)
+        return *fold_of(list, group.task);
+    uint32_t id = list->record->runs[group.task].id;
+    return (graph_of(list)->tasks[group.task].need_count > TASK_LIST_MAX_OPEN_ROWS) !=
+           (id < list->refolded.count && list->refolded.items[id]);
+}
+
+static void fold(TaskList *list, TaskRow group, bool folded) {
+    if (group.is_heading) {
+        *fold_of(list, group.task) = folded;
+        return;
+    }
+    uint32_t id = list->record->runs[group.task].id;
+    while (list->refolded.count <= id)
+        VECTOR_PUSH(&list->refolded, false);
+    list->refolded.items[id] ^= task_list_is_folded(list, group) != folded;
+}
+
+static bool is_under_fold(const TaskList *list, uint32_t task) {
+    uint32_t head = list->outline.head[task];
+    return *fold_of(list, task) ||
+           (head != task && task_list_is_folded(list, (TaskRow){false, head}));
 }
 
 // Rows are in the order of this number.
@@ -56,7 +106,7 @@ static void build_rows(TaskList *list) {
         if (needs_heading)
             VECTOR_PUSH(&list->rows, (TaskRow){true, first});
         needs_heading = false;
-        if (!*fold_of(list, task))
+        if (!is_under_fold(list, task))
             VECTOR_PUSH(&list->rows, (TaskRow){false, task});
     }
     list->rows_version++;
@@ -64,8 +114,8 @@ static void build_rows(TaskList *list) {
     put_cursor_on_selection(list);
 }
 
-static void fit_name(TaskList *list, Slice name) {
-    int width = cell_width(name, MAX_NAME_WIDTH);
+static void fit_name(TaskList *list, Slice name, int indent) {
+    int width = indent + cell_width(name, MAX_NAME_WIDTH);
     list->name_width = width > list->name_width ? width : list->name_width;
 }
 
@@ -76,16 +126,18 @@ void task_list_init(TaskList *list, const Record *record) {
                        .filter = STATES_ALL};
     list->selected.task = list->outline.order[0];
     for (uint32_t task = 0; task < record->graph->task_count; task++)
-        fit_name(list, task_list_name(list, task));
+        fit_name(list, task_list_name(list, task),
+                 record->graph->tasks[task].row_line ? TASK_LIST_INDENT : 0);
     for (uint32_t file = 0; record->graph->file_count > 1 && file < record->graph->file_count;
          file++)
-        fit_name(list, record->graph->files[file].name);
+        fit_name(list, record->graph->files[file].name, 0);
     build_rows(list);
 }
 
 void task_list_free(TaskList *list) {
     outline_free(&list->outline);
     VECTOR_FREE(&list->rows);
+    VECTOR_FREE(&list->refolded);
     free(list->folded);
 }
 
@@ -100,6 +152,8 @@ void task_list_follow_graph(TaskList *list) {
     const Graph *graph = graph_of(list);
     if (graph->file_count == old.file_count)
         memcpy(list->folded, old.folded, graph->file_count * sizeof *list->folded);
+    for (size_t id = 0; id < old.refolded.count; id++)
+        VECTOR_PUSH(&list->refolded, old.refolded.items[id]);
     list->selected = old.selected;
     list->selected.task = old.selected.task < graph->task_count ? old.selected.task : 0;
     for (uint32_t task = 0; task < graph->task_count; task++)
@@ -108,9 +162,8 @@ void task_list_follow_graph(TaskList *list) {
     list->scroll = old.scroll;
     list->was_moved = old.was_moved;
     // A filter would hide the task just as it runs again.
-    task_list_filter(list, old.filter & STATE_BIT(list->record->runs[list->selected.task].now.state)
-                               ? old.filter
-                               : STATES_ALL);
+    task_list_filter(list,
+                     old.filter & states_of(list, list->selected.task) ? old.filter : STATES_ALL);
     task_list_free(&old);
 }
 
@@ -127,30 +180,46 @@ void task_list_filter(TaskList *list, StateSet filter) {
 void task_list_select(TaskList *list, uint32_t task) {
     list->selected = (TaskRow){false, task};
     list->was_moved = true;
-    if (passes_filter(list, task) && !*fold_of(list, task)) {
+    if (passes_filter(list, task) && !is_under_fold(list, task)) {
         task_list_refresh(list);
         put_cursor_on_selection(list);
         return;
     }
     *fold_of(list, task) = false;
+    if (list->outline.head[task] != task)
+        fold(list, (TaskRow){false, list->outline.head[task]}, false);
     task_list_filter(list, passes_filter(list, task) ? list->filter : STATES_ALL);
 }
 
+// Goes up to the nearest group that is open, if there is one.
+static void select_open_group(TaskList *list) {
+    TaskRow head = {false, list->outline.head[list->selected.task]};
+    if (!list->selected.is_heading && task_list_is_group(list, head) &&
+        !task_list_is_folded(list, head)) {
+        list->selected = head;
+    } else if (graph_of(list)->file_count > 1) {
+        while (!list->rows.items[list->scroll.cursor].is_heading)
+            list->scroll.cursor--;
+        take_selection_from_cursor(list);
+    }
+}
+
 static void set_fold(TaskList *list, bool folded) {
-    if (graph_of(list)->file_count == 1 || list->rows.count == 0)
+    if (list->rows.count == 0)
         return;
-    while (folded && !list->rows.items[list->scroll.cursor].is_heading)
-        list->scroll.cursor--;
-    take_selection_from_cursor(list);
-    *fold_of(list, list->selected.task) = folded;
+    if (folded)
+        select_open_group(list);
+    if (!task_list_is_group(list, list->selected))
+        return;
+    fold(list, list->selected, folded);
     build_rows(list);
 }
 
 bool task_list_act(TaskList *list, Action action) {
     if (action == ACTION_LEFT || action == ACTION_RIGHT)
         set_fold(list, action == ACTION_LEFT);
-    else if (action == ACTION_OPEN && list->selected.is_heading)
-        set_fold(list, !*fold_of(list, list->selected.task));
+    else if (action == ACTION_OPEN && task_list_is_group(list, list->selected))
+        set_fold(list, !task_list_is_folded(list, list->selected));
     else if (!scroll_act(&list->scroll, action, list->rows.count))
         return false;
     list->was_moved = true;
@@ -194,11 +263,13 @@ bool task_list_find_failure(TaskList *list, SearchDirection direction) {
                 direction == SEARCH_ON && !list->was_moved ? SEARCH_HERE : direction);
 }
 
-uint32_t task_list_plan_end(const TaskList *list, TaskRow heading) {
+uint32_t task_list_group_end(const TaskList *list, TaskRow group) {
     const Graph *graph = graph_of(list);
-    uint32_t end = list->outline.position[heading.task];
+    uint32_t end = list->outline.position[group.task];
+    if (!group.is_heading)
+        return end + 1 + graph->tasks[group.task].need_count;
     while (end < graph->task_count &&
-           graph->tasks[list->outline.order[end]].file == graph->tasks[heading.task].file)
+           graph->tasks[list->outline.order[end]].file == graph->tasks[group.task].file)
         end++;
     return end;
 }

@@ -7,6 +7,9 @@
 #include "tui/scroll.h"
 #include "tui/search.h"
 
+// The rows of `each` stand so far right of their join, and start folded if they are more.
+enum { TASK_LIST_INDENT = 2, TASK_LIST_MAX_OPEN_ROWS = 20 };
+
 // In a run of several plans, each has a heading above its tasks.
 typedef struct {
     bool is_heading;
@@ -26,7 +29,8 @@ typedef struct {
     uint64_t rows_version; // grows whenever `rows` is built again
     int name_width;        // of the widest, in columns
     Scroll scroll;
-    bool *folded; // one for each plan
+    bool *folded;          // one for each plan
+    VECTOR(bool) refolded; // by a join's id: its fold is not as it started
     StateSet filter;
     uint64_t filtered_at;             // the record's version
     TaskRow selected;                 // stays, also while the filter leaves no row
@@ -46,10 +50,14 @@ void task_list_follow_graph(TaskList *list);
 void task_list_refresh(TaskList *list);
 void task_list_filter(TaskList *list, StateSet filter);
 
-// Unfolds its plan and drops the filter, if either hides it.
+// Whether the row stands for others: it is a heading or a join.
+bool task_list_is_group(const TaskList *list, TaskRow row);
+bool task_list_is_folded(const TaskList *list, TaskRow group);
+
+// Unfolds what is above it and drops the filter, if either hides it.
 void task_list_select(TaskList *list, uint32_t task);
 
-// Moves, or folds. Returns whether the action is one of those; ACTION_OPEN is, on a heading.
+// Moves, or folds. Returns whether the action is one of those; ACTION_OPEN is, on a group.
 bool task_list_act(TaskList *list, Action action);
 // `row` counts from the top of the window. Returns whether the click asks to open the task.
 bool task_list_mouse(TaskList *list, Key key, int row);
@@ -58,8 +66,10 @@ bool task_list_mouse(TaskList *list, Key key, int row);
 bool task_list_find_name(TaskList *list, Slice query, SearchDirection direction);
 bool task_list_find_failure(TaskList *list, SearchDirection direction);
 
-// Where the outline's order leaves the plan of this heading.
-uint32_t task_list_plan_end(const TaskList *list, TaskRow heading);
+// Where the outline's order leaves the group.
+uint32_t task_list_group_end(const TaskList *list, TaskRow group);
+// Of a task; for a join, that of its rows which matters most.
+State task_list_state(const TaskList *list, uint32_t task);
 
 // A task's name under its plan's heading: without the plan's.
 Slice task_list_name(const TaskList *list, uint32_t task);

@@ -7,9 +7,12 @@ void task_row_draw_name(Scene *scene, Pen *pen, TaskRow row, bool has_cursor) {
     const Graph *graph = scene->record->graph;
     uint32_t file = graph->tasks[row.task].file;
     pen_words(pen, ROLE_ACCENT, has_cursor ? ">" : " ");
-    if (row.is_heading)
+    if (!row.is_heading && graph->tasks[row.task].row_line)
+        pen_skip(pen, TASK_LIST_INDENT);
+    if (task_list_is_group(&scene->tasks, row))
         pen_words(pen, ROLE_ACCENT,
-                  scene->tasks.folded[file] ? cell_symbol("▸", "+") : cell_symbol("▾", "-"));
+                  task_list_is_folded(&scene->tasks, row) ? cell_symbol("▸", "+")
+                                                          : cell_symbol("▾", "-"));
     else
         pen_state(pen, scene->record->runs[row.task].now.state);
     pen_skip(pen, 1);
@@ -18,15 +21,16 @@ void task_row_draw_name(Scene *scene, Pen *pen, TaskRow row, bool has_cursor) {
     pen_text(pen, row.is_heading ? ROLE_HEADING : ROLE_TEXT, scene_printed(scene));
 }
 
-void task_row_draw_sums(const Scene *scene, Pen *pen, TaskRow heading) {
+void task_row_draw_sums(const Scene *scene, Pen *pen, TaskRow group) {
     // The worst first, since the end may be cut off.
     static const State order[STATE_COUNT] = {STATE_FAILED,   STATE_ERRORED, STATE_RUNNING,
                                              STATE_WAITING,  STATE_PASSED,  STATE_SKIPPED,
                                              STATE_CANCELLED};
     const Outline *outline = &scene->tasks.outline;
-    uint32_t counts[STATE_COUNT] = {0}, end = task_list_plan_end(&scene->tasks, heading);
-    for (uint32_t at = outline->position[heading.task]; at < end; at++)
-        counts[scene->record->runs[outline->order[at]].now.state]++;
+    uint32_t counts[STATE_COUNT] = {0}, end = task_list_group_end(&scene->tasks, group);
+    for (uint32_t at = outline->position[group.task]; at < end; at++)
+        counts[scene->record->runs[outline->order[at]].now.state] +=
+            !scene->record->graph->tasks[outline->order[at]].is_join;
     for (const State *state = order; state < order + STATE_COUNT; state++) {
         if (counts[*state] == 0)
             continue;

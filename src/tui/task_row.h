@@ -5,10 +5,10 @@
 
 enum { TASK_ROW_MARKS_WIDTH = 3, TASK_ROW_TIME_WIDTH = 7 };
 
-// The cursor, the state's glyph and the name; for a heading, its fold and its plan's name.
+// The cursor, the state's glyph and the name; for a group, its fold and its name.
 void task_row_draw_name(Scene *scene, Pen *pen, TaskRow row, bool has_cursor);
-// "7 passed  1 failed", of the plan whose heading this is.
-void task_row_draw_sums(const Scene *scene, Pen *pen, TaskRow heading);
+// "7 passed  1 failed", of a plan or of the rows of a join.
+void task_row_draw_sums(const Scene *scene, Pen *pen, TaskRow group);
 // How long the task has run, if it has started. It takes TASK_ROW_TIME_WIDTH columns.
 void task_row_draw_time(const Scene *scene, Pen *pen, uint32_t task);
 // In place of the rows, where the filter leaves none.

@@ -11,13 +11,16 @@ void results_add(Results *results, Slice name, Value value) {
     VECTOR_PUSH(&results->members, (Member){name, value_copy(value, &results->arena)});
 }
 
-static Value find_result(const Lazy *lazy, Slice name, Arena *arena) {
-    (void)arena;
-    const Results *results = ((const LazyResults *)lazy)->results;
+Value results_find(const Results *results, Slice name) {
     for (size_t i = results->members.count; i > 0; i--)
         if (slice_equal(results->members.items[i - 1].key, name))
             return results->members.items[i - 1].value;
     return (Value){0};
+}
+
+static Value find_result(const Lazy *lazy, Slice name, Arena *arena) {
+    (void)arena;
+    return results_find(((const LazyResults *)lazy)->results, name);
 }
 
 static Value list_names(const Lazy *lazy, Arena *arena) {

@@ -12,6 +12,8 @@ typedef struct {
 
 // Keeps a deep copy of the value. The name is borrowed.
 void results_add(Results *results, Slice name, Value value);
+// Absent where there is none.
+Value results_find(const Results *results, Slice name);
 // As a lazy object, in the arena.
 Value results_value(const Results *results, Arena *arena);
 void results_free(Results *results);

@@ -51,6 +51,9 @@ static Value look_up(const Scope *base, Name name, Arena *arena) {
         return tasks_value(scope, arena);
     case NAME_RESULTS:
         return results_value(&scope->results[scope->task], arena);
+    case NAME_ROW:
+        return row_set_value(scope->plan->tasks[scope->task].rows,
+                             scope->plan->tasks[scope->task].row, base, arena);
     case NAME_REPEAT:
         return repeat_value(scope, arena);
     case NAME_PREVIOUS:

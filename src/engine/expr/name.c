@@ -22,6 +22,7 @@ static const char *const texts[NAME_COUNT] = {
     [NAME_RUN] = "run",
     [NAME_TASKS] = "tasks",
     [NAME_RESULTS] = "results",
+    [NAME_ROW] = "row",
     [NAME_REPEAT] = "repeat",
     [NAME_PREVIOUS] = "previous",
 };

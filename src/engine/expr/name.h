@@ -26,6 +26,7 @@ typedef enum {
     NAME_RUN,
     NAME_TASKS,
     NAME_RESULTS,
+    NAME_ROW,
     NAME_REPEAT,
     NAME_PREVIOUS,
     NAME_COUNT,

@@ -83,6 +83,7 @@ void clean_up_rules_bring_along(Plan *plan, bool *chosen, const bool *barred) {
 }
 
 static bool is_credential(const Task *task, Slice name) {
+    task += task->is_join; // its rows have the steps
     for (const Step *step = task->steps; step < task->steps + task->step_count; step++)
         for (size_t i = 0; i < step->capture_count; i++)
             if (step->captures[i].secrecy != SECRECY_NONE &&

@@ -7,13 +7,18 @@
 #include "value/number.h"
 
 static void read_text(const Site *site, Slice text, Value *slot, EnvValue *value) {
-    if (!site_is_template(text)) {
+    if (value->is_data || !site_is_template(text)) {
         *slot = value_string(arena_copy(site->source->load->arena, text));
         return;
     }
-    const Template *template = compile_text(site, &(Context){.stage = STAGE_ENV}, text);
+    const Variables *variables = &site->source->load->variables;
+    size_t uses = variables->uses.count;
+    const Template *template = compile_text(site, &value->context, text);
     *slot = value_string(SLICE(""));
-    VECTOR_PUSH(&value->holes, (Hole){.site = site_keep(site), .slot = slot, .template = template});
+    VECTOR_PUSH(&value->holes, (Hole){.site = site_keep(site),
+                                      .slot = slot,
+                                      .template = template,
+                                      .reads = variables_uses_since(variables, uses)});
 }
 
 static void set_secret(const Site *site, Slice secret, const char *fault, Value *slot,
@@ -74,10 +79,12 @@ void env_value_read(const Site *site, Slice name, Value *slot, EnvValue *value) 
         read_scalar(site, slot, value);
     else if (kind == NODE_LIST)
         read_list(site, name, slot, value);
-    else if (secret_ref_is(site->node))
+    else if (value->is_data || !secret_ref_is(site->node))
+        read_map(site, name, slot, value);
+    else if (value->context.stage == STAGE_ENV)
         read_secret_ref(site, name, slot, value);
     else
-        read_map(site, name, slot, value);
+        compile_template(site, &value->context); // to say where secretRef belongs
 }
 
 // NULL for a type that takes any text.

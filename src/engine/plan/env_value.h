@@ -1,16 +1,20 @@
-// One value of env, from YAML or from an override, with a hole for each template in it.
+// One value of env or a row, from YAML or from an override, with a hole for each template in it.
 #pragma once
 
 #include "plan/override.h"
+#include "plan/usage.h"
 
 typedef struct {
     Site site;
     Value *slot;
     const Template *template; // NULL for a secret that was not read
     const char *fault;        // why such a secret is missing, for a task that needs it
+    UseRange reads;
 } Hole;
 
 typedef struct {
+    Context context; // of its templates
+    bool is_data;    // it has neither templates nor secretRef, whatever it looks like
     VECTOR(Hole) holes;
     bool has_secret_ref;
     bool replaces_secret; // an override stands where the plan has a secretRef

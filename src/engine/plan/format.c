@@ -71,8 +71,18 @@ static const Key task_keys[] = {
     [TASK_ALWAYS] = {KEY("always", SHAPE_BOOLEAN,
                          "Makes a clean-up task, which runs however its upstream tasks ended."),
                      .elsewhere = "cleanup teardown finally"},
+    [TASK_EACH] = {KEY("each", SHAPE_LIST_OR_SECTION,
+                       "Rows, or their file. The task runs once for each, read as row."),
+                   .section = &format_each,
+                   .elsewhere = "foreach forEach for_each matrix rows examples cases"},
 };
 SECTION(task, .title = "a task");
+
+static const Key each_keys[] = {
+    [EACH_FILE] = {KEY("file", SHAPE_TEXT, "A CSV, JSON or YAML file, as seen from the plan."),
+                   .required = true, .elsewhere = "path csv"},
+};
+SECTION(each, .title = "each");
 
 static const Key cookies_keys[] = {
     [COOKIES_FROM] = {KEY("from", SHAPE_TEXT,
@@ -222,10 +232,10 @@ static const Key repeat_keys[] = {
 SECTION(repeat, .title = "repeat");
 
 const Section *const format_sections[] = {
-    &format_plan,        &format_task,       &format_step,   &format_http,  &format_defaults,
-    &format_wait,        &format_multipart,  &format_upload, &format_retry, &format_repeat,
-    &format_result,      &format_secret_ref, &format_auth,   &format_basic, &format_aws_sigv4,
-    &format_secret_file, &format_cookies,    NULL,
+    &format_plan,        &format_task,       &format_step,    &format_http,  &format_defaults,
+    &format_wait,        &format_multipart,  &format_upload,  &format_retry, &format_repeat,
+    &format_result,      &format_secret_ref, &format_auth,    &format_basic, &format_aws_sigv4,
+    &format_secret_file, &format_each,       &format_cookies, NULL,
 };
 
 const Key *format_find_key(const Section *section, Slice name) {

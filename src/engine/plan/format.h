@@ -21,6 +21,7 @@ typedef enum {
     SHAPE_SECTION_OR_NULL,
     SHAPE_TEXT_OR_SECTION,
     SHAPE_BOOLEAN_OR_SECTION, // a section counts as true
+    SHAPE_LIST_OR_SECTION,    // a list of any values
     SHAPE_SECTION_LIST,
     SHAPE_SECTION_MAP, // from the author's own names to a section, or to a value in its place
 } Shape;
@@ -50,6 +51,7 @@ struct Section {
 };
 
 enum { PLAN_NAME, PLAN_INCLUDE, PLAN_ENV, PLAN_DEFAULTS, PLAN_OPENAPI, PLAN_TASKS };
+enum { EACH_FILE };
 enum { SECRET_REF_NAME };
 enum { SECRET_FILE_PATH };
 enum { DEFAULTS_TIMEOUT, DEFAULTS_HEADERS, DEFAULTS_AUTH, DEFAULTS_BASE_URL };
@@ -61,7 +63,8 @@ enum {
     TASK_COOKIES,
     TASK_TAGS,
     TASK_WHEN,
-    TASK_ALWAYS
+    TASK_ALWAYS,
+    TASK_EACH,
 };
 enum { COOKIES_FROM };
 enum {
@@ -101,7 +104,7 @@ enum { REPEAT_COUNT, REPEAT_OVER, REPEAT_WHILE, REPEAT_MAX, REPEAT_MODE };
 enum { REPEAT_MODE_SERIAL, REPEAT_MODE_PARALLEL };
 
 extern const Section format_plan, format_secret_ref, format_secret_file, format_defaults,
-    format_task, format_step, format_http, format_auth, format_basic, format_aws_sigv4,
+    format_task, format_each, format_step, format_http, format_auth, format_basic, format_aws_sigv4,
     format_multipart, format_upload, format_wait, format_result, format_retry, format_repeat,
     format_cookies;
 

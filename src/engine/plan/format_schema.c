@@ -180,6 +180,10 @@ static void write_shape(const Writer *writer, const Key *key, Shape shape) {
     case SHAPE_BOOLEAN_OR_SECTION:
         write_section_or(writer, key, SHAPE_BOOLEAN);
         break;
+    case SHAPE_LIST_OR_SECTION:
+        put(writer, "\"minItems\": 1, ");
+        write_section(writer, key->section, "[\"array\", \"object\"]");
+        break;
     case SHAPE_SECTION_LIST:
         put(writer, "\"type\": \"array\", \"minItems\": 1, \"items\": {");
         write_section(writer, key->section, "\"object\"");

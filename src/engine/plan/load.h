@@ -12,7 +12,8 @@ typedef struct {
     Slice result; // empty for an entry of `needs`
 } Link;
 
-// A task, with what is known of it only while loading.
+// A task, with what is known of it only while loading. One with `each` is its join and all its rows
+// in one.
 typedef struct {
     Task task;
     Step *steps;

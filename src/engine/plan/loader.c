@@ -1,5 +1,6 @@
 #include "plan/loader.h"
 
+#include "plan/expansion.h"
 #include "plan/override.h"
 #include "plan/override_check.h"
 #include "plan/plan_set.h"
@@ -18,14 +19,8 @@ static void read_files(Load *load) {
 
 static void fill_plan(const Load *load) {
     Plan *plan = load->plan;
-    Task *tasks = ARENA_ARRAY(load->arena, Task, load->tasks.count);
-    for (size_t i = 0; i < load->tasks.count; i++) {
-        tasks[i] = load->tasks.items[i].task;
-        tasks[i].ordinal = (uint32_t)i;
-    }
     plan->files = ARENA_COPY_ARRAY(load->arena, load->files.items, load->files.count);
-    plan->tasks = tasks;
-    plan->task_count = (uint32_t)load->tasks.count;
+    expansion_fill_plan(load);
     plan->holds = ARENA_COPY_ARRAY(load->arena, load->holds.items, load->holds.count);
     plan->hold_count = (uint32_t)load->holds.count;
     plan->secrets =

@@ -15,11 +15,26 @@ static FileIndex index_files(const Plan *plan) {
     return index;
 }
 
+// A row's name is its join's, with its number in brackets.
+static bool find_task(const Plan *plan, uint32_t file, Slice name, uint32_t *task) {
+    Slice rest = name;
+    uint64_t number = 0;
+    if (!plan_find_task(plan, file, slice_split(&rest, '['), task))
+        return false;
+    if (!rest.data)
+        return true;
+    const Task *join = &plan->tasks[*task];
+    bool is_row = join->is_join &&
+                  slice_to_unsigned(slice_split(&rest, ']'), join->need_count, &number) && number;
+    *task += (uint32_t)number;
+    return is_row;
+}
+
 static bool find(const FileIndex *index, const Plan *plan, const PastTask *past, uint32_t *task) {
     const TableSlot *file = table_find(&index->by_location, past->location);
     if (!file)
         file = table_find(&index->by_name, past->plan);
-    return file && plan_find_task(plan, (uint32_t)file->index, past->name, task);
+    return file && find_task(plan, (uint32_t)file->index, past->name, task);
 }
 
 void past_tasks_mark(const PastTasks *past, const Plan *plan, bool *marks, Problems *problems) {

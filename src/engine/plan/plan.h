@@ -5,6 +5,7 @@
 #include "expr/template.h"
 #include "openapi/contract.h"
 #include "plan/inputs.h"
+#include "plan/row_set.h"
 #include "record/graph.h"
 #include "record/step_result.h"
 
@@ -114,12 +115,14 @@ typedef struct {
     const Step *steps;
     const Slice *tags;
     uint32_t need_count, hold_count, step_count, tag_count;
-    uint32_t ordinal; // its place among the tasks of all shards
+    uint32_t ordinal;   // its place among the tasks of all shards
+    uint32_t row;       // its place in `rows`
+    const RowSet *rows; // of a row and of its join; else NULL
     Assertion when;
     Slice cookies_from; // the name of the task whose jar it copies, or empty
     bool cookies;
     bool always;
-    bool is_join; // it has no steps, and stands for the rows that it needs
+    bool is_join; // it has no steps, and stands for the rows that it needs, which follow it
 } Task;
 
 // The files that one includes, directly or not, each after those that it includes itself.
@@ -139,7 +142,7 @@ typedef struct {
     Slice name;           // no two files of a run have the same
     Slice path, location; // as shown, and as seen from the working directory
     Value env;            // an object, rendered, with its overrides and what it inherits
-    Table names;          // of its own tasks, to their indexes
+    Table names;          // of its own tasks but the rows, to their indexes
     Includes includes;
     bool has_tasks;               // as loaded; one that has none only lends its env and defaults
     const PlanContract *contract; // or NULL
@@ -167,6 +170,10 @@ bool plan_find_task(const Plan *plan, uint32_t file, Slice name, uint32_t *task)
 
 // The task that its `cookies_from` names. False if it copies no jar.
 bool plan_find_jar_giver(const Plan *plan, const Task *task, uint32_t *giver);
+
+static inline bool plan_is_row(const Task *task) {
+    return task->rows && !task->is_join;
+}
 
 // "plan/task".
 Slice plan_full_name(const Plan *plan, const Task *task, Arena *arena);

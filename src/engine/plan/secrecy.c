@@ -1,5 +1,6 @@
 #include "plan/secrecy.h"
 
+#include "plan/each_plan.h"
 #include "record/credential.h"
 #include "record/scrubber.h"
 
@@ -66,6 +67,8 @@ void secrecy_infer(Load *load) {
             continue;
         if (use->variable->kind == VARIABLE_ENV)
             infer_from_env(load, use);
+        if (use->variable->kind == VARIABLE_COLUMN)
+            each_plan_hide(load, use);
         for (const Definition *it = use->variable->definitions; it; it = it->earlier) {
             if (it->capture && it->capture->secrecy == SECRECY_NONE)
                 it->capture->secrecy = SECRECY_INFERRED;

@@ -11,7 +11,7 @@ void secrecy_add_header(Load *load, Field header);
 // Those that a URL's user and password become.
 void secrecy_add_url(Load *load, Slice url);
 
-// Makes secrets of the env values and results that reach load->credential_uses.
+// Makes secrets of the env values, results and values of rows that reach load->credential_uses.
 void secrecy_infer(Load *load);
 
 // Hides the load's secrets in the messages of its problems.

@@ -121,6 +121,9 @@ static bool read_shape(Entry *entry, const Key *key) {
         entry->number = true;
         return site->node->kind == NODE_MAP ? expect_section(site, key->section)
                                             : read_boolean(entry);
+    case SHAPE_LIST_OR_SECTION:
+        return site_expect(site, site->node->kind == NODE_MAP ? NODE_MAP : NODE_LIST,
+                           "a list of rows, or a map such as { file: cases.csv }");
     case SHAPE_SECTION_LIST:
         if (site->node->len == 0)
             return site_error(site, "%s", key->if_none);

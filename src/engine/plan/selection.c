@@ -27,7 +27,7 @@ static bool glob_fits(const char *glob, const char *name) {
     return strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0;
 }
 
-bool selection_has_name(const Plan *plan, const Task *task, const char *glob) {
+static bool has_own_name(const Plan *plan, const Task *task, const char *glob) {
     if (!strchr(glob, '/'))
         return glob_fits(glob, task->name.data);
     _Alignas(ARENA_ALIGNMENT) char storage[512];
@@ -35,6 +35,14 @@ bool selection_has_name(const Plan *plan, const Task *task, const char *glob) {
     bool fits = glob_fits(glob, plan_full_name(plan, task, &arena).data);
     arena_free(&arena);
     return fits;
+}
+
+bool selection_has_name(const Plan *plan, const Task *task, const char *glob) {
+    if (task->is_join)
+        return false;
+    return has_own_name(plan, task, glob) ||
+           (task->rows &&
+            has_own_name(plan, &(Task){.name = task->rows->name, .file = task->file}, glob));
 }
 
 static void offer_name(const Task *task, Suggestion *suggestion) {
@@ -112,6 +120,7 @@ static bool *choose(const Selection *selection, Choice *choice) {
         for (uint32_t task = 0; task < plan->task_count; task++)
             choice->chosen[task] &= !clean_up_rules_is_one(plan, &plan->tasks[task]);
     subset_add_needs(plan, choice->chosen);
+    subset_add_joins(plan, choice->chosen);
     if (memchr(choice->chosen, true, plan->task_count))
         clean_up_rules_bring_along(plan, choice->chosen, skipped);
     return choice->chosen;
@@ -133,7 +142,12 @@ static bool keep_chosen(const Selection *selection, Plan *plan, Problems *proble
 }
 
 static void keep_shard(Plan *plan, Shard shard) {
-    bool *members = shard_members(plan, shard);
+    Arena arena = {0};
+    Plan loose = *plan;
+    loose.tasks = subset_loosen_joins(plan, &arena);
+    bool *members = shard_members(&loose, shard);
+    arena_free(&arena);
+    subset_add_joins(plan, members);
     subset_keep(plan, members);
     plan->shard = shard;
     free(members);

@@ -1,5 +1,6 @@
 #include "plan/task_plan.h"
 
+#include "plan/each_plan.h"
 #include "plan/edge.h"
 #include "plan/flow_plan.h"
 #include "plan/section.h"
@@ -142,9 +143,14 @@ static void read_task(const Site *site, uint32_t task) {
         read_tags(&entries.at[TASK_TAGS].site, &draft->task);
     draft->task.cookies = section_number_or(&entries.at[TASK_COOKIES], false);
     draft->task.always = section_number_or(&entries.at[TASK_ALWAYS], false);
+    draft->task.is_join = entries.at[TASK_EACH].written;
+    const Variables *variables = &site->source->load->variables;
+    size_t uses = variables->uses.count;
     flow_plan_read(&entries, task);
     if (entries.at[TASK_STEPS].valid)
         read_steps(&entries.at[TASK_STEPS].site, task);
+    if (entries.at[TASK_EACH].valid)
+        each_plan_read(&entries.at[TASK_EACH].site, task, variables_uses_since(variables, uses));
     draft->results_unsure = draft->task.step_count == 0 || site_lost(site, "results");
 }
 

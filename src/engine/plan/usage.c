@@ -19,6 +19,9 @@ static NameSet names_in_scope(const Site *site, const Context *context) {
     NameSet names = NAME_BIT(NAME_ENV) | NAME_BIT(NAME_RUN);
     if (context->stage >= STAGE_DEFAULTS)
         names |= NAME_BIT(NAME_TASKS);
+    if (context->stage > STAGE_ROW &&
+        (site->source->load->tasks.items[context->task].task.is_join || site_lost(site, "each")))
+        names |= NAME_BIT(NAME_ROW);
     if (context->stage >= STAGE_OVER)
         names |= NAME_BIT(NAME_RESULTS);
     bool may_repeat = repeats(context) || site_lost(site, "repeat");
@@ -44,6 +47,10 @@ static bool report_out_of_scope(const Site *site, const Context *context, Name n
         return site_error(
             site, "a default serves every step, so it can read only env, run and tasks, not %s",
             text);
+    if (context->stage == STAGE_ROW)
+        return site_error(site, "a row can read only env, run and tasks, not %s", text);
+    if (name == NAME_ROW)
+        return site_error(site, "row exists only in a task that has each");
     if (context->stage == STAGE_WHEN)
         return site_error(site,
                           "when is decided before the task's first step, so it cannot read %s; "
@@ -95,6 +102,14 @@ static bool check_env(const Site *site, const Reference *reference) {
         return site_error(site, "env must be followed by a literal name, as in env.baseUrl");
     Variable *variable = env_find(site, reference->keys[0]);
     return variable && add_use(site, variable, reference);
+}
+
+// The rows are read after the steps, and show then whether there is such a column.
+static bool add_column_use(const Site *site, const Context *context, const Reference *reference) {
+    Slice name = reference->key_count ? reference->keys[0] : SLICE("");
+    return add_use(
+        site, variables_get(&site->source->load->variables, VARIABLE_COLUMN, context->task, name),
+        reference);
 }
 
 // A near name, or else all that the task captures so far.
@@ -160,7 +175,7 @@ static bool check_task_result(const Site *site, const Context *context,
         return site_error(site, "a task is read as tasks.TASK.results.NAME, with both names "
                                 "written out, so that the graph is known before anything runs");
     Slice name = reference->keys[2];
-    if (context->stage >= STAGE_WHEN && task == context->task)
+    if (context->stage >= STAGE_ROW && task == context->task)
         return site_error(site,
                           "a task cannot read itself through tasks; read an earlier step's result "
                           "as results.%.*s",
@@ -201,6 +216,8 @@ static bool check_reference(const Site *site, const Context *context, const Refe
         return check_env(site, reference);
     case NAME_TASKS:
         return check_task_result(site, context, reference);
+    case NAME_ROW:
+        return add_column_use(site, context, reference);
     case NAME_RESULTS:
         return check_own_result(site, context, reference);
     case NAME_REPEAT:

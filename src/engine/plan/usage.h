@@ -6,6 +6,7 @@
 typedef enum {
     STAGE_ENV,
     STAGE_DEFAULTS,
+    STAGE_ROW,
     STAGE_WHEN,
     STAGE_OVER,
     STAGE_REQUEST,
@@ -16,7 +17,7 @@ typedef enum {
 // Where an expression stands.
 typedef struct {
     Stage stage;
-    uint32_t task; // from STAGE_WHEN on
+    uint32_t task; // from STAGE_ROW on
     StepMode mode;
     bool has_item, has_previous; // in the request of a step with `over`, or with `while`
     UseRange item_reads;         // those of that `over`

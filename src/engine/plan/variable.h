@@ -5,7 +5,8 @@
 #include "base/vector.h"
 #include "plan/plan.h"
 
-typedef enum { VARIABLE_ENV, VARIABLE_RESULT } VariableKind;
+// A column with no name stands for the whole row.
+typedef enum { VARIABLE_ENV, VARIABLE_RESULT, VARIABLE_COLUMN } VariableKind;
 
 typedef enum {
     MARK_READ = 1 << 0,       // a task reads it, itself or through others
@@ -37,7 +38,7 @@ typedef struct Definition {
 struct Variable {
     Slice name;
     VariableKind kind;
-    uint32_t owner;                // the file of an env name, or the task of a result
+    uint32_t owner;                // the file of an env name, or else a task
     unsigned marks;                // of VariableMark
     const Definition *definitions; // NULL while it has only been read
     Variable *next;                // among the results of its task

@@ -33,9 +33,14 @@ typedef struct {
     const uint32_t *holds;
     const GraphStep *steps;
     uint32_t need_count, hold_count, step_count;
+    Slice row_path;       // of the file that has its row, for a row of `each`
+    uint32_t row_line;    // there; 0 for any other task
     uint32_t ordinal;     // its place among the tasks of all shards
     uint64_t fingerprint; // of what it sends and checks
     bool yields_secret;   // its exchanges may hold a secret that is known only once it has ended
+    // It has no steps and is no task to a reader. It stands for the rows that it needs, which are
+    // the tasks right after it.
+    bool is_join;
 } GraphTask;
 
 // Part `index` of `count`, from 1. A run that is not sharded is 1 of 1.
@@ -56,6 +61,11 @@ typedef struct {
     uint64_t fingerprint; // of the plans and the selection: the same in every shard of a run
     Nanos wall_origin;    // on clock_wall(), where the times of the events that follow count from
 } Graph;
+
+// What a task waits for as the plan has it: for a join, what each of its rows does.
+static inline const GraphTask *graph_as_written(const GraphTask *task) {
+    return task + task->is_join;
+}
 
 // Without its plan's name.
 Slice graph_own_name(const Graph *graph, uint32_t task);

@@ -33,9 +33,12 @@ void record_listen(Record *record, RecordListener *listener) {
     VECTOR_PUSH(&record->listeners, listener);
 }
 
-static void change_task(Record *record, TaskRun *run, TaskChange change, Nanos at) {
-    record->totals.tasks[run->now.state]--;
-    record->totals.tasks[change.state]++;
+static void change_task(Record *record, uint32_t task, TaskChange change, Nanos at) {
+    TaskRun *run = &record->runs[task];
+    if (!record->graph->tasks[task].is_join) {
+        record->totals.tasks[run->now.state]--;
+        record->totals.tasks[change.state]++;
+    }
     record->totals.requests += change.requests;
     task_run_change(run, change, at);
 }
@@ -101,7 +104,7 @@ static void take_in(Record *record, const Event *event) {
                      blob_bytes(event->secret.value));
         break;
     case EVENT_TASK:
-        change_task(record, &record->runs[event->task], event->change, event->at);
+        change_task(record, event->task, event->change, event->at);
         break;
     case EVENT_EXCHANGE:
         take_exchange(record, event);
@@ -158,7 +161,7 @@ void record_apply(Record *record, const Event *event) {
 bool record_passed(const Record *record) {
     const uint32_t *tasks = record->totals.tasks;
     return record->ended && !record->signal && !record->is_unfinished &&
-           (tasks[STATE_PASSED] > 0 || record->graph->task_count == 0) &&
-           tasks[STATE_PASSED] + tasks[STATE_SKIPPED] == record->graph->task_count &&
+           (tasks[STATE_PASSED] > 0 || record->totals.all == 0) &&
+           tasks[STATE_PASSED] + tasks[STATE_SKIPPED] == record->totals.all &&
            !coverage_is_void(record);
 }

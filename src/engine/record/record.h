@@ -6,7 +6,7 @@
 #include "record/task_run.h"
 
 typedef struct {
-    uint32_t tasks[STATE_COUNT];
+    uint32_t all, tasks[STATE_COUNT]; // less the joins
     uint64_t requests;
 } Totals;
 

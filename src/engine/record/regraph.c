@@ -80,6 +80,9 @@ void regraph(Record *record, Graph *graph) {
         if (run->number == 0)
             *run = task_run_make(record->id_count++, 1);
         run->is_held_back = false;
+        if (graph->tasks[run - runs].is_join)
+            continue;
+        record->totals.all++;
         record->totals.tasks[run->now.state]++;
         record->totals.requests += run->now.requests;
         record->exchanges += run->exchanges_heard;

@@ -52,6 +52,10 @@ static void write_task(Buffer *out, const Graph *graph, uint32_t index, const La
     const GraphTask *task = &graph->tasks[index];
     buffer_format(out, "  t%u%s", index, language->label_start);
     write_text(out, task->name, language);
+    if (task->is_join)
+        buffer_format(out, "%s%u row%s", language->line_break, task->need_count,
+                      task->need_count == 1 ? "" : "s");
+    task = graph_as_written(task);
     for (uint32_t i = 0; i < task->hold_count; i++) {
         buffer_format(out, "%sholds ", language->line_break);
         write_text(out, graph->holds[task->holds[i]], language);
@@ -60,7 +64,7 @@ static void write_task(Buffer *out, const Graph *graph, uint32_t index, const La
 }
 
 static void write_needs(Buffer *out, const Graph *graph, uint32_t index, const Language *language) {
-    const GraphTask *task = &graph->tasks[index];
+    const GraphTask *task = graph_as_written(&graph->tasks[index]);
     Buffer label = {0};
     for (uint32_t i = 0; i < task->need_count; i++) {
         buffer_clear(&label);
@@ -73,8 +77,10 @@ static void write_needs(Buffer *out, const Graph *graph, uint32_t index, const L
 void diagram_write(Buffer *out, const Graph *graph, DiagramLanguage language) {
     buffer_append_text(out, languages[language].start);
     for (uint32_t task = 0; task < graph->task_count; task++)
-        write_task(out, graph, task, &languages[language]);
+        if (!graph->tasks[task].row_line)
+            write_task(out, graph, task, &languages[language]);
     for (uint32_t task = 0; task < graph->task_count; task++)
-        write_needs(out, graph, task, &languages[language]);
+        if (!graph->tasks[task].row_line)
+            write_needs(out, graph, task, &languages[language]);
     buffer_append_text(out, languages[language].end);
 }

@@ -37,6 +37,10 @@ static void print_identity(Printer *printer, const Graph *graph, uint32_t index)
     json_field_string(printer, "plan", graph->files[task->file].name);
     json_field_string(printer, "file", graph->files[task->file].path);
     json_field_count(printer, "line", task->line);
+    if (task->row_line) {
+        json_field_string(printer, "rowFile", task->row_path);
+        json_field_count(printer, "rowLine", task->row_line);
+    }
     json_field(printer, "needs", "[");
     for (uint32_t i = 0; i < task->need_count; i++)
         json_field_string(printer, NULL, graph->tasks[task->needs[i].task].name);
@@ -58,6 +62,8 @@ static void print_tasks(Report *report, Printer *printer, const Record *record) 
     const SpoolEntry **steps = spool_index(&report->spool, record);
     json_field(printer, "tasks", "[");
     for (uint32_t task = 0; task < record->graph->task_count; task++) {
+        if (record->graph->tasks[task].is_join)
+            continue;
         const TaskRun *run = &record->runs[task];
         json_field_line(printer);
         print_identity(printer, record->graph, task);
@@ -75,7 +81,7 @@ static void print_tasks(Report *report, Printer *printer, const Record *record) 
 static void print_summary(Printer *printer, const Record *record) {
     const uint32_t *tasks = record->totals.tasks;
     json_field(printer, "summary", "{");
-    json_field_count(printer, "tasks", record->graph->task_count);
+    json_field_count(printer, "tasks", record->totals.all);
     for (State state = STATE_PASSED; state < STATE_COUNT; state++)
         json_field_count(printer, state_name(state), tasks[state]);
     json_field_count(printer, "unfinished", tasks[STATE_WAITING] + tasks[STATE_RUNNING]);

@@ -148,6 +148,8 @@ static void print_suites(Report *report, Printer *printer, const Record *record)
     const Graph *graph = record->graph;
     Suite *suites = MEMORY_ARRAY(Suite, graph->file_count);
     for (uint32_t task = 0; task < graph->task_count; task++) {
+        if (graph->tasks[task].is_join)
+            continue;
         Suite *suite = &suites[graph->tasks[task].file];
         VECTOR_PUSH(&suite->tasks, task);
         count(&suite->counts, &record->runs[task]);
@@ -172,7 +174,8 @@ static void print_suites(Report *report, Printer *printer, const Record *record)
 static void write_junit(Report *report, Printer *printer, const Record *record) {
     Counts all = {0};
     for (uint32_t task = 0; task < record->graph->task_count; task++)
-        count(&all, &record->runs[task]);
+        if (!record->graph->tasks[task].is_join)
+            count(&all, &record->runs[task]);
     RunOutcome outcome = report_outcome(record);
     bool has_run_case =
         outcome == RUN_UNFINISHED || (outcome != RUN_PASSED && all.failures + all.errors == 0);

@@ -89,6 +89,11 @@ static void print_heading(Printer *printer, const GraphTask *task, const StepRes
     printer_right_column(printer);
     step_text_print_place(printer, path, line);
     printer_words(printer, "\n\n");
+    if (task->row_line) {
+        printer_words(printer, "  row     ");
+        step_text_print_place(printer, task->row_path, task->row_line);
+        printer_words(printer, "\n\n");
+    }
 }
 
 void task_text_print(Printer *printer, const Record *record, uint32_t task, bool verbose) {

@@ -16,7 +16,7 @@ static void print_summary(Printer *printer, const Record *record) {
     const Totals *totals = &record->totals;
     printer_styled(printer, STYLE_HEADING, "summary");
     printer_words(printer, "  ");
-    printer_count(printer, record->graph->task_count, "task", "tasks");
+    printer_count(printer, totals->all, "task", "tasks");
     for (State state = STATE_PASSED; state < STATE_COUNT; state++) {
         if (state == STATE_CANCELLED && totals->tasks[state] == 0)
             continue;
@@ -89,7 +89,8 @@ static void hear(RecordListener *listener, const Record *record, const Event *ev
     Printer printer = {.out = &report->pending,
                        .scrubber = options.show_secrets ? NULL : record->scrubber,
                        .color = options.color};
-    if (event->kind == EVENT_TASK && shows(options.verbosity, event->change.state)) {
+    if (event->kind == EVENT_TASK && shows(options.verbosity, event->change.state) &&
+        !record->graph->tasks[event->task].is_join) {
         print_task(report, &printer, record, event->task);
     } else if (event->kind == EVENT_GRAPH && record->graph_count > 1 && options.latest_only) {
         keep_latest_runs(report, record);

@@ -118,10 +118,22 @@ static void add_sending(Hasher *hasher, const Step *step) {
     }
 }
 
+static void add_row(Hasher *hasher, const RowSet *set, uint32_t row) {
+    Arena arena = {0};
+    add_value(hasher, value_force(row_set_written(set, row, &arena), &arena));
+    for (uint32_t i = 0; !set->table && i < set->rows[row].hole_count; i++)
+        add_template(hasher, set->rows[row].holes[i].template);
+    arena_free(&arena);
+}
+
 Fingerprint fingerprint_task(const Plan *plan, uint32_t task, uint64_t seed) {
     const Task *planned = &plan->tasks[task];
     Hasher requests = {.env = plan->files[planned->file].env, .hash = seed};
     Hasher checks = requests;
+    if (planned->is_join)
+        add_number(&requests, planned->need_count);
+    else if (planned->rows)
+        add_row(&requests, planned->rows, planned->row);
     add_number(&requests, planned->cookies);
     add_text(&requests, planned->cookies_from);
     add_number(&requests, planned->always);

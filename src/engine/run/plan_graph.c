@@ -34,6 +34,10 @@ static bool yields_secret(const Task *task) {
     return false;
 }
 
+static Slice shown_name(const Plan *plan, const Task *task, const Files *files, Arena *arena) {
+    return files->count == 1 ? arena_copy(arena, task->name) : plan_full_name(plan, task, arena);
+}
+
 static GraphTask copy_task(const Plan *plan, const Task *task, const Files *files, Arena *arena) {
     GraphEdge *needs = ARENA_ARRAY(arena, GraphEdge, task->need_count);
     for (uint32_t i = 0; i < task->need_count; i++)
@@ -43,8 +47,7 @@ static GraphTask copy_task(const Plan *plan, const Task *task, const Files *file
     for (uint32_t i = 0; i < task->step_count; i++)
         steps[i] = (GraphStep){copy_unless_empty(arena, task->steps[i].name), task->steps[i].line};
     return (GraphTask){
-        .name =
-            files->count == 1 ? arena_copy(arena, task->name) : plan_full_name(plan, task, arena),
+        .name = shown_name(plan, task, files, arena),
         .file = files->places[task->file],
         .line = task->line,
         .needs = needs,
@@ -53,9 +56,29 @@ static GraphTask copy_task(const Plan *plan, const Task *task, const Files *file
         .need_count = task->need_count,
         .hold_count = task->hold_count,
         .step_count = task->step_count,
+        .row_path = plan_is_row(task) ? arena_copy(arena, task->rows->path) : SLICE(""),
+        .row_line = plan_is_row(task) ? task->rows->lines[task->row] : 0,
         .ordinal = task->ordinal,
+        .is_join = task->is_join,
         .yields_secret = yields_secret(task),
     };
+}
+
+// A row shares all but its name and place with the one before it.
+static GraphTask *copy_tasks(const Plan *plan, const Files *files, Arena *arena) {
+    GraphTask *tasks = ARENA_ARRAY(arena, GraphTask, plan->task_count);
+    for (uint32_t i = 0; i < plan->task_count; i++) {
+        const Task *task = &plan->tasks[i];
+        if (!plan_is_row(task) || task[-1].is_join) {
+            tasks[i] = copy_task(plan, task, files, arena);
+            continue;
+        }
+        tasks[i] = tasks[i - 1];
+        tasks[i].name = shown_name(plan, task, files, arena);
+        tasks[i].row_line = task->rows->lines[task->row];
+        tasks[i].ordinal = task->ordinal;
+    }
+    return tasks;
 }
 
 // A selection of tasks that have no contract is not measured against that of others. All shards
@@ -78,9 +101,7 @@ Graph *plan_graph_make(const Plan *plan, bool with_env) {
     Slice *holds = ARENA_ARRAY(&arena, Slice, plan->hold_count);
     for (uint32_t i = 0; i < plan->hold_count; i++)
         holds[i] = arena_copy(&arena, plan->holds[i]);
-    GraphTask *tasks = ARENA_ARRAY(&arena, GraphTask, plan->task_count);
-    for (uint32_t i = 0; i < plan->task_count; i++)
-        tasks[i] = copy_task(plan, &plan->tasks[i], &files, &arena);
+    GraphTask *tasks = copy_tasks(plan, &files, &arena);
     Graph *graph = ARENA_NEW(&arena, Graph);
     *graph = (Graph){.arena = arena,
                      .files = files.items,

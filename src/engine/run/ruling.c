@@ -1,6 +1,7 @@
 #include "run/ruling.h"
 
 #include "run/control.h"
+#include "run/join.h"
 
 static TaskChange skipped(Cause cause, uint32_t subject) {
     return (TaskChange){.state = STATE_SKIPPED, .cause = cause, .subject = subject};
@@ -13,13 +14,6 @@ static TaskChange rule_on_clean_up(const Roster *roster, const Task *task, bool 
         if (!generation_has_results(roster->generation, need->task, need->results))
             return skipped(CAUSE_NO_RESULT, need->task);
     return (TaskChange){.state = STATE_WAITING};
-}
-
-static TaskChange rule_on_join(const Roster *roster, const Task *join) {
-    for (const Edge *row = join->needs; row < join->needs + join->need_count; row++)
-        if (roster->states[row->task].state != STATE_PASSED)
-            return skipped(CAUSE_NEEDS, row->task);
-    return (TaskChange){.state = STATE_PASSED};
 }
 
 static Ruling rule_on_when(const Roster *roster, uint32_t task, Assertion when) {
@@ -41,7 +35,7 @@ static Ruling rule_on_when(const Roster *roster, uint32_t task, Assertion when) 
 Ruling ruling_make(const Roster *roster, uint32_t task, bool upstream_started) {
     const Task *planned = &roster_plan(roster)->tasks[task];
     if (planned->is_join)
-        return (Ruling){.end = rule_on_join(roster, planned)};
+        return (Ruling){.end = join_end(roster, task)};
     Ruling ruling = {0};
     if (planned->always)
         ruling.end = rule_on_clean_up(roster, planned, upstream_started);

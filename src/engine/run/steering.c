@@ -15,9 +15,22 @@ static void go_on(Conductor *conductor) {
         conductor_release(conductor);
 }
 
+static void steer_rows(Conductor *conductor, CommandKind kind, uint32_t join) {
+    uint32_t count = roster_plan(&conductor->roster)->tasks[join].need_count;
+    bool sets = !conductor->roster.entries[join + 1].has_breakpoint;
+    for (uint32_t row = join + 1; row <= join + count; row++) {
+        if (kind == COMMAND_TOGGLE_BREAKPOINT)
+            conductor_set_breakpoint(conductor, row, sets);
+        else if (kind == COMMAND_CANCEL)
+            conductor_cancel(conductor, row, CAUSE_USER);
+    }
+}
+
 static void steer_task(Conductor *conductor, CommandKind kind, uint32_t task) {
     const RosterEntry *entry = &conductor->roster.entries[task];
-    if (kind == COMMAND_TOGGLE_BREAKPOINT)
+    if (roster_plan(&conductor->roster)->tasks[task].is_join)
+        steer_rows(conductor, kind, task);
+    else if (kind == COMMAND_TOGGLE_BREAKPOINT)
         conductor_set_breakpoint(conductor, task, !entry->has_breakpoint);
     else if (kind == COMMAND_CANCEL)
         conductor_cancel(conductor, task, CAUSE_USER);

@@ -43,7 +43,9 @@ static void print_progress(Printer *printer, Progress progress) {
 void placeholder_draw_task(Scene *scene, uint32_t task, Rect area) {
     const TaskRun *run = &scene->record->runs[task];
     Printer *printer = scene_printer(scene);
-    if (run->now.state == STATE_WAITING) {
+    if (scene->record->graph->tasks[task].is_join) {
+        printer_words(printer, "Each row has its own exchanges: select one in the graph");
+    } else if (run->now.state == STATE_WAITING) {
         print_wait(printer, scene->record, task);
     } else if (run->now.state == STATE_RUNNING) {
         print_progress(printer, run->progress);

@@ -82,7 +82,7 @@ static void draw_row(GraphView *graph, Pen pen, size_t at) {
     const TaskRun *run = &scene->record->runs[row.task];
     bool has_cursor = at == list->scroll.cursor;
     bool is_related =
-        !row.is_heading && !list->selected.is_heading && graph->kin.is_related[row.task];
+        !row.is_heading && !list->selected.is_heading && kin_has(&graph->kin, list, row.task);
     pen_skip(&pen, 1);
     pen_last_column(&pen, 1);
     if (graph->lanes.cap > 0) {
@@ -101,7 +101,7 @@ static void draw_row(GraphView *graph, Pen pen, size_t at) {
     Pen name = pen_column(&lit, name_width);
     task_row_draw_name(scene, &name, row, has_cursor);
     pen_skip(&lit, GAP);
-    if (row.is_heading) {
+    if (task_list_is_group(list, row)) {
         lit.end = after.end;
         pen_fill(&lit, lit.row);
         task_row_draw_sums(scene, &lit, row);

@@ -3,10 +3,10 @@
 static void mark_all(Kin *kin, const TaskList *list, bool upstream) {
     const Outline *outline = &list->outline;
     VECTOR(uint32_t) pending = {0};
-    VECTOR_PUSH(&pending, kin->task);
+    VECTOR_PUSH(&pending, outline->head[kin->task]);
     while (pending.count) {
         uint32_t task = pending.items[--pending.count], first = outline->first_dependant[task];
-        const GraphTask *described = &list->record->graph->tasks[task];
+        const GraphTask *described = outline_edges(&list->record->graph->tasks[task]);
         uint32_t count =
             upstream ? described->need_count : outline->first_dependant[task + 1] - first;
         for (uint32_t i = 0; i < count; i++) {
@@ -24,9 +24,15 @@ void kin_follow(Kin *kin, const TaskList *list, uint32_t task) {
         return;
     kin_free(kin);
     *kin = (Kin){MEMORY_ARRAY(bool, list->record->graph->task_count), task};
-    kin->is_related[task] = true;
+    kin->is_related[list->outline.head[task]] = true;
     mark_all(kin, list, true);
     mark_all(kin, list, false);
+}
+
+bool kin_has(const Kin *kin, const TaskList *list, uint32_t task) {
+    uint32_t head = list->outline.head[task];
+    bool is_other_row = head != task && head != kin->task && head == list->outline.head[kin->task];
+    return task == kin->task || (kin->is_related[head] && !is_other_row);
 }
 
 void kin_free(Kin *kin) {

@@ -10,4 +10,5 @@ typedef struct {
 } Kin;
 
 void kin_follow(Kin *kin, const TaskList *list, uint32_t task);
+bool kin_has(const Kin *kin, const TaskList *list, uint32_t task);
 void kin_free(Kin *kin);

@@ -24,7 +24,8 @@ typedef struct {
 static const GraphTask *task_at(const Layout *layout, uint32_t row) {
     static const GraphTask heading = {0};
     TaskRow shown = layout->list->rows.items[row];
-    return shown.is_heading ? &heading : &layout->list->record->graph->tasks[shown.task];
+    return shown.is_heading ? &heading
+                            : outline_edges(&layout->list->record->graph->tasks[shown.task]);
 }
 
 static void find_parents(Layout *layout) {
@@ -113,7 +114,8 @@ static void place_nodes(Lanes *lanes, Layout *layout) {
         Knot *knot = &layout->knots[row];
         LaneRow *drawn = &lanes->rows[row];
         *drawn = join_needs(layout, row, open);
-        if (layout->list->rows.items[row].is_heading) {
+        TaskRow shown = layout->list->rows.items[row];
+        if (shown.is_heading || layout->list->outline.head[shown.task] != shown.task) {
             drawn->node = NODE_NONE;
             continue;
         }

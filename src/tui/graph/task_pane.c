@@ -25,7 +25,7 @@ static const TaskRun *run_of(const TaskPane *pane) {
 static GraphEdge neighbour(const TaskPane *pane, SheetKind side, uint32_t index) {
     const Outline *outline = &pane->scene->tasks.outline;
     if (side == SHEET_NEEDS)
-        return task_of(pane)->needs[index];
+        return graph_as_written(task_of(pane))->needs[index];
     return (GraphEdge){.task =
                            outline->dependants[outline->first_dependant[selected(pane)] + index]};
 }
@@ -63,7 +63,7 @@ static void draw_neighbours(TaskPane *pane, Pen *pen, SheetLine line) {
             pen_format(pen, ROLE_MUTED, "+%u more", line.count - i);
             return;
         }
-        pen_state(pen, scene->record->runs[edge.task].now.state);
+        pen_state(pen, task_list_state(&scene->tasks, edge.task));
         pen_skip(pen, 1);
         pen_text(pen, ROLE_TEXT, slice_take(words, name_size));
         pen_text(pen, ROLE_MUTED, slice_skip(words, name_size));
@@ -151,6 +151,16 @@ static void draw_line(TaskPane *pane, Pen *pen, SheetLine line) {
     case SHEET_ERROR:
         pen_skip(pen, line.kind == SHEET_ERROR ? SHEET_INDENT : 0);
         pen_text(pen, role_of_state(run_of(pane)->now.state), line.text);
+        break;
+    case SHEET_ROW:
+        draw_label(pen, "row", true);
+        step_text_print_place(scene_printer(pane->scene), task_of(pane)->row_path,
+                              task_of(pane)->row_line);
+        pen_text(pen, ROLE_TEXT, scene_printed(pane->scene));
+        break;
+    case SHEET_SUMS:
+        draw_label(pen, "rows", true);
+        task_row_draw_sums(pane->scene, pen, pane->scene->tasks.selected);
         break;
     case SHEET_NEEDS:
     case SHEET_FEEDS:

@@ -73,14 +73,18 @@ void task_sheet_fill(TaskSheet *sheet, Scene *scene, Holders *holders, int width
     sheet->lines.count = sheet->key_line = 0;
     arena_free(&sheet->arena);
     sheet->arena = (Arena){0};
-    if (run->now.state < STATE_PASSED || run->now.state > STATE_ERRORED) {
+    if (described->is_join) {
+        add(&filler, (SheetLine){.kind = SHEET_SUMS});
+    } else if (run->now.state < STATE_PASSED || run->now.state > STATE_ERRORED) {
         Printer *printer = scene_printer(scene);
         printer_words(printer, state_name(run->now.state));
         printer_words(printer, run->now.state == STATE_WAITING ? " " : ": ");
         task_status_print(printer, scene, holders, task);
         add_printed(&filler, (SheetLine){.kind = SHEET_STATUS}, 0);
     }
-    add_neighbours(&filler, SHEET_NEEDS, described->need_count);
+    if (described->row_line)
+        add(&filler, (SheetLine){.kind = SHEET_ROW});
+    add_neighbours(&filler, SHEET_NEEDS, graph_as_written(described)->need_count);
     add_neighbours(&filler, SHEET_FEEDS, first_dependant[task + 1] - first_dependant[task]);
     for (uint32_t i = 0; i < described->hold_count; i++)
         add(&filler, (SheetLine){.kind = SHEET_HOLD, .index = i});

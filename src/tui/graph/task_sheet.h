@@ -6,6 +6,8 @@
 typedef enum {
     SHEET_BLANK,
     SHEET_STATUS,
+    SHEET_ROW,   // where it is written
+    SHEET_SUMS,  // of the rows of a join
     SHEET_NEEDS, // `count` neighbours from the one at `index`
     SHEET_FEEDS,
     SHEET_HOLD,

@@ -77,10 +77,12 @@ static uint32_t last_need(const Record *record, uint32_t task) {
     const GraphTask *described = &record->graph->tasks[task];
     uint32_t last = NOBODY;
     for (uint32_t i = 0; i < described->need_count; i++) {
-        const TaskRun *need = &record->runs[described->needs[i].task];
-        if (need->started_at >= 0 &&
-            (last == NOBODY || need->ended_at > record->runs[last].ended_at))
-            last = described->needs[i].task;
+        uint32_t need = described->needs[i].task;
+        if (record->graph->tasks[need].is_join)
+            need = last_need(record, need);
+        if (need != NOBODY && record->runs[need].started_at >= 0 &&
+            (last == NOBODY || record->runs[need].ended_at > record->runs[last].ended_at))
+            last = need;
     }
     return last;
 }

@@ -35,13 +35,14 @@ static void draw_row(TimelineView *timeline, int row, Period period) {
     TaskRow shown = scene->tasks.rows.items[at];
     bool has_cursor = at == scene->tasks.scroll.cursor;
     Pen pen = scene_pen(scene, timeline->list_area, row);
-    Pen waterfall = pen_last_column(&pen, shown.is_heading ? 0 : timeline->waterfall.width);
-    Pen mark = pen_last_column(&pen, shown.is_heading ? 0 : 3);
+    bool is_group = task_list_is_group(&scene->tasks, shown);
+    Pen waterfall = pen_last_column(&pen, is_group ? 0 : timeline->waterfall.width);
+    Pen mark = pen_last_column(&pen, is_group ? 0 : 3);
     if (has_cursor)
         pen_fill(&pen, ROLE_SELECTED);
     Pen name = pen_column(&pen, timeline->name_width);
     task_row_draw_name(scene, &name, shown, has_cursor);
-    if (shown.is_heading) {
+    if (is_group) {
         pen_skip(&pen, 2);
         task_row_draw_sums(scene, &pen, shown);
         return;
@@ -104,7 +105,8 @@ static void draw_selected(TimelineView *timeline, Rect *area) {
     Scene *scene = timeline->view.scene;
     uint32_t task = scene->tasks.selected.task;
     const TaskRun *run = &scene->record->runs[task];
-    bool is_task = scene->tasks.rows.count && !scene->tasks.selected.is_heading;
+    bool is_task =
+        scene->tasks.rows.count && !task_list_is_group(&scene->tasks, scene->tasks.selected);
     if (is_task && histogram_follow(&timeline->histogram, scene)) {
         Rect place = take_spare(area, area->height >= 30 ? 8 : 5);
         histogram_draw(&timeline->histogram, place.height ? place : take_spare(area, 1));

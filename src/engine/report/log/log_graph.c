@@ -97,7 +97,7 @@ static void write_steps(LogLine *line, const GraphTask *task) {
 
 static void read_steps(LogField list, GraphTask *task, Arena *arena) {
     task->step_count = log_field_length(list);
-    log_field_check(list, task->step_count > 0);
+    log_field_check(list, (task->step_count == 0) == task->is_join);
     GraphStep *steps = ARENA_ARRAY(arena, GraphStep, task->step_count);
     for (uint32_t i = 0; i < task->step_count; i++) {
         LogField step = log_field_item(list, i);
@@ -115,6 +115,11 @@ static void write_task(LogLine *line, const GraphTask *task, bool is_stale) {
     log_line_number(line, "ordinal", task->ordinal);
     log_line_fingerprint(line, "fingerprint", task->fingerprint);
     log_line_flag(line, "stale", is_stale);
+    log_line_flag(line, "join", task->is_join);
+    if (task->row_line) {
+        log_line_bytes(line, "row_path", task->row_path);
+        log_line_number(line, "row_line", task->row_line);
+    }
     if (task->need_count)
         write_needs(line, task);
     if (task->hold_count)
@@ -132,6 +137,10 @@ static void read_task(LogField fields, GraphTask *task, Graph *graph) {
     // The log has the task as it ran. A record sees that the plan has moved on by this difference.
     if (log_field_flag(log_field(fields, "stale")))
         task->fingerprint = ~task->fingerprint;
+    task->is_join = log_field_flag(log_field(fields, "join"));
+    task->row_line = log_field_count(log_field(fields, "row_line"));
+    if (task->row_line)
+        task->row_path = log_field_copy(log_field(fields, "row_path"), &graph->arena);
     read_needs(log_field(fields, "needs"), task, graph);
     read_task_holds(log_field(fields, "holds"), task, graph);
     read_steps(log_field(fields, "steps"), task, &graph->arena);
@@ -143,7 +152,7 @@ static void read_tasks(LogField list, Graph *graph) {
     for (uint32_t i = 0; i < graph->task_count; i++)
         read_task(log_field_item(list, i), &graph->tasks[i], graph);
     if (!list.reading->fault)
-        log_field_check(list, log_field_is_there(list) && !log_graph_has_cycle(graph));
+        log_field_check(list, log_field_is_there(list) && log_graph_is_sound(graph));
 }
 
 void log_graph_write(LogLine *line, const Record *record) {
@@ -184,7 +193,7 @@ Graph *log_graph_read(LogField line) {
 }
 
 // Takes away each task that nothing needs, until none is left or only cycles are.
-bool log_graph_has_cycle(const Graph *graph) {
+static bool has_cycle(const Graph *graph) {
     uint32_t *dependants = MEMORY_ARRAY(uint32_t, graph->task_count);
     for (const GraphTask *task = graph->tasks; task < graph->tasks + graph->task_count; task++)
         for (uint32_t i = 0; i < task->need_count; i++)
@@ -199,8 +208,37 @@ bool log_graph_has_cycle(const Graph *graph) {
             if (--dependants[task->needs[i].task] == 0)
                 VECTOR_PUSH(&taken, task->needs[i].task);
     }
-    bool has_cycle = taken.count < graph->task_count;
+    bool is_cyclic = taken.count < graph->task_count;
     VECTOR_FREE(&taken);
     free(dependants);
-    return has_cycle;
+    return is_cyclic;
+}
+
+static bool needs_no_row(const Graph *graph, const GraphTask *task) {
+    for (uint32_t i = 0; i < task->need_count; i++)
+        if (graph->tasks[task->needs[i].task].row_line)
+            return false;
+    return true;
+}
+
+static bool has_its_rows(const Graph *graph, uint32_t join) {
+    const GraphTask *task = &graph->tasks[join];
+    for (uint32_t i = 0; i < task->need_count; i++) {
+        const GraphTask *row = &graph->tasks[task->needs[i].task];
+        if (row != task + 1 + i || !row->row_line || row->is_join || row->file != task->file ||
+            !needs_no_row(graph, row))
+            return false;
+    }
+    return task->need_count > 0;
+}
+
+bool log_graph_is_sound(const Graph *graph) {
+    for (uint32_t index = 0; index < graph->task_count; index++) {
+        const GraphTask *task = &graph->tasks[index];
+        if (task->row_line ||
+            !(task->is_join ? has_its_rows(graph, index) : needs_no_row(graph, task)))
+            return false;
+        index += task->is_join ? task->need_count : 0;
+    }
+    return !has_cycle(graph);
 }

@@ -95,6 +95,8 @@ static void read_task(LogReplay *replay, LogField line, Event event) {
     log_field_check(state, slice_is(log_field_text(state), state_name(change.state)) &&
                                may_become(&replay->tasks[event.task], change.state) &&
                                (state_is_final(change.state) || change.cause == CAUSE_NONE));
+    log_field_check(state, !replay->graph->tasks[event.task].is_join ||
+                               change.state == STATE_PASSED || change.state == STATE_SKIPPED);
     if (line.reading->fault)
         return;
     replay->tasks[event.task].state = change.state;

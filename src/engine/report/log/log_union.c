@@ -82,6 +82,7 @@ static GraphTask copy_task(GraphTask task, const PartPlaces *places, Arena *aren
     for (uint32_t i = 0; i < task.step_count; i++)
         steps[i].name = arena_copy(arena, steps[i].name);
     task.name = arena_copy(arena, task.name);
+    task.row_path = task.row_line ? arena_copy(arena, task.row_path) : task.row_path;
     task.file = places->files[task.file];
     task.needs = needs;
     task.holds = holds;
@@ -121,6 +122,18 @@ static bool choose_worst(const LogPart *parts, Appearance *list, size_t total, L
     return true;
 }
 
+// In each shard a join needs only the rows that are there.
+static void unite_rows(Graph *graph, uint32_t join) {
+    uint32_t end = join + 1;
+    while (end < graph->task_count && graph->tasks[end].row_line)
+        end++;
+    GraphEdge *needs = ARENA_ARRAY(&graph->arena, GraphEdge, end - join - 1);
+    for (uint32_t row = join + 1; row < end; row++)
+        needs[row - join - 1] = (GraphEdge){row, SLICE("")};
+    graph->tasks[join].needs = needs;
+    graph->tasks[join].need_count = end - join - 1;
+}
+
 static bool unite_tasks(const LogPart *parts, size_t count, Arena *arena, LogUnion *whole) {
     Graph *graph = whole->graph;
     size_t total = 0;
@@ -136,7 +149,10 @@ static bool unite_tasks(const LogPart *parts, size_t count, Arena *arena, LogUni
         graph->tasks[task] = copy_task(parts[part].graph->tasks[list[task].task],
                                        &whole->places[part], &graph->arena);
     }
-    return !log_graph_has_cycle(graph);
+    for (uint32_t task = 0; task < graph->task_count; task++)
+        if (graph->tasks[task].is_join)
+            unite_rows(graph, task);
+    return log_graph_is_sound(graph);
 }
 
 static Graph *begin_graph(const LogPart *parts, size_t count) {

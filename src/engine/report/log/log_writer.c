@@ -150,6 +150,7 @@ static void write_change(LogWriter *writer, const Event *event) {
     if (state_is_final(change.state))
         write_work(writer, event->task);
     LogLine *line = begin_task_line(writer, "task", event->task, event->at);
+    log_line_flag(line, "join", writer->record->graph->tasks[event->task].is_join);
     log_line_name(line, "state", log_names_state, change.state);
     if (change.state == STATE_WAITING)
         log_line_name(line, "wait", log_names_wait, change.wait);
@@ -169,7 +170,7 @@ static void write_summary(LogWriter *writer, const Event *event) {
     log_line_begin(line, "summary");
     log_line_number(line, "at", (uint64_t)event->at);
     log_line_count(line, "signal", (uint64_t)event->signal);
-    log_line_number(line, "tasks", record->graph->task_count);
+    log_line_number(line, "tasks", record->totals.all);
     for (State state = STATE_PASSED; state < STATE_COUNT; state++)
         log_line_number(line, state_name(state), record->totals.tasks[state]);
     log_line_number(line, "requests", record->totals.requests);
