@@ -6,6 +6,8 @@
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
+size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t *other,
+                                 size_t other_size, uint8_t *out, size_t max_size, unsigned seed);
 
 enum { MAX_PIECE = 4096 };
 
@@ -51,7 +53,7 @@ static Slice pick_value(Slice text, unsigned *seed) {
 
 static size_t replace(uint8_t *data, size_t size, size_t max_size, Slice old, Slice new) {
     if (new.len > MAX_PIECE || size - old.len + new.len > max_size)
-        return LLVMFuzzerMutate(data, size, max_size);
+        return size;
     char copy[MAX_PIECE];
     memcpy(copy, new.data, new.len);
     size_t start = (size_t)(old.data - (const char *)data);
@@ -60,21 +62,31 @@ static size_t replace(uint8_t *data, size_t size, size_t max_size, Slice old, Sl
     return size - old.len + new.len;
 }
 
+// Puts a line or a value of the donor into the data.
+static size_t graft(uint8_t *data, size_t size, size_t max_size, Slice donor, unsigned *seed) {
+    Slice text = {(const char *)data, size};
+    if (below(seed, 3) == 0)
+        return replace(data, size, max_size, slice_take(pick_line(text, seed), 0),
+                       pick_line(donor, seed));
+    return replace(data, size, max_size, pick_value(text, seed), pick_value(donor, seed));
+}
+
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed) {
     if (size == 0 || below(&seed, 2))
         return LLVMFuzzerMutate(data, size, max_size);
     Slice text = {(const char *)data, size};
-    Slice value = pick_value(text, &seed), line = pick_line(text, &seed);
-    switch (below(&seed, 6)) {
-    case 0:
-        return replace(data, size, max_size, line, SLICE(""));
-    case 1:
-        return replace(data, size, max_size, slice_take(line, 0), pick_line(text, &seed));
-    case 2:
-    case 3:
-        return replace(data, size, max_size, value, pick_value(text, &seed));
-    default:
-        return replace(data, size, max_size, value,
-                       slice_of(odd_values[below(&seed, COUNT_OF(odd_values))]));
-    }
+    if (below(&seed, 2))
+        return graft(data, size, max_size, text, &seed);
+    if (below(&seed, 3) == 0)
+        return replace(data, size, max_size, pick_line(text, &seed), SLICE(""));
+    return replace(data, size, max_size, pick_value(text, &seed),
+                   slice_of(odd_values[below(&seed, COUNT_OF(odd_values))]));
+}
+
+size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t *other,
+                                 size_t other_size, uint8_t *out, size_t max_size, unsigned seed) {
+    if (size == 0 || other_size == 0 || size > max_size)
+        return 0;
+    memcpy(out, data, size);
+    return graft(out, size, max_size, (Slice){(const char *)other, other_size}, &seed);
 }

@@ -45,7 +45,7 @@ def c_strings(path):
 def python_strings(path):
     for node in ast.walk(ast.parse(path.read_text())):
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            yield textwrap.dedent(node.value).encode(errors="replace")
+            yield textwrap.dedent(node.value).replace("$url", "http://h").encode(errors="replace")
 
 
 def strings(*globs):
@@ -57,16 +57,32 @@ def having(pattern, texts):
     return [text for text in texts if re.search(pattern, text)]
 
 
+def in_plans(fragments):
+    """The tests' pieces of YAML, each under `http`, a step, a task and the top level in turn."""
+    start = b"tasks:\n- name: t\n  steps:\n  - assert: size > 0\n    http:\n      url: http://h\n"
+    return [start + re.sub(rb"(?m)^", b" " * depth, fragment)
+            for fragment in fragments for depth in (0, 2, 4, 6)]
+
+
+def in_contracts(schemas):
+    form = (b'{"openapi":"3.%d.0","servers":[{"url":"/v1"}],"paths":{"/a/{id}":{"get":{"responses":'
+            b'{"200":{"content":{"application/json":{"schema":%s}}}}}}}}')
+    return [form % (number % 2, schema) for number, schema in enumerate(schemas)]
+
+
 def targets():
     """Each target's seeds, and the sources of its dictionary."""
     docs = files("docs/*.md", "README.md")
-    plans = (files("examples/*.yaml") + found(rb"(?s)```yaml\n(.*?)```", docs)
+    plans = (files("examples/**/*.yaml") + found(rb"(?s)```yaml\n(.*?)```", docs)
              + having(rb"(?m)^(tasks|env|defaults):",
                       strings("tests/behaviour/test_*.py", "tests/unit/loader_test.c")))
     expressions = (found(rb"(?m)^ +- (\S+ [^\n]+)", files("examples/*.yaml"))
                    + found(rb"`([^`\n]+)`", files("docs/expressions.md"))
                    + strings("tests/unit/expr*_test.c", "tests/behaviour/test_functions.py"))
     templates = found(rb"[^\s\"']*\{\{.*\}\}[^\s\"']*", plans + expressions)
+    fragments = having(rb"\A[a-zA-Z]+:(\n | [\[{'\"0-9])", strings("tests/behaviour/test_*.py"))
+    schemas = [text.replace(b"'", b'"')
+               for text in having(rb"^\{", strings("tests/unit/schema*_test.c"))]
     return {
         "json": (files("examples/**/*.json") + strings("tests/unit/json_test.c"),
                  ["value/json*.c"]),
@@ -75,10 +91,8 @@ def targets():
         "expr": (expressions, ["expr/*.c", "exchange/*_value.c"]),
         "template": (templates + [b"/a/{{ %s }}" % text for text in expressions[::8]],
                      ["expr/*.c"]),
-        "plan": (plans, ["plan/*.c", "value/yaml*.c", "expr/name.c"]),
-        "schema": (files("examples/schemas/*")
-                   + having(rb"^\{|openapi:", [text.replace(b"'", b'"') for text in strings(
-                       "tests/unit/schema*_test.c", "tests/behaviour/test_openapi.py")]),
+        "plan": (plans + in_plans(fragments), ["plan/*.c", "value/yaml*.c", "expr/name.c"]),
+        "schema": (files("examples/schemas/*") + schemas + in_contracts(schemas),
                    ["schema/*.c", "openapi/*.c"]),
         "log": (files("tests/behaviour/recorded/*.jsonl"), ["report/log/*.c"]),
     }
