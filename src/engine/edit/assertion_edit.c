@@ -1,6 +1,7 @@
 #include "edit/assertion_edit.h"
 
 #include "base/buffer.h"
+#include "base/saved_text.h"
 #include "base/text.h"
 #include "edit/edit_check.h"
 #include "edit/insertion.h"
@@ -107,16 +108,10 @@ static bool edit_text(Editing *editing, Arena *arena, AssertionEdit *edit, Error
                                         : "no line can be added to this step as it is written");
 }
 
-static const char *utf16_of(Slice bytes) {
-    return slice_starts_with(bytes, SLICE("\xff\xfe"))   ? "UTF-16LE"
-           : slice_starts_with(bytes, SLICE("\xfe\xff")) ? "UTF-16BE"
-                                                         : NULL;
-}
-
 bool assertion_edit_make(Slice bytes, const AssertionWish *wish, Arena *arena, AssertionEdit *edit,
                          Error *error) {
     Editing editing = {.wish = wish, .text = bytes};
-    const char *encoding = utf16_of(bytes);
+    const char *encoding = saved_text_utf16(bytes);
     if (!encoding)
         return edit_text(&editing, arena, edit, error);
     uint8_t *text = u8_conv_from_encoding(encoding, iconveh_error, bytes.data, bytes.len, NULL,

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/saved_text.h"
 
 #include <openssl/err.h>
 #include <openssl/pem.h>
@@ -30,9 +31,11 @@ static bool refuse(PemFile file, const char *cause, Arena *arena, Error *error) 
 
 // Each file is read once, as it may be a pipe.
 static BIO *read_pem(PemFile file, Arena *arena, Error *error) {
-    Buffer text = {0};
+    Buffer bytes = {0};
     BIO *pem = NULL;
-    if (file_read(slice_of(file.path), FILE_MAX_SIZE, &text, arena, error)) {
+    Slice text;
+    if (file_read(slice_of(file.path), FILE_MAX_SIZE, &bytes, arena, error) &&
+        saved_text_decode(buffer_slice(&bytes), arena, &text, error)) {
         pem = BIO_new(BIO_s_mem());
         BIO_set_flags(pem, BIO_FLAGS_NONCLEAR_RST);
         BIO_set_mem_eof_return(pem, 0);
@@ -40,7 +43,7 @@ static BIO *read_pem(PemFile file, Arena *arena, Error *error) {
     } else {
         refuse(file, error->message.data, arena, error);
     }
-    buffer_free(&text);
+    buffer_free(&bytes);
     return pem;
 }
 

@@ -44,7 +44,8 @@ static Slice take_name(Dotenv *dotenv) {
 static bool is_name(Slice rest) {
     while (rest.len) {
         TextCharacter c = text_first_character(rest, (char[TEXT_MAX_ESCAPE]){0});
-        if (!is_one_of(rest.data[0], "_-.") && !uc_is_alnum(c.code))
+        if (!is_one_of(rest.data[0], "_-.") && !uc_is_alnum(c.code) &&
+            !uc_is_general_category(c.code, UC_CATEGORY_M))
             return false;
         rest = slice_skip(rest, c.size);
     }

@@ -1,10 +1,10 @@
 #include "plan/override.h"
 
+#include "base/saved_text.h"
 #include "base/text.h"
 #include "plan/dotenv.h"
 #include "plan/secret_ref.h"
 #include "plan/source.h"
-#include "value/yaml_source.h"
 
 static void add(Load *load, Override override) {
     Override *added = ARENA_COPY_ARRAY(&load->scratch, &override, 1);
@@ -17,13 +17,12 @@ static void add(Load *load, Override override) {
 }
 
 static void read_dotenv(Source *file) {
-    YamlSource decoded;
+    Dotenv dotenv = {0};
     Error error = {0};
-    if (!yaml_source_open(&decoded, buffer_slice(&file->bytes), &file->arena, &error)) {
+    if (!saved_text_decode(buffer_slice(&file->bytes), &file->arena, &dotenv.rest, &error)) {
         site_error(&(Site){.source = file}, "%.*s", SLICE_ARG(error.message));
         return;
     }
-    Dotenv dotenv = {.rest = decoded.text};
     for (DotenvEntry entry; dotenv_next(&dotenv, &file->arena, &entry);) {
         const Site site = {.source = file, .line = entry.line};
         if (entry.fault)

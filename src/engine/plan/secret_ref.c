@@ -1,6 +1,6 @@
 #include "plan/secret_ref.h"
 
-#include "base/text.h"
+#include "base/saved_text.h"
 #include "plan/override.h"
 #include "plan/section.h"
 
@@ -61,9 +61,9 @@ static Slice read_file(const Site *map, const char **fault) {
     Buffer bytes = {0};
     Error error = {.message = SLICE("it is empty")};
     Slice secret = SLICE("");
-    if (file_read(path, FILE_MAX_SIZE, &bytes, &source->arena, &error))
-        secret = arena_copy(source->load->arena,
-                            without_last_newline(text_skip_bom(buffer_slice(&bytes))));
+    if (file_read(path, FILE_MAX_SIZE, &bytes, &source->arena, &error) &&
+        saved_text_decode(buffer_slice(&bytes), &source->arena, &secret, &error))
+        secret = arena_copy(source->load->arena, without_last_newline(secret));
     *fault = arena_format(&source->arena, "cannot read a secret from \"%.*s\": %.*s",
                           SLICE_ARG(path), SLICE_ARG(error.message))
                  .data;

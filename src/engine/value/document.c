@@ -2,6 +2,7 @@
 
 #include "base/blob.h"
 #include "base/file.h"
+#include "base/saved_text.h"
 #include "value/json.h"
 #include "value/object.h"
 #include "value/path.h"
@@ -15,25 +16,33 @@ static bool read_bytes(Slice path, Arena *arena, Slice *bytes, Error *error) {
     }
     Blob *blob = blob_adopt(&content);
     blob_release_with(blob, arena);
-    *bytes = blob_bytes(blob);
-    return true;
+    return saved_text_decode(blob_bytes(blob), arena, bytes, error);
 }
 
-static size_t count_values(Value value) {
+// By its punctuation, because the tree of too many values may not fit in memory.
+static size_t count_values(Slice json) {
     size_t count = 1;
-    for (size_t i = 0; value.kind == VALUE_LIST && i < value.len; i++)
-        count += count_values(value.items[i]);
-    for (size_t i = 0; value.kind == VALUE_OBJECT && i < value.len; i++)
-        count += count_values(value.members[i].value);
+    bool in_string = false, has_opened = false;
+    for (size_t i = 0; i < json.len; i++) {
+        char c = json.data[i];
+        if (in_string) {
+            i += c == '\\';
+            in_string = c != '"';
+        } else if (c > ' ') {
+            count += c == ',' || (has_opened && c != ']' && c != '}');
+            has_opened = c == '[' || c == '{';
+            in_string = c == '"';
+        }
+    }
     return count;
 }
 
 // A value and its comma take two bytes, so a smaller file needs no counting.
 static bool read_json(Slice bytes, Arena *arena, Value *value, Error *error) {
-    return json_parse(bytes, arena, value, error) &&
-           (bytes.len / 2 < YAML_NODE_MAX_VALUES || count_values(*value) <= YAML_NODE_MAX_VALUES ||
-            error_set(error, arena, "it is over the limit of %d million values",
-                      YAML_NODE_MAX_VALUES / 1000000));
+    if (bytes.len / 2 >= YAML_NODE_MAX_VALUES && count_values(bytes) > YAML_NODE_MAX_VALUES)
+        return error_set(error, arena, "it is over the limit of %d million values",
+                         YAML_NODE_MAX_VALUES / 1000000);
+    return json_parse(bytes, arena, value, error);
 }
 
 bool document_parse_yaml(Slice bytes, Arena *arena, Value *value, Error *error) {

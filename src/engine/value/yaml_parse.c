@@ -36,6 +36,7 @@ typedef struct {
     size_t depth;
     Weight total;
     uint32_t last_end; // of the latest node, as it was written
+    bool only_weighs;  // and keeps no nodes
 } Builder;
 
 static Open *innermost(Builder *builder) {
@@ -64,6 +65,8 @@ static inline bool add_weight(Builder *builder, Weight weight) {
 // Nodes are filled in where they stay: copying one whose fields were just written stalls the CPU.
 static inline YamlNode *add_node(Builder *builder, size_t height) {
     Open *parent = innermost(builder);
+    if (builder->only_weighs && parent && builder->nodes.count == parent->first_child + 2)
+        builder->nodes.count = parent->first_child;
     if (parent && parent->height < height)
         parent->height = height;
     VECTOR_PUSH(&builder->nodes, (YamlNode){0});
@@ -197,7 +200,7 @@ static bool open_collection(Builder *builder, const yaml_event_t *event) {
 static void close_collection(Builder *builder, const yaml_event_t *event) {
     Open *open = &builder->open[--builder->depth];
     YamlNode *node = &open->node;
-    size_t count = builder->nodes.count - open->first_child;
+    size_t count = builder->only_weighs ? 0 : builder->nodes.count - open->first_child;
     const YamlNode *children = count ? &builder->nodes.items[open->first_child] : node;
     builder->nodes.count = open->first_child;
     if (node->kind == NODE_MAP) {
@@ -260,25 +263,43 @@ static bool read_events(Builder *builder, yaml_parser_t *parser) {
     return true;
 }
 
-bool yaml_node_parse(Slice bytes, Arena *arena, YamlDocument *document, Error *error) {
-    Builder builder = {.arena = arena, .document = document, .error = error};
-    bool opened = yaml_source_open(&builder.source, bytes, arena, error);
-    Slice text = builder.source.text;
-    *document = (YamlDocument){.source = text, .root = {.line = 1, .text = text.data}};
-    if (!opened)
-        return false;
+static bool build(Builder builder) {
     yaml_parser_t parser;
+    Slice text = builder.source.text;
     if (!yaml_parser_initialize(&parser))
         memory_exhausted();
     yaml_parser_set_encoding(&parser, YAML_UTF8_ENCODING);
     yaml_parser_set_input_string(&parser, (const unsigned char *)text.data, text.len);
     bool parsed = read_events(&builder, &parser);
     if (!parsed)
-        VECTOR_FREE(&document->faults);
+        VECTOR_FREE(&builder.document->faults);
     else if (builder.nodes.count)
-        document->root = builder.nodes.items[0];
+        builder.document->root = builder.nodes.items[0];
     yaml_parser_delete(&parser);
     VECTOR_FREE(&builder.nodes);
     table_free(&builder.anchors);
     return parsed;
+}
+
+// Each value that is written out comes with a mark of punctuation.
+static bool may_have_too_many_values(Slice text) {
+    size_t marks = 0;
+    for (size_t i = 0; text.len > YAML_NODE_MAX_VALUES && i < text.len; i++) {
+        char c = text.data[i];
+        marks += c == ',' || c == ':' || c == '-' || c == '?' || c == '[' || c == '{';
+    }
+    return marks >= YAML_NODE_MAX_VALUES;
+}
+
+bool yaml_node_parse(Slice bytes, Arena *arena, YamlDocument *document, Error *error) {
+    Builder builder = {.arena = arena, .document = document, .error = error};
+    bool opened = yaml_source_open(&builder.source, bytes, arena, error);
+    Slice text = builder.source.text;
+    *document = (YamlDocument){.source = text, .root = {.line = 1, .text = text.data}};
+    // The tree of too many values may not fit in memory, so they are counted first.
+    builder.only_weighs = true;
+    if (!opened || (may_have_too_many_values(text) && !build(builder)))
+        return false;
+    builder.only_weighs = false;
+    return build(builder);
 }

@@ -1,11 +1,9 @@
 #include "value/yaml_source.h"
 
 #include "base/memory.h"
-#include "base/text.h"
+#include "base/saved_text.h"
 #include "value/json.h"
 #include "value/json_string.h"
-
-#include <uniconv.h>
 
 static bool is_ascii(Slice text) {
     uint64_t bits = 0, word = 0;
@@ -44,23 +42,11 @@ static Slice respell_surrogates(Slice text, Arena *arena) {
 
 bool yaml_source_open(YamlSource *source, Slice bytes, Arena *arena, Error *error) {
     *source = (YamlSource){.text = SLICE("")};
-    if (slice_starts_with(bytes, SLICE("\xff\xfe")) ||
-        slice_starts_with(bytes, SLICE("\xfe\xff"))) {
-        size_t len = 0;
-        uint8_t *text =
-            u8_conv_from_encoding(bytes.data[0] == '\xff' ? "UTF-16LE" : "UTF-16BE", iconveh_error,
-                                  bytes.data, bytes.len, NULL, NULL, &len);
-        if (!text || bytes.len % 2) {
-            free(text);
-            error_set(error, arena, "the file starts as UTF-16 but is not valid UTF-16");
-            error_locate(error, source->text);
-            return false;
-        }
-        arena_on_release(arena, free, text);
-        bytes = (Slice){(const char *)text, len};
+    if (!saved_text_decode(bytes, arena, &bytes, error)) {
+        error_locate(error, source->text);
+        return false;
     }
-    if (bytes.len)
-        source->text = respell_surrogates(text_skip_bom(bytes), arena);
+    source->text = respell_surrogates(bytes, arena);
     source->ascii = is_ascii(source->text);
     return true;
 }
