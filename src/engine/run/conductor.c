@@ -1,6 +1,7 @@
 #include "run/conductor.h"
 
 #include "run/clean_up.h"
+#include "run/join.h"
 #include "run/recheck.h"
 #include "run/ruling.h"
 
@@ -149,7 +150,9 @@ void conductor_reopen(Conductor *conductor) {
 }
 
 static void carry_out(Conductor *conductor, Decision decision) {
-    if (decision.needs_ruling)
+    if (decision.needs_ruling && roster_plan(&conductor->roster)->tasks[decision.task].is_join)
+        finish(conductor, decision.task, join_end(&conductor->roster, decision.task));
+    else if (decision.needs_ruling)
         rule(conductor, decision.task);
     else if (decision.change.state == STATE_RUNNING)
         start(conductor, decision.task);

@@ -1,7 +1,6 @@
 #include "run/ruling.h"
 
 #include "run/control.h"
-#include "run/join.h"
 
 static TaskChange skipped(Cause cause, uint32_t subject) {
     return (TaskChange){.state = STATE_SKIPPED, .cause = cause, .subject = subject};
@@ -34,8 +33,6 @@ static Ruling rule_on_when(const Roster *roster, uint32_t task, Assertion when) 
 
 Ruling ruling_make(const Roster *roster, uint32_t task, bool upstream_started) {
     const Task *planned = &roster_plan(roster)->tasks[task];
-    if (planned->is_join)
-        return (Ruling){.end = join_end(roster, task)};
     Ruling ruling = {0};
     if (planned->always)
         ruling.end = rule_on_clean_up(roster, planned, upstream_started);
