@@ -124,7 +124,8 @@ def test_secrets_stay_hidden_however_they_are_reshaped(failure):
     for plain in ("env.pin", "body.echo", "body.password", "cookies.sid.value", "body"):
         ask(term, plain, "«secret")
     ask(term, "default(body.none, body.password) == 'x'", "= false")
-    for reshaped in ("env.pin[0:5]", "number(env.pin[0:5])", "upper(body.password)", "[body.password]",
+    for reshaped in ("env.pin[0:5]", "number(env.pin[0:5])", "upper(body.password)",
+                     "[body.password]",
                      "default(body.none, body.password)", "number(env.pin) + 1", "values(body)",
                      "[body] map (it.password)", "upper(cookies.sid.value)"):
         ask(term, reshaped, "= hidden")
