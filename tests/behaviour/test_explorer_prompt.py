@@ -125,7 +125,7 @@ def test_secrets_stay_hidden_however_they_are_reshaped(failure):
         ask(term, plain, "«secret")
     ask(term, "default(body.none, body.password) == 'x'", "= false")
     for reshaped in ("env.pin[0:5]", "number(env.pin[0:5])", "upper(body.password)",
-                     "[body.password]",
+                     "[body.password]", "base64(text)", "json(text).password",
                      "default(body.none, body.password)", "number(env.pin) + 1", "values(body)",
                      "[body] map (it.password)", "upper(cookies.sid.value)"):
         ask(term, reshaped, "= hidden")
@@ -139,9 +139,11 @@ def test_a_slow_expression_is_abandoned_for_the_next(one_step, server):
     server.reply = Response(json=list(range(200_000)))
     term = one_step()
     term.press(":")
-    term.type("body all (body[it:] all (it >= 0))")
-    term.wait_for("Working")
     ask(term, "len(body)", "= 200000")
+    term.press("C-u")
+    term.type("body all (body[it:] all (it >= 0))")
+    term.wait_for("Working", ">= 0))")
+    ask(term, "body[7]", "= 7\n")
     term.press("Escape")
     assert term.quit() == 0
 
@@ -226,3 +228,15 @@ def test_a_repeat_gets_a_quantifier_and_watch_checks_it_at_once(one_step, server
         assert line in plan_file.read_text()
     assert term.quit() == 0
     assert len(server.targets) == 3
+
+
+def test_a_row_is_readable_and_adds_to_the_step_of_its_task(one_step, server, plan_file):
+    server.reply = Response(json={"id": 7})
+    term = one_step(task="each: [{ id: 7 }, { id: 8 }]", step="results: { id: row.id }")
+    term.press("1", "G", "2", ":")
+    ask(term, "tasks.check.results.id == [7, 8] and row.id == 8", "= true")
+    term.press("Escape")
+    propose(term, "body.id <= row.id", "Every row of the task")
+    term.press("Enter")
+    term.wait_for("Added to")
+    assert "body.id <= row.id" in plan_file.read_text()

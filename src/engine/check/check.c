@@ -44,6 +44,14 @@ static void keep_captured(const Check *check, size_t first) {
                              &check->result->arena);
 }
 
+static void keep_row(const Check *check) {
+    const Scope *scope = check->evaluation.scope;
+    Value row =
+        check->explain_held ? scope->lookup(scope, NAME_ROW, check->evaluation.arena) : (Value){0};
+    if (row.kind != VALUE_ABSENT)
+        check->result->row = shared_value_new(row, &check->result->arena);
+}
+
 typedef enum { CAPTURE_ALL, CAPTURE_READABLE, CAPTURE_SECRETS } CaptureScope;
 
 // All are evaluated before any is added, so each reads the results of earlier steps only.
@@ -77,6 +85,7 @@ void check_step(const Check *check) {
     size_t first = check->results->members.count;
     capture_results(check, CAPTURE_ALL);
     keep_captured(check, first);
+    keep_row(check);
 }
 
 void check_secrets(const Check *check) {

@@ -52,6 +52,8 @@ static Value look_up(const Scope *base, Name name, Arena *arena) {
     case NAME_RESULTS:
         return results_value(&scope->results[scope->task], arena);
     case NAME_ROW:
+        if (!scope->plan->tasks[scope->task].rows)
+            return (Value){0};
         return row_set_value(scope->plan->tasks[scope->task].rows,
                              scope->plan->tasks[scope->task].row, base, arena);
     case NAME_REPEAT:

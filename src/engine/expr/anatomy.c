@@ -73,7 +73,7 @@ Anatomy anatomy_of(const Expr *expr, Arena *arena) {
     dissect(&dissection, root, false);
     Anatomy anatomy = dissection.anatomy;
     anatomy.is_path = root->head->op == OP_NAME && end_of_path(root->head) == root;
-    anatomy.is_operand = root->op <= OP_SLICE || root->op == OP_CALL;
+    anatomy.is_operand = root->op <= OP_SLICE || (root->op >= OP_CALL && root->op <= OP_ARITHMETIC);
     anatomy.read_count = dissection.reads.count;
     anatomy.reads = ARENA_COPY_ARRAY(arena, dissection.reads.items, anatomy.read_count);
     VECTOR_FREE(&dissection.reads);

@@ -16,7 +16,9 @@ Probe probe_run(const Expr *expr, const Evaluation *evaluation, const atomic_boo
     Evaluator evaluator =
         evaluator_start(expr, evaluation->scope, &occasion, evaluation->arena, &trace);
     evaluator.is_abandoned = is_abandoned;
+    pattern_give_up_on(is_abandoned);
     Cursor end = evaluator_follow(&evaluator, expr->root);
+    pattern_give_up_on(NULL);
     Probe probe = {.value = end.value,
                    .reshaped = expr->root->reshaped || (end.place && end.place->reshaped),
                    .explanation.outcome = outcome_of(end.value)};

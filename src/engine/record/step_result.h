@@ -57,8 +57,9 @@ typedef struct {
     Exchange *const *shown;
     size_t shown_count;
     uint32_t shown_call; // its number, set even where `shown` is empty; or STEP_NO_CALL
-    // An object of its results, if it has any, where the run keeps passed values. Not in a log.
-    SharedValue *captured;
+    // An object of its results, and its task's row, if it has those and the run keeps passed
+    // values. A log has neither.
+    SharedValue *captured, *row;
 } StepResult;
 
 StepResult *step_result_new(uint32_t step);

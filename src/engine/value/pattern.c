@@ -115,6 +115,12 @@ static const pcre2_code *choose_code(const Pattern *pattern, size_t subject_len)
     return published;
 }
 
+static _Thread_local const atomic_bool *gives_up;
+
+void pattern_give_up_on(const atomic_bool *flag) {
+    gives_up = flag;
+}
+
 // PCRE2's own limit starts anew at each place in the subject and ignores how far a repeat runs,
 // so under it a match can take quadratic time.
 static int spend_step(pcre2_callout_block *block, void *data) {
@@ -123,7 +129,7 @@ static int spend_step(pcre2_callout_block *block, void *data) {
     size_t passed = position > budget->position ? position - budget->position : 0;
     budget->position = position;
     budget->steps -= 1 + (int64_t)(passed / BYTES_PER_STEP);
-    return budget->steps < 0 ? PCRE2_ERROR_MATCHLIMIT : 0;
+    return budget->steps < 0 || (gives_up && *gives_up) ? PCRE2_ERROR_MATCHLIMIT : 0;
 }
 
 static int run(const pcre2_code *code, Slice subject, pcre2_jit_stack *stack,

@@ -11,6 +11,15 @@ typedef struct {
     int row; // the next, counted from the area's first
 } Sheet;
 
+// A value keeps its spaces, and fills each row.
+static Slice take_row(Slice *text, Role role, int width) {
+    Slice row = cell_fit(*text, width);
+    if (role != ROLE_STRING || row.len == 0)
+        return cell_wrap_words(text, width);
+    *text = slice_skip(*text, row.len);
+    return row;
+}
+
 static void put_wrapped(Sheet *sheet, Role role, Slice text) {
     for (int count = 1; text.len; count++) {
         Pen pen = pen_at(sheet->area, sheet->row++);
@@ -19,7 +28,7 @@ static void put_wrapped(Sheet *sheet, Role role, Slice text) {
             pen_text(&pen, role, text);
             break;
         }
-        pen_text(&pen, role, cell_wrap_words(&text, sheet->area.width - 2));
+        pen_text(&pen, role, take_row(&text, role, sheet->area.width - 2));
     }
 }
 

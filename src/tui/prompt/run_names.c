@@ -38,12 +38,44 @@ static Value results_at(const TaskRun *run, size_t step, Arena *arena) {
     return finish(&results, arena);
 }
 
+static Value all_results(const TaskRun *run, Arena *arena) {
+    return results_at(run, run->steps.count, arena);
+}
+
+static Value list_across(const Value *rows, size_t row_count, Slice name, Arena *arena) {
+    Value *items = ARENA_ARRAY(arena, Value, row_count);
+    size_t count = 0;
+    for (size_t i = 0; i < row_count; i++) {
+        items[count] = value_field(rows[i], name, arena);
+        count += items[count].kind != VALUE_ABSENT;
+    }
+    return value_list(items, count);
+}
+
+// Each result as a list, from the rows that have it.
+static Value results_of_join(const Record *record, const GraphTask *join, Arena *arena) {
+    size_t count = join->need_count;
+    Value *rows = ARENA_ARRAY(arena, Value, count);
+    for (size_t i = 0; i < count; i++)
+        rows[i] = all_results(&record->runs[join->needs[i].task], arena);
+    Gathering lists = {0};
+    for (const Value *row = rows; row < rows + count; row++) {
+        for (uint32_t i = 0; i < row->len; i++) {
+            Slice name = row->members[i].key;
+            if (!table_find(&lists.seen, name))
+                gather(&lists, (Member){name, list_across(rows, count, name, arena)});
+        }
+    }
+    return finish(&lists, arena);
+}
+
 static void gather_task(Gathering *tasks, const Record *record, uint32_t task, Arena *arena) {
-    const TaskRun *run = &record->runs[task];
+    const GraphTask *planned = &record->graph->tasks[task];
     Slice name = graph_own_name(record->graph, task);
-    if (table_find(&tasks->seen, name))
+    if (planned->row_line || table_find(&tasks->seen, name))
         return;
-    Member results = {SLICE("results"), results_at(run, run->steps.count, arena)};
+    Member results = {SLICE("results"), planned->is_join ? results_of_join(record, planned, arena)
+                                                         : all_results(&record->runs[task], arena)};
     gather(tasks, (Member){arena_copy(arena, name), value_object(arena, &results, 1)});
 }
 
@@ -69,5 +101,6 @@ void run_names_take(const Record *record, const Focus *focus, Value values[NAME_
     if (!record->graph->files[file].env)
         return;
     values[NAME_RESULTS] = results_at(&record->runs[focus->task], focus->step, arena);
+    values[NAME_ROW] = shared_value_hold(focus->result ? focus->result->row : NULL, arena);
     values[NAME_TASKS] = tasks_seen_from(record, file, arena);
 }

@@ -110,8 +110,9 @@ void subject_free(Subject *subject) {
 static const char *what_it_lacks(const Subject *subject, const ExprFacts *facts, Arena *arena) {
     for (Name name = NAME_RESPONSES + 1; name < NAME_COUNT; name++)
         if (facts->names & NAME_BIT(name) && subject->fixed[name].kind == VALUE_ABSENT)
-            return arena_format(arena, "%s does not hold %s",
-                                subject->is_log ? "a log" : "the explorer", name_text(name))
+            return arena_format(arena,
+                                subject->is_log ? "a log does not hold %s" : "%s is not known here",
+                                name_text(name))
                 .data;
     bool reads_all = facts->names & NAME_BIT(NAME_RESPONSES);
     if (reads_all && subject->no_responses)
