@@ -5,6 +5,7 @@ the strings in the code that it covers. It also lays out the folder that the tar
 """
 import ast
 import hashlib
+import json
 import re
 import shutil
 import sys
@@ -70,6 +71,13 @@ def in_contracts(schemas):
     return [form % (number % 2, schema) for number, schema in enumerate(schemas)]
 
 
+def in_collections(scripts):
+    def item(script):
+        event = {"listen": "test", "script": {"exec": script.decode()}}
+        return {"request": "http://h/{{a}}", "event": [event]}
+    return [json.dumps({"item": [item(script), item(b"")]}).encode() for script in scripts]
+
+
 def targets():
     """Each target's seeds, and the sources of its dictionary."""
     docs = files("docs/*.md", "README.md")
@@ -83,6 +91,7 @@ def targets():
     fragments = having(rb"\A[a-zA-Z]+:(\n | [\[{'\"0-9])", strings("tests/behaviour/test_*.py"))
     schemas = [text.replace(b"'", b'"')
                for text in having(rb"^\{", strings("tests/unit/schema*_test.c"))]
+    imported = strings("tests/behaviour/test_import*.py")
     return {
         "json": (files("examples/**/*.json") + strings("tests/unit/json_test.c"),
                  ["value/json*.c"]),
@@ -92,8 +101,14 @@ def targets():
         "template": (templates + [b"/a/{{ %s }}" % text for text in expressions[::8]],
                      ["expr/*.c"]),
         "plan": (plans + in_plans(fragments), ["plan/*.c", "value/yaml*.c", "expr/name.c"]),
-        "schema": (files("examples/schemas/*") + schemas + in_contracts(schemas),
+        "schema": (files("examples/schemas/*", "tests/fuzz/imports/openapi.json")
+                   + schemas + in_contracts(schemas),
                    ["schema/*.c", "openapi/*.c"]),
+        "import": (files("tests/fuzz/imports/*", "examples/schemas/*.yaml")
+                   + files("tests/fuzz/imports/curl.txt")[0].split(b"\n")
+                   + having(rb"^curl |^openapi:", imported)
+                   + in_collections(having(rb"pm\.|tests\[", imported)),
+                   ["import/**/*.c"]),
         "log": (files("tests/behaviour/recorded/*.jsonl"), ["report/log/*.c"]),
     }
 
