@@ -129,6 +129,41 @@ def test_a_task_that_becomes_a_clean_up_runs(watch):
     assert run.save(CREATE, check(201), TIDY) == ["/delete/7"]
 
 
+def test_a_change_after_the_clean_up_makes_the_data_again_but_no_new_login(watch, server):
+    server.reply = Response(json={"id": 7, "ids": [], "token": "a-long-token"})
+    login = task("login", step("/login", results={"token": {"secret": "body.token"}}))
+    tidy = TIDY | {"steps": [step("/delete/{{ tasks.create.results.id }}"
+                                  "?as={{ tasks.login.results.token }}")]}
+    run = watch(login, CREATE, check(200), tidy)
+    run.settle()
+    assert run.save(login, CREATE, task("check", step("/other"), needs=["create"]), tidy) == \
+        ["/create", "/other", "/delete/7?as=a-long-token"]
+
+
+def test_a_change_after_the_clean_up_makes_the_data_of_each_row_again(watch):
+    rows = CREATE | {"each": [{"n": 1}, {"n": 2}]}
+    tidy = TIDY | {"steps": [step("/delete/{{ len(tasks.create.results.id) }}")]}
+    run = watch(rows, check(200), tidy)
+    run.settle()
+    assert run.save(rows, task("check", step("/other"), needs=["create"]), tidy) == \
+        ["/create", "/create", "/other", "/delete/2"]
+
+
+def test_mending_a_clean_up_that_failed_makes_nothing_again(watch):
+    run = watch(CREATE, check(200), TIDY | {"steps": [step("/wrong", "status == 204")]})
+    run.settle()
+    assert run.save(CREATE, check(200), TIDY) == ["/delete/7"]
+
+
+def test_what_a_rerun_makes_is_cleaned_up_too(debug, server):
+    run = debug(CREATE, check(200), TIDY)
+    run.sent(3, "3 passed")
+    server.reply = Response(json={"id": 8, "ids": []})
+    run.select("check")
+    run.term.press("u")
+    assert run.sent(3, "3 passed") == ["/create", "/check", "/delete/8"]
+
+
 def test_a_changed_source_of_cookies_sends_again(watch):
     logins = task("a", cookies=True), task("b", cookies=True)
     run = watch(*logins, task("me", cookies={"from": "a"}))

@@ -1,10 +1,13 @@
 #include "run/fate.h"
 
+#include "base/vector.h"
+#include "plan/clean_up_rules.h"
 #include "run/task_order.h"
 
 typedef struct {
     bool is_wanted; // the command names it, or cannot run the task that it names without it
     bool spreads;   // its dependants rerun with it
+    bool is_remade; // a clean-up has removed what it made
 } Marks;
 
 typedef struct {
@@ -12,6 +15,7 @@ typedef struct {
     const Plan *plan;
     Fate *fates;
     Marks *marks;
+    VECTOR(uint32_t) spreading;
 } Deciding;
 
 static TaskChange state_of(const Deciding *deciding, uint32_t task) {
@@ -109,16 +113,66 @@ static bool gets_another_chance(const Deciding *deciding, uint32_t task) {
     return all_passed;
 }
 
+// Whether it is a clean-up that has had its turn, and would now miss what a rerun makes anew.
+static bool has_more_to_clean(const Deciding *deciding, uint32_t task) {
+    const Task *planned = &deciding->plan->tasks[task];
+    State state = state_of(deciding, task).state;
+    if (!planned->always || !state_is_final(state) || state == STATE_SKIPPED)
+        return false;
+    for (const Edge *need = planned->needs; need < planned->needs + planned->need_count; need++)
+        if (deciding->fates[need->task] == FATE_RERUN && need->results.len &&
+            !clean_up_rules_only_logs_in(deciding->plan, planned, need))
+            return true;
+    return false;
+}
+
 static void follow_needs(Deciding *deciding, uint32_t task) {
     const Task *planned = &deciding->plan->tasks[task];
     bool has_new_row = false;
-    for (uint32_t i = 0; i < planned->need_count; i++) {
-        deciding->marks[task].spreads |= deciding->marks[planned->needs[i].task].spreads;
-        has_new_row |= planned->is_join && deciding->fates[planned->needs[i].task] != FATE_KEEP;
-    }
-    if (deciding->marks[task].spreads || has_new_row ||
+    for (uint32_t i = 0; planned->is_join && i < planned->need_count; i++)
+        has_new_row |= deciding->fates[planned->needs[i].task] != FATE_KEEP;
+    if (has_new_row || has_more_to_clean(deciding, task) ||
         (was_skipped_for_another(deciding, task) && gets_another_chance(deciding, task)))
         deciding->fates[task] = FATE_RERUN;
+}
+
+static void spread_to(Deciding *deciding, uint32_t task) {
+    if (!deciding->marks[task].spreads)
+        VECTOR_PUSH(&deciding->spreading, task);
+    deciding->marks[task].spreads = true;
+    deciding->fates[task] = FATE_RERUN;
+}
+
+// A clean-up that has passed has removed what its needs made, so they must make it again.
+static void remake_what_was_cleaned(Deciding *deciding, uint32_t task) {
+    const Plan *plan = deciding->plan;
+    const Task *planned = &plan->tasks[task];
+    if (!planned->always || state_of(deciding, task).state != STATE_PASSED)
+        return;
+    bool spares_logins = clean_up_rules_reads_data(plan, planned);
+    for (const Edge *need = planned->needs; need < planned->needs + planned->need_count; need++) {
+        const Task *maker = &plan->tasks[need->task];
+        if (deciding->marks[need->task].is_remade ||
+            (spares_logins && clean_up_rules_only_logs_in(plan, planned, need)))
+            continue;
+        deciding->marks[need->task].is_remade = true;
+        spread_to(deciding, need->task);
+        for (uint32_t row = 0; maker->is_join && row < maker->need_count; row++)
+            spread_to(deciding, maker->needs[row].task);
+    }
+}
+
+static void spread_changes(Deciding *deciding, const TaskOrder *order) {
+    for (uint32_t task = 0; task < deciding->plan->task_count; task++)
+        if (deciding->fates[task] == FATE_RERUN)
+            spread_to(deciding, task);
+    for (size_t next = 0; next < deciding->spreading.count; next++) {
+        uint32_t task = deciding->spreading.items[next];
+        for (uint32_t i = order->first_dependant[task]; i < order->first_dependant[task + 1]; i++)
+            spread_to(deciding, order->dependants[i]);
+        remake_what_was_cleaned(deciding, task);
+    }
+    VECTOR_FREE(&deciding->spreading);
 }
 
 Fate *fate_decide(const FateQuestion *question) {
@@ -126,15 +180,16 @@ Fate *fate_decide(const FateQuestion *question) {
     const Plan *plan = roster_plan(question->new);
     uint32_t count = plan->task_count;
     Deciding deciding = {question, plan, MEMORY_ARRAY(Fate, count),
-                         ARENA_ARRAY(&arena, Marks, count)};
+                         .marks = ARENA_ARRAY(&arena, Marks, count)};
     for (uint32_t task = 0; task < count; task++) {
         deciding.fates[task] = own_fate(&deciding, task);
-        deciding.marks[task] = (Marks){.is_wanted = task == question->task,
-                                       .spreads = question->kind == COMMAND_RERUN_CHANGED &&
-                                                  deciding.fates[task] == FATE_RERUN};
+        deciding.marks[task] = (Marks){.is_wanted = task == question->task};
     }
+    const TaskOrder order = task_order_make(plan, &arena);
+    if (question->kind == COMMAND_RERUN_CHANGED)
+        spread_changes(&deciding, &order);
     // A task ranks before all its dependants.
-    const uint32_t *by_rank = task_order_make(plan, &arena).by_rank;
+    const uint32_t *by_rank = order.by_rank;
     for (uint32_t rank = count; rank-- > 0;)
         take_needs(&deciding, by_rank[rank]);
     for (uint32_t rank = 0; rank < count; rank++)
