@@ -1,0 +1,9 @@
+// curl's -H, and the options that stand for a header.
+#pragma once
+
+#include "import/curl/curl_request.h"
+
+// Any other argument is passed over.
+void curl_headers_add(CurlRequest *request, CurlArgument argument);
+// Adds those that curl implies, and leaves out those that vero adds by itself.
+void curl_headers_finish(CurlRequest *request);

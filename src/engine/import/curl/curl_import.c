@@ -1,0 +1,75 @@
+#include "import/curl/curl_import.h"
+
+#include "import/curl/curl_request.h"
+#include "import/import_env.h"
+#include "import/import_sequence.h"
+
+// Each URL gets all of the command's options, so the plan grows as their product.
+enum { MOST_URLS = 256, LONGEST_MARKER = 128 };
+
+// What vero hid in a command that it copied, «secret NAME», is a secret again.
+static Slice with_secrets(ImportPlan *plan, Slice word) {
+    const Slice opening = SLICE("«secret"), closing = SLICE("»");
+    Buffer out = {0};
+    for (size_t at; (at = slice_find(word, opening)) != SLICE_NOT_FOUND;) {
+        Slice rest = slice_skip(word, at + opening.len);
+        size_t len = slice_find(slice_take(rest, LONGEST_MARKER), closing);
+        if (len == SLICE_NOT_FOUND)
+            break;
+        Slice name = slice_trim(slice_take(rest, len));
+        bool is_named = name.len && shell_name_len(name) == name.len;
+        buffer_append(&out, slice_take(word, at));
+        buffer_append(&out, (is_named ? import_env_external(plan, name)
+                                      : import_env_add(plan, SLICE("secret"), (Value){0}))
+                                ->text);
+        word = slice_skip(rest, len + closing.len);
+    }
+    if (!out.len)
+        return word;
+    buffer_append(&out, word);
+    return buffer_finish(&out, &plan->arena);
+}
+
+static bool add_requests(ImportPlan *plan, ShellCommand *command, const CurlArgument *arguments,
+                         size_t count, Error *error) {
+    for (size_t i = 0, urls = 0; i < count; i++) {
+        if (arguments[i].kind != OPTION_URL)
+            continue;
+        if (++urls > MOST_URLS)
+            return error_set(error, &plan->arena, "this curl command is over the limit of %d URLs",
+                             MOST_URLS);
+        ImportStep step = curl_request_make(plan, command, arguments, count, arguments[i].value);
+        import_sequence_add(plan, &step)->notes = command->notes;
+        command->notes = (ImportNotes){0};
+    }
+    return true;
+}
+
+static bool add_command(ImportPlan *plan, ShellCommand *command, Error *error) {
+    for (size_t i = 0; i < command->words.count; i++)
+        command->words.items[i] = with_secrets(plan, command->words.items[i]);
+    command->input = with_secrets(plan, command->input);
+    CurlArguments arguments = {0};
+    bool is_read = curl_arguments_read(plan, command, &arguments, error);
+    for (size_t first = 0, end = 0; is_read && first < arguments.count; first = ++end) {
+        while (end < arguments.count && arguments.items[end].kind != OPTION_NEXT)
+            end++;
+        is_read = add_requests(plan, command, arguments.items + first, end - first, error);
+    }
+    error->line = command->line;
+    return is_read;
+}
+
+bool curl_import_read(ImportPlan *plan, const ImportInput *input, Error *error) {
+    Shell shell = {.plan = plan, .error = error};
+    if (!shell_read(&shell, input->bytes))
+        return false;
+    if (!shell.commands.count)
+        return error_set(error, &plan->arena, "it holds no curl command");
+    for (size_t i = 0; i < shell.commands.count; i++) {
+        if (!add_command(plan, &shell.commands.items[i], error))
+            return false;
+    }
+    plan->notes = shell.notes;
+    return true;
+}

@@ -1,0 +1,6 @@
+// curl commands, as browsers copy them and documentation writes them, to a plan.
+#pragma once
+
+#include "import/import.h"
+
+ImportReader curl_import_read;

@@ -1,0 +1,48 @@
+// curl's options, and what each means to an import.
+#pragma once
+
+#include "base/slice.h"
+
+typedef enum {
+    OPTION_SILENT,      // changes nothing that a server sees
+    OPTION_UNSUPPORTED, // a TODO
+    OPTION_URL,
+    OPTION_NEXT,
+    OPTION_REQUEST,
+    OPTION_HEAD,
+    OPTION_GET,
+    OPTION_LOCATION,
+    OPTION_GLOBOFF,
+    OPTION_PATH_AS_IS,
+    OPTION_REQUEST_TARGET,
+    OPTION_MAX_TIME,
+    OPTION_HEADER,
+    OPTION_USER_AGENT,
+    OPTION_REFERER,
+    OPTION_RANGE,
+    OPTION_COOKIE,
+    OPTION_USER,
+    OPTION_BEARER,
+    OPTION_AWS,
+    OPTION_DATA,
+    OPTION_DATA_RAW,
+    OPTION_DATA_BINARY,
+    OPTION_DATA_URLENCODE,
+    OPTION_JSON,
+    OPTION_URL_QUERY,
+    OPTION_FORM,
+    OPTION_FORM_STRING,
+    OPTION_UPLOAD_FILE,
+} OptionKind;
+
+typedef struct {
+    const char *name;
+    char letter;
+    OptionKind kind;
+    bool takes_value;
+    const char *advice; // for a TODO
+} CurlOption;
+
+// Each is NULL for an option that curl does not have, or that is new or rare and takes no value.
+const CurlOption *curl_option_named(Slice name);
+const CurlOption *curl_option_lettered(char letter);

@@ -1,0 +1,24 @@
+// What one curl command asks for, and the step that sends the same.
+#pragma once
+
+#include "import/curl/curl_arguments.h"
+
+typedef struct {
+    ImportPlan *plan;
+    const ShellCommand *command;
+    ImportStep step;
+    ImportFields implied; // headers that curl adds, unless -H names them
+    ImportNames removed;  // by "-H Name:"
+    Buffer query, cookies;
+    Slice upload, target, user, aws;
+    bool is_get, is_head, is_globless, keeps_dots;
+    bool is_reordered; // its parts are not in the order in which vero sends them
+} CurlRequest;
+
+// The arguments are those up to a --next. The step's URL is `url`, one of theirs.
+ImportStep curl_request_make(ImportPlan *plan, const ShellCommand *command,
+                             const CurlArgument *arguments, size_t count, Slice url);
+
+void curl_request_imply(CurlRequest *request, const char *name, Slice value);
+// What curl reads for @path, where - is standard input. NULL data, and a TODO, if it is not known.
+Slice curl_request_read(CurlRequest *request, Slice path);

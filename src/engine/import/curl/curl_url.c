@@ -1,0 +1,87 @@
+#include "import/curl/curl_url.h"
+
+#include "base/encoding.h"
+#include "base/file.h"
+#include "exchange/url.h"
+#include "import/import_env.h"
+#include "import/import_text.h"
+
+// A variable at the start is taken to hold the scheme, unless a port or a domain follows it.
+static bool lacks_scheme(ImportPlan *plan, Slice url) {
+    Slice rest = import_env_expand(plan, url);
+    if (url_split(rest, &(Url){0}))
+        return false;
+    ImportPiece first = import_text_next(plan, &rest);
+    return first.literal.len || slice_starts_with(rest, SLICE(":")) ||
+           slice_starts_with(rest, SLICE("."));
+}
+
+static Slice without_glob_escapes(CurlRequest *request, Slice url) {
+    Url parts;
+    url_split(url, &parts);
+    Buffer out = {0};
+    bool has_pattern = false;
+    for (size_t i = 0; i < url.len; i++) {
+        char next = (char)(i + 1 < url.len ? url.data[i + 1] : 0);
+        if (url.data[i] == '\\' && next && strchr("[]{}", next))
+            i++;
+        else if (url.data[i] == '{' || (url.data[i] == '[' && next != ']'))
+            has_pattern |= url.data + i != parts.host.data;
+        buffer_append_byte(&out, url.data[i]);
+    }
+    if (has_pattern)
+        import_plan_todo(
+            request->plan, &request->step.notes,
+            "curl reads {…} and […] in a URL as patterns; vero sends them as they are");
+    return buffer_finish(&out, &request->plan->arena);
+}
+
+static Slice with_upload_name(CurlRequest *request, Slice url) {
+    Url parts;
+    if (request->step.body.kind != IMPORT_BODY_FILE || !request->upload.len ||
+        slice_is(request->upload, "-") || !url_split(url, &parts) || parts.query.data ||
+        (parts.path.len && !slice_ends_with(parts.path, SLICE("/"))))
+        return url;
+    Buffer out = {0};
+    buffer_append(&out, url);
+    buffer_append_text(&out, parts.path.len ? "" : "/");
+    encoding_write_percent(&out, file_name(request->upload), SPACE_AS_PERCENT);
+    return buffer_finish(&out, &request->plan->arena);
+}
+
+static Slice with_target(CurlRequest *request, Slice url) {
+    Url parts;
+    if (!slice_starts_with(request->target, SLICE("/")) || !url_split(url, &parts)) {
+        import_plan_todo(request->plan, &request->step.notes,
+                         "curl's --request-target is not translated");
+        return url;
+    }
+    Slice origin = slice_take(url, (size_t)(parts.host.data - url.data) + parts.host.len +
+                                       (parts.port.data ? parts.port.len + 1 : 0));
+    return import_text_join(request->plan, origin, request->target);
+}
+
+static Slice with_query(CurlRequest *request, Slice url) {
+    const char *joint = !slice_contains(url, SLICE("?")) ? "?"
+                        : slice_ends_with(url, SLICE("?")) || slice_ends_with(url, SLICE("&"))
+                            ? ""
+                            : "&";
+    return import_text_join(request->plan, import_text_join(request->plan, url, slice_of(joint)),
+                            buffer_slice(&request->query));
+}
+
+void curl_url_set(CurlRequest *request, Slice url) {
+    ImportPlan *plan = request->plan;
+    url = slice_take(url, slice_find(url, SLICE("#")));
+    if (lacks_scheme(plan, url))
+        url = import_text_join(plan, SLICE("http://"), url);
+    if (!request->is_globless)
+        url = without_glob_escapes(request, url);
+    Url parts;
+    if (!request->keeps_dots && url_split(url, &parts) && slice_contains(parts.path, SLICE("/.")))
+        url = url_resolve(&parts, url, &plan->arena);
+    url = import_text_raw_url(plan, with_upload_name(request, url));
+    if (request->query.len)
+        url = with_query(request, url);
+    request->step.url = request->target.len ? with_target(request, url) : url;
+}

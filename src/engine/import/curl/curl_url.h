@@ -1,0 +1,7 @@
+// The URL that curl would ask for.
+#pragma once
+
+#include "import/curl/curl_request.h"
+
+// With its scheme, the request's query, and without dot segments or the escapes of globbing.
+void curl_url_set(CurlRequest *request, Slice url);

@@ -1,0 +1,176 @@
+#include "import/curl/sh_script.h"
+
+#include "import/curl/sh_word.h"
+#include "import/curl/shell_program.h"
+
+enum { DEEPEST = 32 };
+
+static Slice read_list(Shell *shell, const char *end);
+
+static Slice read_operand(Shell *shell) {
+    ImportNames words = {0};
+    sh_word_skip_blanks(shell);
+    sh_word_read(shell, &words);
+    return words.count ? words.items[0] : SLICE("");
+}
+
+static Slice take_document(Slice *rest, Slice end, bool trims_tabs, Arena *arena) {
+    Buffer text = {0};
+    while (rest->len) {
+        Slice line = slice_take(*rest, slice_find(*rest, SLICE("\n")));
+        *rest = slice_skip(*rest, line.len + 1);
+        if (slice_equal(slice_trim(line), end))
+            break;
+        while (trims_tabs && slice_starts_with(line, SLICE("\t")))
+            line = slice_skip(line, 1);
+        buffer_append(&text, line);
+        buffer_append_byte(&text, '\n');
+    }
+    return buffer_finish(&text, arena);
+}
+
+// The end of the command's line, past its continuations.
+static size_t line_len(Slice text) {
+    size_t len = 0;
+    while (len < text.len && text.data[len] != '\n')
+        len += text.data[len] == '\\' && len + 1 < text.len ? 2 : 1;
+    return len;
+}
+
+static Slice expand_document(Shell *shell, Slice text) {
+    Slice rest = shell->rest;
+    uint32_t line = shell_line(shell);
+    shell->rest = text;
+    shell->counted = text.data;
+    text = sh_word_read_document(shell);
+    shell->rest = slice_skip(rest, shell->has_failed ? rest.len : 0);
+    shell->counted = shell->rest.data;
+    shell->line = line;
+    return text;
+}
+
+// The document is read ahead of the rest of its command's line, which is then moved to its end.
+static Slice read_document(Shell *shell) {
+    bool trims_tabs = shell_accept(shell, "-");
+    sh_word_skip_blanks(shell);
+    bool is_literal = shell_is_at(shell, "'\"\\");
+    Slice end = read_operand(shell);
+    Slice line = slice_take(shell->rest, line_len(shell->rest) + 1);
+    Slice beyond = slice_skip(shell->rest, line.len);
+    Slice text = take_document(&beyond, end, trims_tabs, &shell->plan->arena);
+    shell->rest = beyond;
+    shell_line(shell);
+    for (size_t i = 0; i < line.len; i++)
+        shell->line -= line.data[i] == '\n';
+    shell->counted = memmove((char *)beyond.data - line.len, line.data, line.len);
+    shell->rest = (Slice){shell->counted, line.len + beyond.len};
+    return is_literal ? text : expand_document(shell, text);
+}
+
+static bool read_redirection(Shell *shell, ShellStream *input) {
+    Arena *arena = &shell->plan->arena;
+    if (shell_accept(shell, "2>") || shell_accept(shell, "1>") || shell_accept(shell, "&>") ||
+        shell_accept(shell, ">")) {
+        shell->rest = slice_skip(shell->rest, shell_is_at(shell, ">&"));
+        read_operand(shell);
+    } else if (shell_accept(shell, "<<<")) {
+        Slice word = read_operand(shell);
+        *input = (ShellStream){.text = arena_format(arena, "%.*s\n", SLICE_ARG(word))};
+    } else if (shell_accept(shell, "<<")) {
+        *input = (ShellStream){.text = read_document(shell)};
+    } else if (!sh_word_is_next(shell) && shell_accept(shell, "<")) {
+        *input = (ShellStream){.path = read_operand(shell)};
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static ShellStream read_command(Shell *shell, ShellStream input) {
+    if (shell_accept(shell, "{ "))
+        return (ShellStream){.text = read_list(shell, "}")};
+    ShellCommand command = {.line = shell_line(shell)};
+    for (; !shell_is_at(shell, "#"); sh_word_skip_blanks(shell)) {
+        if (read_redirection(shell, &input))
+            continue;
+        if (!sh_word_is_next(shell))
+            break;
+        sh_word_read(shell, &command.words);
+        if (shell_is_at(shell, "&") && shell_name_len(slice_skip(shell->rest, 1)))
+            import_plan_todo(shell->plan, &shell->notes,
+                             "an unquoted & ends the command on line %u; quote the URL",
+                             shell_line(shell));
+    }
+    return shell_program_run(shell, &command, input);
+}
+
+static ShellStream read_pipeline(Shell *shell) {
+    ShellStream stream = read_command(shell, (ShellStream){0});
+    for (sh_word_skip_blanks(shell);
+         !slice_starts_with(shell->rest, SLICE("||")) && shell_accept(shell, "|");) {
+        do
+            sh_word_skip_blanks(shell);
+        while (shell_accept(shell, "\n"));
+        stream = read_command(shell, stream);
+    }
+    return stream;
+}
+
+// Also the fences of a Markdown code block.
+static bool skip_comment(Shell *shell) {
+    if (!shell_is_at(shell, "#") && !slice_starts_with(shell->rest, SLICE("```")))
+        return false;
+    Slice line = slice_take(shell->rest, slice_find(shell->rest, SLICE("\n")));
+    shell->rest = slice_skip(shell->rest, line.len);
+    Slice words = slice_trim(slice_skip(line, 1));
+    // A command that is commented out may hold a password, in any form.
+    if (slice_starts_with(line, SLICE("# ")) && !slice_contains(words, SLICE("curl")) &&
+        !slice_contains(line, SLICE(" -")) && !slice_contains(words, SLICE("=")))
+        import_plan_comment(shell->plan, &shell->notes, words);
+    return true;
+}
+
+static bool skip_separators(Shell *shell, const char *end) {
+    for (;;) {
+        sh_word_skip_blanks(shell);
+        if (!shell->rest.len || shell_is_at(shell, end))
+            return false;
+        if (shell_is_at(shell, "\n;&|)"))
+            shell_take(shell);
+        else if (!skip_comment(shell))
+            return true;
+    }
+}
+
+// Returns what its commands print; NULL data where that is not known.
+static Slice read_list(Shell *shell, const char *end) {
+    if (++shell->depth > DEEPEST)
+        shell_fail(shell, "its commands are nested over the limit of 32 deep");
+    Buffer out = {0};
+    bool is_known = true;
+    while (skip_separators(shell, end)) {
+        Slice bytes = shell_program_bytes(shell->plan, read_pipeline(shell));
+        is_known &= bytes.data != NULL;
+        shell_expand(shell, &out, bytes);
+    }
+    if (!shell_take(shell))
+        shell_fail(shell, *end == ')' ? "a $( is never closed" : "a { is never closed");
+    shell->depth--;
+    Slice text = buffer_finish(&out, &shell->plan->arena);
+    return is_known ? text : (Slice){0};
+}
+
+Slice sh_script_substitute(Shell *shell) {
+    Slice text = read_list(shell, ")");
+    while (slice_ends_with(text, SLICE("\n")))
+        text.len--;
+    return text;
+}
+
+void sh_script_read(Shell *shell) {
+    // A here-document moves text, so the script must be a copy.
+    shell->rest = arena_copy(&shell->plan->arena, shell->rest);
+    shell->counted = shell->rest.data;
+    while (skip_separators(shell, ""))
+        read_pipeline(shell);
+}

@@ -1,0 +1,45 @@
+// Finds the curl commands of a shell script, without running anything.
+#pragma once
+
+#include "base/error.h"
+#include "import/import_plan.h"
+
+typedef struct {
+    ImportNames words; // texts, after the word "curl"
+    Slice input;       // what is piped to it; NULL data where that is not known
+    Slice input_path;  // or the file that is
+    ImportNotes notes;
+    uint32_t line;
+} ShellCommand;
+
+// Start with `(Shell){.plan = plan, .error = error}`.
+typedef struct {
+    ImportPlan *plan;
+    Error *error;
+    IMPORT_LIST(ShellCommand) commands;
+    ImportNotes notes; // since the last command
+    Table variables;
+
+    Slice rest;
+    const char *counted; // up to where `line` holds
+    uint32_t line;
+    unsigned depth;  // of substitutions and groups
+    size_t expanded; // bytes that variables and files have given
+    bool has_failed;
+} Shell;
+
+// Reads POSIX shell with bash's $'…', or else cmd.exe where the text has its carets.
+bool shell_read(Shell *shell, Slice text);
+
+// The rest is for the readers of the two languages.
+
+void shell_fail(Shell *shell, const char *message);
+uint32_t shell_line(Shell *shell);
+bool shell_is_at(const Shell *shell, const char *bytes);
+// Skips the text if it is next.
+bool shell_accept(Shell *shell, const char *text);
+char shell_take(Shell *shell);
+// The length of the variable's name that starts the text.
+size_t shell_name_len(Slice text);
+// Appends what an expansion gave, and fails once all of those are too much.
+void shell_expand(Shell *shell, Buffer *out, Slice text);

@@ -1,0 +1,66 @@
+#include "import/curl/shell_variable.h"
+
+#include "import/credential_name.h"
+#include "import/import_env.h"
+#include "import/import_text.h"
+
+#include <ctype.h>
+
+typedef struct {
+    Slice value;
+    Slice text; // once it has been read
+} Variable;
+
+static Variable *set(Shell *shell, Slice name, Slice value) {
+    TableSlot *slot = table_find(&shell->variables, name);
+    slot = slot ? slot : table_add(&shell->variables, name);
+    slot->pointer = ARENA_COPY_ARRAY(&shell->plan->arena, &(Variable){.value = value}, 1);
+    return slot->pointer;
+}
+
+bool shell_variable_assign(Shell *shell, Slice word) {
+    size_t len = shell_name_len(word);
+    if (!len || len == word.len || word.data[len] != '=')
+        return false;
+    set(shell, slice_take(word, len), slice_skip(word, len + 1));
+    return true;
+}
+
+// Such a value means the same to curl as a template does to vero, wherever it stands.
+static bool is_one_thing(Slice name, Slice value) {
+    bool is_url = slice_starts_with(value, SLICE("http")) && slice_contains(value, SLICE("://"));
+    const char *marks = is_url ? "-._~:/" : credential_name_is(name) ? "-._~+/=" : "-._~";
+    for (size_t i = 0; i < value.len; i++) {
+        if (!isalnum((unsigned char)value.data[i]) &&
+            !(value.data[i] && strchr(marks, value.data[i])))
+            return false;
+    }
+    return value.len && value.data[0] != '-';
+}
+
+Slice shell_variable_read(Shell *shell, Slice name, Slice otherwise) {
+    const TableSlot *slot = table_find(&shell->variables, name);
+    if (!slot && !otherwise.data)
+        return import_env_external(shell->plan, name)->text;
+    Variable *variable = slot ? slot->pointer : set(shell, name, otherwise);
+    if (!variable->text.data)
+        variable->text =
+            import_text_is_literal(shell->plan, variable->value) &&
+                    is_one_thing(name, variable->value)
+                ? import_env_add(shell->plan, name, value_string(variable->value))->text
+                : variable->value;
+    return variable->text;
+}
+
+Slice shell_variable_unknown(Shell *shell, Slice source) {
+    enum { LONGEST_QUOTE = 40 };
+    const ImportVariable *variable = import_env_add(shell->plan, SLICE("shell value"), (Value){0});
+    // The arguments of a command may hold a password, in any form.
+    size_t len = 0;
+    while (len < source.len && len < LONGEST_QUOTE && !strchr(" \t\n", source.data[len]))
+        len++;
+    import_plan_todo(shell->plan, &shell->notes, "set %.*s to the value of %.*s%s on line %u",
+                     SLICE_ARG(variable->secret_ref), SLICE_ARG(slice_take(source, len)),
+                     len < source.len ? " …" : "", shell_line(shell));
+    return variable->text;
+}
