@@ -17,16 +17,6 @@ static Slice quoted(const DotenvEntry *entry, Arena *arena) {
     return buffer_finish(&line, arena);
 }
 
-static Slice with_crlf(Slice text, Arena *arena) {
-    Buffer out = {0};
-    for (size_t i = 0; i < text.len; i++) {
-        if (text.data[i] == '\n' && (i == 0 || text.data[i - 1] != '\r'))
-            buffer_append_byte(&out, '\r');
-        buffer_append_byte(&out, text.data[i]);
-    }
-    return buffer_finish(&out, arena);
-}
-
 static void require_next(Dotenv *dotenv, const DotenvEntry *expected, uint32_t line, Arena *arena) {
     DotenvEntry entry;
     FUZZ_REQUIRE(dotenv_next(dotenv, arena, &entry));
@@ -38,7 +28,7 @@ static void require_next(Dotenv *dotenv, const DotenvEntry *expected, uint32_t l
 void fuzz_one(Slice input, Arena *arena) {
     if (!text_is_utf8(input))
         return;
-    Dotenv dotenv = {.rest = input}, crlf = {.rest = with_crlf(input, arena)};
+    Dotenv dotenv = {.rest = input}, crlf = {.rest = fuzz_with_crlf(input, arena)};
     DotenvEntry entry;
     for (uint32_t line = 0; dotenv_next(&dotenv, arena, &entry); line = entry.line) {
         FUZZ_REQUIRE(entry.line > line);

@@ -2,6 +2,8 @@
 
 #include "scratch.h"
 
+#include "base/buffer.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -29,4 +31,14 @@ void fuzz_read(Slice bytes) {
 void fuzz_require_message(Slice message) {
     FUZZ_REQUIRE(message.len > 0);
     fuzz_read(message);
+}
+
+Slice fuzz_with_crlf(Slice text, Arena *arena) {
+    Buffer out = {0};
+    for (size_t i = 0; i < text.len; i++) {
+        if (text.data[i] == '\n' && (i == 0 || text.data[i - 1] != '\r'))
+            buffer_append_byte(&out, '\r');
+        buffer_append_byte(&out, text.data[i]);
+    }
+    return buffer_finish(&out, arena);
 }

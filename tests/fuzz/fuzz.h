@@ -17,3 +17,6 @@ __attribute__((noreturn)) void fuzz_fail(const char *promise, const char *file, 
 void fuzz_read(Slice bytes);
 // An error must say something.
 void fuzz_require_message(Slice message);
+
+// The text as Windows would save it.
+Slice fuzz_with_crlf(Slice text, Arena *arena);

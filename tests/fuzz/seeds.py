@@ -97,6 +97,9 @@ def targets():
                  ["value/json*.c"]),
         "dotenv": (having(b"=", strings("tests/unit/dotenv_test.c",
                                         "tests/behaviour/test_env_file.py")), ["plan/dotenv.c"]),
+        "csv": (files("examples/**/*.csv")
+                + having(rb"[,;\t].*\n", strings("tests/behaviour/test_each_files.py")),
+                ["value/csv*.c"]),
         "expr": (expressions, ["expr/*.c", "exchange/*_value.c"]),
         "template": (templates + [b"/a/{{ %s }}" % text for text in expressions[::8]],
                      ["expr/*.c"]),
