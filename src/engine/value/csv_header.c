@@ -17,7 +17,7 @@ static bool has_cell(const CsvRecords *records, Slice name) {
 }
 
 static Candidate weigh(const CsvRecords *records, char separator, const CsvOptions *options) {
-    Candidate candidate = {.header = {records->start, separator}};
+    Candidate candidate = {.header = {.place = records->start, .separator = separator}};
     for (size_t i = 0; i < options->wanted_count; i++)
         candidate.wanted += has_cell(records, options->wanted[i]);
     for (size_t i = 0; i < records->ends.count; i++)
@@ -70,7 +70,7 @@ CsvHeader csv_header_find(Slice text, const CsvOptions *options) {
     CsvPlace top = {text, 0};
     Slice separators = take_named_separator(&top);
     separators = separators.len ? separators : SLICE(",;\t");
-    Candidate best = {.header = {top, separators.data[0]}};
+    Candidate best = {.header = {.place = top, .separator = separators.data[0]}};
     for (size_t i = 0; i < separators.len; i++)
         try_separator(top, separators.data[i], options, &best);
     best.header.is_spaced = is_spaced(best.header);
