@@ -195,6 +195,34 @@ def test_a_second_signal_ends_at_once(interrupt):
     assert (running.wait(timeout=10).status, interrupt.sent) == (130, ["/create"])
 
 
+ROWS = [{"n": 1}, {"n": 2}]
+TIDY_ALL = task("tidy", step("/delete/{{ repeat.item }}", "responses count >= 1",
+                             repeat={"over": "tasks.create.results.id"}), always=True)
+
+
+def test_the_requests_of_all_rows_finish_and_are_cleaned_up(interrupt):
+    interrupt.run(CREATE | {"each": ROWS}, TIDY_ALL, in_flight=2)
+    assert interrupt.sent == ["/create"] * 2 + ["/delete/7"] * 2
+
+
+def test_rows_that_are_cleaned_up_after_run_once_in_all_shards(vero, server):
+    for part in (1, 2, 3):
+        vero.run(plan(CREATE | {"each": ROWS}, TIDY_ALL), "--shard", f"{part}/3", url=server.url)
+    assert server.targets == ["/create"] * 2 + ["/delete/7"] * 2
+
+
+def test_rows_that_clean_up_come_along_and_share_a_shard(vero, server):
+    suite = plan(CREATE, task("use", needs=["create"]), task("other"),
+                 tidy("/delete/{{ tasks.create.results.id }}/{{ row.n }}", each=ROWS,
+                      needs=["use"]))
+    result = vero.run(suite, "--only", "create", "--jobs", 1, url=server.url)
+    assert (result.status, server.targets) == (0, ["/create", "/delete/7/1", "/delete/7/2"])
+    server.requests.clear()
+    for part in (1, 2, 3):
+        vero.run(suite, "--shard", f"{part}/3", url=server.url)
+    assert sorted(server.targets) == ["/create", "/delete/7/1", "/delete/7/2", "/other", "/use"]
+
+
 SUITE = plan(
     CREATE, task("read", needs=["create"]), task("update", needs=["read"], tags=["slow"]),
     tidy(needs=["update"], tags=["tidy"]), task("other"),

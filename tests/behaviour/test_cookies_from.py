@@ -36,6 +36,13 @@ def test_it_is_an_edge_through_an_include_and_a_selection(vero, server):
     assert cookies(server) == {"/login": None, "/a": "login=1"}
 
 
+def test_each_row_has_a_copy_of_its_own(vero, server):
+    vero.run(plan(task("login", cookies=True),
+                  task("a", step("/{{ row.n }}"), cookies=FROM_LOGIN, each=[{"n": 1}, {"n": 2}])),
+             "--jobs", 1, url=server.url)
+    assert cookies(server) == {"/login": None, "/1": "login=1", "/2": "login=1"}
+
+
 def test_only_a_clean_up_gets_the_jar_of_a_task_that_failed(vero, server):
     vero.run(plan(task("login", step("/login", "status == 201"), cookies=True),
                   task("a", cookies=FROM_LOGIN), task("logout", cookies=FROM_LOGIN, always=True)),
@@ -45,12 +52,14 @@ def test_only_a_clean_up_gets_the_jar_of_a_task_that_failed(vero, server):
 
 @pytest.mark.parametrize("value, message", [
     ({"from": "plain"}, "tasks.a.cookies: task plain has no jar to copy; give it cookies: true"),
+    ({"from": "rows"}, "task rows has a jar for each of its rows"),
     ({"from": "logn"}, 'unknown task "logn"; did you mean "login"?'),
     ({"from": "a"}, "cycle"),
     ({}, 'cookies needs the key "from"'),
     ("login", "must be true or false"),
 ])
 def test_a_jar_that_cannot_be_copied_is_a_load_error(vero, value, message):
-    result = vero.check(plan(task("a", cookies=value), task("login", cookies=True), task("plain")),
+    result = vero.check(plan(task("a", cookies=value), task("login", cookies=True), task("plain"),
+                             task("rows", cookies=True, each=[{"n": 1}])),
                         url="http://127.0.0.1")
     assert message in result.stderr and "1 load error(s)" in result.stderr

@@ -142,7 +142,8 @@ def test_still_holding_at_max_fails(vero, server):
 
           responses  200 200  (serial, in send order, 2 sent)
         '''))
-    assert result.lines("error") == ["while: `body.next != nil` still holds at max, after 2 requests"]
+    assert result.lines("error") == [
+        "while: `body.next != nil` still holds at max, after 2 requests"]
 
 
 def test_a_misspelt_while_does_not_pass_on_the_first_page(vero, server):

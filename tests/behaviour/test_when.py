@@ -41,6 +41,13 @@ def test_when_reads_env_with_its_overrides(vero, server):
     assert sorted(server.targets) == ["/quick", "/quick", "/slow"]
 
 
+def test_when_and_over_read_the_row(vero, server):
+    rows = [{"on": True, "ids": [1, 2]}, {"on": False, "ids": [3]}]
+    listing = step("/{{ repeat.item }}", "responses count 2", repeat={"over": "row.ids"})
+    result = vero.run(plan(task("a", listing, each=rows, when="row.on")), url=server.url)
+    assert (result.status, server.targets) == (0, ["/1", "/2"])
+
+
 def test_a_run_in_which_every_task_was_skipped_fails(vero, server):
     result = vero.run(plan(task("a", when=False), task("b", needs=["a"])),
                       "--events", "run.jsonl", url=server.url)

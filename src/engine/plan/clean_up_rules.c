@@ -75,9 +75,18 @@ void clean_up_rules_bring_along(Plan *plan, bool *chosen, const bool *barred) {
         continue;
     Task *tasks = ARENA_COPY_ARRAY(&plan->arena, plan->tasks, plan->task_count);
     const Task **visitors = ARENA_ARRAY(&arena, const Task *, plan->task_count);
-    for (uint32_t task = 0; task < plan->task_count; task++)
-        if (chosen[task] && tasks[task].always)
-            bypass_unchosen(plan, &tasks[task], chosen, visitors);
+    const Task *last = NULL;
+    for (Task *task = tasks; task < tasks + plan->task_count; task++) {
+        if (!chosen[task - tasks] || !task->always)
+            continue;
+        if (last && task->rows && task->rows == last->rows) {
+            task->needs = last->needs;
+            task->need_count = last->need_count;
+        } else {
+            bypass_unchosen(plan, task, chosen, visitors);
+        }
+        last = task;
+    }
     plan->tasks = tasks;
     arena_free(&arena);
 }

@@ -42,7 +42,7 @@ static void check_jar(const Site *task, const YamlPair *cookies) {
         return;
     const Task *giver = &load->tasks.items[index].task;
     Site site = site_of_pair(task, cookies);
-    if (giver->is_join)
+    if (giver->rows)
         site_error(&site, "task %.*s has a jar for each of its rows, so there is no one to copy",
                    SLICE_ARG(giver->name));
     else if (!giver->cookies)
