@@ -8,6 +8,7 @@ from functools import partial
 import budget
 import debugger_paths
 import contract_paths
+import each_paths
 import engine_paths
 import explorer_paths
 import log_paths
@@ -74,6 +75,7 @@ PATHS = Table("paths", "Other paths", budget.COLUMNS, [
            ratio=2),
     Budget("schema", "`matches schema` on a 5 MB body, parse included", engine_paths.schema, 20,
            "half the time of Ajv with `JSON.parse`", ratio=0.5),
+    *each_paths.ROWS,
     *contract_paths.ROWS,
 ])
 

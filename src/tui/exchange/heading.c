@@ -34,7 +34,8 @@ static void draw_position(Scene *scene, const Focus *focus, Pen *pen) {
 
 static void draw_owner(Scene *scene, const Focus *focus, Pen pen) {
     const GraphTask *task = &scene->record->graph->tasks[focus->task];
-    State state = focus->result ? focus->result->state : scene->record->runs[focus->task].now.state;
+    State state =
+        focus->result ? focus->result->state : task_list_state(&scene->tasks, focus->task);
     if (focus->exchange && !focus->is_unsent)
         draw_position(scene, focus, &pen);
     pen_state(&pen, state);
