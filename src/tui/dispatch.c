@@ -190,7 +190,7 @@ static Action action_of_mouse(Explorer *explorer, Input input) {
         return view->type->mouse(view, input);
     for (int screen = 0; input.key == INPUT_CLICK && screen < TAB_COUNT; screen++)
         if (input.x < explorer->tab_ends[screen])
-            return ACTION_GRAPH + screen;
+            return (Action)(ACTION_GRAPH + screen);
     return ACTION_NONE;
 }
 

@@ -73,13 +73,13 @@ static size_t add_headers(Contrast *contrast, Fields before, Fields after) {
                     : k == after.count
                         ? -1
                         : slice_compare_caseless(before.items[i].name, after.items[k].name);
+        Slice name = order < 0 ? before.items[i].name : after.items[k].name;
         const Field *left = order <= 0 ? &before.items[i++] : NULL;
         const Field *right = order >= 0 ? &after.items[k++] : NULL;
         if (left && right && slice_equal(left->value, right->value))
             same++;
         else
-            contrast_add_pair(contrast,
-                              scrubbed(contrast, (right ? right : left)->name, scrubber_write_text),
+            contrast_add_pair(contrast, scrubbed(contrast, name, scrubber_write_text),
                               header_words(contrast, left), header_words(contrast, right));
     }
     return same;

@@ -14,7 +14,7 @@ typedef struct {
 } Search;
 
 static char last_of(Slice text) {
-    return text.len ? text.data[text.len - 1] : '\0';
+    return (char)(text.len ? text.data[text.len - 1] : '\0');
 }
 
 static bool is_in_word(char c) {
@@ -141,7 +141,7 @@ static bool is_in_string(Slice text) {
         if (quote && text.data[i] == '\\')
             i++;
         else if (quote ? text.data[i] == quote : text.data[i] == '"' || text.data[i] == '\'')
-            quote = quote ? '\0' : text.data[i];
+            quote = (char)(quote ? '\0' : text.data[i]);
     }
     return quote;
 }

@@ -37,7 +37,8 @@ static void answer(Inquiry *inquiry, Subject **subject) {
     if (inquiry->replaces_subject)
         *subject = inquiry->next_subject;
     inquiry->next_subject = NULL;
-    inquiry->is_new = inquiry->replaces_subject = inquiry->is_abandoned = false;
+    inquiry->is_new = inquiry->replaces_subject = false;
+    inquiry->is_abandoned = false;
     pthread_mutex_unlock(&inquiry->lock);
 
     subject_free(old);
@@ -79,7 +80,8 @@ Inquiry *inquiry_new(void) {
 
 void inquiry_free(Inquiry *inquiry) {
     pthread_mutex_lock(&inquiry->lock);
-    inquiry->is_closing = inquiry->is_abandoned = true;
+    inquiry->is_closing = true;
+    inquiry->is_abandoned = true;
     pthread_cond_signal(&inquiry->asked);
     pthread_mutex_unlock(&inquiry->lock);
     pthread_join(inquiry->thread, NULL);
@@ -104,7 +106,8 @@ static void post(Inquiry *inquiry, Question question, bool replaces_subject, Sub
     }
     finding_free(inquiry->finding);
     inquiry->finding = NULL;
-    inquiry->is_new = inquiry->is_abandoned = true;
+    inquiry->is_new = true;
+    inquiry->is_abandoned = true;
     pthread_cond_signal(&inquiry->asked);
     pthread_mutex_unlock(&inquiry->lock);
 }
