@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from budget import Budget
 from lab import Lab
-from process import Command, medians
-from setting import VERO, Invalid
+from process import VERO, Command, Invalid, medians
 
 ENTRIES = 5000  # 50 MB
 BROWSER = {":authority": "shop.example.test", ":scheme": "https", "accept": "application/json",

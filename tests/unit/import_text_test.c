@@ -85,7 +85,8 @@ TEST(any_word_reads_back_from_any_mix_of_quotes) {
         write_quoted(&script, first, &seed);
         write_quoted(&script, second, &seed);
         buffer_append_text(&script, " last # comment\n");
-        Shell shell = {.plan = &plan, .error = &(Error){0}};
+        Error error;
+        Shell shell = {.plan = &plan, .error = &error};
         if (!shell_read(&shell, buffer_slice(&script)) || shell.commands.count != 1 ||
             shell.commands.items[0].words.count != 2 ||
             !slice_equal(shell.commands.items[0].words.items[0],
