@@ -11,6 +11,7 @@ import contract_paths
 import each_paths
 import engine_paths
 import explorer_paths
+import import_paths
 import log_paths
 import plans
 import prompt_paths
@@ -77,6 +78,7 @@ PATHS = Table("paths", "Other paths", budget.COLUMNS, [
            "half the time of Ajv with `JSON.parse`", ratio=0.5),
     *each_paths.ROWS,
     *contract_paths.ROWS,
+    *import_paths.ROWS,
 ])
 
 SHAPES = Table("shapes", "Other shapes", race.COLUMNS, [
