@@ -52,15 +52,6 @@ static void keep_row(const Check *check) {
         check->result->row = shared_value_new(row, &check->result->arena);
 }
 
-static void keep_row(const Check *check) {
-    if (!check->explain_held || check->result->step > 0)
-        return;
-    const Scope *scope = check->evaluation.scope;
-    Value row = scope->lookup(scope, NAME_ROW, check->evaluation.arena);
-    if (row.kind != VALUE_ABSENT)
-        check->result->row = shared_value_new(row, &check->result->arena);
-}
-
 typedef enum { CAPTURE_ALL, CAPTURE_READABLE, CAPTURE_SECRETS } CaptureScope;
 
 // All are evaluated before any is added, so each reads the results of earlier steps only.
@@ -94,7 +85,6 @@ void check_step(const Check *check) {
     size_t first = check->results->members.count;
     capture_results(check, CAPTURE_ALL);
     keep_captured(check, first);
-    keep_row(check);
     keep_row(check);
 }
 

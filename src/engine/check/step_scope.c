@@ -40,11 +40,6 @@ static Value repeat_value(const StepScope *scope, Arena *arena) {
     return value_object(arena, members, scope->item ? 2 : 1);
 }
 
-static Value row_value(const StepScope *scope, Arena *arena) {
-    const Task *task = &scope->plan->tasks[scope->task];
-    return task->rows ? row_set_value(task->rows, task->row, &scope->scope, arena) : (Value){0};
-}
-
 static Value look_up(const Scope *base, Name name, Arena *arena) {
     const StepScope *scope = (const StepScope *)base;
     switch (name) {
@@ -59,7 +54,8 @@ static Value look_up(const Scope *base, Name name, Arena *arena) {
     case NAME_ROW:
         if (!scope->plan->tasks[scope->task].rows)
             return (Value){0};
-        return row_value(scope, arena);
+        return row_set_value(scope->plan->tasks[scope->task].rows,
+                             scope->plan->tasks[scope->task].row, base, arena);
     case NAME_REPEAT:
         return repeat_value(scope, arena);
     case NAME_PREVIOUS:

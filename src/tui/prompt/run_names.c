@@ -69,27 +69,6 @@ static Value results_of_join(const Record *record, const GraphTask *join, Arena 
     return finish(&lists, arena);
 }
 
-static Value results_of_rows(const TaskRun *runs, uint32_t count, Arena *arena) {
-    Gathering lists = {0};
-    Value *rows = MEMORY_ARRAY(Value, count);
-    for (uint32_t row = 0; row < count; row++) {
-        rows[row] = results_at(&runs[row], runs[row].steps.count, arena);
-        for (uint32_t i = 0; i < rows[row].len; i++)
-            gather(&lists, rows[row].members[i]);
-    }
-    for (size_t i = 0; i < lists.members.count; i++) {
-        Value *items = ARENA_ARRAY(arena, Value, count);
-        size_t found = 0;
-        for (uint32_t row = 0; row < count; row++) {
-            items[found] = value_field(rows[row], lists.members.items[i].key, arena);
-            found += items[found].kind != VALUE_ABSENT;
-        }
-        lists.members.items[i].value = value_list(items, found);
-    }
-    free(rows);
-    return finish(&lists, arena);
-}
-
 static void gather_task(Gathering *tasks, const Record *record, uint32_t task, Arena *arena) {
     const GraphTask *planned = &record->graph->tasks[task];
     Slice name = graph_own_name(record->graph, task);
@@ -123,7 +102,5 @@ void run_names_take(const Record *record, const Focus *focus, Value values[NAME_
         return;
     values[NAME_RESULTS] = results_at(&record->runs[focus->task], focus->step, arena);
     values[NAME_ROW] = shared_value_hold(focus->result ? focus->result->row : NULL, arena);
-    const StepResult *first = scene_step_result(&record->runs[focus->task], 0);
-    values[NAME_ROW] = shared_value_hold(first ? first->row : NULL, arena);
     values[NAME_TASKS] = tasks_seen_from(record, file, arena);
 }
