@@ -3,7 +3,7 @@
 #include "import/curl/curl_data.h"
 #include "import/curl/curl_form.h"
 #include "import/curl/curl_headers.h"
-#include "import/curl/curl_url.h"
+#include "import/curl/curl_target.h"
 #include "import/curl/shell_program.h"
 #include "import/import_auth.h"
 #include "import/import_env.h"
@@ -121,7 +121,7 @@ ImportStep curl_request_make(ImportPlan *plan, const ShellCommand *command,
     for (size_t i = 0; i < count; i++)
         apply(&request, arguments[i]);
     curl_data_gather(&request, arguments, count);
-    curl_url_set(&request, url);
+    curl_target_set(&request, url);
     curl_form_finish(&request);
     set_auth(&request);
     set_method(&request);

@@ -1,4 +1,4 @@
-#include "import/curl/curl_url.h"
+#include "import/curl/curl_target.h"
 
 #include "base/encoding.h"
 #include "base/file.h"
@@ -70,7 +70,7 @@ static Slice with_query(CurlRequest *request, Slice url) {
                             buffer_slice(&request->query));
 }
 
-void curl_url_set(CurlRequest *request, Slice url) {
+void curl_target_set(CurlRequest *request, Slice url) {
     ImportPlan *plan = request->plan;
     url = slice_take(url, slice_find(url, SLICE("#")));
     if (lacks_scheme(plan, url))
