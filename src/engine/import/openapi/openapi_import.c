@@ -123,6 +123,9 @@ bool openapi_import_read(ImportPlan *plan, const ImportInput *input, Error *erro
         SLICE("This calls every operation, also those that change or delete data."));
     set_base_url(&draft);
     bool added = add_paths(&draft);
+    if (openapi_part_field(draft.document.root, SLICE("webhooks")).value.len)
+        import_plan_comment(plan, &plan->notes,
+                            SLICE("Webhooks are left out, since the server sends those."));
     if (added)
         contract_link(plan, input);
     table_free(&draft.variables);

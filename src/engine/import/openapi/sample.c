@@ -7,6 +7,8 @@
 
 // Schemas refer to each other, so a value made from one could be of any size.
 enum { MAX_DEPTH = 8, MAX_VALUES = 500, MAX_ITEMS = 20 };
+// Down to here, an object that requires no property has them all.
+enum { FULL_DEPTH = 2 };
 
 typedef struct {
     const OpenApiDocument *document;
@@ -101,7 +103,8 @@ static Value make_property(Sampler *sampler, const Shape *owner, Slice name, Ope
     Value tag = discriminator_value(owner, name);
     if (tag.kind && !given_value(&shape).kind)
         return tag;
-    bool takes_all = sampler->objects_open == 1 && !shape_keyword(owner, "required").value.kind;
+    bool takes_all =
+        sampler->objects_open <= FULL_DEPTH && !shape_keyword(owner, "required").value.kind;
     bool wanted = takes_all || example_of(&shape).kind || shape_requires(owner, name);
     return wanted ? make(sampler, &shape) : (Value){0};
 }
@@ -148,11 +151,7 @@ static Value make_of_type(Sampler *sampler, const Shape *shape, Slice type) {
         return value_of_kind(VALUE_NIL);
     if (shape_is_binary(shape))
         return value_of_text(VALUE_BYTES, SLICE(""));
-    Value pattern = shape_keyword(shape, "pattern").value;
-    if (pattern.kind == VALUE_STRING)
-        sampler->defect = arena_format(sampler->arena, "a string must match %.*s",
-                                       SLICE_ARG(value_text(pattern)));
-    return sample_scalar_string(shape, sampler->arena);
+    return sample_scalar_string(shape, sampler->arena, &sampler->defect);
 }
 
 static Value make(Sampler *sampler, const Shape *shape) {

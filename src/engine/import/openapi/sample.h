@@ -9,7 +9,7 @@ typedef struct {
 } Sample;
 
 // Of a parameter or a media type. A made object has the properties that are required or have an
-// example, and all of them if it is the outermost and requires none; never one that is readOnly.
+// example, and all of them if it is near the top and requires none; never one that is readOnly.
 // A made file is VALUE_BYTES. False on a broken reference.
 bool sample_make(const OpenApiDocument *document, OpenApiPart holder, Arena *arena, Sample *sample,
                  Error *error);

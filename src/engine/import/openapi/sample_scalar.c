@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "value/number.h"
+#include "value/pattern.h"
 
 enum { MAX_STRING_LENGTH = 1024 };
 
@@ -84,7 +85,7 @@ size_t sample_scalar_count(const Shape *shape, const char *keyword, size_t other
     return count < max ? count : max;
 }
 
-Value sample_scalar_string(const Shape *shape, Arena *arena) {
+static Value plain_string(const Shape *shape, Arena *arena) {
     Value format = shape_keyword(shape, "format").value;
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
         if (value_equal(format, value_string(slice_of(FORMATS[i][0]))))
@@ -96,4 +97,35 @@ Value sample_scalar_string(const Shape *shape, Arena *arena) {
     if (text.len < least)
         buffer_append_repeated(&text, 'x', least - text.len);
     return value_string(slice_take(buffer_finish(&text, arena), most));
+}
+
+// A run of digits or letters suits most patterns of ids and codes.
+static Slice run_that_matches(const Shape *shape, const Pattern *pattern) {
+    static const char *const RUNS[] = {"1111111111111111111111111111111111111111",
+                                       "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA",
+                                       "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"};
+    size_t longest = strlen(RUNS[0]), least = sample_scalar_count(shape, "minLength", 1, SIZE_MAX);
+    for (size_t len = least ? least : 1;
+         len <= sample_scalar_count(shape, "maxLength", longest, longest); len++)
+        for (size_t i = 0; i < COUNT_OF(RUNS); i++)
+            if (pattern_match(pattern, (Slice){RUNS[i], len}, NULL) == PATTERN_MATCH)
+                return (Slice){RUNS[i], len};
+    return SLICE("");
+}
+
+Value sample_scalar_string(const Shape *shape, Arena *arena, Slice *defect) {
+    Value plain = plain_string(shape, arena), source = shape_keyword(shape, "pattern").value;
+    if (source.kind != VALUE_STRING)
+        return plain;
+    Arena scratch = {0};
+    const Pattern *pattern =
+        pattern_compile(value_text(source), PATTERN_ECMA, &scratch, &(Error){0});
+    Slice match = !pattern ? SLICE("")
+                  : pattern_match(pattern, value_text(plain), NULL) == PATTERN_MATCH
+                      ? value_text(plain)
+                      : run_that_matches(shape, pattern);
+    arena_free(&scratch);
+    if (!match.len)
+        *defect = arena_format(arena, "a string must match %.*s", SLICE_ARG(value_text(source)));
+    return match.len ? value_string(match) : plain;
 }

@@ -1,5 +1,6 @@
 #include "import/postman/events.h"
 
+#include "import/credential_name.h"
 #include "import/import_name.h"
 #include "import/postman/entry.h"
 
@@ -60,7 +61,9 @@ static void add_results(Store *store, const ScriptLines *lines) {
             Slice name = import_name_make(plan, line->variable, NAME_CAMEL, "value");
             name = import_name_claim(plan, &store->result_names, name, "");
             (position = table_add(&positions, line->variable))->index = results->count;
-            IMPORT_PUSH(plan, results, (ImportCheck){.name = name});
+            IMPORT_PUSH(
+                plan, results,
+                (ImportCheck){.name = name, .is_secret = credential_name_is(line->variable)});
             store_capture(store, line->variable, name);
         }
         results->items[position->index].expression = line->text;
@@ -68,13 +71,23 @@ static void add_results(Store *store, const ScriptLines *lines) {
     table_free(&positions);
 }
 
-static void read_level(Store *store, Level *level, ScriptTime time, ScriptLines *results) {
-    if (level->outer)
-        read_level(store, level->outer, time, results);
+// Postman would pass a 500. Where only the body is checked, it may be that of a 4xx.
+static void assert_status(Store *store, NameSet checked) {
+    if (checked & NAME_BIT(NAME_STATUS))
+        return;
+    bool checks_body = checked & NAMES_OF_BODY;
+    import_plan_assert(store->plan, store->step,
+                       checks_body ? SLICE("status < 500") : SLICE("status < 400"));
+}
+
+// Returns the names that its assertions read.
+static NameSet read_level(Store *store, Level *level, ScriptTime time, ScriptLines *results) {
+    NameSet checked = level->outer ? read_level(store, level->outer, time, results) : 0;
     Arena *arena = &store->plan->arena;
     ScriptLines lines = {0};
     script_translate(events_source(level->item, time, arena), time, store, arena, &lines);
     for (size_t i = 0; i < lines.count; i++) {
+        checked |= lines.items[i].reads;
         if (lines.items[i].kind == LINE_ASSERTION)
             import_plan_assert(store->plan, store->step, lines.items[i].text);
         else if (lines.items[i].kind == LINE_RESULT)
@@ -83,11 +96,14 @@ static void read_level(Store *store, Level *level, ScriptTime time, ScriptLines 
             add_todo(store, level, time, lines.items[i].text);
     }
     VECTOR_FREE(&lines);
+    return checked;
 }
 
 void events_read(Store *store, Level *level, ScriptTime time) {
     ScriptLines results = {0};
-    read_level(store, level, time, &results);
+    NameSet checked = read_level(store, level, time, &results);
+    if (time == SCRIPT_AFTER_RESPONSE)
+        assert_status(store, checked);
     if (results.count)
         add_results(store, &results);
     VECTOR_FREE(&results);

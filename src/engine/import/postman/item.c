@@ -52,10 +52,21 @@ static void note_settings(Store *store, const Level *level) {
         import_plan_todo(plan, notes, "this request has a proxy; set https_proxy");
 }
 
+// Some converters write it under `protocol`, where Postman does not look.
+static Slice stated_method(Store *store, Value request) {
+    Arena *arena = &store->plan->arena;
+    Slice method = entry_text(request, "method", arena);
+    Slice misplaced = entry_text(entry_field(request, "protocol"), "method", arena);
+    if (!method.len && misplaced.len && !slice_is(misplaced, "GET"))
+        import_plan_comment(store->plan, &store->step->notes,
+                            SLICE("The method is from protocol.method; Postman would send a GET."));
+    return method.len ? method : misplaced;
+}
+
 static Slice read_method(Store *store, Value request) {
     Arena *arena = &store->plan->arena;
     Slice method;
-    if (!substitution_literal(store, entry_text(request, "method", arena), "method", &method) ||
+    if (!substitution_literal(store, stated_method(store, request), "method", &method) ||
         !method.len)
         return SLICE("GET");
     char *upper = arena_duplicate(arena, method.data, method.len);

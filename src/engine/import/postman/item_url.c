@@ -117,6 +117,15 @@ static bool needs_raw(ImportPlan *plan, Slice expression) {
     return false;
 }
 
+// As Postman does, beyond the spaces and the non-ASCII text that vero encodes too.
+static Slice escaped(Slice url, Arena *arena) {
+    Buffer out = {0};
+    write_escaping(&out, slice_split(&url, '?'), "\"<>`{}");
+    buffer_append_text(&out, url.data ? "?" : "");
+    write_escaping(&out, url, "\"'<>");
+    return buffer_finish(&out, arena);
+}
+
 static Slice with_raw_values(ImportPlan *plan, Slice url) {
     Buffer out = {0};
     bool past_origin = false;
@@ -143,6 +152,6 @@ Slice item_url(Store *store, Value url) {
     ImportPlan *plan = store->plan;
     Slice source = source_of(store, url);
     suggest_origin(store, source);
-    Slice text = with_raw_values(plan, substitution_text(store, source));
+    Slice text = with_raw_values(plan, escaped(substitution_text(store, source), &plan->arena));
     return lacks_scheme(plan, text) ? import_text_join(plan, SLICE("http://"), text) : text;
 }

@@ -10,6 +10,7 @@ enum { LONGEST_DESCRIPTION = 100 };
 typedef struct {
     Store store;
     bool in_session; // every further request is a step of the task at hand
+    bool has_credentials;
 } Walk;
 
 static void describe(ImportPlan *plan, ImportNotes *notes, Value owner) {
@@ -74,7 +75,8 @@ static void read_request(Walk *walk, Level *level) {
     events_read(store, level, SCRIPT_BEFORE_REQUEST);
     item_read(store, level);
     events_read(store, level, SCRIPT_AFTER_RESPONSE);
-    if (!walk->in_session && cookie_session_starts(level->item, step, &plan->arena))
+    if (!walk->in_session &&
+        cookie_session_starts(level->item, step, walk->has_credentials, &plan->arena))
         begin_session(walk, title);
 }
 
@@ -111,7 +113,8 @@ bool postman_import_read(ImportPlan *plan, const ImportInput *input, Error *erro
     if (!check_version(collection, &plan->arena, error))
         return false;
     plan->name = entry_text(entry_field(collection, "info"), "name", &plan->arena);
-    Walk walk = {.store = {.plan = plan}};
+    Walk walk = {.store = {.plan = plan},
+                 .has_credentials = cookie_session_has_rival(collection, &plan->arena)};
     read_item(&walk, NULL, collection);
     store_free(&walk.store);
     if (plan->tasks.count > 1)

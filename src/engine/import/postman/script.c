@@ -3,6 +3,7 @@
 #include "expr/expr.h"
 #include "import/postman/chai.h"
 #include "import/postman/js_expression.h"
+#include "import/postman/substitution.h"
 
 #include <stdlib.h>
 
@@ -25,17 +26,20 @@ static void quote(Slice source, ScriptLines *lines) {
 }
 
 // A plan refuses some things that JavaScript takes, such as a pattern that PCRE2 reads otherwise.
-static bool compiles(Script *script, JsTerm term) {
+static const Expr *compiled(Script *script, JsTerm term) {
     Error error;
-    return js_term_is_value(term) && expr_compile(script->compiler, term.text, SLICE("."), &error);
+    return js_term_is_value(term) ? expr_compile(script->compiler, term.text, SLICE("."), &error)
+                                  : NULL;
 }
 
 static bool add_assertions(Script *script, const JsTerm *terms, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (script->time == SCRIPT_BEFORE_REQUEST || !compiles(script, terms[i]))
+        if (script->time == SCRIPT_BEFORE_REQUEST || !compiled(script, terms[i]))
             return false;
     for (size_t i = 0; i < count; i++)
-        VECTOR_PUSH(script->lines, (ScriptLine){LINE_ASSERTION, .text = terms[i].text});
+        VECTOR_PUSH(script->lines,
+                    (ScriptLine){LINE_ASSERTION, terms[i].text,
+                                 .reads = expr_facts(compiled(script, terms[i]))->names});
     return true;
 }
 
@@ -74,12 +78,15 @@ static bool translate_setter(Script *script, JsSpan code) {
         return false;
     Arguments arguments = js_expression_arguments(&script->scope, inside);
     JsTerm name = arguments.items[0], value = arguments.items[1];
+    // Postman fills in such a string's variables wherever it is used.
+    if (js_term_is_literal(value, TERM_STRING) && slice_contains(value.literal, SLICE("{{")))
+        value = substitution_term(script->scope.store, value.literal);
     bool early = script->time == SCRIPT_BEFORE_REQUEST;
-    if (!js_term_is_literal(name, TERM_STRING) || !compiles(script, value) ||
+    if (!js_term_is_literal(name, TERM_STRING) || !compiled(script, value) ||
         (early && value.reads & READS_RESPONSE))
         return false;
     if (value.reads & READS_RESPONSE)
-        VECTOR_PUSH(script->lines, (ScriptLine){LINE_RESULT, value.text, name.literal});
+        VECTOR_PUSH(script->lines, (ScriptLine){LINE_RESULT, value.text, .variable = name.literal});
     return store_assign(script->scope.store, name.literal, value);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/vector.h"
+#include "expr/name.h"
 #include "import/postman/store.h"
 
 typedef enum { SCRIPT_BEFORE_REQUEST, SCRIPT_AFTER_RESPONSE } ScriptTime;
@@ -12,6 +13,7 @@ typedef struct {
     LineKind kind;
     Slice text;     // an expression, or a line of the source
     Slice variable; // of a result
+    NameSet reads;  // of an assertion
 } ScriptLine;
 
 typedef VECTOR(ScriptLine) ScriptLines;

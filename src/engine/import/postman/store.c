@@ -1,5 +1,6 @@
 #include "import/postman/store.h"
 
+#include "import/credential_name.h"
 #include "import/import_env.h"
 #include "import/import_text.h"
 #include "import/postman/dynamic_variable.h"
@@ -14,8 +15,10 @@ struct Variable {
     Value entry;         // absent where nothing declares it
     Variable *hidden;    // the outer one of the same name
     ImportVariable *env; // once it is read
-    TermType type;
-    bool is_resolving;
+    Value value;         // that `env` was made for
+    JsTerm term;         // as it stood at `moment`
+    size_t moment;
+    bool is_resolving, is_placeholder;
 };
 
 typedef struct {
@@ -48,56 +51,64 @@ static JsTerm env_term(Store *store, const ImportVariable *env, TermType type) {
     return (JsTerm){type, .text = import_text_sole_expression(store->plan, env->text)};
 }
 
-static void leave_to_owner(Store *store, Variable *variable, const char *placeholder) {
+static JsTerm leave_to_owner(Store *store, Variable *variable, const char *placeholder) {
     ImportPlan *plan = store->plan;
     variable->env = import_env_add(plan, variable->name, value_string(slice_of(placeholder)));
-    variable->type = TERM_STRING;
-    import_plan_todo(plan, &variable->env->notes,
-                     slice_starts_with(variable->name, SLICE("$"))
-                         ? "Postman makes up a value for %.*s; give it one"
-                         : "the collection has no value for %.*s; give it one",
+    variable->is_placeholder = true;
+    bool has_value = entry_text(variable->entry, "value", &plan->arena).len;
+    const char *cause = has_value ? "a plan cannot work out the value of"
+                        : slice_starts_with(variable->name, SLICE("$"))
+                            ? "Postman makes up a value for"
+                            : "the collection has no value for";
+    import_plan_todo(plan, &variable->env->notes, "%s %.*s; give it one", cause,
                      SLICE_ARG(variable->name));
+    return variable->term = env_term(store, variable->env, TERM_STRING);
 }
 
-static void define(Store *store, Variable *variable, Value value) {
+// It gets a second `env` value where a folder or a script has changed a variable that it holds.
+static JsTerm define(Store *store, Variable *variable, Value value, TermType type) {
     ImportPlan *plan = store->plan;
-    variable->env = import_env_add(plan, variable->name, value);
-    variable->type = value.kind == VALUE_NUMBER    ? TERM_NUMBER
-                     : value.kind == VALUE_BOOLEAN ? TERM_BOOLEAN
-                                                   : TERM_STRING;
+    if (!value_equal(value, variable->value))
+        variable->env = import_env_add(plan, variable->name, value);
+    variable->value = value;
     if (slice_is(entry_text(variable->entry, "type", &plan->arena), "secret"))
         import_env_hide(plan, variable->env);
+    return env_term(store, variable->env, type);
 }
 
 // A value that changes during a run, as no `env` value can, is written out where it is read.
 static JsTerm resolve(Store *store, Variable *variable) {
     Value value = entry_field(variable->entry, "value");
-    if (value.kind != VALUE_NUMBER && value.kind != VALUE_BOOLEAN) {
-        Slice source = entry_as_text(value, &store->plan->arena);
-        JsTerm term = substitution_term(store, source);
-        if (term.reads)
-            return term;
-        if (!term.type && !variable->env)
-            leave_to_owner(store, variable, STORE_PLACEHOLDER);
-        value = value_string(variable->env ? source : substitution_text(store, source));
-    }
-    if (!variable->env)
-        define(store, variable, value);
-    return env_term(store, variable->env, variable->type);
+    if (value.kind == VALUE_NUMBER || value.kind == VALUE_BOOLEAN)
+        return define(store, variable, value,
+                      value.kind == VALUE_NUMBER ? TERM_NUMBER : TERM_BOOLEAN);
+    Slice source = entry_as_text(value, &store->plan->arena);
+    if (!source.len && credential_name_is(variable->name))
+        return leave_to_owner(store, variable, STORE_PLACEHOLDER);
+    if (variable->env && !slice_contains(source, SLICE("{{")))
+        return variable->term;
+    JsTerm term = substitution_term(store, source);
+    if (variable->is_placeholder)
+        return variable->term;
+    if (!term.type)
+        return leave_to_owner(store, variable, STORE_PLACEHOLDER);
+    return term.reads ? term
+                      : define(store, variable, value_string(substitution_text(store, source)),
+                               TERM_STRING);
 }
 
 static JsTerm read_declared(Store *store, Variable *variable) {
-    if (!variable->env &&
-        (!variable->entry.kind || variable->is_resolving || store->depth == MAX_DEPTH))
-        leave_to_owner(store, variable, STORE_PLACEHOLDER);
-    if (variable->env)
-        return env_term(store, variable->env, variable->type);
+    if (variable->is_placeholder || variable->moment == store->moment)
+        return variable->term;
+    if (!variable->entry.kind || variable->is_resolving || store->depth == MAX_DEPTH)
+        return leave_to_owner(store, variable, STORE_PLACEHOLDER);
     variable->is_resolving = true;
     store->depth++;
-    JsTerm term = resolve(store, variable);
+    variable->term = resolve(store, variable);
     store->depth--;
     variable->is_resolving = false;
-    return term;
+    variable->moment = store->moment;
+    return variable->term;
 }
 
 static JsTerm read_result(Store *store, const Assignment *assignment) {
@@ -158,10 +169,10 @@ JsTerm store_keep(Store *store, Slice name, JsTerm string) {
 
 bool store_assign(Store *store, Slice name, JsTerm value) {
     if (js_term_is_literal(value, TERM_STRING))
-        value = slice_contains(value.literal, SLICE("{{")) ? substitution_term(store, value.literal)
-                                                           : store_keep(store, name, value);
+        value = store_keep(store, name, value);
     else if (value.reads & READS_CHANCE && !(value.reads & READS_RESPONSE))
         value = store_fix(store, name, value);
+    store->moment++;
     if (value.type)
         *assignment_of(store, name) = (Assignment){.term = value};
     return value.type;
@@ -171,6 +182,7 @@ void store_capture(Store *store, Slice name, Slice result) {
     Assignment *assignment = assignment_of(store, name);
     if (!(assignment->term.reads & READS_RESPONSE))
         return;
+    store->moment++;
     assignment->term.text = result;
     assignment->task = store->task;
 }
@@ -183,6 +195,7 @@ void store_forget(Store *store, Slice name) {
 size_t store_enter(Store *store, Value owner) {
     Arena *arena = &store->plan->arena;
     size_t mark = store->open.count;
+    store->moment++;
     Value entries = entry_enabled(owner, "variable", arena);
     for (size_t i = 0; i < entries.len; i++) {
         Variable *variable = ARENA_NEW(arena, Variable);
@@ -199,13 +212,15 @@ size_t store_enter(Store *store, Value owner) {
 void store_leave(Store *store, size_t mark) {
     for (size_t i = mark; i < store->open.count; i++) {
         Variable *variable = store->open.items[i];
-        if (variable->name.len && !table_find(&store->assigned, variable->name))
+        if (variable->name.len && !variable->term.type &&
+            !table_find(&store->assigned, variable->name))
             read_declared(store, variable);
     }
     while (store->open.count > mark) {
         const Variable *variable = store->open.items[--store->open.count];
         slot_of(&store->declared, variable->name)->pointer = variable->hidden;
     }
+    store->moment++;
 }
 
 void store_free(Store *store) {

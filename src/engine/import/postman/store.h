@@ -18,6 +18,7 @@ typedef struct {
     Table result_names;           // of the task at hand
     IMPORT_LIST(Variable *) open; // declarations, the outermost first
     size_t depth;                 // of variables that are read by variables
+    size_t moment;                // moves on whenever a variable may have changed
 } Store;
 
 // Declares those of a collection, a folder or a request, until store_leave gets the result.
