@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from scripted import Response
+from scripted import Response, in_turn
 
 OK = {"200": {"description": "ok"}}
 
@@ -48,7 +48,7 @@ def test_a_task_for_each_operation_with_the_contract_on(vero, server):
         "delete": operation(responses={"2XX": {}}),
         "get": operation(operationId="getPet", responses={"404": {}, "200": pet})}}
     import_document(vero, server, paths)
-    server.reply = lambda request: Response(json={"id": 1}) if request.method == "GET" else Response(204)
+    server.reply = in_turn(Response(json={"id": 1}), Response(204))
     assert run(vero).states == {"get-pet": "passed", "delete-pets-id": "passed"}
     assert [(each.method, each.target, each.header("Accept")) for each in server.requests] == [
         ("GET", "/v1/pets/a%2Fb", "application/json"), ("DELETE", "/v1/pets/a%2Fb", None)]
@@ -68,7 +68,8 @@ def test_parameters_follow_their_styles(vero, server):
         {"name": "optional", "in": "query", "schema": {"type": "string"}},
         parameter("X-L", "header", pair), parameter("Accept", "header", "no"),
         parameter("k", "cookie", examples={"one": {"value": 1}}))
-    import_document(vero, server, {"/{m}/{s}": {"parameters": [parameter("a", "query", 0)], "get": get}})
+    overridden = [parameter("a", "query", 0)]
+    import_document(vero, server, {"/{m}/{s}": {"parameters": overridden, "get": get}})
     assert run(vero).status == 0
     sent, = server.requests
     assert sent.target == ("/v1/;m=a;m=b/R,1,G,2?a=a&a=b&b=a%2Cb&c%5BG%5D=2&c%5BR%5D=1&d=%5B1%5D"
@@ -88,7 +89,7 @@ def test_a_body_is_made_from_its_schema(vero, server, version, above_five):
     schemas = {
         "Pet": {"oneOf": [ref("Cat")], "discriminator": {"propertyName": "kind"}},
         "Cat": {"allOf": [{"properties": properties | {"optional": {"type": "string"}}},
-                          {"required": list(properties), "properties": {"kind": {"type": "string"}}}]}}
+                          {"required": list(properties), "properties": {"kind": {}}}]}}
     body = {"application/xml": {}, "application/vnd.pet+json": {"schema": ref("Pet")}}
     import_document(vero, server, {"/pets": {"post": operation(body=body)}}, version,
                     components={"schemas": schemas})
@@ -100,7 +101,7 @@ def test_a_body_is_made_from_its_schema(vero, server, version, above_five):
 
 
 def test_other_bodies(vero, server):
-    upload = {"properties": {"title": {"example": "t"}, "scan": {"type": "string", "format": "binary"}}}
+    upload = {"properties": {"title": {"example": "t"}, "scan": {"format": "binary"}}}
     bodies = [{"application/x-www-form-urlencoded": {"example": {"a": [1, 2]}}},
               {"text/csv": {"example": "a,b"}},
               {"application/json": {"example": '{"{{k}}": 1}', "schema": {"type": "object"}}},

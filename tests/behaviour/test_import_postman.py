@@ -46,8 +46,8 @@ def test_variables_nest_and_a_folder_hides_them_for_a_while(vero, server):
     assert server.targets == ["/a/w-outer", "/b/w-inner", "/c/outer"]
 
 
-@pytest.mark.parametrize("url", ["{{host}}/a", "{{scheme}}://{{host}}:{{port}}/a", "{{host}}{{path}}",
-                                 "https://{{host}}/{{loop}}", "{{empty}}/a"])
+@pytest.mark.parametrize("url", ["{{host}}/a", "{{scheme}}://{{host}}:{{port}}/a",
+                                 "{{host}}{{path}}", "https://{{host}}/{{loop}}", "{{empty}}/a"])
 def test_a_variable_with_no_value_is_a_todo(vero, server, url):
     result = import_collection(vero, server, request("a", url),
                                variables={"loop": "x{{loop}}", "empty": ""})
@@ -124,8 +124,9 @@ def test_every_body_mode(vero, server):
 
 
 def test_headers(vero, server):
+    headers = [OFF, *pairs(**{"{{name}}": "1", "{{who}}": "2", "": ""})]
     result = import_collection(
-        vero, server, request("a", header=[OFF, *pairs(**{"{{name}}": "1", "{{who}}": "2", "": ""})]),
+        vero, server, request("a", header=headers),
         request("b", header="X-A: 2\n// X-B: 3\n"), variables={"name": "X-A"})
     run(vero)
     assert [[pair for pair in each.headers if pair[0] in ("X-A", "X-B", "off", "TODO")]
