@@ -70,7 +70,7 @@ def test_parameters_follow_their_styles(vero, server):
         parameter("k", "cookie", examples={"one": {"value": 1}}))
     overridden = [parameter("a", "query", 0)]
     import_document(vero, server, {"/{m}/{s}": {"parameters": overridden, "get": get}})
-    assert run(vero).status == 0
+    assert run(vero, K="1").status == 0
     sent, = server.requests
     assert sent.target == ("/v1/;m=a;m=b/R,1,G,2?a=a&a=b&b=a%2Cb&c%5BG%5D=2&c%5BR%5D=1&d=%5B1%5D"
                            "&e=%7B%7B+x+%7D%7D")

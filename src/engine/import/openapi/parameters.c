@@ -15,7 +15,7 @@ static bool is_reserved(Slice location, Slice name) {
 }
 
 static bool has_example(OpenApiPart part) {
-    return openapi_part_field(part, SLICE("example")).value.kind ||
+    return openapi_part_field(part, SLICE("example")).value.kind > VALUE_NIL ||
            openapi_part_field(part, SLICE("examples")).value.kind;
 }
 

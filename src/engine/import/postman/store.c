@@ -9,6 +9,8 @@
 
 // Postman itself gives up on a variable that takes more substitutions than this.
 enum { MAX_DEPTH = 19 };
+// For values made of others, which multiply in size.
+enum { MAX_SIZE = 1 << 20 };
 
 struct Variable {
     Slice name;
@@ -18,6 +20,7 @@ struct Variable {
     Value value;         // that `env` was made for
     JsTerm term;         // as it stood at `moment`
     size_t moment;
+size_t size; // of its value, with those of the variables in it
     bool is_resolving, is_placeholder;
 };
 
@@ -76,6 +79,13 @@ static JsTerm define(Store *store, Variable *variable, Value value, TermType typ
     return env_term(store, variable->env, type);
 }
 
+static size_t size_of_variables_in(Store *store, Slice source) {
+    size_t size = 0;
+    for (Slice before, name; substitution_next(&source, &before, &name);)
+        size += variable_of(store, name)->size;
+    return size;
+}
+
 // A value that changes during a run, as no `env` value can, is written out where it is read.
 static JsTerm resolve(Store *store, Variable *variable) {
     Value value = entry_field(variable->entry, "value");
@@ -90,8 +100,10 @@ static JsTerm resolve(Store *store, Variable *variable) {
     JsTerm term = substitution_term(store, source);
     if (variable->is_placeholder)
         return variable->term;
-    if (!term.type)
+    size_t held = size_of_variables_in(store, source);
+    if (!term.type || held > MAX_SIZE)
         return leave_to_owner(store, variable, STORE_PLACEHOLDER);
+    variable->size = source.len + held;
     return term.reads ? term
                       : define(store, variable, value_string(substitution_text(store, source)),
                                TERM_STRING);
