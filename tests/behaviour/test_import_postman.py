@@ -143,14 +143,12 @@ def test_redirects_are_followed_with_their_cookies_unless_switched_off(vero, ser
     assert server.requests[1].header("Cookie") == "s=1"
 
 
-def test_a_login_with_no_token_shares_its_cookies(vero, server):
-    server.reply = Response(headers={"Set-Cookie": "s=1"}, json={"id": 7})
-    import_collection(vero, server, request("health"),
-                      request("login", method="POST",
-                              test='pm.globals.set("id", pm.response.json().id)'),
-                      request("me/{{id}}"))
+def test_cookies_pass_from_request_to_request(vero, server):
+    server.reply = lambda sent: Response(headers={"Set-Cookie": sent.path[1:] + "=1"})
+    import_collection(vero, server, request("a"), request("b", settings={"disableCookies": True}),
+                      request("c"), request("d"))
     run(vero)
-    assert (server.targets[2], server.requests[2].header("Cookie")) == ("/me/7", "s=1")
+    assert [each.header("Cookie") for each in server.requests] == [None, None, "a=1", "a=1; c=1"]
 
 
 def test_a_login_token_becomes_an_edge(vero, server):

@@ -55,8 +55,7 @@ def test_a_line_passes_and_fails_as_in_postman(vero, server, line, holds, fails)
     items = [request(name, test="var json = pm.response.json(); // it\r\n" + line % choice)
              for name, choice in (("holds", holds), ("fails", fails))]
     assert not todos(import_collection(vero, server, *items, variables={"who": "Ada"}))
-    # The second request is sent only if the first has passed.
-    assert vero("run", "plan.yaml").summary.endswith("1 failed, 0 errored, 0 skipped; 2 requests")
+    assert vero("run", "plan.yaml").states == {"holds": "passed", "fails": "failed"}
 
 
 @pytest.mark.parametrize("source", [

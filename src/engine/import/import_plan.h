@@ -103,6 +103,7 @@ typedef struct {
     ImportNames needs; // names of tasks
     ImportNames tags;  // any words
     bool has_cookies;
+    Slice cookies_from;              // the task whose jar it takes over, if any
     IMPORT_LIST(ImportStep *) steps; // at least one
 } ImportTask;
 

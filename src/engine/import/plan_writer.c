@@ -193,6 +193,17 @@ static void write_names(YamlWriter *writer, const char *key, const ImportNames *
     buffer_append_text(writer->out, "]\n");
 }
 
+static void write_cookies(YamlWriter *writer, const ImportTask *task) {
+    if (!task->cookies_from.len) {
+        write_switch(writer, "cookies", task->has_cookies);
+        return;
+    }
+    yaml_writer_key(writer, "cookies");
+    buffer_append_text(writer->out, " { from: ");
+    yaml_scalar_write(writer->out, task->cookies_from);
+    buffer_append_text(writer->out, " }\n");
+}
+
 static void write_task(YamlWriter *writer, const ImportTask *task) {
     yaml_writer_notes(writer, &task->notes);
     yaml_writer_dash(writer);
@@ -200,7 +211,7 @@ static void write_task(YamlWriter *writer, const ImportTask *task) {
     write_string(writer, "name", task->name);
     write_names(writer, "needs", &task->needs);
     write_names(writer, "tags", &task->tags);
-    write_switch(writer, "cookies", task->has_cookies);
+    write_cookies(writer, task);
     open_key(writer, "steps");
     for (size_t i = 0; i < task->steps.count; i++)
         write_step(writer, task->steps.items[i]);

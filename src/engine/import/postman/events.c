@@ -53,13 +53,13 @@ static void add_todo(Store *store, Level *level, ScriptTime time, Slice line) {
 // The last line that sets a variable decides its value.
 static void add_results(Store *store, const ScriptLines *lines) {
     ImportPlan *plan = store->plan;
-    Table positions = {0};
+    Table names = {0}, positions = {0};
     ImportChecks *results = &store->step->results;
     for (const ScriptLine *line = lines->items; line < lines->items + lines->count; line++) {
         TableSlot *position = table_find(&positions, line->variable);
         if (!position) {
             Slice name = import_name_make(plan, line->variable, NAME_CAMEL, "value");
-            name = import_name_claim(plan, &store->result_names, name, "");
+            name = import_name_claim(plan, &names, name, "");
             (position = table_add(&positions, line->variable))->index = results->count;
             IMPORT_PUSH(
                 plan, results,
@@ -68,6 +68,7 @@ static void add_results(Store *store, const ScriptLines *lines) {
         }
         results->items[position->index].expression = line->text;
     }
+    table_free(&names);
     table_free(&positions);
 }
 

@@ -130,6 +130,6 @@ void item_read(Store *store, const Level *level) {
     read_body(store, level, request);
     item_auth(store, inherited_auth(level));
     step->follows_redirects = !setting_is(level, "followRedirects", false);
-    store->task->has_cookies |= !setting_is(level, "disableCookies", true);
+    store->task->has_cookies = !setting_is(level, "disableCookies", true);
     note_settings(store, level);
 }

@@ -1,6 +1,5 @@
 #include "import/postman/postman_import.h"
 
-#include "import/postman/cookie_session.h"
 #include "import/postman/entry.h"
 #include "import/postman/events.h"
 #include "import/postman/item.h"
@@ -9,8 +8,7 @@ enum { LONGEST_DESCRIPTION = 100 };
 
 typedef struct {
     Store store;
-    bool in_session; // every further request is a step of the task at hand
-    bool has_credentials;
+    Slice last_jar; // the latest task that has cookies
 } Walk;
 
 static void describe(ImportPlan *plan, ImportNotes *notes, Value owner) {
@@ -38,16 +36,7 @@ static void begin_task(Store *store, const Level *level, Slice title) {
         IMPORT_PUSH(plan, &task->needs, store->task->name);
     add_tags(plan, task, level->outer);
     store->task = task;
-    table_free(&store->result_names);
-    store->result_names = (Table){0};
-}
-
-static void begin_session(Walk *walk, Slice title) {
-    Store *store = &walk->store;
-    walk->in_session = true;
-    store->step->name = title;
-    import_plan_comment(store->plan, &store->task->notes,
-                        SLICE("The requests from here on are one task, so they share cookies."));
+    store->step = import_plan_add_step(plan, task);
 }
 
 static bool has_url(Value item, Arena *arena) {
@@ -66,18 +55,15 @@ static void read_request(Walk *walk, Level *level) {
                          SLICE_ARG(title));
         return;
     }
-    if (!walk->in_session)
-        begin_task(store, level, title);
-    ImportStep *step = store->step = import_plan_add_step(plan, store->task);
-    step->name = walk->in_session ? title : SLICE("");
-    describe(plan, walk->in_session ? &step->notes : &store->task->notes,
-             entry_field(level->item, "request"));
+    begin_task(store, level, title);
+    describe(plan, &store->task->notes, entry_field(level->item, "request"));
     events_read(store, level, SCRIPT_BEFORE_REQUEST);
     item_read(store, level);
     events_read(store, level, SCRIPT_AFTER_RESPONSE);
-    if (!walk->in_session &&
-        cookie_session_starts(level->item, step, walk->has_credentials, &plan->arena))
-        begin_session(walk, title);
+    if (store->task->has_cookies) {
+        store->task->cookies_from = walk->last_jar;
+        walk->last_jar = store->task->name;
+    }
 }
 
 static void read_item(Walk *walk, Level *outer, Value item) {
@@ -113,14 +99,13 @@ bool postman_import_read(ImportPlan *plan, const ImportInput *input, Error *erro
     if (!check_version(collection, &plan->arena, error))
         return false;
     plan->name = entry_text(entry_field(collection, "info"), "name", &plan->arena);
-    Walk walk = {.store = {.plan = plan},
-                 .has_credentials = cookie_session_has_rival(collection, &plan->arena)};
+    Walk walk = {.store = {.plan = plan}};
     read_item(&walk, NULL, collection);
     store_free(&walk.store);
     if (plan->tasks.count > 1)
-        import_plan_comment(plan, &plan->notes,
-                            SLICE("Each task needs the one before it, which keeps the collection's "
-                                  "order. Remove a\n`needs` to let tasks run together. Only the "
-                                  "steps of one task share cookies."));
+        import_plan_comment(
+            plan, &plan->notes,
+            SLICE("As in Postman, each task follows the one before it and takes over its cookies.\n"
+                  "Remove `needs` and `cookies` from those that may run together."));
     return true;
 }

@@ -20,7 +20,7 @@ struct Variable {
     Value value;         // that `env` was made for
     JsTerm term;         // as it stood at `moment`
     size_t moment;
-size_t size; // of its value, with those of the variables in it
+    size_t size; // of its value, with those of the variables in it
     bool is_resolving, is_placeholder;
 };
 
@@ -128,8 +128,6 @@ static JsTerm read_result(Store *store, const Assignment *assignment) {
     JsTerm task = js_term_member(arena, js_term_name(TERM_OBJECT, 0, "tasks"),
                                  js_term_string(arena, assignment->task->name));
     Slice text = arena_format(arena, "%s.results.%s", task.text.data, assignment->term.text.data);
-    if (assignment->task == store->task)
-        text = slice_skip(text, task.text.len + 1);
     return (JsTerm){assignment->term.type, .reads = READS_RESULTS, .text = text};
 }
 
@@ -239,5 +237,4 @@ void store_free(Store *store) {
     table_free(&store->declared);
     table_free(&store->assigned);
     table_free(&store->strings);
-    table_free(&store->result_names);
 }

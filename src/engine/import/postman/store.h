@@ -15,7 +15,6 @@ typedef struct {
     ImportTask *task; // of the request at hand
     ImportStep *step;
     Table declared, assigned, strings;
-    Table result_names;           // of the task at hand
     IMPORT_LIST(Variable *) open; // declarations, the outermost first
     size_t depth;                 // of variables that are read by variables
     size_t moment;                // moves on whenever a variable may have changed
