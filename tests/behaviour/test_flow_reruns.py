@@ -1,5 +1,7 @@
 """Clean-up, `when`, copied jars, `over` and `while` in the explorer and under --watch."""
 
+import time
+
 import pytest
 
 from plans import step, task
@@ -76,10 +78,11 @@ def test_nothing_is_held_back_while_all_passes(debug):
 
 def test_ctrl_c_cleans_up_and_a_second_does_not_wait_for_that(debug, server):
     server.reply = in_turn(MADE, STALL)
-    run = debug(CREATE, check(200), TIDY)
+    run = debug(CREATE, check(200), TIDY, flags=["--timeout", "1h"])
     run.sent(2, "running", without=())
     run.term.press("C-c")
-    assert run.sent(1, without=()) == ["/delete/7"]
+    assert run.sent(1, "Stopping the run", "1 cancelled", without=()) == ["/delete/7"]
+    time.sleep(0.15)  # or the two would count as one
     run.term.press("C-c")
     assert run.term.wait() == 130
 

@@ -47,9 +47,9 @@ static void answered(ActiveStep *step, StepCall *call) {
     RunContext *context = step->caller.context;
     if (call->call.refusal.len)
         active_step_fault(step, call->call.refusal);
-    step->cancelled |=
-        step->caller.is_winding_down && call->result && call->result->state == not_yet;
     bool is_over = step->cancelled || step->fault || call->result->state != not_yet;
+    if (!is_over && step->caller.is_winding_down)
+        is_over = step->cancelled = true;
     if (!is_over) {
         task_context_results(step->caller.task)->members.count = step->results_before;
         Nanos next = clock_after(clock_now(), step->caller.step->interval);
