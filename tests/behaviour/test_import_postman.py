@@ -202,3 +202,11 @@ def test_another_kind_of_file_is_named(vero, document, words):
     result = vero("import", "postman", vero.write("a.json", json.dumps(document).encode()))
     assert (result.status, result.stdout) == (2, "")
     assert words in result.stderr
+
+
+@pytest.mark.parametrize("url, written", [("http://a b{{$guid}}/", "http://a b{{ uuid() }}/"),
+                                          ("http://h:{{$guid}}/", "http://h:{{ uuid() }}/")])
+def test_a_url_that_no_random_value_mends_is_a_todo(vero, server, url, written):
+    result = import_collection(vero, server, request("bad", url),
+                               request("good", "http://h/{{$guid}}"))
+    assert todos(result) == [f'"{written}" does not make a URL']

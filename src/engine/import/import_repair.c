@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "exchange/request.h"
+#include "expr/template.h"
 #include "import/import_auth.h"
 #include "import/import_body.h"
 #include "import/import_env.h"
@@ -14,7 +15,31 @@
 // A name that never resolves, for a request that must not be sent as it stands.
 static const char nowhere[] = "http://todo.invalid";
 
-// Only what stands before a template is known.
+// As the loader does where no template reads a name, as with uuid().
+static bool render_url(const ImportPlan *plan, Slice url, Arena *arena, Slice *rendered) {
+    Buffer source = {0};
+    import_text_write(&source, plan, url, TEXT_IN_URL);
+    ExprCompiler *compiler = expr_compiler_new(arena);
+    const Template *template =
+        template_compile(compiler, buffer_finish(&source, arena), SLICE(""), &(Error){0});
+    expr_compiler_free(compiler);
+    for (size_t i = 0; template && i < template->part_count; i++) {
+        if (template->parts[i].expr && expr_facts(template->parts[i].expr)->names)
+            return false;
+    }
+    return template && template_url(template, &(Evaluation){.arena = arena}, rendered, &(Error){0});
+}
+
+static bool check_open_url(ImportPlan *plan, Slice url, Error *error) {
+    Arena arena = {0};
+    Slice rendered;
+    bool is_sound = !render_url(plan, import_env_expand(plan, url), &arena, &rendered) ||
+                    request_check_url(rendered, &arena, &(Error){0});
+    arena_free(&arena);
+    return is_sound ||
+           error_set(error, &plan->arena, "\"%.*s\" does not make a URL", SLICE_ARG(url));
+}
+
 static bool check_url(ImportPlan *plan, Slice url, Error *error) {
     Slice rest = import_env_expand(plan, url);
     ImportPiece start = import_text_next(plan, &rest);
@@ -22,7 +47,7 @@ static bool check_url(ImportPlan *plan, Slice url, Error *error) {
         Slice scheme = i ? SLICE("https://") : SLICE("http://");
         if (slice_equal_caseless(slice_take(start.literal, scheme.len),
                                  slice_take(scheme, start.literal.len)))
-            return true;
+            return check_open_url(plan, url, error);
     }
     return request_check_url(start.literal, &plan->arena, error);
 }
