@@ -25,7 +25,8 @@ def entry(number: int) -> object:
     path = f"/static/{number}.js" if is_script else f"/api/orders/{number}?page=2"
     items = [{"id": item, "sku": f"SKU-{number}", "name": "A thing"} for item in range(100)]
     headers = BROWSER | {"referer": f"https://shop.example.test/page/{number // 50}"}
-    request = {"method": "GET", "url": f"https://shop.example.test{path}", "headers": pairs(headers)}
+    request = {"method": "GET", "url": f"https://shop.example.test{path}",
+               "headers": pairs(headers)}
     if number % 10 == 0:
         request |= {"method": "POST", "postData": {
             "mimeType": "application/json", "text": json.dumps(items[:3], separators=(",", ":"))}}

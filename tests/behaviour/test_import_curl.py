@@ -1,6 +1,7 @@
 """A plan that was imported from curl commands sends what curl sends."""
 
 import os
+import re
 import subprocess
 
 import pytest
@@ -61,7 +62,9 @@ def seen(request):
                if not (name == "user-agent" and value.startswith(("curl/", "vero")))
                and (name, value) not in [("accept-encoding", "gzip"), ("content-length", "0")]
                and not (boundary and name == "content-length")]
-    return (request.method, request.target, sorted(headers, key=lambda header: header[0]),
+    # Versions of curl differ in the case of the escapes in a query.
+    target = re.sub("%[0-9a-f]{2}", lambda escape: escape[0].upper(), request.target)
+    return (request.method, target, sorted(headers, key=lambda header: header[0]),
             request.body.replace(boundary.encode(), b""))
 
 
@@ -209,7 +212,8 @@ COPIES = {
 "\"c\":\"😀!\"}"
 """,
 }
-SAVED = {"plain": str.encode, "windows": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+SAVED = {"plain": str.encode,
+         "windows": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
          "utf-16": lambda text: text.encode("utf-16")}
 
 
@@ -271,6 +275,8 @@ def test_location_follows_redirects(vero, server):
     ("-H User-Agent:", "vero always sends one"),
     ('-H "$HEADER"', "a name cannot be a template"),
     ('-H "A: $(login hunter2)"', "set SHELL_VALUE to the value of $(login …"),
+    ("-d a -F b=c", "more than one of"),
+    ('; KEY="$(login hunter2)"; curl a.test -d $KEY', "set KEY to the value of"),
     ("--aws-sigv4 aws:amz -u a:hunter2", "lacks a valid region"),
     ("'http://a.test/[1-3]'", "as patterns"),
     ("ftp://ada:hunter2@a.test/", "must be http or https"),

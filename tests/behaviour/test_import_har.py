@@ -73,7 +73,8 @@ def test_writes_keep_their_recorded_order(vero, server):
 def test_each_way_to_record_a_body(vero, server):
     form, parts = "application/x-www-form-urlencoded", "multipart/form-data; boundary=B"
     text = ('--B\r\nContent-Disposition: form-data; name="a"\r\n\r\n1\r\n--B\r\nContent-Disposition'
-            ': form-data; name="f"; filename="f.png"\r\nContent-Type: image/png\r\n\r\n\r\n--B--\r\n')
+            ': form-data; name="f"; filename="f.png"\r\nContent-Type: image/png\r\n\r\n\r\n'
+            '--B--\r\n')
     recorded = [
         {"mimeType": form, "text": "b=1&a=%20", "params": pairs(("b", "1"), ("a", "%20"))},
         {"mimeType": form, "params": pairs(("a", "x y"), ("b", "007"))},
@@ -110,6 +111,15 @@ def test_a_credential_is_hidden_wherever_it_stands(vero):
         entry("http://a.test/c", cookies=pairs(("sid", "sesamesesame")))))
     for secret in ("sesame", "urlpassword", "c2VzYW1l"):
         assert secret not in result.text
+
+
+def test_what_a_login_handed_out_is_hidden_under_any_name(vero):
+    login = entry("http://a.test/login", "POST")
+    login["response"] |= {"headers": pairs(("Set-Cookie", "csrf=from-cookie; Path=/")),
+                          "content": {"text": '{"access_token": "from-body"}'}}
+    result = imported(vero, "har", har(
+        login, entry("http://a.test/?t=from-body", headers=[("X-Guard", "from-cookie")])))
+    assert sorted(result.secrets) == ["ACCESS_TOKEN", "CSRF"] and "from-" not in result.text
 
 
 def test_shared_headers_become_defaults(vero):

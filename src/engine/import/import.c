@@ -1,5 +1,6 @@
 #include "import/import.h"
 
+#include "base/file.h"
 #include "import/import_defaults.h"
 #include "import/import_kind.h"
 #include "import/import_origins.h"
@@ -20,6 +21,10 @@ bool import_run(const ImportSource *source, ImportInput input, ImportPlan *plan,
     import_defaults_extract(plan);
     import_secrets_hide(plan);
     import_sequence_finish(plan);
+    output->yaml.ceiling = FILE_MAX_SIZE;
     output->todo_count = plan_writer_write(&output->yaml, plan);
-    return true;
+    return !output->yaml.overflowed ||
+           error_set(error, &plan->arena,
+                     "its plan would be over the limit of %d MiB; import a part of it",
+                     FILE_MAX_SIZE >> 20);
 }

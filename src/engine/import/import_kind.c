@@ -54,9 +54,10 @@ static Kind kind_of_document(Value root) {
     return kind_of_postman(root);
 }
 
+// An indented one may be in the description of a broken document.
 static bool has_curl_line(Slice text) {
     while (text.len) {
-        Slice line = slice_trim(slice_split(&text, '\n'));
+        Slice line = slice_split(&text, '\n');
         line = slice_skip(line, slice_starts_with(line, SLICE("$ ")) ? 2 : 0);
         if (slice_starts_with(line, SLICE("curl ")) || slice_starts_with(line, SLICE("curl.exe ")))
             return true;

@@ -126,6 +126,7 @@ typedef struct {
     IMPORT_LIST(ImportVariable *) env;
     IMPORT_LIST(ImportTask *) tasks;
     ImportNames remarks; // lines for standard error
+    ImportFields issued; // headers and, with no name, bodies that may have handed out credentials
 
     Table task_names, env_names, secret_refs, variables, externals, marks;
     ImportNames expressions;

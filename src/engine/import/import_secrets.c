@@ -161,6 +161,21 @@ static Slice hide_by_value(ImportVisitor *visitor, TextRole role, Slice name, Sl
     return hide_masks(hider, role, text);
 }
 
+static void watch_issued(Hider *hider, Field issued) {
+    secret_place_find_in_header(issued.value, issued.name, issued.value, &hider->masks);
+    if (!issued.name.len)
+        credential_name_find(issued.value, false, &hider->masks);
+    for (size_t i = 0; i < hider->masks.count; i++) {
+        Mask mask = hider->masks.items[i];
+        Slice value = {issued.value.data + mask.start, mask.end - mask.start};
+        import_vault_watch(&hider->vault,
+                           issued.name.len ? cookie_name(issued.value, value)
+                                           : credential_name_before(issued.value, mask.start),
+                           value);
+    }
+    hider->masks.count = 0;
+}
+
 void import_secrets_hide(ImportPlan *plan) {
     Hider hider = {.visitor = {hide_by_place, plan}, .vault = {.plan = plan}};
     for (size_t i = 0, count = plan->env.count; i < count; i++) {
@@ -171,6 +186,8 @@ void import_secrets_hide(ImportPlan *plan) {
             import_vault_hide_variable(&hider.vault, variable);
     }
     import_walk(&hider.visitor);
+    for (size_t i = 0; i < plan->issued.count; i++)
+        watch_issued(&hider, plan->issued.items[i]);
     hider.visitor.visit = hide_by_value;
     if (hider.vault.search.set.longest)
         import_walk(&hider.visitor);

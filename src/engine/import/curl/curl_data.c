@@ -119,6 +119,24 @@ static void imply_types(const Data *data) {
     }
 }
 
+static void deliver(Data *data, Slice path) {
+    CurlRequest *request = data->request;
+    Slice text = buffer_finish(&data->text, &request->plan->arena);
+    bool has_parts = request->step.body.kind == IMPORT_BODY_MULTIPART;
+    if ((data->count && !request->is_get) + has_parts + (request->upload.len > 0) > 1)
+        import_plan_todo(request->plan, &request->step.notes,
+                         "curl refuses more than one of -d, -F and -T; only one is sent");
+    if (data->count && request->is_get) {
+        buffer_clear(&request->query); // as curl does, -G's data takes the place of --url-query
+        buffer_append(&request->query, text);
+    } else if (data->count) {
+        request->step.body =
+            path.len ? (ImportBody){.kind = IMPORT_BODY_FILE, .text = path} : body_of(data, text);
+    } else if (request->upload.len) {
+        set_upload(request);
+    }
+}
+
 void curl_data_gather(CurlRequest *request, const CurlArgument *arguments, size_t count) {
     Data data = {.request = request};
     CurlArgument last = {0};
@@ -134,15 +152,6 @@ void curl_data_gather(CurlRequest *request, const CurlArgument *arguments, size_
         else if (arguments[i].kind == OPTION_URL_QUERY)
             add_to_query(&data, arguments[i].value);
     }
-    Slice text = buffer_finish(&data.text, &request->plan->arena);
     imply_types(&data);
-    if (data.count && request->is_get) {
-        buffer_clear(&request->query); // as curl does, -G's data takes the place of --url-query
-        buffer_append(&request->query, text);
-    } else if (data.count) {
-        request->step.body =
-            path.len ? (ImportBody){.kind = IMPORT_BODY_FILE, .text = path} : body_of(&data, text);
-    } else if (request->upload.len) {
-        set_upload(request);
-    }
+    deliver(&data, path);
 }

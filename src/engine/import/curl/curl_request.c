@@ -46,6 +46,8 @@ static void apply(CurlRequest *request, CurlArgument argument) {
         request->target = value;
         break;
     case OPTION_UPLOAD_FILE:
+        if (request->upload.len)
+            import_plan_todo(request->plan, &request->step.notes, "only the last -T is sent");
         request->upload = import_env_expand(request->plan, value);
         break;
     case OPTION_USER:

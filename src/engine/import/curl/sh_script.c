@@ -123,9 +123,10 @@ static bool skip_comment(Shell *shell) {
     Slice line = slice_take(shell->rest, slice_find(shell->rest, SLICE("\n")));
     shell->rest = slice_skip(shell->rest, line.len);
     Slice words = slice_trim(slice_skip(line, 1));
-    // A command that is commented out may hold a password, in any form.
+    // A command or a setting that is commented out may hold a password, in any form.
     if (slice_starts_with(line, SLICE("# ")) && !slice_contains(words, SLICE("curl")) &&
-        !slice_contains(line, SLICE(" -")) && !slice_contains(words, SLICE("=")))
+        !slice_contains(line, SLICE(" -")) && !slice_contains(words, SLICE("=")) &&
+        !slice_contains(words, SLICE(":")))
         import_plan_comment(shell->plan, &shell->notes, words);
     return true;
 }

@@ -180,6 +180,8 @@ void sh_word_read(Shell *shell, ImportNames *words) {
     Word word = {shell, words,
                  .is_assignment = may_assign && name_len &&
                                   slice_starts_with(slice_skip(shell->rest, name_len), SLICE("="))};
+    Slice outer = shell->assigned;
+    shell->assigned = slice_take(shell->rest, word.is_assignment ? name_len : 0);
     while (sh_word_is_next(shell)) {
         if (read_quoted(shell, &word.text))
             word.is_quoted = true;
@@ -188,6 +190,7 @@ void sh_word_read(Shell *shell, ImportNames *words) {
     }
     end_word(&word);
     buffer_free(&word.text);
+    shell->assigned = outer;
 }
 
 Slice sh_word_read_document(Shell *shell) {

@@ -19,6 +19,7 @@ typedef struct {
     IMPORT_LIST(ShellCommand) commands;
     ImportNotes notes; // since the last command
     Table variables;
+    Slice assigned; // the variable whose value is being read, if any
 
     Slice rest;
     const char *counted; // up to where `line` holds

@@ -79,11 +79,18 @@ static void note_curl(Shell *shell, Words words, uint32_t line, ShellStream inpu
     shell->notes = (ImportNotes){0};
 }
 
+static bool is_preamble(Slice word) {
+    static const char *const words[] = {"$", "%", "export", "sudo", "time", "do", "then", "else"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (slice_is(word, words[i]))
+            return true;
+    }
+    return false;
+}
+
 static Words skip_preamble(Shell *shell, Words words) {
     while (words.count &&
-           (starts_with(words, "$") || starts_with(words, "%") || starts_with(words, "export") ||
-            starts_with(words, "sudo") || starts_with(words, "time") ||
-            shell_variable_assign(shell, words.items[0])))
+           (is_preamble(words.items[0]) || shell_variable_assign(shell, words.items[0])))
         words = after(words, 1);
     return words;
 }

@@ -54,7 +54,8 @@ Slice shell_variable_read(Shell *shell, Slice name, Slice otherwise) {
 
 Slice shell_variable_unknown(Shell *shell, Slice source) {
     enum { LONGEST_QUOTE = 40 };
-    const ImportVariable *variable = import_env_add(shell->plan, SLICE("shell value"), (Value){0});
+    Slice title = shell->assigned.len ? shell->assigned : SLICE("shell value");
+    const ImportVariable *variable = import_env_add(shell->plan, title, (Value){0});
     // The arguments of a command may hold a password, in any form.
     size_t len = 0;
     while (len < source.len && len < LONGEST_QUOTE && !strchr(" \t\n", source.data[len]))

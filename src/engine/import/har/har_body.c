@@ -2,8 +2,8 @@
 
 #include "base/encoding.h"
 #include "import/har/har_entry.h"
+#include "import/har/har_parts.h"
 #include "import/import_body.h"
-#include "import/import_parts.h"
 
 static void add_params(ImportPlan *plan, ImportBody *body, Value params) {
     for (size_t i = 0; i < params.len; i++) {
@@ -11,7 +11,7 @@ static void add_params(ImportPlan *plan, ImportBody *body, Value params) {
         Slice name = har_entry_text(param, "name"), filename = har_entry_text(param, "fileName");
         if (body->kind == IMPORT_BODY_MULTIPART && filename.len)
             IMPORT_PUSH(plan, &body->uploads,
-                        import_parts_upload(name, filename, har_entry_text(param, "contentType")));
+                        har_parts_upload(name, filename, har_entry_text(param, "contentType")));
         else
             IMPORT_PUSH(plan, &body->fields, (Field){name, har_entry_text(param, "value")});
     }
@@ -46,7 +46,7 @@ void har_body_read(ImportPlan *plan, ImportStep *step, Value request) {
         IMPORT_PUSH(plan, &step->headers, (Field){SLICE("Content-Type"), type});
     if (text.len) {
         step->body = (ImportBody){.kind = IMPORT_BODY_TEXT, .text = text};
-        import_parts_split(plan, step);
+        har_parts_split(plan, step);
         return;
     }
     bool has_parts =

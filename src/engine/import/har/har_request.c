@@ -76,6 +76,21 @@ static void add_assertion(ImportPlan *plan, ImportStep *step, unsigned status) {
     }
 }
 
+// A later request may send such a credential under any name.
+static void note_issued(ImportPlan *plan, const ImportStep *step, Value response) {
+    enum { LONGEST_LOGIN = 16 << 10 };
+    Value headers = har_entry_list(response, "headers");
+    for (size_t i = 0; i < headers.len; i++) {
+        Slice name = har_entry_text(headers.items[i], "name");
+        if (slice_equal_caseless(name, SLICE("set-cookie")))
+            IMPORT_PUSH(plan, &plan->issued,
+                        (Field){name, har_entry_text(headers.items[i], "value")});
+    }
+    Slice body = har_entry_text(har_entry_field(response, "content"), "text");
+    if (slice_is(step->method, "POST") && body.len <= LONGEST_LOGIN)
+        IMPORT_PUSH(plan, &plan->issued, (Field){SLICE(""), body});
+}
+
 ImportStep har_request_step(ImportPlan *plan, Value entry) {
     Value request = har_entry_field(entry, "request");
     ImportStep step = {.method = har_entry_text(request, "method"),
@@ -83,5 +98,6 @@ ImportStep har_request_step(ImportPlan *plan, Value entry) {
     add_headers(plan, &step, request);
     har_body_read(plan, &step, request);
     add_assertion(plan, &step, har_entry_status(entry));
+    note_issued(plan, &step, har_entry_field(entry, "response"));
     return step;
 }

@@ -1,9 +1,9 @@
-#include "import/import_parts.h"
+#include "import/har/har_parts.h"
 
 #include "base/file.h"
 #include "import/import_body.h"
 
-ImportUpload import_parts_upload(Slice field, Slice filename, Slice content_type) {
+ImportUpload har_parts_upload(Slice field, Slice filename, Slice content_type) {
     return (ImportUpload){
         .field = field, .path = file_name(filename), .content_type = content_type};
 }
@@ -29,11 +29,11 @@ static bool add_part(ImportPlan *plan, ImportBody *body, Slice part) {
     if (!filename.data)
         IMPORT_PUSH(plan, &body->fields, (Field){name, content});
     else
-        IMPORT_PUSH(plan, &body->uploads, import_parts_upload(name, filename, type));
+        IMPORT_PUSH(plan, &body->uploads, har_parts_upload(name, filename, type));
     return filename.data ? filename.len && !content.len : !type.data;
 }
 
-void import_parts_split(ImportPlan *plan, ImportStep *step) {
+void har_parts_split(ImportPlan *plan, ImportStep *step) {
     Slice rest = step->body.text;
     if (step->body.kind != IMPORT_BODY_TEXT || !slice_starts_with(rest, SLICE("--")) ||
         !slice_equal_caseless(import_body_media_type(step), SLICE("multipart/form-data")))
