@@ -42,16 +42,7 @@ static int read_to_end(int descriptor, size_t max_size, Buffer *out) {
     return EFBIG;
 }
 
-bool file_read(Slice path, size_t max_size, Buffer *out, Arena *arena, Error *error) {
-    if (slice_contains(path, SLICE("\0")))
-        return error_set(error, arena, "a path cannot hold a NUL byte");
-    size_t start = out->len;
-    int descriptor = open(arena_copy(arena, path).data, O_RDONLY | O_CLOEXEC);
-    int cause = descriptor < 0 ? errno : read_to_end(descriptor, max_size, out);
-    if (descriptor >= 0)
-        close(descriptor);
-    if (current_observer)
-        current_observer->has_read(current_observer, path, slice_skip(buffer_slice(out), start));
+static bool explain(int cause, size_t max_size, Arena *arena, Error *error) {
     switch (cause) {
     case 0:
         return true;
@@ -64,6 +55,23 @@ bool file_read(Slice path, size_t max_size, Buffer *out, Arena *arena, Error *er
     default:
         return error_set(error, arena, "%s", strerror(cause));
     }
+}
+
+bool file_read(Slice path, size_t max_size, Buffer *out, Arena *arena, Error *error) {
+    if (slice_contains(path, SLICE("\0")))
+        return error_set(error, arena, "a path cannot hold a NUL byte");
+    size_t start = out->len;
+    int descriptor = open(arena_copy(arena, path).data, O_RDONLY | O_CLOEXEC);
+    int cause = descriptor < 0 ? errno : read_to_end(descriptor, max_size, out);
+    if (descriptor >= 0)
+        close(descriptor);
+    if (current_observer)
+        current_observer->has_read(current_observer, path, slice_skip(buffer_slice(out), start));
+    return explain(cause, max_size, arena, error);
+}
+
+bool file_read_input(size_t max_size, Buffer *out, Arena *arena, Error *error) {
+    return explain(read_to_end(STDIN_FILENO, max_size, out), max_size, arena, error);
 }
 
 bool file_write_all(int descriptor, Slice bytes) {

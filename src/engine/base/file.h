@@ -10,6 +10,8 @@ enum { FILE_MAX_SIZE = 64 << 20 };
 // Reads a file or a pipe into `out`. The error, in the arena, gives the cause without the path:
 // "no such file", "it is a directory", "it is over the limit of 8 MiB".
 bool file_read(Slice path, size_t max_size, Buffer *out, Arena *arena, Error *error);
+// The same for standard input, which may also be a socket.
+bool file_read_input(size_t max_size, Buffer *out, Arena *arena, Error *error);
 
 typedef struct FileObserver {
     // Also where the read has failed.
