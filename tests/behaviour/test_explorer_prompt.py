@@ -184,9 +184,19 @@ def test_the_cursor_becomes_one_new_line_and_nothing_is_sent(failure, server, pl
     assert plan_file.is_symlink() and real.stat().st_mode & 0o777 == 0o640
     term.press("1")
     term.wait_for("plan changed since")
+    propose(term, "body.order.id == 17", "It holds now")
+    term.press("Enter")
+    term.wait_for("Added to plan.yaml:17")
+    assert server.targets == ["/login", "/check"]
+
+
+def test_no_assertion_is_added_to_a_step_that_now_sends_something_else(failure, plan_file):
+    term = failure()
+    plan_file.write_text(plan_file.read_text().replace("/check", "/other"))
+    term.press("1", "g", "r", "j")
+    term.wait_for("plan changed since")
     term.press("a")
     term.wait_for("Not added: the plan has changed this task")
-    assert server.targets == ["/login", "/check"]
 
 
 def test_no_secret_is_written_even_while_revealed(failure, plan_file):

@@ -36,7 +36,7 @@ typedef struct {
     Slice row_path;       // of the file that has its row, for a row of `each`
     uint32_t row_line;    // there; 0 for any other task
     uint32_t ordinal;     // its place among the tasks of all shards
-    uint64_t fingerprint; // of what it sends and checks
+    uint64_t fingerprint; // the upper half of what it sends, and the lower of what it checks
     bool yields_secret;   // its exchanges may hold a secret that is known only once it has ended
     // It has no steps and is no task to a reader. It stands for the rows that it needs, which are
     // the tasks right after it.

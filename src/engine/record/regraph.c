@@ -22,6 +22,7 @@ static void carry_over(TaskRun *run, GraphTask *task, const GraphTask *old, Grap
                        const uint32_t *successors) {
     run->is_stale = run->started_at >= 0 &&
                     (task->fingerprint != old->fingerprint || task->step_count != old->step_count);
+    run->has_stale_requests = run->is_stale && (task->fingerprint ^ old->fingerprint) >> 32;
     if (run->is_stale)
         keep_old_steps(task, old, &graph->arena);
     for (size_t i = 0; i < run->steps.count; i++) {

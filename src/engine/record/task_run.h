@@ -25,6 +25,7 @@ typedef struct TaskRun {
     uint32_t bodies_dropped;  // from that many of the first exchanges
     uint32_t exchanges_heard; // kept or not
     bool is_stale;            // the plan has changed the task since this run
+    bool has_stale_requests;  // and not only in its assertions
     bool has_breakpoint, is_held_back;
     KeptExchange stop;        // the request that it has stopped before, or none
     struct TaskRun *previous; // its last run that sent anything, where the record retains

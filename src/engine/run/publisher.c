@@ -56,7 +56,8 @@ void publisher_plan(Publisher *publisher, const Plan *plan, const Fingerprint *f
     publisher->resting_since = 0;
     Graph *graph = plan_graph_make(plan, publisher->keep.passed_values);
     for (uint32_t task = 0; fingerprints && task < plan->task_count; task++)
-        graph->tasks[task].fingerprint = fingerprints[task].requests ^ fingerprints[task].checks;
+        graph->tasks[task].fingerprint =
+            fingerprints[task].requests << 32 | fingerprints[task].checks >> 32;
     graph->wall_origin = clock_wall() - (clock_now() - publisher->began);
     publish(publisher, (Event){.kind = EVENT_GRAPH, .graph = graph});
     for (size_t i = 0; i < plan->secrets.count; i++)

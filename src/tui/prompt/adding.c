@@ -25,7 +25,7 @@ static const char *objection(const Explorer *explorer) {
         return "this is a log, so there is no plan to add to";
     if (!focus.exchange || !focus.result || scene->tasks.selected.is_heading)
         return "select a step that has sent its request and ended";
-    if (run->is_stale)
+    if (run->has_stale_requests)
         return "the plan has changed this task since it ran; r runs it again";
     if (scene_awaits_secret(scene, focus.task))
         return "until the task ends, it may hold a secret that is not known yet";
