@@ -56,10 +56,10 @@ static bool import_file(const ImportSource *source, Slice path, ImportPlan *plan
     Buffer bytes = {0};
     ImportOutput output = {0};
     Error error = {0};
-    bool imported = file_read(is_piped ? SLICE("/dev/stdin") : path, LARGEST_INPUT, &bytes,
-                              &plan->arena, &error) &&
-                    import_run(source, input_of(path, buffer_slice(&bytes), &plan->arena), plan,
-                               &output, &error);
+    bool is_read = is_piped ? file_read_input(LARGEST_INPUT, &bytes, &plan->arena, &error)
+                            : file_read(path, LARGEST_INPUT, &bytes, &plan->arena, &error);
+    ImportInput input = input_of(path, buffer_slice(&bytes), &plan->arena);
+    bool imported = is_read && import_run(source, input, plan, &output, &error);
     if (imported) {
         console_print(buffer_slice(&output.yaml));
         summarise(plan, output.todo_count);

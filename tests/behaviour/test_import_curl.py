@@ -214,6 +214,7 @@ COPIES = {
 }
 SAVED = {"plain": str.encode,
          "windows": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+         "cr": lambda text: text.replace("\n", "\r").encode(),
          "utf-16": lambda text: text.encode("utf-16")}
 
 
@@ -221,7 +222,7 @@ SAVED = {"plain": str.encode,
 def test_a_browsers_copy_sends_the_browsers_request(vero, server, browser):
     plans = [imported(vero, "curl", save(COPIES[browser].replace("URL", server.url)))
              for save in SAVED.values()]
-    assert plans[0].todos == [] and plans[0] == plans[1] == plans[2]
+    assert plans[0].todos == [] and all(other == plans[0] for other in plans)
     [(method, target, _, body)] = sent_by_plan(vero, server)
     assert (method, target, body.decode()) == ("POST", "/a?b=%C3%A9&c=1", BODY)
 
@@ -280,6 +281,7 @@ def test_location_follows_redirects(vero, server):
     ("--aws-sigv4 aws:amz -u a:hunter2", "lacks a valid region"),
     ("'http://a.test/[1-3]'", "as patterns"),
     ("ftp://ada:hunter2@a.test/", "must be http or https"),
+    ("http://b.test:x/$ID", "has a port that is not a number"),
     ("http://a.test/<id>", "fill in <id>"),
     ("http://a.test/?a=1&b=2", "an unquoted &"),
     ("; login hunter2", "line 1 is no curl command"),

@@ -111,6 +111,7 @@ def test_a_credential_is_hidden_wherever_it_stands(vero):
         entry("http://a.test/c", cookies=pairs(("sid", "sesamesesame")))))
     for secret in ("sesame", "urlpassword", "c2VzYW1l"):
         assert secret not in result.text
+    assert "url: http://todo.invalid\n" in result.text
 
 
 def test_what_a_login_handed_out_is_hidden_under_any_name(vero):

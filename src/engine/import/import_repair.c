@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "exchange/request.h"
+#include "exchange/url.h"
 #include "expr/template.h"
 #include "import/import_auth.h"
 #include "import/import_body.h"
@@ -11,9 +12,6 @@
 #include "value/json.h"
 
 #include <ctype.h>
-
-// A name that never resolves, for a request that must not be sent as it stands.
-static const char nowhere[] = "http://todo.invalid";
 
 // As the loader does where no template reads a name, as with uuid().
 static bool render_url(const ImportPlan *plan, Slice url, Arena *arena, Slice *rendered) {
@@ -43,7 +41,9 @@ static bool check_open_url(ImportPlan *plan, Slice url, Error *error) {
 static bool check_url(ImportPlan *plan, Slice url, Error *error) {
     Slice rest = import_env_expand(plan, url);
     ImportPiece start = import_text_next(plan, &rest);
-    for (size_t i = 0; i < 2 && start.expression.len; i++) {
+    Url parts;
+    bool has_origin = url_split(start.literal, &parts) && (parts.path.len || parts.query.data);
+    for (size_t i = 0; i < 2 && start.expression.len && !has_origin; i++) {
         Slice scheme = i ? SLICE("https://") : SLICE("http://");
         if (slice_equal_caseless(slice_take(start.literal, scheme.len),
                                  slice_take(scheme, start.literal.len)))
@@ -57,7 +57,7 @@ static Slice repair_url(ImportPlan *plan, Slice url, ImportNotes *notes) {
     if (check_url(plan, url, &error))
         return url;
     import_plan_todo(plan, notes, "%.*s", SLICE_ARG(error.message));
-    return slice_of(nowhere);
+    return IMPORT_NOWHERE;
 }
 
 static void repair_method(ImportPlan *plan, ImportStep *step) {
@@ -72,7 +72,7 @@ static void repair_method(ImportPlan *plan, ImportStep *step) {
     if (!is_valid) {
         import_plan_todo(plan, &step->notes, "vero cannot send the method \"%.*s\", to %.*s",
                          SLICE_ARG(method), SLICE_ARG(step->url));
-        step->url = slice_of(nowhere);
+        step->url = IMPORT_NOWHERE;
     } else if (!slice_equal(method, step->method)) {
         import_plan_todo(plan, &step->notes, "the method was \"%.*s\"; vero sends it in upper case",
                          SLICE_ARG(method));

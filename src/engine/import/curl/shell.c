@@ -54,10 +54,11 @@ void shell_expand(Shell *shell, Buffer *out, Slice text) {
 
 // A file with both kinds of line end has its CRs on purpose, in a body.
 static Slice with_plain_line_ends(Slice text, Arena *arena) {
+    char end = slice_contains(text, SLICE("\n")) ? '\n' : '\r';
     Buffer out = {0};
     for (Slice rest = text; rest.data;) {
-        Slice line = slice_split(&rest, '\n');
-        if (rest.data && !slice_ends_with(line, SLICE("\r"))) {
+        Slice line = slice_split(&rest, end);
+        if (rest.data && end == '\n' && !slice_ends_with(line, SLICE("\r"))) {
             buffer_free(&out);
             return text;
         }
