@@ -1,9 +1,9 @@
 #include "base/suggestion.h"
+#include "cli/allocator.h"
 #include "cli/console.h"
 #include "cli/help.h"
 #include "tui/terminal.h"
 
-#include <malloc.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -11,14 +11,6 @@ static void exit_without_memory(void) {
     terminal_abandon();
     console_print_error(SLICE("vero: out of memory or descriptors\n"));
     _exit(EXIT_OWN_FAULT);
-}
-
-// Touching fresh pages costs many times what reusing them does, so large bodies stay on the heap.
-static void recycle_large_blocks(void) {
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    mallopt(M_TRIM_THRESHOLD, 64 << 20);
-    // Without a pad, the heap of a thread grows by one system call for each page.
-    mallopt(M_TOP_PAD, 64 << 20);
 }
 
 static int print_help(const Command *command, Arena *arena) {
@@ -95,7 +87,7 @@ static int dispatch(char *const *arguments, Arena *arena) {
 
 int main(int count, char **arguments) {
     memory_on_exhaustion(exit_without_memory);
-    recycle_large_blocks();
+    allocator_set_up();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     Arena arena = {0};

@@ -270,7 +270,8 @@ static Value count_read(const Lazy *lazy, Slice key, Arena *arena) {
 }
 
 static size_t reads_of(World *world, const char *source) {
-    static const LazyType type = {count_read, response_value_keys};
+    static const LazyType type = {
+        .field = count_read, .keys = response_value_keys, .is_response = true};
     size_t reads = 0;
     Counter counter = {{&type}, &reads};
     Value items[] = {value_lazy(&counter.lazy), value_lazy(&counter.lazy),

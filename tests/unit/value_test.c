@@ -40,7 +40,7 @@ TEST(a_caseless_object_matches_keys_in_any_case) {
 }
 
 TEST(a_lazy_value_acts_as_its_object) {
-    static const LazyType type = {key_length, two_keys};
+    static const LazyType type = {.field = key_length, .keys = two_keys};
     Value lazy = value_lazy(&(Lazy){&type});
     assert_json(lazy, "{\"a\":1,\"bb\":2}");
     assert_true(equal(lazy, json("{\"bb\":2,\"a\":1}")));

@@ -3,6 +3,7 @@
 #include "base/huge_page.h"
 
 #include <malloc.h>
+#include <string.h>
 
 static void (*exhaustion_handler)(void) = abort;
 
@@ -31,6 +32,10 @@ void *memory_zeroed(size_t count, size_t size) {
 
 void *memory_resize(void *block, size_t size) {
     return checked(realloc(block, size ? size : 1));
+}
+
+char *memory_copy_text(const char *text) {
+    return checked(strdup(text));
 }
 
 void memory_trim(void) {

@@ -10,6 +10,7 @@ _Noreturn void memory_exhausted(void);
 __attribute__((returns_nonnull)) void *memory_alloc(size_t size);
 __attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_resize(void *block, size_t size);
+__attribute__((returns_nonnull)) char *memory_copy_text(const char *text);
 
 // Gives back to the system what has been freed, at the end of a phase that needed much.
 void memory_trim(void);

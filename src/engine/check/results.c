@@ -1,21 +1,41 @@
 #include "check/results.h"
 
-#include "base/table.h"
+enum { MOST_UNINDEXED = 16 };
 
 typedef struct {
     Lazy lazy;
     const Results *results;
 } LazyResults;
 
+static void index_from(Results *results, size_t first) {
+    const size_t count = results->members.count;
+    for (size_t i = results->latest.count ? first : 0; count > MOST_UNINDEXED && i < count; i++) {
+        Slice name = results->members.items[i].key;
+        TableSlot *slot = table_find(&results->latest, name);
+        (slot ? slot : table_add(&results->latest, name))->index = i;
+    }
+}
+
 void results_add(Results *results, Slice name, Value value) {
     VECTOR_PUSH(&results->members, (Member){name, value_copy(value, &results->arena)});
+    index_from(results, results->members.count - 1);
 }
 
 Value results_find(const Results *results, Slice name) {
+    if (results->latest.count) {
+        const TableSlot *slot = table_find(&results->latest, name);
+        return slot ? results->members.items[slot->index].value : (Value){0};
+    }
     for (size_t i = results->members.count; i > 0; i--)
         if (slice_equal(results->members.items[i - 1].key, name))
             return results->members.items[i - 1].value;
     return (Value){0};
+}
+
+void results_truncate(Results *results, size_t count) {
+    results->members.count = count;
+    table_free(&results->latest);
+    index_from(results, 0);
 }
 
 static Value find_result(const Lazy *lazy, Slice name, Arena *arena) {
@@ -40,7 +60,7 @@ static Value list_names(const Lazy *lazy, Arena *arena) {
 }
 
 Value results_value(const Results *results, Arena *arena) {
-    static const LazyType type = {find_result, list_names};
+    static const LazyType type = {.field = find_result, .keys = list_names};
     LazyResults *view = ARENA_NEW(arena, LazyResults);
     *view = (LazyResults){{&type}, results};
     return value_lazy(&view->lazy);
@@ -48,5 +68,6 @@ Value results_value(const Results *results, Arena *arena) {
 
 void results_free(Results *results) {
     arena_free(&results->arena);
+    table_free(&results->latest);
     VECTOR_FREE(&results->members);
 }

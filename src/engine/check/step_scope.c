@@ -28,7 +28,7 @@ static Value list_needs(const Lazy *lazy, Arena *arena) {
 }
 
 static Value tasks_value(const StepScope *scope, Arena *arena) {
-    static const LazyType type = {find_task, list_needs};
+    static const LazyType type = {.field = find_task, .keys = list_needs};
     LazyTasks *tasks = ARENA_NEW(arena, LazyTasks);
     *tasks = (LazyTasks){{&type}, scope};
     return value_lazy(&tasks->lazy);

@@ -167,8 +167,10 @@ static const char *keep_body(ResponseList *list, Body body) {
 }
 
 void response_list_add(ResponseList *list, const Answer *answer, bool sifted) {
-    static const LazyType type = {element_field, response_value_keys};
-    static const LazyType with_item = {element_field, response_value_keys_with_item};
+    static const LazyType type = {
+        .field = element_field, .keys = response_value_keys, .is_response = true};
+    static const LazyType with_item = {
+        .field = element_field, .keys = response_value_keys_with_item, .is_response = true};
     const Exchange *exchange = answer->exchange;
     const Response *response = &exchange->response;
     Element *element = ARENA_NEW(&list->arena, Element);

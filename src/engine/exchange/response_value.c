@@ -35,7 +35,7 @@ static Value headers_value(Fields headers, Arena *arena) {
     for (size_t i = 0; i < merged.count; i++)
         members[i] = (Member){merged.items[i].name, value_string(merged.items[i].value)};
     return (Value){.kind = VALUE_OBJECT,
-                   .flags = VALUE_CASELESS,
+                   .flags = VALUE_CASELESS | VALUE_SORTED,
                    .len = (uint32_t)merged.count,
                    .members = members};
 }
@@ -87,7 +87,7 @@ static Value request_keys(const Lazy *lazy, Arena *arena) {
 }
 
 static Value request_value(const Request *request, Arena *arena) {
-    static const LazyType type = {request_field, request_keys};
+    static const LazyType type = {.field = request_field, .keys = request_keys};
     LazyRequest *lazy = ARENA_NEW(arena, LazyRequest);
     *lazy = (LazyRequest){{&type}, request};
     return value_lazy(&lazy->lazy);
@@ -184,8 +184,10 @@ Value response_value_keys(const Lazy *response, Arena *arena) {
 }
 
 static Value whole_value(const Answer *answer, Arena *arena) {
-    static const LazyType type = {response_field, response_value_keys};
-    static const LazyType with_item = {response_field, response_value_keys_with_item};
+    static const LazyType type = {
+        .field = response_field, .keys = response_value_keys, .is_response = true};
+    static const LazyType with_item = {
+        .field = response_field, .keys = response_value_keys_with_item, .is_response = true};
     LazyResponse *lazy = ARENA_NEW(arena, LazyResponse);
     *lazy = (LazyResponse){{answer->item ? &with_item : &type}, *answer};
     return value_lazy(&lazy->lazy);

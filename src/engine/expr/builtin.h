@@ -12,6 +12,7 @@ FunctionBody builtin_len, builtin_has, builtin_keys, builtin_values, builtin_fla
 // What len() and keys() give.
 size_t builtin_length_of(Value value, Arena *arena);
 Value builtin_keys_of(Value object, Arena *arena);
+Value builtin_first_keys_of(Value object, uint32_t most, Arena *arena);
 
 // builtin_quantity.c
 FunctionBody builtin_sum, builtin_min, builtin_max, builtin_sorted, builtin_percentile, builtin_abs,

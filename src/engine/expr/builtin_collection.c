@@ -13,6 +13,12 @@ Value builtin_keys_of(Value object, Arena *arena) {
     return value_list(keys, object.len);
 }
 
+Value builtin_first_keys_of(Value object, uint32_t most, Arena *arena) {
+    object.len = object.len < most ? object.len : most;
+    Value keys = builtin_keys_of(object, arena);
+    return value_list(keys.items, keys.len < most ? keys.len : most);
+}
+
 size_t builtin_length_of(Value value, Arena *arena) {
     if (value.kind == VALUE_STRING)
         return u8_mbsnlen((const uint8_t *)value.text, value.len);

@@ -7,7 +7,7 @@
 Slice builtin_text_of(Value value, Arena *arena) {
     if (KIND(value.kind) & (KINDS_TEXT | KIND(VALUE_NUMBER)))
         return value_text(value);
-    Buffer text = {0};
+    Buffer text = {.ceiling = EVALUATOR_MAX_TEXT + 1};
     if (value.kind == VALUE_DURATION)
         clock_write_exact(&text, value.duration);
     else if (value.kind == VALUE_TIME)

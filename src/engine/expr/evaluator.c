@@ -53,6 +53,14 @@ Value evaluator_fail_too_long(Evaluator *evaluator, const Node *node) {
     return evaluator_fail(evaluator, node, words.data);
 }
 
+Value evaluator_bound(Evaluator *evaluator, const Node *node, Value value, ExtentMeasure measure) {
+    const char *limit = extent_passed_limit(value, measure);
+    if (!limit)
+        return value;
+    Slice words = arena_format(evaluator->arena, "the result is over the limit of %s", limit);
+    return evaluator_fail(evaluator, node, words.data);
+}
+
 static Value look_up(Evaluator *evaluator, const Node *node, Cursor *cursor) {
     Value value = evaluator->scope->lookup(evaluator->scope, node->name, evaluator->arena);
     if (evaluator->trace)

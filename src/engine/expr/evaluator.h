@@ -3,6 +3,7 @@
 
 #include "expr/gap.h"
 #include "expr/value_set.h"
+#include "value/extent.h"
 
 #include <stdatomic.h>
 
@@ -77,3 +78,5 @@ Value evaluator_keep_only(Evaluator *evaluator, Value value, Arena mark);
 // An error that reads `SOURCE OF THE NODE: words`.
 Value evaluator_fail(Evaluator *evaluator, const Node *node, const char *words);
 Value evaluator_fail_too_long(Evaluator *evaluator, const Node *node);
+// The value, or an error where it is over a limit.
+Value evaluator_bound(Evaluator *evaluator, const Node *node, Value value, ExtentMeasure measure);

@@ -127,12 +127,18 @@ Explanation expr_judge(const Expr *expr, const Evaluation *evaluation, Arena *ke
     return explain(expr, evaluation->scope, &occasion, keep);
 }
 
+// A value that leaves its expression is copied or written out.
+static Value evaluate_bounded(Evaluator *evaluator, const Node *root) {
+    return evaluator_bound(evaluator, root, evaluator_value(evaluator, root),
+                           EXTENT_SHAPE_AND_TEXT);
+}
+
 static bool find_cause(const Expr *expr, const Evaluation *evaluation, Occasion *occasion,
                        Error *error) {
     Arena arena = {0}, scratch = {0};
     Trace trace = {.keep = &scratch, .scratch = &scratch};
     Evaluator evaluator = evaluator_start(expr, evaluation->scope, occasion, &arena, &trace);
-    Value gap = gap_from(&trace, expr->root, evaluator_value(&evaluator, expr->root));
+    Value gap = gap_from(&trace, expr->root, evaluate_bounded(&evaluator, expr->root));
     error_set(error, evaluation->arena, "%s", gap_cause(gap));
     trace_free(&trace);
     arena_free(&arena);
@@ -148,7 +154,7 @@ bool expr_evaluate(const Expr *expr, const Evaluation *evaluation, Value *value,
     }
     Evaluator evaluator =
         evaluator_start(expr, evaluation->scope, &occasion, evaluation->arena, NULL);
-    *value = evaluator_value(&evaluator, expr->root);
+    *value = evaluate_bounded(&evaluator, expr->root);
     return value->kind == VALUE_NIL || !gap_follows_from(*value) ||
            find_cause(expr, evaluation, &occasion, error);
 }

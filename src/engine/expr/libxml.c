@@ -1,5 +1,7 @@
 #include "expr/libxml.h"
 
+#include "base/memory.h"
+
 #include <dlfcn.h>
 #include <pthread.h>
 
@@ -26,9 +28,9 @@ static void open_library(void) {
         return;
 #define LIBXML_FIND(name) *(void **)&libxml.name = dlsym(library, #name);
     LIBXML_FUNCTIONS(LIBXML_FIND)
+    libxml.xmlMemSetup(free, memory_alloc, memory_resize, memory_copy_text);
     libxml.xmlInitParser();
     libxml.xmlSetExternalEntityLoader(load_nothing);
-    libxml.xmlMemGet(&libxml.release, NULL, NULL, NULL);
     is_open = true;
 }
 

@@ -8,7 +8,7 @@
 
 // clang-format off
 #define LIBXML_FUNCTIONS(X)                                                                        \
-    X(xmlInitParser) X(xmlSetExternalEntityLoader) X(xmlSetGenericErrorFunc) X(xmlMemGet)          \
+    X(xmlInitParser) X(xmlSetExternalEntityLoader) X(xmlSetGenericErrorFunc) X(xmlMemSetup)        \
     X(xmlReadMemory) X(htmlReadMemory) X(htmlTagLookup) X(xmlGetLastError) X(xmlFreeDoc)           \
     X(xmlXPathNewContext) X(xmlXPathFreeContext) X(xmlXPathRegisterNs) X(xmlXPathNsLookup)         \
     X(xmlXPathCtxtCompile) X(xmlXPathFreeCompExpr) X(xmlXPathEval) X(xmlXPathFreeObject)           \
@@ -19,7 +19,6 @@
 
 typedef struct {
     LIBXML_FUNCTIONS(LIBXML_MEMBER)
-    xmlFreeFunc release;
 } Libxml;
 
 // Readies it for this thread: it then prints nothing, and reads no file and no URL.

@@ -106,7 +106,8 @@ static Value map_elements(Loop *loop) {
                                     "map needs a value for every element");
         results[i] = evaluator_keep_only(&loop->inner, result, mark);
     }
-    return value_list(results, loop->list.len);
+    return evaluator_bound(loop->outer, loop->node, value_list(results, loop->list.len),
+                           EXTENT_SHAPE);
 }
 
 // Names the elements for which the body is not `expected`, and returns the cause of one that is

@@ -4,6 +4,8 @@
 
 #include <ctype.h>
 
+enum { MAX_ATTRIBUTES = 1000 };
+
 static bool starts_caseless(Slice text, Slice prefix) {
     return slice_equal_caseless(slice_take(text, prefix.len), prefix);
 }
@@ -24,6 +26,33 @@ static Slice root_name(Slice text) {
            !strchr("/>", text.data[len]))
         len++;
     return slice_take(text, len);
+}
+
+// The attributes that follow a <, as far as they are in quotes.
+static size_t count_attributes(Slice tag) {
+    size_t count = 0;
+    for (size_t i = 0; i < tag.len && tag.data[i] != '>'; i++) {
+        char c = tag.data[i];
+        const char *end =
+            c == '"' || c == '\'' ? memchr(tag.data + i + 1, c, tag.len - i - 1) : NULL;
+        if (end) {
+            i = (size_t)(end - tag.data);
+            count++;
+        } else if (c && strchr(";,()[]{}!?", c)) { // a comment, CDATA or a script
+            break;
+        }
+    }
+    return count;
+}
+
+// libxml2 compares each attribute with all those before it.
+static bool has_too_many_attributes(Slice text) {
+    while (text.len) {
+        Slice tag = slice_split(&text, '<');
+        if (tag.len > MAX_ATTRIBUTES && count_attributes(tag) > MAX_ATTRIBUTES)
+            return true;
+    }
+    return false;
 }
 
 // Text that was converted to UTF-8 still declares the charset that it came in.
@@ -54,6 +83,10 @@ xmlDoc *markup_parse(const Libxml *xml, Slice text, Arena *arena, Error *error) 
     Slice root = root_name(text);
     if (is_utf8 && !root.len) {
         error_set(error, arena, "the text is neither XML nor HTML");
+        return NULL;
+    }
+    if (has_too_many_attributes(text)) {
+        error_set(error, arena, "an element is over the limit of 1,000 attributes");
         return NULL;
     }
     if (slice_equal_caseless(root, SLICE("html")))

@@ -26,7 +26,7 @@ const Place *place_of_name(Name name, Arena *arena) {
 const Place *place_of_field(const Place *place, Value parent, Slice key, Arena *arena) {
     Place *field = place_copy(place, arena);
     descend(field, (Path){.key = key.data ? key : SLICE("")}, arena);
-    if (place_is_response(parent, arena)) {
+    if (place_is_response(parent)) {
         field->owner = parent;
         field->in_body = name_find(key) == NAME_BODY;
     }
@@ -77,15 +77,6 @@ const Place *place_below(const Place *place, const Path *path, Arena *arena) {
     return part;
 }
 
-bool place_is_response(Value value, Arena *arena) {
-    if (value.kind != VALUE_LAZY)
-        return false;
-    Arena mark = *arena;
-    Value keys = value.lazy->type->keys(value.lazy, arena);
-    NameSet names = 0;
-    for (uint32_t i = 0; i < keys.len; i++)
-        names |= NAME_BIT(name_find(value_text(keys.items[i])));
-    arena_rewind(arena, mark);
-    NameSet telling = NAME_BIT(NAME_PROTO) | NAME_BIT(NAME_TRUNCATED) | NAME_BIT(NAME_REUSED);
-    return (names & telling) == telling;
+bool place_is_response(Value value) {
+    return value.kind == VALUE_LAZY && value.lazy->type->is_response;
 }

@@ -27,4 +27,4 @@ const Place *place_of_result(const Place *place, Slice key, Arena *arena);
 // Of a part of the value at `place`.
 const Place *place_below(const Place *place, const Path *path, Arena *arena);
 
-bool place_is_response(Value value, Arena *arena);
+bool place_is_response(Value value);

@@ -23,10 +23,11 @@ static void write_responses(Buffer *out, Value list, Arena *arena) {
 }
 
 void preview_write_keys(Buffer *out, Value object, Arena *arena) {
-    Value keys = builtin_keys_of(object, arena);
+    Value keys = builtin_first_keys_of(object, TRACE_MAX_NAMED, arena);
+    size_t count = builtin_length_of(object, arena);
     if (keys.len == 0)
         buffer_append_text(out, "no keys");
-    for (uint32_t i = 0; i < keys.len && i < TRACE_MAX_NAMED; i++) {
+    for (uint32_t i = 0; i < keys.len; i++) {
         Slice key = value_text(keys.items[i]);
         buffer_append_text(out, i ? ", " : "");
         if (key.len == 0 || key.len > LONGEST_KEY)
@@ -34,8 +35,8 @@ void preview_write_keys(Buffer *out, Value object, Arena *arena) {
         else
             text_write_visible(out, key);
     }
-    if (keys.len > TRACE_MAX_NAMED)
-        buffer_format(out, " and %u more", keys.len - TRACE_MAX_NAMED);
+    if (count > keys.len)
+        buffer_format(out, " and %zu more", count - keys.len);
 }
 
 static void write_text(Buffer *out, Slice text) {
@@ -89,9 +90,9 @@ static void write_data(Buffer *out, Value value) {
 
 bool preview_write(Buffer *out, Value value, bool reshaped, Arena *arena) {
     bool may_hold_text = KIND(value.kind) & (KINDS_TEXT | KIND(VALUE_LIST) | KIND(VALUE_OBJECT));
-    if (value.kind == VALUE_LIST && value.len && place_is_response(value.items[0], arena)) {
+    if (value.kind == VALUE_LIST && value.len && place_is_response(value.items[0])) {
         write_responses(out, value, arena);
-    } else if (place_is_response(value, arena)) {
+    } else if (place_is_response(value)) {
         write_status(out, value, arena);
         buffer_append_text(out, " (a response, by status)");
     } else if (shows_only_keys(value)) {

@@ -4,6 +4,9 @@
 #include "expr/builtin.h"
 #include "expr/preview.h"
 
+// Many failures on one large object must not each search all of it.
+enum { MAX_KEYS_OFFERED = 1000 };
+
 void reading_show(Trace *trace, const Node *node, const Cursor *cursor) {
     if (node->op == OP_LITERAL)
         return;
@@ -47,7 +50,7 @@ static const char *cure_for_key(Value parent, Slice key, Arena *arena) {
     Slice minuend = slice_split(&rest, '-');
     if (rest.data && value_field(parent, minuend, arena).kind == VALUE_NUMBER)
         return "; subtraction needs a space on each side of the -";
-    Value keys = builtin_keys_of(parent, arena);
+    Value keys = builtin_first_keys_of(parent, MAX_KEYS_OFFERED, arena);
     Suggestion suggestion = {.typed = key};
     for (uint32_t i = 0; keys.len > TRACE_MAX_NAMED && i < keys.len; i++)
         suggestion_offer(&suggestion, value_text(keys.items[i]));
@@ -63,7 +66,7 @@ static Value report_missing(Trace *trace, const Node *node, const Cursor *parent
 Value reading_missing_key(Trace *trace, const Node *node, const Cursor *parent, Slice key) {
     if (!trace)
         return gap_with_cause(GAP_MISSING, NULL);
-    if (name_find(key) < NAME_RESPONSE && place_is_response(parent->value, trace->scratch))
+    if (name_find(key) < NAME_RESPONSE && place_is_response(parent->value))
         return report_missing(trace, node, parent, "got no response");
     if (parent->value.kind == VALUE_NIL)
         return report_missing(trace, node, parent, "is nil");

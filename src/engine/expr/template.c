@@ -82,6 +82,11 @@ static bool is_one_expression(const Template *template) {
            template->parts[0].literal.len == 0;
 }
 
+static bool refuse_length(const Evaluation *evaluation, Error *error) {
+    return error_set(error, evaluation->arena, "the text is over the limit of %d MiB",
+                     EVALUATOR_MAX_TEXT_MIB);
+}
+
 static bool evaluate_text(const Expr *expr, const Evaluation *evaluation, Slice *text,
                           Error *error) {
     Value value;
@@ -91,7 +96,7 @@ static bool evaluate_text(const Expr *expr, const Evaluation *evaluation, Slice 
         return error_set(error, evaluation->arena, "%.*s is nil, which cannot be written as text",
                          SLICE_ARG(expr->facts.source));
     *text = builtin_text_of(value, evaluation->arena);
-    return true;
+    return text->len <= EVALUATOR_MAX_TEXT || refuse_length(evaluation, error);
 }
 
 // Whether the literal that ends `url` has a / of the path or a ?. The two slashes after the scheme
@@ -127,9 +132,7 @@ static bool write_parts(const Template *template, const Evaluation *evaluation, 
         else
             buffer_append(out, text);
     }
-    return !out->overflowed ||
-           error_set(error, evaluation->arena, "the text is over the limit of %d MiB",
-                     EVALUATOR_MAX_TEXT_MIB);
+    return !out->overflowed || refuse_length(evaluation, error);
 }
 
 static bool render(const Template *template, const Evaluation *evaluation, bool is_url, Slice *text,

@@ -1,6 +1,5 @@
 #include "expr/xpath.h"
 
-#include "base/memory.h"
 #include "expr/markup.h"
 
 #include <math.h>
@@ -22,8 +21,6 @@ static const char *fault_words(const xmlXPathContext *context) {
 
 static xmlXPathContext *new_context(const Libxml *xml, xmlDoc *document) {
     xmlXPathContext *context = xml->xmlXPathNewContext(document);
-    if (!context)
-        memory_exhausted();
     context->node = (xmlNode *)document;
     context->opLimit = MAX_OPERATIONS;
     return context;
@@ -84,10 +81,8 @@ static Value result_value(const Libxml *xml, xmlXPathObject *result, Arena *aren
     if (result->type == XPATH_NODESET && xmlXPathNodeSetIsEmpty(result->nodesetval))
         return value_of_kind(VALUE_ABSENT);
     xmlChar *text = xml->xmlXPathCastToString(result);
-    if (!text)
-        memory_exhausted();
     Value value = value_string(arena_copy(arena, slice_of((const char *)text)));
-    xml->release(text);
+    free(text);
     return value;
 }
 

@@ -67,7 +67,8 @@ static bool set_up(HttpClient *client, const HttpOptions *options, Arena *arena,
 }
 
 HttpClient *http_client_new(const HttpOptions *options, Arena *arena, Error *error) {
-    CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
+    CURLcode started = curl_global_init_mem(CURL_GLOBAL_DEFAULT, memory_alloc, free, memory_resize,
+                                            memory_copy_text, memory_zeroed);
     if (started != CURLE_OK) {
         error_set(error, arena, "libcurl cannot start: %s", curl_easy_strerror(started));
         return NULL;

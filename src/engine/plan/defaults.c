@@ -62,13 +62,17 @@ static void link_base_url(Source *source) {
     }
 }
 
+static Slice name_of(const Source *source, size_t header) {
+    return source->defaults->set.headers[header].values.items[0].name;
+}
+
+// Unless the request sets that header itself.
 static bool applies(const Source *source, size_t header, size_t task, const RequestPlan *request) {
-    Slice name = source->defaults->set.headers[header].values.items[0].name;
+    Slice name = name_of(source, header);
     const bool *exempt = source->defaults->exempt[header];
     bool is_multipart = request->body && request->body->kind == BODY_MULTIPART;
     return !(exempt && exempt[task - source->first_task]) &&
-           !(is_multipart && slice_equal_caseless(name, SLICE("Content-Type"))) &&
-           !field_plan_has_header(request->headers, name);
+           !(is_multipart && slice_equal_caseless(name, SLICE("Content-Type")));
 }
 
 // Ancestors are found afresh for each default, since the one before may have added edges.
@@ -82,7 +86,9 @@ static void link_header(Source *source, size_t header) {
         const TaskDraft *draft = &load->tasks.items[task];
         bool is_used = false;
         for (size_t i = 0; i < draft->task.step_count; i++)
-            is_used |= applies(source, header, task, &draft->steps[i].request);
+            is_used |=
+                applies(source, header, task, &draft->steps[i].request) &&
+                !field_plan_has_header(draft->steps[i].request.headers, name_of(source, header));
         if (is_used)
             edge_add_reads(load, task, reads);
     }
@@ -102,10 +108,26 @@ static bool is_same(const FieldPlanList *list, FieldPlans fields) {
     return same;
 }
 
+static int compare_names(const void *a, const void *b) {
+    return slice_compare_caseless(((const FieldPlan *)a)->name, ((const FieldPlan *)b)->name);
+}
+
+static void sort_into(FieldPlanList *sorted, FieldPlans headers) {
+    sorted->count = 0;
+    append_fields(sorted, headers);
+    if (sorted->count > 1)
+        qsort(sorted->items, sorted->count, sizeof(FieldPlan), compare_names);
+}
+
+static bool has_name(const FieldPlanList *sorted, Slice name) {
+    return sorted->count && bsearch(&(FieldPlan){.name = name}, sorted->items, sorted->count,
+                                    sizeof(FieldPlan), compare_names);
+}
+
 static void merge_headers(Source *source) {
     const DefaultSet *set = &source->defaults->set;
     Load *load = source->load;
-    FieldPlanList merged = {0};
+    FieldPlanList merged = {0}, own = {0};
     FieldPlans last = {0}; // most steps have the same headers as the step before, and share them
     for (size_t task = source->first_task; task < load->tasks.count; task++) {
         const TaskDraft *draft = &load->tasks.items[task];
@@ -113,8 +135,10 @@ static void merge_headers(Source *source) {
             RequestPlan *request = &draft->steps[step].request;
             merged.count = 0;
             append_fields(&merged, request->headers);
+            if (set->header_count)
+                sort_into(&own, request->headers);
             for (size_t i = 0; i < set->header_count; i++) {
-                if (applies(source, i, task, request))
+                if (applies(source, i, task, request) && !has_name(&own, name_of(source, i)))
                     append_fields(&merged, set->headers[i].values);
             }
             if (!is_same(&merged, last))
@@ -124,6 +148,7 @@ static void merge_headers(Source *source) {
         }
     }
     VECTOR_FREE(&merged);
+    VECTOR_FREE(&own);
 }
 
 void defaults_apply(Source *source) {

@@ -187,7 +187,7 @@ static void settle(Env *env) {
 }
 
 void env_read(const Site *root, const Site *map) {
-    static const LazyType object_type = {find_value, list_keys};
+    static const LazyType object_type = {.field = find_value, .keys = list_keys};
     Source *source = root->source;
     Load *load = source->load;
     Env *env = source->env = ARENA_NEW(&source->arena, Env);

@@ -1,10 +1,14 @@
 #include "plan/lint.h"
 
+// Each prefix of a chain is a list, and each warning repeats its assertion, so both are bounded.
+enum { LONGEST_LIST = 1000, MOST_WARNINGS = 5 };
+
 static void add_counted_lists(Table *counted, Assertions assertions) {
     for (size_t i = 0; i < assertions.count; i++) {
         const ExprFacts *facts = expr_facts(assertions.items[i].expr);
         for (size_t j = 0; j < facts->counted_count; j++) {
-            if (!table_find(counted, facts->lists_counted[j]))
+            if (facts->lists_counted[j].len <= LONGEST_LIST &&
+                !table_find(counted, facts->lists_counted[j]))
                 table_add(counted, facts->lists_counted[j]);
         }
     }
@@ -14,10 +18,11 @@ static void lint_quantifiers(const Site *step, const char *key, Assertions asser
                              const Table *counted) {
     for (size_t i = 0; i < assertions.count; i++) {
         const ExprFacts *facts = expr_facts(assertions.items[i].expr);
-        for (size_t j = 0; j < facts->assumed_count; j++) {
+        for (size_t j = 0, warned = 0; j < facts->assumed_count && warned < MOST_WARNINGS; j++) {
             Slice list = facts->lists_assumed[j];
-            if (table_find(counted, list))
+            if (list.len > LONGEST_LIST || table_find(counted, list))
                 continue;
+            warned++;
             Site site = site_named(step, slice_of(key), assertions.items[i].line);
             site_warn(&site,
                       "\"%.*s\" holds on an empty %.*s; add %.*s count N or a len() assertion on "

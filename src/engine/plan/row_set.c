@@ -30,7 +30,7 @@ static Value list_columns(const Lazy *lazy, Arena *arena) {
 }
 
 Value row_set_written(const RowSet *set, uint32_t row, Arena *arena) {
-    static const LazyType type = {find_cell, list_columns};
+    static const LazyType type = {.field = find_cell, .keys = list_columns};
     if (!set->table)
         return set->rows[row].value;
     TableRow *view = ARENA_NEW(arena, TableRow);

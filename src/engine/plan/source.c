@@ -31,7 +31,8 @@ bool source_read(Source *source, Error *error) {
 }
 
 static void report_syntax(Source *source, Error *error) {
-    const char *trap = yaml_trap_in_syntax(source->text, error);
+    const char *trap =
+        source->document.is_past_limit ? NULL : yaml_trap_in_syntax(source->text, error);
     Site site = {.source = source, .line = error->line};
     Slice words = trap ? slice_of(trap) : error->message;
     if (error->column)

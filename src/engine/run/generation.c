@@ -32,10 +32,7 @@ void generation_set_results(Generation *generation, uint32_t task, const Results
 }
 
 static bool has_result(const Results *results, Slice name) {
-    for (size_t i = 0; i < results->members.count; i++)
-        if (slice_equal(results->members.items[i].key, name))
-            return true;
-    return false;
+    return results_find(results, name).kind != VALUE_ABSENT;
 }
 
 bool generation_has_results(const Generation *generation, uint32_t task, Slice names) {

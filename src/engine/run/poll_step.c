@@ -81,7 +81,7 @@ static void salvage_results(PollStep *poll, StepResult *result) {
     StepScope scope = active_step_scope(&poll->base);
     scope.answer = &answer;
     Check check = active_step_check(&poll->base, &scope, &scratch, result);
-    check.results->members.count = poll->base.results_before;
+    results_truncate(check.results, poll->base.results_before);
     check_salvage(&check);
     active_step_publish_secrets(&poll->base);
     arena_free(&scratch);

@@ -10,6 +10,10 @@
 // A hand-over costs two wake-ups, which is about what reading this much JSON does.
 enum { CHEAP_COST = 32 << 10 };
 
+// A tree can be nine times the size of its JSON, so many cores must not mean many large bodies at
+// once. No job counts for more than half, so that a long one does not hold up all the others.
+enum { MAX_COST_AT_WORK = 16 << 20 };
+
 struct Workers {
     pthread_mutex_t lock; // guards `queue` and `closing`
     pthread_cond_t has_work;
@@ -18,6 +22,8 @@ struct Workers {
     Ring *finished;
     VECTOR(pthread_t) threads;
     size_t max_threads, unfinished;
+    Job *waiting; // for the cost at work to fall
+    size_t cost_at_work;
 };
 
 Workers *workers_new(void) {
@@ -67,12 +73,8 @@ static void *serve(void *argument) {
     return NULL;
 }
 
-void workers_do(Workers *workers, Job *job, size_t cost) {
-    if (cost <= CHEAP_COST) {
-        job->work(job);
-        job->done(job);
-        return;
-    }
+static void hand_over(Workers *workers, Job *job) {
+    workers->cost_at_work += job->cost;
     if (++workers->unfinished > workers->threads.count &&
         workers->threads.count < workers->max_threads)
         VECTOR_PUSH(&workers->threads, thread_start(serve, workers));
@@ -82,12 +84,33 @@ void workers_do(Workers *workers, Job *job, size_t cost) {
     pthread_cond_signal(&workers->has_work);
 }
 
+static void admit_waiting(Workers *workers) {
+    while (workers->waiting && workers->cost_at_work + workers->waiting->cost <= MAX_COST_AT_WORK) {
+        Job *job = workers->waiting;
+        DL_DELETE(workers->waiting, job);
+        hand_over(workers, job);
+    }
+}
+
+void workers_do(Workers *workers, Job *job, size_t cost) {
+    if (cost <= CHEAP_COST) {
+        job->work(job);
+        job->done(job);
+        return;
+    }
+    job->cost = cost < MAX_COST_AT_WORK / 2 ? cost : MAX_COST_AT_WORK / 2;
+    DL_APPEND(workers->waiting, job);
+    admit_waiting(workers);
+}
+
 void workers_collect(Workers *workers) {
     Job *job = NULL;
     if (workers->unfinished == 0)
         return;
     while (ring_pop(workers->finished, &job, 1)) {
         workers->unfinished--;
+        workers->cost_at_work -= job->cost;
+        admit_waiting(workers);
         job->done(job);
     }
 }

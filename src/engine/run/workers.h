@@ -6,6 +6,7 @@
 typedef struct Job {
     void (*work)(struct Job *job); // on any thread
     void (*done)(struct Job *job); // afterwards, on the engine's
+    size_t cost;
     struct Job *prev, *next;
 } Job;
 

@@ -6,9 +6,13 @@
 #include "schema/uri.h"
 #include "value/document.h"
 
+// Finding the line of an error reads the whole file again.
+enum { MOST_PLACED_ERRORS = 100 };
+
 struct SchemaFile {
     Slice path; // as it was first reached
     Value root;
+    size_t error_count;
     Resource *other;     // the same file, read for another dialect
     bool has_components; // schemas of an OpenAPI document, whose names are not yet declared
     Table ids;           // of Resource
@@ -381,9 +385,11 @@ static bool write_pointer_to(Buffer *out, const Value *part, const Value *at, co
 
 void resource_place_error(const Resource *resource, const Value *part, Error *error) {
     Buffer pointer = {0};
-    write_pointer_to(&pointer, part, &resource->file->root, NULL);
     error->file = resource->file->path;
+    error->line = error->column = 0;
+    if (++resource->file->error_count > MOST_PLACED_ERRORS)
+        return;
+    write_pointer_to(&pointer, part, &resource->file->root, NULL);
     error->line = document_line(error->file, buffer_slice(&pointer));
-    error->column = 0;
     buffer_free(&pointer);
 }

@@ -78,7 +78,13 @@ size_t object_build(const Member *members, size_t count, Arena *arena, Value *ob
     return count;
 }
 
+static int compare_with_member(const void *key, const void *member) {
+    return slice_compare_caseless(*(const Slice *)key, ((const Member *)member)->key);
+}
+
 static const Member *search_caseless(Value object, Slice key) {
+    if (object.flags & VALUE_SORTED && object.len > MOST_UNINDEXED)
+        return bsearch(&key, object.members, object.len, sizeof(Member), compare_with_member);
     for (size_t i = 0; i < object.len; i++) {
         if (slice_equal_caseless(object.members[i].key, key))
             return &object.members[i];

@@ -13,6 +13,9 @@ enum {
     BASE_STEPS = 10000000,
     STEPS_PER_BYTE = 32,
     BYTES_PER_STEP = 16,
+    FIRST_STACK = 8 << 20,
+    BASE_BACKTRACK_MEMORY = 32 << 20,
+    BACKTRACK_MEMORY_PER_BYTE = 64,
     MAX_BACKTRACK_MEMORY = 512 << 20,
     // Machine code takes as long to make as this much matching does without it.
     WORK_BEFORE_JIT = 4096,
@@ -59,6 +62,8 @@ static pcre2_code *compile(Slice source, PatternDialect dialect, int *fault, siz
     pcre2_code *code =
         pcre2_compile(text, source.len, options | PCRE2_AUTO_CALLOUT, fault, offset, context);
     pcre2_compile_context_free(context);
+    if (!code && *fault == PCRE2_ERROR_HEAP_FAILED)
+        memory_exhausted();
     return code;
 }
 
@@ -132,13 +137,18 @@ static int spend_step(pcre2_callout_block *block, void *data) {
     return budget->steps < 0 || (gives_up && *gives_up) ? PCRE2_ERROR_MATCHLIMIT : 0;
 }
 
+static size_t backtrack_memory(Slice subject) {
+    size_t size = BASE_BACKTRACK_MEMORY + BACKTRACK_MEMORY_PER_BYTE * subject.len;
+    return size < MAX_BACKTRACK_MEMORY ? size : MAX_BACKTRACK_MEMORY;
+}
+
 static int run(const pcre2_code *code, Slice subject, pcre2_jit_stack *stack,
                pcre2_match_data *match) {
     Budget budget = {.steps = BASE_STEPS + STEPS_PER_BYTE * (int64_t)subject.len};
     pcre2_match_context *context = checked(pcre2_match_context_create(NULL));
     pcre2_set_callout(context, spend_step, &budget);
     pcre2_set_match_limit(context, UINT32_MAX);
-    pcre2_set_heap_limit(context, MAX_BACKTRACK_MEMORY >> 10);
+    pcre2_set_heap_limit(context, (uint32_t)(backtrack_memory(subject) >> 10));
     pcre2_jit_stack_assign(context, NULL, stack);
     int outcome = pcre2_match(code, (PCRE2_SPTR)subject.data, subject.len, 0, PCRE2_NO_UTF_CHECK,
                               match, context);
@@ -167,11 +177,15 @@ PatternResult pattern_match(const Pattern *pattern, Slice subject, Slice *group)
     char *mended = mend(subject);
     Slice valid = {mended ? mended : subject.data, subject.len};
     int outcome = run(code, valid, NULL, match);
-    if (outcome == PCRE2_ERROR_JIT_STACKLIMIT) {
-        pcre2_jit_stack *stack = pcre2_jit_stack_create(1 << 20, MAX_BACKTRACK_MEMORY, NULL);
+    // A stack claims all its address space at once, so the largest is tried last.
+    for (size_t size = FIRST_STACK;
+         outcome == PCRE2_ERROR_JIT_STACKLIMIT && size / 4 < backtrack_memory(valid); size *= 4) {
+        pcre2_jit_stack *stack = checked(pcre2_jit_stack_create(1 << 20, size, NULL));
         outcome = run(code, valid, stack, match);
         pcre2_jit_stack_free(stack);
     }
+    if (outcome == PCRE2_ERROR_NOMEMORY)
+        memory_exhausted();
     if (group) {
         // The outcome is one more than the last group that is set, or 0 if that is past the second.
         const size_t *offsets = pcre2_get_ovector_pointer(match);

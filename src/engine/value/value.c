@@ -42,7 +42,7 @@ Value value_force(Value value, Arena *arena) {
 
 static Value copy_object(Value object, Arena *arena) {
     Value copy = value_object(arena, object.members, object.len);
-    copy.flags |= object.flags & VALUE_CASELESS;
+    copy.flags |= object.flags & (VALUE_CASELESS | VALUE_SORTED);
     Member *members = (Member *)copy.members;
     for (size_t i = 0; i < copy.len; i++)
         members[i] =

@@ -26,6 +26,7 @@ typedef enum {
     VALUE_NOT_JSON = 1 << 2,   // the string of a response body that was not JSON
     VALUE_SIFTED = 1 << 3,     // a response that has passed every sieve of its step
     VALUE_CREDENTIAL = 1 << 4, // a string that is secret because of where it came from
+    VALUE_SORTED = 1 << 5,     // a caseless object whose keys are in order
 } ValueFlag;
 
 typedef struct Value Value;
@@ -57,6 +58,7 @@ typedef struct {
     Value (*field)(const Lazy *lazy, Slice key, Arena *arena);
     // The list of its keys, as strings.
     Value (*keys)(const Lazy *lazy, Arena *arena);
+    bool is_response;
 } LazyType;
 
 // The first member of whatever stands behind a lazy value.

@@ -51,6 +51,7 @@ typedef struct {
     YamlNode root;
     // Faults that leave a usable tree: a key twice (the first stays) and a `<<` of no map.
     VECTOR(Error) faults;
+    bool is_past_limit; // parsing failed for that, and not for its syntax
 } YamlDocument;
 
 // Reads UTF-8 or UTF-16. The tree borrows from `bytes` and the arena; the caller frees `faults`.

@@ -44,22 +44,28 @@ static Open *innermost(Builder *builder) {
 }
 
 static bool refuse_depth(Builder *builder) {
+    builder->document->is_past_limit = true;
     return error_set(builder->error, builder->arena, "nesting is over the limit of %d levels",
                      YAML_NODE_MAX_DEPTH);
+}
+
+static bool refuse_weight(Builder *builder) {
+    builder->document->is_past_limit = true;
+    if (builder->total.values > YAML_NODE_MAX_VALUES)
+        return error_set(builder->error, builder->arena,
+                         "it is over the limit of %d million values once aliases are followed",
+                         YAML_NODE_MAX_VALUES / 1000000);
+    return error_set(builder->error, builder->arena,
+                     "it is over the limit of %d MiB of text once aliases are followed",
+                     YAML_NODE_MAX_TEXT >> 20);
 }
 
 static inline bool add_weight(Builder *builder, Weight weight) {
     builder->total.values += weight.values;
     builder->total.text += weight.text;
-    if (builder->total.values > YAML_NODE_MAX_VALUES)
-        return error_set(builder->error, builder->arena,
-                         "it is over the limit of %d million values once aliases are followed",
-                         YAML_NODE_MAX_VALUES / 1000000);
-    if (builder->total.text > YAML_NODE_MAX_TEXT)
-        return error_set(builder->error, builder->arena,
-                         "it is over the limit of %d MiB of text once aliases are followed",
-                         YAML_NODE_MAX_TEXT >> 20);
-    return true;
+    return (builder->total.values <= YAML_NODE_MAX_VALUES &&
+            builder->total.text <= YAML_NODE_MAX_TEXT) ||
+           refuse_weight(builder);
 }
 
 // Nodes are filled in where they stay: copying one whose fields were just written stalls the CPU.
