@@ -217,6 +217,17 @@ TEST(a_damaged_plan_loads_whole_or_is_refused_with_an_error) {
     assert_in_range(refused, 2000, 2990);
 }
 
+TEST(a_task_without_needs_or_steps_has_empty_arrays_of_them) {
+    Plan *plan =
+        load("tasks: [{ name: a, steps: [" PING "] },"
+             "{ name: b, each: [{ id: 1 }], steps: [{ http: { url: 'http://h/{{ row.id }}' },"
+             "assert: [status == 200] }] }]");
+    assert_int_equal(plan->task_count, 3);
+    for (uint32_t i = 0; i < plan->task_count; i++)
+        assert_true(plan->tasks[i].needs && plan->tasks[i].steps);
+    plan_free(plan);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(needs_and_reads_of_one_task_make_one_edge),
@@ -227,6 +238,7 @@ int main(void) {
         cmocka_unit_test(a_timeout_is_the_steps_then_the_defaults_then_the_options),
         cmocka_unit_test(response_fields_cover_until_assertions_and_results),
         cmocka_unit_test(the_format_lists_every_section_that_a_key_holds),
+        cmocka_unit_test(a_task_without_needs_or_steps_has_empty_arrays_of_them),
         cmocka_unit_test(a_damaged_plan_loads_whole_or_is_refused_with_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

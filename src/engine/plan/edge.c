@@ -71,9 +71,8 @@ static Slice list_results(const Link *links, size_t count, Arena *arena) {
 static void join_links(TaskDraft *draft, Arena *arena) {
     Link *links = draft->links.items;
     size_t count = draft->links.count;
-    if (count == 0)
-        return;
-    qsort(links, count, sizeof *links, compare_links);
+    if (count)
+        qsort(links, count, sizeof *links, compare_links);
     Edge *edges = ARENA_ARRAY(arena, Edge, count);
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && links[end].task == links[start].task)

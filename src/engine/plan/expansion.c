@@ -33,6 +33,7 @@ static void expand(Task *join, uint32_t place, Arena *arena) {
                    .file = written.file,
                    .line = written.line,
                    .needs = needs,
+                   .steps = written.steps,
                    .need_count = written.rows->count,
                    .tags = written.tags,
                    .tag_count = written.tag_count,

@@ -107,6 +107,7 @@ typedef struct {
     Slice results; // those read over this edge, as "orderId, token"; may be empty
 } Edge;
 
+// Neither `needs` nor `steps` is NULL, so a loop may add a count of 0 to them.
 typedef struct {
     Slice name;
     uint32_t file, line;
