@@ -15,15 +15,16 @@ static _Atomic Nanos first_received_at;
 
 // One interruption may come as two signals: timeout(1) signals the process and then its group, and
 // wrappers such as npm pass on a Ctrl-C that the terminal has sent to both.
-static bool is_echo(int signal, Nanos since_first) {
+static bool is_echo(const siginfo_t *signal, Nanos since_first) {
+    bool was_typed = signal->si_code == SI_KERNEL;
     // A terminal that closes may send its hang-up twice.
-    return signal == SIGHUP || since_first < 100 * MILLISECOND;
+    return signal->si_signo == SIGHUP || (!was_typed && since_first < 100 * MILLISECOND);
 }
 
-static void handle(int signal) {
+static void handle(int signal, siginfo_t *details, void *context __attribute__((unused))) {
     Nanos now = clock_now(), first = 0;
     if (!atomic_compare_exchange_strong(&first_received_at, &first, now)) {
-        if (is_echo(signal, now - first))
+        if (is_echo(details, now - first))
             return;
         terminal_abandon();
         _exit(EXIT_SIGNAL_BASE + signal);
@@ -36,8 +37,7 @@ static void handle(int signal) {
     errno = saved;
 }
 
-static void handle_with(void (*handler)(int)) {
-    const struct sigaction action = {.sa_handler = handler};
+static void handle_with(struct sigaction action) {
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     // nohup asks for the hang-up to be ignored.
@@ -49,14 +49,14 @@ static void handle_with(void (*handler)(int)) {
 Bell interrupt_watch(Engine *engine) {
     target = engine;
     bell = bell_open();
-    handle_with(handle);
+    handle_with((struct sigaction){.sa_sigaction = handle, .sa_flags = SA_SIGINFO});
     return bell;
 }
 
 int interrupt_stop_watching(void) {
     // Once a signal has come, its echo may still be on its way.
     if (!received)
-        handle_with(SIG_DFL);
+        handle_with((struct sigaction){.sa_handler = SIG_DFL});
     bell_close(bell);
     return received;
 }
