@@ -49,6 +49,8 @@ def test_a_needed_task_runs_despite_its_skipped_tag(vero, server):
     result = vero.run(plan(task("seed", tags="slow"), task("read", needs="seed")),
                       "--skip-tag", "slow", url=server.url)
     assert list(result.states) == ["seed", "read"]
+    assert result.stderr == \
+        "vero: warning: --skip-tag cannot leave out what selected tasks need: plan/seed\n"
 
 
 def test_selecting_nothing_is_a_usage_error(vero, server):

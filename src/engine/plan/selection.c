@@ -105,6 +105,20 @@ static bool has_conditions(const Selection *selection) {
     return names_tasks(selection) || selection->skipped_tags.count;
 }
 
+static void warn_of_unskipped(Choice *choice, const bool *skipped) {
+    const Plan *plan = choice->plan;
+    uint32_t count = 0, first = 0;
+    for (uint32_t task = 0; task < plan->task_count; task++)
+        if (skipped[task] && choice->chosen[task] && !plan->tasks[task].is_join && count++ == 0)
+            first = task;
+    if (count == 0)
+        return;
+    const char *others =
+        count > 1 ? arena_format(&choice->arena, " and %u more", count - 1).data : "";
+    problems_warn(choice->problems, "--skip-tag cannot leave out what selected tasks need: %s%s",
+                  plan_full_name(plan, &plan->tasks[first], &choice->arena).data, others);
+}
+
 static bool *choose(const Selection *selection, Choice *choice) {
     Plan *plan = choice->plan;
     choice->chosen = ARENA_ARRAY(&choice->arena, bool, plan->task_count);
@@ -123,6 +137,7 @@ static bool *choose(const Selection *selection, Choice *choice) {
     subset_add_joins(plan, choice->chosen);
     if (memchr(choice->chosen, true, plan->task_count))
         clean_up_rules_bring_along(plan, choice->chosen, skipped);
+    warn_of_unskipped(choice, skipped);
     return choice->chosen;
 }
 
