@@ -247,6 +247,15 @@ def test_veros_own_copy_comes_back_as_the_same_request(terminal, vero, server):
     assert sent[len(requests):] == sent[:len(requests)]
 
 
+def test_files_are_named_from_where_the_plan_is_saved(vero):
+    vero.write("a.txt", b"a")
+    script = vero.write("source", "curl a.test -T a.txt; curl a.test -F a=@a.txt")
+    with open(vero.folder / vero.write("plans/p.yaml", ""), "w") as saved:
+        assert vero.start("import", "curl", script, stdout=saved).wait().status == 0
+    assert (vero.folder / "plans/p.yaml").read_text().count(" ../a.txt\n") == 2
+    assert vero("check", "plans/p.yaml").status == 0
+
+
 def test_location_follows_redirects(vero, server):
     server.reply = {"/a": Response(302, headers={"Location": "/b"}), "/b": Response()}
     script = f"curl {server.url}/a; curl -Ld x {server.url}/a"

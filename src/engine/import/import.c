@@ -11,6 +11,7 @@
 
 bool import_run(const ImportSource *source, ImportInput input, ImportPlan *plan,
                 ImportOutput *output, Error *error) {
+    plan->destination = input.destination;
     if (!import_kind_expect(source->name, &input, &plan->arena, error) ||
         !source->read(plan, &input, error))
         return false;

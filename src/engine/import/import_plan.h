@@ -118,6 +118,7 @@ typedef struct {
 typedef struct {
     Arena arena;
     ImportNotes notes;
+    Slice destination; // as in the input
     Slice name;
     Slice openapi;  // the contract's path
     Slice base_url; // if it is left empty, the commonest origin

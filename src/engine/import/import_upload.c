@@ -2,6 +2,7 @@
 
 #include "exchange/request.h"
 #include "import/import_body.h"
+#include "import/import_path.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -61,8 +62,10 @@ static void settle_uploads(ImportPlan *plan, ImportStep *step) {
             kept[count++] = (Placed){body->uploads.items[i], i};
     }
     qsort(kept, count, sizeof *kept, compare_placed);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         body->uploads.items[i] = kept[i].upload;
+        body->uploads.items[i].path = import_path_from_plan(plan, kept[i].upload.path);
+    }
     body->uploads.count = count;
 }
 
@@ -89,6 +92,8 @@ void import_upload_settle(ImportPlan *plan, ImportStep *step) {
             "the body's file %s, and is not sent; add it under http:\n  bodyFile: %.*s", fault,
             SLICE_ARG(body->text));
         *body = (ImportBody){0};
+    } else if (body->kind == IMPORT_BODY_FILE) {
+        body->text = import_path_from_plan(plan, body->text);
     } else if (body->kind == IMPORT_BODY_MULTIPART) {
         settle_fields(plan, step);
         settle_uploads(plan, step);
