@@ -66,8 +66,11 @@ def test_there_are_plans_of_both_kinds():
 
 @pytest.mark.parametrize("place", WHOLE)
 def test_a_whole_plan_passes_against_the_fixture(vero, fixture, place):
-    plan = BLOCKS[place].replace("http://127.0.0.1:18080", fixture.url)
-    result = vero.run(plan.encode(), "--strict", env={"ORDERS_PASSWORD": "any password"})
+    plan = BLOCKS[place]
+    assert names(r"https?://[\w.:-]+", plan) == ["http://127.0.0.1:18080"]
+    secrets = dict.fromkeys(names(r"secretRef: (\w+)", plan), "any-secret")
+    result = vero.run(plan.replace("http://127.0.0.1:18080", fixture.url).encode(), "--strict",
+                      env=secrets)
     assert (result.status, result.stderr, set(result.states.values())) == (0, "", {"passed"})
 
 
