@@ -7,7 +7,7 @@ from budget import Budget
 from lab import Lab
 from process import VERO, Command, Invalid, medians
 
-ENTRIES = 5000  # 50 MB
+ENTRIES = 5400  # 50 MB
 BROWSER = {":authority": "shop.example.test", ":scheme": "https", "accept": "application/json",
            "accept-encoding": "gzip, deflate, br, zstd", "accept-language": "en-GB,en;q=0.9",
            "authorization": "Bearer " + "t0ken" * 40, "sec-fetch-mode": "cors",
