@@ -54,6 +54,11 @@ def test_a_variable_with_no_value_is_a_todo(vero, server, url):
     assert set(re.findall(r"{{(\w+)}}", url)) <= set(re.findall(r"(\w+); give it", result.stdout))
 
 
+def test_a_name_that_is_made_from_a_variable_is_a_todo(vero, server):
+    result = import_collection(vero, server, request("{{a_{{stage}}}}"), variables={"stage": "a"})
+    assert todos(result) == ["a variable's name is made from {{stage}}; write it out"]
+
+
 def test_dynamic_variables_are_drawn_for_each_request(vero, server):
     headers = pairs(Id="{{$guid}}", At="{{$timestamp}}", N="{{$randomInt}}", Via="{{mail}}")
     result = import_collection(vero, server, request("a", header=headers),

@@ -23,9 +23,23 @@ bool substitution_next(Slice *rest, Slice *before, Slice *name) {
     return false;
 }
 
+// As the inner one of {{url_{{stage}}}} is.
+static bool is_inside_name(Slice before, Slice after) {
+    const char *brace = memrchr(before.data, '{', before.len);
+    if (!brace || brace == before.data || brace[-1] != '{' ||
+        slice_contains(slice_skip(before, (size_t)(brace - before.data)), SLICE("}")))
+        return false;
+    return !slice_contains(slice_split(&after, '}'), SLICE("{")) &&
+           slice_starts_with(after, SLICE("}"));
+}
+
 Slice substitution_text(Store *store, Slice source) {
     Buffer text = {0};
     for (Slice before, name; substitution_next(&source, &before, &name);) {
+        if (store->step && is_inside_name(before, source))
+            import_plan_todo(store->plan, &store->step->notes,
+                             "a variable's name is made from {{%.*s}}; write it out",
+                             SLICE_ARG(name));
         buffer_append(&text, before);
         buffer_append(&text, import_text_template(store->plan, store_read(store, name).text));
     }
