@@ -55,10 +55,10 @@ def test_its_shards_merge_into_one_report(vero, suite):
 
 def test_no_output_holds_a_credential(vero, suite):
     result = suite("--verbose", "--events", "log", "--har", "har", "--json", "json")
-    outputs = [result.stdout, *((vero.folder / name).read_text() for name in ("log", "har", "json"))]
+    files = "".join((vero.folder / name).read_text() for name in ("log", "har", "json"))
     assert result.status == 0
     assert [secret for secret in ("local-client-secret", "local-password", "access-", "session-",
-                                  "csrf-") if secret in "".join(outputs)] == []
+                                  "csrf-") if secret in result.stdout + files] == []
 
 
 def test_it_cleans_up_after_a_failure(vero, suite):
