@@ -79,7 +79,7 @@ static int run_engine(Run *run, Plan *plan) {
     run->appearance.text.latest_only = explores;
     TextReport text = text_report_make(run->appearance.text);
     record_listen(record, &text.listener);
-    outputs_listen(run->outputs, record);
+    outputs_begin(run->outputs, record);
     run->brake.apply = apply_brake;
     outputs_start_log(run->outputs, record, &run->brake);
     if (explores)

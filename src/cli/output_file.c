@@ -119,6 +119,11 @@ void output_file_reserve_stdout(void) {
     dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
+void output_file_remove_old(const OutputFile *file) {
+    if (file->kind == OUTPUT_OLD_FILE)
+        unlink(file->path.data);
+}
+
 int output_file_open(const OutputFile *file) {
     if (file->kind == OUTPUT_STDOUT || file->kind == OUTPUT_STDERR)
         return duplicate(file->kind == OUTPUT_STDOUT ? standard_output : STDERR_FILENO);

@@ -32,6 +32,9 @@ bool output_file_overwrites(const OutputFile *file, const char *path);
 // Keeps standard output for the file alone: what else is printed there goes to standard error.
 void output_file_reserve_stdout(void);
 
+// Removes what an earlier run left there. The new file still gets its mode.
+void output_file_remove_old(const OutputFile *file);
+
 // A descriptor for writing as the run goes, to the file emptied; or -1 with errno set.
 int output_file_open(const OutputFile *file);
 

@@ -40,6 +40,18 @@ static bool is_a_plan(const OutputFile *file) {
                                              slice_ends_with(file->path, SLICE(".yml")));
 }
 
+// As in `vero report --json shard-*.jsonl`.
+static bool is_a_log(const OutputFile *file) {
+    const Slice opening = SLICE("{\"type\":\"run\"");
+    FILE *stream = file->kind == OUTPUT_OLD_FILE ? fopen(file->path.data, "re") : NULL;
+    if (!stream)
+        return false;
+    char start[BUFSIZ];
+    size_t len = fread(start, 1, opening.len, stream);
+    fclose(stream);
+    return slice_equal((Slice){start, len}, opening);
+}
+
 static bool add(Outputs *outputs, Output output) {
     Error error;
     if (!output_file_find(output.path, &output.file, &outputs->arena, &error))
@@ -99,11 +111,15 @@ static bool spares_all(Outputs *outputs, const Options *options, const Slice *in
         if (!spares(outputs, inputs[i]))
             return false;
     }
+    if (!spares_failed_logs(outputs, &options->failed_logs))
+        return false;
     EACH_OUTPUT(output, outputs) {
         if (is_a_plan(&output->file))
             return refuse(output, "it looks like a plan; the flag takes the file to write");
+        if (output->format && is_a_log(&output->file))
+            return refuse(output, "it is an event log; the flag takes the file to write");
     }
-    return spares_failed_logs(outputs, &options->failed_logs);
+    return true;
 }
 
 Outputs *outputs_open(const Options *options, const Slice *inputs, size_t input_count) {
@@ -151,10 +167,12 @@ Keep outputs_keep(const Outputs *outputs, Keep keep) {
     return keep;
 }
 
-void outputs_listen(Outputs *outputs, Record *record) {
+void outputs_begin(Outputs *outputs, Record *record) {
     EACH_OUTPUT(output, outputs) {
-        if (output->report)
-            record_listen(record, &output->report->listener);
+        if (!output->report)
+            continue;
+        output_file_remove_old(&output->file);
+        record_listen(record, &output->report->listener);
     }
 }
 

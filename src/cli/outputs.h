@@ -15,8 +15,9 @@ void outputs_free(Outputs *outputs);
 
 // `keep`, and what the outputs need besides.
 Keep outputs_keep(const Outputs *outputs, Keep keep);
-// Before the record's first event.
-void outputs_listen(Outputs *outputs, Record *record);
+// Before the record's first event. It removes the reports of an earlier run, which would pass for
+// this one's if it were killed.
+void outputs_begin(Outputs *outputs, Record *record);
 
 // The event log, if there is one: before the record's first event, and after its last. The second
 // is false if the log could not be written: the status is then EXIT_OWN_FAULT.

@@ -18,7 +18,7 @@ static void make_record(Replay *replay) {
     replay->text = text_report_make(replay->appearance.text);
     replay->text.pending.ceiling = LOG_MAX_SIZE;
     record_listen(replay->record, &replay->text.listener);
-    outputs_listen(replay->outputs, replay->record);
+    outputs_begin(replay->outputs, replay->record);
     if (replay->appearance.explores)
         record_retain(replay->record, EXPLORER_BODY_BUDGET);
 }

@@ -103,11 +103,11 @@ def test_a_closed_pipe_is_status_3(vero, plan):
     assert result.stderr.endswith("vero: cannot write --har -: Broken pipe\n")
 
 
-def test_a_report_that_does_not_fit_leaves_the_old_one(vero, plan):
+def test_a_report_that_does_not_fit_leaves_nothing(vero, plan):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
-    vero.write("r.json", b"old")
     before = contents(vero)
+    vero.write("r.json", b"old")
     result = subprocess.run([vero.program, "run", plan, "--json", "r.json"], cwd=vero.folder,
                             capture_output=True, text=True, preexec_fn=limit_files, timeout=30)
     assert result.stderr == "vero: cannot write --json r.json: File too large\n"
