@@ -75,7 +75,7 @@ def test_an_unknown_when_errors_the_task_with_the_cause_and_the_line(vero, serve
         ''', "--events", "run.jsonl", *reports.FLAGS, url=server.url)
     assert (result.status, server.targets) == (1, ["/probe"])
     assert block('''
-        ERROR beta › step 1                                               plan.yaml:6
+        ERROR beta › when                                                 plan.yaml:6
 
           error   when: tasks.probe.results.flags.btea is absent; tasks.probe.results.flags has beta, legacy, count
         ''') in result.stdout  # noqa: E501

@@ -6,8 +6,9 @@
 #include "record/step_result.h"
 
 typedef enum {
-    // A run goes in rounds, each from an EVENT_GRAPH to an EVENT_END. A task that is new to the
-    // graph is waiting for its needs. Time stands still between rounds.
+    // A run goes in rounds, each from an EVENT_GRAPH to an EVENT_END. More graphs may come
+    // within one, while tasks run. A task that is new to a graph is waiting for its needs. Time
+    // stands still between rounds.
     EVENT_GRAPH,
     EVENT_RERUN, // the task starts afresh; an EVENT_GRAPH follows before any other kind
     EVENT_SECRET,

@@ -160,8 +160,10 @@ void record_apply(Record *record, const Event *event) {
 
 bool record_passed(const Record *record) {
     const uint32_t *tasks = record->totals.tasks;
-    return record->ended && !record->signal && !record->is_unfinished &&
-           (tasks[STATE_PASSED] > 0 || record->totals.all == 0) &&
+    if (!record->ended || record->signal || record->is_unfinished)
+        return false;
+    bool is_part = record->graph->shard.count > 1;
+    return (tasks[STATE_PASSED] > 0 || record->totals.all == 0 || is_part) &&
            tasks[STATE_PASSED] + tasks[STATE_SKIPPED] == record->totals.all &&
            !coverage_is_void(record);
 }

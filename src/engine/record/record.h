@@ -65,5 +65,5 @@ void record_listen(Record *record, RecordListener *listener);
 void record_apply(Record *record, const Event *event);
 
 // The run ended by itself, nothing failed, errored or was cancelled, and something passed, unless
-// it is a shard with no tasks. With a contract, some request must have matched it.
+// it is one shard of several. With a contract, some request must have matched it.
 bool record_passed(const Record *record);

@@ -76,6 +76,12 @@ void scrubber_write_text(Scrubber *scrubber, Buffer *out, Slice text) {
     write_whole(scrubber, out, text, PLACES_IN_TEXT);
 }
 
+void scrubber_write_known(Scrubber *scrubber, Buffer *out, Slice text) {
+    scrubber->masks.count = 0;
+    secret_search_run(&scrubber->search, text, false, &scrubber->masks);
+    masks_write(&scrubber->masks, out, text, text.len);
+}
+
 void scrubber_write_url(Scrubber *scrubber, Buffer *out, Slice url) {
     write_whole(scrubber, out, url, PLACES_IN_FORM);
 }

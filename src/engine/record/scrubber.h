@@ -28,6 +28,8 @@ bool scrubber_finds(Scrubber *scrubber, Slice content_type, Slice bytes);
 
 // Any text: a message, an assertion's source. URLs in it lose their passwords and secret fields.
 void scrubber_write_text(Scrubber *scrubber, Buffer *out, Slice text);
+// Only the secrets that it knows, and nothing for the place that it stands in.
+void scrubber_write_known(Scrubber *scrubber, Buffer *out, Slice text);
 void scrubber_write_url(Scrubber *scrubber, Buffer *out, Slice url);
 // The header's value.
 void scrubber_write_header(Scrubber *scrubber, Buffer *out, Field header);

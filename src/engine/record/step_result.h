@@ -42,6 +42,7 @@ typedef struct {
     Arena arena;   // holds the result itself too
     uint32_t step; // from 0
     State state;
+    bool is_when; // the task's `when` errored, and no step ran
     StepMode mode;
     Slice error;         // why it errored, or why a poll failed, where no verdict says it
     uint32_t error_line; // the line at fault where that is not the step's; else 0
@@ -57,9 +58,9 @@ typedef struct {
     Exchange *const *shown;
     size_t shown_count;
     uint32_t shown_call; // its number, set even where `shown` is empty; or STEP_NO_CALL
-    // An object of its results, and its task's row, if it has those and the run keeps passed
-    // values. A log has neither.
-    SharedValue *captured, *row;
+    // An object of its results, its task's row and the list of its `over`, if it has those and the
+    // run keeps passed values. A log has none.
+    SharedValue *captured, *row, *items;
 } StepResult;
 
 StepResult *step_result_new(uint32_t step);

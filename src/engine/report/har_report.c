@@ -2,6 +2,7 @@
 
 #include "report/har_message.h"
 #include "report/json_field.h"
+#include "report/json_rescrub.h"
 
 // In whole microseconds, so that the parts as written add up to the total as written.
 static Nanos length_of(const Timing *timing, Phase phase) {
@@ -83,7 +84,7 @@ static void write_har(Report *report, Printer *printer, const Record *record) {
     spool_settle(&report->spool, record);
     for (size_t i = 0; i < report->spool.entries.count; i++) {
         json_field(printer, NULL, "\n");
-        spool_read(&report->spool, &report->spool.entries.items[i], printer->out);
+        report_read_entry(report, &report->spool.entries.items[i], json_rescrub_har, printer->out);
         report_flush(report, printer);
     }
     printer_words(printer, "\n]}}\n");

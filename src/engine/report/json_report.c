@@ -2,6 +2,7 @@
 
 #include "report/coverage_report.h"
 #include "report/json_field.h"
+#include "report/json_rescrub.h"
 #include "report/json_step.h"
 #include "report/task_text.h"
 
@@ -70,7 +71,7 @@ static void print_tasks(Report *report, Printer *printer, const Record *record) 
         print_run(printer, record->graph, run);
         json_field(printer, "steps", steps[run->id] ? "" : "[]");
         if (steps[run->id])
-            spool_read(&report->spool, steps[run->id], printer->out);
+            report_read_entry(report, steps[run->id], json_rescrub_steps, printer->out);
         printer_words(printer, "}");
         report_flush(report, printer);
     }

@@ -98,9 +98,9 @@ static void print_calls(Printer *printer, const StepResult *result) {
 
 void json_step_print(Printer *printer, const GraphStep *step, const StepResult *result) {
     json_field(printer, NULL, "{");
-    json_field_count(printer, "number", result->step + 1);
-    print_optional(printer, "name", step->name);
-    json_field_count(printer, "line", step->line);
+    json_field_count(printer, "number", result->is_when ? 0 : result->step + 1);
+    print_optional(printer, "name", result->is_when ? SLICE("when") : step->name);
+    json_field_count(printer, "line", result->is_when ? result->error_line : step->line);
     json_field_word(printer, "state", state_name(result->state));
     print_optional(printer, "error", result->error);
     print_calls(printer, result);

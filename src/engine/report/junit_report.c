@@ -52,18 +52,19 @@ static void hear(Report *report, Printer *printer, const Record *record, const E
         (event->change.state != STATE_FAILED && event->change.state != STATE_ERRORED))
         return;
     const TaskRun *run = &record->runs[event->task];
-    Buffer text = {0};
-    Printer words = {.out = &text, .scrubber = record->scrubber};
-    task_text_print(&words, record, event->task, false);
-    size_t block_len = text.len;
     if (run->steps.count)
-        print_message(&words, run->steps.items[run->steps.count - 1]);
-    Slice both = buffer_slice(&text);
-    print_ending(printer, element_of(run->now.state), state_name(run->now.state),
-                 slice_skip(both, block_len), slice_trim(slice_take(both, block_len)));
+        print_message(printer, run->steps.items[run->steps.count - 1]);
+    printer_words(printer, "\n");
+    task_text_print(printer, record, event->task, false);
     spool_commit(&report->spool, run, event->at);
-    printer_free(&words);
-    buffer_free(&text);
+}
+
+// An entry is the message, on one line, and then the block.
+static void print_fault(Report *report, Printer *printer, State state, const SpoolEntry *entry) {
+    report_read_entry(report, entry, scrubber_write_known, printer_scratch(printer));
+    Slice block = buffer_slice(&printer->scratch);
+    Slice message = slice_split(&block, '\n');
+    print_ending(printer, element_of(state), state_name(state), message, slice_trim(block));
 }
 
 static void print_cause(Printer *printer, const Graph *graph, TaskChange now) {
@@ -97,15 +98,17 @@ static void print_case(Report *report, Printer *printer, const Record *record, u
     buffer_append_unsigned(printer->out, graph->tasks[task].line);
     printer_words(printer, "\"");
     print_time(printer, report_task_duration(run));
-    if (run->now.state == STATE_PASSED) {
+    if (run->now.state == STATE_PASSED && !run->is_stale) {
         printer_words(printer, "/>\n");
         return;
     }
     printer_words(printer, ">\n");
     if (ending)
-        spool_read(&report->spool, ending, printer->out);
-    else
+        print_fault(report, printer, run->now.state, ending);
+    else if (run->now.state != STATE_PASSED)
         print_cause(printer, graph, run->now);
+    if (run->is_stale)
+        printer_words(printer, "      <system-out>" TASK_TEXT_STALE "</system-out>\n");
     printer_words(printer, "    </testcase>\n");
 }
 

@@ -4,10 +4,22 @@
 
 enum { FLUSH_SIZE = 64 << 10 };
 
+static void note_late_secret(Report *report, const Event *event) {
+    if (report->spool.made == 0)
+        return;
+    scrubber_add(report->late, event->secret.name ? blob_bytes(event->secret.name) : (Slice){0},
+                 blob_bytes(event->secret.value));
+    report->early = report->spool.made;
+}
+
 static void hear(RecordListener *listener, const Record *record, const Event *event) {
     Report *report = (Report *)listener;
     if (event->kind == EVENT_GRAPH && record->graph_count == 1)
         report->started = record->graph->wall_origin;
+    else if (event->kind == EVENT_GRAPH)
+        spool_compact(&report->spool, record);
+    else if (event->kind == EVENT_SECRET)
+        note_late_secret(report, event);
     Printer printer = {&report->spool.text, record->scrubber, .scratch = report->scratch};
     report->format->hear(report, &printer, record, event);
     report->scratch = printer.scratch;
@@ -15,7 +27,7 @@ static void hear(RecordListener *listener, const Record *record, const Event *ev
 
 Report *report_new(const ReportFormat *format) {
     Report *report = MEMORY_NEW(Report);
-    *report = (Report){.listener = {hear}, .format = format};
+    *report = (Report){.listener = {hear}, .format = format, .late = scrubber_new()};
     return report;
 }
 
@@ -26,6 +38,7 @@ void report_free(Report *report) {
         report_release_held(&report->held.items[id]);
     VECTOR_FREE(&report->held);
     spool_free(&report->spool);
+    scrubber_free(report->late);
     buffer_free(&report->scratch);
     free(report);
 }
@@ -52,6 +65,16 @@ bool report_write(Report *report, const Record *record, FILE *out) {
     printer_free(&printer);
     buffer_free(&text);
     return spool_is_whole(&report->spool);
+}
+
+void report_read_entry(Report *report, const SpoolEntry *entry, Rescrub *rescrub, Buffer *out) {
+    if (entry->serial >= report->early) {
+        spool_read(&report->spool, entry, out);
+        return;
+    }
+    buffer_clear(&report->scratch);
+    spool_read(&report->spool, entry, &report->scratch);
+    rescrub(report->late, out, buffer_slice(&report->scratch));
 }
 
 HeldExchanges *report_held(Report *report, uint32_t id) {

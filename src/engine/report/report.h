@@ -25,6 +25,8 @@ struct Report {
     const ReportFormat *format;
     Nanos started; // on clock_wall(): when the first round began
     Spool spool;
+    Scrubber *late;             // the secrets that became known after the spool's first entry
+    uint64_t early;             // how many entries were made before the last of those
     VECTOR(HeldExchanges) held; // by task id: those that wait for the secrets which it may yield
     Buffer scratch;
     FILE *out; // while it is being written
@@ -40,6 +42,11 @@ void report_free(Report *report);
 bool report_write(Report *report, const Record *record, FILE *out);
 // Passes on what has been printed, if that is much. The last byte stays, for json_field.
 void report_flush(Report *report, Printer *printer);
+
+// Hides secrets in what a format has put in the spool, and keeps it well formed.
+typedef void Rescrub(Scrubber *scrubber, Buffer *out, Slice entry);
+// Appends an entry of the spool, less the secrets that have become known since it was made.
+void report_read_entry(Report *report, const SpoolEntry *entry, Rescrub *rescrub, Buffer *out);
 
 HeldExchanges *report_held(Report *report, uint32_t id);
 void report_release_held(HeldExchanges *held);

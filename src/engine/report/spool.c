@@ -37,14 +37,20 @@ static void store(Spool *spool) {
     buffer_clear(&spool->text);
 }
 
-void spool_commit(Spool *spool, const TaskRun *run, Nanos time) {
-    uint32_t size = (uint32_t)(spool->stored + spool->text.len - spool->end);
-    VECTOR_PUSH(&spool->entries, (SpoolEntry){spool->end, time, size, run->id, run->number});
-    spool->end += size;
+static void add_entry(Spool *spool, SpoolEntry entry) {
+    entry.offset = spool->end;
+    entry.size = (uint32_t)(spool->stored + spool->text.len - spool->end);
+    VECTOR_PUSH(&spool->entries, entry);
+    spool->end += entry.size;
     if (spool->text.overflowed)
         spool->error = EFBIG;
     if (spool->text.len >= MEMORY_LIMIT)
         store(spool);
+}
+
+void spool_commit(Spool *spool, const TaskRun *run, Nanos time) {
+    add_entry(spool, (SpoolEntry){
+                         .serial = spool->made++, .time = time, .id = run->id, .run = run->number});
 }
 
 static void drop_outdated(Spool *spool, const Record *record) {
@@ -61,12 +67,29 @@ static void drop_outdated(Spool *spool, const Record *record) {
     free(latest);
 }
 
+void spool_compact(Spool *spool, const Record *record) {
+    drop_outdated(spool, record);
+    uint64_t used = 0;
+    for (size_t i = 0; i < spool->entries.count; i++)
+        used += spool->entries.items[i].size;
+    if (spool->error || used * 2 >= spool->end)
+        return;
+    Spool fresh = {.made = spool->made};
+    for (size_t i = 0; i < spool->entries.count; i++) {
+        spool_read(spool, &spool->entries.items[i], &fresh.text);
+        add_entry(&fresh, spool->entries.items[i]);
+    }
+    fresh.error = fresh.error ? fresh.error : spool->error;
+    spool_free(spool);
+    *spool = fresh;
+}
+
 static int compare_times(const void *left, const void *right) {
     const SpoolEntry *a = left;
     const SpoolEntry *b = right;
     if (a->time != b->time)
         return a->time > b->time ? 1 : -1;
-    return (a->offset > b->offset) - (a->offset < b->offset);
+    return (a->serial > b->serial) - (a->serial < b->serial);
 }
 
 void spool_settle(Spool *spool, const Record *record) {

@@ -8,6 +8,7 @@
 
 typedef struct {
     uint64_t offset;
+    uint64_t serial; // how many entries were ever made before it
     Nanos time;
     uint32_t size;
     uint32_t id, run; // the TaskRun's id and number
@@ -18,6 +19,7 @@ typedef struct {
     Buffer text;     // the entries that are not in the file, and then the one being written
     uint64_t stored; // bytes in the file
     uint64_t end;    // of the last entry
+    uint64_t made;   // entries, ever
     FILE *file;
     int error; // the errno of the first failure
 } Spool;
@@ -27,6 +29,8 @@ void spool_free(Spool *spool);
 // Makes an entry of what has been appended to `text` since the last one.
 void spool_commit(Spool *spool, const TaskRun *run, Nanos time);
 
+// Gives back the room of the runs that have been replaced, once that is most of it.
+void spool_compact(Spool *spool, const Record *record);
 // Leaves only the entries of each task's latest run, in order of time.
 void spool_settle(Spool *spool, const Record *record);
 // For each task id, the entry of its latest run or NULL. Released with free().

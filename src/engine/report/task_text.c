@@ -75,7 +75,12 @@ static void print_heading(Printer *printer, const GraphTask *task, const StepRes
     else
         print_label(printer, endings[result->state].style, endings[result->state].label);
     printer_style(printer, STYLE_HEADING);
-    task_text_print_step(printer, task, result->step);
+    if (result->is_when) {
+        text_write_visible(printer->out, task->name);
+        printer_words(printer, " › when");
+    } else {
+        task_text_print_step(printer, task, result->step);
+    }
     uint32_t line = result->error_line ? result->error_line : task->steps[result->step].line;
     const Verdict *culprit = step_text_culprit(result);
     if (culprit) {

@@ -4,6 +4,8 @@
 #include "record/record.h"
 #include "report/printer.h"
 
+#define TASK_TEXT_STALE "the plan has changed this task since it ran"
+
 Style task_text_style(State state);
 
 // "login › step 1", and then the step's name if it has one.

@@ -1,5 +1,6 @@
 #include "report/text_report.h"
 
+#include "base/text.h"
 #include "report/coverage_report.h"
 #include "report/task_text.h"
 
@@ -36,6 +37,17 @@ static void print_retried(Printer *printer, const Graph *graph, Retried retried)
     printer_words(printer, " (");
     printer_count(printer, retried.retries, "retry", "retries");
     printer_words(printer, ")\n");
+}
+
+static void print_stale(Printer *printer, const Record *record) {
+    for (uint32_t task = 0; task < record->graph->task_count; task++) {
+        if (!record->runs[task].is_stale || record->graph->tasks[task].is_join)
+            continue;
+        printer_styled(printer, STYLE_SKIPPED, "stale");
+        printer_words(printer, "    ");
+        text_write_visible(printer->out, record->graph->tasks[task].name);
+        printer_words(printer, " (" TASK_TEXT_STALE ")\n");
+    }
 }
 
 static void print_unfinished(Printer *printer) {
@@ -102,6 +114,7 @@ static void hear(RecordListener *listener, const Record *record, const Event *ev
         coverage_report_text(&printer, record, options.verbosity == VERBOSITY_VERBOSE);
         for (size_t i = 0; i < record->retried.count; i++)
             print_retried(&printer, record->graph, record->retried.items[i]);
+        print_stale(&printer, record);
         if (record->is_unfinished)
             print_unfinished(&printer);
     }

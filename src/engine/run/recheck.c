@@ -85,6 +85,8 @@ static void describe(const Replay *replay, Keep keep, StepResult *result) {
     result->shown_call = shown.items[0]->call;
     if (result->state != STATE_PASSED || keep.passed_calls)
         step_result_show(result, shown.items, shown.count);
+    if (replay->items && keep.passed_values)
+        result->items = shared_value_new(value_list(replay->items, result->calls), &result->arena);
     if (replay->responses) {
         result->status_count = replay->statuses.count;
         result->statuses =

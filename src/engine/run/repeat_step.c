@@ -151,6 +151,9 @@ static void examine_all(Job *job) {
     else if (repeat->statuses.count)
         check_salvage(&check);
     arena_free(&scratch);
+    if (repeat->base.items && check.explain_held)
+        result->items =
+            shared_value_new(value_list(repeat->base.items, repeat->base.count), &result->arena);
 
     Slice error = repeat->shown ? step_call_error(repeat->shown) : SLICE("");
     if (error.len)

@@ -27,6 +27,8 @@ static Ruling rule_on_when(const Roster *roster, uint32_t task, Assertion when) 
             (Ruling){{.state = STATE_ERRORED}, control_fault(0, "when", when.line, error.message)};
     else if (!truth.boolean)
         ruling.end = skipped(CAUSE_WHEN, task);
+    if (ruling.fault)
+        ruling.fault->is_when = true;
     arena_free(&scratch);
     return ruling;
 }

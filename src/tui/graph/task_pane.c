@@ -96,14 +96,15 @@ static void draw_step(TaskPane *pane, Pen *pen, uint32_t step) {
     Scene *scene = pane->scene;
     const TaskRun *run = run_of(pane);
     size_t index = exchange_of_step(run, step);
-    bool has_begun = run->started_at >= 0 && step <= run->steps.count &&
-                     (step < run->steps.count || run->now.state == STATE_RUNNING);
+    const StepResult *result = scene_step_result(run, step);
+    bool has_ended = result && !result->is_when;
+    bool has_begun = has_ended || (step == run->steps.count && run->now.state == STATE_RUNNING);
     pen_format(pen, has_begun ? ROLE_HEADING : ROLE_MUTED, "step %u", step + 1);
     const Exchange *exchange = index == NO_EXCHANGE ? NULL : run->exchanges.items[index].exchange;
     if (exchange)
         draw_answer(scene, pen, exchange,
                     step_exchanges_start(run, step + 1) - step_exchanges_start(run, step));
-    else if (!scene_step_result(run, step))
+    else if (!has_ended)
         pen_text_right(pen, has_begun ? ROLE_RUNNING : ROLE_MUTED,
                        slice_of(has_begun                        ? "  running"
                                 : state_is_final(run->now.state) ? "  not run"

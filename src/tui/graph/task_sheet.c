@@ -46,6 +46,12 @@ static void add_verdicts(Filler *filler, const StepResult *result) {
     }
 }
 
+static void add_error(Filler *filler, const StepResult *result) {
+    printer_text(scene_printer(filler->scene), result->error);
+    add_printed(filler, (SheetLine){.kind = SHEET_ERROR, .step = result->step}, SHEET_INDENT);
+    filler->sheet->key_line = filler->sheet->lines.count - 1;
+}
+
 static void add_step(Filler *filler, const TaskRun *run, uint32_t step) {
     TaskSheet *sheet = filler->sheet;
     const StepResult *result = scene_step_result(run, step);
@@ -54,13 +60,10 @@ static void add_step(Filler *filler, const TaskRun *run, uint32_t step) {
     add(filler, (SheetLine){.kind = SHEET_STEP, .step = step});
     if (run->now.state == STATE_RUNNING && step == run->steps.count)
         sheet->key_line = sheet->lines.count - 1;
-    if (!result)
+    if (!result || result->is_when)
         return;
-    if (result->error.len) {
-        printer_text(scene_printer(filler->scene), result->error);
-        add_printed(filler, (SheetLine){.kind = SHEET_ERROR, .step = step}, SHEET_INDENT);
-        sheet->key_line = sheet->lines.count - 1;
-    }
+    if (result->error.len)
+        add_error(filler, result);
     add_verdicts(filler, result);
 }
 
@@ -82,6 +85,8 @@ void task_sheet_fill(TaskSheet *sheet, Scene *scene, Holders *holders, int width
         task_status_print(printer, scene, holders, task);
         add_printed(&filler, (SheetLine){.kind = SHEET_STATUS}, 0);
     }
+    if (run->steps.count && run->steps.items[0]->is_when)
+        add_error(&filler, run->steps.items[0]);
     if (described->row_line)
         add(&filler, (SheetLine){.kind = SHEET_ROW});
     add_neighbours(&filler, SHEET_NEEDS, graph_as_written(described)->need_count);

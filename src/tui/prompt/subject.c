@@ -41,7 +41,8 @@ static Answer answer_at(Subject *subject, const TaskRun *run, size_t first, size
     Answer answer = {
         .exchange = hold(subject, exchange),
         .hops = arena_duplicate(&subject->arena, hops.items, hops.count * sizeof(Exchange *)),
-        .hop_count = hops.count};
+        .hop_count = hops.count,
+        .item = exchange->call < subject->items.len ? &subject->items.items[exchange->call] : NULL};
     VECTOR_FREE(&hops);
     return answer;
 }
@@ -89,6 +90,7 @@ Subject *subject_new(const Scene *scene) {
     subject->is_log = !file->env;
     subject->repeats = mode == STEP_SERIAL || mode == STEP_PARALLEL;
     run_names_take(record, &focus, subject->fixed, &subject->arena);
+    subject->items = shared_value_hold(focus.result ? focus.result->items : NULL, &subject->arena);
     if (focus.exchange)
         take_exchange(subject, run, &focus);
     if (!subject->repeats)
@@ -117,6 +119,9 @@ static const char *what_it_lacks(const Subject *subject, const ExprFacts *facts,
     bool reads_all = facts->names & NAME_BIT(NAME_RESPONSES);
     if (reads_all && subject->no_responses)
         return subject->no_responses;
+    if (reads_all && subject->is_log &&
+        slice_contains(facts->source, SLICE("it." RESPONSE_ITEM_KEY)))
+        return "a log does not hold the items of `over`";
     if (facts->response_fields & NAMES_OF_BODY &&
         (subject->lacks_body || (reads_all && subject->lacks_bodies)))
         return subject->is_log ? "the log does not hold the whole body"

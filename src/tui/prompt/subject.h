@@ -11,6 +11,7 @@ typedef struct {
     Slice directory;          // of the plan
     Answer answer;            // its exchange is NULL where there is none
     Value fixed[NAME_COUNT];  // for the names from `responses` on
+    Value items;              // the list of the step's `over`, or absent
     const char *no_responses; // why there are none; or NULL
     bool repeats, is_log;
     bool lacks_body, lacks_bodies, lacks_request_body; // the second of any of `responses`

@@ -109,6 +109,7 @@ Verdict log_step_read_verdict(LogField line, Arena *arena) {
 
 void log_step_write(LogLine *line, const StepResult *result) {
     log_line_name(line, "state", log_names_state, result->state);
+    log_line_flag(line, "when", result->is_when);
     log_line_name(line, "mode", log_names_mode, result->mode);
     log_line_number(line, "calls", result->calls);
     log_line_count(line, "retries", result->retries);
@@ -137,6 +138,7 @@ void log_step_read(LogField line, StepResult *result) {
     LogField state = log_field(line, "state"), shown_call = log_field(line, "shown_call");
     result->state = log_field_name(state, log_names_state);
     log_field_check(state, state_is_final(result->state));
+    result->is_when = log_field_flag(log_field(line, "when"));
     result->mode = log_field_name(log_field(line, "mode"), log_names_mode);
     result->calls = log_field_count(log_field(line, "calls"));
     result->retries = log_field_count(log_field(line, "retries"));
