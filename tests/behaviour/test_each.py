@@ -73,7 +73,10 @@ def test_rows_keep_their_types_and_may_hold_templates(vero, api):
         tasks:
           - name: send
             each:
-              - { n: 1.50, zip: 007, tags: [x, "{{ env.size }}"], user: "u-{{ tasks.login.results.id }}" }
+              - n: 1.50
+                zip: 007
+                tags: [x, "{{ env.size }}"]
+                user: "u-{{ tasks.login.results.id }}"
               - plain
             steps:
               - http: { method: POST, url: $url/send, json: "{{ row }}" }

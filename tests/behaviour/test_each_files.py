@@ -54,6 +54,13 @@ def test_csv_gives_the_same_rows_however_it_was_saved(vero, server, form):
     assert sent(vero, server, SAVED[form]) == ROWS
 
 
+def test_a_file_without_a_header_is_not_quoted(vero):
+    vero.write("c.csv", b"ann,password-of-ann\nbob,password-of-bob\n")
+    result = vero.check(PLAN, url="http://127.0.0.1", file="c.csv")
+    assert 'no column "name"; the file must start with a row of column names' in result.stderr
+    assert "password" not in result.stderr
+
+
 def test_a_cell_keeps_its_spaces_and_may_be_empty(vero, server):
     assert sent(vero, server, "name,note\n x ,\n") == [{"name": " x ", "note": ""}]
 
@@ -80,7 +87,7 @@ def test_json_and_yaml_are_data_without_templates(vero, server, file, content):
     ("c.csv", b"", "c.csv:1: there are no rows"),
     ("c.csv", b"name,note\n" + b"a,b\n" * 1_000_001,
      "c.csv:1000002: there are more rows than the limit of 1,000,000"),
-    ("c.xlsx", b"PK\x03\x04\x14\0\0\0", "c.xlsx:1: the file is not text that vero reads"),
+    ("c.xlsx", b"PK\x03\x04\x14\0\0\0", "c.xlsx:1: the file holds a NUL or other bytes"),
     ("c.json", b"[]", "c.json:1: there are no rows"),
     ("c.json", b'{"rows": []}', "c.json:1: the file must be a list"),
     ("c.json", b'[\n{"name": 1}]', 'the rows at c.json:2 have no column "note"'),

@@ -49,7 +49,8 @@ static bool has_column(const RowSet *set, Slice name, Arena *arena) {
     return false;
 }
 
-static void report_missing(const Site *site, const RowSet *set, Slice name) {
+// Where none of the columns is there, the first row may be data, and so hold secrets.
+static void report_missing(const Site *site, const RowSet *set, Slice name, bool has_header) {
     Arena *arena = &site->source->arena;
     Value first = value_force(row_set_written(set, 0, arena), arena);
     Suggestion suggestion = {.typed = name};
@@ -59,21 +60,26 @@ static void report_missing(const Site *site, const RowSet *set, Slice name) {
         phrase_add(&known, first.members[i].key);
     }
     const char *hint = site_suggest(site, &suggestion);
-    if (!*hint && known.count)
+    if (!*hint && !has_header)
+        hint = "; the file must start with a row of column names";
+    else if (!*hint && known.count)
         hint = arena_format(arena, "; there is %s", phrase_words(&known, "and", arena)).data;
     site_error(site, "the rows at %.*s:%u have no column \"%.*s\"%s", SLICE_ARG(set->path),
                set->table ? set->table->header_line : set->lines[0], SLICE_ARG(name), hint);
 }
 
 static void check_columns(const Site *each, const RowSet *set, const Wanted *wanted) {
+    bool has_header = !set->table;
+    for (size_t i = 0; set->table && i < wanted->names.count; i++) {
+        respell_column(set->table, wanted->names.items[i], wanted, each->source->load->arena);
+        has_header |= has_column(set, wanted->names.items[i], &each->source->arena);
+    }
     for (size_t i = 0; i < wanted->names.count; i++) {
         Slice name = wanted->names.items[i];
-        if (set->table)
-            respell_column(set->table, name, wanted, each->source->load->arena);
         Site site = *each;
         site.line = (uint32_t)table_find(&wanted->lines, name)->index;
         if (!has_column(set, name, &each->source->arena))
-            report_missing(&site, set, name);
+            report_missing(&site, set, name, has_header);
     }
 }
 

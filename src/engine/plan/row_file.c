@@ -34,7 +34,8 @@ static bool check_text(Slice text, Arena *arena, Error *error) {
     size_t nul = slice_find(text, SLICE("\0"));
     if (nul == SLICE_NOT_FOUND && text_is_utf8(text))
         return true;
-    error_set(error, arena, "the file is not text that vero reads; save it as CSV in UTF-8");
+    error_set(error, arena,
+              "the file holds a NUL or other bytes that are not text; save it as CSV in UTF-8");
     error_locate(error, slice_take(text, nul == SLICE_NOT_FOUND ? 0 : nul));
     return false;
 }
