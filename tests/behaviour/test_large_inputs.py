@@ -84,3 +84,20 @@ def test_an_absent_key_of_a_large_object_counts_the_others(vero, server):
     server.reply = Response(json={f"key{i}": i for i in range(50000)})
     result = run(vero, server, task("a", step("/", "body.Key_30 == 30")))
     assert 'key19 and 49980 more; did you mean "key30"?' in result.stdout
+
+
+def test_a_row_has_5000_columns(vero, server):
+    numbers = range(5000)
+    vero.write("rows.csv", "\n".join(",".join(f"{c}{i}" for i in numbers) for c in "cv"))
+    checks = step("/", *(f"row.c{i} == 'v{i}'" for i in numbers))
+    assert run(vero, server, task("a", checks, each={"file": "rows.csv"})).status == 0
+
+
+def test_the_explorer_reaches_the_last_of_300000_keys(explore, server):
+    server.reply = Response(json={f"k{i}": 0 for i in range(300000)})
+    term = explore(plan(task("a", step("/", "status == 201"))), url=server.url)
+    term.press("2")
+    term.wait_for("Response body", "failed")
+    term.click_on("Response body")
+    term.press("G")
+    term.wait_for("k299999")

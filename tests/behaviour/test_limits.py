@@ -89,6 +89,16 @@ def test_a_step_sends_a_million_requests_at_most(capped, keys):
     assert_load_error(result, "the limit of 1,000,000")
 
 
+@pytest.mark.parametrize("text, words", [
+    (b"a\n" + b"1\n" * 1000001, "the limit of 1,000,000"),
+    (b"a" + b"," * MIB + b"\n1\n", "the limit of 16,384 cells"),
+], ids=["rows", "cells"])
+def test_a_data_file_past_a_limit_is_a_load_error(capped, text, words):
+    each = {"file": capped.write("rows.csv", text)}
+    checks = step("/", "row.a == '1'")
+    assert_load_error(capped.check(plan(task("a", checks, each=each)), url="http://a.test"), words)
+
+
 def test_an_upload_has_8_mib_at_most(capped):
     http = {"method": "PUT", "url": "http://a.test",
             "bodyFile": capped.write("big", bytes(8 * MIB + 1))}

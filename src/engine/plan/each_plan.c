@@ -29,6 +29,10 @@ static Wanted list_wanted(const Load *load, UseRange uses) {
 
 // A column in another letter case takes the plan's spelling, where only one can be meant.
 static void respell_column(CsvTable *table, Slice name, const Wanted *wanted, Arena *arena) {
+    for (uint32_t i = 0; i < table->column_count; i++) {
+        if (slice_equal(table->names[i], name))
+            return;
+    }
     Slice *match = NULL;
     for (Slice *column = table->names; column < table->names + table->column_count; column++) {
         if (!csv_table_names_match(*column, name))

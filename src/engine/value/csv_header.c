@@ -1,6 +1,6 @@
 #include "value/csv_header.h"
 
-enum { MAX_ROWS_TRIED = 20, MAX_BYTES_TRIED = 1 << 20, MAX_NAME_SIZE = 1024 };
+enum { MAX_ROWS_TRIED = 20, MAX_NAMES_TRIED = 32, MAX_BYTES_TRIED = 1 << 20, MAX_NAME_SIZE = 1024 };
 
 typedef struct {
     CsvHeader header;
@@ -18,7 +18,7 @@ static bool has_cell(const CsvRecords *records, Slice name) {
 
 static Candidate weigh(const CsvRecords *records, char separator, const CsvOptions *options) {
     Candidate candidate = {.header = {.place = records->start, .separator = separator}};
-    for (size_t i = 0; i < options->wanted_count; i++)
+    for (size_t i = 0; i < options->wanted_count && i < MAX_NAMES_TRIED; i++)
         candidate.wanted += has_cell(records, options->wanted[i]);
     for (size_t i = 0; i < records->ends.count; i++)
         candidate.filled += csv_records_cell(records, i).len > 0;
@@ -39,7 +39,11 @@ static void try_separator(CsvPlace top, char separator, const CsvOptions *option
                           Candidate *best) {
     CsvRecords records;
     csv_records_open(&records, top, separator, true);
-    for (int row = 0; row < MAX_ROWS_TRIED && csv_records_next(&records); row++) {
+    for (int row = 0; row < MAX_ROWS_TRIED && !records.fault; row++) {
+        // A row of too many cells may be the header, and reading it then names the limit.
+        if (!csv_records_next(&records) &&
+            !(records.fault && records.ends.count == CSV_RECORDS_MAX_CELLS))
+            break;
         Candidate candidate = weigh(&records, separator, options);
         *best = is_better(candidate, *best) ? candidate : *best;
         if (top.rest.len - records.next.rest.len > MAX_BYTES_TRIED)

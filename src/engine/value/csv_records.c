@@ -58,13 +58,22 @@ static bool feed(CsvRecords *records, Slice bytes) {
     return false;
 }
 
+// In pieces, because the parser does not stop at a cell too many.
+static bool feed_line(CsvRecords *records, Slice line) {
+    for (; line.len; line = slice_skip(line, CSV_RECORDS_MAX_CELLS)) {
+        if (!feed(records, slice_take(line, CSV_RECORDS_MAX_CELLS)))
+            return false;
+    }
+    return feed(records, SLICE("\n"));
+}
+
 static bool read_record(CsvRecords *records) {
     records->start = records->next;
     records->is_open = true;
     records->ends.count = 0;
     buffer_clear(&records->text);
     while (records->is_open && records->next.rest.len) {
-        if (!feed(records, csv_records_take_line(&records->next)) || !feed(records, SLICE("\n")))
+        if (!feed_line(records, csv_records_take_line(&records->next)))
             return false;
     }
     if (records->is_open)
