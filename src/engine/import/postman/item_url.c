@@ -121,8 +121,10 @@ static bool needs_raw(ImportPlan *plan, Slice expression) {
 static Slice escaped(Slice url, Arena *arena) {
     Buffer out = {0};
     write_escaping(&out, slice_split(&url, '?'), "\"<>`{}");
-    buffer_append_text(&out, url.data ? "?" : "");
-    write_escaping(&out, url, "\"'<>");
+    if (url.data) {
+        buffer_append_byte(&out, '?');
+        write_escaping(&out, url, "\"'<>");
+    }
     return buffer_finish(&out, arena);
 }
 

@@ -21,7 +21,7 @@ static void describe(ImportPlan *plan, ImportNotes *notes, Value owner) {
 }
 
 static void add_tags(ImportPlan *plan, ImportTask *task, const Level *folder) {
-    if (!folder->outer)
+    if (!folder || !folder->outer)
         return;
     add_tags(plan, task, folder->outer);
     Slice name = entry_text(folder->item, "name", &plan->arena);

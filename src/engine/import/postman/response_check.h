@@ -4,6 +4,6 @@
 #include "import/postman/js_span.h"
 #include "import/postman/script_scope.h"
 
-JsTerm response_check(ScriptScope *scope, Slice word, JsSpan arguments);
+JsTerm response_check(ScriptScope *scope, Slice word, JsSpan inside);
 // The part of `root` that a string such as "items[0].id" names.
 JsTerm response_check_path(ScriptScope *scope, JsTerm root, JsTerm path);

@@ -180,10 +180,10 @@ static void forget_changes(Script *script, JsSpan code) {
         if (take_setter(&call) && js_span_take_group(&call, "(", &inside))
             store_forget(script->scope.store,
                          js_expression(&script->scope, js_span_take_item(&inside)).literal);
-        const JsToken *before = rest.at == code.at ? NULL : rest.at - 1;
-        if (before && js_token_in(before, ". let const"))
+        JsSpan before = {rest.at - (rest.at != code.at), rest.at};
+        if (js_span_starts(before, ". let const"))
             continue;
-        if (js_span_changes_name(rest) || (before && js_token_in(before, "delete ++ --")))
+        if (js_span_changes_name(rest) || js_span_starts(before, "delete ++ --"))
             script_scope_assign(&script->scope, rest.at->text, UNTRANSLATED);
     }
 }

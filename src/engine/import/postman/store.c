@@ -71,7 +71,7 @@ static JsTerm leave_to_owner(Store *store, Variable *variable, const char *place
 // It gets a second `env` value where a folder or a script has changed a variable that it holds.
 static JsTerm define(Store *store, Variable *variable, Value value, TermType type) {
     ImportPlan *plan = store->plan;
-    if (!value_equal(value, variable->value))
+    if (!variable->env || !value_equal(value, variable->value))
         variable->env = import_env_add(plan, variable->name, value);
     variable->value = value;
     if (slice_is(entry_text(variable->entry, "type", &plan->arena), "secret"))
