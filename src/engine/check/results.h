@@ -16,8 +16,6 @@ typedef struct {
 void results_add(Results *results, Slice name, Value value);
 // Absent where there is none.
 Value results_find(const Results *results, Slice name);
-// Absent where there is none.
-Value results_find(const Results *results, Slice name);
 // Forgets all but the first so many.
 void results_truncate(Results *results, size_t count);
 // As a lazy object, in the arena.
