@@ -86,7 +86,8 @@ def test_the_locale_changes_nothing(vero, server, language, charset):
     if not shutil.which("localedef") or subprocess.run(
             ["localedef", "-i", language, "-f", charset, vero.folder / language]).returncode:
         pytest.skip("needs the package locales")
-    env = {"LOCPATH": str(vero.folder), "LC_ALL": language}
+    # glibc leaks its copy of LOCPATH.
+    env = {"LOCPATH": str(vero.folder), "LC_ALL": language, "ASAN_OPTIONS": "detect_leaks=0"}
     assert run(vero, server, env=env) == run(vero, server)
 
 
