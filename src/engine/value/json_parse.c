@@ -34,6 +34,7 @@ typedef struct {
     bool building;
     unsigned depth;
     Stack items, members;
+    char *decoded; // room for any one string that is still to come; NULL until one needs it
     Fault fault;
 } Parser;
 
@@ -96,14 +97,16 @@ static ALWAYS_INLINE char peek(const char **at, const char *end) {
 
 // The end of a string that holds more than ASCII, and its text if that is wanted.
 static const char *finish_string(Parser *parser, const char *start, const char *at, Slice *text) {
-    JsonStringScan scan = json_string_scan(at, parser->end);
+    if (text && !parser->decoded)
+        parser->decoded = memory_alloc((size_t)(parser->end - start));
+    size_t len = 0;
+    JsonStringScan scan = text ? json_string_decode(start, parser->end, parser->decoded, &len)
+                               : json_string_scan(at, parser->end);
     if (scan.expected)
         return expect(parser, scan.stop, scan.expected);
-    if (text) {
-        *text = (Slice){start, (size_t)(scan.stop - start)};
-        if (scan.escaped)
-            *text = json_string_unescape(*text, parser->arena);
-    }
+    if (text)
+        *text = (Slice){scan.escaped ? arena_duplicate(parser->arena, parser->decoded, len) : start,
+                        len};
     return scan.stop + 1;
 }
 
@@ -289,6 +292,7 @@ bool json_parse(Slice text, Arena *arena, Value *value, Error *error) {
         free(parser.items.bytes);
     if (parser.members.on_heap)
         free(parser.members.bytes);
+    free(parser.decoded);
     arena_free(&scratch);
     return parsed;
 }

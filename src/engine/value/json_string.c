@@ -24,14 +24,11 @@ static inline char read_letter(const char *at, const char *end) {
 static inline bool read_unit(Slice text, uint32_t *unit) {
     if (text.len < UNIT_ESCAPE_LEN || text.data[0] != '\\' || text.data[1] != 'u')
         return false;
-    uint32_t sum = 0;
-    for (size_t i = 2; i < UNIT_ESCAPE_LEN; i++) {
-        int digit = encoding_hex_digit(text.data[i]);
-        if (digit < 0)
-            return false;
-        sum = sum * 16 + (uint32_t)digit;
-    }
-    *unit = sum;
+    int a = encoding_hex_digit(text.data[2]), b = encoding_hex_digit(text.data[3]);
+    int c = encoding_hex_digit(text.data[4]), d = encoding_hex_digit(text.data[5]);
+    if ((a | b | c | d) < 0)
+        return false;
+    *unit = (uint32_t)(a << 12 | b << 8 | c << 4 | d);
     return true;
 }
 
@@ -39,12 +36,11 @@ static bool is_surrogate(uint32_t unit, uint32_t half) {
     return (unit | SURROGATE_BITS) == (half | SURROGATE_BITS);
 }
 
-size_t json_string_read_escape(Slice text, uint32_t *character) {
+// One \u escape, or a surrogate pair. 0 if the text starts with neither.
+static inline __attribute__((always_inline)) size_t read_units(Slice text, uint32_t *character) {
     uint32_t unit = 0, low = 0;
-    if (!read_unit(text, &unit)) {
-        *character = (unsigned char)read_letter(text.data, text.data + text.len);
-        return *character ? 2 : 0;
-    }
+    if (!read_unit(text, &unit))
+        return 0;
     if (is_surrogate(unit, HIGH_SURROGATE) && read_unit(slice_skip(text, UNIT_ESCAPE_LEN), &low) &&
         is_surrogate(low, LOW_SURROGATE)) {
         *character = 0x10000 + ((unit & SURROGATE_BITS) << 10) + (low & SURROGATE_BITS);
@@ -55,11 +51,21 @@ size_t json_string_read_escape(Slice text, uint32_t *character) {
     return UNIT_ESCAPE_LEN;
 }
 
+size_t json_string_read_escape(Slice text, uint32_t *character) {
+    *character = (unsigned char)read_letter(text.data, text.data + text.len);
+    return *character ? 2 : read_units(text, character);
+}
+
 // From a byte above 127 to the end of the run, or to a byte above 127 that is not valid UTF-8.
 static const char *skip_unicode(const char *at, const char *end) {
     const char *stop = json_string_run(at, end, JSON_RUN_ANY);
     const uint8_t *invalid = u8_check((const uint8_t *)at, (size_t)(stop - at));
     return invalid ? (const char *)invalid : stop;
+}
+
+static inline const char *end_of_run(const char *at, const char *end) {
+    at = json_string_run(at, end, JSON_RUN_ASCII);
+    return at < end && (unsigned char)*at > 127 ? skip_unicode(at, end) : at;
 }
 
 // 0 if the escape is bad.
@@ -81,9 +87,7 @@ static JsonStringScan stop_at(const char *at, const char *end, bool escaped) {
 
 JsonStringScan json_string_scan(const char *at, const char *end) {
     for (bool escaped = false;; escaped = true) {
-        at = json_string_run(at, end, JSON_RUN_ASCII);
-        if (at < end && (unsigned char)*at > 127)
-            at = skip_unicode(at, end);
+        at = end_of_run(at, end);
         size_t len = at < end && *at == '\\' ? measure_escape(at, end) : 0;
         if (len == 0)
             return stop_at(at, end, escaped);
@@ -91,32 +95,35 @@ JsonStringScan json_string_scan(const char *at, const char *end) {
     }
 }
 
-// Copies up to the next escape. Whole words go where there is room, as most runs are short.
-static inline size_t copy_run(char *out, const char *at, const char *end) {
-    size_t len = (size_t)(json_string_run(at, end, JSON_RUN_ANY) - at);
+// Whole words go where there is room, as most runs are short. No escape is shorter than what it
+// stands for, so there is as much room left as text.
+static inline char *copy_run(char *out, const char *at, const char *stop, const char *end) {
+    size_t len = (size_t)(stop - at);
     if (len <= SHORT_RUN && end - at >= SHORT_RUN)
         memcpy(out, at, SHORT_RUN);
     else
         memcpy(out, at, len);
-    return len;
+    return out + len;
 }
 
-Slice json_string_unescape(Slice text, Arena *arena) {
-    // No escape is shorter than what it stands for, so there is as much room left as text.
-    char *start = arena_alloc(arena, text.len), *out = start;
-    for (const char *at = text.data, *end = at + text.len; at < end;) {
-        size_t len = copy_run(out, at, end);
-        out += len;
-        at += len;
-        char meaning = read_letter(at, end);
-        if (meaning) {
+JsonStringScan json_string_decode(const char *at, const char *end, char *room, size_t *len) {
+    char *out = room;
+    for (bool escaped = false;; escaped = true) {
+        const char *stop = end_of_run(at, end);
+        out = copy_run(out, at, stop, end);
+        bool is_escape = stop < end && *stop == '\\';
+        char meaning = read_letter(stop, end);
+        if (is_escape && meaning) {
             *out++ = meaning;
-            at += 2;
-        } else if (at < end) {
-            uint32_t character = 0;
-            at += json_string_read_escape((Slice){at, (size_t)(end - at)}, &character);
-            out += u8_uctomb((uint8_t *)out, character, 4);
+            at = stop + 2;
+            continue;
         }
+        uint32_t character = 0;
+        at = stop + (is_escape ? read_units((Slice){stop, (size_t)(end - stop)}, &character) : 0);
+        if (at == stop) {
+            *len = (size_t)(out - room);
+            return stop_at(at, end, escaped);
+        }
+        out += u8_uctomb((uint8_t *)out, character, 4);
     }
-    return (Slice){start, (size_t)(out - start)};
 }

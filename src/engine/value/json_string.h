@@ -50,5 +50,6 @@ JsonStringScan json_string_scan(const char *at, const char *end);
 // Reads the escape that starts `text`, a surrogate pair as one. Returns its length, 0 if it is bad.
 size_t json_string_read_escape(Slice text, uint32_t *character);
 
-// Of what stands between the quotes, once it is checked.
-Slice json_string_unescape(Slice text, Arena *arena);
+// Scans, and in the same pass writes the `len` bytes that the string stands for. `room` has as
+// many bytes as there are up to `end`.
+JsonStringScan json_string_decode(const char *at, const char *end, char *room, size_t *len);
