@@ -23,12 +23,19 @@ static void compare_objects(Diff *diff, const Path *path, Value left, Value righ
     uint8_t caseless = (left.flags | right.flags) & VALUE_CASELESS;
     left.flags |= caseless;
     right.flags |= caseless;
-    for (size_t i = 0; i < left.len; i++) {
+    // Two versions of an object mostly have their keys in one order, and need no look-up so far.
+    size_t alike = 0;
+    for (; alike < left.len && alike < right.len &&
+           slice_equal(left.members[alike].key, right.members[alike].key);
+         alike++)
+        compare(diff, &(Path){.parent = path, .key = left.members[alike].key},
+                left.members[alike].value, right.members[alike].value);
+    for (size_t i = alike; i < left.len; i++) {
         Member member = left.members[i];
         compare(diff, &(Path){.parent = path, .key = member.key}, member.value,
                 value_field(right, member.key, diff->arena));
     }
-    for (size_t i = 0; i < right.len; i++) {
+    for (size_t i = alike; i < right.len; i++) {
         Member member = right.members[i];
         if (!object_find(left, member.key))
             compare(diff, &(Path){.parent = path, .key = member.key}, value_of_kind(VALUE_ABSENT),
@@ -36,7 +43,14 @@ static void compare_objects(Diff *diff, const Path *path, Value left, Value righ
     }
 }
 
+static bool is_written_alike(Value left, Value right) {
+    return left.kind == right.kind && (left.kind == VALUE_STRING || left.kind == VALUE_NUMBER) &&
+           slice_equal(value_text(left), value_text(right));
+}
+
 static void compare(Diff *diff, const Path *path, Value left, Value right) {
+    if (is_written_alike(left, right))
+        return;
     left = value_force(left, diff->arena);
     right = value_force(right, diff->arena);
     if (left.kind == VALUE_LIST && right.kind == VALUE_LIST) {
