@@ -21,6 +21,16 @@
         (vector)->count++;                                                                         \
     } while (0)
 
+// Makes room for so many more in one step, where doubling would leave its copies on the heap.
+#define VECTOR_RESERVE(vector, more)                                                               \
+    do {                                                                                           \
+        if ((vector)->capacity - (vector)->count < (more)) {                                       \
+            (vector)->capacity = (vector)->count * 2 + (more);                                     \
+            (vector)->items =                                                                      \
+                memory_resize((vector)->items, (vector)->capacity * sizeof *(vector)->items);      \
+        }                                                                                          \
+    } while (0)
+
 #define VECTOR_FREE(vector)                                                                        \
     do {                                                                                           \
         free((vector)->items);                                                                     \

@@ -67,6 +67,9 @@ Value results_value(const Results *results, Arena *arena) {
 }
 
 void results_free(Results *results) {
+    // Most tasks capture nothing, and their place takes no memory until it is written to.
+    if (!results->members.items)
+        return;
     arena_free(&results->arena);
     table_free(&results->latest);
     VECTOR_FREE(&results->members);

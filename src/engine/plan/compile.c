@@ -88,11 +88,20 @@ static void report_template(const Site *site, const Context *context, Slice text
                SLICE_ARG(name), is_result ? "results" : "env", SLICE_ARG(name));
 }
 
+// Steps repeat their URLs and headers. A table of all would cost a plan in which none repeat.
+static const Template *compile_unless_recent(const Source *source, Slice text, Error *error) {
+    Load *load = source->load;
+    RecentTemplate *recent = &load->recent_templates[slice_hash(text, 0) % RECENT_TEMPLATES];
+    if (!recent->template || recent->rank != source->rank || !slice_equal(recent->text, text))
+        *recent = (RecentTemplate){
+            source->rank, text, template_compile(load->compiler, text, source->directory, error)};
+    return recent->template;
+}
+
 const Template *compile_text(const Site *site, const Context *context, Slice text) {
     Source *source = site->source;
     Error error = {0};
-    const Template *template =
-        template_compile(source->load->compiler, text, source->directory, &error);
+    const Template *template = compile_unless_recent(source, text, &error);
     if (!template) {
         report_template(site, context, text, &error);
         source->load->uses_unsure = true;

@@ -33,6 +33,15 @@ typedef struct {
     const char *fault;
 } MissingSecret;
 
+// A template that was compiled lately, by its text.
+typedef struct {
+    uint32_t rank; // of its file
+    Slice text;
+    const Template *template;
+} RecentTemplate;
+
+enum { RECENT_TEMPLATES = 256 };
+
 typedef struct Source Source;
 
 typedef struct {
@@ -42,6 +51,7 @@ typedef struct {
     Arena *arena; // the plan's
     Arena scratch;
     ExprCompiler *compiler;
+    RecentTemplate recent_templates[RECENT_TEMPLATES];
     InputLog inputs;
     VECTOR(PlanFile) files;
     VECTOR(Source *) plans, env_files; // the first are as `files`

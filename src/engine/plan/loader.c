@@ -37,13 +37,17 @@ static void select_tasks(Load *load) {
         secret_ref_report_missing(load, narrows);
 }
 
-static void release_files(Load *load) {
+static void release_sources(Load *load) {
     for (size_t i = 0; i < load->plans.count; i++)
         source_free(load->plans.items[i]);
     for (size_t i = 0; i < load->env_files.count; i++)
         source_free(load->env_files.items[i]);
     VECTOR_FREE(&load->plans);
     VECTOR_FREE(&load->env_files);
+}
+
+static void release_files(Load *load) {
+    release_sources(load);
     VECTOR_FREE(&load->files);
     VECTOR_FREE(&load->overrides);
     table_free(&load->plans_by_path);
@@ -83,6 +87,9 @@ Plan *loader_load(const LoadOptions *options, Problems *problems) {
     read_files(&load);
     override_check(&load);
     secrecy_infer(&load);
+    // The plan's tasks can take the files' memory, unless a place in one is still to be reported.
+    if (load.missing_secrets.count == 0)
+        release_sources(&load);
     fill_plan(&load);
     select_tasks(&load);
     secrecy_scrub_problems(&load);

@@ -15,6 +15,7 @@ void task_plan_declare(const Site *list) {
     Load *load = source->load;
     Table *names = &load->plan->files[source->index].names;
     source->task_count = list->node->len;
+    VECTOR_RESERVE(&load->tasks, list->node->len);
     for (size_t i = 0; i < list->node->len; i++) {
         const YamlNode *node = &list->node->items[i];
         const YamlNode *name = yaml_node_find(node, slice_of(format_task.keys[TASK_NAME].name));

@@ -28,12 +28,16 @@ typedef enum {
 typedef struct YamlNode YamlNode;
 typedef struct YamlPair YamlPair;
 
+enum { YAML_NODE_OFFSET_BITS = 28, YAML_NODE_MAX_OFFSET = (1 << YAML_NODE_OFFSET_BITS) - 1 };
+
+// Packed into 24 bytes, because the tree is half of the memory that loading a plan takes.
 struct YamlNode {
-    uint8_t kind;        // a YamlNodeKind
-    uint8_t flags;       // of YamlNodeFlag
-    uint32_t len;        // bytes, items or pairs
-    uint32_t line;       // from 1
-    uint32_t start, end; // byte offsets in the document's source, with any tag and anchor
+    uint64_t kind : 2;  // a YamlNodeKind
+    uint64_t flags : 6; // of YamlNodeFlag
+    // Byte offsets in the document's source, with any tag and anchor.
+    uint64_t start : YAML_NODE_OFFSET_BITS, end : YAML_NODE_OFFSET_BITS;
+    uint32_t len;  // bytes, items or pairs
+    uint32_t line; // from 1
     union {
         const char *text;
         const YamlNode *items;

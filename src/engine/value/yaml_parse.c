@@ -1,8 +1,11 @@
 #include "value/yaml_node.h"
 
+#include "base/file.h"
 #include "base/table.h"
 #include "value/yaml_map.h"
 #include "value/yaml_source.h"
+
+_Static_assert(3 * FILE_MAX_SIZE <= YAML_NODE_MAX_OFFSET, "a byte of a file is at most 3 of UTF-8");
 
 // What a node amounts to once its aliases are followed.
 typedef struct {
@@ -82,11 +85,13 @@ static inline YamlNode *add_node(Builder *builder, size_t height) {
 static inline void begin_node(Builder *builder, const yaml_event_t *event, YamlNodeKind kind,
                               YamlNode *node) {
     const Open *parent = innermost(builder);
-    node->kind = (uint8_t)kind;
+    uint32_t start = yaml_source_offset(&builder->source, event->start_mark);
+    builder->last_end = yaml_source_offset(&builder->source, event->end_mark);
+    node->kind = kind;
     node->flags = parent && (parent->node.flags & NODE_FLOW) ? NODE_IN_FLOW : 0;
     node->line = (uint32_t)event->start_mark.line + 1;
-    node->start = yaml_source_offset(&builder->source, event->start_mark);
-    node->end = builder->last_end = yaml_source_offset(&builder->source, event->end_mark);
+    node->start = start & YAML_NODE_MAX_OFFSET;
+    node->end = builder->last_end & YAML_NODE_MAX_OFFSET;
 }
 
 // A later anchor of the same name replaces an earlier one.
@@ -123,7 +128,7 @@ static void apply_tag(YamlNode *node, const yaml_char_t *tag) {
         if (core[i].kind == VALUE_STRING)
             typed.flags |= NODE_QUOTED;
         else
-            typed.flags &= (uint8_t) ~(NODE_QUOTED | NODE_BLOCK);
+            typed.flags &= NODE_FLOW | NODE_IN_FLOW | NODE_TAGGED | NODE_SHARED;
         if (yaml_node_type(&typed) == core[i].kind) {
             *node = typed;
             return;
@@ -135,7 +140,7 @@ static void apply_tag(YamlNode *node, const yaml_char_t *tag) {
 // Most scalars stand in the source as they are, just before their end or their closing quote.
 static const char *keep_text(Builder *builder, const YamlNode *node, Slice text) {
     size_t with_quote = text.len + ((node->flags & NODE_QUOTED) != 0);
-    if (with_quote <= node->end - node->start) {
+    if (node->start + with_quote <= node->end) {
         Slice written = {builder->source.text.data + node->end - with_quote, text.len};
         if (slice_equal(written, text))
             return written.data;
@@ -218,7 +223,7 @@ static void close_collection(Builder *builder, const yaml_event_t *event) {
     // Without a closing bracket the event stands at whatever comes next, past any comments.
     if (event->end_mark.index > event->start_mark.index)
         builder->last_end = yaml_source_offset(&builder->source, event->end_mark);
-    node->end = builder->last_end;
+    node->end = builder->last_end & YAML_NODE_MAX_OFFSET;
     if (open->anchor) {
         Weight weight = {builder->total.values - open->before.values,
                          builder->total.text - open->before.text};
