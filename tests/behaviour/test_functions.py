@@ -204,6 +204,12 @@ def test_xpath_on_xml(hold, refuse):
     refuse("neither XML nor HTML", "xpath('{}', '//a') == nil", "xpath('', '//a') == nil")
 
 
+def test_xpath_tells_apart_texts_of_one_length_in_one_step(hold):
+    hold(Response(json=[f"<n>{digit}</n>" for digit in "1213"]),
+         """body map (xpath(lower(it), '/n')) == ["1", "2", "1", "3"]""",
+         "xpath(body[1], '/n') == '2'")
+
+
 def test_xpath_on_html(hold, refuse):
     page = "<!doctype html><meta charset=latin1><TITLE>é&nbsp;</TITLE><main><input name=c value=7>"
     hold(Response(body=page), r"""xpath(text, '//title') == "é\u00a0" """,

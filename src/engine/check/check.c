@@ -1,5 +1,7 @@
 #include "check/check.h"
 
+#include "expr/xpath.h"
+
 // Appends a verdict for each assertion, and returns the outcome of the first that did not hold.
 static Outcome judge(const Check *check, Assertions assertions, CheckKind kind) {
     StepResult *result = check->result;
@@ -73,11 +75,21 @@ static void capture_results(const Check *check, CaptureScope wanted) {
             results_add(check->results, step->captures[i].name, values[i]);
 }
 
-bool check_until(const Check *check) {
-    return judge(check, check->step->until, CHECK_UNTIL) == OUTCOME_HELD;
+static Check with_cache(const Check *check, XpathCache *cache) {
+    Check cached = *check;
+    cached.evaluation.xpath_cache = cache;
+    return cached;
 }
 
-void check_step(const Check *check) {
+bool check_until(const Check *check) {
+    XpathCache cache = {0};
+    const Check cached = with_cache(check, &cache);
+    Outcome outcome = judge(&cached, check->step->until, CHECK_UNTIL);
+    xpath_cache_free(&cache);
+    return outcome == OUTCOME_HELD;
+}
+
+static void conclude(const Check *check) {
     Outcome outcome = judge(check, check->step->asserts, CHECK_ASSERT);
     check->result->state = outcome == OUTCOME_HELD      ? STATE_PASSED
                            : outcome == OUTCOME_ERRORED ? STATE_ERRORED
@@ -86,6 +98,13 @@ void check_step(const Check *check) {
     capture_results(check, CAPTURE_ALL);
     keep_captured(check, first);
     keep_row(check);
+}
+
+void check_step(const Check *check) {
+    XpathCache cache = {0};
+    const Check cached = with_cache(check, &cache);
+    conclude(&cached);
+    xpath_cache_free(&cache);
 }
 
 void check_secrets(const Check *check) {

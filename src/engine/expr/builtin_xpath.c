@@ -4,8 +4,11 @@
 Value builtin_xpath(Evaluator *evaluator, const Node *call, const Value *arguments) {
     Value found;
     Error error;
-    if (!xpath_find(value_text(arguments[0]), value_text(arguments[1]), evaluator->arena, &found,
-                    &error))
+    XpathCache own = {0}, *shared = evaluator->occasion ? evaluator->occasion->xpath_cache : NULL;
+    bool is_evaluated = xpath_find(shared ? shared : &own, value_text(arguments[0]),
+                                   value_text(arguments[1]), evaluator->arena, &found, &error);
+    xpath_cache_free(&own);
+    if (!is_evaluated)
         return evaluator_fail(evaluator, call, error.message.data);
     if (!gap_exists(found))
         return found;

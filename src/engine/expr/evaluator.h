@@ -42,7 +42,12 @@ typedef struct {
     Slice seed;    // empty until it is needed
     uint64_t draw; // tells apart those that share a seed
     char own_seed[16];
+    struct XpathCache *xpath_cache; // or NULL
 } Occasion;
+
+static inline Occasion evaluator_occasion(const Evaluation *evaluation) {
+    return (Occasion){.now = evaluation->now, .xpath_cache = evaluation->xpath_cache};
+}
 
 typedef struct {
     const Scope *scope;

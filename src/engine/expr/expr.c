@@ -87,7 +87,8 @@ static Outcome judge(const Expr *expr, const Scope *scope, Occasion *occasion, T
 }
 
 Outcome expr_test(const Expr *expr, const Evaluation *evaluation) {
-    return judge(expr, evaluation->scope, &(Occasion){.now = evaluation->now}, NULL);
+    Occasion occasion = evaluator_occasion(evaluation);
+    return judge(expr, evaluation->scope, &occasion, NULL);
 }
 
 bool expr_sift(const Expr *expr, const Evaluation *evaluation, Value response) {
@@ -106,7 +107,8 @@ bool expr_sift(const Expr *expr, const Evaluation *evaluation, Value response) {
 }
 
 static Explanation explain(const Expr *expr, const Scope *scope, Occasion *occasion, Arena *keep) {
-    Arena scratch = {0};
+    alignas(ARENA_ALIGNMENT) char storage[STACK_STORAGE];
+    Arena scratch = arena_over(storage, sizeof storage);
     Trace trace = {.keep = keep, .scratch = &scratch};
     Explanation explanation = {.outcome = judge(expr, scope, occasion, &trace)};
     explanation.line_count = trace.lines.count;
@@ -117,11 +119,12 @@ static Explanation explain(const Expr *expr, const Scope *scope, Occasion *occas
 }
 
 Explanation expr_explain(const Expr *expr, const Evaluation *evaluation, Arena *keep) {
-    return explain(expr, evaluation->scope, &(Occasion){.now = evaluation->now}, keep);
+    Occasion occasion = evaluator_occasion(evaluation);
+    return explain(expr, evaluation->scope, &occasion, keep);
 }
 
 Explanation expr_judge(const Expr *expr, const Evaluation *evaluation, Arena *keep) {
-    Occasion occasion = {.now = evaluation->now};
+    Occasion occasion = evaluator_occasion(evaluation);
     if (judge(expr, evaluation->scope, &occasion, NULL) == OUTCOME_HELD)
         return (Explanation){.outcome = OUTCOME_HELD};
     return explain(expr, evaluation->scope, &occasion, keep);
@@ -147,7 +150,7 @@ static bool find_cause(const Expr *expr, const Evaluation *evaluation, Occasion 
 }
 
 bool expr_evaluate(const Expr *expr, const Evaluation *evaluation, Value *value, Error *error) {
-    Occasion occasion = {.now = evaluation->now};
+    Occasion occasion = evaluator_occasion(evaluation);
     if (evaluation->draws) {
         occasion.seed = evaluation->draws->seed;
         occasion.draw = ++evaluation->draws->count;

@@ -63,6 +63,8 @@ typedef struct {
     Arena *arena; // for results, errors and scratch
     Nanos now;    // on clock_wall(), for expressions whose now() must agree; else 0
     Draws *draws; // for expr_evaluate; or NULL
+    // For expressions that may each read the same document; or NULL.
+    struct XpathCache *xpath_cache;
 } Evaluation;
 
 // Keeps nothing in the arena.

@@ -10,7 +10,7 @@ enum { MAX_KEYS_OFFERED = 1000 };
 void reading_show(Trace *trace, const Node *node, const Cursor *cursor) {
     if (node->op == OP_LITERAL)
         return;
-    trace_words(trace, "%.*s = ", SLICE_ARG(node->text));
+    trace_label(trace, node);
     trace_value(trace, cursor->value, cursor->place);
     trace_end_line(trace, cursor->place);
 }

@@ -21,6 +21,16 @@ void trace_words(Trace *trace, const char *format, ...) {
     va_end(arguments);
 }
 
+// Each assertion that passes under the explorer has one, and printf would be a third of its cost.
+void trace_label(Trace *trace, const Node *node) {
+    if (is_full(trace))
+        return;
+    const Slice sign = SLICE(" = ");
+    char *label = arena_alloc(trace->scratch, node->text.len + sign.len);
+    memcpy(mempcpy(label, node->text.data, node->text.len), sign.data, sign.len);
+    add_words(trace, (Slice){label, node->text.len + sign.len});
+}
+
 void trace_value(Trace *trace, Value value, const Place *place) {
     if (is_full(trace))
         return;

@@ -20,6 +20,8 @@ typedef struct {
 
 // These add to the line being written.
 __attribute__((format(printf, 2, 3))) void trace_words(Trace *trace, const char *format, ...);
+// The node's source and " = ".
+void trace_label(Trace *trace, const Node *node);
 void trace_value(Trace *trace, Value value, const Place *place);
 // The root's source, and the path from there.
 void trace_path(Trace *trace, const Node *root, const Path *path);

@@ -50,8 +50,7 @@ static xmlNode *next_node(xmlNode *node) {
 
 // XPath 1.0 has no default namespace, so //title would miss the title of an Atom feed. Elements
 // with no prefix therefore leave theirs, unless the path asks for it.
-static void adopt_namespaces(const Libxml *xml, xmlXPathContext *context, Slice path) {
-    bool keeps_default = slice_contains(path, SLICE("namespace-uri"));
+static void adopt_namespaces(const Libxml *xml, xmlXPathContext *context, bool keeps_default) {
     for (xmlNode *node = context->doc->children; node; node = next_node(node)) {
         if (node->type != XML_ELEMENT_NODE)
             continue;
@@ -86,14 +85,38 @@ static Value result_value(const Libxml *xml, xmlXPathObject *result, Arena *aren
     return value;
 }
 
-bool xpath_find(Slice text, Slice path, Arena *arena, Value *found, Error *error) {
-    const Libxml *xml = libxml_open(arena, error);
-    xmlDoc *document = xml ? markup_parse(xml, text, arena, error) : NULL;
-    if (!document)
+void xpath_cache_free(XpathCache *cache) {
+    // Where there is a document the library is open, so nothing is written to the arena.
+    if (cache->document)
+        libxml_open(&(Arena){0}, &(Error){0})->xmlFreeDoc(cache->document);
+    buffer_free(&cache->text);
+    cache->document = NULL;
+}
+
+// The text is compared and copied, since another may come to lie at its address.
+static bool fill_cache(const Libxml *xml, XpathCache *cache, Slice text, bool keeps_default,
+                       Arena *arena, Error *error) {
+    if (cache->document && cache->keeps_default_namespace == keeps_default &&
+        slice_equal(buffer_slice(&cache->text), text))
+        return true;
+    xpath_cache_free(cache);
+    cache->document = markup_parse(xml, text, arena, error);
+    if (!cache->document)
         return false;
-    xml->xmlXPathOrderDocElems(document);
-    xmlXPathContext *context = new_context(xml, document);
-    adopt_namespaces(xml, context, path);
+    xml->xmlXPathOrderDocElems(cache->document);
+    buffer_append(&cache->text, text);
+    cache->keeps_default_namespace = keeps_default;
+    return true;
+}
+
+bool xpath_find(XpathCache *cache, Slice text, Slice path, Arena *arena, Value *found,
+                Error *error) {
+    const Libxml *xml = libxml_open(arena, error);
+    bool keeps_default = slice_contains(path, SLICE("namespace-uri"));
+    if (!xml || !fill_cache(xml, cache, text, keeps_default, arena, error))
+        return false;
+    xmlXPathContext *context = new_context(xml, cache->document);
+    adopt_namespaces(xml, context, keeps_default);
     xmlXPathObject *result =
         xml->xmlXPathEval((const xmlChar *)arena_copy(arena, path).data, context);
     bool is_evaluated = result || error_set(error, arena, "%s", fault_words(context));
@@ -101,6 +124,5 @@ bool xpath_find(Slice text, Slice path, Arena *arena, Value *found, Error *error
         *found = result_value(xml, result, arena);
     xml->xmlXPathFreeObject(result);
     xml->xmlXPathFreeContext(context);
-    xml->xmlFreeDoc(document);
     return is_evaluated;
 }
