@@ -175,7 +175,7 @@ def load_last_plan(term, author):
     name = f'{author.tasks[-1]["name"]}'.encode()
 
     def has_loaded():
-        term.press("Escape", "F")
+        term.press("Escape", "1", "f", "G", "r")
         return name in (author.vero.folder / "log").read_bytes()
     term.until(has_loaded, "the last plan")
 
@@ -191,6 +191,7 @@ def check_passes(report, author, server):
             assert [[verdict["source"] for verdict in step["verdicts"]]
                     for step in reported["steps"]] == [
                 step["assert"] for step in author.written(task)["steps"]]
+            assert task["kind"].get("when") is not False
             assert all(step["check"] != FALSE and str(step["path"]) in sent
                        for step in task["steps"])
 
@@ -209,7 +210,8 @@ def test_random_keys_and_saves(terminal, vero, serve, seed):
     load_last_plan(term, author)
     term.press("Escape", "c")
     time.sleep(chance.choice([0, 0.3]))
-    status = term.quit()
+    term.press("q", "y")
+    status = term.wait()
     assert status in (0, 1, 130) and not referee.faults
 
     live, cases, archive = read_json(vero), list(read_junit(vero)), read_har(vero)

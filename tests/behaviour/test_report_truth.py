@@ -141,3 +141,20 @@ def test_the_prompt_reads_the_items_of_a_repeat(explore, terminal, vero, server)
     opened = terminal("open", "log")
     opened.wait_for("1 passed")
     ask(opened, "a log does not hold the items")
+
+
+def test_old_exchanges_are_not_judged_by_newer_results(explore, vero, server):
+    def orders(comparison):
+        return plan(task("make", step("/make", results={"id": "body.id"})),
+                    task("read", step("/read/{{ tasks.make.results.id }}", comparison)))
+    made = iter(range(1, 9))
+    server.reply = lambda request: Response(
+        json={"id": next(made) if request.path == "/make" else int(request.path[-1])})
+    term = explore(orders("status == 200"), "--watch", url=server.url)
+    term.wait_for("2 passed")
+    term.press("r")
+    server.wait_for(3)
+    term.wait_for("2 passed")
+    vero.write("plan.yaml", orders("body.id != tasks.make.results.id"), url=server.url)
+    term.wait_for("1 failed")
+    assert server.targets == ["/make", "/read/1", "/make", "/read/2"]

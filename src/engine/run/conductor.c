@@ -86,8 +86,7 @@ static void judge_again(Conductor *conductor, uint32_t task, TaskChange end) {
     publisher_rerun(&conductor->context.publisher, task);
     publish_graph(conductor);
     roster->states[task] = (TaskChange){.state = STATE_WAITING};
-    entry->rechecks =
-        recording_is_whole(entry->recording, roster_plan(roster)->tasks[task].step_count);
+    entry->rechecks = roster_can_recheck(entry, &roster_plan(roster)->tasks[task]);
     start(conductor, task);
 }
 

@@ -42,9 +42,7 @@ static Fate fate_of_change(const Deciding *deciding, uint32_t task, const Roster
         return FATE_RERUN;
     if (now.checks == entry->ran_as.checks || state == STATE_RUNNING || state == STATE_SKIPPED)
         return FATE_KEEP;
-    return recording_is_whole(entry->recording, deciding->plan->tasks[task].step_count)
-               ? FATE_RECHECK
-               : FATE_RERUN;
+    return roster_can_recheck(entry, &deciding->plan->tasks[task]) ? FATE_RECHECK : FATE_RERUN;
 }
 
 static Fate own_fate(const Deciding *deciding, uint32_t task) {

@@ -91,6 +91,30 @@ static void carry_task(Rerun *rerun, Fate fate, Conductor *conductor, uint32_t o
         publisher_rerun(&conductor->context.publisher, old);
 }
 
+// A join is made anew whenever a row is checked again, so only its rows tell.
+static bool sends_anew(const Plan *plan, const Fate *fates, uint32_t task) {
+    const Task *planned = &plan->tasks[task];
+    for (uint32_t row = 0; planned->is_join && row < planned->need_count; row++)
+        if (fates[planned->needs[row].task] == FATE_RERUN)
+            return true;
+    return !planned->is_join && fates[task] == FATE_RERUN;
+}
+
+static void note_newer_needs(Roster *roster, const Fate *fates) {
+    const Plan *plan = roster_plan(roster);
+    bool *is_newer = MEMORY_ARRAY(bool, plan->task_count);
+    for (uint32_t task = 0; task < plan->task_count; task++)
+        is_newer[task] = sends_anew(plan, fates, task);
+    for (uint32_t task = 0; task < plan->task_count; task++) {
+        const Task *planned = &plan->tasks[task];
+        RosterEntry *entry = &roster->entries[task];
+        for (uint32_t i = 0; i < planned->need_count; i++)
+            entry->has_newer_needs |= is_newer[planned->needs[i].task];
+        entry->rechecks = entry->rechecks && roster_can_recheck(entry, planned);
+    }
+    free(is_newer);
+}
+
 static void move(Rerun *rerun, const Fate *fates, Conductor *conductor) {
     const uint32_t count = roster_plan(&rerun->next)->task_count;
     const TaskChange not_run = {.state = STATE_SKIPPED, .cause = CAUSE_NOT_RUN};
@@ -100,6 +124,7 @@ static void move(Rerun *rerun, const Fate *fates, Conductor *conductor) {
         else if (fates[task] == FATE_KEEP)
             rerun->next.states[task] = not_run;
     }
+    note_newer_needs(&rerun->next, fates);
     if (rerun->task != GRAPH_NO_TASK)
         rerun->next.entries[rerun->task].was_asked_for = true;
     conductor->holds_back &= rerun->kind != COMMAND_RERUN_ALL;

@@ -33,7 +33,24 @@ void roster_forget_run(Roster *roster, uint32_t task) {
     cookie_jar_free(entry->jar);
     entry->recording = NULL;
     entry->jar = NULL;
-    entry->rechecks = false;
+    entry->rechecks = entry->has_newer_needs = false;
+}
+
+static bool checks_read_needs(const Task *task) {
+    const NameSet of_needs = NAME_BIT(NAME_TASKS) | NAME_BIT(NAME_ROW);
+    for (const Step *step = task->steps; step < task->steps + task->step_count; step++) {
+        const Assertions lists[] = {step->asserts, step->until};
+        for (size_t list = 0; list < COUNT_OF(lists); list++)
+            for (size_t i = 0; i < lists[list].count; i++)
+                if (expr_facts(lists[list].items[i].expr)->names & of_needs)
+                    return true;
+    }
+    return false;
+}
+
+bool roster_can_recheck(const RosterEntry *entry, const Task *task) {
+    return recording_is_whole(entry->recording, task->step_count) &&
+           !(entry->has_newer_needs && checks_read_needs(task));
 }
 
 CookieJar *roster_make_jar(const Roster *roster, uint32_t task) {

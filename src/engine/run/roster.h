@@ -9,6 +9,7 @@ typedef struct {
     Recording *recording; // of its latest run that sent anything, where the run keeps those
     CookieJar *jar;       // as that run left it, or NULL
     Fingerprint ran_as;
+    bool has_newer_needs; // one has been rerun since, so its results are not those that it read
     bool has_breakpoint;
     bool is_held_back;
     bool was_asked_for; // by name, so it is not held back
@@ -35,6 +36,8 @@ static inline const Plan *roster_plan(const Roster *roster) {
 
 // Drops the results, the recording and the jar of the task's last run.
 void roster_forget_run(Roster *roster, uint32_t task);
+// Whether the task's assertions, as they are now, can be judged on what the entry recorded.
+bool roster_can_recheck(const RosterEntry *entry, const Task *task);
 // The jar with which the task starts, or NULL if it has none. The caller takes it over.
 CookieJar *roster_make_jar(const Roster *roster, uint32_t task);
 
