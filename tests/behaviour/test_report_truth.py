@@ -158,3 +158,20 @@ def test_old_exchanges_are_not_judged_by_newer_results(explore, vero, server):
     vero.write("plan.yaml", orders("body.id != tasks.make.results.id"), url=server.url)
     term.wait_for("1 failed")
     assert server.targets == ["/make", "/read/1", "/make", "/read/2"]
+
+
+@pytest.mark.parametrize("rows, names", [(([1], None), ["a", "b"]), ((None, [1]), ["a", "b[1]"])])
+def test_a_task_that_gains_or_loses_rows_is_a_new_one(explore, vero, server, rows, names):
+    before, after = (plan(task("a"), task("b", **{"each": it} if it else {})) for it in rows)
+    term = explore(before, "--events", "log", *FLAGS, url=server.url)
+    term.wait_for("2 passed")
+    vero.write("plan.yaml", after, url=server.url)
+    term.press("r")
+    term.wait_for("not run yet", "1 passed")
+    term.press("G", "Enter", "3")
+    assert term.quit() == 0
+    live = read_json(vero)
+    assert [(it["name"], it["state"]) for it in live["tasks"]] == list(
+        zip(names, ["passed", "skipped"]))
+    assert len(read_har(vero)["entries"]) == 1
+    assert (vero("report", "log", *FLAGS).status, read_json(vero)) == (0, live)

@@ -30,7 +30,9 @@ uint32_t *graph_match(const Graph *from, const Graph *to) {
     uint32_t *matches = MEMORY_ARRAY(uint32_t, from->task_count);
     for (uint32_t task = 0; task < from->task_count; task++) {
         const TableSlot *match = table_find(&tasks, identity_of(from, task, &tasks.arena));
-        matches[task] = match ? (uint32_t)match->index : GRAPH_NO_TASK;
+        // One that gains or loses `each` is another task: a join has no steps and no run.
+        bool is_same = match && to->tasks[match->index].is_join == from->tasks[task].is_join;
+        matches[task] = is_same ? (uint32_t)match->index : GRAPH_NO_TASK;
     }
     table_free(&tasks);
     return matches;

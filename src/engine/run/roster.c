@@ -89,8 +89,13 @@ uint32_t *roster_match(const Roster *from, const Roster *to) {
     const Plan *plan = roster_plan(from);
     Table tasks = index_tasks(roster_plan(to));
     uint32_t *matches = MEMORY_ARRAY(uint32_t, plan->task_count);
-    for (uint32_t task = 0; task < plan->task_count; task++)
-        matches[task] = look_up(&tasks, identity_of(plan, task, &tasks.arena));
+    for (uint32_t task = 0; task < plan->task_count; task++) {
+        uint32_t match = look_up(&tasks, identity_of(plan, task, &tasks.arena));
+        // As graph_match has it.
+        bool is_same = match != GRAPH_NO_TASK &&
+                       roster_plan(to)->tasks[match].is_join == plan->tasks[task].is_join;
+        matches[task] = is_same ? match : GRAPH_NO_TASK;
+    }
     table_free(&tasks);
     return matches;
 }
