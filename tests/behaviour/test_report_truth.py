@@ -175,3 +175,13 @@ def test_a_task_that_gains_or_loses_rows_is_a_new_one(explore, vero, server, row
         zip(names, ["passed", "skipped"]))
     assert len(read_har(vero)["entries"]) == 1
     assert (vero("report", "log", *FLAGS).status, read_json(vero)) == (0, live)
+
+
+def test_the_timeline_forgets_runs_that_are_gone(explore, vero, server):
+    term = explore(plan(task("a"), task("b", needs=["a"]), task("c", needs=["b"])), "--watch",
+                   url=server.url)
+    term.press("3")
+    term.wait_for("3 passed", "because of 3 tasks")
+    vero.write("plan.yaml", plan(task("b", when=False), task("a")), url=server.url)
+    term.wait_for("1 skipped", "because of 1 task (", "): a, ")
+    assert term.quit() == 0

@@ -51,9 +51,20 @@ static void move_retried(Record *record, const uint32_t *successors) {
     record->retried.count = kept;
 }
 
+static void move_finished(Record *record, const uint32_t *successors) {
+    size_t kept = 0;
+    for (size_t i = 0; i < record->finished.count; i++) {
+        uint32_t old = record->finished.items[i];
+        if (successors[old] != GRAPH_NO_TASK && state_is_final(record->runs[old].now.state))
+            record->finished.items[kept++] = successors[old];
+    }
+    record->finished.count = kept;
+}
+
 static void move_runs(Record *record, Graph *graph, TaskRun *runs) {
     uint32_t *successors = graph_match(record->graph, graph);
     move_retried(record, successors);
+    move_finished(record, successors);
     for (uint32_t old = 0; old < record->graph->task_count; old++) {
         uint32_t task = successors[old];
         if (task == GRAPH_NO_TASK) {
