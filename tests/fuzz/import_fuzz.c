@@ -33,11 +33,11 @@ static bool import_as(const ImportSource *source, ImportInput input, Arena *aren
     return imported;
 }
 
-void fuzz_one(Slice bytes, Arena *arena) {
-    const char *name = slice_starts_with(bytes, SLICE("{")) ? "-source.json" : "-source.yaml";
-    ImportInput input = {.path = scratch_write(name, bytes, arena), .bytes = bytes};
+void fuzz_one(Slice input, Arena *arena) {
+    const char *name = slice_starts_with(input, SLICE("{")) ? "-source.json" : "-source.yaml";
+    ImportInput file = {.path = scratch_write(name, input, arena), .bytes = input};
     for (size_t i = 0; i < import_source_count; i++) {
-        if (import_as(&import_sources[i], input, arena))
+        if (import_as(&import_sources[i], file, arena))
             break;
     }
 }

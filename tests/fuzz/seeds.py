@@ -110,6 +110,7 @@ def targets():
         "import": (files("tests/fuzz/imports/*", "examples/schemas/*.yaml")
                    + files("tests/fuzz/imports/curl.txt")[0].split(b"\n")
                    + having(rb"^curl |^openapi:", imported)
+                   + [line.replace(b"URL", b"http://h") for line in found(rb"curl .+", imported)]
                    + in_collections(having(rb"pm\.|tests\[", imported)),
                    ["import/**/*.c"]),
         "log": (files("tests/behaviour/recorded/*.jsonl"), ["report/log/*.c"]),
