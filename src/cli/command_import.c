@@ -4,8 +4,6 @@
 #include "cli/console.h"
 #include "import/import.h"
 
-#include <limits.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 enum { LARGEST_INPUT = 512 << 20 };
@@ -38,10 +36,9 @@ static void summarise(const ImportPlan *plan, size_t todos) {
 
 // Empty unless the path leads to a file on a disk.
 static Slice real_file(const char *path, Arena *arena) {
-    char real[PATH_MAX];
+    Slice real = file_real_path(arena, slice_of(path));
     struct stat status;
-    bool is_file = realpath(path, real) && stat(real, &status) == 0 && S_ISREG(status.st_mode);
-    return is_file ? arena_copy(arena, slice_of(real)) : SLICE("");
+    return stat(real.data, &status) == 0 && S_ISREG(status.st_mode) ? real : SLICE("");
 }
 
 static ImportInput input_of(Slice path, Slice bytes, Arena *arena) {

@@ -101,7 +101,7 @@ static int create_both(Slice plan, Slice schema) {
 
 int command_init(Options *options) {
     Slice plan = slice_of(options->operands.count ? options->operands.items[0] : "plan.yaml");
-    if (!file_has_extension(plan, ".yaml") && !file_has_extension(plan, ".yml")) {
+    if (!file_is_yaml(plan)) {
         console_complain("a new plan's name must end in .yaml or .yml, and \"%s\" does not",
                          plan.data);
         return EXIT_USAGE;

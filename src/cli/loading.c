@@ -1,17 +1,15 @@
 #include "cli/loading.h"
 
+#include "base/random.h"
 #include "cli/console.h"
 #include "plan/shard.h"
-
-#include <sys/random.h>
 
 RunIdentity loading_identity(const char *given_id) {
     static const char alphabet[] = "abcdefghijklmnopqrstuvwxyz0123456789";
     RunIdentity identity = {.given_id = given_id, .origin.now = clock_wall()};
     uint32_t random[sizeof identity.drawn_id];
-    if (getentropy(random, sizeof random) != 0 ||
-        getentropy(identity.origin.seed, sizeof identity.origin.seed) != 0)
-        memory_exhausted();
+    random_fill(random, sizeof random);
+    random_fill(identity.origin.seed, sizeof identity.origin.seed);
     for (size_t i = 0; i < COUNT_OF(random); i++)
         identity.drawn_id[i] = alphabet[random[i] % (sizeof alphabet - 1)];
     return identity;

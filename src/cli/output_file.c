@@ -2,11 +2,11 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/random.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <sys/random.h>
 #include <unistd.h>
 
 enum { MAX_LINKS = 40, NEW_FILE_MODE = 0666 };
@@ -41,8 +41,8 @@ static Slice folder_prefix(Slice path) {
 // Its name has a length of its own, since the file's may be the longest allowed.
 static int create_temporary(Slice path, char **name) {
     uint64_t random;
-    if (getentropy(&random, sizeof random) != 0 ||
-        asprintf(name, "%.*s.vero-%016llx", SLICE_ARG(folder_prefix(path)),
+    random_fill(&random, sizeof random);
+    if (asprintf(name, "%.*s.vero-%016llx", SLICE_ARG(folder_prefix(path)),
                  (unsigned long long)random) < 0)
         memory_exhausted();
     return open(*name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);

@@ -1,5 +1,6 @@
 #include "cli/outputs.h"
 
+#include "base/file.h"
 #include "cli/console.h"
 #include "cli/output_file.h"
 #include "report/har_report.h"
@@ -36,8 +37,7 @@ static bool refuse(const Output *output, const char *cause) {
 
 // As in `vero run --json *.yaml`, where the flag takes the first plan for its file.
 static bool is_a_plan(const OutputFile *file) {
-    return file->kind == OUTPUT_OLD_FILE && (slice_ends_with(file->path, SLICE(".yaml")) ||
-                                             slice_ends_with(file->path, SLICE(".yml")));
+    return file->kind == OUTPUT_OLD_FILE && file_is_yaml(file->path);
 }
 
 // As in `vero report --json shard-*.jsonl`.

@@ -102,9 +102,7 @@ Bell watch_bell(const Watch *watch) {
 }
 
 static bool may_be_plan(Slice name, uint32_t mask) {
-    return !slice_starts_with(name, SLICE(".")) &&
-           (mask & IN_ISDIR || slice_ends_with(name, SLICE(".yaml")) ||
-            slice_ends_with(name, SLICE(".yml")));
+    return !slice_starts_with(name, SLICE(".")) && (mask & IN_ISDIR || file_is_yaml(name));
 }
 
 // A new file is still empty, and its close will tell. A new link has no close.

@@ -47,8 +47,7 @@ static bool fail_unknown(const ThemeFolders *folders, Slice name, Arena *arena, 
 
 // Empty where no folder has it.
 static Slice find_path(const ThemeFolders *folders, Slice name, Arena *arena) {
-    if (slice_contains(name, SLICE("/")) || slice_ends_with(name, SLICE(".yaml")) ||
-        slice_ends_with(name, SLICE(".yml")))
+    if (slice_contains(name, SLICE("/")) || file_is_yaml(name))
         return name;
     for (size_t i = 0; i < COUNT_OF(folders->folders); i++) {
         Slice path =

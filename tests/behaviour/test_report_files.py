@@ -42,11 +42,13 @@ def contents(vero):
     (["--har", "hard"], "it is the input plan.yaml"),
     (["--har", "body.txt"], "it is the input body.txt"),
     (["--json", "other.yml"], "it looks like a plan; the flag takes the file to write"),
+    (["--json", "LOUD.YAML"], "it looks like a plan; the flag takes the file to write"),
     (["--ca-cert", "ca.pem", "--har", "ca.pem"], "it is the input ca.pem"),
 ])
 def test_a_bad_path_is_refused_before_anything_is_sent(vero, server, plan, flags, cause):
     vero.write("ca.pem", b"pem")
     vero.write("other.yml", PLAN)
+    vero.write("LOUD.YAML", PLAN)
     (vero.folder / "sub").mkdir()
     for link, target in {"soft": plan, "loop": "loop", "dangling": "r"}.items():
         (vero.folder / link).symlink_to(target)

@@ -201,6 +201,8 @@ def test_a_folder_is_watched_for_new_plans(watch, vero, server):
     run.settle()
     run.write(task("b"), name="suite/b.yaml")
     assert run.settle() == ["/b"]
+    run.write(task("c"), name="suite/C.YML")
+    assert run.settle() == ["/c"]
 
 
 def test_failed_keeps_its_selection_while_its_log_is_rewritten(watch, vero, server):

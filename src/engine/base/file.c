@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -88,8 +89,7 @@ bool file_write_all(int descriptor, Slice bytes) {
 }
 
 Slice file_name(Slice path) {
-    const char *slash = path.len ? memrchr(path.data, '/', path.len) : NULL;
-    return slash ? slice_skip(path, (size_t)(slash - path.data) + 1) : path;
+    return slice_after_last(path, '/');
 }
 
 Slice file_directory(Slice path) {
@@ -98,9 +98,11 @@ Slice file_directory(Slice path) {
 }
 
 bool file_has_extension(Slice path, const char *extension) {
-    size_t len = strlen(extension);
-    return path.len >= len &&
-           slice_equal_caseless(slice_skip(path, path.len - len), slice_of(extension));
+    return slice_ends_with_caseless(path, slice_of(extension));
+}
+
+bool file_is_yaml(Slice path) {
+    return file_has_extension(path, ".yaml") || file_has_extension(path, ".yml");
 }
 
 Slice file_join(Arena *arena, Slice directory, Slice path) {
@@ -112,4 +114,12 @@ Slice file_join(Arena *arena, Slice directory, Slice path) {
     }
     buffer_append(&joined, path);
     return buffer_finish(&joined, arena);
+}
+
+Slice file_real_path(Arena *arena, Slice path) {
+    char *real =
+        slice_contains(path, SLICE("\0")) ? NULL : realpath(arena_copy(arena, path).data, NULL);
+    Slice copy = real ? arena_copy(arena, slice_of(real)) : SLICE("");
+    free(real);
+    return copy;
 }

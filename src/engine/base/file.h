@@ -31,5 +31,9 @@ Slice file_directory(Slice path);
 Slice file_name(Slice path);
 // In any case. The extension starts with its dot.
 bool file_has_extension(Slice path, const char *extension);
+bool file_is_yaml(Slice path);
 // `path` as seen from `directory`; an absolute one stays as it is. NUL-terminated.
 Slice file_join(Arena *arena, Slice directory, Slice path);
+
+// Absolute, through every link, and NUL-terminated. Empty where the path leads nowhere.
+Slice file_real_path(Arena *arena, Slice path);

@@ -1,10 +1,16 @@
 #include "base/heap.h"
 
+static void put(Heap *heap, size_t position, HeapEntry entry) {
+    heap->items[position] = entry;
+    if (entry.position)
+        *entry.position = position;
+}
+
 // Puts the entry where it belongs, starting from an empty position.
 static void settle(Heap *heap, size_t position, HeapEntry entry) {
-    HeapEntry *items = heap->items;
+    const HeapEntry *items = heap->items;
     while (position > 0 && entry.key < items[(position - 1) / 2].key) {
-        items[position] = items[(position - 1) / 2];
+        put(heap, position, items[(position - 1) / 2]);
         position = (position - 1) / 2;
     }
     for (size_t child = 2 * position + 1; child < heap->count; child = 2 * position + 1) {
@@ -12,10 +18,10 @@ static void settle(Heap *heap, size_t position, HeapEntry entry) {
             child++;
         if (entry.key <= items[child].key)
             break;
-        items[position] = items[child];
+        put(heap, position, items[child]);
         position = child;
     }
-    items[position] = entry;
+    put(heap, position, entry);
 }
 
 void heap_push(Heap *heap, HeapEntry entry) {

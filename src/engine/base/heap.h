@@ -8,6 +8,7 @@
 typedef struct {
     int64_t key;
     void *item;
+    size_t *position; // if not NULL, it is kept up to date, for heap_remove
 } HeapEntry;
 
 typedef VECTOR(HeapEntry) Heap;

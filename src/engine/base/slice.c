@@ -44,6 +44,31 @@ bool slice_ends_with(Slice slice, Slice suffix) {
            slice_equal(slice_skip(slice, slice.len - suffix.len), suffix);
 }
 
+bool slice_starts_with_caseless(Slice slice, Slice prefix) {
+    return slice_equal_caseless(slice_take(slice, prefix.len), prefix);
+}
+
+bool slice_ends_with_caseless(Slice slice, Slice suffix) {
+    return slice.len >= suffix.len &&
+           slice_equal_caseless(slice_skip(slice, slice.len - suffix.len), suffix);
+}
+
+static bool is_among(Slice word, const char *words, bool (*equal)(Slice, Slice)) {
+    for (Slice rest = slice_of(words); rest.len;) {
+        if (equal(slice_split(&rest, ' '), word))
+            return true;
+    }
+    return false;
+}
+
+bool slice_is_among(Slice word, const char *words) {
+    return is_among(word, words, slice_equal);
+}
+
+bool slice_is_among_caseless(Slice word, const char *words) {
+    return is_among(word, words, slice_equal_caseless);
+}
+
 size_t slice_find(Slice slice, Slice needle) {
     if (needle.len == 0)
         return 0;
@@ -77,6 +102,11 @@ Slice slice_split(Slice *rest, char separator) {
     size_t offset = (size_t)(found - whole.data);
     *rest = slice_skip(whole, offset + 1);
     return slice_take(whole, offset);
+}
+
+Slice slice_after_last(Slice slice, char separator) {
+    const char *found = slice.len ? memrchr(slice.data, separator, slice.len) : NULL;
+    return found ? slice_skip(slice, (size_t)(found - slice.data) + 1) : slice;
 }
 
 bool slice_to_unsigned(Slice digits, uint64_t max, uint64_t *number) {

@@ -48,6 +48,12 @@ int slice_compare(Slice a, Slice b);
 int slice_compare_caseless(Slice a, Slice b);
 bool slice_starts_with(Slice slice, Slice prefix);
 bool slice_ends_with(Slice slice, Slice suffix);
+bool slice_starts_with_caseless(Slice slice, Slice prefix);
+bool slice_ends_with_caseless(Slice slice, Slice suffix);
+
+// Whether it is one of the words, which have a space between them.
+bool slice_is_among(Slice word, const char *words);
+bool slice_is_among_caseless(Slice word, const char *words);
 
 // The offset of the first occurrence, or SLICE_NOT_FOUND.
 size_t slice_find(Slice slice, Slice needle);
@@ -59,6 +65,8 @@ Slice slice_trim(Slice slice);
 // Returns what precedes the first separator and leaves what follows it in `rest`. With no
 // separator it returns everything and sets `rest->data` to NULL.
 Slice slice_split(Slice *rest, char separator);
+// What follows the last separator, or everything where there is none.
+Slice slice_after_last(Slice slice, char separator);
 
 // Decimal digits only. False if there are none, or the number is above `max`.
 bool slice_to_unsigned(Slice digits, uint64_t max, uint64_t *number);

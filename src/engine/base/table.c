@@ -61,6 +61,11 @@ TableSlot *table_add(Table *table, Slice key) {
     return &entry->slot;
 }
 
+TableSlot *table_find_or_add(Table *table, Slice key) {
+    TableSlot *slot = table_find(table, key);
+    return slot ? slot : table_add(table, key);
+}
+
 void table_free(Table *table) {
     free(table->buckets);
     arena_free(&table->arena);

@@ -20,4 +20,5 @@ typedef struct {
 TableSlot *table_find(const Table *table, Slice key);
 // A zeroed slot for a key that is not there yet. It stays where it is until the table is freed.
 TableSlot *table_add(Table *table, Slice key);
+TableSlot *table_find_or_add(Table *table, Slice key);
 void table_free(Table *table);

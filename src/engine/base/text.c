@@ -70,3 +70,35 @@ void text_write_visible(Buffer *out, Slice bytes) {
             bytes = slice_skip(bytes, write_first(out, bytes));
     }
 }
+
+void text_write_character(Buffer *out, uint32_t code) {
+    uint8_t bytes[4];
+    int len = u8_uctomb(bytes, code, sizeof bytes);
+    buffer_append(out, len > 0 ? (Slice){(const char *)bytes, (size_t)len} : SLICE("\ufffd"));
+}
+
+// `first` is the A of the case to leave.
+static void swap_case(char *bytes, size_t start, size_t end, char first) {
+    for (size_t i = start; i < end; i++) {
+        if (bytes[i] >= first && bytes[i] <= first + ('z' - 'a'))
+            bytes[i] ^= 'a' ^ 'A';
+    }
+}
+
+static Slice copy_swapping_case(Slice text, char first, Arena *arena) {
+    Slice copy = arena_copy(arena, text);
+    swap_case((char *)copy.data, 0, copy.len, first);
+    return copy;
+}
+
+Slice text_lower(Slice text, Arena *arena) {
+    return copy_swapping_case(text, 'A', arena);
+}
+
+Slice text_upper(Slice text, Arena *arena) {
+    return copy_swapping_case(text, 'a', arena);
+}
+
+void text_lower_since(Buffer *text, size_t start) {
+    swap_case(text->data, start, text->len, 'A');
+}

@@ -25,3 +25,11 @@ typedef struct {
 
 // The first character of bytes that are not empty, with its escape by the rule above.
 TextCharacter text_first_character(Slice bytes, char escape[TEXT_MAX_ESCAPE]);
+
+// Appends the character in UTF-8, or U+FFFD for a code that is none.
+void text_write_character(Buffer *out, uint32_t code);
+
+// These change ASCII letters only, whatever the locale. The first two copy.
+Slice text_lower(Slice text, Arena *arena);
+Slice text_upper(Slice text, Arena *arena);
+void text_lower_since(Buffer *text, size_t start);

@@ -60,8 +60,7 @@ static void show_line(Slice text, size_t end, AssertionEdit *edit) {
     Error place;
     error_locate(&place, before);
     edit->line = place.line;
-    const char *newline = memrchr(before.data, '\n', before.len);
-    Slice rest = slice_skip(text, newline ? (size_t)(newline - text.data) + 1 : 0);
+    Slice rest = slice_skip(text, before.len - slice_after_last(before, '\n').len);
     edit->shown = slice_trim(slice_split(&rest, '\n'));
 }
 

@@ -10,8 +10,7 @@ typedef struct {
 } Writing;
 
 static size_t line_start(Slice source, size_t offset) {
-    const char *newline = memrchr(source.data, '\n', offset);
-    return newline ? (size_t)(newline - source.data) + 1 : 0;
+    return offset - slice_after_last(slice_take(source, offset), '\n').len;
 }
 
 // In a block, only blanks and dashes precede a key or a dash, so bytes are columns.

@@ -15,8 +15,7 @@ bool decode_is_json(Fields headers) {
     Slice type = slice_trim(slice_split(&rest, ';'));
     Slice suffix = SLICE("+json");
     return is_word(type, "application/json") ||
-           (type.len > suffix.len &&
-            slice_equal_caseless(slice_skip(type, type.len - suffix.len), suffix));
+           (type.len > suffix.len && slice_ends_with_caseless(type, suffix));
 }
 
 typedef enum { CODING_NONE, CODING_GZIP, CODING_OTHER } Coding;

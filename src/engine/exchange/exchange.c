@@ -41,7 +41,7 @@ Body body_copy(Slice bytes, Arena *arena) {
     return body_adopt(&copy);
 }
 
-Body body_share(Body body, Arena *arena) {
+static Body share_body(Body body, Arena *arena) {
     if (!blob_retain(body.owner))
         body.bytes = arena_copy(arena, body.bytes);
     if (body.logged)
@@ -66,7 +66,7 @@ void exchange_share_request_body(Exchange *to, const Request *from) {
         files[i].location = arena_copy(&to->arena, files[i].location);
     }
     to->request.has_body = from->has_body;
-    to->request.body = body_share(from->body, &to->arena);
+    to->request.body = share_body(from->body, &to->arena);
     to->request.files = files;
     to->request.file_count = from->file_count;
 }
@@ -142,8 +142,14 @@ Exchange *exchange_compact(const Exchange *exchange, bool with_bodies) {
     copy->response.reason = arena_copy(arena, response.reason);
     copy->response.headers = fields_copy(response.headers, arena);
     copy->response.certificate = certificate_copy(response.certificate, arena);
-    copy->response.body = body_share(response.body, arena);
+    copy->response.body = share_body(response.body, arena);
     return copy;
+}
+
+const char *exchange_role_name(ExchangeRole role) {
+    static const char *const names[] = {
+        [ROLE_FINAL] = "final", [ROLE_RETRIED] = "retried", [ROLE_REDIRECT] = "redirect"};
+    return names[role];
 }
 
 const char *protocol_name(Protocol protocol) {

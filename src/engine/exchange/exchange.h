@@ -141,8 +141,6 @@ Exchange *exchange_compact(const Exchange *exchange, bool with_bodies);
 
 // A copy of the bytes: in the arena if they are few, and else in a blob.
 Body body_copy(Slice bytes, Arena *arena);
-// The same bytes for another exchange: one more reference to their blob, or else a copy.
-Body body_share(Body body, Arena *arena);
 // Takes over the buffer's bytes, and leaves it empty.
 Body body_adopt(Buffer *buffer);
 // Gives `to` the body of `from`, with its files.
@@ -153,6 +151,7 @@ const Certificate *certificate_copy(const Certificate *certificate, Arena *arena
 
 // "HTTP/1.1", "HTTP/2.0"
 const char *protocol_name(Protocol protocol);
+const char *exchange_role_name(ExchangeRole role);
 // "dns", "ttfb"
 const char *phase_name(Phase phase);
 // "resolving the host name", "in the TLS handshake"

@@ -219,3 +219,20 @@ bool request_states_length(const Request *request) {
     return request->has_body || slice_is(request->method, "POST") ||
            slice_is(request->method, "PUT") || slice_is(request->method, "PATCH");
 }
+
+bool request_is_method(Slice method) {
+    for (size_t i = 0; i < method.len; i++) {
+        char c = method.data[i];
+        if ((c < 'A' || c > 'Z') && (i == 0 || c != '-'))
+            return false;
+    }
+    return method.len > 0;
+}
+
+static bool may_start(Slice start, Slice scheme) {
+    return slice_starts_with_caseless(start, slice_take(scheme, start.len));
+}
+
+bool request_may_start_url(Slice start) {
+    return may_start(start, SLICE("http://")) || may_start(start, SLICE("https://"));
+}

@@ -45,3 +45,8 @@ bool request_states_length(const Request *request);
 // The checks of request_build that a loader can make on literal text.
 bool request_check_url(Slice url, Arena *arena, Error *error);
 bool request_check_header(Slice name, Slice value, Arena *arena, Error *error);
+
+// Upper case letters, and dashes after the first.
+bool request_is_method(Slice method);
+// Whether more text after this could make it an http or https URL.
+bool request_may_start_url(Slice start);

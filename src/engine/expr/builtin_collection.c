@@ -66,7 +66,7 @@ Value builtin_flatten(Evaluator *evaluator, const Node *call, const Value *argum
 }
 
 Value builtin_unique(Evaluator *evaluator, UNUSED const Node *call, const Value *arguments) {
-    return value_set_new(arguments[0], evaluator->arena)->distinct;
+    return value_set_distinct(arguments[0], evaluator->arena);
 }
 
 Value builtin_default(UNUSED Evaluator *evaluator, UNUSED const Node *call,

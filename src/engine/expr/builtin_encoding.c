@@ -1,10 +1,10 @@
 #include "base/encoding.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "expr/builtin.h"
 #include "value/json.h"
 
 #include <inttypes.h>
-#include <sys/random.h>
 
 Value builtin_base64(Evaluator *evaluator, const Node *call, const Value *arguments) {
     Buffer text = {.ceiling = EVALUATOR_MAX_TEXT};
@@ -52,7 +52,7 @@ static bool decode_object(Slice part, Arena *arena, Value *object) {
 
 Value builtin_jwt(Evaluator *evaluator, const Node *call, const Value *arguments) {
     Slice rest = value_text(arguments[0]);
-    if (slice_equal_caseless(slice_take(rest, strlen("Bearer ")), SLICE("Bearer ")))
+    if (slice_starts_with_caseless(rest, SLICE("Bearer ")))
         rest = slice_skip(rest, strlen("Bearer "));
     Slice header = slice_split(&rest, '.');
     Slice payload = slice_split(&rest, '.');
@@ -73,8 +73,7 @@ static void draw_bits(const Evaluator *evaluator, const Node *call,
                       char bits[ENCODING_SHA256_SIZE]) {
     Occasion *occasion = evaluator->occasion;
     if (occasion->seed.len == 0) {
-        if (getentropy(occasion->own_seed, sizeof occasion->own_seed) != 0)
-            abort();
+        random_fill(occasion->own_seed, sizeof occasion->own_seed);
         occasion->seed = (Slice){occasion->own_seed, sizeof occasion->own_seed};
     }
     Buffer where = {0};

@@ -147,10 +147,12 @@ static bool search(Evaluator *evaluator, const Side *list, Value wanted, KindSet
     Value items = list->at.value;
     Memo *memo = evaluator_memo(evaluator, list->node);
     if (memo && items.len >= SHORTEST_HASHED_LIST) {
-        if (!memo->set)
-            memo->set = value_set_new(items, &memo->arena);
+        if (!memo->set) {
+            ValueSet set = value_set_of(items, &memo->arena);
+            memo->set = ARENA_COPY_ARRAY(&memo->arena, &set, 1);
+        }
         *kinds = memo->set->kinds;
-        return value_set_has(memo->set, wanted);
+        return value_set_find(memo->set, wanted) != VALUE_SET_NONE;
     }
     for (uint32_t i = 0; i < items.len; i++) {
         if (value_equal(items.items[i], wanted))

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "expr/gap.h"
-#include "expr/value_set.h"
 #include "value/extent.h"
+#include "value/value_set.h"
 
 #include <stdatomic.h>
 

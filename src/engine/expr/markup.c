@@ -6,10 +6,6 @@
 
 enum { MAX_ATTRIBUTES = 1000 };
 
-static bool starts_caseless(Slice text, Slice prefix) {
-    return slice_equal_caseless(slice_take(text, prefix.len), prefix);
-}
-
 // The name in the doctype, or else that of the first element. Empty where there is neither.
 static Slice root_name(Slice text) {
     const Slice doctype = SLICE("<!doctype ");
@@ -20,7 +16,8 @@ static Slice root_name(Slice text) {
     }
     if (!slice_starts_with(text, SLICE("<")))
         return SLICE("");
-    text = slice_trim(slice_skip(text, starts_caseless(text, doctype) ? doctype.len : 1));
+    text =
+        slice_trim(slice_skip(text, slice_starts_with_caseless(text, doctype) ? doctype.len : 1));
     size_t len = 0;
     while (len < text.len && !isspace((unsigned char)text.data[len]) &&
            !strchr("/>", text.data[len]))

@@ -1,5 +1,6 @@
 #include "http/http.h"
 
+#include "base/heap.h"
 #include "http/resolve.h"
 #include "http/transfer.h"
 
@@ -21,7 +22,7 @@ struct HttpClient {
     Poller *poller;
     Network network;
     VECTOR(Transfer *) idle;
-    Deadlines deadlines;
+    Heap deadlines; // of the transfers in flight
     VECTOR(HttpCall *) finished;
     size_t handed_back; // of those that have finished
     Arena arena;
@@ -99,7 +100,7 @@ void http_client_free(HttpClient *client) {
 }
 
 static void finish(HttpClient *client, Transfer *transfer) {
-    deadlines_remove(&client->deadlines, &transfer->deadline);
+    heap_remove(&client->deadlines, transfer->position);
     transfer->call->transfer = NULL;
     VECTOR_PUSH(&client->finished, transfer->call);
     VECTOR_PUSH(&client->idle, transfer);
@@ -115,8 +116,7 @@ void http_send(HttpClient *client, HttpCall *call) {
     Transfer *transfer = client->idle.count ? client->idle.items[--client->idle.count]
                                             : transfer_new(&client->network);
     call->transfer = transfer;
-    transfer->deadline.due = call->deadline;
-    deadlines_add(&client->deadlines, &transfer->deadline);
+    heap_push(&client->deadlines, (HeapEntry){call->deadline, transfer, &transfer->position});
     if (!transfer_begin(transfer, call))
         finish(client, transfer);
     else if (call->deadline <= call->exchange->timing.started)
@@ -138,7 +138,7 @@ Activity http_activity(const HttpCall *call) {
 static void release_waiters(HttpClient *client) {
     client->network.found_http1 = false;
     for (size_t i = 0; i < client->deadlines.count; i++) {
-        Transfer *transfer = (Transfer *)client->deadlines.items[i];
+        Transfer *transfer = client->deadlines.items[i].item;
         if (!transfer_waits_in_vain(transfer))
             continue;
         curl_multi_remove_handle(client->multi, transfer->easy);
@@ -163,8 +163,7 @@ static void collect_ended(HttpClient *client) {
 }
 
 static Nanos next_deadline(const HttpClient *client) {
-    const Deadline *earliest = deadlines_earliest(&client->deadlines);
-    return earliest ? earliest->due : NANOS_NEVER;
+    return client->deadlines.count ? client->deadlines.items[0].key : NANOS_NEVER;
 }
 
 void http_wait(HttpClient *client, Nanos until) {
@@ -177,7 +176,7 @@ void http_wait(HttpClient *client, Nanos until) {
         collect_ended(client);
 
     for (Nanos now = clock_now(); next_deadline(client) <= now;)
-        abandon(client, (Transfer *)deadlines_earliest(&client->deadlines), FAILURE_DEADLINE);
+        abandon(client, client->deadlines.items[0].item, FAILURE_DEADLINE);
 }
 
 HttpCall *http_next_finished(HttpClient *client) {

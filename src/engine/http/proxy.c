@@ -93,7 +93,7 @@ static bool covers_address(Slice entry, const IpAddress *host, uint16_t port) {
 
 static bool is_below(Slice host, Slice domain) {
     return host.len > domain.len && host.data[host.len - domain.len - 1] == '.' &&
-           slice_equal_caseless(slice_skip(host, host.len - domain.len), domain);
+           slice_ends_with_caseless(host, domain);
 }
 
 static bool covers_name(Slice entry, Slice host, uint16_t port) {

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "http/connections.h"
-#include "http/deadlines.h"
 #include "http/incoming.h"
 #include "http/milestones.h"
 #include "http/outgoing.h"
@@ -31,7 +30,7 @@ typedef struct {
 } Attempt;
 
 typedef struct Transfer {
-    Deadline deadline; // first, so that a deadline leads back to its transfer
+    size_t position; // among the client's deadlines
     Network *network;
     CURL *easy; // NULL until it is needed
     HttpCall *call;

@@ -29,13 +29,8 @@ ImportVariable *import_env_add(ImportPlan *plan, Slice title, Value value) {
 
 // The shell's own value of one of these would be sent to a server by accident.
 static bool belongs_to_system(Slice name) {
-    static const char *const names[] = {"HOME", "HOSTNAME", "LANG",  "LOGNAME", "MAIL", "PATH",
-                                        "PWD",  "SHELL",    "SHLVL", "TERM",    "USER", "USERNAME"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (slice_is(name, names[i]))
-            return true;
-    }
-    return false;
+    return slice_is_among(
+        name, "HOME HOSTNAME LANG LOGNAME MAIL PATH PWD SHELL SHLVL TERM USER USERNAME");
 }
 
 void import_env_hide(ImportPlan *plan, ImportVariable *variable) {
@@ -82,8 +77,7 @@ static void expand(ImportPlan *plan, Buffer *out, Slice text, size_t *budget) {
         if (slice_starts_with(read, SLICE("raw(")))
             read = slice_skip(slice_take(read, read.len - 1), strlen("raw("));
         const ImportVariable *variable = import_env_find(plan, read);
-        if (variable && *budget && !variable->secret_ref.len &&
-            (variable->value.kind == VALUE_STRING || variable->value.kind == VALUE_NUMBER)) {
+        if (variable && *budget && !variable->secret_ref.len && value_is_spelt(variable->value)) {
             --*budget;
             expand(plan, out, value_text(variable->value), budget);
         } else {

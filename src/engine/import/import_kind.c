@@ -1,5 +1,6 @@
 #include "import/import_kind.h"
 
+#include "base/saved_text.h"
 #include "base/text.h"
 #include "exchange/charset.h"
 #include "value/document.h"
@@ -11,16 +12,8 @@ typedef struct {
     const char *advice;
 } Kind;
 
-static Value field(Value object, const char *key) {
-    return value_field(object, slice_of(key), NULL);
-}
-
 static bool has(Value object, const char *key) {
-    return field(object, key).kind != VALUE_ABSENT;
-}
-
-static Slice text_of(Value value) {
-    return value.kind == VALUE_STRING || value.kind == VALUE_NUMBER ? value_text(value) : SLICE("");
+    return value_at(object, key).kind != VALUE_ABSENT;
 }
 
 static Kind kind_of_postman(Value root) {
@@ -30,14 +23,14 @@ static Kind kind_of_postman(Value root) {
     if (has(root, "_postman_variable_scope") || (has(root, "values") && has(root, "name")))
         return (Kind){"a Postman environment",
                       .advice = "import the collection, and give these values with --env-file"};
-    Value wrapped = field(root, "collection");
-    if (has(root, "item") || has(wrapped, "item") || has(field(root, "info"), "_postman_id"))
+    Value wrapped = value_at(root, "collection");
+    if (has(root, "item") || has(wrapped, "item") || has(value_at(root, "info"), "_postman_id"))
         return (Kind){"a Postman collection", .source = "postman"};
     return (Kind){0};
 }
 
 static Kind kind_of_document(Value root) {
-    if (has(field(root, "log"), "entries"))
+    if (has(value_at(root, "log"), "entries"))
         return (Kind){"a HAR file", .source = "har"};
     if (has(root, "swagger") || has(root, "swaggerVersion"))
         return (Kind){has(root, "swagger") ? "a Swagger 2.0 document" : "a Swagger 1 document",
@@ -49,7 +42,7 @@ static Kind kind_of_document(Value root) {
     if (has(root, "asyncapi"))
         return (Kind){"an AsyncAPI document", .advice = "vero tests HTTP APIs only"};
     if (has(root, "__export_format") ||
-        slice_contains(text_of(field(root, "type")), SLICE("insomnia")))
+        slice_contains(value_spelling(value_at(root, "type")), SLICE("insomnia")))
         return (Kind){"an Insomnia export", .advice = "export it from Insomnia as HAR"};
     return kind_of_postman(root);
 }
@@ -98,7 +91,7 @@ static bool refuse_unknown(const char *source, Arena *arena, Error *error) {
 // Windows PowerShell redirects output as UTF-16.
 static Slice decode(Slice bytes, Arena *arena) {
     Slice text = text_skip_bom(bytes);
-    if (slice_starts_with(bytes, SLICE("\xff\xfe")) || slice_starts_with(bytes, SLICE("\xfe\xff")))
+    if (saved_text_utf16(bytes))
         charset_decode(bytes, SLICE("utf-16"), arena, &text);
     return text;
 }

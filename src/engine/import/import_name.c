@@ -1,5 +1,6 @@
 #include "import/import_name.h"
 
+#include "base/text.h"
 #include "import/import_text.h"
 
 #include <unicase.h>
@@ -29,9 +30,7 @@ static bool add_character(Name *name, ucs4_t c) {
     if (starts_word && name->style != NAME_CAMEL)
         buffer_append_byte(&name->text, name->style == NAME_KEBAB ? '-' : '_');
     bool is_upper = name->style == NAME_UPPER || (name->style == NAME_CAMEL && starts_word);
-    uint8_t bytes[4];
-    int len = u8_uctomb(bytes, is_upper ? uc_toupper(c) : uc_tolower(c), sizeof bytes);
-    buffer_append(&name->text, (Slice){(const char *)bytes, (size_t)len});
+    text_write_character(&name->text, is_upper ? uc_toupper(c) : uc_tolower(c));
     name->previous = c;
     return true;
 }

@@ -2,14 +2,10 @@
 
 #include "base/file.h"
 
-#include <stdlib.h>
-
 // Real, and with one slash at its end.
 static Slice folder_of(Slice path, Arena *arena) {
-    char *real = realpath(file_join(arena, file_directory(path), SLICE(".")).data, NULL);
-    Slice folder = arena_format(arena, "%s/", real && strcmp(real, "/") != 0 ? real : "");
-    free(real);
-    return folder;
+    Slice real = file_real_path(arena, file_join(arena, file_directory(path), SLICE(".")));
+    return slice_is(real, "/") ? real : arena_format(arena, "%s/", real.data);
 }
 
 Slice import_path_from_plan(ImportPlan *plan, Slice file) {

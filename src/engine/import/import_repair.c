@@ -11,8 +11,6 @@
 #include "import/import_text.h"
 #include "value/json.h"
 
-#include <ctype.h>
-
 // As the loader does where no template reads a name, as with uuid().
 static bool render_url(const ImportPlan *plan, Slice url, Arena *arena, Slice *rendered) {
     Buffer source = {0};
@@ -43,12 +41,8 @@ static bool check_url(ImportPlan *plan, Slice url, Error *error) {
     ImportPiece start = import_text_next(plan, &rest);
     Url parts;
     bool has_origin = url_split(start.literal, &parts) && (parts.path.len || parts.query.data);
-    for (size_t i = 0; i < 2 && start.expression.len && !has_origin; i++) {
-        Slice scheme = i ? SLICE("https://") : SLICE("http://");
-        if (slice_equal_caseless(slice_take(start.literal, scheme.len),
-                                 slice_take(scheme, start.literal.len)))
-            return check_open_url(plan, url, error);
-    }
+    if (start.expression.len && !has_origin && request_may_start_url(start.literal))
+        return check_open_url(plan, url, error);
     return request_check_url(start.literal, &plan->arena, error);
 }
 
@@ -62,13 +56,9 @@ static Slice repair_url(ImportPlan *plan, Slice url, ImportNotes *notes) {
 
 static void repair_method(ImportPlan *plan, ImportStep *step) {
     Slice method = step->method.len ? import_env_expand(plan, step->method) : SLICE("GET");
-    char *upper = arena_duplicate(&plan->arena, method.data, method.len);
-    bool is_valid = method.len > 0;
-    for (size_t i = 0; i < method.len; i++) {
-        upper[i] = (char)toupper((unsigned char)upper[i]);
-        is_valid &= (upper[i] >= 'A' && upper[i] <= 'Z') || (i > 0 && upper[i] == '-');
-    }
-    step->method = is_valid ? (Slice){upper, method.len} : SLICE("GET");
+    Slice upper = text_upper(method, &plan->arena);
+    bool is_valid = request_is_method(upper);
+    step->method = is_valid ? upper : SLICE("GET");
     if (!is_valid) {
         import_plan_todo(plan, &step->notes, "vero cannot send the method \"%.*s\", to %.*s",
                          SLICE_ARG(method), SLICE_ARG(step->url));

@@ -92,9 +92,7 @@ static Slice hide_masks(Hider *hider, TextRole role, Slice text) {
 }
 
 static Slice cookie_name(Slice header, Slice value) {
-    Slice before = slice_take(header, (size_t)(value.data - header.data));
-    const char *semicolon = memrchr(before.data, ';', before.len);
-    before = slice_skip(before, semicolon ? (size_t)(semicolon - before.data) + 1 : 0);
+    Slice before = slice_after_last(slice_take(header, (size_t)(value.data - header.data)), ';');
     return slice_trim(slice_split(&before, '='));
 }
 
@@ -180,8 +178,7 @@ void import_secrets_hide(ImportPlan *plan) {
     Hider hider = {.visitor = {hide_by_place, plan}, .vault = {.plan = plan}};
     for (size_t i = 0, count = plan->env.count; i < count; i++) {
         ImportVariable *variable = plan->env.items[i];
-        bool is_scalar =
-            variable->value.kind == VALUE_STRING || variable->value.kind == VALUE_NUMBER;
+        bool is_scalar = value_is_spelt(variable->value);
         if (variable->secret_ref.len || (is_scalar && credential_name_is(variable->name)))
             import_vault_hide_variable(&hider.vault, variable);
     }

@@ -1,18 +1,16 @@
 #include "import/import_text.h"
 
 #include "base/encoding.h"
+#include "base/random.h"
 #include "base/text.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 enum { INDEX_DIGITS = 8 };
 
 static void draw_prefix(ImportPlan *plan) {
     uint64_t drawn = 0;
-    if (getentropy(&drawn, sizeof drawn) != 0)
-        abort();
+    random_fill(&drawn, sizeof drawn);
     plan->mark_prefix = arena_format(&plan->arena, "q%016" PRIx64, drawn);
 }
 

@@ -19,7 +19,7 @@ static Slice hide_literal(ImportVault *vault, Slice name, Slice value) {
     const TableSlot *slot = table_find(&vault->variables, value);
     ImportVariable *variable = slot ? slot->pointer : NULL;
     if (!variable) {
-        bool has_prefix = slice_equal_caseless(slice_take(name, 2), SLICE("x-"));
+        bool has_prefix = slice_starts_with_caseless(name, SLICE("x-"));
         variable = import_env_add(vault->plan, slice_skip(name, has_prefix ? 2 : 0), (Value){0});
         keep(vault, value, variable);
     }
@@ -28,7 +28,7 @@ static Slice hide_literal(ImportVault *vault, Slice name, Slice value) {
 
 void import_vault_hide_variable(ImportVault *vault, ImportVariable *variable) {
     Value value = variable->value;
-    bool is_text = value.kind == VALUE_STRING || value.kind == VALUE_NUMBER;
+    bool is_text = value_is_spelt(value);
     // Taking the value away first ends any loop of variables that read each other.
     variable->value = (Value){0};
     if (is_text && !variable->secret_ref.len &&

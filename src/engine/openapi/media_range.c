@@ -15,8 +15,7 @@ static unsigned rank_type(Slice range, Slice subtype) {
     Slice suffix = slice_skip(range, 1);
     if (!suffix.len)
         return FITS_TYPE;
-    bool has_suffix = subtype.len > suffix.len &&
-                      slice_equal_caseless(slice_skip(subtype, subtype.len - suffix.len), suffix);
+    bool has_suffix = subtype.len > suffix.len && slice_ends_with_caseless(subtype, suffix);
     return has_suffix ? FITS_SUFFIX : FITS_NOT;
 }
 

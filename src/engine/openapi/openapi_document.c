@@ -46,7 +46,7 @@ static bool refuse_kind(const OpenApiDocument *document, Error *error) {
             document, swagger, error,
             "this is Swagger 2.0, and vero reads OpenAPI 3.0 and 3.1; convert it first, for "
             "example with swagger2openapi");
-    if (version.value.kind == VALUE_STRING || version.value.kind == VALUE_NUMBER)
+    if (value_is_spelt(version.value))
         return openapi_document_fail(
             document, version, error,
             "this is OpenAPI %.*s, and vero reads 3.0 and 3.1; export it as one of those",
@@ -117,8 +117,8 @@ const char *openapi_method(Slice key) {
 }
 
 Slice openapi_server_url(Value server, Arena *arena) {
-    Value url = value_field(server, SLICE("url"), NULL);
-    Value variables = value_field(server, SLICE("variables"), NULL);
+    Value url = value_at(server, "url");
+    Value variables = value_at(server, "variables");
     Buffer out = {0};
     for (Slice rest = url.kind == VALUE_STRING ? value_text(url) : SLICE(""); rest.len;) {
         buffer_append(&out, slice_split(&rest, '{'));
@@ -126,7 +126,7 @@ Slice openapi_server_url(Value server, Arena *arena) {
             break;
         Slice name = slice_split(&rest, '}');
         Value value = value_field(value_field(variables, name, NULL), SLICE("default"), NULL);
-        if (value.kind == VALUE_STRING || value.kind == VALUE_NUMBER)
+        if (value_is_spelt(value))
             buffer_append(&out, value_text(value));
         else
             buffer_format(&out, "{%.*s}", SLICE_ARG(name));

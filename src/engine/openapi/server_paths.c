@@ -36,10 +36,6 @@ static void add_url(Expansion *expansion, Slice url) {
     VECTOR_PUSH(&expansion->paths, path);
 }
 
-static Slice text_of(Value value) {
-    return value.kind == VALUE_STRING || value.kind == VALUE_NUMBER ? value_text(value) : SLICE("");
-}
-
 static Slice joined(Slice head, Slice tail, Arena *arena) {
     return arena_format(arena, "%.*s%.*s", SLICE_ARG(head), SLICE_ARG(tail));
 }
@@ -56,25 +52,25 @@ static void expand(Expansion *expansion, Slice done, Slice rest, size_t depth) {
         return;
     }
     Value variable = value_field(expansion->variables, slice_split(&rest, '}'), NULL);
-    Value choices = value_field(variable, SLICE("enum"), NULL);
+    Value choices = value_at(variable, "enum");
     bool in_path = done.len && path_start(done) != SLICE_NOT_FOUND;
     if (variable.kind != VALUE_ABSENT || !in_path)
-        expand(expansion,
-               joined(done, text_of(value_field(variable, SLICE("default"), NULL)), arena), rest,
+        expand(expansion, joined(done, value_spelling(value_at(variable, "default")), arena), rest,
                depth + 1);
     for (size_t i = 0; choices.kind == VALUE_LIST && i < choices.len; i++)
-        if (in_path || slice_contains(text_of(choices.items[i]), SLICE("/")))
-            expand(expansion, joined(done, text_of(choices.items[i]), arena), rest, depth + 1);
+        if (in_path || slice_contains(value_spelling(choices.items[i]), SLICE("/")))
+            expand(expansion, joined(done, value_spelling(choices.items[i]), arena), rest,
+                   depth + 1);
     if (in_path && choices.kind != VALUE_LIST)
         expand(expansion, joined(done, SLICE("{}"), arena), rest, depth + 1);
 }
 
 static bool read_server(const OpenApiDocument *document, OpenApiPart server, Expansion *expansion,
                         Error *error) {
-    Value url = value_field(server.value, SLICE("url"), NULL);
+    Value url = value_at(server.value, "url");
     if (url.kind != VALUE_STRING)
         return openapi_document_fail(document, server, error, "a server needs a \"url\"");
-    expansion->variables = value_field(server.value, SLICE("variables"), NULL);
+    expansion->variables = value_at(server.value, "variables");
     expansion->urls = 0;
     expand(expansion, SLICE(""), value_text(url), 0);
     return (expansion->urls <= MAX_URLS && expansion->paths.count <= MAX_URLS) ||

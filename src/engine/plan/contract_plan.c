@@ -30,9 +30,7 @@ static const PlanContract *add_to_plan(Load *load, Contract *contract, uint64_t 
 }
 
 static const PlanContract *load_once(Load *load, const Site *site, Slice location, Slice shown) {
-    char *real = realpath(location.data, NULL);
-    Slice key = real ? arena_copy(&load->scratch, slice_of(real)) : location;
-    free(real);
+    Slice real = file_real_path(&load->scratch, location), key = real.len ? real : location;
     TableSlot *slot = table_find(&load->contracts, key);
     if (slot)
         return slot->constant;

@@ -1,11 +1,10 @@
 #include "plan/default_set.h"
 
+#include "base/text.h"
 #include "plan/auth_plan.h"
 #include "plan/env.h"
 #include "plan/field_plan.h"
 #include "plan/request_plan.h"
-
-#include <ctype.h>
 
 typedef VECTOR(DefaultHeader) HeaderList;
 
@@ -94,11 +93,7 @@ static void inherit_settings(const Site *root, const DefaultSet *from, DefaultSe
 
 // False if a default of that name has been taken already.
 static bool claim_header(Table *taken, const DefaultHeader *header) {
-    Slice name = header->values.items[0].name;
-    char *lower = ARENA_COPY_ARRAY(&taken->arena, name.data, name.len);
-    for (size_t i = 0; i < name.len; i++)
-        lower[i] = (char)tolower((unsigned char)lower[i]);
-    Slice key = {lower, name.len};
+    Slice key = text_lower(header->values.items[0].name, &taken->arena);
     return !table_find(taken, key) && table_add(taken, key);
 }
 

@@ -24,8 +24,7 @@ static bool is_ignored(const FTSENT *entry) {
 static bool is_yaml_file(const FTSENT *entry) {
     return (entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE ||
             entry->fts_info == FTS_NS) &&
-           (file_has_extension(slice_of(entry->fts_name), ".yaml") ||
-            file_has_extension(slice_of(entry->fts_name), ".yml"));
+           file_is_yaml(slice_of(entry->fts_name));
 }
 
 static FolderEntry describe(const FTSENT *entry, Slice location, Arena *arena) {

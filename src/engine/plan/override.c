@@ -8,9 +8,7 @@
 
 static void add(Load *load, Override override) {
     Override *added = ARENA_COPY_ARRAY(&load->scratch, &override, 1);
-    TableSlot *slot = table_find(&load->overrides_by_name, override.name);
-    if (!slot)
-        slot = table_add(&load->overrides_by_name, override.name);
+    TableSlot *slot = table_find_or_add(&load->overrides_by_name, override.name);
     added->earlier = slot->pointer;
     slot->pointer = added;
     VECTOR_PUSH(&load->overrides, added);
@@ -59,8 +57,7 @@ static void read_file(Load *load, Slice path) {
     if (!source_read(file, &error))
         site_error(&(Site){.source = file}, "cannot read the env file: %.*s",
                    SLICE_ARG(error.message));
-    else if (file_has_extension(path, ".yaml") || file_has_extension(path, ".yml") ||
-             file_has_extension(path, ".json"))
+    else if (file_is_yaml(path) || file_has_extension(path, ".json"))
         read_yaml(file);
     else
         read_dotenv(file);

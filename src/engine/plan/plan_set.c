@@ -11,10 +11,8 @@ typedef struct {
 } Mention;
 
 static Slice real_path(Slice location, Arena *arena) {
-    char *real = slice_contains(location, SLICE("\0")) ? NULL : realpath(location.data, NULL);
-    Slice path = arena_copy(arena, real ? slice_of(real) : location);
-    free(real);
-    return path;
+    Slice real = file_real_path(arena, location);
+    return real.len ? real : arena_copy(arena, location);
 }
 
 static bool is_step_up(Slice path) {

@@ -16,20 +16,11 @@ static Slice read_method(const Entry *entry) {
     if (!entry->valid || slice_is(entry->text, "GET"))
         return SLICE("GET");
     Slice method = entry->text;
-    bool valid = method.len > 0;
-    for (size_t i = 0; i < method.len; i++) {
-        char c = method.data[i];
-        valid &= (c >= 'A' && c <= 'Z') || (i > 0 && c == '-');
-    }
-    if (!valid)
+    if (!request_is_method(method))
         site_error(&entry->site,
                    "method \"%.*s\" must be an upper case HTTP method such as GET or POST",
                    SLICE_ARG(method));
     return arena_copy(entry->site.source->load->arena, method);
-}
-
-static bool may_start(Slice start, Slice scheme) {
-    return slice_equal_caseless(slice_take(start, scheme.len), slice_take(scheme, start.len));
 }
 
 const Template *request_plan_read_url(const Site *site, const Context *context, UrlForm *form) {
@@ -42,8 +33,7 @@ const Template *request_plan_read_url(const Site *site, const Context *context, 
     bool is_known = env_render_url(site->source, template, &arena, &url);
     if (!is_known)
         url = template->parts[0].literal;
-    bool is_open =
-        !is_known && (may_start(url, SLICE("http://")) || may_start(url, SLICE("https://")));
+    bool is_open = !is_known && request_may_start_url(url);
     Error error = {0};
     if (form && slice_starts_with(url, SLICE("/")))
         *form = URL_PATH;

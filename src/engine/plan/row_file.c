@@ -1,5 +1,6 @@
 #include "plan/row_file.h"
 
+#include "base/saved_text.h"
 #include "base/text.h"
 #include "exchange/charset.h"
 #include "plan/row_list.h"
@@ -22,10 +23,9 @@ static void read_document(Source *source, RowSet *set) {
 // Excel's plain "CSV" is in the Windows code page, and its "Unicode text" in UTF-16.
 static Slice decode(Source *source) {
     Slice bytes = buffer_slice(&source->bytes), text = {0};
-    const char *charset = slice_starts_with(bytes, SLICE("\xff\xfe"))   ? "UTF-16LE"
-                          : slice_starts_with(bytes, SLICE("\xfe\xff")) ? "UTF-16BE"
-                          : text_is_utf8(bytes)                         ? ""
-                                                                        : "WINDOWS-1252";
+    const char *charset = saved_text_utf16(bytes);
+    if (!charset)
+        charset = text_is_utf8(bytes) ? "" : "WINDOWS-1252";
     charset_decode(bytes, slice_of(charset), &source->arena, &text);
     return text;
 }
@@ -58,8 +58,7 @@ static void read_csv(Source *source, const CsvOptions *options, RowSet *set) {
 }
 
 static bool is_document(Slice path) {
-    return file_has_extension(path, ".json") || file_has_extension(path, ".yaml") ||
-           file_has_extension(path, ".yml");
+    return file_has_extension(path, ".json") || file_is_yaml(path);
 }
 
 void row_file_read(const Entry *file, const Slice *wanted, size_t wanted_count, RowSet *set) {

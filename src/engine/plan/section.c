@@ -135,10 +135,8 @@ static bool read_shape(Entry *entry, const Key *key) {
 
 static const Key *find_by_other_name(const Section *section, Slice name) {
     for (const Key *key = section->keys; key < section->keys + section->key_count; key++) {
-        for (Slice rest = slice_of(key->elsewhere ? key->elsewhere : ""); rest.len;) {
-            if (slice_equal_caseless(slice_split(&rest, ' '), name))
-                return key;
-        }
+        if (key->elsewhere && slice_is_among_caseless(name, key->elsewhere))
+            return key;
     }
     return NULL;
 }

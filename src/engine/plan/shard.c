@@ -156,7 +156,7 @@ static void deal(const Bundle *bundles, uint32_t count, Shard shard, bool *marks
     _Static_assert((int)SHARD_MAX_COUNT < (int)REQUEST_WEIGHT, "a part's number only breaks ties");
     Heap parts = {0};
     for (uint32_t part = 1; part <= shard.count; part++)
-        heap_push(&parts, (HeapEntry){part, part == shard.index ? marks : NULL});
+        heap_push(&parts, (HeapEntry){part, .item = part == shard.index ? marks : NULL});
     for (const Bundle *bundle = bundles; bundle < bundles + count && bundle->weight; bundle++) {
         HeapEntry lightest = heap_remove(&parts, 0);
         marks[bundle->leader] = lightest.item != NULL;

@@ -117,7 +117,7 @@ static const char *describe(const YamlNode *node) {
     }
 }
 
-bool site_mismatch(const Site *site, const char *wanted) {
+static bool report_mismatch(const Site *site, const char *wanted) {
     return site_error(site, "must be %s, but is %s", wanted, describe(site->node));
 }
 
@@ -125,7 +125,7 @@ bool site_expect(const Site *site, YamlNodeKind kind, const char *wanted) {
     const char *trap = yaml_trap_in_value(site->node, site_file(site)->text);
     if (trap)
         return site_error(site, "%s", trap);
-    return site->node->kind == kind || site_mismatch(site, wanted);
+    return site->node->kind == kind || report_mismatch(site, wanted);
 }
 
 bool site_text(const Site *site, const char *wanted, Slice *text) {
@@ -133,7 +133,7 @@ bool site_text(const Site *site, const char *wanted, Slice *text) {
         return false;
     *text = yaml_node_text(site->node);
     if (text->len <= sizeof "null" && yaml_node_type(site->node) == VALUE_NIL)
-        return site_mismatch(site, wanted);
+        return report_mismatch(site, wanted);
     return true;
 }
 

@@ -37,8 +37,6 @@ __attribute__((format(printf, 2, 3))) bool site_error(const Site *site, const ch
 __attribute__((format(printf, 2, 3))) void site_warn(const Site *site, const char *format, ...);
 // Counts a fault that only follows from one already reported. Returns false.
 bool site_excuse(const Site *site);
-// Reports that the node is not `wanted`, such as "a list", and says what it is. Returns false.
-bool site_mismatch(const Site *site, const char *wanted);
 
 static inline bool site_is_template(Slice text) {
     // Most text has no brace, and one byte is found much sooner than two.

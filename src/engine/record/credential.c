@@ -46,7 +46,7 @@ Slice credential_next(CredentialLayout layout, Slice *rest) {
 }
 
 static Slice basic_password(Slice header_value, Slice token, Arena *arena) {
-    if (!slice_equal_caseless(slice_take(slice_trim(header_value), 6), SLICE("basic ")))
+    if (!slice_starts_with_caseless(slice_trim(header_value), SLICE("basic ")))
         return (Slice){0};
     Buffer pair = {0};
     if (!encoding_read_base64(&pair, token))

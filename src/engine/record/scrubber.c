@@ -57,7 +57,7 @@ static Masks *find_masks(Scrubber *scrubber, Slice text, PlaceContext context, b
 
 static PlaceContext context_of(Slice content_type) {
     const Slice form = SLICE("application/x-www-form-urlencoded");
-    bool is_form = slice_equal_caseless(slice_take(content_type, form.len), form);
+    bool is_form = slice_starts_with_caseless(content_type, form);
     return is_form ? PLACES_IN_FORM : PLACES_IN_TEXT;
 }
 

@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <unistr.h>
-
 enum {
     // Any word, read as base64, would match a secret of one or two bytes too often.
     MIN_BASE64_SECRET = 3,
@@ -54,11 +52,8 @@ static void allow_in_words(SecretSearch *search, Slice bytes) {
 // Many servers read a header as Latin-1, and so echo each byte of UTF-8 as a character.
 static void add_misread_as_latin1(SecretSearch *search, Slice name, Slice value) {
     Buffer misread = {0};
-    for (size_t i = 0; i < value.len; i++) {
-        uint8_t character[2];
-        int len = u8_uctomb(character, (unsigned char)value.data[i], sizeof character);
-        buffer_append(&misread, (Slice){(const char *)character, (size_t)len});
-    }
+    for (size_t i = 0; i < value.len; i++)
+        text_write_character(&misread, (unsigned char)value.data[i]);
     if (misread.len > value.len && secret_set_add(&search->set, name, buffer_slice(&misread)))
         allow_in_words(search, buffer_slice(&misread));
     buffer_free(&misread);

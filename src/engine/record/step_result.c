@@ -36,3 +36,11 @@ void step_result_free(StepResult *result) {
     step_result_hide(result);
     arena_free(&result->arena);
 }
+
+const char *step_mode_name(StepMode mode) {
+    static const char *const names[] = {[STEP_SINGLE] = "single",
+                                        [STEP_SERIAL] = "serial",
+                                        [STEP_PARALLEL] = "parallel",
+                                        [STEP_POLL] = "poll"};
+    return names[mode];
+}

@@ -36,6 +36,8 @@ typedef struct {
 
 typedef enum { STEP_SINGLE, STEP_SERIAL, STEP_PARALLEL, STEP_POLL } StepMode;
 
+const char *step_mode_name(StepMode mode);
+
 #define STEP_NO_CALL UINT32_MAX
 
 typedef struct {

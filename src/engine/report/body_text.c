@@ -1,6 +1,7 @@
 #include "report/body_text.h"
 
 #include "base/encoding.h"
+#include "base/saved_text.h"
 #include "base/text.h"
 
 enum { SHOWN_SIZE = 2048, READ_AHEAD = 128 };
@@ -47,7 +48,7 @@ bool body_text_is_binary(TypedBody body) {
     bool utf8 = text_is_utf8(sample);
     for (size_t i = 0; i < sample.len; i++)
         unreadable += sample.data[i] == '\0' || (!utf8 && (sample.data[i] & 0x80));
-    bool declared_text = slice_equal_caseless(slice_take(body.content_type, 5), SLICE("text/")) ||
+    bool declared_text = slice_starts_with_caseless(body.content_type, SLICE("text/")) ||
                          slice_contains(body.content_type, SLICE("json"));
     return unreadable > (declared_text ? sample.len / 4 : 0);
 }
@@ -61,8 +62,7 @@ bool body_text_is_opaque(TypedBody body, Slice content_encoding) {
             return true;
     }
     return (content_encoding.len && !slice_equal_caseless(content_encoding, SLICE("identity"))) ||
-           slice_starts_with(body.bytes, SLICE("\xff\xfe")) ||
-           slice_starts_with(body.bytes, SLICE("\xfe\xff"));
+           saved_text_utf16(body.bytes);
 }
 
 static void print_mark(Printer *printer, const char *mark, bool space) {

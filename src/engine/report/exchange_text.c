@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "report/body_text.h"
 
-#include <ctype.h>
-
 static const char sent_mark[] = "    >";
 static const char received_mark[] = "    <";
 
@@ -41,10 +39,7 @@ static void print_header_name(Printer *printer, const char *mark, Slice name) {
     Buffer *out = printer->out;
     size_t start = out->len;
     text_write_visible(out, name);
-    for (size_t i = start; i < out->len; i++) {
-        if (isascii(out->data[i]))
-            out->data[i] = (char)tolower(out->data[i]);
-    }
+    text_lower_since(out, start);
     printer_words(printer, ":");
     printer_style(printer, STYLE_PLAIN);
 }

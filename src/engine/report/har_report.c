@@ -37,8 +37,6 @@ static void print_timings(Printer *printer, const Timing *timing) {
 
 static void add_entry(Report *report, Printer *printer, const Record *record, uint32_t task,
                       KeptExchange sent) {
-    static const char *const roles[] = {
-        [ROLE_FINAL] = "final", [ROLE_RETRIED] = "retried", [ROLE_REDIRECT] = "redirect"};
     const Exchange *exchange = sent.exchange;
     Nanos started = clock_after(record->graph->wall_origin, exchange->timing.started);
     printer_words(printer, "{");
@@ -46,7 +44,7 @@ static void add_entry(Report *report, Printer *printer, const Record *record, ui
     json_field_string(printer, "_task", record->graph->tasks[task].name);
     json_field_count(printer, "_step", sent.step + 1);
     json_field_count(printer, "_call", exchange->call + 1);
-    json_field_word(printer, "_role", roles[exchange->role]);
+    json_field_word(printer, "_role", exchange_role_name(exchange->role));
     if (exchange->failure.kind != FAILURE_NONE)
         json_field_text(printer, "_error", exchange->failure.words);
     print_timings(printer, &exchange->timing);

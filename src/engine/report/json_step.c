@@ -78,11 +78,7 @@ static void print_optional(Printer *printer, const char *name, Slice text) {
 }
 
 static void print_calls(Printer *printer, const StepResult *result) {
-    static const char *const modes[] = {[STEP_SINGLE] = "single",
-                                        [STEP_SERIAL] = "serial",
-                                        [STEP_PARALLEL] = "parallel",
-                                        [STEP_POLL] = "poll"};
-    json_field_word(printer, "mode", modes[result->mode]);
+    json_field_word(printer, "mode", step_mode_name(result->mode));
     json_field_count(printer, "calls", result->calls);
     json_field_count(printer, "retries", result->retries);
     json_field(printer, "statuses", "[");

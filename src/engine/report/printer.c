@@ -70,9 +70,7 @@ static size_t line_width(Slice line) {
 }
 
 void printer_right_column(Printer *printer) {
-    Slice all = buffer_slice(printer->out);
-    const char *newline = memrchr(all.data, '\n', all.len);
-    size_t width = line_width(slice_skip(all, newline ? (size_t)(newline + 1 - all.data) : 0));
+    size_t width = line_width(slice_after_last(buffer_slice(printer->out), '\n'));
     buffer_append_repeated(printer->out, ' ',
                            width + MIN_GAP < LEFT_COLUMNS ? LEFT_COLUMNS - width : MIN_GAP);
 }

@@ -1,10 +1,9 @@
 #include "run/engine.h"
 
+#include "base/random.h"
 #include "base/thread.h"
 #include "run/rerun.h"
 #include "run/steering.h"
-
-#include <sys/random.h>
 
 // Sampling costs a quick request nothing, and is often enough for an eye.
 #define PROGRESS_INTERVAL (50 * MILLISECOND)
@@ -169,8 +168,7 @@ Engine *engine_new(const EngineOptions *options, Arena *arena, Error *error) {
         .workers = workers_new(),
         .publisher = publisher_make(engine->events, options->keep),
     };
-    if (getentropy(&context->fingerprint_seed, sizeof context->fingerprint_seed) != 0)
-        memory_exhausted();
+    random_fill(&context->fingerprint_seed, sizeof context->fingerprint_seed);
     http_watch(http, engine->interrupt.descriptor);
     http_watch(http, engine->throttle.descriptor);
     http_watch(http, ring_bell(engine->commands).descriptor);

@@ -2,16 +2,13 @@
 
 void timers_set(Timers *timers, Timer *timer, Nanos at) {
     timer->is_set = true;
-    heap_push(&timers->heap, (HeapEntry){at, timer});
+    heap_push(&timers->heap, (HeapEntry){at, timer, &timer->position});
 }
 
 bool timers_cancel(Timers *timers, Timer *timer) {
     if (!timer->is_set)
         return false;
-    size_t position = 0;
-    while (timers->heap.items[position].item != timer)
-        position++;
-    heap_remove(&timers->heap, position);
+    heap_remove(&timers->heap, timer->position);
     timer->is_set = false;
     return true;
 }

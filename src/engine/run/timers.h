@@ -6,6 +6,7 @@
 
 typedef struct Timer {
     void (*fire)(struct Timer *timer);
+    size_t position; // in the heap
     bool is_set;
 } Timer;
 

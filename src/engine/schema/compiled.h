@@ -4,8 +4,8 @@
 #include "schema/format.h"
 #include "schema/resource.h"
 #include "schema/type_set.h"
-#include "schema/value_set.h"
 #include "value/pattern.h"
+#include "value/value_set.h"
 
 typedef struct {
     const Schema **items;

@@ -27,8 +27,7 @@ Dialect dialect_named(Slice uri, Dialect inherited) {
 
 // YAML reads an unquoted 3.0 as a number.
 static Slice text_at(Value root, Slice key) {
-    Value field = value_field(root, key, NULL);
-    return field.kind == VALUE_STRING || field.kind == VALUE_NUMBER ? value_text(field) : SLICE("");
+    return value_spelling(value_field(root, key, NULL));
 }
 
 Dialect dialect_of_openapi(Value root) {

@@ -146,9 +146,8 @@ static bool is_mailbox_name(Slice name) {
 
 static bool is_mail_domain(Slice domain) {
     if (unwrap(&domain, '[', ']'))
-        return slice_equal_caseless(slice_take(domain, 5), SLICE("IPv6:"))
-                   ? is_ipv6(slice_skip(domain, 5))
-                   : is_ipv4(domain);
+        return slice_starts_with_caseless(domain, SLICE("IPv6:")) ? is_ipv6(slice_skip(domain, 5))
+                                                                  : is_ipv4(domain);
     while (domain.data) {
         Slice label = slice_split(&domain, '.');
         if (!label.len || !is_made_of(label, "-") || label.data[0] == '-' ||

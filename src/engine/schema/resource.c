@@ -166,10 +166,8 @@ static void free_file(void *resource) {
 
 // A link to a file keeps its own name, since its references are seen from where the link is.
 static Slice real_path(Slice path, Arena *arena) {
-    char *directory = realpath(file_join(arena, file_directory(path), SLICE(".")).data, NULL);
-    Slice real = directory ? file_join(arena, slice_of(directory), file_name(path)) : path;
-    free(directory);
-    return real;
+    Slice directory = file_real_path(arena, file_join(arena, file_directory(path), SLICE(".")));
+    return directory.len ? file_join(arena, directory, file_name(path)) : path;
 }
 
 static void free_resources(void *resource) {

@@ -58,7 +58,7 @@ static Slice take_named_separator(CsvPlace *place) {
     CsvPlace next = *place;
     Slice line = csv_records_take_line(&next);
     line = slice_skip(line, slice_starts_with(line, SLICE("\"")));
-    if (line.len <= start.len || !slice_equal_caseless(slice_take(line, start.len), start))
+    if (line.len <= start.len || !slice_starts_with_caseless(line, start))
         return (Slice){0};
     *place = next;
     return slice_take(slice_skip(line, start.len), 1);

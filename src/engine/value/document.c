@@ -63,9 +63,7 @@ bool document_parse_yaml(Slice bytes, Arena *arena, Value *value, Error *error) 
 }
 
 bool document_is_json(Slice path) {
-    const Slice extension = SLICE(".json");
-    return path.len >= extension.len &&
-           slice_equal_caseless(slice_skip(path, path.len - extension.len), extension);
+    return file_has_extension(path, ".json");
 }
 
 bool document_read(Slice path, Arena *arena, Value *value, Error *error) {
@@ -110,7 +108,7 @@ static uint32_t line_in_yaml(Slice bytes, Slice pointer, Arena *arena) {
 
 // The first key, string or number in the value, or NULL.
 static const char *first_text(Value value) {
-    if (value.kind == VALUE_STRING || value.kind == VALUE_NUMBER)
+    if (value_is_spelt(value))
         return value.text;
     if (value.kind == VALUE_OBJECT && value.len)
         return value.members[0].key.data;

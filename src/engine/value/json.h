@@ -16,5 +16,7 @@ bool json_parse(Slice text, Arena *arena, Value *value, Error *error);
 // Compact, with keys in order. Kinds that JSON lacks: bytes are a base64 string, a duration is a
 // string as a plan writes it, a time is one by RFC 3339, and absent and n/a are null.
 void json_write(Buffer *out, Value value);
+// A string as it is, nothing for absent, nil or bytes, and any other value as JSON.
+Slice json_plain_text(Value value, Arena *arena);
 // With its quotes. Invalid UTF-8 becomes U+FFFD.
 void json_write_string(Buffer *out, Slice text);

@@ -104,3 +104,12 @@ void json_write(Buffer *out, Value value) {
         buffer_append(out, SLICE("null"));
     }
 }
+
+Slice json_plain_text(Value value, Arena *arena) {
+    if (value.kind == VALUE_STRING)
+        return value_text(value);
+    Buffer json = {0};
+    if (value.kind > VALUE_NIL && value.kind != VALUE_BYTES)
+        json_write(&json, value);
+    return buffer_finish(&json, arena);
+}

@@ -108,6 +108,16 @@ static inline Slice value_text(Value value) {
     return (Slice){value.text, value.len};
 }
 
+// Whether it is a string or a number, either of which may stand where a file wants text.
+static inline bool value_is_spelt(Value value) {
+    return value.kind == VALUE_STRING || value.kind == VALUE_NUMBER;
+}
+
+// Empty for any other kind.
+static inline Slice value_spelling(Value value) {
+    return value_is_spelt(value) ? value_text(value) : SLICE("");
+}
+
 Value value_integer(Arena *arena, int64_t integer);
 
 // Copies the array of members, whose keys must differ, and indexes it if it is large.
@@ -116,6 +126,10 @@ Value value_object(Arena *arena, const Member *members, size_t count);
 // The field of an object or a lazy value, in constant time; absent for any other kind. The arena
 // is used only by a lazy value.
 Value value_field(Value value, Slice key, Arena *arena);
+// The same for a value that is not lazy, such as a part of a document.
+static inline Value value_at(Value object, const char *key) {
+    return value_field(object, slice_of(key), NULL);
+}
 
 // A lazy value as an object, one level deep. Any other value as it is.
 Value value_force(Value value, Arena *arena);

@@ -20,10 +20,7 @@ static size_t forced_break(Slice text, size_t multiple) {
 
 // The line that holds the offset, or its part between forced breaks.
 static Slice stretch_around(Slice text, size_t offset) {
-    size_t start = 0, end = text.len;
-    const char *before = memrchr(text.data, '\n', offset);
-    if (before)
-        start = (size_t)(before - text.data) + 1;
+    size_t start = offset - slice_after_last(slice_take(text, offset), '\n').len, end = text.len;
     const char *after = memchr(text.data + offset, '\n', text.len - offset);
     if (after)
         end = (size_t)(after - text.data) + 1;

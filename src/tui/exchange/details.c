@@ -1,9 +1,8 @@
 #include "tui/exchange/details.h"
 
+#include "base/text.h"
 #include "report/step_text.h"
 #include "report/verdict_text.h"
-
-#include <ctype.h>
 
 typedef struct {
     Details *details;
@@ -157,9 +156,7 @@ static void add_header(Writer *writer, DetailKind kind, uint32_t item, Field hea
     Buffer *text = writer->printer.out;
     // Before its case is lost: a name, too, can echo a secret.
     printer_text(&writer->printer, header.name);
-    for (size_t i = writer->start; i < text->len; i++)
-        if (isascii(text->data[i]))
-            text->data[i] = (char)tolower(text->data[i]);
+    text_lower_since(text, writer->start);
     printer_words(&writer->printer, ": ");
     end_head(writer);
     if (writer->withholds)

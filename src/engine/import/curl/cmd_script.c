@@ -91,10 +91,9 @@ static void run_line(Shell *shell, ShellStream *stream) {
     bool all_doubled =
         slice_contains(slice_take(source, source.len - shell->rest.len), SLICE(" ^\""));
     if (slice_starts_with(line, SLICE("@")) || slice_starts_with(line, SLICE("::")) ||
-        slice_starts_with(line, SLICE("```")) ||
-        slice_equal_caseless(slice_take(line, 4), SLICE("rem ")))
+        slice_starts_with(line, SLICE("```")) || slice_starts_with_caseless(line, SLICE("rem ")))
         return;
-    if (slice_equal_caseless(slice_take(line, 4), SLICE("set "))) {
+    if (slice_starts_with_caseless(line, SLICE("set "))) {
         line = slice_trim(slice_skip(line, 4));
         shell_variable_assign(
             shell, slice_starts_with(line, SLICE("\"")) ? take_word(shell, &line, false) : line);

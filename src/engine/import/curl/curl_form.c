@@ -36,7 +36,7 @@ static Slice take_word(ImportPlan *plan, Slice *rest) {
 }
 
 static bool take_prefix(Slice *rest, Slice prefix) {
-    bool is_there = slice_equal_caseless(slice_take(slice_trim(*rest), prefix.len), prefix);
+    bool is_there = slice_starts_with_caseless(slice_trim(*rest), prefix);
     if (is_there)
         *rest = slice_skip(slice_trim(*rest), prefix.len);
     return is_there;

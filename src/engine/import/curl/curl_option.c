@@ -103,21 +103,13 @@ static const char others_with_values[] =
     "retry-delay retry-max-time socks4 socks4a socks5 socks5-hostname tls-max tls13-ciphers "
     "tlspassword tlsuser unix-socket variable";
 
-static bool is_other_with_value(Slice name) {
-    for (Slice rest = slice_of(others_with_values); rest.len;) {
-        if (slice_equal(slice_split(&rest, ' '), name))
-            return true;
-    }
-    return false;
-}
-
 const CurlOption *curl_option_named(Slice name) {
     static const CurlOption other = {.kind = OPTION_UNSUPPORTED, .takes_value = true};
     for (const CurlOption *option = options; option < options + COUNT_OF(options); option++) {
         if (slice_is(name, option->name))
             return option;
     }
-    return is_other_with_value(name) ? &other : NULL;
+    return slice_is_among(name, others_with_values) ? &other : NULL;
 }
 
 const CurlOption *curl_option_lettered(char letter) {

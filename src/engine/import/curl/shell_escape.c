@@ -1,8 +1,7 @@
 #include "import/curl/shell_escape.h"
 
 #include "base/encoding.h"
-
-#include <unistr.h>
+#include "base/text.h"
 
 enum { OCTAL = 8, HEX = 16, HIGH_HALF = 0xd800, LOW_HALF = 0xdc00, HALF_BITS = 10 };
 
@@ -29,9 +28,7 @@ static Slice read_character(Buffer *out, Slice rest, size_t most_digits) {
             rest = beyond;
         }
     }
-    uint8_t bytes[4];
-    int len = u8_uctomb(bytes, code, sizeof bytes);
-    buffer_append(out, len > 0 ? (Slice){(const char *)bytes, (size_t)len} : SLICE("\ufffd"));
+    text_write_character(out, code);
     return rest;
 }
 

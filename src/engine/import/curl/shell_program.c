@@ -80,12 +80,7 @@ static void note_curl(Shell *shell, Words words, uint32_t line, ShellStream inpu
 }
 
 static bool is_preamble(Slice word) {
-    static const char *const words[] = {"$", "%", "export", "sudo", "time", "do", "then", "else"};
-    for (size_t i = 0; i < COUNT_OF(words); i++) {
-        if (slice_is(word, words[i]))
-            return true;
-    }
-    return false;
+    return slice_is_among(word, "$ % export sudo time do then else");
 }
 
 static Words skip_preamble(Shell *shell, Words words) {

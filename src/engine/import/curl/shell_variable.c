@@ -12,8 +12,7 @@ typedef struct {
 } Variable;
 
 static Variable *set(Shell *shell, Slice name, Slice value) {
-    TableSlot *slot = table_find(&shell->variables, name);
-    slot = slot ? slot : table_add(&shell->variables, name);
+    TableSlot *slot = table_find_or_add(&shell->variables, name);
     slot->pointer = ARENA_COPY_ARRAY(&shell->plan->arena, &(Variable){.value = value}, 1);
     return slot->pointer;
 }

@@ -35,7 +35,7 @@ static bool states_length(Value request) {
 }
 
 void har_body_read(ImportPlan *plan, ImportStep *step, Value request) {
-    Value data = har_entry_field(request, "postData"), params = har_entry_list(data, "params");
+    Value data = value_at(request, "postData"), params = har_entry_list(data, "params");
     Slice text = text_of(plan, data), type = har_entry_text(data, "mimeType");
     if (!text.len && !params.len) {
         if (states_length(request))

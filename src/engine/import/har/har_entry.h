@@ -3,7 +3,6 @@
 
 #include "value/value.h"
 
-Value har_entry_field(Value object, const char *key);
 Slice har_entry_text(Value object, const char *key);
 Value har_entry_list(Value object, const char *key);
 

@@ -15,8 +15,8 @@ typedef struct {
 
 static Fate fate_of(Value entry) {
     enum { SWITCHING_PROTOCOLS = 101 };
-    Slice url = har_entry_text(har_entry_field(entry, "request"), "url");
-    if (!slice_equal_caseless(slice_take(url, strlen("http")), SLICE("http")) ||
+    Slice url = har_entry_text(value_at(entry, "request"), "url");
+    if (!slice_starts_with_caseless(url, SLICE("http")) ||
         har_entry_status(entry) == SWITCHING_PROTOCOLS)
         return LEFT_NOT_HTTP;
     if (slice_is(har_entry_text(entry, "_resourceType"), "preflight"))
@@ -61,7 +61,7 @@ static void add_in_order(ImportPlan *plan, Started *kept, size_t count) {
 }
 
 bool har_import_read(ImportPlan *plan, const ImportInput *input, Error *error) {
-    Value log = har_entry_field(input->document, "log"), entries = har_entry_field(log, "entries");
+    Value log = value_at(input->document, "log"), entries = value_at(log, "entries");
     Slice version = har_entry_text(log, "version");
     if (version.len && !slice_starts_with(version, SLICE("1.")))
         return error_set(error, &plan->arena, "this is HAR %.*s; save it as HAR 1.2",
@@ -71,7 +71,7 @@ bool har_import_read(ImportPlan *plan, const ImportInput *input, Error *error) {
     Started *kept = ARENA_ARRAY(&plan->arena, Started, entries.len);
     size_t counts[FATE_COUNT] = {0};
     for (size_t i = 0; i < entries.len; i++) {
-        if (!har_entry_text(har_entry_field(entries.items[i], "request"), "url").len)
+        if (!har_entry_text(value_at(entries.items[i], "request"), "url").len)
             return error_set(error, &plan->arena, "log.entries[%zu] has no request.url", i);
         Fate fate = fate_of(entries.items[i]);
         if (fate == KEPT)

@@ -86,18 +86,18 @@ static void note_issued(ImportPlan *plan, const ImportStep *step, Value response
             IMPORT_PUSH(plan, &plan->issued,
                         (Field){name, har_entry_text(headers.items[i], "value")});
     }
-    Slice body = har_entry_text(har_entry_field(response, "content"), "text");
+    Slice body = har_entry_text(value_at(response, "content"), "text");
     if (slice_is(step->method, "POST") && body.len <= LONGEST_LOGIN)
         IMPORT_PUSH(plan, &plan->issued, (Field){SLICE(""), body});
 }
 
 ImportStep har_request_step(ImportPlan *plan, Value entry) {
-    Value request = har_entry_field(entry, "request");
+    Value request = value_at(entry, "request");
     ImportStep step = {.method = har_entry_text(request, "method"),
                        .url = har_entry_text(request, "url")};
     add_headers(plan, &step, request);
     har_body_read(plan, &step, request);
     add_assertion(plan, &step, har_entry_status(entry));
-    note_issued(plan, &step, har_entry_field(entry, "response"));
+    note_issued(plan, &step, value_at(entry, "response"));
     return step;
 }

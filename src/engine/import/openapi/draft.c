@@ -4,8 +4,7 @@
 #include "value/json.h"
 
 Slice draft_text(OpenApiPart object, const char *key) {
-    Value value = openapi_part_field(object, slice_of(key)).value;
-    return value.kind == VALUE_STRING || value.kind == VALUE_NUMBER ? value_text(value) : SLICE("");
+    return value_spelling(openapi_part_field(object, slice_of(key)).value);
 }
 
 bool draft_resolve(Draft *draft, OpenApiPart *part) {

@@ -1,6 +1,7 @@
 #include "import/openapi/parameters.h"
 
 #include "import/openapi/style.h"
+#include "value/json.h"
 
 typedef struct {
     Table seen;    // by location and name
@@ -37,7 +38,7 @@ static bool value_of(Draft *draft, OpenApiPart parameter, Slice name, Value *val
     if (value->kind <= VALUE_NIL || value->kind == VALUE_BYTES)
         *value = value_string(SLICE("string"));
     if (has_content)
-        *value = value_string(style_plain(*value, &draft->plan->arena));
+        *value = value_string(json_plain_text(*value, &draft->plan->arena));
     return true;
 }
 

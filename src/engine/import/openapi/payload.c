@@ -53,7 +53,7 @@ static void set_json(Draft *draft, Slice type, Value json) {
     if (import_body_is_writable(draft->plan, json))
         *body = (ImportBody){IMPORT_BODY_JSON, .json = json};
     else
-        *body = (ImportBody){IMPORT_BODY_TEXT, .text = style_plain(json, &draft->plan->arena)};
+        *body = (ImportBody){IMPORT_BODY_TEXT, .text = json_plain_text(json, &draft->plan->arena)};
     if (!slice_is(type, JSON) || body->kind == IMPORT_BODY_TEXT)
         set_content_type(draft, type);
 }
@@ -67,7 +67,7 @@ static void add_part(Draft *draft, Slice name, Value value) {
                              "add a file as \"%.*s\" under multipart.files", SLICE_ARG(name));
         else
             IMPORT_PUSH(plan, &draft->step->body.fields,
-                        (Field){name, style_plain(parts.items[i], &plan->arena)});
+                        (Field){name, json_plain_text(parts.items[i], &plan->arena)});
     }
 }
 
@@ -96,7 +96,7 @@ static void set_body(Draft *draft, Slice type, OpenApiPart media, Value value) {
         set_fields(draft, kind, media, value);
     } else if (kind != IMPORT_BODY_MULTIPART && has_value && value.kind <= VALUE_STRING) {
         draft->step->body =
-            (ImportBody){IMPORT_BODY_TEXT, .text = style_plain(value, &draft->plan->arena)};
+            (ImportBody){IMPORT_BODY_TEXT, .text = json_plain_text(value, &draft->plan->arena)};
         set_content_type(draft, type);
     } else {
         import_plan_todo(draft->plan, &draft->step->notes, "add a %s of the type %.*s",

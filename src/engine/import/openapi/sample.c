@@ -74,13 +74,11 @@ static Value make_list(Sampler *sampler, const Shape *shape) {
 // The key of the mapping that names the chosen schema, or else that schema's own name.
 static Value discriminator_value(const Shape *shape, Slice property) {
     Value discriminator = shape_keyword(shape, "discriminator").value;
-    if (!shape->choice.len || !value_equal(value_field(discriminator, SLICE("propertyName"), NULL),
-                                           value_string(property)))
+    if (!shape->choice.len ||
+        !value_equal(value_at(discriminator, "propertyName"), value_string(property)))
         return (Value){0};
-    Slice name = {0};
-    for (Slice rest = shape->choice; rest.data;)
-        name = slice_split(&rest, '/');
-    Value mapping = value_field(discriminator, SLICE("mapping"), NULL);
+    Slice name = slice_after_last(shape->choice, '/');
+    Value mapping = value_at(discriminator, "mapping");
     for (size_t i = 0; mapping.kind == VALUE_OBJECT && i < mapping.len; i++)
         if (value_equal(mapping.members[i].value, value_string(shape->choice)) ||
             value_equal(mapping.members[i].value, value_string(name)))

@@ -8,15 +8,6 @@ typedef struct {
     bool is_encoded;
 } Layout;
 
-Slice style_plain(Value value, Arena *arena) {
-    if (value.kind == VALUE_STRING)
-        return value_text(value);
-    Buffer json = {0};
-    if (value.kind > VALUE_NIL && value.kind != VALUE_BYTES)
-        json_write(&json, value);
-    return buffer_finish(&json, arena);
-}
-
 static bool explodes(OpenApiPart rules, bool by_default) {
     Value explode = openapi_part_field(rules, SLICE("explode")).value;
     return explode.kind == VALUE_BOOLEAN ? explode.boolean : by_default;
@@ -40,7 +31,7 @@ static Slice joined(Value value, Layout layout, Arena *arena) {
             buffer_append_text(&out, layout.after_key);
         }
         write_part(&out, layout,
-                   style_plain(is_object ? parts.members[i].value : parts.items[i], arena));
+                   json_plain_text(is_object ? parts.members[i].value : parts.items[i], arena));
     }
     return buffer_finish(&out, arena);
 }
@@ -57,7 +48,7 @@ static void add_deep(ImportPlan *plan, Slice name, Value value, ImportFields *fi
             add_deep(plan, arena_format(&plan->arena, "%.*s[%zu]", SLICE_ARG(name), i),
                      value.items[i], fields);
     } else {
-        IMPORT_PUSH(plan, fields, (Field){name, style_plain(value, &plan->arena)});
+        IMPORT_PUSH(plan, fields, (Field){name, json_plain_text(value, &plan->arena)});
     }
 }
 
@@ -73,10 +64,10 @@ void style_add_fields(ImportPlan *plan, OpenApiPart rules, Slice name, Value val
         add_deep(plan, name, value, fields);
     } else if (exploded && value.kind == VALUE_LIST) {
         for (size_t i = 0; i < value.len; i++)
-            IMPORT_PUSH(plan, fields, (Field){name, style_plain(value.items[i], arena)});
+            IMPORT_PUSH(plan, fields, (Field){name, json_plain_text(value.items[i], arena)});
     } else if (exploded && value.kind == VALUE_OBJECT) {
         for (const Member *member = value.members; member < value.members + value.len; member++)
-            IMPORT_PUSH(plan, fields, (Field){member->key, style_plain(member->value, arena)});
+            IMPORT_PUSH(plan, fields, (Field){member->key, json_plain_text(member->value, arena)});
     } else {
         Layout layout = {separator, .after_key = separator};
         IMPORT_PUSH(plan, fields, (Field){name, joined(value, layout, arena)});

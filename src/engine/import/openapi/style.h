@@ -3,8 +3,6 @@
 
 #include "import/openapi/draft.h"
 
-// A string as it is, nothing for null, and any other value as JSON.
-Slice style_plain(Value value, Arena *arena);
 // For a query, a cookie or a form. `rules` has the two keys, or is absent.
 void style_add_fields(ImportPlan *plan, OpenApiPart rules, Slice name, Value value,
                       ImportFields *fields);

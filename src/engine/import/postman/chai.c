@@ -15,9 +15,9 @@ static JsTerm length_of(const Chain *chain) {
 
 static JsTerm check_state(const Chain *chain, Slice word) {
     Arena *arena = chain->scope->arena;
-    if (js_word_in(word, "true false null undefined"))
+    if (slice_is_among(word, "true false null undefined"))
         return js_term_equal(arena, chain->subject, sandbox_global(word));
-    if (js_word_in(word, "exist exists"))
+    if (slice_is_among(word, "exist exists"))
         return js_term_compare(arena, chain->subject, "!=", sandbox_global(SLICE("null")));
     if (slice_is(word, "empty"))
         return js_term_compare(arena, length_of(chain), "==", js_term_number(SLICE("0")));
@@ -80,26 +80,26 @@ static JsTerm check_call(Chain *chain, Slice word, JsSpan inside) {
         {"match matches", "matches"},
     };
     Arena *arena = chain->scope->arena;
-    if (js_word_in(word, "keys key"))
+    if (slice_is_among(word, "keys key"))
         return check_keys(chain, inside);
     Arguments arguments = js_expression_arguments(chain->scope, inside);
     JsTerm first = arguments.items[0],
            measure = chain->of_length ? length_of(chain) : chain->subject;
-    if (js_word_in(word, "property ownProperty haveOwnProperty"))
+    if (slice_is_among(word, "property ownProperty haveOwnProperty"))
         return check_property(chain, arguments);
     if (chain->nested || (chain->partial && slice_is(word, "oneOf")))
         return UNTRANSLATED;
-    if (js_word_in(word, "eql eqls equal equals eq"))
+    if (slice_is_among(word, "eql eqls equal equals eq"))
         return js_term_equal(arena, chain->subject, first);
-    if (js_word_in(word, "a an"))
+    if (slice_is_among(word, "a an"))
         return check_type(chain, first);
-    if (js_word_in(word, "length lengthOf"))
+    if (slice_is_among(word, "length lengthOf"))
         return js_term_compare(arena, length_of(chain), "==", first);
     if (slice_is(word, "within"))
         return js_term_and(arena, js_term_compare(arena, measure, ">=", first),
                            js_term_compare(arena, measure, "<=", arguments.items[1]));
     for (size_t i = 0; i < COUNT_OF(SIGNS); i++)
-        if (js_word_in(word, SIGNS[i][0]))
+        if (slice_is_among(word, SIGNS[i][0]))
             return js_term_compare(arena, measure, SIGNS[i][1], first);
     return UNTRANSLATED;
 }
@@ -109,11 +109,12 @@ static bool take_modifier(Chain *chain, Slice word) {
     chain->negated |= slice_is(word, "not");
     chain->nested |= slice_is(word, "nested");
     chain->any |= slice_is(word, "any");
-    chain->partial |= js_word_in(word, "include includes contain contains");
-    chain->of_length |= js_word_in(word, "length lengthOf");
-    return js_word_in(word, "to be been is that which and has have with at of same but does still "
-                            "also a an deep own all not nested any include includes contain "
-                            "contains length lengthOf");
+    chain->partial |= slice_is_among(word, "include includes contain contains");
+    chain->of_length |= slice_is_among(word, "length lengthOf");
+    return slice_is_among(word,
+                          "to be been is that which and has have with at of same but does still "
+                          "also a an deep own all not nested any include includes contain "
+                          "contains length lengthOf");
 }
 
 bool chai_translate(ScriptScope *scope, JsTerm subject, JsSpan links, Terms *assertions) {

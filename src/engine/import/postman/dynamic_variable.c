@@ -21,7 +21,7 @@ static const struct {
 
 JsTerm dynamic_variable(Slice name) {
     for (size_t i = 0; i < COUNT_OF(DYNAMIC); i++)
-        if (js_word_in(name, DYNAMIC[i].names))
+        if (slice_is_among(name, DYNAMIC[i].names))
             return js_term_name(DYNAMIC[i].type, READS_CHANCE, DYNAMIC[i].expression);
     return UNTRANSLATED;
 }

@@ -2,40 +2,26 @@
 
 #include "value/json.h"
 
-Value entry_field(Value object, const char *key) {
-    return value_field(object, slice_of(key), NULL);
-}
-
-Slice entry_as_text(Value value, Arena *arena) {
-    if (value.kind == VALUE_STRING)
-        return value_text(value);
-    if (value.kind <= VALUE_NIL)
-        return SLICE("");
-    Buffer json = {0};
-    json_write(&json, value);
-    return buffer_finish(&json, arena);
-}
-
 Slice entry_text(Value object, const char *key, Arena *arena) {
-    return entry_as_text(entry_field(object, key), arena);
+    return json_plain_text(value_at(object, key), arena);
 }
 
 Slice entry_joined(Value parts, char separator, Arena *arena) {
     if (parts.kind != VALUE_LIST)
-        return entry_as_text(parts, arena);
+        return json_plain_text(parts, arena);
     Buffer text = {0};
     for (size_t i = 0; i < parts.len; i++) {
         if (i)
             buffer_append_byte(&text, separator);
         Value part = parts.items[i];
         buffer_append(&text, part.kind == VALUE_OBJECT ? entry_text(part, "value", arena)
-                                                       : entry_as_text(part, arena));
+                                                       : json_plain_text(part, arena));
     }
     return buffer_finish(&text, arena);
 }
 
 bool entry_is(Value object, const char *key, bool truth) {
-    return value_equal(entry_field(object, key), value_boolean(truth));
+    return value_equal(value_at(object, key), value_boolean(truth));
 }
 
 static bool is_enabled(Value entry) {
@@ -44,7 +30,7 @@ static bool is_enabled(Value entry) {
 }
 
 Value entry_enabled(Value object, const char *key, Arena *arena) {
-    Value list = entry_field(object, key);
+    Value list = value_at(object, key);
     size_t total = list.kind == VALUE_LIST ? list.len : 0, count = 0;
     Value *kept = ARENA_ARRAY(arena, Value, total);
     for (size_t i = 0; i < total; i++)
@@ -54,15 +40,15 @@ Value entry_enabled(Value object, const char *key, Arena *arena) {
 }
 
 Slice entry_name(Value entry, Arena *arena) {
-    return entry_text(entry, entry_field(entry, "key").kind ? "key" : "id", arena);
+    return entry_text(entry, value_at(entry, "key").kind ? "key" : "id", arena);
 }
 
 Value entry_lookup(Value object, const char *key, Slice name, Arena *arena) {
-    Value entries = entry_field(object, key);
+    Value entries = value_at(object, key);
     if (entries.kind != VALUE_LIST)
         return value_field(entries, name, NULL);
     for (size_t i = entries.len; i--;)
         if (is_enabled(entries.items[i]) && slice_equal(entry_name(entries.items[i], arena), name))
-            return entry_field(entries.items[i], "value");
+            return value_at(entries.items[i], "value");
     return (Value){0};
 }

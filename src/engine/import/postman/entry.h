@@ -3,9 +3,6 @@
 
 #include "value/value.h"
 
-Value entry_field(Value object, const char *key);
-// A string as it is, nothing for null, and any other value as JSON.
-Slice entry_as_text(Value value, Arena *arena);
 Slice entry_text(Value object, const char *key, Arena *arena);
 // A string, or a list of them with `separator` between.
 Slice entry_joined(Value parts, char separator, Arena *arena);

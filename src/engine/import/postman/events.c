@@ -6,19 +6,18 @@
 
 #include <stdlib.h>
 
-Slice events_source(Value item, ScriptTime time, Arena *arena) {
+static Slice source_of(Value item, ScriptTime time, Arena *arena) {
     const char *listen = time == SCRIPT_BEFORE_REQUEST ? "prerequest" : "test";
     Value events = entry_enabled(item, "event", arena);
     Buffer source = {0};
     for (const Value *event = events.items; event < events.items + events.len; event++) {
-        Value script = entry_field(*event, "script");
+        Value script = value_at(*event, "script");
         if (!slice_is(entry_text(*event, "listen", arena), listen))
             continue;
         buffer_append_text(&source, source.len ? "\n;" : "");
-        buffer_append(
-            &source,
-            entry_joined(script.kind == VALUE_OBJECT ? entry_field(script, "exec") : script, '\n',
-                         arena));
+        buffer_append(&source,
+                      entry_joined(script.kind == VALUE_OBJECT ? value_at(script, "exec") : script,
+                                   '\n', arena));
         if (entry_text(script, "src", arena).len)
             buffer_format(&source, "\nimport %.*s", SLICE_ARG(entry_text(script, "src", arena)));
     }
@@ -38,9 +37,9 @@ static void add_todo(Store *store, Level *level, ScriptTime time, Slice line) {
     if (is_quoted_earlier(level, line, step))
         return;
     ImportCheck check = {0};
-    const char *owner = !level->outer                           ? "collection's "
-                        : entry_field(level->item, "item").kind ? "folder's "
-                                                                : "";
+    const char *owner = !level->outer                        ? "collection's "
+                        : value_at(level->item, "item").kind ? "folder's "
+                                                             : "";
     if (time == SCRIPT_BEFORE_REQUEST) {
         import_plan_todo(plan, &step->notes, "%spre-request script: %.*s", owner, SLICE_ARG(line));
         return;
@@ -86,7 +85,7 @@ static NameSet read_level(Store *store, Level *level, ScriptTime time, ScriptLin
     NameSet checked = level->outer ? read_level(store, level->outer, time, results) : 0;
     Arena *arena = &store->plan->arena;
     ScriptLines lines = {0};
-    script_translate(events_source(level->item, time, arena), time, store, arena, &lines);
+    script_translate(source_of(level->item, time, arena), time, store, arena, &lines);
     for (size_t i = 0; i < lines.count; i++) {
         checked |= lines.items[i].reads;
         if (lines.items[i].kind == LINE_ASSERTION)

@@ -6,5 +6,3 @@
 
 // Into the step at hand. A TODO of an inherited script stands only at the first request.
 void events_read(Store *store, Level *level, ScriptTime time);
-// The text of the item's own scripts.
-Slice events_source(Value item, ScriptTime time, Arena *arena);

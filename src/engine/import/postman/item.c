@@ -1,5 +1,6 @@
 #include "import/postman/item.h"
 
+#include "base/text.h"
 #include "import/import_text.h"
 #include "import/postman/entry.h"
 #include "import/postman/item_auth.h"
@@ -8,17 +9,15 @@
 #include "import/postman/js_token.h"
 #include "import/postman/substitution.h"
 
-#include <ctype.h>
-
 Value item_url_of(Value item) {
-    Value request = entry_field(item, "request");
-    return request.kind == VALUE_STRING ? request : entry_field(request, "url");
+    Value request = value_at(item, "request");
+    return request.kind == VALUE_STRING ? request : value_at(request, "url");
 }
 
 static Value inherited_setting(const Level *level, const char *name) {
     Value value = {0};
     for (; level && !value.kind; level = level->outer)
-        value = entry_field(entry_field(level->item, "protocolProfileBehavior"), name);
+        value = value_at(value_at(level->item, "protocolProfileBehavior"), name);
     return value;
 }
 
@@ -27,9 +26,9 @@ static bool setting_is(const Level *level, const char *name, bool truth) {
 }
 
 static Value inherited_auth(const Level *level) {
-    Value auth = entry_field(entry_field(level->item, "request"), "auth");
+    Value auth = value_at(value_at(level->item, "request"), "auth");
     for (; level && !item_auth_is_set(auth); level = level->outer)
-        auth = entry_field(level->item, "auth");
+        auth = value_at(level->item, "auth");
     return item_auth_is_set(auth) ? auth : (Value){0};
 }
 
@@ -38,7 +37,7 @@ static void note_settings(Store *store, const Level *level) {
                                            "disableUrlEncoding"};
     ImportPlan *plan = store->plan;
     ImportNotes *notes = &store->step->notes;
-    Value request = entry_field(level->item, "request");
+    Value request = value_at(level->item, "request");
     for (size_t i = 0; i < COUNT_OF(SWITCHES); i++)
         if (setting_is(level, SWITCHES[i], true))
             import_plan_todo(plan, notes, "the setting %s is not translated", SWITCHES[i]);
@@ -46,9 +45,9 @@ static void note_settings(Store *store, const Level *level) {
         import_plan_todo(plan, notes, "the setting maxRedirects is not translated");
     if (setting_is(level, "strictSSL", false))
         import_plan_todo(plan, notes, "Postman does not verify this server; see --ca-cert");
-    if (entry_field(request, "certificate").kind == VALUE_OBJECT)
+    if (value_at(request, "certificate").kind == VALUE_OBJECT)
         import_plan_todo(plan, notes, "this request has a certificate; see --client-cert");
-    if (entry_field(request, "proxy").kind == VALUE_OBJECT)
+    if (value_at(request, "proxy").kind == VALUE_OBJECT)
         import_plan_todo(plan, notes, "this request has a proxy; set https_proxy");
 }
 
@@ -56,7 +55,7 @@ static void note_settings(Store *store, const Level *level) {
 static Slice stated_method(Store *store, Value request) {
     Arena *arena = &store->plan->arena;
     Slice method = entry_text(request, "method", arena);
-    Slice misplaced = entry_text(entry_field(request, "protocol"), "method", arena);
+    Slice misplaced = entry_text(value_at(request, "protocol"), "method", arena);
     if (!method.len && misplaced.len && !slice_is(misplaced, "GET"))
         import_plan_comment(store->plan, &store->step->notes,
                             SLICE("The method is from protocol.method; Postman would send a GET."));
@@ -69,10 +68,7 @@ static Slice read_method(Store *store, Value request) {
     if (!substitution_literal(store, stated_method(store, request), "method", &method) ||
         !method.len)
         return SLICE("GET");
-    char *upper = arena_duplicate(arena, method.data, method.len);
-    for (size_t i = 0; i < method.len; i++)
-        upper[i] = (char)toupper((unsigned char)upper[i]);
-    return (Slice){upper, method.len};
+    return text_upper(method, arena);
 }
 
 // In this form a line that starts with // is disabled.
@@ -91,8 +87,8 @@ static void read_headers(Store *store, Value request) {
     Value entries = entry_enabled(request, "header", &store->plan->arena);
     for (size_t i = 0; i < entries.len; i++)
         substitution_add_field(store, entries.items[i], &store->step->headers);
-    if (entry_field(request, "header").kind == VALUE_STRING)
-        read_header_lines(store, value_text(entry_field(request, "header")));
+    if (value_at(request, "header").kind == VALUE_STRING)
+        read_header_lines(store, value_text(value_at(request, "header")));
 }
 
 // The first `env` value that stands before a path becomes the plan's baseUrl.
@@ -110,8 +106,8 @@ static Slice under_base_url(ImportPlan *plan, Slice url) {
 
 static void read_body(Store *store, const Level *level, Value request) {
     ImportStep *step = store->step;
-    Value body = entry_field(request, "body");
-    if (!js_word_in(step->method, "GET HEAD COPY PURGE UNLOCK") ||
+    Value body = value_at(request, "body");
+    if (!slice_is_among(step->method, "GET HEAD COPY PURGE UNLOCK") ||
         setting_is(level, "disableBodyPruning", true))
         item_body(store, body);
     else if (entry_text(body, "raw", &store->plan->arena).len ||
@@ -123,7 +119,7 @@ static void read_body(Store *store, const Level *level, Value request) {
 
 void item_read(Store *store, const Level *level) {
     ImportStep *step = store->step;
-    Value request = entry_field(level->item, "request");
+    Value request = value_at(level->item, "request");
     step->method = read_method(store, request);
     step->url = under_base_url(store->plan, item_url(store, item_url_of(level->item)));
     read_headers(store, request);

@@ -4,6 +4,7 @@
 #include "import/import_text.h"
 #include "import/postman/entry.h"
 #include "import/postman/substitution.h"
+#include "value/json.h"
 
 typedef struct {
     Store *store;
@@ -12,7 +13,7 @@ typedef struct {
 } Settings;
 
 bool item_auth_is_set(Value auth) {
-    Value type = entry_field(auth, "type");
+    Value type = value_at(auth, "type");
     return type.kind == VALUE_STRING && !slice_is(value_text(type), "inherit");
 }
 
@@ -23,7 +24,7 @@ static Value setting(const Settings *settings, const char *name) {
 }
 
 static Slice source_of(const Settings *settings, const char *name, const char *otherwise) {
-    Slice source = entry_as_text(setting(settings, name), &settings->store->plan->arena);
+    Slice source = json_plain_text(setting(settings, name), &settings->store->plan->arena);
     return source.len ? source : slice_of(otherwise);
 }
 

@@ -41,8 +41,7 @@ static void read_raw(Store *store, Value body) {
     Slice raw = entry_text(body, "raw", arena);
     if (!raw.len)
         return;
-    Slice language =
-        entry_text(entry_field(entry_field(body, "options"), "raw"), "language", arena);
+    Slice language = entry_text(value_at(value_at(body, "options"), "raw"), "language", arena);
     Slice type = ensure_content_type(store, type_of_language(language));
     if (slice_contains(language.len ? language : type, SLICE("json")))
         raw = json_source_without_comments(raw, arena);
@@ -68,7 +67,7 @@ static void read_graphql(Store *store, Value graphql) {
 }
 
 static bool read_path(Store *store, Value source, Slice *path) {
-    Slice text = entry_as_text(source, &store->plan->arena);
+    Slice text = json_plain_text(source, &store->plan->arena);
     if (!text.len)
         import_plan_todo(store->plan, &store->step->notes,
                          "the request sends a file, but the collection names none");
@@ -77,7 +76,7 @@ static bool read_path(Store *store, Value source, Slice *path) {
 
 static void read_uploads(Store *store, Value part) {
     Arena *arena = &store->plan->arena;
-    Value source = entry_field(part, "src");
+    Value source = value_at(part, "src");
     Value sources = source.kind == VALUE_LIST && source.len ? source : value_list(&source, 1);
     ImportUpload upload = {.filename = entry_text(part, "fileName", arena),
                            .content_type = entry_text(part, "contentType", arena)};
@@ -114,7 +113,7 @@ static void read_file(Store *store, Value file) {
     Slice content = entry_text(file, "content", &store->plan->arena);
     if (content.len)
         *body = (ImportBody){IMPORT_BODY_TEXT, .text = content};
-    else if (read_path(store, entry_field(file, "src"), &body->text))
+    else if (read_path(store, value_at(file, "src"), &body->text))
         body->kind = IMPORT_BODY_FILE;
 }
 
@@ -126,14 +125,14 @@ void item_body(Store *store, Value body) {
     if (slice_is(mode, "raw")) {
         read_raw(store, body);
     } else if (slice_is(mode, "graphql")) {
-        read_graphql(store, entry_field(body, "graphql"));
+        read_graphql(store, value_at(body, "graphql"));
     } else if (slice_is(mode, "urlencoded")) {
         read_fields(store, entry_enabled(body, "urlencoded", arena), IMPORT_BODY_FORM);
     } else if (slice_is(mode, "formdata")) {
         read_fields(store, entry_enabled(body, "formdata", arena), IMPORT_BODY_MULTIPART);
         import_plan_remove_header(&store->step->headers, SLICE("Content-Type"));
     } else if (slice_is(mode, "file")) {
-        read_file(store, entry_field(body, "file"));
+        read_file(store, value_at(body, "file"));
     } else if (!slice_is(mode, "none")) {
         import_plan_todo(store->plan, &store->step->notes,
                          "a body of the mode %.*s is not translated", SLICE_ARG(mode));

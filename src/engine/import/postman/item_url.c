@@ -4,6 +4,7 @@
 #include "import/import_text.h"
 #include "import/postman/entry.h"
 #include "import/postman/substitution.h"
+#include "value/json.h"
 
 static void write_escaping(Buffer *out, Slice text, const char *delimiters) {
     for (size_t i = 0; i < text.len; i++) {
@@ -19,7 +20,7 @@ static void write_query(Buffer *out, Value url, Arena *arena) {
     for (size_t i = 0; i < pairs.len; i++) {
         buffer_append_byte(out, i ? '&' : '?');
         write_escaping(out, entry_text(pairs.items[i], "key", arena), "&#=");
-        if (entry_field(pairs.items[i], "value").kind <= VALUE_NIL)
+        if (value_at(pairs.items[i], "value").kind <= VALUE_NIL)
             continue;
         buffer_append_byte(out, '=');
         write_escaping(out, entry_text(pairs.items[i], "value", arena), "&#");
@@ -35,8 +36,8 @@ static void write_segment(Buffer *out, Store *store, Value url, Slice segment) {
     }
     Slice rest = slice_skip(segment, 1), name = slice_split(&rest, '.');
     Value value = entry_lookup(url, "variable", name, arena);
-    if (entry_as_text(value, arena).len)
-        buffer_append(out, entry_as_text(value, arena));
+    if (json_plain_text(value, arena).len)
+        buffer_append(out, json_plain_text(value, arena));
     else
         buffer_format(out, value.kind ? "{{%.*s}}" : ":%.*s", SLICE_ARG(name));
     buffer_append(out, slice_skip(segment, name.len + 1));
@@ -52,7 +53,7 @@ static void write_path(Buffer *out, Store *store, Value url, Slice path) {
 // Postman sends the parts, and reads `raw` only where there are none.
 static Slice source_of(Store *store, Value url) {
     Arena *arena = &store->plan->arena;
-    Slice host = entry_joined(entry_field(url, "host"), '.', arena);
+    Slice host = entry_joined(value_at(url, "host"), '.', arena);
     Buffer out = {0};
     if (!host.len) {
         Slice raw = url.kind == VALUE_STRING ? value_text(url) : entry_text(url, "raw", arena);
@@ -61,14 +62,14 @@ static Slice source_of(Store *store, Value url) {
         return slice_trim(buffer_finish(&out, arena));
     }
     Slice scheme = entry_text(url, "protocol", arena), port = entry_text(url, "port", arena);
-    Slice user = entry_text(entry_field(url, "auth"), "user", arena);
-    Slice password = entry_text(entry_field(url, "auth"), "password", arena);
-    Slice path = entry_joined(entry_field(url, "path"), '/', arena);
+    Slice user = entry_text(value_at(url, "auth"), "user", arena);
+    Slice password = entry_text(value_at(url, "auth"), "password", arena);
+    Slice path = entry_joined(value_at(url, "path"), '/', arena);
     buffer_format(&out, "%.*s%s", SLICE_ARG(scheme), scheme.len ? "://" : "");
     if (user.len || password.len)
         buffer_format(&out, "%.*s:%.*s@", SLICE_ARG(user), SLICE_ARG(password));
     buffer_format(&out, "%.*s%s%.*s", SLICE_ARG(host), port.len ? ":" : "", SLICE_ARG(port));
-    if (path.len && (path.data[0] != '/' || entry_field(url, "path").kind == VALUE_LIST))
+    if (path.len && (path.data[0] != '/' || value_at(url, "path").kind == VALUE_LIST))
         buffer_append_byte(&out, '/');
     write_path(&out, store, url, path);
     write_query(&out, url, arena);
@@ -111,7 +112,7 @@ static bool needs_raw(ImportPlan *plan, Slice expression) {
             return true;
     for (size_t i = 0; i < COUNT_OF(ENDINGS); i++) {
         Slice ending = slice_of(ENDINGS[i]);
-        if (slice_equal_caseless(slice_skip(expression, expression.len - ending.len), ending))
+        if (slice_ends_with_caseless(expression, ending))
             return true;
     }
     return false;

@@ -73,11 +73,11 @@ static JsTerm combine(Arena *arena, JsTerm left, Slice sign, JsTerm right) {
                    : UNTRANSLATED;
     if (slice_is(sign, "&&"))
         return right.type == TERM_BOOLEAN ? js_term_and(arena, left, right) : UNTRANSLATED;
-    if (js_word_in(sign, "=== !== == !=")) {
+    if (slice_is_among(sign, "=== !== == !=")) {
         JsTerm equal = (sign.len == 3 ? js_term_equal : loosely_equal)(arena, left, right);
         return text[0] == '!' ? js_term_not(arena, equal) : equal;
     }
-    if (js_word_in(sign, "< <= > >="))
+    if (slice_is_among(sign, "< <= > >="))
         return js_term_compare(arena, left, text, right);
     if (slice_is(sign, "+"))
         return js_term_add(arena, left, right);

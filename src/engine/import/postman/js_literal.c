@@ -33,10 +33,10 @@ static JsTerm regex(Arena *arena, Slice text) {
     const char *slash = memrchr(text.data, '/', text.len);
     Slice pattern = {text.data + 1, (size_t)(slash - text.data) - 1};
     Slice flags = slice_skip(text, pattern.len + 2);
-    if (js_word_in(flags, "i gi ig m s"))
+    if (slice_is_among(flags, "i gi ig m s"))
         pattern = arena_format(arena, "(?%c)%.*s", flags.len > 1 ? 'i' : flags.data[0],
                                SLICE_ARG(pattern));
-    else if (flags.len && !js_word_in(flags, "g u"))
+    else if (flags.len && !slice_is_among(flags, "g u"))
         return UNTRANSLATED;
     Slice quoted = slice_contains(pattern, SLICE("'"))
                        ? js_term_string(arena, pattern).text

@@ -139,7 +139,7 @@ bool js_span_changes_name(JsSpan span) {
     while (js_span_take(&span, "[") ||
            (js_span_take(&span, ". ?.") && js_span_take_word(&span, &name)))
         if (js_span_starts(span, "("))
-            return js_word_in(name, "sort reverse push pop shift unshift splice fill");
+            return slice_is_among(name, "sort reverse push pop shift unshift splice fill");
     return js_span_starts(span, "= += -= *= /= %= |= &= ^= &&= ||= ?\?= ++ --");
 }
 

@@ -1,5 +1,6 @@
 #include "import/postman/js_term.h"
 
+#include "base/text.h"
 #include "http/reason_phrase.h"
 #include "value/json.h"
 
@@ -117,11 +118,8 @@ JsTerm js_term_member(Arena *arena, JsTerm owner, JsTerm key) {
 JsTerm js_term_header(Arena *arena, JsTerm name) {
     if (!js_term_is_literal(name, TERM_STRING))
         return UNTRANSLATED;
-    char *lower = arena_duplicate(arena, name.literal.data, name.literal.len);
-    for (size_t i = 0; i < name.literal.len; i++)
-        lower[i] = (char)tolower((unsigned char)lower[i]);
     JsTerm header = js_term_member(arena, js_term_name(TERM_OBJECT, READS_RESPONSE, "headers"),
-                                   js_term_string(arena, (Slice){lower, name.literal.len}));
+                                   js_term_string(arena, text_lower(name.literal, arena)));
     header.type = header.type ? TERM_STRING : TERM_UNTRANSLATED;
     return header;
 }

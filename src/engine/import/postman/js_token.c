@@ -7,22 +7,14 @@
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <unistr.h>
 
 typedef struct {
     VECTOR(JsToken) tokens;
     size_t open[JS_MAX_DEPTH], depth;
 } Scan;
 
-bool js_word_in(Slice word, const char *choices) {
-    for (Slice rest = slice_of(choices); rest.data;)
-        if (slice_equal(slice_split(&rest, ' '), word))
-            return true;
-    return false;
-}
-
 bool js_token_in(const JsToken *token, const char *choices) {
-    return js_word_in(token->text, choices);
+    return slice_is_among(token->text, choices);
 }
 
 static bool is_word_byte(char c) {
@@ -60,8 +52,8 @@ static size_t quoted_length(Slice text) {
 
 static size_t symbol_length(Slice text) {
     for (size_t len = 3; len > 1; len--)
-        if (len <= text.len &&
-            js_word_in(slice_take(text, len), "=== !== ... &&= ||= ?\?= == != <= >= => && || ?? ?. "
+        if (len <= text.len && slice_is_among(slice_take(text, len),
+                                              "=== !== ... &&= ||= ?\?= == != <= >= => && || ?? ?. "
                                               "++ -- += -= *= /= %= |= &= ^= ** << >>"))
             return len;
     return 1;
@@ -151,9 +143,7 @@ static size_t write_escape(Buffer *out, Slice text) {
     uint32_t character;
     size_t len = json_string_read_escape(text, &character);
     if (len) {
-        uint8_t bytes[4];
-        int size = u8_uctomb(bytes, character, sizeof bytes);
-        buffer_append(out, (Slice){(const char *)bytes, (size_t)size});
+        text_write_character(out, character);
         return len;
     }
     if (text.len < 2 || strchr("0123456789xuv\r\n", text.data[1]))

@@ -30,8 +30,6 @@ bool js_token_scan(Slice source, Arena *arena, JsSpan *tokens);
 
 // Whether it is one of the words or symbols, which spaces separate.
 bool js_token_in(const JsToken *token, const char *choices);
-// The same test for any text.
-bool js_word_in(Slice word, const char *choices);
 
 // What the inside of a string stands for. False on an escape that is not text.
 bool js_token_unescape(Slice inside, Arena *arena, Slice *text);

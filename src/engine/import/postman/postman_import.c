@@ -3,6 +3,7 @@
 #include "import/postman/entry.h"
 #include "import/postman/events.h"
 #include "import/postman/item.h"
+#include "value/json.h"
 
 enum { LONGEST_DESCRIPTION = 100 };
 
@@ -12,9 +13,9 @@ typedef struct {
 } Walk;
 
 static void describe(ImportPlan *plan, ImportNotes *notes, Value owner) {
-    Value description = entry_field(owner, "description");
+    Value description = value_at(owner, "description");
     Slice text = description.kind == VALUE_OBJECT ? entry_text(description, "content", &plan->arena)
-                                                  : entry_as_text(description, &plan->arena);
+                                                  : json_plain_text(description, &plan->arena);
     Slice line = slice_trim(slice_split(&text, '\n'));
     if (line.len && line.len <= LONGEST_DESCRIPTION)
         import_plan_comment(plan, notes, line);
@@ -43,7 +44,7 @@ static bool has_url(Value item, Arena *arena) {
     Value url = item_url_of(item);
     return slice_trim(url.kind == VALUE_STRING ? value_text(url) : entry_text(url, "raw", arena))
                .len ||
-           entry_joined(entry_field(url, "host"), '.', arena).len;
+           entry_joined(value_at(url, "host"), '.', arena).len;
 }
 
 static void read_request(Walk *walk, Level *level) {
@@ -56,7 +57,7 @@ static void read_request(Walk *walk, Level *level) {
         return;
     }
     begin_task(store, level, title);
-    describe(plan, &store->task->notes, entry_field(level->item, "request"));
+    describe(plan, &store->task->notes, value_at(level->item, "request"));
     events_read(store, level, SCRIPT_BEFORE_REQUEST);
     item_read(store, level);
     events_read(store, level, SCRIPT_AFTER_RESPONSE);
@@ -72,14 +73,14 @@ static void read_item(Walk *walk, Level *outer, Value item) {
     Value items = entry_enabled(item, "item", &walk->store.plan->arena);
     for (size_t i = 0; i < items.len; i++)
         read_item(walk, &level, items.items[i]);
-    if (entry_field(item, "item").kind != VALUE_LIST)
+    if (value_at(item, "item").kind != VALUE_LIST)
         read_request(walk, &level);
     store_leave(&walk->store, mark);
     table_free(&level.quoted);
 }
 
 static bool check_version(Value collection, Arena *arena, Error *error) {
-    Slice schema = entry_text(entry_field(collection, "info"), "schema", arena);
+    Slice schema = entry_text(value_at(collection, "info"), "schema", arena);
     size_t at = slice_find(schema, SLICE("/collection/v"));
     Slice rest = slice_skip(slice_skip(schema, at), strlen("/collection/v"));
     Slice version = slice_split(&rest, '/');
@@ -87,18 +88,18 @@ static bool check_version(Value collection, Arena *arena, Error *error) {
         return error_set(error, arena,
                          "this is a Postman %.*s collection; export it as Collection v2.1",
                          SLICE_ARG(version));
-    return entry_field(collection, "item").kind == VALUE_LIST ||
+    return value_at(collection, "item").kind == VALUE_LIST ||
            error_set(error, arena,
                      "the collection's \"item\" must be a list of requests and folders");
 }
 
 bool postman_import_read(ImportPlan *plan, const ImportInput *input, Error *error) {
     // Postman's own API wraps a collection so.
-    Value wrapped = entry_field(input->document, "collection");
+    Value wrapped = value_at(input->document, "collection");
     Value collection = wrapped.kind == VALUE_OBJECT ? wrapped : input->document;
     if (!check_version(collection, &plan->arena, error))
         return false;
-    plan->name = entry_text(entry_field(collection, "info"), "name", &plan->arena);
+    plan->name = entry_text(value_at(collection, "info"), "name", &plan->arena);
     Walk walk = {.store = {.plan = plan}};
     read_item(&walk, NULL, collection);
     store_free(&walk.store);

@@ -50,10 +50,10 @@ JsTerm response_check(ScriptScope *scope, Slice word, JsSpan inside) {
     Arguments arguments = js_expression_arguments(scope, inside);
     JsTerm first = arguments.items[0];
     for (size_t i = 0; i < COUNT_OF(STATES) && !arguments.count; i++)
-        if (js_word_in(word, STATES[i][0]))
+        if (slice_is_among(word, STATES[i][0]))
             return (JsTerm){TERM_BOOLEAN, BINDS_AS_LOGIC, READS_RESPONSE,
                             .text = slice_of(STATES[i][1])};
-    if (js_word_in(word, "status statusCode statusReason"))
+    if (slice_is_among(word, "status statusCode statusReason"))
         return js_term_equal(
             arena, first.type == TERM_STRING ? (JsTerm){.type = TERM_REASON} : js_term_status(),
             first);
@@ -61,7 +61,7 @@ JsTerm response_check(ScriptScope *scope, Slice word, JsSpan inside) {
         return check_part(arena, js_term_header(arena, first), arguments);
     if (slice_is(word, "jsonBody") && first.type == TERM_STRING)
         return check_part(arena, response_check_path(scope, js_term_body(), first), arguments);
-    if (js_word_in(word, "body jsonBody") && first.type == TERM_OBJECT)
+    if (slice_is_among(word, "body jsonBody") && first.type == TERM_OBJECT)
         return js_term_equal(arena, js_term_body(), first);
     if (slice_is(word, "body"))
         return js_term_compare(arena, js_term_text(),

@@ -4,7 +4,7 @@
 #include "import/postman/substitution.h"
 
 JsTerm sandbox_global(Slice name) {
-    if (js_word_in(name, "true false"))
+    if (slice_is_among(name, "true false"))
         return (JsTerm){TERM_BOOLEAN, .text = name};
     if (slice_is(name, "null"))
         return js_term_name(TERM_NULL, 0, "nil");
@@ -24,9 +24,9 @@ static Slice dotted(Arena *arena, JsTerm owner, Slice name) {
 
 static JsTerm sandbox_name(Slice path) {
     enum { LONGEST_NAME = 64 };
-    if (js_word_in(path, "pm.response.code responseCode.code"))
+    if (slice_is_among(path, "pm.response.code responseCode.code"))
         return js_term_status();
-    if (js_word_in(path, "pm.response.status responseCode.name"))
+    if (slice_is_among(path, "pm.response.status responseCode.name"))
         return (JsTerm){TERM_REASON, .reads = READS_RESPONSE};
     if (slice_is(path, "pm.response.responseTime"))
         return js_term_milliseconds();
@@ -79,7 +79,7 @@ static const Translation FUNCTIONS[] = {
 static JsTerm translate(Arena *arena, const Translation *table, size_t count, Slice name,
                         JsTerm first, Arguments arguments) {
     for (const Translation *row = table; row < table + count; row++)
-        if (row->arity == arguments.count && js_word_in(name, row->names))
+        if (row->arity == arguments.count && slice_is_among(name, row->names))
             return js_term_build(arena, row->type, row->binding, row->shape, first,
                                  row->arity ? arguments.items[0] : first);
     return UNTRANSLATED;
@@ -99,15 +99,15 @@ static JsTerm call_without_arguments(Slice path) {
 static JsTerm call_with_name(ScriptScope *scope, Slice path, JsTerm name) {
     Arena *arena = scope->arena;
     JsTerm cookies = js_term_name(TERM_OBJECT, READS_RESPONSE, "cookies");
-    if (js_word_in(path, "pm.environment.get pm.collectionVariables.get pm.globals.get "
-                         "pm.variables.get postman.getEnvironmentVariable "
-                         "postman.getGlobalVariable"))
+    if (slice_is_among(path, "pm.environment.get pm.collectionVariables.get pm.globals.get "
+                             "pm.variables.get postman.getEnvironmentVariable "
+                             "postman.getGlobalVariable"))
         return store_read(scope->store, name.literal);
-    if (js_word_in(path, "pm.variables.replaceIn pm.environment.replaceIn"))
+    if (slice_is_among(path, "pm.variables.replaceIn pm.environment.replaceIn"))
         return substitution_term(scope->store, name.literal);
-    if (js_word_in(path, "pm.response.headers.get postman.getResponseHeader"))
+    if (slice_is_among(path, "pm.response.headers.get postman.getResponseHeader"))
         return js_term_header(arena, name);
-    if (js_word_in(path, "pm.response.headers.has responseHeaders.hasOwnProperty"))
+    if (slice_is_among(path, "pm.response.headers.has responseHeaders.hasOwnProperty"))
         return js_term_compare(arena, js_term_header(arena, name),
                                "!=", sandbox_global(SLICE("null")));
     if (slice_is(path, "pm.cookies.has"))

@@ -7,17 +7,13 @@ const JsTerm *script_scope_find(const ScriptScope *scope, Slice name) {
     return slot ? slot->constant : NULL;
 }
 
-static TableSlot *slot_of(ScriptScope *scope, Slice name) {
-    TableSlot *slot = table_find(&scope->locals, name);
-    return slot ? slot : table_add(&scope->locals, name);
-}
-
 void script_scope_assign(ScriptScope *scope, Slice name, JsTerm term) {
-    slot_of(scope, name)->constant = arena_duplicate(scope->arena, &term, sizeof term);
+    table_find_or_add(&scope->locals, name)->constant =
+        arena_duplicate(scope->arena, &term, sizeof term);
 }
 
 void script_scope_declare(ScriptScope *scope, Slice name, JsTerm term) {
-    TableSlot *slot = slot_of(scope, name);
+    TableSlot *slot = table_find_or_add(&scope->locals, name);
     VECTOR_PUSH(&scope->shadows, (Shadow){slot, slot->constant});
     script_scope_assign(scope, name, term);
 }

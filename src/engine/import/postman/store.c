@@ -6,6 +6,7 @@
 #include "import/postman/dynamic_variable.h"
 #include "import/postman/entry.h"
 #include "import/postman/substitution.h"
+#include "value/json.h"
 
 // Postman itself gives up on a variable that takes more substitutions than this.
 enum { MAX_DEPTH = 19 };
@@ -30,13 +31,8 @@ typedef struct {
     bool in_doubt;
 } Assignment;
 
-static TableSlot *slot_of(Table *table, Slice name) {
-    TableSlot *slot = table_find(table, name);
-    return slot ? slot : table_add(table, name);
-}
-
 static Variable *variable_of(Store *store, Slice name) {
-    TableSlot *slot = slot_of(&store->declared, name);
+    TableSlot *slot = table_find_or_add(&store->declared, name);
     if (!slot->pointer)
         slot->pointer =
             arena_duplicate(&store->plan->arena, &(Variable){.name = name}, sizeof(Variable));
@@ -44,7 +40,7 @@ static Variable *variable_of(Store *store, Slice name) {
 }
 
 static Assignment *assignment_of(Store *store, Slice name) {
-    TableSlot *slot = slot_of(&store->assigned, name);
+    TableSlot *slot = table_find_or_add(&store->assigned, name);
     if (!slot->pointer)
         slot->pointer = ARENA_NEW(&store->plan->arena, Assignment);
     return slot->pointer;
@@ -88,11 +84,11 @@ static size_t size_of_variables_in(Store *store, Slice source) {
 
 // A value that changes during a run, as no `env` value can, is written out where it is read.
 static JsTerm resolve(Store *store, Variable *variable) {
-    Value value = entry_field(variable->entry, "value");
+    Value value = value_at(variable->entry, "value");
     if (value.kind == VALUE_NUMBER || value.kind == VALUE_BOOLEAN)
         return define(store, variable, value,
                       value.kind == VALUE_NUMBER ? TERM_NUMBER : TERM_BOOLEAN);
-    Slice source = entry_as_text(value, &store->plan->arena);
+    Slice source = json_plain_text(value, &store->plan->arena);
     if (!source.len && credential_name_is(variable->name))
         return leave_to_owner(store, variable, STORE_PLACEHOLDER);
     if (variable->env && !slice_contains(source, SLICE("{{")))
@@ -169,7 +165,7 @@ JsTerm store_fix(Store *store, Slice name, JsTerm term) {
 JsTerm store_keep(Store *store, Slice name, JsTerm string) {
     Arena *arena = &store->plan->arena;
     Slice key = arena_format(arena, "%.*s=%.*s", SLICE_ARG(name), SLICE_ARG(string.text));
-    TableSlot *slot = slot_of(&store->strings, key);
+    TableSlot *slot = table_find_or_add(&store->strings, key);
     if (!slot->constant) {
         JsTerm kept = store_fix(store, name, string);
         slot->constant = arena_duplicate(arena, &kept, sizeof kept);
@@ -209,7 +205,7 @@ size_t store_enter(Store *store, Value owner) {
     Value entries = entry_enabled(owner, "variable", arena);
     for (size_t i = 0; i < entries.len; i++) {
         Variable *variable = ARENA_NEW(arena, Variable);
-        TableSlot *slot = slot_of(&store->declared, entry_name(entries.items[i], arena));
+        TableSlot *slot = table_find_or_add(&store->declared, entry_name(entries.items[i], arena));
         *variable = (Variable){entry_name(entries.items[i], arena), entries.items[i],
                                .hidden = slot->pointer};
         slot->pointer = variable;
@@ -228,7 +224,7 @@ void store_leave(Store *store, size_t mark) {
     }
     while (store->open.count > mark) {
         const Variable *variable = store->open.items[--store->open.count];
-        slot_of(&store->declared, variable->name)->pointer = variable->hidden;
+        table_find_or_add(&store->declared, variable->name)->pointer = variable->hidden;
     }
     store->moment++;
 }

@@ -15,6 +15,14 @@ const char *log_names_protocol(unsigned value) {
     return value <= PROTOCOL_HTTP_2 ? protocol_name(value) : NULL;
 }
 
+const char *log_names_mode(unsigned value) {
+    return value <= STEP_POLL ? step_mode_name(value) : NULL;
+}
+
+const char *log_names_role(unsigned value) {
+    return value <= ROLE_REDIRECT ? exchange_role_name(value) : NULL;
+}
+
 const char *log_names_wait(unsigned value) {
     switch ((WaitKind)value) {
         WORD(WAIT_TASKS, "tasks");
@@ -58,25 +66,6 @@ const char *log_names_outcome(unsigned value) {
         WORD(OUTCOME_FAILED, "failed");
         WORD(OUTCOME_NOT_APPLICABLE, "not_applicable");
         WORD(OUTCOME_ERRORED, "errored");
-    }
-    return NULL;
-}
-
-const char *log_names_mode(unsigned value) {
-    switch ((StepMode)value) {
-        WORD(STEP_SINGLE, "single");
-        WORD(STEP_SERIAL, "serial");
-        WORD(STEP_PARALLEL, "parallel");
-        WORD(STEP_POLL, "poll");
-    }
-    return NULL;
-}
-
-const char *log_names_role(unsigned value) {
-    switch ((ExchangeRole)value) {
-        WORD(ROLE_FINAL, "final");
-        WORD(ROLE_RETRIED, "retried");
-        WORD(ROLE_REDIRECT, "redirect");
     }
     return NULL;
 }

@@ -6,6 +6,7 @@
 typedef struct {
     const Value *items;
     uint32_t count;
+    uint32_t kinds; // a bit for each ValueKind among the items
     uint32_t mask;
     struct ValueSetSlot *slots; // NULL for a few items, which are searched in turn
     uint32_t original, repeat;  // the first two equal items; `repeat` is 0 where all differ
@@ -32,3 +33,6 @@ static inline bool value_set_same_text(Slice a, Slice b) {
 ValueSet value_set_of(Value list, Arena *arena);
 // The index of the first equal item, or VALUE_SET_NONE.
 uint32_t value_set_find(const ValueSet *set, Value value);
+
+// The list without its repeats, in the order first seen.
+Value value_set_distinct(Value list, Arena *arena);

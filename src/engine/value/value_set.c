@@ -1,4 +1,4 @@
-#include "schema/value_set.h"
+#include "value/value_set.h"
 
 typedef struct ValueSetSlot {
     uint32_t hash;
@@ -42,7 +42,7 @@ static uint32_t add(ValueSet *set, uint32_t index) {
     return VALUE_SET_NONE;
 }
 
-ValueSet value_set_of(Value list, Arena *arena) {
+static ValueSet with_room_for(Value list, Arena *arena) {
     ValueSet set = {.items = list.items, .count = list.len};
     if (list.len > MAX_UNHASHED) {
         size_t capacity = MAX_UNHASHED;
@@ -51,7 +51,13 @@ ValueSet value_set_of(Value list, Arena *arena) {
         set.mask = (uint32_t)(capacity - 1);
         set.slots = ARENA_ARRAY(arena, ValueSetSlot, capacity);
     }
+    return set;
+}
+
+ValueSet value_set_of(Value list, Arena *arena) {
+    ValueSet set = with_room_for(list, arena);
     for (uint32_t i = 0; i < list.len; i++) {
+        set.kinds |= 1U << list.items[i].kind;
         uint32_t earlier = add(&set, i);
         if (earlier != VALUE_SET_NONE && !set.repeat) {
             set.original = earlier;
@@ -66,4 +72,15 @@ uint32_t value_set_find(const ValueSet *set, Value value) {
         return search(set->items, set->count, value);
     uint32_t position = probe(set, value, (uint32_t)value_hash(value))->position;
     return position ? position - 1 : VALUE_SET_NONE;
+}
+
+Value value_set_distinct(Value list, Arena *arena) {
+    ValueSet set = with_room_for(list, arena);
+    Value *distinct = arena_alloc(arena, list.len * sizeof *distinct);
+    size_t count = 0;
+    for (uint32_t i = 0; i < list.len; i++) {
+        if (add(&set, i) == VALUE_SET_NONE)
+            distinct[count++] = list.items[i];
+    }
+    return value_list(distinct, count);
 }
