@@ -51,10 +51,18 @@ static void free_chunk(ArenaChunk *chunk) {
         free(chunk);
 }
 
+// One large array among small things is no reason to take a huge page for the next of those.
+static size_t double_recent(const ArenaChunk *last) {
+    if (!last)
+        return 0;
+    bool stands_out = last->previous && last->size > last->previous->size * 4;
+    return (stands_out ? last->previous->size * 2 : last->size) * 2;
+}
+
 static size_t next_chunk_size(const Arena *arena, size_t size) {
     if (!arena->next && size <= TINY_CHUNK / 2)
         return TINY_CHUNK;
-    size_t doubled = arena->chunks ? arena->chunks->size * 2 : 0;
+    size_t doubled = double_recent(arena->chunks);
     return doubled < USUAL_CHUNK          ? USUAL_CHUNK
            : doubled > LARGEST_HEAP_CHUNK ? HUGE_CHUNK
                                           : doubled;
