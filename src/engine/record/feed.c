@@ -11,15 +11,28 @@ struct Feed {
     Bell end, changed;
     pthread_mutex_t lock;
     pthread_t thread;
+    VECTOR(Event) reruns; // that wait for their graph
     bool is_over;
 };
+
+// Between a rerun and its graph the record contradicts itself, so no reader may come between them.
+static void apply(Feed *feed, const Event *event) {
+    if (event->kind == EVENT_RERUN) {
+        VECTOR_PUSH(&feed->reruns, *event);
+        return;
+    }
+    for (size_t i = 0; i < feed->reruns.count; i++)
+        record_apply(feed->record, &feed->reruns.items[i]);
+    feed->reruns.count = 0;
+    record_apply(feed->record, event);
+}
 
 static void drain(Feed *feed) {
     Event events[DRAIN_BATCH];
     for (size_t count; (count = ring_pop(feed->events, events, DRAIN_BATCH)) > 0;) {
         pthread_mutex_lock(&feed->lock);
         for (size_t i = 0; i < count; i++)
-            record_apply(feed->record, &events[i]);
+            apply(feed, &events[i]);
         pthread_mutex_unlock(&feed->lock);
     }
 }
@@ -53,6 +66,7 @@ void feed_free(Feed *feed) {
     pthread_join(feed->thread, NULL);
     pthread_mutex_destroy(&feed->lock);
     bell_close(feed->changed);
+    VECTOR_FREE(&feed->reruns);
     free(feed);
 }
 
