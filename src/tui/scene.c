@@ -111,3 +111,7 @@ void scene_notify(Scene *scene, Role role, const char *format, ...) {
     arena_free(&arena);
     scene->notice_role = role;
 }
+
+bool scene_withholds(const Scene *scene, uint32_t task) {
+    return !scene->reveals && scene_awaits_secret(scene, task);
+}

@@ -52,6 +52,8 @@ Scrubber *scene_scrubber(const Scene *scene);
 uint64_t scene_scrubber_version(const Scene *scene);
 // Whether the task's exchanges may hold a secret that the scrubber does not know yet.
 bool scene_awaits_secret(const Scene *scene, uint32_t task);
+// The same, unless secrets are shown.
+bool scene_withholds(const Scene *scene, uint32_t task);
 // For the wording under report/: a printer with nothing printed yet, and then what it printed.
 Printer *scene_printer(Scene *scene);
 Slice scene_printed(const Scene *scene);

@@ -77,7 +77,7 @@ static void add_finding(Findings *findings, Finding *finding) {
 void findings_add(Findings *findings, Findings *call, StepMode mode) {
     for (size_t i = 0; i < call->list.count; i++) {
         Finding *finding = &call->list.items[i];
-        if (finding->first_fault && (mode == STEP_SERIAL || mode == STEP_PARALLEL))
+        if (finding->first_fault && step_mode_repeats(mode))
             mismatch_place_in_repeat(finding->first_fault, findings->calls);
         add_finding(findings, finding);
     }

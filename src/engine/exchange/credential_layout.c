@@ -1,7 +1,5 @@
 #include "exchange/credential_layout.h"
 
-#include "base/memory.h"
-
 CredentialLayout credential_layout(Slice header_name) {
     const struct {
         Slice name;

@@ -1,5 +1,6 @@
 #include "openapi/openapi_document.h"
 
+#include "schema/resolver.h"
 #include "schema/type_set.h"
 #include "value/object.h"
 
@@ -84,7 +85,7 @@ static bool follow(const OpenApiDocument *document, OpenApiPart reference, OpenA
                                                                        : "");
     Resource *resource = reference.resource;
     Value target =
-        resource_follow_value(document->resources, &resource, value_text(reference.value), error);
+        resolver_follow_value(document->resources, &resource, value_text(reference.value), error);
     if (target.kind == VALUE_ABSENT)
         return !error->line &&
                openapi_document_fail(document, reference, error, "broken \"$ref\": %.*s",

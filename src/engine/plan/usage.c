@@ -12,7 +12,7 @@ static const NameSet single_response = NAMES_OF_RESPONSE | NAME_BIT(NAME_RESPONS
 static const NameSet any_response = single_response | NAME_BIT(NAME_RESPONSES);
 
 static bool repeats(const Context *context) {
-    return context->mode == STEP_SERIAL || context->mode == STEP_PARALLEL;
+    return step_mode_repeats(context->mode);
 }
 
 static NameSet names_in_scope(const Site *site, const Context *context) {

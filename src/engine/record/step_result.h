@@ -38,6 +38,10 @@ typedef enum { STEP_SINGLE, STEP_SERIAL, STEP_PARALLEL, STEP_POLL } StepMode;
 
 const char *step_mode_name(StepMode mode);
 
+static inline bool step_mode_repeats(StepMode mode) {
+    return mode == STEP_SERIAL || mode == STEP_PARALLEL;
+}
+
 #define STEP_NO_CALL UINT32_MAX
 
 typedef struct {

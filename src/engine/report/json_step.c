@@ -82,7 +82,7 @@ static void print_calls(Printer *printer, const StepResult *result) {
     json_field_count(printer, "calls", result->calls);
     json_field_count(printer, "retries", result->retries);
     json_field(printer, "statuses", "[");
-    bool repeats = result->mode == STEP_SERIAL || result->mode == STEP_PARALLEL;
+    bool repeats = step_mode_repeats(result->mode);
     for (size_t i = 0; repeats && i < result->status_count; i++)
         print_status(printer, NULL, result->statuses[i]);
     printer_words(printer, "]");

@@ -25,35 +25,6 @@ Check active_step_check(const ActiveStep *step, const StepScope *scope, Arena *a
                    .results = task_results(step)};
 }
 
-Slice step_call_error(const StepCall *call) {
-    const Exchange *exchange = call_final(&call->call);
-    return exchange && exchange->failure.kind != FAILURE_NONE ? exchange->failure.words
-                                                              : call->call.refusal;
-}
-
-Answer step_call_answer(const StepCall *call) {
-    Answer answer = call_answer(&call->call);
-    if (call->step->items)
-        answer.item = &call->step->items[answer.exchange->call];
-    return answer;
-}
-
-StepResult *step_call_take_result(StepCall *call) {
-    StepResult *result = call ? call->result : NULL;
-    if (result)
-        call->result = NULL;
-    return result;
-}
-
-void step_call_free(StepCall *call) {
-    if (!call)
-        return;
-    call_close(&call->call);
-    step_result_free(call->result);
-    findings_free(&call->findings);
-    free(call);
-}
-
 // Results are added in the order of the step's captures, less those that could not be read.
 void active_step_publish_secrets(const ActiveStep *step) {
     const Results *results = task_results(step);

@@ -3,22 +3,7 @@
 #pragma once
 
 #include "check/check.h"
-#include "check/findings.h"
-#include "run/call.h"
-
-typedef struct ActiveStep ActiveStep;
-
-// One call of the step, from its slot at the gate to its verdicts.
-typedef struct StepCall {
-    Call call;
-    ActiveStep *step;
-    size_t number;      // from 1, in the order in which the step's calls ended
-    StepResult *result; // what `examine` made of it, or NULL
-    Findings findings;
-    bool is_sifted;
-    Job job;
-    struct StepCall *prev, *next;
-} StepCall;
+#include "run/step_call.h"
 
 typedef struct {
     size_t size; // of the driver's own struct, whose first member is the ActiveStep
@@ -93,11 +78,3 @@ StepScope active_step_scope(const ActiveStep *step);
 // Publishes the result, with `shown` as its call, and frees all three. `shown` may be NULL; so may
 // `result` where the step was cancelled or has a fault, which take its place.
 void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown);
-// Accepts NULL.
-void step_call_free(StepCall *call);
-// With its item, under `over`.
-Answer step_call_answer(const StepCall *call);
-// The caller takes over the call's result, if there is a call and it has one.
-StepResult *step_call_take_result(StepCall *call);
-// Why the call has no usable response, or an empty slice.
-Slice step_call_error(const StepCall *call);

@@ -98,7 +98,7 @@ static StepResult *recheck_step(const Step *step, uint32_t index, Exchanges sent
                                 const Value *items, StepScope scope, Keep keep) {
     Replay replay = {.contract = findings_contract(scope.plan, scope.task, step),
                      .items = step->over.expr ? items : NULL};
-    if (step->mode == STEP_SERIAL || step->mode == STEP_PARALLEL)
+    if (step_mode_repeats(step->mode))
         replay.responses = response_list_new(step->response_fields);
     replay_calls(&replay, step->mode, sent);
     StepResult *result = step_result_new(index);

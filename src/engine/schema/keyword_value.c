@@ -1,5 +1,6 @@
 #include "schema/keyword_value.h"
 
+#include "schema/resolver.h"
 #include "schema/uri.h"
 #include "value/number.h"
 
@@ -24,7 +25,7 @@ bool keyword_value_id(Compiler *compiler, const Value *value, void *field) {
                              SLICE_ARG(id));
     // Generators of the older drafts repeat an id freely, and there the first one counts.
     return !id.len || resource->dialect & DIALECTS_OLD ||
-           value_equal(resource_by_id(resource)->root, resource->root) ||
+           value_equal(resource_by_uri(resource, resource->uri)->root, resource->root) ||
            compiler_fail(compiler, value, "the \"%s\" \"%.*s\" is used twice", compiler->keyword,
                          SLICE_ARG(id));
 }
@@ -49,7 +50,7 @@ bool keyword_value_reference(Compiler *compiler, const Value *value, void *field
         return false;
     Error *error = compiler->error;
     Schema *target =
-        resource_follow(compiler->resources, compiler->schema->resource, value_text(*value), error);
+        resolver_follow(compiler->resources, compiler->schema->resource, value_text(*value), error);
     if (target)
         *(const Schema **)field = compiler_enqueue(compiler, target);
     else if (!error->line)

@@ -1,5 +1,5 @@
-// Schema files and the resources in them: what `$id` and the anchors name, and what a reference
-// finds. An `$id` counts only inside its own file, so files never clash and their order is free.
+// Schema files and the resources in them: what `$id` and the anchors name.
+// An `$id` counts only inside its own file, so files never clash and their order is free.
 #pragma once
 
 #include "base/table.h"
@@ -40,24 +40,22 @@ Resources *resources_new(Arena *arena);
 Resource *resource_read(Resources *resources, Slice path, Dialect inherited, Error *error);
 // The same for a file that the caller has read.
 Resource *resource_adopt(Resources *resources, Slice path, Value root, Dialect inherited);
-// The value, of any kind, that a `$ref` with a JSON Pointer names. `*resource` is where the
-// reference stands, and then where the value does. Absent on a fault, as for resource_follow.
-Value resource_follow_value(Resources *resources, Resource **resource, Slice reference,
-                            Error *error);
+// Of its file, as that was first reached.
+Slice resource_path(const Resource *resource);
 // Whether the schema has a `$ref` beside which the dialect reads nothing.
 bool resource_hides_siblings(Dialect dialect, Value source);
 
-// The schema that a path and a fragment name, compiled or not.
-Schema *resource_open(Resources *resources, Slice path, Slice fragment, Error *error);
-// The same for a `$ref` that stands in `from`. A fault of the reference itself is given no place.
-Schema *resource_follow(Resources *resources, Resource *from, Slice reference, Error *error);
 // The one schema for an object that stands in `parent`, or a new one for a boolean. NULL for any
 // other value.
 Schema *resource_schema(Resources *resources, Resource *parent, Value source);
+// NULL for a value that has not been made a schema.
+Schema *resource_known_schema(const Resources *resources, Value source);
+// Of an OpenAPI document, before an `$id` or an anchor is looked up in it.
+void resource_declare_components(Resources *resources, const Resource *resource);
 
 // What an `$id` or an anchor names in the resource's file: the first to claim it. Else NULL.
-const Resource *resource_by_id(const Resource *resource);
-const Schema *resource_by_anchor(Resources *resources, const Resource *resource, Slice name);
+Resource *resource_by_uri(const Resource *resource, Slice uri);
+Schema *resource_by_anchor(Resources *resources, const Resource *resource, Slice name);
 // NULL if the resource has no such `$dynamicAnchor`.
 const Schema *resource_dynamic_anchor(const Resource *resource, Slice name);
 

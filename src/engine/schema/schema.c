@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "schema/compiler.h"
+#include "schema/resolver.h"
 #include "schema/walk.h"
 
 struct SchemaLibrary {
@@ -34,7 +35,7 @@ static const Load *load_anew(Resources *resources, Slice directory, Slice refere
         return load;
     }
     path = file_join(resources->arena, directory, path);
-    Schema *schema = resource_open(resources, path, reference, &load->error);
+    Schema *schema = resolver_open(resources, path, reference, &load->error);
     if (schema && compiler_run(resources, schema, &load->error))
         load->schema = schema;
     return load;

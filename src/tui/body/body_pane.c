@@ -97,16 +97,12 @@ static int place_note(BodyPane *pane, Rect area) {
     scrubber_write_text(pane->lens.scrubber, &note, pane->content.note);
     int count = 0;
     for (Slice rest = buffer_slice(&note); rest.len && count < MOST_NOTE_ROWS; count++) {
-        Slice row = cell_fit(rest, rows_width(area.width));
-        const char *space = row.len < rest.len ? memrchr(rest.data, ' ', row.len + 1) : NULL;
-        if (count + 1 == MOST_NOTE_ROWS)
-            row = rest;
-        else if (space)
-            row.len = (size_t)(space - rest.data);
+        Slice row =
+            count + 1 == MOST_NOTE_ROWS ? rest : cell_wrap_words(&rest, rows_width(area.width));
         Pen pen = pen_at(area, count);
         pen_skip(&pen, GUTTER);
         pen_text(&pen, pane->content.note_role, row);
-        rest = slice_trim(slice_skip(rest, row.len));
+        rest = slice_trim(rest);
     }
     buffer_free(&note);
     return count;

@@ -31,7 +31,7 @@ static const char *refresh(CompareView *self, int width) {
     Focus focus = scene_focus(scene);
     const TaskRun *run = &scene->record->runs[focus.task];
     Exchange *before = exchange_contrast_counterpart(run, &focus);
-    bool withholds = !scene->reveals && scene_awaits_secret(scene, focus.task);
+    bool withholds = scene_withholds(scene, focus.task);
     if (!before || withholds) {
         forget(self);
         return !run->previous    ? "This task has no earlier run to compare with."

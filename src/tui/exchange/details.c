@@ -46,7 +46,7 @@ static void add_aside(Writer *writer, DetailKind kind, const char *words) {
 }
 
 static bool is_repeat(const StepResult *result) {
-    return result && (result->mode == STEP_SERIAL || result->mode == STEP_PARALLEL);
+    return result && step_mode_repeats(result->mode);
 }
 
 // Those of a repeat are about all of its exchanges.

@@ -7,8 +7,6 @@
 #include "tui/pen.h"
 #include "tui/task_list.h"
 
-enum { LANES_MAX = 7 };
-
 typedef enum {
     NODE_NONE, // a heading
     NODE_ROOT,
@@ -33,7 +31,8 @@ typedef struct {
     uint64_t rows_version;
 } Lanes;
 
-// Lays them out again if the rows or the cap have changed. At most `cap` lanes pass a node.
+// Lays them out again if the rows or the cap have changed. At most `cap` lanes pass a node, and
+// it is at most 7.
 void lanes_follow(Lanes *lanes, const TaskList *list, int cap);
 void lanes_free(Lanes *lanes);
 

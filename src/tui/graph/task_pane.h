@@ -24,3 +24,16 @@ bool task_pane_act(TaskPane *pane, Action action);
 bool task_pane_mouse(TaskPane *pane, Input input);
 // The plan's line that the cursor is about, or 0.
 uint32_t task_pane_line(const TaskPane *pane);
+
+// These three are of the selected task.
+static inline uint32_t task_pane_index(const TaskPane *pane) {
+    return pane->scene->tasks.selected.task;
+}
+
+static inline const GraphTask *task_pane_task(const TaskPane *pane) {
+    return &pane->scene->record->graph->tasks[task_pane_index(pane)];
+}
+
+static inline const TaskRun *task_pane_run(const TaskPane *pane) {
+    return &pane->scene->record->runs[task_pane_index(pane)];
+}

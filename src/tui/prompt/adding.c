@@ -29,8 +29,7 @@ static const char *objection(const Explorer *explorer) {
         return "the plan has changed this task since it ran; r runs it again";
     if (scene_awaits_secret(scene, focus.task))
         return "until the task ends, it may hold a secret that is not known yet";
-    if (mode == STEP_SERIAL || mode == STEP_PARALLEL ? focus.exchange->role != ROLE_FINAL
-                                                     : !focus.is_judged)
+    if (step_mode_repeats(mode) ? focus.exchange->role != ROLE_FINAL : !focus.is_judged)
         return "assertions see only the final response; } goes on to it";
     return NULL;
 }

@@ -85,8 +85,7 @@ static void complete(Explorer *explorer, const Completion *completion) {
     Prompt *prompt = &explorer->prompt;
     prompt->completes = false;
     if (completion->replacement.len == 0 ||
-        (!explorer->scene.reveals &&
-         scene_awaits_secret(&explorer->scene, explorer->scene.tasks.selected.task)))
+        scene_withholds(&explorer->scene, explorer->scene.tasks.selected.task))
         return;
     line_editor_replace_to_cursor(&prompt->editor, completion->start, completion->replacement);
     ask_as_typed(explorer);

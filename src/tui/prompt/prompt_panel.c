@@ -71,7 +71,7 @@ static void put_value(Sheet *sheet, const Finding *finding, bool with_lines) {
 }
 
 static bool withholds(const Scene *scene) {
-    return !scene->reveals && scene_awaits_secret(scene, scene->tasks.selected.task);
+    return scene_withholds(scene, scene->tasks.selected.task);
 }
 
 static void put_finding(Sheet *sheet, const Finding *finding) {

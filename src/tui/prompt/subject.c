@@ -88,7 +88,7 @@ Subject *subject_new(const Scene *scene) {
     subject->scope = (Scope){look_up, list_header};
     subject->directory = arena_copy(&subject->arena, file_directory(file->location));
     subject->is_log = !file->env;
-    subject->repeats = mode == STEP_SERIAL || mode == STEP_PARALLEL;
+    subject->repeats = step_mode_repeats(mode);
     run_names_take(record, &focus, subject->fixed, &subject->arena);
     subject->items = shared_value_hold(focus.result ? focus.result->items : NULL, &subject->arena);
     if (focus.exchange)

@@ -34,7 +34,7 @@ static Nanos percentile(Histogram *histogram, ptrdiff_t percent) {
 
 static bool repeats(const TaskRun *run, uint32_t step) {
     StepMode mode = step_exchanges_mode(run, step);
-    return mode == STEP_SERIAL || mode == STEP_PARALLEL;
+    return step_mode_repeats(mode);
 }
 
 static void take_new(Histogram *histogram, const TaskRun *run) {

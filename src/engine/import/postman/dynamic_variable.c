@@ -1,7 +1,5 @@
 #include "import/postman/dynamic_variable.h"
 
-#include "import/postman/js_token.h"
-
 #define SOME_HEX "uuid()[0:8]"
 
 static const struct {

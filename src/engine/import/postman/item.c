@@ -6,7 +6,6 @@
 #include "import/postman/item_auth.h"
 #include "import/postman/item_body.h"
 #include "import/postman/item_url.h"
-#include "import/postman/js_token.h"
 #include "import/postman/substitution.h"
 
 Value item_url_of(Value item) {

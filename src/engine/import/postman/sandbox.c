@@ -1,6 +1,5 @@
 #include "import/postman/sandbox.h"
 
-#include "import/postman/js_token.h"
 #include "import/postman/substitution.h"
 
 JsTerm sandbox_global(Slice name) {

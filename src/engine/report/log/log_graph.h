@@ -8,6 +8,3 @@
 void log_graph_write(LogLine *line, const Record *record);
 // NULL where a field is at fault.
 Graph *log_graph_read(LogField line);
-
-// It has no cycle, and each row stands with its join, which alone needs it.
-bool log_graph_is_sound(const Graph *graph);

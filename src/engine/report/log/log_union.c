@@ -1,7 +1,7 @@
 #include "report/log/log_union.h"
 
 #include "base/table.h"
-#include "report/log/log_graph.h"
+#include "report/log/log_soundness.h"
 
 typedef struct {
     uint32_t ordinal, part, task;
@@ -152,7 +152,7 @@ static bool unite_tasks(const LogPart *parts, size_t count, Arena *arena, LogUni
     for (uint32_t task = 0; task < graph->task_count; task++)
         if (graph->tasks[task].is_join)
             unite_rows(graph, task);
-    return log_graph_is_sound(graph);
+    return log_soundness_check(graph);
 }
 
 static Graph *begin_graph(const LogPart *parts, size_t count) {
