@@ -5,33 +5,69 @@
 
 #include <ctype.h>
 
-enum { LONGEST_ENDING = 20, LONGEST_GAP = 8 };
+enum { LONGEST_ENDING = 20, LONGEST_GAP = 8, LONGEST_TAG = 256, SHORTEST_TOKEN = 20 };
 
-static bool ends_with_any(Slice name, const Slice *endings, size_t count) {
+#define WORD(text)                                                                                 \
+    { text, sizeof text - 1 }
+
+static const Slice endings[] = {WORD("token"),
+                                WORD("jwt"),
+                                WORD("secret"),
+                                WORD("authorization"),
+                                WORD("sessionid"),
+                                WORD("clientassertion"),
+                                WORD("password"),
+                                WORD("passwd"),
+                                WORD("pwd"),
+                                WORD("passphrase"),
+                                WORD("passcode"),
+                                WORD("userpass"),
+                                WORD("passwordconfirmation"),
+                                WORD("passwordconfirm"),
+                                WORD("apikey"),
+                                WORD("apikeys"),
+                                WORD("secretkey"),
+                                WORD("accesskey"),
+                                WORD("authkey"),
+                                WORD("privatekey"),
+                                WORD("subscriptionkey"),
+                                WORD("applicationkey"),
+                                WORD("appkey"),
+                                WORD("masterkey"),
+                                WORD("adminkey"),
+                                WORD("functionskey"),
+                                WORD("signingkey"),
+                                WORD("encryptionkey"),
+                                WORD("licensekey")};
+static const Slice cursors[] = {WORD("pagetoken"), WORD("nexttoken"), WORD("continuationtoken")};
+// Too many other words end in these.
+static const Slice whole_names[] = {WORD("pass"), WORD("auth"), WORD("xauth"), WORD("sig")};
+// Of a JWT, and of the keys of Google, Stripe, OpenAI, GitHub, GitLab and Slack.
+static const Slice token_starts[] = {WORD("eyJhbGci"), WORD("eyJ0eXAi"), WORD("eyJraWQi"),
+                                     WORD("AIza"),     WORD("sk_live_"), WORD("sk_test_"),
+                                     WORD("sk-proj-"), WORD("ghp_"),     WORD("github_pat_"),
+                                     WORD("glpat-"),   WORD("xoxb-"),    WORD("xoxp-")};
+
+static bool fits_any(Slice name, bool (*fits)(Slice, Slice), const Slice *words, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        if (slice_ends_with(name, endings[i]))
+        if (fits(name, words[i]))
             return true;
     }
     return false;
 }
 
 bool credential_name_is(Slice name) {
-    const Slice endings[] = {
-        SLICE("token"),      SLICE("password"),        SLICE("passwd"),
-        SLICE("passphrase"), SLICE("secret"),          SLICE("apikey"),
-        SLICE("secretkey"),  SLICE("accesskey"),       SLICE("authkey"),
-        SLICE("privatekey"), SLICE("subscriptionkey"), SLICE("passwordconfirmation")};
-    const Slice cursors[] = {SLICE("pagetoken"), SLICE("nexttoken"), SLICE("continuationtoken")};
     char letters[LONGEST_ENDING];
     size_t start = sizeof letters;
     for (size_t i = name.len; i > 0 && start > 0; i--) {
-        if (!strchr("_- ", name.data[i - 1]))
+        if (!strchr("_- []0123456789", name.data[i - 1]))
             letters[--start] = (char)tolower((unsigned char)name.data[i - 1]);
     }
     Slice folded = {letters + start, sizeof letters - start};
-    return ends_with_any(folded, endings, COUNT_OF(endings))
-               ? !ends_with_any(folded, cursors, COUNT_OF(cursors))
-               : credential_is_header(name);
+    if (fits_any(folded, slice_ends_with, endings, COUNT_OF(endings)))
+        return !fits_any(folded, slice_ends_with, cursors, COUNT_OF(cursors));
+    return fits_any(folded, slice_equal, whole_names, COUNT_OF(whole_names)) ||
+           credential_is_header(name);
 }
 
 static bool is_name_byte(char c) {
@@ -62,10 +98,47 @@ static Mask quoted(Slice text, size_t quote) {
     return (Mask){quote + 1, end, ""};
 }
 
+static bool has_at(Slice text, size_t at, Slice bytes) {
+    return slice_starts_with(slice_skip(text, at), bytes);
+}
+
+// Of an XML element whose name ends here.
+static Mask element_text(Slice text, size_t name_end) {
+    size_t end = up_to(slice_take(text, name_end + LONGEST_TAG), name_end, "<>").end;
+    bool has_text = is_at(text, end, ">") && !is_at(text, end - 1, "/") &&
+                    !is_at(text, end + 1, " \t\r\n") &&
+                    (end == name_end || is_at(text, end - 1, "\"'"));
+    return has_text ? up_to(text, end + 1, "<") : (Mask){0};
+}
+
+// Of JSON or GraphQL that is itself in a JSON string.
+static Mask nested_string(Slice text, size_t name_end) {
+    const Slice quote = SLICE("\\\"");
+    size_t separator = name_end + (has_at(text, name_end, quote) ? quote.len : 0);
+    size_t value = skip_any(text, separator + 1, " ");
+    if (!is_at(text, separator, ":") || !has_at(text, value, quote))
+        return (Mask){0};
+    Mask mask = up_to(text, value + quote.len, "\"");
+    mask.end -= mask.end > mask.start && text.data[mask.end - 1] == '\\';
+    return mask;
+}
+
+// Of a form's field such as user[password], whose brackets may be percent-encoded.
+static Mask bracketed_field(Slice text, size_t name_end) {
+    const Slice plain = SLICE("]="), encoded = SLICE("%5D=");
+    size_t len = has_at(text, name_end, plain)     ? plain.len
+                 : has_at(text, name_end, encoded) ? encoded.len
+                                                   : 0;
+    return len ? up_to(text, name_end + len, "&\"'<> \t\r\n") : (Mask){0};
+}
+
 // Empty where no value follows the name.
 static Mask value_after(Slice text, size_t start, size_t end, bool is_code) {
-    if (is_at(text, end, ">") && is_at(text, start - 1, "<:") && !is_at(text, end + 1, " \t\r\n"))
-        return up_to(text, end + 1, "<");
+    Mask found = is_at(text, start - 1, "<:") && is_at(text, end, "> ") ? element_text(text, end)
+                 : is_at(text, end, "]%")                               ? bracketed_field(text, end)
+                                                                        : nested_string(text, end);
+    if (found.end > found.start)
+        return found;
     bool is_quoted = is_at(text, end, "\"'");
     size_t separator = skip_any(text, end + is_quoted, " ]");
     size_t value = skip_any(text, separator, is_code && is_quoted ? ":=," : ":=");
@@ -91,18 +164,35 @@ static Mask token_after(Slice text, size_t space) {
                                                                                       : (Mask){0};
 }
 
+static bool starts_token(Slice word) {
+    return word.len >= SHORTEST_TOKEN &&
+           fits_any(word, slice_starts_with, token_starts, COUNT_OF(token_starts));
+}
+
+// A JWT has three parts, with dots between them.
+static Mask token_from(Slice text, size_t start) {
+    size_t end = start;
+    for (int dots = text.data[start] == 'e' ? 2 : 0; end < text.len; end++) {
+        if (!is_name_byte(text.data[end]) && (text.data[end] != '.' || dots-- == 0))
+            break;
+    }
+    return (Mask){start, end, "token"};
+}
+
 void credential_name_find(Slice text, bool is_code, Masks *masks) {
     for (size_t end = 0; end < text.len; end++) {
         size_t start = end;
         while (end < text.len && is_name_byte(text.data[end]))
             end++;
         Slice name = {text.data + start, end - start};
-        if (name.len < strlen("token") || end == text.len)
+        if (name.len < strlen("pwd"))
             continue;
         Mask mask = {0};
-        if (text.data[end] == ' ' && slice_is(name, "Bearer"))
+        if (starts_token(name))
+            mask = token_from(text, start);
+        else if (is_at(text, end, " ") && slice_is(name, "Bearer"))
             mask = token_after(text, end);
-        else if (credential_name_is(name))
+        else if (is_at(text, end, ">\"' ]:=%\\") && credential_name_is(name))
             mask = value_after(text, start, end, is_code);
         masks_add(masks, mask);
         end = mask.end > end ? mask.end : end;

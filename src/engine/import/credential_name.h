@@ -7,7 +7,8 @@
 // Of a header, a field, a key or a variable: "X-Auth-Token", "api_key", "newPassword".
 bool credential_name_is(Slice name);
 
-// Masks the values of such names in a query, JSON, XML or code, and what follows "Bearer ".
+// Masks the values of such names in a query, JSON, XML or code, what follows "Bearer ", and
+// tokens that start as well-known ones do.
 // In code a comma, as between a function's arguments, may also stand between name and value.
 void credential_name_find(Slice text, bool is_code, Masks *masks);
 
