@@ -19,7 +19,8 @@ static bool write_copy(const Explorer *explorer, Action what, Buffer *out) {
     const Scene *scene = &explorer->scene;
     if (what == ACTION_COPY_CURL) {
         const Exchange *exchange = scene_focus(scene).exchange;
-        return exchange && curl_command_write(out, &exchange->request, scene->record->scrubber);
+        return exchange &&
+               report_curl_command_write(out, &exchange->request, scene->record->scrubber);
     }
     if (what != ACTION_COPY_BODY || explorer->screen == SCREEN_EXCHANGE)
         return view->type->copy(view, what, out);

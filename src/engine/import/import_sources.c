@@ -5,7 +5,7 @@
 #include "import/postman/postman_import.h"
 
 const ImportSource import_sources[] = {
-    {"curl", curl_import_read},
+    {"curl", import_curl_read},
     {"postman", postman_import_read},
     {"har", har_import_read},
     {"openapi", openapi_import_read},

@@ -155,7 +155,7 @@ static void write_data(Command *command, DataSource source) {
         write_option(command, "--data-binary", SLICE("@-"));
 }
 
-bool curl_command_write(Buffer *out, const Request *request, Scrubber *scrubber) {
+bool report_curl_command_write(Buffer *out, const Request *request, Scrubber *scrubber) {
     if (body_is_partial(request->body))
         return false;
     Command command = {.out = out, .request = request, .scrubber = scrubber};

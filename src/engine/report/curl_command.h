@@ -4,4 +4,4 @@
 #include "record/scrubber.h"
 
 // False where the request's body is no longer kept.
-bool curl_command_write(Buffer *out, const Request *request, Scrubber *scrubber);
+bool report_curl_command_write(Buffer *out, const Request *request, Scrubber *scrubber);

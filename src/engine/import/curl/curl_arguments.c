@@ -34,7 +34,7 @@ static bool add_option(Reader *reader, Slice flag, const CurlOption *option, Sli
 
 static bool read_letters(Reader *reader, Slice letters) {
     while (letters.len) {
-        const CurlOption *option = curl_option_lettered(letters.data[0]);
+        const CurlOption *option = import_curl_option_lettered(letters.data[0]);
         Slice letter =
             slice_take(letters, text_first_character(letters, (char[TEXT_MAX_ESCAPE]){0}).size);
         Slice flag = arena_format(&reader->plan->arena, "-%.*s", SLICE_ARG(letter));
@@ -50,7 +50,7 @@ static bool read_option(Reader *reader, Slice word) {
     if (!slice_starts_with(word, SLICE("--")))
         return read_letters(reader, slice_skip(word, 1));
     Slice flag = slice_split(&word, '=');
-    return add_option(reader, flag, curl_option_named(slice_skip(flag, 2)), word);
+    return add_option(reader, flag, import_curl_option_named(slice_skip(flag, 2)), word);
 }
 
 static bool is_whole_url(ImportPlan *plan, Slice word) {
@@ -58,8 +58,8 @@ static bool is_whole_url(ImportPlan *plan, Slice word) {
 }
 
 // What follows an unknown option is taken for its value, unless the command has no other URL.
-bool curl_arguments_read(ImportPlan *plan, ShellCommand *command, CurlArguments *arguments,
-                         Error *error) {
+bool import_curl_arguments_read(ImportPlan *plan, ShellCommand *command, CurlArguments *arguments,
+                                Error *error) {
     Reader reader = {plan, command, arguments, .error = error};
     Slice doubtful = {0};
     for (bool only_urls = false; reader.next < command->words.count;) {

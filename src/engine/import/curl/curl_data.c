@@ -33,7 +33,7 @@ static void write_encoded(Data *data, Buffer *out, Slice value) {
         content = name;
         name = SLICE("");
     } else if (!has_name) {
-        content = curl_request_read(data->request, content);
+        content = import_curl_request_read(data->request, content);
     }
     buffer_append(out, name);
     buffer_append_text(out, name.len ? "=" : "");
@@ -57,9 +57,9 @@ static void add(Data *data, CurlArgument argument) {
     if (argument.kind == OPTION_DATA_URLENCODE)
         write_encoded(data, out, argument.value);
     else if (path.data && argument.kind == OPTION_DATA)
-        write_without_line_ends(out, curl_request_read(request, path));
+        write_without_line_ends(out, import_curl_request_read(request, path));
     else if (path.data)
-        buffer_append(out, curl_request_read(request, path));
+        buffer_append(out, import_curl_request_read(request, path));
     else
         buffer_append(out, request->is_get ? import_text_wrap(request->plan, argument.value, "raw")
                                            : argument.value);
@@ -106,16 +106,17 @@ static void set_upload(CurlRequest *request) {
     Slice path = is_input ? request->command->input_path : request->upload;
     request->step.body =
         (ImportBody){.kind = path.len ? IMPORT_BODY_FILE : IMPORT_BODY_TEXT,
-                     .text = path.len ? path : curl_request_read(request, SLICE("-"))};
+                     .text = path.len ? path : import_curl_request_read(request, SLICE("-"))};
 }
 
 static void imply_types(const Data *data) {
     CurlRequest *request = data->request;
     if (data->is_json) {
-        curl_request_imply(request, "Content-Type", SLICE("application/json"));
-        curl_request_imply(request, "Accept", SLICE("application/json"));
+        import_curl_request_imply(request, "Content-Type", SLICE("application/json"));
+        import_curl_request_imply(request, "Accept", SLICE("application/json"));
     } else if (data->count && !request->is_get) {
-        curl_request_imply(request, "Content-Type", SLICE("application/x-www-form-urlencoded"));
+        import_curl_request_imply(request, "Content-Type",
+                                  SLICE("application/x-www-form-urlencoded"));
     }
 }
 
@@ -137,7 +138,7 @@ static void deliver(Data *data, Slice path) {
     }
 }
 
-void curl_data_gather(CurlRequest *request, const CurlArgument *arguments, size_t count) {
+void import_curl_data_gather(CurlRequest *request, const CurlArgument *arguments, size_t count) {
     Data data = {.request = request};
     CurlArgument last = {0};
     for (size_t i = 0; i < count; i++) {

@@ -4,4 +4,4 @@
 #include "import/curl/curl_request.h"
 
 // Sets the step's body, or with -G the request's query.
-void curl_data_gather(CurlRequest *request, const CurlArgument *arguments, size_t count);
+void import_curl_data_gather(CurlRequest *request, const CurlArgument *arguments, size_t count);

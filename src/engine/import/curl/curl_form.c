@@ -85,7 +85,7 @@ static void add_part(CurlRequest *request, Slice name, Slice rest) {
         add_upload(request, part);
         return;
     }
-    Slice value = is_read ? curl_request_read(request, part.path) : part.path;
+    Slice value = is_read ? import_curl_request_read(request, part.path) : part.path;
     if (value.data)
         IMPORT_PUSH(request->plan, &request->step.body.fields, (Field){name, value});
     if (part.content_type.len || part.filename.len)
@@ -95,7 +95,7 @@ static void add_part(CurlRequest *request, Slice name, Slice rest) {
                          SLICE_ARG(name));
 }
 
-void curl_form_add(CurlRequest *request, CurlArgument argument) {
+void import_curl_form_add(CurlRequest *request, CurlArgument argument) {
     if (argument.kind != OPTION_FORM && argument.kind != OPTION_FORM_STRING)
         return;
     ImportBody *body = &request->step.body;
@@ -117,7 +117,7 @@ void curl_form_add(CurlRequest *request, CurlArgument argument) {
         request->is_reordered |= slice_compare(body->uploads.items[uploads - 1].field, name) > 0;
 }
 
-void curl_form_finish(CurlRequest *request) {
+void import_curl_form_finish(CurlRequest *request) {
     ImportStep *step = &request->step;
     if (step->body.kind != IMPORT_BODY_MULTIPART)
         return;

@@ -4,5 +4,5 @@
 #include "import/curl/curl_request.h"
 
 // Any other argument is passed over.
-void curl_form_add(CurlRequest *request, CurlArgument argument);
-void curl_form_finish(CurlRequest *request);
+void import_curl_form_add(CurlRequest *request, CurlArgument argument);
+void import_curl_form_finish(CurlRequest *request);

@@ -18,7 +18,7 @@ static void add_line(CurlRequest *request, Slice line) {
 }
 
 static void add_file(CurlRequest *request, Slice path) {
-    for (Slice rest = curl_request_read(request, path); rest.len;)
+    for (Slice rest = import_curl_request_read(request, path); rest.len;)
         add_line(request, slice_trim(slice_split(&rest, '\n')));
 }
 
@@ -38,10 +38,10 @@ static void set_referer(CurlRequest *request, Slice value) {
         import_plan_todo(request->plan, &request->step.notes,
                          "curl's ;auto is not translated: a redirect keeps the first Referer");
     if (automatic && value.len)
-        curl_request_imply(request, "Referer", slice_take(value, automatic));
+        import_curl_request_imply(request, "Referer", slice_take(value, automatic));
 }
 
-void curl_headers_add(CurlRequest *request, CurlArgument argument) {
+void import_curl_headers_add(CurlRequest *request, CurlArgument argument) {
     Slice value = argument.value;
     if (argument.kind == OPTION_HEADER && slice_starts_with(value, SLICE("@")))
         add_file(request, slice_skip(value, 1));
@@ -52,13 +52,14 @@ void curl_headers_add(CurlRequest *request, CurlArgument argument) {
     else if (argument.kind == OPTION_REFERER)
         set_referer(request, value);
     else if (argument.kind == OPTION_USER_AGENT && value.len)
-        curl_request_imply(request, "User-Agent", value);
+        import_curl_request_imply(request, "User-Agent", value);
     else if (argument.kind == OPTION_USER_AGENT)
         add_line(request, SLICE("User-Agent:"));
     else if (argument.kind == OPTION_RANGE)
-        curl_request_imply(request, "Range",
-                           arena_format(&request->plan->arena, "bytes=%.*s%s", SLICE_ARG(value),
-                                        slice_contains(value, SLICE("-")) ? "" : "-"));
+        import_curl_request_imply(request, "Range",
+                                  arena_format(&request->plan->arena, "bytes=%.*s%s",
+                                               SLICE_ARG(value),
+                                               slice_contains(value, SLICE("-")) ? "" : "-"));
 }
 
 static void remove_implied(CurlRequest *request, Slice name) {
@@ -91,11 +92,11 @@ static void note_differences(CurlRequest *request) {
             SLICE("curl names no Content-Type here; vero sends application/octet-stream."));
 }
 
-void curl_headers_finish(CurlRequest *request) {
+void import_curl_headers_finish(CurlRequest *request) {
     ImportFields *headers = &request->step.headers;
     if (request->cookies.len)
-        curl_request_imply(request, "Cookie",
-                           arena_copy(&request->plan->arena, buffer_slice(&request->cookies)));
+        import_curl_request_imply(
+            request, "Cookie", arena_copy(&request->plan->arena, buffer_slice(&request->cookies)));
     for (size_t i = 0; i < request->removed.count; i++)
         remove_implied(request, request->removed.items[i]);
     for (size_t i = 0; i < request->implied.count; i++) {

@@ -4,6 +4,6 @@
 #include "import/curl/curl_request.h"
 
 // Any other argument is passed over.
-void curl_headers_add(CurlRequest *request, CurlArgument argument);
+void import_curl_headers_add(CurlRequest *request, CurlArgument argument);
 // Adds those that curl implies, and leaves out those that vero adds by itself.
-void curl_headers_finish(CurlRequest *request);
+void import_curl_headers_finish(CurlRequest *request);

@@ -3,4 +3,4 @@
 
 #include "import/import.h"
 
-ImportReader curl_import_read;
+ImportReader import_curl_read;

@@ -103,7 +103,7 @@ static const char others_with_values[] =
     "retry-delay retry-max-time socks4 socks4a socks5 socks5-hostname tls-max tls13-ciphers "
     "tlspassword tlsuser unix-socket variable";
 
-const CurlOption *curl_option_named(Slice name) {
+const CurlOption *import_curl_option_named(Slice name) {
     static const CurlOption other = {.kind = OPTION_UNSUPPORTED, .takes_value = true};
     for (const CurlOption *option = options; option < options + COUNT_OF(options); option++) {
         if (slice_is(name, option->name))
@@ -112,7 +112,7 @@ const CurlOption *curl_option_named(Slice name) {
     return slice_is_among(name, others_with_values) ? &other : NULL;
 }
 
-const CurlOption *curl_option_lettered(char letter) {
+const CurlOption *import_curl_option_lettered(char letter) {
     for (const CurlOption *option = options; option < options + COUNT_OF(options); option++) {
         if (letter && option->letter == letter)
             return option;

@@ -44,5 +44,5 @@ typedef struct {
 } CurlOption;
 
 // Each is NULL for an option that curl does not have, or that is new or rare and takes no value.
-const CurlOption *curl_option_named(Slice name);
-const CurlOption *curl_option_lettered(char letter);
+const CurlOption *import_curl_option_named(Slice name);
+const CurlOption *import_curl_option_lettered(char letter);

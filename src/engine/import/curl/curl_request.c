@@ -9,12 +9,12 @@
 #include "import/import_env.h"
 #include "import/import_text.h"
 
-void curl_request_imply(CurlRequest *request, const char *name, Slice value) {
+void import_curl_request_imply(CurlRequest *request, const char *name, Slice value) {
     import_plan_remove_header(&request->implied, slice_of(name));
     IMPORT_PUSH(request->plan, &request->implied, (Field){slice_of(name), value});
 }
 
-Slice curl_request_read(CurlRequest *request, Slice path) {
+Slice import_curl_request_read(CurlRequest *request, Slice path) {
     const ShellCommand *command = request->command;
     bool is_input = slice_is(path, "-");
     Slice bytes = shell_program_bytes(
@@ -68,8 +68,8 @@ static void apply(CurlRequest *request, CurlArgument argument) {
         request->is_globless |= argument.kind == OPTION_GLOBOFF;
         request->keeps_dots |= argument.kind == OPTION_PATH_AS_IS;
         request->step.follows_redirects |= argument.kind == OPTION_LOCATION;
-        curl_headers_add(request, argument);
-        curl_form_add(request, argument);
+        import_curl_headers_add(request, argument);
+        import_curl_form_add(request, argument);
     }
 }
 
@@ -92,8 +92,8 @@ static void set_auth(CurlRequest *request) {
     Slice pair = import_text_sole_expression(plan, import_env_expand(plan, user));
     if (pair.len && !request->aws.len) {
         Slice token = import_text_wrap(plan, user, "base64");
-        curl_request_imply(request, "Authorization",
-                           import_text_join(plan, SLICE("Basic "), token));
+        import_curl_request_imply(request, "Authorization",
+                                  import_text_join(plan, SLICE("Basic "), token));
         return;
     }
     request->step.auth = import_auth_basic(user);
@@ -116,18 +116,18 @@ static void set_method(CurlRequest *request) {
                                                              : SLICE("GET");
 }
 
-ImportStep curl_request_make(ImportPlan *plan, const ShellCommand *command,
-                             const CurlArgument *arguments, size_t count, Slice url) {
+ImportStep import_curl_request_make(ImportPlan *plan, const ShellCommand *command,
+                                    const CurlArgument *arguments, size_t count, Slice url) {
     CurlRequest request = {.plan = plan, .command = command};
-    curl_request_imply(&request, "Accept", SLICE("*/*"));
+    import_curl_request_imply(&request, "Accept", SLICE("*/*"));
     for (size_t i = 0; i < count; i++)
         apply(&request, arguments[i]);
-    curl_data_gather(&request, arguments, count);
-    curl_target_set(&request, url);
-    curl_form_finish(&request);
+    import_curl_data_gather(&request, arguments, count);
+    import_curl_target_set(&request, url);
+    import_curl_form_finish(&request);
     set_auth(&request);
     set_method(&request);
-    curl_headers_finish(&request);
+    import_curl_headers_finish(&request);
     buffer_free(&request.query);
     buffer_free(&request.cookies);
     return request.step;

@@ -70,7 +70,7 @@ static Slice with_query(CurlRequest *request, Slice url) {
                             buffer_slice(&request->query));
 }
 
-void curl_target_set(CurlRequest *request, Slice url) {
+void import_curl_target_set(CurlRequest *request, Slice url) {
     ImportPlan *plan = request->plan;
     url = slice_take(url, slice_find(url, SLICE("#")));
     if (lacks_scheme(plan, url))

@@ -4,4 +4,4 @@
 #include "import/curl/curl_request.h"
 
 // With its scheme, the request's query, and without dot segments or the escapes of globbing.
-void curl_target_set(CurlRequest *request, Slice url);
+void import_curl_target_set(CurlRequest *request, Slice url);
