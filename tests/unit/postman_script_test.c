@@ -44,7 +44,7 @@ static size_t count_lines(Slice source, LineKind kind) {
     store.step = import_plan_add_step(&plan, store.task);
     store_enter(&store, (Value){0});
     ScriptLines lines = {0};
-    script_translate(source, SCRIPT_AFTER_RESPONSE, &store, &plan.arena, &lines);
+    script_translate(source, SCRIPT_AFTER_RESPONSE, false, &store, &plan.arena, &lines);
     size_t count = 0;
     for (size_t i = 0; i < lines.count; i++)
         count += lines.items[i].kind == kind;

@@ -85,7 +85,8 @@ static NameSet read_level(Store *store, Level *level, ScriptTime time, ScriptLin
     NameSet checked = level->outer ? read_level(store, level->outer, time, results) : 0;
     Arena *arena = &store->plan->arena;
     ScriptLines lines = {0};
-    script_translate(source_of(level->item, time, arena), time, store, arena, &lines);
+    bool is_inherited = value_at(level->item, "item").kind;
+    script_translate(source_of(level->item, time, arena), time, is_inherited, store, arena, &lines);
     for (size_t i = 0; i < lines.count; i++) {
         checked |= lines.items[i].reads;
         if (lines.items[i].kind == LINE_ASSERTION)

@@ -10,6 +10,7 @@
 typedef struct {
     ScriptScope scope;
     ScriptTime time;
+    bool is_inherited;
     ScriptLines *lines;
     ExprCompiler *compiler;
     size_t untranslated; // statements
@@ -163,12 +164,51 @@ static bool translate_test(Script *script, JsSpan code) {
     return untranslated == script->untranslated;
 }
 
+static bool sets_variable(JsSpan code) {
+    for (; !js_span_empty(code); code.at++)
+        if (take_setter(&(JsSpan){code.at, code.end}))
+            return true;
+    return false;
+}
+
+static bool is_success(JsTerm condition) {
+    return js_term_is_value(condition) && condition.text.len == strlen("status == 200") &&
+           slice_starts_with(condition.text, SLICE("status == 2"));
+}
+
+// The latest, or NULL.
+static const ScriptLine *status_assertion(const ScriptLines *lines) {
+    for (size_t i = lines->count; i > 0; i--)
+        if (lines->items[i - 1].reads & NAME_BIT(NAME_STATUS))
+            return &lines->items[i - 1];
+    return NULL;
+}
+
+// `if (pm.response.code === 200) { … }` around a login's setter. Later requests need the variable,
+// so the condition becomes an assertion, and what it guards is then unconditional.
+static bool translate_guard(Script *script, JsSpan code) {
+    JsSpan inside, body;
+    if (script->is_inherited || !js_span_take(&code, "if") ||
+        !js_span_take_group(&code, "(", &inside) || !js_span_take_group(&code, "{", &body) ||
+        !js_span_empty(code) || !sets_variable(body) || js_span_may_return(body))
+        return false;
+    JsTerm condition = js_expression(&script->scope, inside);
+    const ScriptLine *asserted = status_assertion(script->lines);
+    if (!is_success(condition) || !(asserted ? slice_equal(asserted->text, condition.text)
+                                             : add_assertions(script, &condition, 1)))
+        return false;
+    size_t shadows = script->scope.shadows.count;
+    translate_block(script, body);
+    script_scope_leave(&script->scope, shadows);
+    return true;
+}
+
 static bool translate_statement(Script *script, JsSpan code) {
     if (js_token_in(code.end - 1, ";"))
         code.end--;
     if (js_span_take(&code, "var let const"))
         return translate_declaration(script, code);
-    return js_span_empty(code) || translate_test(script, code) ||
+    return js_span_empty(code) || translate_test(script, code) || translate_guard(script, code) ||
            translate_expectation(script, code) || translate_setter(script, code) ||
            translate_tests_entry(script, code) || translate_assignment(script, code);
 }
@@ -202,14 +242,15 @@ static void translate_block(Script *script, JsSpan block) {
     }
 }
 
-void script_translate(Slice source, ScriptTime time, Store *store, Arena *arena,
+void script_translate(Slice source, ScriptTime time, bool is_inherited, Store *store, Arena *arena,
                       ScriptLines *lines) {
     JsSpan code;
     if (!js_token_scan(source, arena, &code)) {
         quote(source, lines);
         return;
     }
-    Script script = {{arena, .store = store}, time, lines, .compiler = expr_compiler_new(arena)};
+    Script script = {
+        {arena, .store = store}, time, is_inherited, lines, .compiler = expr_compiler_new(arena)};
     translate_block(&script, code);
     expr_compiler_free(script.compiler);
     script_scope_free(&script.scope);
