@@ -1,8 +1,13 @@
 """An import hides credentials under the names and in the shapes that real requests have."""
 
+import json
+from urllib.parse import parse_qs
+
 import pytest
 
 from imports import imported
+from postman import auth, import_collection, request, script, todos
+from scripted import Response
 
 JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJhZGEifQ.c2ln-bmVk"
 
@@ -44,3 +49,46 @@ def test_data_under_a_similar_name_stays(vero):
         curl 'http://a.test/?bypass=1&key=name&max_tokens=9&author=ada&design=a' \\
             -H 'Idempotency-Key: 1' -d '<Token id="1"/>text<a>the token is > 1</a>'
         """).secrets == []
+
+
+@pytest.mark.parametrize("options, password_in", [
+    ("""--json '{ "password": "o\\"ld" }'""", lambda body: json.loads(body)["password"]),
+    ("-d 'z=1&password=o%26ld'", lambda body: parse_qs(body)["password"][0]),
+])
+def test_a_secret_is_escaped_in_a_text_body_and_stays_hidden(vero, server, options, password_in):
+    value = 'sesame"\\ &+=é-sesame'
+    sent = request_with(vero, server, options, value)
+    assert password_in(sent.body.decode()) == value
+    shown = vero("run", "plan.yaml", "--verbose", env={"PASSWORD": value}).stdout
+    assert "password" in shown and "sesame" not in shown
+
+
+GUARDED = "if (pm.response.code === 200) { pm.environment.set('t', pm.response.json().t); }"
+
+
+def test_a_token_that_is_set_on_success_reaches_inherited_auth(vero, server):
+    result = import_collection(vero, server, request("login", test=GUARDED, auth=auth("noauth")),
+                               request("me"), auth=auth("bearer", token="{{t}}"))
+    server.reply = Response(json={"t": "t0k"})
+    assert (todos(result), vero("run", "plan.yaml").status) == ([], 0)
+    assert server.requests[1].header("Authorization") == "Bearer t0k"
+    server.reply = Response(202, json={"t": "t0k"})
+    assert vero("run", "plan.yaml").states == {"login": "failed", "me": "skipped"}
+
+
+@pytest.mark.parametrize("own, inherited", [
+    (GUARDED.replace("200", "401"), ""),
+    (GUARDED + " else { other(); }", ""),
+    ("pm.response.to.have.status(401);\n" + GUARDED, ""),
+    ("", GUARDED),
+])
+def test_a_guard_that_need_not_hold_is_a_todo(vero, server, own, inherited):
+    result = import_collection(vero, server, request("a", test=own),
+                               event=[script("test", inherited)])
+    assert "if (pm.response.code" in todos(result)[0] and "results:" not in result.stdout
+
+
+@pytest.mark.parametrize("url", ["https://{{$guid}}.a.test/b", "{{$guid}}/b", "{{host}}/b"])
+def test_a_host_that_is_drawn_at_random_passes_check(vero, server, url):
+    result = import_collection(vero, server, request("a", url), variables={"host": "{{$guid}}"})
+    assert "uuid()" in result.stdout

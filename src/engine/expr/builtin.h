@@ -30,7 +30,7 @@ Value builtin_finish_text(Evaluator *evaluator, const Node *call, Buffer *text);
 
 // builtin_encoding.c
 FunctionBody builtin_base64, builtin_base64_decode, builtin_sha256, builtin_hmac_sha256,
-    builtin_jwt, builtin_uuid;
+    builtin_url_encode, builtin_json_escape, builtin_jwt, builtin_uuid;
 
 // builtin_time.c
 FunctionBody builtin_now, builtin_time, builtin_unix;

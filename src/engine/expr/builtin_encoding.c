@@ -30,6 +30,22 @@ Value builtin_base64_decode(Evaluator *evaluator, const Node *call, const Value 
     return value_of_text(text_is_utf8(bytes) ? VALUE_STRING : VALUE_BYTES, bytes);
 }
 
+Value builtin_url_encode(Evaluator *evaluator, const Node *call, const Value *arguments) {
+    Buffer text = {.ceiling = EVALUATOR_MAX_TEXT};
+    encoding_write_percent(&text, value_text(arguments[0]), SPACE_AS_PLUS);
+    return builtin_finish_text(evaluator, call, &text);
+}
+
+Value builtin_json_escape(Evaluator *evaluator, const Node *call, const Value *arguments) {
+    if (!text_is_utf8(value_text(arguments[0])))
+        return evaluator_fail(evaluator, call, "the text is not UTF-8");
+    Buffer text = {.ceiling = EVALUATOR_MAX_TEXT};
+    json_write_string(&text, value_text(arguments[0]));
+    Value quoted = builtin_finish_text(evaluator, call, &text);
+    return quoted.kind == VALUE_STRING ? value_string((Slice){quoted.text + 1, quoted.len - 2})
+                                       : quoted;
+}
+
 Value builtin_sha256(Evaluator *evaluator, UNUSED const Node *call, const Value *arguments) {
     Buffer hex = {0};
     encoding_write_sha256(&hex, value_text(arguments[0]));

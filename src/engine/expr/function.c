@@ -62,6 +62,8 @@ const Function function_table[] = {
     {"file", "\"path\"", NULL, {&text}, 0},
     {"base64", "text", builtin_base64, {&text}, FUNCTION_RESHAPES},
     {"base64Decode", "text", builtin_base64_decode, {&text}, FUNCTION_RESHAPES},
+    {"urlEncode", "text", builtin_url_encode, {&text}, FUNCTION_RESHAPES},
+    {"jsonEscape", "text", builtin_json_escape, {&text}, FUNCTION_RESHAPES},
     {"sha256", "text", builtin_sha256, {&text}, 0},
     {"hmacSha256", "key, text", builtin_hmac_sha256, {&text, &text}, 0},
     {"jwt", "token", builtin_jwt, {&text}, 0},

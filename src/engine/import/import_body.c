@@ -100,11 +100,20 @@ static void try_form(ImportPlan *plan, ImportBody *body) {
         IMPORT_PUSH(plan, &body->fields, fields.items[i]);
 }
 
-static void settle_text(ImportPlan *plan, ImportStep *step) {
+ImportBodyKind import_body_declared_kind(const ImportPlan *plan, const ImportStep *step) {
     Slice type = import_body_media_type(step);
+    if (!type.len)
+        type = import_body_media_type(&(ImportStep){.headers = plan->headers});
     if (slice_equal_caseless(type, slice_of(json_type)) || slice_ends_with(type, SLICE("+json")))
+        return IMPORT_BODY_JSON;
+    return slice_equal_caseless(type, slice_of(form_type)) ? IMPORT_BODY_FORM : IMPORT_BODY_TEXT;
+}
+
+static void settle_text(ImportPlan *plan, ImportStep *step) {
+    ImportBodyKind kind = import_body_declared_kind(plan, step);
+    if (kind == IMPORT_BODY_JSON)
         try_json(plan, &step->body);
-    else if (slice_equal_caseless(type, slice_of(form_type)))
+    else if (kind == IMPORT_BODY_FORM)
         try_form(plan, &step->body);
 }
 

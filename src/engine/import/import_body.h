@@ -14,3 +14,6 @@ bool import_body_is_writable(const ImportPlan *plan, Value value);
 Slice import_body_encode(ImportPlan *plan, const ImportFields *fields);
 // The Content-Type header without its parameters.
 Slice import_body_media_type(const ImportStep *step);
+
+// JSON, a form or else text, by the Content-Type of the step or of the defaults.
+ImportBodyKind import_body_declared_kind(const ImportPlan *plan, const ImportStep *step);

@@ -8,6 +8,7 @@
 #include "record/credential.h"
 #include "record/scrubber.h"
 #include "record/secret_place.h"
+#include "value/json.h"
 
 enum { MOST_SEPARATE_COOKIES = 3 };
 
@@ -18,20 +19,49 @@ typedef struct {
     Unescaped scratch;
 } Hider;
 
+// Whether encoding it again gives the same bytes.
+static bool decode_percent(ImportPlan *plan, Slice span, SpaceEncoding space, Slice *decoded) {
+    Buffer bytes = {0}, again = {0};
+    encoding_read_percent(&bytes, span, space);
+    *decoded = buffer_finish(&bytes, &plan->arena);
+    encoding_write_percent(&again, *decoded, space);
+    bool is_same = slice_equal(buffer_slice(&again), span);
+    buffer_free(&again);
+    return is_same;
+}
+
 // A URL's template encodes its value, so the variable holds the decoded one where that gives the
 // same bytes.
 static Slice hide_in_url(Hider *hider, Slice name, Slice span) {
     ImportPlan *plan = hider->vault.plan;
-    Buffer bytes = {0}, again = {0};
-    encoding_read_percent(&bytes, span, SPACE_AS_PERCENT);
-    Slice decoded = buffer_finish(&bytes, &plan->arena);
-    encoding_write_percent(&again, decoded, SPACE_AS_PERCENT);
-    bool is_same = slice_equal(buffer_slice(&again), span);
-    buffer_free(&again);
+    Slice decoded;
+    bool is_same = decode_percent(plan, span, SPACE_AS_PERCENT, &decoded);
     if (is_same || !import_text_is_literal(plan, span))
         return import_vault_hide(&hider->vault, name, is_same ? decoded : span);
     import_vault_watch(&hider->vault, name, decoded);
     return import_text_wrap(plan, import_vault_hide(&hider->vault, name, span), "raw");
+}
+
+static bool decode_json(ImportPlan *plan, Slice span, Slice *decoded) {
+    Value string;
+    Slice quoted = arena_format(&plan->arena, "\"%.*s\"", SLICE_ARG(span));
+    if (!json_parse(quoted, &plan->arena, &string, &(Error){0}))
+        return false;
+    *decoded = value_text(string);
+    return true;
+}
+
+// The variable holds the credential itself, and the plan escapes it as the body needs.
+static Slice hide_in_body(Hider *hider, TextRole role, Slice name, Slice span) {
+    ImportPlan *plan = hider->vault.plan;
+    bool is_json = role == ROLE_JSON_BODY;
+    Slice decoded;
+    if (!import_text_is_literal(plan, span) ||
+        !(is_json ? decode_json(plan, span, &decoded)
+                  : decode_percent(plan, span, SPACE_AS_PLUS, &decoded)))
+        return import_vault_hide(&hider->vault, name, span);
+    return import_text_wrap(plan, import_vault_hide(&hider->vault, name, decoded),
+                            is_json ? "jsonEscape" : "urlEncode");
 }
 
 // Empty unless the span is the whole of a string.
@@ -63,6 +93,8 @@ static Slice hide_span(Hider *hider, TextRole role, Slice text, Mask *mask) {
         return hide_in_expression(hider, name, text, mask);
     if (role == ROLE_COMMENT)
         return hide_in_comment(hider, name, span);
+    if (role == ROLE_JSON_BODY || role == ROLE_FORM_BODY)
+        return hide_in_body(hider, role, name, span);
     return role == ROLE_URL ? hide_in_url(hider, name, span)
                             : import_vault_hide(&hider->vault, name, span);
 }

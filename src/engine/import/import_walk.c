@@ -1,5 +1,7 @@
 #include "import/import_walk.h"
 
+#include "import/import_body.h"
+
 static void walk_text(ImportVisitor *visitor, TextRole role, Slice name, Slice *text) {
     if (text->len)
         *text = visitor->visit(visitor, role, name, *text);
@@ -92,6 +94,13 @@ static void walk_checks(ImportVisitor *visitor, ImportChecks *checks) {
     }
 }
 
+static TextRole role_of_body(const ImportPlan *plan, const ImportStep *step) {
+    ImportBodyKind kind = import_body_declared_kind(plan, step);
+    return kind == IMPORT_BODY_JSON   ? ROLE_JSON_BODY
+           : kind == IMPORT_BODY_FORM ? ROLE_FORM_BODY
+                                      : ROLE_BODY;
+}
+
 static void walk_step(ImportVisitor *visitor, ImportStep *step) {
     walk_auth(visitor, &step->auth);
     walk_fields(visitor, ROLE_HEADER, &step->headers);
@@ -99,7 +108,7 @@ static void walk_step(ImportVisitor *visitor, ImportStep *step) {
     walk_fields(visitor, ROLE_VALUE, &step->query);
     walk_fields(visitor, ROLE_VALUE, &step->body.fields);
     if (step->body.kind == IMPORT_BODY_TEXT)
-        walk_text(visitor, ROLE_BODY, SLICE(""), &step->body.text);
+        walk_text(visitor, role_of_body(visitor->plan, step), SLICE(""), &step->body.text);
     step->body.json = walk_value(visitor, SLICE(""), step->body.json);
     walk_checks(visitor, &step->assertions);
     walk_checks(visitor, &step->results);

@@ -8,7 +8,9 @@ typedef enum {
     ROLE_HEADER,
     ROLE_CREDENTIAL, // a secret part of `auth`
     ROLE_URL,
-    ROLE_BODY,
+    ROLE_BODY, // a text that is neither of the next two
+    ROLE_JSON_BODY,
+    ROLE_FORM_BODY,
     ROLE_EXPRESSION,
     ROLE_COMMENT,
 } TextRole;
