@@ -143,7 +143,8 @@ void conductor_begin(Conductor *conductor, Roster roster) {
         scheduler_new(roster_plan(&roster), conductor->context.jobs, roster.states);
 }
 
-void conductor_reopen(Conductor *conductor) {
+// Starts a round on the same plan, unless one is going on.
+static void reopen(Conductor *conductor) {
     if (!conductor->is_in_round)
         publish_graph(conductor);
 }
@@ -175,7 +176,7 @@ void conductor_cancel(Conductor *conductor, uint32_t task, Cause cause) {
     if (conductor->roster.entries[task].active) {
         active_task_cancel(conductor->roster.entries[task].active, cause);
     } else if (scheduler_is_waiting(conductor->scheduler, task)) {
-        conductor_reopen(conductor);
+        reopen(conductor);
         finish(conductor, task, (TaskChange){.state = STATE_CANCELLED, .cause = cause});
     }
 }
@@ -185,7 +186,7 @@ void conductor_release(Conductor *conductor) {
     for (uint32_t task = 0; task < roster_plan(&conductor->roster)->task_count; task++) {
         if (!conductor->roster.entries[task].is_held_back)
             continue;
-        conductor_reopen(conductor);
+        reopen(conductor);
         hold_back(conductor, task, false);
         scheduler_admit(conductor->scheduler, task);
     }

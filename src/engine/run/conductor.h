@@ -19,8 +19,6 @@ typedef struct {
 
 // Takes over the roster, whose entries the old one no longer owns, and publishes its graph.
 void conductor_begin(Conductor *conductor, Roster roster);
-// Starts a round on the same plan, unless one is going on.
-void conductor_reopen(Conductor *conductor);
 // Starts tasks and requests until neither the scheduler nor the gate lets more go.
 void conductor_dispatch(Conductor *conductor);
 void conductor_end_round(Conductor *conductor, int signal);

@@ -4,7 +4,7 @@
 #include "import/openapi/style.h"
 #include "value/json.h"
 
-static const char JSON[] = "application/json";
+static const char json_type[] = "application/json";
 
 static ImportBodyKind kind_of(Slice type) {
     type = slice_trim(slice_split(&type, ';'));
@@ -22,11 +22,11 @@ bool payload_is_json(Slice media_type) {
 }
 
 static size_t best_media(Value content) {
-    static const ImportBodyKind ORDER[] = {IMPORT_BODY_JSON, IMPORT_BODY_FORM,
+    static const ImportBodyKind order[] = {IMPORT_BODY_JSON, IMPORT_BODY_FORM,
                                            IMPORT_BODY_MULTIPART};
-    for (size_t rank = 0; rank < COUNT_OF(ORDER); rank++)
+    for (size_t rank = 0; rank < COUNT_OF(order); rank++)
         for (size_t i = 0; i < content.len; i++)
-            if (kind_of(content.members[i].key) == ORDER[rank])
+            if (kind_of(content.members[i].key) == order[rank])
                 return i;
     return 0;
 }
@@ -54,7 +54,7 @@ static void set_json(Draft *draft, Slice type, Value json) {
         *body = (ImportBody){IMPORT_BODY_JSON, .json = json};
     else
         *body = (ImportBody){IMPORT_BODY_TEXT, .text = json_plain_text(json, &draft->plan->arena)};
-    if (!slice_is(type, JSON) || body->kind == IMPORT_BODY_TEXT)
+    if (!slice_is(type, json_type) || body->kind == IMPORT_BODY_TEXT)
         set_content_type(draft, type);
 }
 

@@ -6,7 +6,7 @@
 
 enum { MAX_STRING_LENGTH = 1024 };
 
-static const char *const FORMATS[][2] = {
+static const char *const formats[][2] = {
     {"date", "2024-01-31"},
     {"date-time", "2024-01-31T12:00:00Z"},
     {"time", "12:00:00Z"},
@@ -87,9 +87,9 @@ size_t sample_scalar_count(const Shape *shape, const char *keyword, size_t other
 
 static Value plain_string(const Shape *shape, Arena *arena) {
     Value format = shape_keyword(shape, "format").value;
-    for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
-        if (value_equal(format, value_string(slice_of(FORMATS[i][0]))))
-            return value_string(slice_of(FORMATS[i][1]));
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (value_equal(format, value_string(slice_of(formats[i][0]))))
+            return value_string(slice_of(formats[i][1]));
     size_t least = sample_scalar_count(shape, "minLength", 0, MAX_STRING_LENGTH);
     size_t most = sample_scalar_count(shape, "maxLength", MAX_STRING_LENGTH, MAX_STRING_LENGTH);
     Buffer text = {0};
@@ -101,15 +101,15 @@ static Value plain_string(const Shape *shape, Arena *arena) {
 
 // A run of digits or letters suits most patterns of ids and codes.
 static Slice run_that_matches(const Shape *shape, const Pattern *pattern) {
-    static const char *const RUNS[] = {"1111111111111111111111111111111111111111",
+    static const char *const runs[] = {"1111111111111111111111111111111111111111",
                                        "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA",
                                        "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"};
-    size_t longest = strlen(RUNS[0]), least = sample_scalar_count(shape, "minLength", 1, SIZE_MAX);
+    size_t longest = strlen(runs[0]), least = sample_scalar_count(shape, "minLength", 1, SIZE_MAX);
     for (size_t len = least ? least : 1;
          len <= sample_scalar_count(shape, "maxLength", longest, longest); len++)
-        for (size_t i = 0; i < COUNT_OF(RUNS); i++)
-            if (pattern_match(pattern, (Slice){RUNS[i], len}, NULL) == PATTERN_MATCH)
-                return (Slice){RUNS[i], len};
+        for (size_t i = 0; i < COUNT_OF(runs); i++)
+            if (pattern_match(pattern, (Slice){runs[i], len}, NULL) == PATTERN_MATCH)
+                return (Slice){runs[i], len};
     return SLICE("");
 }
 

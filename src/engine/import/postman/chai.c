@@ -25,14 +25,14 @@ static JsTerm check_state(const Chain *chain, Slice word) {
 }
 
 static JsTerm check_type(const Chain *chain, JsTerm name) {
-    static const char *const TYPES[][2] = {
+    static const char *const types[][2] = {
         {"string", "string"}, {"number", "number"}, {"boolean", "boolean"},
         {"object", "object"}, {"array", "list"},
     };
-    for (size_t i = 0; i < COUNT_OF(TYPES); i++)
-        if (slice_equal_caseless(name.literal, slice_of(TYPES[i][0])))
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        if (slice_equal_caseless(name.literal, slice_of(types[i][0])))
             return js_term_compare(chain->scope->arena, chain->subject, "is",
-                                   js_term_name(TERM_ANY, 0, TYPES[i][1]));
+                                   js_term_name(TERM_ANY, 0, types[i][1]));
     return UNTRANSLATED;
 }
 
@@ -70,7 +70,7 @@ static JsTerm check_keys(const Chain *chain, JsSpan names) {
 }
 
 static JsTerm check_call(Chain *chain, Slice word, JsSpan inside) {
-    static const char *const SIGNS[][2] = {
+    static const char *const signs[][2] = {
         {"above gt greaterThan", ">"},
         {"below lt lessThan", "<"},
         {"least gte greaterThanOrEqual", ">="},
@@ -98,9 +98,9 @@ static JsTerm check_call(Chain *chain, Slice word, JsSpan inside) {
     if (slice_is(word, "within"))
         return js_term_and(arena, js_term_compare(arena, measure, ">=", first),
                            js_term_compare(arena, measure, "<=", arguments.items[1]));
-    for (size_t i = 0; i < COUNT_OF(SIGNS); i++)
-        if (slice_is_among(word, SIGNS[i][0]))
-            return js_term_compare(arena, measure, SIGNS[i][1], first);
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (slice_is_among(word, signs[i][0]))
+            return js_term_compare(arena, measure, signs[i][1], first);
     return UNTRANSLATED;
 }
 

@@ -6,7 +6,7 @@ static const struct {
     const char *names;
     TermType type;
     const char *expression;
-} DYNAMIC[] = {
+} dynamic[] = {
     {"$guid $randomUUID", TERM_STRING, "uuid()"},
     {"$timestamp", TERM_NUMBER, "unix(now())"},
     {"$isoTimestamp", TERM_STRING, "string(now())"},
@@ -18,8 +18,8 @@ static const struct {
 };
 
 JsTerm dynamic_variable(Slice name) {
-    for (size_t i = 0; i < COUNT_OF(DYNAMIC); i++)
-        if (slice_is_among(name, DYNAMIC[i].names))
-            return js_term_name(DYNAMIC[i].type, READS_CHANCE, DYNAMIC[i].expression);
+    for (size_t i = 0; i < COUNT_OF(dynamic); i++)
+        if (slice_is_among(name, dynamic[i].names))
+            return js_term_name(dynamic[i].type, READS_CHANCE, dynamic[i].expression);
     return UNTRANSLATED;
 }

@@ -32,14 +32,14 @@ static Value inherited_auth(const Level *level) {
 }
 
 static void note_settings(Store *store, const Level *level) {
-    static const char *const SWITCHES[] = {"followOriginalHttpMethod", "followAuthorizationHeader",
+    static const char *const switches[] = {"followOriginalHttpMethod", "followAuthorizationHeader",
                                            "disableUrlEncoding"};
     ImportPlan *plan = store->plan;
     ImportNotes *notes = &store->step->notes;
     Value request = value_at(level->item, "request");
-    for (size_t i = 0; i < COUNT_OF(SWITCHES); i++)
-        if (setting_is(level, SWITCHES[i], true))
-            import_plan_todo(plan, notes, "the setting %s is not translated", SWITCHES[i]);
+    for (size_t i = 0; i < COUNT_OF(switches); i++)
+        if (setting_is(level, switches[i], true))
+            import_plan_todo(plan, notes, "the setting %s is not translated", switches[i]);
     if (inherited_setting(level, "maxRedirects").kind)
         import_plan_todo(plan, notes, "the setting maxRedirects is not translated");
     if (setting_is(level, "strictSSL", false))

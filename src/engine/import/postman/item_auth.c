@@ -119,15 +119,15 @@ void item_auth(Store *store, Value auth) {
     static const struct {
         const char *type;
         void (*read)(const Settings *settings);
-    } KINDS[] = {{"bearer", read_bearer},
+    } kinds[] = {{"bearer", read_bearer},
                  {"basic", read_basic},
                  {"apikey", read_api_key},
                  {"oauth2", read_oauth2},
                  {"awsv4", read_aws}};
     Slice type = entry_text(auth, "type", &store->plan->arena);
-    for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
-        if (slice_is(type, KINDS[i].type)) {
-            KINDS[i].read(&(Settings){store, auth, KINDS[i].type});
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (slice_is(type, kinds[i].type)) {
+            kinds[i].read(&(Settings){store, auth, kinds[i].type});
             return;
         }
     }

@@ -7,13 +7,13 @@
 #include "value/json.h"
 
 static const char *type_of_language(Slice language) {
-    static const char *const TYPES[][2] = {{"json", "application/json"},
+    static const char *const types[][2] = {{"json", "application/json"},
                                            {"xml", "application/xml"},
                                            {"html", "text/html"},
                                            {"javascript", "application/javascript"}};
-    for (size_t i = 0; i < COUNT_OF(TYPES); i++)
-        if (slice_is(language, TYPES[i][0]))
-            return TYPES[i][1];
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        if (slice_is(language, types[i][0]))
+            return types[i][1];
     return "text/plain";
 }
 
@@ -49,15 +49,15 @@ static void read_raw(Store *store, Value body) {
 }
 
 static void read_graphql(Store *store, Value graphql) {
-    static const char *const KEYS[] = {"query", "operationName", "variables"};
+    static const char *const keys[] = {"query", "operationName", "variables"};
     Arena *arena = &store->plan->arena;
     Buffer json = {0};
-    for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
-        Slice text = entry_text(graphql, KEYS[i], arena);
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        Slice text = entry_text(graphql, keys[i], arena);
         if (!slice_trim(text).len)
             continue;
-        buffer_format(&json, "%s\"%s\":", json.len ? "," : "{", KEYS[i]);
-        if (strcmp(KEYS[i], "variables") == 0)
+        buffer_format(&json, "%s\"%s\":", json.len ? "," : "{", keys[i]);
+        if (strcmp(keys[i], "variables") == 0)
             buffer_append(&json, text);
         else
             json_write_string(&json, text);

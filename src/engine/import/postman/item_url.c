@@ -104,14 +104,14 @@ static void suggest_origin(Store *store, Slice rest) {
 // Postman puts a value in as it is, and vero encodes it as one component. That matters to one that
 // holds a delimiter or an escape, or that is named as a part of a URL.
 static bool needs_raw(ImportPlan *plan, Slice expression) {
-    static const char *const ENDINGS[] = {"url",  "uri",      "path", "link",
+    static const char *const endings[] = {"url",  "uri",      "path", "link",
                                           "href", "location", "query"};
     Slice value = import_env_expand(plan, import_text_template(plan, expression));
     for (size_t i = 0; i < value.len; i++)
         if (strchr("/?%&=+,:;@", value.data[i]))
             return true;
-    for (size_t i = 0; i < COUNT_OF(ENDINGS); i++) {
-        Slice ending = slice_of(ENDINGS[i]);
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        Slice ending = slice_of(endings[i]);
         if (slice_ends_with_caseless(expression, ending))
             return true;
     }

@@ -86,11 +86,11 @@ static JsTerm combine(Arena *arena, JsTerm left, Slice sign, JsTerm right) {
 }
 
 static JsTerm take_binary(ScriptScope *scope, JsSpan *span, size_t level) {
-    static const char *const LEVELS[] = {"||", "&&", "=== !== == !=", "< <= > >=", "+ -", "* / %"};
-    if (level == COUNT_OF(LEVELS))
+    static const char *const levels[] = {"||", "&&", "=== !== == !=", "< <= > >=", "+ -", "* / %"};
+    if (level == COUNT_OF(levels))
         return take_unary(scope, span);
     JsTerm term = take_binary(scope, span, level + 1);
-    while (term.type && js_span_take(span, LEVELS[level])) {
+    while (term.type && js_span_take(span, levels[level])) {
         Slice sign = span->at[-1].text;
         term = combine(scope->arena, term, sign, take_binary(scope, span, level + 1));
     }

@@ -79,7 +79,7 @@ static JsTerm with_opposite(Arena *arena, JsTerm term, JsTerm opposite) {
 }
 
 JsTerm js_term_compare(Arena *arena, JsTerm left, const char *sign, JsTerm right) {
-    static const char *const OPPOSITES[] = {"==", "!=", "<", ">=", ">", "<="};
+    static const char *const opposites[] = {"==", "!=", "<", ">=", ">", "<="};
     if (slice_equal(left.text, js_term_milliseconds().text) &&
         js_term_is_literal(right, TERM_NUMBER)) {
         left.text = SLICE("duration.total");
@@ -88,9 +88,9 @@ JsTerm js_term_compare(Arena *arena, JsTerm left, const char *sign, JsTerm right
     if (right.type == TERM_REGEX && strcmp(sign, "matches") == 0)
         right.type = TERM_STRING;
     JsTerm term = relate(arena, left, sign, right);
-    for (size_t i = 0; i < COUNT_OF(OPPOSITES); i++)
-        if (strcmp(sign, OPPOSITES[i]) == 0)
-            return with_opposite(arena, term, relate(arena, left, OPPOSITES[i ^ 1], right));
+    for (size_t i = 0; i < COUNT_OF(opposites); i++)
+        if (strcmp(sign, opposites[i]) == 0)
+            return with_opposite(arena, term, relate(arena, left, opposites[i ^ 1], right));
     return term;
 }
 

@@ -81,12 +81,11 @@ static JsToken first_token(const Scan *scan, Slice text) {
     return (JsToken){.kind = JS_SYMBOL, .text = slice_take(text, symbol_length(text))};
 }
 
-// Of the white space or the comment that starts the text. SLICE_NOT_FOUND if it does not end.
-static size_t gap_length(Slice text) {
+size_t js_token_comment_length(Slice text) {
     if (slice_starts_with(text, SLICE("//")))
         return slice_split(&text, '\n').len;
     if (!slice_starts_with(text, SLICE("/*")))
-        return isspace((unsigned char)text.data[0]) ? 1 : 0;
+        return 0;
     size_t inside = slice_find(slice_skip(text, 2), SLICE("*/"));
     return inside == SLICE_NOT_FOUND ? inside : inside + 4;
 }
@@ -110,7 +109,7 @@ static bool pair_bracket(Scan *scan, const JsToken *token) {
 static bool scan_all(Scan *scan, Slice rest) {
     bool starts_line = true;
     while (rest.len) {
-        size_t gap = gap_length(rest);
+        size_t gap = isspace((unsigned char)rest.data[0]) ? 1 : js_token_comment_length(rest);
         if (gap == SLICE_NOT_FOUND)
             return false;
         if (gap) {

@@ -33,3 +33,6 @@ bool js_token_in(const JsToken *token, const char *choices);
 
 // What the inside of a string stands for. False on an escape that is not text.
 bool js_token_unescape(Slice inside, Arena *arena, Slice *text);
+
+// Of the comment that starts the text: 0 for none, and SLICE_NOT_FOUND if it does not end.
+size_t js_token_comment_length(Slice text);

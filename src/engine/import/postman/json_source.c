@@ -2,6 +2,7 @@
 
 #include "import/import_body.h"
 #include "import/import_text.h"
+#include "import/postman/js_token.h"
 #include "import/postman/substitution.h"
 #include "value/json.h"
 
@@ -13,19 +14,10 @@ static size_t string_length(Slice text) {
     return at + 1;
 }
 
-static size_t comment_length(Slice text) {
-    if (slice_starts_with(text, SLICE("//")))
-        return slice_split(&text, '\n').len;
-    if (!slice_starts_with(text, SLICE("/*")))
-        return 0;
-    size_t inside = slice_find(slice_skip(text, 2), SLICE("*/"));
-    return inside == SLICE_NOT_FOUND ? text.len : inside + 4;
-}
-
 Slice json_source_without_comments(Slice source, Arena *arena) {
     Buffer out = {0};
     while (source.len) {
-        size_t len = comment_length(source);
+        size_t len = js_token_comment_length(source);
         if (!len) {
             len = source.data[0] == '"' ? string_length(source) : 1;
             buffer_append(&out, slice_take(source, len));

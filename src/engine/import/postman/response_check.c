@@ -2,7 +2,7 @@
 
 #include "import/postman/js_expression.h"
 
-static const char *const STATES[][2] = {
+static const char *const states[][2] = {
     {"ok", "status == 200"},
     {"accepted", "status == 202"},
     {"withoutContent", "status == 204"},
@@ -49,10 +49,10 @@ JsTerm response_check(ScriptScope *scope, Slice word, JsSpan inside) {
     Arena *arena = scope->arena;
     Arguments arguments = js_expression_arguments(scope, inside);
     JsTerm first = arguments.items[0];
-    for (size_t i = 0; i < COUNT_OF(STATES) && !arguments.count; i++)
-        if (slice_is_among(word, STATES[i][0]))
+    for (size_t i = 0; i < COUNT_OF(states) && !arguments.count; i++)
+        if (slice_is_among(word, states[i][0]))
             return (JsTerm){TERM_BOOLEAN, BINDS_AS_LOGIC, READS_RESPONSE,
-                            .text = slice_of(STATES[i][1])};
+                            .text = slice_of(states[i][1])};
     if (slice_is_among(word, "status statusCode statusReason"))
         return js_term_equal(
             arena, first.type == TERM_STRING ? (JsTerm){.type = TERM_REASON} : js_term_status(),

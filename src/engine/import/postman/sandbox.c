@@ -49,7 +49,7 @@ typedef struct {
 } Translation;
 
 // $1 is the owner, and $2 the argument.
-static const Translation METHODS[] = {
+static const Translation methods[] = {
     {"includes has", 1, TERM_BOOLEAN, BINDS_AS_COMPARISON, "$1 contains $2"},
     {"startsWith", 1, TERM_BOOLEAN, BINDS_AS_COMPARISON, "$1 startsWith $2"},
     {"endsWith", 1, TERM_BOOLEAN, BINDS_AS_COMPARISON, "$1 endsWith $2"},
@@ -63,7 +63,7 @@ static const Translation METHODS[] = {
 };
 
 // $1 is the argument.
-static const Translation FUNCTIONS[] = {
+static const Translation functions[] = {
     {"JSON.parse", 1, TERM_ANY, BINDS_AS_NAME, "json(#1)"},
     {"JSON.stringify String", 1, TERM_STRING, BINDS_AS_NAME, "string(#1)"},
     {"Number parseFloat parseInt", 1, TERM_NUMBER, BINDS_AS_NAME, "number(string(#1))"},
@@ -124,13 +124,13 @@ JsTerm sandbox_call(ScriptScope *scope, JsTerm owner, Slice method, Arguments ar
     if (owner.type == TERM_REGEX && slice_is(method, "test"))
         return js_term_compare(arena, first, "matches", owner);
     if (owner.type != TERM_SANDBOX)
-        return translate(arena, METHODS, COUNT_OF(METHODS), method, owner, arguments);
+        return translate(arena, methods, COUNT_OF(methods), method, owner, arguments);
     Slice path = dotted(arena, owner, method);
     if (!arguments.count)
         return call_without_arguments(path);
     if (slice_is(path, "JSON.parse") && slice_equal(first.text, js_term_text().text) && first.reads)
         return js_term_body();
-    JsTerm term = translate(arena, FUNCTIONS, COUNT_OF(FUNCTIONS), path, first, arguments);
+    JsTerm term = translate(arena, functions, COUNT_OF(functions), path, first, arguments);
     if (!term.type && arguments.count == 1 && js_term_is_literal(first, TERM_STRING))
         return call_with_name(scope, path, first);
     return term;
