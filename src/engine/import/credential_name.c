@@ -48,7 +48,8 @@ static const Slice token_starts[] = {WORD("eyJhbGci"), WORD("eyJ0eXAi"), WORD("e
                                      WORD("sk-proj-"), WORD("ghp_"),     WORD("github_pat_"),
                                      WORD("glpat-"),   WORD("xoxb-"),    WORD("xoxp-")};
 
-static bool fits_any(Slice name, bool (*fits)(Slice, Slice), const Slice *words, size_t count) {
+static inline bool fits_any(Slice name, bool (*fits)(Slice, Slice), const Slice *words,
+                            size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (fits(name, words[i]))
             return true;
@@ -56,22 +57,32 @@ static bool fits_any(Slice name, bool (*fits)(Slice, Slice), const Slice *words,
     return false;
 }
 
+static bool is_letter(char c) {
+    return (unsigned char)((c | ' ') - 'a') < 26;
+}
+
+// Most names are told apart by their last letter, without a call.
+static inline bool ends_in(Slice name, Slice word) {
+    return name.len >= word.len && name.data[name.len - 1] == word.data[word.len - 1] &&
+           slice_ends_with(name, word);
+}
+
 bool credential_name_is(Slice name) {
     char letters[LONGEST_ENDING];
     size_t start = sizeof letters;
     for (size_t i = name.len; i > 0 && start > 0; i--) {
-        if (!strchr("_- []0123456789", name.data[i - 1]))
-            letters[--start] = (char)tolower((unsigned char)name.data[i - 1]);
+        if (is_letter(name.data[i - 1]))
+            letters[--start] = (char)(name.data[i - 1] | ' ');
     }
     Slice folded = {letters + start, sizeof letters - start};
-    if (fits_any(folded, slice_ends_with, endings, COUNT_OF(endings)))
-        return !fits_any(folded, slice_ends_with, cursors, COUNT_OF(cursors));
+    if (fits_any(folded, ends_in, endings, COUNT_OF(endings)))
+        return !fits_any(folded, ends_in, cursors, COUNT_OF(cursors));
     return fits_any(folded, slice_equal, whole_names, COUNT_OF(whole_names)) ||
            credential_is_header(name);
 }
 
 static bool is_name_byte(char c) {
-    return (unsigned char)((c | ' ') - 'a') < 26 || (c >= '0' && c <= '9') || c == '_' || c == '-';
+    return is_letter(c) || (c >= '0' && c <= '9') || c == '_' || c == '-';
 }
 
 static bool is_at(Slice text, size_t at, const char *bytes) {
