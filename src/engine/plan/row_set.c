@@ -75,8 +75,9 @@ Value row_set_value(const RowSet *set, uint32_t row, const Scope *scope, Arena *
     buffer_append(&seed, set->seed);
     buffer_append_unsigned(&seed, row);
     Draws draws = {.seed = buffer_finish(&seed, arena)};
-    Filling filling = {written->holes, written->holes + written->hole_count,
-                       .evaluation = {scope, arena, set->now, &draws}};
+    Filling filling = {
+        written->holes, written->holes + written->hole_count,
+        .evaluation = {.scope = scope, .arena = arena, .now = set->now, .draws = &draws}};
     Value value = fill(&filling, &written->value);
     if (filling.error.message.len == 0)
         return value;
