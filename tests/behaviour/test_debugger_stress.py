@@ -175,7 +175,7 @@ def load_last_plan(term, author):
     name = f'{author.tasks[-1]["name"]}'.encode()
 
     def has_loaded():
-        term.press("Escape", "1", "f", "G", "l", "G", "r")
+        term.press("Escape", "c", "1", "f", "G", "l", "G", "r")
         return name in (author.vero.folder / "log").read_bytes()
     term.until(has_loaded, "the last plan")
 
