@@ -8,7 +8,7 @@
 enum { LONGEST_ENDING = 20, LONGEST_GAP = 8, LONGEST_TAG = 256, SHORTEST_TOKEN = 20 };
 
 #define WORD(text)                                                                                 \
-    { text, sizeof text - 1 }
+    { text, sizeof(text) - 1 }
 
 static const Slice endings[] = {WORD("token"),
                                 WORD("jwt"),
@@ -68,7 +68,7 @@ static inline bool ends_in(Slice name, Slice word) {
 }
 
 bool credential_name_is(Slice name) {
-    char letters[LONGEST_ENDING];
+    char letters[LONGEST_ENDING] = {0};
     size_t start = sizeof letters;
     for (size_t i = name.len; i > 0 && start > 0; i--) {
         if (is_letter(name.data[i - 1]))

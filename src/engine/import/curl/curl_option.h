@@ -38,8 +38,8 @@ typedef enum {
 typedef struct {
     const char *name;
     char letter;
-    OptionKind kind;
     bool takes_value;
+    OptionKind kind;
     const char *advice; // for a TODO
 } CurlOption;
 
