@@ -237,3 +237,9 @@ def test_without_memory_for_xml_vero_does_not_blame_the_document(capped, server)
     result = assert_on(capped, server, "xpath(replace(text, 'x', 'x<a/>x<a/>x'), '/r/a') == ''")
     assert (result.status, result.states) == (3, {})
     assert "out of memory" in result.stderr
+
+
+def test_loops_within_loops_end(capped, server):
+    server.reply = Response(json=[None] * 100_000)
+    result = assert_on(capped, server, "body all (default(it, body) all (it == nil))")
+    assert_errored(result, "the loops are over the limit of 50 million turns")

@@ -202,7 +202,7 @@ static Scheduler *rebuild(World *world, Scheduler *old, uint64_t *seed) {
 
 static void play_with_upsets(World *world, uint64_t *seed) {
     Scheduler *scheduler = scheduler_new(&world->plan, world->jobs, NULL);
-    for (int upsets = 6;;) {
+    for (int upsets = 6; world->plan.task_count > 0;) {
         take_decisions_with_rulings(world, scheduler);
         if (scheduler_is_idle(scheduler))
             break;

@@ -20,6 +20,7 @@ Evaluator evaluator_start(const Expr *expr, const Scope *scope, Occasion *occasi
                            .arena = arena,
                            .trace = trace,
                            .root_trace = trace};
+    occasion->turns = 0;
     if (expr->memo_count)
         evaluator.memos = ARENA_ARRAY(arena, Memo, expr->memo_count);
     for (uint32_t i = 0; i < expr->memo_count; i++)

@@ -42,6 +42,7 @@ typedef struct {
     Slice seed;    // empty until it is needed
     uint64_t draw; // tells apart those that share a seed
     char own_seed[16];
+    uint32_t turns;                 // of all loops, since the latest evaluator started
     struct XpathCache *xpath_cache; // or NULL
 } Occasion;
 

@@ -6,6 +6,9 @@
 // A loop inside another shares a line with its element.
 enum { MAX_NAMED_WHEN_NESTED = 3 };
 
+// Loops within loops multiply, and nothing else would end them.
+enum { MAX_TURNS = 50 * 1000 * 1000 };
+
 typedef struct {
     Evaluator *outer;
     Evaluator inner;
@@ -19,6 +22,10 @@ typedef struct {
 static Value evaluate_body(Loop *loop, uint32_t index) {
     if (loop->inner.is_abandoned && *loop->inner.is_abandoned)
         return gap_with_cause(GAP_ERROR, "abandoned");
+    if (loop->inner.occasion->turns == MAX_TURNS)
+        return evaluator_fail(&loop->inner, loop->node,
+                              "the loops are over the limit of 50 million turns");
+    loop->inner.occasion->turns++;
     const Node *body = loop->node->operands[0];
     loop->element.value = loop->list.items[index];
     loop->element.index = index;

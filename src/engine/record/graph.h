@@ -32,12 +32,12 @@ typedef struct {
     const GraphEdge *needs;
     const uint32_t *holds;
     const GraphStep *steps;
-    uint32_t need_count, hold_count, step_count;
+    uint64_t fingerprint; // the upper half of what it sends, and the lower of what it checks
     Slice row_path;       // of the file that has its row, for a row of `each`
     uint32_t row_line;    // there; 0 for any other task
     uint32_t ordinal;     // its place among the tasks of all shards
-    uint64_t fingerprint; // the upper half of what it sends, and the lower of what it checks
-    bool yields_secret;   // its exchanges may hold a secret that is known only once it has ended
+    uint32_t need_count, hold_count, step_count;
+    bool yields_secret; // its exchanges may hold a secret that is known only once it has ended
     // It has no steps and is no task to a reader. It stands for the rows that it needs, which are
     // the tasks right after it.
     bool is_join;

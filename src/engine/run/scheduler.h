@@ -26,7 +26,7 @@ bool scheduler_next(Scheduler *scheduler, Decision *decision);
 
 void scheduler_admit(Scheduler *scheduler, uint32_t task);
 // A task that was running or waiting has ended.
-void scheduler_finish(Scheduler *scheduler, uint32_t task, TaskChange end);
+void scheduler_finish(Scheduler *scheduler, uint32_t task, TaskChange change);
 // Every waiting task is skipped for this cause, but for `always` tasks and joins.
 void scheduler_stop(Scheduler *scheduler, Cause cause, uint32_t subject);
 
