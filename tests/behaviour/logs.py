@@ -56,7 +56,7 @@ def medley(vero, server):
         task("after", needs=["order"]),
         task("flaky", step("/flaky", retry={"on": ["5xx"], "attempts": 2, "delay": "1ms"})),
         task("hop", step("/hop", "status == 404")
-             | {"http": {"url": "$url/hop", "followRedirects": True}}),
+             | {"http": {"url": "$url/hop", "followRedirects": True}}, needs=["login"]),
         task("many", step("/many", "responses count 2", "responses all (it.status == 200)",
                           repeat={"count": 2})),
         task("binary", step("/binary", "status == 404")),

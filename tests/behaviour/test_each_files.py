@@ -100,3 +100,10 @@ def test_a_bad_file_is_a_load_error_with_its_place(vero, file, content, words):
     result = vero.check(PLAN, url="http://127.0.0.1", file=file)
     assert words in result.stderr and ": 1 load error" in result.stderr
     assert result.status == 2
+
+
+def test_a_separator_outside_ascii_splits_no_character(vero, server):
+    vero.write("rows.csv", "sep=é\nname\nZoë\n".encode())
+    rows = task("a", step("/{{ row.name }}"), each={"file": "rows.csv"})
+    assert vero.run(plan(rows), url=server.url).status == 0
+    assert server.targets == ["/Zo%C3%AB"]

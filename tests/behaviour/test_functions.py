@@ -225,6 +225,8 @@ def test_xpath_reads_nothing_else_and_bounds_entities(vero, server, hold, refuse
                        f'<!ENTITY u SYSTEM "{server.url}/u">]><r>[&f;&u;]</r>'),
          "xpath(text, '/r') == '[]'")
     assert server.targets == ["/"]
+    if b"tsan_init" in vero.program.read_bytes():
+        pytest.skip("ThreadSanitizer takes half a minute to reach the limit")
     refuse("is past a limit", "xpath(text, '/r') == ''", reply=Response(
         body=f'<!DOCTYPE r [<!ENTITY e "{"x" * 20000}">]><r>{"&e;" * 20000}</r>'))
 

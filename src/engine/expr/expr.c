@@ -93,10 +93,11 @@ Outcome expr_test(const Expr *expr, const Evaluation *evaluation) {
 
 bool expr_sift(const Expr *expr, const Evaluation *evaluation, Value response) {
     Element element = {.value = response};
+    Occasion occasion = evaluator_occasion(evaluation);
     for (size_t i = 0; i < expr->facts.sieve_count; i++) {
         const Node *sieve = expr->facts.sieves[i];
         Evaluator evaluator =
-            evaluator_start(expr, evaluation->scope, NULL, evaluation->arena, NULL);
+            evaluator_start(expr, evaluation->scope, &occasion, evaluation->arena, NULL);
         evaluator.element = &element;
         element.built = 0;
         Value truth = evaluator_value(&evaluator, sieve->operands[0]);

@@ -52,13 +52,15 @@ static void try_separator(CsvPlace top, char separator, const CsvOptions *option
     csv_records_close(&records);
 }
 
-// Empty, with the place as it was, where the first line names none.
+// Empty, with the place as it was, where the first line names none. One byte of a longer character
+// would split others.
 static Slice take_named_separator(CsvPlace *place) {
     const Slice start = SLICE("sep=");
     CsvPlace next = *place;
     Slice line = csv_records_take_line(&next);
     line = slice_skip(line, slice_starts_with(line, SLICE("\"")));
-    if (line.len <= start.len || !slice_starts_with_caseless(line, start))
+    if (line.len <= start.len || !slice_starts_with_caseless(line, start) ||
+        (unsigned char)line.data[start.len] > 127)
         return (Slice){0};
     *place = next;
     return slice_take(slice_skip(line, start.len), 1);
