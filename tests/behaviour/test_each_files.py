@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from plans import plan, step, task
+
 PLAN = """
     tasks:
       - name: send
