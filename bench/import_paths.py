@@ -47,5 +47,5 @@ def har(lab: Lab, count: int) -> Sequence[float]:
     return medians(lab.runs, lambda: importing.cost().wall, lambda: parsing.cost(fails=True).wall)
 
 
-ROWS = [Budget("import-har", "`vero import har`, 50 MB in {count} entries", har, ENTRIES,
+ROWS = [Budget("import-har", "`vero import har`, {count} entries of 9 KB", har, ENTRIES,
                "within 3× of parsing it", ratio=3)]
