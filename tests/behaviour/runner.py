@@ -26,7 +26,9 @@ import os
 import re
 import subprocess
 import textwrap
+import time
 from dataclasses import dataclass
+from pathlib import Path
 
 TIME_LIMIT = 30
 INHERITED = ("PATH", "LD_LIBRARY_PATH", "ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS")
@@ -81,8 +83,13 @@ class Running:
 
     def __init__(self, process):
         self.process = process
+        self._was_signalled = False
 
     def signal(self, number):
+        # gcc's ThreadSanitizer loses a signal that comes as a thread enters its first wait.
+        if not self._was_signalled and b"tsan_init" in Path(self.process.args[0]).read_bytes():
+            time.sleep(0.2)
+        self._was_signalled = True
         self.process.send_signal(number)
 
     def wait(self, timeout=TIME_LIMIT):
