@@ -13,7 +13,7 @@ static const ImportSource *find_source(const Arguments *operands, Arena *arena) 
     const ImportSource *found = NULL;
     Buffer names = {0};
     for (const ImportSource *it = import_sources; it < import_sources + import_source_count; it++) {
-        if (slice_equal_caseless(suggestion.typed, slice_of(it->name)))
+        if (slice_is_caseless(suggestion.typed, it->name))
             found = it;
         suggestion_offer(&suggestion, slice_of(it->name));
         buffer_format(&names, "%s%s", names.len ? "|" : "", it->name);

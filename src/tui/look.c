@@ -17,7 +17,7 @@ static const char *const emphasis_names[] = {"bold", "dim", "italic", "underline
 // Its place among the names, or -1.
 static int find_name(const char *const *names, size_t count, Suggestion *word) {
     for (size_t i = 0; i < count; i++) {
-        if (slice_equal_caseless(word->typed, slice_of(names[i])))
+        if (slice_is_caseless(word->typed, names[i]))
             return (int)i;
         suggestion_offer(word, slice_of(names[i]));
     }
@@ -39,7 +39,7 @@ static bool parse_color(Suggestion *word, Color *color) {
     uint64_t index = (uint64_t)named;
     if (named >= 0 || slice_to_unsigned(word->typed, UINT8_MAX, &index))
         *color = (Color){COLOR_PALETTE, (uint32_t)index};
-    else if (slice_equal_caseless(word->typed, SLICE("default")))
+    else if (slice_is_caseless(word->typed, "default"))
         *color = (Color){COLOR_OF_ROW, 0};
     else
         return parse_rgb(word->typed, color);
@@ -57,7 +57,7 @@ bool look_parse(Slice words, Look *look, Arena *arena, Error *error) {
             continue;
         if (emphasis >= 0) {
             look->emphasis |= 1U << emphasis;
-        } else if (slice_equal_caseless(word.typed, SLICE("on"))) {
+        } else if (slice_is_caseless(word.typed, "on")) {
             next = &look->background;
         } else if (!parse_color(&word, &color)) {
             return error_set(error, arena, "\"%.*s\" is no colour or emphasis%s",

@@ -20,6 +20,10 @@ const char *role_name(Role role) {
     return names[role];
 }
 
+Role role_of_scalar(ValueKind kind) {
+    return kind == VALUE_STRING ? ROLE_STRING : kind == VALUE_NUMBER ? ROLE_NUMBER : ROLE_LITERAL;
+}
+
 Role role_of_status(int status) {
     if (status == 0 || status >= 500)
         return ROLE_FAILED;

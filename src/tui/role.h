@@ -45,5 +45,8 @@ static inline Role role_of_phase(Phase phase) {
     return (Role)(ROLE_DNS + phase);
 }
 
+// For a JSON scalar.
+Role role_of_scalar(ValueKind kind);
+
 // For a status code, where 0 is no response.
 Role role_of_status(int status);

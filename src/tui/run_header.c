@@ -54,10 +54,7 @@ static void draw_meter(Pen pen, const Record *record) {
 static Slice title_of(const Graph *graph, Arena *arena) {
     if (graph->file_count > 1)
         return arena_format(arena, "%u plans", graph->file_count);
-    Slice rest = graph->files[0].path, name = rest;
-    while (rest.data)
-        name = slice_split(&rest, '/');
-    return name;
+    return slice_after_last(graph->files[0].path, '/');
 }
 
 static Slice filter_words(StateSet filter, Arena *arena) {

@@ -2,7 +2,7 @@
 
 static bool has_capital(Slice query) {
     for (size_t i = 0; i < query.len; i++)
-        if (query.data[i] >= 'A' && query.data[i] <= 'Z')
+        if (ascii_is_upper(query.data[i]))
             return true;
     return false;
 }

@@ -5,7 +5,7 @@
 #include <openssl/sha.h>
 
 static bool is_unreserved(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '-' ||
+    return ascii_is_alnum(c) || c == '-' ||
            c == '.' || c == '_' || c == '~';
 }
 

@@ -25,7 +25,7 @@ void encoding_hmac_sha256(Slice key, Slice bytes, char digest[ENCODING_SHA256_SI
 
 // 0 to 15, or -1.
 static inline int encoding_hex_digit(char c) {
-    if (c >= '0' && c <= '9')
+    if (ascii_is_digit(c))
         return c - '0';
     int lower = c | 0x20;
     return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;

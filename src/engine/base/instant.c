@@ -14,7 +14,7 @@ typedef struct {
 
 static size_t count_digits(Slice text) {
     size_t count = 0;
-    while (count < text.len && text.data[count] >= '0' && text.data[count] <= '9')
+    while (count < text.len && ascii_is_digit(text.data[count]))
         count++;
     return count;
 }
@@ -33,7 +33,7 @@ static bool take_number(Slice *text, size_t fewest, size_t most, int *number) {
 
 // Takes the first byte if it is one of these.
 static bool take_one_of(Slice *text, const char *bytes) {
-    bool found = text->len && text->data[0] && strchr(bytes, text->data[0]);
+    bool found = text->len && ascii_is_one_of(text->data[0], bytes);
     *text = slice_skip(*text, found);
     return found;
 }

@@ -3,14 +3,6 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-static int fold(char c) {
-    return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : (unsigned char)c;
-}
-
-static bool is_space(char c) {
-    return c == ' ' || (c >= '\t' && c <= '\r');
-}
-
 static int compare_lengths(Slice a, Slice b) {
     return (a.len > b.len) - (a.len < b.len);
 }
@@ -28,7 +20,7 @@ int slice_compare(Slice a, Slice b) {
 
 int slice_compare_caseless(Slice a, Slice b) {
     for (size_t i = 0; i < a.len && i < b.len; i++) {
-        int order = fold(a.data[i]) - fold(b.data[i]);
+        int order = (unsigned char)ascii_lower(a.data[i]) - (unsigned char)ascii_lower(b.data[i]);
         if (order)
             return order;
     }
@@ -51,6 +43,13 @@ bool slice_starts_with_caseless(Slice slice, Slice prefix) {
 bool slice_ends_with_caseless(Slice slice, Slice suffix) {
     return slice.len >= suffix.len &&
            slice_equal_caseless(slice_skip(slice, slice.len - suffix.len), suffix);
+}
+
+size_t slice_shared_start(Slice a, Slice b) {
+    size_t count = 0;
+    while (count < a.len && count < b.len && a.data[count] == b.data[count])
+        count++;
+    return count;
 }
 
 static bool is_among(Slice word, const char *words, bool (*equal)(Slice, Slice)) {
@@ -85,9 +84,9 @@ bool slice_contains(Slice slice, Slice needle) {
 }
 
 Slice slice_trim(Slice slice) {
-    while (slice.len && is_space(slice.data[0]))
+    while (slice.len && ascii_is_space(slice.data[0]))
         slice = slice_skip(slice, 1);
-    while (slice.len && is_space(slice.data[slice.len - 1]))
+    while (slice.len && ascii_is_space(slice.data[slice.len - 1]))
         slice.len--;
     return slice;
 }

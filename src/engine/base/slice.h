@@ -1,6 +1,8 @@
 // Bytes as pointer and length. A slice owns nothing and is not NUL-terminated.
 #pragma once
 
+#include "base/ascii.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -31,6 +33,11 @@ static inline bool slice_is(Slice slice, const char *text) {
     return slice_equal(slice, slice_of(text));
 }
 
+// The byte at the offset, or NUL outside the slice.
+static inline char slice_at(Slice slice, size_t offset) {
+    return (char)(offset < slice.len ? slice.data[offset] : 0);
+}
+
 // At most the first `count` bytes.
 static inline Slice slice_take(Slice slice, size_t count) {
     return (Slice){slice.data, count < slice.len ? count : slice.len};
@@ -50,6 +57,13 @@ bool slice_starts_with(Slice slice, Slice prefix);
 bool slice_ends_with(Slice slice, Slice suffix);
 bool slice_starts_with_caseless(Slice slice, Slice prefix);
 bool slice_ends_with_caseless(Slice slice, Slice suffix);
+
+static inline bool slice_is_caseless(Slice slice, const char *text) {
+    return slice_equal_caseless(slice, slice_of(text));
+}
+
+// How many bytes both start with.
+size_t slice_shared_start(Slice a, Slice b);
 
 // Whether it is one of the words, which have a space between them.
 bool slice_is_among(Slice word, const char *words);

@@ -8,7 +8,7 @@ static size_t normalise(Slice name, char out[LONGEST_NAME]) {
     for (size_t i = 0; i < name.len && len < LONGEST_NAME; i++) {
         char c = name.data[i];
         if (c != '-' && c != '_')
-            out[len++] = (char)(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
+            out[len++] = ascii_lower(c);
     }
     return len;
 }

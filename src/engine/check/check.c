@@ -91,9 +91,7 @@ bool check_until(const Check *check) {
 
 static void conclude(const Check *check) {
     Outcome outcome = judge(check, check->step->asserts, CHECK_ASSERT);
-    check->result->state = outcome == OUTCOME_HELD      ? STATE_PASSED
-                           : outcome == OUTCOME_ERRORED ? STATE_ERRORED
-                                                        : STATE_FAILED;
+    check->result->state = state_of_outcome(outcome);
     size_t first = check->results->members.count;
     capture_results(check, CAPTURE_ALL);
     keep_captured(check, first);

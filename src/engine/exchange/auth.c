@@ -32,13 +32,15 @@ bool auth_check_part(AuthKind kind, size_t part, Slice text, Arena *arena, Error
     return !fault || error_set(error, arena, "the value %s", fault);
 }
 
+Slice auth_basic_header(Slice user_and_password, Arena *arena) {
+    Buffer value = {0};
+    buffer_append_text(&value, "Basic ");
+    encoding_write_base64(&value, user_and_password);
+    return buffer_finish(&value, arena);
+}
+
 Slice auth_header(const Auth *auth, Arena *arena) {
     if (auth->kind == AUTH_BEARER)
         return arena_format(arena, "Bearer %.*s", SLICE_ARG(auth->parts[AUTH_TOKEN]));
-    Buffer value = {0};
-    buffer_append_text(&value, "Basic ");
-    encoding_write_base64(&value,
-                          arena_format(arena, "%.*s:%.*s", SLICE_ARG(auth->parts[AUTH_USER]),
-                                       SLICE_ARG(auth->parts[AUTH_PASSWORD])));
-    return buffer_finish(&value, arena);
+    return auth_basic_header(arena_format(arena, "%.*s:%.*s", SLICE_ARG(auth->parts[AUTH_USER]), SLICE_ARG(auth->parts[AUTH_PASSWORD])), arena);
 }

@@ -22,3 +22,4 @@ bool auth_check_part(AuthKind kind, size_t part, Slice text, Arena *arena, Error
 
 // The Authorization value of bearer or basic.
 Slice auth_header(const Auth *auth, Arena *arena);
+Slice auth_basic_header(Slice user_and_password, Arena *arena);

@@ -5,15 +5,11 @@
 #include <errno.h>
 #include <iconv.h>
 
-static bool is_word(Slice text, const char *word) {
-    return slice_equal_caseless(text, slice_of(word));
-}
-
 Slice charset_of(Fields headers) {
     Slice rest = fields_find(headers, SLICE("Content-Type"));
     while (rest.len) {
         Slice parameter = slice_split(&rest, ';');
-        if (!is_word(slice_trim(slice_split(&parameter, '=')), "charset"))
+        if (!slice_is_caseless(slice_trim(slice_split(&parameter, '=')), "charset"))
             continue;
         Slice value = slice_trim(parameter);
         value = slice_skip(value, slice_starts_with(value, SLICE("\"")));
@@ -24,7 +20,7 @@ Slice charset_of(Fields headers) {
 
 // Text in ASCII reads the same under the Latin and Windows charsets that servers declare by habit.
 bool charset_reads_as_utf8(Slice body, Slice charset) {
-    if (!charset.len || is_word(charset, "utf-8") || is_word(charset, "utf8"))
+    if (!charset.len || slice_is_caseless(charset, "utf-8") || slice_is_caseless(charset, "utf8"))
         return true;
     for (size_t i = 0; i < body.len; i++) {
         if (body.data[i] == '\0' || (unsigned char)body.data[i] >= 0x80)
@@ -44,7 +40,7 @@ static const char *iconv_name(Slice charset, Arena *arena) {
         {"shift_jis", "CP932"},
     };
     for (size_t i = 0; i < COUNT_OF(aliases); i++) {
-        if (is_word(charset, aliases[i][0]))
+        if (slice_is_caseless(charset, aliases[i][0]))
             return aliases[i][1];
     }
     return arena_copy(arena, charset).data;
@@ -71,7 +67,7 @@ static void convert(iconv_t converter, Slice bytes, size_t unit, Buffer *out) {
 
 static size_t unit_of(Slice charset) {
     Slice family = slice_take(charset, strlen("utf-16"));
-    return is_word(family, "utf-16") ? 2 : is_word(family, "utf-32") ? 4 : 1;
+    return slice_is_caseless(family, "utf-16") ? 2 : slice_is_caseless(family, "utf-32") ? 4 : 1;
 }
 
 bool charset_decode(Slice bytes, Slice charset, Arena *arena, Slice *text) {

@@ -166,7 +166,7 @@ void cookie_jar_store(CookieJar *jar, const Exchange *exchange) {
         return;
     Fields headers = exchange->response.headers;
     for (size_t i = 0; i < headers.count; i++) {
-        if (slice_equal_caseless(headers.items[i].name, SLICE("Set-Cookie")))
+        if (slice_is_caseless(headers.items[i].name, "Set-Cookie"))
             store_one(jar, headers.items[i].value, &url);
     }
 }

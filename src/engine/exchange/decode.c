@@ -6,15 +6,11 @@
 
 enum { SCRATCH_WORDS = 128 };
 
-static bool is_word(Slice text, const char *word) {
-    return slice_equal_caseless(text, slice_of(word));
-}
-
 bool decode_is_json(Fields headers) {
     Slice rest = fields_find(headers, SLICE("Content-Type"));
     Slice type = slice_trim(slice_split(&rest, ';'));
     Slice suffix = SLICE("+json");
-    return is_word(type, "application/json") ||
+    return slice_is_caseless(type, "application/json") ||
            (type.len > suffix.len && slice_ends_with_caseless(type, suffix));
 }
 
@@ -23,12 +19,12 @@ typedef enum { CODING_NONE, CODING_GZIP, CODING_OTHER } Coding;
 static Coding coding_of(Fields headers) {
     Coding coding = CODING_NONE;
     for (size_t i = 0; i < headers.count; i++) {
-        if (!is_word(headers.items[i].name, "Content-Encoding"))
+        if (!slice_is_caseless(headers.items[i].name, "Content-Encoding"))
             continue;
         for (Slice rest = headers.items[i].value; rest.len;) {
             Slice name = slice_trim(slice_split(&rest, ','));
-            bool is_gzip = is_word(name, "gzip") || is_word(name, "x-gzip");
-            if (name.len && !is_word(name, "identity"))
+            bool is_gzip = slice_is_caseless(name, "gzip") || slice_is_caseless(name, "x-gzip");
+            if (name.len && !slice_is_caseless(name, "identity"))
                 coding = is_gzip && coding == CODING_NONE ? CODING_GZIP : CODING_OTHER;
         }
     }

@@ -33,6 +33,14 @@ void exchange_release(Exchange *exchange) {
     free(exchange);
 }
 
+static void release_resource(void *exchange) {
+    exchange_release(exchange);
+}
+
+void exchange_release_with(Exchange *exchange, Arena *arena) {
+    arena_on_release(arena, release_resource, exchange);
+}
+
 Body body_copy(Slice bytes, Arena *arena) {
     if (bytes.len <= LARGEST_BODY_IN_ARENA)
         return (Body){.bytes = arena_copy(arena, bytes), .size = bytes.len};

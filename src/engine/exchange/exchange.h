@@ -49,6 +49,11 @@ typedef struct {
     size_t file_count;
 } Request;
 
+// Whether its body is that of a bodyFile.
+static inline bool request_is_one_file(const Request *request) {
+    return request->file_count == 1 && request->files->size == request->body.size;
+}
+
 typedef enum { PROTOCOL_NONE, PROTOCOL_HTTP_1_0, PROTOCOL_HTTP_1_1, PROTOCOL_HTTP_2 } Protocol;
 
 typedef struct {
@@ -135,6 +140,8 @@ Exchange *exchange_new(void);
 Exchange *exchange_retain(Exchange *exchange);
 // Accepts NULL.
 void exchange_release(Exchange *exchange);
+// Hands one reference to the arena, which drops it when it is released.
+void exchange_release_with(Exchange *exchange, Arena *arena);
 
 // A copy in as little memory as holds it, for keeping. Without `with_bodies` only their sizes stay.
 Exchange *exchange_compact(const Exchange *exchange, bool with_bodies);

@@ -1,5 +1,7 @@
 #include "exchange/fields.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 
 Slice fields_find(Fields fields, Slice name) {
@@ -52,14 +54,6 @@ Fields fields_sorted(Fields fields, FieldOrder order, Arena *arena) {
     return (Fields){items, fields.count};
 }
 
-static Slice lower_case(Slice name, Arena *arena) {
-    char *lower = arena_alloc(arena, name.len);
-    for (size_t i = 0; i < name.len; i++)
-        lower[i] = (char)(name.data[i] >= 'A' && name.data[i] <= 'Z' ? name.data[i] + ('a' - 'A')
-                                                                     : name.data[i]);
-    return (Slice){lower, name.len};
-}
-
 static Slice join_values(const Field *repeats, size_t count, Arena *arena) {
     if (count == 1)
         return repeats->value;
@@ -78,7 +72,7 @@ Fields fields_merged(Fields headers, Arena *arena) {
     for (size_t first = 0, end = 0; first < headers.count; first = end) {
         while (end < headers.count && slice_equal_caseless(sorted[end].name, sorted[first].name))
             end++;
-        merged[count++] = (Field){lower_case(sorted[first].name, arena),
+        merged[count++] = (Field){text_lower(sorted[first].name, arena),
                                   join_values(&sorted[first], end - first, arena)};
     }
     return (Fields){merged, count};

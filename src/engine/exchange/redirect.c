@@ -5,8 +5,7 @@
 #include "exchange/sigv4.h"
 #include "exchange/target.h"
 
-static const char *const body_headers[] = {"Content-Encoding", "Content-Language",
-                                           "Content-Location", "Content-Type", NULL};
+static const char body_headers[] = "Content-Encoding Content-Language Content-Location Content-Type";
 
 typedef struct {
     const Exchange *from;
@@ -77,18 +76,12 @@ static const char *danger_of(const Hop *hop, const SecretFinder *secrets) {
     return NULL;
 }
 
-static bool is_among(Slice name, const char *const *names) {
-    while (*names && !slice_equal_caseless(name, slice_of(*names)))
-        names++;
-    return *names != NULL;
-}
-
 static bool is_for_one_host(Slice name) {
-    return credential_is_header(name) || slice_equal_caseless(name, SLICE("Host"));
+    return credential_is_header(name) || slice_is_caseless(name, "Host");
 }
 
 static bool is_dropped(Field header, const Hop *hop, const SecretFinder *secrets) {
-    if (hop->drops_body && is_among(header.name, body_headers))
+    if (hop->drops_body && slice_is_among_caseless(header.name, body_headers))
         return true;
     return hop->leaves_host &&
            (is_for_one_host(header.name) || (hop->from->signer && sigv4_sets_header(header.name)) ||

@@ -6,8 +6,6 @@
 #include "exchange/sigv4.h"
 #include "exchange/target.h"
 
-#include <ctype.h>
-
 // Accept-Encoding, User-Agent, Content-Type, Authorization and Cookie.
 enum { MOST_ADDED_HEADERS = 5 };
 enum { SCRATCH_WORDS = 256 };
@@ -21,14 +19,9 @@ static HeaderList header_list_with_room(size_t count, Arena *arena) {
     return (HeaderList){.items = arena_alloc(arena, (count + MOST_ADDED_HEADERS) * sizeof(Field))};
 }
 
-static bool is_named(Field header, const char *name) {
-    return slice_equal_caseless(header.name, slice_of(name));
-}
-
 static bool is_token(Slice text) {
     for (size_t i = 0; i < text.len; i++) {
-        unsigned char c = (unsigned char)text.data[i];
-        if (c == 0 || c >= 0x80 || !(isalnum(c) || strchr("-!#$%&'*+.^_`|~", c)))
+        if (!ascii_is_alnum(text.data[i]) && !ascii_is_one_of(text.data[i], "-!#$%&'*+.^_`|~"))
             return false;
     }
     return text.len > 0;
@@ -38,7 +31,7 @@ static bool is_token(Slice text) {
 static const char *header_fault(Field header) {
     if (!is_token(header.name))
         return "must be named with letters, digits and !#$%&'*+-.^_`|~ only";
-    if (is_named(header, "Content-Length") || is_named(header, "Transfer-Encoding"))
+    if (slice_is_caseless(header.name, "Content-Length") || slice_is_caseless(header.name, "Transfer-Encoding"))
         return "cannot be set by a plan: vero sends the body's own length";
     for (size_t i = 0; i < header.value.len; i++) {
         char c = header.value.data[i];
@@ -73,7 +66,7 @@ static void add_cookies(Request *request, HeaderList *headers, const CookieJar *
     size_t kept = 0;
     for (size_t i = 0; i < headers->count; i++) {
         Field header = headers->items[i];
-        if (!is_named(header, "Cookie"))
+        if (!slice_is_caseless(header.name, "Cookie"))
             headers->items[kept++] = header;
         else if (header.value.len)
             buffer_format(&value, "%.*s; ", SLICE_ARG(header.value));
@@ -102,10 +95,10 @@ static bool take_own_headers(const RequestDraft *draft, HeaderList *headers, Are
         if (!request_check_header(header.name, header.value, scratch, error))
             return false;
         // A default Content-Type may reach a multipart step, whose own names the boundary.
-        bool yields = draft->body_kind == BODY_MULTIPART && is_named(header, "Content-Type");
+        bool yields = draft->body_kind == BODY_MULTIPART && slice_is_caseless(header.name, "Content-Type");
         if (!header.value.data || yields)
             continue;
-        if (is_named(header, "Host") && ++hosts > 1)
+        if (slice_is_caseless(header.name, "Host") && ++hosts > 1)
             return error_set(error, scratch, "header \"Host\" can have one value only");
         // White space around a value is no part of it in HTTP/1.1, and an error in HTTP/2.
         headers->items[headers->count++] = (Field){header.name, slice_trim(header.value)};
@@ -198,7 +191,7 @@ void request_derive(Exchange *exchange, const Request *model, const CookieJar *j
     HeaderList headers = header_list_with_room(model->headers.count, &scratch);
     for (size_t i = 0; i < model->headers.count; i++) {
         Field header = model->headers.items[i];
-        if (model->jar_len && is_named(header, "Cookie")) {
+        if (model->jar_len && slice_is_caseless(header.name, "Cookie")) {
             header.value.len -= model->jar_len;
             if (!header.value.len)
                 continue;

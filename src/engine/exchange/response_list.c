@@ -105,22 +105,18 @@ static Fields needed_headers(const ResponseList *list, Fields headers) {
         return headers;
     bool is_decoded = keeps(list, NAME_BODY) || keeps(list, NAME_TEXT);
     for (size_t i = 0; is_decoded && i < headers.count; i++) {
-        if (slice_equal_caseless(headers.items[i].name, SLICE("Content-Type")))
+        if (slice_is_caseless(headers.items[i].name, "Content-Type"))
             return (Fields){&headers.items[i], 1};
     }
     return (Fields){0};
 }
 
-static void release_exchange(void *exchange) {
-    exchange_release(exchange);
-}
-
 static Exchange *keep_request(ResponseList *list, const Request *request) {
     Exchange *kept = exchange_compact(&(Exchange){.request = *request}, true);
-    arena_on_release(&list->arena, release_exchange, kept);
+    exchange_release_with(kept, &list->arena);
     // The bytes of a bodyFile are the plan's, and are held once however often they are sent.
-    bool is_file = request->file_count == 1 && request->files->size == request->body.size;
-    list->body_bytes += is_file ? 0 : request->body.bytes.len;
+    
+    list->body_bytes += request_is_one_file(request) ? 0 : request->body.bytes.len;
     return kept;
 }
 

@@ -2,8 +2,6 @@
 
 #include "base/instant.h"
 
-#include <ctype.h>
-
 // A longer Max-Age, over 30,000 years, counts as this one.
 #define LONGEST_MAX_AGE ((int64_t)1 << 40)
 
@@ -11,7 +9,7 @@ static bool read_max_age(Slice text, int64_t *seconds) {
     bool negative = slice_starts_with(text, SLICE("-"));
     Slice digits = slice_skip(text, negative);
     for (size_t i = 0; i < digits.len; i++) {
-        if (!isdigit((unsigned char)digits.data[i]))
+        if (!ascii_is_digit(digits.data[i]))
             return false;
     }
     uint64_t size = 0;
@@ -22,19 +20,19 @@ static bool read_max_age(Slice text, int64_t *seconds) {
 }
 
 static void read_attribute(Slice name, Slice value, SetCookie *cookie) {
-    if (slice_equal_caseless(name, SLICE("Expires")))
+    if (slice_is_caseless(name, "Expires"))
         cookie->has_expires |= instant_parse_cookie_date(value, &cookie->expires);
-    else if (slice_equal_caseless(name, SLICE("Max-Age")))
+    else if (slice_is_caseless(name, "Max-Age"))
         cookie->has_max_age |= read_max_age(value, &cookie->max_age);
-    else if (slice_equal_caseless(name, SLICE("Domain")) && value.len)
+    else if (slice_is_caseless(name, "Domain") && value.len)
         cookie->domain = slice_skip(value, slice_starts_with(value, SLICE(".")));
-    else if (slice_equal_caseless(name, SLICE("Path")))
+    else if (slice_is_caseless(name, "Path"))
         cookie->path = slice_starts_with(value, SLICE("/")) ? value : (Slice){0};
-    else if (slice_equal_caseless(name, SLICE("Secure")))
+    else if (slice_is_caseless(name, "Secure"))
         cookie->secure = true;
-    else if (slice_equal_caseless(name, SLICE("HttpOnly")))
+    else if (slice_is_caseless(name, "HttpOnly"))
         cookie->http_only = true;
-    else if (slice_equal_caseless(name, SLICE("SameSite")))
+    else if (slice_is_caseless(name, "SameSite"))
         cookie->same_site = value;
 }
 

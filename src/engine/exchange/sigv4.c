@@ -23,7 +23,7 @@ typedef struct Signer {
 
 bool sigv4_sets_header(Slice name) {
     for (size_t i = 0; i < OWN_COUNT; i++) {
-        if (slice_equal_caseless(name, slice_of(own_names[i])))
+        if (slice_is_caseless(name, own_names[i]))
             return true;
     }
     return false;
@@ -48,8 +48,8 @@ static Slice sha256_of(Slice bytes, Arena *arena) {
 
 // A bodyFile was hashed when the plan loaded.
 static Slice payload_hash_of(const Request *request, Arena *arena) {
-    bool is_file = request->file_count == 1 && request->files->size == request->body.size;
-    return is_file ? request->files->sha256 : sha256_of(request->body.bytes, arena);
+    
+    return request_is_one_file(request) ? request->files->sha256 : sha256_of(request->body.bytes, arena);
 }
 
 static bool is_s3(Slice service) {

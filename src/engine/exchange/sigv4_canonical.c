@@ -4,8 +4,6 @@
 #include "base/vector.h"
 #include "exchange/url.h"
 
-#include <ctype.h>
-
 static Slice encode_anew(Slice text, SpaceEncoding space, Arena *arena) {
     Buffer decoded = {0}, encoded = {0};
     encoding_read_percent(&decoded, text, space);
@@ -65,15 +63,8 @@ static void write_query(Buffer *out, Slice query, Arena *arena) {
 
 // What a proxy may change or drop on the way is left out.
 static bool is_signed(Slice name) {
-    static const char *const left_out[] = {
-        "accept-encoding",     "connection", "cookie",  "expect",  "keep-alive",
-        "proxy-authorization", "te",         "trailer", "upgrade", "user-agent",
-        "x-amzn-trace-id"};
-    for (size_t i = 0; i < COUNT_OF(left_out); i++) {
-        if (slice_equal_caseless(name, slice_of(left_out[i])))
-            return false;
-    }
-    return true;
+    return !slice_is_among_caseless(name, "accept-encoding connection cookie expect keep-alive "
+"proxy-authorization te trailer upgrade user-agent x-amzn-trace-id");
 }
 
 static Slice host_of(const Url *url, Arena *arena) {
@@ -96,7 +87,7 @@ static Fields signed_headers(Fields headers, const Url *url, Arena *arena) {
 
 static void write_lower(Buffer *out, Slice name) {
     for (size_t i = 0; i < name.len; i++)
-        buffer_append_byte(out, (char)tolower((unsigned char)name.data[i]));
+        buffer_append_byte(out, ascii_lower(name.data[i]));
 }
 
 static bool is_blank(char c) {

@@ -3,8 +3,8 @@
 #include "base/encoding.h"
 #include "base/text.h"
 #include "exchange/form.h"
+#include "exchange/auth.h"
 
-#include <ctype.h>
 #include <idn2.h>
 
 static bool must_be_escaped(char c) {
@@ -50,8 +50,7 @@ static bool has_valid_host(const Url *url) {
     if (slice_starts_with(url->host, SLICE("[")))
         return url_host_is_address(url);
     for (size_t i = 0; i < url->host.len; i++) {
-        unsigned char c = (unsigned char)url->host.data[i];
-        if (c >= 0x80 || !(isalnum(c) || c == '-' || c == '.' || c == '_'))
+        if (!ascii_is_alnum(url->host.data[i]) && !ascii_is_one_of(url->host.data[i], "-._"))
             return false;
     }
     return url->host.len > 0;
@@ -68,7 +67,7 @@ static bool refuse(Slice text, const char *fault, Arena *arena, Error *error) {
 
 bool target_parse(Slice text, Fields query, Arena *arena, Url *url, Error *error) {
     if (!url_split(text, url) || !url->host.len ||
-        !(url_is_https(url) || slice_equal_caseless(url->scheme, SLICE("http"))))
+        !(url_is_https(url) || slice_is_caseless(url->scheme, "http")))
         return refuse(text, "must be http or https with a host", arena, error);
     url->scheme = url_is_https(url) ? SLICE("https") : SLICE("http");
     url->host = ascii_host(url->host, arena);
@@ -89,9 +88,5 @@ Slice target_authorization(const Url *url, Arena *arena) {
     encoding_read_percent(&credentials, url->userinfo, SPACE_AS_PERCENT);
     if (!slice_contains(url->userinfo, SLICE(":")))
         buffer_append_byte(&credentials, ':');
-    Buffer value = {0};
-    buffer_append_text(&value, "Basic ");
-    encoding_write_base64(&value, buffer_slice(&credentials));
-    buffer_free(&credentials);
-    return buffer_finish(&value, arena);
+    return auth_basic_header(buffer_finish(&credentials, arena), arena);
 }

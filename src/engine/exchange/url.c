@@ -1,20 +1,18 @@
 #include "exchange/url.h"
 
 #include "base/buffer.h"
-
-#include <arpa/inet.h>
-#include <ctype.h>
+#include "base/ip_address.h"
 
 enum { HTTP_PORT = 80, HTTPS_PORT = 443 };
 
 // Empty where the reference is relative.
 static Slice scheme_of(Slice reference) {
     for (size_t i = 0; i < reference.len; i++) {
-        unsigned char c = (unsigned char)reference.data[i];
+        char c = reference.data[i];
         if (c == ':')
             return slice_take(reference, i);
-        bool may_follow = isdigit(c) || c == '+' || c == '-' || c == '.';
-        if (c >= 0x80 || !(isalpha(c) || (i > 0 && may_follow)))
+        bool may_follow = ascii_is_digit(c) || ascii_is_one_of(c, "+-.");
+if (!ascii_is_letter(c) && !(i > 0 && may_follow))
             break;
     }
     return SLICE("");
@@ -47,7 +45,7 @@ bool url_split(Slice text, Url *url) {
 }
 
 bool url_is_https(const Url *url) {
-    return slice_equal_caseless(url->scheme, SLICE("https"));
+    return slice_is_caseless(url->scheme, "https");
 }
 
 Slice url_hostname(const Url *url) {
@@ -58,15 +56,9 @@ Slice url_hostname(const Url *url) {
 
 bool url_host_is_address(const Url *url) {
     Slice name = url_hostname(url);
-    bool bracketed = name.len != url->host.len;
-    if (bracketed)
-        name = slice_take(name, slice_find(name, SLICE("%25"))); // a zone may follow
-    char text[INET6_ADDRSTRLEN] = {0};
-    if (!name.len || name.len >= sizeof text || memchr(name.data, '\0', name.len))
-        return false;
-    memcpy(text, name.data, name.len);
-    struct in6_addr address;
-    return inet_pton(bracketed ? AF_INET6 : AF_INET, text, &address) == 1;
+    if (name.len == url->host.len)
+        return ip_address_is_v4(name);
+    return ip_address_is_v6(slice_take(name, slice_find(name, SLICE("%25")))); // a zone may follow
 }
 
 uint16_t url_port(const Url *url) {

@@ -23,7 +23,7 @@ static Slice take_relations(Slice *rest) {
         *rest = slice_skip(*rest, 1);
         Slice value = take_parameter(rest);
         Slice name = slice_trim(slice_split(&value, '='));
-        if (!relations.data && slice_equal_caseless(name, SLICE("rel")))
+        if (!relations.data && slice_is_caseless(name, "rel"))
             relations = slice_trim(value);
     }
     relations = slice_skip(relations, slice_starts_with(relations, SLICE("\"")));

@@ -128,7 +128,7 @@ Value builtin_round(Evaluator *evaluator, const Node *call, const Value *argumen
 
 Value builtin_number(Evaluator *evaluator, const Node *call, const Value *arguments) {
     Slice text = slice_trim(value_text(arguments[0]));
-    while (text.len > 1 && text.data[0] == '0' && text.data[1] >= '0' && text.data[1] <= '9')
+    while (text.len > 1 && text.data[0] == '0' && ascii_is_digit(text.data[1]))
         text = slice_skip(text, 1);
     if (text.len == 0 || number_scan(text) != text.len)
         return evaluator_fail(evaluator, call, "the text is not a number");

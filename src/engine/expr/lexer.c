@@ -34,19 +34,8 @@ static const Symbol long_symbols[] = {
     {"$", "\"$\" starts no name; a path starts at a name, as in body.id"},
 };
 
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 static bool is_word_byte(char c) {
-    return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
-}
-
-// The byte at an offset, or NUL past the end.
-static char byte_at(Slice text, size_t offset) {
-    if (offset >= text.len)
-        return '\0';
-    return text.data[offset];
+    return ascii_is_alnum(c) || c == '_';
 }
 
 static Token token(TokenKind kind, Slice text, size_t len) {
@@ -59,13 +48,13 @@ static Token fault(Slice text, size_t offset, const char *words) {
 
 static Token scan_word(Slice text) {
     size_t len = 1;
-    while (is_word_byte(byte_at(text, len)))
+    while (is_word_byte(slice_at(text, len)))
         len++;
     return token(TOKEN_WORD, text, len);
 }
 
 static bool continues_key(Slice rest) {
-    char c = byte_at(rest, 0);
+    char c = slice_at(rest, 0);
     return is_word_byte(c) || c == '-' ||
            ((unsigned char)c >= 0x80 && !slice_starts_with(rest, SLICE("\xc2\xa0")));
 }
@@ -76,7 +65,7 @@ static Token scan_key(Slice text) {
         len++;
     if (len == 1)
         return fault(text, 1, "expected a key after the dot; write any other key as [\"a key\"]");
-    if (text.data[len - 1] == '-' && (byte_at(text, len) == ' ' || byte_at(text, len) == '('))
+    if (text.data[len - 1] == '-' && (slice_at(text, len) == ' ' || slice_at(text, len) == '('))
         return fault(text, len - 1, "subtraction needs a space on each side of the -");
     return token(TOKEN_KEY, text, len);
 }
@@ -84,7 +73,7 @@ static Token scan_key(Slice text) {
 static Token scan_digits(Slice text) {
     size_t len = 1;
     for (;; len++) {
-        char c = byte_at(text, len), before = text.data[len - 1];
+        char c = slice_at(text, len), before = text.data[len - 1];
         bool in_exponent = (c == '+' || c == '-') && (before == 'e' || before == 'E');
         if (!is_word_byte(c) && c != '.' && !in_exponent)
             return token(TOKEN_DIGITS, text, len);
@@ -116,7 +105,7 @@ static Token scan(Slice text) {
     if (text.len == 0)
         return token(TOKEN_END, text, 0);
     char first = text.data[0];
-    if (is_digit(first))
+    if (ascii_is_digit(first))
         return scan_digits(text);
     if (is_word_byte(first))
         return scan_word(text);
@@ -126,7 +115,7 @@ static Token scan(Slice text) {
 }
 
 Token lexer_next(Slice *rest) {
-    while (rest->len && rest->data[0] && strchr(" \t\r\n", rest->data[0]))
+    while (rest->len && ascii_is_one_of(rest->data[0], " \t\r\n"))
         *rest = slice_skip(*rest, 1);
     Token next = scan(*rest);
     if (next.kind != TOKEN_FAULT)

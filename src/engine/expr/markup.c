@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <ctype.h>
-
 enum { MAX_ATTRIBUTES = 1000 };
 
 // The name in the doctype, or else that of the first element. Empty where there is neither.
@@ -19,7 +17,7 @@ static Slice root_name(Slice text) {
     text =
         slice_trim(slice_skip(text, slice_starts_with_caseless(text, doctype) ? doctype.len : 1));
     size_t len = 0;
-    while (len < text.len && !isspace((unsigned char)text.data[len]) &&
+    while (len < text.len && !ascii_is_space(text.data[len]) &&
            !strchr("/>", text.data[len]))
         len++;
     return slice_take(text, len);
@@ -35,7 +33,7 @@ static size_t count_attributes(Slice tag) {
         if (end) {
             i = (size_t)(end - tag.data);
             count++;
-        } else if (c && strchr(";,()[]{}!?", c)) { // a comment, CDATA or a script
+        } else if (ascii_is_one_of(c, ";,()[]{}!?")) { // a comment, CDATA or a script
             break;
         }
     }
@@ -86,7 +84,7 @@ xmlDoc *markup_parse(const Libxml *xml, Slice text, Arena *arena, Error *error) 
         error_set(error, arena, "an element is over the limit of 1,000 attributes");
         return NULL;
     }
-    if (slice_equal_caseless(root, SLICE("html")))
+    if (slice_is_caseless(root, "html"))
         return parse_html(xml, text, arena, error);
     // libxml2 bounds what entities expand to only where it substitutes them as it parses.
     xmlDoc *document =

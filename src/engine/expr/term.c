@@ -30,7 +30,7 @@ static Node *parse_digits(Parser *parser) {
     Nanos duration = 0;
     if (clock_parse_duration(text, &duration))
         return add_literal(parser, text.data, value_duration(duration));
-    if (text.data[0] == '0' && text.data[1] >= '0' && text.data[1] <= '9')
+    if (text.data[0] == '0' && ascii_is_digit(text.data[1]))
         return parser_fail(parser, text.data,
                            "a number has no leading zero; quote it if it is text");
     return parser_fail(parser, text.data,

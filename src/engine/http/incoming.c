@@ -24,11 +24,11 @@ void incoming_free(Incoming *incoming) {
 }
 
 static Protocol protocol_of(Slice version) {
-    if (slice_equal_caseless(version, SLICE("HTTP/1.1")))
+    if (slice_is_caseless(version, "HTTP/1.1"))
         return PROTOCOL_HTTP_1_1;
-    if (slice_equal_caseless(version, SLICE("HTTP/2")))
+    if (slice_is_caseless(version, "HTTP/2"))
         return PROTOCOL_HTTP_2;
-    return slice_equal_caseless(version, SLICE("HTTP/1.0")) ? PROTOCOL_HTTP_1_0 : PROTOCOL_NONE;
+    return slice_is_caseless(version, "HTTP/1.0") ? PROTOCOL_HTTP_1_0 : PROTOCOL_NONE;
 }
 
 static IncomingFault read_status_line(Incoming *incoming, Slice line) {
@@ -69,9 +69,9 @@ static IncomingFault read_field(Incoming *incoming, Slice line) {
     buffer_append(&incoming->head, name);
     buffer_append(&incoming->head, value);
     VECTOR_PUSH(&incoming->fields, (FieldLengths){name.len, value.len});
-    if (slice_equal_caseless(name, SLICE("content-length")))
+    if (slice_is_caseless(name, "content-length"))
         return read_length(&incoming->state, value);
-    if (slice_equal_caseless(name, SLICE("transfer-encoding")))
+    if (slice_is_caseless(name, "transfer-encoding"))
         incoming->state.chunked = true;
     return INCOMING_SOUND;
 }

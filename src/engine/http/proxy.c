@@ -1,6 +1,6 @@
 #include "http/proxy.h"
 
-#include "http/ip_address.h"
+#include "base/ip_address.h"
 
 #include <idn2.h>
 #include <stdlib.h>
@@ -33,7 +33,7 @@ static const char *choose_variable(const char *upper, const char *lower, Slice *
 
 static const Scheme *find_scheme(Slice name) {
     for (size_t i = 0; i < COUNT_OF(schemes); i++)
-        if (slice_equal_caseless(name, slice_of(schemes[i].name)))
+        if (slice_is_caseless(name, schemes[i].name))
             return &schemes[i];
     return NULL;
 }
@@ -119,7 +119,7 @@ static bool goes_direct(Slice exceptions, Slice host, uint16_t port) {
     IpAddress address;
     bool is_address = ip_address_parse(host, &address);
     if (is_address ? ip_address_is_loopback(&address)
-                   : slice_equal_caseless(host, SLICE("localhost")))
+                   : slice_is_caseless(host, "localhost"))
         return true;
     while (exceptions.data) {
         Slice entry = slice_trim(slice_split(&exceptions, ','));

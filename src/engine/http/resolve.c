@@ -1,6 +1,6 @@
 #include "http/resolve.h"
 
-#include "http/ip_address.h"
+#include "base/ip_address.h"
 
 static bool check(const char *value, Arena *arena, Error *error) {
     Slice rest = slice_of(value);

@@ -3,8 +3,6 @@
 #include "exchange/credential_layout.h"
 #include "record/scrubber.h"
 
-#include <ctype.h>
-
 enum { LONGEST_ENDING = 20, LONGEST_GAP = 8, LONGEST_TAG = 256, SHORTEST_TOKEN = 20 };
 
 #define WORD(text)                                                                                 \
@@ -57,10 +55,6 @@ static inline bool fits_any(Slice name, bool (*fits)(Slice, Slice), const Slice 
     return false;
 }
 
-static bool is_letter(char c) {
-    return (unsigned char)((c | ' ') - 'a') < 26;
-}
-
 // Most names are told apart by their last letter, without a call.
 static inline bool ends_in(Slice name, Slice word) {
     return name.len >= word.len && name.data[name.len - 1] == word.data[word.len - 1] &&
@@ -71,7 +65,7 @@ bool credential_name_is(Slice name) {
     char letters[LONGEST_ENDING] = {0};
     size_t start = sizeof letters;
     for (size_t i = name.len; i > 0 && start > 0; i--) {
-        if (is_letter(name.data[i - 1]))
+        if (ascii_is_letter(name.data[i - 1]))
             letters[--start] = (char)(name.data[i - 1] | ' ');
     }
     Slice folded = {letters + start, sizeof letters - start};
@@ -82,11 +76,11 @@ bool credential_name_is(Slice name) {
 }
 
 static bool is_name_byte(char c) {
-    return is_letter(c) || (c >= '0' && c <= '9') || c == '_' || c == '-';
+    return ascii_is_alnum(c) || c == '_' || c == '-';
 }
 
 static bool is_at(Slice text, size_t at, const char *bytes) {
-    return at < text.len && text.data[at] && strchr(bytes, text.data[at]);
+    return at < text.len && ascii_is_one_of(text.data[at], bytes);
 }
 
 static size_t skip_any(Slice text, size_t at, const char *bytes) {
@@ -169,7 +163,7 @@ static Mask token_after(Slice text, size_t space) {
     Mask token = up_to(text, space + 1, "\"'`\\&<>,; \t\r\n");
     size_t letters = token.start;
     while (letters < token.end &&
-           (isalpha((unsigned char)text.data[letters]) || is_at(text, letters, ".")))
+           (ascii_is_letter(text.data[letters]) || is_at(text, letters, ".")))
         letters++;
     return letters < token.end && token.end - token.start >= SECRET_MIN_INFERRED_SIZE ? token
                                                                                       : (Mask){0};

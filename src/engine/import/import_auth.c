@@ -69,7 +69,7 @@ void import_auth_settle(ImportPlan *plan, ImportFields *headers, ImportAuth *aut
                         ImportNotes *notes) {
     size_t count = 0;
     for (size_t i = 0; i < headers->count; i++)
-        count += slice_equal_caseless(headers->items[i].name, SLICE("Authorization"));
+        count += slice_is_caseless(headers->items[i].name, "Authorization");
     if (count) {
         Slice value = import_plan_header(headers, "Authorization");
         *auth = count == 1 && value.len ? read_header(plan, value) : (ImportAuth){0};

@@ -104,9 +104,9 @@ ImportBodyKind import_body_declared_kind(const ImportPlan *plan, const ImportSte
     Slice type = import_body_media_type(step);
     if (!type.len)
         type = import_body_media_type(&(ImportStep){.headers = plan->headers});
-    if (slice_equal_caseless(type, slice_of(json_type)) || slice_ends_with(type, SLICE("+json")))
+    if (slice_is_caseless(type, json_type) || slice_ends_with(type, SLICE("+json")))
         return IMPORT_BODY_JSON;
-    return slice_equal_caseless(type, slice_of(form_type)) ? IMPORT_BODY_FORM : IMPORT_BODY_TEXT;
+    return slice_is_caseless(type, form_type) ? IMPORT_BODY_FORM : IMPORT_BODY_TEXT;
 }
 
 static void settle_text(ImportPlan *plan, ImportStep *step) {

@@ -3,8 +3,6 @@
 #include "import/import_name.h"
 #include "import/import_text.h"
 
-#include <ctype.h>
-
 // Variables that read each other many times over would otherwise grow without bound.
 enum { MOST_EXPANSIONS = 256 };
 
@@ -58,7 +56,7 @@ ImportVariable *import_env_next_read(const ImportPlan *plan, Slice *expression) 
     for (size_t at; (at = slice_find(*expression, SLICE("env."))) != SLICE_NOT_FOUND;) {
         *expression = slice_skip(*expression, at + strlen("env."));
         size_t len = 0;
-        while (len < expression->len && isalnum((unsigned char)expression->data[len]))
+        while (len < expression->len && ascii_is_alnum(expression->data[len]))
             len++;
         const TableSlot *slot = table_find(&plan->variables, slice_take(*expression, len));
         if (slot)

@@ -4,8 +4,6 @@
 #include "exchange/url.h"
 #include "import/import_name.h"
 
-#include <ctype.h>
-
 enum { FIRST_CAPACITY = 2, NAMING_SEGMENTS = 3, LONGEST_SEGMENT = 32, MOST_DIGITS = 2 };
 
 static Slice name_task(ImportPlan *plan, Slice title) {
@@ -30,7 +28,7 @@ ImportStep *import_plan_add_step(ImportPlan *plan, ImportTask *task) {
 static bool is_telling(Slice segment) {
     size_t digits = 0;
     for (size_t i = 0; i < segment.len; i++)
-        digits += isdigit((unsigned char)segment.data[i]) != 0;
+        digits += ascii_is_digit(segment.data[i]) != 0;
     size_t letters = segment.len - digits - slice_starts_with(segment, SLICE("v"));
     return letters && digits <= MOST_DIGITS && segment.len <= LONGEST_SEGMENT &&
            !slice_is(segment, "api") && !slice_contains(segment, SLICE("="));

@@ -70,7 +70,7 @@ static void repair_method(ImportPlan *plan, ImportStep *step) {
 }
 
 static bool keeps_header(ImportPlan *plan, Field header, ImportNotes *notes) {
-    if (slice_equal_caseless(header.name, SLICE("Content-Length")))
+    if (slice_is_caseless(header.name, "Content-Length"))
         return false;
     Error error = {0};
     if (!import_text_is_literal(plan, header.name))

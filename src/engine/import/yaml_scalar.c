@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "value/yaml_node.h"
 
-#include <ctype.h>
-
 typedef enum {
     HAS_NEWLINE = 1 << 0,
     HAS_TAB = 1 << 1,
@@ -68,7 +66,7 @@ static bool may_be_plain(Slice text, unsigned traits) {
         return false;
     unsigned char first = (unsigned char)text.data[0];
     YamlNode node = {.kind = NODE_SCALAR, .len = (uint32_t)text.len, .text = text.data};
-    return (isalnum(first) || first > '~' || strchr("/_$(.", first)) &&
+    return (ascii_is_alnum(text.data[0]) || first > '~' || strchr("/_$(.", first)) &&
            yaml_node_type(&node) == VALUE_STRING && !is_special_elsewhere(text);
 }
 
@@ -126,7 +124,7 @@ static bool may_be_block(Slice text, unsigned traits) {
 }
 
 static void write_block(Buffer *out, Slice text, size_t indent) {
-    buffer_append_text(out, isspace((unsigned char)text.data[0]) ? "|2" : "|");
+    buffer_append_text(out, ascii_is_space(text.data[0]) ? "|2" : "|");
     buffer_append_text(out, slice_ends_with(text, SLICE("\n")) ? "\n" : "-\n");
     while (text.len) {
         Slice line = slice_split(&text, '\n');

@@ -20,7 +20,7 @@ static bool read_headers(const OpenApiDocument *document, OpenApiPart headers,
             return false;
         Slice name = headers.value.members[i].key;
         if (required.value.kind == VALUE_BOOLEAN && required.value.boolean &&
-            !slice_equal_caseless(name, SLICE("Content-Type")))
+            !slice_is_caseless(name, "Content-Type"))
             names[expectation->header_count++] = name;
     }
     return true;

@@ -112,7 +112,7 @@ const char *openapi_method(Slice key) {
     static const char *const methods[] = {"GET",     "PUT",  "POST",  "DELETE",
                                           "OPTIONS", "HEAD", "PATCH", "TRACE"};
     for (size_t i = 0; i < COUNT_OF(methods); i++)
-        if (slice_equal_caseless(key, slice_of(methods[i])))
+        if (slice_is_caseless(key, methods[i]))
             return methods[i];
     return NULL;
 }

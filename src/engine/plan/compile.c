@@ -4,8 +4,6 @@
 #include "plan/lint.h"
 #include "plan/yaml_trap.h"
 
-#include <ctype.h>
-
 enum { MAX_SOURCE_SHOWN = 120 };
 
 // A fault in a schema has a place of its own.
@@ -59,10 +57,10 @@ static Slice find_bare_name(Slice text) {
         text = slice_skip(text, at + 2);
         Slice name = slice_trim(slice_take(text, slice_find(text, SLICE("}}"))));
         size_t len = 0;
-        while (len < name.len && (isalnum((unsigned char)name.data[len]) || name.data[len] == '_' ||
+        while (len < name.len && (ascii_is_alnum(name.data[len]) || name.data[len] == '_' ||
                                   name.data[len] == '-'))
             len++;
-        if (len && len == name.len && isalpha((unsigned char)name.data[0]) &&
+        if (len && len == name.len && ascii_is_letter(name.data[0]) &&
             name_find(name) == NAME_COUNT && slice_contains(text, SLICE("}}")))
             return name;
     }

@@ -72,7 +72,7 @@ static bool applies(const Source *source, size_t header, size_t task, const Requ
     const bool *exempt = source->defaults->exempt[header];
     bool is_multipart = request->body && request->body->kind == BODY_MULTIPART;
     return !(exempt && exempt[task - source->first_task]) &&
-           !(is_multipart && slice_equal_caseless(name, SLICE("Content-Type")));
+           !(is_multipart && slice_is_caseless(name, "Content-Type"));
 }
 
 // Ancestors are found afresh for each default, since the one before may have added edges.

@@ -4,12 +4,8 @@
 
 #include <unictype.h>
 
-static bool is_one_of(char c, const char *set) {
-    return c && strchr(set, c);
-}
-
 static bool is_at(const Dotenv *dotenv, const char *set) {
-    return dotenv->rest.len && is_one_of(dotenv->rest.data[0], set);
+    return dotenv->rest.len && ascii_is_one_of(dotenv->rest.data[0], set);
 }
 
 // Any line end comes out as LF.
@@ -44,7 +40,7 @@ static Slice take_name(Dotenv *dotenv) {
 static bool is_name(Slice rest) {
     while (rest.len) {
         TextCharacter c = text_first_character(rest, (char[TEXT_MAX_ESCAPE]){0});
-        if (!is_one_of(rest.data[0], "_-.") && !uc_is_alnum(c.code) &&
+        if (!ascii_is_one_of(rest.data[0], "_-.") && !uc_is_alnum(c.code) &&
             !uc_is_general_category(c.code, UC_CATEGORY_M))
             return false;
         rest = slice_skip(rest, c.size);
@@ -55,7 +51,7 @@ static bool is_name(Slice rest) {
 static Slice take_bare_value(Dotenv *dotenv) {
     Slice line = take_until(dotenv, "\r\n");
     for (size_t i = 1; i < line.len; i++) {
-        if (line.data[i] == '#' && is_one_of(line.data[i - 1], " \t"))
+        if (line.data[i] == '#' && ascii_is_one_of(line.data[i - 1], " \t"))
             return slice_trim(slice_take(line, i));
     }
     return slice_trim(line);

@@ -107,9 +107,9 @@ static void override_typed(const Site *site, const Override *override, Value *sl
     Arena *arena = site->source->load->arena;
     ValueKind kind = slot->kind;
     Slice text = override->text;
-    if (kind == VALUE_BOOLEAN && override->file && slice_equal_caseless(text, SLICE("true")))
+    if (kind == VALUE_BOOLEAN && override->file && slice_is_caseless(text, "true"))
         text = SLICE("true");
-    if (kind == VALUE_BOOLEAN && override->file && slice_equal_caseless(text, SLICE("false")))
+    if (kind == VALUE_BOOLEAN && override->file && slice_is_caseless(text, "false"))
         text = SLICE("false");
     if (!json_parse(arena_copy(arena, text), arena, slot, &(Error){0}) || slot->kind != kind)
         site_error(site, "the plan's value is a %s, so %s must give %s",

@@ -12,7 +12,7 @@ static bool read_boolean(Entry *entry) {
         return site_error(&entry->site, "must be %s%s, not \"%.*s\"", wanted,
                           entry->site.node->flags & NODE_QUOTED ? " without quotes" : "",
                           SLICE_ARG(entry->text));
-    entry->number = slice_equal_caseless(entry->text, SLICE("true"));
+    entry->number = slice_is_caseless(entry->text, "true");
     return true;
 }
 

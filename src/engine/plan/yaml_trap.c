@@ -15,7 +15,7 @@ static bool is_plain(const YamlNode *node) {
 }
 
 static bool starts_with_any(Slice text, const char *bytes) {
-    return text.len && text.data[0] && strchr(bytes, text.data[0]);
+    return text.len && ascii_is_one_of(text.data[0], bytes);
 }
 
 static bool ends_with_any(Slice text, const char *bytes) {

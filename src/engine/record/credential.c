@@ -4,11 +4,9 @@
 #include "base/vector.h"
 #include "record/scrubber.h"
 
-#include <ctype.h>
-
 static Slice without_scheme(Slice value) {
     size_t len = 0;
-    while (len < value.len && (isalnum((unsigned char)value.data[len]) || value.data[len] == '-'))
+    while (len < value.len && (ascii_is_alnum(value.data[len]) || value.data[len] == '-'))
         len++;
     return len < value.len && value.data[len] == ' ' ? slice_trim(slice_skip(value, len)) : value;
 }

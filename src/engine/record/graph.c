@@ -5,9 +5,7 @@
 #include "base/table.h"
 
 Slice graph_own_name(const Graph *graph, uint32_t task) {
-    Slice shown = graph->tasks[task].name;
-    const char *slash = shown.len ? memrchr(shown.data, '/', shown.len) : NULL;
-    return slash ? slice_skip(shown, (size_t)(slash - shown.data) + 1) : shown;
+    return slice_after_last(graph->tasks[task].name, '/');
 }
 
 Slice graph_identity(Slice path, Slice name, Arena *arena) {

@@ -2,8 +2,6 @@
 
 #include "record/credential.h"
 
-#include <ctype.h>
-
 enum { MAX_NAME_SIZE = 24 };
 
 typedef struct {
@@ -30,31 +28,22 @@ static bool is_secret_name(Slice name) {
     return false;
 }
 
-static bool is_one_of(char c, const char *set) {
-    return c && strchr(set, c);
-}
-
-// The byte at `offset`, or NUL outside the text: one before its start is outside too.
-static char byte_at(Slice text, size_t offset) {
-    return (char)(offset < text.len ? text.data[offset] : 0);
-}
-
 static size_t skip_spaces(Slice text, size_t at) {
-    while (isspace((unsigned char)byte_at(text, at)))
+    while (ascii_is_space(slice_at(text, at)))
         at++;
     return at;
 }
 
 static size_t count_backslashes_before(Slice text, size_t at) {
     size_t count = 0;
-    while (byte_at(text, at - count - 1) == '\\')
+    while (slice_at(text, at - count - 1) == '\\')
         count++;
     return count;
 }
 
 static Slice name_before(Slice text, size_t end) {
     size_t start = end;
-    while (start > 0 && (isalnum((unsigned char)text.data[start - 1]) ||
+    while (start > 0 && (ascii_is_alnum(text.data[start - 1]) ||
                          text.data[start - 1] == '_' || text.data[start - 1] == '-'))
         start--;
     return (Slice){text.data + start, end - start};
@@ -96,8 +85,8 @@ static void mask_string(Slice text, Slice key, Slice string, Masks *masks) {
 }
 
 void secret_place_find_under_key(Slice key, Slice json, Masks *masks) {
-    size_t at = byte_at(json, 0) == '[';
-    while (byte_at(json, at) == '"') {
+    size_t at = slice_at(json, 0) == '[';
+    while (slice_at(json, at) == '"') {
         Slice string = string_from(json, at + 1, 0);
         mask_string(json, key, string, masks);
         at = skip_spaces(json, at + string.len + 3);
@@ -109,17 +98,17 @@ void secret_place_find_under_key(Slice key, Slice json, Masks *masks) {
 static size_t scan_member(const Scan *scan, size_t colon) {
     Slice text = scan->text;
     size_t quote = colon - 1;
-    while (isspace((unsigned char)byte_at(text, quote)))
+    while (ascii_is_space(slice_at(text, quote)))
         quote--;
-    if (byte_at(text, quote) != '"')
+    if (slice_at(text, quote) != '"')
         return colon;
     size_t escapes = count_backslashes_before(text, quote);
     size_t opening = skip_spaces(text, colon + 1) + escapes;
-    if (byte_at(text, opening) != '"' || count_backslashes_before(text, opening) != escapes)
+    if (slice_at(text, opening) != '"' || count_backslashes_before(text, opening) != escapes)
         return colon;
     Slice key = name_before(text, quote - escapes);
     bool is_header = scan->context == PLACES_IN_VALUE && credential_layout(key) != CREDENTIAL_NONE;
-    if (byte_at(text, offset_of(text, key) - 1) != '"' || (!is_header && !is_secret_name(key)))
+    if (slice_at(text, offset_of(text, key) - 1) != '"' || (!is_header && !is_secret_name(key)))
         return colon;
     Slice string = string_from(text, opening + 1, escapes);
     mask_string(text, key, string, scan->masks);
@@ -129,7 +118,7 @@ static size_t scan_member(const Scan *scan, size_t colon) {
 static void mask_url_password(const Scan *scan, size_t authority) {
     Slice text = scan->text;
     Mask password = {.name = ""};
-    for (size_t at = authority; at < text.len && !is_one_of(text.data[at], "/?#\" \r\n"); at++) {
+    for (size_t at = authority; at < text.len && !ascii_is_one_of(text.data[at], "/?#\" \r\n"); at++) {
         if (text.data[at] == ':' && !password.start)
             password.start = at + 1;
         else if (text.data[at] == '@' && password.start)
@@ -143,18 +132,18 @@ static bool ends_field(const Scan *scan, size_t at) {
     if (scan->context == PLACES_IN_FORM)
         return c == '&';
     if (c != '\\')
-        return is_one_of(c, "&\"<> \t\r\n");
+        return ascii_is_one_of(c, "&\"<> \t\r\n");
     // In a JSON string, \/ and \u002b belong to the field; \u0026 is its &.
     Slice escape = slice_skip(scan->text, at + 1);
-    return !is_one_of(byte_at(escape, 0), "/u") || slice_starts_with(escape, SLICE("u0026"));
+    return !ascii_is_one_of(slice_at(escape, 0), "/u") || slice_starts_with(escape, SLICE("u0026"));
 }
 
 static size_t scan_multipart_field(const Scan *scan, size_t equals) {
     Slice rest = slice_skip(scan->text, equals + 1);
-    if (byte_at(rest, 0) == '"')
+    if (slice_at(rest, 0) == '"')
         rest = slice_skip(rest, 1);
     size_t len = 0;
-    while (len <= MAX_NAME_SIZE && len < rest.len && !is_one_of(rest.data[len], "\";\r"))
+    while (len <= MAX_NAME_SIZE && len < rest.len && !ascii_is_one_of(rest.data[len], "\";\r"))
         len++;
     if (!is_secret_name(slice_take(rest, len)))
         return equals;
@@ -174,7 +163,7 @@ static size_t scan_field(const Scan *scan, size_t equals) {
         return scan_multipart_field(scan, equals);
     Slice name = name_before(text, equals);
     size_t start = offset_of(text, name);
-    if (!is_secret_name(name) || (start > 0 && !is_one_of(text.data[start - 1], "?&#\"")))
+    if (!is_secret_name(name) || (start > 0 && !ascii_is_one_of(text.data[start - 1], "?&#\"")))
         return equals;
     size_t end = equals + 1;
     while (end < text.len && !ends_field(scan, end))
@@ -190,9 +179,9 @@ static void scan_text(const Scan *scan) {
     for (size_t at = 0; at < text.len; at++) {
         if (text.data[at] == '=')
             at = scan_field(scan, at);
-        else if (text.data[at] == ':' && byte_at(text, at + 1) != '/')
+        else if (text.data[at] == ':' && slice_at(text, at + 1) != '/')
             at = scan_member(scan, at);
-        else if (text.data[at] == ':' && byte_at(text, at + 2) == '/')
+        else if (text.data[at] == ':' && slice_at(text, at + 2) == '/')
             mask_url_password(scan, at + 3);
     }
 }
@@ -231,17 +220,17 @@ static Mask next_key(Slice text, size_t *at) {
         if (c == '"') {
             size_t start = *at + 1;
             *at = start + string_from(text, start, 0).len;
-            if (is_one_of(before, "{,") && byte_at(text, skip_spaces(text, *at + 1)) == ':')
+            if (ascii_is_one_of(before, "{,") && slice_at(text, skip_spaces(text, *at + 1)) == ':')
                 return (Mask){start, (*at)++, ""};
         }
-        if (!isspace((unsigned char)c))
+        if (!ascii_is_space(c))
             before = c;
     }
     return (Mask){text.len, text.len, ""};
 }
 
 void secret_place_spare_keys(Slice text, Masks *masks) {
-    if (masks->count == 0 || !is_one_of(byte_at(text, skip_spaces(text, 0)), "{["))
+    if (masks->count == 0 || !ascii_is_one_of(slice_at(text, skip_spaces(text, 0)), "{["))
         return;
     masks_sort(masks);
     size_t at = 0;

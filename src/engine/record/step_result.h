@@ -34,6 +34,10 @@ typedef struct {
     Explanation explanation; // one that held has lines only where the run keeps those
 } Verdict;
 
+static inline State state_of_outcome(Outcome outcome) {
+    return outcome == OUTCOME_HELD ? STATE_PASSED : outcome == OUTCOME_ERRORED ? STATE_ERRORED : STATE_FAILED;
+}
+
 typedef enum { STEP_SINGLE, STEP_SERIAL, STEP_PARALLEL, STEP_POLL } StepMode;
 
 const char *step_mode_name(StepMode mode);

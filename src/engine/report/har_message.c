@@ -7,8 +7,6 @@
 #include "report/body_text.h"
 #include "report/json_field.h"
 
-#include <ctype.h>
-
 static Slice scrub_header(Printer *printer, Field header) {
     scrubber_write_header(printer->scrubber, printer_scratch(printer), header);
     return buffer_slice(&printer->scratch);
@@ -50,7 +48,7 @@ static bool may_stand_in_uri(Slice rest, bool in_authority) {
     if (byte == '%')
         return rest.len > 2 && encoding_hex_digit(rest.data[1]) >= 0 &&
                encoding_hex_digit(rest.data[2]) >= 0;
-    return (isascii(byte) && isalnum(byte)) || (byte && strchr("-._~!$&'()*+,;=:/?@", byte)) ||
+    return ascii_is_alnum(byte) || ascii_is_one_of(byte, "-._~!$&'()*+,;=:/?@") ||
            (in_authority && (byte == '[' || byte == ']'));
 }
 

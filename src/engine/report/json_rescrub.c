@@ -89,7 +89,7 @@ static void rescrub(const ForeignField *fields, Rescrubbing work, Slice json) {
         json = slice_skip(json, token.len);
         char first = token.data[0];
         bool is_key = first == '"' && slice_starts_with(json, SLICE(":"));
-        bool is_scalar = first == '"' || first == '-' || (first >= '0' && first <= '9');
+        bool is_scalar = first == '"' || first == '-' || ascii_is_digit(first);
         if (depth) {
             depth = depth + (first == '[') - (first == ']');
             form = depth ? FORM_TEXT : FORM_OWN;

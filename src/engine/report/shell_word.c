@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <ctype.h>
-
 static const char quote_in_quotes[] = "'\\''";
 
 bool shell_word_is_literal(Slice bytes) {
@@ -20,7 +18,7 @@ bool shell_word_is_literal(Slice bytes) {
 static bool needs_quotes(Slice word) {
     for (size_t i = 0; i < word.len; i++) {
         char c = word.data[i];
-        if (c == '\0' || !isascii(c) || !(isalnum(c) || strchr("@%+:,./_-", c)))
+        if (!ascii_is_alnum(c) && !ascii_is_one_of(c, "@%+:,./_-"))
             return true;
     }
     return word.len == 0;

@@ -1,22 +1,14 @@
 #include "schema/format.h"
 
 #include "value/number.h"
+#include "base/ip_address.h"
 
-#include <arpa/inet.h>
 #include <ctype.h>
 
 enum { DATE_LENGTH = 10, MINUTES_A_DAY = 24 * 60 };
 
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
-static bool is_letter(char c) {
-    return (c | ' ') >= 'a' && (c | ' ') <= 'z';
-}
-
 static inline bool is_word_or(char c, const char *marks) {
-    return is_letter(c) || is_digit(c) || (c && strchr(marks, c));
+    return ascii_is_alnum(c) || ascii_is_one_of(c, marks);
 }
 
 static bool is_made_of(Slice text, const char *marks) {
@@ -35,7 +27,7 @@ static inline __attribute__((always_inline)) bool has_shape(Slice text, Slice sh
 #pragma GCC unroll 36
     for (size_t i = 0; i < shape.len; i++) {
         char c = text.data[i], wanted = shape.data[i];
-        fits &= wanted == '9'   ? is_digit(c)
+        fits &= wanted == '9'   ? ascii_is_digit(c)
                 : wanted == 'f' ? isxdigit((unsigned char)c) != 0
                                 : c == wanted;
     }
@@ -81,8 +73,8 @@ static bool is_time(Slice text) {
         !has_shape(slice_take(slice_skip(text, 5), 3), SLICE(":99")))
         return false;
     size_t end = 8;
-    if (end + 1 < text.len && text.data[end] == '.' && is_digit(text.data[end + 1]))
-        for (end++; end < text.len && is_digit(text.data[end]);)
+    if (end + 1 < text.len && text.data[end] == '.' && ascii_is_digit(text.data[end + 1]))
+        for (end++; end < text.len && ascii_is_digit(text.data[end]);)
             end++;
     if (!read_zone(slice_skip(text, end), &east))
         return false;
@@ -98,23 +90,6 @@ static bool is_date_time(Slice text) {
 
 static bool is_uuid(Slice text) {
     return has_shape(text, SLICE("ffffffff-ffff-ffff-ffff-ffffffffffff"));
-}
-
-static bool is_address(int family, Slice text) {
-    char terminated[INET6_ADDRSTRLEN] = {0};
-    struct in6_addr address;
-    if (!text.len || text.len >= sizeof terminated || memchr(text.data, '\0', text.len))
-        return false;
-    memcpy(terminated, text.data, text.len);
-    return inet_pton(family, terminated, &address) == 1;
-}
-
-static bool is_ipv4(Slice text) {
-    return is_address(AF_INET, text);
-}
-
-static bool is_ipv6(Slice text) {
-    return is_address(AF_INET6, text);
 }
 
 // Takes off the two marks, if the text lies between them.
@@ -146,8 +121,8 @@ static bool is_mailbox_name(Slice name) {
 
 static bool is_mail_domain(Slice domain) {
     if (unwrap(&domain, '[', ']'))
-        return slice_starts_with_caseless(domain, SLICE("IPv6:")) ? is_ipv6(slice_skip(domain, 5))
-                                                                  : is_ipv4(domain);
+        return slice_starts_with_caseless(domain, SLICE("IPv6:")) ? ip_address_is_v6(slice_skip(domain, 5))
+                                                                  : ip_address_is_v4(domain);
     while (domain.data) {
         Slice label = slice_split(&domain, '.');
         if (!label.len || !is_made_of(label, "-") || label.data[0] == '-' ||
@@ -180,7 +155,7 @@ static bool is_uri_part(Slice text, const char *marks) {
 static bool is_uri_host(Slice host) {
     if (!unwrap(&host, '[', ']'))
         return is_uri_part(host, URI_MARKS);
-    return is_ipv6(host);
+    return ip_address_is_v6(host);
 }
 
 static bool is_uri_authority(Slice authority) {
@@ -188,7 +163,7 @@ static bool is_uri_authority(Slice authority) {
         !is_uri_part(slice_split(&authority, '@'), URI_MARKS ":"))
         return false;
     size_t port = authority.len;
-    while (port && is_digit(authority.data[port - 1]))
+    while (port && ascii_is_digit(authority.data[port - 1]))
         port--;
     bool has_port = port && authority.data[port - 1] == ':';
     return is_uri_host(has_port ? slice_take(authority, port - 1) : authority);
@@ -196,7 +171,7 @@ static bool is_uri_authority(Slice authority) {
 
 // RFC 3986's URI. liburiparser recurses on each character, so a server's text is kept from it.
 static bool is_uri(Slice text) {
-    if (!text.len || !is_letter(text.data[0]) || !is_made_of(slice_split(&text, ':'), "+-.") ||
+    if (!text.len || !ascii_is_letter(text.data[0]) || !is_made_of(slice_split(&text, ':'), "+-.") ||
         !text.data)
         return false;
     Slice query = slice_split(&text, '#');
@@ -227,8 +202,8 @@ static const Format formats[] = {
     {"uuid", VALUE_STRING, is_uuid, "a UUID"},
     {"email", VALUE_STRING, is_email, "an email address"},
     {"uri", VALUE_STRING, is_uri, "a URI with a scheme"},
-    {"ipv4", VALUE_STRING, is_ipv4, "an IPv4 address"},
-    {"ipv6", VALUE_STRING, is_ipv6, "an IPv6 address"},
+    {"ipv4", VALUE_STRING, ip_address_is_v4, "an IPv4 address"},
+    {"ipv6", VALUE_STRING, ip_address_is_v6, "an IPv6 address"},
     {"int32", VALUE_NUMBER, is_int32, "a 32-bit integer"},
     {"int64", VALUE_NUMBER, is_int64, "a 64-bit integer"},
 };

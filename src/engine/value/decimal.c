@@ -6,7 +6,7 @@
 
 static Slice take_digits(Slice *text) {
     size_t count = 0;
-    while (count < text->len && text->data[count] >= '0' && text->data[count] <= '9')
+    while (count < text->len && ascii_is_digit(text->data[count]))
         count++;
     Slice digits = slice_take(*text, count);
     *text = slice_skip(*text, count);

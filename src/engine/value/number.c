@@ -6,7 +6,7 @@
 enum { WORD_DIGITS = 18 };
 
 static bool is_digit_at(Slice text, size_t at) {
-    return at < text.len && text.data[at] >= '0' && text.data[at] <= '9';
+    return at < text.len && ascii_is_digit(text.data[at]);
 }
 
 static size_t skip_digits(Slice text, size_t at) {

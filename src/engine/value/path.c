@@ -5,8 +5,8 @@
 static bool is_name(Slice key) {
     for (size_t i = 0; i < key.len; i++) {
         char c = key.data[i];
-        bool starts = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
-        bool follows = (c >= '0' && c <= '9') || (c == '-' && i + 1 < key.len);
+        bool starts = ascii_is_letter(c) || c == '_';
+        bool follows = ascii_is_digit(c) || (c == '-' && i + 1 < key.len);
         if (!starts && !(follows && i > 0))
             return false;
     }

@@ -5,7 +5,6 @@
 #include "tui/body/json_secret.h"
 #include "tui/body/tree_search.h"
 #include "tui/body/viewport.h"
-#include "value/json.h"
 
 enum { GUTTER = 1, GAP = 3, MOST_NOTE_ROWS = 3, WIDTH_UNTIL_DRAWN = 80 };
 
@@ -239,14 +238,8 @@ bool body_pane_search(BodyPane *pane, SearchDirection direction, bool from_edge)
 
 static void copy_value(Scrubber *scrubber, const TreeNode *node, Buffer *out) {
     Buffer json = {0};
-    Arena arena = {0};
-    Value string;
-    Error error;
     json_secret_write(scrubber, &json, node->step.key, *node->value, SIZE_MAX);
-    bool is_string = node->value->kind == VALUE_STRING &&
-                     json_parse(buffer_slice(&json), &arena, &string, &error);
-    buffer_append(out, is_string ? value_text(string) : buffer_slice(&json));
-    arena_free(&arena);
+    json_secret_write_bare(out, buffer_slice(&json));
     buffer_free(&json);
 }
 

@@ -30,6 +30,14 @@ void json_secret_write(Scrubber *scrubber, Buffer *out, Slice key, Value value, 
     buffer_free(&scrubbed);
 }
 
+void json_secret_write_bare(Buffer *out, Slice json) {
+    Arena arena = {0};
+    Value value;
+    bool is_string = json_parse(json, &arena, &value, &(Error){0}) && value.kind == VALUE_STRING;
+    buffer_append(out, is_string ? value_text(value) : json);
+    arena_free(&arena);
+}
+
 // The inside of the first string from `from` on. After the last one, an empty mask at the end.
 static Mask next_string(Slice json, size_t from) {
     const char *quote = memchr(json.data + from, '"', json.len - from);

@@ -14,3 +14,6 @@ void json_secret_write(Scrubber *scrubber, Buffer *out, Slice key, Value value, 
 // Whether a known secret takes in some of the punctuation of valid JSON, as one that is itself a
 // JSON document does. No single value shows such a secret.
 bool json_secret_spans_values(Scrubber *scrubber, Slice json);
+
+// Appends scrubbed JSON as it is copied: a string loses its quotes and escapes.
+void json_secret_write_bare(Buffer *out, Slice json);

@@ -93,12 +93,6 @@ Slice tree_scalar_start(Tree *tree, TreeNode *node) {
     return node->start;
 }
 
-Role tree_scalar_role(const Value *value) {
-    return value->kind == VALUE_STRING   ? ROLE_STRING
-           : value->kind == VALUE_NUMBER ? ROLE_NUMBER
-                                         : ROLE_LITERAL;
-}
-
 static void free_text(void *resource) {
     TreeText *text = resource;
     text->rows->type->free(text->rows);
@@ -110,7 +104,7 @@ Rows *tree_scalar_rows(Tree *tree, TreeNode *node) {
         TreeText *text = node->text = ARENA_NEW(&tree->arena, TreeText);
         size_t lead = json_secret_write_source(&text->source, node->step.key, *node->value);
         text->rows = text_rows_new(&text->lens, (TypedBody){.bytes = buffer_slice(&text->source)},
-                                   lead, tree_scalar_role(node->value));
+                                   lead, role_of_scalar(node->value->kind));
         arena_on_release(&tree->arena, free_text, text);
     }
     int room = room_after_mark(tree, node) - TREE_INDENT;

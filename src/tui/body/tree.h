@@ -82,4 +82,3 @@ int tree_label_width(const Tree *tree, const TreeNode *node);
 // A scalar as scrubbed JSON: its start, and all of it wrapped to the room below its key.
 Slice tree_scalar_start(Tree *tree, TreeNode *node);
 Rows *tree_scalar_rows(Tree *tree, TreeNode *node);
-Role tree_scalar_role(const Value *value);

@@ -55,7 +55,7 @@ static void draw_own_row(Tree *tree, TreeNode *node, Pen *pen) {
         draw_label(tree, node, pen);
     if (!tree_is_container(node->value)) {
         if (!node->is_open)
-            pen_text(pen, tree_scalar_role(node->value), tree_scalar_start(tree, node));
+            pen_text(pen, role_of_scalar(node->value->kind), tree_scalar_start(tree, node));
         return;
     }
     if (!node->is_open || node->value->kind == VALUE_LIST)

@@ -86,13 +86,6 @@ static void add_text(Contrast *contrast, TypedBody before, TypedBody after) {
     buffer_free(&right);
 }
 
-static void add_binary(Contrast *contrast, Slice before, Slice after) {
-    size_t same = 0;
-    while (same < before.len && same < after.len && before.data[same] == after.data[same])
-        same++;
-    contrast_say(contrast, CHANGE_ALTERED, "Binary, and different from offset %zu on", same);
-}
-
 static void add_heading(Contrast *contrast, Side side, size_t before, size_t after) {
     const char *name = side == SIDE_REQUEST ? "Request body" : "Response body";
     Slice sizes = before == after ? arena_format(&contrast->arena, "%zu B", after)
@@ -113,7 +106,7 @@ static void add_rows(Contrast *contrast, const Version *before, const Version *a
     else if (is_same)
         contrast_say(contrast, CHANGE_NOTE, "The same");
     else if (body_text_is_binary(before->typed) || body_text_is_binary(after->typed))
-        add_binary(contrast, before->typed.bytes, after->typed.bytes);
+        contrast_say(contrast, CHANGE_ALTERED, "Binary, and different from offset %zu on", slice_shared_start(before->typed.bytes, after->typed.bytes));
     else if (!add_json(contrast, before, after, side))
         add_text(contrast, before->typed, after->typed);
 }

@@ -29,9 +29,7 @@ void contrast_say(Contrast *contrast, ChangeKind kind, const char *format, ...) 
 
 // So much of a long common start is left out that the first difference shows.
 static size_t dull_start(const Contrast *contrast, Slice a, Slice b) {
-    size_t same = 0;
-    while (same < a.len && same < b.len && a.data[same] == b.data[same])
-        same++;
+    size_t same = slice_shared_start(a, b);
     bool is_far = same > KEPT_LEAD && same + KEPT_LEAD > (size_t)contrast->room;
     return is_far ? text_cut(a, same - KEPT_LEAD).len : 0;
 }

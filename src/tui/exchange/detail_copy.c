@@ -1,5 +1,6 @@
 #include "tui/exchange/detail_copy.h"
 
+#include "tui/body/json_secret.h"
 #include "value/json.h"
 
 #define EQUALS SLICE(" = ")
@@ -16,17 +17,10 @@ bool detail_copy_is_cut(const ExplanationLine *reading) {
     return is_plain(reading) && slice_contains(reading->pieces[1].text, SLICE("…"));
 }
 
-// A string loses its quotes and escapes.
 static void write_piece(const Piece *piece, Scrubber *scrubber, Buffer *out) {
     Buffer json = {0};
     scrubber_write_value(scrubber, &json, piece->key, piece->text);
-    Arena arena = {0};
-    Value value;
-    Error error;
-    bool is_string =
-        json_parse(buffer_slice(&json), &arena, &value, &error) && value.kind == VALUE_STRING;
-    buffer_append(out, is_string ? value_text(value) : buffer_slice(&json));
-    arena_free(&arena);
+    json_secret_write_bare(out, buffer_slice(&json));
     buffer_free(&json);
 }
 

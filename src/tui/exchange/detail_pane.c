@@ -1,7 +1,5 @@
 #include "tui/exchange/detail_pane.h"
 
-#include <ctype.h>
-
 // The cursor stops on each row of a detail that is taller than this, so that all can be read.
 enum { MAX_ROWS_OF_A_STOP = 4 };
 enum { MIN_TEXT_WIDTH = 12, MIN_HEIGHT_FOR_GAPS = 24, MAX_BYTES_PER_ROW = 4096, WHEEL_ROWS = 3 };
@@ -59,7 +57,7 @@ static bool may_break_at(Slice text, size_t offset) {
 // For a row with no space to end at: before the last dot of a path, or else where it is full.
 static size_t size_up_to_dot(Slice text, size_t size) {
     for (size_t end = size; end > size / 2; end--)
-        if (text.data[end] == '.' && !isdigit((unsigned char)text.data[end - 1]))
+        if (text.data[end] == '.' && !ascii_is_digit(text.data[end - 1]))
             return end;
     return size;
 }

@@ -91,16 +91,9 @@ static void add_statuses(Writer *writer) {
     end_detail(writer, (Detail){.kind = DETAIL_STATUSES});
 }
 
-static State state_of(const Verdict *verdict) {
-    Outcome outcome = verdict->explanation.outcome;
-    return outcome == OUTCOME_HELD      ? STATE_PASSED
-           : outcome == OUTCOME_ERRORED ? STATE_ERRORED
-                                        : STATE_FAILED;
-}
-
 static void add_verdict(Writer *writer, uint32_t item) {
     const Verdict *verdict = &writer->focus->result->verdicts[item];
-    State state = state_of(verdict);
+    State state = state_of_outcome(verdict->explanation.outcome);
     if (verdict->kind != CHECK_ASSERT)
         buffer_format(writer->printer.out, "%s ", verdict_text_kind(verdict->kind));
     printer_text(&writer->printer, slice_trim(verdict->source));
@@ -123,7 +116,7 @@ static void add_verdict_counts(Writer *writer) {
     const StepResult *result = writer->focus->result;
     size_t counts[STATE_COUNT] = {0};
     for (size_t i = 0; i < result->verdict_count; i++)
-        counts[state_of(&result->verdicts[i])]++;
+        counts[state_of_outcome(result->verdicts[i].explanation.outcome)]++;
     for (size_t i = 0; i < COUNT_OF(order); i++)
         if (counts[order[i]])
             buffer_format(writer->printer.out, "  %zu %s", counts[order[i]], state_name(order[i]));

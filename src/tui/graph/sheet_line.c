@@ -115,10 +115,7 @@ const Verdict *sheet_line_verdict(const TaskPane *pane, SheetLine line) {
 }
 
 static void draw_verdict(TaskPane *pane, Pen *pen, const Verdict *verdict) {
-    Outcome outcome = verdict->explanation.outcome;
-    State state = outcome == OUTCOME_HELD      ? STATE_PASSED
-                  : outcome == OUTCOME_ERRORED ? STATE_ERRORED
-                                               : STATE_FAILED;
+    State state = state_of_outcome(verdict->explanation.outcome);
     pen_skip(pen, SHEET_INDENT);
     pen_state(pen, state);
     pen_skip(pen, 1);

@@ -5,8 +5,6 @@
 #include "expr/function.h"
 #include "expr/grammar.h"
 
-#include <ctype.h>
-
 typedef struct {
     Completion completion;
     Slice typed, common;
@@ -18,7 +16,7 @@ static char last_of(Slice text) {
 }
 
 static bool is_in_word(char c) {
-    return isalnum((unsigned char)c) || c == '_' || c == '-';
+    return ascii_is_alnum(c) || c == '_' || c == '-';
 }
 
 static Slice without_word(Slice text) {
@@ -86,10 +84,7 @@ static void offer(Search *search, Slice word) {
     Completion *completion = &search->completion;
     if (completion->count < COMPLETION_MOST_LISTED)
         completion->words[completion->count] = word;
-    size_t shared = 0;
-    while (shared < search->common.len && shared < word.len &&
-           word.data[shared] == search->common.data[shared])
-        shared++;
+    size_t shared = slice_shared_start(search->common, word);
     search->common = completion->count++ ? text_cut(search->common, shared) : word;
 }
 
@@ -122,7 +117,7 @@ static void offer_names(Search *search, const Subject *subject, Arena *arena) {
 
 static void offer_operators(Search *search, Arena *arena) {
     for (size_t i = 0; grammar_operator(i); i++)
-        if (isalpha((unsigned char)grammar_operator(i)[0]))
+        if (ascii_is_letter(grammar_operator(i)[0]))
             offer(search, arena_format(arena, "%s %s", grammar_operator(i),
                                        grammar_operator_is_loop(i) ? "(" : ""));
 }

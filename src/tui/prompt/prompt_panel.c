@@ -45,9 +45,7 @@ static Role role_of_value(const Finding *finding) {
         return finding->is_true ? ROLE_PASSED : ROLE_FAILED;
     if (finding->value.kind == PIECE_WORDS)
         return ROLE_MUTED;
-    return finding->kind == VALUE_STRING   ? ROLE_STRING
-           : finding->kind == VALUE_NUMBER ? ROLE_NUMBER
-                                           : ROLE_LITERAL;
+    return role_of_scalar(finding->kind);
 }
 
 static void put_value(Sheet *sheet, const Finding *finding, bool with_lines) {

@@ -19,12 +19,8 @@ static Value list_header(const Scope *scope, Slice header, Arena *arena) {
     return answer->exchange ? response_value_header_list(answer, header, arena) : (Value){0};
 }
 
-static void release_exchange(void *exchange) {
-    exchange_release(exchange);
-}
-
 static Exchange *hold(Subject *subject, Exchange *exchange) {
-    arena_on_release(&subject->arena, release_exchange, exchange_retain(exchange));
+    exchange_release_with(exchange_retain(exchange), &subject->arena);
     subject->is_altered |= exchange->response.body.logged != NULL;
     return exchange;
 }

@@ -122,7 +122,7 @@ void import_curl_form_finish(CurlRequest *request) {
     if (step->body.kind != IMPORT_BODY_MULTIPART)
         return;
     Slice type = import_body_media_type(step);
-    if (type.len && !slice_equal_caseless(type, SLICE("multipart/form-data")))
+    if (type.len && !slice_is_caseless(type, "multipart/form-data"))
         import_plan_todo(request->plan, &step->notes,
                          "the parts are sent as multipart/form-data, not as %.*s", SLICE_ARG(type));
     if (request->is_reordered)

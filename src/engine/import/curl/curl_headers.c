@@ -64,10 +64,10 @@ void import_curl_headers_add(CurlRequest *request, CurlArgument argument) {
 
 static void remove_implied(CurlRequest *request, Slice name) {
     import_plan_remove_header(&request->implied, name);
-    if (slice_equal_caseless(name, SLICE("Authorization")))
+    if (slice_is_caseless(name, "Authorization"))
         request->step.auth = (ImportAuth){0};
-    if (slice_equal_caseless(name, SLICE("Host")) ||
-        slice_equal_caseless(name, SLICE("User-Agent")))
+    if (slice_is_caseless(name, "Host") ||
+        slice_is_caseless(name, "User-Agent"))
         import_plan_todo(request->plan, &request->step.notes,
                          "curl sends no %.*s here, but vero always sends one", SLICE_ARG(name));
 }

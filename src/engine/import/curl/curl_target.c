@@ -23,7 +23,7 @@ static Slice without_glob_escapes(CurlRequest *request, Slice url) {
     bool has_pattern = false;
     for (size_t i = 0; i < url.len; i++) {
         char next = (char)(i + 1 < url.len ? url.data[i + 1] : 0);
-        if (url.data[i] == '\\' && next && strchr("[]{}", next))
+        if (url.data[i] == '\\' && ascii_is_one_of(next, "[]{}"))
             i++;
         else if (url.data[i] == '{' || (url.data[i] == '[' && next != ']'))
             has_pattern |= url.data + i != parts.host.data;

@@ -149,7 +149,7 @@ static void end_word(Word *word) {
 
 static void add_unquoted(Word *word, Slice value) {
     for (size_t i = 0; i < value.len && !word->shell->has_failed; i++) {
-        if (!word->is_assignment && value.data[i] && strchr(" \t\n", value.data[i]))
+        if (!word->is_assignment && ascii_is_one_of(value.data[i], " \t\n"))
             end_word(word);
         else
             shell_expand(word->shell, &word->text, (Slice){&value.data[i], 1});

@@ -3,8 +3,6 @@
 #include "import/curl/cmd_script.h"
 #include "import/curl/sh_script.h"
 
-#include <ctype.h>
-
 enum { MOST_EXPANDED = 64 << 20 };
 
 void shell_fail(Shell *shell, const char *message) {
@@ -21,7 +19,7 @@ uint32_t shell_line(Shell *shell) {
 }
 
 bool shell_is_at(const Shell *shell, const char *bytes) {
-    return shell->rest.len && shell->rest.data[0] && strchr(bytes, shell->rest.data[0]);
+    return shell->rest.len && ascii_is_one_of(shell->rest.data[0], bytes);
 }
 
 bool shell_accept(Shell *shell, const char *text) {
@@ -38,8 +36,8 @@ char shell_take(Shell *shell) {
 
 size_t shell_name_len(Slice text) {
     size_t len = 0;
-    while (len < text.len && (text.data[len] == '_' || isalpha((unsigned char)text.data[len]) ||
-                              (len && isdigit((unsigned char)text.data[len]))))
+    while (len < text.len && (text.data[len] == '_' || ascii_is_letter(text.data[len]) ||
+                              (len && ascii_is_digit(text.data[len]))))
         len++;
     return len;
 }

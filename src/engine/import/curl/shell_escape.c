@@ -39,7 +39,7 @@ Slice shell_escape_read(Buffer *out, Slice text) {
     bool has_digits = rest.len && encoding_hex_digit(rest.data[0]) >= 0;
     if (has_digits && (letter == 'u' || letter == 'U'))
         return read_character(out, rest, letter == 'u' ? 4 : 8);
-    if (letter && strchr(letters, letter)) {
+    if (ascii_is_one_of(letter, letters)) {
         buffer_append_byte(out, meanings[strchr(letters, letter) - letters]);
     } else if (has_digits && letter == 'x') {
         buffer_append_byte(out, (char)take_number(&rest, HEX, 2));

@@ -4,8 +4,6 @@
 #include "import/import_env.h"
 #include "import/import_text.h"
 
-#include <ctype.h>
-
 typedef struct {
     Slice value;
     Slice text; // once it has been read
@@ -30,8 +28,8 @@ static bool is_one_thing(Slice name, Slice value) {
     bool is_url = slice_starts_with(value, SLICE("http")) && slice_contains(value, SLICE("://"));
     const char *marks = is_url ? "-._~:/" : credential_name_is(name) ? "-._~+/=" : "-._~";
     for (size_t i = 0; i < value.len; i++) {
-        if (!isalnum((unsigned char)value.data[i]) &&
-            !(value.data[i] && strchr(marks, value.data[i])))
+        if (!ascii_is_alnum(value.data[i]) &&
+            !ascii_is_one_of(value.data[i], marks))
             return false;
     }
     return value.len && value.data[0] != '-';

@@ -50,7 +50,7 @@ static void add_headers(ImportPlan *plan, ImportStep *step, Value request) {
     for (size_t i = 0; i < headers.len; i++) {
         Field header = {har_entry_text(headers.items[i], "name"),
                         har_entry_text(headers.items[i], "value")};
-        if (slice_equal_caseless(header.name, SLICE("cookie"))) {
+        if (slice_is_caseless(header.name, "cookie")) {
             buffer_append_text(&cookies, cookies.len ? "; " : "");
             buffer_append(&cookies, header.value);
         } else if (!is_transport(header.name)) {
@@ -82,7 +82,7 @@ static void note_issued(ImportPlan *plan, const ImportStep *step, Value response
     Value headers = har_entry_list(response, "headers");
     for (size_t i = 0; i < headers.len; i++) {
         Slice name = har_entry_text(headers.items[i], "name");
-        if (slice_equal_caseless(name, SLICE("set-cookie")))
+        if (slice_is_caseless(name, "set-cookie"))
             IMPORT_PUSH(plan, &plan->issued,
                         (Field){name, har_entry_text(headers.items[i], "value")});
     }

@@ -11,9 +11,9 @@ static ImportBodyKind kind_of(Slice type) {
     if (slice_ends_with(type, SLICE("json")) || slice_is(type, "*/*") ||
         slice_is(type, "application/*"))
         return IMPORT_BODY_JSON;
-    if (slice_equal_caseless(type, SLICE("application/x-www-form-urlencoded")))
+    if (slice_is_caseless(type, "application/x-www-form-urlencoded"))
         return IMPORT_BODY_FORM;
-    return slice_equal_caseless(type, SLICE("multipart/form-data")) ? IMPORT_BODY_MULTIPART
+    return slice_is_caseless(type, "multipart/form-data") ? IMPORT_BODY_MULTIPART
                                                                     : IMPORT_BODY_TEXT;
 }
 

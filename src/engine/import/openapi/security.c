@@ -12,9 +12,9 @@ static SchemeKind kind_of(OpenApiPart scheme) {
     if (slice_is(type, "apiKey") && draft_text(scheme, "name").len)
         return SCHEME_API_KEY;
     if (slice_is(type, "oauth2") || slice_is(type, "openIdConnect") ||
-        slice_equal_caseless(http, SLICE("bearer")))
+        slice_is_caseless(http, "bearer"))
         return SCHEME_BEARER;
-    return slice_equal_caseless(http, SLICE("basic")) ? SCHEME_BASIC : SCHEME_OTHER;
+    return slice_is_caseless(http, "basic") ? SCHEME_BASIC : SCHEME_OTHER;
 }
 
 static Slice secret(Draft *draft, Slice scheme, const char *part) {

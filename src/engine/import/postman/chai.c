@@ -30,7 +30,7 @@ static JsTerm check_type(const Chain *chain, JsTerm name) {
         {"object", "object"}, {"array", "list"},
     };
     for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (slice_equal_caseless(name.literal, slice_of(types[i][0])))
+        if (slice_is_caseless(name.literal, types[i][0]))
             return js_term_compare(chain->scope->arena, chain->subject, "is",
                                    js_term_name(TERM_ANY, 0, types[i][1]));
     return UNTRANSLATED;

@@ -8,7 +8,7 @@
 
 static void write_escaping(Buffer *out, Slice text, const char *delimiters) {
     for (size_t i = 0; i < text.len; i++) {
-        if (text.data[i] && strchr(delimiters, text.data[i]))
+        if (ascii_is_one_of(text.data[i], delimiters))
             buffer_format(out, "%%%02X", text.data[i]);
         else
             buffer_append_byte(out, text.data[i]);

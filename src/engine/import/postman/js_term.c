@@ -4,8 +4,6 @@
 #include "http/reason_phrase.h"
 #include "value/json.h"
 
-#include <ctype.h>
-
 // Variables that are made of each other can double in size with every line.
 enum { TERM_MAX_LENGTH = 4096 };
 
@@ -96,8 +94,8 @@ JsTerm js_term_compare(Arena *arena, JsTerm left, const char *sign, JsTerm right
 
 static bool fits_after_dot(Slice key) {
     for (size_t i = 0; i < key.len; i++) {
-        unsigned char c = (unsigned char)key.data[i];
-        if (!isalpha(c) && c != '_' && !(i && (isdigit(c) || (c == '-' && i + 1 < key.len))))
+        char c = key.data[i];
+if (!ascii_is_letter(c) && c != '_' && !(i && (ascii_is_digit(c) || (c == '-' && i + 1 < key.len))))
             return false;
     }
     return key.len > 0;

@@ -5,7 +5,6 @@
 #include "base/vector.h"
 #include "value/json_string.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -18,7 +17,7 @@ bool js_token_in(const JsToken *token, const char *choices) {
 }
 
 static bool is_word_byte(char c) {
-    return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c > 127;
+    return ascii_is_alnum(c) || c == '_' || c == '$' || (unsigned char)c > 127;
 }
 
 static size_t word_end(Slice text, size_t at) {
@@ -70,7 +69,7 @@ static bool expects_operand(const Scan *scan) {
 
 static JsToken first_token(const Scan *scan, Slice text) {
     char c = text.data[0];
-    if (isdigit((unsigned char)c))
+    if (ascii_is_digit(c))
         return (JsToken){.kind = JS_NUMBER, .text = slice_take(text, number_length(text))};
     if (is_word_byte(c))
         return (JsToken){.kind = JS_WORD, .text = slice_take(text, word_end(text, 0))};
@@ -109,7 +108,7 @@ static bool pair_bracket(Scan *scan, const JsToken *token) {
 static bool scan_all(Scan *scan, Slice rest) {
     bool starts_line = true;
     while (rest.len) {
-        size_t gap = isspace((unsigned char)rest.data[0]) ? 1 : js_token_comment_length(rest);
+        size_t gap = ascii_is_space(rest.data[0]) ? 1 : js_token_comment_length(rest);
         if (gap == SLICE_NOT_FOUND)
             return false;
         if (gap) {

@@ -12,7 +12,7 @@ static void write_headers(LogLine *line, Fields headers, bool is_hop) {
         Field header = headers.items[i];
         log_line_open(line, NULL, '[');
         log_line_bytes(line, NULL, header.name);
-        if (is_hop && slice_equal_caseless(header.name, SLICE("location")))
+        if (is_hop && slice_is_caseless(header.name, "location"))
             scrubber_write_url(line->scrubber, log_line_scratch(line), header.value);
         else
             scrubber_write_header(line->scrubber, log_line_scratch(line), header);

@@ -1,19 +1,31 @@
-#include "http/ip_address.h"
+#include "base/ip_address.h"
 
 #include <arpa/inet.h>
 
 enum { V4_OFFSET = 12, V4_BITS = 32, V4_LOOPBACK_NETWORK = 127 };
 
+static bool read_as(int family, Slice text, uint8_t *bytes) {
+    char terminated[INET6_ADDRSTRLEN] = "";
+    if (text.len == 0 || text.len >= sizeof terminated || memchr(text.data, '\0', text.len))
+        return false;
+    memcpy(terminated, text.data, text.len);
+    return inet_pton(family, terminated, bytes) == 1;
+}
+
+bool ip_address_is_v4(Slice text) {
+    return read_as(AF_INET, text, (IpAddress){0}.s6_addr);
+}
+
+bool ip_address_is_v6(Slice text) {
+    return read_as(AF_INET6, text, (IpAddress){0}.s6_addr);
+}
+
 bool ip_address_parse(Slice text, IpAddress *address) {
     if (slice_starts_with(text, SLICE("[")) && slice_ends_with(text, SLICE("]")))
         text = (Slice){text.data + 1, text.len - 2};
-    char terminated[INET6_ADDRSTRLEN] = "";
-    if (text.len == 0 || text.len >= sizeof terminated)
-        return false;
-    memcpy(terminated, text.data, text.len);
     *address = (IpAddress){.s6_addr = {[V4_OFFSET - 2] = 0xff, [V4_OFFSET - 1] = 0xff}};
-    return inet_pton(AF_INET, terminated, &address->s6_addr[V4_OFFSET]) == 1 ||
-           inet_pton(AF_INET6, terminated, address) == 1;
+    return read_as(AF_INET, text, &address->s6_addr[V4_OFFSET]) ||
+           read_as(AF_INET6, text, address->s6_addr);
 }
 
 bool ip_address_parse_range(Slice text, IpAddress *address, unsigned *bits) {

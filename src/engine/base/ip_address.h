@@ -9,6 +9,10 @@ typedef struct in6_addr IpAddress;
 
 enum { IP_ADDRESS_BITS = 128 };
 
+// Without brackets.
+bool ip_address_is_v4(Slice text);
+bool ip_address_is_v6(Slice text);
+
 // "10.0.0.1", "::1" or "[::1]"
 bool ip_address_parse(Slice text, IpAddress *address);
 // "10.0.0.0/8". `*bits` counts from the start of the mapped address.
