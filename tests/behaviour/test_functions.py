@@ -1,11 +1,13 @@
 """The names and functions that follow a standard, each against that standard's own cases."""
 
 import datetime
+import gzip
 import hashlib
 import hmac
 import re
 import time
 import uuid
+import zlib
 
 import pytest
 from cryptography import x509
@@ -63,6 +65,31 @@ def test_text_that_cannot_be_converted(run, hold):
     result = run(typed(b"\xe9", "text/plain; charset=made-up"), 'text != "x"')
     assert "text is absent; its Content-Type names an unknown charset" in result.stdout
     assert result.status == 1
+
+
+def coded(body, coding):
+    return Response(body=body, headers={"Content-Type": "text/plain; charset=latin1",
+                                        "Content-Encoding": coding})
+
+
+@pytest.mark.parametrize("assertion, keys", [
+    ('not (text contains "error")', {}),
+    ('not (body contains "error")', {}),
+    ('responses none (it.text contains "error")', {"repeat": {"count": 2}}),
+    ('(responses where (it.text contains "error")) count 0', {"repeat": {"count": 2}}),
+])
+def test_a_body_that_is_still_compressed_is_no_text(run, assertion, keys):
+    result = run(coded(zlib.compress(b"error " * 9), "deflate"), assertion, **keys)
+    assert result.states == {"t": "failed"}
+    assert "is absent" in result.stdout
+
+
+def test_text_under_a_content_encoding_that_is_undone_or_is_none(hold):
+    packed = coded(gzip.compress(b"caf\xe9"), "gzip")
+    hold(packed, 'text == "café"')
+    hold(packed, 'responses map (it.text + it.headers.content-encoding) == ["cafégzip"]',
+         repeat={"count": 1})
+    hold(coded(b"plain", "UTF-8"), 'text == "plain"')
 
 
 COOKIES = {

@@ -1,4 +1,5 @@
-// Classes of bytes. Unlike those of <ctype.h>, they do not follow the locale that the explorer sets.
+// Classes of bytes. Unlike those of <ctype.h>, they do not follow the locale that the explorer
+// sets.
 #pragma once
 
 #include <stdbool.h>

@@ -5,8 +5,7 @@
 #include <openssl/sha.h>
 
 static bool is_unreserved(char c) {
-    return ascii_is_alnum(c) || c == '-' ||
-           c == '.' || c == '_' || c == '~';
+    return ascii_is_alnum(c) || c == '-' || c == '.' || c == '_' || c == '~';
 }
 
 static void write_hex_byte(Buffer *out, char byte, const char digits[16]) {

@@ -42,5 +42,7 @@ Slice auth_basic_header(Slice user_and_password, Arena *arena) {
 Slice auth_header(const Auth *auth, Arena *arena) {
     if (auth->kind == AUTH_BEARER)
         return arena_format(arena, "Bearer %.*s", SLICE_ARG(auth->parts[AUTH_TOKEN]));
-    return auth_basic_header(arena_format(arena, "%.*s:%.*s", SLICE_ARG(auth->parts[AUTH_USER]), SLICE_ARG(auth->parts[AUTH_PASSWORD])), arena);
+    return auth_basic_header(arena_format(arena, "%.*s:%.*s", SLICE_ARG(auth->parts[AUTH_USER]),
+                                          SLICE_ARG(auth->parts[AUTH_PASSWORD])),
+                             arena);
 }

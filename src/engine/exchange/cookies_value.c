@@ -33,8 +33,7 @@ static Value cookie_value(const SetCookie *cookie, Arena *arena) {
 static void collect(Cookies *cookies, Fields headers, Arena *arena) {
     for (const Field *it = headers.items; it < headers.items + headers.count; it++) {
         SetCookie cookie;
-        if (!slice_is_caseless(it->name, "Set-Cookie") ||
-            !set_cookie_parse(it->value, &cookie))
+        if (!slice_is_caseless(it->name, "Set-Cookie") || !set_cookie_parse(it->value, &cookie))
             continue;
         Member member = {cookie.name, cookie_value(&cookie, arena)};
         const TableSlot *earlier = table_find(&cookies->positions, cookie.name);

@@ -1,5 +1,6 @@
 #include "exchange/decode.h"
 
+#include "base/text.h"
 #include "exchange/charset.h"
 #include "exchange/gzip.h"
 #include "value/json.h"
@@ -34,6 +35,11 @@ static Coding coding_of(Fields headers) {
 static bool awaits_gzip(const Response *response) {
     return response->body.bytes.len && !response->gzipped && !response->truncated &&
            coding_of(response->headers) == CODING_GZIP;
+}
+
+bool decode_is_still_encoded(const Response *response) {
+    return !response->gzipped && coding_of(response->headers) != CODING_NONE &&
+           !text_is_utf8(response->body.bytes);
 }
 
 size_t decode_cost(const Exchange *exchange) {

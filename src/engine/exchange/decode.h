@@ -7,6 +7,10 @@
 // application/json, or a type that ends in +json.
 bool decode_is_json(Fields headers);
 
+// Whether the body is still in a Content-Encoding such as br, or in gzip that was cut. One that
+// reads as UTF-8 is not, since some servers put a charset into that header.
+bool decode_is_still_encoded(const Response *response);
+
 // About how many bytes decode_gzip and decode_json will have to read.
 size_t decode_cost(const Exchange *exchange);
 

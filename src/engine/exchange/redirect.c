@@ -5,7 +5,8 @@
 #include "exchange/sigv4.h"
 #include "exchange/target.h"
 
-static const char body_headers[] = "Content-Encoding Content-Language Content-Location Content-Type";
+static const char body_headers[] =
+    "Content-Encoding Content-Language Content-Location Content-Type";
 
 typedef struct {
     const Exchange *from;

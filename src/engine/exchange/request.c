@@ -31,7 +31,8 @@ static bool is_token(Slice text) {
 static const char *header_fault(Field header) {
     if (!is_token(header.name))
         return "must be named with letters, digits and !#$%&'*+-.^_`|~ only";
-    if (slice_is_caseless(header.name, "Content-Length") || slice_is_caseless(header.name, "Transfer-Encoding"))
+    if (slice_is_caseless(header.name, "Content-Length") ||
+        slice_is_caseless(header.name, "Transfer-Encoding"))
         return "cannot be set by a plan: vero sends the body's own length";
     for (size_t i = 0; i < header.value.len; i++) {
         char c = header.value.data[i];
@@ -95,7 +96,8 @@ static bool take_own_headers(const RequestDraft *draft, HeaderList *headers, Are
         if (!request_check_header(header.name, header.value, scratch, error))
             return false;
         // A default Content-Type may reach a multipart step, whose own names the boundary.
-        bool yields = draft->body_kind == BODY_MULTIPART && slice_is_caseless(header.name, "Content-Type");
+        bool yields =
+            draft->body_kind == BODY_MULTIPART && slice_is_caseless(header.name, "Content-Type");
         if (!header.value.data || yields)
             continue;
         if (slice_is_caseless(header.name, "Host") && ++hosts > 1)

@@ -1,6 +1,7 @@
 #include "exchange/response_list.h"
 
 #include "base/vector.h"
+#include "exchange/decode.h"
 
 // Those that cost too little to leave out.
 #define NAMES_ALWAYS_KEPT                                                                          \
@@ -32,7 +33,7 @@ typedef struct {
     uint16_t status;
     uint8_t protocol; // a Protocol
     uint8_t failure;  // a FailureKind
-    bool reused, truncated;
+    bool reused, truncated, gzipped;
 } Element;
 
 struct ResponseList {
@@ -86,6 +87,7 @@ static Value element_field(const Lazy *lazy, Slice key, Arena *arena) {
                      .headers = details->headers,
                      .body = {.bytes = {element->body, element->size}, .size = element->size},
                      .wire_size = element->wire_size,
+                     .gzipped = element->gzipped,
                      .truncated = element->truncated},
         .timing.reused = element->reused,
         .failure.kind = element->failure,
@@ -100,10 +102,11 @@ static bool keeps(const ResponseList *list, Name name) {
 }
 
 // All of them, or else the Content-Type that says how to read the body.
-static Fields needed_headers(const ResponseList *list, Fields headers) {
-    if (keeps(list, NAME_HEADERS))
-        return headers;
+static Fields needed_headers(const ResponseList *list, const Response *response) {
+    Fields headers = response->headers;
     bool is_decoded = keeps(list, NAME_BODY) || keeps(list, NAME_TEXT);
+    if (keeps(list, NAME_HEADERS) || (is_decoded && decode_is_still_encoded(response)))
+        return headers;
     for (size_t i = 0; is_decoded && i < headers.count; i++) {
         if (slice_is_caseless(headers.items[i].name, "Content-Type"))
             return (Fields){&headers.items[i], 1};
@@ -115,7 +118,7 @@ static Exchange *keep_request(ResponseList *list, const Request *request) {
     Exchange *kept = exchange_compact(&(Exchange){.request = *request}, true);
     exchange_release_with(kept, &list->arena);
     // The bytes of a bodyFile are the plan's, and are held once however often they are sent.
-    
+
     list->body_bytes += request_is_one_file(request) ? 0 : request->body.bytes.len;
     return kept;
 }
@@ -132,7 +135,7 @@ static Value keep_field(ResponseList *list, const Answer *answer, Name name) {
 static const Details *keep_details(ResponseList *list, const Answer *answer) {
     const Exchange *exchange = answer->exchange;
     Slice url = keeps(list, NAME_URL) ? exchange->request.url : SLICE("");
-    Fields headers = needed_headers(list, exchange->response.headers);
+    Fields headers = needed_headers(list, &exchange->response);
     bool has_hops = keeps(list, NAME_REDIRECTS) && answer->hop_count;
     const Details *last = list->last_details;
     bool same_headers = last && fields_equal(last->headers, headers);
@@ -181,6 +184,7 @@ void response_list_add(ResponseList *list, const Answer *answer, bool sifted) {
         .failure = (uint8_t)exchange->failure.kind,
         .reused = exchange->timing.reused,
         .truncated = response->truncated,
+        .gzipped = response->gzipped,
     };
     if (!sifted && list->fields & NAMES_OF_BODY && exchange->failure.kind == FAILURE_NONE)
         element->body = keep_body(list, response->body);

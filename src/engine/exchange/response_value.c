@@ -94,6 +94,9 @@ static Value request_value(const Request *request, Arena *arena) {
 }
 
 static Value text_value(const Response *response, Arena *arena) {
+    if (decode_is_still_encoded(response))
+        return (Value){.kind = VALUE_ABSENT,
+                       .text = "vero did not decode its Content-Encoding; read bytes instead"};
     Slice text;
     if (charset_decode(bytes_of(response->body), charset_of(response->headers), arena, &text))
         return value_string(text);

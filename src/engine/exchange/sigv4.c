@@ -48,8 +48,9 @@ static Slice sha256_of(Slice bytes, Arena *arena) {
 
 // A bodyFile was hashed when the plan loaded.
 static Slice payload_hash_of(const Request *request, Arena *arena) {
-    
-    return request_is_one_file(request) ? request->files->sha256 : sha256_of(request->body.bytes, arena);
+
+    return request_is_one_file(request) ? request->files->sha256
+                                        : sha256_of(request->body.bytes, arena);
 }
 
 static bool is_s3(Slice service) {

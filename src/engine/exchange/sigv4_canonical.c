@@ -63,8 +63,9 @@ static void write_query(Buffer *out, Slice query, Arena *arena) {
 
 // What a proxy may change or drop on the way is left out.
 static bool is_signed(Slice name) {
-    return !slice_is_among_caseless(name, "accept-encoding connection cookie expect keep-alive "
-"proxy-authorization te trailer upgrade user-agent x-amzn-trace-id");
+    return !slice_is_among_caseless(
+        name, "accept-encoding connection cookie expect keep-alive "
+              "proxy-authorization te trailer upgrade user-agent x-amzn-trace-id");
 }
 
 static Slice host_of(const Url *url, Arena *arena) {

@@ -2,8 +2,8 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
-#include "exchange/form.h"
 #include "exchange/auth.h"
+#include "exchange/form.h"
 
 #include <idn2.h>
 

@@ -12,7 +12,7 @@ static Slice scheme_of(Slice reference) {
         if (c == ':')
             return slice_take(reference, i);
         bool may_follow = ascii_is_digit(c) || ascii_is_one_of(c, "+-.");
-if (!ascii_is_letter(c) && !(i > 0 && may_follow))
+        if (!ascii_is_letter(c) && !(i > 0 && may_follow))
             break;
     }
     return SLICE("");

@@ -17,8 +17,7 @@ static Slice root_name(Slice text) {
     text =
         slice_trim(slice_skip(text, slice_starts_with_caseless(text, doctype) ? doctype.len : 1));
     size_t len = 0;
-    while (len < text.len && !ascii_is_space(text.data[len]) &&
-           !strchr("/>", text.data[len]))
+    while (len < text.len && !ascii_is_space(text.data[len]) && !strchr("/>", text.data[len]))
         len++;
     return slice_take(text, len);
 }

@@ -118,8 +118,7 @@ static bool covers_name(Slice entry, Slice host, uint16_t port) {
 static bool goes_direct(Slice exceptions, Slice host, uint16_t port) {
     IpAddress address;
     bool is_address = ip_address_parse(host, &address);
-    if (is_address ? ip_address_is_loopback(&address)
-                   : slice_is_caseless(host, "localhost"))
+    if (is_address ? ip_address_is_loopback(&address) : slice_is_caseless(host, "localhost"))
         return true;
     while (exceptions.data) {
         Slice entry = slice_trim(slice_split(&exceptions, ','));

@@ -57,8 +57,8 @@ static Slice find_bare_name(Slice text) {
         text = slice_skip(text, at + 2);
         Slice name = slice_trim(slice_take(text, slice_find(text, SLICE("}}"))));
         size_t len = 0;
-        while (len < name.len && (ascii_is_alnum(name.data[len]) || name.data[len] == '_' ||
-                                  name.data[len] == '-'))
+        while (len < name.len &&
+               (ascii_is_alnum(name.data[len]) || name.data[len] == '_' || name.data[len] == '-'))
             len++;
         if (len && len == name.len && ascii_is_letter(name.data[0]) &&
             name_find(name) == NAME_COUNT && slice_contains(text, SLICE("}}")))

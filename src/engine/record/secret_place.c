@@ -43,8 +43,8 @@ static size_t count_backslashes_before(Slice text, size_t at) {
 
 static Slice name_before(Slice text, size_t end) {
     size_t start = end;
-    while (start > 0 && (ascii_is_alnum(text.data[start - 1]) ||
-                         text.data[start - 1] == '_' || text.data[start - 1] == '-'))
+    while (start > 0 && (ascii_is_alnum(text.data[start - 1]) || text.data[start - 1] == '_' ||
+                         text.data[start - 1] == '-'))
         start--;
     return (Slice){text.data + start, end - start};
 }
@@ -118,7 +118,8 @@ static size_t scan_member(const Scan *scan, size_t colon) {
 static void mask_url_password(const Scan *scan, size_t authority) {
     Slice text = scan->text;
     Mask password = {.name = ""};
-    for (size_t at = authority; at < text.len && !ascii_is_one_of(text.data[at], "/?#\" \r\n"); at++) {
+    for (size_t at = authority; at < text.len && !ascii_is_one_of(text.data[at], "/?#\" \r\n");
+         at++) {
         if (text.data[at] == ':' && !password.start)
             password.start = at + 1;
         else if (text.data[at] == '@' && password.start)

@@ -35,7 +35,9 @@ typedef struct {
 } Verdict;
 
 static inline State state_of_outcome(Outcome outcome) {
-    return outcome == OUTCOME_HELD ? STATE_PASSED : outcome == OUTCOME_ERRORED ? STATE_ERRORED : STATE_FAILED;
+    return outcome == OUTCOME_HELD      ? STATE_PASSED
+           : outcome == OUTCOME_ERRORED ? STATE_ERRORED
+                                        : STATE_FAILED;
 }
 
 typedef enum { STEP_SINGLE, STEP_SERIAL, STEP_PARALLEL, STEP_POLL } StepMode;

@@ -57,8 +57,7 @@ bool body_text_is_opaque(TypedBody body, Slice content_encoding) {
     Slice type = body.content_type;
     for (size_t i = 0; i < type.len; i++) {
         Slice word = slice_take(slice_skip(type, i), SLICE("utf-16").len);
-        if (slice_is_caseless(word, "utf-16") ||
-            slice_is_caseless(word, "utf-32"))
+        if (slice_is_caseless(word, "utf-16") || slice_is_caseless(word, "utf-32"))
             return true;
     }
     return (content_encoding.len && !slice_is_caseless(content_encoding, "identity")) ||

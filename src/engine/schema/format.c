@@ -1,7 +1,7 @@
 #include "schema/format.h"
 
-#include "value/number.h"
 #include "base/ip_address.h"
+#include "value/number.h"
 
 #include <ctype.h>
 
@@ -121,8 +121,9 @@ static bool is_mailbox_name(Slice name) {
 
 static bool is_mail_domain(Slice domain) {
     if (unwrap(&domain, '[', ']'))
-        return slice_starts_with_caseless(domain, SLICE("IPv6:")) ? ip_address_is_v6(slice_skip(domain, 5))
-                                                                  : ip_address_is_v4(domain);
+        return slice_starts_with_caseless(domain, SLICE("IPv6:"))
+                   ? ip_address_is_v6(slice_skip(domain, 5))
+                   : ip_address_is_v4(domain);
     while (domain.data) {
         Slice label = slice_split(&domain, '.');
         if (!label.len || !is_made_of(label, "-") || label.data[0] == '-' ||
@@ -171,8 +172,8 @@ static bool is_uri_authority(Slice authority) {
 
 // RFC 3986's URI. liburiparser recurses on each character, so a server's text is kept from it.
 static bool is_uri(Slice text) {
-    if (!text.len || !ascii_is_letter(text.data[0]) || !is_made_of(slice_split(&text, ':'), "+-.") ||
-        !text.data)
+    if (!text.len || !ascii_is_letter(text.data[0]) ||
+        !is_made_of(slice_split(&text, ':'), "+-.") || !text.data)
         return false;
     Slice query = slice_split(&text, '#');
     Slice path = slice_split(&query, '?');

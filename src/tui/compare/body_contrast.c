@@ -106,7 +106,8 @@ static void add_rows(Contrast *contrast, const Version *before, const Version *a
     else if (is_same)
         contrast_say(contrast, CHANGE_NOTE, "The same");
     else if (body_text_is_binary(before->typed) || body_text_is_binary(after->typed))
-        contrast_say(contrast, CHANGE_ALTERED, "Binary, and different from offset %zu on", slice_shared_start(before->typed.bytes, after->typed.bytes));
+        contrast_say(contrast, CHANGE_ALTERED, "Binary, and different from offset %zu on",
+                     slice_shared_start(before->typed.bytes, after->typed.bytes));
     else if (!add_json(contrast, before, after, side))
         add_text(contrast, before->typed, after->typed);
 }

@@ -66,8 +66,7 @@ static void remove_implied(CurlRequest *request, Slice name) {
     import_plan_remove_header(&request->implied, name);
     if (slice_is_caseless(name, "Authorization"))
         request->step.auth = (ImportAuth){0};
-    if (slice_is_caseless(name, "Host") ||
-        slice_is_caseless(name, "User-Agent"))
+    if (slice_is_caseless(name, "Host") || slice_is_caseless(name, "User-Agent"))
         import_plan_todo(request->plan, &request->step.notes,
                          "curl sends no %.*s here, but vero always sends one", SLICE_ARG(name));
 }

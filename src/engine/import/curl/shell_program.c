@@ -96,8 +96,7 @@ ShellStream shell_program_run(Shell *shell, const ShellCommand *command, ShellSt
         return input;
     Slice name = file_name(words.items[0]);
     Words arguments = after(words, 1);
-    if (slice_is_caseless(name, "curl") ||
-        slice_is_caseless(name, "curl.exe")) {
+    if (slice_is_caseless(name, "curl") || slice_is_caseless(name, "curl.exe")) {
         note_curl(shell, arguments, command->line, input);
         return (ShellStream){.is_response = true};
     }

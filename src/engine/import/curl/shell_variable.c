@@ -28,8 +28,7 @@ static bool is_one_thing(Slice name, Slice value) {
     bool is_url = slice_starts_with(value, SLICE("http")) && slice_contains(value, SLICE("://"));
     const char *marks = is_url ? "-._~:/" : credential_name_is(name) ? "-._~+/=" : "-._~";
     for (size_t i = 0; i < value.len; i++) {
-        if (!ascii_is_alnum(value.data[i]) &&
-            !ascii_is_one_of(value.data[i], marks))
+        if (!ascii_is_alnum(value.data[i]) && !ascii_is_one_of(value.data[i], marks))
             return false;
     }
     return value.len && value.data[0] != '-';

@@ -10,9 +10,9 @@ typedef struct {
 
 // OpenAPI has a reader ignore these, which it describes in other places.
 static bool is_reserved(Slice location, Slice name) {
-    return slice_is(location, "header") && (slice_is_caseless(name, "Accept") ||
-                                            slice_is_caseless(name, "Content-Type") ||
-                                            slice_is_caseless(name, "Authorization"));
+    return slice_is(location, "header") &&
+           (slice_is_caseless(name, "Accept") || slice_is_caseless(name, "Content-Type") ||
+            slice_is_caseless(name, "Authorization"));
 }
 
 static bool has_example(OpenApiPart part) {

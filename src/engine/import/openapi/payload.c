@@ -14,7 +14,7 @@ static ImportBodyKind kind_of(Slice type) {
     if (slice_is_caseless(type, "application/x-www-form-urlencoded"))
         return IMPORT_BODY_FORM;
     return slice_is_caseless(type, "multipart/form-data") ? IMPORT_BODY_MULTIPART
-                                                                    : IMPORT_BODY_TEXT;
+                                                          : IMPORT_BODY_TEXT;
 }
 
 bool payload_is_json(Slice media_type) {

@@ -95,7 +95,8 @@ JsTerm js_term_compare(Arena *arena, JsTerm left, const char *sign, JsTerm right
 static bool fits_after_dot(Slice key) {
     for (size_t i = 0; i < key.len; i++) {
         char c = key.data[i];
-if (!ascii_is_letter(c) && c != '_' && !(i && (ascii_is_digit(c) || (c == '-' && i + 1 < key.len))))
+        if (!ascii_is_letter(c) && c != '_' &&
+            !(i && (ascii_is_digit(c) || (c == '-' && i + 1 < key.len))))
             return false;
     }
     return key.len > 0;
