@@ -115,6 +115,8 @@ def test_every_option_sends_what_curl_sends(vero, server):
     ("-F password=pw1", {"PASSWORD": "pw1"}),
     ("""--json '{"a":[{"idToken":"t\\"0k"}]}'""", {"ID_TOKEN": 't"0k'}),
     ("""--json '{ "new_password" : "pw1" }'""", {"NEW_PASSWORD": "pw1"}),
+    ("""--json '{"password":98765432,"again":98765432,"token":0}'""", {"PASSWORD": "98765432"}),
+    ("""--json '{ "passcode": 987654, "auth": 1 }'""", {"PASSCODE": "987654"}),
     ("-d '<a><Password>pw1</Password></a>'", {"PASSWORD": "pw1"}),
     ("-e 'http://ada:pw1@a.test/?token=t0k'", {"SECRET": "pw1", "TOKEN": "t0k"}),
     ("-d x=long-token -H 'Authorization: Bearer long-token'", {"TOKEN": "long-token"}),

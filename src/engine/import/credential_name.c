@@ -3,7 +3,13 @@
 #include "exchange/credential_layout.h"
 #include "record/scrubber.h"
 
-enum { LONGEST_ENDING = 20, LONGEST_GAP = 8, LONGEST_TAG = 256, SHORTEST_TOKEN = 20 };
+enum {
+    LONGEST_ENDING = 20,
+    LONGEST_GAP = 8,
+    LONGEST_TAG = 256,
+    SHORTEST_TOKEN = 20,
+    SHORTEST_PIN = 4
+};
 
 #define WORD(text)                                                                                 \
     { text, sizeof(text) - 1 }
@@ -73,6 +79,13 @@ bool credential_name_is(Slice name) {
         return !fits_any(folded, ends_in, cursors, COUNT_OF(cursors));
     return fits_any(folded, slice_equal, whole_names, COUNT_OF(whole_names)) ||
            credential_is_header(name);
+}
+
+bool credential_name_fits_number(Slice number) {
+    size_t digits = 0;
+    while (ascii_is_digit(slice_at(number, digits)))
+        digits++;
+    return digits == number.len && digits >= SHORTEST_PIN;
 }
 
 static bool is_name_byte(char c) {
@@ -150,6 +163,11 @@ static Mask value_after(Slice text, size_t start, size_t end, bool is_code) {
     if (value > separator && is_at(text, skip_any(text, value, " "), "\"'`") &&
         (is_quoted || !is_at(text, start - 1, "?&\"'")))
         return quoted(text, skip_any(text, value, " "));
+    if (is_at(text, end, "\"") && is_at(text, separator, ":")) {
+        Mask number = up_to(text, skip_any(text, value, " "), ",}] \t\r\n");
+        if (credential_name_fits_number(slice_skip(slice_take(text, number.end), number.start)))
+            return number;
+    }
     if (is_at(text, end, "=") &&
         (start == 0 || is_at(text, start - 1, is_code ? "?&#\"' " : "?&#")))
         return up_to(text, end + 1, is_code ? "&\"'<> \t\r\n" : "&\"<> \t\r\n");

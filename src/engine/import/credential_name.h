@@ -6,6 +6,8 @@
 
 // Of a header, a field, a key or a variable: "X-Auth-Token", "api_key", "newPassword".
 bool credential_name_is(Slice name);
+// Whether a JSON number under such a name may be a credential, and not a flag or a count.
+bool credential_name_fits_number(Slice number);
 
 // Masks the values of such names in a query, JSON, XML or code, what follows "Bearer ", and
 // tokens that start as well-known ones do.

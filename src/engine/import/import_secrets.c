@@ -163,8 +163,17 @@ static Slice hide_in_header(Hider *hider, Field header) {
     return buffer_finish(&out, &hider->vault.plan->arena);
 }
 
+static Slice hide_number(Hider *hider, Slice name, Slice digits) {
+    return import_text_wrap(hider->vault.plan, import_vault_hide(&hider->vault, name, digits),
+                            "number");
+}
+
 static Slice hide_by_place(ImportVisitor *visitor, TextRole role, Slice name, Slice text) {
     Hider *hider = CONTAINER_OF(visitor, Hider, visitor);
+    if (role == ROLE_NUMBER)
+        return credential_name_fits_number(text) && credential_name_is(name)
+                   ? hide_number(hider, name, text)
+                   : text;
     if (role == ROLE_HEADER && credential_layout(name) != CREDENTIAL_NONE)
         return hide_in_header(hider, (Field){name, text});
     if (role == ROLE_CREDENTIAL || credential_name_is(name))
@@ -177,8 +186,11 @@ static Slice hide_by_place(ImportVisitor *visitor, TextRole role, Slice name, Sl
 }
 
 static Slice hide_by_value(ImportVisitor *visitor, TextRole role, Slice name, Slice text) {
-    (void)name;
     Hider *hider = CONTAINER_OF(visitor, Hider, visitor);
+    if (role == ROLE_NUMBER)
+        return text.len >= SECRET_MIN_INFERRED_SIZE && table_find(&hider->vault.variables, text)
+                   ? hide_number(hider, name, text)
+                   : text;
     for (Slice rest = text; rest.len >= SECRET_MIN_INFERRED_SIZE;) {
         Slice literal = import_text_next(visitor->plan, &rest).literal;
         size_t first = hider->masks.count, offset = (size_t)(literal.data - text.data);

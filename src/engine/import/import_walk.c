@@ -20,7 +20,7 @@ static void walk_fields(ImportVisitor *visitor, TextRole role, ImportFields *fie
 static Value walk_value(ImportVisitor *visitor, Slice key, Value value);
 
 static bool is_same(Value a, Value b) {
-    return a.kind < VALUE_STRING || (a.text == b.text && a.len == b.len);
+    return a.kind < VALUE_NUMBER || (a.text == b.text && a.len == b.len);
 }
 
 static Value walk_list(ImportVisitor *visitor, Slice key, Value list) {
@@ -52,11 +52,11 @@ static Value walk_value(ImportVisitor *visitor, Slice key, Value value) {
         return walk_list(visitor, key, value);
     if (value.kind == VALUE_OBJECT)
         return walk_object(visitor, value);
-    if (value.kind != VALUE_STRING)
+    if (value.kind != VALUE_STRING && value.kind != VALUE_NUMBER)
         return value;
     Slice text = value_text(value);
-    walk_text(visitor, ROLE_VALUE, key, &text);
-    return value_string(text);
+    walk_text(visitor, value.kind == VALUE_NUMBER ? ROLE_NUMBER : ROLE_VALUE, key, &text);
+    return text.data == value.text && text.len == value.len ? value : value_string(text);
 }
 
 // Many APIs take their key as the user, beside an empty password or a fixed one.

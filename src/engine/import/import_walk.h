@@ -4,7 +4,8 @@
 #include "import/import_plan.h"
 
 typedef enum {
-    ROLE_VALUE, // under its name, where it has one
+    ROLE_VALUE,  // under its name, where it has one
+    ROLE_NUMBER, // in JSON, under its name
     ROLE_HEADER,
     ROLE_CREDENTIAL, // a secret part of `auth`
     ROLE_URL,
