@@ -25,7 +25,7 @@ def har(*entries):
 def test_pseudo_and_transport_headers_are_left_out(vero, server):
     headers = [(":authority", "a.test"), (":path", "/a"), ("Host", "a.test"), ("TE", "trailers"),
                ("Connection", "keep-alive"), ("accept-encoding", "gzip, br"), ("x-a", "{{ 007 }}"),
-               ("content-length", "99"), ("cookie", "a=s3s"), ("cookie", "b=1d"),
+               ("content-length", "17"), ("cookie", "a=s3s"), ("cookie", "b=1d"),
                ("user-agent", "Browser")]
     server.reply = Response(201)
     result = imported(vero, "har", har(entry(
@@ -96,6 +96,16 @@ def test_what_the_browser_did_not_record_is_a_todo(vero):
     result = imported(vero, "har", har(entry("http://a.test/", "POST", status=0, bodySize=9)))
     assert result.todos == ["add the body, which was not recorded",
                             "no response was recorded; assert the right status"]
+
+
+@pytest.mark.parametrize("recorded, todos", [
+    ({"bodySize": 0}, ["add the body, which was not recorded"]),
+    ({"postData": {"text": "cut"}}, ["check the body: 5 bytes were sent, and 3 recorded"]),
+    ({"postData": {"text": "café"}}, []),
+])
+def test_a_body_is_held_to_the_content_length_that_was_sent(vero, recorded, todos):
+    sent = entry("http://a.test/", "POST", headers=[("content-length", "5")], **recorded)
+    assert imported(vero, "har", har(sent)).todos == todos
 
 
 def test_a_cached_response_is_asked_for_afresh(vero, server):

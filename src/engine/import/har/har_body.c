@@ -5,6 +5,8 @@
 #include "import/har/har_parts.h"
 #include "import/import_body.h"
 
+#include <inttypes.h>
+
 static void add_params(ImportPlan *plan, ImportBody *body, Value params) {
     for (size_t i = 0; i < params.len; i++) {
         Value param = params.items[i];
@@ -29,16 +31,28 @@ static Slice text_of(ImportPlan *plan, Value data) {
     return is_read ? decoded : text;
 }
 
-static bool states_length(Value request) {
+// 0 where it is not known.
+static uint64_t size_in(Slice digits) {
     uint64_t size = 0;
-    return slice_to_unsigned(har_entry_text(request, "bodySize"), UINT64_MAX, &size) && size;
+    return slice_to_unsigned(digits, UINT64_MAX, &size) ? size : 0;
+}
+
+// A recorder may leave a body out, cut it or read it as UTF-8, and still keeps this header.
+static uint64_t sent_size(Value request) {
+    Value headers = har_entry_list(request, "headers");
+    for (size_t i = 0; i < headers.len; i++) {
+        if (slice_is_caseless(har_entry_text(headers.items[i], "name"), "Content-Length"))
+            return size_in(har_entry_text(headers.items[i], "value"));
+    }
+    return 0;
 }
 
 void har_body_read(ImportPlan *plan, ImportStep *step, Value request) {
     Value data = value_at(request, "postData"), params = har_entry_list(data, "params");
     Slice text = text_of(plan, data), type = har_entry_text(data, "mimeType");
+    uint64_t sent = sent_size(request);
     if (!text.len && !params.len) {
-        if (states_length(request))
+        if (sent || size_in(har_entry_text(request, "bodySize")))
             import_plan_todo(plan, &step->notes, "add the body, which was not recorded");
         return;
     }
@@ -47,6 +61,10 @@ void har_body_read(ImportPlan *plan, ImportStep *step, Value request) {
     if (text.len) {
         step->body = (ImportBody){.kind = IMPORT_BODY_TEXT, .text = text};
         har_parts_split(plan, step);
+        if (step->body.kind == IMPORT_BODY_TEXT && sent && sent != text.len)
+            import_plan_todo(plan, &step->notes,
+                             "check the body: %" PRIu64 " bytes were sent, and %zu recorded", sent,
+                             text.len);
         return;
     }
     bool has_parts =
