@@ -20,7 +20,7 @@ static bool is_in_word(char c) {
 }
 
 static Slice without_word(Slice text) {
-    while (is_in_word(last_of(text)))
+    while (text.len && is_in_word(last_of(text)))
         text.len--;
     return text;
 }
