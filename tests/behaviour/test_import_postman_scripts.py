@@ -26,6 +26,13 @@ LINES = [
     ("pm.expect(json.items).to.deep.equal([{n: 1}, {'n': %s}])", "2", "3"),
     ("pm.expect(json.items[0].n).to.be.within(%s, 5)", "-1", "2"),
     ("pm.expect(json.items.length).to.be.at.least(%s)", "2", "3"),
+    ("pm.expect(json.name).to.have.lengthOf(%s)", "3", "4"),
+    ("pm.expect(json.items[json.items.length - 1].n).to.eql(%s)", "2", "1"),
+    ("pm.expect(json.%s).to.eql(json.none)", "none", "missing"),
+    ("pm.expect(json.none).to.eql(json.%s)", "none", "missing"),
+    ("pm.expect(json.%s).to.be.oneOf([null, 1])", "none", "missing"),
+    ("pm.expect(json.%s).to.include({n: 1})", "items[0]", "items"),
+    ("pm.expect(json.items).to.%sinclude({n: 1})", "deep.", ""),
     ("pm.expect(json.items).to.have.length.above(%s)", "1", "2"),
     ("pm.expect(json.items)\n  .to.be.an('array').that.is%s.empty", ".not", ""),
     ("pm.expect(json.%s).to.exist", "id", "none"),
@@ -72,12 +79,37 @@ def test_a_line_passes_and_fails_as_in_postman(vero, server, line, holds, fails)
     "pm.test('named', function () {\npm.response.to.have.jsonSchema(schema);\n});",
     "pm.expect(pm.response.code).to.be.a('number').and.be.closeTo(418, 1)",
     "pm.expect(pm.response.code)",
+    "pm.expect(pm.response.json().a[-1]).to.eql(1)",
+    "pm.expect(pm.response.json()).to.equal([1])",
+    "pm.expect(pm.response.json()).to.have.property('a', {})",
+    "pm.expect(pm.response.json()).to.deep.include({a: {b: 1}})",
+    "pm.expect(pm.response.json()).to.be.oneOf([[1]])",
+    "tests['t'] = pm.response.json() === []",
+    "tests['t'] = pm.response.json().includes({})",
     "pm.expect(pm.response.text()).to.match(/(/)",
     "pm.response.to.have.status(418);\nopen('",
 ])
 def test_every_other_line_is_a_todo(vero, server, source):
     assert todos(import_collection(vero, server, request("a", test=source))) == source.split("\n")
     assert vero("run", "plan.yaml").status == 0
+
+
+@pytest.mark.parametrize("check", [".length).to.be.above(0)", ").to.have.lengthOf(1)",
+                                   "[0]).to.not.be.undefined"])
+def test_an_object_has_no_length(vero, server, check):
+    import_collection(vero, server, request("a", test="pm.expect(pm.response.json()" + check))
+    for status, body, exit_status in (200, ["x"], 0), (401, {"error": "x"}, 1):
+        server.reply = Response(status, json=body)
+        assert vero("run", "plan.yaml").status == exit_status
+
+
+@pytest.mark.parametrize("check", [".to.not.be.empty", ".to.exist", ".to.have.length.above(0)",
+                                   ".to.not.be.an('object')", ".to.not.have.property('a')"])
+@pytest.mark.parametrize("body, kind", [(b"<p>Log in</p>", "text/html"), (b"", "application/json")])
+def test_a_check_of_the_json_fails_where_there_is_none(vero, server, check, body, kind):
+    server.reply = Response(body=body, headers={"Content-Type": kind})
+    import_collection(vero, server, request("a", test="pm.expect(pm.response.json())" + check))
+    assert vero("run", "plan.yaml").status == 1
 
 
 def test_todos_stand_in_place_and_what_they_change_is_unknown(vero, server):

@@ -6,11 +6,35 @@
 typedef struct {
     ScriptScope *scope;
     JsTerm subject;
-    bool negated, nested, partial, any, of_length;
+    bool negated, nested, partial, any, deep, of_length;
 } Chain;
 
-static JsTerm length_of(const Chain *chain) {
+static JsTerm size_of(const Chain *chain) {
     return js_term_call(chain->scope->arena, TERM_NUMBER, "len", chain->subject);
+}
+
+static JsTerm check_equal(const Chain *chain, JsTerm value) {
+    return (chain->deep ? js_term_equal : js_term_identical)(chain->scope->arena, chain->subject,
+                                                             value);
+}
+
+// Chai compares what is inside such a value by identity, or with `deep` as a whole.
+static bool holds_collection(const Chain *chain, JsTerm value) {
+    Slice inside = slice_skip(value.text, 1);
+    return js_term_is_collection(value) && (slice_contains(inside, SLICE("{")) ||
+                                            (!chain->deep && slice_contains(inside, SLICE("["))));
+}
+
+// Without `deep`, no list includes a list or an object that the script writes out.
+static JsTerm check_include(const Chain *chain, JsTerm part) {
+    Arena *arena = chain->scope->arena;
+    if (holds_collection(chain, part) || (!chain->deep && part.type == TERM_LIST))
+        return UNTRANSLATED;
+    JsTerm contains = js_term_compare(arena, chain->subject, "contains", part);
+    if (chain->deep || part.type != TERM_OBJECT)
+        return contains;
+    JsTerm object = js_term_name(TERM_ANY, 0, "object");
+    return js_term_and(arena, js_term_compare(arena, chain->subject, "is", object), contains);
 }
 
 static JsTerm check_state(const Chain *chain, Slice word) {
@@ -20,7 +44,7 @@ static JsTerm check_state(const Chain *chain, Slice word) {
     if (slice_is_among(word, "exist exists"))
         return js_term_compare(arena, chain->subject, "!=", sandbox_global(SLICE("null")));
     if (slice_is(word, "empty"))
-        return js_term_compare(arena, length_of(chain), "==", js_term_number(SLICE("0")));
+        return js_term_compare(arena, size_of(chain), "==", js_term_number(SLICE("0")));
     return slice_is(word, "ok") ? js_term_truth(arena, chain->subject) : UNTRANSLATED;
 }
 
@@ -43,8 +67,18 @@ static JsTerm check_property(Chain *chain, Arguments arguments) {
     chain->subject = chain->nested ? response_check_path(chain->scope, owner, key)
                                    : js_term_member(arena, owner, key);
     if (arguments.count > 1)
-        return js_term_equal(arena, chain->subject, arguments.items[1]);
+        return check_equal(chain, arguments.items[1]);
     return js_term_not(arena, check_state(chain, SLICE("undefined")));
+}
+
+static JsTerm check_one_of(const Chain *chain, JsTerm list) {
+    Arena *arena = chain->scope->arena;
+    if (chain->partial || holds_collection(chain, list))
+        return UNTRANSLATED;
+    JsTerm among = js_term_compare(arena, chain->subject, "in", list);
+    if (!chain->subject.owner || !slice_contains(list.text, SLICE("nil")))
+        return among;
+    return js_term_and(arena, js_term_not(arena, check_state(chain, SLICE("undefined"))), among);
 }
 
 static JsTerm check_keys(const Chain *chain, JsSpan names) {
@@ -66,35 +100,37 @@ static JsTerm check_keys(const Chain *chain, JsSpan names) {
         return all;
     JsTerm size = js_term_number(arena_format(arena, "%zu", count));
     return js_term_build(arena, TERM_BOOLEAN, BINDS_AS_LOGIC, "#1 and #2", all,
-                         js_term_compare(arena, length_of(chain), "==", size));
+                         js_term_compare(arena, size_of(chain), "==", size));
 }
 
 static JsTerm check_call(Chain *chain, Slice word, JsSpan inside) {
     static const char *const signs[][2] = {
-        {"above gt greaterThan", ">"},
-        {"below lt lessThan", "<"},
-        {"least gte greaterThanOrEqual", ">="},
-        {"most lte lessThanOrEqual", "<="},
-        {"oneOf", "in"},
-        {"include includes contain contains string", "contains"},
+        {"above gt greaterThan", ">"},          {"below lt lessThan", "<"},
+        {"least gte greaterThanOrEqual", ">="}, {"most lte lessThanOrEqual", "<="},
         {"match matches", "matches"},
     };
     Arena *arena = chain->scope->arena;
     if (slice_is_among(word, "keys key"))
         return check_keys(chain, inside);
     Arguments arguments = js_expression_arguments(chain->scope, inside);
-    JsTerm first = arguments.items[0],
-           measure = chain->of_length ? length_of(chain) : chain->subject;
+    JsTerm first = arguments.items[0], length = js_term_length(arena, chain->subject);
+    JsTerm measure = chain->of_length ? length : chain->subject;
     if (slice_is_among(word, "property ownProperty haveOwnProperty"))
         return check_property(chain, arguments);
-    if (chain->nested || (chain->partial && slice_is(word, "oneOf")))
+    if (chain->nested)
         return UNTRANSLATED;
-    if (slice_is_among(word, "eql eqls equal equals eq"))
+    if (slice_is(word, "oneOf"))
+        return check_one_of(chain, first);
+    if (slice_is_among(word, "eql eqls"))
         return js_term_equal(arena, chain->subject, first);
+    if (slice_is_among(word, "equal equals eq"))
+        return check_equal(chain, first);
+    if (slice_is_among(word, "include includes contain contains string"))
+        return check_include(chain, first);
     if (slice_is_among(word, "a an"))
         return check_type(chain, first);
     if (slice_is_among(word, "length lengthOf"))
-        return js_term_compare(arena, length_of(chain), "==", first);
+        return js_term_compare(arena, length, "==", first);
     if (slice_is(word, "within"))
         return js_term_and(arena, js_term_compare(arena, measure, ">=", first),
                            js_term_compare(arena, measure, "<=", arguments.items[1]));
@@ -108,6 +144,7 @@ static JsTerm check_call(Chain *chain, Slice word, JsSpan inside) {
 static bool take_modifier(Chain *chain, Slice word) {
     chain->negated |= slice_is(word, "not");
     chain->nested |= slice_is(word, "nested");
+    chain->deep |= slice_is(word, "deep");
     chain->any |= slice_is(word, "any");
     chain->partial |= slice_is_among(word, "include includes contain contains");
     chain->of_length |= slice_is_among(word, "length lengthOf");

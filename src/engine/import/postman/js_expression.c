@@ -62,7 +62,7 @@ static JsTerm loosely_equal(Arena *arena, JsTerm left, JsTerm right) {
     if (right.type == TERM_UNDEFINED)
         right = sandbox_global(SLICE("null"));
     return right.type == TERM_NULL ? js_term_compare(arena, left, "==", right)
-                                   : js_term_equal(arena, left, right);
+                                   : js_term_identical(arena, left, right);
 }
 
 static JsTerm combine(Arena *arena, JsTerm left, Slice sign, JsTerm right) {
@@ -74,7 +74,7 @@ static JsTerm combine(Arena *arena, JsTerm left, Slice sign, JsTerm right) {
     if (slice_is(sign, "&&"))
         return right.type == TERM_BOOLEAN ? js_term_and(arena, left, right) : UNTRANSLATED;
     if (slice_is_among(sign, "=== !== == !=")) {
-        JsTerm equal = (sign.len == 3 ? js_term_equal : loosely_equal)(arena, left, right);
+        JsTerm equal = (sign.len == 3 ? js_term_identical : loosely_equal)(arena, left, right);
         return text[0] == '!' ? js_term_not(arena, equal) : equal;
     }
     if (slice_is_among(sign, "< <= > >="))

@@ -19,8 +19,16 @@ JsTerm js_term_text(void) {
     return js_term_name(TERM_STRING, READS_RESPONSE, "text");
 }
 
+// `body` would be a string where the response is not JSON, and a script throws.
 JsTerm js_term_body(void) {
-    return js_term_name(TERM_ANY, READS_RESPONSE, "body");
+    return js_term_name(TERM_ANY, READS_RESPONSE, "json(text)");
+}
+
+// A string has no keys or elements, so `body` will do before those.
+static JsTerm as_owner(JsTerm term) {
+    if (slice_equal(term.text, js_term_body().text))
+        term.text = SLICE("body");
+    return term;
 }
 
 JsTerm js_term_milliseconds(void) {
@@ -102,13 +110,30 @@ static bool fits_after_dot(Slice key) {
     return key.len > 0;
 }
 
+// len() would count an object's keys, but an object cannot be sliced.
+JsTerm js_term_length(Arena *arena, JsTerm term) {
+    bool has_length = term.type == TERM_STRING || term.type == TERM_LIST;
+    return js_term_build(arena, TERM_NUMBER, BINDS_AS_NAME, has_length ? "len(#1)" : "len($1[0:])",
+                         term, term);
+}
+
+// A plan counts a negative index from the end, where JavaScript finds nothing.
+static bool may_count_back(Arena *arena, JsTerm owner, JsTerm key) {
+    if (key.type != TERM_NUMBER || !slice_contains(key.text, SLICE("-")))
+        return false;
+    Slice length = js_term_length(arena, owner).text;
+    return !slice_equal(key.text, arena_format(arena, "%.*s - 1", SLICE_ARG(length)));
+}
+
 JsTerm js_term_member(Arena *arena, JsTerm owner, JsTerm key) {
+    if (may_count_back(arena, owner, key))
+        return UNTRANSLATED;
     JsTerm member;
     if (js_term_is_literal(key, TERM_STRING) && fits_after_dot(key.literal))
-        member = js_term_build(arena, TERM_ANY, BINDS_AS_NAME, "$1.#2", owner,
+        member = js_term_build(arena, TERM_ANY, BINDS_AS_NAME, "$1.#2", as_owner(owner),
                                (JsTerm){TERM_ANY, .text = key.literal});
     else
-        member = js_term_build(arena, TERM_ANY, BINDS_AS_NAME, "$1[#2]", owner, key);
+        member = js_term_build(arena, TERM_ANY, BINDS_AS_NAME, "$1[#2]", as_owner(owner), key);
     member.owner = arena_duplicate(arena, &owner, sizeof owner);
     member.key = arena_duplicate(arena, &key, sizeof key);
     return member;
@@ -125,8 +150,8 @@ JsTerm js_term_header(Arena *arena, JsTerm name) {
 
 JsTerm js_term_has(Arena *arena, JsTerm owner, JsTerm key) {
     if (key.type == TERM_NUMBER)
-        return js_term_compare(arena, js_term_call(arena, TERM_NUMBER, "len", owner), ">", key);
-    return js_term_build(arena, TERM_BOOLEAN, BINDS_AS_NAME, "has(#1, #2)", owner, key);
+        return js_term_compare(arena, js_term_length(arena, owner), ">", key);
+    return js_term_build(arena, TERM_BOOLEAN, BINDS_AS_NAME, "has(#1, #2)", as_owner(owner), key);
 }
 
 static JsTerm status_with_reason(Arena *arena, JsTerm reason) {
@@ -138,6 +163,12 @@ static JsTerm status_with_reason(Arena *arena, JsTerm reason) {
 }
 
 // A plan's `== nil` holds both of null and of a missing key, which JavaScript tells apart.
+static JsTerm if_present(Arena *arena, JsTerm side, JsTerm other, JsTerm equal) {
+    return side.owner && (other.type == TERM_NULL || other.type == TERM_ANY)
+               ? js_term_and(arena, js_term_has(arena, *side.owner, *side.key), equal)
+               : equal;
+}
+
 JsTerm js_term_equal(Arena *arena, JsTerm left, JsTerm right) {
     if (left.type == TERM_REASON)
         return status_with_reason(arena, right);
@@ -146,11 +177,14 @@ JsTerm js_term_equal(Arena *arena, JsTerm left, JsTerm right) {
                    ? js_term_not(arena, js_term_has(arena, *left.owner, *left.key))
                    : UNTRANSLATED;
     JsTerm equal = js_term_compare(arena, left, "==", right);
-    if (right.type == TERM_NULL && left.owner)
-        return with_opposite(arena,
-                             js_term_and(arena, js_term_has(arena, *left.owner, *left.key), equal),
-                             js_term_not(arena, equal));
-    return equal;
+    JsTerm exact = if_present(arena, left, right, if_present(arena, right, left, equal));
+    return with_opposite(arena, exact, js_term_not(arena, equal));
+}
+
+JsTerm js_term_identical(Arena *arena, JsTerm left, JsTerm right) {
+    return js_term_is_collection(left) || js_term_is_collection(right)
+               ? UNTRANSLATED
+               : js_term_equal(arena, left, right);
 }
 
 JsTerm js_term_as_string(Arena *arena, JsTerm term) {

@@ -48,6 +48,10 @@ static inline bool js_term_is_literal(JsTerm term, TermType type) {
     return term.type == type && term.literal.data;
 }
 
+static inline bool js_term_is_collection(JsTerm term) {
+    return term.type == TERM_LIST || term.type == TERM_OBJECT;
+}
+
 JsTerm js_term_name(TermType type, unsigned reads, const char *text);
 JsTerm js_term_string(Arena *arena, Slice text);
 JsTerm js_term_number(Slice digits);
@@ -62,8 +66,11 @@ JsTerm js_term_compare(Arena *arena, JsTerm left, const char *sign, JsTerm right
 
 JsTerm js_term_member(Arena *arena, JsTerm owner, JsTerm key);
 JsTerm js_term_has(Arena *arena, JsTerm owner, JsTerm key);
-// By JavaScript's rules for ===, +, ! and the truth of a value.
+// At every depth, as by Chai's `eql`.
 JsTerm js_term_equal(Arena *arena, JsTerm left, JsTerm right);
+// By JavaScript's rules for ===, .length, +, ! and the truth of a value.
+JsTerm js_term_identical(Arena *arena, JsTerm left, JsTerm right);
+JsTerm js_term_length(Arena *arena, JsTerm term);
 JsTerm js_term_add(Arena *arena, JsTerm left, JsTerm right);
 JsTerm js_term_not(Arena *arena, JsTerm term);
 JsTerm js_term_truth(Arena *arena, JsTerm term);

@@ -36,7 +36,7 @@ JsTerm sandbox_property(Arena *arena, JsTerm owner, Slice name) {
     if (owner.type == TERM_SANDBOX)
         return sandbox_name(dotted(arena, owner, name));
     if (slice_is(name, "length"))
-        return js_term_call(arena, TERM_NUMBER, "len", owner);
+        return js_term_length(arena, owner);
     return js_term_member(arena, owner, js_term_string(arena, name));
 }
 
@@ -123,6 +123,8 @@ JsTerm sandbox_call(ScriptScope *scope, JsTerm owner, Slice method, Arguments ar
     JsTerm first = arguments.items[0];
     if (owner.type == TERM_REGEX && slice_is(method, "test"))
         return js_term_compare(arena, first, "matches", owner);
+    if (slice_is(method, "includes") && js_term_is_collection(first))
+        return UNTRANSLATED;
     if (owner.type != TERM_SANDBOX)
         return translate(arena, methods, COUNT_OF(methods), method, owner, arguments);
     Slice path = dotted(arena, owner, method);
