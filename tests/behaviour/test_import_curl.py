@@ -258,6 +258,44 @@ def test_files_are_named_from_where_the_plan_is_saved(vero):
     assert vero("check", "plans/p.yaml").status == 0
 
 
+@pytest.mark.parametrize("script", [
+    "curl -f URL/a || POST",
+    "curl -f URL/a ||\n  # why\n  echo x | POST && POST",
+    "curl -f URL/a || { echo; POST; }",
+    "curl -f URL/a || {\n  POST\n}",
+    "curl -f URL/a || (echo; POST)",
+    "curl -f URL/a || X=$(POST)",
+    "curl URL/a | grep -q down && POST",
+    "curl URL/a; [ -n x ] && POST",
+    "curl URL/a; if a; then if b; then POST; fi; POST; elif c; then POST; else POST; fi",
+    "curl URL/a | while read id; do\n  POST\ndone",
+    "curl URL/a; for i in 1 2; do POST; done",
+    "curl URL/a; case x in\n  a) POST;;\n  (b) POST;;\nesac",
+    "f() { POST; }; curl URL/a",
+    "function clean-up {\n  POST\n}\ncurl URL/a",
+    "f ()\n{\n  echo\n  POST\n}\ncurl URL/a",
+    'curl ^"URL/a^" || POST',
+    'curl ^"URL/a^"\nif errorlevel 1 (\n  POST\n) else (\n  POST\n)',
+])
+def test_a_command_that_may_not_run_is_a_todo(vero, server, script):
+    whole = script.replace("POST", "curl -X POST URL/no") + "\ncurl URL/b && curl URL/c"
+    result = imported(vero, "curl", whole.replace("URL", server.url).encode())
+    assert sum("may not run" in todo for todo in result.todos) == script.count("POST")
+    assert [request[1] for request in sent_by_plan(vero, server)] == ["/a", "/b", "/c"]
+
+
+def test_nothing_is_sent_after_an_exit(vero, server):
+    script = "curl URL/a || exit 1\ncurl URL/b\nexit\ncurl URL/no".replace("URL", server.url)
+    assert "line 4 may not run" in imported(vero, "curl", script.encode()).text
+    assert [request[1] for request in sent_by_plan(vero, server)] == ["/a", "/b"]
+
+
+def test_a_variable_that_is_set_on_a_condition_is_a_todo(vero):
+    result = imported(vero, "curl", b"ID=1; a || ID=2; curl -X DELETE a.test/$ID")
+    assert (result.secrets, result.todos[-1]) == (
+        ["ID"], "set ID; the script does so on a condition")
+
+
 def test_location_follows_redirects(vero, server):
     server.reply = {"/a": Response(302, headers={"Location": "/b"}), "/b": Response()}
     script = f"curl {server.url}/a; curl -Ld x {server.url}/a"
@@ -306,6 +344,7 @@ def test_what_is_not_translated_is_a_todo(vero, options, todo):
 @pytest.mark.parametrize("script, message", [
     ("\n", "it is empty"),
     ("ls -l", "it holds no curl command"),
+    ("f() { curl a.test; }", "no curl command outside a condition, a loop or a function"),
     ("\ncurl -s", "2: this curl command has no URL"),
     ("curl a.test -H", "1: curl's -H needs a value"),
     ("curl a.test \\\n -d \"a\n\n", "2: a quote is never closed"),

@@ -93,6 +93,8 @@ static void run_line(Shell *shell, ShellStream *stream) {
     if (slice_starts_with(line, SLICE("@")) || slice_starts_with(line, SLICE("::")) ||
         slice_starts_with(line, SLICE("```")) || slice_starts_with_caseless(line, SLICE("rem ")))
         return;
+    shell->blocks -= shell->blocks && slice_starts_with(line, SLICE(")"));
+    shell->blocks += slice_ends_with(line, SLICE("("));
     if (slice_starts_with_caseless(line, SLICE("set "))) {
         line = slice_trim(slice_skip(line, 4));
         shell_variable_assign(
@@ -105,9 +107,16 @@ static void run_line(Shell *shell, ShellStream *stream) {
 }
 
 void cmd_script_read(Shell *shell) {
+    bool is_conditional = false;
     for (ShellStream stream = {0}; shell->rest.len;) {
+        shell->conditions += is_conditional;
         run_line(shell, &stream);
-        if (shell_take(shell) != '|')
-            stream = (ShellStream){0};
+        shell->conditions -= is_conditional;
+        if (!slice_starts_with(shell->rest, SLICE("||")) && shell_accept(shell, "|"))
+            continue;
+        stream = (ShellStream){0};
+        is_conditional = shell_accept_condition(shell);
+        if (shell_is_at(shell, "\n&"))
+            shell_take(shell);
     }
 }

@@ -66,7 +66,9 @@ bool import_curl_read(ImportPlan *plan, const ImportInput *input, Error *error) 
     if (!shell_read(&shell, input->bytes))
         return false;
     if (!shell.commands.count)
-        return error_set(error, &plan->arena, "it holds no curl command");
+        return error_set(error, &plan->arena, "it holds no curl command%s",
+                         shell.has_left_out_curl ? " outside a condition, a loop or a function"
+                                                 : "");
     for (size_t i = 0; i < shell.commands.count; i++) {
         if (!add_command(plan, &shell.commands.items[i], error))
             return false;

@@ -86,9 +86,49 @@ static bool read_redirection(Shell *shell, ShellStream *input) {
     return true;
 }
 
+static void skip_blank_lines(Shell *shell) {
+    do
+        sh_word_skip_blanks(shell);
+    while (shell_accept(shell, "\n"));
+}
+
+// `name()` or `function name`
+static bool skip_function_head(Shell *shell) {
+    Slice start = shell->rest;
+    bool has_keyword = shell_accept(shell, "function ");
+    sh_word_skip_blanks(shell);
+    while (shell_name_len(shell->rest) || shell_is_at(shell, "0123456789-:."))
+        shell_take(shell);
+    sh_word_skip_blanks(shell);
+    if (shell_accept(shell, "()") || shell_accept(shell, "( )") || has_keyword)
+        return true;
+    shell->rest = start;
+    return false;
+}
+
+// NULL unless one opens here. Elsewhere, a brace that ends its line may be pasted JSON.
+static const char *open_group(Shell *shell) {
+    bool is_conditional = shell_is_conditional(shell);
+    if (shell_accept(shell, "{ ") || (is_conditional && shell_accept(shell, "{\n")))
+        return "}";
+    return is_conditional && shell_accept(shell, "(") ? ")" : NULL;
+}
+
+static void count_blocks(Shell *shell, const ImportNames *words) {
+    for (size_t i = 0; i < words->count; i++) {
+        if (slice_is_among(words->items[i], "if case for select while until"))
+            shell->blocks++;
+        else if (slice_is_among(words->items[i], "fi esac done"))
+            shell->blocks -= shell->blocks > 0;
+        else if (!slice_is_among(words->items[i], "$ % ! ( time do then else"))
+            return;
+    }
+}
+
 static ShellStream read_command(Shell *shell, ShellStream input) {
-    if (shell_accept(shell, "{ "))
-        return (ShellStream){.text = read_list(shell, "}")};
+    const char *end = open_group(shell);
+    if (end)
+        return (ShellStream){.text = read_list(shell, end)};
     ShellCommand command = {.line = shell_line(shell)};
     for (; !shell_is_at(shell, "#"); sh_word_skip_blanks(shell)) {
         if (read_redirection(shell, &input))
@@ -101,6 +141,7 @@ static ShellStream read_command(Shell *shell, ShellStream input) {
                              "an unquoted & ends the command on line %u; quote the URL",
                              shell_line(shell));
     }
+    count_blocks(shell, &command.words);
     return shell_program_run(shell, &command, input);
 }
 
@@ -108,11 +149,24 @@ static ShellStream read_pipeline(Shell *shell) {
     ShellStream stream = read_command(shell, (ShellStream){0});
     for (sh_word_skip_blanks(shell);
          !slice_starts_with(shell->rest, SLICE("||")) && shell_accept(shell, "|");) {
-        do
-            sh_word_skip_blanks(shell);
-        while (shell_accept(shell, "\n"));
+        skip_blank_lines(shell);
         stream = read_command(shell, stream);
     }
+    return stream;
+}
+
+// A pipeline, with the operator after it. `is_conditional` passes from each to the next.
+static ShellStream read_link(Shell *shell, bool *is_conditional) {
+    if (skip_function_head(shell)) {
+        *is_conditional = true;
+        return (ShellStream){0};
+    }
+    shell->conditions += *is_conditional;
+    ShellStream stream = read_pipeline(shell);
+    if (shell_is_conditional(shell))
+        stream = (ShellStream){0};
+    shell->conditions -= *is_conditional;
+    *is_conditional = shell_accept_condition(shell);
     return stream;
 }
 
@@ -148,14 +202,14 @@ static Slice read_list(Shell *shell, const char *end) {
     if (++shell->depth > DEEPEST)
         shell_fail(shell, "its commands are nested over the limit of 32 deep");
     Buffer out = {0};
-    bool is_known = true;
+    bool is_known = true, is_conditional = false;
     while (skip_separators(shell, end)) {
-        Slice bytes = shell_program_bytes(shell->plan, read_pipeline(shell));
+        Slice bytes = shell_program_bytes(shell->plan, read_link(shell, &is_conditional));
         is_known &= bytes.data != NULL;
         shell_expand(shell, &out, bytes);
     }
     if (!shell_take(shell))
-        shell_fail(shell, *end == ')' ? "a $( is never closed" : "a { is never closed");
+        shell_fail(shell, *end == ')' ? "a ( is never closed" : "a { is never closed");
     shell->depth--;
     Slice text = buffer_finish(&out, &shell->plan->arena);
     return is_known ? text : (Slice){0};
@@ -172,6 +226,6 @@ void sh_script_read(Shell *shell) {
     // A here-document moves text, so the script must be a copy.
     shell->rest = arena_copy(&shell->plan->arena, shell->rest);
     shell->counted = shell->rest.data;
-    while (skip_separators(shell, ""))
-        read_pipeline(shell);
+    for (bool is_conditional = false; skip_separators(shell, "");)
+        read_link(shell, &is_conditional);
 }

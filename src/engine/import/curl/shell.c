@@ -18,6 +18,14 @@ uint32_t shell_line(Shell *shell) {
     return shell->line;
 }
 
+bool shell_is_conditional(const Shell *shell) {
+    return shell->blocks || shell->conditions;
+}
+
+bool shell_accept_condition(Shell *shell) {
+    return shell_accept(shell, "||") || (shell_accept(shell, "&&") && shell->is_status_unknown);
+}
+
 bool shell_is_at(const Shell *shell, const char *bytes) {
     return shell->rest.len && ascii_is_one_of(shell->rest.data[0], bytes);
 }

@@ -27,6 +27,11 @@ typedef struct {
     unsigned depth;  // of substitutions and groups
     size_t expanded; // bytes that variables and files have given
     bool has_failed;
+
+    unsigned blocks;        // open ones of `if`, `case` and loops
+    unsigned conditions;    // other reasons why the command at hand may not run
+    bool is_status_unknown; // of the last command
+    bool has_left_out_curl;
 } Shell;
 
 // Reads POSIX shell with bash's $'…', or else cmd.exe where the text has its carets.
@@ -36,6 +41,10 @@ bool shell_read(Shell *shell, Slice text);
 
 void shell_fail(Shell *shell, const char *message);
 uint32_t shell_line(Shell *shell);
+bool shell_is_conditional(const Shell *shell);
+// Skips a `||` or `&&`, and tells whether what follows runs on a condition that a plan lacks. A
+// plan's order stands in for the `&&` after a curl command.
+bool shell_accept_condition(Shell *shell);
 bool shell_is_at(const Shell *shell, const char *bytes);
 // Skips the text if it is next.
 bool shell_accept(Shell *shell, const char *text);

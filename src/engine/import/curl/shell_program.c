@@ -71,6 +71,12 @@ static ShellStream run_printf(Shell *shell, Words words) {
 }
 
 static void note_curl(Shell *shell, Words words, uint32_t line, ShellStream input) {
+    if (shell_is_conditional(shell)) {
+        import_plan_todo(shell->plan, &shell->notes,
+                         "the curl command on line %u may not run, and is left out", line);
+        shell->has_left_out_curl = true;
+        return;
+    }
     ShellCommand curl = {
         .input = input.text, .input_path = input.path, .notes = shell->notes, .line = line};
     for (size_t i = 0; i < words.count; i++)
@@ -92,6 +98,8 @@ static Words skip_preamble(Shell *shell, Words words) {
 
 ShellStream shell_program_run(Shell *shell, const ShellCommand *command, ShellStream input) {
     Words words = skip_preamble(shell, (Words){command->words.items, command->words.count});
+    if (command->words.count)
+        shell->is_status_unknown = shell_is_conditional(shell);
     if (!words.count || starts_with(words, "set"))
         return input;
     Slice name = file_name(words.items[0]);
@@ -100,14 +108,19 @@ ShellStream shell_program_run(Shell *shell, const ShellCommand *command, ShellSt
         note_curl(shell, arguments, command->line, input);
         return (ShellStream){.is_response = true};
     }
-    if (input.is_response)
+    if (input.is_response) {
+        shell->is_status_unknown = true;
         return input;
+    }
     if (slice_is(name, "echo"))
         return run_echo(shell, arguments);
     if (slice_is(name, "printf"))
         return run_printf(shell, arguments);
     if (slice_is(name, "cat") && arguments.count <= 1)
         return arguments.count ? (ShellStream){.path = arguments.items[0]} : input;
+    shell->is_status_unknown = true;
+    if (slice_is(name, "exit") && !shell->depth && !shell_is_conditional(shell))
+        shell->conditions++;
     if (!shell->depth)
         import_plan_todo(shell->plan, &shell->notes, "line %u is no curl command, and is left out",
                          command->line);

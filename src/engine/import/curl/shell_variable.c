@@ -5,8 +5,8 @@
 #include "import/import_text.h"
 
 typedef struct {
-    Slice value;
-    Slice text; // once it has been read
+    Slice value; // NULL data where it is set on a condition
+    Slice text;  // once it has been read
 } Variable;
 
 static Variable *set(Shell *shell, Slice name, Slice value) {
@@ -19,7 +19,8 @@ bool shell_variable_assign(Shell *shell, Slice word) {
     size_t len = shell_name_len(word);
     if (!len || len == word.len || word.data[len] != '=')
         return false;
-    set(shell, slice_take(word, len), slice_skip(word, len + 1));
+    set(shell, slice_take(word, len),
+        shell_is_conditional(shell) ? (Slice){0} : slice_skip(word, len + 1));
     return true;
 }
 
@@ -39,12 +40,20 @@ Slice shell_variable_read(Shell *shell, Slice name, Slice otherwise) {
     if (!slot && !otherwise.data)
         return import_env_external(shell->plan, name)->text;
     Variable *variable = slot ? slot->pointer : set(shell, name, otherwise);
-    if (!variable->text.data)
+    if (variable->text.data)
+        return variable->text;
+    if (!variable->value.data) {
+        const ImportVariable *unknown = import_env_add(shell->plan, name, (Value){0});
+        import_plan_todo(shell->plan, &shell->notes, "set %.*s; the script does so on a condition",
+                         SLICE_ARG(unknown->secret_ref));
+        variable->text = unknown->text;
+    } else {
         variable->text =
             import_text_is_literal(shell->plan, variable->value) &&
                     is_one_thing(name, variable->value)
                 ? import_env_add(shell->plan, name, value_string(variable->value))->text
                 : variable->value;
+    }
     return variable->text;
 }
 
