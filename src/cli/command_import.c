@@ -30,8 +30,10 @@ static const ImportSource *find_source(const Arguments *operands, Arena *arena) 
 static void summarise(const ImportPlan *plan, size_t todos) {
     for (size_t i = 0; i < plan->remarks.count; i++)
         console_complain("%.*s", SLICE_ARG(plan->remarks.items[i]));
-    console_complain("imported %zu task%s, with %zu TODO%s", plan->tasks.count,
-                     plan->tasks.count == 1 ? "" : "s", todos, todos == 1 ? "" : "s");
+    size_t count = plan->is_env_file ? plan->env.count : plan->tasks.count;
+    console_complain("imported %zu %s%s, with %zu TODO%s", count,
+                     plan->is_env_file ? "variable" : "task", count == 1 ? "" : "s", todos,
+                     todos == 1 ? "" : "s");
 }
 
 // Empty unless the path leads to a file on a disk.

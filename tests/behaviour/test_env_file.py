@@ -170,3 +170,11 @@ def test_a_secret_is_needed_only_where_a_selected_task_reads_it(vero, server, re
         assert result.status == 2
         assert f"env.key: {cause}" in result.stderr
     assert server.targets == ["/public"]
+
+
+@pytest.mark.parametrize("scope", [{}, {"_postman_variable_scope": "environment"}])
+def test_a_postman_environment_is_refused(run, server, scope):
+    export = {"name": "Staging", "values": [{"key": "a", "value": "1"}], **scope}
+    result = run("name: ada, a: '{{ env.name }}'", "staging.json", json.dumps(export))
+    assert (result.status, server.requests) == (2, [])
+    assert "make an env file of it with vero import postman" in result.stderr

@@ -195,9 +195,41 @@ def test_a_pre_request_script_draws_its_value_once(vero, server):
     assert "hidden-in-script" not in result.stdout
 
 
+def import_environment(vero, values, scope="environment"):
+    export = {"name": "Staging", "values": values, "_postman_variable_scope": scope}
+    result = vero("import", "postman", vero.write("staging.json", json.dumps(export).encode()))
+    assert result.status == 0
+    vero.write("staging.yaml", result.stdout.encode())
+    return result
+
+
+def test_an_environment_becomes_an_env_file_for_the_collection(vero, server):
+    headers = pairs(A="{{api_token}} {{pin}}", B="{{user id}} {{name}} {{off}} {{n}} {{ref}}")
+    import_collection(vero, server, request("a", "{{base_url}}/a", header=headers,
+                                            before="pm.environment.set('ref', 'new')"),
+                      variables={"name": "ada", "off": "0", "n": 1})
+    result = import_environment(vero, [
+        *pairs(base_url="{{base}}/{{stage}}", stage="old", api_token="hidden-1", n="2", ref="old"),
+        *pairs(stage="v2", **{"user id": "007"}), {"key": "off", "value": "1", "enabled": False},
+        {"key": "pin", "value": "hidden-2", "type": "secret"}])
+    assert "hidden-" not in result.stdout and "imported 7 variables, with 0 TODOs" in result.stderr
+    assert vero("run", "plan.yaml", "--env-file", "staging.yaml",
+                env={"API_TOKEN": "t", "PIN": "p"}).status == 0
+    [sent] = server.requests
+    assert (sent.target, sent.header("A"), sent.header("B")) == ("/v2/a", "t p", "007 ada 0 2 new")
+
+
+def test_what_an_env_file_cannot_say_is_a_todo(vero):
+    result = import_environment(vero, pairs(a_b="1", aB="2", id="{{$guid}}"), "globals")
+    assert todos(result) == [
+        "remove any name that the collection gives a value, since that wins in Postman",
+        "aB and another name both make aB; see which is which in the plan",
+        "Postman makes up a new $guid for each use"]
+
+
 @pytest.mark.parametrize("document, words", [
     ({"id": "1", "name": "a", "order": [], "requests": []}, "Postman 1 collection; import it"),
-    ({"name": "a", "values": [], "_postman_variable_scope": "environment"}, "Postman environment;"),
+    ({"name": "a", "values": [], "_postman_variable_scope": "environment"}, "no variable"),
     ({"info": {"schema": "https://schema.postman.com/json/collection/v3.0.0/"}, "item": []},
      "Postman 3.0.0 collection; export it"),
     ({"info": {}, "item": "a"}, '"item" must be a list'),

@@ -15,7 +15,7 @@ bool import_run(const ImportSource *source, ImportInput input, ImportPlan *plan,
     if (!import_kind_expect(source->name, &input, &plan->arena, error) ||
         !source->read(plan, &input, error))
         return false;
-    if (!plan->tasks.count)
+    if (!plan->tasks.count && !plan->is_env_file)
         return error_set(error, &plan->arena, "it holds no request to import");
     import_repair(plan);
     import_origins_extract(plan);

@@ -21,8 +21,7 @@ static Kind kind_of_postman(Value root) {
         return (Kind){"a Postman 1 collection",
                       .advice = "import it into Postman, and export it as Collection v2.1"};
     if (has(root, "_postman_variable_scope") || (has(root, "values") && has(root, "name")))
-        return (Kind){"a Postman environment",
-                      .advice = "import the collection, and give these values with --env-file"};
+        return (Kind){"a Postman environment", .source = "postman"};
     Value wrapped = value_at(root, "collection");
     if (has(root, "item") || has(wrapped, "item") || has(value_at(root, "info"), "_postman_id"))
         return (Kind){"a Postman collection", .source = "postman"};

@@ -119,6 +119,7 @@ typedef struct {
     Arena arena;
     ImportNotes notes;
     Slice destination; // as in the input
+    bool is_env_file;  // so it has only `env`, and is written as --env-file reads it
     Slice name;
     Slice openapi;  // the contract's path
     Slice base_url; // if it is left empty, the commonest origin

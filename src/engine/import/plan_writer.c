@@ -220,7 +220,6 @@ static void write_task(YamlWriter *writer, const ImportTask *task) {
 }
 
 static void write_env(YamlWriter *writer, const ImportPlan *plan) {
-    open_key(writer, "env");
     for (size_t i = 0; i < plan->env.count; i++) {
         const ImportVariable *variable = plan->env.items[i];
         yaml_writer_notes(writer, &variable->notes);
@@ -233,7 +232,6 @@ static void write_env(YamlWriter *writer, const ImportPlan *plan) {
             yaml_writer_value(writer, variable->value);
         }
     }
-    yaml_writer_close(writer);
 }
 
 static void write_defaults(YamlWriter *writer, const ImportPlan *plan) {
@@ -256,21 +254,28 @@ static void write_secret_list(Buffer *out, const ImportPlan *plan) {
     }
 }
 
+static void write_plan(YamlWriter *writer, const ImportPlan *plan) {
+    write_string(writer, "name", plan->name);
+    write_string(writer, "openapi", plan->openapi);
+    if (plan->env.count) {
+        open_key(writer, "env");
+        write_env(writer, plan);
+        yaml_writer_close(writer);
+    }
+    if (plan->base_url.len || plan->headers.count || plan->auth.kind != IMPORT_AUTH_UNSET)
+        write_defaults(writer, plan);
+    open_key(writer, "tasks");
+    for (size_t i = 0; i < plan->tasks.count; i++) {
+        buffer_append_text(writer->out, i ? "\n" : "");
+        write_task(writer, plan->tasks.items[i]);
+    }
+}
+
 size_t plan_writer_write(Buffer *out, ImportPlan *plan) {
     YamlWriter writer = {.plan = plan, .out = out};
     write_secret_list(out, plan);
     yaml_writer_notes(&writer, &plan->notes);
-    write_string(&writer, "name", plan->name);
-    write_string(&writer, "openapi", plan->openapi);
-    if (plan->env.count)
-        write_env(&writer, plan);
-    if (plan->base_url.len || plan->headers.count || plan->auth.kind != IMPORT_AUTH_UNSET)
-        write_defaults(&writer, plan);
-    open_key(&writer, "tasks");
-    for (size_t i = 0; i < plan->tasks.count; i++) {
-        buffer_append_text(out, i ? "\n" : "");
-        write_task(&writer, plan->tasks.items[i]);
-    }
+    (plan->is_env_file ? write_env : write_plan)(&writer, plan);
     buffer_free(&writer.scratch);
     return writer.todo_count;
 }

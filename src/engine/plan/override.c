@@ -32,6 +32,15 @@ static void read_dotenv(Source *file) {
     }
 }
 
+// Read as a map, its title would become the value of `name`.
+static bool is_postman_environment(const YamlNode *map) {
+    const YamlNode *values = yaml_node_find(map, SLICE("values"));
+    return yaml_node_find(map, SLICE("_postman_variable_scope")) ||
+           (yaml_node_find(map, SLICE("name")) && values && values->kind == NODE_LIST &&
+            values->len && yaml_node_find(values->items, SLICE("key")) &&
+            yaml_node_find(values->items, SLICE("value")));
+}
+
 static void read_yaml(Source *file) {
     const YamlNode *map = &file->document.root;
     if (!source_parse(file) || yaml_node_type(map) == VALUE_NIL)
@@ -40,6 +49,12 @@ static void read_yaml(Source *file) {
     const Site root = {.source = file, .node = map, .line = map->line};
     if (!site_expect(&root, NODE_MAP, "a map, with \"name: value\" on each line"))
         return;
+    if (is_postman_environment(map)) {
+        site_error(
+            &(Site){.source = file},
+            "this is a Postman environment; make an env file of it with vero import postman");
+        return;
+    }
     for (const YamlPair *pair = map->pairs; pair < map->pairs + map->len; pair++) {
         Override override = {.file = file, .node = &pair->value, .line = pair->key.line};
         if (pair->value.kind == NODE_SCALAR && yaml_node_type(&pair->value) != VALUE_NIL)

@@ -1,6 +1,7 @@
 #include "import/postman/postman_import.h"
 
 #include "import/postman/entry.h"
+#include "import/postman/environment.h"
 #include "import/postman/events.h"
 #include "import/postman/item.h"
 #include "value/json.h"
@@ -94,6 +95,8 @@ static bool check_version(Value collection, Arena *arena, Error *error) {
 }
 
 bool postman_import_read(ImportPlan *plan, const ImportInput *input, Error *error) {
+    if (value_at(input->document, "values").kind && !value_at(input->document, "item").kind)
+        return environment_read(plan, input->document, error);
     // Postman's own API wraps a collection so.
     Value wrapped = value_at(input->document, "collection");
     Value collection = wrapped.kind == VALUE_OBJECT ? wrapped : input->document;

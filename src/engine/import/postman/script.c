@@ -112,7 +112,9 @@ static bool declare_parts(ScriptScope *scope, JsSpan names, JsTerm whole) {
 // A plan would draw a random value anew for each use, where the script draws it once.
 static JsTerm kept_value(ScriptScope *scope, Slice name, JsSpan code) {
     JsTerm term = js_expression(scope, code);
-    return term.reads & READS_CHANCE ? store_fix(scope->store, name, term) : term;
+    return term.reads & READS_CHANCE
+               ? store_fix(scope->store, store_script_title(scope->store, name), term)
+               : term;
 }
 
 static bool declare(ScriptScope *scope, JsSpan code) {

@@ -173,11 +173,16 @@ JsTerm store_keep(Store *store, Slice name, JsTerm string) {
     return *(const JsTerm *)slot->constant;
 }
 
+Slice store_script_title(Store *store, Slice name) {
+    Slice title = import_text_join(store->plan, SLICE("script "), name);
+    return credential_name_is(title) == credential_name_is(name) ? title : name;
+}
+
 bool store_assign(Store *store, Slice name, JsTerm value) {
     if (js_term_is_literal(value, TERM_STRING))
-        value = store_keep(store, name, value);
+        value = store_keep(store, store_script_title(store, name), value);
     else if (value.reads & READS_CHANCE && !(value.reads & READS_RESPONSE))
-        value = store_fix(store, name, value);
+        value = store_fix(store, store_script_title(store, name), value);
     store->moment++;
     if (value.type)
         *assignment_of(store, name) = (Assignment){.term = value};

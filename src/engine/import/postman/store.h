@@ -35,6 +35,9 @@ bool store_assign(Store *store, Slice name, JsTerm value);
 void store_capture(Store *store, Slice name, Slice result);
 // A script line without a translation may set it, which its next reader is told.
 void store_forget(Store *store, Slice name);
+// For the `env` value of what a script sets. An exported environment has the last run's value under
+// the plain name, and would override it.
+Slice store_script_title(Store *store, Slice name);
 // A term that draws on chance, as an `env` value, which is drawn once.
 JsTerm store_fix(Store *store, Slice name, JsTerm term);
 // A string that is written out, as an `env` value, where it can be hidden. The same name and string
