@@ -170,6 +170,32 @@ def test_a_login_token_becomes_an_edge(vero, server):
     assert server.requests[1].header("Via") == "v issued-by-login"
 
 
+@pytest.mark.parametrize("scopes, declared, sent", [
+    ("globals", {"v": "declared"}, "declared"),
+    ("globals", {}, "globals"),
+    ("collectionVariables globals", {"v": "declared"}, "collectionVariables"),
+    ("environment collectionVariables", {}, "environment"),
+    ("variables environment", {}, "variables"),
+])
+def test_the_narrowest_scope_wins(vero, server, scopes, declared, sent):
+    server.reply = Response(json={scope: scope for scope in scopes.split()})
+    sets = "".join(f"pm.{each}.set('v', pm.response.json().{each});" for each in scopes.split())
+    gets = "".join(f"pm.expect(pm.{each}.get('v')).to.eql('{each}');" for each in scopes.split())
+    assert not todos(import_collection(vero, server, request("a", test=sets),
+                                       request("b", "{{base}}/{{v}}", test=gets),
+                                       variables=declared))
+    run(vero)
+    assert server.targets[1] == "/" + sent
+
+
+def test_a_scope_that_the_collection_does_not_show_is_a_todo(vero, server):
+    result = import_collection(vero, server, request("a", test="""
+        pm.expect(pm.response.text()).to.eql(pm.environment.get('v'));
+        if (odd) pm.globals.set('w', 1);"""), request("b/{{w}}"), variables={"v": "1"})
+    assert "a script reads v from the environment" in todos(result)[1]
+    assert "this reads w, which a script line that is not translated sets" in todos(result)
+
+
 def test_inherited_scripts_run_for_each_request(vero, server):
     server.reply = Response(json={"a": 1})
     folder = {"name": "f", "item": [request("b"), request("c")],

@@ -45,7 +45,7 @@ LINES = [
     ("pm.expect(json).to.have.nested.property('items[0].n', %s)", "1", "2"),
     ("pm.expect(json).to.%s.all.keys('id', 'name')", "include", "have"),
     ("pm.expect(`${json.name}-${json.id + 1}`).to.eql(%s)", "'Ada-8'", "'Ada-71'"),
-    ("pm.expect(json.name).to.eql(pm.environment.get(%s))", "'who'", "'base'"),
+    ("pm.expect(json.name).to.eql(pm.collectionVariables.get(%s))", "'who'", "'base'"),
     ("const { id: n } = json, m = n * 2; pm.expect(m).to.eql(%s)", "14", "7"),
     ("pm.test('t', () => pm.expect(json.id).to.eql(%s))", "7", "8"),
     ("pm.test('t', function () { const json = 1 })\npm.expect(json.id).to.eql(%s)", "7", "1"),

@@ -55,15 +55,16 @@ static void add_results(Store *store, const ScriptLines *lines) {
     Table names = {0}, positions = {0};
     ImportChecks *results = &store->step->results;
     for (const ScriptLine *line = lines->items; line < lines->items + lines->count; line++) {
-        TableSlot *position = table_find(&positions, line->variable);
+        Slice key = arena_format(&plan->arena, "%d %.*s", line->scope, SLICE_ARG(line->variable));
+        TableSlot *position = table_find(&positions, key);
         if (!position) {
             Slice name = import_name_make(plan, line->variable, NAME_CAMEL, "value");
             name = import_name_claim(plan, &names, name, "");
-            (position = table_add(&positions, line->variable))->index = results->count;
+            (position = table_add(&positions, key))->index = results->count;
             IMPORT_PUSH(
                 plan, results,
                 (ImportCheck){.name = name, .is_secret = credential_name_is(line->variable)});
-            store_capture(store, line->variable, name);
+            store_capture(store, line->scope, line->variable, name);
         }
         results->items[position->index].expression = line->text;
     }

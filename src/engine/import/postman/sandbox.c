@@ -95,13 +95,19 @@ static JsTerm call_without_arguments(Slice path) {
     return UNTRANSLATED;
 }
 
+static const char *const getters[SCOPE_COUNT] = {
+    [SCOPE_LOCAL] = "pm.variables.get",
+    [SCOPE_ENVIRONMENT] = "pm.environment.get postman.getEnvironmentVariable",
+    [SCOPE_COLLECTION] = "pm.collectionVariables.get",
+    [SCOPE_GLOBAL] = "pm.globals.get postman.getGlobalVariable",
+};
+
 static JsTerm call_with_name(ScriptScope *scope, Slice path, JsTerm name) {
     Arena *arena = scope->arena;
     JsTerm cookies = js_term_name(TERM_OBJECT, READS_RESPONSE, "cookies");
-    if (slice_is_among(path, "pm.environment.get pm.collectionVariables.get pm.globals.get "
-                             "pm.variables.get postman.getEnvironmentVariable "
-                             "postman.getGlobalVariable"))
-        return store_read(scope->store, name.literal);
+    for (StoreScope from = 0; from < SCOPE_COUNT; from++)
+        if (slice_is_among(path, getters[from]))
+            return store_read_in(scope->store, from, name.literal);
     if (slice_is_among(path, "pm.variables.replaceIn pm.environment.replaceIn"))
         return substitution_term(scope->store, name.literal);
     if (slice_is_among(path, "pm.response.headers.get postman.getResponseHeader"))

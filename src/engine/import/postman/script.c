@@ -65,17 +65,31 @@ static bool translate_tests_entry(Script *script, JsSpan code) {
     return add_assertions(script, &term, 1);
 }
 
-static bool take_setter(JsSpan *code) {
-    if (js_span_take_all(code, "postman ."))
-        return js_span_take(code, "setEnvironmentVariable setGlobalVariable");
-    return js_span_take_all(code, "pm .") &&
-           js_span_take(code, "environment collectionVariables globals variables") &&
-           js_span_take_all(code, ". set");
+static bool take_setter(JsSpan *code, StoreScope *scope) {
+    static const struct {
+        const char *tokens;
+        StoreScope scope;
+    } setters[] = {
+        {"pm . variables . set", SCOPE_LOCAL},
+        {"pm . environment . set", SCOPE_ENVIRONMENT},
+        {"postman . setEnvironmentVariable", SCOPE_ENVIRONMENT},
+        {"pm . collectionVariables . set", SCOPE_COLLECTION},
+        {"pm . globals . set", SCOPE_GLOBAL},
+        {"postman . setGlobalVariable", SCOPE_GLOBAL},
+    };
+    for (size_t i = 0; i < COUNT_OF(setters); i++) {
+        *scope = setters[i].scope;
+        if (js_span_take_all(code, setters[i].tokens))
+            return true;
+    }
+    return false;
 }
 
 static bool translate_setter(Script *script, JsSpan code) {
     JsSpan inside;
-    if (!take_setter(&code) || !js_span_take_group(&code, "(", &inside) || !js_span_empty(code))
+    StoreScope scope;
+    if (!take_setter(&code, &scope) || !js_span_take_group(&code, "(", &inside) ||
+        !js_span_empty(code))
         return false;
     Arguments arguments = js_expression_arguments(&script->scope, inside);
     JsTerm name = arguments.items[0], value = arguments.items[1];
@@ -87,8 +101,9 @@ static bool translate_setter(Script *script, JsSpan code) {
         (early && value.reads & READS_RESPONSE))
         return false;
     if (value.reads & READS_RESPONSE)
-        VECTOR_PUSH(script->lines, (ScriptLine){LINE_RESULT, value.text, .variable = name.literal});
-    return store_assign(script->scope.store, name.literal, value);
+        VECTOR_PUSH(script->lines, (ScriptLine){LINE_RESULT, value.text, .variable = name.literal,
+                                                .scope = scope});
+    return store_assign(script->scope.store, scope, name.literal, value);
 }
 
 // `{ id, token: t }`
@@ -168,7 +183,7 @@ static bool translate_test(Script *script, JsSpan code) {
 
 static bool sets_variable(JsSpan code) {
     for (; !js_span_empty(code); code.at++)
-        if (take_setter(&(JsSpan){code.at, code.end}))
+        if (take_setter(&(JsSpan){code.at, code.end}, &(StoreScope){0}))
             return true;
     return false;
 }
@@ -219,8 +234,9 @@ static bool translate_statement(Script *script, JsSpan code) {
 static void forget_changes(Script *script, JsSpan code) {
     for (JsSpan rest = code; !js_span_empty(rest); rest.at++) {
         JsSpan call = rest, inside;
-        if (take_setter(&call) && js_span_take_group(&call, "(", &inside))
-            store_forget(script->scope.store,
+        StoreScope scope;
+        if (take_setter(&call, &scope) && js_span_take_group(&call, "(", &inside))
+            store_forget(script->scope.store, scope,
                          js_expression(&script->scope, js_span_take_item(&inside)).literal);
         JsSpan before = {rest.at - (rest.at != code.at), rest.at};
         if (js_span_starts(before, ". let const"))

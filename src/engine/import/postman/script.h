@@ -11,9 +11,10 @@ typedef enum { LINE_ASSERTION, LINE_RESULT, LINE_UNTRANSLATED } LineKind;
 
 typedef struct {
     LineKind kind;
-    Slice text;     // an expression, or a line of the source
-    Slice variable; // of a result
-    NameSet reads;  // of an assertion
+    Slice text;       // an expression, or a line of the source
+    Slice variable;   // of a result
+    StoreScope scope; // of that
+    NameSet reads;    // of an assertion
 } ScriptLine;
 
 typedef VECTOR(ScriptLine) ScriptLines;

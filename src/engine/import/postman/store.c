@@ -39,8 +39,8 @@ static Variable *variable_of(Store *store, Slice name) {
     return slot->pointer;
 }
 
-static Assignment *assignment_of(Store *store, Slice name) {
-    TableSlot *slot = table_find_or_add(&store->assigned, name);
+static Assignment *assignment_of(Store *store, StoreScope scope, Slice name) {
+    TableSlot *slot = table_find_or_add(&store->assigned[scope], name);
     if (!slot->pointer)
         slot->pointer = ARENA_NEW(&store->plan->arena, Assignment);
     return slot->pointer;
@@ -127,26 +127,65 @@ static JsTerm read_result(Store *store, const Assignment *assignment) {
     return (JsTerm){assignment->term.type, .reads = READS_RESULTS, .text = text};
 }
 
-JsTerm store_read(Store *store, Slice name) {
-    JsTerm dynamic = dynamic_variable(name);
-    if (dynamic.type)
-        return dynamic;
-    const TableSlot *slot = table_find(&store->assigned, name);
-    Assignment *assignment = slot ? slot->pointer : &(Assignment){0};
-    if (assignment->in_doubt)
+// The narrowest that has it, or SCOPE_COLLECTION where none does.
+static StoreScope scope_of(Store *store, Slice name) {
+    for (StoreScope scope = 0; scope < SCOPE_COUNT; scope++)
+        if (assignment_of(store, scope, name)->term.type ||
+            (scope == SCOPE_COLLECTION && variable_of(store, name)->entry.kind))
+            return scope;
+    return SCOPE_COLLECTION;
+}
+
+// Whether it was in doubt.
+static bool clear_doubt(Store *store, StoreScope scope, Slice name) {
+    Assignment *assignment = assignment_of(store, scope, name);
+    bool in_doubt = assignment->in_doubt;
+    assignment->in_doubt = false;
+    return in_doubt;
+}
+
+static JsTerm read_scope(Store *store, StoreScope scope, Slice name, bool in_doubt) {
+    if (clear_doubt(store, scope, name) || in_doubt)
         import_plan_todo(store->plan, &store->step->notes,
                          "this reads %.*s, which a script line that is not translated sets",
                          SLICE_ARG(name));
-    assignment->in_doubt = false;
+    const Assignment *assignment = assignment_of(store, scope, name);
     if (assignment->task)
         return read_result(store, assignment);
     return assignment->term.type ? assignment->term
                                  : read_declared(store, variable_of(store, name));
 }
 
+JsTerm store_read(Store *store, Slice name) {
+    JsTerm dynamic = dynamic_variable(name);
+    if (dynamic.type)
+        return dynamic;
+    StoreScope found = scope_of(store, name);
+    bool is_defined =
+        assignment_of(store, found, name)->term.type || variable_of(store, name)->entry.kind;
+    bool in_doubt = false;
+    for (StoreScope scope = 0; scope < (is_defined ? found : SCOPE_COUNT); scope++)
+        in_doubt |= clear_doubt(store, scope, name);
+    return read_scope(store, found, name, in_doubt);
+}
+
+JsTerm store_read_in(Store *store, StoreScope scope, Slice name) {
+    if (scope == SCOPE_LOCAL)
+        return store_read(store, name);
+    if (scope != SCOPE_COLLECTION && !assignment_of(store, scope, name)->term.type &&
+        variable_of(store, name)->entry.kind)
+        import_plan_todo(store->plan, &store->step->notes,
+                         "a script reads %.*s from the %s, and gets the collection's value here",
+                         SLICE_ARG(name), scope == SCOPE_GLOBAL ? "globals" : "environment");
+    return read_scope(store, scope, name, false);
+}
+
+static bool is_assigned(Store *store, Slice name) {
+    return assignment_of(store, scope_of(store, name), name)->term.type;
+}
+
 void store_suggest(Store *store, Slice name, const char *placeholder) {
-    const TableSlot *slot = table_find(&store->assigned, name);
-    if (dynamic_variable(name).type || (slot && ((const Assignment *)slot->pointer)->term.type))
+    if (dynamic_variable(name).type || is_assigned(store, name))
         return;
     Variable *variable = variable_of(store, name);
     if (!variable->env && !entry_text(variable->entry, "value", &store->plan->arena).len)
@@ -178,19 +217,19 @@ Slice store_script_title(Store *store, Slice name) {
     return credential_name_is(title) == credential_name_is(name) ? title : name;
 }
 
-bool store_assign(Store *store, Slice name, JsTerm value) {
+bool store_assign(Store *store, StoreScope scope, Slice name, JsTerm value) {
     if (js_term_is_literal(value, TERM_STRING))
         value = store_keep(store, store_script_title(store, name), value);
     else if (value.reads & READS_CHANCE && !(value.reads & READS_RESPONSE))
         value = store_fix(store, store_script_title(store, name), value);
     store->moment++;
     if (value.type)
-        *assignment_of(store, name) = (Assignment){.term = value};
+        *assignment_of(store, scope, name) = (Assignment){.term = value};
     return value.type;
 }
 
-void store_capture(Store *store, Slice name, Slice result) {
-    Assignment *assignment = assignment_of(store, name);
+void store_capture(Store *store, StoreScope scope, Slice name, Slice result) {
+    Assignment *assignment = assignment_of(store, scope, name);
     if (!(assignment->term.reads & READS_RESPONSE))
         return;
     store->moment++;
@@ -198,9 +237,9 @@ void store_capture(Store *store, Slice name, Slice result) {
     assignment->task = store->task;
 }
 
-void store_forget(Store *store, Slice name) {
+void store_forget(Store *store, StoreScope scope, Slice name) {
     if (name.len)
-        assignment_of(store, name)->in_doubt = true;
+        assignment_of(store, scope, name)->in_doubt = true;
 }
 
 size_t store_enter(Store *store, Value owner) {
@@ -223,8 +262,7 @@ size_t store_enter(Store *store, Value owner) {
 void store_leave(Store *store, size_t mark) {
     for (size_t i = mark; i < store->open.count; i++) {
         Variable *variable = store->open.items[i];
-        if (variable->name.len && !variable->term.type &&
-            !table_find(&store->assigned, variable->name))
+        if (variable->name.len && !variable->term.type && !is_assigned(store, variable->name))
             read_declared(store, variable);
     }
     while (store->open.count > mark) {
@@ -236,6 +274,7 @@ void store_leave(Store *store, size_t mark) {
 
 void store_free(Store *store) {
     table_free(&store->declared);
-    table_free(&store->assigned);
+    for (StoreScope scope = 0; scope < SCOPE_COUNT; scope++)
+        table_free(&store->assigned[scope]);
     table_free(&store->strings);
 }

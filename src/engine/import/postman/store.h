@@ -10,11 +10,20 @@
 
 typedef struct Variable Variable;
 
+// Each hides those after it. What a collection or a folder declares is of SCOPE_COLLECTION.
+typedef enum {
+    SCOPE_LOCAL,
+    SCOPE_ENVIRONMENT,
+    SCOPE_COLLECTION,
+    SCOPE_GLOBAL,
+    SCOPE_COUNT
+} StoreScope;
+
 typedef struct {
     ImportPlan *plan;
     ImportTask *task; // of the request at hand
     ImportStep *step;
-    Table declared, assigned, strings;
+    Table declared, assigned[SCOPE_COUNT], strings;
     IMPORT_LIST(Variable *) open; // declarations, the outermost first
     size_t depth;                 // of variables that are read by variables
     size_t moment;                // moves on whenever a variable may have changed
@@ -26,15 +35,17 @@ void store_leave(Store *store, size_t mark);
 
 // One that nothing defines becomes an `env` value with a TODO.
 JsTerm store_read(Store *store, Slice name);
+// As that scope's `get` does. The local one's reads them all.
+JsTerm store_read_in(Store *store, StoreScope scope, Slice name);
 // Gives `placeholder` to one that nothing defines, or that is empty, ahead of its first reading.
 void store_suggest(Store *store, Slice name, const char *placeholder);
 
 // A script sets it. False if a plan cannot keep the value.
-bool store_assign(Store *store, Slice name, JsTerm value);
+bool store_assign(Store *store, StoreScope scope, Slice name, JsTerm value);
 // From now on it is this result of the task at hand.
-void store_capture(Store *store, Slice name, Slice result);
+void store_capture(Store *store, StoreScope scope, Slice name, Slice result);
 // A script line without a translation may set it, which its next reader is told.
-void store_forget(Store *store, Slice name);
+void store_forget(Store *store, StoreScope scope, Slice name);
 // For the `env` value of what a script sets. An exported environment has the last run's value under
 // the plain name, and would override it.
 Slice store_script_title(Store *store, Slice name);
