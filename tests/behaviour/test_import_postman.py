@@ -105,6 +105,18 @@ def test_variables_in_raw_json_keep_their_types(vero, server):
     assert {each.header("Content-Type") for each in server.requests} == {"application/json"}
 
 
+def test_escapes_in_a_variable_are_those_of_the_json_around_it(vero, server):
+    graphql = {"query": '{ a(x: "{{v}}") }', "variables": '{"v": "{{v}}"}'}
+    result = import_collection(
+        vero, server, post("a", "raw", '{"a": "{{v}}", "b": "<{{w}}>", "c": "{{q}}"}', "json"),
+        post("b", "graphql", graphql), variables={"v": r"1\n\"", "w": "{{v}}", "q": '"'})
+    assert todos(result) == ["env.q is escaped in this JSON, but Postman sends it as it is"]
+    run(vero)
+    assert [json.loads(each.body) for each in server.requests] == [
+        {"a": '1\n"', "b": '<1\n">', "c": '"'},
+        {"query": r'{ a(x: "1\n\"") }', "variables": {"v": '1\n"'}}]
+
+
 def test_every_body_mode(vero, server):
     vero.write("a.bin", b"\0\1")
     files = [{"key": "f", "type": "file", "src": name} for name in ("a.bin", "/no/such.png")]

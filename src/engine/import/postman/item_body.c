@@ -24,10 +24,10 @@ static Slice ensure_content_type(Store *store, const char *otherwise) {
     return import_env_expand(store->plan, import_plan_header(headers, "Content-Type"));
 }
 
-static void set_text(Store *store, Slice source, Slice content_type) {
+static void set_text(Store *store, Slice source, size_t escaped_len, Slice content_type) {
     ImportBody *body = &store->step->body;
     if (!slice_contains(content_type, SLICE("json")) ||
-        !json_source_parse(store, source, &body->json)) {
+        !json_source_parse(store, source, escaped_len, &body->json)) {
         *body = (ImportBody){IMPORT_BODY_TEXT, .text = substitution_text(store, source)};
         return;
     }
@@ -45,25 +45,29 @@ static void read_raw(Store *store, Value body) {
     Slice type = ensure_content_type(store, type_of_language(language));
     if (slice_contains(language.len ? language : type, SLICE("json")))
         raw = json_source_without_comments(raw, arena);
-    set_text(store, raw, type);
+    set_text(store, raw, 0, type);
 }
 
 static void read_graphql(Store *store, Value graphql) {
     static const char *const keys[] = {"query", "operationName", "variables"};
     Arena *arena = &store->plan->arena;
     Buffer json = {0};
+    size_t escaped_len = 0;
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         Slice text = entry_text(graphql, keys[i], arena);
         if (!slice_trim(text).len)
             continue;
         buffer_format(&json, "%s\"%s\":", json.len ? "," : "{", keys[i]);
-        if (strcmp(keys[i], "variables") == 0)
+        if (strcmp(keys[i], "variables") == 0) {
             buffer_append(&json, text);
-        else
+        } else {
             json_write_string(&json, text);
+            escaped_len = json.len;
+        }
     }
     buffer_append_text(&json, json.len ? "}" : "{}");
-    set_text(store, buffer_finish(&json, arena), ensure_content_type(store, "application/json"));
+    set_text(store, buffer_finish(&json, arena), escaped_len,
+             ensure_content_type(store, "application/json"));
 }
 
 static bool read_path(Store *store, Value source, Slice *path) {

@@ -1,6 +1,7 @@
 #include "import/postman/json_source.h"
 
 #include "import/import_body.h"
+#include "import/import_env.h"
 #include "import/import_text.h"
 #include "import/postman/js_token.h"
 #include "import/postman/substitution.h"
@@ -40,12 +41,40 @@ static void write_template(Buffer *out, Store *store, Slice name, bool is_quoted
     buffer_format(out, "\"%.*s\"", SLICE_ARG(mark));
 }
 
-static void write_string(Buffer *out, Store *store, Slice string) {
+// Postman puts a value between the quotes as it is, so its escapes are JSON's. A plan would escape
+// them again.
+static Slice with_escapes_read(Store *store, Slice text) {
+    ImportPlan *plan = store->plan;
+    Buffer out = {0};
+    while (text.len) {
+        ImportPiece piece = import_text_next(plan, &text);
+        buffer_append(&out, piece.literal);
+        if (!piece.expression.len)
+            break;
+        Slice mark = import_text_template(plan, piece.expression);
+        Slice known = import_env_expand(plan, mark);
+        Slice quoted = arena_format(&plan->arena, "\"%.*s\"", SLICE_ARG(known));
+        if (!json_parse(quoted, &plan->arena, &(Value){0}, &(Error){0}))
+            import_plan_todo(plan, &store->step->notes,
+                             "%.*s is escaped in this JSON, but Postman sends it as it is",
+                             SLICE_ARG(piece.expression));
+        else if (slice_contains(known, SLICE("\\")))
+            mark = import_text_template(plan, arena_format(&plan->arena, "json('\"' + %.*s + '\"')",
+                                                           SLICE_ARG(piece.expression)));
+        buffer_append(&out, mark);
+    }
+    return buffer_finish(&out, &plan->arena);
+}
+
+static void write_string(Buffer *out, Store *store, Slice string, bool is_pasted) {
+    Slice text = substitution_text(store, string);
+    Slice read = is_pasted ? with_escapes_read(store, text) : text;
     Slice rest = string, before, name;
-    if (substitution_next(&rest, &before, &name) && before.len == 1 && rest.len == 1)
+    if (slice_equal(text, read) && substitution_next(&rest, &before, &name) && before.len == 1 &&
+        rest.len == 1)
         write_template(out, store, name, true);
     else
-        buffer_append(out, substitution_text(store, string));
+        buffer_append(out, read);
 }
 
 static void write_between_strings(Buffer *out, Store *store, Slice rest) {
@@ -56,14 +85,18 @@ static void write_between_strings(Buffer *out, Store *store, Slice rest) {
     buffer_append(out, rest);
 }
 
-bool json_source_parse(Store *store, Slice source, Value *json) {
+bool json_source_parse(Store *store, Slice source, size_t escaped_len, Value *json) {
     Arena *arena = &store->plan->arena;
+    const char *pasted = source.data + escaped_len;
     Buffer out = {0};
     while (source.len) {
         bool is_string = source.data[0] == '"';
         Slice part =
             slice_take(source, is_string ? string_length(source) : slice_find(source, SLICE("\"")));
-        (is_string ? write_string : write_between_strings)(&out, store, part);
+        if (is_string)
+            write_string(&out, store, part, part.data >= pasted);
+        else
+            write_between_strings(&out, store, part);
         source = slice_skip(source, part.len);
     }
     Error error;
