@@ -30,6 +30,10 @@ def test_a_header_is_hidden(vero, server, name):
 @pytest.mark.parametrize("body, value", [
     ("log=ada&pwd=s3s", "s3s"),
     ("z=1&pass=s3s", "s3s"),
+    ("z=1&adminPass=s3s", "s3s"),
+    ("z=1&smtpPass2=s3s", "s3s"),
+    ("z=1&SMTP_PASS=s3s", "s3s"),
+    ('{ "FTPPass": "s3s" }', "s3s"),
     ("z=1&password1=s3s", "s3s"),
     ("z=1&user[password]=s3s&a=1", "s3s"),
     ("z=1&user%5Bpassword%5D=s3s", "s3s"),
@@ -47,6 +51,7 @@ def test_a_part_of_a_body_is_hidden(vero, server, body, value):
 def test_data_under_a_similar_name_stays(vero):
     assert imported(vero, "curl", b"""
         curl 'http://a.test/?bypass=1&key=name&max_tokens=9&author=ada&design=a' \\
+            -d 'compass=1&COMPASS=1&boardingPass=1&boarding_pass=1&passCount=1' \\
             -H 'Idempotency-Key: 1' -d '<Token id="1"/>text<a>the token is > 1</a>'
         """).secrets == []
 

@@ -26,6 +26,8 @@ static const Slice endings[] = {WORD("token"),
                                 WORD("passphrase"),
                                 WORD("passcode"),
                                 WORD("userpass"),
+                                WORD("adminpass"),
+                                WORD("dbpass"),
                                 WORD("passwordconfirmation"),
                                 WORD("passwordconfirm"),
                                 WORD("apikey"),
@@ -46,6 +48,10 @@ static const Slice endings[] = {WORD("token"),
 static const Slice cursors[] = {WORD("pagetoken"), WORD("nexttoken"), WORD("continuationtoken")};
 // Too many other words end in these.
 static const Slice whole_names[] = {WORD("pass"), WORD("auth"), WORD("xauth"), WORD("sig")};
+// Tickets and rounds, where any other last word "pass" is short for a password.
+static const Slice other_passes[] = {WORD("boardingpass"), WORD("seasonpass"), WORD("daypass"),
+                                     WORD("firstpass"),    WORD("secondpass"), WORD("singlepass"),
+                                     WORD("multipass")};
 // Of a JWT, and of the keys of Google, Stripe, OpenAI, GitHub, GitLab and Slack.
 static const Slice token_starts[] = {WORD("eyJhbGci"), WORD("eyJ0eXAi"), WORD("eyJraWQi"),
                                      WORD("AIza"),     WORD("sk_live_"), WORD("sk_test_"),
@@ -67,6 +73,16 @@ static inline bool ends_in(Slice name, Slice word) {
            slice_ends_with(name, word);
 }
 
+// Of a name whose last letters are "pass": db_pass and dbPass, but not compass or COMPASS.
+static bool is_pass_a_word(Slice name) {
+    while (!ascii_is_letter(name.data[name.len - 1]))
+        name.len--;
+    size_t start = name.len - strlen("pass");
+    return !start || !ascii_is_letter(name.data[start - 1]) ||
+           (name.data[start] == 'P' &&
+            (name.data[start - 1] >= 'a' || name.data[start + 1] == 'a'));
+}
+
 bool credential_name_is(Slice name) {
     char letters[LONGEST_ENDING] = {0};
     size_t start = sizeof letters;
@@ -77,6 +93,8 @@ bool credential_name_is(Slice name) {
     Slice folded = {letters + start, sizeof letters - start};
     if (fits_any(folded, ends_in, endings, COUNT_OF(endings)))
         return !fits_any(folded, ends_in, cursors, COUNT_OF(cursors));
+    if (ends_in(folded, SLICE("pass")) && is_pass_a_word(name))
+        return !fits_any(folded, ends_in, other_passes, COUNT_OF(other_passes));
     return fits_any(folded, slice_equal, whole_names, COUNT_OF(whole_names)) ||
            credential_is_header(name);
 }
