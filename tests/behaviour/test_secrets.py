@@ -149,3 +149,41 @@ def test_a_url_password_is_hidden_in_an_error(vero, server):
     assert result.lines("error")[0].startswith("more than 10 redirects")
     assert result.lines("redirect")[0].endswith(" 302 http://ada:«secret»@127.0.0.1:PPPPP/")
     assert "hunter2" not in result.stdout
+
+
+def assert_hidden_everywhere(vero, plan, server, secret, env=None):
+    files = {"--events": "e.jsonl", "--junit": "j.xml", "--json": "r.json", "--har": "r.har"}
+    flags = [word for pair in files.items() for word in pair]
+    result = vero.run(plan, "--verbose", *flags, env=env, url=server.url)
+    assert result.status == 1 and "«secret" in result.stdout
+    for text in [result.stdout, *((vero.folder / name).read_text() for name in files.values())]:
+        assert secret not in text
+
+
+def test_a_value_that_an_assertion_shows_hides_a_secret_under_two_escapes(vero, server):
+    server.reply = Response(json={"data": json.dumps({"k": 'hunter"0123456789'})})
+    plan = failing_step({"url": "$url/"}, 'text contains "other"')
+    plan["env"] = {"key": {"secretRef": "KEY"}}
+    assert_hidden_everywhere(vero, plan, server, "0123456789", {"KEY": 'hunter"0123456789'})
+
+
+@pytest.mark.parametrize("prefix", ["Bearer ", "app.sid="])
+def test_a_secret_that_was_captured_with_a_prefix_is_hidden_without_it(vero, server, prefix):
+    server.reply = Response(json={"jwt": TOKEN})
+    plan = failing_step({"url": "$url/"})
+    plan["tasks"][0]["steps"][0]["results"] = {"auth": {"secret": f'"{prefix}" + body.jwt'}}
+    assert_hidden_everywhere(vero, plan, server, TOKEN)
+
+
+def test_the_strings_of_a_secret_in_json_are_hidden_by_themselves(vero, server):
+    plan = failing_step({"method": "POST", "url": "$url/", "json": "{{ json(env.key) }}"},
+                        'json(env.key).keys[0] == ""')
+    plan["env"] = {"key": {"secretRef": "KEY"}}
+    assert_hidden_everywhere(vero, plan, server, TOKEN, {"KEY": json.dumps({"keys": [TOKEN]})})
+
+
+@pytest.mark.parametrize("name", ["X-Auth-Token", "X-Access-Token", "Api-Key", "PRIVATE-TOKEN"])
+def test_other_headers_for_keys_are_credential_headers_too(vero, server, name):
+    server.reply = Response(json={"echo": TOKEN})
+    plan = failing_step({"url": "$url/", "headers": {name: TOKEN}})
+    assert_hidden_everywhere(vero, plan, server, TOKEN)

@@ -9,6 +9,10 @@ CredentialLayout credential_layout(Slice header_name) {
         {SLICE("proxy-authorization"), CREDENTIAL_AFTER_SCHEME},
         {SLICE("cookie"), CREDENTIAL_COOKIES},
         {SLICE("x-api-key"), CREDENTIAL_WHOLE},
+        {SLICE("api-key"), CREDENTIAL_WHOLE},
+        {SLICE("x-auth-token"), CREDENTIAL_WHOLE},
+        {SLICE("x-access-token"), CREDENTIAL_WHOLE},
+        {SLICE("private-token"), CREDENTIAL_WHOLE},
         {SLICE("x-amz-security-token"), CREDENTIAL_WHOLE},
         {SLICE("set-cookie"), CREDENTIAL_SET_COOKIE},
     };

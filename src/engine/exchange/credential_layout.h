@@ -14,5 +14,5 @@ typedef enum {
 
 CredentialLayout credential_layout(Slice header_name);
 
-// Authorization, Proxy-Authorization, Cookie, X-Api-Key or X-Amz-Security-Token.
+// Authorization, Proxy-Authorization, Cookie, or a header for a key, such as X-Api-Key.
 bool credential_is_header(Slice name);

@@ -2,6 +2,7 @@
 
 #include "record/secret_place.h"
 #include "record/secret_search.h"
+#include "value/json.h"
 
 // Past the part of a body that is written, enough to see the @ after a password or the colon after
 // a key.
@@ -32,12 +33,44 @@ void scrubber_switch_off(Scrubber *scrubber) {
     scrubber->is_off = true;
 }
 
+static void add_part(Scrubber *scrubber, Slice name, Slice part) {
+    if (part.len >= SECRET_MIN_INFERRED_SIZE)
+        secret_search_add(&scrubber->search, name, part);
+}
+
+static void add_strings(Scrubber *scrubber, Slice name, Value value) {
+    if (value.kind == VALUE_STRING)
+        add_part(scrubber, name, value_text(value));
+    for (size_t i = 0; value.kind == VALUE_LIST && i < value.len; i++)
+        add_strings(scrubber, name, value.items[i]);
+    for (size_t i = 0; value.kind == VALUE_OBJECT && i < value.len; i++)
+        add_strings(scrubber, name, value.members[i].value);
+}
+
+// What matters in `Bearer TOKEN`, `sid=VALUE` or a key file in JSON also travels without the rest.
+static void add_parts(Scrubber *scrubber, Slice name, Slice value) {
+    size_t word = 0;
+    while (ascii_is_alnum(slice_at(value, word)) || ascii_is_one_of(slice_at(value, word), "_-."))
+        word++;
+    if (ascii_is_one_of(slice_at(value, word), " ="))
+        add_part(scrubber, name, slice_skip(value, word + 1));
+    if (!ascii_is_one_of(slice_at(value, 0), "{["))
+        return;
+    Arena arena = {0};
+    Value document;
+    if (json_parse(value, &arena, &document, &(Error){0}))
+        add_strings(scrubber, name, document);
+    arena_free(&arena);
+}
+
 bool scrubber_add(Scrubber *scrubber, Slice name, Slice value) {
     bool learnt = secret_search_add(&scrubber->search, name, value);
     // A header carries its value without the white space around it.
     Slice trimmed = slice_trim(value);
     if (trimmed.len && trimmed.len < value.len)
         secret_search_add(&scrubber->search, name, trimmed);
+    if (learnt)
+        add_parts(scrubber, name, trimmed);
     scrubber->version += learnt;
     return learnt;
 }
@@ -96,6 +129,17 @@ void scrubber_write_header(Scrubber *scrubber, Buffer *out, Field header) {
     masks_write(masks, out, header.value, header.value.len);
 }
 
+// The escapes with which vero quotes a string are one layer more than a search takes off.
+static void find_under_quoting(Scrubber *scrubber, Slice json, bool cut) {
+    Masks *masks = &scrubber->masks;
+    if (!escape_undo(ESCAPE_JSON, json, &scrubber->unescaped))
+        return;
+    size_t first = masks->count;
+    secret_search_run(&scrubber->search, buffer_slice(&scrubber->unescaped.text), cut, masks);
+    for (size_t i = first; i < masks->count; i++)
+        masks->items[i] = escape_trace(&scrubber->unescaped, masks->items[i]);
+}
+
 void scrubber_write_value(Scrubber *scrubber, Buffer *out, Slice key, Slice json) {
     if (!scrubber || scrubber->is_off) {
         buffer_append(out, json);
@@ -104,6 +148,7 @@ void scrubber_write_value(Scrubber *scrubber, Buffer *out, Slice key, Slice json
     bool cut = slice_ends_with(json, SLICE("…"));
     Slice kept = slice_take(json, json.len - (cut ? SLICE("…").len : 0));
     Masks *masks = find_masks(scrubber, kept, PLACES_IN_VALUE, cut);
+    find_under_quoting(scrubber, kept, cut);
     secret_place_find_under_key(key, kept, masks);
     secret_place_spare_keys(kept, masks);
     masks_write(masks, out, json, json.len);
