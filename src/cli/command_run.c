@@ -153,6 +153,9 @@ int command_run(Options *options) {
         status = run_engine(&run, plan);
         engine_free(run.session.engine);
     } else {
+        // Where a path was refused, it may be that of an input.
+        if (!plan || run.outputs)
+            outputs_remove_stale(options);
         plan_free(plan);
     }
     outputs_free(run.outputs);

@@ -40,9 +40,8 @@ static bool is_a_plan(const OutputFile *file) {
     return file->kind == OUTPUT_OLD_FILE && file_is_yaml(file->path);
 }
 
-// As in `vero report --json shard-*.jsonl`.
-static bool is_a_log(const OutputFile *file) {
-    const Slice opening = SLICE("{\"type\":\"run\"");
+static bool holds_output(const OutputFile *file, const ReportFormat *format) {
+    const Slice opening = slice_of(format ? format->opening : "{\"type\":\"run\"");
     FILE *stream = file->kind == OUTPUT_OLD_FILE ? fopen(file->path.data, "re") : NULL;
     if (!stream)
         return false;
@@ -50,6 +49,11 @@ static bool is_a_log(const OutputFile *file) {
     size_t len = fread(start, 1, opening.len, stream);
     fclose(stream);
     return slice_equal((Slice){start, len}, opening);
+}
+
+// As in `vero report --json shard-*.jsonl`.
+static bool is_a_log(const OutputFile *file) {
+    return holds_output(file, NULL);
 }
 
 static bool add(Outputs *outputs, Output output) {
@@ -65,18 +69,45 @@ static bool add(Outputs *outputs, Output output) {
     return true;
 }
 
-static bool add_wanted(Outputs *outputs, const Options *options) {
-    const Output known[] = {
+typedef struct {
+    Output items[4]; // with no path where the flag was not given
+} Wanted;
+
+static Wanted wanted_by(const Options *options) {
+    return (Wanted){{
         {"events", options->events, .format = NULL},
         {"junit", options->junit, .format = &junit_report},
         {"har", options->har, .format = &har_report},
         {"json", options->json, .format = &json_report},
-    };
-    for (size_t i = 0; i < COUNT_OF(known); i++) {
-        if (known[i].path && !add(outputs, known[i]))
+    }};
+}
+
+static bool add_wanted(Outputs *outputs, const Options *options) {
+    const Wanted wanted = wanted_by(options);
+    for (size_t i = 0; i < COUNT_OF(wanted.items); i++) {
+        if (wanted.items[i].path && !add(outputs, wanted.items[i]))
             return false;
     }
     return true;
+}
+
+static bool is_among(const OutputFile *file, const Arguments *paths) {
+    for (size_t i = 0; i < paths->count; i++) {
+        if (output_file_overwrites(file, paths->items[i]))
+            return true;
+    }
+    return false;
+}
+
+void outputs_remove_stale(const Options *options) {
+    Wanted wanted = wanted_by(options);
+    Arena arena = {0};
+    for (Output *it = wanted.items; it < wanted.items + COUNT_OF(wanted.items); it++) {
+        if (it->path && output_file_find(it->path, &it->file, &arena, &(Error){0}) &&
+            holds_output(&it->file, it->format) && !is_among(&it->file, &options->failed_logs))
+            output_file_remove_old(&it->file);
+    }
+    arena_free(&arena);
 }
 
 static bool spares(Outputs *outputs, Slice input) {
@@ -91,10 +122,8 @@ static bool spares(Outputs *outputs, Slice input) {
 // Only the event log may take the place of one.
 static bool spares_failed_logs(const Outputs *outputs, const Arguments *logs) {
     EACH_OUTPUT(output, outputs) {
-        for (size_t i = 0; output->format && i < logs->count; i++) {
-            if (output_file_overwrites(&output->file, logs->items[i]))
-                return refuse(output, "it is the log that --failed reads");
-        }
+        if (output->format && is_among(&output->file, logs))
+            return refuse(output, "it is the log that --failed reads");
     }
     return true;
 }

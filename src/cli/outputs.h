@@ -13,6 +13,10 @@ Outputs *outputs_open(const Options *options, const Slice *inputs, size_t input_
 // After the record that they listen to has heard its last event. Accepts NULL.
 void outputs_free(Outputs *outputs);
 
+// For a run that cannot start: what an earlier run left would pass for this one's. Its inputs are
+// not all known, so only a file of the format that its flag writes is removed.
+void outputs_remove_stale(const Options *options);
+
 // `keep`, and what the outputs need besides.
 Keep outputs_keep(const Outputs *outputs, Keep keep);
 // Before the record's first event. It removes the reports of an earlier run, which would pass for

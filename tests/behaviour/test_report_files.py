@@ -114,3 +114,22 @@ def test_a_report_that_does_not_fit_leaves_nothing(vero, plan):
                             capture_output=True, text=True, preexec_fn=limit_files, timeout=30)
     assert result.stderr == "vero: cannot write --json r.json: File too large\n"
     assert (result.returncode, contents(vero)) == (3, before)
+
+
+ALL_FILES = ["--events", "e.jsonl", "--junit", "j.xml", "--json", "r.json", "--har", "r.har"]
+
+
+@pytest.mark.parametrize("fault", [["--env", "unknown=1"], ["--ca-cert", "missing.pem"]])
+def test_a_run_that_cannot_start_leaves_no_earlier_result(vero, plan, fault):
+    assert vero("run", plan, *ALL_FILES).status == 0
+    assert vero("run", plan, *ALL_FILES, *fault).status == 2
+    assert set(contents(vero)) == {"body.txt", "plan.yaml"}
+
+
+def test_a_run_that_cannot_start_spares_all_other_files(vero, plan):
+    assert vero("run", plan, *ALL_FILES).status == 0
+    before = contents(vero)
+    for flags in (["--junit", "body.txt", "--json", plan, "--har", "e.jsonl", "--events", "j.xml"],
+                  ["--failed", "e.jsonl", "--events", "e.jsonl"]):
+        assert vero("run", plan, "--env", "unknown=1", *flags).status == 2
+    assert contents(vero) == before

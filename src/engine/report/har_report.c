@@ -74,7 +74,7 @@ static void hear(Report *report, Printer *printer, const Record *record, const E
 
 static void write_har(Report *report, Printer *printer, const Record *record) {
     RunOutcome outcome = report_outcome(record);
-    printer_words(printer, "{\"log\":{\"version\":\"1.2\"");
+    printer_words(printer, har_report.opening);
     json_field(printer, "creator", "{\"name\":\"vero\",\"version\":\"" VERO_VERSION "\"}");
     json_field_word(printer, "comment", report_outcome_words(outcome));
     json_field_word(printer, "_outcome", report_outcome_name(outcome));
@@ -88,4 +88,5 @@ static void write_har(Report *report, Printer *printer, const Record *record) {
     printer_words(printer, "\n]}}\n");
 }
 
-const ReportFormat har_report = {{.exchanges = true}, hear, write_har};
+const ReportFormat har_report = {
+    {.exchanges = true}, hear, write_har, "{\"log\":{\"version\":\"1.2\""};

@@ -92,7 +92,7 @@ static void print_summary(Printer *printer, const Record *record) {
 
 static void write_json(Report *report, Printer *printer, const Record *record) {
     RunOutcome outcome = report_outcome(record);
-    printer_words(printer, "{\"format\":1");
+    printer_words(printer, json_report.opening);
     json_field_word(printer, "vero", VERO_VERSION);
     json_field_string(printer, "runId", record->graph->run_id);
     json_field_boolean(printer, "passed", outcome == RUN_PASSED);
@@ -106,4 +106,7 @@ static void write_json(Report *report, Printer *printer, const Record *record) {
 }
 
 const ReportFormat json_report = {
-    {.passed_steps = true, .passed_calls = true, .passed_values = true}, hear, write_json};
+    {.passed_steps = true, .passed_calls = true, .passed_values = true},
+    hear,
+    write_json,
+    "{\"format\":1"};

@@ -185,7 +185,7 @@ static void write_junit(Report *report, Printer *printer, const Record *record) 
     all.tests += has_run_case;
     all.errors += has_run_case;
     all.time = record->elapsed;
-    printer_words(printer, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"vero\"");
+    printer_words(printer, junit_report.opening);
     print_counts(printer, all);
     printer_words(printer, ">\n");
     print_suites(report, printer, record);
@@ -194,4 +194,7 @@ static void write_junit(Report *report, Printer *printer, const Record *record) 
     printer_words(printer, "</testsuites>\n");
 }
 
-const ReportFormat junit_report = {.hear = hear, .write = write_junit};
+const ReportFormat junit_report = {
+    .hear = hear,
+    .write = write_junit,
+    .opening = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"vero\""};

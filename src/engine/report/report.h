@@ -14,6 +14,7 @@ typedef struct {
     void (*hear)(Report *report, Printer *printer, const Record *record, const Event *event);
     // Calls report_flush now and then.
     void (*write)(Report *report, Printer *printer, const Record *record);
+    const char *opening; // how each file of this format starts
 } ReportFormat;
 
 typedef struct {
