@@ -1,6 +1,7 @@
 #include "schema/compiler.h"
 
 #include "schema/keyword.h"
+#include "schema/slip.h"
 #include "schema/write_only.h"
 
 const Schema *compiler_enqueue(Compiler *compiler, Schema *schema) {
@@ -51,6 +52,8 @@ static bool compile(Compiler *compiler, Schema *schema) {
     for (size_t i = 0; schema->source.kind == VALUE_OBJECT && i < schema->source.len; i++) {
         const Member *member = &schema->source.members[i];
         const Keyword *keyword = keyword_find(member->key, resource->dialect);
+        if (!keyword && !slip_check_key(compiler, member))
+            return false;
         if (!keyword || (only_refers && !slice_is(member->key, "$ref")))
             continue;
         compiler->keyword = keyword->name;

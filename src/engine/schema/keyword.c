@@ -137,3 +137,11 @@ const Keyword *keyword_find(Slice name, Dialect dialect) {
             return &keywords[i];
     return NULL;
 }
+
+Suggestion keyword_nearest(Slice name, Dialect dialect) {
+    Suggestion near = {.typed = name};
+    for (const Keyword *it = keywords; it < keywords + COUNT_OF(keywords); it++)
+        if (it->dialects & dialect && strlen(it->name) > 3)
+            suggestion_offer(&near, slice_of(it->name));
+    return near;
+}

@@ -1,6 +1,7 @@
 // The keywords of JSON Schema: the dialects that have each, and how its value is checked and kept.
 #pragma once
 
+#include "base/suggestion.h"
 #include "schema/compiler.h"
 
 // Where a keyword's value has schemas, which may carry an `$id` or an anchor.
@@ -17,6 +18,8 @@ typedef struct {
 
 // NULL for a keyword that the dialect lacks, or that only annotates.
 const Keyword *keyword_find(Slice name, Dialect dialect);
+// Among the keywords that are too long to resemble a word by chance.
+Suggestion keyword_nearest(Slice name, Dialect dialect);
 
 // Fails, by name, on a `$schema` that is not supported.
 bool keyword_check_dialect(Compiler *compiler, const Value *uri);

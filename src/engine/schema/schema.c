@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "schema/compiler.h"
 #include "schema/resolver.h"
+#include "schema/slip.h"
 #include "schema/walk.h"
 
 struct SchemaLibrary {
@@ -36,7 +37,8 @@ static const Load *load_anew(Resources *resources, Slice directory, Slice refere
     }
     path = file_join(resources->arena, directory, path);
     Schema *schema = resolver_open(resources, path, reference, &load->error);
-    if (schema && compiler_run(resources, schema, &load->error))
+    if (schema && compiler_run(resources, schema, &load->error) &&
+        slip_check_target(schema, resources->arena, &load->error))
         load->schema = schema;
     return load;
 }
