@@ -13,7 +13,8 @@ tasks:
         assert:
           - responses where (it.status == 201) count 7
         results:
-          ids: responses map (it.body.id)
+          # Only those that were made, so that `empty` still runs if one was not.
+          ids: responses where (it.status == 201) map (it.body.id)
 
   - name: walk
     steps:
