@@ -78,6 +78,7 @@ def test_json_and_yaml_are_data_without_templates(vero, server, file, content):
     ("c.csv", b'name,note\r\n"a\r\nb",c\r\nd\r\n',
      "c.csv:4: this row has 1 cell, but the header on line 1 has 2"),
     ("c.csv", b"name,note\na,1,5\n", "c.csv:2: this row has 3 cells, but the header"),
+    ("c.csv", b"name,note,\na,1,5\n", "c.csv:2: this row has text in column 3, which the header"),
     ("c.csv", b"name,note\n1,5,\n", "c.csv:2: this row has 3 cells, but the header"),
     ("c.csv", b'name,note\na,b\nc,"d\ne,f\n', "c.csv:3: a quote in this row is never closed"),
     ("c.csv", b'name,note\na,5" disk\n', "c.csv:2: this row has a stray quote"),

@@ -164,6 +164,8 @@ def test_a_folder_stands_for_its_plans_in_a_fixed_order(vero):
     ("Tasks: []", 'unknown key "Tasks"; did you mean "tasks"?'),
     ("tests: [{ name: t, steps: [{ http: {} }] }]", 'unknown key "tests"; did you mean "tasks"?'),
     ("- { name: t, steps: [{ http: {} }] }", "must be a map"),
+    ("steps: [{ http: {} }]", 'key "steps" belongs in a task'),
+    ("env:\n  tasks: [{ name: t, steps: [{ http: {} }] }]", "tasks is indented under env"),
 ])
 def test_a_broken_plan_in_a_folder_is_never_passed_over(vero, server, text, message):
     vero.write("suite/good.yaml", plan(task("t")), url=server.url)

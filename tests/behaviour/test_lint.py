@@ -67,6 +67,23 @@ def test_a_template_in_a_string_of_any_other_expression_draws_it_too(vero, keys,
     assert result.stderr.count("warning: a string in an expression is not a template") == 1
 
 
+@pytest.mark.parametrize("assertion, count", [
+    ("status == 200 or 201", 1), ("status == 200 or 201 or status == 204", 1),
+    ("status == 200 or body.ok", 0),
+])
+def test_a_bare_value_after_or_draws_a_warning(vero, assertion, count):
+    found = warnings(vero, f"assert: [{assertion}]")
+    assert ["`201` is never true or false" in line for line in found] == [True] * count
+
+
+@pytest.mark.parametrize("template, count", [('file("a.json")', 1), ('json(file("a.json"))', 0)])
+def test_a_json_file_that_is_sent_as_text_draws_a_warning(vero, template, count):
+    vero.write("a.json", {"a": 1})
+    http = {"method": "POST", "url": "http://127.0.0.1/", "json": "{{ " + template + " }}"}
+    result = vero.check(plan(task("t", step("/") | {"http": http})))
+    assert (result.status, result.stderr.count("warning: file() gives text")) == (0, count)
+
+
 @pytest.mark.parametrize("json, count", [
     ('{"id": {{ run.id }} }', 1), ('[\n  {\n    "a": 1\n  }\n]\n', 1),
     ('{{ "a" }}', 0), ("[draft] {", 0), ({"inner": '{"a": 1}'}, 0),

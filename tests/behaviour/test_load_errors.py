@@ -334,3 +334,51 @@ def test_every_error_of_a_large_plan_is_reported(vero):
     found = messages(vero, {"tasks": tasks})
     assert len(found) == 5000
     assert found[0] == 'tasks.task0.needs[0]: unknown task "tsk0"; did you mean "task0"?'
+
+
+@pytest.mark.parametrize("number", ["+4930123456", "0x00ff00", "0o17"])
+def test_a_number_that_json_would_spell_otherwise_must_be_quoted(vero, number):
+    step = f"http: {{ method: POST, url: 'http://127.0.0.1/', json: [{number}] }}\nassert: [true]"
+    [message] = messages(vero, plan_with(step))
+    assert message.endswith(f"JSON has no number {number}; quote it to make it a string")
+
+
+def asserting(assertion):
+    return {"tasks": [{"name": "t", "steps": [PING | {"assert": [assertion]}]}]}
+
+
+@pytest.mark.parametrize("assertion", [r'not (text matches "\berror\b")', "text matches '\ba'",
+                                       r'capture(text, "\b(a)") == "a"'])
+def test_a_backspace_in_a_regular_expression_is_refused(vero, assertion):
+    [message] = messages(vero, asserting(assertion))
+    assert r"between double quotes \b is a backspace" in message
+
+
+@pytest.mark.parametrize("base", ["http://127.0.0.1/v1?key=1", "http://127.0.0.1/#/app"])
+def test_a_base_url_has_no_query_or_fragment(vero, base):
+    [message] = messages(vero, asserting("true") | {"defaults": {"baseUrl": base}})
+    assert "a base URL cannot have a ? or a #" in message
+
+
+API = {"openapi": "3.1.0",
+       "components": {"schemas": {"User": {"type": "object", "require": ["id"]}},
+                      "responses": {"User": {"description": "A user", "content": {}}}}}
+
+
+@pytest.mark.parametrize("document, pointer, words", [
+    (API, "", 'any value would match this: it has "openapi"'),
+    (API, "#/components/schemas", 'it has "User"'),
+    (API, "#/components/responses/User", 'it has "content"'),
+    ({"id": 1, "title": "A sample"}, "", 'it has "id"'),
+    ({"title": "Parts", "$defs": {"a": {"type": "string"}}}, "", 'it has "$defs"'),
+    ({"type": "object", "require": ["id"]}, "", 'did you mean "required"?'),
+    ({"items": {"minlength": 1}}, "", 'did you mean "minLength"?'),
+    (API, "#/components/schemas/User", None),
+    ({"title": "Anything"}, "", None),
+    ({"type": "object", "note": "", "x-type": "", "nullable": True}, "", None),
+])
+def test_a_slip_that_would_let_any_value_match_a_schema_is_refused(vero, document, pointer, words):
+    vero.write("s.json", document)
+    result = vero.check(asserting(f'body matches schema "s.json{pointer}"'))
+    assert result.status == (2 if words else 0)
+    assert not words or words in result.stderr

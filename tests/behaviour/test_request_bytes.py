@@ -172,3 +172,35 @@ def test_a_header_that_frames_the_body_is_a_load_error(send, server, name):
     result = send(f"method: POST, body: x, headers: {{ {name}: 1 }}")
     assert f'header "{name}" cannot be set by a plan' in result.stderr
     assert (result.status, server.connections) == (2, 0)
+
+
+def test_a_list_from_a_template_repeats_the_name(send, server):
+    fields = """{ A: "{{ [1, 'x y', ''] }}", B: "{{ [] }}", C: "{{ string([1]) }}" }"""
+    assert send(f"method: POST, query: {fields}, form: {fields}, headers: {fields}").status == 0
+    pairs = "A=1&A=x+y&A=&C=%5B1%5D"
+    assert_received(server, f"POST /x?{pairs}",
+                    ["A: 1", "A: x y", "A:", DEFAULTS[0], "C: [1]",
+                     "Content-Type: application/x-www-form-urlencoded", DEFAULTS[1]],
+                    pairs.encode())
+
+
+def test_nil_in_a_list_from_a_template_is_never_sent(send, server):
+    result = send('query: { a: "{{ [1, nil] }}" }')
+    assert "an element of [1, nil] is nil" in result.stdout
+    assert server.requests == []
+
+
+def test_a_base_url_that_turns_out_to_have_a_query_sends_nothing(vero, server):
+    result = vero.run("""
+        defaults: { baseUrl: "{{ tasks.first.results.base }}" }
+        tasks:
+          - name: first
+            steps:
+              - http: { url: "$url/first" }
+                assert: [status == 200]
+                results: { base: '"$url/v1?key=1"' }
+          - name: second
+            steps: [{ http: { url: /orders }, assert: [status == 200] }]
+        """, url=server.url)
+    assert "a base URL cannot have a ? or a #" in result.stdout
+    assert len(server.requests) == 1

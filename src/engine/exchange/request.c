@@ -231,3 +231,10 @@ static bool may_start(Slice start, Slice scheme) {
 bool request_may_start_url(Slice start) {
     return may_start(start, SLICE("http://")) || may_start(start, SLICE("https://"));
 }
+
+bool request_check_base_url(Slice base, Arena *arena, Error *error) {
+    return !(slice_contains(base, SLICE("?")) || slice_contains(base, SLICE("#"))) ||
+           error_set(error, arena,
+                     "a base URL cannot have a ? or a #, which would swallow each path; put its "
+                     "fields under a step's query");
+}

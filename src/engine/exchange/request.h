@@ -44,6 +44,7 @@ bool request_states_length(const Request *request);
 
 // The checks of request_build that a loader can make on literal text.
 bool request_check_url(Slice url, Arena *arena, Error *error);
+bool request_check_base_url(Slice base, Arena *arena, Error *error);
 bool request_check_header(Slice name, Slice value, Arena *arena, Error *error);
 
 // Upper case letters, and dashes after the first.

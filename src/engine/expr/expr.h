@@ -46,6 +46,7 @@ typedef struct {
     // of an `all` or a `none`, and of each list that it shows not to be empty or counts.
     const Slice *lists_assumed, *lists_counted;
     size_t assumed_count, counted_count;
+    Slice bare_operand;    // what follows an `and` or `or` and cannot be true or false; else empty
     uint64_t files_digest; // changes with any file or schema that it reads, and may with others
     bool never_boolean;    // its form shows that it cannot yield true or false
 } ExprFacts;

@@ -194,12 +194,21 @@ static bool is_never_boolean(const Node *root) {
     }
 }
 
+static Slice find_bare_operand(const Node *last) {
+    for (const Node *node = last; node; node = node->subject) {
+        if ((node->op == OP_AND || node->op == OP_OR) && is_never_boolean(node->operands[0]))
+            return node->operands[0]->text;
+    }
+    return (Slice){0};
+}
+
 ExprFacts facts_gather(const Node *root, Slice source, Arena *arena) {
     Survey survey = {.facts = {.source = source, .never_boolean = is_never_boolean(root)},
                      .arena = arena};
     survey_reads(&survey, root, SHAPE_OTHER);
     survey_lists(&survey, root, true);
     ExprFacts facts = survey.facts;
+    facts.bare_operand = find_bare_operand(root);
     facts.sieved_fields &= ~facts.response_fields;
     facts.response_fields |= facts.sieved_fields;
     facts.sieve_count = survey.sieves.count;

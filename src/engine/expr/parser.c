@@ -68,6 +68,10 @@ Node *parser_add(Parser *parser, const char *start, Node draft) {
 bool parser_pattern(Parser *parser, const Node *operand, const Pattern **pattern) {
     if (!node_is_literal(operand, VALUE_STRING))
         return true;
+    if (slice_contains(value_text(operand->literal), SLICE("\b")))
+        return parser_fail(parser, operand->text.data,
+                           "between double quotes \\b is a backspace, not a word's edge; put the "
+                           "regular expression in single quotes, with no double ones around them");
     Error fault;
     *pattern = pattern_compile(value_text(operand->literal), PATTERN_PCRE, parser->arena, &fault);
     if (*pattern)

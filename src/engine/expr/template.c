@@ -87,16 +87,20 @@ static bool refuse_length(const Evaluation *evaluation, Error *error) {
                      EVALUATOR_MAX_TEXT_MIB);
 }
 
+static bool write_text(Value value, const char *part, const Expr *expr,
+                       const Evaluation *evaluation, Slice *text, Error *error) {
+    if (value.kind == VALUE_NIL)
+        return error_set(error, evaluation->arena, "%s%.*s is nil, which cannot be written as text",
+                         part, SLICE_ARG(expr->facts.source));
+    *text = builtin_text_of(value, evaluation->arena);
+    return text->len <= EVALUATOR_MAX_TEXT || refuse_length(evaluation, error);
+}
+
 static bool evaluate_text(const Expr *expr, const Evaluation *evaluation, Slice *text,
                           Error *error) {
     Value value;
-    if (!expr_evaluate(expr, evaluation, &value, error))
-        return false;
-    if (value.kind == VALUE_NIL)
-        return error_set(error, evaluation->arena, "%.*s is nil, which cannot be written as text",
-                         SLICE_ARG(expr->facts.source));
-    *text = builtin_text_of(value, evaluation->arena);
-    return text->len <= EVALUATOR_MAX_TEXT || refuse_length(evaluation, error);
+    return expr_evaluate(expr, evaluation, &value, error) &&
+           write_text(value, "", expr, evaluation, text, error);
 }
 
 // Whether the literal that ends `url` has a / of the path or a ?. The two slashes after the scheme
@@ -167,5 +171,24 @@ bool template_value(const Template *template, const Evaluation *evaluation, Valu
     if (!template_text(template, evaluation, &text, error))
         return false;
     *value = value_string(text);
+    return true;
+}
+
+bool template_texts(const Template *template, const Evaluation *evaluation, const Slice **texts,
+                    size_t *count, Error *error) {
+    Value value;
+    if (!template_value(template, evaluation, &value, error))
+        return false;
+    bool is_list = value.kind == VALUE_LIST;
+    *count = is_list ? value.len : 1;
+    Slice *items = ARENA_ARRAY(evaluation->arena, Slice, *count);
+    *texts = items;
+    for (size_t i = 0; i < *count; i++) {
+        if (!write_text(is_list ? value.items[i] : value, is_list ? "an element of " : "",
+                        template->parts[0].expr, evaluation, &items[i], error))
+            return false;
+        if (items[i].len == 0)
+            items[i] = SLICE("");
+    }
     return true;
 }

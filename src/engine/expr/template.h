@@ -26,6 +26,10 @@ bool template_text(const Template *template, const Evaluation *evaluation, Slice
 // As text, but an expression after a literal / of the path or a literal ? is percent-encoded as
 // one component, unless it is a call of raw().
 bool template_url(const Template *template, const Evaluation *evaluation, Slice *url, Error *error);
+// The values of a header or a field: one text, or one for each element where the template is
+// exactly one expression and that yields a list. No text has NULL for its data.
+bool template_texts(const Template *template, const Evaluation *evaluation, const Slice **texts,
+                    size_t *count, Error *error);
 // A template that is exactly one expression takes that value's type; any other is a string.
 bool template_value(const Template *template, const Evaluation *evaluation, Value *value,
                     Error *error);

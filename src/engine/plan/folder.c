@@ -61,13 +61,20 @@ static const YamlNode *find_key(const YamlNode *map, const Section *section, int
     return yaml_node_find(map, slice_of(section->keys[key].name));
 }
 
-static bool looks_like_tasks(const YamlNode *list) {
-    if (list->kind != NODE_LIST || list->len == 0)
-        return false;
-    const YamlNode *steps = find_key(list->items, &format_task, TASK_STEPS);
+static bool has_steps(const YamlNode *task) {
+    const YamlNode *steps = find_key(task, &format_task, TASK_STEPS);
     return steps && steps->kind == NODE_LIST && steps->len &&
            (find_key(steps->items, &format_step, STEP_HTTP) ||
             find_key(steps->items, &format_step, STEP_WAIT_FOR));
+}
+
+static bool looks_like_tasks(const YamlNode *list) {
+    return list->kind == NODE_LIST && list->len && has_steps(list->items);
+}
+
+const YamlPair *folder_find_tasks(const YamlNode *map) {
+    const YamlPair *pair = yaml_node_find_pair(map, slice_of(format_plan.keys[PLAN_TASKS].name));
+    return pair && looks_like_tasks(&pair->value) ? pair : NULL;
 }
 
 static bool stands_for_tasks(const YamlPair *pair) {
@@ -77,7 +84,8 @@ static bool stands_for_tasks(const YamlPair *pair) {
     if (slice_starts_with(near.typed, slice_of(format_plan.ignored_prefix)))
         return false;
     suggestion_offer(&near, slice_of(format_plan.keys[PLAN_TASKS].name));
-    return (near.best.len && near.distance <= 1) || looks_like_tasks(&pair->value);
+    return (near.best.len && near.distance <= 1) || looks_like_tasks(&pair->value) ||
+           folder_find_tasks(&pair->value);
 }
 
 bool folder_is_plan(const YamlNode *root) {
@@ -85,5 +93,5 @@ bool folder_is_plan(const YamlNode *root) {
         if (stands_for_tasks(&root->pairs[i]))
             return true;
     }
-    return looks_like_tasks(root);
+    return looks_like_tasks(root) || has_steps(root);
 }

@@ -23,3 +23,6 @@ FolderEntries folder_list(Slice location, InputLog *inputs, Arena *arena);
 
 // Whether a document has tasks, or was meant to.
 bool folder_is_plan(const YamlNode *root);
+
+// The key `tasks` of any map, if what it holds has the look of a plan's tasks; else NULL.
+const YamlPair *folder_find_tasks(const YamlNode *map);

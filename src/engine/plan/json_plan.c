@@ -17,6 +17,11 @@ static void end_part(Writer *writer, const Site *site, const Template *value) {
     buffer_clear(&writer->text);
 }
 
+// A phone number or an address, of which YAML would make another number.
+static bool would_be_respelt(Slice number) {
+    return slice_at(number, 0) == '+' || ascii_is_one_of(slice_at(number, 1), "xo");
+}
+
 static void write_scalar(Writer *writer, const Site *site) {
     Slice text = yaml_node_text(site->node);
     Value value = {0};
@@ -25,6 +30,8 @@ static void write_scalar(Writer *writer, const Site *site) {
         end_part(writer, site, compile_text(site, writer->context, text));
     else if (yaml_node_type(site->node) == VALUE_STRING)
         json_write_string(&writer->text, text);
+    else if (yaml_node_type(site->node) == VALUE_NUMBER && would_be_respelt(text))
+        site_error(site, "JSON has no number %.*s; quote it to make it a string", SLICE_ARG(text));
     else if (yaml_node_value(site->node, &site->source->arena, &value, &error))
         json_write(&writer->text, value);
     else

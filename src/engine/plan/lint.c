@@ -52,6 +52,12 @@ static Slice quoted_template(Slice source) {
 }
 
 void lint_expression(const Site *site, const Expr *expr) {
+    Slice bare = expr_facts(expr)->bare_operand;
+    if (bare.len)
+        site_warn(site,
+                  "`%.*s` is never true or false, as it must be after `and` or `or`; for one of "
+                  "several values, write status in [200, 201]",
+                  SLICE_ARG(bare));
     Slice inside = quoted_template(expr_facts(expr)->source);
     if (inside.len)
         site_warn(site,
@@ -65,10 +71,19 @@ static bool starts_as_json_object(Slice text) {
            slice_starts_with(slice_trim(slice_skip(text, 1)), SLICE("\""));
 }
 
+static bool reads_json_file(Slice text) {
+    return slice_starts_with(text, SLICE("{{")) &&
+           slice_starts_with(slice_trim(slice_skip(text, 2)), SLICE("file(")) &&
+           slice_contains(text, SLICE(".json"));
+}
+
 void lint_json_body(const Site *site) {
     if (site->node->kind != NODE_SCALAR)
         return;
     Slice text = slice_trim(yaml_node_text(site->node));
+    if (reads_json_file(text))
+        site_warn(site, "file() gives text, so it is sent as one JSON string; write "
+                        "json(file(…)), or send it under bodyFile with a Content-Type");
     if (slice_starts_with(text, SLICE("[")))
         text = slice_trim(slice_skip(text, 1));
     if (starts_as_json_object(text))

@@ -4,6 +4,7 @@
 #include "plan/defaults.h"
 #include "plan/edge.h"
 #include "plan/env.h"
+#include "plan/folder.h"
 #include "plan/include.h"
 #include "plan/section.h"
 #include "plan/source.h"
@@ -85,6 +86,16 @@ static Site root_of(Source *source) {
     return (Site){.source = source, .node = root, .line = root->line};
 }
 
+// env takes any key, so tasks that slipped under it would silently never run.
+static bool refuse_tasks_in_env(const Entry *env) {
+    const YamlPair *tasks = env->valid ? folder_find_tasks(env->site.node) : NULL;
+    if (tasks) {
+        const Site site = site_of_pair(&env->site, tasks);
+        site_error(&site, "tasks is indented under env; move it to the start of its line");
+    }
+    return tasks;
+}
+
 void plan_file_read(Source *source) {
     const Site root = root_of(source);
     source_report_faults(source);
@@ -92,6 +103,10 @@ void plan_file_read(Source *source) {
     bool is_map =
         yaml_node_type(root.node) == VALUE_NIL || section_read(&root, &format_plan, &entries);
     const Entry *tasks = &entries.at[PLAN_TASKS];
+    if (!tasks->written && refuse_tasks_in_env(&entries.at[PLAN_ENV])) {
+        entries.at[PLAN_ENV].valid = false;
+        entries.has_stray = true;
+    }
     source->has_nameless_task = !tasks->valid && (tasks->written || entries.has_stray || !is_map);
     source->load->uses_unsure |= source->has_nameless_task;
     Includes includes = include_read(site_if_valid(&entries.at[PLAN_INCLUDE]));

@@ -39,7 +39,8 @@ const Template *request_plan_read_url(const Site *site, const Context *context, 
         *form = URL_PATH;
     else if (form && is_open && url.len == 0)
         *form = URL_EITHER;
-    else if (is_open || request_check_url(url, &arena, &error))
+    else if ((is_open || request_check_url(url, &arena, &error)) &&
+             (form || request_check_base_url(url, &arena, &error)))
         secrecy_add_url(site->source->load, url);
     else
         site_error(site, "%.*s", SLICE_ARG(error.message));

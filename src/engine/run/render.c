@@ -18,28 +18,13 @@ static bool render_url(const RequestPlan *request, const Evaluation *evaluation,
     if (!request->base_url || !slice_starts_with(*url, SLICE("/")))
         return true;
     Slice base;
-    if (!template_url(request->base_url, evaluation, &base, error))
+    if (!template_url(request->base_url, evaluation, &base, error) ||
+        !request_check_base_url(base, evaluation->arena, error))
         return fail_in("defaults.baseUrl", SLICE(""), evaluation->arena, error);
     Buffer joined = {0};
     buffer_append(&joined, slice_take(base, base.len - slice_ends_with(base, SLICE("/"))));
     buffer_append(&joined, *url);
     *url = buffer_finish(&joined, evaluation->arena);
-    return true;
-}
-
-static bool render_fields(FieldPlans plans, const char *part, const Evaluation *evaluation,
-                          Fields *fields, Error *error) {
-    Field *items = ARENA_ARRAY(evaluation->arena, Field, plans.count);
-    *fields = (Fields){items, plans.count};
-    for (size_t i = 0; i < plans.count; i++) {
-        items[i].name = plans.items[i].name;
-        if (!plans.items[i].value)
-            continue;
-        if (!template_text(plans.items[i].value, evaluation, &items[i].value, error))
-            return fail_in(part, items[i].name, evaluation->arena, error);
-        if (items[i].value.len == 0)
-            items[i].value = SLICE("");
-    }
     return true;
 }
 
@@ -62,20 +47,47 @@ static bool render_auth(const AuthPlan *plan, const Evaluation *evaluation, Auth
     return true;
 }
 
-static bool render_headers(FieldPlans plans, const Evaluation *evaluation, RequestDraft *draft,
-                           Error *error) {
-    if (!render_fields(plans, "the header ", evaluation, &draft->headers, error))
+typedef struct {
+    const Slice *items;
+    size_t count;
+} Texts;
+
+// Those of a header or a field. A text whose `data` is NULL removes a default header.
+static bool render_texts(const FieldPlan *plan, const char *part, const Evaluation *evaluation,
+                         RequestDraft *draft, Texts *texts, Error *error) {
+    static const Slice none = {0};
+    *texts = (Texts){&none, 1};
+    if (plan->value)
+        return template_texts(plan->value, evaluation, &texts->items, &texts->count, error) ||
+               fail_in(part, plan->name, evaluation->arena, error);
+    if (!plan->auth)
+        return true;
+    Auth *auth = ARENA_NEW(evaluation->arena, Auth);
+    if (!render_auth(plan->auth, evaluation, auth, error))
         return false;
+    if (auth->kind == AUTH_AWS_SIGV4) {
+        draft->signs_with = auth;
+        return true;
+    }
+    Slice header = auth_header(auth, evaluation->arena);
+    texts->items = ARENA_COPY_ARRAY(evaluation->arena, &header, 1);
+    return true;
+}
+
+static bool render_fields(FieldPlans plans, const char *part, const Evaluation *evaluation,
+                          RequestDraft *draft, Fields *fields, Error *error) {
+    Texts *texts = ARENA_ARRAY(evaluation->arena, Texts, plans.count);
+    size_t count = 0;
     for (size_t i = 0; i < plans.count; i++) {
-        if (!plans.items[i].auth)
-            continue;
-        Auth *auth = ARENA_NEW(evaluation->arena, Auth);
-        if (!render_auth(plans.items[i].auth, evaluation, auth, error))
+        if (!render_texts(&plans.items[i], part, evaluation, draft, &texts[i], error))
             return false;
-        if (auth->kind == AUTH_AWS_SIGV4)
-            draft->signs_with = auth;
-        else
-            ((Field *)draft->headers.items)[i].value = auth_header(auth, evaluation->arena);
+        count += texts[i].count;
+    }
+    Field *next = ARENA_ARRAY(evaluation->arena, Field, count);
+    *fields = (Fields){next, count};
+    for (size_t i = 0; i < plans.count; i++) {
+        for (size_t k = 0; k < texts[i].count; k++)
+            *next++ = (Field){plans.items[i].name, texts[i].items[k]};
     }
     return true;
 }
@@ -113,7 +125,7 @@ static bool render_body(const BodyPlan *body, const Evaluation *evaluation, Requ
     if (body->kind == BODY_TEXT)
         return template_text(body->text, evaluation, &draft->text, error) ||
                fail_in("the body", SLICE(""), evaluation->arena, error);
-    return render_fields(body->fields, "the field ", evaluation, &draft->fields, error);
+    return render_fields(body->fields, "the field ", evaluation, draft, &draft->fields, error);
 }
 
 bool render_request(Exchange *exchange, const RequestPlan *request, const Scope *scope,
@@ -122,11 +134,12 @@ bool render_request(Exchange *exchange, const RequestPlan *request, const Scope 
     Arena scratch = arena_over(storage, sizeof storage);
     const Evaluation evaluation = {.scope = scope, .arena = &scratch, .now = clock_wall()};
     RequestDraft draft = {.method = request->method};
-    bool rendered =
-        render_url(request, &evaluation, &draft.url, error) &&
-        render_fields(request->query, "the query field ", &evaluation, &draft.query, error) &&
-        render_headers(request->headers, &evaluation, &draft, error) &&
-        (!request->body || render_body(request->body, &evaluation, &draft, error));
+    bool rendered = render_url(request, &evaluation, &draft.url, error) &&
+                    render_fields(request->query, "the query field ", &evaluation, &draft,
+                                  &draft.query, error) &&
+                    render_fields(request->headers, "the header ", &evaluation, &draft,
+                                  &draft.headers, error) &&
+                    (!request->body || render_body(request->body, &evaluation, &draft, error));
     if (!rendered)
         error->message = arena_copy(&exchange->arena, error->message);
     rendered = rendered && request_build(exchange, &draft, jar, error);

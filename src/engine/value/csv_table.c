@@ -56,6 +56,11 @@ static bool check_width(const Reader *reader) {
     while (cells > needed && cells <= reader->header_cells &&
            slice_trim(csv_records_cell(&reader->records, cells - 1)).len == 0)
         cells--;
+    if (cells > needed && cells <= reader->header_cells)
+        return error_set(reader->error, reader->arena,
+                         "this row has text in column %zu, which the header on line %u does not "
+                         "name; name it, or put a cell that holds the separator in quotes",
+                         cells, reader->table->header_line);
     return cells == needed ||
            error_set(reader->error, reader->arena,
                      "this row has %zu cell%s, but the header on line %u has %zu%s", cells,
