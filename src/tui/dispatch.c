@@ -233,6 +233,11 @@ void dispatch_input(Explorer *explorer, Input input) {
     if (input.key == INPUT_OTHER || explorer->is_quitting)
         return;
     buffer_clear(&explorer->scene.notice);
+    scene_drop_bookmark(&explorer->scene);
+    if (input.is_pasted && explorer->mode != MODE_SEARCH && explorer->mode != MODE_PROMPT) {
+        scene_notify(&explorer->scene, ROLE_MUTED, "To paste text, press : or / first");
+        return;
+    }
     switch (explorer->mode) {
     case MODE_BROWSE:
         browse(explorer, input);

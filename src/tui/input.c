@@ -1,8 +1,20 @@
 #include "tui/input.h"
 
+#include "base/clock.h"
 #include "tui/cell.h"
 
 #include <curses.h>
+
+// Past the codes that ncurses gives to keys.
+enum { CODE_PASTE_START = 0x7000, CODE_PASTE_END };
+
+// The mark at its end can be lost, as when Ctrl-Z flushes the input.
+#define LONGEST_PAUSE_IN_PASTE SECOND
+
+static struct {
+    bool is_open;
+    Nanos dry_since; // or 0 while its text keeps coming
+} paste;
 
 static const struct {
     Key key;
@@ -33,7 +45,7 @@ static Input read_mouse(void) {
               : event.bstate & BUTTON4_PRESSED ? INPUT_WHEEL_UP
               : event.bstate & BUTTON5_PRESSED ? INPUT_WHEEL_DOWN
                                                : INPUT_OTHER;
-    return (Input){key, event.x, event.y};
+    return (Input){.key = key, .x = event.x, .y = event.y};
 }
 
 static Key key_of_code(wint_t code) {
@@ -43,11 +55,56 @@ static Key key_of_code(wint_t code) {
     return INPUT_OTHER;
 }
 
+void input_start(void) {
+    define_key("\033[200~", CODE_PASTE_START);
+    define_key("\033[201~", CODE_PASTE_END);
+}
+
+static void put_back(int byte) {
+    if (byte != ERR)
+        ungetch(byte);
+}
+
+// After an escape. ncurses passes on a sequence that terminfo lacks byte by byte, and the last of
+// Shift-F3's is R.
+static bool skip_unknown_sequence(void) {
+    int opening = getch();
+    int byte = opening == '[' || opening == 'O' ? getch() : ERR;
+    if (byte == ERR || byte < '0' || byte > '~') {
+        put_back(byte);
+        put_back(opening);
+        return false;
+    }
+    // The Linux console's function keys have a second bracket.
+    while (byte == '[' || (byte >= ' ' && byte < '@'))
+        byte = getch();
+    return true;
+}
+
+static void follow_paste(int kind, wint_t code) {
+    if (kind == KEY_CODE_YES && (code == CODE_PASTE_START || code == CODE_PASTE_END))
+        paste.is_open = code == CODE_PASTE_START;
+    else if (paste.dry_since && clock_now() - paste.dry_since > LONGEST_PAUSE_IN_PASTE)
+        paste.is_open = false;
+    if (kind != ERR || !paste.is_open)
+        paste.dry_since = 0;
+    else if (!paste.dry_since)
+        paste.dry_since = clock_now();
+}
+
 bool input_read(Input *input) {
     wint_t code = 0;
     int kind = get_wch(&code);
-    if (kind == KEY_CODE_YES)
+    follow_paste(kind, code);
+    if (paste.is_open)
+        *input = (Input){.key = kind == KEY_CODE_YES ? INPUT_OTHER
+                                : code < ' '         ? ' '
+                                                     : code,
+                         .is_pasted = true};
+    else if (kind == KEY_CODE_YES)
         *input = code == KEY_MOUSE ? read_mouse() : (Input){.key = key_of_code(code)};
+    else if (code == INPUT_ESCAPE && skip_unknown_sequence())
+        *input = (Input){.key = INPUT_OTHER};
     else
         *input = (Input){.key = code == '\n' ? INPUT_ENTER : code == '\b' ? INPUT_BACKSPACE : code};
     return kind != ERR;

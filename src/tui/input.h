@@ -30,8 +30,12 @@ enum {
 
 typedef struct {
     Key key;
-    int x, y; // of the mouse
+    int x, y;       // of the mouse
+    bool is_pasted; // and so text, never a command: line ends and tabs come as spaces
 } Input;
+
+// Once the terminal is open.
+void input_start(void);
 
 // False when nothing is waiting.
 bool input_read(Input *input);

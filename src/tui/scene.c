@@ -12,11 +12,19 @@ void scene_free(Scene *scene) {
     printer_free(&scene->printer);
     buffer_free(&scene->printed);
     buffer_free(&scene->notice);
+    scene_drop_bookmark(scene);
+}
+
+void scene_drop_bookmark(Scene *scene) {
+    arena_free(&scene->bookmark.arena);
+    scene->bookmark = (Bookmark){0};
 }
 
 void scene_follow_graph(Scene *scene) {
     scene->chosen_task = (uint32_t)NO_TASK;
     task_list_follow_graph(&scene->tasks);
+    if (scene->bookmark.is_wanted)
+        scene_choose_exchange(scene, scene->bookmark.exchange);
 }
 
 const StepResult *scene_step_result(const TaskRun *run, uint32_t step) {

@@ -5,6 +5,14 @@
 #include "tui/pen.h"
 #include "tui/task_list.h"
 
+// The reader's place in a response, kept while an assertion that they added is loaded.
+typedef struct {
+    bool is_wanted, has_path;
+    size_t exchange;
+    const Path *path;
+    Arena arena;
+} Bookmark;
+
 typedef struct {
     const Record *record;
     Nanos now; // since the run began; it stops when the run ends
@@ -16,6 +24,7 @@ typedef struct {
 
     uint32_t chosen_task; // whose exchange `chosen_exchange` the user went to
     size_t chosen_exchange;
+    Bookmark bookmark; // until the next key
     Buffer printed;
     Printer printer;
 } Scene;
@@ -35,6 +44,7 @@ void scene_init(Scene *scene, const Record *record);
 void scene_free(Scene *scene);
 // The record has another graph.
 void scene_follow_graph(Scene *scene);
+void scene_drop_bookmark(Scene *scene);
 
 // Until the user goes to another, it is the exchange that the task's last verdicts are about.
 Focus scene_focus(const Scene *scene);

@@ -3,6 +3,7 @@
 #include "base/encoding.h"
 #include "base/file.h"
 #include "tui/cell.h"
+#include "tui/input.h"
 
 #include <curses.h>
 #include <errno.h>
@@ -18,11 +19,38 @@ enum { ESCAPE_DELAY_MS = 25, MAX_BELLS = 4, COMMAND_NOT_RUN = 127 };
 
 static const int fatal_signals[] = {SIGQUIT, SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL};
 
+// While it is on, the terminal marks the start and the end of pasted text.
+#define PASTE_MARKS_ON "\033[?2004h"
+#define PASTE_MARKS_OFF "\033[?2004l"
+
 static SCREEN *screen;
 static volatile sig_atomic_t has_modes;
 static struct termios shell_modes;
 static Buffer farewell; // what terminal_abandon writes
 static sigset_t waiting_mask;
+static struct sigaction curses_stop; // its handler of Ctrl-Z
+
+static void mark_pastes(bool is_on) {
+    file_write_all(STDOUT_FILENO, is_on ? SLICE(PASTE_MARKS_ON) : SLICE(PASTE_MARKS_OFF));
+}
+
+static void suspend(int signal) {
+    int cause = errno;
+    mark_pastes(false);
+    curses_stop.sa_handler(signal);
+    mark_pastes(true);
+    errno = cause;
+}
+
+static void prepare_for_pastes(void) {
+    input_start();
+    mark_pastes(true);
+    sigaction(SIGTSTP, NULL, &curses_stop);
+    struct sigaction own = curses_stop;
+    own.sa_handler = suspend;
+    if (curses_stop.sa_handler != SIG_DFL && curses_stop.sa_handler != SIG_IGN)
+        sigaction(SIGTSTP, &own, NULL);
+}
 
 void terminal_abandon(void) {
     if (!has_modes)
@@ -39,6 +67,7 @@ static void die(int signal) {
 
 static void prepare_for_death(void) {
     static const char *const capabilities[] = {"sgr0", "op", "cnorm", "rmkx", "rmcup"};
+    buffer_append_text(&farewell, PASTE_MARKS_OFF);
     buffer_append_text(&farewell, has_mouse() ? "\033[?1006;1000l" : "");
     for (size_t i = 0; i < COUNT_OF(capabilities); i++) {
         const char *sequence = tigetstr(capabilities[i]);
@@ -79,12 +108,15 @@ bool terminal_open(void) {
     mouseinterval(0);
     start_color();
     use_default_colors();
+    prepare_for_pastes();
     prepare_for_death();
     has_modes = true;
     return true;
 }
 
 void terminal_close(void) {
+    if (has_modes)
+        mark_pastes(false);
     endwin();
     has_modes = false;
     // ncurses' own handler of Ctrl-Z would bring the screen back.
@@ -152,6 +184,7 @@ int terminal_run(const char *command, const char *first, const char *second, Sli
     int descriptor = input.data ? memfd_create("vero", MFD_CLOEXEC) : dup(STDIN_FILENO);
     if (input.data && file_write_all(descriptor, input))
         lseek(descriptor, 0, SEEK_SET);
+    mark_pastes(false);
     endwin();
     has_modes = false;
     // The keys that raise these are meant for the command.
@@ -169,6 +202,7 @@ int terminal_run(const char *command, const char *first, const char *second, Sli
     sigaction(SIGQUIT, &quit, NULL);
     sigaction(SIGTSTP, &stop, NULL);
     close(descriptor);
+    mark_pastes(true);
     has_modes = true;
     return status;
 }

@@ -108,6 +108,10 @@ class Terminal:
     def type(self, text):
         self._send(text.encode())
 
+    def paste(self, text):
+        """As a terminal does: between marks, if the program has asked for them."""
+        self.tmux("set-buffer", "--", text, ";", "paste-buffer", "-p")
+
     def _send(self, data):
         self.tmux("send-keys", "-H", *(f"{byte:x}" for byte in data))
 

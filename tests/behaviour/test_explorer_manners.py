@@ -167,6 +167,7 @@ def test_ctrl_z_gives_the_terminal_back_until_fg(terminal, vero, shop):
     term.type("fg; echo status $?\n")
     term.until(lambda: term.screen == screen)
     wait_until_taken(term)
+    term.until(lambda: re.findall(rb"\[\?2004(.)", term.output)[-1] == b"h")
     term.press("q")
     term.wait_for("status 1")
     wait_until_restored(term)
@@ -389,3 +390,29 @@ def test_the_demo_has_one_failure_and_edits_its_own_file(terminal, vero, program
     term.wait_for("10 passed")
     assert term.quit() == 1
     term.wait_for("12 tasks: 10 passed, 1 failed, 0 errored, 1 skipped", "retried  shipping-rates")
+
+
+def test_pasted_text_is_never_taken_for_keys(ended, shop):
+    term = ended(env={"EDITOR": "true"})
+    term.press("]", "Enter", "e")
+    term.until(lambda: term.output.count(b"\033[?2004h") == 2)
+    term.paste("Request\n")
+    term.wait_for("To paste text, press : or / first")
+    term.press(":")
+    term.paste("status == 200\nor\ttrue\n")
+    term.wait_for(":status == 200 or true", "= true")
+    term.press("Escape")
+    assert term.quit() == 1
+    assert shop.targets == ["/login", "/order"]
+    term.until(lambda: term.output.count(b"\033[?2004l") == 2)
+
+
+def test_a_sequence_that_the_terminal_does_not_describe_is_no_key(ended, shop):
+    term = ended(env={"TERM": "screen"})
+    term.type("\033[1;5F\033[1;2R\033O2R\033[114;5u\033[[R?")
+    term.wait_for("Keys")
+    term.type("\033]")
+    term.press("Enter")
+    term.wait_for("check › step 1")
+    assert term.quit() == 1
+    assert shop.targets == ["/login", "/order"]
