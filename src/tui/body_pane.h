@@ -26,6 +26,8 @@ bool body_pane_act(BodyPane *pane, Action action);
 void body_pane_mouse(BodyPane *pane, Input input);
 // Unfolds the way to a value of a JSON body and puts the cursor on it.
 void body_pane_go_to(BodyPane *pane, const Path *path);
+// The way to the cursor, until the pane's next use. False unless it shows JSON.
+bool body_pane_cursor(const BodyPane *pane, const Path **path);
 
 // Goes to a match of the scene's search, also inside what is folded. It starts at the cursor, or
 // with `from_edge` at the end that the direction leaves, and does not go round.

@@ -250,3 +250,18 @@ def test_a_row_is_readable_and_adds_to_the_step_of_its_task(one_step, server, pl
     term.press("Enter")
     term.wait_for("Added to")
     assert "body.id <= row.id" in plan_file.read_text()
+
+
+@pytest.mark.parametrize("flags", [[], ["--watch"]])
+def test_the_cursor_stays_in_the_body_from_one_added_assertion_to_the_next(failure, plan_file,
+                                                                           flags):
+    term = failure(*flags)
+    term.press("Tab", "k", "a")
+    term.wait_for("body.order.id == 17", "It holds now")
+    term.press("Enter")
+    term.wait_for("Added to", "✓ body.order.id == 17" if flags else "before the plan changed")
+    term.press("a")
+    term.wait_for("Not added: the step has this assertion already")
+    term.press("j", "a")
+    term.wait_for("body.order.total == 1999", "It holds now")
+    assert plan_file.read_text().count("body.order.id == 17") == 1

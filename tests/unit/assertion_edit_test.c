@@ -109,7 +109,7 @@ static bool is_subsequence(Slice part, Slice whole) {
 }
 
 static void check_random_edit(uint64_t *seed) {
-    static const char *const pieces[] = {"a", " == ", "\"x: y\"", " #", "'", "[0]", ", ", "{", "!",
+    static const char *const pieces[] = {"z", " == ", "\"x: y\"", " #", "'", "[0]", ", ", "{", "!",
                                          "é", "\\",   "*",        "&",  "-", "\t",  "%",  "|"};
     static const char *const newlines[] = {"\n", "\r\n"}, *const marks[] = {"", "\xef\xbb\xbf"};
     const char *newline = PICK(seed, newlines);

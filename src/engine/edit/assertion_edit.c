@@ -89,12 +89,21 @@ static bool try_insertion(const Editing *editing, Insertion insertion, Arena *ar
     return is_right;
 }
 
+static bool has_assertion(const YamlNode *list, Slice assertion) {
+    for (uint32_t i = 0; list && list->kind == NODE_LIST && i < list->len; i++)
+        if (has_assertion(&list->items[i], assertion))
+            return true;
+    return list && list->kind == NODE_SCALAR && slice_equal(yaml_node_text(list), assertion);
+}
+
 static bool edit_text(Editing *editing, Arena *arena, AssertionEdit *edit, Error *error) {
     if (!parse(editing->text, arena, &editing->document, error))
         return false;
     const YamlNode *step = find_step(&editing->document.root, editing->wish, &editing->is_shared);
     if (!step)
         return error_set(error, arena, "the file has no such step");
+    if (has_assertion(yaml_node_find(step, SLICE("assert")), editing->wish->assertion))
+        return error_set(error, arena, "the step has this assertion already");
     Insertions ways =
         insertion_list(editing->document.source, step, editing->wish->assertion, arena);
     bool is_made = false;

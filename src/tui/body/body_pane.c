@@ -214,6 +214,13 @@ void body_pane_go_to(BodyPane *pane, const Path *path) {
     pane->was_visited = true;
 }
 
+bool body_pane_cursor(const BodyPane *pane, const Path **path) {
+    if (!pane->content.tree || !pane->viewport.rows)
+        return false;
+    *path = tree_path(pane->viewport.cursor.node);
+    return true;
+}
+
 static bool find_from_edge(BodyPane *pane, Spot *spot, SearchDirection direction) {
     Rows *rows = pane->content.rows;
     Slice query = pane->scene->search;

@@ -11,7 +11,18 @@ void panes_init(Panes *panes, Scene *scene) {
                      .request = body_pane_new(scene, SIDE_REQUEST)};
 }
 
+static void leave_bookmark(const Panes *panes) {
+    Bookmark *bookmark = &panes->scene->bookmark;
+    const Path *path = NULL;
+    if (!bookmark->is_wanted || panes->active != PANE_RESPONSE ||
+        !body_pane_cursor(panes->response, &path))
+        return;
+    bookmark->has_path = true;
+    bookmark->path = path_copy(path, &bookmark->arena);
+}
+
 void panes_free(Panes *panes) {
+    leave_bookmark(panes);
     exchange_release(panes->shown.exchange);
     detail_pane_free(&panes->details);
     body_pane_free(panes->response);
@@ -84,6 +95,15 @@ static Shown shown_of(const Scene *scene, const Focus *focus) {
                    .scrubber_version = scene_scrubber_version(scene)};
 }
 
+static bool return_to_bookmark(Panes *panes, const Focus *focus) {
+    const Bookmark *bookmark = &panes->scene->bookmark;
+    if (!bookmark->has_path || !panes_has(panes, focus, PANE_RESPONSE))
+        return false;
+    panes->active = PANE_RESPONSE;
+    body_pane_go_to(panes->response, bookmark->path);
+    return true;
+}
+
 Focus panes_refresh(Panes *panes) {
     Focus focus = scene_focus(panes->scene);
     Shown before = panes->shown, now = shown_of(panes->scene, &focus);
@@ -104,7 +124,7 @@ Focus panes_refresh(Panes *panes) {
     if (focus.count && (!same_content || now.scrubber_version != before.scrubber_version))
         detail_pane_show(&panes->details, &focus, scene_scrubber(panes->scene), now.withholds,
                          same_step);
-    if (focus.count && !same_content)
+    if (focus.count && !same_content && !return_to_bookmark(panes, &focus))
         panes_point_at_reading(panes, &focus);
     return focus;
 }

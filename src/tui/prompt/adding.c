@@ -64,6 +64,7 @@ static void prepare_order(Adding *adding, const Scene *scene, Slice assertion) {
     Slice row = graph_own_name(graph, focus.task);
     adding->task = arena_copy(arena, slice_split(&row, '['));
     adding->is_row = row.data != NULL;
+    adding->exchange = focus.index;
     adding->file = arena_copy(arena, file->path);
     adding->order =
         (AssertionOrder){.location = arena_copy(arena, file->location),
@@ -108,6 +109,8 @@ static void finish(Explorer *explorer) {
     bool watches = explorer->options->control->take_save != NULL;
     scene_notify(&explorer->scene, ROLE_PASSED, "Added to %.*s:%u%s", SLICE_ARG(adding->file),
                  adding->edit.line, watches ? "" : "; r runs the task with it");
+    explorer->scene.bookmark.is_wanted = true;
+    explorer->scene.bookmark.exchange = adding->exchange;
     if (!watches)
         explorer->order = (Order){.is_pending = true, .command = COMMAND_RERUN_TASK};
     debugger_send(explorer);

@@ -21,6 +21,7 @@ typedef struct {
     AssertionOrder order;
     AssertionEdit edit;
     Arena arena;
+    size_t exchange; // that is open
 } Adding;
 
 // A zeroed one is closed.
