@@ -1,6 +1,7 @@
 """Reruns, breakpoints and --watch in the explorer. The measure is what the server was sent."""
 
 import json
+import re
 import threading
 import time
 
@@ -230,3 +231,43 @@ def test_a_log_sends_nothing(vero, server, terminal):
     term.press("r")
     term.wait_for("This is a log: nothing can be sent")
     assert len(server.requests) == 1
+
+
+def test_running_everything_again_stops_at_a_breakpoint_on_the_clean_up(debug):
+    clean = task("clean", always=True, needs=["check"])
+    run = debug(LOGIN, ORDER, check(2000), clean, flags=["--break", "clean"])
+    assert len(run.sent(3, "1 failed")) == 3
+    run.term.press("R")
+    assert run.sent(0, "clean › step 1", "not sent yet", without=()) == []
+    run.term.press("c", "1")
+    assert run.sent(4, "1 failed") == ["/clean", "/login", "/order/7", "/check/7"]
+
+
+def test_a_task_that_is_renamed_at_its_breakpoint_stops_again(debug):
+    run = debug(task("old"), flags=["--break", "old", "--watch"])
+    run.term.wait_for("not sent yet")
+    run.save(task("new"))
+    assert run.sent(0, "new › step 1", "not sent yet", without=()) == []
+
+
+def test_the_timeline_counts_a_rerun_from_when_it_was_asked_for(debug, server):
+    def slow(request):
+        time.sleep(1)
+        return OK
+    server.reply = {"/a": OK, "/b": in_turn(slow, OK)}
+    run = debug(task("a"), task("b", needs=["a"]))
+    run.sent(2, "2 passed")
+    run.term.press("j", "r")
+    run.sent(1, "2 passed")
+    run.term.press("3")
+    screen = run.term.wait_for("with its reruns")
+    assert not re.search(r"waited [\d.]+s", screen)
+    assert "··" not in screen
+
+
+def test_a_step_that_passed_says_that_its_task_is_still_running(debug, server):
+    server.reply = {"/1": OK, "/2": STALL}
+    run = debug(task("a", step("/1"), step("/2")))
+    run.sent(2, without=())
+    run.term.press("Enter")
+    run.term.wait_for("passed, task still running")

@@ -153,3 +153,12 @@ def test_no_damage_crashes_the_reader(vero, lines):
                      "/dev/null", logs.write(vero, damage(lines, chance))).status
                 for _ in range(60)}
     assert statuses == {1, 2}
+
+
+def test_open_does_not_say_that_an_unfinished_task_sent_nothing(vero, server, terminal):
+    vero.run(plan(task("a")), "--events", "run.jsonl", url=server.url)
+    first = (vero.folder / "run.jsonl").read_bytes().splitlines(keepends=True)[:2]
+    term = terminal("open", vero.write("cut.jsonl", b"".join(first)))
+    term.wait_for("the log ends here")
+    term.press("Enter")
+    term.wait_for("what it sent is not known")

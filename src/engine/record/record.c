@@ -96,6 +96,7 @@ static void take_in(Record *record, const Event *event) {
         break;
     case EVENT_RERUN:
         task_run_restart(&record->runs[event->task]);
+        record->runs[event->task].asked_at = event->at;
         break;
     case EVENT_SECRET:
         record->secrets++;

@@ -89,8 +89,10 @@ void regraph(Record *record, Graph *graph) {
     record->totals = (Totals){0};
     record->exchanges = record->held_back = 0;
     for (TaskRun *run = runs; run < runs + graph->task_count; run++) {
-        if (run->number == 0)
+        if (run->number == 0) {
             *run = task_run_make(record->id_count++, 1);
+            run->asked_at = record->graph_count > 1 ? record->elapsed : 0;
+        }
         run->is_held_back = false;
         if (graph->tasks[run - runs].is_join)
             continue;

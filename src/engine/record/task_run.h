@@ -13,6 +13,7 @@ typedef struct TaskRun {
     uint32_t id;     // the task's, from 0: the same in every graph that has the task
     uint32_t number; // from 1
     TaskChange now;
+    Nanos asked_at; // since the run began: 0, unless a rerun or an edit brought it about
     // Since the run began, or -1: when its needs had ended, when it had its holds, when it started
     // and when it ended.
     Nanos ready_at, claimed_at, started_at, ended_at;

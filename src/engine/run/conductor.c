@@ -67,15 +67,14 @@ static void start(Conductor *conductor, uint32_t task) {
     roster_forget_run(roster, task);
     entry->recording =
         conductor->options->watches ? recording_new(&conductor->context.recorded_bytes) : NULL;
-    entry->active =
-        active_task_start(&conductor->owner, (TaskContext){.run = &conductor->context,
-                                                           .generation = roster->generation,
-                                                           .index = task,
-                                                           .latest_index = task,
-                                                           .jar = roster_make_jar(roster, task),
-                                                           .recording = entry->recording,
-                                                           .stops = entry->has_breakpoint &&
-                                                                    !conductor->is_winding_down});
+    entry->active = active_task_start(
+        &conductor->owner, (TaskContext){.run = &conductor->context,
+                                         .generation = roster->generation,
+                                         .index = task,
+                                         .latest_index = task,
+                                         .jar = roster_make_jar(roster, task),
+                                         .recording = entry->recording,
+                                         .stops = entry->has_breakpoint && !conductor->is_leaving});
 }
 
 // Its assertions were changed while it ran. It keeps its job slot and its holds.
@@ -195,6 +194,7 @@ void conductor_release(Conductor *conductor) {
 void conductor_wind_down(Conductor *conductor, Cause cause) {
     const Roster *roster = &conductor->roster;
     conductor->is_winding_down = true;
+    conductor->is_leaving = cause != CAUSE_RESTART;
     conductor_pause(conductor, false);
     if (conductor->is_in_round)
         stop(conductor, cause, 0);
@@ -202,12 +202,14 @@ void conductor_wind_down(Conductor *conductor, Cause cause) {
     bool *awaited = clean_up_find_awaited(roster);
     for (uint32_t task = 0; task < roster_plan(roster)->task_count; task++) {
         ActiveTask *active = roster->entries[task].active;
-        if (active && roster_plan(roster)->tasks[task].always)
-            active_task_continue(active);
-        else if (awaited[task])
+        if (active && roster_plan(roster)->tasks[task].always) {
+            if (conductor->is_leaving)
+                active_task_continue(active);
+        } else if (awaited[task]) {
             active_task_wind_down(active, cause);
-        else if (active)
+        } else if (active) {
             active_task_cancel(active, cause);
+        }
     }
     free(awaited);
 }

@@ -14,7 +14,8 @@ typedef struct {
     bool is_in_round;
     bool has_stopped;     // only clean-up tasks may still start
     bool holds_back;      // a task has failed, so clean-up tasks wait
-    bool is_winding_down; // so nothing waits for the user
+    bool is_winding_down; // so nothing is held back
+    bool is_leaving;      // so nothing stops at a breakpoint either
 } Conductor;
 
 // Takes over the roster, whose entries the old one no longer owns, and publishes its graph.

@@ -115,6 +115,14 @@ static void note_newer_needs(Roster *roster, const Fate *fates) {
     free(is_newer);
 }
 
+// A task that is gone may only have been renamed.
+static bool loses_breakpoint(const Rerun *rerun, const Roster *roster) {
+    for (uint32_t old = 0; old < roster_plan(roster)->task_count; old++)
+        if (rerun->successors[old] == GRAPH_NO_TASK && roster->entries[old].has_breakpoint)
+            return true;
+    return false;
+}
+
 static void move(Rerun *rerun, const Fate *fates, Conductor *conductor) {
     const uint32_t count = roster_plan(&rerun->next)->task_count;
     const TaskChange not_run = {.state = STATE_SKIPPED, .cause = CAUSE_NOT_RUN};
@@ -128,11 +136,14 @@ static void move(Rerun *rerun, const Fate *fates, Conductor *conductor) {
     if (rerun->task != GRAPH_NO_TASK)
         rerun->next.entries[rerun->task].was_asked_for = true;
     conductor->holds_back &= rerun->kind != COMMAND_RERUN_ALL;
+    bool passes_breakpoint_on = loses_breakpoint(rerun, &conductor->roster);
     conductor_begin(conductor, rerun->next);
     for (uint32_t task = 0; task < count; task++) {
         if (rerun->predecessors[task] != GRAPH_NO_TASK)
             continue;
         greet_new_task(conductor, task);
+        if (passes_breakpoint_on)
+            conductor_set_breakpoint(conductor, task, true);
         if (fates[task] == FATE_KEEP)
             publisher_task(&conductor->context.publisher, task, not_run);
     }

@@ -50,6 +50,8 @@ static void draw_owner(Scene *scene, const Focus *focus, Pen pen) {
     pen_text(&name, ROLE_HEADING, scene_printed(scene));
     pen_skip(&pen, name.x - pen.x + GAP);
     pen_words(&pen, role_of_state(state), state_name(state));
+    if (focus->result && scene->record->runs[focus->task].now.state == STATE_RUNNING)
+        pen_words(&pen, role_of_state(STATE_RUNNING), ", task still running");
     if (scene->record->runs[focus->task].is_stale)
         pen_words(&pen, ROLE_ERRORED, ", before the plan changed");
 }

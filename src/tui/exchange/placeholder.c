@@ -49,6 +49,8 @@ void placeholder_draw_task(Scene *scene, uint32_t task, Rect area) {
         print_wait(printer, scene->record, task);
     } else if (run->now.state == STATE_RUNNING) {
         print_progress(printer, run->progress);
+    } else if (run->now.cause == CAUSE_UNFINISHED) {
+        printer_words(printer, "The log ends before this task did, so what it sent is not known");
     } else {
         printer_words(printer, "Nothing was sent: ");
         task_text_print_cause(printer, scene->record->graph, run->now);

@@ -35,8 +35,9 @@ void time_text_print_run(Printer *printer, const Scene *scene, const CriticalPat
         return;
     }
     bool has_ended = scene->record->ended;
+    bool has_reruns = scene->record->runs[path->tasks.items[0]].asked_at > 0;
     print_time(printer, has_ended ? "The run took " : "The run has taken ", scene->now,
-               " because of ");
+               has_reruns ? " with its reruns, and ends with " : " because of ");
     printer_count(printer, path->tasks.count, "task", "tasks in a row");
     buffer_format(printer->out, " (%s critical path)", TIME_TEXT_CRITICAL_MARK);
     print_longest(printer, scene, path, tracks);
@@ -54,7 +55,7 @@ void time_text_print_run(Printer *printer, const Scene *scene, const CriticalPat
 void time_text_print_task(Printer *printer, const Scene *scene, const TaskRun *run) {
     static const char *const reasons[WAIT_COUNT] = {" for tasks", " for a hold", " for a job slot"};
     const Nanos ends[WAIT_COUNT] = {run->ready_at, run->claimed_at, run->started_at};
-    Nanos at = 0, end = task_row_end(scene, run);
+    Nanos at = run->asked_at, end = task_row_end(scene, run);
     bool has_waited = false;
     for (WaitKind wait = 0; wait < WAIT_COUNT; wait++) {
         Nanos until = ends[wait] < 0 ? end : ends[wait];

@@ -27,11 +27,11 @@ static const struct {
 };
 
 static Nanos end_of(const Track *track) {
-    return track->spans.count ? track->spans.items[track->spans.count - 1].end : 0;
+    return track->spans.count ? track->spans.items[track->spans.count - 1].end : track->start;
 }
 
 static Nanos start_of(const Track *track, size_t span) {
-    return span ? track->spans.items[span - 1].end : 0;
+    return span ? track->spans.items[span - 1].end : track->start;
 }
 
 static void extend(Track *track, Span span) {
@@ -42,7 +42,7 @@ static void extend(Track *track, Span span) {
 static void cut_back(Track *track, Nanos to) {
     while (track->spans.count && start_of(track, track->spans.count - 1) >= to)
         track->spans.count--;
-    if (end_of(track) > to)
+    if (track->spans.count && end_of(track) > to)
         track->spans.items[track->spans.count - 1].end = to;
 }
 
@@ -94,6 +94,7 @@ static void add_present(Track *track, const TaskRun *run, Nanos end) {
 
 void track_follow(Track *track, const Scene *scene, const TaskRun *run) {
     Nanos end = task_row_end(scene, run);
+    track->start = run->asked_at;
     track->spans.count = track->settled;
     if (track->settled == 0) {
         // Before the scheduler gets to it, a task without needs waits for none.
@@ -139,7 +140,8 @@ static SpanKind longest(const Nanos *times, int first, int end) {
 
 static void weigh(const Track *track, const TaskRun *run, Period period, size_t most,
                   Nanos *times) {
-    Nanos at = period.from, to = period.from + period.length;
+    Nanos at = period.from > track->start ? period.from : track->start;
+    Nanos to = period.from + period.length;
     for (size_t i = first_ending_after(track, at); i < track->spans.count && at < to && most--;
          i++) {
         Span span = track->spans.items[i];

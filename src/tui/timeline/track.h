@@ -24,6 +24,7 @@ typedef struct {
 
 // A zeroed one is ready. Of exchanges that overlap, it shows the one that ended last.
 typedef struct {
+    Nanos start; // of the first span
     VECTOR(Span) spans;
     size_t settled;   // the spans that exchanges made; a last one leads on to the present
     size_t exchanges; // taken in so far
