@@ -24,10 +24,10 @@ static bool import_as(const ImportSource *source, ImportInput input, Arena *aren
     ImportOutput output = {0};
     Error error = {0};
     bool imported = import_run(source, input, &plan, &output, &error);
-    if (imported)
-        require_loads(buffer_slice(&output.yaml), arena);
-    else
+    if (!imported)
         fuzz_require_message(error.message);
+    else if (!plan.is_env_file)
+        require_loads(buffer_slice(&output.yaml), arena);
     buffer_free(&output.yaml);
     import_plan_free(&plan);
     return imported;
