@@ -7,16 +7,16 @@ from scripted import Response, in_turn
 
 
 @pytest.fixture
-def compare(explore, server):
+def compare(explore, vero, server):
     def start(*replies, steps=(step("/", "status < 400"),)):
         server.reply = in_turn(*replies)
-        term = explore(plan(task("check", *steps)), url=server.url)
+        term = explore(plan(task("check", *steps)), "--events", "log", url=server.url)
         term.wait_for("1 passed")
         term.press("d")
         term.wait_for("no earlier run")
         term.press("r")
-        server.wait_for(len(replies))
-        term.wait_for("1 passed", without=["running"])
+        # The screen of the first run says "1 passed" too.
+        term.until(lambda: (vero.folder / "log").read_text().count('"type":"summary"') == 2)
         term.press("d")
         return term
     return start
