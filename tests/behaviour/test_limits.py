@@ -243,3 +243,9 @@ def test_loops_within_loops_end(capped, server):
     server.reply = Response(json=[None] * 100_000)
     result = assert_on(capped, server, "body all (default(it, body) all (it == nil))")
     assert_errored(result, "the loops are over the limit of 50 million turns")
+
+
+def test_costly_calls_end_loops_sooner(capped, server):
+    server.reply = Response(json=[None] * 1200)
+    result = assert_on(capped, server, "body all (body all (uuid() != ''))")
+    assert_errored(result, "the loops are over the limit of 50 million turns")

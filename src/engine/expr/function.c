@@ -5,6 +5,8 @@
 
 #define KINDS_PRESENT (~(KIND(VALUE_ABSENT) | KIND(VALUE_NIL) | KIND(VALUE_NOT_APPLICABLE)))
 
+enum { TURNS_OF_COSTLY_CALL = 40 }; // one for each of a million responses still fits
+
 static const Parameter anything = {~(KindSet)0, "anything"};
 static const Parameter present = {KINDS_PRESENT, "a value"};
 static const Parameter list = {KIND(VALUE_LIST), "a list"};
@@ -57,17 +59,17 @@ const Function function_table[] = {
      "text, 'path'",
      builtin_xpath,
      {&text, &text},
-     FUNCTION_MAY_BE_BOOLEAN | FUNCTION_XPATH},
+     FUNCTION_MAY_BE_BOOLEAN | FUNCTION_XPATH | FUNCTION_IS_COSTLY},
     {"link", "header, \"next\"", builtin_link, {&optional_text, &text}, 0},
     {"file", "\"path\"", NULL, {&text}, 0},
     {"base64", "text", builtin_base64, {&text}, FUNCTION_RESHAPES},
     {"base64Decode", "text", builtin_base64_decode, {&text}, FUNCTION_RESHAPES},
     {"urlEncode", "text", builtin_url_encode, {&text}, FUNCTION_RESHAPES},
     {"jsonEscape", "text", builtin_json_escape, {&text}, FUNCTION_RESHAPES},
-    {"sha256", "text", builtin_sha256, {&text}, 0},
-    {"hmacSha256", "key, text", builtin_hmac_sha256, {&text, &text}, 0},
+    {"sha256", "text", builtin_sha256, {&text}, FUNCTION_IS_COSTLY},
+    {"hmacSha256", "key, text", builtin_hmac_sha256, {&text, &text}, FUNCTION_IS_COSTLY},
     {"jwt", "token", builtin_jwt, {&text}, 0},
-    {"uuid", "", builtin_uuid, {NULL}, FUNCTION_VARIES},
+    {"uuid", "", builtin_uuid, {NULL}, FUNCTION_VARIES | FUNCTION_IS_COSTLY},
     {"now", "", builtin_now, {NULL}, FUNCTION_VARIES},
     {"time", "text", builtin_time, {&date}, 0},
     {"unix", "time", builtin_unix, {&instant}, 0},
@@ -121,6 +123,8 @@ Value function_call(Evaluator *evaluator, const Node *call, Cursor *cursor) {
     }
     if (gap_exists(admitted))
         return admitted;
+    if (call->function->traits & FUNCTION_IS_COSTLY)
+        evaluator->occasion->turns += TURNS_OF_COSTLY_CALL;
     Slice key = cursor->place ? cursor->place->key : (Slice){0};
     if (call->function->traits & FUNCTION_READS_HEADERS)
         key = value_text(arguments[0]);

@@ -22,6 +22,7 @@ typedef enum {
     FUNCTION_RAW = 1 << 6,           // a URL takes its result as it is
     FUNCTION_VARIES = 1 << 7,        // its arguments do not settle its result
     FUNCTION_XPATH = 1 << 8,         // its second argument is an XPath
+    FUNCTION_IS_COSTLY = 1 << 9,     // on any input, so it counts as many turns of a loop
 } FunctionTrait;
 
 // The arguments are of the kinds that the table gives.

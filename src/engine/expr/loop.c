@@ -22,7 +22,7 @@ typedef struct {
 static Value evaluate_body(Loop *loop, uint32_t index) {
     if (loop->inner.is_abandoned && *loop->inner.is_abandoned)
         return gap_with_cause(GAP_ERROR, "abandoned");
-    if (loop->inner.occasion->turns == MAX_TURNS)
+    if (loop->inner.occasion->turns >= MAX_TURNS)
         return evaluator_fail(&loop->inner, loop->node,
                               "the loops are over the limit of 50 million turns");
     loop->inner.occasion->turns++;
