@@ -209,7 +209,13 @@ class Terminal:
         return int(self.until(lambda: path.exists() and path.read_text(), "the end"))
 
     def quit(self):
+        """A rerun leaves the screen as it was, so `q` may come before its end, and be asked about.
+        Only a question whose run has ended since is answered."""
         self.press("q")
+        path = self._files / "status"
+        self.until(lambda: path.exists() or "The run has ended. Quit?" in self.screen, "the end")
+        if not path.exists():
+            self.press("y")
         return self.wait()
 
     def hang_up(self):

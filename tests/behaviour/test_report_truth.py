@@ -107,12 +107,11 @@ def test_reruns_do_not_fill_the_temporary_file(explore, vero, server):
     server.reply = lambda request: Response(body="x " * (size // 2 if "big" in request.path else 2))
     term = explore(plan(task("big"), task("small")), "--har", "r.har", "--events", "log",
                    url=server.url, env={"TMPDIR": vero.folder})
-    for runs in range(1, 8):
+    for runs in range(1, 9):
         term.until(lambda: (vero.folder / "log").exists()
                    and (vero.folder / "log").read_text().count('"type":"summary"') == runs)
-        term.press("r")
-    server.wait_for(9)
-    term.wait_for("2 passed")
+        if runs < 8:
+            term.press("r")
     held = [path.stat().st_size for path in Path(f"/proc/{term.pid}/fd").iterdir()
             if str(path.readlink()).startswith(f"{vero.folder}/vero-")]
     assert sum(held) < 3 * size
