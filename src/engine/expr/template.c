@@ -174,16 +174,16 @@ bool template_value(const Template *template, const Evaluation *evaluation, Valu
     return true;
 }
 
-bool template_texts(const Template *template, const Evaluation *evaluation, const Slice **texts,
-                    size_t *count, Error *error) {
+bool template_texts(const Template *template, const Evaluation *evaluation, Texts *texts,
+                    Error *error) {
     Value value;
     if (!template_value(template, evaluation, &value, error))
         return false;
     bool is_list = value.kind == VALUE_LIST;
-    *count = is_list ? value.len : 1;
-    Slice *items = ARENA_ARRAY(evaluation->arena, Slice, *count);
-    *texts = items;
-    for (size_t i = 0; i < *count; i++) {
+    size_t count = is_list ? value.len : 1;
+    Slice *items = ARENA_ARRAY(evaluation->arena, Slice, count);
+    *texts = (Texts){items, count};
+    for (size_t i = 0; i < count; i++) {
         if (!write_text(is_list ? value.items[i] : value, is_list ? "an element of " : "",
                         template->parts[0].expr, evaluation, &items[i], error))
             return false;

@@ -13,6 +13,11 @@ typedef struct {
     size_t part_count;
 } Template;
 
+typedef struct {
+    const Slice *items;
+    size_t count;
+} Texts;
+
 // Lives in the compiler's arena. NULL on a fault, with its column in `source`.
 const Template *template_compile(ExprCompiler *compiler, Slice source, Slice directory,
                                  Error *error);
@@ -28,8 +33,8 @@ bool template_text(const Template *template, const Evaluation *evaluation, Slice
 bool template_url(const Template *template, const Evaluation *evaluation, Slice *url, Error *error);
 // The values of a header or a field: one text, or one for each element where the template is
 // exactly one expression and that yields a list. No text has NULL for its data.
-bool template_texts(const Template *template, const Evaluation *evaluation, const Slice **texts,
-                    size_t *count, Error *error);
+bool template_texts(const Template *template, const Evaluation *evaluation, Texts *texts,
+                    Error *error);
 // A template that is exactly one expression takes that value's type; any other is a string.
 bool template_value(const Template *template, const Evaluation *evaluation, Value *value,
                     Error *error);

@@ -47,18 +47,13 @@ static bool render_auth(const AuthPlan *plan, const Evaluation *evaluation, Auth
     return true;
 }
 
-typedef struct {
-    const Slice *items;
-    size_t count;
-} Texts;
-
 // Those of a header or a field. A text whose `data` is NULL removes a default header.
 static bool render_texts(const FieldPlan *plan, const char *part, const Evaluation *evaluation,
                          RequestDraft *draft, Texts *texts, Error *error) {
     static const Slice none = {0};
     *texts = (Texts){&none, 1};
     if (plan->value)
-        return template_texts(plan->value, evaluation, &texts->items, &texts->count, error) ||
+        return template_texts(plan->value, evaluation, texts, error) ||
                fail_in(part, plan->name, evaluation->arena, error);
     if (!plan->auth)
         return true;
