@@ -118,7 +118,6 @@ static Exchange *keep_request(ResponseList *list, const Request *request) {
     Exchange *kept = exchange_compact(&(Exchange){.request = *request}, true);
     exchange_release_with(kept, &list->arena);
     // The bytes of a bodyFile are the plan's, and are held once however often they are sent.
-
     list->body_bytes += request_is_one_file(request) ? 0 : request->body.bytes.len;
     return kept;
 }

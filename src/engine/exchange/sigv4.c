@@ -48,7 +48,6 @@ static Slice sha256_of(Slice bytes, Arena *arena) {
 
 // A bodyFile was hashed when the plan loaded.
 static Slice payload_hash_of(const Request *request, Arena *arena) {
-
     return request_is_one_file(request) ? request->files->sha256
                                         : sha256_of(request->body.bytes, arena);
 }

@@ -28,7 +28,7 @@ ImportStep *import_plan_add_step(ImportPlan *plan, ImportTask *task) {
 static bool is_telling(Slice segment) {
     size_t digits = 0;
     for (size_t i = 0; i < segment.len; i++)
-        digits += ascii_is_digit(segment.data[i]) != 0;
+        digits += ascii_is_digit(segment.data[i]);
     size_t letters = segment.len - digits - slice_starts_with(segment, SLICE("v"));
     return letters && digits <= MOST_DIGITS && segment.len <= LONGEST_SEGMENT &&
            !slice_is(segment, "api") && !slice_contains(segment, SLICE("="));

@@ -3,16 +3,10 @@
 #include "schema/keyword.h"
 
 static bool only_annotates(Slice key) {
-    static const char *const annotations[] = {
-        "$comment",        "$vocabulary",      "title",         "description",
-        "default",         "example",          "examples",      "xml",
-        "deprecated",      "readOnly",         "externalDocs",  "discriminator",
-        "contentEncoding", "contentMediaType", "contentSchema",
-    };
-    for (size_t i = 0; i < COUNT_OF(annotations); i++)
-        if (slice_is(key, annotations[i]))
-            return true;
-    return slice_starts_with(key, SLICE("x-"));
+    return slice_starts_with(key, SLICE("x-")) ||
+           slice_is_among(key, "$comment $vocabulary title description default example examples "
+                               "xml deprecated readOnly externalDocs discriminator "
+                               "contentEncoding contentMediaType contentSchema");
 }
 
 bool slip_check_key(Compiler *compiler, const Member *member) {
@@ -30,9 +24,8 @@ bool slip_check_key(Compiler *compiler, const Member *member) {
 
 // `id` is a keyword of draft-04, and a key of most sample bodies.
 static bool is_rule(Slice key) {
-    return keyword_find(key, (Dialect)DIALECTS_ALL) && !slice_is(key, "id") &&
-           !slice_is(key, "definitions") &&
-           (key.data[0] != '$' || slice_is(key, "$ref") || slice_is(key, "$dynamicRef"));
+    return keyword_find(key, (Dialect)DIALECTS_ALL) && !slice_is_among(key, "id definitions") &&
+           (key.data[0] != '$' || slice_is_among(key, "$ref $dynamicRef"));
 }
 
 bool slip_check_target(const Schema *schema, Arena *arena, Error *error) {
@@ -41,7 +34,7 @@ bool slip_check_target(const Schema *schema, Arena *arena, Error *error) {
         const Member *member = &schema->source.members[i];
         if (is_rule(member->key))
             return true;
-        bool is_heading = slice_is(member->key, "$schema") || slice_is(member->key, "$id");
+        bool is_heading = slice_is_among(member->key, "$schema $id");
         if (!stray && !is_heading && !only_annotates(member->key))
             stray = member;
     }

@@ -22,7 +22,7 @@ static Slice without_glob_escapes(CurlRequest *request, Slice url) {
     Buffer out = {0};
     bool has_pattern = false;
     for (size_t i = 0; i < url.len; i++) {
-        char next = (char)(i + 1 < url.len ? url.data[i + 1] : 0);
+        char next = slice_at(url, i + 1);
         if (url.data[i] == '\\' && ascii_is_one_of(next, "[]{}"))
             i++;
         else if (url.data[i] == '{' || (url.data[i] == '[' && next != ']'))

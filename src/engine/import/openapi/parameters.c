@@ -11,8 +11,7 @@ typedef struct {
 // OpenAPI has a reader ignore these, which it describes in other places.
 static bool is_reserved(Slice location, Slice name) {
     return slice_is(location, "header") &&
-           (slice_is_caseless(name, "Accept") || slice_is_caseless(name, "Content-Type") ||
-            slice_is_caseless(name, "Authorization"));
+           slice_is_among_caseless(name, "Accept Content-Type Authorization");
 }
 
 static bool has_example(OpenApiPart part) {
