@@ -159,8 +159,14 @@ def test_it_ends_when_its_terminal_goes(stalled):
 def test_ctrl_z_gives_the_terminal_back_until_fg(terminal, vero, shop):
     vero.write("plan.yaml", PLAN, url=shop.url)
     term = terminal(shell=True)
-    term.type("vero run plan.yaml\n")
-    screen = term.wait_for("1 failed")
+    term.type("vero run plan.yaml --events log\n")
+    term.wait_for("1 failed")
+    # The screen to come back to is one drawn whole, after the run's clock has stopped.
+    term.until(lambda: '"type":"summary"' in (vero.folder / "log").read_text())
+    term.press("?")
+    term.wait_for("Keys")
+    term.press("Escape")
+    screen = term.wait_for("1 failed", "? help")
     term.press("C-z")
     term.wait_for("Stopped")
     wait_until_restored(term)
