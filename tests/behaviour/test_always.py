@@ -51,10 +51,10 @@ BROKEN = [b"HTTP/1.1 200 OK\r\nX-Id: 7\r\nContent-Length: 99\r\n\r\nthe start", 
 
 
 @pytest.mark.parametrize("reply, creating", [
-    (Response(500, headers={"X-Id": "7"}), step("/create", **BY_HEADER)),
+    (Response(headers={"X-Id": "7"}), step("/create", "status == 200", "reused", **BY_HEADER)),
     (Response(headers={"X-Id": "7"}, json={}), step("/create", **BY_HEADER)),
     (BROKEN, step("/create", **BY_HEADER)),
-    (MADE, {"waitFor": {"http": {"url": "$url/create"}, "until": "status == 201",
+    (MADE, {"waitFor": {"http": {"url": "$url/create"}, "until": "body.id == 8",
                         "interval": "1h"}, "timeout": "500ms", "results": {"id": "body.id"}}),
     (MADE, step("/create", "responses count 2", repeat={"count": 1},
                 results={"id": "responses[0].body.id"})),
@@ -137,7 +137,7 @@ def test_a_first_signal_lets_the_request_finish_and_cleans_up(interrupt, vero, n
           results={"id": "responses[0].body.id"})],
     [step("/create", "responses count 3", repeat={"while": True, "max": 3},
           results={"id": "responses[0].body.id"})],
-    [{"waitFor": {"http": {"url": "$url/create"}, "until": "status == 201", "interval": "1h"},
+    [{"waitFor": {"http": {"url": "$url/create"}, "until": "body.id == 8", "interval": "1h"},
       "timeout": "2h", "results": {"id": "body.id"}}],
 ], ids=["step", "count", "while", "poll"])
 def test_nothing_more_is_sent_after_that_request(interrupt, steps):
@@ -150,7 +150,7 @@ def test_that_request_is_not_retried(interrupt):
     retry = {"on": "5xx", "attempts": 3, "delay": "0ms"}
     result = interrupt.run(task("create", MAKE | {"retry": retry}), tidy(),
                            reply=Response(503, json={"id": 7}))
-    assert (interrupt.sent, result.states["create"]) == (["/create", "/delete/7"], "failed")
+    assert (interrupt.sent, result.states["create"]) == (["/create"], "failed")
 
 
 def test_all_that_a_parallel_repeat_has_made_is_cleaned_up(interrupt):

@@ -12,7 +12,7 @@ PLAN = """
             $first
             $second
     """
-NO_ASSERT = "step 1 of t has no assert, so it passes on a 500; add one, such as status == 200"
+NO_ASSERT = "step 1 of t has no assert, so it passes on a redirect; add one, such as status == 200"
 
 
 def warnings(vero, first, second=""):

@@ -67,6 +67,22 @@ def check(total, path="/check/{{ tasks.login.results.id }}"):
     return task("check", step(path, f"body.total == {total}"))
 
 
+def test_a_fixed_assertion_on_the_status_captures_what_was_withheld(watch):
+    def login(*assertions):
+        return task("login", step("/login", *assertions, results={"id": "body.id"}))
+    run = watch(login("status == 201"), check(1999))
+    assert run.settle() == ["/login"]
+    assert run.save(login("status == 200"), check(1999)) == ["/check/7"]
+
+
+def test_a_step_that_stops_reading_its_status_is_checked_again_for_a_5xx(watch, server):
+    server.reply = Response(500)
+    run = watch(task("t", step("/t", "status == 500")))
+    assert run.settle() == ["/t"]
+    assert run.save(task("t", step("/t", "len(text) == 0"))) == []
+    assert "implied status < 500    failed" in run.stdout
+
+
 def test_a_fixed_assertion_sends_only_what_it_had_caused_to_be_skipped(watch):
     run = watch(LOGIN, check(2000), REFUND)
     assert run.settle() == ["/login", "/check/7"]

@@ -1,23 +1,41 @@
 #include "check/check.h"
 
+#include "check/status.h"
 #include "expr/xpath.h"
+
+static void reserve_verdicts(StepResult *result, size_t more) {
+    Verdict *verdicts = ARENA_ARRAY(&result->arena, Verdict, result->verdict_count + more);
+    for (size_t i = 0; i < result->verdict_count; i++)
+        verdicts[i] = result->verdicts[i];
+    result->verdicts = verdicts;
+}
+
+static bool refuses_a_body(const StepScope *scope) {
+    return scope->responses ? response_list_refuses_a_body(scope->responses)
+                            : response_value_refuses_body(scope->answer);
+}
+
+static Explanation explain(const Check *check, const Expr *expr) {
+    static const Piece cut = {.text = {RESPONSE_CUT_WORDS, sizeof RESPONSE_CUT_WORDS - 1}};
+    static const ExplanationLine line = {.pieces = &cut, .piece_count = 1, .response = -1};
+    // A response that is taken whole would merely seem to lack the body.
+    const ExprFacts *facts = expr_facts(expr);
+    if (facts->response_fields & ~facts->named_fields & NAMES_OF_BODY &&
+        refuses_a_body(check->scope))
+        return (Explanation){OUTCOME_ERRORED, &line, 1};
+    return check->explain_held ? expr_explain(expr, &check->evaluation, &check->result->arena)
+                               : expr_judge(expr, &check->evaluation, &check->result->arena);
+}
 
 // Appends a verdict for each assertion, and returns the outcome of the first that did not hold.
 static Outcome judge(const Check *check, Assertions assertions, CheckKind kind) {
     StepResult *result = check->result;
-    Verdict *verdicts =
-        ARENA_ARRAY(&result->arena, Verdict, result->verdict_count + assertions.count);
-    for (size_t i = 0; i < result->verdict_count; i++)
-        verdicts[i] = result->verdicts[i];
-    result->verdicts = verdicts;
-
+    reserve_verdicts(result, assertions.count);
     Outcome first_fault = OUTCOME_HELD;
     for (uint32_t i = 0; i < assertions.count; i++) {
         const Expr *expr = assertions.items[i].expr;
-        Explanation explanation = check->explain_held
-                                      ? expr_explain(expr, &check->evaluation, &result->arena)
-                                      : expr_judge(expr, &check->evaluation, &result->arena);
-        verdicts[result->verdict_count++] = (Verdict){
+        Explanation explanation = explain(check, expr);
+        result->verdicts[result->verdict_count++] = (Verdict){
             .kind = kind,
             .number = i + 1,
             .line = assertions.items[i].line,
@@ -28,6 +46,16 @@ static Outcome judge(const Check *check, Assertions assertions, CheckKind kind) 
             first_fault = explanation.outcome;
     }
     return first_fault;
+}
+
+static Outcome judge_implied(const Check *check) {
+    StepResult *result = check->result;
+    Verdict verdict;
+    if (!status_find_fault(check->step, check->scope, &verdict, &result->arena))
+        return OUTCOME_HELD;
+    reserve_verdicts(result, 1);
+    result->verdicts[result->verdict_count++] = verdict;
+    return verdict.explanation.outcome;
 }
 
 static void fault_capture(StepResult *result, const Capture *capture, Slice cause) {
@@ -54,25 +82,72 @@ static void keep_row(const Check *check) {
         check->result->row = shared_value_new(row, &check->result->arena);
 }
 
-typedef enum { CAPTURE_ALL, CAPTURE_READABLE, CAPTURE_SECRETS } CaptureScope;
+typedef enum { READ_ALL, READ_READABLE, READ_SECRETS } Reading;
 
-// All are evaluated before any is added, so each reads the results of earlier steps only.
-static void capture_results(const Check *check, CaptureScope wanted) {
+// A value for each capture, absent where it has none. All are read before any is added, so each
+// sees the results of earlier steps only.
+static Value *read_results(const Check *check, Reading wanted) {
     const Step *step = check->step;
     Value *values = ARENA_ARRAY(check->evaluation.arena, Value, step->capture_count);
     for (size_t i = 0; i < step->capture_count; i++) {
         const Capture *capture = &step->captures[i];
         Error error;
-        if ((wanted == CAPTURE_SECRETS && capture->secrecy == SECRECY_NONE) ||
+        if ((wanted == READ_SECRETS && capture->secrecy == SECRECY_NONE) ||
             expr_evaluate(capture->expr, &check->evaluation, &values[i], &error))
             continue;
         values[i] = (Value){0};
-        if (wanted == CAPTURE_ALL && check->result->state == STATE_PASSED)
+        if (wanted == READ_ALL && check->result->state == STATE_PASSED)
             fault_capture(check->result, capture, error.message);
     }
-    for (size_t i = 0; i < step->capture_count; i++)
+    return values;
+}
+
+static void add_results(const Check *check, const Value *values) {
+    for (size_t i = 0; i < check->step->capture_count; i++)
         if (values[i].kind != VALUE_ABSENT)
-            results_add(check->results, step->captures[i].name, values[i]);
+            results_add(check->results, check->step->captures[i].name, values[i]);
+}
+
+static void withhold_results(const Check *check, const Value *values) {
+    for (size_t i = 0; i < check->step->capture_count; i++)
+        if (values[i].kind != VALUE_ABSENT)
+            results_withhold(check->results, &check->step->captures[i], values[i]);
+}
+
+// What a repeat did make still needs its clean-up. A result that picks by status is left to pick;
+// one that picks by position would get the wrong response.
+static void capture_from_some(const Check *check) {
+    const Step *step = check->step;
+    Arena *arena = check->evaluation.arena;
+    const Value successes = status_select_successes(check->scope->responses, arena);
+    const Value expected = status_select_expected(step, check->scope, successes, arena);
+    StepScope scope = *check->scope;
+    Evaluation evaluation = check->evaluation;
+    evaluation.scope = &scope.scope;
+    Value *values = ARENA_ARRAY(arena, Value, step->capture_count);
+    for (size_t i = 0; i < step->capture_count; i++) {
+        const ExprFacts *facts = expr_facts(step->captures[i].expr);
+        scope.selection = facts->named_fields & NAME_BIT(NAME_STATUS) ? successes : expected;
+        Error error;
+        if (!scope.selection.len || !(facts->names & NAME_BIT(NAME_RESPONSES)) ||
+            facts->position_in_responses.len ||
+            !expr_evaluate(step->captures[i].expr, &evaluation, &values[i], &error))
+            values[i] = (Value){0};
+    }
+    add_results(check, values);
+}
+
+// A response that the step did not expect may name something that it did not make.
+static void capture_after_fault(const Check *check, const Value *values) {
+    if (check->step->capture_count == 0)
+        return;
+    if (status_is_expected(check->step, check->scope, check->evaluation.arena)) {
+        add_results(check, values);
+        return;
+    }
+    withhold_results(check, values);
+    if (check->scope->responses)
+        capture_from_some(check);
 }
 
 static Check with_cache(const Check *check, XpathCache *cache) {
@@ -86,14 +161,22 @@ bool check_until(const Check *check) {
     const Check cached = with_cache(check, &cache);
     Outcome outcome = judge(&cached, check->step->until, CHECK_UNTIL);
     xpath_cache_free(&cache);
+    if (outcome == OUTCOME_ERRORED && refuses_a_body(check->scope))
+        check->result->state = STATE_ERRORED;
     return outcome == OUTCOME_HELD;
 }
 
 static void conclude(const Check *check) {
-    Outcome outcome = judge(check, check->step->asserts, CHECK_ASSERT);
-    check->result->state = state_of_outcome(outcome);
+    // It comes first, since such a status is the likely cause of whatever else does not hold.
+    Outcome implied = judge_implied(check);
+    Outcome asserted = judge(check, check->step->asserts, CHECK_ASSERT);
+    check->result->state = state_of_outcome(implied == OUTCOME_HELD ? asserted : implied);
     size_t first = check->results->members.count;
-    capture_results(check, CAPTURE_ALL);
+    const Value *values = read_results(check, READ_ALL);
+    if (check->result->state == STATE_PASSED)
+        add_results(check, values);
+    else
+        capture_after_fault(check, values);
     keep_captured(check, first);
     keep_row(check);
 }
@@ -106,11 +189,11 @@ void check_step(const Check *check) {
 }
 
 void check_secrets(const Check *check) {
-    capture_results(check, CAPTURE_SECRETS);
+    withhold_results(check, read_results(check, READ_SECRETS));
 }
 
 void check_salvage(const Check *check) {
-    capture_results(check, CAPTURE_READABLE);
+    capture_after_fault(check, read_results(check, READ_READABLE));
 }
 
 // Its assertions and then its results, and NULL past the last.

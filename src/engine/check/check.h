@@ -5,23 +5,26 @@
 
 typedef struct {
     const Step *step;
-    Evaluation evaluation;
-    bool explain_held; // an assertion that holds gets its values too
+    const StepScope *scope;
+    Evaluation evaluation; // in that scope
+    bool explain_held;     // an assertion that holds gets its values too
     StepResult *result;
     Results *results;
 } Check;
 
-// Evaluates a poll's `until`, and returns whether each held.
+// Evaluates a poll's `until`, and returns whether each held. If one errored on a cut body, it
+// makes the step errored.
 bool check_until(const Check *check);
 
-// Evaluates every assertion, captures the results, and sets the step's state.
+// Evaluates every assertion, captures the results, and sets the step's state. A step that does not
+// pass captures only from responses whose status it expected, and withholds the other results.
 void check_step(const Check *check);
 
-// Captures only the secret results that can be read. It is for a response that ends no step,
+// Withholds the secret results that can be read. It is for a response that ends no step,
 // and that may still be shown.
 void check_secrets(const Check *check);
 
-// Captures every result that can be read, for the clean-up after a step that was not judged.
+// Captures as a step that has failed does, for the clean-up after a step that was not judged.
 void check_salvage(const Check *check);
 
 // Whether a step that repeats reads bodies, and reads them only in sieves.

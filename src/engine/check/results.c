@@ -21,6 +21,15 @@ void results_add(Results *results, Slice name, Value value) {
     index_from(results, results->members.count - 1);
 }
 
+void results_withhold(Results *results, const Capture *capture, Value value) {
+    VECTOR_PUSH(&results->withheld, (WithheldResult){capture, value_copy(value, &results->arena)});
+}
+
+void results_forget_withheld(Results *results) {
+    if (results->withheld.items)
+        VECTOR_FREE(&results->withheld);
+}
+
 Value results_find(const Results *results, Slice name) {
     if (results->latest.count) {
         const TableSlot *slot = table_find(&results->latest, name);
@@ -36,6 +45,19 @@ void results_truncate(Results *results, size_t count) {
     results->members.count = count;
     table_free(&results->latest);
     index_from(results, 0);
+}
+
+void results_revise(Results *results, size_t first, const Results *revised, bool keeps_values) {
+    Results old = {0};
+    for (size_t i = first; keeps_values && i < results->members.count; i++)
+        results_add(&old, results->members.items[i].key, results->members.items[i].value);
+    results_truncate(results, first);
+    for (size_t i = 0; i < revised->members.count; i++) {
+        Member member = revised->members.items[i];
+        Value kept = results_find(&old, member.key);
+        results_add(results, member.key, kept.kind == VALUE_ABSENT ? member.value : kept);
+    }
+    results_free(&old);
 }
 
 static Value find_result(const Lazy *lazy, Slice name, Arena *arena) {
@@ -68,9 +90,10 @@ Value results_value(const Results *results, Arena *arena) {
 
 void results_free(Results *results) {
     // Most tasks capture nothing, and their place takes no memory until it is written to.
-    if (!results->members.items)
+    if (!results->members.items && !results->arena.chunks && !results->withheld.items)
         return;
     arena_free(&results->arena);
     table_free(&results->latest);
     VECTOR_FREE(&results->members);
+    VECTOR_FREE(&results->withheld);
 }

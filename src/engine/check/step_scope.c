@@ -62,6 +62,8 @@ static Value look_up(const Scope *base, Name name, Arena *arena) {
         return scope->previous ? response_value_field(scope->previous, NAME_RESPONSE, arena)
                                : value_of_kind(VALUE_NIL);
     case NAME_RESPONSES:
+        if (scope->selection.kind == VALUE_LIST)
+            return scope->selection;
         return scope->responses ? response_list_value(scope->responses) : (Value){0};
     default:
         return scope->answer ? response_value_field(scope->answer, name, arena) : (Value){0};

@@ -15,6 +15,7 @@ typedef struct {
     const Answer *previous; // NULL but in a later request of a step with `while`
     const Answer *answer;   // NULL before there is one, and in the checks of a step that repeats
     const ResponseList *responses; // NULL but in the checks and the `while` of a step that repeats
+    Value selection;               // some of those, which `responses` then stands for; else absent
 } StepScope;
 
 StepScope step_scope_make(const Plan *plan, const Results *results, uint32_t task);

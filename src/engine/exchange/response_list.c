@@ -33,7 +33,7 @@ typedef struct {
     uint16_t status;
     uint8_t protocol; // a Protocol
     uint8_t failure;  // a FailureKind
-    bool reused, truncated, gzipped;
+    bool reused, truncated, gzipped, accepts_cut;
 } Element;
 
 struct ResponseList {
@@ -42,6 +42,7 @@ struct ResponseList {
     VECTOR(Value) elements;
     const Details *last_details;
     size_t body_bytes;
+    bool refuses_a_body;
 };
 
 ResponseList *response_list_new(NameSet fields) {
@@ -94,7 +95,8 @@ static Value element_field(const Lazy *lazy, Slice key, Arena *arena) {
     };
     if (element->phases)
         memcpy(exchange.timing.phases, element->phases, sizeof exchange.timing.phases);
-    return response_value_field(&(Answer){.exchange = &exchange}, name, arena);
+    return response_value_field(
+        &(Answer){.exchange = &exchange, .accepts_cut = element->accepts_cut}, name, arena);
 }
 
 static bool keeps(const ResponseList *list, Name name) {
@@ -184,7 +186,9 @@ void response_list_add(ResponseList *list, const Answer *answer, bool sifted) {
         .reused = exchange->timing.reused,
         .truncated = response->truncated,
         .gzipped = response->gzipped,
+        .accepts_cut = answer->accepts_cut,
     };
+    list->refuses_a_body |= response_value_refuses_body(answer);
     if (!sifted && list->fields & NAMES_OF_BODY && exchange->failure.kind == FAILURE_NONE)
         element->body = keep_body(list, response->body);
     if (keeps(list, NAME_DURATION))
@@ -196,6 +200,14 @@ void response_list_add(ResponseList *list, const Answer *answer, bool sifted) {
 
 size_t response_list_body_bytes(const ResponseList *list) {
     return list->body_bytes;
+}
+
+bool response_list_refuses_a_body(const ResponseList *list) {
+    return list->refuses_a_body;
+}
+
+int response_list_status(const ResponseList *list, size_t index) {
+    return ((const Element *)list->elements.items[index].lazy)->status;
 }
 
 Value response_list_value(const ResponseList *list) {

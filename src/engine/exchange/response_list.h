@@ -17,5 +17,10 @@ void response_list_add(ResponseList *list, const Answer *answer, bool sifted);
 // The bytes of body that it holds.
 size_t response_list_body_bytes(const ResponseList *list);
 
+// Whether response_value_refuses_body is true of any.
+bool response_list_refuses_a_body(const ResponseList *list);
+// 0 for one that got no response.
+int response_list_status(const ResponseList *list, size_t index);
+
 // A list of lazy values, in constant time, valid until the next add.
 Value response_list_value(const ResponseList *list);

@@ -3,6 +3,7 @@
 #include "exchange/charset.h"
 #include "exchange/cookies_value.h"
 #include "exchange/decode.h"
+#include "expr/gap.h"
 #include "value/json.h"
 
 // What is known of a call that got no response.
@@ -201,6 +202,9 @@ Value response_value_field(const Answer *answer, Name name, Arena *arena) {
     const Response *response = &exchange->response;
     if (!response->status && !(NAME_BIT(name) & NAMES_OF_CALL))
         return value_of_kind(VALUE_ABSENT);
+    if (response_value_refuses_body(answer) &&
+        NAME_BIT(name) & (NAMES_OF_BODY | NAME_BIT(NAME_SIZE)))
+        return gap_with_cause(GAP_ERROR, RESPONSE_CUT_WORDS);
     switch (name) {
     case NAME_STATUS:
         return value_integer(arena, response->status);

@@ -24,6 +24,8 @@ Value access_field(Evaluator *evaluator, const Node *node, Cursor *cursor, Slice
                        node->subject->op == OP_IT && node->name < NAME_RESPONSE;
     Value field = of_response ? read_element_field(evaluator, node->name, key)
                               : value_field(parent, key, evaluator->arena);
+    if (gap_is(field, GAP_ERROR))
+        return evaluator_fail(evaluator, node, gap_cause(field));
     if (gap_exists(field))
         return reading_missing_key(evaluator->trace, node, cursor, key);
     if (evaluator->trace)

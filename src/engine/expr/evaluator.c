@@ -68,6 +68,8 @@ static Value look_up(Evaluator *evaluator, const Node *node, Cursor *cursor) {
         cursor->place = place_of_name(node->name, evaluator->trace->scratch);
     if (!gap_exists(value))
         return value;
+    if (gap_is(value, GAP_ERROR))
+        return evaluator_fail(evaluator, node, gap_cause(value));
     return gap_report(evaluator->trace, NULL, GAP_UNKNOWN, "%s is absent%s%s",
                       name_text(node->name), gap_cause(value) ? "; " : "",
                       gap_cause(value) ? gap_cause(value) : "");
@@ -186,6 +188,6 @@ Cursor evaluator_follow(Evaluator *evaluator, const Node *last) {
         cursor = recall(evaluator, node->invariant, &evaluator->memos[node->memo - 1]);
         node = node->invariant->next;
     }
-    advance(evaluator, &cursor, node, NULL);
+    advance(evaluator, &cursor, node, last->next);
     return cursor;
 }

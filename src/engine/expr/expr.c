@@ -91,6 +91,16 @@ Outcome expr_test(const Expr *expr, const Evaluation *evaluation) {
     return judge(expr, evaluation->scope, &occasion, NULL);
 }
 
+bool expr_test_status(const Expr *expr, const Evaluation *evaluation) {
+    Expr part = *expr;
+    for (size_t i = 0; i < expr->facts.status_test_count; i++) {
+        part.root = expr->facts.status_tests[i];
+        if (expr_test(&part, evaluation) != OUTCOME_HELD)
+            return false;
+    }
+    return true;
+}
+
 bool expr_sift(const Expr *expr, const Evaluation *evaluation, Value response) {
     Element element = {.value = response};
     Occasion occasion = evaluator_occasion(evaluation);

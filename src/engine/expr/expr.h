@@ -33,9 +33,13 @@ typedef struct {
     Slice source;
     NameSet names;           // that it starts from
     NameSet response_fields; // that it may read, by name or through any response value
+    NameSet named_fields;    // those of them that it names, as in `status` or `it.status`
     NameSet sieved_fields;   // those of them that only its sieves read (see sieve.h)
     const struct Node *const *sieves;
     size_t sieve_count;
+    // Of the parts that `and` joins at its top, or else of the whole, those that name `status`.
+    const struct Node *const *status_tests;
+    size_t status_test_count;
     // Each use of env, run, tasks, results and repeat.
     const Reference *references;
     size_t reference_count;
@@ -70,6 +74,9 @@ typedef struct {
 
 // Keeps nothing in the arena.
 Outcome expr_test(const Expr *expr, const Evaluation *evaluation);
+
+// Whether each of its `status_tests` holds. Keeps nothing in the arena.
+bool expr_test_status(const Expr *expr, const Evaluation *evaluation);
 
 // Whether one response leaves each sieve of the expression holding.
 bool expr_sift(const Expr *expr, const Evaluation *evaluation, Value response);

@@ -9,7 +9,7 @@ typedef struct {
     Arena *arena;
     VECTOR(Reference) references;
     VECTOR(Slice) assumed, counted;
-    VECTOR(const Node *) sieves;
+    VECTOR(const Node *) sieves, status_tests;
 } Survey;
 
 typedef enum { SHAPE_OTHER, SHAPE_RESPONSE, SHAPE_RESPONSES } Shape;
@@ -18,9 +18,14 @@ static bool is_call_with(const Node *node, FunctionTrait trait) {
     return node->op == OP_CALL && node->function->traits & trait;
 }
 
+static void name_field(Survey *survey, Name name) {
+    survey->facts.response_fields |= NAME_BIT(name) & NAMES_OF_RESPONSE;
+    survey->facts.named_fields |= NAME_BIT(name) & NAMES_OF_RESPONSE;
+}
+
 static Shape survey_name(Survey *survey, const Node *node) {
     survey->facts.names |= NAME_BIT(node->name);
-    survey->facts.response_fields |= NAME_BIT(node->name) & NAMES_OF_RESPONSE;
+    name_field(survey, node->name);
     if (node->name == NAME_RESPONSE || node->name == NAME_RESPONSES) {
         // An explanation shows responses by their status.
         survey->facts.response_fields |= NAME_BIT(NAME_STATUS);
@@ -40,9 +45,13 @@ static Shape survey_name(Survey *survey, const Node *node) {
 // Responses that go anywhere not known to be harmless may have every field read.
 static Shape survey_step(Survey *survey, const Node *node, Shape subject) {
     if (subject == SHAPE_RESPONSE && node->op == OP_FIELD) {
-        survey->facts.response_fields |= NAME_BIT(node->name) & NAMES_OF_RESPONSE;
+        name_field(survey, node->name);
         return SHAPE_OTHER;
     }
+    if (subject != SHAPE_OTHER && node->op == OP_CONTAINS &&
+        node_is_literal(node->operands[0], VALUE_OBJECT) &&
+        value_at(node->operands[0]->literal, name_text(NAME_STATUS)).kind != VALUE_ABSENT)
+        name_field(survey, NAME_STATUS);
     if (subject == SHAPE_RESPONSES && node->op == OP_INDEX)
         return SHAPE_RESPONSE;
     if (subject == SHAPE_RESPONSES && (node->op == OP_SLICE || node->op == OP_WHERE))
@@ -89,7 +98,7 @@ static void survey_sieve(Survey *survey, const Node *sieve) {
 
 static void survey_reads(Survey *survey, const Node *last, Shape element) {
     Shape shape = SHAPE_OTHER;
-    for (const Node *node = last->head; node; node = node->next) {
+    for (const Node *node = last->head; node != last->next; node = node->next) {
         Shape inner = shape == SHAPE_RESPONSES ? SHAPE_RESPONSE : SHAPE_OTHER;
         for (uint32_t i = 0; i < node->operand_count; i++) {
             if (!node->operands[i])
@@ -108,6 +117,17 @@ static void survey_reads(Survey *survey, const Node *last, Shape element) {
     }
     if (shape != SHAPE_OTHER)
         survey->facts.response_fields |= NAMES_OF_RESPONSE;
+}
+
+static void find_status_tests(Survey *survey, const Node *last) {
+    for (; last->op == OP_AND; last = last->subject)
+        find_status_tests(survey, last->operands[0]);
+    Survey part = {.arena = survey->arena};
+    survey_reads(&part, last, SHAPE_OTHER);
+    if (part.facts.named_fields & NAME_BIT(NAME_STATUS))
+        VECTOR_PUSH(&survey->status_tests, last);
+    VECTOR_FREE(&part.sieves);
+    VECTOR_FREE(&part.references);
 }
 
 static bool is_above_zero(const Node *node) {
@@ -207,7 +227,13 @@ ExprFacts facts_gather(const Node *root, Slice source, Arena *arena) {
                      .arena = arena};
     survey_reads(&survey, root, SHAPE_OTHER);
     survey_lists(&survey, root, true);
+    if (survey.facts.named_fields & NAME_BIT(NAME_STATUS))
+        find_status_tests(&survey, root);
     ExprFacts facts = survey.facts;
+    facts.status_test_count = survey.status_tests.count;
+    facts.status_tests =
+        ARENA_COPY_ARRAY(arena, survey.status_tests.items, facts.status_test_count);
+    VECTOR_FREE(&survey.status_tests);
     facts.bare_operand = find_bare_operand(root);
     facts.sieved_fields &= ~facts.response_fields;
     facts.response_fields |= facts.sieved_fields;

@@ -8,20 +8,25 @@ typedef VECTOR(Assertion) AssertionList;
 
 static const Expr *read_expression(const Site *site, const Context *context, Step *step) {
     const Expr *expr = compile_expression(site, context);
-    if (expr)
-        step->response_fields |= expr_facts(expr)->response_fields;
+    if (!expr)
+        return NULL;
+    step->response_fields |= expr_facts(expr)->response_fields;
+    step->named_fields |= expr_facts(expr)->named_fields;
     return expr;
 }
 
 static void read_assertion(const Site *site, const Context *context, Step *step,
                            AssertionList *list) {
     const Expr *expr = read_expression(site, context, step);
-    if (expr && expr_facts(expr)->never_boolean)
+    if (!expr)
+        return;
+    step->asserted_fields |= expr_facts(expr)->named_fields;
+    if (expr_facts(expr)->never_boolean)
         site_error(site,
                    "an assertion must yield true or false, and `%.*s` never does; compare it, as "
                    "in status == 200",
                    SLICE_ARG(slice_trim(expr_facts(expr)->source)));
-    else if (expr)
+    else
         VECTOR_PUSH(list, (Assertion){expr, site->line});
 }
 

@@ -93,9 +93,9 @@ void lint_json_body(const Site *site) {
 
 void lint_step(const Site *site, const Task *task, const Step *step) {
     if (step->asserts.count + step->until.count == 0)
-        site_warn(site,
-                  "step %zu of %.*s has no assert, so it passes on a 500; add one, such as %s",
+        site_warn(site, "step %zu of %.*s has no assert, so it passes on %s; add one, such as %s",
                   (size_t)(step - task->steps) + 1, SLICE_ARG(task->name),
+                  step->named_fields & NAME_BIT(NAME_STATUS) ? "any status" : "a redirect",
                   step->mode == STEP_SINGLE ? "status == 200" : "responses any (it.status == 200)");
     Table counted = {0};
     add_counted_lists(&counted, step->until);

@@ -92,6 +92,8 @@ typedef struct {
     uint32_t count;            // of a repeat, or its `max`; else 1
     Assertion over, condition; // of a repeat: its `over` and its `while`, where it has them
     NameSet response_fields;   // that its assertions, `until` and results may read
+    NameSet named_fields;      // that those, or its `while`, name
+    NameSet asserted_fields;   // that its assertions and `until` name
     Nanos timeout;
     Nanos interval; // of a poll
     Retry retry;
@@ -101,6 +103,11 @@ typedef struct {
     const Capture *captures;
     size_t capture_count;
 } Step;
+
+// Whether it may read a body that the cap has cut.
+static inline bool plan_accepts_cut(const Step *step) {
+    return step->asserted_fields & NAME_BIT(NAME_TRUNCATED);
+}
 
 typedef struct {
     uint32_t task;

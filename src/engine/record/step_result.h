@@ -24,7 +24,7 @@ static inline bool state_is_final(State state) {
     return state >= STATE_PASSED;
 }
 
-typedef enum { CHECK_ASSERT, CHECK_UNTIL, CHECK_CONTRACT } CheckKind;
+typedef enum { CHECK_ASSERT, CHECK_UNTIL, CHECK_CONTRACT, CHECK_IMPLIED } CheckKind;
 
 typedef struct {
     CheckKind kind;
@@ -63,6 +63,7 @@ typedef struct {
     ContractVisits visits;
     uint32_t calls; // how many of a repeat or a poll were sent
     uint32_t retries;
+    uint32_t cut_bodies;      // how many of its responses the cap cut
     const uint16_t *statuses; // of a repeat, in the order of `responses`; 0 for no response
     size_t status_count;
     // The call that the block prints, as sent: retries and hops, and then its answer. Empty where

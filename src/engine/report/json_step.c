@@ -81,6 +81,8 @@ static void print_calls(Printer *printer, const StepResult *result) {
     json_field_word(printer, "mode", step_mode_name(result->mode));
     json_field_count(printer, "calls", result->calls);
     json_field_count(printer, "retries", result->retries);
+    if (result->cut_bodies)
+        json_field_count(printer, "cutBodies", result->cut_bodies);
     json_field(printer, "statuses", "[");
     bool repeats = step_mode_repeats(result->mode);
     for (size_t i = 0; repeats && i < result->status_count; i++)

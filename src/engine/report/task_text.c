@@ -101,6 +101,14 @@ static void print_heading(Printer *printer, const GraphTask *task, const StepRes
     }
 }
 
+static void print_cuts(Printer *printer, const GraphTask *task, const StepResult *result) {
+    buffer_append_repeated(printer->out, ' ', LABEL_WIDTH + 1);
+    task_text_print_step(printer, task, result->step);
+    printer_words(printer, ": ");
+    printer_count(printer, result->cut_bodies, "body was", "bodies were");
+    buffer_format(printer->out, " cut at the %d byte cap\n", EXCHANGE_MAX_BODY);
+}
+
 void task_text_print(Printer *printer, const Record *record, uint32_t task, bool verbose) {
     const TaskRun *run = &record->runs[task];
     const GraphTask *described = &record->graph->tasks[task];
@@ -116,4 +124,7 @@ void task_text_print(Printer *printer, const Record *record, uint32_t task, bool
             return;
     }
     print_line(printer, record, task);
+    for (size_t i = 0; i < run->steps.count; i++)
+        if (run->steps.items[i]->cut_bodies)
+            print_cuts(printer, described, run->steps.items[i]);
 }

@@ -5,7 +5,11 @@
 enum { MAX_VALUE_SIZE = 120 };
 
 const char *verdict_text_kind(CheckKind kind) {
-    return kind == CHECK_UNTIL ? "until" : kind == CHECK_CONTRACT ? "openapi" : "assert";
+    static const char *const names[] = {[CHECK_ASSERT] = "assert",
+                                        [CHECK_UNTIL] = "until",
+                                        [CHECK_CONTRACT] = "openapi",
+                                        [CHECK_IMPLIED] = "implied"};
+    return names[kind];
 }
 
 static const struct {

@@ -4,7 +4,7 @@
 #include "record/step_result.h"
 #include "report/printer.h"
 
-// "assert" or "until"
+// "assert", "until"
 const char *verdict_text_kind(CheckKind kind);
 
 // "passed", "n/a"

@@ -19,6 +19,7 @@ StepScope active_step_scope(const ActiveStep *step) {
 Check active_step_check(const ActiveStep *step, const StepScope *scope, Arena *arena,
                         StepResult *result) {
     return (Check){.step = step->caller.step,
+                   .scope = scope,
                    .evaluation = {.scope = &scope->scope, .arena = arena},
                    .explain_held = step->caller.context->publisher.keep.passed_values,
                    .result = result,
@@ -27,7 +28,11 @@ Check active_step_check(const ActiveStep *step, const StepScope *scope, Arena *a
 
 // Results are added in the order of the step's captures, less those that could not be read.
 void active_step_publish_secrets(const ActiveStep *step) {
-    const Results *results = task_results(step);
+    Results *results = task_results(step);
+    for (size_t i = 0; i < results->withheld.count; i++)
+        publisher_capture(&step->caller.context->publisher, results->withheld.items[i].capture,
+                          results->withheld.items[i].value);
+    results_forget_withheld(results);
     const Capture *capture = step->caller.step->captures;
     for (size_t i = step->results_before; i < results->members.count; i++) {
         while (!slice_equal(capture->name, results->members.items[i].key))
@@ -72,6 +77,7 @@ static void hand_to_driver(Job *job) {
     if (call_final(&call->call))
         publisher_exchange(&context->publisher, step->caller.task->latest_index,
                            step->caller.step_index, call_final(&call->call));
+    step->cut_bodies += call_final(&call->call) && call_final(&call->call)->response.truncated;
     recording_add_call(step->caller.task->recording, call->call.sent.items, call->call.sent.count);
     if (step->caller.step->mode != STEP_POLL)
         findings_add(&step->findings, &call->findings, step->caller.step->mode);
@@ -287,6 +293,7 @@ void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown) {
     result->mode = step->caller.step->mode;
     result->calls = step->started;
     result->retries = step->caller.retries;
+    result->cut_bodies = step->cut_bodies;
     if (shown)
         findings_add(&step->findings, &shown->findings, result->mode);
     findings_conclude(&step->findings, step->contract, step->caller.step,

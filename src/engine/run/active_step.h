@@ -33,7 +33,7 @@ struct ActiveStep {
     GateWaiter waiter;
     Timer wake;
     StepCall *calls; // those that have not been answered
-    uint32_t started, ended;
+    uint32_t started, ended, cut_bodies;
     uint32_t count;         // how many calls it is to make, or 0 where that is not known
     const Value *items;     // of `over`, one for each call; else NULL
     const Answer *previous; // under `while`, once a call has been answered; else NULL
@@ -65,7 +65,7 @@ void active_step_ask(ActiveStep *step, size_t slots);
 void active_step_send(ActiveStep *step, size_t slots, Nanos deadline);
 // Stops sending, and ends the step errored with these words unless it has a fault already.
 void active_step_fault(ActiveStep *step, Slice words);
-// Publishes the secrets among the results that the step has captured.
+// Publishes the secrets among the results that the step has captured or withheld.
 void active_step_publish_secrets(const ActiveStep *step);
 // Calls `drained` if nothing is left to wait for.
 void active_step_settle(ActiveStep *step);

@@ -19,6 +19,7 @@ typedef struct {
     const PlanContract *contract; // or NULL
     Findings findings;
     Exchanges first_mismatch; // the call
+    uint32_t cut_bodies;
 } Replay;
 
 // Of a poll, only the last call counts.
@@ -33,7 +34,7 @@ static void hold_to_contract(Replay *replay, StepMode mode, bool is_last) {
     arena_free(&scratch);
 }
 
-static void replay_calls(Replay *replay, StepMode mode, Exchanges sent) {
+static void replay_calls(Replay *replay, const Step *step, Exchanges sent) {
     size_t first = 0;
     for (size_t i = 0; i < sent.count; i++) {
         Exchange *exchange = sent.items[i];
@@ -48,39 +49,42 @@ static void replay_calls(Replay *replay, StepMode mode, Exchanges sent) {
             (Answer){.exchange = exchange,
                      .hops = replay->hops.items,
                      .hop_count = replay->hops.count,
+                     .accepts_cut = plan_accepts_cut(step),
                      .item = replay->items ? &replay->items[exchange->call] : NULL};
         VECTOR_PUSH(&replay->statuses, (uint16_t)exchange->response.status);
+        replay->cut_bodies += exchange->response.truncated;
         if (replay->responses)
             response_list_add(replay->responses, &replay->last_answer, false);
-        hold_to_contract(replay, mode, i + 1 == sent.count);
+        hold_to_contract(replay, step->mode, i + 1 == sent.count);
         first = i + 1;
     }
 }
 
 static void judge(const Replay *replay, const Step *step, StepScope scope, Keep keep,
-                  StepResult *result) {
+                  StepResult *result, Results *captured) {
     Arena scratch = {0};
-    Results captured = {0};
     Answer answer = replay->last_answer;
     if (!replay->responses && step->response_fields & NAME_BIT(NAME_BODY))
         answer.body = response_value_field(&answer, NAME_BODY, &scratch);
     scope.responses = replay->responses;
     scope.answer = replay->responses ? NULL : &answer;
     const Check check = {.step = step,
+                         .scope = &scope,
                          .evaluation = {.scope = &scope.scope, .arena = &scratch},
                          .explain_held = keep.passed_values,
                          .result = result,
-                         .results = &captured};
+                         .results = captured};
+    result->state = STATE_FAILED;
     if (check_until(&check))
         check_step(&check);
     else
-        result->state = STATE_FAILED;
-    results_free(&captured);
+        check_salvage(&check);
     arena_free(&scratch);
 }
 
 static void describe(const Replay *replay, Keep keep, StepResult *result) {
     result->calls = (uint32_t)replay->statuses.count;
+    result->cut_bodies = replay->cut_bodies;
     Exchanges shown = replay->first_mismatch.count ? replay->first_mismatch : replay->last_call;
     result->shown_call = shown.items[0]->call;
     if (result->state != STATE_PASSED || keep.passed_calls)
@@ -95,15 +99,15 @@ static void describe(const Replay *replay, Keep keep, StepResult *result) {
 }
 
 static StepResult *recheck_step(const Step *step, uint32_t index, Exchanges sent,
-                                const Value *items, StepScope scope, Keep keep) {
+                                const Value *items, StepScope scope, Keep keep, Results *captured) {
     Replay replay = {.contract = findings_contract(scope.plan, scope.task, step),
                      .items = step->over.expr ? items : NULL};
     if (step_mode_repeats(step->mode))
         replay.responses = response_list_new(step->response_fields);
-    replay_calls(&replay, step->mode, sent);
+    replay_calls(&replay, step, sent);
     StepResult *result = step_result_new(index);
     result->mode = step->mode;
-    judge(&replay, step, scope, keep, result);
+    judge(&replay, step, scope, keep, result, captured);
     findings_conclude(&replay.findings, replay.contract, step, keep.passed_steps, result);
     describe(&replay, keep, result);
     response_list_free(replay.responses);
@@ -117,7 +121,7 @@ TaskChange recheck_task(Generation *generation, uint32_t task, const Recording *
     const Task *planned = &generation->plan->tasks[task];
     const StepScope scope = step_scope_make(generation->plan, generation->results, task);
     size_t *visible_results = &generation->results[task].members.count;
-    const size_t all_results = *visible_results;
+    size_t all_results = *visible_results;
     TaskChange end = {.state = STATE_PASSED, .cause = CAUSE_RECHECKED};
     for (uint32_t step = 0; step < planned->step_count && end.state == STATE_PASSED; step++) {
         const RecordedStep *recorded = &recording->steps.items[step];
@@ -127,8 +131,17 @@ TaskChange recheck_task(Generation *generation, uint32_t task, const Recording *
             publisher_exchange_again(publisher, task, step, sent.items[i]);
         end.requests += (uint32_t)sent.count;
         *visible_results = recorded->results_before;
+        Results captured = {0};
         StepResult *result = recheck_step(&planned->steps[step], step, sent, recording->items,
-                                          scope, publisher->keep);
+                                          scope, publisher->keep, &captured);
+        // Later steps have used what the others captured, so that stands.
+        if (step + 1 == planned->step_count) {
+            *visible_results = all_results;
+            results_revise(&generation->results[task], recorded->results_before, &captured,
+                           !step_mode_repeats(result->mode));
+            all_results = *visible_results;
+        }
+        results_free(&captured);
         result->retries = recorded->retries;
         end.state = result->state;
         publisher_step(publisher, task, result);

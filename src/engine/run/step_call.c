@@ -10,6 +10,7 @@ Slice step_call_error(const StepCall *call) {
 
 Answer step_call_answer(const StepCall *call) {
     Answer answer = call_answer(&call->call);
+    answer.accepts_cut = plan_accepts_cut(call->step->caller.step);
     if (call->step->items)
         answer.item = &call->step->items[answer.exchange->call];
     return answer;

@@ -144,6 +144,7 @@ static void free_arena(void *arena) {
 
 Probe subject_probe(Subject *subject, const Expr *expr, Arena *arena) {
     Answer *answer = &subject->answer;
+    answer->accepts_cut = expr_facts(expr)->named_fields & NAME_BIT(NAME_TRUNCATED);
     if (answer->exchange && answer->body.kind == VALUE_ABSENT &&
         expr_facts(expr)->response_fields & NAME_BIT(NAME_BODY) &&
         decode_is_json(answer->exchange->response.headers))

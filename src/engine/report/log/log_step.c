@@ -113,6 +113,7 @@ void log_step_write(LogLine *line, const StepResult *result) {
     log_line_name(line, "mode", log_names_mode, result->mode);
     log_line_number(line, "calls", result->calls);
     log_line_count(line, "retries", result->retries);
+    log_line_count(line, "cut_bodies", result->cut_bodies);
     if (result->shown_call != STEP_NO_CALL)
         log_line_number(line, "shown_call", result->shown_call);
     log_line_text(line, "error", result->error);
@@ -142,6 +143,7 @@ void log_step_read(LogField line, StepResult *result) {
     result->mode = log_field_name(log_field(line, "mode"), log_names_mode);
     result->calls = log_field_count(log_field(line, "calls"));
     result->retries = log_field_count(log_field(line, "retries"));
+    result->cut_bodies = log_field_count(log_field(line, "cut_bodies"));
     if (log_field_is_there(shown_call))
         result->shown_call = log_field_count(shown_call);
     result->error = log_field_copy(log_field(line, "error"), &result->arena);
