@@ -111,6 +111,7 @@ TEST(a_full_jar_gives_up_its_oldest_cookies) {
         store_cookies(jar, "http://h/", arena_format(&arena, "Set-Cookie: a=1; Path=/%d", i).data);
     assert_sent(jar, "http://h/0", "");
     assert_sent(jar, "http://h/1", "a=1");
+    assert_int_equal(cookie_jar_dropped(jar), 1);
 
     Slice large =
         arena_format(&arena, "Set-Cookie: b=%0*d; Path=/b", COOKIE_JAR_MAX_BYTES - 100, 0);
@@ -119,6 +120,26 @@ TEST(a_full_jar_gives_up_its_oldest_cookies) {
     assert_sent(jar, "http://h/1000", "a=1");
     arena_free(&arena);
     cookie_jar_free(jar);
+}
+
+TEST(a_jar_and_its_copy_change_apart) {
+    CookieJar *jar = cookie_jar_new();
+    Arena arena = {0};
+    for (int i = 100; i < 200; i++)
+        store_cookies(jar, "http://h/", arena_format(&arena, "Set-Cookie: a=1; Path=/%d", i).data);
+    CookieJar *copy = cookie_jar_copy(jar);
+    store_cookies(copy, "http://h/",
+                  "Set-Cookie: a=2; Path=/100\nSet-Cookie: a=; Path=/150; Max-Age=0");
+    store_cookies(jar, "http://h/", "Set-Cookie: b=1; Path=/199");
+    assert_sent(jar, "http://h/100", "a=1");
+    assert_sent(jar, "http://h/150", "a=1");
+    assert_sent(jar, "http://h/199", "a=1; b=1");
+    cookie_jar_free(jar);
+    assert_sent(copy, "http://h/100", "a=2");
+    assert_sent(copy, "http://h/150", "");
+    assert_sent(copy, "http://h/199", "a=1");
+    arena_free(&arena);
+    cookie_jar_free(copy);
 }
 
 int main(void) {
@@ -130,6 +151,7 @@ int main(void) {
         cmocka_unit_test(a_cookie_goes_to_its_host_or_its_domain_only),
         cmocka_unit_test(longer_paths_go_first_and_secure_cookies_need_https),
         cmocka_unit_test(a_cookie_is_replaced_in_place_and_removed_by_an_expiry_in_the_past),
+        cmocka_unit_test(a_jar_and_its_copy_change_apart),
         cmocka_unit_test(a_full_jar_gives_up_its_oldest_cookies),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

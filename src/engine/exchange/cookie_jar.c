@@ -4,17 +4,30 @@
 #include "exchange/set_cookie.h"
 #include "exchange/url.h"
 
+#include <stdatomic.h>
+
+// Immutable once it is on a page.
 typedef struct {
+    atomic_uint references;
     Slice name, value, domain, path;
-    char *text; // holds those four
     bool host_only, secure;
     Nanos expiry;    // on clock_wall()
     uint64_t serial; // rises with each cookie that is set
+    uint64_t first;  // the serial of the first that had its name, domain and path
+    char text[];     // holds the four slices
 } Cookie;
 
+enum { PAGE_COOKIES = 32 };
+
+// A copy of a jar shares its pages, and a jar copies a shared page before it changes it.
+typedef struct {
+    atomic_uint references;
+    Cookie *cookies[PAGE_COOKIES]; // NULL past the jar's count
+} Page;
+
 struct CookieJar {
-    VECTOR(Cookie) cookies; // in the order they are sent: longer paths first, then older first
-    size_t bytes;
+    VECTOR(Page *) pages;
+    size_t count, bytes, dropped;
     uint64_t serial;
 };
 
@@ -22,13 +35,69 @@ CookieJar *cookie_jar_new(void) {
     return MEMORY_NEW(CookieJar);
 }
 
+static Cookie *hold_cookie(Cookie *cookie) {
+    if (cookie)
+        atomic_fetch_add(&cookie->references, 1);
+    return cookie;
+}
+
+static void release_cookie(Cookie *cookie) {
+    if (cookie && atomic_fetch_sub(&cookie->references, 1) == 1)
+        free(cookie);
+}
+
+static void release_page(Page *page) {
+    if (!page || atomic_fetch_sub(&page->references, 1) > 1)
+        return;
+    for (size_t i = 0; i < PAGE_COOKIES; i++)
+        release_cookie(page->cookies[i]);
+    free(page);
+}
+
+CookieJar *cookie_jar_copy(const CookieJar *jar) {
+    CookieJar *copy = cookie_jar_new();
+    *copy = (CookieJar){
+        .count = jar->count, .bytes = jar->bytes, .dropped = jar->dropped, .serial = jar->serial};
+    for (size_t i = 0; i < jar->pages.count; i++) {
+        atomic_fetch_add(&jar->pages.items[i]->references, 1);
+        VECTOR_PUSH(&copy->pages, jar->pages.items[i]);
+    }
+    return copy;
+}
+
 void cookie_jar_free(CookieJar *jar) {
     if (!jar)
         return;
-    for (size_t i = 0; i < jar->cookies.count; i++)
-        free(jar->cookies.items[i].text);
-    VECTOR_FREE(&jar->cookies);
+    for (size_t i = 0; i < jar->pages.count; i++)
+        release_page(jar->pages.items[i]);
+    VECTOR_FREE(&jar->pages);
     free(jar);
+}
+
+size_t cookie_jar_dropped(const CookieJar *jar) {
+    return jar->dropped;
+}
+
+static Cookie *cookie_at(const CookieJar *jar, size_t index) {
+    return jar->pages.items[index / PAGE_COOKIES]->cookies[index % PAGE_COOKIES];
+}
+
+// The cookie may be NULL.
+static void set_at(CookieJar *jar, size_t index, Cookie *cookie) {
+    if (index / PAGE_COOKIES == jar->pages.count)
+        VECTOR_PUSH(&jar->pages, NULL);
+    Page **page = &jar->pages.items[index / PAGE_COOKIES];
+    if (!*page || atomic_load(&(*page)->references) > 1) {
+        Page *own = MEMORY_NEW(Page);
+        atomic_init(&own->references, 1);
+        for (size_t i = 0; *page && i < PAGE_COOKIES; i++)
+            own->cookies[i] = hold_cookie((*page)->cookies[i]);
+        release_page(*page);
+        *page = own;
+    }
+    Cookie *old = (*page)->cookies[index % PAGE_COOKIES];
+    (*page)->cookies[index % PAGE_COOKIES] = hold_cookie(cookie);
+    release_cookie(old);
 }
 
 static bool is_in_domain(const Url *url, Slice domain) {
@@ -71,50 +140,32 @@ static size_t size_of(const Cookie *cookie) {
     return cookie->name.len + cookie->value.len + cookie->domain.len + cookie->path.len;
 }
 
-static void own_text(Cookie *cookie) {
+static Cookie *copy_cookie(const Cookie *model) {
+    Cookie *cookie = memory_alloc(sizeof *cookie + size_of(model));
+    *cookie = *model;
     Slice *parts[] = {&cookie->name, &cookie->value, &cookie->domain, &cookie->path};
-    char *next = cookie->text = memory_alloc(size_of(cookie));
+    char *next = cookie->text;
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         parts[i]->data = memcpy(next, parts[i]->data, parts[i]->len);
         next += parts[i]->len;
     }
-}
-
-CookieJar *cookie_jar_copy(const CookieJar *jar) {
-    CookieJar *copy = cookie_jar_new();
-    *copy = (CookieJar){.bytes = jar->bytes, .serial = jar->serial};
-    for (size_t i = 0; i < jar->cookies.count; i++) {
-        Cookie cookie = jar->cookies.items[i];
-        own_text(&cookie);
-        VECTOR_PUSH(&copy->cookies, cookie);
-    }
-    return copy;
+    return cookie;
 }
 
 static void remove_at(CookieJar *jar, size_t index) {
-    Cookie *cookie = &jar->cookies.items[index];
-    jar->bytes -= size_of(cookie);
-    free(cookie->text);
-    memmove(cookie, cookie + 1, (--jar->cookies.count - index) * sizeof *cookie);
-}
-
-static void insert_at(CookieJar *jar, size_t index, Cookie cookie) {
-    own_text(&cookie);
-    cookie.serial = jar->serial++;
-    jar->bytes += size_of(&cookie);
-    VECTOR_PUSH(&jar->cookies, cookie);
-    Cookie *place = &jar->cookies.items[index];
-    memmove(place + 1, place, (jar->cookies.count - 1 - index) * sizeof *place);
-    *place = cookie;
+    jar->bytes -= size_of(cookie_at(jar, index));
+    jar->count--;
+    set_at(jar, index, cookie_at(jar, jar->count));
+    set_at(jar, jar->count, NULL);
 }
 
 // An expired cookie, or else the one that was set longest ago.
 static size_t least_wanted(const CookieJar *jar, Nanos now) {
     size_t oldest = 0;
-    for (size_t i = 0; i < jar->cookies.count; i++) {
-        if (jar->cookies.items[i].expiry <= now)
+    for (size_t i = 0; i < jar->count; i++) {
+        if (cookie_at(jar, i)->expiry <= now)
             return i;
-        if (jar->cookies.items[i].serial < jar->cookies.items[oldest].serial)
+        if (cookie_at(jar, i)->serial < cookie_at(jar, oldest)->serial)
             oldest = i;
     }
     return oldest;
@@ -125,22 +176,24 @@ static bool replaces(const Cookie *cookie, const Cookie *held) {
            slice_equal_caseless(cookie->domain, held->domain);
 }
 
-static void put(CookieJar *jar, Cookie cookie, Nanos now) {
-    size_t index = 0;
-    for (; index < jar->cookies.count; index++) {
-        const Cookie *held = &jar->cookies.items[index];
-        if (held->path.len < cookie.path.len)
-            break;
-        if (replaces(&cookie, held)) {
-            remove_at(jar, index);
+static void put(CookieJar *jar, Cookie *cookie, Nanos now) {
+    cookie->first = cookie->serial = jar->serial++;
+    for (size_t i = 0; i < jar->count; i++) {
+        if (replaces(cookie, cookie_at(jar, i))) {
+            cookie->first = cookie_at(jar, i)->first;
+            remove_at(jar, i);
             break;
         }
     }
-    if (cookie.expiry > now)
-        insert_at(jar, index, cookie);
-    while (jar->cookies.count &&
-           (jar->cookies.count > COOKIE_JAR_MAX_COOKIES || jar->bytes > COOKIE_JAR_MAX_BYTES))
-        remove_at(jar, least_wanted(jar, now));
+    if (cookie->expiry > now) {
+        set_at(jar, jar->count++, copy_cookie(cookie));
+        jar->bytes += size_of(cookie);
+    }
+    while (jar->count > COOKIE_JAR_MAX_COOKIES || jar->bytes > COOKIE_JAR_MAX_BYTES) {
+        size_t index = least_wanted(jar, now);
+        jar->dropped += cookie_at(jar, index)->expiry > now;
+        remove_at(jar, index);
+    }
 }
 
 static void store_one(CookieJar *jar, Slice header, const Url *url) {
@@ -157,7 +210,7 @@ static void store_one(CookieJar *jar, Slice header, const Url *url) {
         .secure = set.secure,
         .expiry = expiry_of(&set, now),
     };
-    put(jar, cookie, now);
+    put(jar, &cookie, now);
 }
 
 void cookie_jar_store(CookieJar *jar, const Exchange *exchange) {
@@ -177,20 +230,31 @@ static bool goes_to(const Cookie *cookie, const Url *url) {
     return host_fits && is_in_path(url, cookie->path) && (!cookie->secure || url_is_https(url));
 }
 
+// Longer paths first, and then older first.
+static int compare_for_sending(const void *left, const void *right) {
+    const Cookie *a = *(const Cookie *const *)left, *b = *(const Cookie *const *)right;
+    if (a->path.len != b->path.len)
+        return a->path.len > b->path.len ? -1 : 1;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
 void cookie_jar_write_header(const CookieJar *jar, Slice url, Buffer *out) {
     Url parts;
-    if (!jar->cookies.count || !url_split(url, &parts))
+    if (!jar->count || !url_split(url, &parts))
         return;
     Nanos now = clock_wall();
-    const char *separator = "";
-    for (size_t i = 0; i < jar->cookies.count; i++) {
-        const Cookie *cookie = &jar->cookies.items[i];
-        if (cookie->expiry <= now || !goes_to(cookie, &parts))
-            continue;
-        buffer_append_text(out, separator);
-        buffer_append(out, cookie->name);
+    const Cookie *sent[COOKIE_JAR_MAX_COOKIES];
+    size_t count = 0;
+    for (size_t i = 0; i < jar->count; i++) {
+        const Cookie *cookie = cookie_at(jar, i);
+        if (cookie->expiry > now && goes_to(cookie, &parts))
+            sent[count++] = cookie;
+    }
+    qsort((void *)sent, count, sizeof *sent, compare_for_sending);
+    for (size_t i = 0; i < count; i++) {
+        buffer_append_text(out, i ? "; " : "");
+        buffer_append(out, sent[i]->name);
         buffer_append_byte(out, '=');
-        buffer_append(out, cookie->value);
-        separator = "; ";
+        buffer_append(out, sent[i]->value);
     }
 }

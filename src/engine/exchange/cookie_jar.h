@@ -9,9 +9,13 @@ enum { COOKIE_JAR_MAX_COOKIES = 1000, COOKIE_JAR_MAX_BYTES = 256 << 10 };
 typedef struct CookieJar CookieJar;
 
 CookieJar *cookie_jar_new(void);
+// The two share what neither has changed. Any threads may read and copy a jar that none stores in.
 CookieJar *cookie_jar_copy(const CookieJar *jar);
 // Accepts NULL.
 void cookie_jar_free(CookieJar *jar);
+
+// How many live cookies have had to make room, also in the jars that it is a copy of.
+size_t cookie_jar_dropped(const CookieJar *jar);
 
 // Stores what the response sets.
 void cookie_jar_store(CookieJar *jar, const Exchange *exchange);
