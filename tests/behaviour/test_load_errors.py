@@ -66,7 +66,7 @@ def test_every_error_is_listed_by_line_and_nothing_is_sent(vero, server):
     ("header: {}", '.header: unknown key "header"; did you mean "headers"?'),
     ("params: {}", '.params: unknown key "params"; did you mean "query"?'),
     ("timeout: 1s", '.timeout: key "timeout" belongs in a step or defaults, not in http'),
-    ("followRedirects: yes", '.followRedirects: must be true or false, not "yes"'),
+    ("followRedirects: yes", '.followRedirects: must be true, false or get, not "yes"'),
     ("method: '{{ env.m }}'", ".method: must be text, written out: it cannot be a template"),
     ("json: 1", ": a request with a body needs a method; add one, such as method: POST"),
     ("method: PUT\njson: { zip: 007 }",

@@ -2,7 +2,7 @@
 
 import pytest
 
-from scripted import Response
+from scripted import Response, in_turn
 
 SECRET = {"KEY": "a-long-secret"}
 PRIVATE = {"Authorization": "Bearer x", "Cookie": "a=1", "Host": "api.test", "X-Api-Key": "k",
@@ -123,3 +123,56 @@ def test_ten_hops_are_followed_and_an_eleventh_is_not(vero, server):
     assert result.lines("error") == [
         f"more than 10 redirects; followed {followed}, then 302 to http://127.0.0.1:PPPPP/11"]
     assert len(server.requests) == 11
+
+
+@pytest.mark.parametrize("method, status", [("DELETE", 302), ("PUT", 301), ("PATCH", 302)])
+def test_a_change_is_not_carried_to_the_list(vero, server, method, status):
+    server.reply = {"/orders/7": moved("/orders", status)}
+    result = follow(vero, f"{server.url}/orders/7", method=method)
+    assert (result.states, server.targets) == ({"go": "errored"}, ["/orders/7"])
+    assert result.lines("error") == [
+        f"redirect of a {method} to a path above its own refused: {method} "
+        f"http://127.0.0.1:PPPPP/orders/7 {status} to http://127.0.0.1:PPPPP/orders; "
+        "to follow it with GET, write followRedirects: get"]
+
+
+@pytest.mark.parametrize("own, location", [
+    *(("/orders/7", above) for above in [
+        "/orders/", "/", ".", "..", "/orders/7/..", "/orders/7/%2e%2E", "/orders//", "/Orders",
+        "/%6Frders", "/orders?deleted=7", "/orders;jsessionid=1"]),
+    ("/orders/7/", "/orders/"), ("/orders?id=7", "/orders"), ("/orders?id=7", "/orders/"),
+    ("/orders?id=7&a=1", "?a=1"), ("/orders?id=7", "?id="), ("/orders?id=7", "/v2/orders"),
+    ("/orders?id=7&id=8", "/orders/7"),
+])
+def test_a_delete_never_comes_to_take_in_more(vero, server, own, location):
+    server.reply = moved(location)
+    result = follow(vero, server.url + own, method="DELETE")
+    assert (result.states, server.targets) == ({"go": "errored"}, [own])
+
+
+@pytest.mark.parametrize("own, status, location", [
+    ("/orders/7", 302, "/orders/7/"), ("/orders/7/", 301, "/orders/7"),
+    ("/orders/7", 301, "/v2/orders/7"), ("/orders/77", 302, "/orders/7"),
+    ("/orders?id=7", 302, "/orders/7"), ("/orders?a=1&b=x+y", 301, "/orders/?b=x%20y&a=1&c=2"),
+    ("/orders/7", 307, "/orders"),
+])
+def test_a_delete_follows_what_has_moved(vero, server, own, status, location):
+    server.reply = in_turn(moved(location, status), Response())
+    assert follow(vero, server.url + own, method="DELETE").status == 0
+    assert [(each.method, each.target) for each in server.requests] == [
+        ("DELETE", own), ("DELETE", location)]
+
+
+@pytest.mark.parametrize("status", [302, 307])
+def test_a_detour_does_not_lead_a_delete_to_the_list(vero, server, status):
+    server.reply = {"/orders/7": moved("/login", status), "/login": moved("/orders")}
+    result = follow(vero, f"{server.url}/orders/7", method="DELETE")
+    assert (result.states, server.targets) == ({"go": "errored"}, ["/orders/7", "/login"])
+
+
+@pytest.mark.parametrize("method, status, followed_with", [
+    ("DELETE", 302, "GET"), ("PUT", 301, "GET"), ("HEAD", 302, "HEAD"), ("PUT", 307, "PUT")])
+def test_a_plan_may_ask_to_follow_with_get(vero, server, method, status, followed_with):
+    server.reply = {"/orders/7": moved("/orders", status), "/orders": Response()}
+    assert follow(vero, f"{server.url}/orders/7", method=method, followRedirects="get").status == 0
+    assert [each.method for each in server.requests] == [method, followed_with]

@@ -111,7 +111,7 @@ TEST(a_full_jar_gives_up_its_oldest_cookies) {
         store_cookies(jar, "http://h/", arena_format(&arena, "Set-Cookie: a=1; Path=/%d", i).data);
     assert_sent(jar, "http://h/0", "");
     assert_sent(jar, "http://h/1", "a=1");
-    assert_int_equal(cookie_jar_dropped(jar), 1);
+    assert_int_equal(cookie_jar_take_dropped(jar), 1);
 
     Slice large =
         arena_format(&arena, "Set-Cookie: b=%0*d; Path=/b", COOKIE_JAR_MAX_BYTES - 100, 0);

@@ -34,7 +34,7 @@ static bool follow(Chain *chain, int status, const char *location) {
     respond(from, status, arena_format(&from->arena, "location: %s", location).data, SLICE(""));
     assert_true(redirect_is_offered(from));
     Exchange *next = exchange_new();
-    bool followed = redirect_follow(next, chain->hops, chain->count, chain->jar,
+    bool followed = redirect_follow(next, chain->hops, chain->count, REDIRECTS_ON, chain->jar,
                                     &(SecretFinder){holds_secret}, &chain->error);
     chain->hops[chain->count++] = next;
     return followed;

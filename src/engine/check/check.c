@@ -166,6 +166,26 @@ bool check_until(const Check *check) {
     return outcome == OUTCOME_HELD;
 }
 
+static void fail_todos(const Step *step, StepResult *result) {
+    static const char cure[] =
+        "this step is not finished; write what this asks for, and then remove it from todo";
+    static const Piece words = {PIECE_WORDS, .text = {cure, sizeof cure - 1}};
+    static const ExplanationLine line = {&words, 1, .response = -1};
+    if (!step->todo_count)
+        return;
+    reserve_verdicts(result, step->todo_count);
+    for (uint32_t i = 0; i < step->todo_count; i++)
+        result->verdicts[result->verdict_count++] = (Verdict){
+            .kind = CHECK_TODO,
+            .number = i + 1,
+            .line = step->todos[i].line,
+            .source = arena_copy(&result->arena, step->todos[i].text),
+            .explanation = {OUTCOME_FAILED, &line, 1},
+        };
+    if (result->state == STATE_PASSED)
+        result->state = STATE_FAILED;
+}
+
 static void conclude(const Check *check) {
     // It comes first, since such a status is the likely cause of whatever else does not hold.
     Outcome implied = judge_implied(check);
@@ -179,6 +199,7 @@ static void conclude(const Check *check) {
         capture_after_fault(check, values);
     keep_captured(check, first);
     keep_row(check);
+    fail_todos(check->step, check->result);
 }
 
 void check_step(const Check *check) {

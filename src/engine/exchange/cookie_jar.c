@@ -27,7 +27,8 @@ typedef struct {
 
 struct CookieJar {
     VECTOR(Page *) pages;
-    size_t count, bytes, dropped;
+    size_t count, bytes;
+    uint32_t dropped;
     uint64_t serial;
 };
 
@@ -56,8 +57,7 @@ static void release_page(Page *page) {
 
 CookieJar *cookie_jar_copy(const CookieJar *jar) {
     CookieJar *copy = cookie_jar_new();
-    *copy = (CookieJar){
-        .count = jar->count, .bytes = jar->bytes, .dropped = jar->dropped, .serial = jar->serial};
+    *copy = (CookieJar){.count = jar->count, .bytes = jar->bytes, .serial = jar->serial};
     for (size_t i = 0; i < jar->pages.count; i++) {
         atomic_fetch_add(&jar->pages.items[i]->references, 1);
         VECTOR_PUSH(&copy->pages, jar->pages.items[i]);
@@ -74,8 +74,11 @@ void cookie_jar_free(CookieJar *jar) {
     free(jar);
 }
 
-size_t cookie_jar_dropped(const CookieJar *jar) {
-    return jar->dropped;
+uint32_t cookie_jar_take_dropped(CookieJar *jar) {
+    uint32_t dropped = jar ? jar->dropped : 0;
+    if (dropped)
+        jar->dropped = 0;
+    return dropped;
 }
 
 static Cookie *cookie_at(const CookieJar *jar, size_t index) {

@@ -14,8 +14,8 @@ CookieJar *cookie_jar_copy(const CookieJar *jar);
 // Accepts NULL.
 void cookie_jar_free(CookieJar *jar);
 
-// How many live cookies have had to make room, also in the jars that it is a copy of.
-size_t cookie_jar_dropped(const CookieJar *jar);
+// How many live cookies have had to make room since the last call. Accepts NULL.
+uint32_t cookie_jar_take_dropped(CookieJar *jar);
 
 // Stores what the response sets.
 void cookie_jar_store(CookieJar *jar, const Exchange *exchange);

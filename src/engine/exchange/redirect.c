@@ -1,6 +1,9 @@
 #include "exchange/redirect.h"
 
+#include "base/encoding.h"
+#include "base/table.h"
 #include "exchange/credential_layout.h"
+#include "exchange/form.h"
 #include "exchange/request.h"
 #include "exchange/sigv4.h"
 #include "exchange/target.h"
@@ -25,9 +28,11 @@ bool redirect_is_offered(const Exchange *exchange) {
            location_of(exchange).len > 0;
 }
 
-static bool turns_into_get(const Exchange *exchange) {
+static bool turns_into_get(const Exchange *exchange, RedirectMode mode) {
     int status = exchange->response.status;
-    return status == 303 || (status <= 302 && slice_is(exchange->request.method, "POST"));
+    Slice method = exchange->request.method;
+    bool turns = mode == REDIRECTS_WITH_GET ? !slice_is(method, "HEAD") : slice_is(method, "POST");
+    return status == 303 || (status <= 302 && turns);
 }
 
 static bool is_same_host(const Url *from, const Url *to) {
@@ -50,7 +55,6 @@ static bool read_hop(Hop *hop, Arena *arena, Error *error) {
         return error_set(error, arena, "redirect refused: %s: %.*s", describe(hop->from, arena),
                          SLICE_ARG(error->message));
     hop->url = url_join(&hop->target, arena);
-    hop->drops_body = turns_into_get(hop->from);
     hop->leaves_host = !is_same_host(&hop->origin, &hop->target);
     return true;
 }
@@ -75,6 +79,81 @@ static const char *danger_of(const Hop *hop, const SecretFinder *secrets) {
                               sent->body.bytes))
         return "to another host with a secret in the body";
     return NULL;
+}
+
+// As a lenient server reads it: decoded, and with no empty or dot segments and no ;parameters.
+// Each segment is followed by a slash.
+static Slice plain_path(Slice path, Arena *arena) {
+    Buffer decoded = {0}, plain = {0};
+    encoding_read_percent(&decoded, path, SPACE_AS_PERCENT);
+    buffer_append_byte(&plain, '/');
+    for (Slice rest = buffer_slice(&decoded); rest.len;) {
+        Slice parameters = slice_split(&rest, '/'), segment = slice_split(&parameters, ';');
+        if (slice_is(segment, "..")) {
+            while (plain.len > 1 && plain.data[--plain.len - 1] != '/')
+                continue;
+        } else if (segment.len && !slice_is(segment, ".")) {
+            buffer_append(&plain, segment);
+            buffer_append_byte(&plain, '/');
+        }
+    }
+    buffer_free(&decoded);
+    return buffer_finish(&plain, arena);
+}
+
+static Slice pair_key(Field pair, Arena *arena) {
+    return arena_format(arena, "%zu %.*s%.*s", pair.name.len, SLICE_ARG(pair.name),
+                        SLICE_ARG(pair.value));
+}
+
+// A filter may move into the path, as from /orders?id=7 to /orders/7.
+static bool loses_filter(const Url *own, const Url *target, Slice gained_path, Arena *arena) {
+    Fields filters = form_decode(own->query, (Fields){0}, arena);
+    Fields offered = form_decode(target->query, (Fields){0}, arena);
+    Table kept = {0};
+    for (size_t i = 0; i < offered.count; i++)
+        table_find_or_add(&kept, pair_key(offered.items[i], arena));
+    bool loses = false;
+    for (size_t i = 0; i < filters.count && !loses; i++) {
+        Slice segment = arena_format(arena, "/%.*s/", SLICE_ARG(filters.items[i].value));
+        loses = !table_find(&kept, pair_key(filters.items[i], arena)) &&
+                !slice_ends_with(gained_path, segment);
+    }
+    table_free(&kept);
+    return loses;
+}
+
+// How the target takes in more than `own_url` does, or NULL.
+static const char *widening_of(Slice own_url, const Url *target, Arena *arena) {
+    Url own;
+    url_split(own_url, &own);
+    Slice own_path = plain_path(own.path, arena), path = plain_path(target->path, arena);
+    bool is_within = slice_starts_with_caseless(own_path, path);
+    if (is_within && path.len < own_path.len)
+        return "to a path above its own";
+    return loses_filter(&own, target, is_within ? SLICE("") : path, arena)
+               ? "without a part of its query"
+               : NULL;
+}
+
+// Many servers answer a change with a 302 to the list, and count on a browser's GET. The target is
+// held against every hop so far, since a detour may lead there too.
+static bool check_reach(Exchange *const *chain, size_t chain_length, const Hop *hop, Arena *arena,
+                        Error *error) {
+    Slice method = hop->from->request.method;
+    if (hop->drops_body || hop->from->response.status > 302 ||
+        !slice_is_among(method, "PUT PATCH DELETE"))
+        return true;
+    for (size_t i = 0; i < chain_length; i++) {
+        const char *widening = widening_of(chain[i]->request.url, &hop->target, arena);
+        if (widening)
+            return error_set(error, arena,
+                             "redirect of a %.*s %s refused: %s to %s; to follow it with GET, "
+                             "write followRedirects: get",
+                             SLICE_ARG(method), widening, describe(hop->from, arena),
+                             hop->url.data);
+    }
+    return true;
 }
 
 static bool is_for_one_host(Slice name) {
@@ -104,10 +183,11 @@ static Fields next_headers(const Hop *hop, const SecretFinder *secrets, Arena *a
     return (Fields){items, count};
 }
 
-bool redirect_follow(Exchange *next, Exchange *const *chain, size_t chain_length,
+bool redirect_follow(Exchange *next, Exchange *const *chain, size_t chain_length, RedirectMode mode,
                      const CookieJar *jar, const SecretFinder *secrets, Error *error) {
     Arena *arena = &next->arena;
     Hop hop = {.from = chain[chain_length - 1]};
+    hop.drops_body = turns_into_get(hop.from, mode);
     if (!read_hop(&hop, arena, error))
         return false;
     if (chain_length > REDIRECT_MAX_HOPS)
@@ -116,6 +196,8 @@ bool redirect_follow(Exchange *next, Exchange *const *chain, size_t chain_length
     if (danger)
         return error_set(error, arena, "redirect %s refused: %s to %s", danger,
                          describe(hop.from, arena), hop.url.data);
+    if (!check_reach(chain, chain_length, &hop, arena, error))
+        return false;
 
     Request model = hop.from->request;
     if (hop.drops_body)

@@ -36,6 +36,22 @@ static void read_secret_ref(const Site *site, Slice name, Value *slot, EnvValue 
     value->has_secret_ref = true;
 }
 
+static const YamlPair *missing_value_of(const YamlNode *map, const EnvValue *value) {
+    bool may_be = map->len == 1 && !value->is_data && value->context.stage == STAGE_ENV;
+    return may_be ? yaml_node_find_pair(map, SLICE("missingValue")) : NULL;
+}
+
+static void read_missing(const Site *site, Slice name, Value *slot, EnvValue *value) {
+    Site reason = site_of_pair(site, missing_value_of(site->node, value));
+    Slice text = SLICE("");
+    site_text(&reason, "text that says what to give", &text);
+    Slice fault = arena_format(&site->source->arena,
+                               "a value is missing (%.*s); write it here, or pass --env %.*s=VALUE",
+                               SLICE_ARG(slice_trim(text)), SLICE_ARG(name));
+    *slot = value_string(SLICE(""));
+    VECTOR_PUSH(&value->holes, (Hole){.site = site_keep(site), .slot = slot, .fault = fault.data});
+}
+
 static void read_map(const Site *site, Slice name, Value *slot, EnvValue *value) {
     Arena *arena = site->source->load->arena;
     const YamlNode *map = site->node;
@@ -79,6 +95,8 @@ void env_value_read(const Site *site, Slice name, Value *slot, EnvValue *value) 
         read_scalar(site, slot, value);
     else if (kind == NODE_LIST)
         read_list(site, name, slot, value);
+    else if (missing_value_of(site->node, value))
+        read_missing(site, name, slot, value);
     else if (value->is_data || !secret_ref_is(site->node))
         read_map(site, name, slot, value);
     else if (value->context.stage == STAGE_ENV)

@@ -7,8 +7,8 @@
 typedef struct {
     Site site;
     Value *slot;
-    const Template *template; // NULL for a secret that was not read
-    const char *fault;        // why such a secret is missing, for a task that needs it
+    const Template *template; // NULL for a secret that was not read, or a missingValue
+    const char *fault;        // why that is missing, for a task that needs it
     UseRange reads;
 } Hole;
 

@@ -109,9 +109,12 @@ static const Key step_keys[] = {
     [STEP_REPEAT] = {KEY("repeat", SHAPE_SECTION, "Sends the request several times."),
                      .section = &format_repeat, .elsewhere = "iterations loop"},
     [STEP_OPENAPI] = {KEY("openapi", SHAPE_BOOLEAN, "False keeps the step out of the contract.")},
+    [STEP_TODO] = {KEY("todo", SHAPE_NOTES,
+                       "What is left to write. The step fails until this is removed.")},
 };
 SECTION(step, .title = "a step");
 
+static const char *const redirect_modes[] = {"get", NULL};
 static const Key http_keys[] = {
     [HTTP_METHOD] = {KEY("method", SHAPE_TEXT, "In upper case. By default, GET.")},
     [HTTP_URL] = {KEY("url", SHAPE_TEMPLATE,
@@ -130,8 +133,10 @@ static const Key http_keys[] = {
     [HTTP_AUTH] = {KEY("auth", SHAPE_SECTION_OR_NULL,
                        "Sets Authorization. null removes a default."),
                    .section = &format_auth, .elsewhere = "authorization authentication"},
-    [HTTP_FOLLOW_REDIRECTS] = {KEY("followRedirects", SHAPE_BOOLEAN, "Follows up to 10 redirects."),
-                               .elsewhere = "location redirects follow"},
+    [HTTP_FOLLOW_REDIRECTS] =
+        {KEY("followRedirects", SHAPE_BOOLEAN_OR_CHOICE,
+             "Follows up to 10 redirects. With get, a 301 or 302 is followed with GET."),
+         .choices = redirect_modes, .elsewhere = "location redirects follow"},
 };
 SECTION(http, .title = "http");
 

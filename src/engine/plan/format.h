@@ -13,10 +13,12 @@ typedef enum {
     SHAPE_COUNT,
     SHAPE_DURATION,
     SHAPE_CHOICE,
-    SHAPE_CHOICES,    // a list of them, or one
-    SHAPE_NAMES,      // a list of literals, or one
-    SHAPE_ASSERTIONS, // a list of expressions, which may nest, or one
-    SHAPE_FIELDS,     // a map from names to a template or a list of them
+    SHAPE_BOOLEAN_OR_CHOICE, // false is 0, true is 1, and the choices follow
+    SHAPE_CHOICES,           // a list of them, or one
+    SHAPE_NAMES,             // a list of literals, or one
+    SHAPE_NOTES,             // a list of texts in which braces mean nothing, or one
+    SHAPE_ASSERTIONS,        // a list of expressions, which may nest, or one
+    SHAPE_FIELDS,            // a map from names to a template or a list of them
     SHAPE_SECTION,
     SHAPE_SECTION_OR_NULL,
     SHAPE_TEXT_OR_SECTION,
@@ -77,6 +79,7 @@ enum {
     STEP_RETRY,
     STEP_REPEAT,
     STEP_OPENAPI,
+    STEP_TODO,
 };
 // The bodies stand together, from HTTP_FORM to HTTP_MULTIPART.
 enum {

@@ -19,6 +19,7 @@ static const char *const definitions[][2] = {
      "\"type\": \"string\", \"pattern\": \"^([0-9]+(\\\\.[0-9]+)?(d|h|m|s|ms|us|ns))+$\", "
      "\"patternErrorMessage\": \"Write a duration such as 250ms, 1.5s or 2m.\""},
     {"names", LIST_OR_ONE(DEFINED("literal"), DEFINED("literal"))},
+    {"notes", LIST_OR_ONE(DEFINED("text"), DEFINED("text"))},
     {"assertions", LIST_OR_ONE(DEFINED("assertions"), DEFINED("text"))},
     {"field", "\"type\": [\"string\", \"number\", \"boolean\", \"null\", \"array\"], "
               "\"items\": " DEFINED("text")},
@@ -155,6 +156,14 @@ static void write_shape(const Writer *writer, const Key *key, Shape shape) {
         break;
     case SHAPE_CHOICE:
         write_choice(writer, key);
+        break;
+    case SHAPE_BOOLEAN_OR_CHOICE:
+        put(writer, "\"anyOf\": [{\"type\": \"boolean\"}, {");
+        write_choice(writer, key);
+        put(writer, "}]");
+        break;
+    case SHAPE_NOTES:
+        put(writer, IS("notes"));
         break;
     case SHAPE_CHOICES:
         write_choices(writer, key);

@@ -1,6 +1,7 @@
 // Plans as loaded: checked, compiled and immutable, so any thread may read them.
 #pragma once
 
+#include "exchange/redirect.h"
 #include "exchange/request.h"
 #include "expr/template.h"
 #include "openapi/contract.h"
@@ -51,7 +52,7 @@ typedef struct {
     const Template *url;
     FieldPlans query, headers;
     const BodyPlan *body; // NULL for none
-    bool follow_redirects;
+    RedirectMode follow_redirects;
 } RequestPlan;
 
 // Also what stands under `when`, `over` and `while`, where `expr` is NULL for none.
@@ -79,6 +80,12 @@ typedef struct {
     Secrecy secrecy;
 } Capture;
 
+// One entry of `todo`.
+typedef struct {
+    Slice text;
+    uint32_t line;
+} Todo;
+
 typedef struct {
     uint32_t attempts; // counts the first; 1 without `retry`
     bool on_connect, on_5xx;
@@ -102,6 +109,8 @@ typedef struct {
     Assertions until, asserts;
     const Capture *captures;
     size_t capture_count;
+    const Todo *todos;
+    size_t todo_count;
 } Step;
 
 // Whether it may read a body that the cap has cut.

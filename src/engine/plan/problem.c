@@ -48,7 +48,9 @@ static void write_problem(Buffer *out, const Problem *problem) {
     text_write_visible(out, problem->file.len ? problem->file : SLICE("vero"));
     if (problem->line)
         buffer_format(out, ":%u", problem->line);
-    buffer_append_text(out, problem->is_warning ? ": warning: " : ": ");
+    buffer_append_text(out, problem->is_todo      ? ": todo: "
+                            : problem->is_warning ? ": warning: "
+                                                  : ": ");
     if (problem->path.len) {
         text_write_visible(out, problem->path);
         buffer_append_text(out, ": ");

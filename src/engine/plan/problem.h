@@ -9,6 +9,7 @@ typedef struct {
     Slice path;    // "tasks.login.steps[0].http.method"; may be empty
     Slice message;
     bool is_warning;
+    bool is_todo;                  // a warning of unfinished work, which --strict lets be
     uint32_t file_index, sequence; // for sorting
 } Problem;
 

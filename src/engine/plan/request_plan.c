@@ -131,7 +131,8 @@ void request_plan_read(const Site *site, const Context *context, RequestPlan *re
     Entries entries;
     section_read(site, &format_http, &entries);
     request->method = read_method(&entries.at[HTTP_METHOD]);
-    request->follow_redirects = section_number_or(&entries.at[HTTP_FOLLOW_REDIRECTS], false);
+    request->follow_redirects =
+        (RedirectMode)section_number_or(&entries.at[HTTP_FOLLOW_REDIRECTS], REDIRECTS_OFF);
     UrlForm form = URL_WHOLE;
     if (entries.at[HTTP_URL].valid)
         request->url = request_plan_read_url(&entries.at[HTTP_URL].site, context, &form);

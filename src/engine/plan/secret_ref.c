@@ -101,7 +101,11 @@ void secret_ref_report_missing(Load *load, bool is_narrowed) {
         mark_what_is_read(load, is_narrowed);
     for (size_t i = 0; i < load->missing_secrets.count; i++) {
         const MissingSecret *missing = &load->missing_secrets.items[i];
-        if (missing->variable->marks & MARK_READ)
+        if (!(missing->variable->marks & MARK_READ))
+            continue;
+        if (load->options->skip_secrets)
+            site_todo(missing->site, "%s", missing->fault);
+        else
             site_error(missing->site, "%s", missing->fault);
     }
 }

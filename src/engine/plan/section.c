@@ -4,8 +4,7 @@
 #include "plan/yaml_trap.h"
 #include "value/number.h"
 
-static bool read_boolean(Entry *entry) {
-    static const char wanted[] = "true or false";
+static bool read_boolean(Entry *entry, const char *wanted) {
     if (!site_literal(&entry->site, wanted, &entry->text))
         return false;
     if (yaml_node_type(entry->site.node) != VALUE_BOOLEAN)
@@ -60,6 +59,17 @@ static bool read_choice(const Site *site, const Key *key, int64_t *index) {
     return site_error(site, "must be %s, not \"%.*s\"", list_choices(site, key), SLICE_ARG(text));
 }
 
+static bool read_boolean_or_choice(Entry *entry, const Key *key) {
+    const Site *site = &entry->site;
+    for (size_t i = 0; site->node->kind == NODE_SCALAR && key->choices[i]; i++) {
+        entry->number = (int64_t)i + 2;
+        if (slice_is(yaml_node_text(site->node), key->choices[i]))
+            return true;
+    }
+    Slice wanted = arena_format(&site->source->arena, "true, false or %s", list_choices(site, key));
+    return read_boolean(entry, wanted.data);
+}
+
 static bool read_choices(Entry *entry, const Key *key) {
     size_t count = site_count(&entry->site);
     bool valid =
@@ -97,13 +107,15 @@ static bool read_shape(Entry *entry, const Key *key) {
     case SHAPE_TEXT:
         return site_literal(site, "text", &entry->text);
     case SHAPE_BOOLEAN:
-        return read_boolean(entry);
+        return read_boolean(entry, "true or false");
     case SHAPE_COUNT:
         return read_count(entry);
     case SHAPE_DURATION:
         return read_duration(entry, key);
     case SHAPE_CHOICE:
         return read_choice(site, key, &entry->number);
+    case SHAPE_BOOLEAN_OR_CHOICE:
+        return read_boolean_or_choice(entry, key);
     case SHAPE_CHOICES:
         return read_choices(entry, key);
     case SHAPE_FIELDS:
@@ -120,7 +132,7 @@ static bool read_shape(Entry *entry, const Key *key) {
     case SHAPE_BOOLEAN_OR_SECTION:
         entry->number = true;
         return site->node->kind == NODE_MAP ? expect_section(site, key->section)
-                                            : read_boolean(entry);
+                                            : read_boolean(entry, "true or false");
     case SHAPE_LIST_OR_SECTION:
         return site_expect(site, site->node->kind == NODE_MAP ? NODE_MAP : NODE_LIST,
                            "a list of rows, or a map such as { file: cases.csv }");

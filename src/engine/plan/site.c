@@ -64,20 +64,24 @@ static Slice write_path(const Site *site, Arena *arena) {
     return slice_skip(path, slice_starts_with(path, SLICE(".")));
 }
 
-__attribute__((format(printf, 3, 0))) static void report(const Site *site, bool is_warning,
+typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_TODO } Severity;
+
+__attribute__((format(printf, 3, 0))) static void report(const Site *site, Severity severity,
                                                          const char *format, va_list arguments) {
     const Source *source = site_file(site);
     Problems *problems = source->load->problems;
     Slice message = arena_vformat(&problems->arena, format, arguments);
     if (!is_news(site, message))
         return;
+    bool is_warning = severity != SEVERITY_ERROR;
     problems_add(problems,
                  (Problem){.file = source->path,
                            .file_index = source->rank,
                            .line = site->line,
                            .path = is_warning ? SLICE("") : write_path(site, &problems->arena),
                            .message = message,
-                           .is_warning = is_warning});
+                           .is_warning = is_warning,
+                           .is_todo = severity == SEVERITY_TODO});
 }
 
 bool site_excuse(const Site *site) {
@@ -88,7 +92,7 @@ bool site_excuse(const Site *site) {
 bool site_error(const Site *site, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    report(site, false, format, arguments);
+    report(site, SEVERITY_ERROR, format, arguments);
     va_end(arguments);
     return site_excuse(site);
 }
@@ -96,7 +100,15 @@ bool site_error(const Site *site, const char *format, ...) {
 void site_warn(const Site *site, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    report(site, !site->source->load->options->strict, format, arguments);
+    report(site, site->source->load->options->strict ? SEVERITY_ERROR : SEVERITY_WARNING, format,
+           arguments);
+    va_end(arguments);
+}
+
+void site_todo(const Site *site, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    report(site, SEVERITY_TODO, format, arguments);
     va_end(arguments);
 }
 

@@ -35,6 +35,8 @@ Site site_at(const Site *site, size_t index);
 // A fault in a node that aliases share is reported once. Returns false.
 __attribute__((format(printf, 2, 3))) bool site_error(const Site *site, const char *format, ...);
 __attribute__((format(printf, 2, 3))) void site_warn(const Site *site, const char *format, ...);
+// For `vero check` to list: it is no fault of the plan, but keeps a run from passing.
+__attribute__((format(printf, 2, 3))) void site_todo(const Site *site, const char *format, ...);
 // Counts a fault that only follows from one already reported. Returns false.
 bool site_excuse(const Site *site);
 

@@ -67,6 +67,23 @@ static void read_sending(const Entries *entries, const Task *task, Context *requ
     }
 }
 
+static void read_todos(const Site *list, Step *step) {
+    Load *load = list->source->load;
+    Todo *todos = ARENA_ARRAY(load->arena, Todo, site_count(list));
+    for (size_t i = 0; i < site_count(list); i++) {
+        Site item = site_at(list, i);
+        Slice text = {0};
+        if (!site_text(&item, "text that says what is left to do", &text))
+            continue;
+        todos[step->todo_count++] = (Todo){arena_copy(load->arena, text), item.line};
+        Slice first_line = slice_split(&text, '\n');
+        if (load->options->skip_secrets)
+            site_todo(&item, "this step fails until this is done and removed: %.*s",
+                      SLICE_ARG(first_line));
+    }
+    step->todos = todos;
+}
+
 static void read_entries(const Site *site, const Entries *entries, uint32_t task, Step *step) {
     Load *load = site->source->load;
     const Entry *http = &entries->at[STEP_HTTP], *wait = &entries->at[STEP_WAIT_FOR];
@@ -89,6 +106,8 @@ static void read_entries(const Site *site, const Entries *entries, uint32_t task
         step->asserts = check_plan_read_assertions(&entries->at[STEP_ASSERT].site, &context, step);
     if (entries->at[STEP_RESULTS].valid)
         check_plan_read_results(&entries->at[STEP_RESULTS].site, &context, step);
+    if (entries->at[STEP_TODO].valid)
+        read_todos(&entries->at[STEP_TODO].site, step);
 }
 
 void step_plan_read(const Site *site, uint32_t task, size_t index) {

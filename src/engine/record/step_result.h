@@ -24,7 +24,7 @@ static inline bool state_is_final(State state) {
     return state >= STATE_PASSED;
 }
 
-typedef enum { CHECK_ASSERT, CHECK_UNTIL, CHECK_CONTRACT, CHECK_IMPLIED } CheckKind;
+typedef enum { CHECK_ASSERT, CHECK_UNTIL, CHECK_CONTRACT, CHECK_IMPLIED, CHECK_TODO } CheckKind;
 
 typedef struct {
     CheckKind kind;
@@ -64,6 +64,7 @@ typedef struct {
     uint32_t calls; // how many of a repeat or a poll were sent
     uint32_t retries;
     uint32_t cut_bodies;      // how many of its responses the cap cut
+    uint32_t dropped_cookies; // how many the task's full jar gave up
     const uint16_t *statuses; // of a repeat, in the order of `responses`; 0 for no response
     size_t status_count;
     // The call that the block prints, as sent: retries and hops, and then its answer. Empty where

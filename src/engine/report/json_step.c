@@ -83,6 +83,8 @@ static void print_calls(Printer *printer, const StepResult *result) {
     json_field_count(printer, "retries", result->retries);
     if (result->cut_bodies)
         json_field_count(printer, "cutBodies", result->cut_bodies);
+    if (result->dropped_cookies)
+        json_field_count(printer, "droppedCookies", result->dropped_cookies);
     json_field(printer, "statuses", "[");
     bool repeats = step_mode_repeats(result->mode);
     for (size_t i = 0; repeats && i < result->status_count; i++)

@@ -101,10 +101,26 @@ static void print_heading(Printer *printer, const GraphTask *task, const StepRes
     }
 }
 
-static void print_cuts(Printer *printer, const GraphTask *task, const StepResult *result) {
+static void begin_remark(Printer *printer, const GraphTask *task, const StepResult *result) {
     buffer_append_repeated(printer->out, ' ', LABEL_WIDTH + 1);
     task_text_print_step(printer, task, result->step);
     printer_words(printer, ": ");
+}
+
+static void print_dropped_cookies(Printer *printer, const GraphTask *task, const TaskRun *run) {
+    for (size_t i = 0; i < run->steps.count; i++) {
+        const StepResult *result = run->steps.items[i];
+        if (!result->dropped_cookies)
+            continue;
+        begin_remark(printer, task, result);
+        printer_words(printer, "the jar is full, and dropped ");
+        printer_count(printer, result->dropped_cookies, "old cookie", "old cookies");
+        printer_words(printer, "\n");
+    }
+}
+
+static void print_cuts(Printer *printer, const GraphTask *task, const StepResult *result) {
+    begin_remark(printer, task, result);
     printer_count(printer, result->cut_bodies, "body was", "bodies were");
     buffer_format(printer->out, " cut at the %d byte cap\n", EXCHANGE_MAX_BODY);
 }
@@ -120,10 +136,13 @@ void task_text_print(Printer *printer, const Record *record, uint32_t task, bool
             print_heading(printer, described, result, path);
             step_text_print(printer, result, path, verbose);
         }
-        if (at_fault)
+        if (at_fault) {
+            print_dropped_cookies(printer, described, run);
             return;
+        }
     }
     print_line(printer, record, task);
+    print_dropped_cookies(printer, described, run);
     for (size_t i = 0; i < run->steps.count; i++)
         if (run->steps.items[i]->cut_bodies)
             print_cuts(printer, described, run->steps.items[i]);

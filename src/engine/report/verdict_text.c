@@ -8,7 +8,8 @@ const char *verdict_text_kind(CheckKind kind) {
     static const char *const names[] = {[CHECK_ASSERT] = "assert",
                                         [CHECK_UNTIL] = "until",
                                         [CHECK_CONTRACT] = "openapi",
-                                        [CHECK_IMPLIED] = "implied"};
+                                        [CHECK_IMPLIED] = "implied",
+                                        [CHECK_TODO] = "todo"};
     return names[kind];
 }
 

@@ -294,6 +294,7 @@ void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown) {
     result->calls = step->started;
     result->retries = step->caller.retries;
     result->cut_bodies = step->cut_bodies;
+    result->dropped_cookies = cookie_jar_take_dropped(step->caller.task->jar);
     if (shown)
         findings_add(&step->findings, &shown->findings, result->mode);
     findings_conclude(&step->findings, step->contract, step->caller.step,

@@ -108,7 +108,8 @@ static bool plan_redirect(Call *call, Exchange *exchange) {
         return false;
     VECTOR_PUSH(&call->hops, exchange);
     Error error;
-    if (!redirect_follow(prepare_next(call), call->hops.items, call->hops.count, caller->task->jar,
+    if (!redirect_follow(prepare_next(call), call->hops.items, call->hops.count,
+                         caller->step->request.follow_redirects, caller->task->jar,
                          &caller->context->publisher.finder, &error)) {
         call->hops.count--;
         call->refusal = error.message;

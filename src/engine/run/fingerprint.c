@@ -92,6 +92,11 @@ static void add_assertions(Hasher *hasher, Assertions assertions) {
         add_expr(hasher, assertions.items[i].expr);
 }
 
+static void add_todos(Hasher *hasher, const Step *step) {
+    for (size_t i = 0; i < step->todo_count; i++)
+        add_text(hasher, step->todos[i].text);
+}
+
 static void add_control(Hasher *hasher, Assertion control) {
     add_number(hasher, control.expr != NULL);
     add_expr(hasher, control.expr);
@@ -143,6 +148,7 @@ Fingerprint fingerprint_task(const Plan *plan, uint32_t task, uint64_t seed) {
     for (uint32_t i = 0; i < planned->step_count; i++) {
         add_sending(&requests, &planned->steps[i]);
         add_assertions(&checks, planned->steps[i].asserts);
+        add_todos(&checks, &planned->steps[i]);
         add_contract(&checks, findings_contract(plan, task, &planned->steps[i]));
     }
     buffer_free(&requests.scratch);

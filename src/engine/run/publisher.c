@@ -122,7 +122,7 @@ void publisher_exchange_again(Publisher *publisher, uint32_t task, uint32_t step
 
 void publisher_step(Publisher *publisher, uint32_t task, StepResult *result) {
     if (result->state != STATE_PASSED || result->retries || result->visits.count ||
-        result->cut_bodies || publisher->keep.passed_steps)
+        result->cut_bodies || result->dropped_cookies || publisher->keep.passed_steps)
         publish(publisher, (Event){.kind = EVENT_STEP, .task = task, .step = result});
     else
         step_result_free(result);

@@ -56,6 +56,7 @@ const char *log_names_check(unsigned value) {
         WORD(CHECK_ASSERT, "assert");
         WORD(CHECK_UNTIL, "until");
         WORD(CHECK_CONTRACT, "openapi");
+        WORD(CHECK_TODO, "todo");
         WORD(CHECK_IMPLIED, "implied");
     }
     return NULL;

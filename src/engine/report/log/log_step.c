@@ -114,6 +114,7 @@ void log_step_write(LogLine *line, const StepResult *result) {
     log_line_number(line, "calls", result->calls);
     log_line_count(line, "retries", result->retries);
     log_line_count(line, "cut_bodies", result->cut_bodies);
+    log_line_count(line, "dropped_cookies", result->dropped_cookies);
     if (result->shown_call != STEP_NO_CALL)
         log_line_number(line, "shown_call", result->shown_call);
     log_line_text(line, "error", result->error);
@@ -144,6 +145,7 @@ void log_step_read(LogField line, StepResult *result) {
     result->calls = log_field_count(log_field(line, "calls"));
     result->retries = log_field_count(log_field(line, "retries"));
     result->cut_bodies = log_field_count(log_field(line, "cut_bodies"));
+    result->dropped_cookies = log_field_count(log_field(line, "dropped_cookies"));
     if (log_field_is_there(shown_call))
         result->shown_call = log_field_count(shown_call);
     result->error = log_field_copy(log_field(line, "error"), &result->arena);
