@@ -220,10 +220,10 @@ def test_xpath_on_xml(hold, refuse):
         </entry><entry Id="2"><![CDATA[<b>]]><n>0.2</n></entry></feed>'''.encode("latin-1"),
                  "application/atom+xml; charset=iso-8859-1")
     hold(feed, *(f"xpath(text, '{path}') == {value}" for path, value in {
-        "/feed/title": '"Café Co"', "//entry/@Id": '"1"', "//m:n": '"0.1"', "//none": "nil",
+        "/feed/title": '"Café Co"', "//entry[1]/@Id": '"1"', "//m:n": '"0.1"', "//none": "nil",
         "feed/entry[2]/text()": '"<b>"', "count(//entry)": "2", "sum(//m:n | //n)": "0.3",
         "//n > 0": "true", "namespace-uri(/*)": '"urn:a"', "number(//title)": "nil",
-        "//n/ancestor::*/@Id | //title": '"Café Co"'}.items()),
+        "(//n/ancestor::*/@Id | //title)[1]": '"Café Co"'}.items()),
         "xpath(bytes, '//title') == 'Café Co'")
     refuse("a prefix that the document does not declare", "xpath(text, '//x:n') == nil", reply=feed)
     refuse("a function that XPath 1.0", "xpath(text, 'lower-case(/)') == nil", reply=feed)

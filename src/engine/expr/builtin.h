@@ -42,4 +42,4 @@ FunctionBody builtin_ndjson, builtin_sse;
 FunctionBody builtin_link;
 
 // builtin_xpath.c
-FunctionBody builtin_xpath;
+FunctionBody builtin_xpath, builtin_xpath_all;

@@ -12,7 +12,8 @@
     X(xmlReadMemory) X(htmlReadMemory) X(htmlTagLookup) X(xmlGetLastError) X(xmlFreeDoc)           \
     X(xmlXPathNewContext) X(xmlXPathFreeContext) X(xmlXPathRegisterNs) X(xmlXPathNsLookup)         \
     X(xmlXPathCtxtCompile) X(xmlXPathFreeCompExpr) X(xmlXPathEval) X(xmlXPathFreeObject)           \
-    X(xmlXPathCastToString) X(xmlXPathOrderDocElems) X(xmlResetLastError)
+    X(xmlXPathCastToString) X(xmlXPathOrderDocElems) X(xmlResetLastError)                          \
+    X(xmlXPathCastNodeToString) X(xmlXPathRegisterFuncLookup) X(xmlXPathFunctionLookup)
 // clang-format on
 
 #define LIBXML_MEMBER(name) __typeof__(name) *(name);

@@ -1,6 +1,8 @@
 #include "expr/xpath.h"
 
+#include "expr/evaluator.h"
 #include "expr/markup.h"
+#include "expr/xpath_names.h"
 
 #include <math.h>
 
@@ -48,9 +50,17 @@ static xmlNode *next_node(xmlNode *node) {
     return node ? node->next : NULL;
 }
 
-// XPath 1.0 has no default namespace, so //title would miss the title of an Atom feed. Elements
-// with no prefix therefore leave theirs, unless the path asks for it.
-static void adopt_namespaces(const Libxml *xml, xmlXPathContext *context, bool keeps_default) {
+static XpathNames widest(XpathNames names, const xmlNs *space, const xmlChar *name) {
+    if (strchr((const char *)name, ':'))
+        return XPATH_NAMES_UNDECLARED;
+    return space && names == XPATH_NAMES_PLAIN ? XPATH_NAMES_IN_NAMESPACES : names;
+}
+
+// Lets the path use the document's prefixes.
+static XpathNames adopt_namespaces(const Libxml *xml, xmlXPathContext *context) {
+    XpathNames names = XPATH_NAMES_PLAIN;
+    if (context->doc->type == XML_HTML_DOCUMENT_NODE)
+        return names;
     for (xmlNode *node = context->doc->children; node; node = next_node(node)) {
         if (node->type != XML_ELEMENT_NODE)
             continue;
@@ -58,9 +68,49 @@ static void adopt_namespaces(const Libxml *xml, xmlXPathContext *context, bool k
             if (it->prefix && !xml->xmlXPathNsLookup(context, it->prefix))
                 xml->xmlXPathRegisterNs(context, it->prefix, it->href);
         }
-        if (node->ns && !node->ns->prefix && !keeps_default)
-            node->ns = NULL;
+        names = widest(names, node->ns, node->name);
+        for (const xmlAttr *it = node->properties; it; it = it->next)
+            names = widest(names, it->ns, it->name);
     }
+    return names;
+}
+
+// One evaluation of a path.
+typedef struct {
+    const Libxml *xml;
+    int most_nodes; // that stood where one text was wanted
+} Search;
+
+static int count_nodes(const xmlXPathObject *object) {
+    return object->type == XPATH_NODESET ? xmlXPathNodeSetGetLength(object->nodesetval) : 0;
+}
+
+static void want_one(Search *search, const xmlXPathObject *object) {
+    if (count_nodes(object) > search->most_nodes)
+        search->most_nodes = count_nodes(object);
+}
+
+// contains(//Key, "x") would look at the first Key alone. A predicate keeps XPath's own rule, on
+// which idioms such as [contains(text(), "x")] rely.
+static void call_text_function(xmlXPathParserContext *parser, int argument_count) {
+    xmlXPathContext *context = parser->context;
+    Search *search = context->funcLookupData;
+    for (int i = 1; context->node == (xmlNode *)context->doc && i <= argument_count; i++)
+        want_one(search, parser->valueTab[parser->valueNr - i]);
+    xmlXPathFuncLookupFunc own = context->funcLookupFunc;
+    context->funcLookupFunc = NULL;
+    xmlXPathFunction standard = search->xml->xmlXPathFunctionLookup(context, context->function);
+    context->funcLookupFunc = own;
+    standard(parser, argument_count);
+}
+
+static xmlXPathFunction find_text_function(void *search, const xmlChar *name, const xmlChar *uri) {
+    static const char functions[] = "string number concat contains starts-with substring "
+                                    "substring-before substring-after string-length "
+                                    "normalize-space translate";
+    (void)search;
+    return !uri && slice_is_among(slice_of((const char *)name), functions) ? call_text_function
+                                                                           : NULL;
 }
 
 // XPath's numbers are binary floats, of which 15 digits are sure.
@@ -72,17 +122,52 @@ static Value number_value(double number, Arena *arena) {
                     : value_of_text(VALUE_NUMBER, arena_format(arena, "%.15g", number));
 }
 
-static Value result_value(const Libxml *xml, xmlXPathObject *result, Arena *arena) {
+static Value take_text(xmlChar *text, Arena *arena) {
+    Value value = value_string(arena_copy(arena, slice_of((const char *)text)));
+    free(text);
+    return value;
+}
+
+static Value single_value(const Libxml *xml, xmlXPathObject *result, Arena *arena) {
     if (result->type == XPATH_BOOLEAN)
         return value_boolean(result->boolval);
     if (result->type == XPATH_NUMBER)
         return number_value(result->floatval, arena);
-    if (result->type == XPATH_NODESET && xmlXPathNodeSetIsEmpty(result->nodesetval))
+    if (result->type == XPATH_NODESET && count_nodes(result) == 0)
         return value_of_kind(VALUE_ABSENT);
-    xmlChar *text = xml->xmlXPathCastToString(result);
-    Value value = value_string(arena_copy(arena, slice_of((const char *)text)));
-    free(text);
-    return value;
+    return take_text(xml->xmlXPathCastToString(result), arena);
+}
+
+static bool list_texts(const Libxml *xml, const xmlXPathObject *result, Arena *arena, Value *list,
+                       Error *error) {
+    if (result->type != XPATH_NODESET)
+        return error_set(error, arena, "the path gives one value and no nodes; use xpath");
+    size_t count = (size_t)count_nodes(result), size = 0;
+    Value *texts = ARENA_ARRAY(arena, Value, count);
+    for (size_t i = 0; i < count; i++) {
+        texts[i] = take_text(xml->xmlXPathCastNodeToString(result->nodesetval->nodeTab[i]), arena);
+        size += texts[i].len;
+        if (size > EVALUATOR_MAX_TEXT)
+            return error_set(error, arena, "the result is over the limit of %d MiB",
+                             EVALUATOR_MAX_TEXT_MIB);
+    }
+    *list = value_list(texts, count);
+    return true;
+}
+
+static bool read_result(Search *search, xmlXPathObject *result, XpathWant want, Arena *arena,
+                        Value *found, Error *error) {
+    if (want == XPATH_WANT_ONE)
+        want_one(search, result);
+    if (search->most_nodes > 1)
+        return error_set(error, arena,
+                         "%d nodes match; use xpathAll for a list of them, or pick one, as in "
+                         "(//a)[1]",
+                         search->most_nodes);
+    if (want == XPATH_WANT_ALL)
+        return list_texts(search->xml, result, arena, found, error);
+    *found = single_value(search->xml, result, arena);
+    return true;
 }
 
 void xpath_cache_free(XpathCache *cache) {
@@ -94,10 +179,9 @@ void xpath_cache_free(XpathCache *cache) {
 }
 
 // The text is compared and copied, since another may come to lie at its address.
-static bool fill_cache(const Libxml *xml, XpathCache *cache, Slice text, bool keeps_default,
-                       Arena *arena, Error *error) {
-    if (cache->document && cache->keeps_default_namespace == keeps_default &&
-        slice_equal(buffer_slice(&cache->text), text))
+static bool fill_cache(const Libxml *xml, XpathCache *cache, Slice text, Arena *arena,
+                       Error *error) {
+    if (cache->document && slice_equal(buffer_slice(&cache->text), text))
         return true;
     xpath_cache_free(cache);
     cache->document = markup_parse(xml, text, arena, error);
@@ -105,23 +189,21 @@ static bool fill_cache(const Libxml *xml, XpathCache *cache, Slice text, bool ke
         return false;
     xml->xmlXPathOrderDocElems(cache->document);
     buffer_append(&cache->text, text);
-    cache->keeps_default_namespace = keeps_default;
     return true;
 }
 
-bool xpath_find(XpathCache *cache, Slice text, Slice path, Arena *arena, Value *found,
-                Error *error) {
+bool xpath_find(XpathCache *cache, Slice text, Slice path, XpathWant want, Arena *arena,
+                Value *found, Error *error) {
     const Libxml *xml = libxml_open(arena, error);
-    bool keeps_default = slice_contains(path, SLICE("namespace-uri"));
-    if (!xml || !fill_cache(xml, cache, text, keeps_default, arena, error))
+    if (!xml || !fill_cache(xml, cache, text, arena, error))
         return false;
+    Search search = {.xml = xml};
     xmlXPathContext *context = new_context(xml, cache->document);
-    adopt_namespaces(xml, context, keeps_default);
-    xmlXPathObject *result =
-        xml->xmlXPathEval((const xmlChar *)arena_copy(arena, path).data, context);
-    bool is_evaluated = result || error_set(error, arena, "%s", fault_words(context));
-    if (result)
-        *found = result_value(xml, result, arena);
+    xml->xmlXPathRegisterFuncLookup(context, find_text_function, &search);
+    const char *wide = xpath_names_widen(path, adopt_namespaces(xml, context), arena);
+    xmlXPathObject *result = xml->xmlXPathEval((const xmlChar *)wide, context);
+    bool is_evaluated = result ? read_result(&search, result, want, arena, found, error)
+                               : error_set(error, arena, "%s", fault_words(context));
     xml->xmlXPathFreeObject(result);
     xml->xmlXPathFreeContext(context);
     return is_evaluated;

@@ -12,13 +12,18 @@ bool xpath_check(Slice path, Arena *arena, Error *error);
 // one is empty. One thread at a time uses it.
 typedef struct XpathCache {
     Buffer text;
-    bool keeps_default_namespace;
     void *document; // libxml2's
 } XpathCache;
 
 void xpath_cache_free(XpathCache *cache);
 
-// The text of the first node, absent where there is none, or the path's own string, number or
-// boolean. The path names elements as the document writes them, with its prefixes or without.
-bool xpath_find(XpathCache *cache, Slice text, Slice path, Arena *arena, Value *found,
-                Error *error);
+typedef enum {
+    // The text of the one node, absent where there is none, or the path's own string, number or
+    // boolean. Several nodes are an error.
+    XPATH_WANT_ONE,
+    XPATH_WANT_ALL, // a list with the text of each node
+} XpathWant;
+
+// A name in the path has the document's own prefix, or has none and matches in any namespace.
+bool xpath_find(XpathCache *cache, Slice text, Slice path, XpathWant want, Arena *arena,
+                Value *found, Error *error);
