@@ -104,10 +104,10 @@ TEST(facts_serve_the_lint) {
         {"responses[0:3] all (it.status == 200)", "picks slice 0:3"},
         {"(responses where (it.reused))[3].status == 1",
          "picks index 3; counts responses where (it.reused)"},
-        {"not (body none (it))", ""},
+        {"not (body none (it))", "counts body"},
         {"body map (it.id) none (it == 0) and len(body) > 0", "assumes body; counts body"},
         {"body where (it) count 1", "counts body where (it); counts body"},
-        {"body where (it) count 0", "counts body where (it)"},
+        {"body where (it) count 0", "assumes body; counts body where (it)"},
         {"status + 1", "never boolean: status + 1"},
     };
     expect_cases(*state, cases, COUNT_OF(cases), lint_facts);

@@ -46,8 +46,8 @@ typedef struct {
     // "index 3" or "slice 0:3", where it picks from `responses`, or from a `where` or `map` of
     // it, by position; else empty.
     Slice position_in_responses;
-    // The text of each list on which the expression would hold if that list were empty, because
-    // of an `all` or a `none`, and of each list that it shows not to be empty or counts.
+    // The text of each list on which the expression would hold if that list were empty, as with
+    // `all` or `where (…) count 0`, and of each list that it shows not to be empty or counts.
     const Slice *lists_assumed, *lists_counted;
     size_t assumed_count, counted_count;
     Slice bare_operand;    // what follows an `and` or `or` and cannot be true or false; else empty

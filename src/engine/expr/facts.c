@@ -130,11 +130,6 @@ static void find_status_tests(Survey *survey, const Node *last) {
     VECTOR_FREE(&part.references);
 }
 
-static bool is_above_zero(const Node *node) {
-    return node_is_literal(node, VALUE_NUMBER) &&
-           number_compare(value_text(node->literal), SLICE("0")) > 0;
-}
-
 // The list on which the length of this one depends, and nothing else does.
 static const Node *underlying_list(const Node *list) {
     while (list->op == OP_MAP || (list->op == OP_SLICE && !list->operands[1]))
@@ -159,37 +154,97 @@ static void count(Survey *survey, const Node *subject, bool has_elements) {
     }
 }
 
-// Of a count, or of a comparison with a length on its left.
-static bool rules_out_zero(const Node *node) {
-    if (!node || (node->op != OP_COUNT && node->op != OP_COMPARE))
-        return false;
-    if (is_above_zero(node->operands[0]))
-        return !(node->relation & RELATION_LESS);
-    return !(node->relation & RELATION_EQUAL);
+// What a test of a list's length makes of an empty one.
+typedef enum { EMPTY_UNDECIDED, EMPTY_PASSES, EMPTY_FAILS } EmptyVerdict;
+
+// `length` is the side of the count or the comparison that gives the length.
+static EmptyVerdict judge_empty(const Node *test, const Node *length, bool affirmed) {
+    if (!test || (test->op != OP_COUNT && test->op != OP_COMPARE))
+        return EMPTY_UNDECIDED;
+    bool is_left = length != test->operands[0];
+    const Node *bound = is_left ? test->operands[0] : test->subject;
+    Relation below = is_left ? RELATION_LESS : RELATION_GREATER;
+    if (!node_is_literal(bound, VALUE_NUMBER))
+        return affirmed && test->relation == (RELATION_UNEQUAL ^ below) ? EMPTY_FAILS
+                                                                        : EMPTY_UNDECIDED;
+    int sign = number_compare(value_text(bound->literal), SLICE("0"));
+    Relation order = sign > 0 ? below : sign < 0 ? RELATION_UNEQUAL ^ below : RELATION_EQUAL;
+    return ((test->relation & order) != 0) == affirmed ? EMPTY_PASSES : EMPTY_FAILS;
 }
 
-static bool compares_with_list(const Node *node) {
-    return node->op == OP_COMPARE &&
-           (node_is_literal(node->operands[0], VALUE_LIST) || node->operands[0]->op == OP_LIST);
+// That a `where` leaves nothing says nothing if it was given nothing.
+static void survey_length(Survey *survey, const Node *subject, EmptyVerdict verdict) {
+    const Node *list = underlying_list(subject);
+    if (verdict == EMPTY_PASSES && list->op == OP_WHERE)
+        assume(survey, list->subject);
+    count(survey, subject, verdict == EMPTY_FAILS);
 }
 
-// `affirmed` is whether the expression needs this part to hold, rather than to fail.
-static void survey_lists(Survey *survey, const Node *last, bool affirmed) {
+// Whether the expression needs the two sides of a comparison to be equal.
+static bool needs_equal(const Node *test, bool affirmed) {
+    return test && test->op == OP_COMPARE &&
+           test->relation == (affirmed ? RELATION_EQUAL : RELATION_UNEQUAL);
+}
+
+static void survey_list_comparison(Survey *survey, const Node *list, const Node *other,
+                                   bool equal) {
+    if (node_is_literal(other, VALUE_LIST) || other->op == OP_LIST) {
+        bool is_empty = other->op == OP_LITERAL && other->literal.len == 0;
+        survey_length(survey, list, is_empty && equal ? EMPTY_PASSES : EMPTY_UNDECIDED);
+    }
+}
+
+static void survey_index(Survey *survey, const Node *index, bool affirmed) {
+    const Node *test = index->next;
+    bool needs_nil =
+        (needs_equal(test, affirmed) && node_is_literal(test->operands[0], VALUE_NIL)) ||
+        (test && affirmed && test->op == OP_IS && test->type.kind == VALUE_NIL);
+    survey_length(survey, index->subject, needs_nil ? EMPTY_PASSES : EMPTY_UNDECIDED);
+}
+
+// Only the form of a `where` or a `map` shows that what is searched is a list, and not a text.
+static void survey_search(Survey *survey, const Node *whole, bool affirmed) {
+    if (affirmed)
+        count(survey, whole, true);
+    else if (whole->op == OP_WHERE || whole->op == OP_MAP)
+        assume(survey, whole);
+}
+
+// `not x`, `x == false` and `x != true`.
+static bool negates(const Node *node) {
+    if (node->op != OP_COMPARE)
+        return node->op == OP_NOT;
+    const Node *truth = node->subject->op == OP_LITERAL ? node->subject : node->operands[0];
+    return node_is_literal(truth, VALUE_BOOLEAN) && needs_equal(node, !truth->literal.boolean);
+}
+
+// `affirmed` is whether the expression needs this part to hold, rather than to fail. `parent` has
+// it as an operand, or is NULL.
+static void survey_lists(Survey *survey, const Node *last, const Node *parent, bool affirmed) {
     for (const Node *node = last; node->subject; node = node->subject) {
-        if (node->op == OP_NOT)
+        if (negates(node)) {
             affirmed = !affirmed;
-        else if (affirmed && (node->op == OP_ALL || node->op == OP_NONE))
-            assume(survey, node->subject);
-        else if (node->op == OP_COUNT || is_call_with(node, FUNCTION_COUNTS))
-            count(survey, node->subject, rules_out_zero(node->op == OP_COUNT ? node : node->next));
-        else if (node->op == OP_INDEX || compares_with_list(node))
-            count(survey, node->subject, false);
-        else if (affirmed && (node->op == OP_ANY || node->op == OP_CONTAINS))
-            count(survey, node->subject, true);
-        else if (affirmed && node->op == OP_IN)
-            count(survey, node->operands[0], true);
+        } else if (node->op == OP_ALL || node->op == OP_NONE || node->op == OP_ANY) {
+            if (affirmed == (node->op == OP_ANY))
+                count(survey, node->subject, true);
+            else
+                assume(survey, node->subject);
+        } else if (node->op == OP_COUNT) {
+            survey_length(survey, node->subject, judge_empty(node, node->subject, affirmed));
+        } else if (is_call_with(node, FUNCTION_COUNTS)) {
+            survey_length(survey, node->subject,
+                          judge_empty(node->next ? node->next : parent, node, affirmed));
+        } else if (node->op == OP_INDEX) {
+            survey_index(survey, node, affirmed);
+        } else if (node->op == OP_COMPARE) {
+            bool equal = needs_equal(node, affirmed);
+            survey_list_comparison(survey, node->subject, node->operands[0], equal);
+            survey_list_comparison(survey, node->operands[0], node->subject, equal);
+        } else if (node->op == OP_CONTAINS || node->op == OP_IN) {
+            survey_search(survey, node->op == OP_IN ? node->operands[0] : node->subject, affirmed);
+        }
         if (node->operand_count && node->operands[0] && !node_is_loop(node))
-            survey_lists(survey, node->operands[0], affirmed);
+            survey_lists(survey, node->operands[0], node, affirmed);
     }
 }
 
@@ -226,7 +281,7 @@ ExprFacts facts_gather(const Node *root, Slice source, Arena *arena) {
     Survey survey = {.facts = {.source = source, .never_boolean = is_never_boolean(root)},
                      .arena = arena};
     survey_reads(&survey, root, SHAPE_OTHER);
-    survey_lists(&survey, root, true);
+    survey_lists(&survey, root, NULL, true);
     if (survey.facts.named_fields & NAME_BIT(NAME_STATUS))
         find_status_tests(&survey, root);
     ExprFacts facts = survey.facts;
