@@ -38,7 +38,7 @@ def test_every_assertion_that_fails_shows_what_it_read(check):
         status == 200    failed
           status = 503
         body.order.statsu != "failed"    failed
-          body.order.statsu is absent; body.order has id, status, total
+          body.order.statsu is absent; body.order has id, status, total; did you mean "status"?
         body.order.total != "0"    failed
           body.order.total = 2000
           cannot compare a number with a string; convert one with number() or string()

@@ -150,7 +150,8 @@ def test_a_misspelt_while_does_not_pass_on_the_first_page(vero, server):
     pages(server, 3)
     result = vero.run(walk(condition="body.nxet > 0"), url=server.url)
     assert (result.states, len(server.requests)) == ({"t": "errored"}, 1)
-    assert result.lines("error") == ["while: body.nxet is absent; body has items, next, padding"]
+    assert result.lines("error") == [
+        'while: body.nxet is absent; body has items, next, padding; did you mean "next"?']
 
 
 @pytest.mark.parametrize("reply, state", [(CLOSE, "errored"), (Response(500, "no"), "failed")])

@@ -77,7 +77,7 @@ def test_an_unknown_when_errors_the_task_with_the_cause_and_the_line(vero, serve
     assert block('''
         ERROR beta › when                                                 plan.yaml:6
 
-          error   when: tasks.probe.results.flags.btea is absent; tasks.probe.results.flags has beta, legacy, count
+          error   when: tasks.probe.results.flags.btea is absent; tasks.probe.results.flags has beta, legacy, count; did you mean "beta"?
         ''') in result.stdout  # noqa: E501
     assert "btea is absent" in reports.read_junit(vero)["plan", "beta"].result[0].message
     assert vero("report", "run.jsonl").stdout == result.stdout

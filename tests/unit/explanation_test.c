@@ -37,7 +37,7 @@ TEST(each_path_read_is_shown_once) {
 TEST(what_is_absent_is_shown_with_what_is_there) {
     static const Case cases[] = {
         {"body.order.statsu != \"failed\"",
-         "body.order.statsu is absent; body.order has id, status, total"},
+         "body.order.statsu is absent; body.order has id, status, total; did you mean \"status\"?"},
         {"body.order.usr.hash == nil",
          "body.order.usr is absent; body.order has id, status, total"},
         {"body.gone.id == 1", "body.gone.id is absent; body.gone is nil"},

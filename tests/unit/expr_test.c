@@ -180,6 +180,113 @@ TEST(nothing_unknown_holds) {
     expect_unknown(*state, sources, COUNT_OF(sources), OUTCOME_FAILED);
 }
 
+TEST(a_likely_typo_is_never_taken_for_nil) {
+    static const char *const sources[] = {
+        "body.odrer == nil",
+        "nil != body.odrer",
+        "body.odrer is nil",
+        "body[\"odrer\"] in [nil]",
+        "default(body.odrer, 1) == 1",
+        "default(body.odrer.id + 1, 1) == 1",
+        "body.items all (it.skus == nil)",
+        "body.items where (it.offs != nil) count 0",
+        "body.items where (it.offs > 9 or it.qty == 9) count 1",
+        "body.items map (default(it.offs, 0)) == [0, 0, 0]",
+        "[responses[0]] none (it.stauts != nil)",
+        "[responses[0]] none (it.reqest != nil)",
+        "headers.set-cokie == nil",
+        "headerValues(\"Set-Cokie\") count 0",
+        "tasks.create-order.results.ID == nil",
+        "link('</2>; rel=next', \"nxet\") == nil",
+        "body contains {\"order\": {\"stauts\": \"pending\"}}",
+    };
+    expect_unknown(*state, sources, COUNT_OF(sources), OUTCOME_FAILED);
+    static const char *const exact[] = {
+        "not has(body, \"odrer\")",
+        "not has(body, \"odrer\") or body.odrer == 1",
+        "body.goen == nil",
+        "body[\"od\" + \"rer\"] == nil",
+        "not (body contains {\"ok\": false, \"odrer\": 1})",
+        "headerValues(\"Location\") count 0",
+    };
+    expect_all(*state, exact, COUNT_OF(exact), OUTCOME_HELD);
+}
+
+static const char *verdict_beside(World *world, const char *keys) {
+    Slice known = slice_of(keys), written = slice_split(&known, ' ');
+    Slice source = arena_format(&world->arena, "{'%.*s': 1}['%.*s'] == nil", SLICE_ARG(known),
+                                SLICE_ARG(written));
+    return world_test(world, source.data) == OUTCOME_HELD ? "another key" : "typo";
+}
+
+TEST(a_typo_is_one_slip_of_the_hand) {
+    static const Case cases[] = {
+        {"erors errors", "typo"},
+        {"error errors", "typo"},
+        {"errors error", "typo"},
+        {"errorz errors", "typo"},
+        {"nxet next", "typo"},
+        {"nxt next", "typo"},
+        {"nect next", "typo"},
+        {"ulr url", "typo"},
+        {"ID id", "typo"},
+        {"next_page nextPage", "typo"},
+        {"lnie1 line1", "typo"},
+        {"ip id", "another key"},
+        {"uid id", "another key"},
+        {"tax tag", "another key"},
+        {"data date", "another key"},
+        {"next text", "another key"},
+        {"ctime mtime", "another key"},
+        {"line2 line1", "another key"},
+        {"address2 address", "another key"},
+        {"address address2", "another key"},
+        {"a12 a21", "another key"},
+        {"deletedBy deletedAt", "another key"},
+        {"_ -", "another key"},
+    };
+    expect_cases(*state, cases, COUNT_OF(cases), verdict_beside);
+}
+
+TEST(absent_equals_only_a_nil_that_is_written_out) {
+    static const char *const sources[] = {
+        "body.owner == body.gone",
+        "body.gone != body.owner",
+        "body.owner == default(body.other, nil)",
+        "body.owner in [body.gone]",
+        "body.items map (default(it.off, nil)) contains body.owner",
+        "body.tags[5] == body.gone",
+        "capture('a', '(b)') == body.gone",
+    };
+    expect_unknown(*state, sources, COUNT_OF(sources), OUTCOME_FAILED);
+    static const char *const written[] = {
+        "body.owner == (null) and body.owner in [status, nil] and [nil] contains body.owner",
+        "default(body.owner, nil) == body.gone and body.gone in [body.gone]",
+    };
+    expect_all(*state, written, COUNT_OF(written), OUTCOME_HELD);
+}
+
+TEST(a_search_for_something_computed_and_empty_is_unknown) {
+    world_define(*state, NAME_ENV, "{\"version\":\"\",\"part\":{}}");
+    static const char *const sources[] = {
+        "text contains env.version",
+        "env.version in bytes",
+        "text startsWith env.version",
+        "text endsWith trim(' ')",
+        "text matches env.version",
+        "body contains env.part",
+        "default(text contains env.version, true)",
+        "['', 'a'] where (text contains it) count 1",
+    };
+    expect_unknown(*state, sources, COUNT_OF(sources), OUTCOME_FAILED);
+    static const char *const meant[] = {
+        "text contains '' and text matches '' and body contains {}",
+        "[''] contains env.version and not (env.version contains 'a')",
+        "len(env.version) == 0 or text contains env.version",
+    };
+    expect_all(*state, meant, COUNT_OF(meant), OUTCOME_HELD);
+}
+
 TEST(a_phase_that_did_not_happen_is_not_applicable) {
     static const char *const sources[] = {
         "duration.dns < 1s",
@@ -409,6 +516,10 @@ int main(void) {
         WORLD_TEST(functions_give_these_values),
         WORLD_TEST(absent_equals_nil_where_its_parent_exists),
         WORLD_TEST(nothing_unknown_holds),
+        WORLD_TEST(a_likely_typo_is_never_taken_for_nil),
+        WORLD_TEST(a_typo_is_one_slip_of_the_hand),
+        WORLD_TEST(absent_equals_only_a_nil_that_is_written_out),
+        WORLD_TEST(a_search_for_something_computed_and_empty_is_unknown),
         WORLD_TEST(a_phase_that_did_not_happen_is_not_applicable),
         WORLD_TEST(what_cannot_be_evaluated_errors),
         WORLD_TEST(a_long_chain_takes_no_stack),

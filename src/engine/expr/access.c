@@ -27,7 +27,7 @@ Value access_field(Evaluator *evaluator, const Node *node, Cursor *cursor, Slice
     if (gap_is(field, GAP_ERROR))
         return evaluator_fail(evaluator, node, gap_cause(field));
     if (gap_exists(field))
-        return reading_missing_key(evaluator->trace, node, cursor, key);
+        return reading_missing_key(evaluator, node, cursor, key);
     if (evaluator->trace)
         cursor->place = place_of_field(cursor->place, parent, key, evaluator->trace->scratch);
     return field;

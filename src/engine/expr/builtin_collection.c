@@ -1,4 +1,5 @@
 #include "expr/builtin.h"
+#include "expr/typo.h"
 
 #include <unistr.h>
 
@@ -85,6 +86,17 @@ Value builtin_header_values(Evaluator *evaluator, const Node *call, const Value 
     Value values = {0};
     if (scope->header_values)
         values = scope->header_values(scope, value_text(arguments[0]), evaluator->arena);
-    return gap_exists(values) ? evaluator_fail(evaluator, call, "there is no response here")
-                              : values;
+    if (gap_exists(values))
+        return evaluator_fail(evaluator, call, "there is no response here");
+    if (values.len || call->subject->op != OP_LITERAL)
+        return values;
+    Arena *arena = evaluator->arena;
+    Slice meant =
+        typo_find_key(scope->lookup(scope, NAME_HEADERS, arena), value_text(arguments[0]), arena);
+    if (!meant.len)
+        return values;
+    return gap_report(evaluator->trace, NULL, GAP_MISTAKE,
+                      "%.*s finds no header%s If not, test has(headers, %.*s) first",
+                      SLICE_ARG(call->text), typo_question(meant, arena),
+                      SLICE_ARG(call->subject->text));
 }

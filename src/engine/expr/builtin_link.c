@@ -1,5 +1,6 @@
 // The Link header of RFC 8288.
 #include "expr/builtin.h"
+#include "expr/typo.h"
 
 // Takes what precedes the next ; or , that is outside quotes, and leaves that in `rest`.
 static Slice take_parameter(Slice *rest) {
@@ -30,10 +31,14 @@ static Slice take_relations(Slice *rest) {
     return slice_split(&relations, '"');
 }
 
-static bool has_relation(Slice relations, Slice wanted) {
+// `meant` gets a relation of which the wanted one is a likely typo.
+static bool has_relation(Slice relations, Slice wanted, Slice *meant) {
     while (relations.len) {
-        if (slice_equal_caseless(slice_split(&relations, ' '), wanted))
+        Slice relation = slice_split(&relations, ' ');
+        if (slice_equal_caseless(relation, wanted))
             return true;
+        if (typo_is_likely(wanted, relation))
+            *meant = relation;
     }
     return false;
 }
@@ -43,7 +48,7 @@ Value builtin_link(Evaluator *evaluator, const Node *call, const Value *argument
     Value header = arguments[0];
     if (gap_exists(header) && !gap_is(header, GAP_MISSING))
         return header;
-    Slice rest = gap_follows_from(header) ? SLICE("") : value_text(header);
+    Slice rest = gap_follows_from(header) ? SLICE("") : value_text(header), meant = {0};
     for (; (rest = slice_trim(rest)).len; rest = slice_skip(rest, 1)) {
         if (rest.data[0] == ',')
             continue;
@@ -51,8 +56,11 @@ Value builtin_link(Evaluator *evaluator, const Node *call, const Value *argument
             return evaluator_fail(evaluator, call,
                                   "the text is not a Link header, whose URLs stand in < and >");
         Slice target = slice_skip(slice_split(&rest, '>'), 1);
-        if (has_relation(take_relations(&rest), value_text(arguments[1])))
+        if (has_relation(take_relations(&rest), value_text(arguments[1]), &meant))
             return value_string(slice_trim(target));
     }
-    return value_of_kind(VALUE_NIL);
+    if (!meant.len)
+        return value_of_kind(VALUE_NIL);
+    return gap_report(evaluator->trace, NULL, GAP_MISTAKE, "%.*s finds no link%s",
+                      SLICE_ARG(call->text), typo_question(meant, evaluator->arena));
 }

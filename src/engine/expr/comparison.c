@@ -3,6 +3,7 @@
 #include "expr/function.h"
 #include "expr/reading.h"
 #include "expr/subset.h"
+#include "expr/typo.h"
 #include "value/diff.h"
 
 // One side of a comparison.
@@ -90,11 +91,26 @@ static void trace_differences(Trace *trace, const Side *left, const Side *right,
     trace_count_rest(trace, total - shown, "difference", "differences");
 }
 
+// A nil that is data may itself be the fault, so only one that the plan spells stands for absence.
+static Value absent_beside_nil(Evaluator *evaluator, const Side *absent) {
+    if (evaluator->trace) {
+        trace_words(evaluator->trace,
+                    "absent equals only a nil that is written out; for an optional key, write "
+                    "default(%.*s, nil)",
+                    SLICE_ARG(absent->node->text));
+        trace_end_line(evaluator->trace, NULL);
+    }
+    return gap_from(evaluator->trace, absent->node, absent->at.value);
+}
+
 static Value test_equality(Evaluator *evaluator, Relation relation, const Side *left,
                            const Side *right) {
     Value a = left->at.value, b = right->at.value;
     if (a.kind == VALUE_NIL || b.kind == VALUE_NIL) {
         const Side *other = a.kind == VALUE_NIL ? right : left;
+        const Side *nil = other == left ? right : left;
+        if (gap_is(other->at.value, GAP_MISSING) && nil->node->op != OP_LITERAL)
+            return absent_beside_nil(evaluator, other);
         if (is_nil_or_missing(other->at.value) || !gap_follows_from(other->at.value))
             return relate(relation, !is_nil_or_missing(other->at.value));
         return gap_from(evaluator->trace, other->node, other->at.value);
@@ -162,6 +178,15 @@ static bool search(Evaluator *evaluator, const Side *list, Value wanted, KindSet
     return false;
 }
 
+// Of a list that holds a nil.
+static bool spells_nil(const Node *list) {
+    for (uint32_t i = 0; list->op == OP_LIST && i < list->operand_count; i++) {
+        if (node_is_literal(list->operands[i], VALUE_NIL))
+            return true;
+    }
+    return list->op == OP_LITERAL;
+}
+
 // As `list any (it == element)`, except that nothing absent is known to be outside an empty list.
 static Value test_membership(Evaluator *evaluator, const Side *list, const Side *element) {
     Value wanted = element->at.value;
@@ -171,7 +196,9 @@ static Value test_membership(Evaluator *evaluator, const Side *list, const Side 
         return gap_from(evaluator->trace, element->node, wanted);
     KindSet kinds = 0;
     if (search(evaluator, list, wanted, &kinds))
-        return value_boolean(true);
+        return gap_exists(element->at.value) && !spells_nil(list->node)
+                   ? absent_beside_nil(evaluator, element)
+                   : value_boolean(true);
     if (gap_exists(element->at.value))
         return gap_from(evaluator->trace, element->node, element->at.value);
     KindSet others = kinds & ~(kinds_like(wanted) | KIND(VALUE_NIL));
@@ -184,16 +211,35 @@ static Value test_membership(Evaluator *evaluator, const Side *list, const Side 
                       gap_kind_words(other));
 }
 
+Value comparison_unless_empty(Evaluator *evaluator, const Node *node, const Cursor *part) {
+    // The parser makes a literal of file() too.
+    if (value_force(part->value, evaluator->arena).len ||
+        (node->op == OP_LITERAL && !slice_contains(node->text, SLICE("file"))))
+        return part->value;
+    return gap_report(evaluator->trace, part->place, GAP_MISTAKE,
+                      "%.*s is empty, so it would match anything; give it a value, or test "
+                      "len(%.*s) == 0 first",
+                      SLICE_ARG(node->text), SLICE_ARG(node->text));
+}
+
 static Value test_subset(Evaluator *evaluator, const Side *whole, const Side *part) {
     if (!are_alike(whole->at.value, part->at.value))
         return comparison_clash(evaluator, part->node, &part->at,
                                 "an object; has(x, \"key\") looks for a key");
+    Value sought = comparison_unless_empty(evaluator, part->node, &part->at);
+    if (gap_exists(sought))
+        return sought;
+    Slice meant;
     Difference differences[TRACE_MAX_NAMED];
-    size_t total = subset_differences(whole->at.value, part->at.value, evaluator->arena,
-                                      differences, evaluator->trace ? COUNT_OF(differences) : 0);
+    size_t total = subset_differences(whole->at.value, sought, evaluator->arena, differences,
+                                      evaluator->trace ? COUNT_OF(differences) : 0, &meant);
     if (evaluator->trace)
         trace_differences(evaluator->trace, whole, part, differences, total);
-    return value_boolean(total == 0);
+    if (!meant.len)
+        return value_boolean(total == 0);
+    return gap_report(evaluator->trace, whole->at.place, GAP_MISTAKE,
+                      "%.*s lacks a key of the subset%s If not, test for it with has() first",
+                      SLICE_ARG(whole->node->text), typo_question(meant, evaluator->arena));
 }
 
 static Value test_text(Evaluator *evaluator, bool (*test)(Slice, Slice), const Side *text,
@@ -201,7 +247,9 @@ static Value test_text(Evaluator *evaluator, bool (*test)(Slice, Slice), const S
     const Side *other = KIND(text->at.value.kind) & KINDS_TEXT ? part : text;
     if (!(KIND(other->at.value.kind) & KINDS_TEXT))
         return comparison_clash(evaluator, other->node, &other->at, "a string");
-    return value_boolean(test(value_text(text->at.value), value_text(part->at.value)));
+    Value sought = comparison_unless_empty(evaluator, part->node, &part->at);
+    return gap_exists(sought) ? sought
+                              : value_boolean(test(value_text(text->at.value), value_text(sought)));
 }
 
 static Value test_containment(Evaluator *evaluator, const Side *whole, const Side *part) {

@@ -7,10 +7,11 @@
 
 // Of two gaps, the later one prevails.
 typedef enum {
-    GAP_MISSING, // a key or index that its parent lacks, which is equal to nil
+    GAP_MISSING, // a key or index that its parent lacks, which equals a nil that is written out
     GAP_UNKNOWN, // came of something absent or nil
     GAP_NOT_APPLICABLE,
-    GAP_CLASH, // came of types that cannot be compared
+    GAP_CLASH,   // came of types that cannot be compared
+    GAP_MISTAKE, // came of a likely typo, or of a search for nothing; no default() covers it
     GAP_ERROR,
 } Gap;
 

@@ -41,7 +41,10 @@ Value match_pattern(Evaluator *evaluator, const Node *node, const Cursor *cursor
         return comparison_clash(evaluator, node->subject, cursor, "a string");
     if (source.value.kind != VALUE_STRING)
         return comparison_clash(evaluator, operand, &source, "a string");
-    return match_search(evaluator, node, value_text(text), value_text(source.value), NULL);
+    Value pattern = comparison_unless_empty(evaluator, operand, &source);
+    if (gap_exists(pattern))
+        return pattern;
+    return match_search(evaluator, node, value_text(text), value_text(pattern), NULL);
 }
 
 void match_trace_violations(Trace *trace, const Node *subject, const Place *root,

@@ -3,6 +3,8 @@
 #include "base/suggestion.h"
 #include "expr/builtin.h"
 #include "expr/preview.h"
+#include "expr/typo.h"
+#include "value/json.h"
 
 // Many failures on one large object must not each search all of it.
 enum { MAX_KEYS_OFFERED = 1000 };
@@ -63,7 +65,39 @@ static Value report_missing(Trace *trace, const Node *node, const Cursor *parent
                       SLICE_ARG(node->text), SLICE_ARG(node->subject->text), words);
 }
 
-Value reading_missing_key(Trace *trace, const Node *node, const Cursor *parent, Slice key) {
+// Whether the key's absence could have passed for an answer. Elsewhere has() is no cure.
+static bool may_be_optional(const Evaluator *evaluator, const Node *node) {
+    const Node *next = node->next;
+    return evaluator->element || !next || next->op != OP_COMPARE ||
+           next->operands[0]->op != OP_LITERAL || node_is_literal(next->operands[0], VALUE_NIL);
+}
+
+static Value report_typo(Evaluator *evaluator, const Node *node, const Cursor *parent,
+                         Slice meant) {
+    Trace *trace = evaluator->trace;
+    if (!trace)
+        return gap_with_cause(GAP_MISTAKE, NULL);
+    Buffer words = {0};
+    preview_write_keys(&words, parent->value, trace->scratch);
+    buffer_append_text(&words, typo_question(meant, trace->scratch));
+    if (may_be_optional(evaluator, node)) {
+        buffer_format(&words, " If not, test has(%.*s, ", SLICE_ARG(node->subject->text));
+        json_write_string(&words, node->key);
+        buffer_append_text(&words, ") first");
+    }
+    return gap_report(trace, parent->place, GAP_MISTAKE, "%.*s is absent; %.*s has %s",
+                      SLICE_ARG(node->text), SLICE_ARG(node->subject->text),
+                      buffer_finish(&words, trace->scratch).data);
+}
+
+Value reading_missing_key(Evaluator *evaluator, const Node *node, const Cursor *parent, Slice key) {
+    // A key that is computed is data, such as an id, which nobody typed.
+    if (node->op == OP_FIELD) {
+        Slice meant = typo_find_key(parent->value, key, evaluator->arena);
+        if (meant.len)
+            return report_typo(evaluator, node, parent, meant);
+    }
+    Trace *trace = evaluator->trace;
     if (!trace)
         return gap_with_cause(GAP_MISSING, NULL);
     if (name_find(key) < NAME_RESPONSE && place_is_response(parent->value))

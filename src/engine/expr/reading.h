@@ -10,7 +10,7 @@ void reading_note(Trace *trace, const Node *node, Cursor *cursor);
 void reading_show(Trace *trace, const Node *node, const Cursor *cursor);
 
 // The gap for a key or a position that the subject of `node` lacks.
-Value reading_missing_key(Trace *trace, const Node *node, const Cursor *parent, Slice key);
+Value reading_missing_key(Evaluator *evaluator, const Node *node, const Cursor *parent, Slice key);
 Value reading_missing_position(Trace *trace, const Node *node, const Cursor *parent, size_t length);
 
 // The error for a key or a position of a subject that has none.

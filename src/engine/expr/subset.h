@@ -4,6 +4,7 @@
 
 #include "value/diff.h"
 
-// As diff_values, with the whole on the left. With `max` 0 it stops counting at the first.
+// As diff_values, with the whole on the left. With `max` 0 it stops counting at the first. Where
+// the first is a key that the whole lacks, `meant` gets any of which it is a likely typo.
 size_t subset_differences(Value whole, Value part, Arena *arena, Difference *differences,
-                          size_t max);
+                          size_t max, Slice *meant);
