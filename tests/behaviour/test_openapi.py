@@ -115,7 +115,8 @@ def test_a_literal_path_wins_and_a_name_is_one_segment(run, vero, server):
     routes = {"/a/mine": "/a/mine", "/a/m%69ne": "/a/mine", "/a/7": "/a/{id}",
               "/a/x%2Fy": "/a/{id}", "/a/7.json": "/a/{id}.json", "/a/.json": "/a/{id}",
               "/a/mine/b": "/a/{id}/b",
-              "/c/1-2": "/c/{x}-{y}", "/c/1-": None, "/a/": None, "/a/7/": None, "/A/7": None,
+              "/c/1-2": "/c/{x}-{y}", "/c/1-": None, "/a/": None, "/a/7/": "/a/{id}",
+              "/A/7": None,
               "/a/posted": "/a/{id}", "/": "/"}
     paths = {path: get() for path in sorted(set(routes.values()) - {None}, reverse=True)}
     run(api(paths | {"/a/posted": {"post": {}}}), *routes)

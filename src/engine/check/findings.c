@@ -9,11 +9,25 @@ const PlanContract *findings_contract(const Plan *plan, uint32_t task, const Ste
     return step->skips_contract ? NULL : plan->files[plan->tasks[task].file].contract;
 }
 
-static Finding examine(Contract *contract, const Exchange *exchange, Value body, Arena *scratch) {
+// Servers tend to serve a path with and without its final slash. One that redirects from the one to
+// the other has not answered for the operation yet.
+static uint32_t find_operation(const Contract *contract, const Exchange *exchange, Arena *scratch) {
     const Request *request = &exchange->request;
     Url url = {0};
     url_split(request->url, &url);
     uint32_t operation = contract_find_operation(contract, request->method, url.path, scratch);
+    if (operation != CONTRACT_NONE || exchange->role == ROLE_REDIRECT)
+        return operation;
+    Slice other = slice_ends_with(url.path, SLICE("/"))
+                      ? slice_take(url.path, url.path.len - 1)
+                      : arena_format(scratch, "%.*s/", SLICE_ARG(url.path));
+    return contract_find_operation(contract, request->method, other, scratch);
+}
+
+static Finding examine(Contract *contract, const Answer *answer, Arena *scratch) {
+    const Exchange *exchange = answer->exchange;
+    const Request *request = &exchange->request;
+    uint32_t operation = find_operation(contract, exchange, scratch);
     Finding finding = {.clause = {contract, operation, CONTRACT_NONE}, .count = 1};
     if (operation == CONTRACT_NONE) {
         buffer_append(&finding.unmatched, request->method);
@@ -24,7 +38,7 @@ static Finding examine(Contract *contract, const Exchange *exchange, Value body,
     }
     finding.status = exchange->response.status;
     finding.clause.response = contract_find_response(contract, operation, finding.status);
-    finding.first_fault = mismatch_find(finding.clause, exchange, body, scratch);
+    finding.first_fault = mismatch_find(finding.clause, answer, scratch);
     finding.faults = finding.first_fault != NULL;
     return finding;
 }
@@ -36,8 +50,10 @@ Findings findings_of_call(const PlanContract *contract, const Answer *answer, Ar
         const Exchange *exchange = is_hop ? answer->hops[i] : answer->exchange;
         if (exchange->response.status == 0)
             continue;
-        Finding finding =
-            examine(contract->contract, exchange, is_hop ? (Value){0} : answer->body, scratch);
+        Finding finding = examine(
+            contract->contract,
+            is_hop ? &(Answer){.exchange = exchange, .accepts_cut = answer->accepts_cut} : answer,
+            scratch);
         findings.has_fault |= finding.faults > 0;
         VECTOR_PUSH(&findings.list, finding);
     }

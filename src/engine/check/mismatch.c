@@ -1,14 +1,15 @@
 #include "check/mismatch.h"
 
 #include "exchange/decode.h"
-#include "exchange/response_value.h"
 #include "expr/match.h"
+#include "openapi/header_value.h"
+#include "openapi/media_range.h"
 #include "value/json.h"
 
 enum { STATUS_NO_CONTENT = 204, STATUS_NOT_MODIFIED = 304, STATUS_FIRST_FINAL = 200 };
 
 typedef struct {
-    const Exchange *exchange;
+    const Answer *answer;
     Trace trace;
     Outcome outcome;
 } Inspection;
@@ -20,20 +21,61 @@ static void end_fault(Inspection *inspection) {
 static void reject_status(Inspection *inspection, const OperationOutline *operation) {
     Trace *trace = &inspection->trace;
     trace_words(trace, "status = ");
-    trace_value(trace, value_integer(trace->scratch, inspection->exchange->response.status), NULL);
+    trace_value(trace, value_integer(trace->scratch, inspection->answer->exchange->response.status),
+                NULL);
     trace_words(trace, ": is not declared; the contract has");
     for (uint32_t i = 0; i < operation->response_count; i++)
         trace_words(trace, "%s %.*s", i ? "," : "", SLICE_ARG(operation->responses[i]));
     end_fault(inspection);
 }
 
+static void check_value(Inspection *inspection, const Schema *schema, Value value, Slice label,
+                        const Place *place) {
+    Trace *trace = &inspection->trace;
+    Violations violations;
+    SchemaResult result = schema_validate(schema, value, trace->scratch, &violations);
+    if (result == SCHEMA_GAVE_UP)
+        inspection->outcome = OUTCOME_ERRORED;
+    if (result != SCHEMA_VALID)
+        match_trace_violations(trace, &(Node){.text = label}, place, &violations);
+}
+
+static void check_header_value(Inspection *inspection, const DeclaredHeader *header, Value value) {
+    Arena *scratch = inspection->trace.scratch;
+    if (schema_validate(header->schema, value, scratch, NULL) != SCHEMA_VALID)
+        check_value(inspection, header->schema, value,
+                    arena_format(scratch, "headers[\"%.*s\"]", SLICE_ARG(header->name)),
+                    &(Place){.key = header->name, .response = -1});
+}
+
+static void check_header(Inspection *inspection, const DeclaredHeader *header) {
+    Arena *scratch = inspection->trace.scratch;
+    const Value lines = response_value_header_list(inspection->answer, header->name, scratch);
+    if (!header_value_is_collection(header)) {
+        for (uint32_t i = 0; i < lines.len; i++)
+            check_header_value(inspection, header,
+                               header_value_read(header, value_text(lines.items[i]), scratch));
+    } else if (slice_is_caseless(header->name, "Set-Cookie")) {
+        // Its commas separate nothing.
+        check_header_value(inspection, header, lines);
+    } else {
+        Fields merged = fields_merged(inspection->answer->exchange->response.headers, scratch);
+        check_header_value(inspection, header,
+                           header_value_read(header, fields_find(merged, header->name), scratch));
+    }
+}
+
 static void check_headers(Inspection *inspection, const Expectation *expectation) {
     for (uint32_t i = 0; i < expectation->header_count; i++) {
-        Slice name = expectation->required_headers[i];
-        if (fields_find(inspection->exchange->response.headers, name).data)
-            continue;
-        trace_words(&inspection->trace, "headers: lacks \"%.*s\" (required)", SLICE_ARG(name));
-        end_fault(inspection);
+        const DeclaredHeader *header = &expectation->headers[i];
+        if (fields_find(inspection->answer->exchange->response.headers, header->name).data) {
+            if (header->schema)
+                check_header(inspection, header);
+        } else if (header->is_required) {
+            trace_words(&inspection->trace, "headers: lacks \"%.*s\" (required)",
+                        SLICE_ARG(header->name));
+            end_fault(inspection);
+        }
     }
 }
 
@@ -51,33 +93,54 @@ static void reject_type(Inspection *inspection, const Expectation *expectation, 
     end_fault(inspection);
 }
 
-static void check_value(Inspection *inspection, const Schema *schema, Value body) {
-    Trace *trace = &inspection->trace;
-    Violations violations;
-    SchemaResult result = schema_validate(schema, body, trace->scratch, &violations);
-    if (result == SCHEMA_VALID)
-        return;
-    if (result == SCHEMA_GAVE_UP)
-        inspection->outcome = OUTCOME_ERRORED;
-    bool is_hop = inspection->exchange->role == ROLE_REDIRECT;
-    match_trace_violations(trace, &(Node){.text = SLICE("body")},
-                           place_of_name(is_hop ? NAME_TEXT : NAME_BODY, trace->scratch),
-                           &violations);
+static void check_body(Inspection *inspection, const Schema *schema, Value body) {
+    const Exchange *exchange = inspection->answer->exchange;
+    bool is_tree = exchange->role != ROLE_REDIRECT && decode_is_json(exchange->response.headers);
+    check_value(inspection, schema, body, SLICE("body"),
+                place_of_name(is_tree ? NAME_BODY : NAME_TEXT, inspection->trace.scratch));
 }
 
-static void check_json(Inspection *inspection, const Schema *schema, Value body) {
-    Slice bytes = inspection->exchange->response.body.bytes;
+static void check_json(Inspection *inspection, const Schema *schema) {
+    const Response *response = &inspection->answer->exchange->response;
+    Trace *trace = &inspection->trace;
+    Value body = inspection->answer->body;
     Error error;
-    if (!bytes.len) {
-        trace_words(&inspection->trace, "body: is empty, and the contract has a schema for it");
-        end_fault(inspection);
-    } else if (body.kind == VALUE_ABSENT &&
-               !json_parse(bytes, inspection->trace.scratch, &body, &error)) {
-        trace_words(&inspection->trace, "body: is not valid JSON: %.*s", SLICE_ARG(error.message));
-        end_fault(inspection);
+    if (!response->body.bytes.len) {
+        trace_words(trace, "body: is empty, and the contract has a schema for it");
+    } else if (body.kind != VALUE_ABSENT ||
+               json_parse(response->body.bytes, trace->scratch, &body, &error)) {
+        check_body(inspection, schema, body);
+        return;
+    } else if (decode_is_json(response->headers)) {
+        trace_words(trace, "body: is not valid JSON: %.*s", SLICE_ARG(error.message));
     } else {
-        check_value(inspection, schema, body);
+        trace_words(trace,
+                    "body: is not JSON, which its schema describes; if that is right, declare its "
+                    "Content-Type under \"content\" with a schema for a string, or with none");
     }
+    end_fault(inspection);
+}
+
+typedef enum { READ_AS_JSON, READ_AS_TEXT, READ_NOT } Reading;
+
+static bool describes_data(const Schema *schema) {
+    return schema_describes(schema, VALUE_OBJECT) || schema_describes(schema, VALUE_LIST) ||
+           schema_describes(schema, VALUE_NUMBER) || schema_describes(schema, VALUE_BOOLEAN);
+}
+
+// A format with a structure of its own, such as XML, is let pass only where the contract names it.
+static Reading choose_reading(const Media *media, const Response *response, Slice type) {
+    if (decode_is_json(response->headers))
+        return READ_AS_JSON;
+    if (schema_describes(media->schema, VALUE_STRING))
+        return media_range_rank(SLICE("text/*"), type) ? READ_AS_TEXT : READ_NOT;
+    bool is_unstructured = media_range_rank(SLICE("text/plain"), type) ||
+                           media_range_rank(SLICE("text/html"), type) ||
+                           media_range_rank(SLICE("text/json"), type);
+    bool is_unnamed =
+        slice_contains(media->range, SLICE("/*")) && !slice_contains(media->range, SLICE("+"));
+    return (is_unstructured || is_unnamed) && describes_data(media->schema) ? READ_AS_JSON
+                                                                            : READ_NOT;
 }
 
 static bool may_have_content(const Exchange *exchange) {
@@ -86,8 +149,8 @@ static bool may_have_content(const Exchange *exchange) {
            status != STATUS_NOT_MODIFIED && !slice_is(exchange->request.method, "HEAD");
 }
 
-static void check_content(Inspection *inspection, const Expectation *expectation, Value body) {
-    const Exchange *exchange = inspection->exchange;
+static void check_content(Inspection *inspection, const Expectation *expectation) {
+    const Exchange *exchange = inspection->answer->exchange;
     if (!expectation->media_count || !may_have_content(exchange))
         return;
     Slice type = fields_find(exchange->response.headers, SLICE("Content-Type"));
@@ -96,16 +159,21 @@ static void check_content(Inspection *inspection, const Expectation *expectation
         reject_type(inspection, expectation, type);
     if (!media || !media->schema || exchange->failure.kind != FAILURE_NONE)
         return;
-    if (decode_is_json(exchange->response.headers))
-        check_json(inspection, media->schema, body);
-    else if (slice_equal_caseless(slice_split(&type, '/'), SLICE("text")) &&
-             !exchange->response.truncated && expectation_describes_text(media))
-        check_value(inspection, media->schema,
-                    response_value_field(&(Answer){.exchange = exchange}, NAME_TEXT,
-                                         inspection->trace.scratch));
+    Reading reading = choose_reading(media, &exchange->response, type);
+    if (reading != READ_NOT && response_value_refuses_body(inspection->answer)) {
+        inspection->outcome = OUTCOME_ERRORED;
+        trace_words(&inspection->trace, "body: was cut at the 8 MiB cap, so its schema cannot be "
+                                        "checked; to accept that, assert truncated");
+        end_fault(inspection);
+    } else if (reading == READ_AS_JSON) {
+        check_json(inspection, media->schema);
+    } else if (reading == READ_AS_TEXT && !exchange->response.truncated) {
+        check_body(inspection, media->schema,
+                   response_value_field(inspection->answer, NAME_TEXT, inspection->trace.scratch));
+    }
 }
 
-static void check_declared(Inspection *inspection, Clause clause, Value body) {
+static void check_declared(Inspection *inspection, Clause clause) {
     Error error;
     const Expectation *expectation =
         contract_acquire(clause.contract, clause.operation, clause.response, &error);
@@ -117,17 +185,17 @@ static void check_declared(Inspection *inspection, Clause clause, Value body) {
         return;
     }
     check_headers(inspection, expectation);
-    check_content(inspection, expectation, body);
+    check_content(inspection, expectation);
     contract_release(clause.contract);
 }
 
-Mismatch *mismatch_find(Clause clause, const Exchange *exchange, Value body, Arena *scratch) {
+Mismatch *mismatch_find(Clause clause, const Answer *answer, Arena *scratch) {
     Arena arena = {0};
-    Inspection inspection = {exchange, {.keep = &arena, .scratch = scratch}, OUTCOME_FAILED};
+    Inspection inspection = {answer, {.keep = &arena, .scratch = scratch}, OUTCOME_FAILED};
     const OperationOutline *operation =
         &contract_outline(clause.contract)->operations[clause.operation];
     if (clause.response != CONTRACT_NONE)
-        check_declared(&inspection, clause, body);
+        check_declared(&inspection, clause);
     else if (operation->response_count)
         reject_status(&inspection, operation);
     size_t count = inspection.trace.lines.count;

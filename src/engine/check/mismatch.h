@@ -1,7 +1,7 @@
 // Where a response departs from what its operation declares.
 #pragma once
 
-#include "exchange/exchange.h"
+#include "exchange/response_value.h"
 #include "expr/explanation.h"
 #include "openapi/contract.h"
 
@@ -16,8 +16,8 @@ typedef struct {
     Explanation explanation;
 } Mismatch;
 
-// NULL if there is none. `body` is the tree of a JSON body where one is built already.
-Mismatch *mismatch_find(Clause clause, const Exchange *exchange, Value body, Arena *scratch);
+// NULL if there is none.
+Mismatch *mismatch_find(Clause clause, const Answer *answer, Arena *scratch);
 // Makes its lines say that they are about that element of `responses`.
 void mismatch_place_in_repeat(Mismatch *mismatch, uint32_t element);
 // Adds a line that counts the others like it.

@@ -112,6 +112,8 @@ static Value body_value(const Answer *answer, Name name, Arena *arena) {
     Slice bytes = bytes_of(response->body);
     if (name != NAME_BODY)
         return name == NAME_BYTES ? value_of_text(VALUE_BYTES, bytes) : text_value(response, arena);
+    if (!bytes.len && decode_is_json(response->headers))
+        return (Value){.kind = VALUE_NIL, .flags = VALUE_NOT_JSON};
     if (answer->body.kind != VALUE_ABSENT)
         return answer->body;
     if (decode_is_json(response->headers))

@@ -63,6 +63,23 @@ void match_trace_violations(Trace *trace, const Node *subject, const Place *root
     trace_count_rest(trace, violations->total - violations->count, "violation", "violations");
 }
 
+// Most keywords say nothing of a string or of nil, so a body that is no JSON would meet them all.
+static bool is_beside_the_point(const Node *node, Value subject) {
+    const Node *source = node->subject;
+    bool is_raw = source->op == OP_NAME &&
+                  NAME_BIT(source->name) & (NAME_BIT(NAME_TEXT) | NAME_BIT(NAME_BYTES));
+    return (is_raw || subject.flags & VALUE_NOT_JSON) &&
+           (subject.kind == VALUE_NIL || !schema_describes(node->schema, VALUE_STRING));
+}
+
+static void trace_no_json(Evaluator *evaluator, const Node *node, const Cursor *cursor) {
+    reading_note_not_json(evaluator, cursor);
+    trace_words(evaluator->trace, "%.*s: %s", SLICE_ARG(node->subject->text),
+                cursor->value.len ? "is text, and the schema is not one for a string"
+                                  : "is empty, so there is nothing to match the schema");
+    trace_end_line(evaluator->trace, cursor->place);
+}
+
 Value match_schema(Evaluator *evaluator, const Node *node, const Cursor *cursor) {
     Trace *trace = evaluator->trace;
     if (cursor->value.kind != VALUE_NIL && gap_follows_from(cursor->value))
@@ -70,6 +87,11 @@ Value match_schema(Evaluator *evaluator, const Node *node, const Cursor *cursor)
     Violations *violations = trace ? ARENA_NEW(evaluator->arena, Violations) : NULL;
     SchemaResult result =
         schema_validate(node->schema, cursor->value, evaluator->arena, violations);
+    if (result == SCHEMA_VALID && is_beside_the_point(node, cursor->value)) {
+        if (trace)
+            trace_no_json(evaluator, node, cursor);
+        return value_boolean(false);
+    }
     if (trace && result != SCHEMA_VALID) {
         reading_note_not_json(evaluator, cursor);
         match_trace_violations(trace, node->subject, cursor->place, violations);

@@ -3,29 +3,6 @@
 #include "openapi/media_range.h"
 #include "schema/compiler.h"
 
-enum { MAX_FOLLOWED = 16 };
-
-static bool read_headers(const OpenApiDocument *document, OpenApiPart headers,
-                         Expectation *expectation, Error *error) {
-    if (!openapi_document_expect(document, headers, VALUE_OBJECT, "\"headers\"", error))
-        return false;
-    Slice *names = ARENA_ARRAY(document->resources->arena, Slice, headers.value.len);
-    expectation->required_headers = names;
-    for (size_t i = 0; i < headers.value.len; i++) {
-        OpenApiPart header = openapi_part_at(headers, i);
-        if (!openapi_document_resolve(document, &header, error))
-            return false;
-        OpenApiPart required = openapi_part_field(header, SLICE("required"));
-        if (!openapi_document_expect(document, required, VALUE_BOOLEAN, "\"required\"", error))
-            return false;
-        Slice name = headers.value.members[i].key;
-        if (required.value.kind == VALUE_BOOLEAN && required.value.boolean &&
-            !slice_is_caseless(name, "Content-Type"))
-            names[expectation->header_count++] = name;
-    }
-    return true;
-}
-
 static bool read_schema(const OpenApiDocument *document, OpenApiPart media, const Schema **compiled,
                         Error *error) {
     if (openapi_part_field(media, SLICE("$ref")).value.kind != VALUE_ABSENT)
@@ -59,6 +36,47 @@ static bool read_content(const OpenApiDocument *document, OpenApiPart content,
     return true;
 }
 
+static bool read_flag(const OpenApiDocument *document, OpenApiPart header, const char *key,
+                      bool *flag, Error *error) {
+    OpenApiPart part = openapi_part_field(header, slice_of(key));
+    *flag = part.value.kind == VALUE_BOOLEAN && part.value.boolean;
+    const char *name = arena_format(document->resources->arena, "\"%s\"", key).data;
+    return openapi_document_expect(document, part, VALUE_BOOLEAN, name, error);
+}
+
+static bool read_header(const OpenApiDocument *document, OpenApiPart part, DeclaredHeader *header,
+                        Error *error) {
+    Expectation content = {0};
+    if (!openapi_document_resolve(document, &part, error) ||
+        !read_flag(document, part, "required", &header->is_required, error) ||
+        !read_flag(document, part, "explode", &header->explodes, error) ||
+        !read_schema(document, part, &header->schema, error) ||
+        !read_content(document, openapi_part_field(part, SLICE("content")), &content, error))
+        return false;
+    if (content.media_count) {
+        header->schema = content.media->schema;
+        header->is_json = slice_contains(content.media->range, SLICE("json"));
+    }
+    return true;
+}
+
+static bool read_headers(const OpenApiDocument *document, OpenApiPart headers,
+                         Expectation *expectation, Error *error) {
+    if (!openapi_document_expect(document, headers, VALUE_OBJECT, "\"headers\"", error))
+        return false;
+    DeclaredHeader *declared =
+        ARENA_ARRAY(document->resources->arena, DeclaredHeader, headers.value.len);
+    expectation->headers = declared;
+    for (size_t i = 0; i < headers.value.len; i++) {
+        DeclaredHeader header = {.name = headers.value.members[i].key};
+        if (!read_header(document, openapi_part_at(headers, i), &header, error))
+            return false;
+        if (!slice_is_caseless(header.name, "Content-Type"))
+            declared[expectation->header_count++] = header;
+    }
+    return true;
+}
+
 bool expectation_read(const OpenApiDocument *document, OpenApiPart response,
                       Expectation *expectation, Error *error) {
     *expectation = (Expectation){0};
@@ -87,12 +105,4 @@ const Media *expectation_find_media(const Expectation *expectation, Slice conten
         }
     }
     return best;
-}
-
-bool expectation_describes_text(const Media *media) {
-    TypeSet types = TYPE_SET_ALL;
-    const Schema *schema = media->schema;
-    for (size_t i = 0; schema && i < MAX_FOLLOWED; i++, schema = schema->combination.reference)
-        types &= schema->types;
-    return types & TYPE_SET_STRING && types != TYPE_SET_ALL;
 }

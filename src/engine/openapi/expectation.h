@@ -9,7 +9,14 @@ typedef struct {
 } Media;
 
 typedef struct {
-    const Slice *required_headers;
+    Slice name;
+    const Schema *schema; // NULL where it has none
+    bool is_required, explodes;
+    bool is_json; // by its `content`
+} DeclaredHeader;
+
+typedef struct {
+    const DeclaredHeader *headers;
     const Media *media;
     uint32_t header_count, media_count;
 } Expectation;
@@ -20,5 +27,3 @@ bool expectation_read(const OpenApiDocument *document, OpenApiPart response,
 
 // The most specific that describes the Content-Type, or NULL.
 const Media *expectation_find_media(const Expectation *expectation, Slice content_type);
-// Whether its schema is one for a string, and so can be asked about a body that is plain text.
-bool expectation_describes_text(const Media *media);

@@ -19,19 +19,30 @@ static uint32_t *latest_runs(const Record *record) {
     return numbers;
 }
 
-bool coverage_is_void(const Record *record) {
-    if (record->graph->contracts.count == 0 || record->graph->shard.count > 1)
+bool coverage_is_void_for(const Record *record, uint32_t contract) {
+    if (record->graph->shard.count > 1)
         return false;
     uint32_t *latest = latest_runs(record);
-    bool has_match = false, has_response = false;
+    bool has_match = false, has_response = false, has_any_response = false;
     for (size_t i = record->visits.count; !has_match && i-- > 0;) {
         const RunVisit *it = &record->visits.items[i];
-        has_response |= latest[it->id] == it->number;
-        has_match = latest[it->id] == it->number && it->visit.is_matched;
+        if (latest[it->id] != it->number)
+            continue;
+        has_any_response = true;
+        has_response |= it->visit.contract == contract;
+        has_match = it->visit.contract == contract && it->visit.is_matched;
     }
     free(latest);
     const uint32_t *tasks = record->totals.tasks;
-    return !has_match && (has_response || tasks[STATE_ERRORED] + tasks[STATE_CANCELLED] == 0);
+    return has_any_response ? has_response && !has_match
+                            : tasks[STATE_ERRORED] + tasks[STATE_CANCELLED] == 0;
+}
+
+bool coverage_is_void(const Record *record) {
+    for (uint32_t i = 0; i < record->graph->contracts.count; i++)
+        if (coverage_is_void_for(record, i))
+            return true;
+    return false;
 }
 
 typedef struct {

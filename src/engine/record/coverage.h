@@ -25,8 +25,11 @@ typedef struct {
 
 void coverage_note(Record *record, const TaskRun *run, ContractVisits visits);
 
-// Whether the run has a contract and no request matched it. One shard of several cannot tell, nor
-// can a run that broke down before it had a response.
+// Whether none of the requests that were held against that contract matched it, or the run held
+// none against any. One shard of several cannot tell, nor can a run that broke down before it had a
+// response.
+bool coverage_is_void_for(const Record *record, uint32_t contract);
+// Whether that is so for any of its contracts.
 bool coverage_is_void(const Record *record);
 
 // `scrubber` may be NULL. The result borrows from the record's graph.

@@ -79,8 +79,15 @@ void coverage_report_text(Printer *printer, const Record *record, bool lists) {
         if (!is_tested_fully(&coverage.operations.items[i]))
             print_untested(printer, &coverage.operations.items[i],
                            record->graph->contracts.count > 1);
-    if (is_void) {
+    const ContractOutlines contracts = record->graph->contracts;
+    for (uint32_t i = 0; is_void && i < contracts.count; i++) {
+        if (!coverage_is_void_for(record, i))
+            continue;
         printer_styled(printer, STYLE_FAILED, COVERAGE_VOID_WORDS);
+        if (contracts.count > 1) {
+            printer_words(printer, " ");
+            text_write_visible(printer->out, contracts.items[i].path);
+        }
         printer_words(printer, coverage.unmatched_requests
                                    ? "; a path must start with that of one of its servers\n"
                                    : "\n");

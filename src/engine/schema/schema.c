@@ -6,6 +6,8 @@
 #include "schema/slip.h"
 #include "schema/walk.h"
 
+enum { MAX_SEARCHED = 256 };
+
 struct SchemaLibrary {
     Resources *resources;
     Table loads; // of Load, by path and fragment
@@ -58,6 +60,30 @@ const Schema *schema_load(SchemaLibrary *library, Slice directory, Slice referen
     if (!load->schema)
         *error = load->error;
     return load->schema;
+}
+
+// `budget` bounds the search, since references may lead in circles.
+static bool describes(const Schema *schema, TypeSet types, unsigned *budget) {
+    if (!schema || !(schema->types & types) || *budget == 0)
+        return false;
+    --*budget;
+    if (schema->types != TYPE_SET_ALL || schema->ruled & types ||
+        (types & ~(TYPE_SET_LIST | TYPE_SET_OBJECT) && (schema->constant || schema->choices)))
+        return true;
+    const Combination *parts = &schema->combination;
+    const SchemaList lists[] = {parts->all, parts->any, parts->one};
+    for (const SchemaList *list = lists; list < lists + COUNT_OF(lists); list++)
+        for (size_t i = 0; i < list->count; i++)
+            if (describes(list->items[i], types, budget))
+                return true;
+    return describes(parts->reference, types, budget) ||
+           describes(parts->dynamic.target, types, budget);
+}
+
+bool schema_describes(const Schema *schema, ValueKind kind) {
+    unsigned budget = MAX_SEARCHED;
+    TypeSet types = type_set_of(value_of_kind(kind));
+    return describes(schema, kind == VALUE_NUMBER ? types | TYPE_SET_INTEGER : types, &budget);
 }
 
 // A second walk explains a verdict that the first has reached, so asking why cannot change it.
