@@ -1,7 +1,25 @@
 """Imports a file, and holds the result to what every import promises."""
 
+import json
 import re
+import textwrap
 from dataclasses import dataclass
+
+
+def scalar(written):
+    if written.startswith("|"):
+        return textwrap.dedent(written.split("\n", 1)[1]).strip()
+    if written.startswith("'"):
+        return written[1:-1].replace("''", "'")
+    return json.loads(written) if written.startswith('"') else written
+
+
+def todos_in(text):
+    """The comments, then the missing values, and then each step's `todo`."""
+    written = re.findall(r"(?m)^    missingValue: (.*(?:\n {6}.*)*)", text)
+    for entries in re.findall(r"(?m)^ {8}todo:((?:\n {10}.*)+)", text):
+        written += re.split(r"\n {10}- ", entries)[1:]
+    return re.findall(r"(?m)^ *# TODO: (.*)", text) + [scalar(each) for each in written]
 
 
 @dataclass
@@ -11,7 +29,7 @@ class Imported:
 
     @property
     def todos(self):
-        return re.findall(r"(?m)^ *# TODO: (.*)", self.text)
+        return todos_in(self.text)
 
     @property
     def secrets(self):

@@ -3,6 +3,7 @@
 import json
 import re
 
+from imports import todos_in
 from runner import block
 
 
@@ -41,4 +42,4 @@ def import_collection(vero, server, *items, variables=None, **parts):
 
 
 def todos(result):
-    return re.findall(r"# TODO: (.*)", result.stdout)
+    return todos_in(result.stdout)

@@ -94,12 +94,12 @@ def test_each_way_to_record_a_body(vero, server):
 
 def test_what_the_browser_did_not_record_is_a_todo(vero):
     result = imported(vero, "har", har(entry("http://a.test/", "POST", status=0, bodySize=9)))
-    assert result.todos == ["add the body, which was not recorded",
+    assert result.todos == ["the body was not recorded",
                             "no response was recorded; assert the right status"]
 
 
 @pytest.mark.parametrize("recorded, todos", [
-    ({"bodySize": 0}, ["add the body, which was not recorded"]),
+    ({"bodySize": 0}, ["the body was not recorded"]),
     ({"postData": {"text": "cut"}}, ["check the body: 5 bytes were sent, and 3 recorded"]),
     ({"postData": {"text": "café"}}, []),
 ])
@@ -121,7 +121,7 @@ def test_a_credential_is_hidden_wherever_it_stands(vero):
         entry("http://a.test/c", cookies=pairs(("sid", "sesamesesame")))))
     for secret in ("sesame", "urlpassword", "c2VzYW1l"):
         assert secret not in result.text
-    assert "url: http://todo.invalid\n" in result.text
+    assert 'url: "{{ env.url }}"\n' in result.text
 
 
 def test_what_a_login_handed_out_is_hidden_under_any_name(vero):

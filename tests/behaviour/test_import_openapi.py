@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from imports import todos_in
 from scripted import Response, in_turn
 
 OK = {"200": {"description": "ok"}}
@@ -37,8 +38,8 @@ def import_document(vero, *arguments, **parts):
     return result.stdout
 
 
-def run(vero, **env):
-    return vero("run", "plan.yaml", "--jobs", 1, env=env)
+def run(vero, *flags, **env):
+    return vero("run", "plan.yaml", "--jobs", 1, *flags, env=env)
 
 
 def test_a_task_for_each_operation_with_the_contract_on(vero, server):
@@ -79,7 +80,7 @@ def test_parameters_follow_their_styles(vero, server):
 
 @pytest.mark.parametrize("version, above_five", [
     ("3.0.3", {"minimum": 5, "exclusiveMinimum": True}), ("3.1.0", {"exclusiveMinimum": 5})])
-def test_a_body_is_made_from_its_schema(vero, server, version, above_five):
+def test_a_schema_lays_out_a_body_and_suggests_its_values(vero, server, version, above_five):
     properties = {
         "id": {"type": "integer", "readOnly": True}, "age": {"type": "integer", **above_five},
         "share": {"type": "number", "minimum": 0.25, "maximum": 0.75},
@@ -93,7 +94,8 @@ def test_a_body_is_made_from_its_schema(vero, server, version, above_five):
     body = {"application/xml": {}, "application/vnd.pet+json": {"schema": ref("Pet")}}
     import_document(vero, server, {"/pets": {"post": operation(body=body)}}, version,
                     components={"schemas": schemas})
-    assert run(vero).status == 0
+    suggested = re.findall(r"such as (\S+)\); .* --env (\w+)=", run(vero).stderr)
+    assert run(vero, *(f"--env={name}={value}" for value, name in suggested)).status == 0
     assert server.requests[0].header("Content-Type") == "application/vnd.pet+json"
     assert json.loads(server.requests[0].body) == {
         "age": 6, "share": 0.5, "born": "2024-01-31", "size": "s", "code": "AAA", "name": "Tom",
@@ -108,11 +110,12 @@ def test_other_bodies(vero, server):
               {"multipart/form-data": {"schema": upload}}, {"image/png": {}}]
     plan = import_document(vero, server, {f"/{i}": {"put": operation(body=body)}
                                           for i, body in enumerate(bodies)})
-    assert run(vero).status == 0
+    assert run(vero, "--env", "body=png").status == 1
     sent = [each.body for each in server.requests]
     assert sent[:3] == [b"a=1&a=2", b"a,b", b'{"{{k}}":1}'] and b'name="title"' in sent[3]
-    assert re.findall("# TODO: (.*)", plan) == ['add a file as "scan" under multipart.files',
-                                                "add a body of the type image/png"]
+    assert sent[4] == b"png"
+    assert todos_in(plan) == ["the document has no example of this image/png body",
+                              'add a file as "scan" under multipart.files']
 
 
 def test_security_schemes_become_secrets(vero, server):
@@ -155,7 +158,7 @@ def test_a_contract_that_would_not_load_and_a_missing_host_are_todos(vero, serve
     plan = import_document(vero, server, {"/a": {"get": operation(responses=broken)}},
                            servers=[{"url": "/v2"}])
     assert "# TODO: mend the document" in plan and "Gone" in plan
-    assert "# TODO: the document names no host" in plan and "https://todo.invalid/v2" in plan
+    assert todos_in(plan)[1] == "the document names no host; give your server's URL, ending in /v2"
 
 
 @pytest.mark.parametrize("document, words", [

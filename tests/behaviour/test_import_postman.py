@@ -48,15 +48,15 @@ def test_variables_nest_and_a_folder_hides_them_for_a_while(vero, server):
 
 @pytest.mark.parametrize("url", ["{{host}}/a", "{{scheme}}://{{host}}:{{port}}/a",
                                  "{{host}}{{path}}", "https://{{host}}/{{loop}}", "{{empty}}/a"])
-def test_a_variable_with_no_value_is_a_todo(vero, server, url):
-    result = import_collection(vero, server, request("a", url),
-                               variables={"loop": "x{{loop}}", "empty": ""})
-    assert set(re.findall(r"{{(\w+)}}", url)) <= set(re.findall(r"(\w+); give it", result.stdout))
+def test_a_variable_with_no_value_must_be_given(vero, server, url):
+    import_collection(vero, server, request("a", url), variables={"loop": "x{{loop}}", "empty": ""})
+    refusal = vero("run", "plan.yaml").stderr
+    assert set(re.findall(r"{{(\w+)}}", url)) == set(re.findall(r"--env (\w+)=", refusal))
 
 
 def test_a_name_that_is_made_from_a_variable_is_a_todo(vero, server):
     result = import_collection(vero, server, request("{{a_{{stage}}}}"), variables={"stage": "a"})
-    assert todos(result) == ["a variable's name is made from {{stage}}; write it out"]
+    assert todos(result) == ["a plan cannot work out the name in {{a_{{stage}}}}"]
 
 
 def test_dynamic_variables_are_drawn_for_each_request(vero, server):
@@ -64,13 +64,13 @@ def test_dynamic_variables_are_drawn_for_each_request(vero, server):
     result = import_collection(vero, server, request("a", header=headers),
                                request("b/{{$randomCity}}", header=headers),
                                variables={"mail": "{{$guid}}@x"})
-    run(vero)
+    assert vero("run", "plan.yaml", "--env", "randomCity=Rome").status == 0
     first, second = server.requests
     assert len(first.header("Id")) == 36 and first.header("Id") != second.header("Id")
     assert first.header("Via") != second.header("Via")
     assert abs(int(first.header("At")) - (vero.folder / "plan.yaml").stat().st_mtime) < 600
     assert 0 <= int(first.header("N")) <= 1000
-    assert todos(result) == ["Postman makes up a value for $randomCity; give it one"]
+    assert todos(result) == ["Postman makes up a value for $randomCity"]
 
 
 def test_auth_is_inherited_and_never_in_clear(vero, server):
@@ -129,7 +129,7 @@ def test_every_body_mode(vero, server):
         request("kept", body=text, settings={"disableBodyPruning": True}),
         request("disabled", method="POST", body={**text, "disabled": True}),
         post("parts", "formdata", [*pairs(a="{{v}}"), OFF, *files]), variables={"v": "1"})
-    run(vero)
+    assert vero("run", "plan.yaml").states["parts"] == "failed"
     *plain, parts = server.requests
     assert [(each.header("Content-Type"), each.body) for each in plain] == [
         ("text/plain", b"{{ 1"), ("application/xml", b"<a/>"),
@@ -143,11 +143,11 @@ def test_every_body_mode(vero, server):
 def test_headers(vero, server):
     headers = [OFF, *pairs(**{"{{name}}": "1", "{{who}}": "2", "": ""})]
     result = import_collection(
-        vero, server, request("a", header=headers),
-        request("b", header="X-A: 2\n// X-B: 3\n"), variables={"name": "X-A"})
-    run(vero)
+        vero, server, request("b", header="X-A: 2\n// X-B: 3\n"),
+        request("a", header=headers), variables={"name": "X-A"})
+    assert vero("run", "plan.yaml").states == {"b": "passed", "a": "failed"}
     assert [[pair for pair in each.headers if pair[0] in ("X-A", "X-B", "off", "TODO")]
-            for each in server.requests] == [[("X-A", "1")], [("X-A", "2")]]
+            for each in server.requests] == [[("X-A", "2")], [("X-A", "1")]]
     assert "the name {{who}} is left out, because it cannot be a template" in todos(result)
 
 
@@ -204,8 +204,8 @@ def test_a_scope_that_the_collection_does_not_show_is_a_todo(vero, server):
     result = import_collection(vero, server, request("a", test="""
         pm.expect(pm.response.text()).to.eql(pm.environment.get('v'));
         if (odd) pm.globals.set('w', 1);"""), request("b/{{w}}"), variables={"v": "1"})
-    assert "a script reads v from the environment" in todos(result)[1]
-    assert "this reads w, which a script line that is not translated sets" in todos(result)
+    assert "a script reads v from the environment" in todos(result)[0]
+    assert "a script line that is not translated sets w" in todos(result)
 
 
 def test_inherited_scripts_run_for_each_request(vero, server):
@@ -216,18 +216,18 @@ def test_inherited_scripts_run_for_each_request(vero, server):
                                event=[script("test", "pm.response.to.be.ok"),
                                       {**script("test", "off()"), "disabled": True}])
     assert (result.stdout.count("status == 200"), result.stdout.count("body.a == 1")) == (3, 2)
-    assert todos(result) == ["folder's script: report()"]
+    assert todos(result) == ["folder's script: report()",
+                             "the folder's script runs here too; see the todo of b"]
 
 
 def test_a_pre_request_script_draws_its_value_once(vero, server):
     before = """
         const id = pm.variables.replaceIn("{{$guid}}");
         pm.environment.set("ref", `r-${id}`);
-        pm.environment.set("password", "hidden-in-script");
-        sign();"""
+        pm.environment.set("password", "hidden-in-script");"""
     result = import_collection(vero, server, request("a/{{ref}}", before=before),
-                               request("a/{{ref}}"))
-    run(vero)
+                               request("a/{{ref}}", before="sign();"))
+    assert vero("run", "plan.yaml").states == {"a-ref": "passed", "a-ref-2": "failed"}
     assert server.targets[0] == server.targets[1] and len(server.targets[0]) == len("/a/r-") + 36
     assert todos(result) == ["pre-request script: sign();"]
     assert "hidden-in-script" not in result.stdout

@@ -3,7 +3,6 @@
 import pytest
 
 from postman import import_collection, request, todos
-from runner import block
 from scripted import Response
 
 BODY = {"id": 7, "name": "Ada", "none": None, "ok": True, "a b": 1, "items": [{"n": 1}, {"n": 2}]}
@@ -90,8 +89,9 @@ def test_a_line_passes_and_fails_as_in_postman(vero, server, line, holds, fails)
     "pm.response.to.have.status(418);\nopen('",
 ])
 def test_every_other_line_is_a_todo(vero, server, source):
-    assert todos(import_collection(vero, server, request("a", test=source))) == source.split("\n")
-    assert vero("run", "plan.yaml").status == 0
+    assert todos(import_collection(vero, server, request("a", test=source))) == [source]
+    result = vero("run", "plan.yaml")
+    assert (result.status, result.lines("assert"), len(result.lines("todo"))) == (1, [], 1)
 
 
 @pytest.mark.parametrize("check", [".length).to.be.above(0)", ").to.have.lengthOf(1)",
@@ -112,7 +112,7 @@ def test_a_check_of_the_json_fails_where_there_is_none(vero, server, check, body
     assert vero("run", "plan.yaml").status == 1
 
 
-def test_todos_stand_in_place_and_what_they_change_is_unknown(vero, server):
+def test_what_a_todo_changes_is_unknown(vero, server):
     result = import_collection(vero, server, request("a", test="""
         let want = 200;
         pm.test("mixed", function () {
@@ -121,13 +121,10 @@ def test_todos_stand_in_place_and_what_they_change_is_unknown(vero, server):
             pm.response.to.have.header("X-Id");
         });
         pm.response.to.have.status(want);"""), request("b/{{id}}"), variables={"id": "0"})
-    assert block("""
-        - status == 200
-        # TODO: if (odd) { want = 201; pm.environment.set("id", 1); }
-        - has(headers, "x-id")
-        # TODO: pm.response.to.have.status(want);
-        """) in "\n".join(line.strip() for line in result.stdout.split("\n"))
-    assert todos(result)[-1] == "this reads id, which a script line that is not translated sets"
+    assert '- status == 200 - has(headers, "x-id") todo:' in " ".join(result.stdout.split())
+    assert todos(result) == ["a script line that is not translated sets id",
+                             'if (odd) { want = 201; pm.environment.set("id", 1); }',
+                             "pm.response.to.have.status(want);"]
 
 
 def test_a_script_that_ignores_the_status_does_not_pass_a_server_error(vero, server):

@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from plans import step, task
+from test_watch import Watching
+
 PLAN = """
     env:
       who:
@@ -70,3 +73,11 @@ def test_each_output_shows_a_todo_with_its_cure(vero, server):
 def test_no_kind_of_step_passes_with_a_todo(vero, server, sending):
     plan = "tasks: [{ name: a, steps: [{ %s, todo: more }] }]" % sending
     assert vero.run(plan, url=server.url).states == {"a": "failed"}
+
+
+def test_a_watched_step_passes_once_its_todo_is_removed(vero, server):
+    run = Watching(vero, server, [task("a", step("/a") | {"todo": "more"})])
+    assert run.settle() == ["/a"] and "0 passed, 1 failed" in run.stdout
+    assert run.save(task("a", step("/a"))) == [] and "1 passed, 0 failed" in run.stdout
+    assert run.save(task("a", step("/a") | {"todo": "again"})) == [] and "again" in run.stdout
+    run.end()

@@ -135,6 +135,11 @@ static void drop_implied_type(ImportPlan *plan, ImportStep *step) {
         import_plan_remove_header(&step->headers, SLICE("Content-Type"));
 }
 
+void import_body_require(ImportPlan *plan, ImportStep *step, Slice reason) {
+    Slice text = import_env_missing(plan, SLICE("body"), "%.*s", SLICE_ARG(reason))->text;
+    step->body = (ImportBody){IMPORT_BODY_TEXT, .text = text};
+}
+
 void import_body_settle(ImportPlan *plan, ImportStep *step) {
     ImportBody *body = &step->body;
     Fields fields = {body->fields.items, body->fields.count};

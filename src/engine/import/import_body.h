@@ -3,6 +3,8 @@
 
 #include "import/import_plan.h"
 
+// Makes the body a value that a run must be given, for this reason.
+void import_body_require(ImportPlan *plan, ImportStep *step, Slice reason);
 // What cannot be kept, such as a file that is not there, becomes a TODO of the step.
 void import_body_settle(ImportPlan *plan, ImportStep *step);
 

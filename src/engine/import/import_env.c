@@ -25,6 +25,15 @@ ImportVariable *import_env_add(ImportPlan *plan, Slice title, Value value) {
     return variable;
 }
 
+ImportVariable *import_env_missing(ImportPlan *plan, Slice title, const char *format, ...) {
+    ImportVariable *variable = import_env_add(plan, title, value_string(SLICE("")));
+    va_list arguments;
+    va_start(arguments, format);
+    variable->missing = arena_vformat(&plan->arena, format, arguments);
+    va_end(arguments);
+    return variable;
+}
+
 // The shell's own value of one of these would be sent to a server by accident.
 static bool belongs_to_system(Slice name) {
     return slice_is_among(
@@ -75,7 +84,8 @@ static void expand(ImportPlan *plan, Buffer *out, Slice text, size_t *budget) {
         if (slice_starts_with(read, SLICE("raw(")))
             read = slice_skip(slice_take(read, read.len - 1), strlen("raw("));
         const ImportVariable *variable = import_env_find(plan, read);
-        if (variable && *budget && !variable->secret_ref.len && value_is_spelt(variable->value)) {
+        if (variable && *budget && !variable->secret_ref.len && !variable->missing.len &&
+            value_is_spelt(variable->value)) {
             --*budget;
             expand(plan, out, value_text(variable->value), budget);
         } else {

@@ -6,6 +6,9 @@
 // Its name is made of the words of `title`, and is unique. One with an absent value is read from
 // the environment. It also becomes a secret if its name, or a place that reads it, says so.
 ImportVariable *import_env_add(ImportPlan *plan, Slice title, Value value);
+// One that a run must be given, since the source has no value for it. The words say what to give.
+__attribute__((format(printf, 3, 4))) ImportVariable *
+import_env_missing(ImportPlan *plan, Slice title, const char *format, ...);
 // Makes it a secretRef, to a variable named after it, and so keeps its value out of the plan.
 void import_env_hide(ImportPlan *plan, ImportVariable *variable);
 // A secretRef to the environment's variable of exactly this name; the same one on each call.

@@ -2,7 +2,6 @@
 
 #include "exchange/url.h"
 #include "import/import_env.h"
-#include "import/import_repair.h"
 #include "import/import_text.h"
 
 typedef struct {
@@ -25,7 +24,7 @@ static Slice origin_of(ImportPlan *plan, Slice url) {
         len = slice_find(url, SLICE("?"));
     Slice origin = slice_take(url, len);
     if (import_text_is_literal(plan, origin))
-        return slice_equal(origin, IMPORT_NOWHERE) ? SLICE("") : origin;
+        return origin;
     Slice value = import_env_expand(plan, origin);
     bool is_base = import_text_sole_expression(plan, origin).len || parts.host.len;
     return is_base && len < url.len && url.data[len] == '/' &&

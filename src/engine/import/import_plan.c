@@ -65,7 +65,15 @@ void import_plan_todo(ImportPlan *plan, ImportNotes *notes, const char *format, 
     va_start(arguments, format);
     Slice text = arena_vformat(&plan->arena, format, arguments);
     va_end(arguments);
-    IMPORT_PUSH(plan, notes, (ImportNote){text, .is_todo = true});
+    IMPORT_PUSH(plan, notes, (ImportNote){text, NOTE_TODO});
+}
+
+void import_plan_loss(ImportPlan *plan, ImportStep *step, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    Slice text = arena_vformat(&plan->arena, format, arguments);
+    va_end(arguments);
+    IMPORT_PUSH(plan, &step->notes, (ImportNote){text, NOTE_LOSS});
 }
 
 void import_plan_comment(ImportPlan *plan, ImportNotes *notes, Slice text) {

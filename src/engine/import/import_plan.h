@@ -7,6 +7,7 @@
 
 #include "base/table.h"
 #include "exchange/fields.h"
+#include "exchange/redirect.h"
 #include "value/value.h"
 
 // A list that grows in the plan's arena. A zeroed one is empty.
@@ -28,9 +29,15 @@
 typedef IMPORT_LIST(Slice) ImportNames;
 typedef IMPORT_LIST(Field) ImportFields; // the values are texts, and a name may repeat
 
+typedef enum {
+    NOTE_COMMENT,
+    NOTE_TODO,
+    NOTE_LOSS, // of a step only: an entry of its `todo`, so that it cannot pass
+} ImportNoteKind;
+
 typedef struct {
     Slice text; // of any number of lines
-    bool is_todo;
+    ImportNoteKind kind;
 } ImportNote;
 
 typedef IMPORT_LIST(ImportNote) ImportNotes; // comments, written above their owner
@@ -73,9 +80,8 @@ typedef struct {
     IMPORT_LIST(ImportUpload) uploads;
 } ImportBody;
 
-// An assertion or a result. One with no expression is only its comments.
+// An assertion or a result. One with no expression is left out.
 typedef struct {
-    ImportNotes notes;
     Slice name; // of a result
     Slice expression;
     bool is_secret; // of a result
@@ -92,7 +98,7 @@ typedef struct {
     ImportFields query;
     ImportAuth auth;
     ImportBody body;
-    bool follows_redirects;
+    RedirectMode redirects;
     Nanos timeout;                    // 0 for none
     ImportChecks assertions, results; // with no assertion, the step gets `status < 400`
 } ImportStep;
@@ -113,6 +119,7 @@ typedef struct {
     Slice text;       // the template that reads it
     Value value;      // whose strings are texts
     Slice secret_ref; // if not empty, it is written in place of the value
+    Slice missing;    // if not empty, the source has no value, and this says what to give
 } ImportVariable;
 
 typedef struct {
@@ -142,6 +149,9 @@ ImportStep *import_plan_add_step(ImportPlan *plan, ImportTask *task);
 Slice import_plan_name_request(ImportPlan *plan, const ImportStep *step);
 
 __attribute__((format(printf, 3, 4))) void import_plan_todo(ImportPlan *plan, ImportNotes *notes,
+                                                            const char *format, ...);
+// The step lacks a check, a capture or a part of its request that the source has.
+__attribute__((format(printf, 3, 4))) void import_plan_loss(ImportPlan *plan, ImportStep *step,
                                                             const char *format, ...);
 void import_plan_comment(ImportPlan *plan, ImportNotes *notes, Slice text);
 void import_plan_assert(ImportPlan *plan, ImportStep *step, Slice expression);

@@ -46,12 +46,11 @@ static bool check_url(ImportPlan *plan, Slice url, Error *error) {
     return request_check_url(start.literal, &plan->arena, error);
 }
 
-static Slice repair_url(ImportPlan *plan, Slice url, ImportNotes *notes) {
+static Slice repair_url(ImportPlan *plan, Slice url) {
     Error error = {0};
     if (check_url(plan, url, &error))
         return url;
-    import_plan_todo(plan, notes, "%.*s", SLICE_ARG(error.message));
-    return IMPORT_NOWHERE;
+    return import_env_missing(plan, SLICE("url"), "%.*s", SLICE_ARG(error.message))->text;
 }
 
 static void repair_method(ImportPlan *plan, ImportStep *step) {
@@ -60,9 +59,12 @@ static void repair_method(ImportPlan *plan, ImportStep *step) {
     bool is_valid = request_is_method(upper);
     step->method = is_valid ? upper : SLICE("GET");
     if (!is_valid) {
-        import_plan_todo(plan, &step->notes, "vero cannot send the method \"%.*s\", to %.*s",
-                         SLICE_ARG(method), SLICE_ARG(step->url));
-        step->url = IMPORT_NOWHERE;
+        import_plan_loss(plan, step, "vero cannot send the method \"%.*s\"; write another",
+                         SLICE_ARG(method));
+        step->url =
+            import_env_missing(plan, SLICE("url"), "set the method of the request to %.*s first",
+                               SLICE_ARG(step->url))
+                ->text;
     } else if (!slice_equal(method, step->method)) {
         import_plan_todo(plan, &step->notes, "the method was \"%.*s\"; vero sends it in upper case",
                          SLICE_ARG(method));
@@ -113,7 +115,7 @@ static void repair_step(ImportPlan *plan, ImportStep *step) {
     repair_method(plan, step);
     repair_query(plan, step);
     if (!plan->base_url.len || !slice_starts_with(import_env_expand(plan, step->url), SLICE("/")))
-        step->url = repair_url(plan, step->url, &step->notes);
+        step->url = repair_url(plan, step->url);
     import_body_settle(plan, step);
     bool asserts = false;
     for (size_t i = 0; i < step->assertions.count; i++)
@@ -153,7 +155,7 @@ void import_repair(ImportPlan *plan) {
     plan->base_url = import_auth_from_url(plan, plan->base_url, &plan->headers, &plan->auth);
     import_auth_settle(plan, &plan->headers, &plan->auth, &plan->notes);
     if (plan->base_url.len)
-        plan->base_url = repair_url(plan, plan->base_url, &plan->notes);
+        plan->base_url = repair_url(plan, plan->base_url);
     for (size_t i = 0; i < plan->tasks.count; i++) {
         ImportTask *task = plan->tasks.items[i];
         repair_tags(plan, &task->tags);

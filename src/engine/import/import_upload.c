@@ -30,7 +30,7 @@ static const char *fault_of_upload(ImportPlan *plan, const ImportUpload *upload)
 
 static void report_upload(ImportPlan *plan, ImportStep *step, const ImportUpload *upload,
                           const char *fault) {
-    import_plan_todo(plan, &step->notes,
+    import_plan_loss(plan, step,
                      "a file %s, and is not sent; add it under multipart.files:\n  %.*s: { path: "
                      "%.*s%s%.*s%s%.*s }",
                      fault, SLICE_ARG(upload->field), SLICE_ARG(upload->path),
@@ -76,7 +76,7 @@ static void settle_fields(ImportPlan *plan, ImportStep *step) {
         if (import_body_is_key(plan, fields->items[i].name))
             fields->items[kept++] = fields->items[i];
         else
-            import_plan_todo(plan, &step->notes,
+            import_plan_loss(plan, step,
                              "the part \"%.*s\" is not sent: a plan cannot write its name",
                              SLICE_ARG(fields->items[i].name));
     }
@@ -87,11 +87,11 @@ void import_upload_settle(ImportPlan *plan, ImportStep *step) {
     ImportBody *body = &step->body;
     const char *fault = body->kind == IMPORT_BODY_FILE ? fault_of_file(plan, body->text) : NULL;
     if (fault) {
-        import_plan_todo(
-            plan, &step->notes,
-            "the body's file %s, and is not sent; add it under http:\n  bodyFile: %.*s", fault,
-            SLICE_ARG(body->text));
-        *body = (ImportBody){0};
+        import_body_require(
+            plan, step,
+            arena_format(&plan->arena,
+                         "the body's file %s; or replace the step's body with bodyFile: %.*s",
+                         fault, SLICE_ARG(body->text)));
     } else if (body->kind == IMPORT_BODY_FILE) {
         body->text = import_path_from_plan(plan, body->text);
     } else if (body->kind == IMPORT_BODY_MULTIPART) {

@@ -80,7 +80,7 @@ static void walk_auth(ImportVisitor *visitor, ImportAuth *auth) {
     }
 }
 
-static void walk_checks(ImportVisitor *visitor, ImportChecks *checks) {
+static void walk_checks(ImportVisitor *visitor, ImportStep *step, ImportChecks *checks) {
     for (ImportCheck *check = checks->items; check && check < checks->items + checks->count;
          check++) {
         Slice expression = check->expression;
@@ -88,9 +88,8 @@ static void walk_checks(ImportVisitor *visitor, ImportChecks *checks) {
         if (check->name.len && !check->expression.len)
             check->expression = expression; // other tasks may read the result
         if (expression.len && !check->expression.len)
-            import_plan_todo(visitor->plan, &check->notes, "this held a credential: %.*s",
+            import_plan_loss(visitor->plan, step, "this check held a credential: %.*s",
                              SLICE_ARG(expression));
-        walk_notes(visitor, &check->notes);
     }
 }
 
@@ -110,8 +109,8 @@ static void walk_step(ImportVisitor *visitor, ImportStep *step) {
     if (step->body.kind == IMPORT_BODY_TEXT)
         walk_text(visitor, role_of_body(visitor->plan, step), SLICE(""), &step->body.text);
     step->body.json = walk_value(visitor, SLICE(""), step->body.json);
-    walk_checks(visitor, &step->assertions);
-    walk_checks(visitor, &step->results);
+    walk_checks(visitor, step, &step->assertions);
+    walk_checks(visitor, step, &step->results);
     walk_text(visitor, ROLE_COMMENT, SLICE(""), &step->name);
     walk_notes(visitor, &step->notes);
 }
@@ -131,6 +130,7 @@ void import_walk(ImportVisitor *visitor) {
         ImportVariable *variable = plan->env.items[i];
         if (!variable->secret_ref.len)
             variable->value = walk_value(visitor, SLICE(""), variable->value);
+        walk_text(visitor, ROLE_COMMENT, SLICE(""), &variable->missing);
         walk_notes(visitor, &variable->notes);
     }
     walk_notes(visitor, &plan->notes);

@@ -131,7 +131,10 @@ static void write_request(YamlWriter *writer, const ImportStep *step) {
     yaml_writer_fields(writer, "query", &step->query, FIELDS_BY_BYTES);
     yaml_writer_fields(writer, "headers", &step->headers, FIELDS_WITHOUT_CASE);
     write_auth(writer, &step->auth);
-    write_switch(writer, "followRedirects", step->follows_redirects);
+    if (step->redirects == REDIRECTS_WITH_GET)
+        write_string(writer, "followRedirects", SLICE("get"));
+    else
+        write_switch(writer, "followRedirects", step->redirects == REDIRECTS_ON);
     write_body(writer, &step->body);
     yaml_writer_close(writer);
 }
@@ -157,12 +160,26 @@ static void write_checks(YamlWriter *writer, const char *key, const ImportChecks
     if (has_any)
         open_key(writer, key);
     for (size_t i = 0; i < checks->count; i++) {
-        yaml_writer_notes(writer, &checks->items[i].notes);
         if (checks->items[i].expression.len)
             write_check(writer, &checks->items[i]);
     }
     if (has_any)
         yaml_writer_close(writer);
+}
+
+static void write_losses(YamlWriter *writer, const ImportNotes *notes) {
+    size_t count = 0;
+    for (size_t i = 0; i < notes->count; i++) {
+        if (notes->items[i].kind != NOTE_LOSS)
+            continue;
+        if (!count++)
+            open_key(writer, "todo");
+        yaml_writer_dash(writer);
+        yaml_writer_prose(writer, notes->items[i].text);
+    }
+    if (count)
+        yaml_writer_close(writer);
+    writer->todo_count += count;
 }
 
 static void write_step(YamlWriter *writer, const ImportStep *step) {
@@ -179,6 +196,7 @@ static void write_step(YamlWriter *writer, const ImportStep *step) {
     }
     write_checks(writer, "assert", &step->assertions);
     write_checks(writer, "results", &step->results);
+    write_losses(writer, &step->notes);
     yaml_writer_close(writer);
 }
 
@@ -228,6 +246,12 @@ static void write_env(YamlWriter *writer, const ImportPlan *plan) {
             buffer_append_text(writer->out, " { secretRef: ");
             yaml_scalar_write(writer->out, variable->secret_ref);
             buffer_append_text(writer->out, " }\n");
+        } else if (variable->missing.len) {
+            yaml_writer_open(writer);
+            yaml_writer_key(writer, "missingValue");
+            yaml_writer_prose(writer, variable->missing);
+            yaml_writer_close(writer);
+            writer->todo_count++;
         } else {
             yaml_writer_value(writer, variable->value);
         }

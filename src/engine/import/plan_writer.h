@@ -3,5 +3,5 @@
 
 #include "import/import_plan.h"
 
-// Returns the number of TODO comments.
+// Returns the number of TODOs: comments, entries of `todo` and missing values.
 size_t plan_writer_write(Buffer *out, ImportPlan *plan);

@@ -63,6 +63,18 @@ void yaml_writer_text(YamlWriter *writer, Slice text, TextPlace place) {
     yaml_writer_string(writer, buffer_slice(&writer->scratch));
 }
 
+void yaml_writer_prose(YamlWriter *writer, Slice text) {
+    Buffer lines = {0};
+    buffer_clear(&writer->scratch);
+    import_text_write(&writer->scratch, writer->plan, text, TEXT_IN_COMMENT);
+    for (Slice rest = buffer_slice(&writer->scratch); rest.len;) {
+        yaml_scalar_write_comment(&lines, slice_split(&rest, '\n'));
+        buffer_append_text(&lines, rest.len ? "\n" : "");
+    }
+    yaml_writer_string(writer, buffer_slice(&lines));
+    buffer_free(&lines);
+}
+
 void yaml_writer_open(YamlWriter *writer) {
     if (!writer->after_dash)
         buffer_append_byte(writer->out, '\n');
@@ -135,7 +147,7 @@ void yaml_writer_fields(YamlWriter *writer, const char *key, const ImportFields 
 
 static void write_note(YamlWriter *writer, ImportNote note) {
     buffer_clear(&writer->scratch);
-    buffer_append_text(&writer->scratch, note.is_todo ? "TODO: " : "");
+    buffer_append_text(&writer->scratch, note.kind == NOTE_TODO ? "TODO: " : "");
     import_text_write(&writer->scratch, writer->plan, note.text, TEXT_IN_COMMENT);
     for (Slice rest = slice_trim(buffer_slice(&writer->scratch)); rest.len;) {
         Slice line = slice_split(&rest, '\n');
@@ -147,10 +159,11 @@ static void write_note(YamlWriter *writer, ImportNote note) {
                 writer->out, slice_take(line, (size_t)(trimmed.data - line.data) + trimmed.len));
         buffer_append_byte(writer->out, '\n');
     }
-    writer->todo_count += note.is_todo;
+    writer->todo_count += note.kind == NOTE_TODO;
 }
 
 void yaml_writer_notes(YamlWriter *writer, const ImportNotes *notes) {
     for (size_t i = 0; i < notes->count; i++)
-        write_note(writer, notes->items[i]);
+        if (notes->items[i].kind != NOTE_LOSS)
+            write_note(writer, notes->items[i]);
 }

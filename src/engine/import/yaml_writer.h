@@ -20,6 +20,8 @@ void yaml_writer_dash(YamlWriter *writer);
 void yaml_writer_verbatim(YamlWriter *writer, Slice yaml);
 void yaml_writer_string(YamlWriter *writer, Slice string);
 void yaml_writer_text(YamlWriter *writer, Slice text, TextPlace place);
+// Words for a reader, in which a byte that is not UTF-8 is replaced.
+void yaml_writer_prose(YamlWriter *writer, Slice text);
 void yaml_writer_value(YamlWriter *writer, Value value);
 // A map or a list, whose entries stand between the two.
 void yaml_writer_open(YamlWriter *writer);

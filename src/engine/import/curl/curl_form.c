@@ -86,8 +86,7 @@ static void add_part(CurlRequest *request, Slice name, Slice rest) {
         return;
     }
     Slice value = is_read ? import_curl_request_read(request, part.path) : part.path;
-    if (value.data)
-        IMPORT_PUSH(request->plan, &request->step.body.fields, (Field){name, value});
+    IMPORT_PUSH(request->plan, &request->step.body.fields, (Field){name, value});
     if (part.content_type.len || part.filename.len)
         import_plan_todo(request->plan, &request->step.notes,
                          "the part \"%.*s\" is sent without its type or filename, which only a "

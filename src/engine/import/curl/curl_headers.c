@@ -13,7 +13,7 @@ static void add_line(CurlRequest *request, Slice line) {
     else if (slice_ends_with(slice_trim(line), SLICE(";")))
         IMPORT_PUSH(plan, &request->step.headers, (Field){slice_split(&line, ';'), SLICE("")});
     else if (!import_text_is_literal(plan, line))
-        import_plan_todo(plan, &request->step.notes,
+        import_plan_loss(plan, &request->step,
                          "add the header in %.*s: a name cannot be a template", SLICE_ARG(line));
 }
 

@@ -40,6 +40,9 @@ static bool add_requests(ImportPlan *plan, ShellCommand *command, const CurlArgu
                              MOST_URLS);
         ImportStep step =
             import_curl_request_make(plan, command, arguments, count, arguments[i].value);
+        if (command->checker.len)
+            import_plan_loss(plan, &step, "assert what %.*s checks of the command on line %u",
+                             SLICE_ARG(command->checker), command->line);
         import_sequence_add(plan, &step)->notes = command->notes;
         command->notes = (ImportNotes){0};
     }

@@ -20,11 +20,12 @@ Slice import_curl_request_read(CurlRequest *request, Slice path) {
     Slice bytes = shell_program_bytes(
         request->plan, is_input ? (ShellStream){.text = command->input, .path = command->input_path}
                                 : (ShellStream){.path = import_env_expand(request->plan, path)});
-    if (!bytes.data)
-        import_plan_todo(request->plan, &request->step.notes,
-                         "what curl reads from %.*s is not sent, as the import could not read it",
-                         SLICE_ARG(is_input ? SLICE("standard input") : path));
-    return bytes;
+    if (bytes.data)
+        return bytes;
+    return import_env_missing(request->plan, SLICE("input"),
+                              "the import could not read what curl reads from %.*s",
+                              SLICE_ARG(is_input ? SLICE("standard input") : path))
+        ->text;
 }
 
 static void set_timeout(CurlRequest *request, Slice seconds) {
@@ -67,7 +68,8 @@ static void apply(CurlRequest *request, CurlArgument argument) {
         request->is_get |= argument.kind == OPTION_GET;
         request->is_globless |= argument.kind == OPTION_GLOBOFF;
         request->keeps_dots |= argument.kind == OPTION_PATH_AS_IS;
-        request->step.follows_redirects |= argument.kind == OPTION_LOCATION;
+        if (argument.kind == OPTION_LOCATION)
+            request->step.redirects = REDIRECTS_ON;
         import_curl_headers_add(request, argument);
         import_curl_form_add(request, argument);
     }
@@ -105,7 +107,7 @@ static void set_auth(CurlRequest *request) {
 
 static void set_method(CurlRequest *request) {
     ImportStep *step = &request->step;
-    if (step->follows_redirects && slice_is(step->method, "POST"))
+    if (step->redirects && slice_is(step->method, "POST"))
         import_plan_comment(
             request->plan, &step->notes,
             SLICE("After a 301, 302 or 303 vero sends a GET, where curl -X would POST."));

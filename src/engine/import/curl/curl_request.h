@@ -20,5 +20,5 @@ ImportStep import_curl_request_make(ImportPlan *plan, const ShellCommand *comman
                                     const CurlArgument *arguments, size_t count, Slice url);
 
 void import_curl_request_imply(CurlRequest *request, const char *name, Slice value);
-// What curl reads for @path, where - is standard input. NULL data, and a TODO, if it is not known.
+// What curl reads for @path, where - is standard input. A missing value if it is not known.
 Slice import_curl_request_read(CurlRequest *request, Slice path);

@@ -3,6 +3,7 @@
 #include "base/encoding.h"
 #include "base/file.h"
 #include "exchange/url.h"
+#include "import/curl/shell_variable.h"
 #include "import/import_env.h"
 #include "import/import_text.h"
 
@@ -14,6 +15,22 @@ static bool lacks_scheme(ImportPlan *plan, Slice url) {
     ImportPiece first = import_text_next(plan, &rest);
     return first.literal.len || slice_starts_with(rest, SLICE(":")) ||
            slice_starts_with(rest, SLICE("."));
+}
+
+// Quotes keep <id> from the shell, and curl reads {id} as a list of one, but neither is meant so.
+static Slice without_placeholders(CurlRequest *request, Slice url) {
+    Buffer out = {0};
+    while (url.len) {
+        size_t len = shell_variable_placeholder_len(url, "<>");
+        if (!len && !request->is_globless)
+            len = shell_variable_placeholder_len(url, "{}");
+        if (len)
+            buffer_append(&out, shell_variable_placeholder(request->plan, slice_take(url, len)));
+        else
+            buffer_append_byte(&out, url.data[0]);
+        url = slice_skip(url, len ? len : 1);
+    }
+    return buffer_finish(&out, &request->plan->arena);
 }
 
 static Slice without_glob_escapes(CurlRequest *request, Slice url) {
@@ -30,8 +47,8 @@ static Slice without_glob_escapes(CurlRequest *request, Slice url) {
         buffer_append_byte(&out, url.data[i]);
     }
     if (has_pattern)
-        import_plan_todo(
-            request->plan, &request->step.notes,
+        import_plan_loss(
+            request->plan, &request->step,
             "curl reads {…} and […] in a URL as patterns; vero sends them as they are");
     return buffer_finish(&out, &request->plan->arena);
 }
@@ -72,7 +89,7 @@ static Slice with_query(CurlRequest *request, Slice url) {
 
 void import_curl_target_set(CurlRequest *request, Slice url) {
     ImportPlan *plan = request->plan;
-    url = slice_take(url, slice_find(url, SLICE("#")));
+    url = without_placeholders(request, slice_take(url, slice_find(url, SLICE("#"))));
     if (lacks_scheme(plan, url))
         url = import_text_join(plan, SLICE("http://"), url);
     if (!request->is_globless)

@@ -35,18 +35,10 @@ void sh_word_skip_blanks(Shell *shell) {
         continue;
 }
 
-// As documentation writes <id>, which a shell would take for two redirections.
-static size_t placeholder_len(Slice text) {
-    size_t len = 1;
-    while (len < text.len &&
-           (text.data[len] == '-' || shell_name_len(slice_take(slice_skip(text, len), 1))))
-        len++;
-    return text.data[0] == '<' && len > 1 && len < text.len && text.data[len] == '>' ? len + 1 : 0;
-}
-
 bool sh_word_is_next(const Shell *shell) {
     return shell->rest.len && !slice_starts_with(shell->rest, SLICE("\u00a0")) &&
-           (!shell_is_at(shell, " \t\r\n;&|<>)") || placeholder_len(shell->rest));
+           (!shell_is_at(shell, " \t\r\n;&|<>)") ||
+            shell_variable_placeholder_len(shell->rest, "<>"));
 }
 
 static Slice take_until(Shell *shell, char end, const char *message) {
@@ -158,11 +150,9 @@ static void add_unquoted(Word *word, Slice value) {
 
 static void read_bare(Word *word) {
     Shell *shell = word->shell;
-    Slice placeholder =
-        slice_take(shell->rest, shell_is_at(shell, "<") ? placeholder_len(shell->rest) : 0);
+    Slice placeholder = slice_take(shell->rest, shell_variable_placeholder_len(shell->rest, "<>"));
     if (placeholder.len) {
-        import_plan_todo(shell->plan, &shell->notes, "fill in %.*s", SLICE_ARG(placeholder));
-        buffer_append(&word->text, placeholder);
+        buffer_append(&word->text, shell_variable_placeholder(shell->plan, placeholder));
         shell->rest = slice_skip(shell->rest, placeholder.len);
     } else if (!word->text.len && (shell_accept(shell, "‘") || shell_accept(shell, "“"))) {
         shell_fail(shell, "a shell does not read typographic quotes; replace them with ' or \"");

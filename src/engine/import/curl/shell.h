@@ -10,6 +10,7 @@ typedef struct {
     Slice input_path;  // or the file that is
     ImportNotes notes;
     uint32_t line;
+    Slice checker; // a program that checks its output, such as grep
 } ShellCommand;
 
 // Start with `(Shell){.plan = plan, .error = error}`.

@@ -96,6 +96,14 @@ static Words skip_preamble(Shell *shell, Words words) {
     return words;
 }
 
+// Whether the program's status says something of the response that it reads.
+static bool checks_input(Slice name, Words arguments) {
+    for (size_t i = 0; slice_is(name, "jq") && i < arguments.count; i++)
+        if (slice_is_among(arguments.items[i], "-e -er -re --exit-status"))
+            return true;
+    return slice_is_among(name, "grep egrep fgrep diff cmp");
+}
+
 ShellStream shell_program_run(Shell *shell, const ShellCommand *command, ShellStream input) {
     Words words = skip_preamble(shell, (Words){command->words.items, command->words.count});
     if (command->words.count)
@@ -109,6 +117,8 @@ ShellStream shell_program_run(Shell *shell, const ShellCommand *command, ShellSt
         return (ShellStream){.is_response = true};
     }
     if (input.is_response) {
+        if (shell->commands.count && !shell_is_conditional(shell) && checks_input(name, arguments))
+            shell->commands.items[shell->commands.count - 1].checker = name;
         shell->is_status_unknown = true;
         return input;
     }

@@ -70,3 +70,20 @@ Slice shell_variable_unknown(Shell *shell, Slice source) {
                      len < source.len ? " …" : "", shell_line(shell));
     return variable->text;
 }
+
+size_t shell_variable_placeholder_len(Slice text, const char *brackets) {
+    if (slice_at(text, 0) != brackets[0])
+        return 0;
+    size_t len = 1;
+    while (ascii_is_alnum(slice_at(text, len)) || ascii_is_one_of(slice_at(text, len), "-_"))
+        len++;
+    return len > 1 && slice_at(text, len) == brackets[1] ? len + 1 : 0;
+}
+
+Slice shell_variable_placeholder(ImportPlan *plan, Slice placeholder) {
+    TableSlot *slot = table_find_or_add(&plan->externals, arena_copy(&plan->arena, placeholder));
+    if (!slot->pointer)
+        slot->pointer = import_env_missing(plan, placeholder, "the command has %.*s in its place",
+                                           SLICE_ARG(placeholder));
+    return ((const ImportVariable *)slot->pointer)->text;
+}

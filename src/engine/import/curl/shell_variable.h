@@ -10,3 +10,8 @@ bool shell_variable_assign(Shell *shell, Slice word);
 Slice shell_variable_read(Shell *shell, Slice name, Slice otherwise);
 // Stands for what the importer cannot work out, and leaves a TODO that quotes it.
 Slice shell_variable_unknown(Shell *shell, Slice source);
+
+// Of a name in these two brackets at the start of the text, as documentation writes <id>; or 0.
+size_t shell_variable_placeholder_len(Slice text, const char *brackets);
+// The value that a run must be given in its place; the same one on each call.
+Slice shell_variable_placeholder(ImportPlan *plan, Slice placeholder);

@@ -53,7 +53,7 @@ void har_body_read(ImportPlan *plan, ImportStep *step, Value request) {
     uint64_t sent = sent_size(request);
     if (!text.len && !params.len) {
         if (sent || size_in(har_entry_text(request, "bodySize")))
-            import_plan_todo(plan, &step->notes, "add the body, which was not recorded");
+            import_body_require(plan, step, SLICE("the body was not recorded"));
         return;
     }
     if (type.len && !import_plan_header(&step->headers, "Content-Type").data)
@@ -62,7 +62,7 @@ void har_body_read(ImportPlan *plan, ImportStep *step, Value request) {
         step->body = (ImportBody){.kind = IMPORT_BODY_TEXT, .text = text};
         har_parts_split(plan, step);
         if (step->body.kind == IMPORT_BODY_TEXT && sent && sent != text.len)
-            import_plan_todo(plan, &step->notes,
+            import_plan_loss(plan, step,
                              "check the body: %" PRIu64 " bytes were sent, and %zu recorded", sent,
                              text.len);
         return;

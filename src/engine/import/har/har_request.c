@@ -72,7 +72,7 @@ static void add_assertion(ImportPlan *plan, ImportStep *step, unsigned status) {
     } else if (status) {
         import_plan_assert(plan, step, arena_format(&plan->arena, "status == %u", status));
     } else {
-        import_plan_todo(plan, &step->notes, "no response was recorded; assert the right status");
+        import_plan_loss(plan, step, "no response was recorded; assert the right status");
     }
 }
 

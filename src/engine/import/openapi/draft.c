@@ -11,15 +11,14 @@ bool draft_resolve(Draft *draft, OpenApiPart *part) {
     return openapi_document_resolve(&draft->document, part, draft->error);
 }
 
-bool draft_sample(Draft *draft, OpenApiPart holder, Slice what, Value *value) {
-    Sample sample;
-    if (!sample_make(&draft->document, holder, &draft->plan->arena, &sample, draft->error))
-        return false;
-    if (sample.defect.len)
-        import_plan_todo(draft->plan, &draft->step->notes, "check %.*s, which has no example: %.*s",
-                         SLICE_ARG(what), SLICE_ARG(sample.defect));
-    *value = sample.value;
-    return true;
+Slice draft_missing(Draft *draft, Slice name, Slice place, Slice advice) {
+    Slice reason = arena_format(
+        &draft->plan->arena, "the document has no example of %.*s%s%.*s%s%.*s", SLICE_ARG(name),
+        place.len ? " after " : "", SLICE_ARG(place), advice.len ? "; " : "", SLICE_ARG(advice));
+    TableSlot *slot = table_find_or_add(&draft->variables, reason);
+    if (!slot->pointer)
+        slot->pointer = import_env_missing(draft->plan, name, "%.*s", SLICE_ARG(reason));
+    return ((const ImportVariable *)slot->pointer)->text;
 }
 
 Slice draft_variable(Draft *draft, Slice name, Value value) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "import/import_plan.h"
-#include "import/openapi/sample.h"
+#include "import/openapi/shape.h"
 
 typedef struct {
     ImportPlan *plan;
@@ -17,8 +17,8 @@ typedef struct {
 Slice draft_text(OpenApiPart object, const char *key);
 // Follows the `$ref`, if the part is one. False, with the draft's error, if it is broken.
 bool draft_resolve(Draft *draft, OpenApiPart *part);
-// Of a parameter or a media type, with a TODO about `what` if the value may not suit.
-bool draft_sample(Draft *draft, OpenApiPart holder, Slice what, Value *value);
+// The text of a value that a run must be given; the same one for the same arguments.
+Slice draft_missing(Draft *draft, Slice name, Slice place, Slice advice);
 // The text that reads an `env` value, the same for the same name and value. An absent value makes
 // a secret.
 Slice draft_variable(Draft *draft, Slice name, Value value);

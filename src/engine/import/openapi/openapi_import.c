@@ -15,29 +15,33 @@ typedef struct {
     size_t first_task;
 } PathItem;
 
-// Empty where the owner names no server. One that has no host gets one that can never be reached.
-static Slice server_of(Draft *draft, OpenApiPart owner, ImportNotes *notes) {
-    Arena *arena = &draft->plan->arena;
+// Empty where the owner names no server. One that has no host must be given before a run.
+static Slice server_of(Draft *draft, OpenApiPart owner) {
+    ImportPlan *plan = draft->plan;
     Value servers = openapi_part_field(owner, SLICE("servers")).value;
     bool has_one = servers.kind == VALUE_LIST && servers.len;
     if (!has_one && owner.value.members != draft->document.root.value.members)
         return SLICE("");
-    Slice text = has_one ? openapi_server_url(servers.items[0], arena) : SLICE("");
-    Url url;
-    if (!url_split(text, &url)) {
-        url_split(SLICE("https://todo.invalid/"), &url);
-        text = url_resolve(&url, text, arena);
-    }
-    if (slice_contains(text, SLICE("todo.invalid")))
-        import_plan_todo(draft->plan, notes, "the document names no host; put in your server's");
-    return slice_take(text, text.len - slice_ends_with(text, SLICE("/")));
+    Slice text = has_one ? openapi_server_url(servers.items[0], &plan->arena) : SLICE("");
+    text = slice_take(text, text.len - slice_ends_with(text, SLICE("/")));
+    if (url_split(text, &(Url){0}))
+        return text;
+    if (slice_starts_with(text, SLICE("//")))
+        return import_text_join(plan, SLICE("https:"), text);
+    TableSlot *slot = table_find_or_add(&draft->variables, text);
+    if (!slot->pointer)
+        slot->pointer = import_env_missing(
+            plan, SLICE("baseUrl"), "the document names no host; give your server's URL%s%.*s",
+            text.len ? ", ending in " : "", SLICE_ARG(text));
+    return ((const ImportVariable *)slot->pointer)->text;
 }
 
 static void set_base_url(Draft *draft) {
-    ImportVariable *variable =
-        import_env_add(draft->plan, SLICE("baseUrl"), value_string(SLICE("")));
-    variable->value = value_string(server_of(draft, draft->document.root, &variable->notes));
-    draft->plan->base_url = variable->text;
+    ImportPlan *plan = draft->plan;
+    Slice server = server_of(draft, draft->document.root);
+    plan->base_url = import_text_is_literal(plan, server)
+                         ? import_env_add(plan, SLICE("baseUrl"), value_string(server))->text
+                         : server;
 }
 
 static ImportTask *add_task(Draft *draft, Slice path, const char *method, OpenApiPart operation) {
@@ -67,8 +71,8 @@ static bool fill_step(Draft *draft, const PathItem *path, OpenApiPart operation)
         draft_add_field(
             draft, SLICE("header"),
             (Field){SLICE("Cookie"), buffer_finish(&draft->cookies, &draft->plan->arena)});
-    Slice server = server_of(draft, operation, &step->notes);
-    server = server.len ? server : server_of(draft, path->item, &step->notes);
+    Slice server = server_of(draft, operation);
+    server = server.len ? server : server_of(draft, path->item);
     step->url = import_text_join(draft->plan, server, step->url);
     return true;
 }

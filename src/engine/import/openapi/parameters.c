@@ -1,9 +1,12 @@
 #include "import/openapi/parameters.h"
 
+#include "import/import_text.h"
+#include "import/openapi/sample.h"
 #include "import/openapi/style.h"
 #include "value/json.h"
 
 typedef struct {
+    Slice path;
     Table seen;    // by location and name
     Table in_path; // the text of each, by name
 } Parameters;
@@ -27,15 +30,21 @@ static bool is_wanted(OpenApiPart parameter, Slice location) {
            (has_example(parameter) || has_example(openapi_part_field(parameter, SLICE("schema"))));
 }
 
+// What stands before {name}; empty where the path has none.
+static Slice place_in(Draft *draft, Slice path, Slice name) {
+    size_t at = slice_find(path, arena_format(&draft->plan->arena, "{%.*s}", SLICE_ARG(name)));
+    return at == SLICE_NOT_FOUND ? SLICE("") : slice_take(path, at);
+}
+
 // One with `content` is a single string in that media type.
-static bool value_of(Draft *draft, OpenApiPart parameter, Slice name, Value *value) {
+static bool value_of(Draft *draft, OpenApiPart parameter, SampleUse use, Value *value) {
     OpenApiPart content = openapi_part_field(parameter, SLICE("content"));
     bool has_content = content.value.kind == VALUE_OBJECT && content.value.len;
     bool is_inside = has_content && !has_example(parameter);
-    if (!draft_sample(draft, is_inside ? openapi_part_at(content, 0) : parameter, name, value))
+    if (!sample_make(draft, is_inside ? openapi_part_at(content, 0) : parameter, use, value))
         return false;
     if (value->kind <= VALUE_NIL || value->kind == VALUE_BYTES)
-        *value = value_string(SLICE("string"));
+        *value = value_string(draft_missing(draft, use.name, use.place, SLICE("")));
     if (has_content)
         *value = value_string(json_plain_text(*value, &draft->plan->arena));
     return true;
@@ -44,7 +53,9 @@ static bool value_of(Draft *draft, OpenApiPart parameter, Slice name, Value *val
 static Slice path_text(Draft *draft, OpenApiPart parameter, Slice name, Value value) {
     Slice style = draft_text(parameter, "style");
     if (value.kind <= VALUE_STRING && (!style.len || slice_is(style, "simple")))
-        return draft_variable(draft, name, value);
+        return value.kind == VALUE_STRING && !import_text_is_literal(draft->plan, value_text(value))
+                   ? value_text(value)
+                   : draft_variable(draft, name, value);
     return style_path(parameter, name, value, &draft->plan->arena);
 }
 
@@ -82,34 +93,32 @@ static bool add_listed(Draft *draft, Parameters *all, OpenApiPart owner) {
         if (!name.len || is_reserved(location, name) || !is_wanted(parameter, location))
             continue;
         Value value;
-        if (!value_of(draft, parameter, name, &value))
+        if (!value_of(draft, parameter,
+                      (SampleUse){name, .place = place_in(draft, all->path, name)}, &value))
             return false;
         place(draft, all, parameter, value);
     }
     return true;
 }
 
-static Slice undeclared(Draft *draft, Slice name) {
-    import_plan_todo(draft->plan, &draft->step->notes,
-                     "the document does not describe {%.*s} of the path", SLICE_ARG(name));
-    return draft_variable(draft, name, value_string(SLICE("string")));
-}
-
-static Slice fill_path(Draft *draft, const Table *texts, Slice path) {
+static Slice fill_path(Draft *draft, const Table *texts, Slice whole) {
     Buffer url = {0};
+    Slice path = whole;
     while (path.len) {
         buffer_append(&url, slice_split(&path, '{'));
         if (!path.data)
             break;
         Slice name = slice_split(&path, '}');
         const TableSlot *slot = table_find(texts, name);
-        buffer_append(&url, slot ? *(const Slice *)slot->constant : undeclared(draft, name));
+        buffer_append(&url,
+                      slot ? *(const Slice *)slot->constant
+                           : draft_missing(draft, name, place_in(draft, whole, name), SLICE("")));
     }
     return buffer_finish(&url, &draft->plan->arena);
 }
 
 bool parameters_add(Draft *draft, Slice path, OpenApiPart path_item, OpenApiPart operation) {
-    Parameters all = {0};
+    Parameters all = {.path = path};
     bool added = add_listed(draft, &all, operation) && add_listed(draft, &all, path_item);
     draft->step->url = fill_path(draft, &all.in_path, path);
     table_free(&all.seen);

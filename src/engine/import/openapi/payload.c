@@ -1,6 +1,7 @@
 #include "import/openapi/payload.h"
 
 #include "import/import_body.h"
+#include "import/openapi/sample.h"
 #include "import/openapi/style.h"
 #include "value/json.h"
 
@@ -63,8 +64,8 @@ static void add_part(Draft *draft, Slice name, Value value) {
     Value parts = value.kind == VALUE_LIST ? value : value_list(&value, 1);
     for (size_t i = 0; i < parts.len; i++) {
         if (parts.items[i].kind == VALUE_BYTES)
-            import_plan_todo(plan, &draft->step->notes,
-                             "add a file as \"%.*s\" under multipart.files", SLICE_ARG(name));
+            import_plan_loss(plan, draft->step, "add a file as \"%.*s\" under multipart.files",
+                             SLICE_ARG(name));
         else
             IMPORT_PUSH(plan, &draft->step->body.fields,
                         (Field){name, json_plain_text(parts.items[i], &plan->arena)});
@@ -98,11 +99,14 @@ static void set_body(Draft *draft, Slice type, OpenApiPart media, Value value) {
         draft->step->body =
             (ImportBody){IMPORT_BODY_TEXT, .text = json_plain_text(value, &draft->plan->arena)};
         set_content_type(draft, type);
+    } else if (kind == IMPORT_BODY_MULTIPART) {
+        import_plan_loss(draft->plan, draft->step, "add a body of the type %.*s", SLICE_ARG(type));
     } else {
-        import_plan_todo(draft->plan, &draft->step->notes, "add a %s of the type %.*s",
-                         value.kind == VALUE_BYTES ? "bodyFile" : "body", SLICE_ARG(type));
-        if (kind != IMPORT_BODY_MULTIPART)
-            set_content_type(draft, type);
+        import_body_require(draft->plan, draft->step,
+                            arena_format(&draft->plan->arena,
+                                         "the document has no example of this %.*s body",
+                                         SLICE_ARG(type)));
+        set_content_type(draft, type);
     }
 }
 
@@ -116,7 +120,9 @@ bool payload_add(Draft *draft, OpenApiPart operation) {
     size_t best = best_media(content.value);
     OpenApiPart media = openapi_part_at(content, best);
     Value value;
-    if (!draft_sample(draft, media, SLICE("the body"), &value))
+    SampleUse use = {SLICE("body"),
+                     .is_json = kind_of(content.value.members[best].key) == IMPORT_BODY_JSON};
+    if (!sample_make(draft, media, use, &value))
         return false;
     set_body(draft, content.value.members[best].key, media, value);
     return true;

@@ -1,7 +1,9 @@
 #include "import/openapi/sample.h"
 
 #include "base/vector.h"
+#include "import/import_text.h"
 #include "import/openapi/sample_scalar.h"
+#include "value/json.h"
 
 #include <stdlib.h>
 
@@ -11,6 +13,8 @@ enum { MAX_DEPTH = 8, MAX_VALUES = 500, MAX_ITEMS = 20 };
 enum { FULL_DEPTH = 2 };
 
 typedef struct {
+    Draft *draft;
+    SampleUse use; // with the name of the value at hand
     const OpenApiDocument *document;
     Arena *arena;
     Error *error;
@@ -104,7 +108,11 @@ static Value make_property(Sampler *sampler, const Shape *owner, Slice name, Ope
     bool takes_all =
         sampler->objects_open <= FULL_DEPTH && !shape_keyword(owner, "required").value.kind;
     bool wanted = takes_all || example_of(&shape).kind || shape_requires(owner, name);
-    return wanted ? make(sampler, &shape) : (Value){0};
+    Slice outer = sampler->use.name;
+    sampler->use.name = name;
+    Value value = wanted ? make(sampler, &shape) : (Value){0};
+    sampler->use.name = outer;
+    return value;
 }
 
 static void add_properties(Sampler *sampler, const Shape *shape, OpenApiPart layer,
@@ -136,20 +144,33 @@ static Value make_object(Sampler *sampler, const Shape *shape) {
     return object;
 }
 
+static Value ask_for(Sampler *sampler, Value fitting, Slice rule) {
+    ImportPlan *plan = sampler->draft->plan;
+    if (!rule.len)
+        rule = arena_format(sampler->arena, "give one such as %.*s",
+                            SLICE_ARG(json_plain_text(fitting, sampler->arena)));
+    Slice text = draft_missing(sampler->draft, sampler->use.name, sampler->use.place, rule);
+    if (sampler->use.is_json && fitting.kind != VALUE_STRING)
+        text = import_text_wrap(plan, import_text_wrap(plan, text, "string"), "json");
+    return value_string(text);
+}
+
 static Value make_of_type(Sampler *sampler, const Shape *shape, Slice type) {
     if (slice_is(type, "object"))
         return make_object(sampler, shape);
     if (slice_is(type, "array"))
         return make_list(sampler, shape);
     if (slice_is(type, "integer") || slice_is(type, "number"))
-        return sample_scalar_number(shape, sampler->arena);
+        return ask_for(sampler, sample_scalar_number(shape, sampler->arena), SLICE(""));
     if (slice_is(type, "boolean"))
-        return value_boolean(true);
+        return ask_for(sampler, value_boolean(true), SLICE(""));
     if (slice_is(type, "null"))
         return value_of_kind(VALUE_NIL);
     if (shape_is_binary(shape))
         return value_of_text(VALUE_BYTES, SLICE(""));
-    return sample_scalar_string(shape, sampler->arena, &sampler->defect);
+    Slice rule = {0};
+    Value fitting = sample_scalar_string(shape, sampler->arena, &rule);
+    return ask_for(sampler, fitting, rule);
 }
 
 static Value make(Sampler *sampler, const Shape *shape) {
@@ -177,16 +198,17 @@ static Value listed_example(Sampler *sampler, OpenApiPart examples) {
     return (Value){0};
 }
 
-bool sample_make(const OpenApiDocument *document, OpenApiPart holder, Arena *arena, Sample *sample,
-                 Error *error) {
-    Sampler sampler = {document, arena, .error = error};
-    Value value = openapi_part_field(holder, SLICE("example")).value;
-    if (value.kind <= VALUE_NIL)
-        value = listed_example(&sampler, openapi_part_field(holder, SLICE("examples")));
+bool sample_make(Draft *draft, OpenApiPart holder, SampleUse use, Value *value) {
+    Sampler sampler = {draft, use, &draft->document, &draft->plan->arena, .error = draft->error};
+    *value = openapi_part_field(holder, SLICE("example")).value;
+    if (value->kind <= VALUE_NIL)
+        *value = listed_example(&sampler, openapi_part_field(holder, SLICE("examples")));
     OpenApiPart schema = openapi_part_field(holder, SLICE("schema"));
     Shape shape;
-    if (!value.kind && schema.value.kind && read_shape(&sampler, schema, &shape))
-        value = make(&sampler, &shape);
-    *sample = (Sample){value, sampler.defect};
+    if (!value->kind && schema.value.kind && read_shape(&sampler, schema, &shape))
+        *value = make(&sampler, &shape);
+    if (sampler.defect.len)
+        import_plan_todo(draft->plan, &draft->step->notes, "check %.*s, which has no example: %.*s",
+                         SLICE_ARG(use.name), SLICE_ARG(sampler.defect));
     return !sampler.failed;
 }

@@ -30,7 +30,8 @@ static JsTerm check_include(const Chain *chain, JsTerm part) {
     Arena *arena = chain->scope->arena;
     if (holds_collection(chain, part) || (!chain->deep && part.type == TERM_LIST))
         return UNTRANSLATED;
-    JsTerm contains = js_term_compare(arena, chain->subject, "contains", part);
+    JsTerm contains = chain->deep ? js_term_compare(arena, chain->subject, "contains", part)
+                                  : js_term_includes(arena, chain->subject, part);
     if (chain->deep || part.type != TERM_OBJECT)
         return contains;
     JsTerm object = js_term_name(TERM_ANY, 0, "object");
@@ -65,7 +66,7 @@ static JsTerm check_property(Chain *chain, Arguments arguments) {
     Arena *arena = chain->scope->arena;
     JsTerm owner = chain->subject, key = arguments.items[0];
     chain->subject = chain->nested ? response_check_path(chain->scope, owner, key)
-                                   : js_term_member(arena, owner, key);
+                                   : script_scope_member(chain->scope, owner, key);
     if (arguments.count > 1)
         return check_equal(chain, arguments.items[1]);
     return js_term_not(arena, check_state(chain, SLICE("undefined")));
@@ -76,6 +77,8 @@ static JsTerm check_one_of(const Chain *chain, JsTerm list) {
     if (chain->partial || holds_collection(chain, list))
         return UNTRANSLATED;
     JsTerm among = js_term_compare(arena, chain->subject, "in", list);
+    if (!chain->deep && list.reads)
+        among = js_term_if_scalar(arena, among, chain->subject);
     if (!chain->subject.owner || !slice_contains(list.text, SLICE("nil")))
         return among;
     return js_term_and(arena, js_term_not(arena, check_state(chain, SLICE("undefined"))), among);

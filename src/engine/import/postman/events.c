@@ -24,29 +24,24 @@ static Slice source_of(Value item, ScriptTime time, Arena *arena) {
     return buffer_finish(&source, arena);
 }
 
-static bool is_quoted_earlier(Level *level, Slice line, const ImportStep *step) {
-    TableSlot *slot = table_find(&level->quoted, line);
-    if (!slot)
-        (slot = table_add(&level->quoted, line))->constant = step;
-    return slot->constant != step;
+static const char *owner_of(const Level *level) {
+    return !level->outer ? "collection's " : value_at(level->item, "item").kind ? "folder's " : "";
 }
 
-static void add_todo(Store *store, Level *level, ScriptTime time, Slice line) {
-    ImportPlan *plan = store->plan;
-    ImportStep *step = store->step;
-    if (is_quoted_earlier(level, line, step))
-        return;
-    ImportCheck check = {0};
-    const char *owner = !level->outer                        ? "collection's "
-                        : value_at(level->item, "item").kind ? "folder's "
-                                                             : "";
-    if (time == SCRIPT_BEFORE_REQUEST) {
-        import_plan_todo(plan, &step->notes, "%spre-request script: %.*s", owner, SLICE_ARG(line));
+// Where an earlier task quotes it, that becomes `quoter`.
+static void add_loss(Store *store, Level *level, ScriptTime time, Slice statement,
+                     const ImportTask **quoter) {
+    TableSlot *slot = table_find_or_add(&level->quoted, statement);
+    if (slot->constant && slot->constant != store->task) {
+        *quoter = slot->constant;
         return;
     }
-    import_plan_todo(plan, &check.notes, "%s%s%.*s", owner, *owner ? "script: " : "",
-                     SLICE_ARG(line));
-    IMPORT_PUSH(plan, &step->assertions, check);
+    slot->constant = store->task;
+    const char *owner = owner_of(level);
+    const char *script = time == SCRIPT_BEFORE_REQUEST ? "pre-request script: "
+                         : *owner                      ? "script: "
+                                                       : "";
+    import_plan_loss(store->plan, store->step, "%s%s%.*s", owner, script, SLICE_ARG(statement));
 }
 
 // The last line that sets a variable decides its value.
@@ -88,6 +83,7 @@ static NameSet read_level(Store *store, Level *level, ScriptTime time, ScriptLin
     ScriptLines lines = {0};
     bool is_inherited = value_at(level->item, "item").kind;
     script_translate(source_of(level->item, time, arena), time, is_inherited, store, arena, &lines);
+    const ImportTask *quoter = NULL;
     for (size_t i = 0; i < lines.count; i++) {
         checked |= lines.items[i].reads;
         if (lines.items[i].kind == LINE_ASSERTION)
@@ -95,8 +91,13 @@ static NameSet read_level(Store *store, Level *level, ScriptTime time, ScriptLin
         else if (lines.items[i].kind == LINE_RESULT)
             VECTOR_PUSH(results, lines.items[i]);
         else
-            add_todo(store, level, time, lines.items[i].text);
+            add_loss(store, level, time, lines.items[i].text, &quoter);
     }
+    if (quoter)
+        import_plan_loss(store->plan, store->step,
+                         "the %s%sscript runs here too; see the todo of %.*s", owner_of(level),
+                         time == SCRIPT_BEFORE_REQUEST ? "pre-request " : "",
+                         SLICE_ARG(quoter->name));
     VECTOR_FREE(&lines);
     return checked;
 }

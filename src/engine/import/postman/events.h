@@ -4,5 +4,5 @@
 #include "import/postman/level.h"
 #include "import/postman/script.h"
 
-// Into the step at hand. A TODO of an inherited script stands only at the first request.
+// Into the step at hand. What is lost of an inherited script is quoted only at the first request.
 void events_read(Store *store, Level *level, ScriptTime time);

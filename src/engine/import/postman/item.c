@@ -32,8 +32,7 @@ static Value inherited_auth(const Level *level) {
 }
 
 static void note_settings(Store *store, const Level *level) {
-    static const char *const switches[] = {"followOriginalHttpMethod", "followAuthorizationHeader",
-                                           "disableUrlEncoding"};
+    static const char *const switches[] = {"followAuthorizationHeader", "disableUrlEncoding"};
     ImportPlan *plan = store->plan;
     ImportNotes *notes = &store->step->notes;
     Value request = value_at(level->item, "request");
@@ -116,6 +115,20 @@ static void read_body(Store *store, const Level *level, Value request) {
                             SLICE("Its body is left out, as Postman does with this method."));
 }
 
+// A GET, a HEAD and a POST go on alike in both modes, and get the plainer one.
+static RedirectMode redirect_mode(Store *store, const Level *level) {
+    ImportStep *step = store->step;
+    bool keeps_method = setting_is(level, "followOriginalHttpMethod", true);
+    if (setting_is(level, "followRedirects", false))
+        return REDIRECTS_OFF;
+    if (keeps_method && slice_is(step->method, "POST"))
+        import_plan_todo(
+            store->plan, &step->notes,
+            "followOriginalHttpMethod is set, but vero follows a POST's 301, 302 or 303 with GET");
+    return keeps_method || slice_is_among(step->method, "GET HEAD POST") ? REDIRECTS_ON
+                                                                         : REDIRECTS_WITH_GET;
+}
+
 void item_read(Store *store, const Level *level) {
     ImportStep *step = store->step;
     Value request = value_at(level->item, "request");
@@ -124,7 +137,7 @@ void item_read(Store *store, const Level *level) {
     read_headers(store, request);
     read_body(store, level, request);
     item_auth(store, inherited_auth(level));
-    step->follows_redirects = !setting_is(level, "followRedirects", false);
+    step->redirects = redirect_mode(store, level);
     store->task->has_cookies = !setting_is(level, "disableCookies", true);
     note_settings(store, level);
 }

@@ -1,5 +1,6 @@
 #include "import/postman/item_body.h"
 
+#include "import/import_body.h"
 #include "import/import_env.h"
 #include "import/postman/entry.h"
 #include "import/postman/json_source.h"
@@ -73,7 +74,7 @@ static void read_graphql(Store *store, Value graphql) {
 static bool read_path(Store *store, Value source, Slice *path) {
     Slice text = json_plain_text(source, &store->plan->arena);
     if (!text.len)
-        import_plan_todo(store->plan, &store->step->notes,
+        import_plan_loss(store->plan, store->step,
                          "the request sends a file, but the collection names none");
     return text.len && substitution_literal(store, text, "file", path);
 }
@@ -117,6 +118,9 @@ static void read_file(Store *store, Value file) {
     Slice content = entry_text(file, "content", &store->plan->arena);
     if (content.len)
         *body = (ImportBody){IMPORT_BODY_TEXT, .text = content};
+    else if (!entry_text(file, "src", &store->plan->arena).len)
+        import_body_require(store->plan, store->step,
+                            SLICE("the request sends a file, but the collection names none"));
     else if (read_path(store, value_at(file, "src"), &body->text))
         body->kind = IMPORT_BODY_FILE;
 }
@@ -138,7 +142,8 @@ void item_body(Store *store, Value body) {
     } else if (slice_is(mode, "file")) {
         read_file(store, value_at(body, "file"));
     } else if (!slice_is(mode, "none")) {
-        import_plan_todo(store->plan, &store->step->notes,
-                         "a body of the mode %.*s is not translated", SLICE_ARG(mode));
+        import_body_require(
+            store->plan, store->step,
+            arena_format(arena, "a body of the mode %.*s is not translated", SLICE_ARG(mode)));
     }
 }

@@ -39,7 +39,8 @@ static void write_segment(Buffer *out, Store *store, Value url, Slice segment) {
     if (json_plain_text(value, arena).len)
         buffer_append(out, json_plain_text(value, arena));
     else
-        buffer_format(out, value.kind ? "{{%.*s}}" : ":%.*s", SLICE_ARG(name));
+        buffer_format(out, slice_contains(name, SLICE("{")) ? ":%.*s" : "{{%.*s}}",
+                      SLICE_ARG(name));
     buffer_append(out, slice_skip(segment, name.len + 1));
 }
 
@@ -83,22 +84,10 @@ static bool ends_origin(Slice piece) {
     return slice_contains(rest, SLICE("/")) || slice_contains(rest, SLICE("?"));
 }
 
-// Gives each variable before the path that has no value one with which the URL is valid. The
-// host can never be reached.
-static void suggest_origin(Store *store, Slice rest) {
-    bool is_first = true;
-    for (Slice before, name; substitution_next(&rest, &before, &name); is_first = false) {
-        if (ends_origin(before))
-            return;
-        if (slice_starts_with(rest, SLICE("://")))
-            store_suggest(store, name, "https");
-        else if (slice_ends_with(before, SLICE(":")))
-            store_suggest(store, name, "443");
-        else if (before.len)
-            store_suggest(store, name, "todo.invalid");
-        else
-            store_suggest(store, name, is_first ? "https://todo.invalid" : "/todo");
-    }
+// A URL cannot do without any variable before its path.
+static void require_origin(Store *store, Slice rest) {
+    for (Slice before, name; substitution_next(&rest, &before, &name) && !ends_origin(before);)
+        store_require(store, name);
 }
 
 // Postman puts a value in as it is, and vero encodes it as one component. That matters to one that
@@ -154,7 +143,7 @@ static bool lacks_scheme(ImportPlan *plan, Slice url) {
 Slice item_url(Store *store, Value url) {
     ImportPlan *plan = store->plan;
     Slice source = source_of(store, url);
-    suggest_origin(store, source);
+    require_origin(store, source);
     Slice text = with_raw_values(plan, escaped(substitution_text(store, source), &plan->arena));
     return lacks_scheme(plan, text) ? import_text_join(plan, SLICE("http://"), text) : text;
 }

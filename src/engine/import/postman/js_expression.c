@@ -32,6 +32,8 @@ static JsTerm take_access(ScriptScope *scope, JsSpan *span) {
     while (term.type && js_span_starts(*span, ". ?. [ (")) {
         JsSpan inside;
         Slice name = {0};
+        if (term.owner && !js_span_starts(*span, "?."))
+            script_scope_demand(scope, term);
         if (js_span_take(span, ". ?.") && !js_span_take_word(span, &name))
             return UNTRANSLATED;
         if (js_span_take_group(span, "(", &inside))
@@ -39,7 +41,7 @@ static JsTerm take_access(ScriptScope *scope, JsSpan *span) {
         else if (name.len)
             term = sandbox_property(scope->arena, term, name);
         else if (js_span_take_group(span, "[", &inside))
-            term = js_term_member(scope->arena, term, js_expression(scope, inside));
+            term = script_scope_member(scope, term, js_expression(scope, inside));
     }
     return term;
 }

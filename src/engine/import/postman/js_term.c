@@ -181,10 +181,28 @@ JsTerm js_term_equal(Arena *arena, JsTerm left, JsTerm right) {
     return with_opposite(arena, exact, js_term_not(arena, equal));
 }
 
+// JavaScript finds no two lists or objects the same, whatever they hold. The opposite is left as it
+// is, and so errs towards failing.
+JsTerm js_term_if_scalar(Arena *arena, JsTerm check, JsTerm value) {
+    if (value.type != TERM_ANY || !check.type)
+        return check;
+    JsTerm scalar = js_term_build(arena, TERM_BOOLEAN, BINDS_AS_COMPARISON,
+                                  "not ($1 is object or $1 is list)", value, value);
+    return with_opposite(
+        arena, js_term_build(arena, TERM_BOOLEAN, BINDS_AS_LOGIC, "#1 and #2", check, scalar),
+        js_term_not(arena, check));
+}
+
 JsTerm js_term_identical(Arena *arena, JsTerm left, JsTerm right) {
-    return js_term_is_collection(left) || js_term_is_collection(right)
-               ? UNTRANSLATED
-               : js_term_equal(arena, left, right);
+    if (js_term_is_collection(left) || js_term_is_collection(right))
+        return UNTRANSLATED;
+    JsTerm equal = js_term_equal(arena, left, right);
+    return left.type == TERM_ANY ? js_term_if_scalar(arena, equal, right) : equal;
+}
+
+JsTerm js_term_includes(Arena *arena, JsTerm whole, JsTerm part) {
+    JsTerm contains = js_term_compare(arena, whole, "contains", part);
+    return whole.type == TERM_STRING ? contains : js_term_if_scalar(arena, contains, part);
 }
 
 JsTerm js_term_as_string(Arena *arena, JsTerm term) {

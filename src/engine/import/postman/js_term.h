@@ -68,8 +68,11 @@ JsTerm js_term_member(Arena *arena, JsTerm owner, JsTerm key);
 JsTerm js_term_has(Arena *arena, JsTerm owner, JsTerm key);
 // At every depth, as by Chai's `eql`.
 JsTerm js_term_equal(Arena *arena, JsTerm left, JsTerm right);
-// By JavaScript's rules for ===, .length, +, ! and the truth of a value.
+// The check, where it can hold only if the value is neither a list nor an object.
+JsTerm js_term_if_scalar(Arena *arena, JsTerm check, JsTerm value);
+// By JavaScript's rules for ===, includes, .length, +, ! and the truth of a value.
 JsTerm js_term_identical(Arena *arena, JsTerm left, JsTerm right);
+JsTerm js_term_includes(Arena *arena, JsTerm whole, JsTerm part);
 JsTerm js_term_length(Arena *arena, JsTerm term);
 JsTerm js_term_add(Arena *arena, JsTerm left, JsTerm right);
 JsTerm js_term_not(Arena *arena, JsTerm term);

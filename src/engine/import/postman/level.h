@@ -7,5 +7,5 @@
 typedef struct Level {
     struct Level *outer;
     Value item;
-    Table quoted; // the script lines that stand as a TODO already, with the step that has each
+    Table quoted; // the statements that stand in a `todo` already, with the task that has each
 } Level;

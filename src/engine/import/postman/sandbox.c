@@ -50,7 +50,7 @@ typedef struct {
 
 // $1 is the owner, and $2 the argument.
 static const Translation methods[] = {
-    {"includes has", 1, TERM_BOOLEAN, BINDS_AS_COMPARISON, "$1 contains $2"},
+    {"has", 1, TERM_BOOLEAN, BINDS_AS_COMPARISON, "$1 contains $2"},
     {"startsWith", 1, TERM_BOOLEAN, BINDS_AS_COMPARISON, "$1 startsWith $2"},
     {"endsWith", 1, TERM_BOOLEAN, BINDS_AS_COMPARISON, "$1 endsWith $2"},
     {"hasOwnProperty", 1, TERM_BOOLEAN, BINDS_AS_NAME, "has(#1, #2)"},
@@ -84,9 +84,9 @@ static JsTerm translate(Arena *arena, const Translation *table, size_t count, Sl
     return UNTRANSLATED;
 }
 
-static JsTerm call_without_arguments(Slice path) {
+static JsTerm call_without_arguments(ScriptScope *scope, Slice path) {
     if (slice_is(path, "pm.response.json"))
-        return js_term_body();
+        return script_scope_demand(scope, js_term_body());
     if (slice_is(path, "pm.response.text"))
         return js_term_text();
     if (slice_is(path, "Date.now"))
@@ -131,14 +131,18 @@ JsTerm sandbox_call(ScriptScope *scope, JsTerm owner, Slice method, Arguments ar
         return js_term_compare(arena, first, "matches", owner);
     if (slice_is(method, "includes") && js_term_is_collection(first))
         return UNTRANSLATED;
+    if (owner.type != TERM_SANDBOX && slice_is(method, "includes") && arguments.count == 1)
+        return js_term_includes(arena, owner, first);
     if (owner.type != TERM_SANDBOX)
         return translate(arena, methods, COUNT_OF(methods), method, owner, arguments);
     Slice path = dotted(arena, owner, method);
     if (!arguments.count)
-        return call_without_arguments(path);
+        return call_without_arguments(scope, path);
     if (slice_is(path, "JSON.parse") && slice_equal(first.text, js_term_text().text) && first.reads)
-        return js_term_body();
+        return script_scope_demand(scope, js_term_body());
     JsTerm term = translate(arena, functions, COUNT_OF(functions), path, first, arguments);
+    if (slice_is(path, "JSON.parse"))
+        return script_scope_demand(scope, term);
     if (!term.type && arguments.count == 1 && js_term_is_literal(first, TERM_STRING))
         return call_with_name(scope, path, first);
     return term;

@@ -18,12 +18,15 @@ typedef struct {
 
 static void translate_block(Script *script, JsSpan block);
 
-static void quote(Slice source, ScriptLines *lines) {
+static void quote(Slice source, Arena *arena, ScriptLines *lines) {
+    Buffer text = {0};
     while (source.len) {
         Slice line = slice_trim(slice_split(&source, '\n'));
-        if (line.len)
-            VECTOR_PUSH(lines, (ScriptLine){LINE_UNTRANSLATED, .text = line});
+        buffer_append_text(&text, text.len && line.len ? "\n" : "");
+        buffer_append(&text, line);
     }
+    if (text.len)
+        VECTOR_PUSH(lines, (ScriptLine){LINE_UNTRANSLATED, .text = buffer_finish(&text, arena)});
 }
 
 // A plan refuses some things that JavaScript takes, such as a pattern that PCRE2 reads otherwise.
@@ -220,6 +223,24 @@ static bool translate_guard(Script *script, JsSpan code) {
     return true;
 }
 
+// Printing checks nothing, unless working out what to print does.
+static bool translate_logging(Script *script, JsSpan code) {
+    JsSpan inside;
+    if (!js_span_take_all(&code, "console .") ||
+        !js_span_take(&code, "log info warn error debug") ||
+        !js_span_take_group(&code, "(", &inside) || !js_span_empty(code))
+        return false;
+    while (!js_span_empty(inside)) {
+        JsSpan item = js_span_take_item(&inside), call = item, arguments;
+        if (js_span_take_all(&call, "JSON . stringify") &&
+            js_span_take_group(&call, "(", &arguments) && js_span_empty(call))
+            item = js_span_take_item(&arguments);
+        if (!js_expression(&script->scope, item).type)
+            return false;
+    }
+    return true;
+}
+
 static bool translate_statement(Script *script, JsSpan code) {
     if (js_token_in(code.end - 1, ";"))
         code.end--;
@@ -227,7 +248,8 @@ static bool translate_statement(Script *script, JsSpan code) {
         return translate_declaration(script, code);
     return js_span_empty(code) || translate_test(script, code) || translate_guard(script, code) ||
            translate_expectation(script, code) || translate_setter(script, code) ||
-           translate_tests_entry(script, code) || translate_assignment(script, code);
+           translate_tests_entry(script, code) || translate_assignment(script, code) ||
+           translate_logging(script, code);
 }
 
 // Nothing is known any longer of what a statement without a translation may have changed.
@@ -249,27 +271,68 @@ static void forget_changes(Script *script, JsSpan code) {
 static void translate_block(Script *script, JsSpan block) {
     while (!js_span_empty(block)) {
         JsSpan statement = js_span_take_statement(&block);
+        size_t premises = script->scope.premises.count;
         if (translate_statement(script, statement))
             continue;
         // What follows a `return` runs only on a condition.
         if (js_span_may_return(statement))
             statement.end = block.at = block.end;
         forget_changes(script, statement);
-        quote(js_span_source(statement), script->lines);
+        script->scope.premises.count = premises;
+        quote(js_span_source(statement), script->scope.arena, script->lines);
         script->untranslated++;
     }
+}
+
+// Whether the expression fails, as the script would, where `owner` is missing or is not JSON.
+static bool reads_through(Slice expression, Slice owner) {
+    if (slice_contains(expression, SLICE(" or ")) ||
+        slice_contains(expression, SLICE("default(")) ||
+        (slice_contains(expression, SLICE("not (")) && slice_contains(expression, SLICE(" and "))))
+        return false;
+    if (slice_equal(owner, js_term_body().text)) {
+        if (slice_contains(expression, owner))
+            return true;
+        owner = SLICE("body");
+    }
+    size_t at = slice_find(expression, owner);
+    return at != SLICE_NOT_FOUND && (!at || ascii_is_one_of(expression.data[at - 1], " ([")) &&
+           !slice_contains(slice_take(expression, at), SLICE("\"")) &&
+           ascii_is_one_of(slice_at(expression, at + owner.len), ".[,");
+}
+
+// They go last, since the script's own checks say more when they fail.
+static void assert_premises(Script *script) {
+    enum { MOST_SEARCHED = 64 };
+    Table seen = {0};
+    size_t searched = script->lines->count < MOST_SEARCHED ? script->lines->count : MOST_SEARCHED;
+    for (size_t i = 0; i < script->scope.premises.count; i++) {
+        Premise premise = script->scope.premises.items[i];
+        if (!compiled(script, premise.check) || table_find(&seen, premise.check.text) ||
+            (script->time == SCRIPT_BEFORE_REQUEST && premise.check.reads & READS_RESPONSE))
+            continue;
+        table_add(&seen, premise.check.text);
+        bool is_implied = false;
+        for (size_t j = 0; premise.owner.len && j < searched && !is_implied; j++)
+            is_implied = script->lines->items[j].kind != LINE_UNTRANSLATED &&
+                         reads_through(script->lines->items[j].text, premise.owner);
+        if (!is_implied)
+            VECTOR_PUSH(script->lines, (ScriptLine){LINE_ASSERTION, .text = premise.check.text});
+    }
+    table_free(&seen);
 }
 
 void script_translate(Slice source, ScriptTime time, bool is_inherited, Store *store, Arena *arena,
                       ScriptLines *lines) {
     JsSpan code;
     if (!js_token_scan(source, arena, &code)) {
-        quote(source, lines);
+        quote(source, arena, lines);
         return;
     }
     Script script = {
         {arena, .store = store}, time, is_inherited, lines, .compiler = expr_compiler_new(arena)};
     translate_block(&script, code);
+    assert_premises(&script);
     expr_compiler_free(script.compiler);
     script_scope_free(&script.scope);
 }

@@ -11,7 +11,7 @@ typedef enum { LINE_ASSERTION, LINE_RESULT, LINE_UNTRANSLATED } LineKind;
 
 typedef struct {
     LineKind kind;
-    Slice text;       // an expression, or a line of the source
+    Slice text;       // an expression, or a statement of the source
     Slice variable;   // of a result
     StoreScope scope; // of that
     NameSet reads;    // of an assertion

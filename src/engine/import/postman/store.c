@@ -22,7 +22,7 @@ struct Variable {
     JsTerm term;         // as it stood at `moment`
     size_t moment;
     size_t size; // of its value, with those of the variables in it
-    bool is_resolving, is_placeholder;
+    bool is_resolving, is_missing;
 };
 
 typedef struct {
@@ -50,17 +50,16 @@ static JsTerm env_term(Store *store, const ImportVariable *env, TermType type) {
     return (JsTerm){type, .text = import_text_sole_expression(store->plan, env->text)};
 }
 
-static JsTerm leave_to_owner(Store *store, Variable *variable, const char *placeholder) {
+static JsTerm leave_to_owner(Store *store, Variable *variable) {
     ImportPlan *plan = store->plan;
-    variable->env = import_env_add(plan, variable->name, value_string(slice_of(placeholder)));
-    variable->is_placeholder = true;
+    variable->is_missing = true;
     bool has_value = entry_text(variable->entry, "value", &plan->arena).len;
     const char *cause = has_value ? "a plan cannot work out the value of"
                         : slice_starts_with(variable->name, SLICE("$"))
                             ? "Postman makes up a value for"
                             : "the collection has no value for";
-    import_plan_todo(plan, &variable->env->notes, "%s %.*s; give it one", cause,
-                     SLICE_ARG(variable->name));
+    variable->env =
+        import_env_missing(plan, variable->name, "%s %.*s", cause, SLICE_ARG(variable->name));
     return variable->term = env_term(store, variable->env, TERM_STRING);
 }
 
@@ -90,15 +89,15 @@ static JsTerm resolve(Store *store, Variable *variable) {
                       value.kind == VALUE_NUMBER ? TERM_NUMBER : TERM_BOOLEAN);
     Slice source = json_plain_text(value, &store->plan->arena);
     if (!source.len && credential_name_is(variable->name))
-        return leave_to_owner(store, variable, STORE_PLACEHOLDER);
+        return leave_to_owner(store, variable);
     if (variable->env && !slice_contains(source, SLICE("{{")))
         return variable->term;
     JsTerm term = substitution_term(store, source);
-    if (variable->is_placeholder)
+    if (variable->is_missing)
         return variable->term;
     size_t held = size_of_variables_in(store, source);
     if (!term.type || held > MAX_SIZE)
-        return leave_to_owner(store, variable, STORE_PLACEHOLDER);
+        return leave_to_owner(store, variable);
     variable->size = source.len + held;
     return term.reads ? term
                       : define(store, variable, value_string(substitution_text(store, source)),
@@ -106,10 +105,10 @@ static JsTerm resolve(Store *store, Variable *variable) {
 }
 
 static JsTerm read_declared(Store *store, Variable *variable) {
-    if (variable->is_placeholder || variable->moment == store->moment)
+    if (variable->is_missing || variable->moment == store->moment)
         return variable->term;
     if (!variable->entry.kind || variable->is_resolving || store->depth == MAX_DEPTH)
-        return leave_to_owner(store, variable, STORE_PLACEHOLDER);
+        return leave_to_owner(store, variable);
     variable->is_resolving = true;
     store->depth++;
     variable->term = resolve(store, variable);
@@ -144,12 +143,20 @@ static bool clear_doubt(Store *store, StoreScope scope, Slice name) {
     return in_doubt;
 }
 
+static bool is_defined(Store *store, StoreScope scope, Slice name) {
+    return assignment_of(store, scope, name)->term.type || variable_of(store, name)->entry.kind;
+}
+
 static JsTerm read_scope(Store *store, StoreScope scope, Slice name, bool in_doubt) {
-    if (clear_doubt(store, scope, name) || in_doubt)
-        import_plan_todo(store->plan, &store->step->notes,
-                         "this reads %.*s, which a script line that is not translated sets",
-                         SLICE_ARG(name));
-    const Assignment *assignment = assignment_of(store, scope, name);
+    Assignment *assignment = assignment_of(store, scope, name);
+    // The value from before that line is not the one that Postman would send.
+    if (clear_doubt(store, scope, name) || in_doubt) {
+        Slice title = is_defined(store, scope, name) ? store_script_title(store, name) : name;
+        const ImportVariable *env = import_env_missing(
+            store->plan, title, "a script line that is not translated sets %.*s", SLICE_ARG(name));
+        *assignment = (Assignment){.term = env_term(store, env, TERM_STRING)};
+        store->moment++;
+    }
     if (assignment->task)
         return read_result(store, assignment);
     return assignment->term.type ? assignment->term
@@ -161,10 +168,9 @@ JsTerm store_read(Store *store, Slice name) {
     if (dynamic.type)
         return dynamic;
     StoreScope found = scope_of(store, name);
-    bool is_defined =
-        assignment_of(store, found, name)->term.type || variable_of(store, name)->entry.kind;
+    StoreScope end = is_defined(store, found, name) ? found : SCOPE_COUNT;
     bool in_doubt = false;
-    for (StoreScope scope = 0; scope < (is_defined ? found : SCOPE_COUNT); scope++)
+    for (StoreScope scope = 0; scope < end; scope++)
         in_doubt |= clear_doubt(store, scope, name);
     return read_scope(store, found, name, in_doubt);
 }
@@ -181,15 +187,18 @@ JsTerm store_read_in(Store *store, StoreScope scope, Slice name) {
 }
 
 static bool is_assigned(Store *store, Slice name) {
+    for (StoreScope scope = 0; scope < SCOPE_COUNT; scope++)
+        if (assignment_of(store, scope, name)->in_doubt)
+            return true;
     return assignment_of(store, scope_of(store, name), name)->term.type;
 }
 
-void store_suggest(Store *store, Slice name, const char *placeholder) {
+void store_require(Store *store, Slice name) {
     if (dynamic_variable(name).type || is_assigned(store, name))
         return;
     Variable *variable = variable_of(store, name);
     if (!variable->env && !entry_text(variable->entry, "value", &store->plan->arena).len)
-        leave_to_owner(store, variable, placeholder);
+        leave_to_owner(store, variable);
 }
 
 JsTerm store_fix(Store *store, Slice name, JsTerm term) {
@@ -238,6 +247,7 @@ void store_capture(Store *store, StoreScope scope, Slice name, Slice result) {
 }
 
 void store_forget(Store *store, StoreScope scope, Slice name) {
+    store->moment++;
     if (name.len)
         assignment_of(store, scope, name)->in_doubt = true;
 }

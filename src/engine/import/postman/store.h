@@ -5,9 +5,6 @@
 #include "import/import_plan.h"
 #include "import/postman/js_term.h"
 
-// The value of one that nothing defines.
-#define STORE_PLACEHOLDER "TODO"
-
 typedef struct Variable Variable;
 
 // Each hides those after it. What a collection or a folder declares is of SCOPE_COLLECTION.
@@ -33,18 +30,18 @@ typedef struct {
 size_t store_enter(Store *store, Value owner);
 void store_leave(Store *store, size_t mark);
 
-// One that nothing defines becomes an `env` value with a TODO.
+// One that nothing defines becomes an `env` value that a run must be given.
 JsTerm store_read(Store *store, Slice name);
 // As that scope's `get` does. The local one's reads them all.
 JsTerm store_read_in(Store *store, StoreScope scope, Slice name);
-// Gives `placeholder` to one that nothing defines, or that is empty, ahead of its first reading.
-void store_suggest(Store *store, Slice name, const char *placeholder);
+// Ahead of its first reading: if it is empty, a run must be given it.
+void store_require(Store *store, Slice name);
 
 // A script sets it. False if a plan cannot keep the value.
 bool store_assign(Store *store, StoreScope scope, Slice name, JsTerm value);
 // From now on it is this result of the task at hand.
 void store_capture(Store *store, StoreScope scope, Slice name, Slice result);
-// A script line without a translation may set it, which its next reader is told.
+// A script line without a translation may set it, so a run must be given what its readers get.
 void store_forget(Store *store, StoreScope scope, Slice name);
 // For the `env` value of what a script sets. An exported environment has the last run's value under
 // the plain name, and would override it.

@@ -36,10 +36,18 @@ static bool is_inside_name(Slice before, Slice after) {
 Slice substitution_text(Store *store, Slice source) {
     Buffer text = {0};
     for (Slice before, name; substitution_next(&source, &before, &name);) {
-        if (store->step && is_inside_name(before, source))
-            import_plan_todo(store->plan, &store->step->notes,
-                             "a variable's name is made from {{%.*s}}; write it out",
-                             SLICE_ARG(name));
+        if (is_inside_name(before, source)) {
+            const char *brace = memrchr(before.data, '{', before.len);
+            buffer_append(&text, slice_take(before, (size_t)(brace - before.data) - 1));
+            slice_split(&source, '}');
+            source = slice_skip(source, 1);
+            Slice whole = {brace - 1, (size_t)(source.data - brace) + 1};
+            buffer_append(&text, import_env_missing(store->plan, whole,
+                                                    "a plan cannot work out the name in %.*s",
+                                                    SLICE_ARG(whole))
+                                     ->text);
+            continue;
+        }
         buffer_append(&text, before);
         buffer_append(&text, import_text_template(store->plan, store_read(store, name).text));
     }
@@ -60,11 +68,9 @@ JsTerm substitution_term(Store *store, Slice source) {
 bool substitution_literal(Store *store, Slice source, const char *what, Slice *literal) {
     ImportPlan *plan = store->plan;
     *literal = import_env_expand(plan, substitution_text(store, source));
-    bool is_known =
-        import_text_is_literal(plan, *literal) &&
-        (slice_equal(source, *literal) || !slice_contains(*literal, SLICE(STORE_PLACEHOLDER)));
+    bool is_known = import_text_is_literal(plan, *literal);
     if (!is_known)
-        import_plan_todo(plan, &store->step->notes,
+        import_plan_loss(plan, store->step,
                          "the %s %.*s is left out, because it cannot be a template", what,
                          SLICE_ARG(source));
     return is_known;
