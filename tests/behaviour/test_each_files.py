@@ -106,7 +106,7 @@ def test_a_bad_file_is_a_load_error_with_its_place(vero, file, content, words):
 
 
 def test_a_separator_outside_ascii_splits_no_character(vero, server):
-    vero.write("rows.csv", "sep=é\nname\nZoë\n".encode())
+    vero.write("rows.csv", "sep=é\nname,id\nZoë,1\n".encode())
     rows = task("a", step("/{{ row.name }}"), each={"file": "rows.csv"})
     assert vero.run(plan(rows), url=server.url).status == 0
     assert server.targets == ["/Zo%C3%AB"]

@@ -27,64 +27,63 @@ static Wanted list_wanted(const Load *load, UseRange uses) {
     return wanted;
 }
 
-// A column in another letter case takes the plan's spelling, where only one can be meant.
-static void respell_column(CsvTable *table, Slice name, const Wanted *wanted, Arena *arena) {
-    for (uint32_t i = 0; i < table->column_count; i++) {
-        if (slice_equal(table->names[i], name))
-            return;
+// The wanted columns that some row has. The rows of a table all have the same.
+static Table find_columns(const RowSet *set, const Wanted *wanted, Arena *arena) {
+    Table found = {0};
+    uint32_t rows = set->table ? 1 : set->count;
+    for (uint32_t row = 0; row < rows && found.count < wanted->names.count; row++) {
+        Value value = value_force(row_set_written(set, row, arena), arena);
+        for (size_t i = 0; value.kind == VALUE_OBJECT && i < value.len; i++) {
+            if (table_find(&wanted->lines, value.members[i].key))
+                table_find_or_add(&found, value.members[i].key);
+        }
     }
-    Slice *match = NULL;
-    for (Slice *column = table->names; column < table->names + table->column_count; column++) {
-        if (!csv_table_names_match(*column, name))
-            continue;
-        if (match || table_find(&wanted->lines, *column))
-            return;
-        match = column;
-    }
-    if (match)
-        *match = arena_copy(arena, name);
-}
-
-static bool has_column(const RowSet *set, Slice name, Arena *arena) {
-    for (uint32_t row = 0; row < (set->table ? 1 : set->count); row++) {
-        if (value_field(row_set_written(set, row, arena), name, arena).kind != VALUE_ABSENT)
-            return true;
-    }
-    return false;
+    return found;
 }
 
 // Where none of the columns is there, the first row may be data, and so hold secrets.
-static void report_missing(const Site *site, const RowSet *set, Slice name, bool has_header) {
-    Arena *arena = &site->source->arena;
-    Value first = value_force(row_set_written(set, 0, arena), arena);
-    Suggestion suggestion = {.typed = name};
+static const char *list_columns(const RowSet *set, Value first, bool has_header, Arena *arena) {
+    if (set->table && set->table->lookalike_line)
+        return arena_format(arena,
+                            "; line %u looks like the header, but only a line with fewer cells "
+                            "is a title: delete the lines above it, or name the column on line %u",
+                            set->table->lookalike_line, set->table->header_line)
+            .data;
+    if (!has_header)
+        return "; the file must start with a row of column names";
     Phrase known = {0};
-    for (size_t i = 0; first.kind == VALUE_OBJECT && i < first.len; i++) {
-        suggestion_offer(&suggestion, first.members[i].key);
+    for (size_t i = 0; first.kind == VALUE_OBJECT && i < first.len; i++)
         phrase_add(&known, first.members[i].key);
+    return known.count
+               ? arena_format(arena, "; there is %s", phrase_words(&known, "and", arena)).data
+               : "";
+}
+
+static void report_missing(const Site *each, const RowSet *set, const Wanted *wanted,
+                           const Table *found) {
+    Arena *arena = &each->source->arena;
+    Value first = value_force(row_set_written(set, 0, arena), arena);
+    const char *listed = list_columns(set, first, !set->table || found->count, arena);
+    for (size_t i = 0; i < wanted->names.count; i++) {
+        Suggestion near = {.typed = wanted->names.items[i]};
+        if (table_find(found, near.typed))
+            continue;
+        Site site = *each;
+        site.line = (uint32_t)table_find(&wanted->lines, near.typed)->index;
+        for (size_t j = 0; first.kind == VALUE_OBJECT && j < first.len && site_may_suggest(each, 1);
+             j++)
+            suggestion_offer(&near, first.members[j].key);
+        site_error(&site, "the rows at %.*s:%u have no column \"%.*s\"%s", SLICE_ARG(set->path),
+                   set->table ? set->table->header_line : set->lines[0], SLICE_ARG(near.typed),
+                   near.best.len ? site_suggest(&site, &near) : listed);
     }
-    const char *hint = site_suggest(site, &suggestion);
-    if (!*hint && !has_header)
-        hint = "; the file must start with a row of column names";
-    else if (!*hint && known.count)
-        hint = arena_format(arena, "; there is %s", phrase_words(&known, "and", arena)).data;
-    site_error(site, "the rows at %.*s:%u have no column \"%.*s\"%s", SLICE_ARG(set->path),
-               set->table ? set->table->header_line : set->lines[0], SLICE_ARG(name), hint);
 }
 
 static void check_columns(const Site *each, const RowSet *set, const Wanted *wanted) {
-    bool has_header = !set->table;
-    for (size_t i = 0; set->table && i < wanted->names.count; i++) {
-        respell_column(set->table, wanted->names.items[i], wanted, each->source->load->arena);
-        has_header |= has_column(set, wanted->names.items[i], &each->source->arena);
-    }
-    for (size_t i = 0; i < wanted->names.count; i++) {
-        Slice name = wanted->names.items[i];
-        Site site = *each;
-        site.line = (uint32_t)table_find(&wanted->lines, name)->index;
-        if (!has_column(set, name, &each->source->arena))
-            report_missing(&site, set, name, has_header);
-    }
+    Table found = find_columns(set, wanted, &each->source->arena);
+    if (found.count < wanted->names.count)
+        report_missing(each, set, wanted, &found);
+    table_free(&found);
 }
 
 static void read_inline(const Site *list, uint32_t task, RowSet *set) {

@@ -14,11 +14,9 @@ typedef struct {
 
 static Value find_cell(const Lazy *lazy, Slice name, Arena *arena __attribute__((unused))) {
     const TableRow *row = (const TableRow *)lazy;
-    for (uint32_t column = 0; column < row->table->column_count; column++) {
-        if (slice_equal(row->table->names[column], name))
-            return value_string(csv_table_cell(row->table, row->row, column));
-    }
-    return (Value){0};
+    const TableSlot *column = table_find(row->table->columns, name);
+    return column ? value_string(csv_table_cell(row->table, row->row, (uint32_t)column->index))
+                  : (Value){0};
 }
 
 static Value list_columns(const Lazy *lazy, Arena *arena) {

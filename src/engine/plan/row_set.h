@@ -21,7 +21,7 @@ typedef struct {
     Slice path; // of the file that has the rows, as shown
     uint32_t count;
     const uint32_t *lines;
-    CsvTable *table; // or else:
+    const CsvTable *table; // or else:
     const Row *rows;
     // With these, now() and uuid() give a row the same values whenever it is read.
     Nanos now;

@@ -1,10 +1,7 @@
 #include "value/csv_table.h"
 
-#include "base/table.h"
 #include "value/csv_header.h"
 #include "value/yaml_node.h"
-
-#include <unicase.h>
 
 typedef struct {
     CsvRecords records;
@@ -16,13 +13,6 @@ typedef struct {
     VECTOR(uint32_t) starts, lines;
     Buffer text;
 } Reader;
-
-bool csv_table_names_match(Slice a, Slice b) {
-    int order = 0;
-    return u8_casecmp((const uint8_t *)a.data, a.len, (const uint8_t *)b.data, b.len, NULL,
-                      UNINORM_NFD, &order) == 0 &&
-           order == 0;
-}
 
 static uint32_t line_of(const Reader *reader) {
     return reader->records.start.lines_before + 1;
@@ -90,6 +80,38 @@ static bool read_records(Reader *reader, uint32_t max_rows) {
            error_set(reader->error, reader->arena, "%s", reader->records.fault);
 }
 
+static void respell_columns(CsvTable *table, const CsvOptions *options, Arena *arena) {
+    Table wanted = {0}, folded = {0}; // the second has NULL for a name that several columns share
+    for (size_t i = 0; i < options->wanted_count; i++)
+        table_find_or_add(&wanted, options->wanted[i]);
+    for (Slice *name = table->names; name && name < table->names + table->column_count; name++) {
+        Slice key = csv_header_fold(*name, &folded.arena);
+        bool is_free = !table_find(&folded, key) && !table_find(&wanted, *name);
+        table_find_or_add(&folded, key)->pointer = is_free ? name : NULL;
+    }
+    for (size_t i = 0; i < options->wanted_count; i++) {
+        TableSlot *match = table_find(&folded, csv_header_fold(options->wanted[i], &folded.arena));
+        if (match && match->pointer) {
+            *(Slice *)match->pointer = arena_copy(arena, options->wanted[i]);
+            match->pointer = NULL;
+        }
+    }
+    table_free(&wanted);
+    table_free(&folded);
+}
+
+static void free_index(void *columns) {
+    table_free(columns);
+}
+
+static const Table *index_columns(const CsvTable *table, Arena *arena) {
+    Table *columns = ARENA_NEW(arena, Table);
+    for (uint32_t i = 0; i < table->column_count; i++)
+        table_find_or_add(columns, table->names[i])->index = i;
+    arena_on_release(arena, free_index, columns);
+    return columns;
+}
+
 bool csv_table_read(Slice text, const CsvOptions *options, Arena *arena, CsvTable *table,
                     Error *error) {
     *table = (CsvTable){0};
@@ -100,6 +122,9 @@ bool csv_table_read(Slice text, const CsvOptions *options, Arena *arena, CsvTabl
     if (!is_read)
         error->line = line_of(&reader);
     VECTOR_PUSH(&reader.starts, (uint32_t)reader.text.len);
+    respell_columns(table, options, arena);
+    table->columns = index_columns(table, arena);
+    table->lookalike_line = header.lookalike_line;
     table->text = buffer_finish(&reader.text, arena).data;
     table->starts = reader.starts.items;
     table->lines = reader.lines.items;
