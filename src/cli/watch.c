@@ -1,5 +1,7 @@
 #include "cli/watch.h"
 
+#include "plan/folder.h"
+
 #include <limits.h>
 #include <sys/epoll.h>
 #include <sys/inotify.h>
@@ -101,8 +103,9 @@ Bell watch_bell(const Watch *watch) {
     return watch->either;
 }
 
-static bool may_be_plan(Slice name, uint32_t mask) {
-    return !slice_starts_with(name, SLICE(".")) && (mask & IN_ISDIR || file_is_yaml(name));
+static bool may_be_plan(Slice path, uint32_t mask) {
+    return !slice_starts_with(file_name(path), SLICE(".")) &&
+           (mask & IN_ISDIR || folder_may_hold_plan(path));
 }
 
 // A new file is still empty, and its close will tell. A new link has no close.
@@ -115,11 +118,12 @@ static bool concerns_an_input(const Watch *watch, const struct inotify_event *ev
     Slice name = event->len ? slice_of(event->name) : SLICE("");
     const TableSlot *input = table_find(&watch->paths, key_of(event->wd, name, arena));
     const TableSlot *folder = table_find(&watch->paths, key_of(event->wd, SLICE(""), arena));
-    if (!input && !(folder && may_be_plan(name, event->mask)))
+    Slice path = input    ? slice_of(input->constant)
+                 : folder ? file_join(arena, slice_of(folder->constant), name)
+                          : SLICE("");
+    if (!input && !(folder && may_be_plan(path, event->mask)))
         return event->mask & (IN_Q_OVERFLOW | IN_DELETE_SELF | IN_MOVE_SELF);
-    return !(event->mask & IN_CREATE) ||
-           is_whole(input ? input->constant
-                          : file_join(arena, slice_of(folder->constant), name).data);
+    return !(event->mask & IN_CREATE) || is_whole(path.data);
 }
 
 // Returns the kind of the last one that concerns an input, or 0.

@@ -155,6 +155,7 @@ def test_a_folder_stands_for_its_plans_in_a_fixed_order(vero):
         suite/B.yaml: ok, 1 task
         suite/a/z.YML: ok, 1 task
         suite/b.yaml: ok, 1 task
+        suite/x.json: ok, 1 task
         """)
 
 

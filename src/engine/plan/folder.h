@@ -17,7 +17,10 @@ typedef struct {
 // Locations are NUL-terminated.
 bool folder_exists(Slice location);
 
-// The YAML files at any depth, in the order of their names' bytes, less hidden ones and those in
+// Any YAML file, and a JSON file that has steps as a plan does, or cannot be read.
+bool folder_may_hold_plan(Slice location);
+
+// Those files at any depth, in the order of their names' bytes, less hidden ones and those in
 // node_modules. Notes each folder as an input.
 FolderEntries folder_list(Slice location, InputLog *inputs, Arena *arena);
 

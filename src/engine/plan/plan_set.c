@@ -99,7 +99,9 @@ static void add_folder(Load *load, Slice path, Slice location) {
             has_plan |= find_or_read(load, mention) != NULL;
     }
     if (!has_plan && load->fault_count == faults)
-        report_folder(load, path, "no .yaml or .yml file in this folder has the key \"tasks\"");
+        report_folder(load, path,
+                      "no .yaml or .yml file in this folder has the key \"tasks\", and no .json "
+                      "file is a plan");
 }
 
 void plan_set_add_operand(Load *load, Slice path) {
