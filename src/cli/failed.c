@@ -51,3 +51,13 @@ bool failed_read(Options *options, Arena *arena) {
     VECTOR_FREE(&list);
     return is_read;
 }
+
+bool failed_log_has_passed(const char *path) {
+    Arena arena = {0};
+    Record *record = log_reader_load(path, &arena, &(Error){0});
+    bool has_passed = record && record_passed(record);
+    if (record)
+        record_free(record);
+    arena_free(&arena);
+    return has_passed;
+}

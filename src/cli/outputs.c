@@ -1,7 +1,7 @@
 #include "cli/outputs.h"
 
-#include "base/file.h"
 #include "cli/console.h"
+#include "cli/failed.h"
 #include "cli/output_file.h"
 #include "report/har_report.h"
 #include "report/json_report.h"
@@ -35,11 +35,6 @@ static bool refuse(const Output *output, const char *cause) {
     return false;
 }
 
-// As in `vero run --json *.yaml`, where the flag takes the first plan for its file.
-static bool is_a_plan(const OutputFile *file) {
-    return file->kind == OUTPUT_OLD_FILE && file_is_yaml(file->path);
-}
-
 static bool holds_output(const OutputFile *file, const ReportFormat *format) {
     const Slice opening = slice_of(format ? format->opening : "{\"type\":\"run\"");
     FILE *stream = file->kind == OUTPUT_OLD_FILE ? fopen(file->path.data, "re") : NULL;
@@ -51,9 +46,10 @@ static bool holds_output(const OutputFile *file, const ReportFormat *format) {
     return slice_equal((Slice){start, len}, opening);
 }
 
-// As in `vero report --json shard-*.jsonl`.
-static bool is_a_log(const OutputFile *file) {
-    return holds_output(file, NULL);
+// As in `vero run --json *.json`, where the flag takes the first plan for its file.
+static bool would_destroy(const Output *output) {
+    return output->file.kind == OUTPUT_OLD_FILE && output->file.status.st_size > 0 &&
+           !holds_output(&output->file, output->format);
 }
 
 static bool add(Outputs *outputs, Output output) {
@@ -99,12 +95,18 @@ static bool is_among(const OutputFile *file, const Arguments *paths) {
     return false;
 }
 
+// The log of a run that did not pass cannot be mistaken for a pass, and --failed may yet read it.
+static bool is_worth_keeping(const Output *output, const Options *options) {
+    return is_among(&output->file, &options->failed_logs) ||
+           (!output->format && !failed_log_has_passed(output->path));
+}
+
 void outputs_remove_stale(const Options *options) {
     Wanted wanted = wanted_by(options);
     Arena arena = {0};
     for (Output *it = wanted.items; it < wanted.items + COUNT_OF(wanted.items); it++) {
         if (it->path && output_file_find(it->path, &it->file, &arena, &(Error){0}) &&
-            holds_output(&it->file, it->format) && !is_among(&it->file, &options->failed_logs))
+            holds_output(&it->file, it->format) && !is_worth_keeping(it, options))
             output_file_remove_old(&it->file);
     }
     arena_free(&arena);
@@ -143,10 +145,9 @@ static bool spares_all(Outputs *outputs, const Options *options, const Slice *in
     if (!spares_failed_logs(outputs, &options->failed_logs))
         return false;
     EACH_OUTPUT(output, outputs) {
-        if (is_a_plan(&output->file))
-            return refuse(output, "it looks like a plan; the flag takes the file to write");
-        if (output->format && is_a_log(&output->file))
-            return refuse(output, "it is an event log; the flag takes the file to write");
+        if (would_destroy(output))
+            return refuse(output, "it holds something that this flag did not write; name another "
+                                  "file after the flag, or delete this one");
     }
     return true;
 }

@@ -7,14 +7,16 @@
 
 typedef struct Outputs Outputs;
 
-// Checks every path, and changes no file. NULL if one cannot be written, is given twice, or is
-// among `inputs` or the other files that the options name: the status is then EXIT_USAGE.
+// Checks every path, and changes no file. NULL if one cannot be written, is given twice, holds
+// another kind of content, or is among `inputs` or the other files that the options name: the
+// status is then EXIT_USAGE.
 Outputs *outputs_open(const Options *options, const Slice *inputs, size_t input_count);
 // After the record that they listen to has heard its last event. Accepts NULL.
 void outputs_free(Outputs *outputs);
 
 // For a run that cannot start: what an earlier run left would pass for this one's. Its inputs are
-// not all known, so only a file of the format that its flag writes is removed.
+// not all known, so only a file of the format that its flag writes is removed. A log that
+// --failed has a use for stays.
 void outputs_remove_stale(const Options *options);
 
 // `keep`, and what the outputs need besides.

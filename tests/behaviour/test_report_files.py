@@ -16,6 +16,8 @@ PLAN = """
           - http: { method: POST, url: "$url/", bodyFile: body.txt }
             assert: [status == 200]
     """
+FOREIGN = ("it holds something that this flag did not write; name another file after the flag, or "
+           "delete this one")
 
 
 @pytest.fixture
@@ -41,8 +43,8 @@ def contents(vero):
     (["--har", "soft"], "it is the input plan.yaml"),
     (["--har", "hard"], "it is the input plan.yaml"),
     (["--har", "body.txt"], "it is the input body.txt"),
-    (["--json", "other.yml"], "it looks like a plan; the flag takes the file to write"),
-    (["--json", "LOUD.YAML"], "it looks like a plan; the flag takes the file to write"),
+    (["--json", "other.yml"], FOREIGN),
+    (["--json", "LOUD.YAML"], FOREIGN),
     (["--ca-cert", "ca.pem", "--har", "ca.pem"], "it is the input ca.pem"),
 ])
 def test_a_bad_path_is_refused_before_anything_is_sent(vero, server, plan, flags, cause):
@@ -109,7 +111,7 @@ def test_a_report_that_does_not_fit_leaves_nothing(vero, plan):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
     before = contents(vero)
-    vero.write("r.json", b"old")
+    assert vero("run", plan, "--json", "r.json").status == 0
     result = subprocess.run([vero.program, "run", plan, "--json", "r.json"], cwd=vero.folder,
                             capture_output=True, text=True, preexec_fn=limit_files, timeout=30)
     assert result.stderr == "vero: cannot write --json r.json: File too large\n"

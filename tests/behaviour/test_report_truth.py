@@ -42,7 +42,7 @@ def test_a_report_does_not_replace_a_log(vero, server):
     for part in 1, 2:
         vero.run(plan(task("a")), "--shard", f"{part}/2", "--events", part, url=server.url)
     result = vero("report", "--json", 1, 2)
-    assert result.status == 2 and "--json 1: it is an event log" in result.stderr
+    assert result.status == 2 and "--json 1: it holds something that this" in result.stderr
     assert vero("report", 1, 2).status == 0
 
 

@@ -75,7 +75,7 @@ static void hear(Report *report, Printer *printer, const Record *record, const E
 static void write_har(Report *report, Printer *printer, const Record *record) {
     RunOutcome outcome = report_outcome(record);
     printer_words(printer, har_report.opening);
-    json_field(printer, "creator", "{\"name\":\"vero\",\"version\":\"" VERO_VERSION "\"}");
+    printer_words(printer, "\"" VERO_VERSION "\"}");
     json_field_word(printer, "comment", report_outcome_words(outcome));
     json_field_word(printer, "_outcome", report_outcome_name(outcome));
     json_field(printer, "entries", "[");
@@ -89,4 +89,7 @@ static void write_har(Report *report, Printer *printer, const Record *record) {
 }
 
 const ReportFormat har_report = {
-    {.exchanges = true}, hear, write_har, "{\"log\":{\"version\":\"1.2\""};
+    {.exchanges = true},
+    hear,
+    write_har,
+    "{\"log\":{\"version\":\"1.2\",\"creator\":{\"name\":\"vero\",\"version\":"};

@@ -93,7 +93,7 @@ static void print_summary(Printer *printer, const Record *record) {
 static void write_json(Report *report, Printer *printer, const Record *record) {
     RunOutcome outcome = report_outcome(record);
     printer_words(printer, json_report.opening);
-    json_field_word(printer, "vero", VERO_VERSION);
+    printer_words(printer, "\"" VERO_VERSION "\"");
     json_field_string(printer, "runId", record->graph->run_id);
     json_field_boolean(printer, "passed", outcome == RUN_PASSED);
     json_field_word(printer, "outcome", report_outcome_name(outcome));
@@ -109,4 +109,4 @@ const ReportFormat json_report = {
     {.passed_steps = true, .passed_calls = true, .passed_values = true},
     hear,
     write_json,
-    "{\"format\":1"};
+    "{\"format\":1,\"vero\":"};
