@@ -37,7 +37,7 @@ TEST(headers_match_without_case_and_repeats_are_joined) {
     exchange_release(exchange);
 }
 
-TEST(body_is_json_nil_or_a_flagged_string) {
+TEST(body_is_json_or_else_flagged) {
     static const char *const cases[][3] = {
         {JSON, "{\"a\": 1.10}", "{\"a\":1.10}"},
         {JSON, "", "null"},
@@ -47,7 +47,7 @@ TEST(body_is_json_nil_or_a_flagged_string) {
         Exchange *exchange = response_of(cases[i][0], slice_of(cases[i][1]));
         Value body = field(whole(exchange), "body", &exchange->arena);
         assert_json(body, cases[i][2]);
-        assert_int_equal((body.flags & VALUE_NOT_JSON) != 0, body.kind == VALUE_STRING);
+        assert_int_equal((body.flags & VALUE_NOT_JSON) != 0, body.kind != VALUE_OBJECT);
         exchange_release(exchange);
     }
 }
@@ -118,7 +118,7 @@ TEST(a_list_retains_a_large_body_and_holds_none_that_is_not_read) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(headers_match_without_case_and_repeats_are_joined),
-        cmocka_unit_test(body_is_json_nil_or_a_flagged_string),
+        cmocka_unit_test(body_is_json_or_else_flagged),
         cmocka_unit_test(what_did_not_come_is_absent),
         cmocka_unit_test(a_list_gives_each_field_as_the_response_itself_did),
         cmocka_unit_test(a_list_retains_a_large_body_and_holds_none_that_is_not_read),

@@ -116,6 +116,13 @@ static StepResult *recheck_step(const Step *step, uint32_t index, Exchanges sent
     return result;
 }
 
+// Other assertions may leave a repeat other responses to capture from.
+static void publish_secrets(Publisher *publisher, const Step *step, const Results *captured) {
+    for (size_t i = 0; i < step->capture_count; i++)
+        publisher_capture(publisher, &step->captures[i],
+                          results_find(captured, step->captures[i].name));
+}
+
 TaskChange recheck_task(Generation *generation, uint32_t task, const Recording *recording,
                         Publisher *publisher) {
     const Task *planned = &generation->plan->tasks[task];
@@ -141,6 +148,8 @@ TaskChange recheck_task(Generation *generation, uint32_t task, const Recording *
                            !step_mode_repeats(result->mode));
             all_results = *visible_results;
         }
+        if (step_mode_repeats(result->mode))
+            publish_secrets(publisher, &planned->steps[step], &captured);
         results_free(&captured);
         result->retries = recorded->retries;
         end.state = result->state;
