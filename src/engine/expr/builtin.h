@@ -5,6 +5,8 @@
 
 #define UNUSED __attribute__((unused))
 
+enum { BUILTIN_MAX_ELEMENTS = 10000000 };
+
 // builtin_collection.c
 FunctionBody builtin_len, builtin_has, builtin_keys, builtin_values, builtin_flatten,
     builtin_unique, builtin_default, builtin_raw, builtin_header_values;

@@ -3,8 +3,6 @@
 
 #include <unistr.h>
 
-enum { MAX_FLATTENED = 10000000 };
-
 Value builtin_keys_of(Value object, Arena *arena) {
     if (object.kind == VALUE_LAZY)
         return object.lazy->type->keys(object.lazy, arena);
@@ -53,7 +51,7 @@ Value builtin_flatten(Evaluator *evaluator, const Node *call, const Value *argum
     size_t count = 0;
     for (uint32_t i = 0; i < list.len; i++)
         count += list.items[i].kind == VALUE_LIST ? list.items[i].len : 1;
-    if (count > MAX_FLATTENED)
+    if (count > BUILTIN_MAX_ELEMENTS)
         return evaluator_fail(evaluator, call,
                               "the result is over the limit of 10 million elements");
     Value *items = arena_alloc(evaluator->arena, count * sizeof *items), *next = items;

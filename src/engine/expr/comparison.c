@@ -3,6 +3,7 @@
 #include "expr/function.h"
 #include "expr/reading.h"
 #include "expr/subset.h"
+#include "expr/tally.h"
 #include "expr/typo.h"
 #include "value/diff.h"
 
@@ -158,17 +159,28 @@ static Value test_count(Evaluator *evaluator, Relation relation, const Side *lis
                   comparison_order(value_integer(evaluator->arena, count), wanted->at.value));
 }
 
+// NULL unless the list is long and will be searched again.
+static const ValueSet *index_of(Evaluator *evaluator, const Side *list) {
+    Value items = list->at.value;
+    if (items.len < SHORTEST_HASHED_LIST)
+        return NULL;
+    if (list->node->grows && tallies_of(evaluator))
+        return tally_set(tallies_of(evaluator), list->node, items);
+    Memo *memo = evaluator_memo(evaluator, list->node);
+    if (memo && !memo->set) {
+        ValueSet set = value_set_of(items, &memo->arena);
+        memo->set = ARENA_COPY_ARRAY(&memo->arena, &set, 1);
+    }
+    return memo ? memo->set : NULL;
+}
+
 // Where the value is not found, `kinds` gets those of the list's elements.
 static bool search(Evaluator *evaluator, const Side *list, Value wanted, KindSet *kinds) {
     Value items = list->at.value;
-    Memo *memo = evaluator_memo(evaluator, list->node);
-    if (memo && items.len >= SHORTEST_HASHED_LIST) {
-        if (!memo->set) {
-            ValueSet set = value_set_of(items, &memo->arena);
-            memo->set = ARENA_COPY_ARRAY(&memo->arena, &set, 1);
-        }
-        *kinds = memo->set->kinds;
-        return value_set_find(memo->set, wanted) != VALUE_SET_NONE;
+    const ValueSet *set = index_of(evaluator, list);
+    if (set) {
+        *kinds = set->kinds;
+        return value_set_find(set, wanted) != VALUE_SET_NONE;
     }
     for (uint32_t i = 0; i < items.len; i++) {
         if (value_equal(items.items[i], wanted))

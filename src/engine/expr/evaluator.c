@@ -7,25 +7,29 @@
 #include "expr/loop.h"
 #include "expr/match.h"
 #include "expr/reading.h"
+#include "expr/tally.h"
 
 static void release_memo(void *memo) {
     arena_free(&((Memo *)memo)->arena);
 }
 
+Memo *evaluator_new_memos(const Expr *expr, Arena *arena) {
+    Memo *memos = expr->memo_count ? ARENA_ARRAY(arena, Memo, expr->memo_count) : NULL;
+    for (uint32_t i = 0; i < expr->memo_count; i++)
+        arena_on_release(arena, release_memo, &memos[i]);
+    return memos;
+}
+
 Evaluator evaluator_start(const Expr *expr, const Scope *scope, Occasion *occasion, Arena *arena,
                           Trace *trace) {
-    Evaluator evaluator = {.scope = scope,
-                           .source = expr->facts.source.data,
-                           .occasion = occasion,
-                           .arena = arena,
-                           .trace = trace,
-                           .root_trace = trace};
     occasion->turns = 0;
-    if (expr->memo_count)
-        evaluator.memos = ARENA_ARRAY(arena, Memo, expr->memo_count);
-    for (uint32_t i = 0; i < expr->memo_count; i++)
-        arena_on_release(arena, release_memo, &evaluator.memos[i]);
-    return evaluator;
+    return (Evaluator){.scope = scope,
+                       .source = expr->facts.source.data,
+                       .occasion = occasion,
+                       .arena = arena,
+                       .memos = evaluator_new_memos(expr, arena),
+                       .trace = trace,
+                       .root_trace = trace};
 }
 
 Value evaluator_keep_only(Evaluator *evaluator, Value value, Arena mark) {
@@ -108,6 +112,8 @@ static Value connect(Evaluator *evaluator, const Node *node, Value subject, bool
 }
 
 static Value take_step(Evaluator *evaluator, const Node *node, Cursor *cursor) {
+    if (node->is_tallied && tallies_of(evaluator) && cursor->value.kind == VALUE_LIST)
+        return tally_step(evaluator, node, cursor->value);
     switch ((Op)node->op) {
     case OP_LITERAL:
         return node->literal;

@@ -44,10 +44,13 @@ typedef struct {
     char own_seed[16];
     uint32_t turns;                 // of all loops, since the latest evaluator started
     struct XpathCache *xpath_cache; // or NULL
+    struct Tallies *tallies;        // or NULL
 } Occasion;
 
 static inline Occasion evaluator_occasion(const Evaluation *evaluation) {
-    return (Occasion){.now = evaluation->now, .xpath_cache = evaluation->xpath_cache};
+    return (Occasion){.now = evaluation->now,
+                      .xpath_cache = evaluation->xpath_cache,
+                      .tallies = evaluation->tallies};
 }
 
 typedef struct {
@@ -61,6 +64,9 @@ typedef struct {
     Trace *root_trace;               // stays set while a loop tries its elements without a trace
     const atomic_bool *is_abandoned; // or NULL; once it is set, every loop ends in an error
 } Evaluator;
+
+// One for each part of the expression that a loop shares between its elements.
+Memo *evaluator_new_memos(const Expr *expr, Arena *arena);
 
 // The trace may be NULL.
 Evaluator evaluator_start(const Expr *expr, const Scope *scope, Occasion *occasion, Arena *arena,

@@ -70,6 +70,7 @@ typedef struct {
     Draws *draws; // for expr_evaluate; or NULL
     // For expressions that may each read the same document; or NULL.
     struct XpathCache *xpath_cache;
+    struct Tallies *tallies; // for a `while` (see tally.h); or NULL
 } Evaluation;
 
 // Keeps nothing in the arena.

@@ -1,6 +1,7 @@
 #include "expr/node.h"
 
 #include "expr/function.h"
+#include "expr/tally.h"
 
 static void share_between_elements(Node *part, uint32_t *memo_count) {
     if (!part || part->uses_it || part->varies ||
@@ -26,12 +27,26 @@ static bool reshapes(const Node *node) {
     }
 }
 
+// A bare `tasks` is a view of one evaluation's scope, though each task in it stays the same.
+static bool reads_exchange(const Node *node) {
+    const NameSet settled =
+        NAME_BIT(NAME_ENV) | NAME_BIT(NAME_RUN) | NAME_BIT(NAME_RESULTS) | NAME_BIT(NAME_ROW);
+    const Node *subject = node->subject;
+    if (node->op == OP_NAME)
+        return !(NAME_BIT(node->name) & settled);
+    if (node->op == OP_CALL && node->function->traits & FUNCTION_READS_HEADERS)
+        return true;
+    return subject && subject->reads_exchange &&
+           !(node->op == OP_FIELD && subject->op == OP_NAME && subject->name == NAME_TASKS);
+}
+
 static void inherit_from_operands(Node *node) {
     bool yields_operand = node->op == OP_CALL || node->op == OP_MAP;
     for (uint32_t i = 0; i < node->operand_count; i++) {
         const Node *operand = node->operands[i];
         node->uses_it |= operand && operand->uses_it && !node_is_loop(node);
         node->varies |= operand && operand->varies;
+        node->reads_exchange |= operand && operand->reads_exchange;
         node->reshaped |= operand && operand->reshaped && yields_operand;
     }
 }
@@ -48,7 +63,10 @@ Node *node_add(Node draft, Arena *arena, uint32_t *memo_count) {
         node->varies |= node->subject->varies;
         node->reshaped |= node->subject->reshaped;
     }
+    node->reads_exchange = reads_exchange(node);
     inherit_from_operands(node);
+    node->is_tallied = tally_suits(node);
+    node->grows = tally_grows(node);
     bool changes = node->uses_it || node->varies;
     if (changes)
         share_between_elements(node->subject, memo_count);

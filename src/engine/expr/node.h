@@ -61,6 +61,8 @@ struct Node {
     bool varies;  // it comes of uuid() or now(), so no loop shares it between elements
     // Its text may be a part or a variant of a secret, which no scrubber would know.
     bool reshaped;
+    bool reads_exchange;    // its value may change from one response of a step to the next
+    bool is_tallied, grows; // see tally.h
     uint32_t operand_count;
     // In a head: how a loop's elements share the value of `invariant`, the part of this chain that
     // is the same for them all. From 1; 0 where there is no such part.

@@ -35,14 +35,15 @@ bool repeat_rules_take_items(ActiveStep *step, Arena *arena) {
     return true;
 }
 
-bool repeat_rules_go_on(const ActiveStep *step, const ResponseList *responses, StepResult **fault) {
+bool repeat_rules_go_on(const ActiveStep *step, const ResponseList *responses, Tallies *tallies,
+                        StepResult **fault) {
     const Assertion condition = step->caller.step->condition;
     StepScope scope = active_step_scope(step);
     scope.answer = step->previous;
     scope.responses = responses;
     scope.repeat_index = step->started - 1;
     Arena scratch = {0};
-    const Evaluation evaluation = {.scope = &scope.scope, .arena = &scratch};
+    const Evaluation evaluation = {.scope = &scope.scope, .arena = &scratch, .tallies = tallies};
     Value truth;
     Error error;
     if (!control_evaluate(condition.expr, VALUE_BOOLEAN, &evaluation, &truth, &error))

@@ -15,10 +15,11 @@ typedef struct {
     StepCall *shown; // the first call that got no response, or broke the contract, or else the last
     StepResult *result;
     Job job;
-    Arena arena; // holds the list of `over`
+    Arena arena; // holds the list of `over`, or the tallies
     // Under `while`:
     StepCall *last; // the latest that got a response, which may be `shown` too
     Answer last_answer;
+    Tallies *tallies;
     bool has_question;      // `while` is yet to be tried on it
     bool goes_on;           // it held
     StepResult *stop_fault; // it could not be evaluated, or still held at `max`
@@ -40,8 +41,10 @@ static void start(ActiveStep *step) {
     }
     // A race test races only if its requests leave together.
     size_t slots = step->count <= repeat->max_in_flight ? step->count : 1;
-    if (planned->condition.expr)
+    if (planned->condition.expr) {
         step->count = 0;
+        repeat->tallies = tallies_new(planned->condition.expr, &repeat->arena);
+    }
     active_step_ask(step, slots);
 }
 
@@ -108,7 +111,8 @@ static void answered(ActiveStep *step, StepCall *call) {
 
 static void try_while(Job *job) {
     RepeatStep *repeat = CONTAINER_OF(job, RepeatStep, job);
-    repeat->goes_on = repeat_rules_go_on(&repeat->base, repeat->responses, &repeat->stop_fault);
+    repeat->goes_on =
+        repeat_rules_go_on(&repeat->base, repeat->responses, repeat->tallies, &repeat->stop_fault);
 }
 
 static void obey_while(Job *job) {

@@ -54,16 +54,27 @@ static ValueSet with_room_for(Value list, Arena *arena) {
     return set;
 }
 
-ValueSet value_set_of(Value list, Arena *arena) {
-    ValueSet set = with_room_for(list, arena);
-    for (uint32_t i = 0; i < list.len; i++) {
-        set.kinds |= 1U << list.items[i].kind;
-        uint32_t earlier = add(&set, i);
-        if (earlier != VALUE_SET_NONE && !set.repeat) {
-            set.original = earlier;
-            set.repeat = i;
+void value_set_extend(ValueSet *set, Value list, Arena *arena) {
+    uint32_t indexed = set->count;
+    if (!set->slots || 2 * (size_t)list.len > (size_t)set->mask + 1) {
+        *set = with_room_for(list, arena);
+        indexed = 0;
+    }
+    set->items = list.items;
+    set->count = list.len;
+    for (uint32_t i = indexed; i < list.len; i++) {
+        set->kinds |= 1U << list.items[i].kind;
+        uint32_t earlier = add(set, i);
+        if (earlier != VALUE_SET_NONE && !set->repeat) {
+            set->original = earlier;
+            set->repeat = i;
         }
     }
+}
+
+ValueSet value_set_of(Value list, Arena *arena) {
+    ValueSet set = {0};
+    value_set_extend(&set, list, arena);
     return set;
 }
 

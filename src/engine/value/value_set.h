@@ -31,6 +31,8 @@ static inline bool value_set_same_text(Slice a, Slice b) {
 
 // Borrows the list's items.
 ValueSet value_set_of(Value list, Arena *arena);
+// Makes it the set of a list that starts with the items it has. A zeroed set is empty.
+void value_set_extend(ValueSet *set, Value list, Arena *arena);
 // The index of the first equal item, or VALUE_SET_NONE.
 uint32_t value_set_find(const ValueSet *set, Value value);
 
