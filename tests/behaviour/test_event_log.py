@@ -78,10 +78,10 @@ def test_the_lines_of_a_run(vero, server):
 
 def test_a_task_that_outgrows_what_is_held_shows_the_same_call(vero, server):
     server.reply = lambda request: Response(body=f"answer {len(server.requests)}")
-    many = step("/a", "responses count 70", repeat={"count": 70})
+    many = step("/a", "responses count 65", repeat={"count": 65})
     live = vero.run(plan(task("a", step("/first"), many)), *EVENTS, "--verbose", url=server.url)
     lines = logs.read(vero)
-    assert (len(of_type(lines, "exchange")), len(of_type(lines, "shown"))) == (71, 1)
+    assert (len(of_type(lines, "exchange")), len(of_type(lines, "shown"))) == (66, 1)
     assert_repeats(vero, live, "--verbose")
 
 

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/thread.h"
+#include "report/log/log_rescrub.h"
 
 #include <errno.h>
 #include <time.h>
@@ -19,7 +20,7 @@ struct LogFile {
     LogBrake *brake;
     pthread_t thread;
     pthread_mutex_t lock;
-    pthread_cond_t wanted;
+    pthread_cond_t wanted, drained;
     Buffer waiting;
     size_t backlog; // what is waiting, and what is being written
     int failure;
@@ -36,9 +37,11 @@ static void set_backlog(LogFile *file, size_t backlog) {
 // Trades the batch that was written for the next, which is empty once the file is to be closed.
 static void take_batch(LogFile *file, Buffer *batch, int failure) {
     pthread_mutex_lock(&file->lock);
-    file->failure = failure;
+    file->failure = failure ? failure : file->failure;
     set_backlog(file, file->backlog - batch->len);
     buffer_clear(batch);
+    if (file->backlog == 0)
+        pthread_cond_signal(&file->drained);
     while (file->waiting.len == 0 && !file->is_closing)
         pthread_cond_wait(&file->wanted, &file->lock);
     Buffer next = file->waiting;
@@ -66,6 +69,7 @@ LogFile *log_file_start(int descriptor, LogBrake *brake) {
     *file = (LogFile){descriptor, brake, .waiting.ceiling = NO_CEILING};
     pthread_mutex_init(&file->lock, NULL);
     pthread_cond_init(&file->wanted, NULL);
+    pthread_cond_init(&file->drained, NULL);
     file->thread = thread_start(write_batches, file);
     return file;
 }
@@ -80,6 +84,15 @@ void log_file_append(LogFile *file, Slice bytes) {
     pthread_mutex_unlock(&file->lock);
 }
 
+void log_file_rescrub(LogFile *file, uint64_t line_count, Scrubber *scrubber) {
+    pthread_mutex_lock(&file->lock);
+    while (file->backlog)
+        pthread_cond_wait(&file->drained, &file->lock);
+    int failure = log_rescrub(file->descriptor, line_count, scrubber);
+    file->failure = file->failure ? file->failure : failure;
+    pthread_mutex_unlock(&file->lock);
+}
+
 int log_file_finish(LogFile *file) {
     pthread_mutex_lock(&file->lock);
     file->is_closing = true;
@@ -90,6 +103,7 @@ int log_file_finish(LogFile *file) {
     if (close(file->descriptor) != 0 && !failure)
         failure = errno;
     pthread_cond_destroy(&file->wanted);
+    pthread_cond_destroy(&file->drained);
     pthread_mutex_destroy(&file->lock);
     buffer_free(&file->waiting);
     free(file);

@@ -1,7 +1,7 @@
 // Writes a log's bytes on a thread of its own, so that a slow disk or pipe blocks nobody else.
 #pragma once
 
-#include "base/slice.h"
+#include "report/printer.h"
 
 enum { LOG_FILE_MAX_BACKLOG = 16 << 20 };
 
@@ -17,5 +17,7 @@ typedef struct LogFile LogFile;
 LogFile *log_file_start(int descriptor, LogBrake *brake);
 // Never waits for the descriptor. After a failure it drops the bytes.
 void log_file_append(LogFile *file, Slice bytes);
+// Waits until all is written, and then does as log_rescrub.
+void log_file_rescrub(LogFile *file, uint64_t line_count, Scrubber *scrubber);
 // Waits until all is written. Returns the errno of the first failure, or 0.
 int log_file_finish(LogFile *file);

@@ -2,10 +2,12 @@
 
 #include "report/log/log_exchange.h"
 #include "report/log/log_graph.h"
+#include "report/log/log_rescrub.h"
 #include "report/log/log_step.h"
 
-// A task's lines wait for its end, when the text output is scrubbed too: a later step may show that
-// an earlier one held a secret. Past these limits its exchanges go out as they come.
+// A later step may show that an earlier one held a secret. A file can be put right afterwards, so a
+// step's lines wait only for its own end. Those for a pipe wait for the task's. Past these limits
+// exchanges go out as they come.
 enum { MAX_HELD_EXCHANGES = 64, MAX_HELD_BYTES = 1 << 20 };
 enum { HAND_OVER_SIZE = 64 << 10 };
 
@@ -17,8 +19,8 @@ typedef struct {
 
 typedef struct {
     VECTOR(HeldExchange) exchanges;
-    size_t next, bytes; // the first that is not written, and the size of all their bodies
-    VECTOR(Nanos) step_ends;
+    size_t next, bytes;      // the first that is not written, and the size of all their bodies
+    VECTOR(Nanos) step_ends; // of the latest steps, which are not written
 } Held;
 
 struct LogWriter {
@@ -28,9 +30,11 @@ struct LogWriter {
     LogLine line;
     size_t body_cap;
     VECTOR(Held) held; // by the id of a task, which lasts through a change of the graph
-    bool has_begun;
-    bool owes_graph; // until the plan's secrets, which follow it, are known
+    bool owes_graph;   // until the plan's secrets, which follow it, are known
     Nanos graph_at;
+    bool can_rescrub;
+    uint64_t secrets_version;
+    uint64_t lines, early_lines; // so far, and before the scrubber last learnt something
 };
 
 static Held *held_of(LogWriter *writer, uint32_t task) {
@@ -42,15 +46,35 @@ static void hand_over(LogWriter *writer) {
     buffer_clear(&writer->line.out);
 }
 
+static void note_secrets(LogWriter *writer) {
+    uint64_t version = scrubber_version(writer->line.scrubber);
+    if (version != writer->secrets_version)
+        writer->early_lines = writer->lines;
+    writer->secrets_version = version;
+}
+
+static void hide_late_secrets(LogWriter *writer) {
+    note_secrets(writer);
+    if (writer->can_rescrub && writer->early_lines)
+        log_file_rescrub(writer->file, writer->early_lines, writer->line.scrubber);
+    writer->early_lines = 0;
+}
+
+static LogLine *begin_line(LogWriter *writer, const char *type) {
+    note_secrets(writer);
+    log_line_begin(&writer->line, type);
+    return &writer->line;
+}
+
 static void end_line(LogWriter *writer) {
     log_line_end(&writer->line);
+    writer->lines++;
     if (writer->line.out.len >= HAND_OVER_SIZE)
         hand_over(writer);
 }
 
 static LogLine *begin_task_line(LogWriter *writer, const char *type, uint32_t task, Nanos at) {
-    LogLine *line = &writer->line;
-    log_line_begin(line, type);
+    LogLine *line = begin_line(writer, type);
     log_line_number(line, "at", (uint64_t)at);
     log_line_number(line, "task", task);
     log_line_bytes(line, "name", writer->record->graph->tasks[task].name);
@@ -59,9 +83,8 @@ static LogLine *begin_task_line(LogWriter *writer, const char *type, uint32_t ta
 }
 
 static void write_graph(LogWriter *writer) {
-    LogLine *line = &writer->line;
-    bool is_first = !writer->has_begun;
-    log_line_begin(line, is_first ? "run" : "graph");
+    bool is_first = writer->lines == 0;
+    LogLine *line = begin_line(writer, is_first ? "run" : "graph");
     if (is_first) {
         log_line_number(line, "format", LOG_FORMAT);
         log_line_bytes(line, "vero", SLICE(VERO_VERSION));
@@ -70,7 +93,6 @@ static void write_graph(LogWriter *writer) {
     log_line_number(line, "at", (uint64_t)writer->graph_at);
     log_graph_write(line, writer->record);
     end_line(writer);
-    writer->has_begun = true;
     writer->owes_graph = false;
 }
 
@@ -135,11 +157,18 @@ static void write_step(LogWriter *writer, uint32_t task, const StepResult *resul
     end_line(writer);
 }
 
+static void write_steps(LogWriter *writer, uint32_t task) {
+    Held *held = held_of(writer, task);
+    const TaskRun *run = &writer->record->runs[task];
+    size_t first = run->steps.count - held->step_ends.count;
+    for (size_t i = 0; i < held->step_ends.count; i++)
+        write_step(writer, task, run->steps.items[first + i], held->step_ends.items[i]);
+    held->step_ends.count = 0;
+}
+
 static void write_work(LogWriter *writer, uint32_t task) {
     Held *held = held_of(writer, task);
-    for (size_t i = 0; i < held->step_ends.count; i++)
-        write_step(writer, task, writer->record->runs[task].steps.items[i],
-                   held->step_ends.items[i]);
+    write_steps(writer, task);
     write_held(writer, task, UINT32_MAX);
     VECTOR_FREE(&held->exchanges);
     VECTOR_FREE(&held->step_ends);
@@ -166,8 +195,7 @@ static void write_change(LogWriter *writer, const Event *event) {
 
 static void write_summary(LogWriter *writer, const Event *event) {
     const Record *record = writer->record;
-    LogLine *line = &writer->line;
-    log_line_begin(line, "summary");
+    LogLine *line = begin_line(writer, "summary");
     log_line_number(line, "at", (uint64_t)event->at);
     log_line_count(line, "signal", (uint64_t)event->signal);
     log_line_number(line, "tasks", record->totals.all);
@@ -205,8 +233,12 @@ static void hear(RecordListener *listener, const Record *record, const Event *ev
         break;
     case EVENT_STEP:
         VECTOR_PUSH(&held_of(writer, event->task)->step_ends, event->at);
+        if (writer->can_rescrub)
+            write_steps(writer, event->task);
         break;
     case EVENT_END:
+        hand_over(writer);
+        hide_late_secrets(writer);
         write_summary(writer, event);
         break;
     case EVENT_SECRET:
@@ -224,12 +256,14 @@ LogWriter *log_writer_start(Record *record, int descriptor, size_t body_cap, Log
                           .record = record,
                           .file = log_file_start(descriptor, brake),
                           .line.scrubber = record->scrubber,
-                          .body_cap = body_cap};
+                          .body_cap = body_cap,
+                          .can_rescrub = log_rescrub_is_possible(descriptor)};
     record_listen(record, &writer->listener);
     return writer;
 }
 
 int log_writer_finish(LogWriter *writer) {
+    hide_late_secrets(writer);
     int failure = log_file_finish(writer->file);
     log_line_free(&writer->line);
     VECTOR_FREE(&writer->held);
