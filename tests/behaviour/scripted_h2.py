@@ -7,7 +7,8 @@
         vero.run(PLAN, "--ca-cert", certificates.ca.cert, url=server.url)
         assert [stream.connection for stream in server.streams] == [0, 0]
 
-The handler is called on the connection's thread, once the request is whole.
+The handler is called on the connection's thread, once the request is whole. A server that is
+`hasty` calls it at the request's headers, and leaves the window for the body to run out.
 """
 
 import contextlib
@@ -40,6 +41,10 @@ class Stream:
         self._session.unsent[self.id] = (memoryview(body), end)
         self._session.flush()
 
+    def send_fields(self, *fields, end=False):
+        """An interim response, or trailers."""
+        self._session.h2.send_headers(self.id, fields, end_stream=end)
+
     def reset(self, code=ErrorCodes.INTERNAL_ERROR):
         self._session.h2.reset_stream(self.id, code)
 
@@ -67,11 +72,15 @@ class Session:
             h2.config.H2Configuration(client_side=False, header_encoding="utf-8"))
         self.h2.initiate_connection()
 
-    def whole_requests(self):
+    def requests(self, hasty):
         while data := self.peer.recv(65536):
             for event in self.h2.receive_data(data):
                 if isinstance(event, h2.events.RequestReceived):
                     self._arriving[event.stream_id] = Stream(self, event)
+                    if hasty:
+                        yield self._arriving.pop(event.stream_id)
+                elif hasty:
+                    continue
                 elif isinstance(event, h2.events.DataReceived):
                     self._arriving[event.stream_id].body += event.data
                     self.h2.acknowledge_received_data(event.flow_controlled_length, event.stream_id)
@@ -97,7 +106,8 @@ class Session:
 
 
 class H2Server(Server):
-    def __init__(self, identity, handler=Stream.respond):
+    def __init__(self, identity, handler=Stream.respond, hasty=False):
+        self._hasty = hasty
         self.streams = []
         context = identity.context()
         context.set_alpn_protocols(["h2"])
@@ -106,7 +116,7 @@ class H2Server(Server):
     def _converse(self, peer, connection):
         # The library raises this at whatever follows the client's GOAWAY.
         with contextlib.suppress(h2.exceptions.ProtocolError):
-            for stream in Session(peer, connection).whole_requests():
+            for stream in Session(peer, connection).requests(self._hasty):
                 with self._changed:
                     stream.number = len(self.streams)
                     self.streams.append(stream)

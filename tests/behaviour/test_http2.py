@@ -15,8 +15,8 @@ WARM_THEN_POST = plan(task("pay", step("/warm"), POST))
 def run(vero, certificates):
     """Runs a plan against a new server, and returns the result and the server."""
     with ExitStack() as servers:
-        def start(tasks, handler=Stream.respond, *flags):
-            server = servers.enter_context(closing(H2Server(certificates.server, handler)))
+        def start(tasks, handler=Stream.respond, *flags, hasty=False):
+            server = servers.enter_context(closing(H2Server(certificates.server, handler, hasty)))
             flags = ("--ca-cert", certificates.ca.cert, *flags)
             return vero.run(tasks, *flags, url=server.url), server
         yield start
@@ -116,13 +116,74 @@ def test_a_goaway_and_a_close_after_each_response_cost_nothing(run):
     assert result.summary.endswith("1 passed, 0 failed, 0 errored, 0 skipped; 6 requests")
 
 
-@pytest.mark.parametrize("act", [Stream.reset, Stream.refuse, Stream.hang_up])
-def test_a_body_that_breaks_off_errors(run, act):
+def reset_without_error(stream):
+    stream.reset(0)
+
+
+@pytest.mark.parametrize("body, length", [(b"half", None), (b"half", "8"), (b"half", "4"),
+                                          (b"", None), (b"", "0")])
+@pytest.mark.parametrize("act, words", [
+    (reset_without_error, "the server reset the HTTP/2 stream (NO_ERROR) before the end"),
+    (Stream.reset, "the server reset the HTTP/2 stream (INTERNAL_ERROR) before the end"),
+    (Stream.refuse, "the server reset the HTTP/2 stream (REFUSED_STREAM) before the end"),
+    (Stream.hang_up, "the server closed the connection"),
+    (go_away_and_hang_up, "the server closed the connection"),
+], ids=["no-error", "reset", "refused", "closed", "goaway"])
+def test_a_response_without_the_end_of_its_stream_errors(run, act, words, body, length):
     def handler(stream):
-        stream.respond(body=b"half", end=False)
+        stream.respond(200, body, [("content-length", length)] if length else [], end=False)
         act(stream)
     result, server = run(plan(task("a")), handler)
     assert (result.states, len(server.streams)) == ({"a": "errored"}, 1)
+    assert words in result.lines("error")[0]
+
+
+def upload(status=200, **keys):
+    """Its body is larger than the window that a server starts with."""
+    return {"http": {"method": "POST", "url": "$url/upload", "body": "x" * 100_000},
+            "assert": [f"status == {status}", 'text == "hello"'], **keys}
+
+
+@pytest.mark.parametrize("status", [200, 413])
+@pytest.mark.parametrize("act", [reset_without_error, Stream.reset, go_away_and_hang_up])
+def test_an_answer_that_overtakes_its_request_counts(run, act, status):
+    def handler(stream):
+        stream.respond(status, b"hello")
+        act(stream)
+    result, server = run(plan(task("a", upload(status))), handler, hasty=True)
+    assert (result.states, len(server.streams)) == ({"a": "passed"}, 1)
+
+
+@pytest.mark.parametrize("status", [200, 413])
+def test_an_answer_counts_though_the_rest_of_its_request_is_never_read(run, status):
+    result, _ = run(plan(task("a", upload(status, timeout="2s"))),
+                    lambda stream: stream.respond(status, b"hello"), hasty=True)
+    assert result.states == {"a": "passed"}
+
+
+def test_interim_responses_and_trailers_stay_out_of_the_response(run):
+    def handler(stream):
+        stream.send_fields((":status", "103"), ("link", "early"))
+        stream.respond(200, b"hello", [("link", "final")], end=False)
+        stream.send_fields(("link", "late"), end=True)
+    result, _ = run(plan(task("a", step("/", "status == 200", 'text == "hello"',
+                                        'headers.link == "final"'))), handler)
+    assert result.states == {"a": "passed"}
+
+
+@pytest.mark.parametrize("method, status", [("HEAD", 200), ("GET", 204), ("GET", 304)])
+def test_a_response_that_can_have_no_body_is_whole_at_its_headers(run, method, status):
+    def handler(stream):
+        stream.respond(status, end=False)
+        reset_without_error(stream)
+    request = {"http": {"method": method, "url": "$url"}, "assert": [f"status == {status}"]}
+    assert run(plan(task("a", request)), handler)[0].states == {"a": "passed"}
+
+
+def test_headers_past_the_limit_error(run):
+    fields = [("x-long", "x" * 3000)] * 100
+    result, _ = run(plan(task("a")), lambda stream: stream.respond(headers=fields))
+    assert result.lines("error") == ["the response's headers are over the limit of 256 KiB"]
 
 
 def test_a_body_shorter_than_its_length_errors(run):
@@ -174,3 +235,21 @@ def test_nginx_serves_each_request_once_through_its_goaways(vero, nginx, certifi
     assert sorted(entry["request"] for entry in log) == sorted(
         f"GET /{i} HTTP/2.0" for i in range(600))
     assert len({entry["connection"] for entry in log}) >= 12
+
+
+@pytest.mark.parametrize("count, size, jobs", [(5000, 3000, 64), (1200, 100_000, 16)])
+def test_nginx_answers_posts_before_it_has_read_them(vero, nginx, certificates, count, size, jobs):
+    site = nginx("""
+        listen $address ssl http2;
+        ssl_certificate $pem;
+        ssl_certificate_key $pem;
+        location / { return 200 $request_uri; }
+        """, pem=certificates.server.both)
+    post = {"http": {"method": "POST", "url": "$url/{{ row }}", "body": "x" * size},
+            "assert": ["status == 200", 'text == "/" + string(row)']}
+    result = vero.run(plan(task("many", post, each=list(range(count)))), "--jobs", jobs,
+                      "--ca-cert", certificates.ca.cert, url=site.url)
+    assert result.summary.endswith(
+        f"{count} passed, 0 failed, 0 errored, 0 skipped; {count} requests")
+    assert sorted(entry["request"] for entry in site.access_log()) == sorted(
+        f"POST /{i} HTTP/2.0" for i in range(count))

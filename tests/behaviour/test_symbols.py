@@ -2,8 +2,10 @@
 
 import subprocess
 
-# http/refused_streams.c stands between libcurl and nghttp2 on purpose.
-INTERPOSED = {"nghttp2_submit_request", "nghttp2_session_callbacks_set_on_stream_close_callback"}
+# http/http2_stream.c stands between libcurl and nghttp2 on purpose.
+INTERPOSED = {"nghttp2_submit_request"} | {
+    f"nghttp2_session_callbacks_set_on_{event}_callback"
+    for event in ("header", "data_chunk_recv", "frame_recv", "stream_close")}
 
 
 def lines(*command):

@@ -235,12 +235,25 @@ static Slice explain_lost_connection(const Transfer *transfer) {
                         received);
 }
 
+static Slice explain_reset_stream(const Transfer *transfer) {
+    const char *code = http2_stream_error_name(transfer->attempt.http2.error);
+    if (transfer->incoming.state.status == 0)
+        return arena_format(arena_of(transfer),
+                            "the server reset the HTTP/2 stream (%s) before answering", code);
+    return arena_format(arena_of(transfer),
+                        "the server reset the HTTP/2 stream (%s) before the end of the body, after "
+                        "%zu bytes",
+                        code, transfer->call->exchange->response.wire_size);
+}
+
 static Slice explain_sent(const Transfer *transfer, CURLcode result) {
     Arena *arena = arena_of(transfer);
     const IncomingState *state = &transfer->incoming.state;
     IncomingFault fault = fault_of(transfer, result);
     if (fault != INCOMING_SOUND)
         return explain_fault(fault);
+    if (transfer->attempt.http2.reset)
+        return explain_reset_stream(transfer);
     if (result == CURLE_OUT_OF_MEMORY || (int)result == RESULT_TOO_LARGE)
         return state->in_head
                    ? SLICE("the response's headers are over a limit: 100 KiB for one "

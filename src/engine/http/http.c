@@ -147,17 +147,21 @@ static void release_waiters(HttpClient *client) {
     }
 }
 
+static void conclude(HttpClient *client, Transfer *transfer, CURLcode result) {
+    curl_multi_remove_handle(client->multi, transfer->easy);
+    if (transfer_conclude(transfer, result))
+        finish(client, transfer);
+    else
+        curl_multi_add_handle(client->multi, transfer->easy);
+}
+
 static void collect_ended(HttpClient *client) {
     int more = 0;
-    for (const CURLMsg *ended = NULL; (ended = curl_multi_info_read(client->multi, &more));) {
-        Transfer *transfer = transfer_of(ended->easy_handle);
-        CURLcode result = ended->data.result;
-        curl_multi_remove_handle(client->multi, transfer->easy);
-        if (transfer_conclude(transfer, result))
-            finish(client, transfer);
-        else
-            curl_multi_add_handle(client->multi, transfer->easy);
-    }
+    for (const CURLMsg *ended = NULL; (ended = curl_multi_info_read(client->multi, &more));)
+        conclude(client, transfer_of(ended->easy_handle), ended->data.result);
+    // libcurl has its turn first, because a transfer that it ends keeps its handle.
+    while (!LIST_EMPTY(&client->network.stopped) && !poller_timer_is_due(client->poller))
+        conclude(client, LIST_FIRST(&client->network.stopped), CURLE_HTTP2_STREAM);
     if (client->network.found_http1)
         release_waiters(client);
 }

@@ -26,14 +26,12 @@ void incoming_free(Incoming *incoming) {
 static Protocol protocol_of(Slice version) {
     if (slice_is_caseless(version, "HTTP/1.1"))
         return PROTOCOL_HTTP_1_1;
-    if (slice_is_caseless(version, "HTTP/2"))
-        return PROTOCOL_HTTP_2;
     return slice_is_caseless(version, "HTTP/1.0") ? PROTOCOL_HTTP_1_0 : PROTOCOL_NONE;
 }
 
-static IncomingFault read_status_line(Incoming *incoming, Slice line) {
+// `line` is the code, and perhaps a reason.
+static IncomingFault read_status(Incoming *incoming, Protocol protocol, Slice line) {
     IncomingState *state = &incoming->state;
-    Protocol protocol = protocol_of(slice_split(&line, ' '));
     line = slice_trim(line);
     uint64_t status = 0;
     if (protocol == PROTOCOL_NONE || !slice_to_unsigned(slice_split(&line, ' '), 999, &status) ||
@@ -61,11 +59,7 @@ static IncomingFault read_length(IncomingState *state, Slice value) {
     return INCOMING_SOUND;
 }
 
-static IncomingFault read_field(Incoming *incoming, Slice line) {
-    Slice name = slice_trim(slice_split(&line, ':'));
-    if (!line.data || name.len == 0)
-        return INCOMING_BAD_HEADER;
-    Slice value = slice_trim(line);
+static IncomingFault keep_field(Incoming *incoming, Slice name, Slice value) {
     buffer_append(&incoming->head, name);
     buffer_append(&incoming->head, value);
     VECTOR_PUSH(&incoming->fields, (FieldLengths){name.len, value.len});
@@ -89,6 +83,11 @@ static IncomingFault read_folded_line(Incoming *incoming, Slice line) {
     return INCOMING_SOUND;
 }
 
+void incoming_end_fields(Incoming *incoming) {
+    incoming->state.in_head = false;
+    incoming->state.head_complete = incoming->state.status != 0;
+}
+
 static IncomingFault read_line(Incoming *incoming, Slice line) {
     IncomingState *state = &incoming->state;
     state->head_size += line.len;
@@ -96,23 +95,44 @@ static IncomingFault read_line(Incoming *incoming, Slice line) {
         return INCOMING_HEADERS_TOO_LARGE;
     if (state->head_complete) // a trailer
         return INCOMING_SOUND;
-    if (!state->in_head)
-        return read_status_line(incoming, line);
+    if (!state->in_head) {
+        Protocol protocol = protocol_of(slice_split(&line, ' '));
+        return read_status(incoming, protocol, line);
+    }
     if (slice_equal(line, SLICE("\r\n")) || slice_equal(line, SLICE("\n"))) {
-        state->in_head = false;
-        state->head_complete = state->status != 0;
+        incoming_end_fields(incoming);
         return INCOMING_SOUND;
     }
     if (state->status == 0) // a header of an interim response
         return INCOMING_SOUND;
     if (slice_starts_with(line, SLICE(" ")) || slice_starts_with(line, SLICE("\t")))
         return read_folded_line(incoming, line);
-    return read_field(incoming, line);
+    Slice name = slice_trim(slice_split(&line, ':'));
+    return line.data && name.len ? keep_field(incoming, name, slice_trim(line))
+                                 : INCOMING_BAD_HEADER;
+}
+
+static IncomingFault read_field(Incoming *incoming, Slice name, Slice value) {
+    IncomingState *state = &incoming->state;
+    state->head_size += name.len + value.len + strlen(": \r\n");
+    if (state->head_size > EXCHANGE_MAX_HEADERS)
+        return INCOMING_HEADERS_TOO_LARGE;
+    if (state->head_complete) // a trailer
+        return INCOMING_SOUND;
+    if (!state->in_head)
+        return read_status(incoming, PROTOCOL_HTTP_2, value);
+    return state->status ? keep_field(incoming, name, slice_trim(value)) : INCOMING_SOUND;
 }
 
 bool incoming_add_line(Incoming *incoming, Slice line) {
     if (incoming->state.fault == INCOMING_SOUND)
         incoming->state.fault = read_line(incoming, line);
+    return incoming->state.fault == INCOMING_SOUND;
+}
+
+bool incoming_add_field(Incoming *incoming, Slice name, Slice value) {
+    if (incoming->state.fault == INCOMING_SOUND)
+        incoming->state.fault = read_field(incoming, name, value);
     return incoming->state.fault == INCOMING_SOUND;
 }
 

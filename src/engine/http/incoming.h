@@ -45,7 +45,10 @@ void incoming_free(Incoming *incoming);
 
 // Each returns false where reading must stop: at a fault, or at the cap on a body.
 bool incoming_add_line(Incoming *incoming, Slice line);
+bool incoming_add_field(Incoming *incoming, Slice name, Slice value); // HTTP/2 has no lines
 bool incoming_add_body(Incoming *incoming, Slice bytes);
+// After each block of HTTP/2 fields: interim, final or trailing.
+void incoming_end_fields(Incoming *incoming);
 
 // Moves what has come into the exchange's response.
 void incoming_deliver(Incoming *incoming, Exchange *exchange);

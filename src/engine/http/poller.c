@@ -108,8 +108,12 @@ static void act(const Poller *poller, curl_socket_t socket, int readiness) {
     curl_multi_socket_action(poller->multi, socket, readiness, &running);
 }
 
+bool poller_timer_is_due(const Poller *poller) {
+    return poller->timer != NANOS_NEVER && poller->timer <= clock_now();
+}
+
 void poller_run_timer(Poller *poller) {
-    if (poller->timer == NANOS_NEVER || poller->timer > clock_now())
+    if (!poller_timer_is_due(poller))
         return;
     poller->timer = NANOS_NEVER;
     act(poller, CURL_SOCKET_TIMEOUT, 0);

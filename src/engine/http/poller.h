@@ -21,6 +21,7 @@ void poller_forget(Poller *poller, int socket);
 
 // Lets libcurl do what is due, which includes starting the transfers that were just added.
 void poller_run_timer(Poller *poller);
+bool poller_timer_is_due(const Poller *poller);
 // Sleeps until a descriptor is ready, the timer is due or `until` has come.
 void poller_wait(Poller *poller, Nanos until);
 // Hands libcurl the next socket that the wait found ready. False when there is no more.

@@ -76,27 +76,11 @@ static void learn_protocol(Transfer *transfer) {
     origin->may_multiplex = multiplexes;
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): the signature is libcurl's
-static int on_sending(void *context, char *peer, char *local, int peer_port, int local_port) {
-    (void)local;
-    Transfer *transfer = context;
-    Attempt *attempt = &transfer->attempt;
-    if (block_resend(transfer))
-        return CURL_PREREQFUNC_ABORT;
-    attempt->connection =
-        connections_find(transfer->network->connections, local_port, peer, peer_port);
-    // libcurl takes an idle connection for alive where a 408 or a TLS alert precedes its end.
-    attempt->found_spent = !attempt->reached.socket && attempt->connection &&
-                           connections_is_spent(attempt->connection);
-    if (attempt->found_spent) {
-        close_connection_afterwards(transfer);
-        return CURL_PREREQFUNC_ABORT;
-    }
-    attempt->reached.sending = clock_now();
-    if (attempt->reached.handshake)
-        learn_protocol(transfer);
-    refused_streams_watch(&transfer->stream);
-    return CURL_PREREQFUNC_OK;
+static void note_answer(Transfer *transfer) {
+    transfer->attempt.reached.first_byte = clock_now();
+    transfer->origin->answers++;
+    if (transfer->call->reads_certificate && transfer->origin->is_https)
+        peer_certificate_read(transfer->easy, transfer->call->exchange);
 }
 
 // libcurl would wait for a body after these: another protocol begins, or the request was a HEAD
@@ -117,12 +101,11 @@ static size_t on_header(char *line, size_t one, size_t len, void *context) {
     (void)one;
     Transfer *transfer = context;
     Attempt *attempt = &transfer->attempt;
+    if (transfer->stream.state.is_http2)
+        return len;
     if (!attempt->reached.first_byte) {
-        attempt->reached.first_byte = clock_now();
-        transfer->origin->answers++;
-        if (transfer->call->reads_certificate && transfer->origin->is_https)
-            peer_certificate_read(transfer->easy, transfer->call->exchange);
-        if (attempt->connection && slice_starts_with((Slice){line, len}, SLICE("HTTP/1")))
+        note_answer(transfer);
+        if (attempt->connection)
             attempt->connection->is_http1 = true;
     }
     if (!incoming_add_line(&transfer->incoming, (Slice){line, len}))
@@ -137,6 +120,71 @@ static size_t on_body(char *bytes, size_t one, size_t len, void *context) {
     Transfer *transfer = context;
     return incoming_add_body(&transfer->incoming, (Slice){bytes, len}) ? len
                                                                        : stop_reading(transfer);
+}
+
+// libcurl 7.88 may never end a transfer whose stream closed while it was sending.
+static void stop_stream(Transfer *transfer) {
+    if (!transfer->attempt.stopped)
+        LIST_INSERT_HEAD(&transfer->network->stopped, transfer, stopped_link);
+    transfer->attempt.stopped = true;
+}
+
+static void stop_reading_stream(Transfer *transfer) {
+    close_connection_afterwards(transfer);
+    stop_stream(transfer);
+}
+
+static void on_stream_field(Transfer *transfer, Slice name, Slice value) {
+    if (!transfer->attempt.reached.first_byte)
+        note_answer(transfer);
+    if (!incoming_add_field(&transfer->incoming, name, value))
+        stop_reading_stream(transfer);
+}
+
+static void on_stream_end_of_fields(Transfer *transfer) {
+    incoming_end_fields(&transfer->incoming);
+}
+
+static void on_stream_body(Transfer *transfer, Slice bytes) {
+    if (!transfer->attempt.stopped && !incoming_add_body(&transfer->incoming, bytes))
+        stop_reading_stream(transfer);
+}
+
+static const Http2Handlers STREAM_HANDLERS = {
+    .field = on_stream_field,
+    .end_of_fields = on_stream_end_of_fields,
+    .body = on_stream_body,
+    .closed = stop_stream,
+};
+
+static void leave_stream(Transfer *transfer) {
+    transfer->attempt.http2 = http2_stream_take(&transfer->stream);
+    if (transfer->attempt.stopped)
+        LIST_REMOVE(transfer, stopped_link);
+    transfer->attempt.stopped = false;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the signature is libcurl's
+static int on_sending(void *context, char *peer, char *local, int peer_port, int local_port) {
+    (void)local;
+    Transfer *transfer = context;
+    Attempt *attempt = &transfer->attempt;
+    if (block_resend(transfer))
+        return CURL_PREREQFUNC_ABORT;
+    attempt->connection =
+        connections_find(transfer->network->connections, local_port, peer, peer_port);
+    // libcurl takes an idle connection for alive where a 408 or a TLS alert precedes its end.
+    attempt->found_spent = !attempt->reached.socket && attempt->connection &&
+                           connections_is_spent(attempt->connection);
+    if (attempt->found_spent) {
+        close_connection_afterwards(transfer);
+        return CURL_PREREQFUNC_ABORT;
+    }
+    attempt->reached.sending = clock_now();
+    if (attempt->reached.handshake)
+        learn_protocol(transfer);
+    http2_stream_watch(&transfer->stream, &STREAM_HANDLERS, transfer);
+    return CURL_PREREQFUNC_OK;
 }
 
 static void set_callbacks(CURL *easy, Transfer *transfer) {
@@ -193,7 +241,6 @@ static CURL *new_handle(Transfer *transfer) {
 
 // A handle keeps traces of a transfer that went wrong, so only one that went well is used again.
 static void discard_handle(Transfer *transfer) {
-    refused_streams_take(&transfer->stream);
     curl_easy_cleanup(transfer->easy);
     transfer->easy = NULL;
     outgoing_free(&transfer->outgoing);
@@ -277,14 +324,26 @@ static void restart(Transfer *transfer) {
     curl_easy_setopt(transfer->easy, CURLOPT_FRESH_CONNECT, (long)fresh);
 }
 
+// libcurl ends these at their headers, so an END_STREAM in a frame of its own may come too late.
+static bool can_have_no_body(const Transfer *transfer) {
+    int status = transfer->incoming.state.status;
+    return status == 204 || status == 304 || slice_is(request_of(transfer)->method, "HEAD");
+}
+
 static bool is_whole(const Transfer *transfer, CURLcode result) {
-    return transfer->incoming.state.head_complete &&
-           (result == CURLE_OK || transfer->attempt.ended_at_head ||
-            transfer->incoming.body.overflowed);
+    const Attempt *attempt = &transfer->attempt;
+    const Incoming *incoming = &transfer->incoming;
+    if (!incoming->state.head_complete || incoming->state.fault != INCOMING_SOUND)
+        return false;
+    if (incoming->body.overflowed)
+        return true;
+    return attempt->http2.is_http2 ? attempt->http2.ended || can_have_no_body(transfer)
+                                   : result == CURLE_OK || attempt->ended_at_head;
 }
 
 bool transfer_conclude(Transfer *transfer, CURLcode result) {
-    bool refused = refused_streams_take(&transfer->stream) && !transfer->attempt.reached.first_byte;
+    leave_stream(transfer);
+    bool refused = transfer->attempt.http2.refused && !transfer->attempt.reached.first_byte;
     bool unprocessed = refused || transfer->attempt.found_spent;
     if (unprocessed && transfer->restarts < MAX_RESTARTS) {
         restart(transfer);
@@ -303,7 +362,10 @@ bool transfer_conclude(Transfer *transfer, CURLcode result) {
 }
 
 void transfer_abandon(Transfer *transfer, FailureKind kind) {
-    transfer->call->exchange->failure = failure_of_interruption(transfer, kind);
+    leave_stream(transfer);
+    // A server that has answered in full need not read the rest of the request.
+    if (kind != FAILURE_DEADLINE || !is_whole(transfer, CURLE_OPERATION_TIMEDOUT))
+        transfer->call->exchange->failure = failure_of_interruption(transfer, kind);
     deliver(transfer);
     discard_handle(transfer);
 }

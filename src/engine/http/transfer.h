@@ -3,10 +3,10 @@
 #pragma once
 
 #include "http/connections.h"
+#include "http/http2_stream.h"
 #include "http/incoming.h"
 #include "http/milestones.h"
 #include "http/outgoing.h"
-#include "http/refused_streams.h"
 #include "http/tls.h"
 
 // What the transfers of one client share.
@@ -16,6 +16,7 @@ typedef struct {
     Origins origins;
     struct curl_slist *resolve;
     bool found_http1; // an origin has stopped being `may_multiplex` since this was cleared
+    LIST_HEAD(, Transfer) stopped; // to be concluded without waiting for libcurl to end them
 } Network;
 
 // One try at getting the request to the server.
@@ -25,6 +26,8 @@ typedef struct {
     bool found_spent;       // the server had closed the connection, so nothing was sent
     bool resend_blocked;
     bool ended_at_head; // the response is whole, though libcurl was stopped
+    bool stopped;       // it is on the network's list
+    Http2State http2;   // once the handle has left the multi handle
     int socket_error;
     size_t earlier_answers; // the origin's, when it began
 } Attempt;
@@ -37,7 +40,8 @@ typedef struct Transfer {
     Origin *origin;
     unsigned restarts; // less those after a refusal by a server that was answering others
     Attempt attempt;
-    StreamWatch stream;
+    Http2Stream stream;
+    LIST_ENTRY(Transfer) stopped_link;
     Outgoing outgoing;
     Incoming incoming;
     char libcurl_error[CURL_ERROR_SIZE];
