@@ -1,8 +1,8 @@
 #include "testing.h"
 
 #include "base/encoding.h"
-#include "record/credential.h"
-#include "record/scrubber.h"
+#include "secrets/credential.h"
+#include "secrets/scrubber.h"
 
 #include <unistr.h>
 

@@ -1,7 +1,7 @@
 // From a body in the charset that its Content-Type names to UTF-8.
 #pragma once
 
-#include "exchange/fields.h"
+#include "base/fields.h"
 
 // Empty where Content-Type names none.
 Slice charset_of(Fields headers);

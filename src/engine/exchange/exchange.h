@@ -4,7 +4,7 @@
 
 #include "base/blob.h"
 #include "base/clock.h"
-#include "exchange/fields.h"
+#include "base/fields.h"
 
 #include <stdatomic.h>
 

@@ -1,7 +1,7 @@
 // application/x-www-form-urlencoded, for a query or a body.
 #pragma once
 
-#include "exchange/fields.h"
+#include "base/fields.h"
 
 // Sorted by name. A space is +, and all but letters, digits and -._~ is percent-encoded.
 Slice form_encode(Fields fields, Arena *arena);

@@ -2,11 +2,11 @@
 
 #include "base/encoding.h"
 #include "base/table.h"
-#include "exchange/credential_layout.h"
 #include "exchange/form.h"
 #include "exchange/request.h"
 #include "exchange/sigv4.h"
 #include "exchange/target.h"
+#include "secrets/credential.h"
 
 static const char body_headers[] =
     "Content-Encoding Content-Language Content-Location Content-Type";

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "exchange/fields.h"
+#include "base/fields.h"
 #include "exchange/url.h"
 
 // Checks the URL, converts a non-ASCII host, and percent-encodes spaces, control characters and

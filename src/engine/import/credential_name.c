@@ -1,7 +1,7 @@
 #include "import/credential_name.h"
 
-#include "exchange/credential_layout.h"
-#include "record/scrubber.h"
+#include "secrets/credential.h"
+#include "secrets/scrubber.h"
 
 enum {
     LONGEST_ENDING = 20,

@@ -2,7 +2,7 @@
 // goes into version control.
 #pragma once
 
-#include "record/mask.h"
+#include "secrets/mask.h"
 
 // Of a header, a field, a key or a variable: "X-Auth-Token", "api_key", "newPassword".
 bool credential_name_is(Slice name);

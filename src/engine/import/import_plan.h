@@ -5,8 +5,8 @@
 // Each "text" is any bytes, which stay literal, with templates as the marks of import_text.h.
 #pragma once
 
+#include "base/fields.h"
 #include "base/table.h"
-#include "exchange/fields.h"
 #include "exchange/redirect.h"
 #include "value/value.h"
 

@@ -5,9 +5,9 @@
 #include "import/import_text.h"
 #include "import/import_vault.h"
 #include "import/import_walk.h"
-#include "record/credential.h"
-#include "record/scrubber.h"
-#include "record/secret_place.h"
+#include "secrets/credential.h"
+#include "secrets/scrubber.h"
+#include "secrets/secret_place.h"
 #include "value/json.h"
 
 enum { MOST_SEPARATE_COOKIES = 3 };

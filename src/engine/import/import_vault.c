@@ -2,7 +2,7 @@
 
 #include "import/import_env.h"
 #include "import/import_text.h"
-#include "record/scrubber.h"
+#include "secrets/scrubber.h"
 
 void import_vault_watch(ImportVault *vault, Slice name, Slice value) {
     if (value.len >= SECRET_MIN_INFERRED_SIZE)

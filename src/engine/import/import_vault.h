@@ -2,7 +2,7 @@
 #pragma once
 
 #include "import/import_plan.h"
-#include "record/secret_search.h"
+#include "secrets/secret_search.h"
 
 // Start with `(ImportVault){.plan = plan}`.
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include "plan/compile.h"
 #include "plan/secrecy.h"
-#include "record/scrubber.h"
+#include "secrets/scrubber.h"
 
 static bool is_secret(AuthKind kind, size_t part) {
     return kind == AUTH_BASIC ? part == AUTH_PASSWORD : part != AUTH_REGION && part != AUTH_SERVICE;

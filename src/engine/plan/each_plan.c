@@ -5,7 +5,7 @@
 #include "plan/row_file.h"
 #include "plan/row_list.h"
 #include "plan/secrecy.h"
-#include "record/scrubber.h"
+#include "secrets/scrubber.h"
 #include "value/json.h"
 
 // The columns that a task reads by name.

@@ -3,7 +3,7 @@
 #include "plan/compile.h"
 #include "plan/secrecy.h"
 #include "plan/yaml_trap.h"
-#include "record/credential.h"
+#include "secrets/credential.h"
 
 static bool is_nil(const Site *site) {
     return site->node->kind == NODE_SCALAR && yaml_node_type(site->node) == VALUE_NIL &&

@@ -1,8 +1,8 @@
 #include "plan/secrecy.h"
 
 #include "plan/each_plan.h"
-#include "record/credential.h"
-#include "record/scrubber.h"
+#include "secrets/credential.h"
+#include "secrets/scrubber.h"
 
 static void add_secret(Load *load, Slice name, Slice value) {
     Table *seen = &load->secrets_seen;

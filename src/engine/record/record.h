@@ -2,8 +2,8 @@
 #pragma once
 
 #include "record/body_budget.h"
-#include "record/scrubber.h"
 #include "record/task_run.h"
+#include "secrets/scrubber.h"
 
 typedef struct {
     uint32_t all, tasks[STATE_COUNT]; // less the joins

@@ -1,7 +1,8 @@
 // A request as a curl command that sends the same bytes, quoted for a POSIX shell.
 #pragma once
 
-#include "record/scrubber.h"
+#include "exchange/exchange.h"
+#include "secrets/scrubber.h"
 
 // False where the request's body is no longer kept.
 bool report_curl_command_write(Buffer *out, const Request *request, Scrubber *scrubber);

@@ -1,7 +1,7 @@
 #include "report/json_rescrub.h"
 
 #include "base/encoding.h"
-#include "record/escape.h"
+#include "secrets/escape.h"
 #include "value/json.h"
 
 typedef enum { FORM_OWN, FORM_TEXT, FORM_BASE64, FORM_URI, FORM_VALUES } Form;

@@ -2,7 +2,7 @@
 // that hold text from a plan or a server are touched, and the result is JSON still.
 #pragma once
 
-#include "record/scrubber.h"
+#include "secrets/scrubber.h"
 
 // An entry of a HAR.
 void json_rescrub_har(Scrubber *scrubber, Buffer *out, Slice json);

@@ -1,7 +1,8 @@
 // Puts text into a report: scrubbed, harmless to a terminal, in colour by role, and aligned.
 #pragma once
 
-#include "record/scrubber.h"
+#include "exchange/exchange.h"
+#include "secrets/scrubber.h"
 
 typedef enum {
     STYLE_PLAIN,

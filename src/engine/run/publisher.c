@@ -1,7 +1,7 @@
 #include "run/publisher.h"
 
-#include "record/credential.h"
 #include "run/plan_graph.h"
+#include "secrets/credential.h"
 
 enum { MAX_UNREAD_BYTES = 32 << 20, EXCHANGE_OVERHEAD = 2 << 10 };
 

@@ -5,8 +5,8 @@
 #include "exchange/redirect.h"
 #include "plan/plan.h"
 #include "record/event.h"
-#include "record/scrubber.h"
 #include "run/fingerprint.h"
+#include "secrets/scrubber.h"
 
 typedef struct {
     SecretFinder finder;

@@ -1,7 +1,7 @@
 // Hides secrets in a JSON body one value at a time, by the rules for the whole of it.
 #pragma once
 
-#include "record/scrubber.h"
+#include "secrets/scrubber.h"
 #include "value/value.h"
 
 // Appends a value as JSON, led by its key as the scrubber must see it, and returns the size of that

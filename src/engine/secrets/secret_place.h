@@ -3,7 +3,7 @@
 // so the text may be cut, invalid or nested in another.
 #pragma once
 
-#include "record/escape.h"
+#include "secrets/escape.h"
 
 typedef enum {
     PLACES_IN_TEXT,  // a field ends where prose or markup would go on

@@ -1,4 +1,4 @@
-#include "record/secret_search.h"
+#include "secrets/secret_search.h"
 
 #include "base/text.h"
 

@@ -1,4 +1,4 @@
-#include "exchange/fields.h"
+#include "base/fields.h"
 
 #include "base/text.h"
 

@@ -4,8 +4,8 @@
 // Each function that writes takes NULL for a scrubber, and then hides nothing.
 #pragma once
 
-#include "exchange/exchange.h"
-#include "record/mask.h"
+#include "base/fields.h"
+#include "secrets/mask.h"
 
 // A value that counts as a secret only because of where it is used must be this long.
 enum { SECRET_MIN_INFERRED_SIZE = 8 };

@@ -1,7 +1,7 @@
-#include "record/escape.h"
+#include "secrets/escape.h"
 
 #include "base/encoding.h"
-#include "record/html_entity.h"
+#include "secrets/html_entity.h"
 
 #include <unistr.h>
 

@@ -3,8 +3,8 @@
 // so every style of escaping is found and a secret takes no more memory than its own bytes.
 #pragma once
 
-#include "record/escape.h"
-#include "record/secret_set.h"
+#include "secrets/escape.h"
+#include "secrets/secret_set.h"
 
 enum { SECRET_SEARCH_DEPTH = 2 };
 

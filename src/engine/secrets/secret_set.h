@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/table.h"
-#include "record/mask.h"
+#include "secrets/mask.h"
 
 typedef struct SecretNode {
     const char *label;

@@ -1,4 +1,4 @@
-#include "record/html_entity.h"
+#include "secrets/html_entity.h"
 
 #include <stdlib.h>
 

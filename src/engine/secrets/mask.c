@@ -1,4 +1,4 @@
-#include "record/mask.h"
+#include "secrets/mask.h"
 
 void masks_add(Masks *masks, Mask mask) {
     if (mask.start < mask.end)

@@ -2,7 +2,7 @@
 // a valid escape stays as it is, so any text can be read.
 #pragma once
 
-#include "record/mask.h"
+#include "secrets/mask.h"
 
 typedef enum {
     ESCAPE_JSON,

@@ -1,7 +1,7 @@
-#include "record/scrubber.h"
+#include "secrets/scrubber.h"
 
-#include "record/secret_place.h"
-#include "record/secret_search.h"
+#include "secrets/secret_place.h"
+#include "secrets/secret_search.h"
 #include "value/json.h"
 
 // Past the part of a body that is written, enough to see the @ after a password or the colon after

@@ -1,6 +1,6 @@
-#include "record/secret_place.h"
+#include "secrets/secret_place.h"
 
-#include "record/credential.h"
+#include "secrets/credential.h"
 
 enum { MAX_NAME_SIZE = 24 };
 

@@ -1,6 +1,6 @@
-#include "record/secret_set.h"
+#include "secrets/secret_set.h"
 
-#include "record/escape.h"
+#include "secrets/escape.h"
 
 enum {
     HEAD_SIZE = sizeof(uint64_t),
