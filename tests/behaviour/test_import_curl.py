@@ -188,6 +188,8 @@ def test_a_script_becomes_a_plan_to_keep(vero):
                   url: "{{ env.filesExampleUrl }}/{{ env.token }}"
                   headers:
                     Accept: "*/*"
+                  auth:
+                    bearer: "{{ env.token }}"
                 assert:
                   - status < 400
         """)

@@ -175,7 +175,7 @@ def test_a_header_that_frames_the_body_is_a_load_error(send, server, name):
 
 
 def test_a_list_from_a_template_repeats_the_name(send, server):
-    fields = """{ A: "{{ [1, 'x y', ''] }}", B: "{{ [] }}", C: "{{ string([1]) }}" }"""
+    fields = """{ A: "{{ [1, 'x y', ''] }}", B: "{{ raw([]) }}", C: "{{ string([1]) }}" }"""
     assert send(f"method: POST, query: {fields}, form: {fields}, headers: {fields}").status == 0
     pairs = "A=1&A=x+y&A=&C=%5B1%5D"
     assert_received(server, f"POST /x?{pairs}",

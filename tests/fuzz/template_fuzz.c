@@ -3,11 +3,12 @@
 #include "world.h"
 
 static void render(const Template *template, Slice source, const Evaluation *evaluation) {
-    Slice text, url, literal;
+    Slice text, literal;
+    TemplateUrl url;
     Value value;
     Error error = {0};
     bool has_url = template_url(template, evaluation, &url, &error);
-    fuzz_read(has_url ? url : error.message);
+    fuzz_read(has_url ? url.text : error.message);
     bool has_value = template_value(template, evaluation, &value, &error);
     if (has_value)
         world_require_json(value, evaluation->arena);
@@ -15,7 +16,7 @@ static void render(const Template *template, Slice source, const Evaluation *eva
         fuzz_require_message(error.message);
         FUZZ_REQUIRE(!has_url || !world_is_repeatable(source));
     } else if (template_is_literal(template, &literal)) {
-        FUZZ_REQUIRE(slice_equal(text, literal) && has_url && slice_equal(url, literal));
+        FUZZ_REQUIRE(slice_equal(text, literal) && has_url && slice_equal(url.text, literal));
         FUZZ_REQUIRE(slice_equal(text, source) || slice_contains(source, SLICE("{{")));
     } else if (world_is_repeatable(source)) {
         FUZZ_REQUIRE(has_value);

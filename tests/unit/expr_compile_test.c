@@ -151,8 +151,16 @@ static const char *as_text(World *world, const char *source) {
     return rendered(world, source, template_text);
 }
 
+static bool url_text(const Template *template, const Evaluation *evaluation, Slice *text,
+                     Error *error) {
+    TemplateUrl url;
+    bool is_rendered = template_url(template, evaluation, &url, error);
+    *text = url.text;
+    return is_rendered;
+}
+
 static const char *as_url(World *world, const char *source) {
-    return rendered(world, source, template_url);
+    return rendered(world, source, url_text);
 }
 
 static const char *as_json(World *world, const char *source) {

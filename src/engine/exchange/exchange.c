@@ -98,7 +98,8 @@ static size_t room_for_message(Fields headers, Body body) {
 
 static size_t room_for_request(const Request *request) {
     size_t room = room_for_text(request->method) + room_for_text(request->url) +
-                  room_for_message(request->headers, request->body);
+                  room_for_message(request->headers, request->body) +
+                  (request->withheld.len ? room_for_text(request->withheld) : 0);
     for (size_t i = 0; i < request->file_count; i++) {
         const BodyFile *file = &request->files[i];
         room += sizeof *file + room_for_text(file->path) + room_for_text(file->sha256) +
@@ -144,6 +145,8 @@ Exchange *exchange_compact(const Exchange *exchange, bool with_bodies) {
     copy->request.method = arena_copy(arena, request.method);
     copy->request.url = arena_copy(arena, request.url);
     copy->request.headers = fields_copy(request.headers, arena);
+    copy->request.withheld =
+        request.withheld.len ? arena_copy(arena, request.withheld) : (Slice){0};
     exchange_share_request_body(copy, &request);
 
     copy->response = response;

@@ -43,6 +43,7 @@ typedef struct {
     Slice url;      // percent-encoded as sent, with no credentials and no fragment
     Fields headers; // as sent and in that order, without the Host and Content-Length that are added
     size_t jar_len; // how many bytes at the end of the Cookie header came from a jar
+    Slice withheld; // the default credentials that its origin did not get: "Authorization, Cookie"
     bool has_body;
     Body body;
     const BodyFile *files;

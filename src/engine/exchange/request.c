@@ -164,6 +164,8 @@ static bool build(Exchange *exchange, const RequestDraft *draft, const CookieJar
         return false;
     exchange->request.method = arena_copy(&exchange->arena, draft->method);
     exchange->request.url = url_join(&url, &exchange->arena);
+    if (draft->withheld.len)
+        exchange->request.withheld = arena_copy(&exchange->arena, draft->withheld);
     add_default(&headers, draft, SLICE("Accept-Encoding"), SLICE("gzip"));
     add_default(&headers, draft, SLICE("Authorization"), target_authorization(&url, scratch));
     add_default(&headers, draft, SLICE("User-Agent"), SLICE("vero"));
@@ -187,6 +189,8 @@ bool request_build(Exchange *exchange, const RequestDraft *draft, const CookieJa
 void request_derive(Exchange *exchange, const Request *model, const CookieJar *jar) {
     exchange->request.method = arena_copy(&exchange->arena, model->method);
     exchange->request.url = arena_copy(&exchange->arena, model->url);
+    if (model->withheld.len)
+        exchange->request.withheld = arena_copy(&exchange->arena, model->withheld);
     exchange_share_request_body(exchange, model);
 
     Arena scratch = {0};

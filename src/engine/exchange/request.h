@@ -20,6 +20,7 @@ typedef struct {
     Fields query;           // in the order written, as are all fields here
     Fields headers;         // a value whose `data` is NULL removes a default header
     const Auth *signs_with; // awsSigV4, or NULL
+    Slice withheld;         // as in a Request
     BodyKind body_kind;
     Slice text;            // for BODY_TEXT and BODY_JSON
     Fields fields;         // for BODY_FORM and BODY_MULTIPART

@@ -90,3 +90,13 @@ Slice target_authorization(const Url *url, Arena *arena) {
         buffer_append_byte(&credentials, ':');
     return auth_basic_header(buffer_finish(&credentials, arena), arena);
 }
+
+Slice target_origin(Slice text, Arena *arena) {
+    Url url;
+    if (!target_parse(text, (Fields){0}, arena, &url, &(Error){0}))
+        return SLICE("");
+    Url origin = {.scheme = url.scheme, .host = text_lower(url.host, arena)};
+    if (url_port(&url) != url_port(&origin))
+        origin.port = arena_format(arena, "%u", url_port(&url));
+    return url_join(&origin, arena);
+}

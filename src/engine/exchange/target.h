@@ -12,3 +12,7 @@ bool target_parse(Slice text, Fields query, Arena *arena, Url *url, Error *error
 
 // The Authorization value for the URL's credentials. `data` is NULL where it has none.
 Slice target_authorization(const Url *url, Arena *arena);
+
+// The scheme, host and port that a URL is requested from, in one spelling: "https://a.example".
+// Empty where target_parse refuses it.
+Slice target_origin(Slice text, Arena *arena);

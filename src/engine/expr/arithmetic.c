@@ -1,6 +1,7 @@
 #include "expr/arithmetic.h"
 
 #include "expr/function.h"
+#include "expr/url_marks.h"
 
 static const char too_long[] = "the duration is over the limit of 292 years";
 
@@ -117,7 +118,10 @@ Value arithmetic_step(Evaluator *evaluator, const Node *node, Cursor *cursor) {
         return gap_worse(left, right);
     if (node->subject->op != OP_ARITHMETIC)
         cursor->room = 0;
-    if (node->operation == NUMBER_ADD && left.kind == VALUE_STRING && right.kind == VALUE_STRING)
-        return join(evaluator, node, cursor, value_text(right));
-    return arithmetic_apply(evaluator, node, node->operation, left, right);
+    if (node->operation != NUMBER_ADD || left.kind != VALUE_STRING || right.kind != VALUE_STRING)
+        return arithmetic_apply(evaluator, node, node->operation, left, right);
+    Value joined = join(evaluator, node, cursor, value_text(right));
+    if (joined.kind == VALUE_STRING)
+        joined.url_marks = url_marks_join(node, left, right, value_text(joined));
+    return joined;
 }

@@ -115,62 +115,126 @@ static bool reaches_path(Slice url, size_t literal_len) {
     return false;
 }
 
-static bool is_raw(const Expr *expr) {
-    return expr->root->op == OP_CALL && expr->root->function->traits & FUNCTION_RAW;
+bool template_is_raw(const Template *template) {
+    return is_one_expression(template) &&
+           url_marks_piece(template->parts[0].expr->root, (Value){0}).kind == URL_PIECE_RAW;
 }
 
-static bool write_parts(const Template *template, const Evaluation *evaluation, bool is_url,
-                        Buffer *out, Error *error) {
+typedef enum { AS_TEXT, AS_VALUE, AS_URL } Purpose;
+
+typedef struct {
+    Purpose purpose;
+    Buffer out;
+    UrlMarks marks;
+    const Expr *latest;  // of those written so far, unless it is a raw()
+    const Expr *culprit; // of the fault in `marks`; NULL where that is in literal text
+} Writer;
+
+static void note_piece(Writer *writer, UrlPiece piece) {
+    if (writer->purpose == AS_TEXT || writer->out.overflowed)
+        return;
+    if (writer->purpose == AS_VALUE && writer->out.len > URL_MARKS_MAX_TEXT) {
+        writer->marks = 0;
+        return;
+    }
+    UrlFault before = url_marks_fault(writer->marks);
+    writer->marks = url_marks_append(writer->marks, buffer_slice(&writer->out), piece);
+    UrlFault after = url_marks_fault(writer->marks);
+    if (after != before)
+        writer->culprit =
+            piece.kind == URL_PIECE_LITERAL && after == URL_FAULT_FRAGMENT ? NULL : writer->latest;
+}
+
+static bool write_expression(Writer *writer, const Expr *expr, bool encodes,
+                             const Evaluation *evaluation, Error *error) {
+    Value value;
+    Slice text = {0};
+    if (!expr_evaluate(expr, evaluation, &value, error) ||
+        !write_text(value, "", expr, evaluation, &text, error))
+        return false;
+    UrlPiece piece = url_marks_piece(expr->root, value);
+    size_t start = writer->out.len;
+    if (piece.kind != URL_PIECE_RAW)
+        writer->latest = expr;
+    if (encodes && piece.kind != URL_PIECE_RAW) {
+        encoding_write_percent(&writer->out, text, SPACE_AS_PERCENT);
+        piece.marks = 0;
+    } else {
+        buffer_append(&writer->out, text);
+    }
+    piece.len = writer->out.len - start;
+    note_piece(writer, piece);
+    return true;
+}
+
+static bool write_parts(Writer *writer, const Template *template, const Evaluation *evaluation,
+                        Error *error) {
+    Buffer *out = &writer->out;
     bool encodes = false;
     for (size_t i = 0; i < template->part_count && !out->overflowed; i++) {
         const TemplatePart *part = &template->parts[i];
         buffer_append(out, part->literal);
+        note_piece(writer, (UrlPiece){.kind = URL_PIECE_LITERAL, .len = part->literal.len});
         if (!part->expr || out->overflowed)
             break;
-        encodes = encodes || (is_url && reaches_path(buffer_slice(out), part->literal.len));
-        Slice text = {0};
-        if (!evaluate_text(part->expr, evaluation, &text, error))
+        encodes = encodes ||
+                  (writer->purpose == AS_URL && reaches_path(buffer_slice(out), part->literal.len));
+        if (!write_expression(writer, part->expr, encodes, evaluation, error))
             return false;
-        if (encodes && !is_raw(part->expr))
-            encoding_write_percent(out, text, SPACE_AS_PERCENT);
-        else
-            buffer_append(out, text);
     }
     return !out->overflowed || refuse_length(evaluation, error);
 }
 
-static bool render(const Template *template, const Evaluation *evaluation, bool is_url, Slice *text,
-                   Error *error) {
-    if (template_is_literal(template, text))
-        return true;
-    if (is_one_expression(template))
-        return evaluate_text(template->parts[0].expr, evaluation, text, error);
-    Buffer out = {.ceiling = EVALUATOR_MAX_TEXT};
-    bool rendered = write_parts(template, evaluation, is_url, &out, error);
+static bool render(Writer *writer, const Template *template, const Evaluation *evaluation,
+                   Slice *text, Error *error) {
+    writer->out.ceiling = EVALUATOR_MAX_TEXT;
+    bool rendered = write_parts(writer, template, evaluation, error);
     if (rendered)
-        *text = arena_copy(evaluation->arena, buffer_slice(&out));
-    buffer_free(&out);
+        *text = arena_copy(evaluation->arena, buffer_slice(&writer->out));
+    buffer_free(&writer->out);
     return rendered;
 }
 
 bool template_text(const Template *template, const Evaluation *evaluation, Slice *text,
                    Error *error) {
-    return render(template, evaluation, false, text, error);
+    if (template_is_literal(template, text))
+        return true;
+    if (is_one_expression(template))
+        return evaluate_text(template->parts[0].expr, evaluation, text, error);
+    return render(&(Writer){.purpose = AS_TEXT}, template, evaluation, text, error);
 }
 
-bool template_url(const Template *template, const Evaluation *evaluation, Slice *url,
+bool template_url(const Template *template, const Evaluation *evaluation, TemplateUrl *url,
                   Error *error) {
-    return render(template, evaluation, true, url, error);
+    *url = (TemplateUrl){0};
+    if (template_is_literal(template, &url->text)) {
+        url->fault = slice_contains(url->text, SLICE("#")) ? URL_FAULT_FRAGMENT : URL_FAULT_NONE;
+        return true;
+    }
+    Writer writer = {.purpose = AS_URL};
+    if (!render(&writer, template, evaluation, &url->text, error))
+        return false;
+    url->fault = url_marks_final_fault(writer.marks, url->text);
+    url->culprit = url->fault == url_marks_fault(writer.marks) ? writer.culprit : writer.latest;
+    return true;
 }
 
 bool template_value(const Template *template, const Evaluation *evaluation, Value *value,
                     Error *error) {
-    if (is_one_expression(template))
-        return expr_evaluate(template->parts[0].expr, evaluation, value, error);
     Slice text = {0};
-    if (!template_text(template, evaluation, &text, error))
+    if (is_one_expression(template)) {
+        if (!expr_evaluate(template->parts[0].expr, evaluation, value, error))
+            return false;
+        if (value->kind == VALUE_STRING && template_is_raw(template))
+            value->url_marks = url_marks_append(0, SLICE(""), (UrlPiece){.kind = URL_PIECE_RAW});
+        return true;
+    }
+    Writer writer = {.purpose = AS_VALUE};
+    if (!template_is_literal(template, &text) &&
+        !render(&writer, template, evaluation, &text, error))
         return false;
     *value = value_string(text);
+    value->url_marks = writer.marks;
     return true;
 }
 

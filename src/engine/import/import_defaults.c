@@ -43,6 +43,11 @@ static void remove_shared(ImportFields *headers, const Field *shared, size_t cou
     headers->count = kept;
 }
 
+// Default credentials go only to the base URL's origin, so any other step keeps what it has.
+static bool takes_defaults(const ImportStep *step) {
+    return slice_starts_with(step->url, SLICE("/"));
+}
+
 static void extract_headers(ImportPlan *plan, const Steps *steps) {
     Field shared[MOST_DEFAULTS];
     size_t count = 0;
@@ -59,8 +64,10 @@ static void extract_headers(ImportPlan *plan, const Steps *steps) {
         }
         count = kept;
     }
-    for (size_t i = 0; count && i < steps->count; i++)
-        remove_shared(&steps->items[i]->headers, shared, count);
+    for (size_t i = 0; count && i < steps->count; i++) {
+        if (takes_defaults(steps->items[i]))
+            remove_shared(&steps->items[i]->headers, shared, count);
+    }
     for (size_t i = 0; i < count; i++)
         IMPORT_PUSH(plan, &plan->headers, shared[i]);
 }
@@ -77,19 +84,24 @@ static void extract_auth(ImportPlan *plan, const Steps *steps) {
                      !import_plan_header(&plan->headers, "Authorization").data;
     for (size_t i = 1; is_shared && i < steps->count; i++)
         is_shared = is_same_auth(&auth, &steps->items[i]->auth);
-    for (size_t i = 0; is_shared && i < steps->count; i++)
-        steps->items[i]->auth = (ImportAuth){0};
+    for (size_t i = 0; is_shared && i < steps->count; i++) {
+        if (takes_defaults(steps->items[i]))
+            steps->items[i]->auth = (ImportAuth){0};
+    }
     if (is_shared)
         plan->auth = auth;
 }
 
 void import_defaults_extract(ImportPlan *plan) {
     Steps steps = {0};
+    size_t takers = 0;
     for (size_t i = 0; i < plan->tasks.count; i++) {
         for (size_t j = 0; j < plan->tasks.items[i]->steps.count; j++)
             VECTOR_PUSH(&steps, plan->tasks.items[i]->steps.items[j]);
     }
-    if (steps.count > 1) {
+    for (size_t i = 0; i < steps.count; i++)
+        takers += takes_defaults(steps.items[i]);
+    if (takers > 1) {
         extract_headers(plan, &steps);
         extract_auth(plan, &steps);
     }

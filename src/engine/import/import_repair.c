@@ -23,7 +23,11 @@ static bool render_url(const ImportPlan *plan, Slice url, Arena *arena, Slice *r
         if (template->parts[i].expr && expr_facts(template->parts[i].expr)->names)
             return false;
     }
-    return template && template_url(template, &(Evaluation){.arena = arena}, rendered, &(Error){0});
+    TemplateUrl result;
+    if (!template || !template_url(template, &(Evaluation){.arena = arena}, &result, &(Error){0}))
+        return false;
+    *rendered = result.text;
+    return true;
 }
 
 static bool check_open_url(ImportPlan *plan, Slice url, Error *error) {

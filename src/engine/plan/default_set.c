@@ -1,6 +1,8 @@
 #include "plan/default_set.h"
 
 #include "base/text.h"
+#include "exchange/credential_layout.h"
+#include "exchange/url.h"
 #include "plan/auth_plan.h"
 #include "plan/env.h"
 #include "plan/field_plan.h"
@@ -49,6 +51,28 @@ static void keep_headers(DefaultSet *set, HeaderList *headers, Arena *arena) {
     VECTOR_FREE(headers);
 }
 
+// A path would seem to narrow the origin, and would not. One that an env value brings is let be.
+static bool names_a_path(const Template *url) {
+    Slice text = {0};
+    Url parts;
+    return template_is_literal(url, &text) && url_split(text, &parts) && parts.path.len > 1;
+}
+
+static void read_origins(const Site *list, DefaultSet *set) {
+    const Variables *variables = &list->source->load->variables;
+    DefaultOrigin *origins = ARENA_ARRAY(&list->source->arena, DefaultOrigin, site_count(list));
+    for (size_t i = 0; i < site_count(list); i++) {
+        Site item = site_at(list, i);
+        size_t uses = variables->uses.count;
+        origins[i].url = request_plan_read_base(&item, &context);
+        origins[i].reads = variables_uses_since(variables, uses);
+        if (origins[i].url && names_a_path(origins[i].url))
+            site_error(&item, "an origin is a scheme, a host and a port; remove the path");
+    }
+    set->origins = origins;
+    set->origin_count = site_count(list);
+}
+
 static void read_own(const Site *map, DefaultSet *set) {
     const Variables *variables = &map->source->load->variables;
     Entries entries;
@@ -57,8 +81,10 @@ static void read_own(const Site *map, DefaultSet *set) {
     set->has_base_url = entries.at[DEFAULTS_BASE_URL].valid;
     size_t uses = variables->uses.count;
     if (set->has_base_url)
-        set->base_url = request_plan_read_url(&entries.at[DEFAULTS_BASE_URL].site, &context, NULL);
+        set->base_url = request_plan_read_base(&entries.at[DEFAULTS_BASE_URL].site, &context);
     set->base_url_reads = variables_uses_since(variables, uses);
+    if (entries.at[DEFAULTS_ORIGINS].valid)
+        read_origins(&entries.at[DEFAULTS_ORIGINS].site, set);
     HeaderList headers = {0};
     if (entries.at[DEFAULTS_HEADERS].valid)
         read_headers(&entries.at[DEFAULTS_HEADERS].site, &headers);
@@ -80,9 +106,20 @@ static UseRange adopt_uses(const Site *root, Uses *uses, UseRange range) {
     return (UseRange){start, uses->count};
 }
 
+static void inherit_origins(const Site *root, const DefaultSet *from, DefaultSet *set) {
+    Source *source = root->source;
+    DefaultOrigin *origins = ARENA_COPY_ARRAY(&source->arena, from->origins, from->origin_count);
+    for (size_t i = 0; i < from->origin_count; i++)
+        origins[i].reads = adopt_uses(root, &source->load->variables.uses, origins[i].reads);
+    set->origins = origins;
+    set->origin_count = from->origin_count;
+}
+
 static void inherit_settings(const Site *root, const DefaultSet *from, DefaultSet *set) {
     if (set->timeout == 0)
         set->timeout = from->timeout;
+    if (!set->origins && from->origins)
+        inherit_origins(root, from, set);
     if (set->has_base_url || !from->has_base_url)
         return;
     set->has_base_url = true;
@@ -145,4 +182,32 @@ DefaultSet default_set_read(const Site *root, const Site *map) {
         read_own(map, own);
     Includes includes = source->load->files.items[source->index].includes;
     return includes.count ? with_inherited(root, includes) : *own;
+}
+
+static bool reads_secret(const Variables *variables, UseRange reads) {
+    Uses uses = {0};
+    Table seen = {0};
+    variables_append_uses(variables, reads, &uses);
+    bool is_secret = false;
+    for (size_t i = 0; !is_secret && i < uses.count; i++) {
+        const Variable *variable = uses.items[i].variable;
+        Slice key = arena_format(&seen.arena, "%p", (const void *)variable);
+        if (table_find(&seen, key))
+            continue;
+        table_add(&seen, key);
+        is_secret = variable->marks & MARK_SECRET_REF;
+        for (const Definition *it = variable->definitions; it; it = it->earlier) {
+            is_secret |= it->capture && it->capture->secrecy == SECRECY_DECLARED;
+            variables_append_uses(variables, it->reads, &uses);
+        }
+    }
+    VECTOR_FREE(&uses);
+    table_free(&seen);
+    return is_secret;
+}
+
+bool default_set_is_credential(const Load *load, const DefaultHeader *header) {
+    const FieldPlan *first = &header->values.items[0];
+    return (first->value || first->auth) &&
+           (credential_is_header(first->name) || reads_secret(&load->variables, header->reads));
 }

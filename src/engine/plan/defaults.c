@@ -3,6 +3,7 @@
 #include "plan/default_set.h"
 #include "plan/edge.h"
 #include "plan/field_plan.h"
+#include "plan/origin_plan.h"
 
 typedef struct {
     Site url;
@@ -14,7 +15,19 @@ typedef struct Defaults {
     bool base_url_reads_task;
     VECTOR(BaseUrlUser) base_url_users; // only where it reads a task
     const bool **exempt; // for each header, each task of the file; NULL if it reads no task
+    OriginPlan *origins;
 } Defaults;
+
+static OriginPlan *plan_origins(Source *source) {
+    const Load *load = source->load;
+    Includes includes = load->files.items[source->index].includes;
+    OriginPlan **included = MEMORY_ARRAY(OriginPlan *, includes.count);
+    for (uint32_t i = 0; i < includes.count; i++)
+        included[i] = load->plans.items[includes.items[i]]->defaults->origins;
+    OriginPlan *plan = origin_plan_new(source, &source->defaults->set, included, includes.count);
+    free(included);
+    return plan;
+}
 
 void defaults_read(const Site *root, const Site *map) {
     Source *source = root->source;
@@ -22,6 +35,7 @@ void defaults_read(const Site *root, const Site *map) {
     defaults->set = default_set_read(root, map);
     defaults->base_url_reads_task = edge_is_in(source->load, defaults->set.base_url_reads);
     defaults->exempt = ARENA_ARRAY(&source->arena, const bool *, defaults->set.header_count);
+    defaults->origins = plan_origins(source);
 }
 
 Nanos defaults_timeout(const Source *source) {
@@ -47,6 +61,10 @@ const Template *defaults_require_base_url(const Site *url, uint32_t task) {
         return defaults_offer_base_url(url->source, task);
     VECTOR_PUSH(&defaults->base_url_users, (BaseUrlUser){site_keep(url), task});
     return defaults->set.base_url;
+}
+
+void defaults_check_origin(const Site *url, uint32_t task, RequestPlan *request) {
+    origin_plan_add(url->source->defaults->origins, url, task, request);
 }
 
 static void link_base_url(Source *source) {
@@ -94,9 +112,12 @@ static void link_header(Source *source, size_t header) {
     }
 }
 
-static void append_fields(FieldPlanList *list, FieldPlans fields) {
-    for (size_t i = 0; i < fields.count; i++)
-        VECTOR_PUSH(list, fields.items[i]);
+static void append_fields(FieldPlanList *list, FieldPlans fields, FieldRole role) {
+    for (size_t i = 0; i < fields.count; i++) {
+        FieldPlan field = fields.items[i];
+        field.role = role;
+        VECTOR_PUSH(list, field);
+    }
 }
 
 static bool is_same(const FieldPlanList *list, FieldPlans fields) {
@@ -104,6 +125,7 @@ static bool is_same(const FieldPlanList *list, FieldPlans fields) {
     for (size_t i = 0; same && i < fields.count; i++)
         same = list->items[i].value == fields.items[i].value &&
                list->items[i].auth == fields.items[i].auth &&
+               list->items[i].role == fields.items[i].role &&
                slice_equal(list->items[i].name, fields.items[i].name);
     return same;
 }
@@ -114,7 +136,7 @@ static int compare_names(const void *a, const void *b) {
 
 static void sort_into(FieldPlanList *sorted, FieldPlans headers) {
     sorted->count = 0;
-    append_fields(sorted, headers);
+    append_fields(sorted, headers, FIELD_OWN);
     if (sorted->count > 1)
         qsort(sorted->items, sorted->count, sizeof(FieldPlan), compare_names);
 }
@@ -127,6 +149,10 @@ static bool has_name(const FieldPlanList *sorted, Slice name) {
 static void merge_headers(Source *source) {
     const DefaultSet *set = &source->defaults->set;
     Load *load = source->load;
+    FieldRole *roles = ARENA_ARRAY(&source->arena, FieldRole, set->header_count);
+    for (size_t i = 0; i < set->header_count; i++)
+        roles[i] = default_set_is_credential(load, &set->headers[i]) ? FIELD_DEFAULT_CREDENTIAL
+                                                                     : FIELD_DEFAULT;
     FieldPlanList merged = {0}, own = {0};
     FieldPlans last = {0}; // most steps have the same headers as the step before, and share them
     for (size_t task = source->first_task; task < load->tasks.count; task++) {
@@ -134,12 +160,12 @@ static void merge_headers(Source *source) {
         for (size_t step = 0; step < draft->task.step_count; step++) {
             RequestPlan *request = &draft->steps[step].request;
             merged.count = 0;
-            append_fields(&merged, request->headers);
+            append_fields(&merged, request->headers, FIELD_OWN);
             if (set->header_count)
                 sort_into(&own, request->headers);
             for (size_t i = 0; i < set->header_count; i++) {
                 if (applies(source, i, task, request) && !has_name(&own, name_of(source, i)))
-                    append_fields(&merged, set->headers[i].values);
+                    append_fields(&merged, set->headers[i].values, roles[i]);
             }
             if (!is_same(&merged, last))
                 last = (FieldPlans){ARENA_COPY_ARRAY(load->arena, merged.items, merged.count),
@@ -156,5 +182,6 @@ void defaults_apply(Source *source) {
     for (size_t i = 0; i < source->defaults->set.header_count; i++)
         link_header(source, i);
     merge_headers(source);
+    origin_plan_finish(source->defaults->origins);
     VECTOR_FREE(&source->defaults->base_url_users);
 }

@@ -100,6 +100,8 @@ static void read_name(Load *load, EnvName *name) {
     }
     variables_define(&load->variables, name->variable, variables_uses_since(&load->variables, uses),
                      NULL);
+    if (name->parts.has_secret_ref)
+        name->variable->marks |= MARK_SECRET_REF;
     name->is_sound = load->fault_count == faults;
 }
 
@@ -241,9 +243,14 @@ Variable *env_find(const Site *site, Slice key) {
     return name ? name->variable : NULL;
 }
 
-static bool is_known_now(const Env *env, const Expr *expr) {
+const Scope *env_scope(const Source *source) {
+    return &source->env->scope;
+}
+
+bool env_knows(const Source *source, const Expr *expr, NameSet given) {
+    const Env *env = source->env;
     const ExprFacts *facts = expr_facts(expr);
-    if (facts->names & ~(NAME_BIT(NAME_ENV) | NAME_BIT(NAME_RUN)))
+    if (facts->names & ~(NAME_BIT(NAME_ENV) | NAME_BIT(NAME_RUN) | given))
         return false;
     for (size_t i = 0; i < facts->reference_count; i++) {
         const Reference *reference = &facts->references[i];
@@ -253,13 +260,12 @@ static bool is_known_now(const Env *env, const Expr *expr) {
     return true;
 }
 
-bool env_render_url(Source *source, const Template *template, Arena *arena, Slice *url) {
+bool env_knows_template(const Source *source, const Template *template) {
     for (size_t i = 0; i < template->part_count; i++) {
-        if (template->parts[i].expr && !is_known_now(source->env, template->parts[i].expr))
+        if (template->parts[i].expr && !env_knows(source, template->parts[i].expr, 0))
             return false;
     }
-    return template_url(template, &(Evaluation){.scope = &source->env->scope, .arena = arena}, url,
-                        &(Error){0});
+    return true;
 }
 
 static void note_missing_secrets(Source *source, const EnvName *name) {

@@ -10,8 +10,11 @@ void env_read(const Site *root, const Site *map);
 // file that declares it.
 Variable *env_find(const Site *site, Slice key);
 
-// Renders a URL that reads nothing but env and run. False for any other, or if it cannot be done.
-bool env_render_url(Source *source, const Template *template, Arena *arena, Slice *url);
+// Has env and run, for what can be evaluated at load.
+const Scope *env_scope(const Source *source);
+// Whether it reads nothing but run, env names that could be rendered, and the `given` names.
+bool env_knows(const Source *source, const Expr *expr, NameSet given);
+bool env_knows_template(const Source *source, const Template *template);
 
 // Once nothing more reads it: the env as an object.
 Value env_finish(Source *source);

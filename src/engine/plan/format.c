@@ -47,6 +47,9 @@ static const Key defaults_keys[] = {
                        .section = &format_auth},
     [DEFAULTS_BASE_URL] = {KEY("baseUrl", SHAPE_TEMPLATE, "Goes before a url that starts with /."),
                            .elsewhere = "host url"},
+    [DEFAULTS_ORIGINS] = {KEY("origins", SHAPE_TEMPLATES,
+                              "Origins that get the default credentials, beside that of baseUrl."),
+                          .elsewhere = "hosts allowedHosts"},
 };
 SECTION(defaults, .title = "defaults");
 

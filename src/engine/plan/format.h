@@ -17,6 +17,7 @@ typedef enum {
     SHAPE_CHOICES,           // a list of them, or one
     SHAPE_NAMES,             // a list of literals, or one
     SHAPE_NOTES,             // a list of texts in which braces mean nothing, or one
+    SHAPE_TEMPLATES,         // a list of them, or one
     SHAPE_ASSERTIONS,        // a list of expressions, which may nest, or one
     SHAPE_FIELDS,            // a map from names to a template or a list of them
     SHAPE_SECTION,
@@ -56,7 +57,7 @@ enum { PLAN_NAME, PLAN_INCLUDE, PLAN_ENV, PLAN_DEFAULTS, PLAN_OPENAPI, PLAN_TASK
 enum { EACH_FILE };
 enum { SECRET_REF_NAME };
 enum { SECRET_FILE_PATH };
-enum { DEFAULTS_TIMEOUT, DEFAULTS_HEADERS, DEFAULTS_AUTH, DEFAULTS_BASE_URL };
+enum { DEFAULTS_TIMEOUT, DEFAULTS_HEADERS, DEFAULTS_AUTH, DEFAULTS_BASE_URL, DEFAULTS_ORIGINS };
 enum {
     TASK_NAME,
     TASK_STEPS,

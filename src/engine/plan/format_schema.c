@@ -171,6 +171,9 @@ static void write_shape(const Writer *writer, const Key *key, Shape shape) {
     case SHAPE_NAMES:
         put(writer, IS("names"));
         break;
+    case SHAPE_TEMPLATES:
+        put(writer, LIST_OR_ONE(DEFINED("text"), DEFINED("text")));
+        break;
     case SHAPE_ASSERTIONS:
         put(writer, IS("assertions"));
         break;

@@ -6,6 +6,7 @@
 #include "expr/template.h"
 #include "openapi/contract.h"
 #include "plan/inputs.h"
+#include "plan/origins.h"
 #include "plan/row_set.h"
 #include "record/graph.h"
 #include "record/step_result.h"
@@ -17,10 +18,13 @@ typedef struct {
     const Template *parts[AUTH_MAX_PARTS]; // NULL for one that is left out
 } AuthPlan;
 
+typedef enum { FIELD_OWN, FIELD_DEFAULT, FIELD_DEFAULT_CREDENTIAL } FieldRole;
+
 typedef struct {
     Slice name;
     const Template *value; // NULL for a header that removes one of vero's own defaults
     const AuthPlan *auth;  // in place of a value, for the header Authorization
+    FieldRole role;
 } FieldPlan;
 
 // In the order written; a list value repeats the name.
@@ -51,7 +55,8 @@ typedef struct {
     const Template *base_url; // goes before a `url` that starts with /; else NULL
     const Template *url;
     FieldPlans query, headers;
-    const BodyPlan *body; // NULL for none
+    const Origins *origins; // NULL where the load has seen that its default headers may all go
+    const BodyPlan *body;   // NULL for none
     RedirectMode follow_redirects;
 } RequestPlan;
 

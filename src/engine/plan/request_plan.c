@@ -11,6 +11,9 @@
 #include "plan/secrecy.h"
 #include "plan/section.h"
 #include "plan/upload.h"
+#include "plan/url_check.h"
+
+typedef enum { URL_WHOLE, URL_PATH, URL_EITHER } UrlForm;
 
 static Slice read_method(const Entry *entry) {
     if (!entry->valid || slice_is(entry->text, "GET"))
@@ -23,29 +26,65 @@ static Slice read_method(const Entry *entry) {
     return arena_copy(entry->site.source->load->arena, method);
 }
 
-const Template *request_plan_read_url(const Site *site, const Context *context, UrlForm *form) {
+// A `when`, the task's own or that of a task it needs, may be there to keep an empty value out.
+static bool is_sure_to_run(const Site *site, const Context *context) {
+    const TaskDraft *draft = &site->source->load->tasks.items[context->task];
+    return !draft->task.when.expr && draft->links.count == 0;
+}
+
+// With no `form` it is a base, which must be whole.
+static const Template *read_url(const Site *site, const Context *context, Slice method,
+                                UrlForm *form) {
     const Template *template = compile_template(site, context);
     if (!template)
         return NULL;
     _Alignas(ARENA_ALIGNMENT) char storage[1024];
     Arena arena = arena_over(storage, sizeof storage);
-    Slice url = {0};
-    bool is_known = env_render_url(site->source, template, &arena, &url);
-    if (!is_known)
-        url = template->parts[0].literal;
-    bool is_open = !is_known && request_may_start_url(url);
+    const Evaluation evaluation = {.scope = env_scope(site->source), .arena = &arena};
     Error error = {0};
-    if (form && slice_starts_with(url, SLICE("/")))
+    TemplateUrl known = {0};
+    bool is_base = !form;
+    bool is_known = env_knows_template(site->source, template) &&
+                    template_url(template, &evaluation, &known, &error);
+    Slice url = is_known ? known.text : template->parts[0].literal;
+    bool is_open = !is_known && request_may_start_url(url), is_sound = true;
+    if (!is_base && slice_starts_with(url, SLICE("/")))
         *form = URL_PATH;
-    else if (form && is_open && url.len == 0)
+    else if (!is_base && is_open && url.len == 0)
         *form = URL_EITHER;
     else if ((is_open || request_check_url(url, &arena, &error)) &&
-             (form || request_check_base_url(url, &arena, &error)))
+             (!is_base || request_check_base_url(url, &arena, &error)))
         secrecy_add_url(site->source->load, url);
     else
+        is_sound = false;
+    if (is_sound && is_known && (is_base || !known.culprit || is_sure_to_run(site, context)))
+        is_sound = url_check_rendered(&known, method, &arena, &error);
+    if (!is_sound)
         site_error(site, "%.*s", SLICE_ARG(error.message));
     arena_free(&arena);
-    return template;
+    return is_sound ? template : NULL;
+}
+
+const Template *request_plan_read_base(const Site *site, const Context *context) {
+    return read_url(site, context, SLICE("GET"), NULL);
+}
+
+static void check_query(const Site *site, const RequestPlan *request) {
+    Arena arena = {0};
+    const Evaluation evaluation = {.scope = env_scope(site->source), .arena = &arena};
+    for (size_t i = 0; i < request->query.count; i++) {
+        const FieldPlan *field = &request->query.items[i];
+        Texts texts;
+        Error error = {0};
+        if (template_is_literal(field->value, &(Slice){0}) ||
+            !env_knows_template(site->source, field->value) ||
+            !template_texts(field->value, &evaluation, &texts, &error) ||
+            url_check_query_field(field->value, texts, request->method, &arena, &error))
+            continue;
+        Site place = site_named(site, field->name, site->line);
+        site_error(&place, "%.*s", SLICE_ARG(error.message));
+    }
+    arena_free(&arena);
 }
 
 static FieldPlans read_headers(const Site *site, const Entries *entries, const Context *context) {
@@ -135,13 +174,17 @@ void request_plan_read(const Site *site, const Context *context, RequestPlan *re
         (RedirectMode)section_number_or(&entries.at[HTTP_FOLLOW_REDIRECTS], REDIRECTS_OFF);
     UrlForm form = URL_WHOLE;
     if (entries.at[HTTP_URL].valid)
-        request->url = request_plan_read_url(&entries.at[HTTP_URL].site, context, &form);
+        request->url = read_url(&entries.at[HTTP_URL].site, context, request->method, &form);
     if (form == URL_PATH)
         request->base_url = defaults_require_base_url(&entries.at[HTTP_URL].site, context->task);
     if (form == URL_EITHER)
         request->base_url = defaults_offer_base_url(site->source, context->task);
+    if (request->url && form != URL_PATH)
+        defaults_check_origin(&entries.at[HTTP_URL].site, context->task, request);
     request->headers = read_headers(site, &entries, context);
     if (entries.at[HTTP_QUERY].valid)
         request->query = field_plan_read(&entries.at[HTTP_QUERY].site, context);
+    if (request->query.count && is_sure_to_run(site, context))
+        check_query(&entries.at[HTTP_QUERY].site, request);
     read_bodies(site, &entries, context, request);
 }

@@ -11,6 +11,7 @@ typedef enum { VARIABLE_ENV, VARIABLE_RESULT, VARIABLE_COLUMN } VariableKind;
 typedef enum {
     MARK_READ = 1 << 0,       // a task reads it, itself or through others
     MARK_CREDENTIAL = 1 << 1, // it reaches a header that carries credentials
+    MARK_SECRET_REF = 1 << 2, // an env name that has a secretRef in it
 } VariableMark;
 
 typedef struct Variable Variable;

@@ -76,6 +76,12 @@ static void print_response_sizes(Printer *printer, const Response *response) {
     }
 }
 
+void exchange_text_print_withheld(Printer *printer, const Request *request) {
+    printer_words(printer, "default ");
+    printer_text(printer, request->withheld);
+    printer_words(printer, " not sent to this origin; list it in defaults.origins to allow that");
+}
+
 void exchange_text_print(Printer *printer, const Exchange *exchange) {
     const Request *request = &exchange->request;
     const Response *response = &exchange->response;
@@ -86,6 +92,11 @@ void exchange_text_print(Printer *printer, const Exchange *exchange) {
     printer_words(printer, "\n");
 
     print_headers(printer, sent_mark, request->headers);
+    if (request->withheld.len) {
+        printer_words(printer, "    (");
+        exchange_text_print_withheld(printer, request);
+        printer_words(printer, ")\n");
+    }
     Buffer storage = {0};
     body_text_print(printer, sent_mark, body_text_of_request(request, &storage), request->body);
     buffer_free(&storage);

@@ -15,3 +15,6 @@ void exchange_text_print_passed_over(Printer *printer, const Exchange *exchange)
 
 // "dns n/a  connect 0.2ms  tls n/a  ttfb 0.3ms  total 0.5ms  (new connection)"
 void exchange_text_print_timing(Printer *printer, const Exchange *exchange);
+
+// Why the request lacks the headers that it names as withheld.
+void exchange_text_print_withheld(Printer *printer, const Request *request);

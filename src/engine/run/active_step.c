@@ -218,7 +218,7 @@ static bool render_call(const ActiveStep *step, uint32_t index, StepCall **rende
     scope.item = step->items ? &step->items[index] : NULL;
     scope.previous = step->previous;
     return render_request(call->call.next, &step->caller.step->request, &scope.scope,
-                          step->caller.task->jar, error);
+                          step->caller.task->jar, &step->caller.context->publisher.finder, error);
 }
 
 // The request is rendered once, so what the stop shows is what goes. One that cannot be rendered

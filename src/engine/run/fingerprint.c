@@ -75,6 +75,14 @@ static void add_body(Hasher *hasher, const BodyPlan *body) {
     }
 }
 
+static void add_origins(Hasher *hasher, const RequestPlan *request) {
+    add_number(hasher, request->origins->known->digest);
+    for (size_t i = 0; i < request->origins->late_count; i++)
+        add_template(hasher, request->origins->late[i]);
+    for (size_t i = 0; i < request->headers.count; i++)
+        add_number(hasher, request->headers.items[i].role);
+}
+
 static void add_request(Hasher *hasher, const RequestPlan *request) {
     add_text(hasher, request->method);
     add_template(hasher, request->base_url);
@@ -82,6 +90,8 @@ static void add_request(Hasher *hasher, const RequestPlan *request) {
     add_fields(hasher, request->query);
     add_fields(hasher, request->headers);
     add_number(hasher, request->follow_redirects);
+    if (request->origins)
+        add_origins(hasher, request);
     if (request->body)
         add_body(hasher, request->body);
 }

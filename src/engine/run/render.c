@@ -1,6 +1,7 @@
 #include "run/render.h"
 
 #include "plan/format.h"
+#include "plan/url_check.h"
 #include "value/json.h"
 
 enum { SCRATCH_WORDS = 512 };
@@ -11,14 +12,24 @@ static bool fail_in(const char *part, Slice name, Arena *arena, Error *error) {
                      SLICE_ARG(error->message));
 }
 
+static bool render_checked(const Template *template, Slice method, const Evaluation *evaluation,
+                           Slice *text, Error *error) {
+    TemplateUrl url;
+    if (!template_url(template, evaluation, &url, error))
+        return false;
+    *text = url.text;
+    return url_check_rendered(&url, method, evaluation->arena, error);
+}
+
 static bool render_url(const RequestPlan *request, const Evaluation *evaluation, Slice *url,
-                       Error *error) {
-    if (!template_url(request->url, evaluation, url, error))
+                       bool *is_under_base, Error *error) {
+    if (!render_checked(request->url, request->method, evaluation, url, error))
         return fail_in("the url", SLICE(""), evaluation->arena, error);
-    if (!request->base_url || !slice_starts_with(*url, SLICE("/")))
+    *is_under_base = request->base_url && slice_starts_with(*url, SLICE("/"));
+    if (!*is_under_base)
         return true;
-    Slice base;
-    if (!template_url(request->base_url, evaluation, &base, error) ||
+    Slice base = {0};
+    if (!render_checked(request->base_url, SLICE("GET"), evaluation, &base, error) ||
         !request_check_base_url(base, evaluation->arena, error))
         return fail_in("defaults.baseUrl", SLICE(""), evaluation->arena, error);
     Buffer joined = {0};
@@ -47,18 +58,10 @@ static bool render_auth(const AuthPlan *plan, const Evaluation *evaluation, Auth
     return true;
 }
 
-// Those of a header or a field. A text whose `data` is NULL removes a default header.
-static bool render_texts(const FieldPlan *plan, const char *part, const Evaluation *evaluation,
-                         RequestDraft *draft, Texts *texts, Error *error) {
-    static const Slice none = {0};
-    *texts = (Texts){&none, 1};
-    if (plan->value)
-        return template_texts(plan->value, evaluation, texts, error) ||
-               fail_in(part, plan->name, evaluation->arena, error);
-    if (!plan->auth)
-        return true;
+static bool render_authorization(const AuthPlan *plan, const Evaluation *evaluation,
+                                 RequestDraft *draft, Texts *texts, Error *error) {
     Auth *auth = ARENA_NEW(evaluation->arena, Auth);
-    if (!render_auth(plan->auth, evaluation, auth, error))
+    if (!render_auth(plan, evaluation, auth, error))
         return false;
     if (auth->kind == AUTH_AWS_SIGV4) {
         draft->signs_with = auth;
@@ -69,7 +72,25 @@ static bool render_texts(const FieldPlan *plan, const char *part, const Evaluati
     return true;
 }
 
-static bool render_fields(FieldPlans plans, const char *part, const Evaluation *evaluation,
+typedef enum { PART_QUERY, PART_HEADERS, PART_BODY } Part;
+
+// Those of a header or a field. A text whose `data` is NULL removes a default header.
+static bool render_texts(const FieldPlan *plan, Part part, const Evaluation *evaluation,
+                         RequestDraft *draft, Texts *texts, Error *error) {
+    static const char *const words[] = {[PART_QUERY] = "the query field ",
+                                        [PART_HEADERS] = "the header ",
+                                        [PART_BODY] = "the field "};
+    static const Slice none = {0};
+    *texts = (Texts){&none, 1};
+    if (!plan->value)
+        return !plan->auth || render_authorization(plan->auth, evaluation, draft, texts, error);
+    return (template_texts(plan->value, evaluation, texts, error) &&
+            (part != PART_QUERY || url_check_query_field(plan->value, *texts, draft->method,
+                                                         evaluation->arena, error))) ||
+           fail_in(words[part], plan->name, evaluation->arena, error);
+}
+
+static bool render_fields(FieldPlans plans, Part part, const Evaluation *evaluation,
                           RequestDraft *draft, Fields *fields, Error *error) {
     Texts *texts = ARENA_ARRAY(evaluation->arena, Texts, plans.count);
     size_t count = 0;
@@ -85,6 +106,38 @@ static bool render_fields(FieldPlans plans, const char *part, const Evaluation *
             *next++ = (Field){plans.items[i].name, texts[i].items[k]};
     }
     return true;
+}
+
+// A load does not know every secret, so the value of any other default is searched for one.
+static bool is_default_credential(const FieldPlan *header, const Evaluation *evaluation,
+                                  const SecretFinder *secrets) {
+    Slice text = {0};
+    if (header->role != FIELD_DEFAULT)
+        return header->role == FIELD_DEFAULT_CREDENTIAL;
+    return header->value && template_text(header->value, evaluation, &text, &(Error){0}) &&
+           secrets->holds_secret(secrets, SLICE(""), text);
+}
+
+// The headers that may go to the draft's URL. The draft gets the names of the others.
+static FieldPlans headers_for_origin(const RequestPlan *request, const Evaluation *evaluation,
+                                     const SecretFinder *secrets, RequestDraft *draft) {
+    if (!request->origins || origins_allow(request->origins, draft->url, evaluation))
+        return request->headers;
+    FieldPlan *kept = ARENA_ARRAY(evaluation->arena, FieldPlan, request->headers.count);
+    size_t count = 0;
+    Buffer names = {0};
+    Slice last = {0};
+    for (size_t i = 0; i < request->headers.count; i++) {
+        const FieldPlan *header = &request->headers.items[i];
+        if (!is_default_credential(header, evaluation, secrets)) {
+            kept[count++] = *header;
+        } else if (!slice_equal(header->name, last)) {
+            buffer_format(&names, "%s%.*s", names.len ? ", " : "", SLICE_ARG(header->name));
+            last = header->name;
+        }
+    }
+    draft->withheld = buffer_finish(&names, evaluation->arena);
+    return (FieldPlans){kept, count};
 }
 
 static bool render_json(const BodyPlan *body, const Evaluation *evaluation, Slice *text,
@@ -120,21 +173,23 @@ static bool render_body(const BodyPlan *body, const Evaluation *evaluation, Requ
     if (body->kind == BODY_TEXT)
         return template_text(body->text, evaluation, &draft->text, error) ||
                fail_in("the body", SLICE(""), evaluation->arena, error);
-    return render_fields(body->fields, "the field ", evaluation, draft, &draft->fields, error);
+    return render_fields(body->fields, PART_BODY, evaluation, draft, &draft->fields, error);
 }
 
 bool render_request(Exchange *exchange, const RequestPlan *request, const Scope *scope,
-                    const CookieJar *jar, Error *error) {
+                    const CookieJar *jar, const SecretFinder *secrets, Error *error) {
     uint64_t storage[SCRATCH_WORDS];
     Arena scratch = arena_over(storage, sizeof storage);
     const Evaluation evaluation = {.scope = scope, .arena = &scratch, .now = clock_wall()};
     RequestDraft draft = {.method = request->method};
-    bool rendered = render_url(request, &evaluation, &draft.url, error) &&
-                    render_fields(request->query, "the query field ", &evaluation, &draft,
-                                  &draft.query, error) &&
-                    render_fields(request->headers, "the header ", &evaluation, &draft,
-                                  &draft.headers, error) &&
-                    (!request->body || render_body(request->body, &evaluation, &draft, error));
+    bool is_under_base = false;
+    bool rendered =
+        render_url(request, &evaluation, &draft.url, &is_under_base, error) &&
+        render_fields(request->query, PART_QUERY, &evaluation, &draft, &draft.query, error) &&
+        render_fields(is_under_base ? request->headers
+                                    : headers_for_origin(request, &evaluation, secrets, &draft),
+                      PART_HEADERS, &evaluation, &draft, &draft.headers, error) &&
+        (!request->body || render_body(request->body, &evaluation, &draft, error));
     if (!rendered)
         error->message = arena_copy(&exchange->arena, error->message);
     rendered = rendered && request_build(exchange, &draft, jar, error);

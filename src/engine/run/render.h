@@ -1,8 +1,9 @@
 // A step's templates to the request of an exchange.
 #pragma once
 
+#include "exchange/redirect.h"
 #include "plan/plan.h"
 
 // `jar` may be NULL. False, with the error in the exchange's arena, where nothing may be sent.
 bool render_request(Exchange *exchange, const RequestPlan *request, const Scope *scope,
-                    const CookieJar *jar, Error *error);
+                    const CookieJar *jar, const SecretFinder *secrets, Error *error);

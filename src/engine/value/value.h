@@ -34,9 +34,10 @@ typedef struct Member Member;
 typedef struct Lazy Lazy;
 
 struct Value {
-    uint8_t kind;  // a ValueKind
-    uint8_t flags; // of ValueFlag
-    uint32_t len;  // bytes of text, items of a list, members of an object, or a time's nanos
+    uint8_t kind;      // a ValueKind
+    uint8_t flags;     // of ValueFlag
+    uint8_t url_marks; // of a string that was joined from parts: see expr/url_marks.h
+    uint32_t len;      // bytes of text, items of a list, members of an object, or a time's nanos
     union {
         bool boolean;
         const char *text;

@@ -1,6 +1,7 @@
 #include "tui/exchange/details.h"
 
 #include "base/text.h"
+#include "report/exchange_text.h"
 #include "report/step_text.h"
 #include "report/verdict_text.h"
 
@@ -171,6 +172,14 @@ static void add_headers(Writer *writer, DetailKind kind, const char *title) {
     arena_free(&arena);
 }
 
+static void add_withheld(Writer *writer) {
+    const Exchange *exchange = writer->focus->exchange;
+    if (!exchange || exchange->request.withheld.len == 0)
+        return;
+    exchange_text_print_withheld(&writer->printer, &exchange->request);
+    end_detail(writer, (Detail){DETAIL_WORDS, .item = 1, .tail_role = ROLE_MUTED});
+}
+
 void details_build(Details *details, const Focus *focus, Scrubber *scrubber, bool withholds) {
     details->list.count = 0;
     buffer_clear(&details->text);
@@ -180,6 +189,7 @@ void details_build(Details *details, const Focus *focus, Scrubber *scrubber, boo
     add_assertions(&writer);
     add_statuses(&writer);
     add_headers(&writer, DETAIL_REQUEST_HEADER, "Request headers");
+    add_withheld(&writer);
     if (!focus->is_unsent)
         add_headers(&writer, DETAIL_RESPONSE_HEADER, "Response headers");
     printer_free(&writer.printer);

@@ -39,6 +39,8 @@ static void write_request(LogLine *line, const Request *request, size_t body_cap
     scrubber_write_url(line->scrubber, log_line_scratch(line), request->url);
     log_line_scrubbed(line, "url");
     write_headers(line, request->headers, false);
+    if (request->withheld.len)
+        log_line_text(line, "withheld", request->withheld);
     log_body_write_request(line, request, body_cap);
     log_line_close(line, '}');
 }
@@ -46,7 +48,8 @@ static void write_request(LogLine *line, const Request *request, size_t body_cap
 static Request read_request(LogField fields) {
     Request request = {.method = log_field_text(log_field(fields, "method")),
                        .url = log_field_text(log_field(fields, "url")),
-                       .headers = read_headers(log_field(fields, "headers"))};
+                       .headers = read_headers(log_field(fields, "headers")),
+                       .withheld = log_field_text(log_field(fields, "withheld"))};
     log_body_read_request(log_field(fields, "body"), &request);
     return request;
 }
