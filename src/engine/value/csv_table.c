@@ -55,7 +55,8 @@ static bool check_width(const Reader *reader) {
            error_set(reader->error, reader->arena,
                      "this row has %zu cell%s, but the header on line %u has %zu%s", cells,
                      cells == 1 ? "" : "s", reader->table->header_line, needed,
-                     cells > needed ? "; put a cell that holds the separator in quotes" : "");
+                     cells > needed ? "; put a cell that holds the separator in quotes"
+                                    : "; add the missing cells, or delete the line");
 }
 
 static bool read_row(Reader *reader) {
