@@ -1,12 +1,12 @@
 #include "plan/default_set.h"
 
 #include "base/text.h"
-#include "exchange/credential_layout.h"
 #include "exchange/url.h"
 #include "plan/auth_plan.h"
 #include "plan/env.h"
 #include "plan/field_plan.h"
 #include "plan/request_plan.h"
+#include "secrets/credential.h"
 
 typedef VECTOR(DefaultHeader) HeaderList;
 
