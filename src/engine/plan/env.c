@@ -3,6 +3,7 @@
 #include "plan/env_value.h"
 #include "plan/ordering.h"
 #include "plan/secrecy.h"
+#include "value/object.h"
 
 typedef struct EnvName {
     Variable *variable;
@@ -21,8 +22,10 @@ typedef struct Env {
     Source *source;
     Site site;
     Table by_name;
-    VECTOR(EnvName *) own, inherited;
-    size_t settled; // how many of its own names have been read and rendered
+    VECTOR(EnvName *) own, inherited; // of the second kind, only those that it reads
+    Table inheritable;                // all the names of its includes, once that pays
+    size_t search_budget;             // includes that may be searched until then
+    size_t settled;                   // how many of its own names have been read and rendered
     bool is_settling;
     EnvName *const *declared; // for the files that include this one
     size_t declared_count;
@@ -73,20 +76,54 @@ static EnvName *declare(const Site *site, Slice key) {
     return name;
 }
 
-// A later include wins over an earlier one, and so any file over those that it includes.
-static void inherit(Env *env) {
-    const Load *load = env->source->load;
-    Includes includes = load->files.items[env->source->index].includes;
-    for (uint32_t i = includes.count; i-- > 0;) {
-        const Env *included = load->plans.items[includes.items[i]]->env;
+static Includes includes_of(const Env *env) {
+    return env->source->load->files.items[env->source->index].includes;
+}
+
+static const Env *included_env(const Env *env, uint32_t position) {
+    return env->source->load->plans.items[includes_of(env).items[position]]->env;
+}
+
+static void index_inheritable(Env *env) {
+    for (uint32_t i = 0; i < includes_of(env).count; i++) {
+        const Env *included = included_env(env, i);
         for (size_t j = 0; j < included->declared_count; j++) {
             EnvName *name = included->declared[j];
-            if (find(env, name->variable->name))
-                continue;
-            table_add(&env->by_name, name->variable->name)->pointer = name;
-            VECTOR_PUSH(&env->inherited, name);
+            table_find_or_add(&env->inheritable, name->variable->name)->pointer = name;
         }
     }
+}
+
+// A later include wins over an earlier one, and so any file over those that it includes. Many files
+// may include one with many names, so they are indexed only once searching has cost as much.
+static EnvName *find_in_includes(Env *env, Slice key) {
+    Includes includes = includes_of(env);
+    if (includes.count > env->search_budget) {
+        if (env->inheritable.count == 0)
+            index_inheritable(env);
+        const TableSlot *slot = table_find(&env->inheritable, key);
+        return slot ? slot->pointer : NULL;
+    }
+    env->search_budget -= includes.count;
+    for (uint32_t i = includes.count; i-- > 0;) {
+        Value declared = env->source->load->files.items[includes.items[i]].declared_env;
+        const Member *member = object_find(declared, key);
+        if (member)
+            return included_env(env, i)->declared[member - declared.members];
+    }
+    return NULL;
+}
+
+static EnvName *find_or_inherit(Env *env, Slice key) {
+    EnvName *name = find(env, key);
+    if (name)
+        return name;
+    name = find_in_includes(env, key);
+    if (name) {
+        table_add(&env->by_name, name->variable->name)->pointer = name;
+        VECTOR_PUSH(&env->inherited, name);
+    }
+    return name;
 }
 
 static void read_name(Load *load, EnvName *name) {
@@ -207,7 +244,8 @@ void env_read(const Site *root, const Site *map) {
     }
     env->declared = ARENA_COPY_ARRAY(&source->arena, env->own.items, env->own.count);
     env->declared_count = env->own.count;
-    inherit(env);
+    for (uint32_t i = 0; i < includes_of(env).count; i++)
+        env->search_budget += included_env(env, i)->declared_count;
     settle(env);
 }
 
@@ -215,8 +253,13 @@ static void report_unknown(const Site *site, Slice name) {
     const Env *env = site->source->env;
     const Load *load = site->source->load;
     Suggestion suggestion = {.typed = name};
-    for (size_t i = 0; i < count_names(env) && site_may_suggest(site, 1); i++)
-        suggestion_offer(&suggestion, name_at(env, i)->variable->name);
+    for (size_t i = 0; i < env->own.count && site_may_suggest(site, 1); i++)
+        suggestion_offer(&suggestion, env->own.items[i]->variable->name);
+    for (uint32_t i = includes_of(env).count; i-- > 0 && site_may_suggest(site, 1);) {
+        const Env *included = included_env(env, i);
+        for (size_t j = 0; j < included->declared_count && site_may_suggest(site, 1); j++)
+            suggestion_offer(&suggestion, included->declared[j]->variable->name);
+    }
     for (size_t i = 0; i < load->overrides.count && site_may_suggest(site, 1); i++)
         suggestion_offer(&suggestion, load->overrides.items[i]->name);
     if (site_lost(site, "env") || load->overrides_unsure)
@@ -232,7 +275,7 @@ static void report_unknown(const Site *site, Slice name) {
 
 Variable *env_find(const Site *site, Slice key) {
     Env *env = site->source->env;
-    const EnvName *name = find(env, key);
+    const EnvName *name = find_or_inherit(env, key);
     if (!name && override_take(site->source->load, key)) {
         Site place = site_named(&env->site, arena_copy(&site->source->arena, key), 0);
         name = declare(&place, key);
@@ -248,13 +291,13 @@ const Scope *env_scope(const Source *source) {
 }
 
 bool env_knows(const Source *source, const Expr *expr, NameSet given) {
-    const Env *env = source->env;
+    Env *env = source->env;
     const ExprFacts *facts = expr_facts(expr);
     if (facts->names & ~(NAME_BIT(NAME_ENV) | NAME_BIT(NAME_RUN) | given))
         return false;
     for (size_t i = 0; i < facts->reference_count; i++) {
         const Reference *reference = &facts->references[i];
-        if (reference->name == NAME_ENV && !find(env, reference->keys[0])->is_rendered)
+        if (reference->name == NAME_ENV && !find_or_inherit(env, reference->keys[0])->is_rendered)
             return false;
     }
     return true;
@@ -278,7 +321,7 @@ static void note_missing_secrets(Source *source, const EnvName *name) {
     }
 }
 
-Value env_finish(Source *source) {
+void env_finish(Source *source, PlanFile *file) {
     Env *env = source->env;
     size_t count = count_names(env);
     Member *members = ARENA_ARRAY(&source->arena, Member, count);
@@ -291,5 +334,10 @@ Value env_finish(Source *source) {
     VECTOR_FREE(&env->own);
     VECTOR_FREE(&env->inherited);
     table_free(&env->by_name);
-    return value_object(source->load->arena, members, count);
+    table_free(&env->inheritable);
+    Arena *arena = source->load->arena;
+    file->env = value_object(arena, members, count);
+    file->declared_env = env->declared_count == count
+                             ? file->env
+                             : value_object(arena, members, env->declared_count);
 }

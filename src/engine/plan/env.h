@@ -16,5 +16,5 @@ const Scope *env_scope(const Source *source);
 bool env_knows(const Source *source, const Expr *expr, NameSet given);
 bool env_knows_template(const Source *source, const Template *template);
 
-// Once nothing more reads it: the env as an object.
-Value env_finish(Source *source);
+// Once nothing more reads it: sets the file's `env` and `declared_env`.
+void env_finish(Source *source, PlanFile *file);

@@ -163,8 +163,9 @@ typedef struct PlanContract {
 typedef struct {
     Slice name;           // no two files of a run have the same
     Slice path, location; // as shown, and as seen from the working directory
-    Value env;            // an object, rendered, with its overrides and what it inherits
-    Table names;          // of its own tasks but the rows, to their indexes
+    Value env;          // an object, rendered and overridden: its own names, and all that it reads
+    Value declared_env; // the part that a file which includes it inherits
+    Table names;        // of its own tasks but the rows, to their indexes
     Includes includes;
     bool has_tasks;               // as loaded; one that has none only lends its env and defaults
     const PlanContract *contract; // or NULL

@@ -76,7 +76,7 @@ static void read_entries(const Site *root, const Entries *entries) {
     if (tasks)
         edge_finish(tasks);
     PlanFile *file = &source->load->files.items[source->index];
-    file->env = env_finish(source);
+    env_finish(source, file);
     file->contract = contract_plan_read(source->load, &entries->at[PLAN_OPENAPI], file->includes);
     file->has_tasks = tasks != NULL;
 }

@@ -9,11 +9,14 @@
 #define GRAPH_NO_TASK UINT32_MAX
 
 typedef struct {
-    Slice name;       // the plan's `name`, or its file's stem
-    Slice path;       // as the user gave it
-    Slice location;   // the path as seen from the working directory
-    uint64_t digest;  // the slice_hash of its bytes as loaded
-    SharedValue *env; // only where the run keeps passed values, and never from a log
+    Slice name;      // the plan's `name`, or its file's stem
+    Slice path;      // as the user gave it
+    Slice location;  // the path as seen from the working directory
+    uint64_t digest; // the slice_hash of its bytes as loaded
+    // Only where the run keeps passed values, and never from a log.
+    SharedValue *env;
+    SharedValue *const *included_envs; // of which a later one wins
+    uint32_t included_count;
 } GraphFile;
 
 typedef struct {

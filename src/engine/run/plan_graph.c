@@ -6,18 +6,37 @@ typedef struct {
     uint32_t *places; // of the plan's files among them
 } Files;
 
+// `lent` has what each file declares, once some file has included it.
+static void copy_env(const Plan *plan, const PlanFile *file, SharedValue **lent, GraphFile *copy,
+                     Arena *arena) {
+    SharedValue **included = ARENA_ARRAY(arena, SharedValue *, file->includes.count);
+    for (uint32_t i = 0; i < file->includes.count; i++) {
+        uint32_t index = file->includes.items[i];
+        if (plan->files[index].declared_env.len == 0)
+            continue;
+        if (!lent[index])
+            lent[index] = shared_value_new(plan->files[index].declared_env, arena);
+        included[copy->included_count++] = lent[index];
+    }
+    copy->included_envs = included;
+    copy->env = shared_value_new(file->env, arena);
+}
+
 // A file that only lends its env and defaults is no plan to a reader.
 static Files copy_files(const Plan *plan, bool with_env, Arena *arena) {
     Files files = {.items = ARENA_ARRAY(arena, GraphFile, plan->file_count),
                    .places = ARENA_ARRAY(arena, uint32_t, plan->file_count)};
+    SharedValue **lent = ARENA_ARRAY(arena, SharedValue *, plan->file_count);
     for (uint32_t i = 0; i < plan->file_count; i++) {
         const PlanFile *file = &plan->files[i];
         files.places[i] = files.count;
-        if (file->has_tasks)
-            files.items[files.count++] =
-                (GraphFile){arena_copy(arena, file->name), arena_copy(arena, file->path),
-                            arena_copy(arena, file->location), file->digest,
-                            with_env ? shared_value_new(file->env, arena) : NULL};
+        if (!file->has_tasks)
+            continue;
+        GraphFile *copy = &files.items[files.count++];
+        *copy = (GraphFile){arena_copy(arena, file->name), arena_copy(arena, file->path),
+                            arena_copy(arena, file->location), .digest = file->digest};
+        if (with_env)
+            copy_env(plan, file, lent, copy, arena);
     }
     return files;
 }

@@ -22,11 +22,23 @@ static Value finish(Gathering *gathering, Arena *arena) {
     return object;
 }
 
+static void gather_all(Gathering *gathering, SharedValue *shared, Arena *arena) {
+    Value object = shared_value_hold(shared, arena);
+    for (uint32_t i = 0; i < object.len; i++)
+        gather(gathering, object.members[i]);
+}
+
+static Value env_of(const GraphFile *file, Arena *arena) {
+    Gathering env = {0};
+    gather_all(&env, file->env, arena);
+    for (uint32_t i = file->included_count; i-- > 0;)
+        gather_all(&env, file->included_envs[i], arena);
+    return finish(&env, arena);
+}
+
 static void gather_step(Gathering *gathering, const TaskRun *run, size_t step, Arena *arena) {
     const StepResult *result = scene_step_result(run, (uint32_t)step);
-    Value captured = shared_value_hold(result ? result->captured : NULL, arena);
-    for (uint32_t i = 0; i < captured.len; i++)
-        gather(gathering, captured.members[i]);
+    gather_all(gathering, result ? result->captured : NULL, arena);
 }
 
 // As the step's assertions read them, and then those that it captured itself.
@@ -96,10 +108,10 @@ void run_names_take(const Record *record, const Focus *focus, Value values[NAME_
                     Arena *arena) {
     uint32_t file = record->graph->tasks[focus->task].file;
     Member id = {SLICE("id"), value_string(arena_copy(arena, record->graph->run_id))};
-    values[NAME_ENV] = shared_value_hold(record->graph->files[file].env, arena);
     values[NAME_RUN] = value_object(arena, &id, 1);
     if (!record->graph->files[file].env)
         return;
+    values[NAME_ENV] = env_of(&record->graph->files[file], arena);
     values[NAME_RESULTS] = results_at(&record->runs[focus->task], focus->step, arena);
     values[NAME_ROW] = shared_value_hold(focus->result ? focus->result->row : NULL, arena);
     values[NAME_TASKS] = tasks_seen_from(record, file, arena);
