@@ -224,3 +224,8 @@ def test_an_import_for_several_hosts_sends_what_its_source_sent(vero, server, ot
     assert vero("run", "plan.yaml", env=dict.fromkeys(plan.secrets, TOKEN)).status == 0
     assert sent(server) == [BEARER] * 2
     assert (sent(other), sent(other, "X-Api-Key")) == ([BEARER], [TOKEN])
+
+
+def test_a_faulty_row_is_reported_once(vero):
+    result = vero.check(plan_of(AUTH, get("{{ row.host }}/x"), each=[{"host": "{{ env.nope }}"}]))
+    assert result.status == 2 and "1 load error(s)" in result.stderr

@@ -38,6 +38,10 @@ def one_step(method, url, env, query=None, **keys):
     ("{{ env.base }}{{ '/orders/' + results.v + '/items' }}", "", EMPTY),
     ("{{ '/orders/' + results.v }}", "#42", EMPTY),
     ("{{ '/orders/' + results.v }}", "?all", EMPTY),
+    ("{{ join(['/orders', results.v], '/') }}", "", EMPTY),
+    ("{{ replace('/orders/:id', ':id', results.v) }}", "", EMPTY),
+    ("{{ replace('/v1/' + results.v, 'v1', 'v2') }}", "", EMPTY),
+    ("{{ lower(trim(string('/orders/' + results.v))) }}", "", EMPTY),
     ("/orders/{{ results.v }}", ".", DOTS),
     ("/orders/{{ results.v }}/items", "..", DOTS),
     ("/orders/{{ results.v }}{{ results.v }}", ".", DOTS),
@@ -87,6 +91,8 @@ def test_only_a_request_that_reads_may_lose_a_part(vero, server, url, value, htt
     ("/orders/{{ results.v }}", "...", {}, "/orders/..."),
     ("/orders/{{ results.v }}7/", "", {}, "/orders/7/"),
     ("/orders{{ results.v }}", "", {}, "/orders"),
+    ("{{ replace(results.v, 'v1/', '') }}", "/v1/orders/", {}, "/orders/"),
+    ("{{ join(['', 'orders', results.v], '/') }}", 7, {}, "/orders/7"),
     ("/a/../{{ results.v }}//?b=", 0, {}, "/a/../0//?b="),
     ("/orders?dir=/{{ results.v }}", "..", {}, "/orders?dir=/.."),
     ("{{ env.base }}{{ results.v }}/orders", "", {}, "/orders"),
@@ -146,3 +152,19 @@ def test_a_base_url_has_no_empty_segment(vero, server):
     result = vero.run({**plan, "defaults": {"baseUrl": "$url/{{ env.tenant }}"}}, url=server.url)
     assert (result.status, server.targets) == (2, [])
     assert "defaults.baseUrl: {{ env.tenant }} " + EMPTY in result.stderr
+
+
+@pytest.mark.parametrize("url", ["/orders/{{id}}", "/orders?id={{id}}", "{{order}}"])
+def test_an_import_asks_for_the_value_that_its_source_leaves_empty(vero, server, url):
+    schema = "https://schema.getpostman.com/json/collection/v2.1.0/collection.json"
+    variables = {"base": server.url, "id": "", "order": "/orders/{{id}}"}
+    source = vero.write("c.json", {
+        "info": {"name": "c", "schema": schema},
+        "variable": [{"key": key, "value": value} for key, value in variables.items()],
+        "item": [{"name": "d", "request": {"method": "DELETE", "url": "{{base}}" + url}}]})
+    vero.write("plan.yaml", vero("import", "postman", source).stdout.encode())
+    assert vero("check", "plan.yaml").status == 0
+    assert (vero("run", "plan.yaml").status, server.targets) == (2, [])
+    given = "order=/orders/7" if url == "{{order}}" else "id=7"
+    assert vero("run", "plan.yaml", "--env", given).status == 0
+    assert server.targets == ["/orders?id=7" if "?" in url else "/orders/7"]

@@ -203,6 +203,7 @@ bool redirect_follow(Exchange *next, Exchange *const *chain, size_t chain_length
     if (hop.drops_body)
         model = (Request){.method = SLICE("GET"), .jar_len = model.jar_len};
     model.url = hop.url;
+    model.withheld = hop.leaves_host ? (Slice){0} : hop.from->request.withheld;
     model.headers = next_headers(&hop, secrets, arena);
     request_derive(next, &model, jar);
     if (!hop.leaves_host)

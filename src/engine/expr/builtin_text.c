@@ -1,5 +1,6 @@
 #include "expr/builtin.h"
 #include "expr/match.h"
+#include "expr/url_marks.h"
 #include "value/json.h"
 
 #include <unicase.h>
@@ -24,10 +25,37 @@ Value builtin_finish_text(Evaluator *evaluator, const Node *call, Buffer *text) 
     return evaluator_fail_too_long(evaluator, call);
 }
 
+// A URL that is only tidied or retyped keeps the faults that it was joined with.
+static Value like(Value original, Slice text) {
+    Value value = value_string(text);
+    value.url_marks = original.url_marks;
+    return value;
+}
+
+// A text that is being joined from parts.
+typedef struct {
+    Buffer text;
+    UrlMarks marks;
+} Joining;
+
+static void add_part(Joining *joining, UrlPieceKind kind, Slice part, UrlMarks marks) {
+    buffer_append(&joining->text, part);
+    bool is_short = joining->text.len <= URL_MARKS_MAX_TEXT && !joining->text.overflowed;
+    joining->marks = is_short ? url_marks_append(joining->marks, buffer_slice(&joining->text),
+                                                 (UrlPiece){kind, part.len, marks})
+                              : 0;
+}
+
+static Value finish_joining(Evaluator *evaluator, const Node *call, Joining *joining) {
+    Value value = builtin_finish_text(evaluator, call, &joining->text);
+    value.url_marks = joining->marks;
+    return value;
+}
+
 Value builtin_string(Evaluator *evaluator, const Node *call, const Value *arguments) {
     Slice text = builtin_text_of(arguments[0], evaluator->arena);
     return text.len > EVALUATOR_MAX_TEXT ? evaluator_fail_too_long(evaluator, call)
-                                         : value_string(text);
+                                         : like(arguments[0], text);
 }
 
 Value builtin_json(Evaluator *evaluator, const Node *call, const Value *arguments) {
@@ -48,7 +76,7 @@ static Value change_case(Arena *arena, Value text, __typeof__(u8_tolower) *conve
     Slice result = arena_copy(arena, (Slice){(const char *)converted, len});
     if (converted != storage)
         free(converted);
-    return value_string(result);
+    return like(text, result);
 }
 
 Value builtin_lower(Evaluator *evaluator, UNUSED const Node *call, const Value *arguments) {
@@ -60,7 +88,7 @@ Value builtin_upper(Evaluator *evaluator, UNUSED const Node *call, const Value *
 }
 
 Value builtin_trim(UNUSED Evaluator *evaluator, UNUSED const Node *call, const Value *arguments) {
-    return value_string(slice_trim(value_text(arguments[0])));
+    return like(arguments[0], slice_trim(value_text(arguments[0])));
 }
 
 // Takes what precedes the next separator off `rest`, with that separator. False if there is none.
@@ -89,31 +117,32 @@ Value builtin_split(Evaluator *evaluator, const Node *call, const Value *argumen
 
 Value builtin_join(Evaluator *evaluator, const Node *call, const Value *arguments) {
     Value list = arguments[0];
-    Buffer text = {.ceiling = EVALUATOR_MAX_TEXT};
-    for (uint32_t i = 0; i < list.len && !text.overflowed; i++) {
+    Joining joining = {.text.ceiling = EVALUATOR_MAX_TEXT};
+    for (uint32_t i = 0; i < list.len && !joining.text.overflowed; i++) {
         if (gap_follows_from(list.items[i])) {
-            buffer_free(&text);
+            buffer_free(&joining.text);
             return gap_report(evaluator->trace, NULL, GAP_UNKNOWN, "%.*s: element %u is %s",
                               SLICE_ARG(call->text), i, gap_kind_words(list.items[i]));
         }
         if (i > 0)
-            buffer_append(&text, value_text(arguments[1]));
-        buffer_append(&text, builtin_text_of(list.items[i], evaluator->arena));
+            add_part(&joining, URL_PIECE_LITERAL, value_text(arguments[1]), 0);
+        add_part(&joining, URL_PIECE_VALUE, builtin_text_of(list.items[i], evaluator->arena),
+                 list.items[i].url_marks);
     }
-    return builtin_finish_text(evaluator, call, &text);
+    return finish_joining(evaluator, call, &joining);
 }
 
 Value builtin_replace(Evaluator *evaluator, const Node *call, const Value *arguments) {
     Slice rest = value_text(arguments[0]), old = value_text(arguments[1]), part;
     if (old.len == 0)
         return evaluator_fail(evaluator, call, "the text to replace is empty");
-    Buffer text = {.ceiling = EVALUATOR_MAX_TEXT};
-    while (!text.overflowed && take_part(&rest, old, &part)) {
-        buffer_append(&text, part);
-        buffer_append(&text, value_text(arguments[2]));
+    Joining joining = {.text.ceiling = EVALUATOR_MAX_TEXT};
+    while (!joining.text.overflowed && take_part(&rest, old, &part)) {
+        add_part(&joining, URL_PIECE_LITERAL, part, 0);
+        add_part(&joining, URL_PIECE_VALUE, value_text(arguments[2]), arguments[2].url_marks);
     }
-    buffer_append(&text, rest);
-    return builtin_finish_text(evaluator, call, &text);
+    add_part(&joining, URL_PIECE_LITERAL, rest, arguments[0].url_marks);
+    return finish_joining(evaluator, call, &joining);
 }
 
 Value builtin_capture(Evaluator *evaluator, const Node *call, const Value *arguments) {

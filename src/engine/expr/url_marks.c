@@ -66,7 +66,7 @@ UrlPiece url_marks_piece(const Node *node, Value value) {
 
 UrlMarks url_marks_append(UrlMarks before, Slice text, UrlPiece piece) {
     if (piece.kind == URL_PIECE_LITERAL && piece.len == 0)
-        return before | JOINED;
+        return with_fault(before | JOINED, url_marks_fault(piece.marks));
     const size_t start = text.len - piece.len;
     const Slice head = slice_take(text, start);
     const bool is_value = piece.kind == URL_PIECE_VALUE;

@@ -9,6 +9,7 @@
 #include "import/import_env.h"
 #include "import/import_name.h"
 #include "import/import_text.h"
+#include "import/import_url_values.h"
 #include "value/json.h"
 
 // As the loader does where no template reads a name, as with uuid().
@@ -120,6 +121,7 @@ static void repair_step(ImportPlan *plan, ImportStep *step) {
     repair_query(plan, step);
     if (!plan->base_url.len || !slice_starts_with(import_env_expand(plan, step->url), SLICE("/")))
         step->url = repair_url(plan, step->url);
+    import_url_values_check(plan, step);
     import_body_settle(plan, step);
     bool asserts = false;
     for (size_t i = 0; i < step->assertions.count; i++)

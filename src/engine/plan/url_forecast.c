@@ -86,7 +86,7 @@ static Value forecast_row(const ForecastScope *scope, const RowSet *set, uint32_
     Row row = set->rows[index];
     RowHole *holes = ARENA_COPY_ARRAY(arena, row.holes, row.hole_count);
     for (size_t i = 0; i < row.hole_count; i++) {
-        if (!env_knows_template(scope->source, holes[i].template))
+        if (!holes[i].template || !env_knows_template(scope->source, holes[i].template))
             holes[i].template = &unknown;
     }
     row.holes = holes;
