@@ -14,7 +14,10 @@ from pathlib import Path
 import documents
 from process import SOURCES, Command, Invalid
 
-NGINX = "/usr/sbin/nginx"
+ECHO_MODULE = "usr/lib/nginx/modules/ngx_http_echo_module.so"
+UNPACKED = SOURCES.parent / "build-servers"  # by scripts/install-packages
+NGINX_ROOT = UNPACKED if (UNPACKED / ECHO_MODULE).exists() else Path("/")
+NGINX = str(NGINX_ROOT / "usr/sbin/nginx")
 HOSTS = [f"127.0.0.{number}" for number in range(1, 65)]
 MANY_HEADERS = {f"X-Field-{number}": f"value-{number:030}" for number in range(50)}
 
@@ -101,6 +104,7 @@ class Server:
             "status": f"return 500 '{small}';" if is_wrong else "",
             "headers": "".join(f"add_header {name} {text};" for name, text in MANY_HEADERS.items()),
             "small": small,
+            "echo_module": NGINX_ROOT / ECHO_MODULE,
             "qty": self._qty,
         }
         template = (SOURCES / "nginx.conf").read_text()

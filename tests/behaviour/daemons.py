@@ -22,8 +22,10 @@ import string
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 PATIENCE = 20
+UNPACKED = Path(__file__).parents[2] / "build-servers"  # by scripts/install-packages
 
 HTTPBIN = """
 import logging, httpbin, werkzeug.serving
@@ -96,8 +98,8 @@ class Nginx:
         self.url = f"{scheme}://{self.address}"
 
     def _start(self):
-        program = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
-        assert program, "nginx is not installed"
+        program = shutil.which("nginx", path=f"{UNPACKED}/usr/sbin:{os.environ['PATH']}:/usr/sbin")
+        assert program, "nginx is missing: run scripts/install-packages test"
         self.process = subprocess.Popen(
             [program, "-p", self.folder, "-c", "nginx.conf", "-e", "stderr"])
         deadline = time.monotonic() + PATIENCE
