@@ -21,6 +21,7 @@ of that name. Any other command line is `vero("check", "a.yaml")`, after `vero.w
 `vero.start(…)` returns while vero still runs, so that a test can signal it.
 """
 
+import contextlib
 import json
 import os
 import re
@@ -50,6 +51,14 @@ def mask(text):
     text = re.sub(rf"(?m)(  |; ){TIME}$", r"\1TIME", text)
     text = re.sub(r"\w{3}, \d\d \w{3} \d{4} \d\d:\d\d:\d\d GMT", "DATE", text)
     return re.sub(r"(127\.0\.0\.\d+|localhost|\.test|\[::1\]):\d{5}\b", r"\1:PPPPP", text)
+
+
+def until(condition):
+    """Gives up before a step's default timeout could end the wait."""
+    deadline = time.monotonic() + 20
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.005)
 
 
 @dataclass
@@ -85,10 +94,25 @@ class Running:
         self.process = process
         self._was_signalled = False
 
+    def wait_until_idle(self):
+        """Returns once every thread is asleep, or the process has ended."""
+        def is_busy(thread):
+            with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                return (thread / "stat").read_text().rpartition(") ")[2][0] in "RD"
+        until(lambda: not any(map(is_busy, Path(f"/proc/{self.process.pid}/task").glob("*"))))
+
+    def signal_until_it_ends(self, number):
+        """A signal that follows the first too soon is taken for its echo. Returns the status."""
+        def has_ended():
+            self.signal(number)
+            return self.process.poll() is not None
+        until(has_ended)
+        return self.process.returncode
+
     def signal(self, number):
         # gcc's ThreadSanitizer loses a signal that comes as a thread enters its first wait.
         if not self._was_signalled and b"tsan_init" in Path(self.process.args[0]).read_bytes():
-            time.sleep(0.2)
+            self.wait_until_idle()
         self._was_signalled = True
         self.process.send_signal(number)
 

@@ -12,7 +12,8 @@
 
 `explore` takes a plan as `vero.run` does. `terminal("demo", size=…)` takes any command line, and
 `terminal(shell=True)` gives an interactive shell, with job control, that has vero on its PATH.
-Keys have tmux's names: Enter, Escape, Tab, Up, PPage, NPage, BSpace, Space, C-c.
+Keys have tmux's names: Enter, Escape, Tab, Up, PPage, NPage, BSpace, Space, C-c. Escape and then
+[ or O begins a sequence, so wait for the effect of the Escape between them.
 
 Whatever waits shows the screen when it gives up.
 """
@@ -101,9 +102,6 @@ class Terminal:
     def press(self, *keys):
         for key in keys:
             self.tmux("send-keys", "--", key.replace(";", r"\;"))
-            # What follows an escape too closely would be read as part of a sequence.
-            if key == "Escape":
-                time.sleep(0.06)
 
     def type(self, text):
         self._send(text.encode())

@@ -2,7 +2,6 @@
 
 import signal
 import threading
-import time
 
 import pytest
 
@@ -190,9 +189,8 @@ def test_a_second_signal_ends_at_once(interrupt):
     running = interrupt.start(CREATE, tidy(), reply=STALL)
     running.signal(signal.SIGINT)
     assert interrupt.dropped.wait(PATIENCE)
-    time.sleep(0.1)  # A signal that follows sooner is the first one's echo.
-    running.signal(signal.SIGINT)
-    assert (running.wait(timeout=10).status, interrupt.sent) == (130, ["/create"])
+    running.signal_until_it_ends(signal.SIGINT)
+    assert (running.wait().status, interrupt.sent) == (130, ["/create"])
 
 
 ROWS = [{"n": 1}, {"n": 2}]

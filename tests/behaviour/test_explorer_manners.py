@@ -347,18 +347,20 @@ def test_it_works_on_older_terminals(ended, kind):
 
 
 def test_it_sleeps_once_the_run_has_ended(ended):
-    threads = Path(f"/proc/{ended().pid}/task")
+    term = ended()
+    threads = Path(f"/proc/{term.pid}/task")
     if "libtsan" in (threads.parent / "maps").read_text():
         pytest.skip("ThreadSanitizer has a thread of its own, which never sleeps for long")
 
     def activity():
         return [re.findall(r"(?m)^(?:State|\w+_switches):.*", status.read_text())
                 for status in threads.glob("*/status")]
-    time.sleep(0.1)
-    before = activity()
-    time.sleep(0.3)
-    assert activity() == before
-    assert before[0][0] == "State:\tS (sleeping)"
+
+    def stays_asleep():
+        before = activity()
+        time.sleep(0.3)  # several frames of a busy run
+        return activity() == before and before[0][0] == "State:\tS (sleeping)"
+    term.until(stays_asleep, "every thread to stay asleep")
 
 
 def test_a_frozen_terminal_holds_up_no_request(explore, server):

@@ -3,12 +3,11 @@
 import json
 import re
 import threading
-import time
 
 import pytest
 
 from plans import plan, step, task
-from scripted import STALL, Response, in_turn
+from scripted import STALL, Pause, Response, in_turn
 
 OK = Response(json={"id": 7, "total": 1999})
 LOGIN = task("login", step("/login", results={"id": "body.id"}))
@@ -25,7 +24,7 @@ class Debugging:
     def __init__(self, explore, vero, server, tasks, flags):
         self.vero, self.server = vero, server
         self.heard = 0
-        self.term = explore(plan(*tasks), *flags, url=server.url)
+        self.term = explore(plan(*tasks), "--events", "log", *flags, url=server.url)
 
     def save(self, *tasks):
         self.vero.write("plan.yaml", plan(*tasks), url=self.server.url)
@@ -35,9 +34,18 @@ class Debugging:
         self.term.type(name)
         self.term.press("Enter", "Escape")
 
+    def has_ended(self):
+        """The screen cannot tell, for it is the same before a rerun as after it."""
+        lines = (self.vero.folder / "log").read_text().split("\n")[:-1]
+        types = [json.loads(line)["type"] for line in lines]
+        return types[-1:] == ["summary"] and types.count("exchange") >= len(self.server.requests)
+
     def sent(self, count, *texts, without=("running",)):
-        """The requests since the last call, once there are `count` and the screen has the texts."""
+        """The requests since the last call, once there are `count` and the screen has the texts.
+        Unless `without` is empty, it also waits for the end of the round that sent them."""
         self.server.wait_for(self.heard + count)
+        if count and without:
+            self.term.until(self.has_ended, "the end of the round")
         self.term.wait_for(*texts, without=without)
         paths, self.heard = self.server.targets[self.heard:], len(self.server.targets)
         return paths
@@ -174,10 +182,13 @@ def test_a_breakpoint_shows_each_request_before_it_goes(debug, server):
     assert len(run.sent(4, "2 passed", without=["breakpoint", "running"])) == 4
 
 
-def test_no_deadline_runs_while_stopped(debug):
-    run = debug(task("a", step("/a", timeout="600ms")), flags=["--break", "*"])
-    run.sent(0, "not sent yet", without=())
-    time.sleep(0.7)
+def test_no_deadline_runs_while_stopped(debug, server):
+    server.reply = {"/a": OK, "/clock": STALL}
+    run = debug(task("a", step("/a", timeout="2s")), task("clock", step("/clock", timeout="2.2s")),
+                flags=["--break", "a"])
+    run.term.wait_for("not sent yet")
+    run.term.press("1")
+    assert run.sent(1, "1 errored", without=()) == ["/clock"]
     run.term.press("c", "1")
     assert run.sent(1, "1 passed") == ["/a"]
 
@@ -209,7 +220,7 @@ def test_quitting_at_a_breakpoint_sends_nothing(debug):
 
 
 def test_the_log_and_the_reports_describe_the_latest_runs(debug, vero):
-    run = debug(LOGIN, ORDER, check(2000), REFUND, flags=["--events", "log", "--json", "live.json"])
+    run = debug(LOGIN, ORDER, check(2000), REFUND, flags=["--json", "live.json"])
     run.sent(3, "1 failed")
     run.save(task("new"), LOGIN, ORDER, check(1999), REFUND)
     run.term.press("]", "r")
@@ -251,10 +262,7 @@ def test_a_task_that_is_renamed_at_its_breakpoint_stops_again(debug):
 
 
 def test_the_timeline_counts_a_rerun_from_when_it_was_asked_for(debug, server):
-    def slow(request):
-        time.sleep(1)
-        return OK
-    server.reply = {"/a": OK, "/b": in_turn(slow, OK)}
+    server.reply = {"/a": OK, "/b": in_turn([Pause(1), OK], OK)}
     run = debug(task("a"), task("b", needs=["a"]))
     run.sent(2, "2 passed")
     run.term.press("j", "r")

@@ -55,7 +55,7 @@ def test_percentiles_are_by_nearest_rank(explore, server):
                                                        repeat={"count": 20})))
     p95, p99, most = re.search(r"20 responses +p50 \S+ +p95 (\S+)ms +p99 (\S+)ms +max (\S+)ms",
                                term.screen).groups()
-    assert float(p95) < 300 <= float(p99) == float(most)
+    assert float(p95) < float(p99) == float(most) >= 300
 
 
 @pytest.mark.parametrize("size", [(80, 24), (160, 48)])

@@ -1,7 +1,5 @@
 """Clean-up, `when`, copied jars, `over` and `while` in the explorer and under --watch."""
 
-import time
-
 import pytest
 
 from plans import step, task
@@ -82,7 +80,6 @@ def test_ctrl_c_cleans_up_and_a_second_does_not_wait_for_that(debug, server):
     run.sent(2, "running", without=())
     run.term.press("C-c")
     assert run.sent(1, "Stopping the run", "1 cancelled", without=()) == ["/delete/7"]
-    time.sleep(0.15)  # or the two would count as one
     run.term.press("C-c")
     assert run.term.wait() == 130
 

@@ -6,7 +6,7 @@ import pytest
 
 from plans import plan, step, task
 from runner import block
-from scripted import RESET, STALL, Pause, Response, in_turn, together
+from scripted import PATIENCE, RESET, STALL, Pause, Response, in_turn, together
 
 OK = Response()
 SLOW = [Pause(0.02), OK]
@@ -165,7 +165,13 @@ def test_parallel_waits_until_all_can_go_at_once_and_the_wait_is_not_timed(vero,
 
 
 def test_parallel_responses_are_collected_in_completion_order(vero, server):
-    server.reply = {"/0": [Pause(0.3), Response(201)], "/1": Response(202)}
+    taken = threading.Event()
+
+    def first(request):
+        yield Response(202, headers={"Connection": "close"})
+        request.socket.recv(1)  # vero hangs up once it has the answer
+        taken.set()
+    server.reply = {"/0": lambda request: taken.wait(PATIENCE) and Response(201), "/1": first}
     result = run_repeat(vero, server, repeated("parallel", 2, "responses any (it.status == 200)"))
     assert result.lines("responses")[0] == "202 201  (parallel, in completion order, 2 sent)"
 

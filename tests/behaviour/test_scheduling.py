@@ -1,14 +1,15 @@
 """Which tasks run and when: edges, holds, --jobs, --fail-fast, exit statuses and signals."""
 
+import re
 import select
 import signal
-import time
+import threading
 
 import pytest
 
 from plans import plan, step, task
-from runner import block
-from scripted import RESET, STALL, Pause, Response, in_turn, together
+from runner import block, until
+from scripted import PATIENCE, RESET, STALL, Pause, Response, in_turn, together
 
 OK, BROKEN = Response(), Response(500)
 SLOW = [Pause(0.02), OK]
@@ -16,6 +17,13 @@ SLOW = [Pause(0.02), OK]
 
 def replying(default=OK, **by_task):
     return lambda request: by_task.get(request.path[1:], default)
+
+
+def announcing(reply, event):
+    def handler(request):
+        yield reply
+        event.set()
+    return handler
 
 
 def test_a_task_starts_once_all_that_it_needs_has_passed(vero, server):
@@ -171,9 +179,15 @@ def test_a_hold_is_shared_by_all_plans_of_a_run(vero, server):
 
 @pytest.mark.parametrize("reply", [BROKEN, RESET], ids=["failed", "errored"])
 def test_fail_fast_lets_running_tasks_finish_and_starts_no_other(vero, server, reply):
-    server.reply = replying(bad=reply, slow=[Pause(0.3), OK])
+    failed = threading.Event()
+    server.reply = replying(bad=reply, slow=lambda request: failed.wait(PATIENCE) and OK)
     tasks = plan(task("bad"), task("running", step("/slow"), step("/rest")), task("later"))
-    result = vero.run(tasks, "--fail-fast", "--jobs", 2, url=server.url)
+    running = vero.start("run", vero.write("plan.yaml", tasks, url=server.url), "--fail-fast",
+                         "--jobs", 2, "--events", "log")
+    server.wait_for(2)
+    until(lambda: re.search(r'"state":"(failed|errored)"', (vero.folder / "log").read_text()))
+    failed.set()
+    result = running.wait()
     assert (result.status, result.states["running"]) == (1, "passed")
     assert [line.split() for line in result.lines("SKIP")] == \
         [["later", "--fail-fast", "after", "bad"]]
@@ -240,11 +254,13 @@ def test_a_signal_cancels_what_is_in_flight_and_skips_the_rest(vero, server, num
     (step("/", "responses count 9", repeat={"count": 9, "mode": "parallel"}), STALL, 3),
 ], ids=["retry delay", "poll interval", "serial repeat", "parallel repeat"])
 def test_a_signal_ends_every_kind_of_step(vero, server, waiting, reply, sent):
-    server.reply = reply
+    answered = threading.Event()
+    server.reply = announcing(reply, answered)
     name = vero.write("plan.yaml", plan(task("long", waiting)), url=server.url)
     running = vero.start("run", name, "--jobs", 3)
     server.wait_for(sent)
-    time.sleep(0.05)
+    assert reply is not BROKEN or answered.wait(PATIENCE)
+    running.wait_until_idle()
     running.signal(signal.SIGINT)
     result = running.wait()
     assert (result.status, result.states, len(server.requests)) == \
@@ -273,7 +289,5 @@ def test_a_second_signal_ends_a_run_that_cannot_finish_its_output(vero, server):
     server.wait_for(1)
     running.signal(signal.SIGINT)
     assert select.select([running.process.stdout], [], [], 20)[0]
-    time.sleep(0.1)  # A signal that follows sooner is the first one's echo.
-    running.signal(signal.SIGINT)
-    assert running.process.wait(timeout=20) == 130
+    assert running.signal_until_it_ends(signal.SIGINT) == 130
     assert "summary" not in running.wait().stdout
