@@ -96,11 +96,11 @@ def test_a_named_token_keeps_its_name_in_a_header(vero, server):
     assert result.lines("> authorization:") == ["Bearer «secret session»"]
 
 
-def test_a_short_declared_result_is_hidden_but_not_as_a_key(vero, server):
+def test_a_short_declared_result_is_hidden_as_a_key_too(vero, server):
     server.reply = Response(json={"pin": "pin"})
     plan = failing_step({"url": server.url})
     plan["tasks"][0]["steps"][0]["results"] = {"code": {"secret": "body.pin"}}
-    assert vero.run(plan).lines("<")[-1] == '{"pin":"«secret code»"}'
+    assert vero.run(plan).lines("<")[-1] == '{"«secret code»":"«secret code»"}'
 
 
 def test_a_literal_credential_of_eight_bytes_is_hidden_elsewhere_too(vero, server):

@@ -78,7 +78,8 @@ TEST(a_tree_hides_secrets_in_strings_numbers_previews_and_copies) {
     assert_false(finds("opaq"));
     assert_false(finds("1516"));
     scene.reveals = true;
-    assert_slice_equal(copied(ACTION_COPY_VALUE), "{\"token\":\"«secret»\",\"n\":«secret pin»}");
+    assert_slice_equal(copied(ACTION_COPY_VALUE),
+                       "{\"token\":\"«secret»\",\"n\":\"«secret pin»\"}");
     assert_true(finds("opaq"));
     assert_slice_equal(copied(ACTION_COPY_PATH), "body.a.token");
     body_pane_act(pane, ACTION_LAST);
@@ -138,7 +139,7 @@ TEST(a_body_that_is_not_all_there_says_why) {
     show(cut);
     assert_slice_equal(drawn(60), "Response body   application/json   5 B (gzip 2.0 KiB)\n"
                                   " cut at the 8 MiB cap\n"
-                                  ">[«secret pin»\n");
+                                  ">[\"«secret pin»\"\n");
 
     show(response_of(JSON, SLICE("[1,]")));
     assert_slice_equal(drawn(40), "Response body   application/json   4 B\n"

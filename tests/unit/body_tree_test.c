@@ -180,7 +180,7 @@ TEST(a_path_that_breaks_off_leads_to_its_last_value) {
 static bool spans(const char *secret, const char *json) {
     Scrubber *scrubber = scrubber_new();
     scrubber_add(scrubber, SLICE("key"), slice_of(secret));
-    bool result = json_secret_spans_values(scrubber, slice_of(json));
+    bool result = json_secret_spans_values(scrubber, (TypedBody){.bytes = slice_of(json)});
     scrubber_free(scrubber);
     return result;
 }

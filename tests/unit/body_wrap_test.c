@@ -106,7 +106,7 @@ TEST(a_secret_deep_in_a_text_is_found_only_while_it_is_unknown_or_revealed) {
     buffer_append_text(&text, "hunter2!");
     Scrubber *scrubber = scrubber_new();
     Lens lens = {scrubber, 64};
-    Rows *rows = text_rows_new(&lens, (TypedBody){.bytes = buffer_slice(&text)}, 0, ROLE_TEXT);
+    Rows *rows = text_rows_new(&lens, (TypedBody){.bytes = buffer_slice(&text)}, ROLE_TEXT);
     Spot spot = {0};
     assert_true(rows->type->find(rows, &spot, SLICE("hunter"), SEARCH_HERE));
     assert_int_equal(spot.offset, WRAP_REACH * 8 - 64);

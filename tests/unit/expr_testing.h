@@ -100,7 +100,7 @@ static inline int world_setup(void **state) {
     World *world = calloc(1, sizeof *world);
     assert_non_null(world);
     *state = world;
-    world->scope = (Scope){world_lookup, world_header_values};
+    world->scope = (Scope){.lookup = world_lookup, .header_values = world_header_values};
     world->compiler = expr_compiler_new(&world->arena);
     world->evaluation = (Evaluation){.scope = &world->scope, .arena = &world->arena};
     world->responses = response_list_new(NAMES_OF_RESPONSE & ~NAME_BIT(NAME_REQUEST));

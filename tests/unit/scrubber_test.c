@@ -1,8 +1,8 @@
 #include "testing.h"
 
 #include "base/encoding.h"
-#include "secrets/credential.h"
 #include "secrets/scrubber.h"
+#include "secrets/secret_list.h"
 
 #include <unistr.h>
 
@@ -50,8 +50,8 @@ static Slice value(const char *key, const char *json) {
 
 static Slice typed_body(const char *type, const char *bytes, bool cut) {
     buffer_clear(&out);
-    assert_true(scrubber_write_body(scrubber, &out,
-                                    (TypedBody){slice_of(type), slice_of(bytes), cut}, SIZE_MAX));
+    assert_true(scrubber_write_body(
+        scrubber, &out, (TypedBody){slice_of(type), slice_of(bytes), .cut = cut}, SIZE_MAX));
     return buffer_slice(&out);
 }
 
@@ -92,12 +92,43 @@ TEST(overlapping_secrets_leave_no_part_of_either) {
     assert_slice_equal(text("<zzzzzz>"), "<«secret d»>");
 }
 
-TEST(a_short_secret_is_hidden_but_never_in_a_key) {
-    add("pin", "id");
-    assert_slice_equal(body("{\"id\": \"id\", \"\":[\"id\"],\"valid\" :1}"),
-                       "{\"id\": \"«secret pin»\", \"\":[\"«secret pin»\"],\"valid\" :1}");
-    assert_slice_equal(value("", "{\"id\":\"id\"}"), "{\"id\":\"«secret pin»\"}");
-    assert_slice_equal(body("\"id\": not found"), "\"«secret pin»\": not found");
+TEST(a_secret_is_hidden_in_a_key) {
+    add("pin", "hunter2");
+    assert_slice_equal(body("{\"hunter2\":1}"), "{\"«secret pin»\":1}");
+    assert_slice_equal(value("", "{\"a-hunter2\":1}"), "{\"a-«secret pin»\":1}");
+}
+
+TEST(one_rule_tells_the_names_of_secrets) {
+    const char *secret = "api_key apiKey secret authToken access-token SecretAccessKey private_key "
+                         "X-Goog-Api-Key X-Vault-Token X-Amz-Signature password2 dbPass DB_PASS "
+                         "user[password] password_confirmation Proxy-Authorization Cookie";
+    const char *plain = "pageToken next_page_token tokens token_type compass COMPASS boardingPass "
+                        "key author Set-Cookie WWW-Authenticate emailSignature id";
+    for (Slice rest = slice_of(secret); rest.len;)
+        assert_true(secret_name_is(slice_split(&rest, ' ')));
+    for (Slice rest = slice_of(plain); rest.len;)
+        assert_false(secret_name_is(slice_split(&rest, ' ')));
+}
+
+TEST(a_hidden_number_becomes_a_string) {
+    add("pin", "4711");
+    assert_slice_equal(body("{\"password\":1234,\"pass\":12,\"n\":[-947110.4711e2,true]}"),
+                       "{\"password\":\"«secret»\",\"pass\":12,\"n\":[\"«secret pin»«secret "
+                       "pin»\",true]}");
+    assert_slice_equal(body("[\"{\\\"password\\\":1234}\",\"\\\\\",4711]"),
+                       "[\"{\\\"password\\\":«secret»}\",\"\\\\\",\"«secret pin»\"]");
+}
+
+TEST(what_stands_below_a_secret_name_is_hidden_unless_it_describes) {
+    assert_slice_equal(
+        body("{\"token\":{\"value\":\"a\",\"expires_in\":3600,\"user\":{\"id\":\"b\",\"pwd\":\"c\"}"
+             ",\"all\":[\"d\"],\"url\":\"/?sig=e\"},\"f\":\"g\"}"),
+        "{\"token\":{\"value\":\"«secret»\",\"expires_in\":3600,\"user\":{\"id\":\"b\",\"pwd\":"
+        "\"«secret»\"},\"all\":[\"«secret»\"],\"url\":\"/?sig=«secret»\"},\"f\":\"g\"}");
+    assert_slice_equal(body("{\"password\":[\"is too short (8 at least)\",\"x\"]}"),
+                       "{\"password\":[\"is too short (8 at least)\",\"«secret»\"]}");
+    assert_slice_equal(body("<a:Password T=\"x\">y</a:Password> send <token> here"),
+                       "<a:Password T=\"x\">«secret»</a:Password> send <token> here");
 }
 
 TEST(each_style_of_escaping_is_seen_through) {
@@ -108,6 +139,8 @@ TEST(each_style_of_escaping_is_seen_through) {
         "a%20b/%c3%a9+%22%f0%9f%98%80&",
         "a b&sol;&eacute;&#43;&quot;&#x1F600;&amp;",
         "a%2Bb%252F%25C3%25A9%252B%2522%25F0%259F%2598%2580%2526",
+        "a b/\\xc3\\xa9+\"\\xf0\\x9f\\x98\\x80&",
+        "a b/\\303\\251+\"\\U0001f600&",
         "YSBiL8OpKyLwn5iAJg==",
         "YSBiL8Op\r\nKyLwn5iAJg%3D%3D",
     };
@@ -157,7 +190,7 @@ TEST(urls_lose_their_passwords_and_secret_fields_wherever_they_stand) {
 TEST(secret_keys_are_found_in_any_json) {
     assert_slice_equal(
         body("{\"Token\" : \"a\\\"b\\\\\",\"n\":\"v\",\"token\":7,\"my token\":\"x\"}"),
-        "{\"Token\" : \"«secret»\",\"n\":\"v\",\"token\":7,\"my token\":\"x\"}");
+        "{\"Token\" : \"«secret»\",\"n\":\"v\",\"token\":7,\"my token\":\"«secret»\"}");
     assert_slice_equal(body("{oops \"client_secret\":\"cut sho"),
                        "{oops \"client_secret\":\"«secret»");
     assert_slice_equal(body("{\"d\":\"{\\\"password\\\":\\\"a\\\\\\\"b\\\",\\\"n\\\":1}\"}"),
@@ -213,19 +246,19 @@ TEST(without_a_scrubber_nothing_is_hidden) {
 }
 
 TEST(credentials_of_eight_bytes_are_listed) {
-    Arena arena = {0};
-    Value basic = credential_list(
-        (Field){SLICE("authorization"), SLICE("Basic YWRhOmh1bnRlcjItaHVudGVyMg==")}, &arena);
-    assert_int_equal(basic.len, 2);
-    assert_slice_equal(value_text(basic.items[0]), "YWRhOmh1bnRlcjItaHVudGVyMg==");
-    assert_slice_equal(value_text(basic.items[1]), "hunter2-hunter2");
-    Value cookies =
-        credential_list((Field){SLICE("Cookie"), SLICE("a=1234567; b=\"12345678\"")}, &arena);
-    assert_int_equal(cookies.len, 1);
-    assert_slice_equal(value_text(cookies.items[0]), "12345678");
-    assert_int_equal(credential_list((Field){SLICE("Set-Cookie"), SLICE("a=12345678")}, &arena).len,
-                     0);
-    arena_free(&arena);
+    SecretList list = {0};
+    const Field headers[] = {{SLICE("authorization"), SLICE("Basic YWRhOmh1bnRlcjItaHVudGVyMg==")},
+                             {SLICE("Cookie"), SLICE("a=1234567; b=\"12345678\"")},
+                             {SLICE("Set-Cookie"), SLICE("a=s%3Aabcdefgh; Path=/somewhere")},
+                             {SLICE("Accept"), SLICE("text/plain; charset=us-ascii")}};
+    for (size_t i = 0; i < COUNT_OF(headers); i++)
+        secret_list_add_header(&list, headers[i]);
+    const char *wanted[] = {"YWRhOmh1bnRlcjItaHVudGVyMg==", "hunter2-hunter2", "12345678",
+                            "s%3Aabcdefgh", "s:abcdefgh"};
+    assert_int_equal(list.texts.count, COUNT_OF(wanted));
+    for (size_t i = 0; i < COUNT_OF(wanted); i++)
+        assert_true(slice_is(list.texts.items[i], wanted[i]));
+    secret_list_free(&list);
 }
 
 TEST(tokens_that_share_a_prefix_are_told_apart_as_they_are_added) {
@@ -334,10 +367,11 @@ TEST(no_base64_form_of_a_secret_survives) {
 
 TEST(scrubbing_scraps_of_syntax_never_shows_a_secret) {
     static const char *const parts[] = {
-        "\"",  "\\", ":",    "=",  "token",  "://",         "@",
-        "&",   "%",  "%22",  "{",  ",",      "[",           "&#",
-        "\\u", " ",  ";",    "?",  "\r\n",   "eH",          "/",
-        "…",   "x",  "\\\"", "--", "Cookie", " hush-hush ", "form-data; name="};
+        "\"",  "\\", ":",    "=",        "token",     "://",         "@",
+        "&",   "%",  "%22",  "{",        ",",         "[",           "&#",
+        "\\u", " ",  ";",    "?",        "\r\n",      "eH",          "/",
+        "…",   "x",  "\\\"", "--",       "Cookie",    " hush-hush ", "form-data; name=",
+        "}",   "]",  "1234", "</token>", "\"token\":"};
     uint64_t seed = 3;
     add("s", "hush-hush");
     Arena arena = {0};
@@ -346,10 +380,9 @@ TEST(scrubbing_scraps_of_syntax_never_shows_a_secret) {
             random_text(parts, COUNT_OF(parts), random_below(&seed, 14), &seed, &arena).data;
         assert_false(slice_contains(text(scraps), SLICE("hush")));
         assert_false(slice_contains(header("Set-Cookie", scraps), SLICE("hush")));
-        if (!strpbrk(scraps, "{[")) {
-            assert_false(slice_contains(cut_body(scraps), SLICE("hush")));
-            assert_false(slice_contains(value("cookie", scraps), SLICE("hush")));
-        }
+        assert_false(slice_contains(cut_body(scraps), SLICE("hush")));
+        assert_false(slice_contains(value("cookie", scraps), SLICE("hush")));
+        assert_false(slice_contains(value("«secret»", scraps), SLICE("hush")));
         arena_free(&arena);
     }
 }
@@ -361,7 +394,10 @@ int main(void) {
         CASE(a_secret_is_shown_by_its_name),
         CASE(a_secret_takes_its_first_name),
         CASE(overlapping_secrets_leave_no_part_of_either),
-        CASE(a_short_secret_is_hidden_but_never_in_a_key),
+        CASE(a_secret_is_hidden_in_a_key),
+        CASE(one_rule_tells_the_names_of_secrets),
+        CASE(a_hidden_number_becomes_a_string),
+        CASE(what_stands_below_a_secret_name_is_hidden_unless_it_describes),
         CASE(each_style_of_escaping_is_seen_through),
         CASE(a_secret_that_a_server_read_as_latin1_is_hidden),
         CASE(credential_headers_keep_their_scheme_and_cookie_names),

@@ -74,7 +74,6 @@ TEST(a_path_is_written_as_an_expression_or_a_pointer) {
     assert_writes(".x-id[\"a/~b\"][2]", path_write, &item);
     assert_writes("/x-id/a~1~0b/2", path_write_pointer, &item);
     assert_writes("[\"1\"]", path_write, &(Path){.key = SLICE("1")});
-    assert_slice_equal(path_last_key(&item), "a/~b");
 }
 
 TEST(a_pointer_finds_a_part_or_nothing) {

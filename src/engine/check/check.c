@@ -2,6 +2,7 @@
 
 #include "check/status.h"
 #include "expr/xpath.h"
+#include "secrets/secret_value.h"
 
 static void reserve_verdicts(StepResult *result, size_t more) {
     Verdict *verdicts = ARENA_ARRAY(&result->arena, Verdict, result->verdict_count + more);
@@ -92,10 +93,15 @@ static Value *read_results(const Check *check, Reading wanted) {
     for (size_t i = 0; i < step->capture_count; i++) {
         const Capture *capture = &step->captures[i];
         Error error;
-        if ((wanted == READ_SECRETS && capture->secrecy == SECRECY_NONE) ||
-            expr_evaluate(capture->expr, &check->evaluation, &values[i], &error))
+        if (wanted == READ_SECRETS && capture->secrecy == SECRECY_NONE)
             continue;
+        if (expr_evaluate(capture->expr, &check->evaluation, &values[i], &error)) {
+            if (capture->secrecy != SECRECY_NONE)
+                values[i] = secret_value_mark(values[i], SIZE_MAX, check->evaluation.arena);
+            continue;
+        }
         values[i] = (Value){0};
+        check->result->lost_secret |= capture->secrecy == SECRECY_DECLARED;
         if (wanted == READ_ALL && check->result->state == STATE_PASSED)
             fault_capture(check->result, capture, error.message);
     }

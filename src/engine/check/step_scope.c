@@ -1,5 +1,7 @@
 #include "check/step_scope.h"
 
+#include "plan/secrecy.h"
+
 typedef struct {
     Lazy lazy;
     const StepScope *scope;
@@ -75,6 +77,11 @@ static Value list_header(const Scope *base, Slice header, Arena *arena) {
     return scope->answer ? response_value_header_list(scope->answer, header, arena) : (Value){0};
 }
 
+static bool is_secret(const Scope *base, Slice text) {
+    return secrecy_knows(((const StepScope *)base)->plan, text);
+}
+
 StepScope step_scope_make(const Plan *plan, const Results *results, uint32_t task) {
-    return (StepScope){{look_up, list_header}, .plan = plan, .results = results, .task = task};
+    return (StepScope){
+        {look_up, list_header, is_secret}, .plan = plan, .results = results, .task = task};
 }

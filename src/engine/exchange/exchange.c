@@ -137,6 +137,7 @@ Exchange *exchange_compact(const Exchange *exchange, bool with_bodies) {
     Arena *arena = &copy->arena;
     copy->call = exchange->call;
     copy->role = exchange->role;
+    copy->hides_strings = exchange->hides_strings;
     copy->timing = exchange->timing;
     copy->failure = exchange->failure;
     copy->failure.words = arena_copy(arena, exchange->failure.words);

@@ -132,6 +132,11 @@ typedef struct {
     Response response;
     Timing timing;
     Failure failure;
+    // The secrets that the request's templates yielded. A compact copy has none.
+    const Slice *computed;
+    size_t computed_count;
+    // The response's body is shown as its shape alone. Only the record's thread sets it.
+    atomic_bool hides_strings;
     const struct Signer *signer; // for its retries and hops; NULL unless it has awsSigV4
     Arena arena;                 // holds all of the above but blobs
 } Exchange;

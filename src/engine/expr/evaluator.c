@@ -7,6 +7,7 @@
 #include "expr/loop.h"
 #include "expr/match.h"
 #include "expr/reading.h"
+#include "expr/taint.h"
 #include "expr/tally.h"
 
 static void release_memo(void *memo) {
@@ -29,7 +30,8 @@ Evaluator evaluator_start(const Expr *expr, const Scope *scope, Occasion *occasi
                        .arena = arena,
                        .memos = evaluator_new_memos(expr, arena),
                        .trace = trace,
-                       .root_trace = trace};
+                       .root_trace = trace,
+                       .follows_secrets = trace != NULL};
 }
 
 Value evaluator_keep_only(Evaluator *evaluator, Value value, Arena mark) {
@@ -168,7 +170,14 @@ static Value take_step(Evaluator *evaluator, const Node *node, Cursor *cursor) {
 // From `node` up to, and not including, `stop`.
 static void advance(Evaluator *evaluator, Cursor *cursor, const Node *node, const Node *stop) {
     for (; node != stop && !gap_is(cursor->value, GAP_ERROR); node = node->next) {
+        Value subject = cursor->value;
+        ValueSecrecy outer = evaluator->operands;
+        evaluator->operands = VALUE_PUBLIC;
         cursor->value = take_step(evaluator, node, cursor);
+        if (!evaluator->follows_secrets)
+            continue;
+        cursor->value = taint_step(evaluator, node, subject, evaluator->operands, cursor->value);
+        evaluator->operands = outer;
         if (evaluator->trace)
             reading_note(evaluator->trace, node, cursor);
     }
@@ -195,5 +204,7 @@ Cursor evaluator_follow(Evaluator *evaluator, const Node *last) {
         node = node->invariant->next;
     }
     advance(evaluator, &cursor, node, last->next);
+    if (evaluator->follows_secrets)
+        taint_note_operand(evaluator, cursor.value);
     return cursor;
 }

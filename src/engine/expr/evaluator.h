@@ -63,6 +63,8 @@ typedef struct {
     Trace *trace;                    // NULL while nothing is traced
     Trace *root_trace;               // stays set while a loop tries its elements without a trace
     const atomic_bool *is_abandoned; // or NULL; once it is set, every loop ends in an error
+    bool follows_secrets;            // its values are shown or kept, and so need their marks
+    ValueSecrecy operands;           // the highest mark among those of the step in hand
 } Evaluator;
 
 // One for each part of the expression that a loop shares between its elements.

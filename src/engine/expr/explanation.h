@@ -17,9 +17,6 @@ typedef enum { PIECE_WORDS, PIECE_VALUE } PieceKind;
 // they are well past a line; a string stops only at PIECE_MAX_STRING bytes.
 enum { PIECE_MAX_STRING = 1 << 16 };
 
-// A key under which every output hides a string.
-#define PIECE_SECRET_KEY SLICE("token")
-
 typedef struct {
     PieceKind kind;
     Slice text;

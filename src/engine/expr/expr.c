@@ -4,6 +4,7 @@
 #include "expr/evaluator.h"
 #include "expr/facts.h"
 #include "expr/grammar.h"
+#include "expr/taint.h"
 
 #include <stdalign.h>
 
@@ -168,7 +169,9 @@ bool expr_evaluate(const Expr *expr, const Evaluation *evaluation, Value *value,
     }
     Evaluator evaluator =
         evaluator_start(expr, evaluation->scope, &occasion, evaluation->arena, NULL);
+    evaluator.follows_secrets = true;
     *value = evaluate_bounded(&evaluator, expr->root);
+    taint_report(evaluation, *value);
     return value->kind == VALUE_NIL || !gap_follows_from(*value) ||
            find_cause(expr, evaluation, &occasion, error);
 }

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "expr/explanation.h"
 #include "expr/scope.h"
+#include "secrets/secret_list.h"
 
 enum { EXPR_MAX_DEPTH = 256 };
 
@@ -71,6 +72,9 @@ typedef struct {
     // For expressions that may each read the same document; or NULL.
     struct XpathCache *xpath_cache;
     struct Tallies *tallies; // for a `while` (see tally.h); or NULL
+    // For expr_evaluate, which adds the secrets that it yields and raises the mark; or NULL.
+    SecretList *secrets;
+    ValueSecrecy *highest_mark;
 } Evaluation;
 
 // Keeps nothing in the arena.

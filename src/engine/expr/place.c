@@ -1,5 +1,7 @@
 #include "expr/place.h"
 
+#include "secrets/secret_name.h"
+
 static const Place nowhere = {.response = -1};
 
 Place *place_copy(const Place *place, Arena *arena) {
@@ -11,7 +13,7 @@ static void descend(Place *place, Path step, Arena *arena) {
     if (place->in_body)
         place->path = arena_duplicate(arena, &step, sizeof step);
     if (step.key.data)
-        place->key = step.key;
+        place->key = secret_name_below(place->key, step.key);
     place->is_responses = false;
     place->origin = (Value){0};
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "expr/builtin.h"
 #include "expr/gap.h"
+#include "secrets/secret_name.h"
 #include "value/json.h"
 
 enum { WELL_PAST_A_LINE = 400, MAX_STATUSES = 30, LONGEST_KEY = 60 };
@@ -49,6 +50,14 @@ static bool shows_only_keys(Value value) {
     return value.kind == VALUE_LAZY || (value.kind == VALUE_OBJECT && value.flags & VALUE_CASELESS);
 }
 
+static bool is_secret(Value value) {
+    return value.flags & VALUE_CREDENTIAL || value.secrecy == VALUE_IS_SECRET;
+}
+
+Slice preview_key(Value value, Slice key) {
+    return is_secret(value) ? SECRET_NAME_ANY : key;
+}
+
 static void write_data(Buffer *out, Value value);
 
 static void write_collection(Buffer *out, Value value) {
@@ -72,7 +81,7 @@ static void write_collection(Buffer *out, Value value) {
 static void write_data(Buffer *out, Value value) {
     if (shows_only_keys(value))
         buffer_append_text(out, "{…}");
-    else if (value.flags & VALUE_CREDENTIAL && out->len) // inside another value, no key marks it
+    else if (is_secret(value) && out->len) // inside another value, no key marks it
         buffer_append_text(out, "\"…\"");
     else if (value.kind == VALUE_TIME)
         instant_write(out, value_instant(value));

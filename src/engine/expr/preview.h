@@ -10,3 +10,6 @@ bool preview_write(Buffer *out, Value value, bool reshaped, Arena *arena);
 
 // "id, status, total", for an object or a lazy value.
 void preview_write_keys(Buffer *out, Value object, Arena *arena);
+
+// The key of the Piece for a value that was found under `key`.
+Slice preview_key(Value value, Slice key);

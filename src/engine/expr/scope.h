@@ -12,4 +12,6 @@ typedef struct Scope {
     Value (*lookup)(const struct Scope *scope, Name name, Arena *arena);
     // Every value of one header of the response, as a list.
     Value (*header_values)(const struct Scope *scope, Slice header, Arena *arena);
+    // Whether the text is a secret though it has no mark. May be NULL.
+    bool (*is_secret)(const struct Scope *scope, Slice text);
 } Scope;

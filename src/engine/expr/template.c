@@ -230,11 +230,15 @@ bool template_value(const Template *template, const Evaluation *evaluation, Valu
         return true;
     }
     Writer writer = {.purpose = AS_VALUE};
-    if (!template_is_literal(template, &text) &&
-        !render(&writer, template, evaluation, &text, error))
+    ValueSecrecy mark = VALUE_PUBLIC;
+    Evaluation marking = *evaluation;
+    marking.highest_mark = &mark;
+    if (!template_is_literal(template, &text) && !render(&writer, template, &marking, &text, error))
         return false;
     *value = value_string(text);
     value->url_marks = writer.marks;
+    // Where its secret parts were listed, the words around them need no hiding.
+    value->secrecy = (uint8_t)(mark && evaluation->secrets ? VALUE_HOLDS_SECRET : mark);
     return true;
 }
 

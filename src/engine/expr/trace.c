@@ -37,10 +37,9 @@ void trace_value(Trace *trace, Value value, const Place *place) {
     Buffer text = {0};
     bool is_data = preview_write(&text, value, place && place->reshaped, trace->scratch);
     Slice key = place ? arena_copy(trace->scratch, place->key) : (Slice){0};
-    VECTOR_PUSH(&trace->pieces,
-                (Piece){.kind = is_data ? PIECE_VALUE : PIECE_WORDS,
-                        .text = buffer_finish(&text, trace->scratch),
-                        .key = value.flags & VALUE_CREDENTIAL ? PIECE_SECRET_KEY : key});
+    VECTOR_PUSH(&trace->pieces, (Piece){.kind = is_data ? PIECE_VALUE : PIECE_WORDS,
+                                        .text = buffer_finish(&text, trace->scratch),
+                                        .key = preview_key(value, key)});
 }
 
 void trace_path(Trace *trace, const Node *root, const Path *path) {

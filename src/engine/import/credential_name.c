@@ -1,110 +1,15 @@
 #include "import/credential_name.h"
 
-#include "secrets/credential.h"
-#include "secrets/scrubber.h"
-
-enum {
-    LONGEST_ENDING = 20,
-    LONGEST_GAP = 8,
-    LONGEST_TAG = 256,
-    SHORTEST_TOKEN = 20,
-    SHORTEST_PIN = 4
-};
+enum { LONGEST_GAP = 8, LONGEST_TAG = 256, SHORTEST_TOKEN = 20 };
 
 #define WORD(text)                                                                                 \
     { text, sizeof(text) - 1 }
 
-static const Slice endings[] = {WORD("token"),
-                                WORD("jwt"),
-                                WORD("secret"),
-                                WORD("authorization"),
-                                WORD("sessionid"),
-                                WORD("clientassertion"),
-                                WORD("password"),
-                                WORD("passwd"),
-                                WORD("pwd"),
-                                WORD("passphrase"),
-                                WORD("passcode"),
-                                WORD("userpass"),
-                                WORD("adminpass"),
-                                WORD("dbpass"),
-                                WORD("passwordconfirmation"),
-                                WORD("passwordconfirm"),
-                                WORD("apikey"),
-                                WORD("apikeys"),
-                                WORD("secretkey"),
-                                WORD("accesskey"),
-                                WORD("authkey"),
-                                WORD("privatekey"),
-                                WORD("subscriptionkey"),
-                                WORD("applicationkey"),
-                                WORD("appkey"),
-                                WORD("masterkey"),
-                                WORD("adminkey"),
-                                WORD("functionskey"),
-                                WORD("signingkey"),
-                                WORD("encryptionkey"),
-                                WORD("licensekey")};
-static const Slice cursors[] = {WORD("pagetoken"), WORD("nexttoken"), WORD("continuationtoken")};
-// Too many other words end in these.
-static const Slice whole_names[] = {WORD("pass"), WORD("auth"), WORD("xauth"), WORD("sig")};
-// Tickets and rounds, where any other last word "pass" is short for a password.
-static const Slice other_passes[] = {WORD("boardingpass"), WORD("seasonpass"), WORD("daypass"),
-                                     WORD("firstpass"),    WORD("secondpass"), WORD("singlepass"),
-                                     WORD("multipass")};
 // Of a JWT, and of the keys of Google, Stripe, OpenAI, GitHub, GitLab and Slack.
 static const Slice token_starts[] = {WORD("eyJhbGci"), WORD("eyJ0eXAi"), WORD("eyJraWQi"),
                                      WORD("AIza"),     WORD("sk_live_"), WORD("sk_test_"),
                                      WORD("sk-proj-"), WORD("ghp_"),     WORD("github_pat_"),
                                      WORD("glpat-"),   WORD("xoxb-"),    WORD("xoxp-")};
-
-static inline bool fits_any(Slice name, bool (*fits)(Slice, Slice), const Slice *words,
-                            size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (fits(name, words[i]))
-            return true;
-    }
-    return false;
-}
-
-// Most names are told apart by their last letter, without a call.
-static inline bool ends_in(Slice name, Slice word) {
-    return name.len >= word.len && name.data[name.len - 1] == word.data[word.len - 1] &&
-           slice_ends_with(name, word);
-}
-
-// Of a name whose last letters are "pass": db_pass and dbPass, but not compass or COMPASS.
-static bool is_pass_a_word(Slice name) {
-    while (!ascii_is_letter(name.data[name.len - 1]))
-        name.len--;
-    size_t start = name.len - strlen("pass");
-    return !start || !ascii_is_letter(name.data[start - 1]) ||
-           (name.data[start] == 'P' &&
-            (name.data[start - 1] >= 'a' || name.data[start + 1] == 'a'));
-}
-
-bool credential_name_is(Slice name) {
-    char letters[LONGEST_ENDING] = {0};
-    size_t start = sizeof letters;
-    for (size_t i = name.len; i > 0 && start > 0; i--) {
-        if (ascii_is_letter(name.data[i - 1]))
-            letters[--start] = (char)(name.data[i - 1] | ' ');
-    }
-    Slice folded = {letters + start, sizeof letters - start};
-    if (fits_any(folded, ends_in, endings, COUNT_OF(endings)))
-        return !fits_any(folded, ends_in, cursors, COUNT_OF(cursors));
-    if (ends_in(folded, SLICE("pass")) && is_pass_a_word(name))
-        return !fits_any(folded, ends_in, other_passes, COUNT_OF(other_passes));
-    return fits_any(folded, slice_equal, whole_names, COUNT_OF(whole_names)) ||
-           credential_is_header(name);
-}
-
-bool credential_name_fits_number(Slice number) {
-    size_t digits = 0;
-    while (ascii_is_digit(slice_at(number, digits)))
-        digits++;
-    return digits == number.len && digits >= SHORTEST_PIN;
-}
 
 static bool is_name_byte(char c) {
     return ascii_is_alnum(c) || c == '_' || c == '-';
@@ -183,14 +88,16 @@ static Mask value_after(Slice text, size_t start, size_t end, bool is_code) {
         return quoted(text, skip_any(text, value, " "));
     if (is_at(text, end, "\"") && is_at(text, separator, ":")) {
         Mask number = up_to(text, skip_any(text, value, " "), ",}] \t\r\n");
-        if (credential_name_fits_number(slice_skip(slice_take(text, number.end), number.start)))
+        if (secret_name_fits_number(slice_skip(slice_take(text, number.end), number.start)))
             return number;
     }
     if (is_at(text, end, "=") &&
         (start == 0 || is_at(text, start - 1, is_code ? "?&#\"' " : "?&#")))
         return up_to(text, end + 1, is_code ? "&\"'<> \t\r\n" : "&\"<> \t\r\n");
-    bool is_header =
-        is_at(text, end, ":") && credential_is_header(slice_skip(slice_take(text, end), start));
+    // In prose and in code, a plain word before a colon is no header.
+    Slice name = slice_skip(slice_take(text, end), start);
+    bool is_header = is_at(text, end, ":") && (slice_contains(name, SLICE("-")) ||
+                                               credential_layout(name) != CREDENTIAL_WHOLE);
     return is_code && is_header ? up_to(text, skip_any(text, value, " "), "\"'\r\n") : (Mask){0};
 }
 
@@ -206,8 +113,11 @@ static Mask token_after(Slice text, size_t space) {
 }
 
 static bool starts_token(Slice word) {
-    return word.len >= SHORTEST_TOKEN &&
-           fits_any(word, slice_starts_with, token_starts, COUNT_OF(token_starts));
+    for (size_t i = 0; word.len >= SHORTEST_TOKEN && i < COUNT_OF(token_starts); i++) {
+        if (slice_starts_with(word, token_starts[i]))
+            return true;
+    }
+    return false;
 }
 
 // A JWT has three parts, with dots between them.
@@ -233,7 +143,7 @@ void credential_name_find(Slice text, bool is_code, Masks *masks) {
             mask = token_from(text, start);
         else if (is_at(text, end, " ") && slice_is(name, "Bearer"))
             mask = token_after(text, end);
-        else if (is_at(text, end, ">\"' ]:=%\\") && credential_name_is(name))
+        else if (is_at(text, end, ">\"' ]:=%\\") && secret_name_is(name))
             mask = value_after(text, start, end, is_code);
         masks_add(masks, mask);
         end = mask.end > end ? mask.end : end;
@@ -248,5 +158,5 @@ Slice credential_name_before(Slice text, size_t offset) {
     while (start > 0 && is_name_byte(text.data[start - 1]))
         start--;
     Slice name = {text.data + start, end - start};
-    return credential_name_is(name) ? name : SLICE("");
+    return secret_name_is(name) ? name : SLICE("");
 }

@@ -171,12 +171,12 @@ static Slice hide_number(Hider *hider, Slice name, Slice digits) {
 static Slice hide_by_place(ImportVisitor *visitor, TextRole role, Slice name, Slice text) {
     Hider *hider = CONTAINER_OF(visitor, Hider, visitor);
     if (role == ROLE_NUMBER)
-        return credential_name_fits_number(text) && credential_name_is(name)
+        return secret_name_fits_number(text) && secret_name_is(name)
                    ? hide_number(hider, name, text)
                    : text;
     if (role == ROLE_HEADER && credential_layout(name) != CREDENTIAL_NONE)
         return hide_in_header(hider, (Field){name, text});
-    if (role == ROLE_CREDENTIAL || credential_name_is(name))
+    if (role == ROLE_CREDENTIAL || secret_name_is(name))
         return import_vault_hide(&hider->vault, name, text);
     if (role != ROLE_EXPRESSION)
         secret_place_find(text, role == ROLE_URL ? PLACES_IN_FORM : PLACES_IN_TEXT, &hider->scratch,
@@ -223,7 +223,7 @@ void import_secrets_hide(ImportPlan *plan) {
     for (size_t i = 0, count = plan->env.count; i < count; i++) {
         ImportVariable *variable = plan->env.items[i];
         bool is_scalar = value_is_spelt(variable->value);
-        if (variable->secret_ref.len || (is_scalar && credential_name_is(variable->name)))
+        if (variable->secret_ref.len || (is_scalar && secret_name_is(variable->name)))
             import_vault_hide_variable(&hider.vault, variable);
     }
     import_walk(&hider.visitor);

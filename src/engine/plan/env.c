@@ -151,7 +151,7 @@ static bool fill(const Env *env, const EnvName *name, const Hole *hole, Draws *d
                                    .arena = load->arena,
                                    .now = load->options->origin.now,
                                    .draws = draws};
-    if (!template_value(hole->template, &evaluation, hole->slot, &error))
+    if (!secrecy_render(load, name->variable->name, hole->template, evaluation, hole->slot, &error))
         return site_error(&hole->site, "%.*s", SLICE_ARG(error.message));
     if (name->parts.replaces_secret)
         secrecy_add_value(load, name->variable->name, *hole->slot, 1);

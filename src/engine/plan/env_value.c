@@ -24,6 +24,7 @@ static void read_text(const Site *site, Slice text, Value *slot, EnvValue *value
 static void set_secret(const Site *site, Slice secret, const char *fault, Value *slot,
                        EnvValue *value) {
     *slot = value_string(secret);
+    slot->secrecy = VALUE_HOLDS_SECRET;
     if (secret.len == 0)
         VECTOR_PUSH(&value->holes, (Hole){.site = site_keep(site), .slot = slot, .fault = fault});
 }

@@ -1,8 +1,8 @@
 #include "plan/secrecy.h"
 
 #include "plan/each_plan.h"
-#include "secrets/credential.h"
 #include "secrets/scrubber.h"
+#include "secrets/secret_list.h"
 
 static void add_secret(Load *load, Slice name, Slice value) {
     Table *seen = &load->secrets_seen;
@@ -20,23 +20,31 @@ static void add_secret(Load *load, Slice name, Slice value) {
                 (Field){arena_copy(load->arena, name), arena_copy(load->arena, value)});
 }
 
+static void add_list(Load *load, Slice name, SecretList *list) {
+    for (size_t i = 0; i < list->texts.count; i++)
+        add_secret(load, name, list->texts.items[i]);
+    secret_list_free(list);
+}
+
 void secrecy_add_value(Load *load, Slice name, Value value, size_t min_size) {
-    bool is_text =
-        value.kind == VALUE_STRING || value.kind == VALUE_NUMBER || value.kind == VALUE_BYTES;
-    if (is_text && value.len >= min_size)
-        add_secret(load, name, value_text(value));
-    for (size_t i = 0; value.kind == VALUE_LIST && i < value.len; i++)
-        secrecy_add_value(load, name, value.items[i], min_size);
-    for (size_t i = 0; value.kind == VALUE_OBJECT && i < value.len; i++)
-        secrecy_add_value(load, name, value.members[i].value, min_size);
+    SecretList list = {0};
+    secret_list_add_all(&list, value, min_size);
+    add_list(load, name, &list);
+}
+
+bool secrecy_render(Load *load, Slice name, const Template *template, Evaluation evaluation,
+                    Value *value, Error *error) {
+    SecretList computed = {0};
+    evaluation.secrets = &computed;
+    bool rendered = template_value(template, &evaluation, value, error);
+    add_list(load, name, &computed);
+    return rendered;
 }
 
 void secrecy_add_header(Load *load, Field header) {
-    if (!credential_is_header(header.name))
-        return;
-    Arena arena = {0};
-    secrecy_add_value(load, SLICE(""), credential_list(header, &arena), SECRET_MIN_INFERRED_SIZE);
-    arena_free(&arena);
+    SecretList list = {0};
+    secret_list_add_header(&list, header);
+    add_list(load, SLICE(""), &list);
 }
 
 void secrecy_add_url(Load *load, Slice url) {
@@ -58,6 +66,37 @@ static void infer_from_env(Load *load, const Use *use) {
     secrecy_add_value(load, use->variable->name, value, SECRET_MIN_INFERRED_SIZE);
 }
 
+static int compare_secrets(const void *left, const void *right) {
+    const Field *a = *(const Field *const *)left, *b = *(const Field *const *)right;
+    int order = slice_compare(a->value, b->value);
+    return order ? order : (a > b) - (a < b);
+}
+
+// By value, and else as they came, since a secret is shown by its first name.
+static void sort_secrets(Load *load) {
+    size_t count = load->secrets.count;
+    if (count < 2)
+        return;
+    Arena arena = {0};
+    const Field *copy = ARENA_COPY_ARRAY(&arena, load->secrets.items, count);
+    const Field **order = ARENA_ARRAY(&arena, const Field *, count);
+    for (size_t i = 0; i < count; i++)
+        order[i] = &copy[i];
+    qsort((void *)order, count, sizeof *order, compare_secrets);
+    for (size_t i = 0; i < count; i++)
+        load->secrets.items[i] = *order[i];
+    arena_free(&arena);
+}
+
+static int compare_with_value(const void *text, const void *secret) {
+    return slice_compare(*(const Slice *)text, ((const Field *)secret)->value);
+}
+
+bool secrecy_knows(const Plan *plan, Slice text) {
+    return plan->secrets.count && bsearch(&text, plan->secrets.items, plan->secrets.count,
+                                          sizeof(Field), compare_with_value);
+}
+
 void secrecy_infer(Load *load) {
     Uses *uses = &load->credential_uses;
     variables_spread(&load->variables, uses, MARK_CREDENTIAL);
@@ -74,6 +113,7 @@ void secrecy_infer(Load *load) {
                 it->capture->secrecy = SECRECY_INFERRED;
         }
     }
+    sort_secrets(load);
 }
 
 void secrecy_scrub_problems(Load *load) {

@@ -1,6 +1,7 @@
 #include "record/record.h"
 
 #include "record/coverage.h"
+#include "record/record_secrets.h"
 #include "record/regraph.h"
 
 Record *record_new(void) {
@@ -153,6 +154,7 @@ static void drop_what_was_heard(Record *record, const Event *event) {
 }
 
 void record_apply(Record *record, const Event *event) {
+    record_secrets_prepare(record, event);
     take_in(record, event);
     for (size_t i = 0; i < record->listeners.count; i++)
         record->listeners.items[i]->hear(record->listeners.items[i], record, event);

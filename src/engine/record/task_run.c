@@ -34,6 +34,12 @@ void task_run_debug(TaskRun *run, DebugChange change) {
     }
 }
 
+void task_run_settle(TaskRun *run) {
+    for (size_t i = 0; i < run->unsettled.count; i++)
+        exchange_release(run->unsettled.items[i].exchange);
+    VECTOR_FREE(&run->unsettled);
+}
+
 static void free_previous(TaskRun *run) {
     if (run->previous)
         task_run_empty(run->previous);
@@ -57,6 +63,7 @@ void task_run_restart(TaskRun *run) {
 }
 
 void task_run_empty(TaskRun *run) {
+    task_run_settle(run);
     for (size_t i = 0; i < run->steps.count; i++)
         step_result_free(run->steps.items[i]);
     VECTOR_FREE(&run->steps);

@@ -23,6 +23,8 @@ typedef struct TaskRun {
     // In the order in which they ended. Past the body budget one is replaced by a copy without its
     // bodies, so a reader that holds on to one must retain it.
     VECTOR(KeptExchange) exchanges;
+    // Those of its latest step that an output holds, and in which a secret result may be lost.
+    VECTOR(KeptExchange) unsettled;
     uint32_t bodies_dropped;  // from that many of the first exchanges
     uint32_t exchanges_heard; // kept or not
     bool is_stale;            // the plan has changed the task since this run
@@ -37,6 +39,8 @@ TaskRun task_run_make(uint32_t id, uint32_t number);
 void task_run_change(TaskRun *run, TaskChange change, Nanos at);
 // Takes over the change's request.
 void task_run_debug(TaskRun *run, DebugChange change);
+// Releases its unsettled exchanges.
+void task_run_settle(TaskRun *run);
 // Makes it the task's next run.
 void task_run_restart(TaskRun *run);
 // Releases its steps, its exchanges and its previous run.

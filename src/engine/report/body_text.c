@@ -18,7 +18,7 @@ static void write_stand_in(Buffer *out, Slice kind, Slice path, size_t size) {
 TypedBody body_text_of_request(const Request *request, Buffer *storage) {
     Slice bytes = request->body.bytes;
     TypedBody body = {fields_find(request->headers, SLICE("content-type")), bytes,
-                      body_is_partial(request->body)};
+                      .cut = body_is_partial(request->body)};
     if (request->file_count == 0 || request->body.logged)
         return body;
     size_t copied = 0;
@@ -39,7 +39,8 @@ TypedBody body_text_of_response(const Exchange *exchange) {
     const Response *response = &exchange->response;
     bool broke_off = exchange->failure.kind != FAILURE_NONE;
     return (TypedBody){fields_find(response->headers, SLICE("content-type")), response->body.bytes,
-                       response->truncated || broke_off || body_is_partial(response->body)};
+                       response->truncated || broke_off || body_is_partial(response->body),
+                       exchange->hides_strings ? SECRET_NAME_ALL : SLICE("")};
 }
 
 bool body_text_is_binary(TypedBody body) {

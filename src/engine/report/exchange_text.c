@@ -38,7 +38,7 @@ static void print_header_name(Printer *printer, const char *mark, Slice name) {
     printer_words(printer, " ");
     Buffer *out = printer->out;
     size_t start = out->len;
-    text_write_visible(out, name);
+    printer_text(printer, name);
     text_lower_since(out, start);
     printer_words(printer, ":");
     printer_style(printer, STYLE_PLAIN);

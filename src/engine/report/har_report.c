@@ -65,7 +65,7 @@ static void hear(Report *report, Printer *printer, const Record *record, const E
         report_release_held(held);
     } else if (record->graph->tasks[event->task].yields_secret) {
         VECTOR_PUSH(&held->exchanges,
-                    (KeptExchange){event->sent.step, exchange_compact(event->sent.exchange, true)});
+                    (KeptExchange){event->sent.step, exchange_retain(event->sent.exchange)});
     } else {
         add_entry(report, printer, record, event->task,
                   (KeptExchange){event->sent.step, event->sent.exchange});

@@ -230,7 +230,7 @@ static bool stop_before_sending(ActiveStep *step) {
         step->previewed = NULL;
         return false;
     }
-    publisher_credentials(&step->caller.context->publisher, &step->previewed->call.next->request);
+    publisher_credentials(&step->caller.context->publisher, step->previewed->call.next);
     publish_stop(step, step->previewed->call.next);
     return true;
 }

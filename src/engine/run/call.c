@@ -20,7 +20,7 @@ static void send_next(Call *call) {
     call->http.exchange = call->next;
     call->next = NULL;
     call->in_flight = true;
-    publisher_credentials(&caller->context->publisher, &call->http.exchange->request);
+    publisher_credentials(&caller->context->publisher, call->http.exchange);
     http_send(caller->context->http, &call->http);
 }
 

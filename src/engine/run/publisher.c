@@ -1,7 +1,8 @@
 #include "run/publisher.h"
 
+#include "exchange/exchange_secrets.h"
 #include "run/plan_graph.h"
-#include "secrets/credential.h"
+#include "secrets/secret_value.h"
 
 enum { MAX_UNREAD_BYTES = 32 << 20, EXCHANGE_OVERHEAD = 2 << 10 };
 
@@ -80,34 +81,32 @@ void publisher_progress(Publisher *publisher, uint32_t task, Progress progress) 
     publish(publisher, (Event){.kind = EVENT_PROGRESS, .task = task, .progress = progress});
 }
 
-void publisher_capture(Publisher *publisher, const Capture *capture, Value value) {
-    if (capture->secrecy == SECRECY_NONE)
-        return;
-    if (value.kind == VALUE_LIST || value.kind == VALUE_OBJECT) {
-        for (uint32_t i = 0; i < value.len; i++)
-            publisher_capture(publisher, capture,
-                              value.kind == VALUE_LIST ? value.items[i] : value.members[i].value);
-        return;
-    }
-    bool has_text =
-        value.kind == VALUE_STRING || value.kind == VALUE_NUMBER || value.kind == VALUE_BYTES;
-    if (has_text && (capture->secrecy == SECRECY_DECLARED || value.len >= SECRET_MIN_INFERRED_SIZE))
-        publish_secret(publisher, capture->name, value_text(value));
+static void publish_list(Publisher *publisher, Slice name, SecretList *list) {
+    for (size_t i = 0; i < list->texts.count; i++)
+        publish_secret(publisher, name, list->texts.items[i]);
+    secret_list_free(list);
 }
 
-void publisher_credentials(Publisher *publisher, const Request *request) {
-    for (size_t i = 0; i < request->headers.count; i++) {
-        if (!credential_is_header(request->headers.items[i].name))
-            continue;
-        Arena scratch = {0};
-        Value credentials = credential_list(request->headers.items[i], &scratch);
-        for (uint32_t k = 0; k < credentials.len; k++)
-            publish_secret(publisher, SLICE(""), value_text(credentials.items[k]));
-        arena_free(&scratch);
-    }
+void publisher_capture(Publisher *publisher, const Capture *capture, Value value) {
+    SecretList list = {0};
+    if (capture->secrecy == SECRECY_NONE)
+        secret_list_add_marked(&list, secret_value_under(capture->name, value, &list.arena));
+    else
+        secret_list_add_all(&list, value,
+                            capture->secrecy == SECRECY_DECLARED ? 1 : SECRET_MIN_INFERRED_SIZE);
+    publish_list(publisher, capture->name, &list);
+}
+
+void publisher_credentials(Publisher *publisher, const Exchange *exchange) {
+    SecretList list = {0};
+    exchange_secrets_of_request(exchange, &list);
+    publish_list(publisher, SLICE(""), &list);
 }
 
 void publisher_exchange(Publisher *publisher, uint32_t task, uint32_t step, Exchange *exchange) {
+    SecretList list = {0};
+    exchange_secrets_of_response(exchange, &list);
+    publish_list(publisher, SLICE(""), &list);
     exchange->timing.started -= publisher->began;
     publisher_exchange_again(publisher, task, step, exchange);
 }

@@ -31,9 +31,10 @@ void publisher_rerun(Publisher *publisher, uint32_t task);
 void publisher_debug(Publisher *publisher, uint32_t task, DebugChange change);
 void publisher_task(Publisher *publisher, uint32_t task, TaskChange change);
 void publisher_progress(Publisher *publisher, uint32_t task, Progress progress);
-// Each string and number in a captured value, as far as its secrecy says.
+// Each string and number in a captured value, as far as its secrecy, its marks and its name say.
 void publisher_capture(Publisher *publisher, const Capture *capture, Value value);
-void publisher_credentials(Publisher *publisher, const Request *request);
+// The secrets of a request that is about to be sent or shown.
+void publisher_credentials(Publisher *publisher, const Exchange *exchange);
 // The exchange is immutable from here on.
 void publisher_exchange(Publisher *publisher, uint32_t task, uint32_t step, Exchange *exchange);
 // One that an earlier run of the task published.

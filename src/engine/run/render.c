@@ -1,5 +1,6 @@
 #include "run/render.h"
 
+#include "exchange/exchange_secrets.h"
 #include "plan/format.h"
 #include "plan/url_check.h"
 #include "value/json.h"
@@ -180,7 +181,9 @@ bool render_request(Exchange *exchange, const RequestPlan *request, const Scope 
                     const CookieJar *jar, const SecretFinder *secrets, Error *error) {
     uint64_t storage[SCRATCH_WORDS];
     Arena scratch = arena_over(storage, sizeof storage);
-    const Evaluation evaluation = {.scope = scope, .arena = &scratch, .now = clock_wall()};
+    SecretList computed = {0};
+    const Evaluation evaluation = {
+        .scope = scope, .arena = &scratch, .secrets = &computed, .now = clock_wall()};
     RequestDraft draft = {.method = request->method};
     bool is_under_base = false;
     bool rendered =
@@ -193,6 +196,8 @@ bool render_request(Exchange *exchange, const RequestPlan *request, const Scope 
     if (!rendered)
         error->message = arena_copy(&exchange->arena, error->message);
     rendered = rendered && request_build(exchange, &draft, jar, error);
+    exchange_secrets_keep_computed(exchange, &computed);
+    secret_list_free(&computed);
     arena_free(&scratch);
     return rendered;
 }

@@ -1,37 +1,5 @@
 #include "secrets/credential.h"
 
-#include "base/encoding.h"
-#include "base/vector.h"
-#include "secrets/scrubber.h"
-
-CredentialLayout credential_layout(Slice header_name) {
-    const struct {
-        Slice name;
-        CredentialLayout layout;
-    } headers[] = {
-        {SLICE("authorization"), CREDENTIAL_AFTER_SCHEME},
-        {SLICE("proxy-authorization"), CREDENTIAL_AFTER_SCHEME},
-        {SLICE("cookie"), CREDENTIAL_COOKIES},
-        {SLICE("x-api-key"), CREDENTIAL_WHOLE},
-        {SLICE("api-key"), CREDENTIAL_WHOLE},
-        {SLICE("x-auth-token"), CREDENTIAL_WHOLE},
-        {SLICE("x-access-token"), CREDENTIAL_WHOLE},
-        {SLICE("private-token"), CREDENTIAL_WHOLE},
-        {SLICE("x-amz-security-token"), CREDENTIAL_WHOLE},
-        {SLICE("set-cookie"), CREDENTIAL_SET_COOKIE},
-    };
-    for (size_t i = 0; i < COUNT_OF(headers); i++) {
-        if (slice_equal_caseless(header_name, headers[i].name))
-            return headers[i].layout;
-    }
-    return CREDENTIAL_NONE;
-}
-
-bool credential_is_header(Slice name) {
-    CredentialLayout layout = credential_layout(name);
-    return layout != CREDENTIAL_NONE && layout != CREDENTIAL_SET_COOKIE;
-}
-
 static Slice without_scheme(Slice value) {
     size_t len = 0;
     while (len < value.len && (ascii_is_alnum(value.data[len]) || value.data[len] == '-'))
@@ -69,39 +37,4 @@ Slice credential_next(CredentialLayout layout, Slice *rest) {
     if (layout == CREDENTIAL_NONE)
         return slice_take(value, 0);
     return layout == CREDENTIAL_AFTER_SCHEME ? without_scheme(value) : value;
-}
-
-static Slice basic_password(Slice header_value, Slice token, Arena *arena) {
-    if (!slice_starts_with_caseless(slice_trim(header_value), SLICE("basic ")))
-        return (Slice){0};
-    Buffer pair = {0};
-    if (!encoding_read_base64(&pair, token))
-        buffer_clear(&pair);
-    Slice password = buffer_finish(&pair, arena);
-    slice_split(&password, ':');
-    return password;
-}
-
-static Slice without_quotes(Slice value) {
-    bool quoted = value.len >= 2 && value.data[0] == '"' && value.data[value.len - 1] == '"';
-    return quoted ? (Slice){value.data + 1, value.len - 2} : value;
-}
-
-Value credential_list(Field header, Arena *arena) {
-    if (!credential_is_header(header.name))
-        return value_list(NULL, 0);
-    CredentialLayout layout = credential_layout(header.name);
-    VECTOR(Value) found = {0};
-    for (Slice rest = header.value; rest.len;) {
-        Slice credential = without_quotes(credential_next(layout, &rest));
-        if (credential.len < SECRET_MIN_INFERRED_SIZE)
-            continue;
-        VECTOR_PUSH(&found, value_string(credential));
-        Slice password = basic_password(header.value, credential, arena);
-        if (password.len >= SECRET_MIN_INFERRED_SIZE)
-            VECTOR_PUSH(&found, value_string(password));
-    }
-    Value list = value_list(ARENA_COPY_ARRAY(arena, found.items, found.count), found.count);
-    VECTOR_FREE(&found);
-    return list;
 }

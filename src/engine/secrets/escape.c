@@ -43,12 +43,26 @@ static int32_t read_utf16_unit(Slice text) {
     return slice_starts_with(text, SLICE("\\u")) ? read_hex(text, 2, 4) : -1;
 }
 
+// As Python, Go, C and shells write a byte or a character: \xc3, \303, \U0001f600.
+static Escape read_source_code(Slice text) {
+    if (slice_at(text, 1) == 'U')
+        return of_character(read_hex(text, 2, 8), 10);
+    int32_t byte = slice_at(text, 1) == 'x' ? read_hex(text, 2, 2) : -1;
+    if (ascii_is_one_of(slice_at(text, 1), "0123") &&
+        ascii_is_one_of(slice_at(text, 2), "01234567") &&
+        ascii_is_one_of(slice_at(text, 3), "01234567"))
+        byte = (text.data[1] - '0') * 64 + (text.data[2] - '0') * 8 + (text.data[3] - '0');
+    return byte < 0 ? (Escape){0} : of_byte(byte, 4);
+}
+
 static Escape read_json(Slice text) {
     static const char letters[] = "\"\\/'bfnrt";
     static const char meanings[] = "\"\\/'\b\f\n\r\t";
     const char *letter = text.len > 1 ? memchr(letters, text.data[1], sizeof letters - 1) : NULL;
     if (letter)
         return of_byte(meanings[letter - letters], 2);
+    if (slice_at(text, 1) != 'u')
+        return read_source_code(text);
     int32_t high = read_utf16_unit(text);
     if (high < 0xd800 || high > 0xdbff)
         return of_character(high, 6);

@@ -5,7 +5,7 @@
 #include "secrets/mask.h"
 
 typedef enum {
-    ESCAPE_JSON,
+    ESCAPE_JSON, // and the other backslash escapes of programming languages
     ESCAPE_PERCENT,
     ESCAPE_HTML,
     ESCAPE_FORM, // percent-encoding with + for a space

@@ -1,6 +1,5 @@
 #include "secrets/scrubber.h"
 
-#include "secrets/secret_place.h"
 #include "secrets/secret_search.h"
 #include "value/json.h"
 
@@ -31,6 +30,10 @@ void scrubber_free(Scrubber *scrubber) {
 
 void scrubber_switch_off(Scrubber *scrubber) {
     scrubber->is_off = true;
+}
+
+bool scrubber_is_off(const Scrubber *scrubber) {
+    return scrubber->is_off;
 }
 
 static void add_part(Scrubber *scrubber, Slice name, Slice part) {
@@ -88,14 +91,8 @@ static Masks *find_masks(Scrubber *scrubber, Slice text, PlaceContext context, b
     return &scrubber->masks;
 }
 
-static PlaceContext context_of(Slice content_type) {
-    const Slice form = SLICE("application/x-www-form-urlencoded");
-    bool is_form = slice_starts_with_caseless(content_type, form);
-    return is_form ? PLACES_IN_FORM : PLACES_IN_TEXT;
-}
-
 bool scrubber_finds(Scrubber *scrubber, Slice content_type, Slice bytes) {
-    return find_masks(scrubber, bytes, context_of(content_type), false)->count > 0;
+    return find_masks(scrubber, bytes, secret_place_context(content_type), false)->count > 0;
 }
 
 static void write_whole(Scrubber *scrubber, Buffer *out, Slice text, PlaceContext context) {
@@ -147,19 +144,19 @@ void scrubber_write_value(Scrubber *scrubber, Buffer *out, Slice key, Slice json
     }
     bool cut = slice_ends_with(json, SLICE("…"));
     Slice kept = slice_take(json, json.len - (cut ? SLICE("…").len : 0));
-    Masks *masks = find_masks(scrubber, kept, PLACES_IN_VALUE, cut);
+    Masks *masks = find_masks(scrubber, kept, PLACES_IN_TEXT, cut);
     find_under_quoting(scrubber, kept, cut);
     secret_place_find_under_key(key, kept, masks);
-    secret_place_spare_keys(kept, masks);
     masks_write(masks, out, json, json.len);
 }
 
 const Masks *scrubber_find_in_body(Scrubber *scrubber, TypedBody body, size_t limit) {
     size_t reach = secret_search_reach(&scrubber->search, body.bytes, limit);
     Slice seen = slice_take(body.bytes, reach + PLACE_LOOKAHEAD);
-    Masks *masks = find_masks(scrubber, seen, context_of(body.content_type),
+    Masks *masks = find_masks(scrubber, seen, secret_place_context(body.content_type),
                               body.cut && seen.len == body.bytes.len);
-    secret_place_spare_keys(seen, masks);
+    if (!scrubber->is_off)
+        secret_place_find_under_key(body.key, seen, masks);
     return masks;
 }
 

@@ -5,10 +5,7 @@
 #pragma once
 
 #include "base/fields.h"
-#include "secrets/mask.h"
-
-// A value that counts as a secret only because of where it is used must be this long.
-enum { SECRET_MIN_INFERRED_SIZE = 8 };
+#include "secrets/secret_place.h"
 
 typedef struct Scrubber Scrubber;
 
@@ -16,6 +13,7 @@ Scrubber *scrubber_new(void);
 void scrubber_free(Scrubber *scrubber);
 // For text that is scrubbed already, whose «markers» a second pass would mangle.
 void scrubber_switch_off(Scrubber *scrubber);
+bool scrubber_is_off(const Scrubber *scrubber);
 
 // Costs about a copy of the value. With an empty name it is shown as «secret», until it is added
 // with a name. Returns whether the scrubber learnt anything.
@@ -35,11 +33,6 @@ void scrubber_write_url(Scrubber *scrubber, Buffer *out, Slice url);
 void scrubber_write_header(Scrubber *scrubber, Buffer *out, Field header);
 // A value as an explanation holds it, found under `key`.
 void scrubber_write_value(Scrubber *scrubber, Buffer *out, Slice key, Slice json);
-
-typedef struct {
-    Slice content_type, bytes;
-    bool cut; // the body went on after `bytes`, so they may end inside a secret
-} TypedBody;
 
 // Stops soon after `out` has grown by `enough` bytes, but never inside a secret. Returns whether
 // it reached the end of the body.

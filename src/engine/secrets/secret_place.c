@@ -2,30 +2,18 @@
 
 #include "secrets/credential.h"
 
-enum { MAX_NAME_SIZE = 24 };
+enum { MAX_NAME_SIZE = 80, MAX_DEPTH = 64 };
 
 typedef struct {
     Slice text;
     PlaceContext context;
     Masks *masks;
+    size_t walked; // the end of the last list or object that stood under a secret's name
 } Scan;
 
-static bool is_secret_name(Slice name) {
-    const Slice names[] = {SLICE("password"),     SLICE("token"),   SLICE("accesstoken"),
-                           SLICE("refreshtoken"), SLICE("idtoken"), SLICE("clientsecret")};
-    if (name.len > MAX_NAME_SIZE)
-        return false;
-    char letters[MAX_NAME_SIZE];
-    Slice bare = {letters, 0};
-    for (size_t i = 0; i < name.len; i++) {
-        if (name.data[i] != '_')
-            letters[bare.len++] = name.data[i];
-    }
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (bare.len == names[i].len && slice_equal_caseless(bare, names[i]))
-            return true;
-    }
-    return false;
+PlaceContext secret_place_context(Slice content_type) {
+    const Slice form = SLICE("application/x-www-form-urlencoded");
+    return slice_starts_with_caseless(content_type, form) ? PLACES_IN_FORM : PLACES_IN_TEXT;
 }
 
 static size_t skip_spaces(Slice text, size_t at) {
@@ -41,10 +29,11 @@ static size_t count_backslashes_before(Slice text, size_t at) {
     return count;
 }
 
-static Slice name_before(Slice text, size_t end) {
+// With its qualifiers, as in user[password], and with spaces where it is in quotes.
+static Slice name_before(Slice text, size_t end, const char *marks) {
     size_t start = end;
-    while (start > 0 && (ascii_is_alnum(text.data[start - 1]) || text.data[start - 1] == '_' ||
-                         text.data[start - 1] == '-'))
+    while (start > 0 && end - start < MAX_NAME_SIZE &&
+           (ascii_is_alnum(text.data[start - 1]) || ascii_is_one_of(text.data[start - 1], marks)))
         start--;
     return (Slice){text.data + start, end - start};
 }
@@ -77,25 +66,93 @@ void secret_place_find_in_header(Slice text, Slice name, Slice value, Masks *mas
         mask_part(text, credential_next(layout, &value), masks);
 }
 
-static void mask_string(Slice text, Slice key, Slice string, Masks *masks) {
-    if (is_secret_name(key))
-        mask_part(text, string, masks);
-    else
-        secret_place_find_in_header(text, key, string, masks);
+static bool opens_string(Slice text, size_t at, size_t escapes) {
+    return slice_at(text, at + escapes) == '"' &&
+           count_backslashes_before(text, at + escapes) == escapes;
+}
+
+static bool hides(Slice key) {
+    return slice_equal(key, SECRET_NAME_ALL) || credential_layout(key) != CREDENTIAL_NONE;
+}
+
+// Masks the string or number at `at` as far as its key says, and returns where it ends. Past
+// anything else it moves by one byte.
+static size_t mask_scalar(const Scan *scan, Slice key, size_t at, size_t escapes, bool in_list) {
+    Slice text = scan->text;
+    if (opens_string(text, at, escapes)) {
+        Slice string = string_from(text, at + escapes + 1, escapes);
+        if (slice_equal(key, SECRET_NAME_ALL))
+            mask_part(text, string, scan->masks);
+        else if (!in_list || secret_name_fits_element(string))
+            secret_place_find_in_header(text, key, string, scan->masks);
+        return at + string.len + 2 * (escapes + 1);
+    }
+    size_t end = at;
+    while (ascii_is_one_of(slice_at(text, end), MASK_NUMBER_BYTES))
+        end++;
+    Slice number = slice_skip(slice_take(text, end), at);
+    if (secret_name_fits_number(number) && hides(key))
+        mask_part(text, number, scan->masks);
+    return end > at ? end : at + 1;
+}
+
+// Masks the value at `at`, which stands under `key`, and returns where it ends.
+static size_t mask_value(const Scan *scan, Slice key, size_t at, size_t escapes) {
+    Slice text = scan->text;
+    struct {
+        Slice key;
+        bool is_list;
+    } open[MAX_DEPTH + 1];
+    size_t depth = 0;
+    do {
+        char c = slice_at(text, at);
+        size_t top = depth < MAX_DEPTH ? depth : MAX_DEPTH;
+        if (c == '{' || c == '[') {
+            if (++depth <= MAX_DEPTH) {
+                open[depth].key = key;
+                open[depth].is_list = c == '[';
+            }
+            at++;
+            continue;
+        }
+        if (depth && (c == '}' || c == ']')) {
+            key = open[top].key;
+            depth--;
+            at++;
+            continue;
+        }
+        if (depth && opens_string(text, at, escapes)) {
+            Slice name = string_from(text, at + escapes + 1, escapes);
+            size_t after = skip_spaces(text, at + name.len + 2 * (escapes + 1));
+            if (slice_at(text, after) == ':') {
+                key = secret_name_below(open[top].key, name);
+                at = after + 1;
+                continue;
+            }
+        }
+        at = mask_scalar(scan, key, at, escapes, depth && open[top].is_list);
+    } while (depth && at < text.len);
+    return at;
 }
 
 void secret_place_find_under_key(Slice key, Slice json, Masks *masks) {
-    size_t at = slice_at(json, 0) == '[';
-    while (slice_at(json, at) == '"') {
-        Slice string = string_from(json, at + 1, 0);
-        mask_string(json, key, string, masks);
-        at = skip_spaces(json, at + string.len + 3);
-    }
+    if (!hides(key))
+        return;
+    const Scan scan = {.text = json, .masks = masks};
+    size_t start = skip_spaces(json, 0);
+    bool is_all = slice_equal(key, SECRET_NAME_ALL);
+    size_t end = !is_all || ascii_is_one_of(slice_at(json, start), "{[\"")
+                     ? mask_value(&scan, key, start, 0)
+                     : start;
+    // What is not JSON has no shape to keep.
+    if (is_all)
+        mask_part(json, slice_trim(slice_skip(json, end)), masks);
 }
 
-// Each rule is tried at a colon or an equals sign, and returns the last offset that it has used.
+// Each rule is tried at a colon, an equals sign or a >, and returns the last offset that it has
+// used.
 
-static size_t scan_member(const Scan *scan, size_t colon) {
+static size_t scan_member(Scan *scan, size_t colon) {
     Slice text = scan->text;
     size_t quote = colon - 1;
     while (ascii_is_space(slice_at(text, quote)))
@@ -103,16 +160,35 @@ static size_t scan_member(const Scan *scan, size_t colon) {
     if (slice_at(text, quote) != '"')
         return colon;
     size_t escapes = count_backslashes_before(text, quote);
-    size_t opening = skip_spaces(text, colon + 1) + escapes;
-    if (slice_at(text, opening) != '"' || count_backslashes_before(text, opening) != escapes)
+    Slice before = slice_take(text, quote - escapes);
+    if (!secret_name_may_end(before))
         return colon;
-    Slice key = name_before(text, quote - escapes);
-    bool is_header = scan->context == PLACES_IN_VALUE && credential_layout(key) != CREDENTIAL_NONE;
-    if (slice_at(text, offset_of(text, key) - 1) != '"' || (!is_header && !is_secret_name(key)))
+    Slice key = name_before(text, before.len, "_-.[]:$@ ");
+    if (slice_at(text, offset_of(text, key) - 1) != '"' || !hides(key))
         return colon;
-    Slice string = string_from(text, opening + 1, escapes);
-    mask_string(text, key, string, scan->masks);
-    return opening + string.len;
+    size_t start = skip_spaces(text, colon + 1);
+    if (!ascii_is_one_of(slice_at(text, start), "{["))
+        return mask_value(scan, key, start, escapes) - 1;
+    // The scan goes on inside, where a member that is no secret may hold a URL.
+    if (start >= scan->walked)
+        scan->walked = mask_value(scan, key, start, escapes);
+    return colon;
+}
+
+// As in <wsse:Password Type="…">TEXT</wsse:Password>. It goes by the end tag, since prose has
+// <token> too.
+static size_t scan_element(const Scan *scan, size_t close) {
+    Slice text = scan->text;
+    Slice name = name_before(text, close, "_-.:");
+    size_t slash = offset_of(text, name) - 1;
+    if (slice_at(text, slash) != '/' || slice_at(text, slash - 1) != '<' ||
+        !secret_name_is(slice_after_last(name, ':')))
+        return close;
+    size_t start = slash - 1;
+    while (start > 0 && text.data[start - 1] != '>')
+        start--;
+    mask_part(text, slice_trim(slice_skip(slice_take(text, slash - 1), start)), scan->masks);
+    return close;
 }
 
 static void mask_url_password(const Scan *scan, size_t authority) {
@@ -146,7 +222,7 @@ static size_t scan_multipart_field(const Scan *scan, size_t equals) {
     size_t len = 0;
     while (len <= MAX_NAME_SIZE && len < rest.len && !ascii_is_one_of(rest.data[len], "\";\r"))
         len++;
-    if (!is_secret_name(slice_take(rest, len)))
+    if (!secret_name_is(slice_take(rest, len)))
         return equals;
     size_t headers = slice_find(rest, SLICE("\r\n\r\n"));
     if (headers == SLICE_NOT_FOUND)
@@ -162,9 +238,9 @@ static size_t scan_field(const Scan *scan, size_t equals) {
     Slice text = scan->text;
     if (slice_ends_with(slice_take(text, equals), SLICE("form-data; name")))
         return scan_multipart_field(scan, equals);
-    Slice name = name_before(text, equals);
+    Slice name = name_before(text, equals, "_-.[]");
     size_t start = offset_of(text, name);
-    if (!is_secret_name(name) || (start > 0 && !ascii_is_one_of(text.data[start - 1], "?&#\"")))
+    if (!secret_name_is(name) || (start > 0 && !ascii_is_one_of(text.data[start - 1], "?&#\"")))
         return equals;
     size_t end = equals + 1;
     while (end < text.len && !ends_field(scan, end))
@@ -173,18 +249,29 @@ static size_t scan_field(const Scan *scan, size_t equals) {
     return end - 1;
 }
 
-static void scan_text(const Scan *scan) {
-    Slice text = scan->text;
+static size_t scan_colon(Scan *scan, size_t colon) {
+    if (slice_at(scan->text, colon + 1) != '/')
+        return scan_member(scan, colon);
+    if (slice_at(scan->text, colon + 2) == '/')
+        mask_url_password(scan, colon + 3);
+    return colon;
+}
+
+static size_t find_byte(Slice text, size_t from, char byte) {
+    const char *found = from < text.len ? memchr(text.data + from, byte, text.len - from) : NULL;
+    return found ? (size_t)(found - text.data) : text.len;
+}
+
+static void scan_text(Slice text, PlaceContext context, Masks *masks) {
+    Scan scan = {text, context, masks, 0};
     if (slice_starts_with(text, SLICE("//")))
-        mask_url_password(scan, 2);
-    for (size_t at = 0; at < text.len; at++) {
-        if (text.data[at] == '=')
-            at = scan_field(scan, at);
-        else if (text.data[at] == ':' && slice_at(text, at + 1) != '/')
-            at = scan_member(scan, at);
-        else if (text.data[at] == ':' && slice_at(text, at + 2) == '/')
-            mask_url_password(scan, at + 3);
-    }
+        mask_url_password(&scan, 2);
+    for (size_t at = 0; (at = find_byte(text, at, ':')) < text.len; at++)
+        at = scan_colon(&scan, at);
+    for (size_t at = 0; (at = find_byte(text, at, '=')) < text.len; at++)
+        at = scan_field(&scan, at);
+    for (size_t at = 0; (at = find_byte(text, at, '>')) < text.len; at++)
+        at = scan_element(&scan, at);
 }
 
 // Decoding blurs where a value ends, so it adds only places that the text itself did not show.
@@ -194,7 +281,8 @@ static void scan_under_escapes(const Scan *scan, EscapeKind kind, Unescaped *une
         return;
     Masks *masks = scan->masks;
     size_t kept = masks->count;
-    scan_text(&(Scan){buffer_slice(&unescaped->text), scan->context, masks});
+    scan_text(buffer_slice(&unescaped->text), scan->context, masks);
+    masks_sort(&(Masks){.items = masks->items + kept, .count = masks->count - kept});
     for (size_t i = kept, plain = 0; i < masks->count; i++) {
         Mask mask = escape_trace(unescaped, masks->items[i]);
         while (plain < plain_count && masks->items[plain].end <= mask.start)
@@ -206,43 +294,11 @@ static void scan_under_escapes(const Scan *scan, EscapeKind kind, Unescaped *une
 }
 
 void secret_place_find(Slice text, PlaceContext context, Unescaped *scratch, Masks *masks) {
-    Scan scan = {text, context, masks};
-    scan_text(&scan);
+    const Scan scan = {text, context, masks, 0};
+    scan_text(text, context, masks);
+    masks_sort(masks);
     size_t plain_count = masks->count;
     scan_under_escapes(&scan, ESCAPE_JSON, scratch, plain_count);
     scan_under_escapes(&scan, ESCAPE_PERCENT, scratch, plain_count);
     scan_under_escapes(&scan, ESCAPE_HTML, scratch, plain_count);
-}
-
-// The inside of the first key from `*at` on. At the end of the text, an empty mask there.
-static Mask next_key(Slice text, size_t *at) {
-    for (char before = 0; *at < text.len; ++*at) {
-        char c = text.data[*at];
-        if (c == '"') {
-            size_t start = *at + 1;
-            *at = start + string_from(text, start, 0).len;
-            if (ascii_is_one_of(before, "{,") && slice_at(text, skip_spaces(text, *at + 1)) == ':')
-                return (Mask){start, (*at)++, ""};
-        }
-        if (!ascii_is_space(c))
-            before = c;
-    }
-    return (Mask){text.len, text.len, ""};
-}
-
-void secret_place_spare_keys(Slice text, Masks *masks) {
-    if (masks->count == 0 || !ascii_is_one_of(slice_at(text, skip_spaces(text, 0)), "{["))
-        return;
-    masks_sort(masks);
-    size_t at = 0;
-    size_t kept = 0;
-    Mask key = next_key(text, &at);
-    for (size_t i = 0; i < masks->count; i++) {
-        Mask mask = masks->items[i];
-        while (key.end <= mask.start)
-            key = next_key(text, &at);
-        if (mask.start < key.start || mask.end > key.end)
-            masks->items[kept++] = mask;
-    }
-    masks->count = kept;
 }

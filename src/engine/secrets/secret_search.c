@@ -2,11 +2,15 @@
 
 #include "base/text.h"
 
+#include <unistr.h>
+
 enum {
     // Any word, read as base64, would match a secret of one or two bytes too often.
     MIN_BASE64_SECRET = 3,
     // Of one byte, in base64 under every layer of escapes.
     MAX_EXPANSION = 2 * 10 * 10,
+    MIN_HEADER_NAME_SECRET = 8,
+    MAX_HEADER_NAME_SECRET = 128,
     NOT_BASE64 = 0,
     LINE_BREAK = 65,
 };
@@ -50,13 +54,44 @@ static void allow_in_words(SecretSearch *search, Slice bytes) {
 }
 
 // Many servers read a header as Latin-1, and so echo each byte of UTF-8 as a character.
-static void add_misread_as_latin1(SecretSearch *search, Slice name, Slice value) {
-    Buffer misread = {0};
+static void write_misread_as_latin1(Buffer *out, Slice value) {
     for (size_t i = 0; i < value.len; i++)
-        text_write_character(&misread, (unsigned char)value.data[i]);
-    if (misread.len > value.len && secret_set_add(&search->set, name, buffer_slice(&misread)))
-        allow_in_words(search, buffer_slice(&misread));
-    buffer_free(&misread);
+        text_write_character(out, (unsigned char)value.data[i]);
+}
+
+// As in a legacy body, or Python's '\xe4'.
+static void write_in_latin1(Buffer *out, Slice value) {
+    for (ucs4_t c = 0; value.len; buffer_append_byte(out, (char)c)) {
+        value = slice_skip(value, (size_t)u8_mbtouc(&c, (const uint8_t *)value.data, value.len));
+        if (c > UINT8_MAX) {
+            buffer_clear(out);
+            return;
+        }
+    }
+}
+
+// A header's name is shown in lower case.
+static void write_as_header_name(Buffer *out, Slice value) {
+    if (value.len < MIN_HEADER_NAME_SECRET || value.len > MAX_HEADER_NAME_SECRET)
+        return;
+    for (size_t i = 0; i < value.len; i++)
+        buffer_append_byte(out, (char)(value.data[i] | (ascii_is_letter(value.data[i]) ? ' ' : 0)));
+}
+
+static void add_variant(SecretSearch *search, Slice name, Slice value,
+                        void (*write)(Buffer *, Slice)) {
+    Buffer variant = {0};
+    write(&variant, value);
+    if (secret_set_add(&search->set, name, buffer_slice(&variant)))
+        allow_in_words(search, buffer_slice(&variant));
+    buffer_free(&variant);
+}
+
+static bool is_ascii(Slice text) {
+    size_t at = 0;
+    while (at < text.len && !(text.data[at] & 0x80))
+        at++;
+    return at == text.len;
 }
 
 bool secret_search_add(SecretSearch *search, Slice name, Slice value) {
@@ -68,7 +103,12 @@ bool secret_search_add(SecretSearch *search, Slice name, Slice value) {
     if (!secret_set_add(&search->set, name, value))
         return false;
     allow_in_words(search, value);
-    add_misread_as_latin1(search, name, value);
+    if (is_ascii(value)) {
+        add_variant(search, name, value, write_as_header_name);
+    } else {
+        add_variant(search, name, value, write_misread_as_latin1);
+        add_variant(search, name, value, write_in_latin1);
+    }
     return true;
 }
 

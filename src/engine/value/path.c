@@ -48,12 +48,6 @@ void path_write_pointer(Buffer *out, const Path *path) {
     }
 }
 
-Slice path_last_key(const Path *path) {
-    while (path && !path->key.data)
-        path = path->parent;
-    return path ? path->key : SLICE("");
-}
-
 const Path *path_copy(const Path *path, Arena *arena) {
     if (!path)
         return NULL;

@@ -14,8 +14,6 @@ typedef struct Path {
 void path_write(Buffer *out, const Path *path);
 // As a JSON Pointer: `/items/2/a b`.
 void path_write_pointer(Buffer *out, const Path *path);
-// The innermost key, or an empty slice.
-Slice path_last_key(const Path *path);
 // A copy that outlives the walk.
 const Path *path_copy(const Path *path, Arena *arena);
 

@@ -29,6 +29,13 @@ typedef enum {
     VALUE_SORTED = 1 << 5,     // a caseless object whose keys are in order
 } ValueFlag;
 
+// Whether a value comes of a secret.
+typedef enum {
+    VALUE_PUBLIC,
+    VALUE_HOLDS_SECRET, // it needs no more hiding itself, but text that is computed from it does
+    VALUE_IS_SECRET,    // a string or a number that every output must hide
+} ValueSecrecy;
+
 typedef struct Value Value;
 typedef struct Member Member;
 typedef struct Lazy Lazy;
@@ -36,6 +43,7 @@ typedef struct Lazy Lazy;
 struct Value {
     uint8_t kind;      // a ValueKind
     uint8_t flags;     // of ValueFlag
+    uint8_t secrecy;   // a ValueSecrecy
     uint8_t url_marks; // of a string that was joined from parts: see expr/url_marks.h
     uint32_t len;      // bytes of text, items of a list, members of an object, or a time's nanos
     union {

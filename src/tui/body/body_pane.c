@@ -57,10 +57,14 @@ void body_pane_show(BodyPane *pane, Exchange *exchange) {
     pane->was_visited = false;
 }
 
-static void write_path(const BodyPane *pane, Buffer *out) {
+static void write_path(const BodyPane *pane, Scrubber *scrubber, Buffer *out) {
     buffer_append_text(out, pane->side == SIDE_REQUEST ? "request.body" : "body");
-    if (pane->content.tree)
-        path_write(out, tree_path(pane->viewport.cursor.node));
+    if (!pane->content.tree)
+        return;
+    Buffer path = {0};
+    path_write(&path, tree_path(pane->viewport.cursor.node));
+    scrubber_write_text(scrubber, out, buffer_slice(&path));
+    buffer_free(&path);
 }
 
 // Where it does not fit, its start is left out.
@@ -150,7 +154,7 @@ void body_pane_draw(BodyPane *pane, Rect area, bool has_focus) {
     Buffer path = {0};
     Pen rest = has_rows ? draw_rows(pane, area, has_focus) : (Pen){0};
     if (pane->content.tree && pane->was_visited)
-        write_path(pane, &path);
+        write_path(pane, pane->lens.scrubber, &path);
     // The path stands on the cursor's row, or where that is full, in the heading.
     pen_skip(&rest, 2);
     bool is_on_row = cell_width(buffer_slice(&path), pen_room(&rest)) <= pen_room(&rest);
@@ -245,7 +249,7 @@ bool body_pane_search(BodyPane *pane, SearchDirection direction, bool from_edge)
 
 static void copy_value(Scrubber *scrubber, const TreeNode *node, Buffer *out) {
     Buffer json = {0};
-    json_secret_write(scrubber, &json, node->step.key, *node->value, SIZE_MAX);
+    json_secret_write(scrubber, &json, secret_name_at(tree_path(node)), *node->value, SIZE_MAX);
     json_secret_write_bare(out, buffer_slice(&json));
     buffer_free(&json);
 }
@@ -255,7 +259,7 @@ bool body_pane_copy(BodyPane *pane, Action what, Buffer *out) {
         return false;
     Scrubber *scrubber = pane->scene->record->scrubber;
     if (what == ACTION_COPY_PATH)
-        write_path(pane, out);
+        write_path(pane, scrubber, out);
     else if (what == ACTION_COPY_VALUE && pane->content.tree)
         copy_value(scrubber, pane->viewport.cursor.node, out);
     else

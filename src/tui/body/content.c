@@ -48,7 +48,7 @@ static void choose_form(Content *content, Body kept, Fields headers) {
     if (!content->rows)
         content->rows = body_text_is_binary(content->body)
                             ? hex_rows_new(content->lens, content->body)
-                            : text_rows_new(content->lens, content->body, 0, ROLE_TEXT);
+                            : text_rows_new(content->lens, content->body, ROLE_TEXT);
 }
 
 static void read_request(Content *content, const Request *request) {
@@ -94,15 +94,18 @@ void content_free(Content *content) {
 }
 
 bool content_follow_secrets(Content *content, Scrubber *scrubber) {
-    if (!content->tree || content->secrets_version == scrubber_version(scrubber))
+    if (!content->tree ||
+        (content->secrets_version == scrubber_version(scrubber) && !content->body.key.len))
         return false;
     content->secrets_version = scrubber_version(scrubber);
-    if (!json_secret_spans_values(scrubber, content->body.bytes))
+    if (!json_secret_spans_values(scrubber, content->body))
         return false;
     content->rows->type->free(content->rows);
     content->tree = NULL;
-    content->rows = text_rows_new(content->lens, content->body, 0, ROLE_TEXT);
-    note(content, ROLE_MUTED, SLICE("shown as text: a secret spans JSON values"));
+    content->rows = text_rows_new(content->lens, content->body, ROLE_TEXT);
+    note(content, ROLE_MUTED,
+         content->body.key.len ? SLICE("strings hidden: a secret result could not be read")
+                               : SLICE("shown as text: a secret spans JSON values"));
     return true;
 }
 

@@ -5,29 +5,12 @@
 
 #define PUNCTUATION "\",:[]{}"
 
-size_t json_secret_write_source(Buffer *out, Slice key, Value value) {
-    size_t start = out->len;
-    if (key.data) {
-        buffer_append_byte(out, '{');
-        json_write_string(out, key);
-        buffer_append_byte(out, ':');
-    }
-    size_t lead = out->len - start;
-    json_write(out, value);
-    return lead;
-}
-
 void json_secret_write(Scrubber *scrubber, Buffer *out, Slice key, Value value, size_t enough) {
-    Buffer source = {0}, scrubbed = {0};
-    size_t lead = json_secret_write_source(&source, key, value);
-    TypedBody body = {.bytes = buffer_slice(&source)};
-    scrubber_write_body(scrubber, &scrubbed, body,
-                        enough > SIZE_MAX - lead ? enough : lead + enough);
-    Slice text = buffer_slice(&scrubbed);
-    bool has_lead = slice_starts_with(text, slice_take(body.bytes, lead));
-    buffer_append(out, slice_skip(text, has_lead ? lead : 0));
+    Buffer source = {0};
+    json_write(&source, value);
+    scrubber_write_body(scrubber, out, (TypedBody){.bytes = buffer_slice(&source), .key = key},
+                        enough);
     buffer_free(&source);
-    buffer_free(&scrubbed);
 }
 
 void json_secret_write_bare(Buffer *out, Slice json) {
@@ -54,7 +37,10 @@ static bool has_punctuation(Slice json, Mask mask) {
     return false;
 }
 
-bool json_secret_spans_values(Scrubber *scrubber, Slice json) {
+bool json_secret_spans_values(Scrubber *scrubber, TypedBody body) {
+    if (body.key.len)
+        return true;
+    Slice json = body.bytes;
     const Masks *masks = scrubber_find_verbatim(scrubber, json, PUNCTUATION);
     if (masks->count == 0)
         return false;

@@ -10,7 +10,6 @@ typedef struct {
     Rows rows;
     const Lens *lens;
     TypedBody body;
-    size_t lead;
     Role role;
     uint64_t secrecy; // that `text` was made for
     Buffer scrubbed;
@@ -20,7 +19,7 @@ typedef struct {
 } TextRows;
 
 static void scrub(TextRows *self, size_t enough) {
-    Slice text = self->body.bytes, lead = slice_take(text, self->lead);
+    Slice text = self->body.bytes;
     self->secrecy = lens_secrecy(self->lens);
     self->is_whole = true;
     if (self->lens->scrubber) {
@@ -29,7 +28,7 @@ static void scrub(TextRows *self, size_t enough) {
             scrubber_write_body(self->lens->scrubber, &self->scrubbed, self->body, enough);
         text = buffer_slice(&self->scrubbed);
     }
-    self->text = slice_skip(text, slice_starts_with(text, lead) ? lead.len : 0);
+    self->text = text;
     wrap_free(&self->wrap);
 }
 
@@ -38,8 +37,7 @@ static void reach(TextRows *self, size_t offset) {
     bool is_near_end = offset >= self->body.bytes.len / GROWTH;
     if (self->secrecy != lens_secrecy(self->lens) ||
         (!self->is_whole && (offset > self->text.len || offset + WRAP_REACH > self->text.len)))
-        scrub(self,
-              is_near_end ? SIZE_MAX : self->lead + offset * GROWTH + WRAP_REACH + WRAP_BLOCK);
+        scrub(self, is_near_end ? SIZE_MAX : offset * GROWTH + WRAP_REACH + WRAP_BLOCK);
 }
 
 static WrapRow row_at(TextRows *self, size_t offset) {
@@ -96,9 +94,9 @@ static void free_rows(Rows *rows) {
     free(self);
 }
 
-Rows *text_rows_new(const Lens *lens, TypedBody body, size_t lead, Role role) {
+Rows *text_rows_new(const Lens *lens, TypedBody body, Role role) {
     static const RowsType type = {edge, settle, step, find, draw, free_rows};
     TextRows *self = MEMORY_NEW(TextRows);
-    *self = (TextRows){.rows = {&type}, .lens = lens, .body = body, .lead = lead, .role = role};
+    *self = (TextRows){.rows = {&type}, .lens = lens, .body = body, .role = role};
     return &self->rows;
 }

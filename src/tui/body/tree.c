@@ -2,6 +2,7 @@
 
 #include "tui/body/json_secret.h"
 #include "tui/body/text_rows.h"
+#include "value/json.h"
 #include "value/object.h"
 
 #include <stdio.h>
@@ -71,11 +72,23 @@ static int room_after_mark(const Tree *tree, const TreeNode *node) {
     return tree->lens->width - tree_indent(tree, node) - TREE_FOLD_MARK;
 }
 
-int tree_label_width(const Tree *tree, const TreeNode *node) {
+Slice tree_label(Tree *tree, TreeNode *node) {
+    if (node->label_secrecy != lens_secrecy(tree->lens)) {
+        Buffer label = {0};
+        scrubber_write_text(tree->lens->scrubber, &label, node->step.key);
+        if (!slice_equal(buffer_slice(&label), node->label))
+            node->label = arena_copy(&tree->arena, buffer_slice(&label));
+        node->label_secrecy = lens_secrecy(tree->lens);
+        buffer_free(&label);
+    }
+    return node->label;
+}
+
+int tree_label_width(Tree *tree, TreeNode *node) {
     if (!node->parent)
         return 0;
     int most = room_after_mark(tree, node) * 2 / 3;
-    int width = node->step.key.data ? cell_width(node->step.key, most)
+    int width = node->step.key.data ? cell_width(tree_label(tree, node), most)
                                     : snprintf(NULL, 0, "%zu", node->step.index);
     return at_most(width, most);
 }
@@ -83,8 +96,8 @@ int tree_label_width(const Tree *tree, const TreeNode *node) {
 Slice tree_scalar_start(Tree *tree, TreeNode *node) {
     if (node->secrecy != lens_secrecy(tree->lens)) {
         Buffer start = {0};
-        json_secret_write(tree->lens->scrubber, &start, node->step.key, *node->value,
-                          TREE_START_SIZE);
+        json_secret_write(tree->lens->scrubber, &start, secret_name_at(tree_path(node)),
+                          *node->value, TREE_START_SIZE);
         if (!slice_equal(buffer_slice(&start), node->start))
             node->start = arena_copy(&tree->arena, buffer_slice(&start));
         node->secrecy = lens_secrecy(tree->lens);
@@ -102,9 +115,10 @@ static void free_text(void *resource) {
 Rows *tree_scalar_rows(Tree *tree, TreeNode *node) {
     if (!node->text) {
         TreeText *text = node->text = ARENA_NEW(&tree->arena, TreeText);
-        size_t lead = json_secret_write_source(&text->source, node->step.key, *node->value);
-        text->rows = text_rows_new(&text->lens, (TypedBody){.bytes = buffer_slice(&text->source)},
-                                   lead, role_of_scalar(node->value->kind));
+        json_write(&text->source, *node->value);
+        const TypedBody body = {.bytes = buffer_slice(&text->source),
+                                .key = secret_name_at(tree_path(node))};
+        text->rows = text_rows_new(&text->lens, body, role_of_scalar(node->value->kind));
         arena_on_release(&tree->arena, free_text, text);
     }
     int room = room_after_mark(tree, node) - TREE_INDENT;

@@ -16,7 +16,8 @@ struct TreeNode {
     int depth; // 0 for the root
     bool is_open;
     Slice start; // of a scalar, as tree_scalar_start last made it
-    uint64_t secrecy;
+    Slice label; // as tree_label last made it
+    uint64_t secrecy, label_secrecy;
     struct TreeText *text;
 };
 
@@ -77,7 +78,9 @@ Spot tree_go_to(Tree *tree, const Path *path);
 
 // The columns before a node's fold mark, and those of its key or index after that.
 int tree_indent(const Tree *tree, const TreeNode *node);
-int tree_label_width(const Tree *tree, const TreeNode *node);
+int tree_label_width(Tree *tree, TreeNode *node);
+// Its key, scrubbed.
+Slice tree_label(Tree *tree, TreeNode *node);
 
 // A scalar as scrubbed JSON: its start, and all of it wrapped to the room below its key.
 Slice tree_scalar_start(Tree *tree, TreeNode *node);

@@ -14,7 +14,7 @@ static void draw_count(Pen *pen, const Value *value) {
 
 static void write_preview_item(Tree *tree, Buffer *out, TreeNode *node) {
     if (node->step.key.data) {
-        buffer_append(out, slice_take(node->step.key, TREE_START_SIZE));
+        buffer_append(out, slice_take(tree_label(tree, node), TREE_START_SIZE));
         buffer_append_text(out, ": ");
     }
     if (tree_is_container(node->value))
@@ -38,10 +38,10 @@ static void draw_preview(Tree *tree, TreeNode *node, Pen *pen) {
     buffer_free(&preview);
 }
 
-static void draw_label(const Tree *tree, const TreeNode *node, Pen *pen) {
+static void draw_label(Tree *tree, TreeNode *node, Pen *pen) {
     Pen label = pen_column(pen, tree_label_width(tree, node));
     if (node->step.key.data)
-        pen_text(&label, ROLE_KEY, node->step.key);
+        pen_text(&label, ROLE_KEY, tree_label(tree, node));
     else
         pen_format(&label, ROLE_MUTED, "%zu", node->step.index);
     pen_words(pen, ROLE_MUTED, tree_child_count(node->value) ? "  " : ": ");

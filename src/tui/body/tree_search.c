@@ -54,7 +54,7 @@ static bool has_text_rows(Hunt *hunt, TreeNode *node) {
 static bool find_in_own_row(Hunt *hunt, TreeNode *node) {
     bool shows_value = !tree_is_container(node->value) && !has_text_rows(hunt, node);
     hunt->found = (Spot){node, 0};
-    return holds_query(hunt, node->step.key) ||
+    return holds_query(hunt, tree_label(hunt->tree, node)) ||
            (shows_value && holds_query(hunt, tree_scalar_start(hunt->tree, node)));
 }
 

@@ -30,17 +30,14 @@ static Version version_of(const Exchange *exchange, Side side) {
 static bool parse(const Contrast *contrast, const Version *version, Arena *arena, Value *tree) {
     Error error;
     return version->is_json && json_parse(version->typed.bytes, arena, tree, &error) &&
-           !(contrast->scrubber &&
-             json_secret_spans_values(contrast->scrubber, version->typed.bytes));
+           !(contrast->scrubber && json_secret_spans_values(contrast->scrubber, version->typed));
 }
 
 static Slice value_words(const Contrast *contrast, const Path *path, Value value, Arena *arena) {
     if (value.kind == VALUE_ABSENT)
         return (Slice){0};
-    Slice key = path_last_key(path);
     Buffer text = {0};
-    json_secret_write(contrast->scrubber, &text, key.len ? key : (Slice){0}, value,
-                      ENOUGH_OF_A_VALUE);
+    json_secret_write(contrast->scrubber, &text, secret_name_at(path), value, ENOUGH_OF_A_VALUE);
     return buffer_finish(&text, arena);
 }
 
@@ -49,7 +46,9 @@ static void add_difference(Contrast *contrast, const char *root, const Differenc
     Buffer path = {0};
     buffer_append_text(&path, root);
     path_write(&path, difference->path);
-    contrast_add_pair(contrast, buffer_slice(&path),
+    Buffer label = {0};
+    scrubber_write_text(contrast->scrubber, &label, buffer_slice(&path));
+    contrast_add_pair(contrast, buffer_finish(&label, &arena),
                       value_words(contrast, difference->path, difference->left, &arena),
                       value_words(contrast, difference->path, difference->right, &arena));
     buffer_free(&path);

@@ -11,7 +11,7 @@ static Piece piece_of(Value value, Slice key, Arena *arena) {
     Buffer text = {0};
     bool is_data = preview_write(&text, value, false, arena);
     return (Piece){is_data ? PIECE_VALUE : PIECE_WORDS, buffer_finish(&text, arena),
-                   value.flags & VALUE_CREDENTIAL ? PIECE_SECRET_KEY : key};
+                   preview_key(value, key)};
 }
 
 static ExplanationLine line_of_part(Value whole, uint32_t index, Slice key, Arena *arena) {
@@ -68,6 +68,8 @@ static void evaluate(Finding *finding, Subject *subject, const Expr *expr, bool 
     Anatomy anatomy = anatomy_of(expr, arena);
     describe(finding, &probe);
     finding->is_derived = anatomy.loses_keys || (probe.reshaped && finding->kind != VALUE_BOOLEAN);
+    finding->hides_strings =
+        subject->hides_strings && expr_facts(expr)->response_fields & NAMES_OF_BODY;
     finding->spells_reshaped = anatomy.spells_reshaped;
     if (finding->is_derived || proposes || subject->is_log)
         finding->ingredients = ingredients_gather(subject, &anatomy, arena);
@@ -108,8 +110,9 @@ void finding_free(Finding *finding) {
 
 bool finding_is_veiled(const Finding *finding, Scrubber *scrubber) {
     bool has_text = KIND(finding->kind) & (KINDS_TEXT | KINDS_OBJECT | KIND(VALUE_LIST));
-    return finding->is_derived &&
-           ingredients_may_be_secret(finding->ingredients, !has_text, scrubber);
+    return finding->hides_strings ||
+           (finding->is_derived &&
+            ingredients_may_be_secret(finding->ingredients, !has_text, scrubber));
 }
 
 // A secret that is one only because of its key is not known to the scrubber anywhere else.

@@ -20,6 +20,7 @@ typedef struct {
     const char *caveat; // or NULL
     // Its value may be a secret that the scrubber would not know, if an ingredient is one.
     bool is_derived;
+    bool hides_strings;   // as in an Exchange that it may have read
     bool spells_reshaped; // as in an Anatomy
     Ingredients ingredients;
     Completion completion;

@@ -21,6 +21,7 @@ static Value list_header(const Scope *scope, Slice header, Arena *arena) {
 
 static Exchange *hold(Subject *subject, Exchange *exchange) {
     exchange_release_with(exchange_retain(exchange), &subject->arena);
+    subject->hides_strings |= exchange->hides_strings;
     subject->is_altered |= exchange->response.body.logged != NULL;
     return exchange;
 }
@@ -81,7 +82,7 @@ Subject *subject_new(const Scene *scene) {
     const GraphFile *file = &record->graph->files[record->graph->tasks[focus.task].file];
     StepMode mode = step_exchanges_mode(run, focus.step);
     Subject *subject = MEMORY_NEW(Subject);
-    subject->scope = (Scope){look_up, list_header};
+    subject->scope = (Scope){.lookup = look_up, .header_values = list_header};
     subject->directory = arena_copy(&subject->arena, file_directory(file->location));
     subject->is_log = !file->env;
     subject->repeats = step_mode_repeats(mode);

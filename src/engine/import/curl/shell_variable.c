@@ -27,7 +27,7 @@ bool shell_variable_assign(Shell *shell, Slice word) {
 // Such a value means the same to curl as a template does to vero, wherever it stands.
 static bool is_one_thing(Slice name, Slice value) {
     bool is_url = slice_starts_with(value, SLICE("http")) && slice_contains(value, SLICE("://"));
-    const char *marks = is_url ? "-._~:/" : credential_name_is(name) ? "-._~+/=" : "-._~";
+    const char *marks = is_url ? "-._~:/" : secret_name_is(name) ? "-._~+/=" : "-._~";
     for (size_t i = 0; i < value.len; i++) {
         if (!ascii_is_alnum(value.data[i]) && !ascii_is_one_of(value.data[i], marks))
             return false;

@@ -37,7 +37,7 @@ static void add_variable(ImportPlan *plan, Slice name, Value entry) {
         import_plan_todo(plan, &variable->notes,
                          "%.*s and another name both make %.*s; see which is which in the plan",
                          SLICE_ARG(name), SLICE_ARG(env_name(plan, name)));
-    if (credential_name_is(name) || slice_is(entry_text(entry, "type", &plan->arena), "secret"))
+    if (secret_name_is(name) || slice_is(entry_text(entry, "type", &plan->arena), "secret"))
         import_env_hide(plan, variable);
     else if (value.kind == VALUE_NUMBER || value.kind == VALUE_BOOLEAN)
         variable->value = value;

@@ -56,9 +56,8 @@ static void add_results(Store *store, const ScriptLines *lines) {
             Slice name = import_name_make(plan, line->variable, NAME_CAMEL, "value");
             name = import_name_claim(plan, &names, name, "");
             (position = table_add(&positions, key))->index = results->count;
-            IMPORT_PUSH(
-                plan, results,
-                (ImportCheck){.name = name, .is_secret = credential_name_is(line->variable)});
+            IMPORT_PUSH(plan, results,
+                        (ImportCheck){.name = name, .is_secret = secret_name_is(line->variable)});
             store_capture(store, line->scope, line->variable, name);
         }
         results->items[position->index].expression = line->text;

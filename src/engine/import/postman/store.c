@@ -88,7 +88,7 @@ static JsTerm resolve(Store *store, Variable *variable) {
         return define(store, variable, value,
                       value.kind == VALUE_NUMBER ? TERM_NUMBER : TERM_BOOLEAN);
     Slice source = json_plain_text(value, &store->plan->arena);
-    if (!source.len && credential_name_is(variable->name))
+    if (!source.len && secret_name_is(variable->name))
         return leave_to_owner(store, variable);
     if (variable->env && !slice_contains(source, SLICE("{{")))
         return variable->term;
@@ -223,7 +223,7 @@ JsTerm store_keep(Store *store, Slice name, JsTerm string) {
 
 Slice store_script_title(Store *store, Slice name) {
     Slice title = import_text_join(store->plan, SLICE("script "), name);
-    return credential_name_is(title) == credential_name_is(name) ? title : name;
+    return secret_name_is(title) == secret_name_is(name) ? title : name;
 }
 
 bool store_assign(Store *store, StoreScope scope, Slice name, JsTerm value) {

@@ -11,7 +11,7 @@ static void write_headers(LogLine *line, Fields headers, bool is_hop) {
     for (size_t i = 0; i < headers.count; i++) {
         Field header = headers.items[i];
         log_line_open(line, NULL, '[');
-        log_line_bytes(line, NULL, header.name);
+        log_line_text(line, NULL, header.name);
         if (is_hop && slice_is_caseless(header.name, "location"))
             scrubber_write_url(line->scrubber, log_line_scratch(line), header.value);
         else

@@ -1,0 +1,149 @@
+#include "secrets/secret_name.h"
+
+enum { LONGEST_ENDING = 20, SHORTEST_NAME = 3, SHORTEST_PIN = 4, LETTERS = 32 };
+
+// Each list has a space between its words.
+static const char endings[] =
+    "token jwt secret sessionid clientassertion amzsignature googsignature oauthsignature "
+    "password passwd pwd passphrase passcode userpass adminpass dbpass passwordconfirmation "
+    "passwordconfirm apikey apikeys secretkey accesskey authkey privatekey subscriptionkey "
+    "applicationkey appkey masterkey adminkey functionskey signingkey encryptionkey licensekey";
+static const char cursors[] = "pagetoken nexttoken continuationtoken paginationtoken synctoken";
+// Too many other words end in these.
+static const char whole_names[] = "pass auth xauth sig signature";
+// Tickets and rounds, where any other last word "pass" is short for a password.
+static const char other_passes[] =
+    "boardingpass seasonpass daypass firstpass secondpass singlepass multipass";
+static const char header_endings[] = "authorization cookie";
+// The last words of members that say something about a secret.
+static const char descriptions[] =
+    "type kind name username user email owner role roles scope scopes method mode provider status "
+    "state "
+    "message error errors description url uri at in on expires expiry expiration created updated "
+    "ttl length";
+
+// For each two letters, a bit for each letter that may follow them at the end of a secret's name.
+// It turns away nearly every other name before a list is read.
+static uint32_t last_letters[LETTERS][LETTERS];
+
+static uint32_t *bits_after(const char *two) {
+    return &last_letters[two[0] & (LETTERS - 1)][two[1] & (LETTERS - 1)];
+}
+
+static uint32_t bit_of(char letter) {
+    return 1U << (letter & (LETTERS - 1));
+}
+
+__attribute__((constructor)) static void index_last_letters(void) {
+    const char *const lists[] = {endings, whole_names, header_endings};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (Slice rest = slice_of(lists[i]); rest.len;) {
+            Slice word = slice_split(&rest, ' ');
+            *bits_after(word.data + word.len - SHORTEST_NAME) |= bit_of(word.data[word.len - 1]);
+        }
+    }
+}
+
+static bool ends_in_any(Slice name, const char *words) {
+    for (Slice rest = slice_of(words); rest.len;) {
+        if (slice_ends_with(name, slice_split(&rest, ' ')))
+            return true;
+    }
+    return false;
+}
+
+// Its last letters, in lower case.
+static inline Slice fold(Slice name, char *letters, size_t size) {
+    size_t start = size;
+    for (size_t i = name.len; i > 0 && start > 0; i--) {
+        if (ascii_is_letter(name.data[i - 1]))
+            letters[--start] = (char)(name.data[i - 1] | ' ');
+    }
+    return (Slice){letters + start, size - start};
+}
+
+// "Pass" of dbPass and "PASS" of DB_PASS2, but all of COMPASS.
+static Slice last_word(Slice name) {
+    while (name.len && !ascii_is_letter(name.data[name.len - 1]))
+        name.len--;
+    size_t start = name.len;
+    while (start > 0 && ascii_is_letter(name.data[start - 1])) {
+        bool is_capital = name.data[--start] < 'a';
+        if (is_capital && (slice_at(name, start + 1) >= 'a' || slice_at(name, start - 1) >= 'a'))
+            break;
+    }
+    return slice_skip(name, start);
+}
+
+static CredentialLayout look_up(Slice name) {
+    char letters[LONGEST_ENDING];
+    Slice folded = fold(name, letters, sizeof letters);
+    if (slice_ends_with(folded, SLICE("authorization")))
+        return CREDENTIAL_AFTER_SCHEME;
+    if (slice_is(folded, "cookie"))
+        return CREDENTIAL_COOKIES;
+    if (slice_is(folded, "setcookie"))
+        return CREDENTIAL_SET_COOKIE;
+    bool is_secret =
+        (ends_in_any(folded, endings) && !ends_in_any(folded, cursors)) ||
+        (slice_is_caseless(last_word(name), "pass") && !ends_in_any(folded, other_passes)) ||
+        slice_is_among(folded, whole_names);
+    return is_secret ? CREDENTIAL_WHOLE : CREDENTIAL_NONE;
+}
+
+bool secret_name_may_end(Slice text) {
+    char letters[SHORTEST_NAME];
+    if (text.len > LONGEST_ENDING)
+        text = slice_skip(text, text.len - LONGEST_ENDING);
+    return fold(text, letters, sizeof letters).len == sizeof letters &&
+           *bits_after(letters) & bit_of(letters[2]);
+}
+
+CredentialLayout credential_layout(Slice name) {
+    return secret_name_may_end(name) ? look_up(name) : CREDENTIAL_NONE;
+}
+
+bool secret_name_is(Slice name) {
+    CredentialLayout layout = credential_layout(name);
+    return layout != CREDENTIAL_NONE && layout != CREDENTIAL_SET_COOKIE;
+}
+
+Slice secret_name_below(Slice outer, Slice key) {
+    if (slice_equal(outer, SECRET_NAME_ALL))
+        return outer;
+    bool inherits = credential_layout(outer) != CREDENTIAL_NONE &&
+                    credential_layout(key) == CREDENTIAL_NONE &&
+                    !slice_is_among_caseless(last_word(key), descriptions);
+    return inherits ? SECRET_NAME_ANY : key;
+}
+
+Slice secret_name_at(const Path *path) {
+    if (!path)
+        return SLICE("");
+    Slice outer = secret_name_at(path->parent);
+    return path->key.data ? secret_name_below(outer, path->key) : outer;
+}
+
+bool secret_name_fits_number(Slice number) {
+    size_t sign = slice_at(number, 0) == '-', end = sign;
+    while (ascii_is_digit(slice_at(number, end)))
+        end++;
+    return end == number.len && end - sign >= SHORTEST_PIN;
+}
+
+bool secret_name_fits_element(Slice text) {
+    if (!slice_contains(text, SLICE(" ")) || slice_contains(text, SLICE("=")))
+        return true;
+    for (Slice rest = text; rest.len;) {
+        Slice word = slice_split(&rest, ' ');
+        bool has_letter = false, has_digit = false;
+        for (size_t i = 0; i < word.len; i++) {
+            has_letter |= ascii_is_letter(word.data[i]);
+            has_digit |= ascii_is_digit(word.data[i]);
+        }
+        if ((has_letter && has_digit) || word.len > LONGEST_ENDING ||
+            slice_is_among(word, "Bearer Basic"))
+            return true;
+    }
+    return false;
+}
