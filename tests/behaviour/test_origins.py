@@ -229,3 +229,11 @@ def test_an_import_for_several_hosts_sends_what_its_source_sent(vero, server, ot
 def test_a_faulty_row_is_reported_once(vero):
     result = vero.check(plan_of(AUTH, get("{{ row.host }}/x"), each=[{"host": "{{ env.nope }}"}]))
     assert result.status == 2 and "1 load error(s)" in result.stderr
+
+
+def test_a_redirect_to_another_origin_drops_a_header_made_of_a_secret(vero, server, other):
+    server.reply = Response(302, headers={"Location": other.url})
+    defaults = {"baseUrl": server.url, "headers": {"X-A": "{{ sha256(env.s) }}"}}
+    plan = plan_of(defaults, get("/", followRedirects=True), env={"s": {"secretRef": "S"}})
+    assert vero.run(plan, env={"S": TOKEN}).status == 0
+    assert sent(server, "X-A") != [None] and sent(other, "X-A") == [None]
