@@ -108,7 +108,7 @@ def test_a_row_that_cannot_be_rendered_errors_alone(vero, api):
     ('row.id != "b"', ["/make/a", "/make/c", "/sweep"]), ('row.id == "z"', [])])
 def test_when_is_decided_for_each_row(vero, api, condition, sent):
     result = vero.run(plan(task("first"), make(when=condition), task("after", needs=["make"]),
-                           task("sweep", needs=["first", "make"], always=True)), url=api.url)
+                           task("sweep", needs=["make"], always=True)), url=api.url)
     assert paths(api) == ["/first", *sent]
     assert result.status == 0
 

@@ -27,6 +27,8 @@ SHOP = plan(
     ("--tag smoke --tag slow", "cancel-order create-order health list-orders login"),
     ("--skip-tag orders", "health login"),
     ("--tag orders --skip-tag slow", "create-order list-orders login"),
+    ("--skip-tag smoke,slow", "create-order login"),
+    ("--tag smoke,slow", "cancel-order create-order health list-orders login"),
     ("--tag smoke --only l*", "list-orders login"),
     ("--tag slow --only *order --skip-tag smoke", "cancel-order create-order login"),
 ])
@@ -45,12 +47,28 @@ def test_results_still_come_from_the_right_task(vero, server):
     assert server.targets == ["/c", "/d-c"]
 
 
-def test_a_needed_task_runs_despite_its_skipped_tag(vero, server):
-    result = vero.run(plan(task("seed", tags="slow"), task("read", needs="seed")),
-                      "--skip-tag", "slow", url=server.url)
-    assert list(result.states) == ["seed", "read"]
-    assert result.stderr == \
-        "vero: warning: --skip-tag cannot leave out what selected tasks need: plan/seed\n"
+def test_a_skipped_tag_never_runs_and_its_dependants_are_skipped(vero, server):
+    seed = task("seed", step("/{{ env.key }}"), tags="slow", needs="prepare")
+    suite = {"env": {"key": {"secretRef": "UNSET_KEY"}}} | plan(
+        task("prepare"), seed, task("read", needs="seed"), task("more", needs="read"))
+    result = vero.run(suite, "--skip-tag", "slow", "--events", "run.jsonl", url=server.url)
+    assert (result.status, server.targets) == (0, ["/prepare"])
+    assert [line.split(None, 1) for line in result.lines("SKIP")] == [
+        [name, "--skip-tag leaves out seed"] for name in ("seed", "read", "more")]
+    assert vero("report", "run.jsonl").stdout == result.stdout
+
+
+def test_the_rows_of_a_skipped_tag_never_run(vero, server):
+    result = vero.run(plan(task("seed", tags="slow", each=[1, 2]), task("read", needs="seed"),
+                           task("other")), "--skip-tag", "slow", url=server.url)
+    assert (result.status, result.states["read"], server.targets) == (0, "skipped", ["/other"])
+
+
+@pytest.mark.parametrize("word", ["slwo", "smoke,slwo"])
+def test_a_skipped_tag_that_no_task_has_is_a_usage_error(vero, server, word):
+    result = vero.run(SHOP, "--skip-tag", word, url=server.url)
+    assert (result.status, server.requests) == (2, [])
+    assert result.stderr == 'vero: --skip-tag slwo: no task has this tag; did you mean "slow"?\n'
 
 
 def test_selecting_nothing_is_a_usage_error(vero, server):

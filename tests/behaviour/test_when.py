@@ -22,15 +22,15 @@ def test_a_false_when_skips_the_task_and_all_its_dependants(vero, server):
         task("beta", when="tasks.probe.results.flags.beta"),
         task("legacy", when="tasks.probe.results.flags.legacy"),
         task("child", needs=["legacy"]),
-        task("tidy", needs=["child", "beta"], always=True),
+        task("grandchild", needs=["child", "beta"]),
     ), "--events", "run.jsonl", *reports.FLAGS, url=server.url)
     assert result.status == 0
     assert server.targets == ["/probe", "/beta"]
     assert [line.split(None, 1) for line in result.lines("SKIP")] == [
-        [name, "when is false in legacy"] for name in ("legacy", "child", "tidy")]
+        [name, "when is false in legacy"] for name in ("legacy", "child", "grandchild")]
     assert [line["cause"] for line in logs.read(vero) if line.get("state") == "skipped"] == [
         "when"] * 3
-    assert reports.read_junit(vero)["plan", "tidy"].result[0].message == "when is false in legacy"
+    assert reports.read_junit(vero)["plan", "child"].result[0].message == "when is false in legacy"
     assert vero("report", "run.jsonl").stdout == result.stdout
 
 

@@ -47,7 +47,7 @@ const Template *defaults_offer_base_url(const Source *source, uint32_t task) {
     const Defaults *defaults = source->defaults;
     if (defaults->base_url_reads_task)
         return NULL;
-    edge_add_reads(source->load, task, defaults->set.base_url_reads);
+    edge_add_support(source->load, task, defaults->set.base_url_reads);
     return defaults->set.base_url;
 }
 
@@ -76,7 +76,7 @@ static void link_base_url(Source *source) {
             site_error(&user->url, "defaults.baseUrl reads this task or one that needs it, so it "
                                    "does not apply here; write the whole URL");
         else
-            edge_add_reads(source->load, user->task, defaults->set.base_url_reads);
+            edge_add_support(source->load, user->task, defaults->set.base_url_reads);
     }
 }
 
@@ -108,7 +108,7 @@ static void link_header(Source *source, size_t header) {
                 applies(source, header, task, &draft->steps[i].request) &&
                 !field_plan_has_header(draft->steps[i].request.headers, name_of(source, header));
         if (is_used)
-            edge_add_reads(load, task, reads);
+            edge_add_support(load, task, reads);
     }
 }
 

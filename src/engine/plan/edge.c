@@ -10,15 +10,23 @@ bool edge_is_in(const Load *load, UseRange uses) {
     return false;
 }
 
-void edge_add_reads(Load *load, uint32_t task, UseRange uses) {
+static void add_links(Load *load, uint32_t task, UseRange uses, bool is_own) {
     if (uses.end > uses.start)
-        VECTOR_PUSH(&load->task_reads, (TaskReads){task, uses});
+        VECTOR_PUSH(&load->task_reads, (TaskReads){task, uses, is_own});
     for (size_t i = uses.start; i < uses.end; i++) {
         const Use *use = &load->variables.uses.items[i];
         const Variable *read = use->variable;
         if (read->kind == VARIABLE_RESULT && read->owner != task)
             VECTOR_PUSH(&load->tasks.items[task].links, (Link){read->owner, use->line, read->name});
     }
+}
+
+void edge_add_reads(Load *load, uint32_t task, UseRange uses) {
+    add_links(load, task, uses, true);
+}
+
+void edge_add_support(Load *load, uint32_t task, UseRange uses) {
+    add_links(load, task, uses, false);
 }
 
 const bool *edge_find_ancestors(Source *source, UseRange uses) {
@@ -68,7 +76,10 @@ static Slice list_results(const Link *links, size_t count, Arena *arena) {
     return buffer_finish(&names, arena);
 }
 
-static void join_links(TaskDraft *draft, Arena *arena) {
+static void join_links(const Load *load, TaskDraft *draft) {
+    Arena *arena = load->arena;
+    uint32_t giver = GRAPH_NO_TASK;
+    plan_find_jar_giver(load->plan, &draft->task, &giver);
     Link *links = draft->links.items;
     size_t count = draft->links.count;
     if (count)
@@ -77,8 +88,9 @@ static void join_links(TaskDraft *draft, Arena *arena) {
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && links[end].task == links[start].task)
             end++;
-        edges[draft->task.need_count++] =
-            (Edge){links[start].task, list_results(links + start, end - start, arena)};
+        Slice results = list_results(links + start, end - start, arena);
+        EdgeKind kind = results.len || links[start].task == giver ? EDGE_SUPPORT : EDGE_ORDER;
+        edges[draft->task.need_count++] = (Edge){links[start].task, kind, results};
     }
     draft->task.needs = edges;
 }
@@ -113,7 +125,7 @@ void edge_finish(const Site *tasks) {
     Slice *names = ARENA_ARRAY(&source->arena, Slice, count);
     for (size_t i = 0; i < count; i++) {
         TaskDraft *draft = &load->tasks.items[source->first_task + i];
-        join_links(draft, load->arena);
+        join_links(load, draft);
         names[i] = draft->task.name;
         targets[i] = needs_in_file(source, &draft->task);
     }

@@ -8,7 +8,11 @@ static void read_when(const Site *site, uint32_t task) {
     size_t uses = load->variables.uses.count;
     const Expr *expr = compile_condition(site, &(Context){.stage = STAGE_WHEN, .task = task});
     load->tasks.items[task].task.when = (Assertion){expr, site->line};
-    edge_add_reads(load, task, variables_uses_since(&load->variables, uses));
+    UseRange reads = variables_uses_since(&load->variables, uses);
+    if (load->tasks.items[task].task.always)
+        edge_add_support(load, task, reads);
+    else
+        edge_add_reads(load, task, reads);
 }
 
 static void read_jar_source(const Site *site, uint32_t task) {

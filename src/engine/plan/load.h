@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     uint32_t task;
     UseRange uses;
+    bool is_own; // they say what the task acts on, and do not only help it to run
 } TaskReads;
 
 typedef struct {

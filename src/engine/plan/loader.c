@@ -1,5 +1,6 @@
 #include "plan/loader.h"
 
+#include "plan/clean_up_rules.h"
 #include "plan/expansion.h"
 #include "plan/override.h"
 #include "plan/override_check.h"
@@ -87,6 +88,7 @@ Plan *loader_load(const LoadOptions *options, Problems *problems) {
     read_files(&load);
     override_check(&load);
     secrecy_infer(&load);
+    clean_up_rules_classify_edges(&load);
     // The plan's tasks can take the files' memory, unless a place in one is still to be reported.
     if (load.missing_secrets.count == 0)
         release_sources(&load);

@@ -114,6 +114,8 @@ typedef struct {
     Assertions until, asserts;
     const Capture *captures;
     size_t capture_count;
+    const Reference *reads; // only in a clean-up task: the names that it reads, its defaults aside
+    size_t read_count;
     const Todo *todos;
     size_t todo_count;
 } Step;
@@ -123,8 +125,15 @@ static inline bool plan_accepts_cut(const Step *step) {
     return step->asserted_fields & NAME_BIT(NAME_TRUNCATED);
 }
 
+typedef enum {
+    EDGE_ORDER,   // it only waits for the other task
+    EDGE_SUPPORT, // it takes credentials, cookies or defaults from it, as from a login
+    EDGE_DATA,    // its own steps or rows read a result that is no credential
+} EdgeKind;
+
 typedef struct {
     uint32_t task;
+    EdgeKind kind;
     Slice results; // those read over this edge, as "orderId, token"; may be empty
 } Edge;
 
@@ -144,7 +153,8 @@ typedef struct {
     Slice cookies_from; // the name of the task whose jar it copies, or empty
     bool cookies;
     bool always;
-    bool is_join; // it has no steps, and stands for the rows that it needs, which follow it
+    bool is_left_out; // by --skip-tag, though a selected task needs it
+    bool is_join;     // it has no steps, and stands for the rows that it needs, which follow it
 } Task;
 
 // The files that one includes, directly or not, each after those that it includes itself.
@@ -187,6 +197,9 @@ typedef struct {
     // Known before anything is sent: those of env by name, and literal credentials with none.
     Fields secrets;
 } Plan;
+
+// Whether its request, by its method, changes nothing on the server.
+bool step_is_safe(const Step *step);
 
 // The task that `name` means in a file, with its includes. False if there is none.
 bool plan_find_task(const Plan *plan, uint32_t file, Slice name, uint32_t *task);

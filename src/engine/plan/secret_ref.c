@@ -87,7 +87,9 @@ static void mark_what_is_read(Load *load, bool is_narrowed) {
     for (size_t i = 0; i < load->task_reads.count; i++) {
         const TaskReads *reads = &load->task_reads.items[i];
         const Task *task = &load->tasks.items[reads->task].task;
-        if (is_narrowed && !plan_find_task(load->plan, task->file, task->name, &(uint32_t){0}))
+        uint32_t index = 0;
+        if (is_narrowed && (!plan_find_task(load->plan, task->file, task->name, &index) ||
+                            load->plan->tasks[index + task->is_join].is_left_out))
             continue;
         uses.count = 0;
         variables_append_uses(&load->variables, reads->uses, &uses);

@@ -19,6 +19,7 @@ typedef struct {
     const char *flag, *if_idle;
     bool (*fits)(const Plan *plan, const Task *task, const char *word);
     void (*offer)(const Task *task, Suggestion *suggestion);
+    bool takes_lists; // a word may be several, with commas between
     bool excludes;
 } Filter;
 
@@ -62,17 +63,35 @@ static void offer_tags(const Task *task, Suggestion *suggestion) {
         suggestion_offer(suggestion, task->tags[i]);
 }
 
-static const Filter by_name = {"--only", "no task has such a name", selection_has_name, offer_name,
-                               false};
-static const Filter by_tag = {"--tag", "no task has this tag", has_tag, offer_tags, false};
-static const Filter without_tag = {"--skip-tag", "no task has this tag", has_tag, offer_tags, true};
+static const Filter by_name = {
+    "--only", "no task has such a name", selection_has_name, offer_name, false, false};
+static const Filter by_tag = {"--tag", "no task has this tag", has_tag, offer_tags, true, false};
+static const Filter without_tag = {"--skip-tag", "no task has this tag", has_tag, offer_tags, true,
+                                   true};
 
-static void warn_of_idle_word(Choice *choice, const Filter *filter, const char *word) {
+// A misspelt exclusion would run the very tasks that it was to keep back.
+static void report_idle_word(Choice *choice, const Filter *filter, const char *word) {
     Suggestion suggestion = {.typed = slice_of(word)};
     for (uint32_t task = 0; task < choice->plan->task_count; task++)
         filter->offer(&choice->plan->tasks[task], &suggestion);
-    problems_warn(choice->problems, "%s %s: %s%s", filter->flag, word, filter->if_idle,
-                  suggestion_words(&suggestion, &choice->arena));
+    const char *hint = suggestion_words(&suggestion, &choice->arena);
+    if (filter->excludes)
+        problems_refuse(choice->problems, "%s %s: %s%s", filter->flag, word, filter->if_idle,
+                        *hint ? hint : "; correct it, or leave the flag out");
+    else
+        problems_warn(choice->problems, "%s %s: %s%s", filter->flag, word, filter->if_idle, hint);
+}
+
+static void mark_fitting(Choice *choice, const Filter *filter, const char *word, bool *fitting) {
+    bool is_idle = true;
+    for (uint32_t task = 0; task < choice->plan->task_count; task++) {
+        if (filter->fits(choice->plan, &choice->plan->tasks[task], word)) {
+            fitting[task] = true;
+            is_idle = false;
+        }
+    }
+    if (is_idle)
+        report_idle_word(choice, filter, word);
 }
 
 // Returns which tasks fit any of the words.
@@ -82,15 +101,10 @@ static const bool *apply_filter(Choice *choice, const Filter *filter, Words word
     if (words.count == 0)
         return fitting;
     for (size_t i = 0; i < words.count; i++) {
-        bool is_idle = true;
-        for (uint32_t task = 0; task < plan->task_count; task++) {
-            if (filter->fits(plan, &plan->tasks[task], words.items[i])) {
-                fitting[task] = true;
-                is_idle = false;
-            }
+        for (Slice rest = slice_of(words.items[i]); rest.data;) {
+            Slice word = slice_trim(slice_split(&rest, filter->takes_lists ? ',' : '\0'));
+            mark_fitting(choice, filter, arena_copy(&choice->arena, word).data, fitting);
         }
-        if (is_idle)
-            warn_of_idle_word(choice, filter, words.items[i]);
     }
     for (uint32_t task = 0; task < plan->task_count; task++)
         choice->chosen[task] &= fitting[task] != filter->excludes;
@@ -105,18 +119,12 @@ static bool has_conditions(const Selection *selection) {
     return names_tasks(selection) || selection->skipped_tags.count;
 }
 
-static void warn_of_unskipped(Choice *choice, const bool *skipped) {
-    const Plan *plan = choice->plan;
-    uint32_t count = 0, first = 0;
+// A join stays, so that it passes on how its rows ended.
+static void leave_out(Plan *plan, const bool *skipped) {
+    Task *tasks = ARENA_COPY_ARRAY(&plan->arena, plan->tasks, plan->task_count);
     for (uint32_t task = 0; task < plan->task_count; task++)
-        if (skipped[task] && choice->chosen[task] && !plan->tasks[task].is_join && count++ == 0)
-            first = task;
-    if (count == 0)
-        return;
-    const char *others =
-        count > 1 ? arena_format(&choice->arena, " and %u more", count - 1).data : "";
-    problems_warn(choice->problems, "--skip-tag cannot leave out what selected tasks need: %s%s",
-                  plan_full_name(plan, &plan->tasks[first], &choice->arena).data, others);
+        tasks[task].is_left_out = skipped[task] && !tasks[task].is_join;
+    plan->tasks = tasks;
 }
 
 static bool *choose(const Selection *selection, Choice *choice) {
@@ -128,7 +136,8 @@ static bool *choose(const Selection *selection, Choice *choice) {
         memset(choice->chosen, true, plan->task_count);
     apply_filter(choice, &by_name, selection->globs);
     apply_filter(choice, &by_tag, selection->tags);
-    const bool *skipped = apply_filter(choice, &without_tag, selection->skipped_tags);
+    if (selection->skipped_tags.count)
+        leave_out(plan, apply_filter(choice, &without_tag, selection->skipped_tags));
     // A clean-up that nobody asked for must not bring back what --skip-tag left out.
     if (!names_tasks(selection))
         for (uint32_t task = 0; task < plan->task_count; task++)
@@ -136,8 +145,7 @@ static bool *choose(const Selection *selection, Choice *choice) {
     subset_add_needs(plan, choice->chosen);
     subset_add_joins(plan, choice->chosen);
     if (memchr(choice->chosen, true, plan->task_count))
-        clean_up_rules_bring_along(plan, choice->chosen, skipped);
-    warn_of_unskipped(choice, skipped);
+        clean_up_rules_bring_along(plan, choice->chosen);
     return choice->chosen;
 }
 
@@ -153,7 +161,8 @@ static bool keep_chosen(const Selection *selection, Plan *plan, Problems *proble
     for (uint32_t task = 0; task < plan->task_count; task++)
         tasks[task].ordinal = task;
     arena_free(&choice.arena);
-    return plan->task_count || problems_refuse(problems, "no task is selected; nothing ran");
+    return problems->error_count == 0 &&
+           (plan->task_count || problems_refuse(problems, "no task is selected; nothing ran"));
 }
 
 static void keep_shard(Plan *plan, Shard shard) {

@@ -86,9 +86,8 @@ static void pin_clean_ups(const Plan *plan, Standing *standings) {
         const Task *task = &plan->tasks[index];
         if (!task->always)
             continue;
-        bool has_own_data = clean_up_rules_reads_data(plan, task);
         for (const Edge *need = task->needs; need < task->needs + task->need_count; need++)
-            if (!has_own_data || !clean_up_rules_only_logs_in(plan, task, need))
+            if (clean_up_rules_follows(task, need))
                 pin_together(standings, index, need->task);
     }
 }

@@ -9,6 +9,8 @@ void subset_add_needs(const Plan *plan, bool *marks) {
     }
     while (count) {
         const Task *task = &plan->tasks[pending[--count]];
+        if (task->is_left_out)
+            continue;
         for (const Edge *edge = task->needs; edge < task->needs + task->need_count; edge++) {
             if (!marks[edge->task])
                 pending[count++] = edge->task;
@@ -37,7 +39,7 @@ void subset_renumber(Plan *plan, Task *task, uint32_t place, const uint32_t *pla
     uint32_t count = 0;
     for (const Edge *need = task->needs; need < task->needs + task->need_count; need++) {
         if (places[need->task] != GRAPH_NO_TASK)
-            needs[count++] = (Edge){places[need->task], need->results};
+            needs[count++] = (Edge){places[need->task], need->kind, need->results};
     }
     task->needs = needs;
     task->need_count = count;

@@ -3,13 +3,13 @@
 
 #include "plan/plan.h"
 
-// Also marks all that the marked tasks need.
+// Also marks all that the marked tasks need. One that is left out needs nothing.
 void subset_add_needs(const Plan *plan, bool *marks);
 
 // Marks a join just where any of its rows is marked.
 void subset_add_joins(const Plan *plan, bool *marks);
 
-// Drops the other tasks, which no marked task but a join may need, and returns the plan's new
+// Drops the other tasks, with the edges to them, and returns the plan's new
 // tasks. Files and holds stay, so that they have the same numbers in every shard.
 Task *subset_keep(Plan *plan, const bool *marks);
 

@@ -1,5 +1,6 @@
 #include "plan/task_plan.h"
 
+#include "plan/clean_up_rules.h"
 #include "plan/each_plan.h"
 #include "plan/edge.h"
 #include "plan/flow_plan.h"
@@ -125,7 +126,11 @@ static void read_steps(const Site *list, uint32_t task) {
     size_t uses = load->variables.uses.count;
     for (size_t i = 0; i < list->node->len; i++) {
         Site step = site_of_item(list, i);
+        size_t before = load->variables.uses.count;
         step_plan_read(&step, task, i);
+        if (draft->task.always)
+            clean_up_rules_note_reads(load, &draft->steps[i],
+                                      variables_uses_since(&load->variables, before));
     }
     edge_add_reads(load, task, variables_uses_since(&load->variables, uses));
 }

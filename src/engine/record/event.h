@@ -30,6 +30,8 @@ typedef enum {
     CAUSE_WHEN,        // skipped: the `when` of the task `subject` is false
     CAUSE_NO_RESULT,   // skipped: it reads a result that the task `subject` never captured
     CAUSE_NO_UPSTREAM, // skipped: an `always` task with no upstream task that started
+    CAUSE_NOT_MADE,    // skipped: an `always` task whose upstream tasks did not make their data
+    CAUSE_SKIP_TAG,    // skipped: --skip-tag leaves out the task `subject`
     CAUSE_USER,        // cancelled by a command
     CAUSE_RESTART,     // skipped or cancelled in order to run again
     CAUSE_NOT_RUN,     // skipped: new in the plan, and no part of the rerun that loaded it
@@ -37,9 +39,28 @@ typedef enum {
     CAUSE_UNFINISHED,  // skipped or cancelled: the log that is being read ends before it did
 } Cause;
 
+// The user chose not to run it. Its dependants are skipped for the same cause.
+static inline bool cause_is_choice(Cause cause) {
+    return cause == CAUSE_WHEN || cause == CAUSE_SKIP_TAG;
+}
+
 static inline bool cause_names_task(Cause cause) {
-    return cause == CAUSE_NEEDS || cause == CAUSE_FAIL_FAST || cause == CAUSE_WHEN ||
-           cause == CAUSE_NO_RESULT;
+    return cause == CAUSE_NEEDS || cause == CAUSE_FAIL_FAST || cause == CAUSE_NO_RESULT ||
+           cause_is_choice(cause);
+}
+
+// What tasks have left on the server, as far as a clean-up that reads no result can know. Of two,
+// the later counts.
+typedef enum {
+    EFFECT_NONE,     // none started
+    EFFECT_READ,     // they only read
+    EFFECT_UNMADE,   // they were to write, and were skipped or refused
+    EFFECT_MADE,     // a write was accepted, or got no answer
+    EFFECT_CONFLICT, // a write failed with a 409, so what is there is somebody else's
+} Effect;
+
+static inline Effect effect_combine(Effect a, Effect b) {
+    return a > b ? a : b;
 }
 
 typedef struct {
@@ -48,6 +69,7 @@ typedef struct {
     Cause cause;       // once ended
     uint32_t subject;  // the hold waited for, or the task of the cause
     uint32_t requests; // once ended: every attempt, hop and poll
+    Effect effect;     // once ended: of its writes
 } TaskChange;
 
 // What a running task is doing, sampled a few times a second.

@@ -37,6 +37,8 @@ void task_text_print_cause(Printer *printer, const Graph *graph, TaskChange chan
         [CAUSE_WHEN] = "when is false in ",
         [CAUSE_NO_RESULT] = "a result was never captured by ",
         [CAUSE_NO_UPSTREAM] = "no upstream task started",
+        [CAUSE_NOT_MADE] = "what it removes was not made",
+        [CAUSE_SKIP_TAG] = "--skip-tag leaves out ",
         [CAUSE_USER] = "cancelled by hand",
         [CAUSE_RESTART] = "to run again",
         [CAUSE_NOT_RUN] = "not run yet",
@@ -64,6 +66,16 @@ static void print_line(Printer *printer, const Record *record, uint32_t task) {
         clock_write_measured(printer->out, run->ended_at - run->started_at);
     else
         task_text_print_cause(printer, record->graph, run->now);
+    printer_style(printer, STYLE_PLAIN);
+    printer_words(printer, "\n");
+}
+
+static void print_skipped_step(Printer *printer, const GraphTask *task, const StepResult *result) {
+    print_label(printer, STYLE_SKIPPED, endings[STATE_SKIPPED].label);
+    task_text_print_step(printer, task, result->step);
+    printer_right_column(printer);
+    printer_style(printer, STYLE_ASIDE);
+    printer_text(printer, result->error);
     printer_style(printer, STYLE_PLAIN);
     printer_words(printer, "\n");
 }
@@ -136,6 +148,8 @@ void task_text_print(Printer *printer, const Record *record, uint32_t task, bool
             print_heading(printer, described, result, path);
             step_text_print(printer, result, path, verbose);
         }
+        if (result->state == STATE_SKIPPED)
+            print_skipped_step(printer, described, result);
         if (at_fault) {
             print_dropped_cookies(printer, described, run);
             return;

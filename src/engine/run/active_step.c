@@ -69,6 +69,12 @@ static void digest(Job *job) {
     arena_free(&scratch);
 }
 
+static Effect effect_of(const Step *step, int status) {
+    if (step_is_safe(step))
+        return EFFECT_NONE;
+    return status == 409 ? EFFECT_CONFLICT : status < 400 ? EFFECT_MADE : EFFECT_NONE;
+}
+
 static void hand_to_driver(Job *job) {
     StepCall *call = CONTAINER_OF(job, StepCall, job);
     ActiveStep *step = call->step;
@@ -78,6 +84,10 @@ static void hand_to_driver(Job *job) {
         publisher_exchange(&context->publisher, step->caller.task->latest_index,
                            step->caller.step_index, call_final(&call->call));
     step->cut_bodies += call_final(&call->call) && call_final(&call->call)->response.truncated;
+    Effect effect =
+        effect_of(step->caller.step, call_answer(&call->call).exchange->response.status);
+    step->has_made |= effect == EFFECT_MADE;
+    step->has_conflict |= effect == EFFECT_CONFLICT;
     recording_add_call(step->caller.task->recording, call->call.sent.items, call->call.sent.count);
     if (step->caller.step->mode != STEP_POLL)
         findings_add(&step->findings, &call->findings, step->caller.step->mode);
@@ -309,6 +319,11 @@ void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown) {
 
     StepOwner *owner = step->owner;
     State state = result->state;
+    // A 409 that the step asked for, or that lost a race against its own call, is no warning.
+    if (step->has_made)
+        owner->task.effect = effect_combine(owner->task.effect, EFFECT_MADE);
+    else if (step->has_conflict && state != STATE_PASSED)
+        owner->task.effect = EFFECT_CONFLICT;
     uint32_t requests = step->caller.requests;
     bool is_judged = !step->cancelled && (result->error.len == 0 || result->error_line);
     recording_end_step(owner->task.recording, step->results_before, result->retries, is_judged);

@@ -42,6 +42,7 @@ struct ActiveStep {
     const PlanContract *contract; // or NULL
     Findings findings;            // of its calls so far; a poll takes only those of its last
     bool sifts;                   // each answer, in place of `examine`
+    bool has_made, has_conflict;  // as an Effect, by any of its calls
     bool cancelled;
     bool is_stopped;     // at a breakpoint, with `waiter.slots` still to ask for
     StepCall *previewed; // its first call, rendered for the stop

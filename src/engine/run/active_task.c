@@ -1,5 +1,6 @@
 #include "run/active_task.h"
 
+#include "run/clean_up.h"
 #include "run/step_drivers.h"
 
 struct ActiveTask {
@@ -16,6 +17,27 @@ static const Task *planned(const ActiveTask *task) {
     return task_context_task(&task->base.task);
 }
 
+// Passes over each step of a clean-up that has nothing to remove. Returns whether a step is left.
+static bool find_next_step(ActiveTask *task) {
+    const TaskContext *context = &task->base.task;
+    for (; planned(task)->always && task->next_step < planned(task)->step_count;
+         task->next_step++) {
+        const Reference *missing =
+            clean_up_find_missing(context->generation, context->index, task->next_step);
+        if (!missing)
+            break;
+        StepResult *result = step_result_new(task->next_step);
+        result->state = STATE_SKIPPED;
+        Slice owner = missing->name == NAME_TASKS ? missing->keys[0] : planned(task)->name;
+        result->error = arena_format(&result->arena, "%.*s was never captured by %.*s",
+                                     SLICE_ARG(missing->keys[missing->name == NAME_TASKS ? 2 : 0]),
+                                     SLICE_ARG(owner));
+        recording_spoil(context->recording);
+        publisher_step(&context->run->publisher, context->latest_index, result);
+    }
+    return task->next_step < planned(task)->step_count;
+}
+
 static void start_next_step(ActiveTask *task) {
     static const StepDriver *const drivers[] = {
         [STEP_SINGLE] = &single_step_driver,
@@ -30,7 +52,7 @@ static void start_next_step(ActiveTask *task) {
 static void end_step(StepOwner *base, State state, uint32_t requests) {
     ActiveTask *task = (ActiveTask *)base;
     task->requests += requests;
-    if (state == STATE_PASSED && task->next_step < planned(task)->step_count) {
+    if (state == STATE_PASSED && find_next_step(task)) {
         if (task->cancel_cause == CAUSE_NONE) {
             start_next_step(task);
             return;
@@ -50,6 +72,7 @@ ActiveTask *active_task_start(TaskOwner *owner, TaskContext context) {
     task->base = (StepOwner){end_step, context};
     task->owner = owner;
     generation_retain(context.generation);
+    find_next_step(task);
     start_next_step(task);
     return task;
 }

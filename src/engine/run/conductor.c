@@ -59,9 +59,10 @@ static void start(Conductor *conductor, uint32_t task) {
     entry->rechecks = entry->was_asked_for = false;
     set_state(conductor, task, (TaskChange){.state = STATE_RUNNING});
     if (rechecks) {
-        finish(conductor, task,
-               recheck_task(roster->generation, task, entry->recording,
-                            &conductor->context.publisher));
+        TaskChange end =
+            recheck_task(roster->generation, task, entry->recording, &conductor->context.publisher);
+        end.effect = entry->effect;
+        finish(conductor, task, end);
         return;
     }
     roster_forget_run(roster, task);
@@ -95,6 +96,7 @@ static void end_task(TaskOwner *owner, const TaskContext *ended, TaskChange end)
     uint32_t task = ended->latest_index;
     roster->entries[task].active = NULL;
     roster->entries[task].jar = ended->jar;
+    roster->entries[task].effect = end.effect = ended->effect;
     bool is_outdated = ended->generation != roster->generation;
     if (is_outdated)
         generation_set_results(roster->generation, task, &ended->generation->results[ended->index]);
@@ -119,7 +121,7 @@ static void rule(Conductor *conductor, uint32_t task) {
     const Roster *roster = &conductor->roster;
     const RosterEntry *entry = &roster->entries[task];
     Ruling ruling =
-        ruling_make(roster, task, scheduler_upstream_started(conductor->scheduler, task));
+        ruling_make(roster, task, scheduler_upstream_effect(conductor->scheduler, task));
     if (ruling.end.state != STATE_WAITING)
         refuse(conductor, task, ruling);
     else if (roster_plan(roster)->tasks[task].always && conductor->holds_back &&

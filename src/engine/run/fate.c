@@ -26,9 +26,9 @@ static TaskChange state_of(const Deciding *deciding, uint32_t task) {
 
 static bool was_skipped_for_another(const Deciding *deciding, uint32_t task) {
     TaskChange now = state_of(deciding, task);
-    bool by_own_when =
-        now.cause == CAUSE_WHEN && deciding->question->successors[now.subject] == task;
-    return now.state == STATE_SKIPPED && now.cause != CAUSE_NOT_RUN && !by_own_when;
+    bool by_own_choice =
+        cause_is_choice(now.cause) && deciding->question->successors[now.subject] == task;
+    return now.state == STATE_SKIPPED && now.cause != CAUSE_NOT_RUN && !by_own_choice;
 }
 
 static Fate fate_of_change(const Deciding *deciding, uint32_t task, const RosterEntry *entry) {
@@ -118,8 +118,7 @@ static bool has_more_to_clean(const Deciding *deciding, uint32_t task) {
     if (!planned->always || !state_is_final(state) || state == STATE_SKIPPED)
         return false;
     for (const Edge *need = planned->needs; need < planned->needs + planned->need_count; need++)
-        if (deciding->fates[need->task] == FATE_RERUN && need->results.len &&
-            !clean_up_rules_only_logs_in(deciding->plan, planned, need))
+        if (deciding->fates[need->task] == FATE_RERUN && need->kind == EDGE_DATA)
             return true;
     return false;
 }
@@ -147,11 +146,9 @@ static void remake_what_was_cleaned(Deciding *deciding, uint32_t task) {
     const Task *planned = &plan->tasks[task];
     if (!planned->always || state_of(deciding, task).state != STATE_PASSED)
         return;
-    bool spares_logins = clean_up_rules_reads_data(plan, planned);
     for (const Edge *need = planned->needs; need < planned->needs + planned->need_count; need++) {
         const Task *maker = &plan->tasks[need->task];
-        if (deciding->marks[need->task].is_remade ||
-            (spares_logins && clean_up_rules_only_logs_in(plan, planned, need)))
+        if (deciding->marks[need->task].is_remade || !clean_up_rules_follows(planned, need))
             continue;
         deciding->marks[need->task].is_remade = true;
         spread_to(deciding, need->task);

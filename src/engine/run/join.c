@@ -21,16 +21,16 @@ static void gather_all(Generation *generation, uint32_t join) {
             gather(generation, join, step->captures[i].name);
 }
 
-// A false `when` skips clean-up tasks too, so it is passed on only where it held back every row.
+// A false `when` is named as the cause only where it held back every row.
 TaskChange join_end(const Roster *roster, uint32_t join) {
     gather_all(roster->generation, join);
     const Task *planned = &roster_plan(roster)->tasks[join];
     TaskChange end = {.state = STATE_PASSED};
-    bool all_by_when = true;
+    bool all_by_choice = true;
     for (uint32_t row = join + planned->need_count; row > join; row--) {
-        all_by_when &= roster->states[row].cause == CAUSE_WHEN;
+        all_by_choice &= cause_is_choice(roster->states[row].cause);
         if (roster->states[row].state != STATE_PASSED)
             end = (TaskChange){.state = STATE_SKIPPED, .cause = CAUSE_NEEDS, .subject = row};
     }
-    return all_by_when ? roster->states[join + 1] : end;
+    return all_by_choice ? roster->states[join + 1] : end;
 }

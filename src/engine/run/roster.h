@@ -8,6 +8,7 @@ typedef struct {
     ActiveTask *active;   // while it runs
     Recording *recording; // of its latest run that sent anything, where the run keeps those
     CookieJar *jar;       // as that run left it, or NULL
+    Effect effect;        // of that run
     Fingerprint ran_as;
     bool has_newer_needs; // one has been rerun since, so its results are not those that it read
     bool has_breakpoint;

@@ -1,18 +1,10 @@
 #include "run/ruling.h"
 
+#include "run/clean_up.h"
 #include "run/control.h"
 
 static TaskChange skipped(Cause cause, uint32_t subject) {
     return (TaskChange){.state = STATE_SKIPPED, .cause = cause, .subject = subject};
-}
-
-static TaskChange rule_on_clean_up(const Roster *roster, const Task *task, bool upstream_started) {
-    if (task->need_count && !upstream_started)
-        return skipped(CAUSE_NO_UPSTREAM, 0);
-    for (const Edge *need = task->needs; need < task->needs + task->need_count; need++)
-        if (!generation_has_results(roster->generation, need->task, need->results))
-            return skipped(CAUSE_NO_RESULT, need->task);
-    return (TaskChange){.state = STATE_WAITING};
 }
 
 static Ruling rule_on_when(const Roster *roster, uint32_t task, Assertion when) {
@@ -33,11 +25,13 @@ static Ruling rule_on_when(const Roster *roster, uint32_t task, Assertion when) 
     return ruling;
 }
 
-Ruling ruling_make(const Roster *roster, uint32_t task, bool upstream_started) {
+Ruling ruling_make(const Roster *roster, uint32_t task, Effect upstream) {
     const Task *planned = &roster_plan(roster)->tasks[task];
     Ruling ruling = {0};
-    if (planned->always)
-        ruling.end = rule_on_clean_up(roster, planned, upstream_started);
+    if (planned->is_left_out)
+        ruling.end = skipped(CAUSE_SKIP_TAG, task);
+    else if (planned->always)
+        ruling.end = clean_up_decide(roster->generation, task, upstream);
     return ruling.end.state == STATE_WAITING && planned->when.expr
                ? rule_on_when(roster, task, planned->when)
                : ruling;

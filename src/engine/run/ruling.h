@@ -8,4 +8,4 @@ typedef struct {
     StepResult *fault; // why it errored; else NULL. The caller takes it over.
 } Ruling;
 
-Ruling ruling_make(const Roster *roster, uint32_t task, bool upstream_started);
+Ruling ruling_make(const Roster *roster, uint32_t task, Effect upstream);

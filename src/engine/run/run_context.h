@@ -31,6 +31,7 @@ typedef struct {
     uint32_t latest_index; // in the latest graph, which events are about
     CookieJar *jar;        // or NULL
     Recording *recording;  // or NULL
+    Effect effect;         // of its steps so far
     bool stops;            // before each step
 } TaskContext;
 

@@ -4,6 +4,7 @@
 #include "run/scheduler.h"
 
 #include "base/heap.h"
+#include "plan/clean_up_rules.h"
 #include "run/task_order.h"
 
 #include <utlist.h>
@@ -20,8 +21,8 @@ typedef struct {
     // is not, and so a clean-up cannot overtake a task that is still running further up.
     uint32_t unsettled_needs;
     uint32_t claims_behind; // the queues that it does not head
-    bool upstream_started;
-    Claim *claims; // one for each of its holds, while it is in their queues
+    Effect effect;          // of it and its upstream, once it is settled
+    Claim *claims;          // one for each of its holds, while it is in their queues
 } Node;
 
 typedef struct {
@@ -105,7 +106,7 @@ static void release_holds(Scheduler *scheduler, uint32_t task) {
 
 static void make_ready(Scheduler *scheduler, uint32_t task) {
     const Task *planned = &scheduler->plan->tasks[task];
-    if (outlives_failure(planned) || planned->when.expr)
+    if (outlives_failure(planned) || planned->when.expr || planned->is_left_out)
         VECTOR_PUSH(&scheduler->unruled.tasks, task);
     else
         scheduler_admit(scheduler, task);
@@ -126,12 +127,10 @@ static void skip(Scheduler *scheduler, uint32_t task, Cause cause, uint32_t subj
 static void tell_of_end(Scheduler *scheduler, uint32_t need, uint32_t task) {
     TaskChange ending = scheduler->nodes[need].now;
     const Task *planned = &scheduler->plan->tasks[task];
-    if (!scheduler_is_waiting(scheduler, task))
+    if (!scheduler_is_waiting(scheduler, task) || outlives_failure(planned))
         return;
-    if (ending.cause == CAUSE_WHEN && !planned->is_join)
-        skip(scheduler, task, CAUSE_WHEN, ending.subject);
-    else if (outlives_failure(planned))
-        return;
+    if (cause_is_choice(ending.cause))
+        skip(scheduler, task, ending.cause, ending.subject);
     else if (ending.state != STATE_PASSED)
         skip(scheduler, task, CAUSE_NEEDS, need);
     else if (--scheduler->nodes[task].unpassed_needs == 0)
@@ -145,10 +144,32 @@ static bool has_started(const Scheduler *scheduler, uint32_t task) {
     return may_not_have ? now.requests > 0 : now.state != STATE_SKIPPED;
 }
 
-static void tell_of_settling(Scheduler *scheduler, uint32_t need, uint32_t task) {
+Effect scheduler_upstream_effect(const Scheduler *scheduler, uint32_t task) {
+    const Task *planned = &scheduler->plan->tasks[task];
+    Effect effect = EFFECT_NONE;
+    for (const Edge *need = planned->needs; need < planned->needs + planned->need_count; need++)
+        if (planned->always ? clean_up_rules_follows(planned, need) : need->kind != EDGE_SUPPORT)
+            effect = effect_combine(effect, scheduler->nodes[need->task].effect);
+    return effect;
+}
+
+// A writer that the user chose not to run may be the very one whose data a clean-up removes, so
+// what was made further up does not count.
+static Effect effect_of(const Scheduler *scheduler, uint32_t task) {
+    const Task *planned = &scheduler->plan->tasks[task];
+    TaskChange now = scheduler->nodes[task].now;
+    Effect upstream = scheduler_upstream_effect(scheduler, task);
+    bool writes = clean_up_rules_writes(planned);
+    if (cause_is_choice(now.cause))
+        return writes ? EFFECT_UNMADE : upstream == EFFECT_READ ? EFFECT_NONE : upstream;
+    Effect own = writes ? effect_combine(now.effect, EFFECT_UNMADE)
+                 : !planned->is_join && has_started(scheduler, task) ? EFFECT_READ
+                                                                     : EFFECT_NONE;
+    return effect_combine(upstream, own);
+}
+
+static void tell_of_settling(Scheduler *scheduler, uint32_t task) {
     Node *node = &scheduler->nodes[task];
-    node->upstream_started |=
-        scheduler->nodes[need].upstream_started || has_started(scheduler, need);
     if (--node->unsettled_needs > 0)
         return;
     if (state_is_final(node->now.state))
@@ -165,9 +186,11 @@ static void tell_dependants(Scheduler *scheduler) {
         for (uint32_t i = order->first_dependant[task]; i < order->first_dependant[task + 1]; i++)
             tell_of_end(scheduler, task, order->dependants[i]);
     }
-    for (uint32_t task = 0; dequeue(&scheduler->settled, &task);)
+    for (uint32_t task = 0; dequeue(&scheduler->settled, &task);) {
+        scheduler->nodes[task].effect = effect_of(scheduler, task);
         for (uint32_t i = order->first_dependant[task]; i < order->first_dependant[task + 1]; i++)
-            tell_of_settling(scheduler, task, order->dependants[i]);
+            tell_of_settling(scheduler, order->dependants[i]);
+    }
 }
 
 static void take_state(Scheduler *scheduler, uint32_t task, TaskChange state) {
@@ -254,10 +277,6 @@ void scheduler_stop(Scheduler *scheduler, Cause cause, uint32_t subject) {
             !outlives_failure(&scheduler->plan->tasks[task]))
             skip(scheduler, task, cause, subject);
     tell_dependants(scheduler);
-}
-
-bool scheduler_upstream_started(const Scheduler *scheduler, uint32_t task) {
-    return scheduler->nodes[task].upstream_started;
 }
 
 bool scheduler_is_idle(const Scheduler *scheduler) {

@@ -32,6 +32,6 @@ void scheduler_stop(Scheduler *scheduler, Cause cause, uint32_t subject);
 
 bool scheduler_is_waiting(const Scheduler *scheduler, uint32_t task);
 // For an `always` task that needs a ruling.
-bool scheduler_upstream_started(const Scheduler *scheduler, uint32_t task);
+Effect scheduler_upstream_effect(const Scheduler *scheduler, uint32_t task);
 // Whether nothing runs. Once no decision is left, each task has then ended or waits on a ruling.
 bool scheduler_is_idle(const Scheduler *scheduler);

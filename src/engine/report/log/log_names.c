@@ -42,6 +42,8 @@ const char *log_names_cause(unsigned value) {
         WORD(CAUSE_WHEN, "when");
         WORD(CAUSE_NO_RESULT, "no_result");
         WORD(CAUSE_NO_UPSTREAM, "no_upstream");
+        WORD(CAUSE_NOT_MADE, "not_made");
+        WORD(CAUSE_SKIP_TAG, "skip_tag");
         WORD(CAUSE_USER, "user");
         WORD(CAUSE_RESTART, "restart");
         WORD(CAUSE_NOT_RUN, "not_run");
