@@ -68,15 +68,18 @@ static void add_places(SecretList *list, TypedBody body, PlaceContext context) {
     VECTOR_FREE(&masks);
 }
 
-static bool holds_any(Slice text, const char *bytes) {
-    while (text.len && *bytes && !memchr(text.data, *bytes, text.len))
-        bytes++;
-    return text.len && *bytes;
+static bool has_byte(Slice text, char byte) {
+    return text.len >= SECRET_MIN_INFERRED_SIZE && memchr(text.data, byte, text.len);
+}
+
+// A field, a URL's password or JSON.
+static bool may_have_place(Slice value) {
+    return has_byte(value, '=') || has_byte(value, '@') || slice_at(value, 0) == '{';
 }
 
 void secret_list_add_header(SecretList *list, Field header) {
     CredentialLayout layout = credential_layout(header.name);
-    if (layout == CREDENTIAL_NONE && holds_any(header.value, "=@{"))
+    if (layout == CREDENTIAL_NONE && may_have_place(header.value))
         add_places(list, (TypedBody){.bytes = header.value}, PLACES_IN_TEXT);
     for (Slice rest = header.value; layout != CREDENTIAL_NONE && rest.len;) {
         Slice credential = without_quotes(credential_next(layout, &rest));
@@ -87,7 +90,7 @@ void secret_list_add_header(SecretList *list, Field header) {
 }
 
 void secret_list_add_url(SecretList *list, Slice url) {
-    if (holds_any(url, "?"))
+    if (has_byte(url, '?'))
         add_places(list, (TypedBody){.bytes = url}, PLACES_IN_FORM);
 }
 

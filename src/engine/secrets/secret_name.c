@@ -44,9 +44,14 @@ __attribute__((constructor)) static void index_last_letters(void) {
     }
 }
 
+// The name has only letters, and at least SHORTEST_NAME of them.
 static bool ends_in_any(Slice name, const char *words) {
-    for (Slice rest = slice_of(words); rest.len;) {
-        if (slice_ends_with(name, slice_split(&rest, ' ')))
+    const Slice all = slice_of(words), tail = slice_skip(name, name.len - SHORTEST_NAME);
+    for (size_t end = 0, found;
+         (found = slice_find(slice_skip(all, end), tail)) != SLICE_NOT_FOUND;) {
+        end += found + tail.len;
+        if (!ascii_is_letter(words[end]) &&
+            slice_ends_with(name, slice_after_last(slice_take(all, end), ' ')))
             return true;
     }
     return false;
@@ -92,11 +97,17 @@ static CredentialLayout look_up(Slice name) {
 }
 
 bool secret_name_may_end(Slice text) {
+    if (text.len < SHORTEST_NAME)
+        return false;
+    const char *end = text.data + text.len - SHORTEST_NAME;
     char letters[SHORTEST_NAME];
-    if (text.len > LONGEST_ENDING)
-        text = slice_skip(text, text.len - LONGEST_ENDING);
-    return fold(text, letters, sizeof letters).len == sizeof letters &&
-           *bits_after(letters) & bit_of(letters[2]);
+    if (!ascii_is_letter(end[0]) || !ascii_is_letter(end[1]) || !ascii_is_letter(end[2])) {
+        size_t far = text.len > LONGEST_ENDING ? text.len - LONGEST_ENDING : 0;
+        if (fold(slice_skip(text, far), letters, sizeof letters).len < sizeof letters)
+            return false;
+        end = letters;
+    }
+    return *bits_after(end) & bit_of(end[2]);
 }
 
 CredentialLayout credential_layout(Slice name) {

@@ -155,10 +155,10 @@ void secret_place_find_under_key(Slice key, Slice json, Masks *masks) {
 static size_t scan_member(Scan *scan, size_t colon) {
     Slice text = scan->text;
     size_t quote = colon - 1;
-    while (ascii_is_space(slice_at(text, quote)))
-        quote--;
-    if (slice_at(text, quote) != '"')
-        return colon;
+    for (; slice_at(text, quote) != '"'; quote--) {
+        if (!ascii_is_space(slice_at(text, quote)))
+            return colon;
+    }
     size_t escapes = count_backslashes_before(text, quote);
     Slice before = slice_take(text, quote - escapes);
     if (!secret_name_may_end(before))
@@ -193,9 +193,10 @@ static size_t scan_element(const Scan *scan, size_t close) {
 
 static void mask_url_password(const Scan *scan, size_t authority) {
     Slice text = scan->text;
+    static const bool ends[256] = {['/'] = true, ['?'] = true,  ['#'] = true, ['"'] = true,
+                                   [' '] = true, ['\r'] = true, ['\n'] = true};
     Mask password = {.name = ""};
-    for (size_t at = authority; at < text.len && !ascii_is_one_of(text.data[at], "/?#\" \r\n");
-         at++) {
+    for (size_t at = authority; at < text.len && !ends[(unsigned char)text.data[at]]; at++) {
         if (text.data[at] == ':' && !password.start)
             password.start = at + 1;
         else if (text.data[at] == '@' && password.start)

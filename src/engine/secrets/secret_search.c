@@ -70,12 +70,10 @@ static void write_in_latin1(Buffer *out, Slice value) {
     }
 }
 
-// A header's name is shown in lower case.
+// HTTP/2 and expressions have a header's name in lower case.
 static void write_as_header_name(Buffer *out, Slice value) {
-    if (value.len < MIN_HEADER_NAME_SECRET || value.len > MAX_HEADER_NAME_SECRET)
-        return;
-    for (size_t i = 0; i < value.len; i++)
-        buffer_append_byte(out, (char)(value.data[i] | (ascii_is_letter(value.data[i]) ? ' ' : 0)));
+    buffer_append(out, value);
+    text_lower_since(out, 0);
 }
 
 static void add_variant(SecretSearch *search, Slice name, Slice value,
@@ -87,11 +85,12 @@ static void add_variant(SecretSearch *search, Slice name, Slice value,
     buffer_free(&variant);
 }
 
-static bool is_ascii(Slice text) {
-    size_t at = 0;
-    while (at < text.len && !(text.data[at] & 0x80))
-        at++;
-    return at == text.len;
+static bool has_byte_in(Slice text, unsigned char first, unsigned char last) {
+    for (size_t i = 0; i < text.len; i++) {
+        if ((unsigned char)text.data[i] >= first && (unsigned char)text.data[i] <= last)
+            return true;
+    }
+    return false;
 }
 
 bool secret_search_add(SecretSearch *search, Slice name, Slice value) {
@@ -103,11 +102,12 @@ bool secret_search_add(SecretSearch *search, Slice name, Slice value) {
     if (!secret_set_add(&search->set, name, value))
         return false;
     allow_in_words(search, value);
-    if (is_ascii(value)) {
-        add_variant(search, name, value, write_as_header_name);
-    } else {
+    if (has_byte_in(value, 0x80, 0xff)) {
         add_variant(search, name, value, write_misread_as_latin1);
         add_variant(search, name, value, write_in_latin1);
+    } else if (value.len >= MIN_HEADER_NAME_SECRET && value.len <= MAX_HEADER_NAME_SECRET &&
+               has_byte_in(value, 'A', 'Z')) {
+        add_variant(search, name, value, write_as_header_name);
     }
     return true;
 }
