@@ -165,6 +165,18 @@ def test_text_whose_secret_cannot_be_read_is_hidden_whole(vero, server):
     assert run_hidden(vero, server, steps, "xyzzy").lines("<")[-1] == "«secret»"
 
 
+def test_a_header_whose_secret_cannot_be_read_is_hidden(vero, server):
+    server.reply = Response(headers={"X-Ticket": SECRET})
+    steps = plan(passing(results={"s": {"secret": "headers.x-tiket"}}))
+    assert run_hidden(vero, server, steps, SECRET).lines("< x-ticket:") == ["«secret»"]
+
+
+def test_a_short_claim_of_a_hidden_jwt_is_shown(vero, server):
+    server.reply = Response(json={"token": "eyJhbGciOiJub25lIn0.eyJzdWIiOiJhZGEifQ.c2ln"})
+    result = run_hidden(vero, server, plan(step(checks=['jwt(body.token).sub == "bob"'])), "eyJ")
+    assert result.lines("jwt(body.token).sub =") == ['"ada"']
+
+
 def test_the_explorer_hides_keys_and_what_is_below_a_secret_name(explore, server):
     server.reply = Response(json={"token": {"value": "xyzzy"}, "api_key": SECRET, SECRET: 1})
     term = explore(plan(step()), size=(160, 48), url=server.url)

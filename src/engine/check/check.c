@@ -83,6 +83,12 @@ static void keep_row(const Check *check) {
         check->result->row = shared_value_new(row, &check->result->arena);
 }
 
+static void note_lost_secret(StepResult *result, const Capture *capture) {
+    result->lost_secret = true;
+    if (expr_facts(capture->expr)->response_fields & NAME_BIT(NAME_HEADERS))
+        result->lost_in_headers = true;
+}
+
 typedef enum { READ_ALL, READ_READABLE, READ_SECRETS } Reading;
 
 // A value for each capture, absent where it has none. All are read before any is added, so each
@@ -101,7 +107,8 @@ static Value *read_results(const Check *check, Reading wanted) {
             continue;
         }
         values[i] = (Value){0};
-        check->result->lost_secret |= capture->secrecy == SECRECY_DECLARED;
+        if (capture->secrecy == SECRECY_DECLARED)
+            note_lost_secret(check->result, capture);
         if (wanted == READ_ALL && check->result->state == STATE_PASSED)
             fault_capture(check->result, capture, error.message);
     }

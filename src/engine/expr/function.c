@@ -133,6 +133,8 @@ Value function_call(Evaluator *evaluator, const Node *call, Cursor *cursor) {
     Slice key = cursor->place ? cursor->place->key : (Slice){0};
     if (call->function->traits & FUNCTION_READS_HEADERS)
         key = value_text(arguments[0]);
+    if (call->function->body == builtin_jwt) // its claims are not the token
+        key = (Slice){0};
     if (evaluator->trace)
         cursor->place = place_of_result(cursor->place, key, evaluator->trace->scratch);
     return call->function->body(evaluator, call, arguments);

@@ -2,17 +2,20 @@
 
 #include "exchange/exchange_secrets.h"
 
-static void hide_strings(Exchange *exchange, SecretList *list) {
+static void hide_strings(Exchange *exchange, const StepResult *result, SecretList *list) {
     if (exchange->hides_strings)
         return;
     exchange->hides_strings = true;
-    secret_list_add_body(
-        list, (TypedBody){.bytes = exchange->response.body.bytes, .key = SECRET_NAME_ALL});
+    const Response *response = &exchange->response;
+    secret_list_add_body(list, (TypedBody){.bytes = response->body.bytes, .key = SECRET_NAME_ALL});
+    for (size_t i = 0; result->lost_in_headers && i < response->headers.count; i++)
+        secret_list_add_if_token(list, response->headers.items[i].value);
 }
 
-static void hide_in_step(const KeptExchange *kept, size_t count, uint32_t step, SecretList *list) {
-    for (; count > 0 && kept[count - 1].step == step; count--)
-        hide_strings(kept[count - 1].exchange, list);
+static void hide_in_step(const KeptExchange *kept, size_t count, const StepResult *result,
+                         SecretList *list) {
+    for (; count > 0 && kept[count - 1].step == result->step; count--)
+        hide_strings(kept[count - 1].exchange, result, list);
 }
 
 static void read_values(const Explanation *explanation, bool hides_strings, SecretList *list) {
@@ -36,13 +39,13 @@ static void read_step(TaskRun *run, const StepResult *result, SecretList *list) 
         if (run->exchanges_heard == 0)
             exchange_secrets_of_large_bodies(result->shown[i], list);
         if (result->lost_secret)
-            hide_strings(result->shown[i], list);
+            hide_strings(result->shown[i], result, list);
     }
     for (size_t i = 0; i < result->verdict_count; i++)
         read_values(&result->verdicts[i].explanation, result->lost_secret, list);
     if (result->lost_secret) {
-        hide_in_step(run->unsettled.items, run->unsettled.count, result->step, list);
-        hide_in_step(run->exchanges.items, run->exchanges.count, result->step, list);
+        hide_in_step(run->unsettled.items, run->unsettled.count, result, list);
+        hide_in_step(run->exchanges.items, run->exchanges.count, result, list);
     }
 }
 

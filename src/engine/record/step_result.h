@@ -54,8 +54,9 @@ typedef struct {
     Arena arena;   // holds the result itself too
     uint32_t step; // from 0
     State state;
-    bool is_when;     // the task's `when` errored, and no step ran
-    bool lost_secret; // a secret result could not be read, so any string of a body may be it
+    bool is_when;         // the task's `when` errored, and no step ran
+    bool lost_secret;     // a secret result could not be read, so any string of a body may be it
+    bool lost_in_headers; // and it read the headers
     StepMode mode;
     Slice error;         // why it errored, or why a poll failed, where no verdict says it
     uint32_t error_line; // the line at fault where that is not the step's; else 0

@@ -52,6 +52,11 @@ static bool may_be_token(Slice text) {
     return has_letter && has_digit;
 }
 
+void secret_list_add_if_token(SecretList *list, Slice text) {
+    if (may_be_token(text))
+        add_readings(list, text, MAX_LAYERS);
+}
+
 static void add_places(SecretList *list, TypedBody body, PlaceContext context) {
     Masks masks = {0};
     Unescaped scratch = {0};
@@ -61,7 +66,9 @@ static void add_places(SecretList *list, TypedBody body, PlaceContext context) {
     for (size_t i = 0; i < masks.count; i++) {
         Mask mask = masks.items[i];
         Slice text = slice_skip(slice_take(body.bytes, mask.end), mask.start);
-        if (!is_all || may_be_token(text))
+        if (is_all)
+            secret_list_add_if_token(list, text);
+        else
             add_readings(list, text, MAX_LAYERS);
     }
     escape_free(&scratch);

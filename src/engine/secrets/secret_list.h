@@ -17,6 +17,8 @@ void secret_list_free(SecretList *list);
 void secret_list_add_header(SecretList *list, Field header);
 void secret_list_add_url(SecretList *list, Slice url);
 void secret_list_add_body(SecretList *list, TypedBody body);
+// For text that may be anything: it is added if it is one word of letters and digits.
+void secret_list_add_if_token(SecretList *list, Slice text);
 // Each string and number in it that has `min_size` bytes, and what is marked.
 void secret_list_add_all(SecretList *list, Value value, size_t min_size);
 // What is marked VALUE_IS_SECRET in it.
