@@ -2,6 +2,7 @@
 
 #include "expr/builtin.h"
 #include "expr/reading.h"
+#include "expr/url_marks.h"
 
 #include <unistr.h>
 
@@ -117,6 +118,6 @@ Value access_slice(Evaluator *evaluator, const Node *node, Cursor *cursor) {
         trace_slice(trace, node, cursor);
     size_t count = bounds[1] - bounds[0];
     if (whole.kind != VALUE_LIST)
-        return cut_text(whole, bounds[0], count);
+        return url_marks_cut(whole, cut_text(whole, bounds[0], count));
     return value_list(count ? whole.items + bounds[0] : NULL, count);
 }

@@ -110,8 +110,8 @@ Value builtin_split(Evaluator *evaluator, const Node *call, const Value *argumen
         count++;
     Value *parts = arena_alloc(evaluator->arena, count * sizeof *parts), *next = parts;
     while (take_part(&rest, separator, &part))
-        *next++ = value_string(part);
-    *next = value_string(rest);
+        *next++ = url_marks_cut(arguments[0], value_string(part));
+    *next = url_marks_cut(arguments[0], value_string(rest));
     return value_list(parts, count);
 }
 
@@ -152,7 +152,7 @@ Value builtin_capture(Evaluator *evaluator, const Node *call, const Value *argum
     if (gap_exists(found))
         return found;
     if (found.boolean && group.data)
-        return value_string(group);
+        return url_marks_cut(arguments[0], value_string(group));
     return gap_report(evaluator->trace, NULL, GAP_MISSING, "%.*s is absent; %s",
                       SLICE_ARG(call->text),
                       found.boolean ? "its group took no part in the match" : "nothing matches");

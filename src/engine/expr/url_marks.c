@@ -78,6 +78,10 @@ UrlMarks url_marks_append(UrlMarks before, Slice text, UrlPiece piece) {
     if (is_value && start > 0 && (piece.len == 0 || before & AFTER_LITERAL) &&
         (starts_segment(marks, head) || starts_filter(marks, head)))
         marks |= UNFILLED;
+    // An extension, a parameter or a verb is no id: /orders/.json still names all orders.
+    if (piece.kind == URL_PIECE_LITERAL && marks & UNFILLED && starts_segment(marks, head) &&
+        ascii_is_one_of(text.data[start], ".;:"))
+        marks = with_fault(marks, URL_FAULT_EMPTY_SEGMENT);
     if (is_value && !is_whole)
         marks |= TOUCHED;
     for (size_t i = start; i < text.len; i++) {
@@ -118,6 +122,18 @@ UrlMarks url_marks_join(const Node *plus, Value left, Value right, Slice text) {
     if (plus->subject->op != OP_ARITHMETIC)
         marks = url_marks_append(0, slice_take(text, left.len), operand_piece(plus->subject, left));
     return url_marks_append(marks, text, operand_piece(plus->operands[0], right));
+}
+
+Value url_marks_cut(Value whole, Value part) {
+    if (!whole.url_marks || part.kind != VALUE_STRING)
+        return part;
+    const UrlFault fault = url_marks_final_fault(whole.url_marks, value_text(whole));
+    const Slice sign = fault == URL_FAULT_EMPTY_FILTER ? SLICE("=")
+                       : fault == URL_FAULT_FRAGMENT   ? SLICE("#")
+                                                       : SLICE("/");
+    if (slice_contains(value_text(part), sign))
+        part.url_marks = with_fault(0, fault);
+    return part;
 }
 
 UrlFault url_marks_fault(UrlMarks marks) {

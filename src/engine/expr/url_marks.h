@@ -37,6 +37,9 @@ UrlMarks url_marks_append(UrlMarks before, Slice text, UrlPiece piece);
 // The marks of `text`, which the + of this node made of `left` and `right`.
 UrlMarks url_marks_join(const struct Node *plus, Value left, Value right, Slice text);
 
+// `part`, which was cut from the text `whole`, with the fault of that text if it may still hold it.
+Value url_marks_cut(Value whole, Value part);
+
 // The worst so far, and the worst if the text ends here.
 UrlFault url_marks_fault(UrlMarks marks);
 UrlFault url_marks_final_fault(UrlMarks marks, Slice text);
