@@ -315,7 +315,7 @@ def test_location_follows_redirects(vero, server):
     ("--digest -u ada:hunter2", "sends the password as Basic"),
     ("-b jar.txt", "reads cookies from a file"),
     ("-d @missing.json", "the body's file was not found"),
-    ("-F a=@missing.png", "a file was not found"),
+    ("-F a=@missing.png", "a file; put it under multipart.files"),
     ("-F 'a=1;type=text/x'", "without its type"),
     ("-F '{{a}}=1'", "cannot write its name"),
     ("-d @-", "standard input"),

@@ -122,3 +122,23 @@ def test_what_an_openapi_document_has_no_example_of_must_be_given(vero, server):
     assert result.status == 0
     assert sorted((each.target, each.body) for each in server.requests) == [
         ("/pets/7", b'{"name":"Tom","age":3}'), ("/users/8", b"")]
+
+
+def test_postmans_placeholders_are_missing_values(vero, server):
+    item = request("a/<uuid>?n=<integer>")
+    item["request"].update(method="POST", body={
+        "mode": "raw", "options": {"raw": {"language": "json"}},
+        "raw": '{"a": "<string>", "b": "<string>x</string>", "c": "<b>"}'})
+    import_collection(vero, server, item)
+    assert assert_needs(vero, server, uuid="u", integer=2, string="s").status == 0
+    assert server.targets == ["/a/u?n=2"]
+    assert json.loads(server.requests[0].body) == {"a": "s", "b": "<string>x</string>", "c": "<b>"}
+
+
+@pytest.mark.parametrize("source", ["gone.png", []])
+def test_a_multipart_request_is_not_sent_without_its_file(vero, server, source):
+    item = request("a")
+    item["request"].update(method="PUT", body={"mode": "formdata", "formdata": [
+        {"key": "logo", "type": "file", "src": source}, {"key": "title", "value": "t"}]})
+    import_collection(vero, server, item)
+    assert assert_needs(vero, server, logo="text").status == 1

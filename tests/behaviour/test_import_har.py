@@ -83,7 +83,7 @@ def test_each_way_to_record_a_body(vero, server):
         {"mimeType": parts, "params": [*pairs(("a", "1")), {
             "name": "f", "fileName": "f.png", "contentType": "image/png"}]}]
     content = har(*(entry(server.url, "POST", postData=data) for data in recorded))
-    assert len(imported(vero, "har", content).todos) == 2
+    assert len(imported(vero, "har", content).todos) == 4
     vero.write("f.png", b"PNG")
     assert imported(vero, "har", content).todos == []
     assert vero("run", "plan.yaml").status == 0

@@ -110,11 +110,14 @@ def test_other_bodies(vero, server):
               {"multipart/form-data": {"schema": upload}}, {"image/png": {}}]
     plan = import_document(vero, server, {f"/{i}": {"put": operation(body=body)}
                                           for i, body in enumerate(bodies)})
-    assert run(vero, "--env", "body=png").status == 1
+    assert run(vero, "--env", "body=png").status == 2
+    assert run(vero, "--env", "body=png", "--env", "scan=x").status == 1
     sent = [each.body for each in server.requests]
     assert sent[:3] == [b"a=1&a=2", b"a,b", b'{"{{k}}":1}'] and b'name="title"' in sent[3]
     assert sent[4] == b"png"
-    assert todos_in(plan) == ["the document has no example of this image/png body",
+    assert todos_in(plan) == ["a file; put it under multipart.files, and delete the field that "
+                              "reads this",
+                              "the document has no example of this image/png body",
                               'add a file as "scan" under multipart.files']
 
 

@@ -129,15 +129,15 @@ def test_every_body_mode(vero, server):
         request("kept", body=text, settings={"disableBodyPruning": True}),
         request("disabled", method="POST", body={**text, "disabled": True}),
         post("parts", "formdata", [*pairs(a="{{v}}"), OFF, *files]), variables={"v": "1"})
-    assert vero("run", "plan.yaml").states["parts"] == "failed"
+    assert vero("run", "plan.yaml", "--env", "f=x").states["parts"] == "failed"
     *plain, parts = server.requests
     assert [(each.header("Content-Type"), each.body) for each in plain] == [
         ("text/plain", b"{{ 1"), ("application/xml", b"<a/>"),
         ("application/x-www-form-urlencoded", b"a=1%26"),
         ("application/json", rb'{"query":"{ a(x: \"1\") }","variables":{"v":1}}'),
         ("application/octet-stream", b"\0\1"), (None, b""), ("text/plain", b"x"), (None, b"")]
-    assert re.findall(rb'; name="(\w+)"', parts.body) == [b"a", b"f"]
-    assert len(todos(result)) == 1 and "/no/such.png" in result.stdout
+    assert re.findall(rb'; name="(\w+)"', parts.body) == [b"a", b"f", b"f"]
+    assert len(todos(result)) == 2 and "/no/such.png" in result.stdout
 
 
 def test_headers(vero, server):

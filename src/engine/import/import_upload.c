@@ -2,6 +2,7 @@
 
 #include "exchange/request.h"
 #include "import/import_body.h"
+#include "import/import_env.h"
 #include "import/import_path.h"
 
 #include <stdlib.h>
@@ -28,10 +29,18 @@ static const char *fault_of_upload(ImportPlan *plan, const ImportUpload *upload)
     return fault_of_file(plan, upload->path);
 }
 
+void import_upload_require(ImportPlan *plan, ImportStep *step, Slice field) {
+    Slice name = field.len && import_body_is_key(plan, field) ? field : SLICE("file");
+    const ImportVariable *variable = import_env_missing(
+        plan, name, "a file; put it under multipart.files, and delete the field that reads this");
+    IMPORT_PUSH(plan, &step->body.fields, (Field){name, variable->text});
+}
+
 static void report_upload(ImportPlan *plan, ImportStep *step, const ImportUpload *upload,
                           const char *fault) {
+    import_upload_require(plan, step, upload->field);
     import_plan_loss(plan, step,
-                     "a file %s, and is not sent; add it under multipart.files:\n  %.*s: { path: "
+                     "a file %s; add it under multipart.files:\n  %.*s: { path: "
                      "%.*s%s%.*s%s%.*s }",
                      fault, SLICE_ARG(upload->field), SLICE_ARG(upload->path),
                      upload->filename.len ? ", filename: " : "", SLICE_ARG(upload->filename),

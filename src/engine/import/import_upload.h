@@ -3,6 +3,10 @@
 
 #include "import/import_plan.h"
 
-// Each file that cannot be read from the working directory becomes a TODO, with the line to
-// put back. So does a part whose name a plan cannot have.
+// Puts a missing value in the place of a multipart file, so that the request is not sent without
+// it.
+void import_upload_require(ImportPlan *plan, ImportStep *step, Slice field);
+
+// Each file that cannot be read from the working directory becomes a missing value, with the line
+// to put back. A part whose name a plan cannot have becomes a TODO.
 void import_upload_settle(ImportPlan *plan, ImportStep *step);

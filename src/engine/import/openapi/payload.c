@@ -1,6 +1,7 @@
 #include "import/openapi/payload.h"
 
 #include "import/import_body.h"
+#include "import/import_upload.h"
 #include "import/openapi/sample.h"
 #include "import/openapi/style.h"
 #include "value/json.h"
@@ -63,12 +64,14 @@ static void add_part(Draft *draft, Slice name, Value value) {
     ImportPlan *plan = draft->plan;
     Value parts = value.kind == VALUE_LIST ? value : value_list(&value, 1);
     for (size_t i = 0; i < parts.len; i++) {
-        if (parts.items[i].kind == VALUE_BYTES)
+        if (parts.items[i].kind == VALUE_BYTES) {
+            import_upload_require(plan, draft->step, name);
             import_plan_loss(plan, draft->step, "add a file as \"%.*s\" under multipart.files",
                              SLICE_ARG(name));
-        else
+        } else {
             IMPORT_PUSH(plan, &draft->step->body.fields,
                         (Field){name, json_plain_text(parts.items[i], &plan->arena)});
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "import/import_body.h"
 #include "import/import_env.h"
+#include "import/import_upload.h"
 #include "import/postman/entry.h"
 #include "import/postman/json_source.h"
 #include "import/postman/substitution.h"
@@ -91,6 +92,8 @@ static void read_uploads(Store *store, Value part) {
         Value path = sources.items[i].kind == VALUE_LIST ? (Value){0} : sources.items[i];
         if (read_path(store, path, &upload.path))
             IMPORT_PUSH(store->plan, &store->step->body.uploads, upload);
+        else
+            import_upload_require(store->plan, store->step, upload.field);
     }
 }
 

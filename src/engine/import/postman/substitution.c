@@ -33,6 +33,41 @@ static bool is_inside_name(Slice before, Slice after) {
            slice_starts_with(after, SLICE("}"));
 }
 
+// Postman writes these where the API description that it converted has no example.
+static bool is_placeholder(Slice word) {
+    return slice_is_among(word, "string integer long number float double boolean object array byte "
+                                "binary date dateTime date-time time email password uri url uuid "
+                                "token") ||
+           slice_is(word, "API Key") || slice_is(word, "Bearer Token");
+}
+
+// The text, with a missing value for each placeholder that is a whole value and no tag of markup.
+static void write_literal(Buffer *out, ImportPlan *plan, Slice text) {
+    const bool is_markup = slice_contains(text, SLICE("</"));
+    for (size_t at; (at = slice_find(text, SLICE("<"))) != SLICE_NOT_FOUND;) {
+        const Slice before = slice_take(text, at);
+        buffer_append(out, before);
+        text = slice_skip(text, at + 1);
+        Slice rest = slice_take(text, sizeof "Bearer Token>"), word = slice_split(&rest, '>');
+        const Slice written = buffer_slice(out);
+        const bool starts_value = written.len
+                                      ? ascii_is_one_of(written.data[written.len - 1], "\"/=,") ||
+                                            slice_ends_with(written, SLICE("Bearer "))
+                                      : !is_markup;
+        if (rest.data && is_placeholder(word) && starts_value &&
+            (!rest.len || ascii_is_one_of(rest.data[0], "\"/?&,."))) {
+            buffer_append(out, import_env_missing(plan, word,
+                                                  "the collection has only the placeholder <%.*s>",
+                                                  SLICE_ARG(word))
+                                   ->text);
+            text = slice_skip(text, word.len + 1);
+        } else {
+            buffer_append_byte(out, '<');
+        }
+    }
+    buffer_append(out, text);
+}
+
 Slice substitution_text(Store *store, Slice source) {
     Buffer text = {0};
     for (Slice before, name; substitution_next(&source, &before, &name);) {
@@ -48,10 +83,10 @@ Slice substitution_text(Store *store, Slice source) {
                                      ->text);
             continue;
         }
-        buffer_append(&text, before);
+        write_literal(&text, store->plan, before);
         buffer_append(&text, import_text_template(store->plan, store_read(store, name).text));
     }
-    buffer_append(&text, source);
+    write_literal(&text, store->plan, source);
     return buffer_finish(&text, &store->plan->arena);
 }
 
