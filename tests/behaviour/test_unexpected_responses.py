@@ -124,7 +124,7 @@ ALL, EACH_ID = "responses all (it.status == 201)", "responses map (it.body.id)"
 @pytest.mark.parametrize("assertion, result, sent", [
     (ALL, EACH_ID, ["id=a&id=d"]),
     ("responses count 9", EACH_ID, ["id=a&id=c&id=d"]),
-    ("responses where (it.status == 201) count 4", EACH_ID, []),
+    ("responses where (it.status == 201) count 4", EACH_ID, ["id=a&id=d"]),
     ("responses where (it.status == 201) count 4",
      "responses where (it.status == 201) map (it.body.id)", ["id=a&id=d"]),
     (ALL, "responses[1].body.id", []),

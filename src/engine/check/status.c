@@ -97,6 +97,21 @@ Value status_select_successes(const ResponseList *responses, Arena *arena) {
     return value_list(kept, count);
 }
 
+// One response cannot meet `responses where (it.status == 201) count 3`, but it counts towards it.
+static bool is_sought(Assertions assertions, const StepScope *alone, Arena *scratch) {
+    StepScope empty = *alone;
+    empty.selection = value_list(NULL, 0);
+    const Evaluation with = {.scope = &alone->scope, .arena = scratch};
+    const Evaluation without = {.scope = &empty.scope, .arena = scratch};
+    bool sought = false;
+    for (size_t i = 0; i < assertions.count; i++) {
+        if (expr_forbids_status(assertions.items[i].expr, &with, &without))
+            return false;
+        sought = sought || expr_seeks_status(assertions.items[i].expr, &with);
+    }
+    return sought;
+}
+
 Value status_select_expected(const Step *step, const StepScope *scope, Value successes,
                              Arena *arena) {
     Value *kept = ARENA_ARRAY(arena, Value, successes.len);
@@ -104,7 +119,7 @@ Value status_select_expected(const Step *step, const StepScope *scope, Value suc
     StepScope alone = *scope;
     for (size_t i = 0; i < successes.len; i++) {
         alone.selection = value_list(&successes.items[i], 1);
-        if (assertions_hold(step, &alone, arena))
+        if (assertions_hold(step, &alone, arena) || is_sought(step->asserts, &alone, arena))
             kept[count++] = successes.items[i];
     }
     return value_list(kept, count);

@@ -102,6 +102,35 @@ bool expr_test_status(const Expr *expr, const Evaluation *evaluation) {
     return true;
 }
 
+bool expr_forbids_status(const Expr *expr, const Evaluation *alone, const Evaluation *empty) {
+    Expr part = *expr;
+    for (size_t i = 0; i < expr->facts.status_test_count; i++) {
+        part.root = expr->facts.status_tests[i];
+        if (expr_test(&part, alone) != OUTCOME_HELD && expr_test(&part, empty) == OUTCOME_HELD)
+            return true;
+    }
+    return false;
+}
+
+// Whether the chain starts by looking for some responses, and finds the only one.
+static bool finds_response(const Expr *expr, const Node *last, const Evaluation *alone) {
+    const Node *head = last->head, *search = head->next;
+    if (head->op != OP_NAME || head->name != NAME_RESPONSES || !search ||
+        (search->op != OP_WHERE && search->op != OP_ANY))
+        return false;
+    Occasion occasion = evaluator_occasion(alone);
+    Evaluator evaluator = evaluator_start(expr, alone->scope, &occasion, alone->arena, NULL);
+    const Value found = evaluator_value(&evaluator, search);
+    return found.kind == VALUE_LIST ? found.len > 0 : found.kind == VALUE_BOOLEAN && found.boolean;
+}
+
+bool expr_seeks_status(const Expr *expr, const Evaluation *alone) {
+    for (size_t i = 0; i < expr->facts.status_test_count; i++)
+        if (finds_response(expr, expr->facts.status_tests[i], alone))
+            return true;
+    return false;
+}
+
 bool expr_sift(const Expr *expr, const Evaluation *evaluation, Value response) {
     Element element = {.value = response};
     Occasion occasion = evaluator_occasion(evaluation);

@@ -83,6 +83,11 @@ Outcome expr_test(const Expr *expr, const Evaluation *evaluation);
 // Whether each of its `status_tests` holds. Keeps nothing in the arena.
 bool expr_test_status(const Expr *expr, const Evaluation *evaluation);
 
+// In `alone`, `responses` has one element, and in `empty` none. Whether a test of the status looks
+// for that response with `where` or `any`, and whether one would hold but for that response.
+bool expr_seeks_status(const Expr *expr, const Evaluation *alone);
+bool expr_forbids_status(const Expr *expr, const Evaluation *alone, const Evaluation *empty);
+
 // Whether one response leaves each sieve of the expression holding.
 bool expr_sift(const Expr *expr, const Evaluation *evaluation, Value response);
 
