@@ -7,6 +7,7 @@ from functools import partial
 
 QTY = 2
 ITEMS = 42_000  # 5 MB
+PAGE_ITEMS = 180  # 20 KB
 LARGEST_ITEMS = 69_500  # just under the 8 MiB that vero reads
 
 
@@ -44,6 +45,7 @@ DEEP_ITEMS = 4000
 ESCAPED_ITEMS = 100
 
 BY_PATH: dict[str, Callable[[int], bytes]] = {
+    "/page": partial(listing, PAGE_ITEMS, item),
     "/items": partial(listing, ITEMS, item),
     "/chunked/items": partial(listing, ITEMS, item),
     "/largest": partial(listing, LARGEST_ITEMS, item),

@@ -18,7 +18,7 @@ import prompt_paths
 import race
 import suite_paths
 from budget import Budget
-from documents import DEEP_ITEMS, ESCAPED_ITEMS, ITEMS
+from documents import DEEP_ITEMS, ESCAPED_ITEMS, ITEMS, PAGE_ITEMS
 from load import Load
 from race import Race
 from server import HOSTS, MANY_HEADERS
@@ -38,6 +38,8 @@ WORKLOADS = Table("workloads", "Against k6 and bare libcurl", race.COLUMNS, [
          Load(2000, jobs=1, path=plans.CHAIN_PATH + plans.FIRST_TOKEN), target=2,
          script="chain.js"),
     Race("tasks", "{count} independent tasks, 16 jobs", plans.independent, Load(10_000), target=2),
+    Race("pages", "Pages: {count} tasks, each a 20 KB list with every item asserted",
+         plans.independent, Load(12_000, path="/page", items=PAGE_ITEMS), target=3.5),
     Race("repeat", "A parallel repeat of {count}, 16 jobs", plans.repeat, Load(100_000), target=3),
     Race("bodies", "{count} bodies of 5 MB in turn, asserting on every item", plans.repeat,
          Load(20, jobs=1, path="/items", items=ITEMS), target=3),

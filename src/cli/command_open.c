@@ -11,12 +11,9 @@ static void interrupt_nothing(RunControl *control) {
 
 // Returns the signal that closed the explorer, or 0.
 static int explore(const Replay *replay) {
-    Ring *no_events = ring_new(sizeof(Event));
-    Bell end = bell_open();
-    bell_ring(end);
-    Feed *feed = feed_start(replay->record, no_events, end);
+    Feed *feed = feed_start(replay->record, NULL);
     RunControl control = {.interrupt = interrupt_nothing};
-    Bell quit = interrupt_watch(NULL);
+    Wakeup quit = interrupt_watch(NULL);
     if (terminal_open()) {
         explorer_run(&(ExplorerOptions){.feed = feed,
                                         .control = &control,
@@ -26,8 +23,6 @@ static int explore(const Replay *replay) {
         terminal_close();
     }
     feed_free(feed);
-    bell_close(end);
-    ring_free(no_events);
     return interrupt_stop_watching();
 }
 

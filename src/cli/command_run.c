@@ -26,13 +26,14 @@ static EngineOptions engine_options(const Run *run) {
                        .exchanges = explores,
                        .progress = explores};
     return (EngineOptions){
-        .http = {.max_in_flight = options->jobs,
-                 .ca_cert = options->ca_cert,
-                 .client_cert = options->client_cert,
-                 .client_key = options->client_key,
-                 .insecure_skip_verify = options->insecure_skip_verify,
-                 .resolve = options->resolve.items,
-                 .resolve_count = options->resolve.count},
+        .calls = {.jobs = options->jobs,
+                  .workers = options->workers,
+                  .ca_cert = options->ca_cert,
+                  .client_cert = options->client_cert,
+                  .client_key = options->client_key,
+                  .insecure_skip_verify = options->insecure_skip_verify,
+                  .resolve = options->resolve.items,
+                  .resolve_count = options->resolve.count},
         .keep = outputs_keep(run->outputs, keep),
         .fail_fast = options->fail_fast,
         .stays_open = explores || options->watch,
@@ -43,7 +44,7 @@ static EngineOptions engine_options(const Run *run) {
     };
 }
 
-static void explore(Run *run, Feed *feed, Bell quit) {
+static void explore(Run *run, Feed *feed, Wakeup quit) {
     RunControl *control = &run->session.control;
     explorer_run(&(ExplorerOptions){.feed = feed,
                                     .control = control,
@@ -59,7 +60,7 @@ static void explore(Run *run, Feed *feed, Bell quit) {
     control->interrupt(control);
 }
 
-static void show(Run *run, Feed *feed, TextReport *text, Bell interrupted) {
+static void show(Run *run, Feed *feed, TextReport *text, Wakeup interrupted) {
     if (run->appearance.explores)
         explore(run, feed, interrupted);
     if (run->session.watch && !run->appearance.explores)
@@ -84,9 +85,9 @@ static int run_engine(Run *run, Plan *plan) {
     outputs_start_log(run->outputs, record, &run->brake);
     if (explores)
         record_retain(record, EXPLORER_BODY_BUDGET);
-    Bell interrupted = interrupt_watch(engine);
+    Wakeup interrupted = interrupt_watch(engine);
     engine_start(engine, plan);
-    Feed *feed = feed_start(record, engine_events(engine), engine_end_bell(engine));
+    Feed *feed = feed_start(record, engine_events(engine));
     show(run, feed, &text, interrupted);
     feed_free(feed);
     bool written = outputs_write(run->outputs, record);

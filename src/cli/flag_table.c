@@ -30,6 +30,8 @@ const Flag flags[] = {
      SETS(FLAG_LIST, breakpoints)},
     {"jobs", "N", "Run at most N tasks and N requests at once (default 16)", FLAGS_RUN,
      SETS(FLAG_NUMBER, jobs), .min = 1, .max = 10000, .letter = 'j'},
+    {"workers", "N", "Share the work among N threads (default: as needed)", FLAGS_RUN,
+     SETS(FLAG_NUMBER, workers), .min = 1, .max = 256},
     {"timeout", "DURATION", "The timeout of a step that has none (default 30s)", FLAGS_RUN,
      SETS(FLAG_DURATION, timeout)},
     {"fail-fast", NULL, "Start no task after one has failed", FLAGS_RUN,

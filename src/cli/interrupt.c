@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 static Engine *target;
-static Bell bell;
+static Wakeup wakeup;
 static volatile sig_atomic_t received;
 static _Atomic Nanos first_received_at;
 
@@ -33,7 +33,7 @@ static void handle(int signal, siginfo_t *details, void *context __attribute__((
     received = signal;
     if (target)
         engine_interrupt(target, signal);
-    bell_ring(bell);
+    wakeup_signal(wakeup);
     errno = saved;
 }
 
@@ -46,17 +46,17 @@ static void handle_with(struct sigaction action) {
         sigaction(SIGHUP, &action, NULL);
 }
 
-Bell interrupt_watch(Engine *engine) {
+Wakeup interrupt_watch(Engine *engine) {
     target = engine;
-    bell = bell_open();
+    wakeup = wakeup_open();
     handle_with((struct sigaction){.sa_sigaction = handle, .sa_flags = SA_SIGINFO});
-    return bell;
+    return wakeup;
 }
 
 int interrupt_stop_watching(void) {
     // Once a signal has come, its echo may still be on its way.
     if (!received)
         handle_with((struct sigaction){.sa_handler = SIG_DFL});
-    bell_close(bell);
+    wakeup_close(wakeup);
     return received;
 }

@@ -2,9 +2,10 @@
 // at once, unless it follows too closely to be a second wish.
 #pragma once
 
+#include "loop/wakeup.h"
 #include "run/engine.h"
 
-// Returns a bell that rings with the first signal. The engine may be NULL.
-Bell interrupt_watch(Engine *engine);
+// Returns a wakeup that rings with the first signal. The engine may be NULL.
+Wakeup interrupt_watch(Engine *engine);
 // Returns the signal that came. With none it returns 0, and they have their usual meaning again.
 int interrupt_stop_watching(void);

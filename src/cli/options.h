@@ -21,8 +21,8 @@ typedef struct {
     const char *run_id, *theme, *ca_cert, *client_cert, *client_key;
     const char *events, *junit, *har, *json;
     size_t events_body_cap; // SIZE_MAX unless it is given
-    size_t jobs;
-    size_t color; // a ColorChoice
+    size_t jobs, workers;   // 0 workers unless it is given
+    size_t color;           // a ColorChoice
     Nanos timeout;
     bool watch;
     bool help, plain, fail_fast, strict, verbose, quiet, show_secrets, insecure_skip_verify;

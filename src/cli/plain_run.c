@@ -20,7 +20,7 @@ static bool print_pending(Feed *feed, TextReport *text) {
 
 void plain_run_print(Feed *feed, TextReport *text) {
     for (feed_lock(feed); !print_pending(feed, text); feed_lock(feed))
-        bell_wait(feed_bell(feed), BELL_FOREVER);
+        wakeup_wait(feed_wakeup(feed), WAKEUP_FOREVER);
 }
 
 static void rerun_changed(RunControl *control) {
@@ -34,7 +34,7 @@ static void rerun_changed(RunControl *control) {
 }
 
 void plain_run_watch(Feed *feed, TextReport *text, RunControl *control, Outputs *outputs) {
-    const Bell bells[] = {feed_bell(feed), control->saved};
+    const Wakeup wakeups[] = {feed_wakeup(feed), control->saved};
     for (uint32_t reported = 0;;) {
         const Record *record = feed_lock(feed);
         bool has_rested = record->ended && reported != record->graph_count && !feed_is_over(feed);
@@ -48,7 +48,7 @@ void plain_run_watch(Feed *feed, TextReport *text, RunControl *control, Outputs 
             console_complain("waiting for a save; Ctrl-C ends");
         if (console_has_failed())
             control->interrupt(control);
-        bell_wait_any(bells, COUNT_OF(bells), BELL_FOREVER);
+        wakeup_wait_any(wakeups, COUNT_OF(wakeups), WAKEUP_FOREVER);
         if (control->take_save(control))
             rerun_changed(control);
     }

@@ -49,7 +49,7 @@ static bool start_watching(Session *session) {
         return false;
     }
     session->control.take_save = take_save;
-    session->control.saved = watch_bell(session->watch);
+    session->control.saved = watch_wakeup(session->watch);
     return true;
 }
 

@@ -18,8 +18,8 @@ enum {
 
 struct Watch {
     int inotify;
-    Bell missed; // a change between a load and watch_set
-    Bell either;
+    Wakeup missed; // a change between a load and watch_set
+    Wakeup either;
     // To the path of each input, from its folder's watch and its name. A folder of plans is there
     // with an empty name.
     Table paths;
@@ -30,7 +30,7 @@ Watch *watch_new(void) {
     if (inotify < 0)
         return NULL;
     Watch *watch = MEMORY_NEW(Watch);
-    *watch = (Watch){inotify, bell_open(), .either = {epoll_create1(EPOLL_CLOEXEC)}};
+    *watch = (Watch){inotify, wakeup_open(), .either = {epoll_create1(EPOLL_CLOEXEC)}};
     struct epoll_event readable = {.events = EPOLLIN};
     epoll_ctl(watch->either.descriptor, EPOLL_CTL_ADD, inotify, &readable);
     epoll_ctl(watch->either.descriptor, EPOLL_CTL_ADD, watch->missed.descriptor, &readable);
@@ -41,8 +41,8 @@ void watch_free(Watch *watch) {
     if (!watch)
         return;
     close(watch->inotify);
-    bell_close(watch->missed);
-    bell_close(watch->either);
+    wakeup_close(watch->missed);
+    wakeup_close(watch->either);
     table_free(&watch->paths);
     free(watch);
 }
@@ -90,7 +90,7 @@ static void add_input(Watch *watch, Slice path, struct timespec read_at) {
         add_path(watch, slice_of(target));
     if (S_ISREG(status.st_mode) && is_after(status.st_ctim, read_at) &&
         !is_after(status.st_ctim, watch_now()))
-        bell_ring(watch->missed);
+        wakeup_signal(watch->missed);
 }
 
 void watch_set(Watch *watch, Inputs inputs, struct timespec read_at) {
@@ -99,7 +99,7 @@ void watch_set(Watch *watch, Inputs inputs, struct timespec read_at) {
         add_input(watch, inputs.items[i], read_at);
 }
 
-Bell watch_bell(const Watch *watch) {
+Wakeup watch_wakeup(const Watch *watch) {
     return watch->either;
 }
 
@@ -143,10 +143,10 @@ static uint32_t read_events(const Watch *watch) {
 }
 
 bool watch_take_change(Watch *watch) {
-    bool was_missed = bell_clear(watch->missed);
+    bool was_missed = wakeup_clear(watch->missed);
     uint32_t last = read_events(watch);
     for (int waits = 0; last && waits < MAX_QUIET_WAITS; waits++) {
-        if (!bell_wait(watch->either, last & REMOVALS ? QUIET_AFTER_REMOVAL_MS : QUIET_MS))
+        if (!wakeup_wait(watch->either, last & REMOVALS ? QUIET_AFTER_REMOVAL_MS : QUIET_MS))
             break;
         uint32_t next = read_events(watch);
         last = next ? next : last;

@@ -2,7 +2,7 @@
 // that replaces a file and a file that is deleted and restored.
 #pragma once
 
-#include "base/bell.h"
+#include "loop/wakeup.h"
 #include "plan/inputs.h"
 
 #include <time.h>
@@ -20,6 +20,6 @@ struct timespec watch_now(void);
 void watch_set(Watch *watch, Inputs inputs, struct timespec read_at);
 
 // It rings when there may be a change.
-Bell watch_bell(const Watch *watch);
+Wakeup watch_wakeup(const Watch *watch);
 // Whether there was one. If so, it first waits some milliseconds for the save to be complete.
 bool watch_take_change(Watch *watch);

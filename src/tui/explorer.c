@@ -91,15 +91,15 @@ static bool take_input(Explorer *explorer) {
 // A busy run is drawn by the clock, and a quiet one when its record changes.
 static TerminalNews wait_for_news(const Explorer *explorer, Frame frame) {
     const ExplorerOptions *options = explorer->options;
-    Bell bells[BELL_MAX_AT_ONCE] = {options->quit};
+    Wakeup wakeups[WAKEUP_MAX_AT_ONCE] = {options->quit};
     size_t count = 1;
     if (explorer->prompt.inquiry)
-        bells[count++] = inquiry_bell(explorer->prompt.inquiry);
+        wakeups[count++] = inquiry_wakeup(explorer->prompt.inquiry);
     if (options->control->take_save)
-        bells[count++] = options->control->saved;
+        wakeups[count++] = options->control->saved;
     if (frame.has_ended || frame.is_halted)
-        bells[count++] = feed_bell(options->feed);
-    return terminal_wait(bells, count,
+        wakeups[count++] = feed_wakeup(options->feed);
+    return terminal_wait(wakeups, count,
                          frame.has_ended   ? NANOS_NEVER
                          : frame.is_halted ? SECOND
                                            : FRAME_INTERVAL);
@@ -108,7 +108,7 @@ static TerminalNews wait_for_news(const Explorer *explorer, Frame frame) {
 static void loop(Explorer *explorer) {
     const ExplorerOptions *options = explorer->options;
     for (;;) {
-        explorer->is_quitting |= bell_clear(options->quit);
+        explorer->is_quitting |= wakeup_clear(options->quit);
         debugger_take_save(explorer);
         prompt_settle(&explorer->prompt);
         Frame frame = compose(explorer);
@@ -129,7 +129,7 @@ static void open_scene(Explorer *explorer) {
     const Record *record = feed_lock(feed);
     while (!record->graph) {
         feed_unlock(feed);
-        bell_wait(feed_bell(feed), BELL_FOREVER);
+        wakeup_wait(feed_wakeup(feed), WAKEUP_FOREVER);
         feed_lock(feed);
     }
     scene_init(&explorer->scene, record);

@@ -10,7 +10,7 @@ enum { EXPLORER_BODY_BUDGET = 256 << 20 };
 typedef struct {
     Feed *feed;
     RunControl *control;
-    Bell quit; // once it has rung, the explorer closes as soon as the run has ended
+    Wakeup quit; // once it has rung, the explorer closes as soon as the run has ended
     ThemeFolders theme_folders;
     const Theme *theme; // NULL for no colour
     bool reveals_secrets;

@@ -1,8 +1,8 @@
 // All that the explorer can ask of a run. None of it may be called with the record locked.
 #pragma once
 
-#include "base/bell.h"
 #include "edit/assertion_edit.h"
+#include "loop/wakeup.h"
 #include "plan/problem.h"
 #include "run/command.h"
 
@@ -25,5 +25,5 @@ typedef struct RunControl {
                           AssertionEdit *edit, Error *error);
     // Under --watch, whether a file was saved; `saved` rings when one may have been. Else NULL.
     bool (*take_save)(struct RunControl *control);
-    Bell saved;
+    Wakeup saved;
 } RunControl;

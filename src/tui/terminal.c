@@ -136,13 +136,13 @@ void terminal_end_frame(int cursor_x, int cursor_y) {
     refresh();
 }
 
-TerminalNews terminal_wait(const Bell *bells, size_t bell_count, Nanos timeout) {
+TerminalNews terminal_wait(const Wakeup *wakeups, size_t wakeup_count, Nanos timeout) {
     struct pollfd watched[1 + MAX_BELLS] = {{.fd = STDIN_FILENO, .events = POLLIN}};
-    for (size_t i = 0; i < bell_count && i < MAX_BELLS; i++)
-        watched[1 + i] = (struct pollfd){.fd = bells[i].descriptor, .events = POLLIN};
+    for (size_t i = 0; i < wakeup_count && i < MAX_BELLS; i++)
+        watched[1 + i] = (struct pollfd){.fd = wakeups[i].descriptor, .events = POLLIN};
     const struct timespec limit = {timeout / SECOND, timeout % SECOND};
     int ready =
-        ppoll(watched, 1 + bell_count, timeout == NANOS_NEVER ? NULL : &limit, &waiting_mask);
+        ppoll(watched, 1 + wakeup_count, timeout == NANOS_NEVER ? NULL : &limit, &waiting_mask);
     if (watched[0].revents & (POLLHUP | POLLERR | POLLNVAL))
         return TERMINAL_GONE;
     return ready < 0 || watched[0].revents ? TERMINAL_INPUT : TERMINAL_QUIET;

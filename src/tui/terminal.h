@@ -1,8 +1,8 @@
 // The terminal's modes, and what reaches it beside the screen. Each of these may block on it.
 #pragma once
 
-#include "base/bell.h"
 #include "base/clock.h"
+#include "loop/wakeup.h"
 #include "tui/rect.h"
 
 // False, with the terminal untouched, where its type is unknown or cannot move the cursor.
@@ -18,8 +18,8 @@ void terminal_end_frame(int cursor_x, int cursor_y);
 
 typedef enum { TERMINAL_QUIET, TERMINAL_INPUT, TERMINAL_GONE } TerminalNews;
 
-// Sleeps until there is input or a resize, a bell has rung, or `timeout` has passed.
-TerminalNews terminal_wait(const Bell *bells, size_t bell_count, Nanos timeout);
+// Sleeps until there is input or a resize, a wakeup has rung, or `timeout` has passed.
+TerminalNews terminal_wait(const Wakeup *wakeups, size_t wakeup_count, Nanos timeout);
 
 // Puts text on the clipboard with OSC 52, which also works over SSH.
 void terminal_copy(Slice text);

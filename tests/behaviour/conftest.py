@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from daemons import Daemon, Nginx, reserve_port, start_httpbin
-from runner import Vero
+from runner import Vero, with_workers
 from scripted import Server
 from terminal import UTF8, Terminal
 
@@ -34,7 +34,7 @@ def vero(program, tmp_path):
 def terminal(program, tmp_path):
     with ExitStack() as terminals:
         def start(*arguments, shell=False, env=None, **options):
-            command = ["sh", "-i"] if shell else [program, *arguments]
+            command = ["sh", "-i"] if shell else [program, *with_workers(arguments)]
             if shell:
                 env = {"PATH": f"{program.parent}:{os.environ['PATH']}", "PS1": "$ "} | (env or {})
             return terminals.enter_context(closing(Terminal(command, tmp_path, env=env, **options)))

@@ -39,6 +39,15 @@ STATES = {"PASS": "passed", "FAIL": "failed", "ERROR": "errored", "SKIP": "skipp
           "CANCEL": "cancelled"}
 
 
+def with_workers(arguments):
+    """VERO_TEST_WORKERS=N makes every run share its work among N workers, on any machine."""
+    words = list(map(str, arguments))
+    count = os.environ.get("VERO_TEST_WORKERS")
+    if count and words[:1] == ["run"] and "--workers" not in words:
+        words[1:1] = ["--workers", count]
+    return words
+
+
 def block(text):
     """An indented triple-quoted string, less its indentation and its first line end."""
     return textwrap.dedent(text).removeprefix("\n")
@@ -146,7 +155,7 @@ class Vero:
         """Starts vero with no environment but `env` and what it needs to load."""
         inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
         process = subprocess.Popen(
-            [self.program, *map(str, arguments)], cwd=self.folder, env=inherited | (env or {}),
+            [self.program, *with_workers(arguments)], cwd=self.folder, env=inherited | (env or {}),
             stdin=subprocess.DEVNULL, stdout=stdout, stderr=subprocess.PIPE)
         self._started.append(process)
         return Running(process)

@@ -139,6 +139,10 @@ class Server:
     def targets(self):
         return [request.target for request in self.requests]
 
+    @property
+    def open_connections(self):
+        return len(self._peers)
+
     def wait_for(self, count):
         """Returns once `count` requests have arrived."""
         with self._changed:

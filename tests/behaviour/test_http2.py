@@ -42,7 +42,13 @@ def test_a_status_is_shown_with_its_standard_phrase(run):
     assert "HTTP/2.0 503 Service Unavailable" in result.stdout
 
 
-def test_a_burst_shares_one_connection(run):
+@pytest.fixture
+def default_workers(monkeypatch):
+    """Workers that are forced to share the work would each have a connection."""
+    monkeypatch.delenv("VERO_TEST_WORKERS", raising=False)
+
+
+def test_a_burst_shares_one_connection(run, default_workers):
     held = []
 
     def answer_together(stream):
@@ -61,7 +67,7 @@ def test_an_unprocessed_stream_starts_again_and_counts_once(run, act):
     assert [stream.body for stream in server.streams] == [b"", b"5", b"5"]
 
 
-def test_of_streams_side_by_side_only_the_refused_one_starts_again(run):
+def test_of_streams_side_by_side_only_the_refused_one_starts_again(run, default_workers):
     held = {}
 
     def handler(stream):

@@ -2,7 +2,6 @@
 
 #include "base/blob.h"
 #include "base/memory.h"
-#include "base/ring.h"
 #include "base/table.h"
 
 static Buffer released;
@@ -96,28 +95,6 @@ TEST(a_table_finds_what_was_added) {
     table_free(&table);
 }
 
-static bool is_readable(const Ring *ring) {
-    return bell_wait(ring_bell(ring), 0);
-}
-
-TEST(a_ring_keeps_order_as_it_wraps_and_grows) {
-    Ring *ring = ring_new(sizeof(uint32_t));
-    assert_false(is_readable(ring));
-    uint64_t seed = 6;
-    uint32_t pushed = 0, popped = 0, items[60];
-    for (int round = 0; round < 200 || popped < pushed; round++) {
-        for (uint32_t count = round < 200 ? 1 + random_below(&seed, 80) : 0; count > 0; count--)
-            ring_push(ring, &(uint32_t){pushed++});
-        assert_true(is_readable(ring));
-        size_t count = ring_pop(ring, items, 1 + random_below(&seed, COUNT_OF(items)));
-        for (size_t i = 0; i < count; i++)
-            assert_int_equal(items[i], popped++);
-    }
-    assert_int_equal(ring_pop(ring, items, 1), 0);
-    assert_false(is_readable(ring));
-    ring_free(ring);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(allocations_are_aligned_and_do_not_overlap),
@@ -126,7 +103,6 @@ int main(void) {
         cmocka_unit_test(a_buffer_keeps_what_fits_below_its_ceiling),
         cmocka_unit_test(a_blob_lives_until_its_last_reference_goes),
         cmocka_unit_test(a_table_finds_what_was_added),
-        cmocka_unit_test(a_ring_keeps_order_as_it_wraps_and_grows),
     };
     return cmocka_run_group_tests(tests, NULL, free_arena);
 }

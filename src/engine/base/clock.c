@@ -18,6 +18,10 @@ static Nanos read_clock(clockid_t clock) {
     return now.tv_sec * SECOND + now.tv_nsec;
 }
 
+Nanos clock_of_thread(void) {
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
 Nanos clock_now(void) {
     return read_clock(CLOCK_MONOTONIC);
 }

@@ -14,6 +14,8 @@ typedef int64_t Nanos;
 Nanos clock_now(void);
 // Since the Unix epoch.
 Nanos clock_wall(void);
+// The CPU time that the calling thread has used.
+Nanos clock_of_thread(void);
 
 // `start + duration`, or NANOS_NEVER where that overflows.
 Nanos clock_after(Nanos start, Nanos duration);

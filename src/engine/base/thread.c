@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <sched.h>
 #include <signal.h>
 
 // Fixed, so that the limits on nesting hold whatever `ulimit -s` says.
@@ -20,4 +21,9 @@ pthread_t thread_start(void *(*body)(void *), void *argument) {
     pthread_attr_destroy(&attributes);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return thread;
+}
+
+size_t thread_count_cores(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
 }

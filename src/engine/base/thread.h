@@ -4,3 +4,6 @@
 #include <pthread.h>
 
 pthread_t thread_start(void *(*body)(void *), void *argument);
+
+// How many the process may use.
+size_t thread_count_cores(void);

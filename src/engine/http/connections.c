@@ -9,7 +9,7 @@
 enum { BUCKET_COUNT = 2039 };
 
 struct Connections {
-    Poller *poller;
+    Loop *loop;
     VECTOR(Connection *) by_socket;
     // By local port. A socket has none until it connects, so the extra bucket holds the new ones.
     Connection *buckets[BUCKET_COUNT + 1];
@@ -43,7 +43,7 @@ static void learn_local_ports(Connections *connections) {
         unknown = connection->next;
         SocketAddress local = {0};
         socklen_t size = sizeof local;
-        if (getsockname(connection->socket, &local.any, &size) == 0)
+        if (getsockname(connection->pooled.socket, &local.any, &size) == 0)
             connection->local_port = port_of(&local);
         add_to_bucket(connections, connection);
     }
@@ -58,12 +58,27 @@ static void forget(Connections *connections, size_t socket) {
         link = &(*link)->next;
     *link = connection->next;
     connections->by_socket.items[socket] = NULL;
-    free(connection);
+    pool_remove(&connection->pooled);
+    connection->is_closed = true;
+    if (!pool_is_in_use(&connection->pooled))
+        free(connection);
 }
 
-Connections *connections_new(Poller *poller) {
+void connections_release(Connection *connection) {
+    pool_release(&connection->pooled);
+    if (connection->is_closed && !pool_is_in_use(&connection->pooled))
+        free(connection);
+}
+
+bool connections_has_connected(const Connections *connections, int socket) {
+    const Connection *connection =
+        (size_t)socket < connections->by_socket.count ? connections->by_socket.items[socket] : NULL;
+    return connection && connection->pooled.origin;
+}
+
+Connections *connections_new(Loop *loop) {
     Connections *connections = MEMORY_NEW(Connections);
-    connections->poller = poller;
+    connections->loop = loop;
     return connections;
 }
 
@@ -71,7 +86,7 @@ void connections_free(Connections *connections) {
     if (!connections)
         return;
     for (size_t i = 0; i < connections->by_socket.count; i++)
-        free(connections->by_socket.items[i]);
+        forget(connections, i);
     VECTOR_FREE(&connections->by_socket);
     free(connections);
 }
@@ -83,7 +98,7 @@ int connections_open(Connections *connections, const struct curl_sockaddr *addre
     SocketAddress peer = {0};
     memcpy(&peer, &address->addr, address->addrlen < sizeof peer ? address->addrlen : sizeof peer);
     Connection *connection = MEMORY_NEW(Connection);
-    connection->socket = opened;
+    connection->pooled.socket = opened;
     connection->peer_port = port_of(&peer);
     if (address->family == AF_INET6)
         inet_ntop(AF_INET6, &peer.v6.sin6_addr, connection->peer, sizeof connection->peer);
@@ -102,7 +117,7 @@ int connections_open(Connections *connections, const struct curl_sockaddr *addre
 int connections_close(void *connections, curl_socket_t socket) {
     Connections *all = connections;
     forget(all, (size_t)socket);
-    poller_forget(all->poller, socket);
+    loop_watch(all->loop, socket, 0, NULL);
     return close(socket);
 }
 
@@ -113,14 +128,12 @@ Connection *connections_find(Connections *connections, int local_port, const cha
     while (it && (it->local_port != local_port || it->peer_port != peer_port ||
                   strcmp(it->peer, peer) != 0))
         it = it->next;
-    if (it) // it has connected, so we will hear of its end
-        poller_keep(connections->poller, it->socket);
     return it;
 }
 
 bool connections_is_spent(const Connection *connection) {
     struct pollfd probe = {
-        .fd = connection->socket,
+        .fd = connection->pooled.socket,
         .events = connection->is_http1 ? POLLRDHUP | POLLIN : POLLRDHUP,
     };
     return poll(&probe, 1, 0) > 0;

@@ -4,6 +4,7 @@ static Origin *new_origin(Origins *origins, const Url *url) {
     Origin *origin = ARENA_NEW(&origins->arena, Origin);
     origin->address = arena_format(&origins->arena, "%.*s:%u", SLICE_ARG(url->host), url_port(url));
     origin->host = slice_take(origin->address, url->host.len);
+    origin->pooled = pool_find_origin(origins->pool, buffer_slice(&origins->key));
     origin->is_https = url_is_https(url);
     origin->may_multiplex = origin->is_https;
     origin->proxy = proxy_for(&origins->proxies, url);

@@ -3,11 +3,13 @@
 
 #include "base/table.h"
 #include "exchange/exchange.h"
+#include "http/pool.h"
 #include "http/proxy.h"
 
 typedef struct {
     Slice address; // host:port
     Slice host;
+    PoolOrigin *pooled;
     bool is_https;
     bool may_multiplex; // it is https, and its latest handshake, if any, settled on HTTP/2
     const Proxy *proxy; // NULL where requests go direct
@@ -17,9 +19,10 @@ typedef struct {
     size_t answers; // how many responses have begun
 } Origin;
 
-// Zeroed but for the rules, it is empty.
+// Those of one worker. Zeroed but for the first two fields, it is empty.
 typedef struct {
     ProxyRules proxies;
+    Pool *pool;
     Table by_key;
     Buffer key;
     Arena arena;

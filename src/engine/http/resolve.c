@@ -24,7 +24,7 @@ static bool check(const char *value, Arena *arena, Error *error) {
     return true;
 }
 
-bool resolve_read(const HttpOptions *options, Arena *storage, struct curl_slist **list,
+bool resolve_read(const CallOptions *options, Arena *storage, struct curl_slist **list,
                   Arena *arena, Error *error) {
     for (size_t i = 0; i < options->resolve_count; i++) {
         const char *value = options->resolve[i];

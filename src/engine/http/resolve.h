@@ -6,5 +6,5 @@
 #include <curl/curl.h>
 
 // Checks each value, and lists them in `storage` for CURLOPT_RESOLVE. Errors go in `arena`.
-bool resolve_read(const HttpOptions *options, Arena *storage, struct curl_slist **list,
+bool resolve_read(const CallOptions *options, Arena *storage, struct curl_slist **list,
                   Arena *arena, Error *error);

@@ -7,6 +7,7 @@
 #include <openssl/err.h>
 #include <openssl/pem.h>
 #include <openssl/ssl.h>
+#include <pthread.h>
 
 typedef STACK_OF(X509) Certificates;
 
@@ -16,6 +17,7 @@ struct Tls {
     X509 *certificate;
     Certificates *chain; // what follows the client's certificate in its file
     EVP_PKEY *key;
+    pthread_mutex_t lock; // of the next two
     X509_STORE *roots;
     bool bundle_loaded;
 };
@@ -79,7 +81,7 @@ static bool take_key(Tls *tls, BIO *pem, PemFile file, Arena *arena, Error *erro
                   error);
 }
 
-static bool load_identity(Tls *tls, const HttpOptions *options, Arena *arena, Error *error) {
+static bool load_identity(Tls *tls, const CallOptions *options, Arena *arena, Error *error) {
     if (!options->client_cert)
         return !options->client_key || error_set(error, arena, "--client-key needs --client-cert");
     PemFile file = {"--client-cert", options->client_cert};
@@ -99,7 +101,7 @@ static bool load_identity(Tls *tls, const HttpOptions *options, Arena *arena, Er
     return loaded;
 }
 
-static bool load_extra_roots(Tls *tls, const HttpOptions *options, Arena *arena, Error *error) {
+static bool load_extra_roots(Tls *tls, const CallOptions *options, Arena *arena, Error *error) {
     if (!options->ca_cert)
         return true;
     PemFile file = {"--ca-cert", options->ca_cert};
@@ -109,8 +111,9 @@ static bool load_extra_roots(Tls *tls, const HttpOptions *options, Arena *arena,
     return loaded;
 }
 
-Tls *tls_new(const HttpOptions *options, Arena *arena, Error *error) {
+Tls *tls_new(const CallOptions *options, Arena *arena, Error *error) {
     Tls *tls = MEMORY_NEW(Tls);
+    pthread_mutex_init(&tls->lock, NULL);
     tls->verifies = !options->insecure_skip_verify;
     if (load_extra_roots(tls, options, arena, error) && load_identity(tls, options, arena, error))
         return tls;
@@ -165,11 +168,13 @@ static bool has_trusted_chain(X509_STORE *roots, const X509_STORE_CTX *presented
 static int verify(X509_STORE_CTX *presented, void *context) {
     Tls *tls = context;
     ERR_set_mark();
+    pthread_mutex_lock(&tls->lock);
     if (!tls->bundle_loaded && !has_trusted_chain(tls->roots, presented)) {
         X509_LOOKUP_load_file(X509_STORE_add_lookup(tls->roots, X509_LOOKUP_file()), NULL,
                               X509_FILETYPE_DEFAULT);
         tls->bundle_loaded = true;
     }
+    pthread_mutex_unlock(&tls->lock);
     ERR_pop_to_mark();
     return X509_verify_cert(presented);
 }
@@ -182,8 +187,10 @@ static int note_request_for_certificate(SSL *connection, void *asked) {
 
 bool tls_prepare(Tls *tls, SSL_CTX *context, bool *asked) {
     if (tls->verifies) {
+        pthread_mutex_lock(&tls->lock);
         if (!tls->roots)
             tls->roots = new_roots(tls->extra_roots);
+        pthread_mutex_unlock(&tls->lock);
         SSL_CTX_set1_verify_cert_store(context, tls->roots);
         SSL_CTX_set_cert_verify_callback(context, verify, tls);
     }

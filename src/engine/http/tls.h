@@ -10,7 +10,7 @@ typedef struct Tls Tls;
 
 // Reads the files that the options name. NULL, with an error that names the flag, if one is
 // unusable.
-Tls *tls_new(const HttpOptions *options, Arena *arena, Error *error);
+Tls *tls_new(const CallOptions *options, Arena *arena, Error *error);
 void tls_free(Tls *tls);
 
 bool tls_verifies(const Tls *tls);

@@ -49,6 +49,9 @@ static curl_socket_t on_open_socket(void *context, curlsocktype purpose,
     if (block_resend(transfer))
         return CURL_SOCKET_BAD;
     reach(transfer, &transfer->attempt.reached.socket, ACTIVITY_CONNECTING);
+    if (!transfer->attempt.has_room)
+        pool_reserve(transfer->origin->pooled);
+    transfer->attempt.has_room = true;
     int socket = connections_open(transfer->network->connections, address);
     transfer->attempt.socket_error = socket < 0 ? errno : 0;
     return socket;
@@ -79,7 +82,7 @@ static void learn_protocol(Transfer *transfer) {
 static void note_answer(Transfer *transfer) {
     transfer->attempt.reached.first_byte = clock_now();
     transfer->origin->answers++;
-    if (transfer->call->reads_certificate && transfer->origin->is_https)
+    if (transfer->call->fields & NAME_BIT(NAME_CERTIFICATE) && transfer->origin->is_https)
         peer_certificate_read(transfer->easy, transfer->call->exchange);
 }
 
@@ -157,7 +160,19 @@ static const Http2Handlers STREAM_HANDLERS = {
     .closed = stop_stream,
 };
 
-static void leave_stream(Transfer *transfer) {
+static void settle_room(Transfer *transfer) {
+    Attempt *attempt = &transfer->attempt;
+    if (attempt->has_room)
+        pool_settle(transfer->origin->pooled,
+                    attempt->connection ? &attempt->connection->pooled : NULL);
+    attempt->has_room = false;
+}
+
+static void leave_connection(Transfer *transfer) {
+    settle_room(transfer);
+    if (transfer->attempt.connection)
+        connections_release(transfer->attempt.connection);
+    transfer->attempt.connection = NULL;
     transfer->attempt.http2 = http2_stream_take(&transfer->stream);
     if (transfer->attempt.stopped)
         LIST_REMOVE(transfer, stopped_link);
@@ -169,13 +184,16 @@ static int on_sending(void *context, char *peer, char *local, int peer_port, int
     (void)local;
     Transfer *transfer = context;
     Attempt *attempt = &transfer->attempt;
-    if (block_resend(transfer))
+    if (block_resend(transfer) || attempt->found_spent)
         return CURL_PREREQFUNC_ABORT;
-    attempt->connection =
+    Connection *connection =
         connections_find(transfer->network->connections, local_port, peer, peer_port);
+    attempt->connection = connection && pool_use(&connection->pooled) ? connection : NULL;
+    settle_room(transfer);
     // libcurl takes an idle connection for alive where a 408 or a TLS alert precedes its end.
-    attempt->found_spent = !attempt->reached.socket && attempt->connection &&
-                           connections_is_spent(attempt->connection);
+    attempt->found_spent =
+        connection &&
+        (!attempt->connection || (!attempt->reached.socket && connections_is_spent(connection)));
     if (attempt->found_spent) {
         close_connection_afterwards(transfer);
         return CURL_PREREQFUNC_ABORT;
@@ -273,7 +291,7 @@ static bool begin_attempt(Transfer *transfer) {
     return true;
 }
 
-bool transfer_begin(Transfer *transfer, HttpCall *call) {
+bool transfer_begin(Transfer *transfer, Call *call) {
     transfer->call = call;
     transfer->restarts = 0;
     call->exchange->timing.started = clock_now();
@@ -342,7 +360,7 @@ static bool is_whole(const Transfer *transfer, CURLcode result) {
 }
 
 bool transfer_conclude(Transfer *transfer, CURLcode result) {
-    leave_stream(transfer);
+    leave_connection(transfer);
     bool refused = transfer->attempt.http2.refused && !transfer->attempt.reached.first_byte;
     bool unprocessed = refused || transfer->attempt.found_spent;
     if (unprocessed && transfer->restarts < MAX_RESTARTS) {
@@ -362,7 +380,7 @@ bool transfer_conclude(Transfer *transfer, CURLcode result) {
 }
 
 void transfer_abandon(Transfer *transfer, FailureKind kind) {
-    leave_stream(transfer);
+    leave_connection(transfer);
     // A server that has answered in full need not read the rest of the request.
     if (kind != FAILURE_DEADLINE || !is_whole(transfer, CURLE_OPERATION_TIMEDOUT))
         transfer->call->exchange->failure = failure_of_interruption(transfer, kind);

@@ -22,7 +22,8 @@ typedef struct {
 // One try at getting the request to the server.
 typedef struct {
     Milestones reached;
-    Connection *connection; // from the time of sending, for as long as bytes arrive
+    Connection *connection; // from the time of sending
+    bool has_room;          // in the pool, for a connection that it is opening
     bool found_spent;       // the server had closed the connection, so nothing was sent
     bool resend_blocked;
     bool ended_at_head; // the response is whole, though libcurl was stopped
@@ -33,10 +34,11 @@ typedef struct {
 } Attempt;
 
 typedef struct Transfer {
-    size_t position; // among the client's deadlines
+    struct Transfer *prev, *next; // among the client's in flight
+    Timer deadline;
     Network *network;
     CURL *easy; // NULL until it is needed
-    HttpCall *call;
+    Call *call;
     Origin *origin;
     unsigned restarts; // less those after a refusal by a server that was answering others
     Attempt attempt;
@@ -51,7 +53,7 @@ Transfer *transfer_new(Network *network);
 void transfer_free(Transfer *transfer);
 
 // Readies `easy` for the multi handle. False where the call has failed without being sent.
-bool transfer_begin(Transfer *transfer, HttpCall *call);
+bool transfer_begin(Transfer *transfer, Call *call);
 Transfer *transfer_of(CURL *easy);
 Activity transfer_activity(const Transfer *transfer);
 // Whether it waits to share a connection that has turned out to carry one request at a time.

@@ -8,6 +8,7 @@
 #include "plan/inputs.h"
 #include "plan/origins.h"
 #include "plan/row_set.h"
+#include "plan/step_kind.h"
 #include "record/graph.h"
 #include "record/step_result.h"
 
@@ -110,6 +111,8 @@ typedef struct {
     Nanos interval; // of a poll
     Retry retry;
     bool skips_contract;
+    const StepKind *kind;
+    const void *spec; // what the kind made of it
     RequestPlan request;
     Assertions until, asserts;
     const Capture *captures;

@@ -114,7 +114,11 @@ void step_plan_read(const Site *site, uint32_t task, size_t index) {
     Load *load = site->source->load;
     const TaskDraft *draft = &load->tasks.items[task];
     Step *step = &draft->steps[index];
-    *step = (Step){.line = site->line, .count = 1, .retry.attempts = 1};
+    *step = (Step){.line = site->line,
+                   .count = 1,
+                   .retry.attempts = 1,
+                   .kind = step_kinds[0],
+                   .spec = &step->request};
     size_t faults = load->fault_count;
     Entries entries;
     if (section_read(site, &format_step, &entries))

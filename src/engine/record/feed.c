@@ -2,13 +2,13 @@
 
 #include "base/thread.h"
 
-// Waking for every event would slow a chain of quick requests by a third.
-enum { DRAIN_INTERVAL_MS = 10, DRAIN_BATCH = 256 };
+#define DRAIN_INTERVAL (10 * MILLISECOND)
+enum { DRAIN_BATCH = 256 };
 
 struct Feed {
     Record *record;
     Ring *events;
-    Bell end, changed;
+    Wakeup changed;
     pthread_mutex_t lock;
     pthread_t thread;
     VECTOR(Event) reruns; // that wait for their graph
@@ -39,24 +39,20 @@ static void drain(Feed *feed) {
 
 static void *follow(void *argument) {
     Feed *feed = argument;
-    const Bell bells[] = {ring_bell(feed->events), feed->end};
-    while (!bell_wait(feed->end, 0)) {
-        bell_wait_any(bells, COUNT_OF(bells), BELL_FOREVER);
+    for (Nanos rest = 0; feed->events && ring_wait(feed->events, rest); rest = DRAIN_INTERVAL) {
         drain(feed);
-        bell_ring(feed->changed);
-        bell_wait(feed->end, DRAIN_INTERVAL_MS);
+        wakeup_signal(feed->changed);
     }
-    drain(feed);
     pthread_mutex_lock(&feed->lock);
     feed->is_over = true;
     pthread_mutex_unlock(&feed->lock);
-    bell_ring(feed->changed);
+    wakeup_signal(feed->changed);
     return NULL;
 }
 
-Feed *feed_start(Record *record, Ring *events, Bell end) {
+Feed *feed_start(Record *record, Ring *events) {
     Feed *feed = MEMORY_NEW(Feed);
-    *feed = (Feed){record, events, end, .changed = bell_open()};
+    *feed = (Feed){record, events, .changed = wakeup_open()};
     pthread_mutex_init(&feed->lock, NULL);
     feed->thread = thread_start(follow, feed);
     return feed;
@@ -65,13 +61,13 @@ Feed *feed_start(Record *record, Ring *events, Bell end) {
 void feed_free(Feed *feed) {
     pthread_join(feed->thread, NULL);
     pthread_mutex_destroy(&feed->lock);
-    bell_close(feed->changed);
+    wakeup_close(feed->changed);
     VECTOR_FREE(&feed->reruns);
     free(feed);
 }
 
 const Record *feed_lock(Feed *feed) {
-    bell_clear(feed->changed);
+    wakeup_clear(feed->changed);
     pthread_mutex_lock(&feed->lock);
     return feed->record;
 }
@@ -84,6 +80,6 @@ bool feed_is_over(const Feed *feed) {
     return feed->is_over;
 }
 
-Bell feed_bell(const Feed *feed) {
+Wakeup feed_wakeup(const Feed *feed) {
     return feed->changed;
 }

@@ -2,13 +2,14 @@
 // listeners keep up with the run however slow a terminal is.
 #pragma once
 
-#include "base/ring.h"
+#include "loop/wakeup.h"
 #include "record/record.h"
+#include "record/ring.h"
 
 typedef struct Feed Feed;
 
-// `end` rings once the last event is on the ring.
-Feed *feed_start(Record *record, Ring *events, Bell end);
+// `events` may be NULL for a record that is complete.
+Feed *feed_start(Record *record, Ring *events);
 // Waits until the record has the last event.
 void feed_free(Feed *feed);
 
@@ -19,5 +20,5 @@ void feed_unlock(Feed *feed);
 // While it is locked: whether the record has the last event.
 bool feed_is_over(const Feed *feed);
 
-// It has rung from a change of the record until the next feed_lock.
-Bell feed_bell(const Feed *feed);
+// It is signalled from a change of the record until the next feed_lock.
+Wakeup feed_wakeup(const Feed *feed);

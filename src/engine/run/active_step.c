@@ -1,27 +1,26 @@
 #include "run/active_step.h"
 
 #include "exchange/decode.h"
-#include "run/render.h"
 
 #include <utlist.h>
 
 enum { SCRATCH_WORDS = 1024 };
 
 static Results *task_results(const ActiveStep *step) {
-    return task_context_results(step->caller.task);
+    return task_context_results(step->task);
 }
 
 StepScope active_step_scope(const ActiveStep *step) {
-    const TaskContext *task = step->caller.task;
+    const TaskContext *task = step->task;
     return step_scope_make(task->generation->plan, task->generation->results, task->index);
 }
 
 Check active_step_check(const ActiveStep *step, const StepScope *scope, Arena *arena,
                         StepResult *result) {
-    return (Check){.step = step->caller.step,
+    return (Check){.step = step->planned,
                    .scope = scope,
                    .evaluation = {.scope = &scope->scope, .arena = arena},
-                   .explain_held = step->caller.context->publisher.keep.passed_values,
+                   .explain_held = step->run->publisher.keep.passed_values,
                    .result = result,
                    .results = task_results(step)};
 }
@@ -30,39 +29,37 @@ Check active_step_check(const ActiveStep *step, const StepScope *scope, Arena *a
 void active_step_publish_secrets(const ActiveStep *step) {
     Results *results = task_results(step);
     for (size_t i = 0; i < results->withheld.count; i++)
-        publisher_capture(&step->caller.context->publisher, results->withheld.items[i].capture,
+        publisher_capture(&step->run->publisher, results->withheld.items[i].capture,
                           results->withheld.items[i].value);
     results_forget_withheld(results);
-    const Capture *capture = step->caller.step->captures;
+    const Capture *capture = step->planned->captures;
     for (size_t i = step->results_before; i < results->members.count; i++) {
         while (!slice_equal(capture->name, results->members.items[i].key))
             capture++;
-        publisher_capture(&step->caller.context->publisher, capture,
-                          results->members.items[i].value);
+        publisher_capture(&step->run->publisher, capture, results->members.items[i].value);
     }
 }
 
-static void digest(Job *job) {
-    StepCall *call = CONTAINER_OF(job, StepCall, job);
-    const ActiveStep *step = call->step;
-    Exchange *exchange = call_final(&call->call);
+void active_step_digest(StepCall *call) {
+    ActiveStep *step = call->step;
+    const size_t number = ++step->ended;
+    Exchange *exchange = step_call_final(call);
     uint64_t storage[SCRATCH_WORDS];
     Arena scratch = arena_over(storage, sizeof storage);
     Answer answer = step_call_answer(call);
     bool needs_tree = (step->driver->examine || step->sifts) &&
-                      (step->caller.step->response_fields & NAME_BIT(NAME_BODY));
-    decode_gzip(exchange, call->number);
-    decode_json(exchange, call->number, &scratch,
-                needs_tree || step->contract ? &answer.body : NULL);
+                      (step->planned->response_fields & NAME_BIT(NAME_BODY));
+    decode_gzip(exchange, number);
+    decode_json(exchange, number, &scratch, needs_tree || step->contract ? &answer.body : NULL);
     if (step->contract)
         call->findings = findings_of_call(step->contract, &answer, &scratch);
     StepScope scope = active_step_scope(step);
     if (step->sifts) {
         const Evaluation evaluation = {.scope = &scope.scope, .arena = &scratch};
-        call->is_sifted = check_sift(step->caller.step, &evaluation, &answer);
+        call->is_sifted = check_sift(step->planned, &evaluation, &answer);
     } else if (step->driver->examine) {
         scope.answer = &answer;
-        call->result = step_result_new(step->caller.step_index);
+        call->result = step_result_new(step->index);
         Check check = active_step_check(step, &scope, &scratch, call->result);
         step->driver->examine(call, &check);
     }
@@ -75,49 +72,48 @@ static Effect effect_of(const Step *step, int status) {
     return status == 409 ? EFFECT_CONFLICT : status < 400 ? EFFECT_MADE : EFFECT_NONE;
 }
 
-static void hand_to_driver(Job *job) {
-    StepCall *call = CONTAINER_OF(job, StepCall, job);
-    ActiveStep *step = call->step;
-    RunContext *context = step->caller.context;
+static void take_answer(ActiveStep *step, StepCall *call) {
+    Exchange *final = step_call_final(call);
+    step->requests += step->planned->kind->takes_slot ? (uint32_t)call->sent.count : 0;
+    for (size_t i = 0; i + 1 < call->sent.count; i++)
+        step->retries += call->sent.items[i]->role == ROLE_RETRIED;
     active_step_publish_secrets(step);
-    if (call_final(&call->call))
-        publisher_exchange(&context->publisher, step->caller.task->latest_index,
-                           step->caller.step_index, call_final(&call->call));
-    step->cut_bodies += call_final(&call->call) && call_final(&call->call)->response.truncated;
-    Effect effect =
-        effect_of(step->caller.step, call_answer(&call->call).exchange->response.status);
+    if (final)
+        publisher_exchange(&step->run->publisher, step->task->latest_index, step->index, final);
+    step->cut_bodies += final && final->response.truncated;
+    Effect effect = effect_of(step->planned, step_call_answer(call).exchange->response.status);
     step->has_made |= effect == EFFECT_MADE;
     step->has_conflict |= effect == EFFECT_CONFLICT;
-    recording_add_call(step->caller.task->recording, call->call.sent.items, call->call.sent.count);
-    if (step->caller.step->mode != STEP_POLL)
-        findings_add(&step->findings, &call->findings, step->caller.step->mode);
-    gate_release(&context->gate, 1);
-    DL_DELETE(step->calls, call);
+    recording_add_call(step->task->recording, call->sent.items, call->sent.count);
+    if (step->planned->mode != STEP_POLL)
+        findings_add(&step->findings, &call->findings, step->planned->mode);
     step->driver->answered(step, call);
-    active_step_settle(step);
 }
 
-// An expression may convert, parse or hash a body that needs no decoding.
-static size_t digest_cost(const Call *call) {
-    const Exchange *exchange = call_final(call);
-    size_t decoded = decode_cost(exchange);
-    bool is_read = call->caller->step->response_fields & NAMES_OF_BODY;
-    return !decoded && is_read ? exchange->response.body.bytes.len : decoded;
+static void take_unsent(ActiveStep *step, StepCall *call) {
+    step->started--;
+    if (call->refusal.len)
+        active_step_fault(step, call->refusal);
+    step_call_free(call);
 }
 
-static void end_call(Call *ended) {
-    StepCall *call = (StepCall *)ended;
-    call->number = ++call->step->ended;
-    call->job = (Job){.work = digest, .done = hand_to_driver};
-    if (call_final(ended))
-        workers_do(ended->caller->context->workers, &call->job, digest_cost(ended));
+void active_step_take_back(StepCall *call) {
+    ActiveStep *step = call->step;
+    if (step->planned->kind->takes_slot) {
+        gate_release(&step->run->gate, 1);
+        worker_release(call->worker);
+    }
+    DL_DELETE(step->calls, call);
+    if (call->sent.count)
+        take_answer(step, call);
     else
-        hand_to_driver(&call->job);
+        take_unsent(step, call);
+    active_step_settle(step);
 }
 
 static void admit(GateWaiter *waiter) {
     ActiveStep *step = CONTAINER_OF(waiter, ActiveStep, waiter);
-    step->driver->admitted(step, waiter->slots);
+    step->driver->admitted(step, step->asked);
     active_step_settle(step);
 }
 
@@ -127,16 +123,15 @@ static void wake(Timer *timer) {
 
 ActiveStep *active_step_start(const StepDriver *driver, StepOwner *owner, uint32_t index) {
     ActiveStep *step = memory_zeroed(1, driver->size);
-    step->caller = (Caller){.context = owner->task.run,
-                            .task = &owner->task,
-                            .step = &task_context_task(&owner->task)->steps[index],
-                            .step_index = index,
-                            .ended = end_call};
+    step->run = owner->task.run;
+    step->task = &owner->task;
+    step->planned = &task_context_task(&owner->task)->steps[index];
+    step->index = index;
     step->driver = driver;
     step->owner = owner;
-    step->count = step->caller.step->count;
+    step->count = step->planned->count;
     step->contract =
-        findings_contract(owner->task.generation->plan, owner->task.index, step->caller.step);
+        findings_contract(owner->task.generation->plan, owner->task.index, step->planned);
     step->waiter.admit = admit;
     step->wake.fire = wake;
     step->results_before = task_results(step)->members.count;
@@ -146,8 +141,8 @@ ActiveStep *active_step_start(const StepDriver *driver, StepOwner *owner, uint32
 
 static void publish_stop(ActiveStep *step, const Exchange *request) {
     step->is_stopped = request != NULL;
-    publisher_debug(&step->caller.context->publisher, step->caller.task->latest_index,
-                    (DebugChange){DEBUG_STOPPED, step->is_stopped, step->caller.step_index,
+    publisher_debug(&step->run->publisher, step->task->latest_index,
+                    (DebugChange){DEBUG_STOPPED, step->is_stopped, step->index,
                                   request ? exchange_compact(request, true) : NULL});
 }
 
@@ -155,133 +150,104 @@ void active_step_resume(ActiveStep *step) {
     if (!step->is_stopped)
         return;
     publish_stop(step, NULL);
-    gate_wait(&step->caller.context->gate, &step->waiter);
+    gate_wait(&step->run->gate, &step->waiter);
 }
 
 void active_step_cancel(ActiveStep *step) {
-    RunContext *context = step->caller.context;
+    RunContext *run = step->run;
     active_step_resume(step);
     step->cancelled = true;
     for (StepCall *call = step->calls; call; call = call->next)
-        call_cancel(&call->call);
+        step_call_cancel(call);
     if (gate_is_waiting(&step->waiter) && !step->calls)
-        timers_set(&context->timers, &step->wake, 0);
-    gate_leave(&context->gate, &step->waiter);
+        timers_set(&run->timers, &step->wake, TIMER_SOON);
+    gate_leave(&run->gate, &step->waiter);
     if (step->driver->cancel)
         step->driver->cancel(step);
-}
-
-static Doing doing_of(const Call *call) {
-    return call->in_flight      ? DOING_REQUEST
-           : call->timer.is_set ? DOING_RETRY_DELAY
-           : call->parked_at    ? DOING_QUEUED
-                                : DOING_CHECK;
 }
 
 bool active_step_wind_down(ActiveStep *step) {
     if (!step->calls)
         return false;
-    step->caller.is_winding_down = true;
+    step->is_winding_down = true;
     step->cancelled |= gate_is_waiting(&step->waiter);
-    gate_leave(&step->caller.context->gate, &step->waiter);
+    gate_leave(&step->run->gate, &step->waiter);
     for (StepCall *call = step->calls; call; call = call->next) {
-        if (call_awaits_retry(&call->call)) {
-            call_cancel(&call->call);
+        if (step_call_awaits_retry(call)) {
+            step_call_cancel(call);
             step->cancelled = true;
         }
     }
     return true;
 }
 
-Progress active_step_progress(const ActiveStep *step) {
-    const Step *planned = step->caller.step;
-    Progress progress = {.step = step->caller.step_index,
-                         .doing = planned->mode == STEP_POLL ? DOING_POLL_DELAY : DOING_CHECK,
-                         .mode = planned->mode,
-                         .sent = step->started,
-                         .planned = step->count};
+bool active_step_progress(const ActiveStep *step, Progress *progress) {
+    const Step *planned = step->planned;
+    if (step->calls && step->calls->is_away && step->calls->worker != workers_current())
+        return false;
+    *progress = (Progress){.step = step->index,
+                           .doing = planned->mode == STEP_POLL ? DOING_POLL_DELAY : DOING_CHECK,
+                           .mode = planned->mode,
+                           .sent = step->started,
+                           .planned = step->count};
     if (step->calls)
-        progress.doing = doing_of(&step->calls->call);
+        step_call_describe(step->calls, progress);
     else if (gate_is_waiting(&step->waiter))
-        progress.doing = DOING_QUEUED;
-    if (step->calls && step->calls->call.in_flight)
-        progress.activity = http_activity(&step->calls->call.http);
-    return progress;
+        progress->doing = DOING_QUEUED;
+    return true;
 }
 
 void active_step_fault(ActiveStep *step, Slice words) {
-    gate_leave(&step->caller.context->gate, &step->waiter);
+    gate_leave(&step->run->gate, &step->waiter);
     if (step->fault)
         return;
-    step->fault = step_result_new(step->caller.step_index);
+    step->fault = step_result_new(step->index);
     step->fault->state = STATE_ERRORED;
     step->fault->error = arena_copy(&step->fault->arena, words);
-}
-
-// A call that has its first exchange and is not yet started, with the error if it cannot be sent.
-static bool render_call(const ActiveStep *step, uint32_t index, StepCall **rendered, Error *error) {
-    StepCall *call = *rendered = MEMORY_NEW(StepCall);
-    call->call.next = exchange_new();
-    call->call.next->call = index;
-    StepScope scope = active_step_scope(step);
-    scope.repeat_index = index;
-    scope.item = step->items ? &step->items[index] : NULL;
-    scope.previous = step->previous;
-    return render_request(call->call.next, &step->caller.step->request, &scope.scope,
-                          step->caller.task->jar, &step->caller.context->publisher.finder, error);
 }
 
 // The request is rendered once, so what the stop shows is what goes. One that cannot be rendered
 // does not stop: the step errors at the gate.
 static bool stop_before_sending(ActiveStep *step) {
-    Error error;
-    if (!render_call(step, 0, &step->previewed, &error)) {
+    step->previewed = step_call_new(step, 0);
+    if (!step_call_render(step->previewed)) {
         step_call_free(step->previewed);
         step->previewed = NULL;
         return false;
     }
-    publisher_credentials(&step->caller.context->publisher, step->previewed->call.next);
-    publish_stop(step, step->previewed->call.next);
+    publish_stop(step, step->previewed->unsent);
     return true;
 }
 
 void active_step_ask(ActiveStep *step, size_t slots) {
-    step->cancelled |= step->caller.is_winding_down;
+    step->cancelled |= step->is_winding_down;
     if (step->cancelled || step->fault || gate_is_waiting(&step->waiter))
         return;
-    step->waiter.slots = slots;
-    if (step->started > 0 || !step->caller.task->stops || !stop_before_sending(step))
-        gate_wait(&step->caller.context->gate, &step->waiter);
+    step->asked = slots;
+    step->waiter.slots = step->planned->kind->takes_slot ? slots : 0;
+    if (step->started > 0 || !step->task->stops || !stop_before_sending(step))
+        gate_wait(&step->run->gate, &step->waiter);
 }
 
-static StepCall *next_call(ActiveStep *step, uint32_t index) {
-    StepCall *call = step->previewed;
-    step->previewed = NULL;
-    Error error;
-    if (!call && !render_call(step, index, &call, &error))
-        active_step_fault(step, error.message);
-    call->step = step;
-    return call;
-}
-
-void active_step_send(ActiveStep *step, size_t slots, Nanos deadline) {
-    StepCall *rendered = NULL;
-    for (uint32_t i = 0; i < slots && !step->fault; i++) {
-        StepCall *call = next_call(step, step->started + i);
-        DL_APPEND(rendered, call);
-    }
-    for (StepCall *call = rendered, *next = NULL; call; call = next) {
-        next = call->next;
-        if (step->fault) {
-            step_call_free(call);
-            continue;
-        }
-        DL_APPEND(step->calls, call);
+void active_step_send(ActiveStep *step, size_t slots, Nanos timeout) {
+    TaskContext *task = step->task;
+    // Calls that share a jar at the same time must share a thread.
+    Worker *worker =
+        step->planned->kind->takes_slot
+            ? workers_assign(step->run->workers, task->worker, slots, task->jar && step->calls)
+            : workers_current();
+    task->worker = worker;
+    StepCall *first = NULL;
+    for (StepCall **link = &first; slots > 0; slots--, link = &(*link)->leaves_with) {
+        StepCall *call = *link =
+            step->previewed ? step->previewed : step_call_new(step, step->started);
+        step->previewed = NULL;
         step->started++;
-        call_start(&call->call, &step->caller, call->call.next, deadline);
+        call->worker = worker;
+        call->timeout = timeout;
+        DL_APPEND(step->calls, call);
     }
-    if (step->fault)
-        gate_release(&step->caller.context->gate, slots);
+    step_call_send(first);
 }
 
 void active_step_settle(ActiveStep *step) {
@@ -290,29 +256,29 @@ void active_step_settle(ActiveStep *step) {
 }
 
 void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown) {
-    Publisher *publisher = &step->caller.context->publisher;
+    Publisher *publisher = &step->run->publisher;
     if (step->cancelled || !result) {
         step_result_free(result);
         result = step->fault;
         step->fault = NULL;
     }
     if (!result) {
-        result = step_result_new(step->caller.step_index);
+        result = step_result_new(step->index);
         result->state = STATE_CANCELLED;
     }
-    result->mode = step->caller.step->mode;
+    result->mode = step->planned->mode;
     result->calls = step->started;
-    result->retries = step->caller.retries;
+    result->retries = step->retries;
     result->cut_bodies = step->cut_bodies;
-    result->dropped_cookies = cookie_jar_take_dropped(step->caller.task->jar);
+    result->dropped_cookies = cookie_jar_take_dropped(step->task->jar);
     if (shown)
         findings_add(&step->findings, &shown->findings, result->mode);
-    findings_conclude(&step->findings, step->contract, step->caller.step,
-                      publisher->keep.passed_steps, result);
-    if (shown && call_final(&shown->call)) {
-        result->shown_call = call_final(&shown->call)->call;
+    findings_conclude(&step->findings, step->contract, step->planned, publisher->keep.passed_steps,
+                      result);
+    if (shown && step_call_final(shown)) {
+        result->shown_call = step_call_final(shown)->call;
         if (result->state != STATE_PASSED || publisher->keep.passed_calls)
-            step_result_show(result, shown->call.sent.items, shown->call.sent.count);
+            step_result_show(result, shown->sent.items, shown->sent.count);
     }
     if (!step->driver->examine)
         active_step_publish_secrets(step);
@@ -324,7 +290,7 @@ void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown) {
         owner->task.effect = effect_combine(owner->task.effect, EFFECT_MADE);
     else if (step->has_conflict && state != STATE_PASSED)
         owner->task.effect = EFFECT_CONFLICT;
-    uint32_t requests = step->caller.requests;
+    uint32_t requests = step->requests;
     bool is_judged = !step->cancelled && (result->error.len == 0 || result->error_line);
     recording_end_step(owner->task.recording, step->results_before, result->retries, is_judged);
     publisher_step(publisher, owner->task.latest_index, result);

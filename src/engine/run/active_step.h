@@ -1,5 +1,5 @@
-// A step while it runs. This part is the same for every mode: it takes slots at the gate, renders
-// and sends calls, and has their answers decoded. A StepDriver decides what follows.
+// A step while it runs. This part is the same for every mode: it takes slots at the gate, has
+// workers send its calls, and takes them back. A StepDriver decides what follows.
 #pragma once
 
 #include "check/check.h"
@@ -10,7 +10,7 @@ typedef struct {
     void (*start)(ActiveStep *step);
     // It holds the slots that it asked for.
     void (*admitted)(ActiveStep *step, size_t slots);
-    // Checks an answer, on any thread. NULL where answers are only decoded and collected.
+    // Checks an answer, without the lock. NULL where answers are only decoded and collected.
     void (*examine)(const StepCall *call, const Check *check);
     // The call has ended, its exchanges are published and its slot is free. Takes over the call.
     void (*answered)(ActiveStep *step, StepCall *call);
@@ -27,13 +27,18 @@ typedef struct StepOwner {
 } StepOwner;
 
 struct ActiveStep {
-    Caller caller;
+    RunContext *run;
+    TaskContext *task;
+    const Step *planned;
+    uint32_t index;
     const StepDriver *driver;
     StepOwner *owner;
     GateWaiter waiter;
+    size_t asked; // how many calls the waiter is for
     Timer wake;
     StepCall *calls; // those that have not been answered
-    uint32_t started, ended, cut_bodies;
+    uint32_t started, requests, retries, cut_bodies;
+    atomic_uint ended;
     uint32_t count;         // how many calls it is to make, or 0 where that is not known
     const Value *items;     // of `over`, one for each call; else NULL
     const Answer *previous; // under `while`, once a call has been answered; else NULL
@@ -43,9 +48,11 @@ struct ActiveStep {
     Findings findings;            // of its calls so far; a poll takes only those of its last
     bool sifts;                   // each answer, in place of `examine`
     bool has_made, has_conflict;  // as an Effect, by any of its calls
-    bool cancelled;
-    bool is_stopped;     // at a breakpoint, with `waiter.slots` still to ask for
-    StepCall *previewed; // its first call, rendered for the stop
+    bool cancelled, passes_pause;
+    atomic_bool is_winding_down; // so nothing is retried, and no other call starts
+    atomic_bool cannot_render;   // one call, so no later one is sent
+    bool is_stopped;             // at a breakpoint, with `waiter.slots` still to ask for
+    StepCall *previewed;         // its first call, rendered for the stop
 };
 
 // The step ends through its owner, and never within these two functions.
@@ -56,14 +63,19 @@ void active_step_cancel(ActiveStep *step);
 bool active_step_wind_down(ActiveStep *step);
 // Does nothing to one that is not stopped.
 void active_step_resume(ActiveStep *step);
-Progress active_step_progress(const ActiveStep *step);
+// False where only another worker can tell.
+bool active_step_progress(const ActiveStep *step, Progress *progress);
+
+// These two are for its calls. One that has its last exchange is first digested, without the lock.
+void active_step_digest(StepCall *call);
+void active_step_take_back(StepCall *call);
 
 // The rest is for drivers.
 
 void active_step_ask(ActiveStep *step, size_t slots);
-// Renders and sends a call for each slot held. If one cannot be rendered none is sent, and the
-// step has its `fault`.
-void active_step_send(ActiveStep *step, size_t slots, Nanos deadline);
+// Sends a call for each slot held. If one cannot be rendered none is sent, and the step gets its
+// `fault`.
+void active_step_send(ActiveStep *step, size_t slots, Nanos timeout);
 // Stops sending, and ends the step errored with these words unless it has a fault already.
 void active_step_fault(ActiveStep *step, Slice words);
 // Publishes the secrets among the results that the step has captured or withheld.

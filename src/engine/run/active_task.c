@@ -3,6 +3,8 @@
 #include "run/clean_up.h"
 #include "run/step_drivers.h"
 
+#include <utlist.h>
+
 struct ActiveTask {
     StepOwner base;
     TaskOwner *owner;
@@ -11,6 +13,7 @@ struct ActiveTask {
     Cause cancel_cause; // once set, no other step starts
     bool is_cancelled;
     Progress reported;
+    ActiveTask *prev, *next; // among those that are running
 };
 
 static const Task *planned(const ActiveTask *task) {
@@ -60,6 +63,8 @@ static void end_step(StepOwner *base, State state, uint32_t requests) {
         state = STATE_CANCELLED;
     }
     Cause cause = state == STATE_CANCELLED ? task->cancel_cause : CAUSE_NONE;
+    base->task.run->cancelling -= task->is_cancelled;
+    DL_DELETE(base->task.run->running, task);
     task->owner->task_ended(
         task->owner, &base->task,
         (TaskChange){.state = state, .cause = cause, .requests = task->requests});
@@ -72,14 +77,17 @@ ActiveTask *active_task_start(TaskOwner *owner, TaskContext context) {
     task->base = (StepOwner){end_step, context};
     task->owner = owner;
     generation_retain(context.generation);
+    DL_APPEND(context.run->running, task);
     find_next_step(task);
     start_next_step(task);
     return task;
 }
 
 void active_task_cancel(ActiveTask *task, Cause cause) {
-    if (!task->is_cancelled)
+    if (!task->is_cancelled) {
+        task->base.task.run->cancelling++;
         active_step_cancel(task->step);
+    }
     task->is_cancelled = true;
     task->cancel_cause = cause;
 }
@@ -91,7 +99,7 @@ void active_task_wind_down(ActiveTask *task, Cause cause) {
 }
 
 const Step *active_task_planned_step(const ActiveTask *task) {
-    return task->step->caller.step;
+    return task->step->planned;
 }
 
 TaskContext *active_task_context(ActiveTask *task) {
@@ -103,7 +111,7 @@ bool active_task_is_stopped(const ActiveTask *task) {
 }
 
 void active_task_step(ActiveTask *task) {
-    task->step->waiter.passes_closed = task->step->caller.passes_pause = true;
+    task->step->waiter.passes_closed = task->step->passes_pause = true;
     active_step_resume(task->step);
 }
 
@@ -112,10 +120,13 @@ void active_task_continue(ActiveTask *task) {
     active_step_resume(task->step);
 }
 
-void active_task_report_progress(ActiveTask *task) {
-    Progress progress = active_step_progress(task->step);
-    if (memcmp(&progress, &task->reported, sizeof progress) == 0)
-        return;
-    task->reported = progress;
-    publisher_progress(&task->base.task.run->publisher, task->base.task.latest_index, progress);
+void active_task_report_progress(RunContext *run) {
+    for (ActiveTask *task = run->running; task; task = task->next) {
+        Progress progress;
+        if (!active_step_progress(task->step, &progress) ||
+            memcmp(&progress, &task->reported, sizeof progress) == 0)
+            continue;
+        task->reported = progress;
+        publisher_progress(&run->publisher, task->base.task.latest_index, progress);
+    }
 }

@@ -25,5 +25,5 @@ void active_task_step(ActiveTask *task);
 // It stops no more.
 void active_task_continue(ActiveTask *task);
 
-// Publishes what it is doing, if that has changed.
-void active_task_report_progress(ActiveTask *task);
+// Publishes what each running task is doing, if that has changed and this worker can tell.
+void active_task_report_progress(RunContext *run);

@@ -9,17 +9,17 @@
 #define PROGRESS_INTERVAL (50 * MILLISECOND)
 
 struct Engine {
+    Director director;
     EngineOptions options;
     Conductor conductor;
     Plan *first_plan;
     Rerun rerun;
     VECTOR(RunCommand) reruns; // behind that one
-    Nanos next_sample;         // NANOS_NEVER between rounds
-    Timer catching_up;
-    Ring *events, *commands;
-    pthread_t thread;
-    Bell interrupt, throttle, end;
-    atomic_bool is_throttled, throttle_has_rung;
+    Nanos *next_samples;       // for each worker; 0 while it has nothing to tell
+    Ring *events;
+    pthread_mutex_t commands_lock; // the sender must never wait for the workers
+    VECTOR(RunCommand) commands;
+    atomic_bool is_throttled;
     atomic_int signal;
     int round_signal; // that cut the last round short
     bool is_closing;
@@ -34,7 +34,7 @@ static void drop_reruns(Engine *engine) {
 }
 
 static void take_interrupt(Engine *engine) {
-    if (atomic_load(&engine->signal) == 0 || !bell_clear(engine->interrupt) || engine->is_closing)
+    if (atomic_load(&engine->signal) == 0 || engine->is_closing)
         return;
     engine->is_closing = true;
     engine->round_signal = engine->conductor.is_in_round ? atomic_load(&engine->signal) : 0;
@@ -42,31 +42,22 @@ static void take_interrupt(Engine *engine) {
     conductor_wind_down(&engine->conductor, CAUSE_INTERRUPTED);
 }
 
-static void only_wake(Timer *timer) {
-    (void)timer;
-}
-
-static void take_throttle(Engine *engine) {
-    if (atomic_exchange(&engine->throttle_has_rung, false))
-        bell_clear(engine->throttle);
-    RunContext *context = &engine->conductor.context;
-    bool is_ahead = publisher_is_ahead(&context->publisher);
-    context->gate.is_throttled =
-        (is_ahead || atomic_load(&engine->is_throttled)) && !engine->is_closing;
-    if (is_ahead && !engine->catching_up.is_set)
-        timers_set(&context->timers, &engine->catching_up, clock_now() + MILLISECOND);
-}
-
 static void take_commands(Engine *engine) {
-    for (RunCommand command; ring_pop(engine->commands, &command, 1);) {
-        if (command_reruns(command.kind) && !engine->is_closing) {
-            VECTOR_PUSH(&engine->reruns, command);
+    pthread_mutex_lock(&engine->commands_lock);
+    RunCommand *commands = engine->commands.items;
+    size_t count = engine->commands.count;
+    memset(&engine->commands, 0, sizeof engine->commands);
+    pthread_mutex_unlock(&engine->commands_lock);
+    for (size_t i = 0; i < count; i++) {
+        if (command_reruns(commands[i].kind) && !engine->is_closing) {
+            VECTOR_PUSH(&engine->reruns, commands[i]);
             continue;
         }
         if (!engine->is_closing)
-            steering_obey(&engine->conductor, &command);
-        command_free(&command);
+            steering_obey(&engine->conductor, &commands[i]);
+        command_free(&commands[i]);
     }
+    free(commands);
 }
 
 // Returns whether the run has moved to another load.
@@ -83,36 +74,30 @@ static bool advance_reruns(Engine *engine) {
     return !engine->rerun.is_under_way;
 }
 
-// After the dispatch, or a request that is about to get its slot would seem to wait for one.
-static void sample_progress(Engine *engine) {
-    const Roster *roster = &engine->conductor.roster;
-    if (!engine->conductor.is_in_round || !engine->options.keep.progress) {
-        engine->next_sample = NANOS_NEVER;
-        return;
+// Returns when the worker's next sample is due. It comes after the dispatch, or a request that is
+// about to get its slot would seem to wait for one.
+static Nanos sample_progress(Engine *engine, const Worker *worker) {
+    Nanos *next = &engine->next_samples[worker_number(worker)];
+    if (!engine->conductor.is_in_round || !engine->options.keep.progress ||
+        (worker_number(worker) > 0 && !worker_has_calls(worker))) {
+        *next = 0;
+        return NANOS_NEVER;
     }
     Nanos now = clock_now();
-    if (engine->next_sample != NANOS_NEVER && now < engine->next_sample)
-        return;
-    bool is_due = engine->next_sample != NANOS_NEVER;
-    engine->next_sample = now + PROGRESS_INTERVAL;
-    for (uint32_t task = 0; is_due && task < roster_plan(roster)->task_count; task++)
-        if (roster->entries[task].active)
-            active_task_report_progress(roster->entries[task].active);
-}
-
-static void take_news(RunContext *context) {
-    workers_collect(context->workers);
-    for (HttpCall *call; (call = http_next_finished(context->http));)
-        call_resume((Call *)call);
-    timers_fire_due(&context->timers);
-    call_unpark_all(context);
+    if (*next && now >= *next)
+        active_task_report_progress(&engine->conductor.context);
+    if (now >= *next)
+        *next = now + PROGRESS_INTERVAL;
+    return *next;
 }
 
 // A rerun that waits for tasks to be cancelled starts none meanwhile: they would be in its way too.
+// A run that is cut short waits as well, so that it tells of a task before its dependants.
 static void move_on(Engine *engine) {
     Conductor *conductor = &engine->conductor;
     do {
-        if (engine->rerun.is_under_way && !conductor->is_winding_down)
+        if (conductor->is_winding_down ? conductor->context.cancelling > 0
+                                       : engine->rerun.is_under_way)
             while (gate_admit_next(&conductor->context.gate))
                 continue;
         else
@@ -122,81 +107,79 @@ static void move_on(Engine *engine) {
         conductor_end_round(conductor, engine->round_signal);
 }
 
-static void *run(void *argument) {
-    Engine *engine = argument;
+static Nanos earlier(Nanos a, Nanos b) {
+    return a < b ? a : b;
+}
+
+static Nanos direct(Director *director, Worker *worker) {
+    Engine *engine = (Engine *)director;
     Conductor *conductor = &engine->conductor;
-    RunContext *context = &conductor->context;
-    rerun_begin_first(conductor, engine->first_plan);
-    for (;;) {
-        take_interrupt(engine);
-        if (engine->options.stays_open)
-            take_commands(engine);
-        take_news(context);
-        take_throttle(engine);
-        move_on(engine);
-        if (!conductor->is_in_round && (engine->is_closing || !engine->options.stays_open))
-            break;
-        sample_progress(engine);
-        Nanos next_timer = timers_next(&context->timers);
-        http_wait(context->http,
-                  next_timer < engine->next_sample ? next_timer : engine->next_sample);
+    RunContext *run = &conductor->context;
+    if (engine->first_plan)
+        rerun_begin_first(conductor, engine->first_plan);
+    engine->first_plan = NULL;
+    take_interrupt(engine);
+    if (engine->options.stays_open)
+        take_commands(engine);
+    if (timers_next(&run->timers) != NANOS_NEVER)
+        timers_fire_due(&run->timers, clock_now());
+    step_call_unpark_all(run);
+    bool is_ahead = publisher_is_ahead(&run->publisher);
+    run->gate.is_throttled = (is_ahead || engine->is_throttled) && !engine->is_closing;
+    move_on(engine);
+    if (!conductor->is_in_round && (engine->is_closing || !engine->options.stays_open)) {
+        engine->is_closing = true;
+        workers_stop(run->workers);
+        ring_close(engine->events);
     }
-    bell_ring(engine->end);
-    return NULL;
+    return earlier(earlier(timers_next(&run->timers), sample_progress(engine, worker)),
+                   is_ahead ? clock_now() + MILLISECOND : NANOS_NEVER);
 }
 
 Engine *engine_new(const EngineOptions *options, Arena *arena, Error *error) {
-    HttpClient *http = http_client_new(&options->http, arena, error);
-    if (!http)
-        return NULL;
-    size_t jobs = options->http.max_in_flight;
     Engine *engine = MEMORY_NEW(Engine);
-    engine->options = *options;
-    engine->next_sample = NANOS_NEVER;
-    engine->catching_up.fire = only_wake;
-    engine->events = ring_new(sizeof(Event));
-    engine->commands = ring_new(sizeof(RunCommand));
-    engine->interrupt = bell_open();
-    engine->throttle = bell_open();
-    engine->end = bell_open();
-    engine->conductor.options = &engine->options;
-    RunContext *context = &engine->conductor.context;
-    *context = (RunContext){
-        .jobs = jobs,
-        .http = http,
-        .gate.free_slots = jobs,
-        .workers = workers_new(),
+    CallOptions calls = options->calls;
+    calls.workers = calls.workers ? calls.workers : thread_count_cores();
+    calls.workers = calls.workers < calls.jobs ? calls.workers : calls.jobs;
+    Workers *workers =
+        workers_new(&calls, options->calls.workers > 0, &engine->director, arena, error);
+    if (!workers) {
+        free(engine);
+        return NULL;
+    }
+    *engine = (Engine){.director = {direct},
+                       .options = *options,
+                       .conductor.options = &engine->options,
+                       .next_samples = MEMORY_ARRAY(Nanos, calls.workers),
+                       .events = ring_new(),
+                       .commands_lock = PTHREAD_MUTEX_INITIALIZER};
+    RunContext *run = &engine->conductor.context;
+    *run = (RunContext){
+        .jobs = calls.jobs,
+        .gate.free_slots = calls.jobs,
+        .workers = workers,
         .publisher = publisher_make(engine->events, options->keep),
     };
-    random_fill(&context->fingerprint_seed, sizeof context->fingerprint_seed);
-    http_watch(http, engine->interrupt.descriptor);
-    http_watch(http, engine->throttle.descriptor);
-    http_watch(http, ring_bell(engine->commands).descriptor);
-    http_watch(http, workers_descriptor(context->workers));
+    random_fill(&run->fingerprint_seed, sizeof run->fingerprint_seed);
     return engine;
 }
 
 void engine_start(Engine *engine, Plan *plan) {
     engine->first_plan = plan;
-    engine->thread = thread_start(run, engine);
+    workers_start(engine->conductor.context.workers);
 }
 
 void engine_free(Engine *engine) {
-    RunContext *context = &engine->conductor.context;
-    pthread_join(engine->thread, NULL);
+    RunContext *run = &engine->conductor.context;
+    workers_free(run->workers);
     take_commands(engine);
     drop_reruns(engine);
-    http_client_free(context->http);
-    workers_free(context->workers);
-    timers_free(&context->timers);
-    publisher_free(&context->publisher);
+    timers_free(&run->timers);
+    publisher_free(&run->publisher);
     scheduler_free(engine->conductor.scheduler);
     roster_free(&engine->conductor.roster);
-    bell_close(engine->interrupt);
-    bell_close(engine->throttle);
-    bell_close(engine->end);
     ring_free(engine->events);
-    ring_free(engine->commands);
+    free(engine->next_samples);
     free(engine);
 }
 
@@ -204,21 +187,19 @@ Ring *engine_events(const Engine *engine) {
     return engine->events;
 }
 
-Bell engine_end_bell(const Engine *engine) {
-    return engine->end;
-}
-
 void engine_send(Engine *engine, RunCommand command) {
-    ring_push(engine->commands, &command);
+    pthread_mutex_lock(&engine->commands_lock);
+    VECTOR_PUSH(&engine->commands, command);
+    pthread_mutex_unlock(&engine->commands_lock);
+    workers_wake(engine->conductor.context.workers);
 }
 
 void engine_throttle(Engine *engine, bool is_on) {
-    atomic_store(&engine->is_throttled, is_on);
-    bell_ring(engine->throttle);
-    atomic_store(&engine->throttle_has_rung, true);
+    engine->is_throttled = is_on;
+    workers_wake(engine->conductor.context.workers);
 }
 
 void engine_interrupt(Engine *engine, int signal) {
-    atomic_store(&engine->signal, signal);
-    bell_ring(engine->interrupt);
+    engine->signal = signal;
+    workers_wake(engine->conductor.context.workers);
 }

@@ -1,7 +1,7 @@
-// Runs a plan on a thread of its own, and publishes what happens as events on a ring.
+// Runs a plan on worker threads, and publishes what happens as events on a ring.
 #pragma once
 
-#include "base/ring.h"
+#include "record/ring.h"
 #include "run/command.h"
 #include "run/engine_options.h"
 
@@ -14,11 +14,7 @@ void engine_start(Engine *engine, Plan *plan);
 // Call it once the last event has been read.
 void engine_free(Engine *engine);
 
-// Of Event.
 Ring *engine_events(const Engine *engine);
-// It rings once the last event is on the ring, so that a reader may rest between drains and yet
-// not delay the exit.
-Bell engine_end_bell(const Engine *engine);
 
 // Takes over the command. Reruns take effect in the order in which they were sent.
 void engine_send(Engine *engine, RunCommand command);

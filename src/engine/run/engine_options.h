@@ -1,11 +1,11 @@
 // How a run goes.
 #pragma once
 
-#include "http/http.h"
+#include "plan/step_kind.h"
 #include "record/event.h"
 
 typedef struct {
-    HttpOptions http; // its max_in_flight is also how many tasks may run
+    CallOptions calls; // its `jobs` is also how many tasks may run; 0 `workers` is as needed
     Keep keep;
     bool fail_fast;
     bool stays_open;                // for commands, until it is interrupted

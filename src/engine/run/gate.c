@@ -3,7 +3,10 @@
 #include <utlist.h>
 
 void gate_wait(Gate *gate, GateWaiter *waiter) {
-    DL_APPEND(gate->waiters, waiter);
+    if (waiter->slots)
+        DL_APPEND(gate->waiters, waiter);
+    else
+        DL_PREPEND(gate->waiters, waiter);
 }
 
 void gate_leave(Gate *gate, GateWaiter *waiter) {

@@ -6,7 +6,7 @@
 
 typedef struct GateWaiter {
     void (*admit)(struct GateWaiter *waiter); // it now holds its slots
-    size_t slots;                             // granted all at once
+    size_t slots; // granted all at once; one that wants none waits only for a pause
     bool passes_closed;
     struct GateWaiter *prev, *next;
 } GateWaiter;

@@ -24,14 +24,14 @@ static void start(ActiveStep *step) {
     PollStep *poll = (PollStep *)step;
     step->count = 0;
     poll->pause.fire = end_pause;
-    poll->time_left = step->caller.step->timeout;
+    poll->time_left = step->planned->timeout;
     active_step_ask(step, 1);
 }
 
 static void admitted(ActiveStep *step, size_t slots) {
     PollStep *poll = (PollStep *)step;
     poll->deadline = clock_after(clock_now(), poll->time_left);
-    active_step_send(step, slots, poll->deadline);
+    active_step_send(step, slots, poll->time_left);
 }
 
 static void examine(const StepCall *call, const Check *check) {
@@ -44,20 +44,20 @@ static void examine(const StepCall *call, const Check *check) {
 
 static void answered(ActiveStep *step, StepCall *call) {
     PollStep *poll = (PollStep *)step;
-    RunContext *context = step->caller.context;
-    if (call->call.refusal.len)
-        active_step_fault(step, call->call.refusal);
+    RunContext *run = step->run;
+    if (call->refusal.len)
+        active_step_fault(step, call->refusal);
     bool is_over = step->cancelled || step->fault || call->result->state != not_yet;
-    if (!is_over && step->caller.is_winding_down)
+    if (!is_over && step->is_winding_down)
         is_over = step->cancelled = true;
     if (!is_over) {
-        task_context_results(step->caller.task)->members.count = step->results_before;
-        Nanos next = clock_after(clock_now(), step->caller.step->interval);
-        timers_set(&context->timers, &poll->pause, next < poll->deadline ? next : poll->deadline);
+        task_context_results(step->task)->members.count = step->results_before;
+        Nanos next = clock_after(clock_now(), step->planned->interval);
+        timers_set(&run->timers, &poll->pause, next < poll->deadline ? next : poll->deadline);
     }
     bool keeps_earlier = !is_over && poll->last && step_call_error(call).len &&
                          (step_call_error(poll->last).len == 0 ||
-                          call_final(&call->call)->failure.kind == FAILURE_DEADLINE);
+                          step_call_final(call)->failure.kind == FAILURE_DEADLINE);
     step_call_free(keeps_earlier ? call : poll->last);
     if (!keeps_earlier)
         poll->last = call;
@@ -66,7 +66,7 @@ static void answered(ActiveStep *step, StepCall *call) {
 static void fail_at_deadline(const PollStep *poll, StepResult *result) {
     Buffer words = {0};
     buffer_append_text(&words, "until did not hold within ");
-    clock_write_exact(&words, poll->base.caller.step->timeout);
+    clock_write_exact(&words, poll->base.planned->timeout);
     Slice error = step_call_error(poll->last);
     if (error.len)
         buffer_format(&words, ", and no poll got a usable response: %.*s", SLICE_ARG(error));
@@ -101,9 +101,9 @@ static void drained(ActiveStep *step) {
 
 static void cancel(ActiveStep *step) {
     PollStep *poll = (PollStep *)step;
-    Timers *timers = &step->caller.context->timers;
+    Timers *timers = &step->run->timers;
     if (timers_cancel(timers, &poll->pause))
-        timers_set(timers, &poll->pause, 0);
+        timers_set(timers, &poll->pause, TIMER_SOON);
 }
 
 const StepDriver poll_step_driver = {

@@ -7,36 +7,38 @@
 enum { MAX_UNREAD_BYTES = 32 << 20, EXCHANGE_OVERHEAD = 2 << 10 };
 
 static bool holds_secret(const SecretFinder *finder, Slice content_type, Slice bytes) {
-    return scrubber_finds(((const Publisher *)finder)->secrets, content_type, bytes);
+    Publisher *publisher = (Publisher *)finder;
+    pthread_mutex_lock(&publisher->secrets_lock);
+    bool finds = scrubber_finds(publisher->secrets, content_type, bytes);
+    pthread_mutex_unlock(&publisher->secrets_lock);
+    return finds;
 }
 
 Publisher publisher_make(Ring *events, Keep keep) {
-    return (Publisher){{holds_secret}, events, keep, clock_now(), .secrets = scrubber_new()};
+    return (Publisher){{holds_secret},
+                       events,
+                       keep,
+                       clock_now(),
+                       .secrets_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+                       .secrets = scrubber_new()};
 }
 
 void publisher_free(Publisher *publisher) {
     scrubber_free(publisher->secrets);
 }
 
-static void note_what_was_read(Publisher *publisher) {
-    if (publisher->unread_bytes && ring_is_empty(publisher->events))
-        publisher->unread_bytes = 0;
-}
-
-bool publisher_is_ahead(Publisher *publisher) {
-    if (publisher->unread_bytes > MAX_UNREAD_BYTES)
-        note_what_was_read(publisher);
-    return publisher->unread_bytes > MAX_UNREAD_BYTES;
+bool publisher_is_ahead(const Publisher *publisher) {
+    return ring_weight(publisher->events) > MAX_UNREAD_BYTES;
 }
 
 static void publish(Publisher *publisher, Event event) {
-    note_what_was_read(publisher);
-    if (event.kind == EVENT_EXCHANGE)
-        publisher->unread_bytes += EXCHANGE_OVERHEAD + event.sent.exchange->request.body.size +
-                                   event.sent.exchange->response.body.size;
+    const Exchange *exchange = event.kind == EVENT_EXCHANGE ? event.sent.exchange : NULL;
     event.at =
         (publisher->resting_since ? publisher->resting_since : clock_now()) - publisher->began;
-    ring_push(publisher->events, &event);
+    ring_push(publisher->events, &event,
+              exchange
+                  ? EXCHANGE_OVERHEAD + exchange->request.body.size + exchange->response.body.size
+                  : 0);
 }
 
 static Blob *blob_of(Slice bytes) {
@@ -46,15 +48,18 @@ static Blob *blob_of(Slice bytes) {
 }
 
 static void publish_secret(Publisher *publisher, Slice name, Slice value) {
+    pthread_mutex_lock(&publisher->secrets_lock);
     if (scrubber_add(publisher->secrets, name, value))
         publish(publisher, (Event){.kind = EVENT_SECRET,
                                    .secret = {name.len ? blob_of(name) : NULL, blob_of(value)}});
+    pthread_mutex_unlock(&publisher->secrets_lock);
 }
 
 void publisher_plan(Publisher *publisher, const Plan *plan, const Fingerprint *fingerprints) {
-    if (publisher->resting_since)
+    if (publisher->resting_since) {
         publisher->began += clock_now() - publisher->resting_since;
-    publisher->resting_since = 0;
+        publisher->resting_since = 0;
+    }
     Graph *graph = plan_graph_make(plan, publisher->keep.passed_values);
     for (uint32_t task = 0; fingerprints && task < plan->task_count; task++)
         graph->tasks[task].fingerprint =

@@ -1,12 +1,15 @@
-// The engine's side of the ring: turns what happens into events. Only the engine's thread uses it.
+// The engine's side of the ring: turns what happens into events. Any thread may publish secrets or
+// use the finder. All else needs the workers' lock.
 #pragma once
 
-#include "base/ring.h"
 #include "exchange/redirect.h"
 #include "plan/plan.h"
 #include "record/event.h"
+#include "record/ring.h"
 #include "run/fingerprint.h"
 #include "secrets/scrubber.h"
+
+#include <pthread.h>
 
 typedef struct {
     SecretFinder finder;
@@ -14,15 +17,15 @@ typedef struct {
     Keep keep;
     Nanos began;         // less the time between rounds
     Nanos resting_since; // between rounds; else 0
-    Scrubber *secrets;   // those published so far
-    size_t unread_bytes; // of the exchanges published since the ring was last seen empty
+    pthread_mutex_t secrets_lock;
+    Scrubber *secrets; // those published so far
 } Publisher;
 
 Publisher publisher_make(Ring *events, Keep keep);
 void publisher_free(Publisher *publisher);
 
 // Whether so much waits on the ring that new requests should wait too.
-bool publisher_is_ahead(Publisher *publisher);
+bool publisher_is_ahead(const Publisher *publisher);
 
 // The plan's graph and the secrets that it knows. `fingerprints` may be NULL.
 void publisher_plan(Publisher *publisher, const Plan *plan, const Fingerprint *fingerprints);

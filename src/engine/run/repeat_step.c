@@ -4,7 +4,7 @@
 
 #define MAX_HELD_BODY_BYTES ((size_t)2 << 30)
 
-// What checking one response costs beside its body, in the bytes that workers_do counts.
+// What checking one response costs beside its body, in the bytes of a Job's cost.
 enum { COST_PER_RESPONSE = 64 };
 
 typedef struct {
@@ -27,16 +27,16 @@ typedef struct {
 
 static void start(ActiveStep *step) {
     RepeatStep *repeat = (RepeatStep *)step;
-    RunContext *context = step->caller.context;
-    const Step *planned = step->caller.step;
+    RunContext *run = step->run;
+    const Step *planned = step->planned;
     repeat->responses = response_list_new(planned->response_fields);
     step->sifts = check_can_sift(planned);
     bool one_at_a_time =
-        planned->mode == STEP_SERIAL || task_context_task(step->caller.task)->hold_count > 0;
-    repeat->max_in_flight = one_at_a_time ? 1 : context->jobs;
+        planned->mode == STEP_SERIAL || task_context_task(step->task)->hold_count > 0;
+    repeat->max_in_flight = one_at_a_time ? 1 : run->jobs;
     if (planned->over.expr && !repeat_rules_take_items(step, &repeat->arena)) {
-        recording_spoil(step->caller.task->recording);
-        timers_set(&context->timers, &step->wake, 0);
+        recording_spoil(step->task->recording);
+        timers_set(&run->timers, &step->wake, TIMER_SOON);
         return;
     }
     // A race test races only if its requests leave together.
@@ -56,18 +56,18 @@ static void ask_for_more(RepeatStep *repeat) {
 }
 
 static void admitted(ActiveStep *step, size_t slots) {
-    active_step_send(step, slots, clock_after(clock_now(), step->caller.step->timeout));
+    active_step_send(step, slots, step->planned->timeout);
     ask_for_more((RepeatStep *)step);
 }
 
 static void collect(RepeatStep *repeat, const StepCall *call) {
-    RunContext *context = repeat->base.caller.context;
+    RunContext *run = repeat->base.run;
     Answer answer = step_call_answer(call);
     VECTOR_PUSH(&repeat->statuses, (uint16_t)answer.exchange->response.status);
-    context->held_body_bytes -= response_list_body_bytes(repeat->responses);
+    run->held_body_bytes -= response_list_body_bytes(repeat->responses);
     response_list_add(repeat->responses, &answer, call->is_sifted);
-    context->held_body_bytes += response_list_body_bytes(repeat->responses);
-    if (context->held_body_bytes > MAX_HELD_BODY_BYTES)
+    run->held_body_bytes += response_list_body_bytes(repeat->responses);
+    if (run->held_body_bytes > MAX_HELD_BODY_BYTES)
         active_step_fault(&repeat->base, SLICE("the bodies that running steps still need are over "
                                                "the limit of 2 GiB; repeat fewer times"));
 }
@@ -85,14 +85,14 @@ static void replace(RepeatStep *repeat, StepCall **place, StepCall *call) {
 
 static void answered(ActiveStep *step, StepCall *call) {
     RepeatStep *repeat = (RepeatStep *)step;
-    const Exchange *exchange = call_final(&call->call);
+    const Exchange *exchange = step_call_final(call);
     bool had_fault = step->fault != NULL;
     if (exchange) {
         collect(repeat, call);
-        if (exchange->failure.kind == FAILURE_DECODE || call->call.refusal.len)
+        if (exchange->failure.kind == FAILURE_DECODE || call->refusal.len)
             active_step_fault(step, step_call_error(call));
     }
-    if (step_call_error(call).len == 0 || step->caller.step->mode == STEP_PARALLEL)
+    if (step_call_error(call).len == 0 || step->planned->mode == STEP_PARALLEL)
         ask_for_more(repeat);
 
     bool is_the_fault = step->fault && !had_fault;
@@ -100,7 +100,7 @@ static void answered(ActiveStep *step, StepCall *call) {
                          (step_call_error(repeat->shown).len ||
                           (repeat->shown->findings.has_fault && !step_call_error(call).len));
     repeat->has_question =
-        step->caller.step->condition.expr && exchange && !step_call_error(call).len && !step->fault;
+        step->planned->condition.expr && exchange && !step_call_error(call).len && !step->fault;
     if (repeat->has_question)
         replace(repeat, &repeat->last, call);
     if (keeps_earlier)
@@ -118,7 +118,7 @@ static void try_while(Job *job) {
 static void obey_while(Job *job) {
     RepeatStep *repeat = CONTAINER_OF(job, RepeatStep, job);
     if (repeat->stop_fault)
-        recording_spoil(repeat->base.caller.task->recording);
+        recording_spoil(repeat->base.task->recording);
     if (repeat->goes_on)
         active_step_ask(&repeat->base, 1);
     active_step_settle(&repeat->base);
@@ -128,9 +128,9 @@ static void ask_while(RepeatStep *repeat) {
     repeat->has_question = false;
     repeat->last_answer = step_call_answer(repeat->last);
     repeat->base.previous = &repeat->last_answer;
-    repeat->job = (Job){.work = try_while, .done = obey_while};
-    workers_do(repeat->base.caller.context->workers, &repeat->job,
-               repeat->last_answer.exchange->response.body.bytes.len);
+    repeat->job =
+        (Job){try_while, obey_while, .cost = repeat->last_answer.exchange->response.body.bytes.len};
+    worker_post(workers_current(), &repeat->job);
 }
 
 // The assertions are judged first, because a page that they refuse may be why the walk ended.
@@ -172,7 +172,7 @@ static void finish(Job *job) {
     result->status_count = repeat->statuses.count;
     result->statuses =
         ARENA_COPY_ARRAY(&result->arena, repeat->statuses.items, result->status_count);
-    repeat->base.caller.context->held_body_bytes -= response_list_body_bytes(repeat->responses);
+    repeat->base.run->held_body_bytes -= response_list_body_bytes(repeat->responses);
     response_list_free(repeat->responses);
     VECTOR_FREE(&repeat->statuses);
     arena_free(&repeat->arena);
@@ -187,14 +187,14 @@ static void drained(ActiveStep *step) {
         ask_while(repeat);
         return;
     }
-    repeat->result = step->fault ? step->fault : step_result_new(step->caller.step_index);
+    repeat->result = step->fault ? step->fault : step_result_new(step->index);
     step->fault = NULL;
     if (step->cancelled)
         repeat->result->state = STATE_CANCELLED;
-    repeat->job = (Job){.work = examine_all, .done = finish};
-    workers_do(step->caller.context->workers, &repeat->job,
-               response_list_body_bytes(repeat->responses) +
-                   repeat->statuses.count * COST_PER_RESPONSE);
+    repeat->job = (Job){examine_all, finish,
+                        .cost = response_list_body_bytes(repeat->responses) +
+                                repeat->statuses.count * COST_PER_RESPONSE};
+    worker_post(workers_current(), &repeat->job);
 }
 
 const StepDriver repeat_step_driver = {

@@ -1,24 +1,23 @@
-// What running tasks work with. All of it belongs to the engine's thread.
+// What running tasks work with. The workers' lock guards it.
 #pragma once
 
-#include "http/http.h"
 #include "run/gate.h"
 #include "run/generation.h"
 #include "run/publisher.h"
 #include "run/recording.h"
-#include "run/timers.h"
 #include "run/workers.h"
 
 // What they all share.
 typedef struct {
     size_t jobs;
-    HttpClient *http;
     Gate gate;
-    Timers timers;
+    Timers timers; // which fire on whichever worker wakes first
     Workers *workers;
     Publisher publisher;
-    struct Call *parked;    // retries and hops that wait for the end of a pause
-    size_t held_body_bytes; // by the steps that are repeating
+    struct ActiveTask *running;
+    size_t cancelling;       // those of them that are about to end so
+    struct StepCall *parked; // retries and hops that wait for the end of a pause
+    size_t held_body_bytes;  // by the steps that are repeating
     size_t recorded_bytes;
     uint64_t fingerprint_seed;
 } RunContext;
@@ -30,6 +29,7 @@ typedef struct {
     uint32_t index;        // in that generation's plan
     uint32_t latest_index; // in the latest graph, which events are about
     CookieJar *jar;        // or NULL
+    Worker *worker;        // that made its last call, or NULL
     Recording *recording;  // or NULL
     Effect effect;         // of its steps so far
     bool stops;            // before each step

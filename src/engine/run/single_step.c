@@ -11,7 +11,7 @@ static void start(ActiveStep *step) {
 }
 
 static void admitted(ActiveStep *step, size_t slots) {
-    active_step_send(step, slots, clock_after(clock_now(), step->caller.step->timeout));
+    active_step_send(step, slots, step->planned->timeout);
 }
 
 static void examine(const StepCall *call, const Check *check) {

@@ -1,24 +1,59 @@
-// One call of a step, from its slot at the gate to its verdicts.
+// One call that a plan asks for, with its retries and hops, from its slot to its verdicts.
 #pragma once
 
 #include "check/findings.h"
-#include "run/call.h"
+#include "run/run_context.h"
 
 typedef struct ActiveStep ActiveStep;
 
 typedef struct StepCall {
-    Call call;
     ActiveStep *step;
-    size_t number;      // from 1, in the order in which the step's calls ended
+    Worker *worker;
+    struct StepCall *prev, *next; // among its step's
+    struct StepCall *parked_prev, *parked_next;
+    Timer timer;
+    Nanos parked_at;
+    Job cancellation;
+    atomic_bool cancelled;
+    bool is_away; // so only its worker may use what follows
+
+    Call call;
+    Job job;
+    struct StepCall *leaves_with; // the next of the calls that are sent together
+    uint32_t index;               // among its step's, in the order of their starts
+    Nanos timeout;
+    VECTOR(Exchange *) sent; // every attempt and hop, in order
+    VECTOR(Exchange *) hops; // those of `sent` that led on to another
+    Exchange *unsent;        // to be sent once the last is published and any delay is over
+    Nanos retry_at;
+    uint32_t attempts;
+    Slice refusal; // why it could not be rendered, or why a hop was not followed
+    bool in_flight;
     StepResult *result; // what `examine` made of it, or NULL
     Findings findings;
     bool is_sifted;
-    Job job;
-    struct StepCall *prev, *next;
 } StepCall;
 
+StepCall *step_call_new(ActiveStep *step, uint32_t index);
 // Accepts NULL.
 void step_call_free(StepCall *call);
+
+// False, with its refusal, where nothing may be sent.
+bool step_call_render(StepCall *call);
+// Has its worker render and send the call and those that it `leaves_with`. If one of them cannot be
+// rendered, none is sent. Each comes back through active_step_take_back, and never within any of
+// these functions.
+void step_call_send(StepCall *first);
+void step_call_cancel(StepCall *call);
+// Sends the retries and hops that a pause no longer holds up. Their deadlines have stood still.
+void step_call_unpark_all(RunContext *run);
+
+bool step_call_awaits_retry(const StepCall *call);
+// For its own worker, while it is away.
+void step_call_describe(const StepCall *call, Progress *progress);
+
+// The exchange that ended the call. NULL where it was cancelled between two.
+Exchange *step_call_final(const StepCall *call);
 // With its item, under `over`.
 Answer step_call_answer(const StepCall *call);
 // The caller takes over the call's result, if there is a call and it has one.

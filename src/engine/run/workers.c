@@ -1,10 +1,8 @@
 #include "run/workers.h"
 
-#include "base/ring.h"
 #include "base/thread.h"
-#include "base/vector.h"
 
-#include <sched.h>
+#include <errno.h>
 #include <utlist.h>
 
 // A hand-over costs two wake-ups, which is about what reading this much JSON does.
@@ -14,107 +12,334 @@ enum { CHEAP_COST = 32 << 10 };
 // once. No job counts for more than half, so that a long one does not hold up all the others.
 enum { MAX_COST_AT_WORK = 16 << 20 };
 
-struct Workers {
-    pthread_mutex_t lock; // guards `queue` and `closing`
-    pthread_cond_t has_work;
-    Job *queue;
-    bool closing;
-    Ring *finished;
-    VECTOR(pthread_t) threads;
-    size_t max_threads, unfinished;
-    Job *waiting; // for the cost at work to fall
-    size_t cost_at_work;
+// A worker is short of CPU if it was on one for this share of a window. It must also have ended so
+// many calls, since a burst of handshakes is over before another worker could help.
+#define LOAD_WINDOW (4 * MILLISECOND)
+enum { BUSY_PERCENT = 85, BUSY_CALLS = 32 };
+
+struct Worker {
+    Workers *team;
+    Loop *loop; // NULL until it has started
+    pthread_t thread;
+    void *clients[STEP_KIND_MAX];
+    Job *own; // that it has posted itself
+
+    // With the lock:
+    Job *inbox;
+    Job *checked; // by a checker, and so only waiting for their `done`
+    bool is_woken;
+    size_t calls;
+    // The most calls that it has had at once, and so about how many connections it has. New calls
+    // go where a seat is free, which is how requests in turn reuse a connection.
+    size_t seats;
+    size_t seats_to_shed; // as they fall free, so that a new worker gets them
+    size_t calls_in_window;
+    Nanos window_began, cpu_before_window;
 };
 
-Workers *workers_new(void) {
-    Workers *workers = MEMORY_NEW(Workers);
-    pthread_mutex_init(&workers->lock, NULL);
-    pthread_cond_init(&workers->has_work, NULL);
-    workers->finished = ring_new(sizeof(Job *));
-    // One core is left to the engine's loop.
-    cpu_set_t cores;
-    int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-    workers->max_threads = count > 1 ? (size_t)count - 1 : 1;
-    return workers;
+struct Workers {
+    pthread_mutex_t lock;
+    Director *director;
+    void *shared[STEP_KIND_MAX];
+    size_t count, sharing; // how many there may be, and how many of those may be given calls
+    size_t jobs, seats;
+    bool is_over;
+
+    // The checkers are the threads for costly jobs.
+    pthread_cond_t has_costly_job;
+    Job *costly;
+    size_t cost_at_work, costly_count, max_checkers;
+    VECTOR(pthread_t) checkers;
+
+    Worker workers[];
+};
+
+static _Thread_local Worker *current;
+
+Worker *workers_current(void) {
+    return current;
 }
 
-void workers_free(Workers *workers) {
-    pthread_mutex_lock(&workers->lock);
-    workers->closing = true;
-    pthread_cond_broadcast(&workers->has_work);
-    pthread_mutex_unlock(&workers->lock);
-    for (size_t i = 0; i < workers->threads.count; i++)
-        pthread_join(workers->threads.items[i], NULL);
-    VECTOR_FREE(&workers->threads);
-    ring_free(workers->finished);
-    pthread_cond_destroy(&workers->has_work);
-    pthread_mutex_destroy(&workers->lock);
-    free(workers);
+size_t worker_number(const Worker *worker) {
+    return (size_t)(worker - worker->team->workers);
 }
 
-// NULL once the workers are closing.
-static Job *take_job(Workers *workers) {
-    pthread_mutex_lock(&workers->lock);
-    while (!workers->queue && !workers->closing)
-        pthread_cond_wait(&workers->has_work, &workers->lock);
-    Job *job = workers->queue;
-    if (job)
-        DL_DELETE(workers->queue, job);
-    pthread_mutex_unlock(&workers->lock);
+bool worker_has_calls(const Worker *worker) {
+    return worker->calls > 0;
+}
+
+void *worker_client(Worker *worker, const StepKind *kind) {
+    if (!kind->attach)
+        return worker->loop;
+    size_t index = 0;
+    while (step_kinds[index] != kind)
+        index++;
+    if (!worker->clients[index])
+        worker->clients[index] = kind->attach(worker->team->shared[index], worker->loop);
+    return worker->clients[index];
+}
+
+static void wake(Worker *worker) {
+    if (worker != current && !worker->is_woken)
+        loop_wake(worker->loop);
+    worker->is_woken = true;
+}
+
+void worker_post(Worker *worker, Job *job) {
+    job->worker = worker;
+    DL_APPEND(worker->inbox, job);
+    wake(worker);
+}
+
+void worker_withdraw(Job *job) {
+    if (job->prev)
+        DL_DELETE(job->worker->inbox, job);
+    job->prev = NULL;
+}
+
+void worker_post_own(Worker *worker, Job *job) {
+    job->worker = worker;
+    DL_APPEND(worker->own, job);
+    loop_skip_wait(worker->loop);
+}
+
+static Job *take_first(Job **jobs) {
+    Job *job = *jobs;
+    DL_DELETE(*jobs, job);
+    job->prev = NULL;
     return job;
 }
 
-static void *serve(void *argument) {
-    Workers *workers = argument;
-    for (Job *job = take_job(workers); job; job = take_job(workers)) {
+static size_t weight_of(const Job *job) {
+    return job->cost < MAX_COST_AT_WORK / 2 ? job->cost : MAX_COST_AT_WORK / 2;
+}
+
+static void *serve_as_checker(void *argument) {
+    Workers *team = argument;
+    pthread_setname_np(pthread_self(), "checker");
+    pthread_mutex_lock(&team->lock);
+    while (!team->is_over) {
+        if (!team->costly || team->cost_at_work + weight_of(team->costly) > MAX_COST_AT_WORK) {
+            pthread_cond_wait(&team->has_costly_job, &team->lock);
+            continue;
+        }
+        Job *job = take_first(&team->costly);
+        team->cost_at_work += weight_of(job);
+        if (team->costly)
+            pthread_cond_signal(&team->has_costly_job);
+        pthread_mutex_unlock(&team->lock);
         job->work(job);
-        ring_push(workers->finished, &job);
+        pthread_mutex_lock(&team->lock);
+        team->cost_at_work -= weight_of(job);
+        team->costly_count--;
+        DL_APPEND(job->worker->checked, job);
+        wake(job->worker);
     }
+    pthread_mutex_unlock(&team->lock);
     return NULL;
 }
 
-static void hand_over(Workers *workers, Job *job) {
-    workers->cost_at_work += job->cost;
-    if (++workers->unfinished > workers->threads.count &&
-        workers->threads.count < workers->max_threads)
-        VECTOR_PUSH(&workers->threads, thread_start(serve, workers));
-    pthread_mutex_lock(&workers->lock);
-    DL_APPEND(workers->queue, job);
-    pthread_mutex_unlock(&workers->lock);
-    pthread_cond_signal(&workers->has_work);
+static void hand_to_checker(Workers *team, Job *job) {
+    pthread_mutex_lock(&team->lock);
+    DL_APPEND(team->costly, job);
+    if (++team->costly_count > team->checkers.count && team->checkers.count < team->max_checkers)
+        VECTOR_PUSH(&team->checkers, thread_start(serve_as_checker, team));
+    pthread_mutex_unlock(&team->lock);
+    pthread_cond_signal(&team->has_costly_job);
 }
 
-static void admit_waiting(Workers *workers) {
-    while (workers->waiting && workers->cost_at_work + workers->waiting->cost <= MAX_COST_AT_WORK) {
-        Job *job = workers->waiting;
-        DL_DELETE(workers->waiting, job);
-        hand_over(workers, job);
+static void work_on(Workers *team, Job **jobs, Job **worked) {
+    while (*jobs) {
+        Job *job = take_first(jobs);
+        if (job->cost > CHEAP_COST) {
+            hand_to_checker(team, job);
+            continue;
+        }
+        if (job->done)
+            DL_APPEND(*worked, job);
+        if (job->work)
+            job->work(job);
     }
 }
 
-void workers_do(Workers *workers, Job *job, size_t cost) {
-    if (cost <= CHEAP_COST) {
-        job->work(job);
-        job->done(job);
+static void watch_load(Worker *worker) {
+    Workers *team = worker->team;
+    if (team->sharing == team->count || worker->calls_in_window < BUSY_CALLS)
         return;
+    Nanos now = clock_now(), length = now - worker->window_began;
+    if (length < LOAD_WINDOW)
+        return;
+    Nanos cpu = clock_of_thread();
+    if (worker->calls > 1 && (cpu - worker->cpu_before_window) * 100 > length * BUSY_PERCENT) {
+        team->sharing++;
+        worker->seats_to_shed = worker->seats / 2;
     }
-    job->cost = cost < MAX_COST_AT_WORK / 2 ? cost : MAX_COST_AT_WORK / 2;
-    DL_APPEND(workers->waiting, job);
-    admit_waiting(workers);
+    worker->calls_in_window = 0;
+    worker->window_began = now;
+    worker->cpu_before_window = cpu;
 }
 
-void workers_collect(Workers *workers) {
-    Job *job = NULL;
-    if (workers->unfinished == 0)
-        return;
-    while (ring_pop(workers->finished, &job, 1)) {
-        workers->unfinished--;
-        workers->cost_at_work -= job->cost;
-        admit_waiting(workers);
+// Hands in what it has worked on, and takes what follows. False once the run is over.
+static bool report(Worker *worker, Job **worked, Job **jobs, Nanos *until) {
+    Workers *team = worker->team;
+    pthread_mutex_lock(&team->lock);
+    DL_CONCAT(*worked, worker->checked);
+    worker->checked = NULL;
+    while (*worked) {
+        Job *job = take_first(worked);
         job->done(job);
     }
+    if (!team->is_over)
+        *until = team->director->direct(team->director, worker);
+    watch_load(worker);
+    *jobs = worker->inbox;
+    worker->inbox = NULL;
+    worker->is_woken = false;
+    bool goes_on = !team->is_over;
+    pthread_mutex_unlock(&team->lock);
+    return goes_on;
 }
 
-int workers_descriptor(const Workers *workers) {
-    return ring_bell(workers->finished).descriptor;
+static void *serve(void *argument) {
+    Worker *worker = current = argument;
+    pthread_setname_np(pthread_self(), "worker");
+    worker->window_began = clock_now();
+    Job *jobs = NULL, *worked = NULL;
+    for (Nanos until = 0; report(worker, &worked, &jobs, &until);) {
+        work_on(worker->team, &jobs, &worked);
+        loop_turn(worker->loop, worked ? 0 : until);
+        work_on(worker->team, &worker->own, &worked);
+    }
+    for (size_t kind = 0; step_kinds[kind]; kind++)
+        if (worker->clients[kind])
+            step_kinds[kind]->detach(worker->clients[kind]);
+    return NULL;
+}
+
+static size_t free_seats(const Worker *worker, size_t wanted) {
+    size_t seats = worker->seats - worker->calls;
+    return seats < wanted ? seats : wanted;
+}
+
+// The one with the most seats free, or where none has any, with the fewest in all.
+static Worker *choose(Workers *team, Worker *last, size_t calls) {
+    Worker *best = last && free_seats(last, calls) >= free_seats(current, calls) ? last : current;
+    for (size_t i = 0; i < team->sharing && free_seats(best, calls) < calls; i++) {
+        Worker *other = &team->workers[i];
+        if (free_seats(other, calls) > free_seats(best, calls) ||
+            (free_seats(best, calls) == 0 && other->seats < best->seats))
+            best = other;
+    }
+    return best;
+}
+
+static bool ensure_started(Worker *worker) {
+    if (worker->loop)
+        return true;
+    worker->loop = loop_new();
+    if (worker->loop)
+        worker->thread = thread_start(serve, worker);
+    return worker->loop != NULL;
+}
+
+static void take_seats(Worker *worker, size_t calls) {
+    Workers *team = worker->team;
+    size_t more = calls - free_seats(worker, calls);
+    worker->calls += calls;
+    worker->seats += more;
+    team->seats += more;
+    // The pool closes the connections that were kept for these.
+    for (Worker *other = team->workers; team->seats > team->jobs; other++) {
+        size_t lost = free_seats(other, team->seats - team->jobs);
+        other->seats -= lost;
+        team->seats -= lost;
+    }
+}
+
+Worker *workers_assign(Workers *workers, Worker *last, size_t calls, bool must_stay) {
+    Worker *worker = must_stay && last ? last : choose(workers, last, calls);
+    if (!ensure_started(worker))
+        worker = current;
+    take_seats(worker, calls);
+    return worker;
+}
+
+void worker_release(Worker *worker) {
+    worker->calls--;
+    worker->calls_in_window++;
+    if (worker->seats_to_shed == 0)
+        return;
+    worker->seats_to_shed--;
+    worker->seats--;
+    worker->team->seats--;
+}
+
+static void close_kinds(Workers *workers) {
+    for (size_t kind = 0; step_kinds[kind]; kind++)
+        if (workers->shared[kind])
+            step_kinds[kind]->close(workers->shared[kind]);
+}
+
+static bool open_kinds(Workers *workers, const CallOptions *options, Arena *arena, Error *error) {
+    for (size_t kind = 0; step_kinds[kind]; kind++) {
+        if (!step_kinds[kind]->open)
+            continue;
+        workers->shared[kind] = step_kinds[kind]->open(options, arena, error);
+        if (!workers->shared[kind])
+            return false;
+    }
+    return true;
+}
+
+Workers *workers_new(const CallOptions *options, bool is_fixed, Director *director, Arena *arena,
+                     Error *error) {
+    Workers *workers = memory_zeroed(1, sizeof *workers + options->workers * sizeof(Worker));
+    *workers = (Workers){.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+                         .director = director,
+                         .count = options->workers,
+                         .sharing = is_fixed ? options->workers : 1,
+                         .jobs = options->jobs,
+                         .has_costly_job = PTHREAD_COND_INITIALIZER,
+                         .max_checkers = thread_count_cores()};
+    for (size_t i = 0; i < workers->count; i++)
+        workers->workers[i].team = workers;
+    if (open_kinds(workers, options, arena, error)) {
+        workers->workers[0].loop = loop_new();
+        if (workers->workers[0].loop)
+            return workers;
+        error_set(error, arena, "cannot wait for sockets: %s", strerror(errno));
+    }
+    close_kinds(workers);
+    free(workers);
+    return NULL;
+}
+
+void workers_start(Workers *workers) {
+    workers->workers[0].thread = thread_start(serve, &workers->workers[0]);
+}
+
+void workers_wake(const Workers *workers) {
+    loop_wake(workers->workers[0].loop);
+}
+
+void workers_stop(Workers *workers) {
+    workers->is_over = true;
+    pthread_cond_broadcast(&workers->has_costly_job);
+    for (size_t i = 0; i < workers->count; i++)
+        if (workers->workers[i].loop)
+            wake(&workers->workers[i]);
+}
+
+void workers_free(Workers *workers) {
+    for (size_t i = 0; i < workers->count; i++) {
+        if (!workers->workers[i].loop)
+            continue;
+        pthread_join(workers->workers[i].thread, NULL);
+        loop_free(workers->workers[i].loop);
+    }
+    for (size_t i = 0; i < workers->checkers.count; i++)
+        pthread_join(workers->checkers.items[i], NULL);
+    VECTOR_FREE(&workers->checkers);
+    close_kinds(workers);
+    free(workers);
 }

@@ -14,7 +14,7 @@ struct Inquiry {
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t asked;
-    Bell answered;
+    Wakeup answered;
     atomic_bool is_abandoned;
 
     // Under the lock. Only the asking thread changes the question.
@@ -50,7 +50,7 @@ static void answer(Inquiry *inquiry, Subject **subject) {
         finding_free(finding);
     } else if (finding) {
         inquiry->finding = finding;
-        bell_ring(inquiry->answered);
+        wakeup_signal(inquiry->answered);
     }
 }
 
@@ -73,7 +73,7 @@ Inquiry *inquiry_new(void) {
     Inquiry *inquiry = MEMORY_NEW(Inquiry);
     pthread_mutex_init(&inquiry->lock, NULL);
     pthread_cond_init(&inquiry->asked, NULL);
-    inquiry->answered = bell_open();
+    inquiry->answered = wakeup_open();
     inquiry->thread = thread_start(work, inquiry);
     return inquiry;
 }
@@ -88,7 +88,7 @@ void inquiry_free(Inquiry *inquiry) {
     subject_free(inquiry->next_subject);
     finding_free(inquiry->finding);
     buffer_free(&inquiry->source);
-    bell_close(inquiry->answered);
+    wakeup_close(inquiry->answered);
     pthread_cond_destroy(&inquiry->asked);
     pthread_mutex_destroy(&inquiry->lock);
     free(inquiry);
@@ -146,7 +146,7 @@ void inquiry_rest(Inquiry *inquiry) {
     if (inquiry->is_active)
         post(inquiry, (Question){.source = SLICE("")}, true, NULL);
     inquiry->is_active = false;
-    bell_clear(inquiry->answered);
+    wakeup_clear(inquiry->answered);
 }
 
 const Finding *inquiry_finding(Inquiry *inquiry) {
@@ -156,12 +156,12 @@ const Finding *inquiry_finding(Inquiry *inquiry) {
     return finding;
 }
 
-Bell inquiry_bell(const Inquiry *inquiry) {
+Wakeup inquiry_wakeup(const Inquiry *inquiry) {
     return inquiry->answered;
 }
 
 void inquiry_wait(Inquiry *inquiry, Nanos patience) {
-    bell_clear(inquiry->answered);
+    wakeup_clear(inquiry->answered);
     if (inquiry->is_active && !inquiry_finding(inquiry))
-        bell_wait(inquiry->answered, (int)(patience / MILLISECOND));
+        wakeup_wait(inquiry->answered, (int)(patience / MILLISECOND));
 }

@@ -2,7 +2,7 @@
 // neither the screen nor the record. A new question abandons the one before it.
 #pragma once
 
-#include "base/bell.h"
+#include "loop/wakeup.h"
 #include "tui/prompt/finding.h"
 
 typedef struct Inquiry Inquiry;
@@ -18,6 +18,6 @@ void inquiry_rest(Inquiry *inquiry);
 // NULL until the latest question is answered. It lasts until the next one.
 const Finding *inquiry_finding(Inquiry *inquiry);
 // It rings when there may be a new finding.
-Bell inquiry_bell(const Inquiry *inquiry);
+Wakeup inquiry_wakeup(const Inquiry *inquiry);
 // Waits for the finding, but no longer than this.
 void inquiry_wait(Inquiry *inquiry, Nanos patience);

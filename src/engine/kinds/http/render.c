@@ -1,4 +1,4 @@
-#include "run/render.h"
+#include "kinds/http/render.h"
 
 #include "exchange/exchange_secrets.h"
 #include "plan/format.h"

@@ -1,0 +1,64 @@
+// A kind of step, as one table of operations. The engine knows a kind by nothing else.
+#pragma once
+
+#include "base/error.h"
+#include "exchange/redirect.h"
+#include "expr/scope.h"
+#include "loop/loop.h"
+
+// What the command line says of how calls are made.
+typedef struct {
+    size_t jobs;    // at most so many are in flight, on all workers together
+    size_t workers; // at most so many make them
+    const char *ca_cert, *client_cert, *client_key; // paths, or NULL
+    bool insecure_skip_verify;
+    const char *const *resolve; // each HOST:PORT:ADDRESS
+    size_t resolve_count;
+} CallOptions;
+
+// One call of a step, such as a request. Each retry and each hop starts it anew.
+typedef struct Call {
+    const void *spec;   // what the kind made of the step's YAML
+    Exchange *exchange; // has what is to be sent; the kind fills in the rest
+    Nanos deadline;     // on clock_now()
+    NameSet fields;     // that may be read of it
+    CookieJar *jar;     // the task's, or NULL
+    const SecretFinder *secrets;
+    // The kind calls this once for each start, on the same thread, and may do so within `start`.
+    void (*ended)(struct Call *call);
+    void *running; // the kind's own, from the start to the end
+} Call;
+
+// An operation that may be NULL says so. Those that take a `client` run on its worker's thread.
+typedef struct StepKind {
+    const char *key;
+    bool takes_slot; // a call is a request: it counts as one, and takes one of the --jobs slots
+
+    // What its calls share in a run, on all threads. NULL, with an error that names the flag, where
+    // an option is unusable. Both may be NULL.
+    void *(*open)(const CallOptions *options, Arena *arena, Error *error);
+    void (*close)(void *shared);
+    // What they share on one worker. Both may be NULL, and the client is then the loop.
+    void *(*attach)(void *shared, Loop *loop);
+    void (*detach)(void *client);
+
+    // Fills in what is to be sent. False, with the error in that arena, where nothing may be.
+    bool (*render)(const Call *call, const Scope *scope, Exchange *into, Error *error);
+    void (*start)(void *client, Call *call);
+    // Ends a call that has started, with FAILURE_CANCELLED.
+    void (*cancel)(void *client, Call *call);
+    Activity (*activity)(const Call *call);
+
+    // For `retry`: fills in the same again. May be NULL where no call can fail.
+    void (*repeat)(const Call *call, Exchange *into);
+    // Whether what came leads on to a hop, as a redirect does. May be NULL.
+    bool (*leads_on)(const Call *call);
+    // Fills in the hop after the last of `hops`. False, with the reason, where it is refused.
+    bool (*follow)(const Call *call, Exchange *const *hops, size_t count, Exchange *into,
+                   Error *error);
+} StepKind;
+
+enum { STEP_KIND_MAX = 16 };
+
+// Every kind, ending with NULL.
+extern const StepKind *const step_kinds[];
