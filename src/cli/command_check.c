@@ -4,7 +4,7 @@
 #include "cli/failed.h"
 #include "cli/loading.h"
 #include "report/diagram.h"
-#include "run/plan_graph.h"
+#include "run/publisher.h"
 
 static void write_counts(Buffer *text, const Plan *plan) {
     uint32_t *counts = MEMORY_ARRAY(uint32_t, plan->file_count);

@@ -1,8 +1,8 @@
 #include "cli/failed.h"
 
 #include "cli/console.h"
+#include "log/log_reader.h"
 #include "plan/past_tasks.h"
-#include "report/log/log_reader.h"
 
 typedef VECTOR(PastTask) PastTaskList;
 

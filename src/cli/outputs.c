@@ -3,10 +3,10 @@
 #include "cli/console.h"
 #include "cli/failed.h"
 #include "cli/output_file.h"
+#include "log/log_writer.h"
 #include "report/har_report.h"
 #include "report/json_report.h"
 #include "report/junit_report.h"
-#include "report/log/log_writer.h"
 
 #include <errno.h>
 

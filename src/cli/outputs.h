@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/options.h"
+#include "log/log_file.h"
 #include "record/record.h"
-#include "report/log/log_file.h"
 
 typedef struct Outputs Outputs;
 

@@ -1,7 +1,7 @@
 #include "cli/replay.h"
 
 #include "cli/console.h"
-#include "report/log/log_merge.h"
+#include "log/log_merge.h"
 #include "tui/explorer.h"
 
 static Outputs *open_outputs(const Options *options, Arena *arena) {

@@ -4,7 +4,7 @@
 #include "edit/assertion_edit.h"
 #include "loop/wakeup.h"
 #include "plan/problem.h"
-#include "run/command.h"
+#include "run/engine_options.h"
 
 typedef struct {
     Slice location; // of the plan, with its digest, as in its GraphFile

@@ -3,10 +3,10 @@
 #include "scratch.h"
 
 #include "base/text.h"
+#include "log/log_merge.h"
 #include "report/har_report.h"
 #include "report/json_report.h"
 #include "report/junit_report.h"
-#include "report/log/log_merge.h"
 #include "report/text_report.h"
 #include "value/json.h"
 

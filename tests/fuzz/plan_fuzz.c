@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "report/diagram.h"
-#include "run/plan_graph.h"
+#include "run/publisher.h"
 
 static void require_sound(const Plan *plan) {
     for (uint32_t i = 0; i < plan->task_count; i++) {

@@ -1,6 +1,6 @@
 #include "exchange_testing.h"
 
-#include "exchange/set_cookie.h"
+#include "kinds/http/set_cookie.h"
 
 #include <time.h>
 

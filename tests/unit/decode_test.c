@@ -1,6 +1,6 @@
 #include "exchange_testing.h"
 
-#include "exchange/decode.h"
+#include "kinds/http/decode.h"
 
 #define ZLIB_CONST
 #include <zlib.h>

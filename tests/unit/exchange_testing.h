@@ -3,7 +3,7 @@
 
 #include "testing.h"
 
-#include "exchange/request.h"
+#include "kinds/http/request.h"
 
 // Null headers, which leave a request with only those that a test names.
 #define NO_DEFAULTS "Accept-Encoding\nUser-Agent\n"

@@ -3,8 +3,8 @@
 
 #include "testing.h"
 
-#include "exchange/response_list.h"
 #include "expr/template.h"
+#include "kinds/http/response_list.h"
 #include "value/json.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // Hosts that are addresses. The behaviour tests cannot show them: loopback is always direct.
 #include "testing.h"
 
-#include "http/proxy.h"
+#include "kinds/http/proxy.h"
 
 typedef struct {
     const char *exceptions, *url;

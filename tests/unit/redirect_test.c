@@ -1,6 +1,6 @@
 #include "exchange_testing.h"
 
-#include "exchange/redirect.h"
+#include "kinds/http/redirect.h"
 
 typedef struct {
     Exchange *hops[REDIRECT_MAX_HOPS + 2];

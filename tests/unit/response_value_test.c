@@ -1,6 +1,6 @@
 #include "exchange_testing.h"
 
-#include "exchange/response_list.h"
+#include "kinds/http/response_list.h"
 #include "value/json.h"
 
 #define JSON "Content-Type: application/json"

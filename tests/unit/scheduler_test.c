@@ -1,6 +1,6 @@
 #include "testing.h"
 
-#include "run/scheduler.h"
+#include "run/schedule/scheduler.h"
 
 enum { MAX_TASKS = 40, HOLDS = 4 };
 
@@ -177,7 +177,7 @@ static void take_decisions_with_rulings(World *world, Scheduler *scheduler) {
     for (Decision decision; scheduler_next(scheduler, &decision);) {
         assert_int_equal(world->states[decision.task], STATE_WAITING);
         assert_true(!world->tasks[decision.task].always || decision.change.state != STATE_SKIPPED);
-        if (decision.needs_ruling) {
+        if (decision.needs_condition) {
             assert_true(upstream_has_ended(world, decision.task));
             scheduler_admit(scheduler, decision.task);
         } else if (decision.change.state == STATE_RUNNING) {

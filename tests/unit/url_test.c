@@ -1,7 +1,7 @@
 #include "exchange_testing.h"
 
-#include "exchange/form.h"
-#include "exchange/target.h"
+#include "kinds/http/form.h"
+#include "kinds/http/target.h"
 
 TEST(splits_every_part) {
     Url url;

@@ -1,6 +1,6 @@
 #include "check/findings.h"
 
-#include "exchange/url.h"
+#include "kinds/http/url.h"
 
 // Past this many findings in a step, further URLs that match nothing are only counted.
 enum { MAX_NAMED_UNMATCHED = 100 };

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "check/mismatch.h"
-#include "exchange/response_value.h"
+#include "kinds/http/response_value.h"
 #include "plan/plan.h"
 
 // The responses with one status from one operation, or those from one URL that matched none.

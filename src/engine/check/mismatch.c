@@ -1,7 +1,7 @@
 #include "check/mismatch.h"
 
-#include "exchange/decode.h"
 #include "expr/match.h"
+#include "kinds/http/decode.h"
 #include "openapi/header_value.h"
 #include "openapi/media_range.h"
 #include "value/json.h"

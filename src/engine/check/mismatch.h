@@ -1,8 +1,8 @@
 // Where a response departs from what its operation declares.
 #pragma once
 
-#include "exchange/response_value.h"
 #include "expr/explanation.h"
+#include "kinds/http/response_value.h"
 #include "openapi/contract.h"
 
 // The part of a contract that a response answers to.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "check/results.h"
-#include "exchange/response_list.h"
+#include "kinds/http/response_list.h"
 #include "plan/plan.h"
 
 typedef struct {

@@ -90,8 +90,8 @@ static void want_one(Search *search, const xmlXPathObject *object) {
         search->most_nodes = count_nodes(object);
 }
 
-// contains(//Key, "x") would look at the first Key alone. A predicate keeps XPath's own rule, on
-// which idioms such as [contains(text(), "x")] rely.
+// contains(//Key, "x") would look at the first Key alone. A predicate keeps XPath's own
+// rule, on which idioms such as [contains(text(), "x")] rely.
 static void call_text_function(xmlXPathParserContext *parser, int argument_count) {
     xmlXPathContext *context = parser->context;
     Search *search = context->funcLookupData;

@@ -2,10 +2,10 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
-#include "exchange/auth.h"
-#include "exchange/url.h"
 #include "import/import_env.h"
 #include "import/import_text.h"
+#include "kinds/http/auth.h"
+#include "kinds/http/url.h"
 
 ImportAuth import_auth_basic(Slice pair) {
     Slice user = slice_split(&pair, ':');

@@ -2,10 +2,10 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
-#include "exchange/form.h"
 #include "import/import_env.h"
 #include "import/import_text.h"
 #include "import/import_upload.h"
+#include "kinds/http/form.h"
 #include "value/json.h"
 
 // Well within the depth at which a plan's YAML ends.

@@ -1,8 +1,8 @@
 #include "import/import_origins.h"
 
-#include "exchange/url.h"
 #include "import/import_env.h"
 #include "import/import_text.h"
+#include "kinds/http/url.h"
 
 typedef struct {
     Slice text, template;

@@ -1,8 +1,8 @@
 #include "import/import_plan.h"
 
 #include "base/encoding.h"
-#include "exchange/url.h"
 #include "import/import_name.h"
+#include "kinds/http/url.h"
 
 enum { FIRST_CAPACITY = 2, NAMING_SEGMENTS = 3, LONGEST_SEGMENT = 32, MOST_DIGITS = 2 };
 

@@ -7,7 +7,7 @@
 
 #include "base/fields.h"
 #include "base/table.h"
-#include "exchange/redirect.h"
+#include "kinds/http/redirect.h"
 #include "value/value.h"
 
 // A list that grows in the plan's arena. A zeroed one is empty.

@@ -1,8 +1,6 @@
 #include "import/import_repair.h"
 
 #include "base/text.h"
-#include "exchange/request.h"
-#include "exchange/url.h"
 #include "expr/template.h"
 #include "import/import_auth.h"
 #include "import/import_body.h"
@@ -10,6 +8,8 @@
 #include "import/import_name.h"
 #include "import/import_text.h"
 #include "import/import_url_values.h"
+#include "kinds/http/request.h"
+#include "kinds/http/url.h"
 #include "value/json.h"
 
 // As the loader does where no template reads a name, as with uuid().

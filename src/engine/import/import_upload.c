@@ -1,9 +1,9 @@
 #include "import/import_upload.h"
 
-#include "exchange/request.h"
 #include "import/import_body.h"
 #include "import/import_env.h"
 #include "import/import_path.h"
+#include "kinds/http/request.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 #include "plan/default_set.h"
 
 #include "base/text.h"
-#include "exchange/url.h"
+#include "kinds/http/url.h"
 #include "plan/auth_plan.h"
 #include "plan/env.h"
 #include "plan/field_plan.h"

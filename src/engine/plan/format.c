@@ -1,6 +1,6 @@
 #include "plan/format.h"
 
-#include "exchange/auth.h"
+#include "kinds/http/auth.h"
 
 #define KEY(word, form, words) .name = (word), .shape = (form), .description = (words)
 #define SECTION(name, ...)                                                                         \

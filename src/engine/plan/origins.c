@@ -1,6 +1,6 @@
 #include "plan/origins.h"
 
-#include "exchange/target.h"
+#include "kinds/http/target.h"
 
 static void release_set(void *set) {
     table_free(&((OriginSet *)set)->own);

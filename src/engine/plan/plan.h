@@ -1,9 +1,9 @@
 // Plans as loaded: checked, compiled and immutable, so any thread may read them.
 #pragma once
 
-#include "exchange/redirect.h"
-#include "exchange/request.h"
 #include "expr/template.h"
+#include "kinds/http/redirect.h"
+#include "kinds/http/request.h"
 #include "openapi/contract.h"
 #include "plan/inputs.h"
 #include "plan/origins.h"

@@ -2,7 +2,7 @@
 
 #include "base/saved_text.h"
 #include "base/text.h"
-#include "exchange/charset.h"
+#include "kinds/http/charset.h"
 #include "plan/row_list.h"
 #include "plan/source.h"
 

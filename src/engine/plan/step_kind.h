@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "exchange/redirect.h"
 #include "expr/scope.h"
+#include "kinds/http/redirect.h"
 #include "loop/loop.h"
 
 // What the command line says of how calls are made.

@@ -1,6 +1,6 @@
 #include "plan/url_forecast.h"
 
-#include "exchange/target.h"
+#include "kinds/http/target.h"
 #include "plan/env.h"
 
 // Stands in a row for text that a task will give. No host has it.

@@ -1,6 +1,6 @@
 #include "record/record_secrets.h"
 
-#include "exchange/exchange_secrets.h"
+#include "kinds/http/exchange_secrets.h"
 
 static void hide_strings(Exchange *exchange, const StepResult *result, SecretList *list) {
     if (exchange->hides_strings)

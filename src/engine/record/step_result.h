@@ -1,8 +1,8 @@
 // How one step ended, with all that its block in the text output shows.
 #pragma once
 
-#include "exchange/exchange.h"
 #include "expr/explanation.h"
+#include "kinds/http/exchange.h"
 #include "record/visit.h"
 #include "value/shared_value.h"
 

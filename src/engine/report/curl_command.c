@@ -1,7 +1,7 @@
 #include "report/curl_command.h"
 
-#include "exchange/request.h"
-#include "exchange/url.h"
+#include "kinds/http/request.h"
+#include "kinds/http/url.h"
 #include "report/shell_word.h"
 
 enum {

@@ -1,7 +1,7 @@
 // A request as a curl command that sends the same bytes, quoted for a POSIX shell.
 #pragma once
 
-#include "exchange/exchange.h"
+#include "kinds/http/exchange.h"
 #include "secrets/scrubber.h"
 
 // False where the request's body is no longer kept.

@@ -2,8 +2,8 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
-#include "exchange/form.h"
-#include "exchange/url.h"
+#include "kinds/http/form.h"
+#include "kinds/http/url.h"
 #include "report/body_text.h"
 #include "report/json_field.h"
 

@@ -1,7 +1,7 @@
 // Puts text into a report: scrubbed, harmless to a terminal, in colour by role, and aligned.
 #pragma once
 
-#include "exchange/exchange.h"
+#include "kinds/http/exchange.h"
 #include "secrets/scrubber.h"
 
 typedef enum {

@@ -2,8 +2,8 @@
 
 #include "base/random.h"
 #include "base/thread.h"
-#include "run/rerun.h"
-#include "run/steering.h"
+#include "run/rerun/rerun.h"
+#include "run/schedule/dispatcher.h"
 
 // Sampling costs a quick request nothing, and is often enough for an eye.
 #define PROGRESS_INTERVAL (50 * MILLISECOND)
@@ -11,7 +11,7 @@
 struct Engine {
     Director director;
     EngineOptions options;
-    Conductor conductor;
+    Dispatcher dispatcher;
     Plan *first_plan;
     Rerun rerun;
     VECTOR(RunCommand) reruns; // behind that one
@@ -37,9 +37,9 @@ static void take_interrupt(Engine *engine) {
     if (atomic_load(&engine->signal) == 0 || engine->is_closing)
         return;
     engine->is_closing = true;
-    engine->round_signal = engine->conductor.is_in_round ? atomic_load(&engine->signal) : 0;
+    engine->round_signal = engine->dispatcher.is_in_round ? atomic_load(&engine->signal) : 0;
     drop_reruns(engine);
-    conductor_wind_down(&engine->conductor, CAUSE_INTERRUPTED);
+    dispatcher_wind_down(&engine->dispatcher, CAUSE_INTERRUPTED);
 }
 
 static void take_commands(Engine *engine) {
@@ -54,7 +54,7 @@ static void take_commands(Engine *engine) {
             continue;
         }
         if (!engine->is_closing)
-            steering_obey(&engine->conductor, &commands[i]);
+            dispatcher_obey(&engine->dispatcher, &commands[i]);
         command_free(&commands[i]);
     }
     free(commands);
@@ -64,13 +64,13 @@ static void take_commands(Engine *engine) {
 static bool advance_reruns(Engine *engine) {
     if (!engine->rerun.is_under_way && engine->reruns.count) {
         RunCommand *queue = engine->reruns.items;
-        engine->rerun = rerun_make(&engine->conductor, queue[0]);
+        engine->rerun = rerun_make(&engine->dispatcher, queue[0]);
         memmove(queue, queue + 1, --engine->reruns.count * sizeof *queue);
-        conductor_dispatch(&engine->conductor);
+        dispatcher_dispatch(&engine->dispatcher);
     }
     if (!engine->rerun.is_under_way)
         return false;
-    rerun_advance(&engine->rerun, &engine->conductor);
+    rerun_advance(&engine->rerun, &engine->dispatcher);
     return !engine->rerun.is_under_way;
 }
 
@@ -78,14 +78,14 @@ static bool advance_reruns(Engine *engine) {
 // about to get its slot would seem to wait for one.
 static Nanos sample_progress(Engine *engine, const Worker *worker) {
     Nanos *next = &engine->next_samples[worker_number(worker)];
-    if (!engine->conductor.is_in_round || !engine->options.keep.progress ||
+    if (!engine->dispatcher.is_in_round || !engine->options.keep.progress ||
         (worker_number(worker) > 0 && !worker_has_calls(worker))) {
         *next = 0;
         return NANOS_NEVER;
     }
     Nanos now = clock_now();
     if (*next && now >= *next)
-        active_task_report_progress(&engine->conductor.context);
+        active_task_report_progress(&engine->dispatcher.context);
     if (now >= *next)
         *next = now + PROGRESS_INTERVAL;
     return *next;
@@ -94,17 +94,17 @@ static Nanos sample_progress(Engine *engine, const Worker *worker) {
 // A rerun that waits for tasks to be cancelled starts none meanwhile: they would be in its way too.
 // A run that is cut short waits as well, so that it tells of a task before its dependants.
 static void move_on(Engine *engine) {
-    Conductor *conductor = &engine->conductor;
+    Dispatcher *dispatcher = &engine->dispatcher;
     do {
-        if (conductor->is_winding_down ? conductor->context.cancelling > 0
-                                       : engine->rerun.is_under_way)
-            while (gate_admit_next(&conductor->context.gate))
+        if (dispatcher->is_winding_down ? dispatcher->context.cancelling > 0
+                                        : engine->rerun.is_under_way)
+            while (slots_admit_next(&dispatcher->context.slots))
                 continue;
         else
-            conductor_dispatch(conductor);
+            dispatcher_dispatch(dispatcher);
     } while (advance_reruns(engine));
-    if (conductor->is_in_round && scheduler_is_idle(conductor->scheduler))
-        conductor_end_round(conductor, engine->round_signal);
+    if (dispatcher->is_in_round && scheduler_is_idle(dispatcher->scheduler))
+        dispatcher_end_round(dispatcher, engine->round_signal);
 }
 
 static Nanos earlier(Nanos a, Nanos b) {
@@ -113,10 +113,10 @@ static Nanos earlier(Nanos a, Nanos b) {
 
 static Nanos direct(Director *director, Worker *worker) {
     Engine *engine = (Engine *)director;
-    Conductor *conductor = &engine->conductor;
-    RunContext *run = &conductor->context;
+    Dispatcher *dispatcher = &engine->dispatcher;
+    RunContext *run = &dispatcher->context;
     if (engine->first_plan)
-        rerun_begin_first(conductor, engine->first_plan);
+        rerun_begin_first(dispatcher, engine->first_plan);
     engine->first_plan = NULL;
     take_interrupt(engine);
     if (engine->options.stays_open)
@@ -125,9 +125,9 @@ static Nanos direct(Director *director, Worker *worker) {
         timers_fire_due(&run->timers, clock_now());
     step_call_unpark_all(run);
     bool is_ahead = publisher_is_ahead(&run->publisher);
-    run->gate.is_throttled = (is_ahead || engine->is_throttled) && !engine->is_closing;
+    run->slots.is_throttled = (is_ahead || engine->is_throttled) && !engine->is_closing;
     move_on(engine);
-    if (!conductor->is_in_round && (engine->is_closing || !engine->options.stays_open)) {
+    if (!dispatcher->is_in_round && (engine->is_closing || !engine->options.stays_open)) {
         engine->is_closing = true;
         workers_stop(run->workers);
         ring_close(engine->events);
@@ -149,14 +149,14 @@ Engine *engine_new(const EngineOptions *options, Arena *arena, Error *error) {
     }
     *engine = (Engine){.director = {direct},
                        .options = *options,
-                       .conductor.options = &engine->options,
+                       .dispatcher.options = &engine->options,
                        .next_samples = MEMORY_ARRAY(Nanos, calls.workers),
                        .events = ring_new(),
                        .commands_lock = PTHREAD_MUTEX_INITIALIZER};
-    RunContext *run = &engine->conductor.context;
+    RunContext *run = &engine->dispatcher.context;
     *run = (RunContext){
         .jobs = calls.jobs,
-        .gate.free_slots = calls.jobs,
+        .slots.free = calls.jobs,
         .workers = workers,
         .publisher = publisher_make(engine->events, options->keep),
     };
@@ -166,18 +166,18 @@ Engine *engine_new(const EngineOptions *options, Arena *arena, Error *error) {
 
 void engine_start(Engine *engine, Plan *plan) {
     engine->first_plan = plan;
-    workers_start(engine->conductor.context.workers);
+    workers_start(engine->dispatcher.context.workers);
 }
 
 void engine_free(Engine *engine) {
-    RunContext *run = &engine->conductor.context;
+    RunContext *run = &engine->dispatcher.context;
     workers_free(run->workers);
     take_commands(engine);
     drop_reruns(engine);
     timers_free(&run->timers);
     publisher_free(&run->publisher);
-    scheduler_free(engine->conductor.scheduler);
-    roster_free(&engine->conductor.roster);
+    scheduler_free(engine->dispatcher.scheduler);
+    task_table_free(&engine->dispatcher.table);
     ring_free(engine->events);
     free(engine->next_samples);
     free(engine);
@@ -191,15 +191,15 @@ void engine_send(Engine *engine, RunCommand command) {
     pthread_mutex_lock(&engine->commands_lock);
     VECTOR_PUSH(&engine->commands, command);
     pthread_mutex_unlock(&engine->commands_lock);
-    workers_wake(engine->conductor.context.workers);
+    workers_wake(engine->dispatcher.context.workers);
 }
 
 void engine_throttle(Engine *engine, bool is_on) {
     engine->is_throttled = is_on;
-    workers_wake(engine->conductor.context.workers);
+    workers_wake(engine->dispatcher.context.workers);
 }
 
 void engine_interrupt(Engine *engine, int signal) {
     engine->signal = signal;
-    workers_wake(engine->conductor.context.workers);
+    workers_wake(engine->dispatcher.context.workers);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "record/ring.h"
-#include "run/command.h"
 #include "run/engine_options.h"
 
 typedef struct Engine Engine;

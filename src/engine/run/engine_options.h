@@ -1,8 +1,41 @@
-// How a run goes.
+// How a run goes, and what a front end can ask of one that stays open.
 #pragma once
 
+#include "plan/plan.h"
 #include "plan/step_kind.h"
 #include "record/event.h"
+
+typedef enum {
+    // Each of these comes with a new load of the plans.
+    COMMAND_RERUN_TASK,
+    COMMAND_RERUN_UPSTREAM,
+    COMMAND_RERUN_FAILED,
+    COMMAND_RERUN_ALL,
+    COMMAND_RERUN_CHANGED,
+
+    COMMAND_TOGGLE_PAUSE,
+    // Goes on from a pause and from every breakpoint; with neither, lets held-back tasks go.
+    COMMAND_CONTINUE,
+    COMMAND_TOGGLE_BREAKPOINT,
+    COMMAND_STEP,
+    COMMAND_CANCEL,
+} CommandKind;
+
+static inline bool command_reruns(CommandKind kind) {
+    return kind <= COMMAND_RERUN_CHANGED;
+}
+
+// It owns what it points to.
+typedef struct {
+    CommandKind kind;
+    Buffer task; // its graph_identity, where the command is about one
+    Plan *plan;
+} RunCommand;
+
+static inline void command_free(RunCommand *command) {
+    buffer_free(&command->task);
+    plan_free(command->plan);
+}
 
 typedef struct {
     CallOptions calls; // its `jobs` is also how many tasks may run; 0 `workers` is as needed

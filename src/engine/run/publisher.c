@@ -1,8 +1,144 @@
 #include "run/publisher.h"
 
-#include "exchange/exchange_secrets.h"
-#include "run/plan_graph.h"
+#include "kinds/http/exchange_secrets.h"
 #include "secrets/secret_value.h"
+
+typedef struct {
+    GraphFile *items;
+    uint32_t count;
+    uint32_t *places; // of the plan's files among them
+} Files;
+
+// `lent` has what each file declares, once some file has included it.
+static void copy_env(const Plan *plan, const PlanFile *file, SharedValue **lent, GraphFile *copy,
+                     Arena *arena) {
+    SharedValue **included = ARENA_ARRAY(arena, SharedValue *, file->includes.count);
+    for (uint32_t i = 0; i < file->includes.count; i++) {
+        uint32_t index = file->includes.items[i];
+        if (plan->files[index].declared_env.len == 0)
+            continue;
+        if (!lent[index])
+            lent[index] = shared_value_new(plan->files[index].declared_env, arena);
+        included[copy->included_count++] = lent[index];
+    }
+    copy->included_envs = included;
+    copy->env = shared_value_new(file->env, arena);
+}
+
+// A file that only lends its env and defaults is no plan to a reader.
+static Files copy_files(const Plan *plan, bool with_env, Arena *arena) {
+    Files files = {.items = ARENA_ARRAY(arena, GraphFile, plan->file_count),
+                   .places = ARENA_ARRAY(arena, uint32_t, plan->file_count)};
+    SharedValue **lent = ARENA_ARRAY(arena, SharedValue *, plan->file_count);
+    for (uint32_t i = 0; i < plan->file_count; i++) {
+        const PlanFile *file = &plan->files[i];
+        files.places[i] = files.count;
+        if (!file->has_tasks)
+            continue;
+        GraphFile *copy = &files.items[files.count++];
+        *copy = (GraphFile){arena_copy(arena, file->name), arena_copy(arena, file->path),
+                            arena_copy(arena, file->location), .digest = file->digest};
+        if (with_env)
+            copy_env(plan, file, lent, copy, arena);
+    }
+    return files;
+}
+
+static Slice copy_unless_empty(Arena *arena, Slice text) {
+    return text.len ? arena_copy(arena, text) : SLICE("");
+}
+
+static bool yields_secret(const Task *task) {
+    for (const Step *step = task->steps; step < task->steps + task->step_count; step++)
+        for (size_t i = 0; i < step->capture_count; i++)
+            if (step->captures[i].secrecy != SECRECY_NONE)
+                return true;
+    return false;
+}
+
+static Slice shown_name(const Plan *plan, const Task *task, const Files *files, Arena *arena) {
+    return files->count == 1 ? arena_copy(arena, task->name) : plan_full_name(plan, task, arena);
+}
+
+static GraphTask copy_task(const Plan *plan, const Task *task, const Files *files, Arena *arena) {
+    GraphEdge *needs = ARENA_ARRAY(arena, GraphEdge, task->need_count);
+    for (uint32_t i = 0; i < task->need_count; i++)
+        needs[i] =
+            (GraphEdge){task->needs[i].task, copy_unless_empty(arena, task->needs[i].results)};
+    GraphStep *steps = ARENA_ARRAY(arena, GraphStep, task->step_count);
+    for (uint32_t i = 0; i < task->step_count; i++)
+        steps[i] = (GraphStep){copy_unless_empty(arena, task->steps[i].name), task->steps[i].line};
+    return (GraphTask){
+        .name = shown_name(plan, task, files, arena),
+        .file = files->places[task->file],
+        .line = task->line,
+        .needs = needs,
+        .holds = ARENA_COPY_ARRAY(arena, task->holds, task->hold_count),
+        .steps = steps,
+        .need_count = task->need_count,
+        .hold_count = task->hold_count,
+        .step_count = task->step_count,
+        .row_path = plan_is_row(task) ? arena_copy(arena, task->rows->path) : SLICE(""),
+        .row_line = plan_is_row(task) ? task->rows->lines[task->row] : 0,
+        .ordinal = task->ordinal,
+        .is_join = task->is_join,
+        .yields_secret = yields_secret(task),
+    };
+}
+
+// A row shares all but its name and place with the one before it.
+static GraphTask *copy_tasks(const Plan *plan, const Files *files, Arena *arena) {
+    GraphTask *tasks = ARENA_ARRAY(arena, GraphTask, plan->task_count);
+    for (uint32_t i = 0; i < plan->task_count; i++) {
+        const Task *task = &plan->tasks[i];
+        if (!plan_is_row(task) || task[-1].is_join) {
+            tasks[i] = copy_task(plan, task, files, arena);
+            continue;
+        }
+        tasks[i] = tasks[i - 1];
+        tasks[i].name = shown_name(plan, task, files, arena);
+        tasks[i].row_line = task->rows->lines[task->row];
+        tasks[i].ordinal = task->ordinal;
+    }
+    return tasks;
+}
+
+// A selection of tasks that have no contract is not measured against that of others. All shards
+// must have the same.
+static ContractOutlines copy_contracts(const Plan *plan, Arena *arena) {
+    bool applies = plan->shard.count > 1;
+    for (uint32_t i = 0; plan->contracts && !applies && i < plan->task_count; i++)
+        applies = plan->files[plan->tasks[i].file].contract != NULL;
+    if (!plan->contracts || !applies)
+        return (ContractOutlines){0};
+    ContractOutline *outlines = ARENA_ARRAY(arena, ContractOutline, plan->contracts->number + 1);
+    for (const PlanContract *it = plan->contracts; it; it = it->previous)
+        outlines[it->number] = outline_copy(contract_outline(it->contract), arena);
+    return (ContractOutlines){outlines, plan->contracts->number + 1};
+}
+
+Graph *plan_graph_make(const Plan *plan, bool with_env) {
+    Arena arena = {0};
+    Files files = copy_files(plan, with_env, &arena);
+    Slice *holds = ARENA_ARRAY(&arena, Slice, plan->hold_count);
+    for (uint32_t i = 0; i < plan->hold_count; i++)
+        holds[i] = arena_copy(&arena, plan->holds[i]);
+    GraphTask *tasks = copy_tasks(plan, &files, &arena);
+    Graph *graph = ARENA_NEW(&arena, Graph);
+    *graph = (Graph){.arena = arena,
+                     .files = files.items,
+                     .tasks = tasks,
+                     .holds = holds,
+                     .file_count = files.count,
+                     .task_count = plan->task_count,
+                     .hold_count = plan->hold_count,
+                     .run_id_is_given = plan->run_id_is_given,
+                     .shard = plan->shard,
+                     .fingerprint = plan->fingerprint};
+    graph->run_id = arena_copy(&graph->arena, plan->run_id);
+    graph->contracts = copy_contracts(plan, &graph->arena);
+    return graph;
+}
 
 enum { MAX_UNREAD_BYTES = 32 << 20, EXCHANGE_OVERHEAD = 2 << 10 };
 

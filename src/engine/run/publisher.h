@@ -2,14 +2,19 @@
 // use the finder. All else needs the workers' lock.
 #pragma once
 
-#include "exchange/redirect.h"
+#include "kinds/http/redirect.h"
 #include "plan/plan.h"
 #include "record/event.h"
+#include "record/graph.h"
 #include "record/ring.h"
-#include "run/fingerprint.h"
+#include "run/rerun/fingerprint.h"
 #include "secrets/scrubber.h"
 
 #include <pthread.h>
+
+// The record's own copy of a plan's graph.
+
+Graph *plan_graph_make(const Plan *plan, bool with_env);
 
 typedef struct {
     SecretFinder finder;

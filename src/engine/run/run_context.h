@@ -1,16 +1,16 @@
 // What running tasks work with. The workers' lock guards it.
 #pragma once
 
-#include "run/gate.h"
 #include "run/generation.h"
 #include "run/publisher.h"
-#include "run/recording.h"
+#include "run/rerun/recheck.h"
+#include "run/step/slots.h"
 #include "run/workers.h"
 
 // What they all share.
 typedef struct {
     size_t jobs;
-    Gate gate;
+    Slots slots;
     Timers timers; // which fire on whichever worker wakes first
     Workers *workers;
     Publisher publisher;

@@ -15,7 +15,8 @@ SchemaLibrary *schema_library_new(Arena *arena);
 const Schema *schema_load(SchemaLibrary *library, Slice directory, Slice reference, Error *error);
 
 // Whether it allows that kind of value and has something to say of it: it names the type, has a
-// rule for it, or lists its values. By the standard, `required` alone lets any string pass.
+// rule for it, or lists its values. By the standard, `required` alone lets any string
+// pass.
 bool schema_describes(const Schema *schema, ValueKind kind);
 
 typedef enum {

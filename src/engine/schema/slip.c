@@ -41,7 +41,8 @@ bool slip_check_target(const Schema *schema, Arena *arena, Error *error) {
     if (!stray)
         return true;
     error_set(error, arena,
-              "any value would match this: it has \"%.*s\", and no rule such as \"type\"; name a "
+              "any value would match this: it has \"%.*s\", and no rule such as "
+              "\"type\"; name a "
               "schema in it after a #, as in \"api.yaml#/components/schemas/User\"",
               SLICE_ARG(stray->key));
     resource_place_error(schema->resource, &stray->value, error);

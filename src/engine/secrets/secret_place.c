@@ -149,8 +149,8 @@ void secret_place_find_under_key(Slice key, Slice json, Masks *masks) {
         mask_part(json, slice_trim(slice_skip(json, end)), masks);
 }
 
-// Each rule is tried at a colon, an equals sign or a >, and returns the last offset that it has
-// used.
+// Each rule is tried at a colon, an equals sign or a >, and returns the last offset that
+// it has used.
 
 static size_t scan_member(Scan *scan, size_t colon) {
     Slice text = scan->text;

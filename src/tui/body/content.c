@@ -1,6 +1,6 @@
 #include "tui/body/content.h"
 
-#include "exchange/decode.h"
+#include "kinds/http/decode.h"
 #include "report/body_text.h"
 #include "tui/body/hex_rows.h"
 #include "tui/body/json_secret.h"

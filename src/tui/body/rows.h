@@ -1,7 +1,7 @@
 // A body as rows that are walked one at a time and never counted, so its size does not matter.
 #pragma once
 
-#include "exchange/exchange.h"
+#include "kinds/http/exchange.h"
 #include "secrets/scrubber.h"
 #include "tui/pen.h"
 #include "tui/search.h"

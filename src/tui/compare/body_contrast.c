@@ -1,6 +1,6 @@
 #include "tui/compare/body_contrast.h"
 
-#include "exchange/decode.h"
+#include "kinds/http/decode.h"
 #include "report/body_text.h"
 #include "tui/body/json_secret.h"
 #include "tui/compare/line_contrast.h"

@@ -1,7 +1,7 @@
 #include "tui/prompt/subject.h"
 
 #include "base/file.h"
-#include "exchange/decode.h"
+#include "kinds/http/decode.h"
 #include "tui/prompt/run_names.h"
 #include "tui/step_exchanges.h"
 

@@ -2,8 +2,8 @@
 // It borrows nothing from the record, so another thread may take it over.
 #pragma once
 
-#include "exchange/response_value.h"
 #include "expr/probe.h"
+#include "kinds/http/response_value.h"
 #include "tui/scene.h"
 
 typedef struct {

@@ -1,10 +1,10 @@
 #include "import/curl/curl_data.h"
 
 #include "base/encoding.h"
-#include "exchange/form.h"
 #include "import/curl/shell_program.h"
 #include "import/import_env.h"
 #include "import/import_text.h"
+#include "kinds/http/form.h"
 
 typedef struct {
     CurlRequest *request;

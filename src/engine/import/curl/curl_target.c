@@ -2,10 +2,10 @@
 
 #include "base/encoding.h"
 #include "base/file.h"
-#include "exchange/url.h"
 #include "import/curl/shell_variable.h"
 #include "import/import_env.h"
 #include "import/import_text.h"
+#include "kinds/http/url.h"
 
 // A variable at the start is taken to hold the scheme, unless a port or a domain follows it.
 static bool lacks_scheme(ImportPlan *plan, Slice url) {

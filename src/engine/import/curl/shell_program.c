@@ -1,9 +1,9 @@
 #include "import/curl/shell_program.h"
 
 #include "base/file.h"
-#include "exchange/exchange.h"
 #include "import/curl/shell_escape.h"
 #include "import/curl/shell_variable.h"
+#include "kinds/http/exchange.h"
 
 #include <sys/stat.h>
 

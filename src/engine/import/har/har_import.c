@@ -6,14 +6,14 @@
 
 #include <stdlib.h>
 
-typedef enum { KEPT, LEFT_ASSET, LEFT_PREFLIGHT, LEFT_NOT_HTTP, FATE_COUNT } Fate;
+typedef enum { KEPT, LEFT_ASSET, LEFT_PREFLIGHT, LEFT_NOT_HTTP, FATE_COUNT } RerunDecision;
 
 typedef struct {
     const Value *entry;
     Instant start;
 } Started;
 
-static Fate fate_of(Value entry) {
+static RerunDecision fate_of(Value entry) {
     enum { SWITCHING_PROTOCOLS = 101 };
     Slice url = har_entry_text(value_at(entry, "request"), "url");
     if (!slice_starts_with_caseless(url, SLICE("http")) ||
@@ -30,11 +30,11 @@ static void remark(ImportPlan *plan, const size_t *counts) {
         [LEFT_PREFLIGHT] = {"CORS preflight", "CORS preflights"},
         [LEFT_NOT_HTTP] = {"entry that is not HTTP, such as a WebSocket",
                            "entries that are not HTTP, such as WebSockets"}};
-    for (size_t fate = LEFT_ASSET; fate < FATE_COUNT; fate++) {
-        if (!counts[fate])
+    for (size_t decision = LEFT_ASSET; decision < FATE_COUNT; decision++) {
+        if (!counts[decision])
             continue;
-        Slice text = arena_format(&plan->arena, "left out %zu %s", counts[fate],
-                                  words[fate][counts[fate] > 1]);
+        Slice text = arena_format(&plan->arena, "left out %zu %s", counts[decision],
+                                  words[decision][counts[decision] > 1]);
         IMPORT_PUSH(plan, &plan->remarks, text);
         import_plan_comment(plan, &plan->notes,
                             arena_format(&plan->arena, "The import %s.", text.data));
@@ -73,10 +73,10 @@ bool har_import_read(ImportPlan *plan, const ImportInput *input, Error *error) {
     for (size_t i = 0; i < entries.len; i++) {
         if (!har_entry_text(value_at(entries.items[i], "request"), "url").len)
             return error_set(error, &plan->arena, "log.entries[%zu] has no request.url", i);
-        Fate fate = fate_of(entries.items[i]);
-        if (fate == KEPT)
+        RerunDecision decision = fate_of(entries.items[i]);
+        if (decision == KEPT)
             kept[counts[KEPT]].entry = &entries.items[i];
-        counts[fate]++;
+        counts[decision]++;
     }
     if (entries.len && !counts[KEPT])
         return error_set(error, &plan->arena,

@@ -1,6 +1,5 @@
 #include "import/openapi/openapi_import.h"
 
-#include "exchange/url.h"
 #include "import/import_env.h"
 #include "import/import_text.h"
 #include "import/openapi/contract_link.h"
@@ -8,6 +7,7 @@
 #include "import/openapi/payload.h"
 #include "import/openapi/security.h"
 #include "import/openapi/success.h"
+#include "kinds/http/url.h"
 
 typedef struct {
     Slice path;

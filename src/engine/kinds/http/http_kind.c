@@ -1,6 +1,6 @@
 #include "kinds/http/http_kind.h"
 
-#include "http/http.h"
+#include "kinds/http/http.h"
 #include "kinds/http/render.h"
 
 static bool render(const Call *call, const Scope *scope, Exchange *into, Error *error) {

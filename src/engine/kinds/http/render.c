@@ -1,6 +1,6 @@
 #include "kinds/http/render.h"
 
-#include "exchange/exchange_secrets.h"
+#include "kinds/http/exchange_secrets.h"
 #include "plan/format.h"
 #include "plan/url_check.h"
 #include "value/json.h"

@@ -1,7 +1,7 @@
 // A step's templates to the request of an exchange.
 #pragma once
 
-#include "exchange/redirect.h"
+#include "kinds/http/redirect.h"
 #include "plan/plan.h"
 
 // `jar` may be NULL. False, with the error in the exchange's arena, where nothing may be sent.

@@ -1,0 +1,25 @@
+// A step's `auth`, rendered.
+#pragma once
+
+#include "base/error.h"
+#include "kinds/http/exchange.h"
+
+typedef enum { AUTH_NONE, AUTH_BEARER, AUTH_BASIC, AUTH_AWS_SIGV4 } AuthKind;
+
+// The parts of each kind.
+enum { AUTH_TOKEN };
+enum { AUTH_USER, AUTH_PASSWORD };
+enum { AUTH_ACCESS_KEY, AUTH_SECRET_KEY, AUTH_SESSION_TOKEN, AUTH_REGION, AUTH_SERVICE };
+enum { AUTH_MAX_PARTS = AUTH_SERVICE + 1 };
+
+typedef struct {
+    AuthKind kind;
+    Slice parts[AUTH_MAX_PARTS];
+} Auth;
+
+// Whether the text can serve as that part. The error quotes none of it.
+bool auth_check_part(AuthKind kind, size_t part, Slice text, Arena *arena, Error *error);
+
+// The Authorization value of bearer or basic.
+Slice auth_header(const Auth *auth, Arena *arena);
+Slice auth_basic_header(Slice user_and_password, Arena *arena);

@@ -1,0 +1,23 @@
+// One task run's cookies, by RFC 6265.
+#pragma once
+
+#include "kinds/http/exchange.h"
+
+// Past either limit, the cookies that were set longest ago make room.
+enum { COOKIE_JAR_MAX_COOKIES = 1000, COOKIE_JAR_MAX_BYTES = 256 << 10 };
+
+typedef struct CookieJar CookieJar;
+
+CookieJar *cookie_jar_new(void);
+// The two share what neither has changed. Any threads may read and copy a jar that none stores in.
+CookieJar *cookie_jar_copy(const CookieJar *jar);
+// Accepts NULL.
+void cookie_jar_free(CookieJar *jar);
+
+// How many live cookies have had to make room since the last call. Accepts NULL.
+uint32_t cookie_jar_take_dropped(CookieJar *jar);
+
+// Stores what the response sets.
+void cookie_jar_store(CookieJar *jar, const Exchange *exchange);
+// Appends the value of the Cookie header for a request to `url`, which may be nothing.
+void cookie_jar_write_header(const CookieJar *jar, Slice url, Buffer *out);

@@ -1,0 +1,246 @@
+#include "kinds/http/http.h"
+
+#include "kinds/http/resolve.h"
+#include "kinds/http/transfer.h"
+
+#include <sys/resource.h>
+#include <utlist.h>
+
+enum {
+    SPARE_DESCRIPTORS = 32, // for the rest of the program
+    WORKER_DESCRIPTORS = 4, // for a loop and a multi handle
+    POOLED_ORIGINS = 8,     // so many can each keep a connection for every job
+    SMALLEST_POOL = 256,
+};
+
+// CURLMOPT_QUICK_EXIT, without which newer libcurl ends only when its look-ups have. An older one
+// has no such option and no such wait.
+enum { MULTI_QUICK_EXIT = 21 };
+
+typedef struct {
+    Tls *tls;
+    struct curl_slist *resolve;
+    ProxyRules proxies;
+    Pool *pool;
+    size_t pool_size; // for all clients together
+    atomic_size_t client_count;
+    Arena arena;
+} HttpShared;
+
+typedef struct {
+    Network network;
+    HttpShared *shared;
+    CURLM *multi;
+    Loop *loop;
+    Watcher sockets;
+    Timer timer;       // libcurl's
+    size_t pool_share; // the client count by which its part of the pool was sized
+    VECTOR(Transfer *) idle;
+    Transfer *in_flight;
+} HttpClient;
+
+// Raises the soft limit on descriptors, and finds how many connections the pool may then keep.
+static bool size_pool(const CallOptions *options, size_t *pool, Arena *arena, Error *error) {
+    size_t in_flight = options->jobs;
+    *pool = in_flight * POOLED_ORIGINS > SMALLEST_POOL ? in_flight * POOLED_ORIGINS : SMALLEST_POOL;
+    // A request in flight may hold two: for a look-up, or to try IPv4 beside IPv6.
+    size_t others = 2 * in_flight + SPARE_DESCRIPTORS + options->workers * WORKER_DESCRIPTORS;
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    if (limit.rlim_cur >= *pool + others)
+        return true;
+    limit.rlim_cur = limit.rlim_max < *pool + others ? limit.rlim_max : *pool + others;
+    if (limit.rlim_cur < in_flight + SPARE_DESCRIPTORS || setrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return error_set(error, arena,
+                         "--jobs %zu needs %zu open files, and the limit is %ju; lower --jobs or "
+                         "raise ulimit -n",
+                         in_flight, in_flight + SPARE_DESCRIPTORS, (uintmax_t)limit.rlim_cur);
+    *pool = limit.rlim_cur > others + in_flight ? limit.rlim_cur - others : in_flight;
+    return true;
+}
+
+void *http_open(const CallOptions *options, Arena *arena, Error *error) {
+    CURLcode started = curl_global_init_mem(CURL_GLOBAL_DEFAULT, memory_alloc, free, memory_resize,
+                                            memory_copy_text, memory_zeroed);
+    if (started != CURLE_OK) {
+        error_set(error, arena, "libcurl cannot start: %s", curl_easy_strerror(started));
+        return NULL;
+    }
+    HttpShared *shared = MEMORY_NEW(HttpShared);
+    shared->pool = pool_new(options->jobs);
+    shared->proxies = proxy_read_environment(&shared->arena);
+    if (resolve_read(options, &shared->arena, &shared->resolve, arena, error) &&
+        size_pool(options, &shared->pool_size, arena, error))
+        shared->tls = tls_new(options, arena, error);
+    if (shared->tls)
+        return shared;
+    http_close(shared);
+    return NULL;
+}
+
+void http_close(void *shared) {
+    HttpShared *http = shared;
+    tls_free(http->tls);
+    pool_free(http->pool);
+    arena_free(&http->arena);
+    free(http);
+    curl_global_cleanup();
+}
+
+static void finish(HttpClient *client, Transfer *transfer) {
+    Call *call = transfer->call;
+    timers_cancel(loop_timers(client->loop), &transfer->deadline);
+    DL_DELETE(client->in_flight, transfer);
+    VECTOR_PUSH(&client->idle, transfer);
+    call->running = NULL;
+    if (call->jar)
+        cookie_jar_store(call->jar, call->exchange);
+    call->ended(call);
+}
+
+static void abandon(HttpClient *client, Transfer *transfer, FailureKind kind) {
+    curl_multi_remove_handle(client->multi, transfer->easy);
+    transfer_abandon(transfer, kind);
+    finish(client, transfer);
+}
+
+static void hit_deadline(Timer *timer) {
+    Transfer *transfer = CONTAINER_OF(timer, Transfer, deadline);
+    abandon(CONTAINER_OF(transfer->network, HttpClient, network), transfer, FAILURE_DEADLINE);
+}
+
+// libcurl 8 would keep them waiting until the first response, so that a burst were no burst.
+static void release_waiters(HttpClient *client) {
+    client->network.found_http1 = false;
+    for (Transfer *transfer = client->in_flight; transfer; transfer = transfer->next) {
+        if (!transfer_waits_in_vain(transfer))
+            continue;
+        curl_multi_remove_handle(client->multi, transfer->easy);
+        transfer_stop_waiting(transfer);
+        curl_multi_add_handle(client->multi, transfer->easy);
+    }
+}
+
+static void conclude(HttpClient *client, Transfer *transfer, CURLcode result) {
+    curl_multi_remove_handle(client->multi, transfer->easy);
+    if (transfer_conclude(transfer, result))
+        finish(client, transfer);
+    else
+        curl_multi_add_handle(client->multi, transfer->easy);
+}
+
+static void run_libcurl(HttpClient *client, curl_socket_t socket, int readiness) {
+    int left = 0;
+    curl_multi_socket_action(client->multi, socket, readiness, &left);
+    for (const CURLMsg *ended = NULL; (ended = curl_multi_info_read(client->multi, &left));)
+        conclude(client, transfer_of(ended->easy_handle), ended->data.result);
+    // libcurl has its turn first, because a transfer that it ends keeps its handle.
+    while (!LIST_EMPTY(&client->network.stopped) &&
+           timers_next(loop_timers(client->loop)) != TIMER_SOON)
+        conclude(client, LIST_FIRST(&client->network.stopped), CURLE_HTTP2_STREAM);
+    if (client->network.found_http1)
+        release_waiters(client);
+}
+
+static void run_socket(Watcher *watcher, int socket, unsigned events) {
+    run_libcurl(CONTAINER_OF(watcher, HttpClient, sockets), socket,
+                (events & LOOP_READ ? CURL_CSELECT_IN : 0) |
+                    (events & LOOP_WRITE ? CURL_CSELECT_OUT : 0));
+}
+
+static void run_timer(Timer *timer) {
+    run_libcurl(CONTAINER_OF(timer, HttpClient, timer), CURL_SOCKET_TIMEOUT, 0);
+}
+
+static int on_socket(CURL *easy, curl_socket_t socket, int what, void *context, void *assigned) {
+    (void)easy;
+    (void)assigned;
+    HttpClient *client = context;
+    unsigned events = what == CURL_POLL_REMOVE ? 0
+                                               : (what & CURL_POLL_IN ? LOOP_READ : 0U) |
+                                                     (what & CURL_POLL_OUT ? LOOP_WRITE : 0U);
+    if (!events && connections_has_connected(client->network.connections, socket))
+        loop_rest(client->loop, socket);
+    else
+        loop_watch(client->loop, socket, events, &client->sockets);
+    return 0;
+}
+
+static int on_timer(CURLM *multi, long milliseconds, void *context) {
+    (void)multi;
+    HttpClient *client = context;
+    Timers *timers = loop_timers(client->loop);
+    if (milliseconds < 0)
+        timers_cancel(timers, &client->timer);
+    else
+        timers_set(timers, &client->timer,
+                   milliseconds ? clock_now() + milliseconds * MILLISECOND : TIMER_SOON);
+    return 0;
+}
+
+void *http_attach(void *shared, Loop *loop) {
+    HttpShared *http = shared;
+    HttpClient *client = MEMORY_NEW(HttpClient);
+    *client = (HttpClient){.network = {.connections = connections_new(loop),
+                                       .tls = http->tls,
+                                       .origins = {.proxies = http->proxies, .pool = http->pool},
+                                       .resolve = http->resolve},
+                           .shared = http,
+                           .multi = curl_multi_init(),
+                           .loop = loop,
+                           .sockets = {run_socket},
+                           .timer = {run_timer}};
+    if (!client->multi)
+        memory_exhausted();
+    curl_multi_setopt(client->multi, CURLMOPT_SOCKETFUNCTION, on_socket);
+    curl_multi_setopt(client->multi, CURLMOPT_SOCKETDATA, client);
+    curl_multi_setopt(client->multi, CURLMOPT_TIMERFUNCTION, on_timer);
+    curl_multi_setopt(client->multi, CURLMOPT_TIMERDATA, client);
+    curl_multi_setopt(client->multi, (CURLMoption)MULTI_QUICK_EXIT, 1L);
+    http->client_count++;
+    return client;
+}
+
+void http_detach(void *client) {
+    HttpClient *http = client;
+    curl_multi_cleanup(http->multi);
+    for (size_t i = 0; i < http->idle.count; i++)
+        transfer_free(http->idle.items[i]);
+    connections_free(http->network.connections);
+    origins_free(&http->network.origins);
+    VECTOR_FREE(&http->idle);
+    free(http);
+}
+
+static void take_share_of_pool(HttpClient *client) {
+    size_t count = client->shared->client_count;
+    if (client->pool_share != count)
+        curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS,
+                          (long)((client->shared->pool_size + count - 1) / count));
+    client->pool_share = count;
+}
+
+void http_start(void *client, Call *call) {
+    HttpClient *http = client;
+    take_share_of_pool(http);
+    Transfer *transfer =
+        http->idle.count ? http->idle.items[--http->idle.count] : transfer_new(&http->network);
+    call->running = transfer;
+    DL_APPEND(http->in_flight, transfer);
+    transfer->deadline.fire = hit_deadline;
+    timers_set(loop_timers(http->loop), &transfer->deadline, call->deadline);
+    if (!transfer_begin(transfer, call))
+        finish(http, transfer);
+    else if (call->deadline <= call->exchange->timing.started)
+        abandon(http, transfer, FAILURE_DEADLINE);
+    else
+        curl_multi_add_handle(http->multi, transfer->easy);
+}
+
+void http_cancel(void *client, Call *call) {
+    abandon(client, call->running, FAILURE_CANCELLED);
+}
+
+Activity http_activity(const Call *call) {
+    return transfer_activity(call->running);
+}

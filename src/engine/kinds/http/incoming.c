@@ -1,0 +1,181 @@
+#include "kinds/http/incoming.h"
+
+#include "kinds/http/reason_phrase.h"
+
+enum {
+    LARGEST_COPIED_BODY = 4096, // a larger one is handed over as a blob
+};
+
+static void forget_head(Incoming *incoming) {
+    buffer_clear(&incoming->head);
+    incoming->fields.count = 0;
+}
+
+void incoming_reset(Incoming *incoming) {
+    incoming->state = (IncomingState){0};
+    forget_head(incoming);
+    buffer_clear(&incoming->body);
+}
+
+void incoming_free(Incoming *incoming) {
+    buffer_free(&incoming->head);
+    VECTOR_FREE(&incoming->fields);
+    buffer_free(&incoming->body);
+}
+
+static Protocol protocol_of(Slice version) {
+    if (slice_is_caseless(version, "HTTP/1.1"))
+        return PROTOCOL_HTTP_1_1;
+    return slice_is_caseless(version, "HTTP/1.0") ? PROTOCOL_HTTP_1_0 : PROTOCOL_NONE;
+}
+
+// `line` is the code, and perhaps a reason.
+static IncomingFault read_status(Incoming *incoming, Protocol protocol, Slice line) {
+    IncomingState *state = &incoming->state;
+    line = slice_trim(line);
+    uint64_t status = 0;
+    if (protocol == PROTOCOL_NONE || !slice_to_unsigned(slice_split(&line, ' '), 999, &status) ||
+        status < 100)
+        return INCOMING_NOT_HTTP;
+    state->in_head = true;
+    if (status < 200 && status != INCOMING_SWITCHING_PROTOCOLS)
+        return INCOMING_SOUND;
+    Slice reason = slice_trim(line);
+    buffer_append(&incoming->head, reason);
+    state->reason_len = reason.len;
+    state->status = (int)status;
+    state->protocol = protocol;
+    return INCOMING_SOUND;
+}
+
+// libcurl 7.88 believes the last of two lengths, and reads to the end where one overflows.
+static IncomingFault read_length(IncomingState *state, Slice value) {
+    uint64_t length = 0;
+    if (!slice_to_unsigned(value, INT64_MAX, &length) ||
+        (state->has_length && length != state->length))
+        return INCOMING_BAD_LENGTH;
+    state->has_length = true;
+    state->length = length;
+    return INCOMING_SOUND;
+}
+
+static IncomingFault keep_field(Incoming *incoming, Slice name, Slice value) {
+    buffer_append(&incoming->head, name);
+    buffer_append(&incoming->head, value);
+    VECTOR_PUSH(&incoming->fields, (FieldLengths){name.len, value.len});
+    if (slice_is_caseless(name, "content-length"))
+        return read_length(&incoming->state, value);
+    if (slice_is_caseless(name, "transfer-encoding"))
+        incoming->state.chunked = true;
+    return INCOMING_SOUND;
+}
+
+static IncomingFault read_folded_line(Incoming *incoming, Slice line) {
+    if (incoming->fields.count == 0)
+        return INCOMING_BAD_HEADER;
+    FieldLengths *last = &incoming->fields.items[incoming->fields.count - 1];
+    Slice more = slice_trim(line);
+    size_t before = incoming->head.len;
+    if (last->value_len && more.len)
+        buffer_append_byte(&incoming->head, ' ');
+    buffer_append(&incoming->head, more);
+    last->value_len += incoming->head.len - before;
+    return INCOMING_SOUND;
+}
+
+void incoming_end_fields(Incoming *incoming) {
+    incoming->state.in_head = false;
+    incoming->state.head_complete = incoming->state.status != 0;
+}
+
+static IncomingFault read_line(Incoming *incoming, Slice line) {
+    IncomingState *state = &incoming->state;
+    state->head_size += line.len;
+    if (state->head_size > EXCHANGE_MAX_HEADERS)
+        return INCOMING_HEADERS_TOO_LARGE;
+    if (state->head_complete) // a trailer
+        return INCOMING_SOUND;
+    if (!state->in_head) {
+        Protocol protocol = protocol_of(slice_split(&line, ' '));
+        return read_status(incoming, protocol, line);
+    }
+    if (slice_equal(line, SLICE("\r\n")) || slice_equal(line, SLICE("\n"))) {
+        incoming_end_fields(incoming);
+        return INCOMING_SOUND;
+    }
+    if (state->status == 0) // a header of an interim response
+        return INCOMING_SOUND;
+    if (slice_starts_with(line, SLICE(" ")) || slice_starts_with(line, SLICE("\t")))
+        return read_folded_line(incoming, line);
+    Slice name = slice_trim(slice_split(&line, ':'));
+    return line.data && name.len ? keep_field(incoming, name, slice_trim(line))
+                                 : INCOMING_BAD_HEADER;
+}
+
+static IncomingFault read_field(Incoming *incoming, Slice name, Slice value) {
+    IncomingState *state = &incoming->state;
+    state->head_size += name.len + value.len + strlen(": \r\n");
+    if (state->head_size > EXCHANGE_MAX_HEADERS)
+        return INCOMING_HEADERS_TOO_LARGE;
+    if (state->head_complete) // a trailer
+        return INCOMING_SOUND;
+    if (!state->in_head)
+        return read_status(incoming, PROTOCOL_HTTP_2, value);
+    return state->status ? keep_field(incoming, name, slice_trim(value)) : INCOMING_SOUND;
+}
+
+bool incoming_add_line(Incoming *incoming, Slice line) {
+    if (incoming->state.fault == INCOMING_SOUND)
+        incoming->state.fault = read_line(incoming, line);
+    return incoming->state.fault == INCOMING_SOUND;
+}
+
+bool incoming_add_field(Incoming *incoming, Slice name, Slice value) {
+    if (incoming->state.fault == INCOMING_SOUND)
+        incoming->state.fault = read_field(incoming, name, value);
+    return incoming->state.fault == INCOMING_SOUND;
+}
+
+bool incoming_add_body(Incoming *incoming, Slice bytes) {
+    Buffer *body = &incoming->body;
+    if (body->len == 0) {
+        uint64_t length = incoming->state.length;
+        body->ceiling = EXCHANGE_MAX_BODY;
+        buffer_reserve(body, length < EXCHANGE_MAX_BODY ? length : EXCHANGE_MAX_BODY);
+    }
+    buffer_append(body, bytes);
+    return !body->overflowed;
+}
+
+static void deliver_head(const Incoming *incoming, Response *response, Arena *arena) {
+    const char *next = arena_copy(arena, buffer_slice(&incoming->head)).data;
+    response->status = incoming->state.status;
+    response->protocol = incoming->state.protocol;
+    response->reason = (Slice){next, incoming->state.reason_len};
+    next += response->reason.len;
+    if (response->reason.len == 0)
+        response->reason = slice_of(reason_phrase(response->status));
+
+    Field *fields = arena_alloc(arena, incoming->fields.count * sizeof *fields);
+    for (size_t i = 0; i < incoming->fields.count; i++) {
+        FieldLengths lengths = incoming->fields.items[i];
+        fields[i] = (Field){{next, lengths.name_len}, {next + lengths.name_len, lengths.value_len}};
+        next += lengths.name_len + lengths.value_len;
+    }
+    response->headers = (Fields){fields, incoming->fields.count};
+}
+
+void incoming_deliver(Incoming *incoming, Exchange *exchange) {
+    if (incoming->state.status == 0)
+        return;
+    Response *response = &exchange->response;
+    deliver_head(incoming, response, &exchange->arena);
+    response->truncated = incoming->body.overflowed;
+    response->wire_size = incoming->body.len;
+    if (incoming->body.len > LARGEST_COPIED_BODY)
+        response->body = body_adopt(&incoming->body);
+    else
+        response->body =
+            (Body){.bytes = arena_copy(&exchange->arena, buffer_slice(&incoming->body)),
+                   .size = incoming->body.len};
+}

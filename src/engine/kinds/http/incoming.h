@@ -1,0 +1,54 @@
+// A response as it arrives, line by line and piece by piece, within the limits on its size. One
+// Incoming reads many responses in turn, and keeps its memory. A zeroed one is ready.
+#pragma once
+
+#include "base/vector.h"
+#include "kinds/http/exchange.h"
+
+enum { INCOMING_SWITCHING_PROTOCOLS = 101 }; // the one 1xx status that is final
+
+typedef enum {
+    INCOMING_SOUND,
+    INCOMING_NOT_HTTP,
+    INCOMING_BAD_HEADER,
+    INCOMING_BAD_LENGTH,
+    INCOMING_HEADERS_TOO_LARGE,
+} IncomingFault;
+
+typedef struct {
+    size_t name_len, value_len;
+} FieldLengths;
+
+// What is known of the response so far.
+typedef struct {
+    int status; // of the final response; 0 while there are only interim ones
+    Protocol protocol;
+    bool in_head;       // between a status line and its blank line
+    bool head_complete; // the final response's
+    bool chunked;
+    bool has_length;
+    uint64_t length;
+    size_t head_size; // interim responses and trailers included
+    size_t reason_len;
+    IncomingFault fault;
+} IncomingState;
+
+typedef struct {
+    IncomingState state;
+    Buffer head; // the reason, then each name and value, with nothing between
+    VECTOR(FieldLengths) fields;
+    Buffer body; // overflowed where the cap cut it
+} Incoming;
+
+void incoming_reset(Incoming *incoming);
+void incoming_free(Incoming *incoming);
+
+// Each returns false where reading must stop: at a fault, or at the cap on a body.
+bool incoming_add_line(Incoming *incoming, Slice line);
+bool incoming_add_field(Incoming *incoming, Slice name, Slice value); // HTTP/2 has no lines
+bool incoming_add_body(Incoming *incoming, Slice bytes);
+// After each block of HTTP/2 fields: interim, final or trailing.
+void incoming_end_fields(Incoming *incoming);
+
+// Moves what has come into the exchange's response.
+void incoming_deliver(Incoming *incoming, Exchange *exchange);

@@ -1,0 +1,110 @@
+#include "kinds/http/outgoing.h"
+
+#include "kinds/http/request.h"
+
+static void set_origin(Outgoing *outgoing, CURL *easy, const Origin *origin) {
+    outgoing->origin = origin;
+    outgoing->waits_to_share = origin->may_multiplex;
+    curl_easy_setopt(easy, CURLOPT_PROXY, origin->proxy ? origin->proxy->url : "");
+    // A burst waits for the first handshake, which tells whether one connection can carry it all.
+    curl_easy_setopt(easy, CURLOPT_PIPEWAIT, (long)outgoing->waits_to_share);
+}
+
+// Without credentials, from which libcurl would make a header.
+static void set_url(Buffer *text, CURL *easy, Slice whole, const Url *url) {
+    buffer_clear(text);
+    buffer_append(text, url->scheme);
+    buffer_append(text, SLICE("://"));
+    buffer_append(text, slice_skip(whole, (size_t)(url->host.data - whole.data)));
+    buffer_append_byte(text, '\0');
+    curl_easy_setopt(easy, CURLOPT_URL, text->data);
+}
+
+// Newer libcurl turns a path's escapes into upper case, unless it is given the target as text.
+static void set_target(CURL *easy, const char *whole, const Origin *origin) {
+    Url url;
+    const char *target = NULL;
+    if (strchr(whole, '%') && url_split(slice_of(whole), &url) && url.path.len) {
+        bool is_forwarded = origin->proxy && !origin->is_https &&
+                            slice_starts_with(slice_of(origin->proxy->url), SLICE("http"));
+        target = is_forwarded ? whole : url.path.data;
+    }
+    curl_easy_setopt(easy, CURLOPT_REQUEST_TARGET, target);
+}
+
+static void set_method(Buffer *text, CURL *easy, const Request *request) {
+    buffer_clear(text);
+    buffer_append(text, request->method);
+    buffer_append_byte(text, '\0');
+    curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, text->data);
+
+    Slice body = request->body.bytes;
+    curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body.len);
+    curl_easy_setopt(easy, CURLOPT_POSTFIELDS, body.len ? body.data : "");
+    curl_easy_setopt(easy, CURLOPT_HTTPGET, 1L);
+    if (request_states_length(request))
+        curl_easy_setopt(easy, CURLOPT_POST, 1L);
+    else if (slice_is(request->method, "HEAD"))
+        curl_easy_setopt(easy, CURLOPT_NOBODY, 1L);
+}
+
+static void add_line(Outgoing *outgoing, Slice name, Slice separator, Slice value) {
+    buffer_append(&outgoing->text, name);
+    buffer_append(&outgoing->text, separator);
+    buffer_append(&outgoing->text, value);
+    buffer_append_byte(&outgoing->text, '\0');
+    VECTOR_PUSH(&outgoing->lines, (struct curl_slist){0});
+}
+
+static void suppress(Outgoing *outgoing, Slice name) {
+    add_line(outgoing, name, SLICE(":"), SLICE(""));
+}
+
+static struct curl_slist *link_lines(Outgoing *outgoing) {
+    char *text = outgoing->text.data;
+    struct curl_slist *lines = outgoing->lines.items;
+    for (size_t i = 0; i < outgoing->lines.count; i++) {
+        lines[i] = (struct curl_slist){text, i + 1 < outgoing->lines.count ? &lines[i + 1] : NULL};
+        text += strlen(text) + 1;
+    }
+    return lines;
+}
+
+static void set_headers(Outgoing *outgoing, CURL *easy, const Request *request) {
+    buffer_clear(&outgoing->text);
+    outgoing->lines.count = 0;
+    // libcurl heeds the first line of a name and sends the rest, so with these in front even a
+    // plan's own Expect is only text: libcurl would answer a 417 by sending the request again.
+    suppress(outgoing, SLICE("Accept"));
+    if (request_states_length(request)) {
+        suppress(outgoing, SLICE("Content-Type"));
+        suppress(outgoing, SLICE("Expect"));
+    }
+    if (outgoing->origin->proxy)
+        suppress(outgoing, SLICE("Proxy-Connection"));
+    for (size_t i = 0; i < request->headers.count; i++) {
+        Field header = request->headers.items[i];
+        Slice value = slice_trim(header.value);
+        add_line(outgoing, header.name, value.len ? SLICE(": ") : SLICE(";"), value);
+    }
+    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, link_lines(outgoing));
+}
+
+void outgoing_set(Outgoing *outgoing, CURL *easy, const Request *request, const Url *url,
+                  const Origin *origin) {
+    if (outgoing->origin != origin || outgoing->waits_to_share != origin->may_multiplex)
+        set_origin(outgoing, easy, origin);
+    set_url(&outgoing->text, easy, request->url, url);
+    set_target(easy, outgoing->text.data, origin);
+    bool is_plain_get = !request->has_body && slice_is(request->method, "GET");
+    if (!is_plain_get || !outgoing->is_plain_get)
+        set_method(&outgoing->text, easy, request);
+    outgoing->is_plain_get = is_plain_get;
+    set_headers(outgoing, easy, request);
+}
+
+void outgoing_free(Outgoing *outgoing) {
+    buffer_free(&outgoing->text);
+    VECTOR_FREE(&outgoing->lines);
+    *outgoing = (Outgoing){0};
+}

@@ -1,0 +1,135 @@
+#include "kinds/http/proxy.h"
+
+#include "base/ip_address.h"
+
+#include <idn2.h>
+#include <stdlib.h>
+
+typedef struct {
+    const char *name;
+    const char *for_libcurl; // net/http lets a SOCKS proxy resolve names under either scheme
+    unsigned default_port;
+} Scheme;
+
+static const Scheme schemes[] = {
+    {"http", "http", 80},
+    {"https", "https", 443},
+    {"socks5", "socks5h", 1080},
+    {"socks5h", "socks5h", 1080},
+};
+
+// The first of two variables that is set and not empty.
+static const char *choose_variable(const char *upper, const char *lower, Slice *value) {
+    const char *names[] = {upper, lower};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *text = getenv(names[i]);
+        if (text && *text) {
+            *value = slice_of(text);
+            return names[i];
+        }
+    }
+    return NULL;
+}
+
+static const Scheme *find_scheme(Slice name) {
+    for (size_t i = 0; i < COUNT_OF(schemes); i++)
+        if (slice_is_caseless(name, schemes[i].name))
+            return &schemes[i];
+    return NULL;
+}
+
+static const Proxy *read_proxy(const char *upper, const char *lower, Arena *arena) {
+    Slice value = {0};
+    const char *variable = choose_variable(upper, lower, &value);
+    if (!variable)
+        return NULL;
+    Proxy *proxy = ARENA_NEW(arena, Proxy);
+    proxy->variable = variable;
+
+    Url url = {0};
+    if (!url_split(value, &url))
+        url_split(arena_format(arena, "http://%.*s", SLICE_ARG(value)), &url);
+    const Scheme *scheme = find_scheme(url.scheme);
+    if (!scheme || url.host.len == 0 || url_port(&url) == 0)
+        return proxy;
+    proxy->address = arena_format(arena, "%.*s:%u", SLICE_ARG(url.host),
+                                  url.port.len ? url_port(&url) : scheme->default_port);
+    proxy->url = arena_format(arena, "%s://%.*s%s%s", scheme->for_libcurl, SLICE_ARG(url.userinfo),
+                              url.userinfo.len ? "@" : "", proxy->address.data)
+                     .data;
+    proxy->is_address = url_host_is_address(&url);
+    proxy->is_https = url_is_https(&url);
+    return proxy;
+}
+
+ProxyRules proxy_read_environment(Arena *arena) {
+    ProxyRules rules = {
+        .http = read_proxy("HTTP_PROXY", "http_proxy", arena),
+        .https = read_proxy("HTTPS_PROXY", "https_proxy", arena),
+    };
+    choose_variable("NO_PROXY", "no_proxy", &rules.exceptions);
+    return rules;
+}
+
+// Takes a ":port" off the end of an entry. False if there is one, and it is another port.
+static bool take_port(Slice *entry, uint16_t port) {
+    const char *colon = memrchr(entry->data, ':', entry->len);
+    IpAddress whole;
+    if (!colon || ip_address_parse(*entry, &whole))
+        return true;
+    Slice digits = slice_skip(*entry, (size_t)(colon - entry->data) + 1);
+    entry->len -= digits.len + 1;
+    uint64_t number = 0;
+    return digits.len == 0 || (slice_to_unsigned(digits, UINT16_MAX, &number) && number == port);
+}
+
+static bool covers_address(Slice entry, const IpAddress *host, uint16_t port) {
+    IpAddress range;
+    unsigned bits = IP_ADDRESS_BITS;
+    return (ip_address_parse_range(entry, &range, &bits) ||
+            (take_port(&entry, port) && ip_address_parse(entry, &range))) &&
+           ip_address_in_range(host, &range, bits);
+}
+
+static bool is_below(Slice host, Slice domain) {
+    return host.len > domain.len && host.data[host.len - domain.len - 1] == '.' &&
+           slice_ends_with_caseless(host, domain);
+}
+
+static bool covers_name(Slice entry, Slice host, uint16_t port) {
+    if (!take_port(&entry, port))
+        return false;
+    if (slice_starts_with(entry, SLICE("*.")))
+        entry = slice_skip(entry, 1);
+    bool only_below = slice_starts_with(entry, SLICE("."));
+
+    Arena scratch = {0};
+    Slice domain = arena_copy(&scratch, slice_skip(entry, only_below ? 1 : 0));
+    char *ascii = NULL;
+    if (idn2_to_ascii_8z(domain.data, &ascii, IDN2_NONTRANSITIONAL) == IDN2_OK)
+        domain = slice_of(ascii);
+    bool covers = domain.len > 0 &&
+                  (is_below(host, domain) || (!only_below && slice_equal_caseless(host, domain)));
+    idn2_free(ascii);
+    arena_free(&scratch);
+    return covers;
+}
+
+static bool goes_direct(Slice exceptions, Slice host, uint16_t port) {
+    IpAddress address;
+    bool is_address = ip_address_parse(host, &address);
+    if (is_address ? ip_address_is_loopback(&address) : slice_is_caseless(host, "localhost"))
+        return true;
+    while (exceptions.data) {
+        Slice entry = slice_trim(slice_split(&exceptions, ','));
+        if (slice_is(entry, "*") ||
+            (is_address ? covers_address(entry, &address, port) : covers_name(entry, host, port)))
+            return true;
+    }
+    return false;
+}
+
+const Proxy *proxy_for(const ProxyRules *rules, const Url *url) {
+    const Proxy *proxy = url_is_https(url) ? rules->https : rules->http;
+    return proxy && !goes_direct(rules->exceptions, url->host, url_port(url)) ? proxy : NULL;
+}

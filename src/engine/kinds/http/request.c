@@ -1,0 +1,244 @@
+#include "kinds/http/request.h"
+
+#include "base/text.h"
+#include "kinds/http/form.h"
+#include "kinds/http/multipart.h"
+#include "kinds/http/sigv4.h"
+#include "kinds/http/target.h"
+
+// Accept-Encoding, User-Agent, Content-Type, Authorization and Cookie.
+enum { MOST_ADDED_HEADERS = 5 };
+enum { SCRATCH_WORDS = 256 };
+
+typedef struct {
+    Field *items;
+    size_t count;
+} HeaderList;
+
+static HeaderList header_list_with_room(size_t count, Arena *arena) {
+    return (HeaderList){.items = arena_alloc(arena, (count + MOST_ADDED_HEADERS) * sizeof(Field))};
+}
+
+static bool is_token(Slice text) {
+    for (size_t i = 0; i < text.len; i++) {
+        if (!ascii_is_alnum(text.data[i]) && !ascii_is_one_of(text.data[i], "-!#$%&'*+.^_`|~"))
+            return false;
+    }
+    return text.len > 0;
+}
+
+// NULL where the header may be sent.
+static const char *header_fault(Field header) {
+    if (!is_token(header.name))
+        return "must be named with letters, digits and !#$%&'*+-.^_`|~ only";
+    if (slice_is_caseless(header.name, "Content-Length") ||
+        slice_is_caseless(header.name, "Transfer-Encoding"))
+        return "cannot be set by a plan: vero sends the body's own length";
+    for (size_t i = 0; i < header.value.len; i++) {
+        char c = header.value.data[i];
+        if (c == '\r' || c == '\n' || c == '\0')
+            return "has a CR, LF or NUL in its value";
+    }
+    return NULL;
+}
+
+bool request_check_header(Slice name, Slice value, Arena *arena, Error *error) {
+    const char *fault = header_fault((Field){name, value});
+    if (!fault)
+        return true;
+    Buffer shown = {0};
+    text_write_visible(&shown, name);
+    return error_set(error, arena, "header \"%s\" %s", buffer_finish(&shown, arena).data, fault);
+}
+
+bool request_check_url(Slice url, Arena *arena, Error *error) {
+    Url parts;
+    return target_parse(url, (Fields){0}, arena, &parts, error);
+}
+
+// Makes one Cookie header of the plan's own and the jar's, in that order.
+static void add_cookies(Request *request, HeaderList *headers, const CookieJar *jar,
+                        Arena *scratch) {
+    Buffer from_jar = {0};
+    cookie_jar_write_header(jar, request->url, &from_jar);
+    if (!from_jar.len)
+        return;
+    Buffer value = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < headers->count; i++) {
+        Field header = headers->items[i];
+        if (!slice_is_caseless(header.name, "Cookie"))
+            headers->items[kept++] = header;
+        else if (header.value.len)
+            buffer_format(&value, "%.*s; ", SLICE_ARG(header.value));
+    }
+    request->jar_len = from_jar.len + (value.len ? strlen("; ") : 0);
+    buffer_append(&value, buffer_slice(&from_jar));
+    buffer_free(&from_jar);
+    headers->items[kept] = (Field){SLICE("Cookie"), buffer_finish(&value, scratch)};
+    headers->count = kept + 1;
+}
+
+static void set_headers(Exchange *exchange, HeaderList headers, const CookieJar *jar,
+                        Arena *scratch) {
+    if (jar)
+        add_cookies(&exchange->request, &headers, jar, scratch);
+    Fields all = {headers.items, headers.count};
+    exchange->request.headers =
+        fields_copy(fields_sorted(all, FIELDS_WITHOUT_CASE, scratch), &exchange->arena);
+}
+
+static bool take_own_headers(const RequestDraft *draft, HeaderList *headers, Arena *scratch,
+                             Error *error) {
+    size_t hosts = 0;
+    for (size_t i = 0; i < draft->headers.count; i++) {
+        Field header = draft->headers.items[i];
+        if (!request_check_header(header.name, header.value, scratch, error))
+            return false;
+        // A default Content-Type may reach a multipart step, whose own names the boundary.
+        bool yields =
+            draft->body_kind == BODY_MULTIPART && slice_is_caseless(header.name, "Content-Type");
+        if (!header.value.data || yields)
+            continue;
+        if (slice_is_caseless(header.name, "Host") && ++hosts > 1)
+            return error_set(error, scratch, "header \"Host\" can have one value only");
+        // White space around a value is no part of it in HTTP/1.1, and an error in HTTP/2.
+        headers->items[headers->count++] = (Field){header.name, slice_trim(header.value)};
+    }
+    return true;
+}
+
+static void add_default(HeaderList *headers, const RequestDraft *draft, Slice name, Slice value) {
+    if (value.data && !fields_find(draft->headers, name).data)
+        headers->items[headers->count++] = (Field){name, value};
+}
+
+static void set_file_body(Exchange *exchange, const Upload *upload) {
+    Slice bytes = blob_bytes(upload->bytes);
+    BodyFile file = upload_describe(upload, 0, &exchange->arena);
+    exchange->request.body = (Body){bytes, blob_retain(upload->bytes), .size = bytes.len};
+    exchange->request.files = ARENA_COPY_ARRAY(&exchange->arena, &file, 1);
+    exchange->request.file_count = 1;
+}
+
+static bool set_body(Exchange *exchange, const RequestDraft *draft, HeaderList *headers,
+                     Arena *scratch, Error *error) {
+    Request *request = &exchange->request;
+    request->has_body = draft->body_kind != BODY_NONE;
+    Field type = {.name = SLICE("Content-Type")};
+    switch (draft->body_kind) {
+    case BODY_NONE:
+        break;
+    case BODY_TEXT:
+        request->body = body_copy(draft->text, &exchange->arena);
+        break;
+    case BODY_JSON:
+        request->body = body_copy(draft->text, &exchange->arena);
+        type.value = SLICE("application/json");
+        break;
+    case BODY_FORM:
+        request->body = body_copy(form_encode(draft->fields, scratch), &exchange->arena);
+        type.value = SLICE("application/x-www-form-urlencoded");
+        break;
+    case BODY_FILE:
+        set_file_body(exchange, draft->uploads);
+        type.value = SLICE("application/octet-stream");
+        break;
+    case BODY_MULTIPART:
+        if (!multipart_build(exchange, draft, scratch, &type.value, error))
+            return false;
+        headers->items[headers->count++] = type;
+        return true;
+    }
+    add_default(headers, draft, type.name, type.value);
+    return true;
+}
+
+static bool build(Exchange *exchange, const RequestDraft *draft, const CookieJar *jar,
+                  Arena *scratch, Error *error) {
+    Url url;
+    HeaderList headers = header_list_with_room(draft->headers.count, scratch);
+    if (!target_parse(draft->url, draft->query, scratch, &url, error) ||
+        !take_own_headers(draft, &headers, scratch, error) ||
+        !set_body(exchange, draft, &headers, scratch, error))
+        return false;
+    exchange->request.method = arena_copy(&exchange->arena, draft->method);
+    exchange->request.url = url_join(&url, &exchange->arena);
+    if (draft->withheld.len)
+        exchange->request.withheld = arena_copy(&exchange->arena, draft->withheld);
+    add_default(&headers, draft, SLICE("Accept-Encoding"), SLICE("gzip"));
+    add_default(&headers, draft, SLICE("Authorization"), target_authorization(&url, scratch));
+    add_default(&headers, draft, SLICE("User-Agent"), SLICE("vero"));
+    set_headers(exchange, headers, jar, scratch);
+    if (draft->signs_with)
+        sigv4_sign(exchange, draft->signs_with);
+    return true;
+}
+
+bool request_build(Exchange *exchange, const RequestDraft *draft, const CookieJar *jar,
+                   Error *error) {
+    uint64_t storage[SCRATCH_WORDS];
+    Arena scratch = arena_over(storage, sizeof storage);
+    bool built = build(exchange, draft, jar, &scratch, error);
+    if (!built)
+        error->message = arena_copy(&exchange->arena, error->message);
+    arena_free(&scratch);
+    return built;
+}
+
+void request_derive(Exchange *exchange, const Request *model, const CookieJar *jar) {
+    exchange->request.method = arena_copy(&exchange->arena, model->method);
+    exchange->request.url = arena_copy(&exchange->arena, model->url);
+    if (model->withheld.len)
+        exchange->request.withheld = arena_copy(&exchange->arena, model->withheld);
+    exchange_share_request_body(exchange, model);
+
+    Arena scratch = {0};
+    HeaderList headers = header_list_with_room(model->headers.count, &scratch);
+    for (size_t i = 0; i < model->headers.count; i++) {
+        Field header = model->headers.items[i];
+        if (model->jar_len && slice_is_caseless(header.name, "Cookie")) {
+            header.value.len -= model->jar_len;
+            if (!header.value.len)
+                continue;
+        }
+        headers.items[headers.count++] = header;
+    }
+    set_headers(exchange, headers, jar, &scratch);
+    arena_free(&scratch);
+}
+
+void request_repeat(Exchange *exchange, const Exchange *earlier, const CookieJar *jar) {
+    request_derive(exchange, &earlier->request, jar);
+    sigv4_sign_like(exchange, earlier);
+}
+
+// As in net/http, these methods state a length of 0 where they have no body.
+bool request_states_length(const Request *request) {
+    return request->has_body || slice_is(request->method, "POST") ||
+           slice_is(request->method, "PUT") || slice_is(request->method, "PATCH");
+}
+
+bool request_is_method(Slice method) {
+    for (size_t i = 0; i < method.len; i++) {
+        char c = method.data[i];
+        if ((c < 'A' || c > 'Z') && (i == 0 || c != '-'))
+            return false;
+    }
+    return method.len > 0;
+}
+
+static bool may_start(Slice start, Slice scheme) {
+    return slice_starts_with_caseless(start, slice_take(scheme, start.len));
+}
+
+bool request_may_start_url(Slice start) {
+    return may_start(start, SLICE("http://")) || may_start(start, SLICE("https://"));
+}
+
+bool request_check_base_url(Slice base, Arena *arena, Error *error) {
+    return !(slice_contains(base, SLICE("?")) || slice_contains(base, SLICE("#"))) ||
+           error_set(error, arena,
+                     "a base URL cannot have a ? or a #, which would swallow each path; put its "
+                     "fields under a step's query");
+}

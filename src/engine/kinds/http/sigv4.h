@@ -1,0 +1,14 @@
+// AWS Signature Version 4, in headers.
+#pragma once
+
+#include "kinds/http/auth.h"
+
+// Signs a request that is otherwise complete. An X-Amz-Date or X-Amz-Content-Sha256 that it has
+// already is used as it is.
+void sigv4_sign(Exchange *exchange, const Auth *auth);
+
+// Signs, as of now, the retry or the next hop of an exchange, if that one was signed.
+void sigv4_sign_like(Exchange *exchange, const Exchange *earlier);
+
+// Whether signing sets a header of this name.
+bool sigv4_sets_header(Slice name);

@@ -1,0 +1,389 @@
+#include "kinds/http/transfer.h"
+
+#include "kinds/http/failure.h"
+#include "kinds/http/peer_certificate.h"
+
+#include <errno.h>
+
+enum {
+    MAX_RESTARTS = 10,
+    READ_SIZE = 64 << 10,
+};
+
+static const Request *request_of(const Transfer *transfer) {
+    return &transfer->call->exchange->request;
+}
+
+static void close_connection_afterwards(const Transfer *transfer) {
+    curl_easy_setopt(transfer->easy, CURLOPT_FORBID_REUSE, 1L);
+}
+
+// Where a reused connection dies before the response, libcurl starts over, and no option stops it.
+// So each callback on the way to a connection refuses once the request has gone out.
+static bool block_resend(Transfer *transfer) {
+    transfer->attempt.resend_blocked = transfer->attempt.reached.sending != 0;
+    return transfer->attempt.resend_blocked;
+}
+
+static void reach(Transfer *transfer, Nanos *milestone, Activity activity) {
+    if (!*milestone)
+        *milestone = clock_now();
+    transfer->origin->opening = activity;
+}
+
+static int on_lookup(void *resolver, void *reserved, void *context) {
+    (void)resolver;
+    (void)reserved;
+    Transfer *transfer = context;
+    if (block_resend(transfer))
+        return 1;
+    if (transfer->origin->needs_lookup)
+        reach(transfer, &transfer->attempt.reached.lookup, ACTIVITY_RESOLVING);
+    return 0;
+}
+
+static curl_socket_t on_open_socket(void *context, curlsocktype purpose,
+                                    struct curl_sockaddr *address) {
+    (void)purpose;
+    Transfer *transfer = context;
+    if (block_resend(transfer))
+        return CURL_SOCKET_BAD;
+    reach(transfer, &transfer->attempt.reached.socket, ACTIVITY_CONNECTING);
+    if (!transfer->attempt.has_room)
+        pool_reserve(transfer->origin->pooled);
+    transfer->attempt.has_room = true;
+    int socket = connections_open(transfer->network->connections, address);
+    transfer->attempt.socket_error = socket < 0 ? errno : 0;
+    return socket;
+}
+
+static CURLcode on_handshake(CURL *easy, void *tls_context, void *context) {
+    (void)easy;
+    Transfer *transfer = context;
+    reach(transfer, &transfer->attempt.reached.handshake, ACTIVITY_HANDSHAKING);
+    return tls_prepare(transfer->network->tls, tls_context,
+                       &transfer->origin->asked_for_certificate)
+               ? CURLE_OK
+               : CURLE_SSL_CERTPROBLEM;
+}
+
+static void learn_protocol(Transfer *transfer) {
+    Origin *origin = transfer->origin;
+    if (!origin->is_https)
+        return;
+    const struct curl_tlssessioninfo *session = NULL;
+    curl_easy_getinfo(transfer->easy, CURLINFO_TLS_SSL_PTR, &session);
+    bool multiplexes = tls_agreed_on_http2(session->internals);
+    if (origin->may_multiplex && !multiplexes)
+        transfer->network->found_http1 = true;
+    origin->may_multiplex = multiplexes;
+}
+
+static void note_answer(Transfer *transfer) {
+    transfer->attempt.reached.first_byte = clock_now();
+    transfer->origin->answers++;
+    if (transfer->call->fields & NAME_BIT(NAME_CERTIFICATE) && transfer->origin->is_https)
+        peer_certificate_read(transfer->easy, transfer->call->exchange);
+}
+
+// libcurl would wait for a body after these: another protocol begins, or the request was a HEAD
+// that it sent as a POST by another name.
+static bool must_end_at_head(const Transfer *transfer) {
+    const Request *request = request_of(transfer);
+    return transfer->incoming.state.status == INCOMING_SWITCHING_PROTOCOLS ||
+           (request->has_body && slice_is(request->method, "HEAD"));
+}
+
+static size_t stop_reading(const Transfer *transfer) {
+    close_connection_afterwards(transfer);
+    return 0;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the signature is libcurl's
+static size_t on_header(char *line, size_t one, size_t len, void *context) {
+    (void)one;
+    Transfer *transfer = context;
+    Attempt *attempt = &transfer->attempt;
+    if (transfer->stream.state.is_http2)
+        return len;
+    if (!attempt->reached.first_byte) {
+        note_answer(transfer);
+        if (attempt->connection)
+            attempt->connection->is_http1 = true;
+    }
+    if (!incoming_add_line(&transfer->incoming, (Slice){line, len}))
+        return stop_reading(transfer);
+    attempt->ended_at_head = transfer->incoming.state.head_complete && must_end_at_head(transfer);
+    return attempt->ended_at_head ? stop_reading(transfer) : len;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the signature is libcurl's
+static size_t on_body(char *bytes, size_t one, size_t len, void *context) {
+    (void)one;
+    Transfer *transfer = context;
+    return incoming_add_body(&transfer->incoming, (Slice){bytes, len}) ? len
+                                                                       : stop_reading(transfer);
+}
+
+// libcurl 7.88 may never end a transfer whose stream closed while it was sending.
+static void stop_stream(Transfer *transfer) {
+    if (!transfer->attempt.stopped)
+        LIST_INSERT_HEAD(&transfer->network->stopped, transfer, stopped_link);
+    transfer->attempt.stopped = true;
+}
+
+static void stop_reading_stream(Transfer *transfer) {
+    close_connection_afterwards(transfer);
+    stop_stream(transfer);
+}
+
+static void on_stream_field(Transfer *transfer, Slice name, Slice value) {
+    if (!transfer->attempt.reached.first_byte)
+        note_answer(transfer);
+    if (!incoming_add_field(&transfer->incoming, name, value))
+        stop_reading_stream(transfer);
+}
+
+static void on_stream_end_of_fields(Transfer *transfer) {
+    incoming_end_fields(&transfer->incoming);
+}
+
+static void on_stream_body(Transfer *transfer, Slice bytes) {
+    if (!transfer->attempt.stopped && !incoming_add_body(&transfer->incoming, bytes))
+        stop_reading_stream(transfer);
+}
+
+static const Http2Handlers STREAM_HANDLERS = {
+    .field = on_stream_field,
+    .end_of_fields = on_stream_end_of_fields,
+    .body = on_stream_body,
+    .closed = stop_stream,
+};
+
+static void settle_room(Transfer *transfer) {
+    Attempt *attempt = &transfer->attempt;
+    if (attempt->has_room)
+        pool_settle(transfer->origin->pooled,
+                    attempt->connection ? &attempt->connection->pooled : NULL);
+    attempt->has_room = false;
+}
+
+static void leave_connection(Transfer *transfer) {
+    settle_room(transfer);
+    if (transfer->attempt.connection)
+        connections_release(transfer->attempt.connection);
+    transfer->attempt.connection = NULL;
+    transfer->attempt.http2 = http2_stream_take(&transfer->stream);
+    if (transfer->attempt.stopped)
+        LIST_REMOVE(transfer, stopped_link);
+    transfer->attempt.stopped = false;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the signature is libcurl's
+static int on_sending(void *context, char *peer, char *local, int peer_port, int local_port) {
+    (void)local;
+    Transfer *transfer = context;
+    Attempt *attempt = &transfer->attempt;
+    if (block_resend(transfer) || attempt->found_spent)
+        return CURL_PREREQFUNC_ABORT;
+    Connection *connection =
+        connections_find(transfer->network->connections, local_port, peer, peer_port);
+    attempt->connection = connection && pool_use(&connection->pooled) ? connection : NULL;
+    settle_room(transfer);
+    // libcurl takes an idle connection for alive where a 408 or a TLS alert precedes its end.
+    attempt->found_spent =
+        connection &&
+        (!attempt->connection || (!attempt->reached.socket && connections_is_spent(connection)));
+    if (attempt->found_spent) {
+        close_connection_afterwards(transfer);
+        return CURL_PREREQFUNC_ABORT;
+    }
+    attempt->reached.sending = clock_now();
+    if (attempt->reached.handshake)
+        learn_protocol(transfer);
+    http2_stream_watch(&transfer->stream, &STREAM_HANDLERS, transfer);
+    return CURL_PREREQFUNC_OK;
+}
+
+static void set_callbacks(CURL *easy, Transfer *transfer) {
+    curl_easy_setopt(easy, CURLOPT_PRIVATE, transfer);
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->libcurl_error);
+    curl_easy_setopt(easy, CURLOPT_RESOLVER_START_FUNCTION, on_lookup);
+    curl_easy_setopt(easy, CURLOPT_RESOLVER_START_DATA, transfer);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, on_open_socket);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, transfer);
+    curl_easy_setopt(easy, CURLOPT_CLOSESOCKETFUNCTION, connections_close);
+    curl_easy_setopt(easy, CURLOPT_CLOSESOCKETDATA, transfer->network->connections);
+    curl_easy_setopt(easy, CURLOPT_SSL_CTX_FUNCTION, on_handshake);
+    curl_easy_setopt(easy, CURLOPT_SSL_CTX_DATA, transfer);
+    curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_sending);
+    curl_easy_setopt(easy, CURLOPT_PREREQDATA, transfer);
+    curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
+}
+
+// The roots come from tls_prepare, so libcurl loads none.
+static void set_verification(CURL *easy, bool verifies) {
+    curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
+    curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+    curl_easy_setopt(easy, CURLOPT_PROXY_CAINFO, NULL);
+    curl_easy_setopt(easy, CURLOPT_PROXY_CAPATH, NULL);
+    if (verifies)
+        return;
+    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, 0L);
+    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, 0L);
+    curl_easy_setopt(easy, CURLOPT_PROXY_SSL_VERIFYPEER, 0L);
+    curl_easy_setopt(easy, CURLOPT_PROXY_SSL_VERIFYHOST, 0L);
+}
+
+static CURL *new_handle(Transfer *transfer) {
+    CURL *easy = curl_easy_init();
+    if (!easy)
+        memory_exhausted();
+    set_callbacks(easy, transfer);
+    set_verification(easy, tls_verifies(transfer->network->tls));
+    curl_easy_setopt(easy, CURLOPT_RESOLVE, transfer->network->resolve);
+    curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
+    curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
+    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)READ_SIZE);
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+    // Without it, a deadline has to wait for a look-up to return.
+    curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
+#endif
+    return easy;
+}
+
+// A handle keeps traces of a transfer that went wrong, so only one that went well is used again.
+static void discard_handle(Transfer *transfer) {
+    curl_easy_cleanup(transfer->easy);
+    transfer->easy = NULL;
+    outgoing_free(&transfer->outgoing);
+}
+
+Transfer *transfer_new(Network *network) {
+    Transfer *transfer = MEMORY_NEW(Transfer);
+    transfer->network = network;
+    return transfer;
+}
+
+void transfer_free(Transfer *transfer) {
+    discard_handle(transfer);
+    incoming_free(&transfer->incoming);
+    free(transfer);
+}
+
+static bool begin_attempt(Transfer *transfer) {
+    const Request *request = request_of(transfer);
+    Url url = {0};
+    url_split(request->url, &url);
+    transfer->origin = origins_find(&transfer->network->origins, &url);
+    if (transfer->origin->proxy && !transfer->origin->proxy->url)
+        return false;
+    if (!transfer->easy)
+        transfer->easy = new_handle(transfer);
+    transfer->attempt = (Attempt){.earlier_answers = transfer->origin->answers};
+    incoming_reset(&transfer->incoming);
+    outgoing_set(&transfer->outgoing, transfer->easy, request, &url, transfer->origin);
+    return true;
+}
+
+bool transfer_begin(Transfer *transfer, Call *call) {
+    transfer->call = call;
+    transfer->restarts = 0;
+    call->exchange->timing.started = clock_now();
+    if (begin_attempt(transfer))
+        return true;
+    call->exchange->timing.phases[PHASE_TOTAL] = 0;
+    call->exchange->failure = failure_of_proxy_setting(transfer);
+    return false;
+}
+
+Transfer *transfer_of(CURL *easy) {
+    void *transfer = NULL;
+    curl_easy_getinfo(easy, CURLINFO_PRIVATE, &transfer);
+    return transfer;
+}
+
+Activity transfer_activity(const Transfer *transfer) {
+    return milestones_activity(&transfer->attempt.reached, transfer->origin, transfer->easy,
+                               request_of(transfer)->body.bytes.len);
+}
+
+bool transfer_waits_in_vain(const Transfer *transfer) {
+    const Milestones *reached = &transfer->attempt.reached;
+    return transfer->outgoing.waits_to_share && !transfer->origin->may_multiplex &&
+           !reached->lookup && !reached->socket && !reached->sending;
+}
+
+void transfer_stop_waiting(Transfer *transfer) {
+    begin_attempt(transfer);
+}
+
+static void deliver(Transfer *transfer) {
+    Exchange *exchange = transfer->call->exchange;
+    milestones_measure(&transfer->attempt.reached, transfer->origin, transfer->easy,
+                       &exchange->timing);
+    incoming_deliver(&transfer->incoming, exchange);
+}
+
+static void restart(Transfer *transfer) {
+    // The neighbours of a spent connection are likely spent too. Refused streams go on sharing
+    // while the server answers others, or a GOAWAY would cost a handshake for each of them.
+    const Attempt *attempt = &transfer->attempt;
+    bool in_vain = attempt->found_spent || attempt->earlier_answers == transfer->origin->answers;
+    bool fresh = attempt->found_spent || (in_vain && transfer->restarts > 1);
+    transfer->restarts += in_vain;
+    discard_handle(transfer);
+    begin_attempt(transfer);
+    curl_easy_setopt(transfer->easy, CURLOPT_FRESH_CONNECT, (long)fresh);
+}
+
+// libcurl ends these at their headers, so an END_STREAM in a frame of its own may come too late.
+static bool can_have_no_body(const Transfer *transfer) {
+    int status = transfer->incoming.state.status;
+    return status == 204 || status == 304 || slice_is(request_of(transfer)->method, "HEAD");
+}
+
+static bool is_whole(const Transfer *transfer, CURLcode result) {
+    const Attempt *attempt = &transfer->attempt;
+    const Incoming *incoming = &transfer->incoming;
+    if (!incoming->state.head_complete || incoming->state.fault != INCOMING_SOUND)
+        return false;
+    if (incoming->body.overflowed)
+        return true;
+    return attempt->http2.is_http2 ? attempt->http2.ended || can_have_no_body(transfer)
+                                   : result == CURLE_OK || attempt->ended_at_head;
+}
+
+bool transfer_conclude(Transfer *transfer, CURLcode result) {
+    leave_connection(transfer);
+    bool refused = transfer->attempt.http2.refused && !transfer->attempt.reached.first_byte;
+    bool unprocessed = refused || transfer->attempt.found_spent;
+    if (unprocessed && transfer->restarts < MAX_RESTARTS) {
+        restart(transfer);
+        return false;
+    }
+    bool whole = is_whole(transfer, result);
+    deliver(transfer);
+    if (!whole)
+        transfer->call->exchange->failure =
+            unprocessed ? failure_of_refusals(transfer) : failure_of_result(transfer, result);
+    if (!whole || result != CURLE_OK)
+        discard_handle(transfer);
+    else if (transfer->restarts)
+        curl_easy_setopt(transfer->easy, CURLOPT_FRESH_CONNECT, 0L);
+    return true;
+}
+
+void transfer_abandon(Transfer *transfer, FailureKind kind) {
+    leave_connection(transfer);
+    // A server that has answered in full need not read the rest of the request.
+    if (kind != FAILURE_DEADLINE || !is_whole(transfer, CURLE_OPERATION_TIMEDOUT))
+        transfer->call->exchange->failure = failure_of_interruption(transfer, kind);
+    deliver(transfer);
+    discard_handle(transfer);
+}

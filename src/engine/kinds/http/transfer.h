@@ -1,0 +1,69 @@
+// A libcurl handle and the one request that it carries at a time. It lets libcurl send the request
+// once, and says when the server provably has not processed it.
+#pragma once
+
+#include "kinds/http/connections.h"
+#include "kinds/http/http2_stream.h"
+#include "kinds/http/incoming.h"
+#include "kinds/http/milestones.h"
+#include "kinds/http/outgoing.h"
+#include "kinds/http/tls.h"
+
+// What the transfers of one client share.
+typedef struct {
+    Connections *connections;
+    Tls *tls;
+    Origins origins;
+    struct curl_slist *resolve;
+    bool found_http1; // an origin has stopped being `may_multiplex` since this was cleared
+    LIST_HEAD(, Transfer) stopped; // to be concluded without waiting for libcurl to end them
+} Network;
+
+// One try at getting the request to the server.
+typedef struct {
+    Milestones reached;
+    Connection *connection; // from the time of sending
+    bool has_room;          // in the pool, for a connection that it is opening
+    bool found_spent;       // the server had closed the connection, so nothing was sent
+    bool resend_blocked;
+    bool ended_at_head; // the response is whole, though libcurl was stopped
+    bool stopped;       // it is on the network's list
+    Http2State http2;   // once the handle has left the multi handle
+    int socket_error;
+    size_t earlier_answers; // the origin's, when it began
+} Attempt;
+
+typedef struct Transfer {
+    struct Transfer *prev, *next; // among the client's in flight
+    Timer deadline;
+    Network *network;
+    CURL *easy; // NULL until it is needed
+    Call *call;
+    Origin *origin;
+    unsigned restarts; // less those after a refusal by a server that was answering others
+    Attempt attempt;
+    Http2Stream stream;
+    LIST_ENTRY(Transfer) stopped_link;
+    Outgoing outgoing;
+    Incoming incoming;
+    char libcurl_error[CURL_ERROR_SIZE];
+} Transfer;
+
+Transfer *transfer_new(Network *network);
+void transfer_free(Transfer *transfer);
+
+// Readies `easy` for the multi handle. False where the call has failed without being sent.
+bool transfer_begin(Transfer *transfer, Call *call);
+Transfer *transfer_of(CURL *easy);
+Activity transfer_activity(const Transfer *transfer);
+// Whether it waits to share a connection that has turned out to carry one request at a time.
+bool transfer_waits_in_vain(const Transfer *transfer);
+
+// The rest are for a handle that has left the multi handle.
+
+// Readies `easy` to start again, without waiting.
+void transfer_stop_waiting(Transfer *transfer);
+// Fills in the exchange and returns true, or readies `easy` to start again and returns false.
+bool transfer_conclude(Transfer *transfer, CURLcode result);
+// Fills in the exchange with what has come, and FAILURE_DEADLINE or FAILURE_CANCELLED.
+void transfer_abandon(Transfer *transfer, FailureKind kind);

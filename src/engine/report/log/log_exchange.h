@@ -1,9 +1,0 @@
-// An exchange as the fields of an "exchange" or a "shown" line.
-#pragma once
-
-#include "report/log/log_field.h"
-#include "report/log/log_line.h"
-
-void log_exchange_write(LogLine *line, const Exchange *exchange, size_t body_cap);
-// NULL where a field is at fault.
-Exchange *log_exchange_read(LogField line);

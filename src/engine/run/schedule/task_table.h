@@ -1,0 +1,48 @@
+// Where each task of the latest load stands, and what it carries from one load to the next.
+#pragma once
+
+#include "run/rerun/fingerprint.h"
+#include "run/step/active_task.h"
+
+typedef struct {
+    ActiveTask *active;   // while it runs
+    Recording *recording; // of its latest run that sent anything, where the run keeps those
+    CookieJar *jar;       // as that run left it, or NULL
+    Effect effect;        // of that run
+    Fingerprint ran_as;
+    bool has_newer_needs; // one has been rerun since, so its results are not those that it read
+    bool has_breakpoint;
+    bool is_held_back;
+    bool was_asked_for; // by name, so it is not held back
+    bool restarts;      // it was cancelled in order to run again
+    bool rechecks;      // when its turn comes, in place of sending
+} TaskEntry;
+
+// Each array has an element for each task.
+typedef struct {
+    Generation *generation;
+    TaskChange *states;
+    TaskEntry *entries;
+    Fingerprint *fingerprints; // NULL where the run does not stay open
+} TaskTable;
+
+// Takes over the plan. All its tasks are waiting.
+TaskTable task_table_make(Plan *plan);
+void task_table_take_fingerprints(TaskTable *table, uint64_t seed);
+void task_table_free(TaskTable *table);
+
+static inline const Plan *task_table_plan(const TaskTable *table) {
+    return table->generation->plan;
+}
+
+// Drops the results, the recording and the jar of the task's last run.
+void task_table_forget_run(TaskTable *table, uint32_t task);
+// Whether the task's assertions, as they are now, can be judged on what the entry recorded.
+bool task_table_can_recheck(const TaskEntry *entry, const Task *task);
+// The jar with which the task starts, or NULL if it has none. The caller takes it over.
+CookieJar *task_table_make_jar(const TaskTable *table, uint32_t task);
+
+// By its graph_identity. GRAPH_NO_TASK if there is none.
+uint32_t task_table_find(const TaskTable *table, Slice identity);
+// For each task of `from`, the same task in `to`, or GRAPH_NO_TASK. Released with free().
+uint32_t *task_table_match(const TaskTable *from, const TaskTable *to);

@@ -1,0 +1,266 @@
+// A step with `repeat`: many calls, and then one check of them all.
+#include "expr/tally.h"
+#include "run/step/control.h"
+#include "run/step/step_modes.h"
+
+static StepResult *refuse(const ActiveStep *step, const char *key, Assertion control, State state,
+                          const char *words) {
+    Arena scratch = {0};
+    Slice cause = arena_format(&scratch, "`%.*s` %s",
+                               SLICE_ARG(slice_trim(expr_facts(control.expr)->source)), words);
+    StepResult *fault = control_fault(step->index, key, control.line, cause);
+    fault->state = state;
+    arena_free(&scratch);
+    return fault;
+}
+
+// Gives the step its items, which live in the arena, and its count. Or else gives it a fault, and
+// returns false.
+static bool repeat_rules_take_items(ActiveStep *step, Arena *arena) {
+    const Assertion over = step->planned->over;
+    const StepScope scope = active_step_scope(step);
+    const Evaluation evaluation = {.scope = &scope.scope, .arena = arena};
+    Value list;
+    Error error;
+    if (!control_evaluate(over.expr, VALUE_LIST, &evaluation, &list, &error))
+        step->fault = control_fault(step->index, "over", over.line, error.message);
+    else if (list.len == 0)
+        step->fault =
+            refuse(step, "over", over, STATE_FAILED, "is an empty list, so nothing was sent");
+    else if (list.len > PLAN_MAX_REPEAT)
+        step->fault = refuse(step, "over", over, STATE_ERRORED,
+                             "has more elements than the limit of 1,000,000");
+    if (step->fault)
+        return false;
+    step->items = list.items;
+    step->count = list.len;
+    recording_keep_items(step->task->recording, list);
+    return true;
+}
+
+// Whether another call follows the step's `previous`. It sets the fault where `while` cannot be
+// evaluated, or still holds at `max`. It runs on any thread.
+static bool repeat_rules_go_on(const ActiveStep *step, const ResponseList *responses,
+                               Tallies *tallies, StepResult **fault) {
+    const Assertion condition = step->planned->condition;
+    StepScope scope = active_step_scope(step);
+    scope.answer = step->previous;
+    scope.responses = responses;
+    scope.repeat_index = step->started - 1;
+    Arena scratch = {0};
+    const Evaluation evaluation = {.scope = &scope.scope, .arena = &scratch, .tallies = tallies};
+    Value truth;
+    Error error;
+    if (!control_evaluate(condition.expr, VALUE_BOOLEAN, &evaluation, &truth, &error))
+        *fault = control_fault(step->index, "while", condition.line, error.message);
+    else if (truth.boolean && step->started == step->planned->count)
+        *fault = refuse(step, "while", condition, STATE_FAILED,
+                        arena_format(&scratch, "still holds at max, after %u request%s",
+                                     step->started, step->started == 1 ? "" : "s")
+                            .data);
+    arena_free(&scratch);
+    return !*fault && truth.boolean;
+}
+
+#define MAX_HELD_BODY_BYTES ((size_t)2 << 30)
+
+// What checking one response costs beside its body, in the bytes of a Job's cost.
+enum { COST_PER_RESPONSE = 64 };
+
+typedef struct {
+    ActiveStep base;
+    ResponseList *responses;
+    VECTOR(uint16_t) statuses;
+    size_t max_in_flight;
+    StepCall *shown; // the first call that got no response, or broke the contract, or else the last
+    StepResult *result;
+    Job job;
+    Arena arena; // holds the list of `over`, or the tallies
+    // Under `while`:
+    StepCall *last; // the latest that got a response, which may be `shown` too
+    Answer last_answer;
+    Tallies *tallies;
+    bool has_question;      // `while` is yet to be tried on it
+    bool goes_on;           // it held
+    StepResult *stop_fault; // it could not be evaluated, or still held at `max`
+} RepeatStep;
+
+static void start(ActiveStep *step) {
+    RepeatStep *repeat = (RepeatStep *)step;
+    RunContext *run = step->run;
+    const Step *planned = step->planned;
+    repeat->responses = response_list_new(planned->response_fields);
+    step->sifts = check_can_sift(planned);
+    bool one_at_a_time =
+        planned->mode == STEP_SERIAL || task_context_task(step->task)->hold_count > 0;
+    repeat->max_in_flight = one_at_a_time ? 1 : run->jobs;
+    if (planned->over.expr && !repeat_rules_take_items(step, &repeat->arena)) {
+        recording_spoil(step->task->recording);
+        timers_set(&run->timers, &step->wake, TIMER_SOON);
+        return;
+    }
+    // A race test races only if its requests leave together.
+    size_t slots = step->count <= repeat->max_in_flight ? step->count : 1;
+    if (planned->condition.expr) {
+        step->count = 0;
+        repeat->tallies = tallies_new(planned->condition.expr, &repeat->arena);
+    }
+    active_step_ask(step, slots);
+}
+
+static void ask_for_more(RepeatStep *repeat) {
+    ActiveStep *step = &repeat->base;
+    if (step->started < step->count &&
+        step->started - repeat->statuses.count < repeat->max_in_flight)
+        active_step_ask(step, 1);
+}
+
+static void admitted(ActiveStep *step, size_t slots) {
+    active_step_send(step, slots, step->planned->timeout);
+    ask_for_more((RepeatStep *)step);
+}
+
+static void collect(RepeatStep *repeat, const StepCall *call) {
+    RunContext *run = repeat->base.run;
+    Answer answer = step_call_answer(call);
+    VECTOR_PUSH(&repeat->statuses, (uint16_t)answer.exchange->response.status);
+    run->held_body_bytes -= response_list_body_bytes(repeat->responses);
+    response_list_add(repeat->responses, &answer, call->is_sifted);
+    run->held_body_bytes += response_list_body_bytes(repeat->responses);
+    if (run->held_body_bytes > MAX_HELD_BODY_BYTES)
+        active_step_fault(&repeat->base, SLICE("the bodies that running steps still need are over "
+                                               "the limit of 2 GiB; repeat fewer times"));
+}
+
+static void drop_if_unused(const RepeatStep *repeat, StepCall *call) {
+    if (call != repeat->shown && call != repeat->last)
+        step_call_free(call);
+}
+
+static void replace(RepeatStep *repeat, StepCall **place, StepCall *call) {
+    StepCall *old = *place;
+    *place = call;
+    drop_if_unused(repeat, old);
+}
+
+static void answered(ActiveStep *step, StepCall *call) {
+    RepeatStep *repeat = (RepeatStep *)step;
+    const Exchange *exchange = step_call_final(call);
+    bool had_fault = step->fault != NULL;
+    if (exchange) {
+        collect(repeat, call);
+        if (exchange->failure.kind == FAILURE_DECODE || call->refusal.len)
+            active_step_fault(step, step_call_error(call));
+    }
+    if (step_call_error(call).len == 0 || step->planned->mode == STEP_PARALLEL)
+        ask_for_more(repeat);
+
+    bool is_the_fault = step->fault && !had_fault;
+    bool keeps_earlier = repeat->shown && !is_the_fault &&
+                         (step_call_error(repeat->shown).len ||
+                          (repeat->shown->findings.has_fault && !step_call_error(call).len));
+    repeat->has_question =
+        step->planned->condition.expr && exchange && !step_call_error(call).len && !step->fault;
+    if (repeat->has_question)
+        replace(repeat, &repeat->last, call);
+    if (keeps_earlier)
+        drop_if_unused(repeat, call);
+    else
+        replace(repeat, &repeat->shown, call);
+}
+
+static void try_while(Job *job) {
+    RepeatStep *repeat = CONTAINER_OF(job, RepeatStep, job);
+    repeat->goes_on =
+        repeat_rules_go_on(&repeat->base, repeat->responses, repeat->tallies, &repeat->stop_fault);
+}
+
+static void obey_while(Job *job) {
+    RepeatStep *repeat = CONTAINER_OF(job, RepeatStep, job);
+    if (repeat->stop_fault)
+        recording_spoil(repeat->base.task->recording);
+    if (repeat->goes_on)
+        active_step_ask(&repeat->base, 1);
+    active_step_settle(&repeat->base);
+}
+
+static void ask_while(RepeatStep *repeat) {
+    repeat->has_question = false;
+    repeat->last_answer = step_call_answer(repeat->last);
+    repeat->base.previous = &repeat->last_answer;
+    repeat->job =
+        (Job){try_while, obey_while, .cost = repeat->last_answer.exchange->response.body.bytes.len};
+    worker_post(workers_current(), &repeat->job);
+}
+
+// The assertions are judged first, because a page that they refuse may be why the walk ended.
+static void add_ending(StepResult *result, const StepResult *ending) {
+    if (result->error.len == 0) {
+        result->error = arena_copy(&result->arena, ending->error);
+        result->error_line = ending->error_line;
+    }
+    if (result->state == STATE_PASSED)
+        result->state = ending->state;
+}
+
+static void examine_all(Job *job) {
+    RepeatStep *repeat = CONTAINER_OF(job, RepeatStep, job);
+    StepResult *result = repeat->result;
+    Arena scratch = {0};
+    StepScope scope = active_step_scope(&repeat->base);
+    scope.responses = repeat->responses;
+    Check check = active_step_check(&repeat->base, &scope, &scratch, result);
+    if (result->state == STATE_WAITING)
+        check_step(&check);
+    else if (repeat->statuses.count)
+        check_salvage(&check);
+    arena_free(&scratch);
+    if (repeat->base.items && check.explain_held)
+        result->items =
+            shared_value_new(value_list(repeat->base.items, repeat->base.count), &result->arena);
+
+    Slice error = repeat->shown ? step_call_error(repeat->shown) : SLICE("");
+    if (error.len)
+        add_ending(result, &(StepResult){.state = STATE_ERRORED, .error = error});
+    if (repeat->stop_fault)
+        add_ending(result, repeat->stop_fault);
+}
+
+static void finish(Job *job) {
+    RepeatStep *repeat = CONTAINER_OF(job, RepeatStep, job);
+    StepResult *result = repeat->result;
+    result->status_count = repeat->statuses.count;
+    result->statuses =
+        ARENA_COPY_ARRAY(&result->arena, repeat->statuses.items, result->status_count);
+    repeat->base.run->held_body_bytes -= response_list_body_bytes(repeat->responses);
+    response_list_free(repeat->responses);
+    VECTOR_FREE(&repeat->statuses);
+    arena_free(&repeat->arena);
+    step_result_free(repeat->stop_fault);
+    replace(repeat, &repeat->last, NULL);
+    active_step_end(&repeat->base, result, repeat->shown);
+}
+
+static void drained(ActiveStep *step) {
+    RepeatStep *repeat = (RepeatStep *)step;
+    if (repeat->has_question && !step->cancelled) {
+        ask_while(repeat);
+        return;
+    }
+    repeat->result = step->fault ? step->fault : step_result_new(step->index);
+    step->fault = NULL;
+    if (step->cancelled)
+        repeat->result->state = STATE_CANCELLED;
+    repeat->job = (Job){examine_all, finish,
+                        .cost = response_list_body_bytes(repeat->responses) +
+                                repeat->statuses.count * COST_PER_RESPONSE};
+    worker_post(workers_current(), &repeat->job);
+}
+
+const StepModeOps repeat_step_driver = {
+    .size = sizeof(RepeatStep),
+    .start = start,
+    .admitted = admitted,
+    .answered = answered,
+    .drained = drained,
+};

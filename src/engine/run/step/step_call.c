@@ -1,0 +1,291 @@
+#include "run/step/step_call.h"
+
+#include "kinds/http/decode.h"
+#include "run/step/active_step.h"
+
+#include <utlist.h>
+
+static const StepKind *kind_of(const StepCall *call) {
+    return call->step->planned->kind;
+}
+
+static Exchange *last_sent(const StepCall *call) {
+    return call->sent.items[call->sent.count - 1];
+}
+
+// On its worker, without the lock.
+
+static Exchange *prepare_next(StepCall *call) {
+    call->unsent = exchange_new();
+    call->unsent->call = call->index;
+    return call->unsent;
+}
+
+bool step_call_render(StepCall *call) {
+    const ActiveStep *step = call->step;
+    StepScope scope = active_step_scope(step);
+    scope.repeat_index = call->index;
+    scope.item = step->items ? &step->items[call->index] : NULL;
+    scope.previous = step->previous;
+    Error error;
+    bool is_rendered = kind_of(call)->render(&call->call, &scope.scope, prepare_next(call), &error);
+    publisher_credentials(&step->run->publisher, call->unsent);
+    if (!is_rendered)
+        call->refusal = error.message;
+    return is_rendered;
+}
+
+static void start(StepCall *call) {
+    VECTOR_PUSH(&call->sent, call->unsent);
+    call->call.exchange = call->unsent;
+    call->unsent = NULL;
+    call->in_flight = true;
+    kind_of(call)->start(worker_client(call->worker, kind_of(call)), &call->call);
+}
+
+static void come_back(Job *job);
+
+static void start_all(Job *job) {
+    StepCall *first = CONTAINER_OF(job, StepCall, job);
+    ActiveStep *step = first->step;
+    bool can_send = !step->cannot_render;
+    for (StepCall *call = first; call && can_send; call = call->leaves_with)
+        can_send = call->unsent || step_call_render(call);
+    if (!can_send)
+        step->cannot_render = true;
+    Nanos deadline = clock_after(clock_now(), first->timeout);
+    for (StepCall *call = first; call; call = call->leaves_with) {
+        call->call.deadline = deadline;
+        if (can_send) {
+            start(call);
+        } else {
+            call->job = (Job){.done = come_back};
+            worker_post_own(call->worker, &call->job);
+        }
+    }
+}
+
+static void start_next(Job *job) {
+    StepCall *call = CONTAINER_OF(job, StepCall, job);
+    publisher_credentials(&call->step->run->publisher, call->unsent);
+    start(call);
+}
+
+static void cancel_in_flight(Job *job) {
+    StepCall *call = CONTAINER_OF(job, StepCall, cancellation);
+    if (call->in_flight)
+        kind_of(call)->cancel(worker_client(call->worker, kind_of(call)), &call->call);
+}
+
+static bool retry_covers(const Retry *retry, const Exchange *exchange) {
+    FailureKind failure = exchange->failure.kind;
+    int status = exchange->response.status;
+    if (failure == FAILURE_CONNECT)
+        return retry->on_connect;
+    return retry->on_5xx && status >= 500 && status <= 599 && failure != FAILURE_DEADLINE;
+}
+
+static bool plan_retry(StepCall *call, Exchange *exchange) {
+    const Retry *retry = &call->step->planned->retry;
+    if (call->attempts >= retry->attempts || call->step->is_winding_down ||
+        !retry_covers(retry, exchange))
+        return false;
+    Nanos delay = retry->delay;
+    for (uint32_t i = 1; i < call->attempts && delay > 0 && delay < NANOS_NEVER; i++)
+        delay = clock_after(delay, delay);
+    call->retry_at = clock_after(clock_now(), delay);
+    if (call->retry_at >= call->call.deadline)
+        return false;
+    call->attempts++;
+    exchange->role = ROLE_RETRIED;
+    kind_of(call)->repeat(&call->call, prepare_next(call));
+    return true;
+}
+
+static bool plan_hop(StepCall *call, Exchange *exchange) {
+    const StepKind *kind = kind_of(call);
+    if (exchange->failure.kind != FAILURE_NONE || !kind->leads_on || !kind->leads_on(&call->call))
+        return false;
+    VECTOR_PUSH(&call->hops, exchange);
+    Error error;
+    if (!kind->follow(&call->call, call->hops.items, call->hops.count, prepare_next(call),
+                      &error)) {
+        call->hops.count--;
+        call->refusal = error.message;
+        return false;
+    }
+    exchange->role = ROLE_REDIRECT;
+    return true;
+}
+
+// Nothing reads the body of a hop or a retried attempt, but it is shown, and scrubbed, as text.
+static void decode_passed_over(Job *job) {
+    Exchange *exchange = last_sent(CONTAINER_OF(job, StepCall, job));
+    decode_gzip(exchange, exchange->call + 1);
+}
+
+static void digest(Job *job) {
+    active_step_digest(CONTAINER_OF(job, StepCall, job));
+}
+
+static void end_attempt(Call *ended) {
+    StepCall *call = CONTAINER_OF(ended, StepCall, call);
+    Exchange *exchange = last_sent(call);
+    call->in_flight = false;
+    bool goes_on = !call->cancelled && (plan_retry(call, exchange) || plan_hop(call, exchange));
+    size_t cost = decode_cost(exchange);
+    // An expression may convert, parse or hash a body that needs no decoding.
+    if (!cost && !goes_on && call->step->planned->response_fields & NAMES_OF_BODY)
+        cost = exchange->response.body.bytes.len;
+    call->job = (Job){goes_on ? decode_passed_over : digest, come_back, .cost = cost};
+    worker_post_own(call->worker, &call->job);
+}
+
+// With the lock.
+
+static void send_away(StepCall *call, void (*work)(Job *job)) {
+    call->is_away = true;
+    call->job = (Job){.work = work};
+    worker_post(call->worker, &call->job);
+}
+
+void step_call_send(StepCall *first) {
+    for (StepCall *call = first; call; call = call->leaves_with)
+        call->is_away = true;
+    send_away(first, start_all);
+}
+
+static bool is_paused(const StepCall *call) {
+    return call->step->run->slots.is_closed && !call->step->passes_pause && !call->cancelled;
+}
+
+static void go_on(StepCall *call) {
+    if (call->cancelled) {
+        active_step_take_back(call);
+    } else if (is_paused(call)) {
+        call->parked_at = clock_now();
+        DL_APPEND2(call->step->run->parked, call, parked_prev, parked_next);
+    } else {
+        send_away(call, start_next);
+    }
+}
+
+static void end_delay(Timer *timer) {
+    go_on(CONTAINER_OF(timer, StepCall, timer));
+}
+
+static void come_back(Job *job) {
+    StepCall *call = CONTAINER_OF(job, StepCall, job);
+    ActiveStep *step = call->step;
+    call->is_away = false;
+    worker_withdraw(&call->cancellation);
+    if (call->sent.count == 0 || step_call_final(call)) {
+        active_step_take_back(call);
+        return;
+    }
+    publisher_exchange(&step->run->publisher, step->task->latest_index, step->index,
+                       last_sent(call));
+    if (step_call_awaits_retry(call) && step->is_winding_down)
+        call->cancelled = step->cancelled = true;
+    if (step_call_awaits_retry(call) && !call->cancelled)
+        timers_set(&step->run->timers, &call->timer, call->retry_at);
+    else
+        go_on(call);
+}
+
+static void unpark(StepCall *call) {
+    RunContext *run = call->step->run;
+    DL_DELETE2(run->parked, call, parked_prev, parked_next);
+    call->call.deadline = clock_after(call->call.deadline, clock_now() - call->parked_at);
+    call->parked_at = 0;
+    timers_set(&run->timers, &call->timer, TIMER_SOON);
+}
+
+void step_call_unpark_all(RunContext *run) {
+    for (StepCall *call = run->parked, *next = NULL; call; call = next) {
+        next = call->parked_next;
+        if (!is_paused(call))
+            unpark(call);
+    }
+}
+
+void step_call_cancel(StepCall *call) {
+    if (atomic_exchange(&call->cancelled, true))
+        return;
+    if (call->is_away)
+        worker_post(call->worker, &call->cancellation);
+    else if (call->parked_at)
+        unpark(call);
+    else
+        timers_set(&call->step->run->timers, &call->timer, TIMER_SOON);
+}
+
+StepCall *step_call_new(ActiveStep *step, uint32_t index) {
+    const Step *planned = step->planned;
+    // Whoever is given the exchanges may evaluate other expressions on them, as may `previous`.
+    bool may_read_all = planned->condition.expr || step->run->publisher.keep.exchanges;
+    StepCall *call = memory_alloc(sizeof *call);
+    *call = (StepCall){.step = step,
+                       .timer.fire = end_delay,
+                       .cancellation.work = cancel_in_flight,
+                       .call = {.spec = planned->spec,
+                                .fields = may_read_all ? ~(NameSet)0 : planned->response_fields,
+                                .jar = step->task->jar,
+                                .secrets = &step->run->publisher.finder,
+                                .ended = end_attempt},
+                       .index = index,
+                       .attempts = 1};
+    return call;
+}
+
+void step_call_free(StepCall *call) {
+    if (!call)
+        return;
+    for (size_t i = 0; i < call->sent.count; i++)
+        exchange_release(call->sent.items[i]);
+    exchange_release(call->unsent);
+    VECTOR_FREE(&call->sent);
+    VECTOR_FREE(&call->hops);
+    step_result_free(call->result);
+    findings_free(&call->findings);
+    free(call);
+}
+
+bool step_call_awaits_retry(const StepCall *call) {
+    return !call->is_away && last_sent(call)->role == ROLE_RETRIED;
+}
+
+void step_call_describe(const StepCall *call, Progress *progress) {
+    if (!call->is_away)
+        progress->doing = call->parked_at ? DOING_QUEUED : DOING_RETRY_DELAY;
+    else
+        progress->doing = call->in_flight ? DOING_REQUEST : DOING_CHECK;
+    if (progress->doing == DOING_REQUEST)
+        progress->activity = kind_of(call)->activity(&call->call);
+}
+
+Exchange *step_call_final(const StepCall *call) {
+    return last_sent(call)->role == ROLE_FINAL ? last_sent(call) : NULL;
+}
+
+Answer step_call_answer(const StepCall *call) {
+    const ActiveStep *step = call->step;
+    return (Answer){.exchange = last_sent(call),
+                    .hops = call->hops.items,
+                    .hop_count = call->hops.count,
+                    .accepts_cut = plan_accepts_cut(step->planned),
+                    .item = step->items ? &step->items[call->index] : NULL};
+}
+
+StepResult *step_call_take_result(StepCall *call) {
+    StepResult *result = call ? call->result : NULL;
+    if (result)
+        call->result = NULL;
+    return result;
+}
+
+Slice step_call_error(const StepCall *call) {
+    const Exchange *exchange = step_call_final(call);
+    return exchange && exchange->failure.kind != FAILURE_NONE ? exchange->failure.words
+                                                              : call->refusal;
+}
