@@ -4,6 +4,7 @@
 #include "cli/help.h"
 #include "tui/terminal.h"
 
+#include <cJSON.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -87,6 +88,7 @@ static int dispatch(char *const *arguments, Arena *arena) {
 
 int main(int count, char **arguments) {
     memory_on_exhaustion(exit_without_memory);
+    cJSON_InitHooks(&(cJSON_Hooks){memory_alloc, free});
     allocator_set_up();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
