@@ -244,7 +244,7 @@ bool check_can_sift(const Step *step) {
         condition && condition->names & NAME_BIT(NAME_RESPONSES) ? condition->response_fields : 0;
     for (size_t i = 0; expression_at(step, i); i++) {
         const ExprFacts *facts = expr_facts(expression_at(step, i));
-        read_elsewhere |= facts->response_fields & ~facts->sieved_fields;
+        read_elsewhere |= facts->response_fields & ~facts->early_fields;
     }
     return step->response_fields & NAMES_OF_BODY && !(read_elsewhere & NAMES_OF_BODY);
 }
@@ -252,7 +252,7 @@ bool check_can_sift(const Step *step) {
 bool check_sift(const Step *step, const Evaluation *evaluation, const Answer *answer) {
     Value response = response_value_field(answer, NAME_RESPONSE, evaluation->arena);
     for (size_t i = 0; expression_at(step, i); i++)
-        if (!expr_sift(expression_at(step, i), evaluation, response))
+        if (!expr_test_early(expression_at(step, i), evaluation, response))
             return false;
     return true;
 }

@@ -1,6 +1,6 @@
 #include "check/mismatch.h"
 
-#include "expr/match.h"
+#include "expr/operators.h"
 #include "kinds/http/decode.h"
 #include "openapi/header_value.h"
 #include "openapi/media_range.h"

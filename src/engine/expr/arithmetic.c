@@ -1,4 +1,4 @@
-#include "expr/arithmetic.h"
+#include "expr/operators.h"
 
 #include "expr/function.h"
 #include "expr/url_marks.h"
@@ -32,7 +32,7 @@ static Value fail_on_kinds(Evaluator *evaluator, const Node *node, NumberOperati
     };
     bool mixes_text = (KIND(a.kind) | KIND(b.kind)) == (KIND(VALUE_STRING) | KIND(VALUE_NUMBER));
     Slice words = arena_format(evaluator->arena, "cannot %s %s and %s%s", verbs[operation],
-                               gap_kind_words(a), gap_kind_words(b),
+                               absence_kind_words(a), absence_kind_words(b),
                                mixes_text ? "; convert one with number() or string()" : "");
     return evaluator_fail(evaluator, node, words.data);
 }
@@ -52,7 +52,7 @@ static Value apply_to_time(Evaluator *evaluator, const Node *node, NumberOperati
         return fail_on_kinds(evaluator, node, operation, a, b);
     Value shift = adds ? b : arithmetic_negate(evaluator, node, b);
     Instant sum = {0};
-    if (gap_exists(shift))
+    if (is_absent(shift))
         return shift;
     return instant_add(value_instant(a), shift.duration, &sum)
                ? value_time(sum)
@@ -80,8 +80,8 @@ Value arithmetic_apply(Evaluator *evaluator, const Node *node, NumberOperation o
 }
 
 Value arithmetic_negate(Evaluator *evaluator, const Node *node, Value subject) {
-    if (gap_follows_from(subject))
-        return gap_from(evaluator->trace, node->subject, subject);
+    if (absence_follows_from(subject))
+        return absence_from(evaluator->trace, node->subject, subject);
     if (subject.kind == VALUE_NUMBER)
         return value_of_text(VALUE_NUMBER, number_negate(value_text(subject), evaluator->arena));
     if (subject.kind == VALUE_DURATION)
@@ -112,10 +112,10 @@ static Value join(Evaluator *evaluator, const Node *node, Cursor *cursor, Slice 
 
 Value arithmetic_step(Evaluator *evaluator, const Node *node, Cursor *cursor) {
     const Node *operand = node->operands[0];
-    Value left = gap_from(evaluator->trace, node->subject, cursor->value);
-    Value right = gap_from(evaluator->trace, operand, evaluator_value(evaluator, operand));
-    if (gap_exists(left) || gap_exists(right))
-        return gap_worse(left, right);
+    Value left = absence_from(evaluator->trace, node->subject, cursor->value);
+    Value right = absence_from(evaluator->trace, operand, evaluator_value(evaluator, operand));
+    if (is_absent(left) || is_absent(right))
+        return absence_worse(left, right);
     if (node->subject->op != OP_ARITHMETIC)
         cursor->room = 0;
     if (node->operation != NUMBER_ADD || left.kind != VALUE_STRING || right.kind != VALUE_STRING)

@@ -1,7 +1,7 @@
 #include "base/encoding.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "expr/builtin.h"
+#include "expr/function.h"
 #include "value/json.h"
 
 #include <inttypes.h>
@@ -87,16 +87,16 @@ Value builtin_jwt(Evaluator *evaluator, const Node *call, const Value *arguments
 // hand, not on how many were drawn before.
 static void draw_bits(const Evaluator *evaluator, const Node *call,
                       char bits[ENCODING_SHA256_SIZE]) {
-    Occasion *occasion = evaluator->occasion;
-    if (occasion->seed.len == 0) {
-        random_fill(occasion->own_seed, sizeof occasion->own_seed);
-        occasion->seed = (Slice){occasion->own_seed, sizeof occasion->own_seed};
+    EvalState *state = evaluator->state;
+    if (state->seed.len == 0) {
+        random_fill(state->own_seed, sizeof state->own_seed);
+        state->seed = (Slice){state->own_seed, sizeof state->own_seed};
     }
     Buffer where = {0};
-    buffer_format(&where, "%" PRIu64 " %td", occasion->draw, call->text.data - evaluator->source);
+    buffer_format(&where, "%" PRIu64 " %td", state->draw, call->text.data - evaluator->source);
     for (const Element *element = evaluator->element; element; element = element->outer)
         buffer_format(&where, " %u", element->index);
-    encoding_hmac_sha256(occasion->seed, buffer_slice(&where), bits);
+    encoding_hmac_sha256(state->seed, buffer_slice(&where), bits);
     buffer_free(&where);
 }
 

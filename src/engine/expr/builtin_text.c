@@ -1,5 +1,5 @@
-#include "expr/builtin.h"
-#include "expr/match.h"
+#include "expr/function.h"
+#include "expr/operators.h"
 #include "expr/url_marks.h"
 #include "value/json.h"
 
@@ -63,8 +63,8 @@ Value builtin_json(Evaluator *evaluator, const Node *call, const Value *argument
     Error error;
     if (json_parse(value_text(arguments[0]), evaluator->arena, &value, &error))
         return value;
-    return gap_report(evaluator->trace, NULL, GAP_ERROR, "%.*s is not valid JSON: %.*s",
-                      SLICE_ARG(call->subject->text), SLICE_ARG(error.message));
+    return absence_report(evaluator->trace, NULL, ABSENT_ERROR, "%.*s is not valid JSON: %.*s",
+                          SLICE_ARG(call->subject->text), SLICE_ARG(error.message));
 }
 
 static Value change_case(Arena *arena, Value text, __typeof__(u8_tolower) *convert) {
@@ -119,10 +119,10 @@ Value builtin_join(Evaluator *evaluator, const Node *call, const Value *argument
     Value list = arguments[0];
     Joining joining = {.text.ceiling = EVALUATOR_MAX_TEXT};
     for (uint32_t i = 0; i < list.len && !joining.text.overflowed; i++) {
-        if (gap_follows_from(list.items[i])) {
+        if (absence_follows_from(list.items[i])) {
             buffer_free(&joining.text);
-            return gap_report(evaluator->trace, NULL, GAP_UNKNOWN, "%.*s: element %u is %s",
-                              SLICE_ARG(call->text), i, gap_kind_words(list.items[i]));
+            return absence_report(evaluator->trace, NULL, ABSENT_UNKNOWN, "%.*s: element %u is %s",
+                                  SLICE_ARG(call->text), i, absence_kind_words(list.items[i]));
         }
         if (i > 0)
             add_part(&joining, URL_PIECE_LITERAL, value_text(arguments[1]), 0);
@@ -149,11 +149,35 @@ Value builtin_capture(Evaluator *evaluator, const Node *call, const Value *argum
     Slice group = {0};
     Value found =
         match_search(evaluator, call, value_text(arguments[0]), value_text(arguments[1]), &group);
-    if (gap_exists(found))
+    if (is_absent(found))
         return found;
     if (found.boolean && group.data)
         return url_marks_cut(arguments[0], value_string(group));
-    return gap_report(evaluator->trace, NULL, GAP_MISSING, "%.*s is absent; %s",
-                      SLICE_ARG(call->text),
-                      found.boolean ? "its group took no part in the match" : "nothing matches");
+    return absence_report(
+        evaluator->trace, NULL, ABSENT_MISSING, "%.*s is absent; %s", SLICE_ARG(call->text),
+        found.boolean ? "its group took no part in the match" : "nothing matches");
+}
+
+// In whole microseconds, because many servers refuse a finer fraction.
+Value builtin_now(Evaluator *evaluator, UNUSED const Node *call, UNUSED const Value *arguments) {
+    EvalState *state = evaluator->state;
+    if (!state->now)
+        state->now = clock_wall();
+    Nanos now = state->now - state->now % MICROSECOND;
+    return value_time((Instant){now / SECOND, (uint32_t)(now % SECOND)});
+}
+
+Value builtin_time(Evaluator *evaluator, const Node *call, const Value *arguments) {
+    if (arguments[0].kind == VALUE_TIME)
+        return arguments[0];
+    Instant instant;
+    if (instant_parse(value_text(arguments[0]), &instant))
+        return value_time(instant);
+    return evaluator_fail(
+        evaluator, call,
+        "the text is neither a time with its zone, such as 2024-05-31T09:30:00Z, nor an HTTP date");
+}
+
+Value builtin_unix(Evaluator *evaluator, UNUSED const Node *call, const Value *arguments) {
+    return value_integer(evaluator->arena, arguments[0].seconds);
 }

@@ -1,11 +1,50 @@
-#include "expr/comparison.h"
+#include "expr/operators.h"
 
 #include "expr/function.h"
-#include "expr/reading.h"
-#include "expr/subset.h"
-#include "expr/tally.h"
 #include "expr/typo.h"
 #include "value/diff.h"
+
+typedef struct {
+    Arena *arena;
+    Difference *differences;
+    size_t max, total;
+    Slice meant;
+} Walk;
+
+static bool goes_on(const Walk *walk) {
+    return walk->max > 0 || walk->total == 0;
+}
+
+static void visit(Walk *walk, Value whole, Value part, const Path *path) {
+    part = value_force(part, walk->arena);
+    if (part.kind == VALUE_OBJECT && (whole.kind == VALUE_OBJECT || whole.kind == VALUE_LAZY)) {
+        for (uint32_t i = 0; i < part.len && goes_on(walk); i++) {
+            const Member *member = &part.members[i];
+            Value field = value_field(whole, member->key, walk->arena);
+            if (field.kind == VALUE_ABSENT && walk->total == 0)
+                walk->meant = typo_find_key(whole, member->key, walk->arena);
+            visit(walk, field, member->value, &(Path){.parent = path, .key = member->key});
+        }
+    } else if (part.kind == VALUE_LIST && whole.kind == VALUE_LIST && whole.len == part.len) {
+        for (uint32_t i = 0; i < part.len && goes_on(walk); i++)
+            visit(walk, whole.items[i], part.items[i], &(Path){.parent = path, .index = i});
+    } else if (!value_equal(whole, part)) {
+        if (walk->total < walk->max)
+            walk->differences[walk->total] =
+                (Difference){path_copy(path, walk->arena), whole, part};
+        walk->total++;
+    }
+}
+
+// As diff_values, with the whole on the left. With `max` 0 it stops counting at the first. Where
+// the first is a key that the whole lacks, `meant` gets any of which it is a likely typo.
+static size_t subset_differences(Value whole, Value part, Arena *arena, Difference *differences,
+                                 size_t max, Slice *meant) {
+    Walk walk = {.arena = arena, .differences = differences, .max = max};
+    visit(&walk, whole, part, NULL);
+    *meant = walk.meant;
+    return walk.total;
+}
 
 // One side of a comparison.
 typedef struct {
@@ -26,7 +65,7 @@ static bool are_alike(Value a, Value b) {
 }
 
 static bool is_nil_or_missing(Value value) {
-    return value.kind == VALUE_NIL || gap_is(value, GAP_MISSING);
+    return value.kind == VALUE_NIL || absence_is(value, ABSENT_MISSING);
 }
 
 int comparison_order(Value a, Value b) {
@@ -47,9 +86,9 @@ static Value relate(Relation relation, int order) {
 
 Value comparison_clash(Evaluator *evaluator, const Node *node, const Cursor *cursor,
                        const char *wanted) {
-    reading_note_not_json(evaluator, cursor);
-    return gap_report(evaluator->trace, cursor->place, GAP_CLASH, "%.*s is %s, not %s",
-                      SLICE_ARG(node->text), gap_kind_words(cursor->value), wanted);
+    access_note_not_json(evaluator, cursor);
+    return absence_report(evaluator->trace, cursor->place, ABSENT_CLASH, "%.*s is %s, not %s",
+                          SLICE_ARG(node->text), absence_kind_words(cursor->value), wanted);
 }
 
 static Value clash_of_sides(Evaluator *evaluator, const Side *left, const Side *right) {
@@ -64,14 +103,15 @@ static Value clash_of_sides(Evaluator *evaluator, const Side *left, const Side *
         cure = "; read the string with time()";
     else if (kinds == (KIND(VALUE_TIME) | KIND(VALUE_NUMBER)))
         cure = "; unix() gives a time in seconds";
-    reading_note_not_json(evaluator, &left->at);
-    return gap_report(evaluator->trace, left->at.place, GAP_CLASH, "cannot compare %s with %s%s",
-                      gap_kind_words(a), gap_kind_words(b), cure);
+    access_note_not_json(evaluator, &left->at);
+    return absence_report(evaluator->trace, left->at.place, ABSENT_CLASH,
+                          "cannot compare %s with %s%s", absence_kind_words(a),
+                          absence_kind_words(b), cure);
 }
 
 static Value gap_of_sides(Evaluator *evaluator, const Side *left, const Side *right) {
-    return gap_worse(gap_from(evaluator->trace, left->node, left->at.value),
-                     gap_from(evaluator->trace, right->node, right->at.value));
+    return absence_worse(absence_from(evaluator->trace, left->node, left->at.value),
+                         absence_from(evaluator->trace, right->node, right->at.value));
 }
 
 // The paths start from whichever side is not a literal.
@@ -85,7 +125,7 @@ static void trace_differences(Trace *trace, const Side *left, const Side *right,
         trace_value(trace, it->left, place_below(left->at.place, it->path, trace->scratch));
         trace_words(trace, " vs ");
         trace_value(trace, it->right, place_below(right->at.place, it->path, trace->scratch));
-        bool exists = !gap_exists(named == left ? it->left : it->right);
+        bool exists = !is_absent(named == left ? it->left : it->right);
         const Path *nearest = exists || !it->path ? it->path : it->path->parent;
         trace_end_line(trace, place_below(named->at.place, nearest, trace->scratch));
     }
@@ -101,7 +141,7 @@ static Value absent_beside_nil(Evaluator *evaluator, const Side *absent) {
                     SLICE_ARG(absent->node->text));
         trace_end_line(evaluator->trace, NULL);
     }
-    return gap_from(evaluator->trace, absent->node, absent->at.value);
+    return absence_from(evaluator->trace, absent->node, absent->at.value);
 }
 
 static Value test_equality(Evaluator *evaluator, Relation relation, const Side *left,
@@ -110,13 +150,13 @@ static Value test_equality(Evaluator *evaluator, Relation relation, const Side *
     if (a.kind == VALUE_NIL || b.kind == VALUE_NIL) {
         const Side *other = a.kind == VALUE_NIL ? right : left;
         const Side *nil = other == left ? right : left;
-        if (gap_is(other->at.value, GAP_MISSING) && nil->node->op != OP_LITERAL)
+        if (absence_is(other->at.value, ABSENT_MISSING) && nil->node->op != OP_LITERAL)
             return absent_beside_nil(evaluator, other);
-        if (is_nil_or_missing(other->at.value) || !gap_follows_from(other->at.value))
+        if (is_nil_or_missing(other->at.value) || !absence_follows_from(other->at.value))
             return relate(relation, !is_nil_or_missing(other->at.value));
-        return gap_from(evaluator->trace, other->node, other->at.value);
+        return absence_from(evaluator->trace, other->node, other->at.value);
     }
-    if (gap_follows_from(a) || gap_follows_from(b))
+    if (absence_follows_from(a) || absence_follows_from(b))
         return gap_of_sides(evaluator, left, right);
     if (!are_alike(a, b))
         return clash_of_sides(evaluator, left, right);
@@ -164,8 +204,8 @@ static const ValueSet *index_of(Evaluator *evaluator, const Side *list) {
     Value items = list->at.value;
     if (items.len < SHORTEST_HASHED_LIST)
         return NULL;
-    if (list->node->grows && tallies_of(evaluator))
-        return tally_set(tallies_of(evaluator), list->node, items);
+    if (list->node->grows && accumulators_of(evaluator))
+        return accumulator_set(accumulators_of(evaluator), list->node, items);
     Memo *memo = evaluator_memo(evaluator, list->node);
     if (memo && !memo->set) {
         ValueSet set = value_set_of(items, &memo->arena);
@@ -204,23 +244,23 @@ static Value test_membership(Evaluator *evaluator, const Side *list, const Side 
     Value wanted = element->at.value;
     if (is_nil_or_missing(wanted))
         wanted = value_of_kind(VALUE_NIL);
-    else if (gap_follows_from(wanted))
-        return gap_from(evaluator->trace, element->node, wanted);
+    else if (absence_follows_from(wanted))
+        return absence_from(evaluator->trace, element->node, wanted);
     KindSet kinds = 0;
     if (search(evaluator, list, wanted, &kinds))
-        return gap_exists(element->at.value) && !spells_nil(list->node)
+        return is_absent(element->at.value) && !spells_nil(list->node)
                    ? absent_beside_nil(evaluator, element)
                    : value_boolean(true);
-    if (gap_exists(element->at.value))
-        return gap_from(evaluator->trace, element->node, element->at.value);
+    if (is_absent(element->at.value))
+        return absence_from(evaluator->trace, element->node, element->at.value);
     KindSet others = kinds & ~(kinds_like(wanted) | KIND(VALUE_NIL));
     if (!others || wanted.kind == VALUE_NIL)
         return value_boolean(false);
     Value other = value_of_kind((ValueKind)__builtin_ctz(others));
-    return gap_report(evaluator->trace, list->at.place,
-                      other.kind == VALUE_NOT_APPLICABLE ? GAP_NOT_APPLICABLE : GAP_CLASH,
-                      "cannot compare %s with an element that is %s", gap_kind_words(wanted),
-                      gap_kind_words(other));
+    return absence_report(evaluator->trace, list->at.place,
+                          other.kind == VALUE_NOT_APPLICABLE ? ABSENT_NOT_APPLICABLE : ABSENT_CLASH,
+                          "cannot compare %s with an element that is %s",
+                          absence_kind_words(wanted), absence_kind_words(other));
 }
 
 Value comparison_unless_empty(Evaluator *evaluator, const Node *node, const Cursor *part) {
@@ -228,10 +268,10 @@ Value comparison_unless_empty(Evaluator *evaluator, const Node *node, const Curs
     if (value_force(part->value, evaluator->arena).len ||
         (node->op == OP_LITERAL && !slice_contains(node->text, SLICE("file"))))
         return part->value;
-    return gap_report(evaluator->trace, part->place, GAP_MISTAKE,
-                      "%.*s is empty, so it would match anything; give it a value, or test "
-                      "len(%.*s) == 0 first",
-                      SLICE_ARG(node->text), SLICE_ARG(node->text));
+    return absence_report(evaluator->trace, part->place, ABSENT_MISTAKE,
+                          "%.*s is empty, so it would match anything; give it a value, or test "
+                          "len(%.*s) == 0 first",
+                          SLICE_ARG(node->text), SLICE_ARG(node->text));
 }
 
 static Value test_subset(Evaluator *evaluator, const Side *whole, const Side *part) {
@@ -239,7 +279,7 @@ static Value test_subset(Evaluator *evaluator, const Side *whole, const Side *pa
         return comparison_clash(evaluator, part->node, &part->at,
                                 "an object; has(x, \"key\") looks for a key");
     Value sought = comparison_unless_empty(evaluator, part->node, &part->at);
-    if (gap_exists(sought))
+    if (is_absent(sought))
         return sought;
     Slice meant;
     Difference differences[TRACE_MAX_NAMED];
@@ -249,9 +289,9 @@ static Value test_subset(Evaluator *evaluator, const Side *whole, const Side *pa
         trace_differences(evaluator->trace, whole, part, differences, total);
     if (!meant.len)
         return value_boolean(total == 0);
-    return gap_report(evaluator->trace, whole->at.place, GAP_MISTAKE,
-                      "%.*s lacks a key of the subset%s If not, test for it with has() first",
-                      SLICE_ARG(whole->node->text), typo_question(meant, evaluator->arena));
+    return absence_report(evaluator->trace, whole->at.place, ABSENT_MISTAKE,
+                          "%.*s lacks a key of the subset%s If not, test for it with has() first",
+                          SLICE_ARG(whole->node->text), typo_question(meant, evaluator->arena));
 }
 
 static Value test_text(Evaluator *evaluator, bool (*test)(Slice, Slice), const Side *text,
@@ -260,15 +300,15 @@ static Value test_text(Evaluator *evaluator, bool (*test)(Slice, Slice), const S
     if (!(KIND(other->at.value.kind) & KINDS_TEXT))
         return comparison_clash(evaluator, other->node, &other->at, "a string");
     Value sought = comparison_unless_empty(evaluator, part->node, &part->at);
-    return gap_exists(sought) ? sought
-                              : value_boolean(test(value_text(text->at.value), value_text(sought)));
+    return is_absent(sought) ? sought
+                             : value_boolean(test(value_text(text->at.value), value_text(sought)));
 }
 
 static Value test_containment(Evaluator *evaluator, const Side *whole, const Side *part) {
     Value value = whole->at.value;
     if (value.kind == VALUE_LIST)
         return test_membership(evaluator, whole, part);
-    if (gap_follows_from(value) || gap_follows_from(part->at.value))
+    if (absence_follows_from(value) || absence_follows_from(part->at.value))
         return gap_of_sides(evaluator, whole, part);
     if (KIND(value.kind) & KINDS_OBJECT)
         return test_subset(evaluator, whole, part);
@@ -288,7 +328,7 @@ Value comparison_step(Evaluator *evaluator, const Node *node, const Cursor *curs
         return test_containment(evaluator, &right, &left);
     if (node->op == OP_CONTAINS)
         return test_containment(evaluator, &left, &right);
-    if (gap_follows_from(left.at.value) || gap_follows_from(right.at.value))
+    if (absence_follows_from(left.at.value) || absence_follows_from(right.at.value))
         return gap_of_sides(evaluator, &left, &right);
     if (node->op == OP_COMPARE)
         return test_order(evaluator, node->relation, &left, &right);

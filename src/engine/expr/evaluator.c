@@ -1,14 +1,97 @@
 #include "expr/evaluator.h"
 
-#include "expr/access.h"
-#include "expr/arithmetic.h"
-#include "expr/comparison.h"
 #include "expr/function.h"
-#include "expr/loop.h"
-#include "expr/match.h"
-#include "expr/reading.h"
-#include "expr/taint.h"
-#include "expr/tally.h"
+#include "expr/operators.h"
+#include "secrets/secret_value.h"
+
+// A shorter piece of a secret gives nothing away, and ordinary text would often match it.
+enum { MIN_PIECE_SIZE = 4 };
+
+static ValueSecrecy taint_of(const Scope *scope, Value value) {
+    if (value.secrecy)
+        return (ValueSecrecy)value.secrecy;
+    bool has_text = KIND(value.kind) & (KINDS_TEXT | KIND(VALUE_NUMBER));
+    bool is_secret = value.flags & VALUE_CREDENTIAL || (has_text && scope && scope->is_secret &&
+                                                        scope->is_secret(scope, value_text(value)));
+    return is_secret ? VALUE_HOLDS_SECRET : VALUE_PUBLIC;
+}
+
+// Counts the value among the operands of the step in hand.
+static void taint_note_operand(Evaluator *evaluator, Value value) {
+    ValueSecrecy mark = taint_of(evaluator->scope, value);
+    if (mark > evaluator->operands)
+        evaluator->operands = mark;
+}
+
+static Value take_part(const Evaluator *evaluator, Slice key, Value whole, Value part) {
+    if (!part.secrecy && whole.secrecy && !is_absent(part))
+        part.secrecy = VALUE_HOLDS_SECRET;
+    return secret_value_under(key, part, evaluator->arena);
+}
+
+static bool passes_on(const Function *function) {
+    return function->traits & FUNCTION_RAW || function->body == builtin_default;
+}
+
+// Whether a function that gave `value` read a secret in its first argument. One that gives a list
+// for a list, as sorted does, keeps the marks of the elements.
+static bool reads_secret(const Scope *scope, Value subject, Value value) {
+    if (subject.kind != VALUE_LIST && subject.kind != VALUE_OBJECT)
+        return taint_of(scope, subject);
+    if (!(KIND(value.kind) & KINDS_TEXT))
+        return false;
+    return secret_value_is_within(subject);
+}
+
+static Value call(const Evaluator *evaluator, const Node *node, Value subject,
+                  ValueSecrecy operands, Value value) {
+    if (node->function->traits & FUNCTION_READS_HEADERS)
+        return secret_value_under(value_spelling(subject), value, evaluator->arena);
+    if (passes_on(node->function) || (!operands && !reads_secret(evaluator->scope, subject, value)))
+        return value;
+    // What json() or jwt() finds in a secret is often a plain word, such as a role.
+    bool is_piece = node->function->traits & FUNCTION_RESHAPES;
+    return secret_value_mark(value, is_piece ? MIN_PIECE_SIZE : SECRET_MIN_INFERRED_SIZE,
+                             evaluator->arena);
+}
+
+// The value that a node made of `subject`, with the marks that it takes from its name and from
+// what it was made of. `operands` is the highest mark among its other inputs.
+static Value taint_step(const Evaluator *evaluator, const Node *node, Value subject,
+                        ValueSecrecy operands, Value value) {
+    bool is_text = KIND(value.kind) & KINDS_TEXT;
+    switch ((Op)node->op) {
+    case OP_FIELD:
+        return take_part(evaluator, node->key, subject, value);
+    case OP_INDEX: {
+        bool has_key = node_is_literal(node->operands[0], VALUE_STRING);
+        return take_part(evaluator, has_key ? value_text(node->operands[0]->literal) : SLICE(""),
+                         subject, value);
+    }
+    case OP_SLICE:
+        return is_text && taint_of(evaluator->scope, subject)
+                   ? secret_value_mark(value, MIN_PIECE_SIZE, evaluator->arena)
+                   : value;
+    case OP_CALL:
+        return call(evaluator, node, subject, operands, value);
+    case OP_ARITHMETIC:
+        // A secret that is known is found in the joined text as it is.
+        if (is_text) {
+            ValueSecrecy left = taint_of(evaluator->scope, subject);
+            value.secrecy = (uint8_t)(left > operands ? left : operands);
+        }
+        return value;
+    default:
+        return value;
+    }
+}
+
+void evaluator_report_secrets(const Evaluation *evaluation, Value value) {
+    if (evaluation->secrets)
+        secret_list_add_marked(evaluation->secrets, value);
+    if (evaluation->highest_mark && value.secrecy > *evaluation->highest_mark)
+        *evaluation->highest_mark = (ValueSecrecy)value.secrecy;
+}
 
 static void release_memo(void *memo) {
     arena_free(&((Memo *)memo)->arena);
@@ -21,12 +104,12 @@ Memo *evaluator_new_memos(const Expr *expr, Arena *arena) {
     return memos;
 }
 
-Evaluator evaluator_start(const Expr *expr, const Scope *scope, Occasion *occasion, Arena *arena,
+Evaluator evaluator_start(const Expr *expr, const Scope *scope, EvalState *state, Arena *arena,
                           Trace *trace) {
-    occasion->turns = 0;
+    state->turns = 0;
     return (Evaluator){.scope = scope,
                        .source = expr->facts.source.data,
-                       .occasion = occasion,
+                       .state = state,
                        .arena = arena,
                        .memos = evaluator_new_memos(expr, arena),
                        .trace = trace,
@@ -51,7 +134,8 @@ Value evaluator_keep_only(Evaluator *evaluator, Value value, Arena mark) {
 }
 
 Value evaluator_fail(Evaluator *evaluator, const Node *node, const char *words) {
-    return gap_report(evaluator->trace, NULL, GAP_ERROR, "%.*s: %s", SLICE_ARG(node->text), words);
+    return absence_report(evaluator->trace, NULL, ABSENT_ERROR, "%.*s: %s", SLICE_ARG(node->text),
+                          words);
 }
 
 Value evaluator_fail_too_long(Evaluator *evaluator, const Node *node) {
@@ -72,21 +156,21 @@ static Value look_up(Evaluator *evaluator, const Node *node, Cursor *cursor) {
     Value value = evaluator->scope->lookup(evaluator->scope, node->name, evaluator->arena);
     if (evaluator->trace)
         cursor->place = place_of_name(node->name, evaluator->trace->scratch);
-    if (!gap_exists(value))
+    if (!is_absent(value))
         return value;
-    if (gap_is(value, GAP_ERROR))
-        return evaluator_fail(evaluator, node, gap_cause(value));
-    return gap_report(evaluator->trace, NULL, GAP_UNKNOWN, "%s is absent%s%s",
-                      name_text(node->name), gap_cause(value) ? "; " : "",
-                      gap_cause(value) ? gap_cause(value) : "");
+    if (absence_is(value, ABSENT_ERROR))
+        return evaluator_fail(evaluator, node, absence_cause(value));
+    return absence_report(evaluator->trace, NULL, ABSENT_UNKNOWN, "%s is absent%s%s",
+                          name_text(node->name), absence_cause(value) ? "; " : "",
+                          absence_cause(value) ? absence_cause(value) : "");
 }
 
 static Value build_collection(Evaluator *evaluator, const Node *node) {
     Value *items = ARENA_ARRAY(evaluator->arena, Value, node->operand_count);
     for (uint32_t i = 0; i < node->operand_count; i++) {
         items[i] = evaluator_value(evaluator, node->operands[i]);
-        if (items[i].kind != VALUE_NIL && gap_follows_from(items[i]))
-            return gap_from(evaluator->trace, node->operands[i], items[i]);
+        if (items[i].kind != VALUE_NIL && absence_follows_from(items[i]))
+            return absence_from(evaluator->trace, node->operands[i], items[i]);
     }
     if (node->op == OP_LIST)
         return value_list(items, node->operand_count);
@@ -98,24 +182,24 @@ static Value build_collection(Evaluator *evaluator, const Node *node) {
 }
 
 static Value invert(Evaluator *evaluator, const Node *node, Value subject) {
-    Value truth = gap_unless_boolean(evaluator->trace, node->subject, subject);
-    return gap_exists(truth) ? truth : value_boolean(!truth.boolean);
+    Value truth = absence_unless_boolean(evaluator->trace, node->subject, subject);
+    return is_absent(truth) ? truth : value_boolean(!truth.boolean);
 }
 
 // `decisive` is what settles it from either side: false for `and`, true for `or`.
 static Value connect(Evaluator *evaluator, const Node *node, Value subject, bool decisive) {
-    Value left = gap_unless_boolean(evaluator->trace, node->subject, subject);
-    if (gap_exists(left) ? gap_is(left, GAP_ERROR) : left.boolean == decisive)
+    Value left = absence_unless_boolean(evaluator->trace, node->subject, subject);
+    if (is_absent(left) ? absence_is(left, ABSENT_ERROR) : left.boolean == decisive)
         return left;
     const Node *operand = node->operands[0];
     Value right =
-        gap_unless_boolean(evaluator->trace, operand, evaluator_value(evaluator, operand));
-    return !gap_exists(right) && right.boolean == decisive ? right : gap_worse(left, right);
+        absence_unless_boolean(evaluator->trace, operand, evaluator_value(evaluator, operand));
+    return !is_absent(right) && right.boolean == decisive ? right : absence_worse(left, right);
 }
 
 static Value take_step(Evaluator *evaluator, const Node *node, Cursor *cursor) {
-    if (node->is_tallied && tallies_of(evaluator) && cursor->value.kind == VALUE_LIST)
-        return tally_step(evaluator, node, cursor->value);
+    if (node->accumulates && accumulators_of(evaluator) && cursor->value.kind == VALUE_LIST)
+        return accumulator_step(evaluator, node, cursor->value);
     switch ((Op)node->op) {
     case OP_LITERAL:
         return node->literal;
@@ -169,7 +253,7 @@ static Value take_step(Evaluator *evaluator, const Node *node, Cursor *cursor) {
 
 // From `node` up to, and not including, `stop`.
 static void advance(Evaluator *evaluator, Cursor *cursor, const Node *node, const Node *stop) {
-    for (; node != stop && !gap_is(cursor->value, GAP_ERROR); node = node->next) {
+    for (; node != stop && !absence_is(cursor->value, ABSENT_ERROR); node = node->next) {
         Value subject = cursor->value;
         ValueSecrecy outer = evaluator->operands;
         evaluator->operands = VALUE_PUBLIC;
@@ -179,7 +263,7 @@ static void advance(Evaluator *evaluator, Cursor *cursor, const Node *node, cons
         cursor->value = taint_step(evaluator, node, subject, evaluator->operands, cursor->value);
         evaluator->operands = outer;
         if (evaluator->trace)
-            reading_note(evaluator->trace, node, cursor);
+            access_note(evaluator->trace, node, cursor);
     }
 }
 

@@ -1,7 +1,7 @@
 // One evaluation of one expression. With a trace it takes the same way to the same result.
 #pragma once
 
-#include "expr/gap.h"
+#include "expr/absence.h"
 #include "value/extent.h"
 #include "value/value_set.h"
 
@@ -42,21 +42,21 @@ typedef struct {
     Slice seed;    // empty until it is needed
     uint64_t draw; // tells apart those that share a seed
     char own_seed[16];
-    uint32_t turns;                 // of all loops, since the latest evaluator started
-    struct XpathCache *xpath_cache; // or NULL
-    struct Tallies *tallies;        // or NULL
-} Occasion;
+    uint32_t turns;                    // of all loops, since the latest evaluator started
+    struct XpathCache *xpath_cache;    // or NULL
+    struct Accumulators *accumulators; // or NULL
+} EvalState;
 
-static inline Occasion evaluator_occasion(const Evaluation *evaluation) {
-    return (Occasion){.now = evaluation->now,
-                      .xpath_cache = evaluation->xpath_cache,
-                      .tallies = evaluation->tallies};
+static inline EvalState evaluator_state(const Evaluation *evaluation) {
+    return (EvalState){.now = evaluation->now,
+                       .xpath_cache = evaluation->xpath_cache,
+                       .accumulators = evaluation->accumulators};
 }
 
 typedef struct {
     const Scope *scope;
     const char *source; // of the expression
-    Occasion *occasion;
+    EvalState *state;
     Arena *arena;
     Element *element;
     Memo *memos;
@@ -71,7 +71,7 @@ typedef struct {
 Memo *evaluator_new_memos(const Expr *expr, Arena *arena);
 
 // The trace may be NULL.
-Evaluator evaluator_start(const Expr *expr, const Scope *scope, Occasion *occasion, Arena *arena,
+Evaluator evaluator_start(const Expr *expr, const Scope *scope, EvalState *state, Arena *arena,
                           Trace *trace);
 
 // The chain that ends in `last`.
@@ -94,3 +94,6 @@ Value evaluator_fail(Evaluator *evaluator, const Node *node, const char *words);
 Value evaluator_fail_too_long(Evaluator *evaluator, const Node *node);
 // The value, or an error where it is over a limit.
 Value evaluator_bound(Evaluator *evaluator, const Node *node, Value value, ExtentMeasure measure);
+
+// Tells whoever asked for the evaluation of the secrets in its result.
+void evaluator_report_secrets(const Evaluation *evaluation, Value value);

@@ -3,8 +3,7 @@
 #include "base/table.h"
 #include "expr/evaluator.h"
 #include "expr/facts.h"
-#include "expr/grammar.h"
-#include "expr/taint.h"
+#include "expr/parser.h"
 
 #include <stdalign.h>
 
@@ -46,7 +45,7 @@ static const Expr *compile(ExprCompiler *compiler, Slice source, Slice directory
                      .source = arena_copy(compiler->arena, source),
                      .directory = directory,
                      .error = error};
-    const Node *root = grammar_parse(&parser);
+    const Node *root = parser_parse(&parser);
     if (!root)
         return NULL;
     Expr *expr = ARENA_NEW(compiler->arena, Expr);
@@ -74,22 +73,23 @@ const ExprFacts *expr_facts(const Expr *expr) {
     return &expr->facts;
 }
 
-static Outcome judge(const Expr *expr, const Scope *scope, Occasion *occasion, Trace *trace) {
+static Outcome judge(const Expr *expr, const Scope *scope, EvalState *state, Trace *trace) {
     alignas(ARENA_ALIGNMENT) char storage[STACK_STORAGE];
     Arena arena = arena_over(storage, sizeof storage);
-    Evaluator evaluator = evaluator_start(expr, scope, occasion, &arena, trace);
-    Value truth = gap_unless_boolean(trace, expr->root, evaluator_value(&evaluator, expr->root));
+    Evaluator evaluator = evaluator_start(expr, scope, state, &arena, trace);
+    Value truth =
+        absence_unless_boolean(trace, expr->root, evaluator_value(&evaluator, expr->root));
     arena_free(&arena);
-    if (gap_is(truth, GAP_ERROR))
+    if (absence_is(truth, ABSENT_ERROR))
         return OUTCOME_ERRORED;
-    if (gap_is(truth, GAP_NOT_APPLICABLE))
+    if (absence_is(truth, ABSENT_NOT_APPLICABLE))
         return OUTCOME_NOT_APPLICABLE;
-    return !gap_exists(truth) && truth.boolean ? OUTCOME_HELD : OUTCOME_FAILED;
+    return !is_absent(truth) && truth.boolean ? OUTCOME_HELD : OUTCOME_FAILED;
 }
 
 Outcome expr_test(const Expr *expr, const Evaluation *evaluation) {
-    Occasion occasion = evaluator_occasion(evaluation);
-    return judge(expr, evaluation->scope, &occasion, NULL);
+    EvalState state = evaluator_state(evaluation);
+    return judge(expr, evaluation->scope, &state, NULL);
 }
 
 bool expr_test_status(const Expr *expr, const Evaluation *evaluation) {
@@ -118,8 +118,8 @@ static bool finds_response(const Expr *expr, const Node *last, const Evaluation 
     if (head->op != OP_NAME || head->name != NAME_RESPONSES || !search ||
         (search->op != OP_WHERE && search->op != OP_ANY))
         return false;
-    Occasion occasion = evaluator_occasion(alone);
-    Evaluator evaluator = evaluator_start(expr, alone->scope, &occasion, alone->arena, NULL);
+    EvalState state = evaluator_state(alone);
+    Evaluator evaluator = evaluator_start(expr, alone->scope, &state, alone->arena, NULL);
     const Value found = evaluator_value(&evaluator, search);
     return found.kind == VALUE_LIST ? found.len > 0 : found.kind == VALUE_BOOLEAN && found.boolean;
 }
@@ -131,27 +131,27 @@ bool expr_seeks_status(const Expr *expr, const Evaluation *alone) {
     return false;
 }
 
-bool expr_sift(const Expr *expr, const Evaluation *evaluation, Value response) {
+bool expr_test_early(const Expr *expr, const Evaluation *evaluation, Value response) {
     Element element = {.value = response};
-    Occasion occasion = evaluator_occasion(evaluation);
-    for (size_t i = 0; i < expr->facts.sieve_count; i++) {
-        const Node *sieve = expr->facts.sieves[i];
+    EvalState state = evaluator_state(evaluation);
+    for (size_t i = 0; i < expr->facts.early_test_count; i++) {
+        const Node *early_test = expr->facts.early_tests[i];
         Evaluator evaluator =
-            evaluator_start(expr, evaluation->scope, &occasion, evaluation->arena, NULL);
+            evaluator_start(expr, evaluation->scope, &state, evaluation->arena, NULL);
         evaluator.element = &element;
         element.built = 0;
-        Value truth = evaluator_value(&evaluator, sieve->operands[0]);
-        if (truth.kind != VALUE_BOOLEAN || truth.boolean != (sieve->op == OP_ALL))
+        Value truth = evaluator_value(&evaluator, early_test->operands[0]);
+        if (truth.kind != VALUE_BOOLEAN || truth.boolean != (early_test->op == OP_ALL))
             return false;
     }
     return true;
 }
 
-static Explanation explain(const Expr *expr, const Scope *scope, Occasion *occasion, Arena *keep) {
+static Explanation explain(const Expr *expr, const Scope *scope, EvalState *state, Arena *keep) {
     alignas(ARENA_ALIGNMENT) char storage[STACK_STORAGE];
     Arena scratch = arena_over(storage, sizeof storage);
     Trace trace = {.keep = keep, .scratch = &scratch};
-    Explanation explanation = {.outcome = judge(expr, scope, occasion, &trace)};
+    Explanation explanation = {.outcome = judge(expr, scope, state, &trace)};
     explanation.line_count = trace.lines.count;
     explanation.lines = ARENA_COPY_ARRAY(keep, trace.lines.items, trace.lines.count);
     trace_free(&trace);
@@ -160,15 +160,15 @@ static Explanation explain(const Expr *expr, const Scope *scope, Occasion *occas
 }
 
 Explanation expr_explain(const Expr *expr, const Evaluation *evaluation, Arena *keep) {
-    Occasion occasion = evaluator_occasion(evaluation);
-    return explain(expr, evaluation->scope, &occasion, keep);
+    EvalState state = evaluator_state(evaluation);
+    return explain(expr, evaluation->scope, &state, keep);
 }
 
 Explanation expr_judge(const Expr *expr, const Evaluation *evaluation, Arena *keep) {
-    Occasion occasion = evaluator_occasion(evaluation);
-    if (judge(expr, evaluation->scope, &occasion, NULL) == OUTCOME_HELD)
+    EvalState state = evaluator_state(evaluation);
+    if (judge(expr, evaluation->scope, &state, NULL) == OUTCOME_HELD)
         return (Explanation){.outcome = OUTCOME_HELD};
-    return explain(expr, evaluation->scope, &occasion, keep);
+    return explain(expr, evaluation->scope, &state, keep);
 }
 
 // A value that leaves its expression is copied or written out.
@@ -177,13 +177,13 @@ static Value evaluate_bounded(Evaluator *evaluator, const Node *root) {
                            EXTENT_SHAPE_AND_TEXT);
 }
 
-static bool find_cause(const Expr *expr, const Evaluation *evaluation, Occasion *occasion,
+static bool find_cause(const Expr *expr, const Evaluation *evaluation, EvalState *state,
                        Error *error) {
     Arena arena = {0}, scratch = {0};
     Trace trace = {.keep = &scratch, .scratch = &scratch};
-    Evaluator evaluator = evaluator_start(expr, evaluation->scope, occasion, &arena, &trace);
-    Value gap = gap_from(&trace, expr->root, evaluate_bounded(&evaluator, expr->root));
-    error_set(error, evaluation->arena, "%s", gap_cause(gap));
+    Evaluator evaluator = evaluator_start(expr, evaluation->scope, state, &arena, &trace);
+    Value absence = absence_from(&trace, expr->root, evaluate_bounded(&evaluator, expr->root));
+    error_set(error, evaluation->arena, "%s", absence_cause(absence));
     trace_free(&trace);
     arena_free(&arena);
     arena_free(&scratch);
@@ -191,16 +191,49 @@ static bool find_cause(const Expr *expr, const Evaluation *evaluation, Occasion 
 }
 
 bool expr_evaluate(const Expr *expr, const Evaluation *evaluation, Value *value, Error *error) {
-    Occasion occasion = evaluator_occasion(evaluation);
+    EvalState state = evaluator_state(evaluation);
     if (evaluation->draws) {
-        occasion.seed = evaluation->draws->seed;
-        occasion.draw = ++evaluation->draws->count;
+        state.seed = evaluation->draws->seed;
+        state.draw = ++evaluation->draws->count;
     }
-    Evaluator evaluator =
-        evaluator_start(expr, evaluation->scope, &occasion, evaluation->arena, NULL);
+    Evaluator evaluator = evaluator_start(expr, evaluation->scope, &state, evaluation->arena, NULL);
     evaluator.follows_secrets = true;
     *value = evaluate_bounded(&evaluator, expr->root);
-    taint_report(evaluation, *value);
-    return value->kind == VALUE_NIL || !gap_follows_from(*value) ||
-           find_cause(expr, evaluation, &occasion, error);
+    evaluator_report_secrets(evaluation, *value);
+    return value->kind == VALUE_NIL || !absence_follows_from(*value) ||
+           find_cause(expr, evaluation, &state, error);
+}
+
+static Outcome outcome_of(Value value) {
+    if (absence_is(value, ABSENT_ERROR))
+        return OUTCOME_ERRORED;
+    return value.kind == VALUE_BOOLEAN && value.boolean ? OUTCOME_HELD : OUTCOME_FAILED;
+}
+
+Inspected expr_inspect(const Expr *expr, const Evaluation *evaluation,
+                       const atomic_bool *is_abandoned, Arena *keep) {
+    Arena scratch = {0};
+    Trace trace = {.keep = keep, .scratch = &scratch};
+    EvalState state = {.now = evaluation->now};
+    Evaluator evaluator =
+        evaluator_start(expr, evaluation->scope, &state, evaluation->arena, &trace);
+    evaluator.is_abandoned = is_abandoned;
+    pattern_give_up_on(is_abandoned);
+    Cursor end = evaluator_follow(&evaluator, expr->root);
+    pattern_give_up_on(NULL);
+    Inspected inspected = {.value = end.value,
+                           .reshaped = expr->root->reshaped || (end.place && end.place->reshaped),
+                           .explanation.outcome = outcome_of(end.value)};
+    if (end.place && end.place->key.len)
+        inspected.key = arena_copy(keep, end.place->key);
+    if (is_absent(end.value)) {
+        const char *cause = absence_cause(end.value);
+        inspected.cause = arena_format(keep, "%s", cause ? cause : "it has no value");
+        inspected.value = (Value){0};
+    }
+    inspected.explanation.line_count = trace.lines.count;
+    inspected.explanation.lines = ARENA_COPY_ARRAY(keep, trace.lines.items, trace.lines.count);
+    trace_free(&trace);
+    arena_free(&scratch);
+    return inspected;
 }

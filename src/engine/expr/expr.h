@@ -6,6 +6,8 @@
 #include "expr/scope.h"
 #include "secrets/secret_list.h"
 
+#include <stdatomic.h>
+
 enum { EXPR_MAX_DEPTH = 256 };
 
 typedef struct Expr Expr;
@@ -35,9 +37,9 @@ typedef struct {
     NameSet names;           // that it starts from
     NameSet response_fields; // that it may read, by name or through any response value
     NameSet named_fields;    // those of them that it names, as in `status` or `it.status`
-    NameSet sieved_fields;   // those of them that only its sieves read (see sieve.h)
-    const struct Node *const *sieves;
-    size_t sieve_count;
+    NameSet early_fields;    // those of them that only its early tests read (see node.h)
+    const struct Node *const *early_tests;
+    size_t early_test_count;
     // Of the parts that `and` joins at its top, or else of the whole, those that name `status`.
     const struct Node *const *status_tests;
     size_t status_test_count;
@@ -58,6 +60,12 @@ typedef struct {
 
 const ExprFacts *expr_facts(const Expr *expr);
 
+// `while` is evaluated after each response, and `responses` only grows at its end. So each step
+// over it accumulates its result, and looks only at the elements that are new. These serve every
+// evaluation of one expression in one step. They live in the arena, and grow there.
+typedef struct Accumulators Accumulators;
+Accumulators *accumulators_new(const Expr *expr, Arena *arena);
+
 // Makes uuid() repeatable: the same seed and the same evaluations give the same ids.
 typedef struct {
     Slice seed;
@@ -71,7 +79,7 @@ typedef struct {
     Draws *draws; // for expr_evaluate; or NULL
     // For expressions that may each read the same document; or NULL.
     struct XpathCache *xpath_cache;
-    struct Tallies *tallies; // for a `while` (see tally.h); or NULL
+    Accumulators *accumulators; // for a `while`; or NULL
     // For expr_evaluate, which adds the secrets that it yields and raises the mark; or NULL.
     SecretList *secrets;
     ValueSecrecy *highest_mark;
@@ -88,8 +96,8 @@ bool expr_test_status(const Expr *expr, const Evaluation *evaluation);
 bool expr_seeks_status(const Expr *expr, const Evaluation *alone);
 bool expr_forbids_status(const Expr *expr, const Evaluation *alone, const Evaluation *empty);
 
-// Whether one response leaves each sieve of the expression holding.
-bool expr_sift(const Expr *expr, const Evaluation *evaluation, Value response);
+// Whether one response passes each early test of the expression.
+bool expr_test_early(const Expr *expr, const Evaluation *evaluation, Value response);
 
 // Evaluates with tracing. The explanation lives in `keep` and borrows nothing.
 Explanation expr_explain(const Expr *expr, const Evaluation *evaluation, Arena *keep);
@@ -101,3 +109,16 @@ Explanation expr_judge(const Expr *expr, const Evaluation *evaluation, Arena *ke
 // evaluated, or is absent, unknown or n/a: the error then gives the cause, as in
 // `body.order.di is absent; body.order has id, status`, and quotes no value.
 bool expr_evaluate(const Expr *expr, const Evaluation *evaluation, Value *value, Error *error);
+
+typedef struct {
+    Value value;             // absent where it has none
+    Slice cause;             // of that
+    Slice key;               // under which it was found, as in a Piece
+    bool reshaped;           // as in a Node
+    Explanation explanation; // its outcome is HELD only for true
+} Inspected;
+
+// For a person, who may give up waiting: once `is_abandoned` is set it ends soon, with a result
+// that means nothing. The value borrows as above, and the rest is in `keep`.
+Inspected expr_inspect(const Expr *expr, const Evaluation *evaluation,
+                       const atomic_bool *is_abandoned, Arena *keep);

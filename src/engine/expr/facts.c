@@ -2,14 +2,13 @@
 
 #include "base/vector.h"
 #include "expr/function.h"
-#include "expr/sieve.h"
 
 typedef struct {
     ExprFacts facts;
     Arena *arena;
     VECTOR(Reference) references;
     VECTOR(Slice) assumed, counted;
-    VECTOR(const Node *) sieves, status_tests;
+    VECTOR(const Node *) early_tests, status_tests;
 } Survey;
 
 typedef enum { SHAPE_OTHER, SHAPE_RESPONSE, SHAPE_RESPONSES } Shape;
@@ -88,12 +87,12 @@ static void survey_position(Survey *survey, const Node *responses) {
 
 static void survey_reads(Survey *survey, const Node *last, Shape element);
 
-static void survey_sieve(Survey *survey, const Node *sieve) {
+static void survey_early_test(Survey *survey, const Node *early_test) {
     NameSet outside = survey->facts.response_fields;
-    survey_reads(survey, sieve->operands[0], SHAPE_RESPONSE);
-    survey->facts.sieved_fields |= survey->facts.response_fields;
+    survey_reads(survey, early_test->operands[0], SHAPE_RESPONSE);
+    survey->facts.early_fields |= survey->facts.response_fields;
     survey->facts.response_fields = outside;
-    VECTOR_PUSH(&survey->sieves, sieve);
+    VECTOR_PUSH(&survey->early_tests, early_test);
 }
 
 static void survey_reads(Survey *survey, const Node *last, Shape element) {
@@ -103,8 +102,8 @@ static void survey_reads(Survey *survey, const Node *last, Shape element) {
         for (uint32_t i = 0; i < node->operand_count; i++) {
             if (!node->operands[i])
                 continue;
-            if (sieve_is_one(node))
-                survey_sieve(survey, node);
+            if (node_is_early_test(node))
+                survey_early_test(survey, node);
             else
                 survey_reads(survey, node->operands[i], node_is_loop(node) ? inner : element);
         }
@@ -126,7 +125,7 @@ static void find_status_tests(Survey *survey, const Node *last) {
     survey_reads(&part, last, SHAPE_OTHER);
     if (part.facts.named_fields & NAME_BIT(NAME_STATUS))
         VECTOR_PUSH(&survey->status_tests, last);
-    VECTOR_FREE(&part.sieves);
+    VECTOR_FREE(&part.early_tests);
     VECTOR_FREE(&part.references);
 }
 
@@ -155,10 +154,10 @@ static void count(Survey *survey, const Node *subject, bool has_elements) {
 }
 
 // What a test of a list's length makes of an empty one.
-typedef enum { EMPTY_UNDECIDED, EMPTY_PASSES, EMPTY_FAILS } EmptyVerdict;
+typedef enum { EMPTY_UNDECIDED, EMPTY_PASSES, EMPTY_FAILS } EmptyCase;
 
 // `length` is the side of the count or the comparison that gives the length.
-static EmptyVerdict judge_empty(const Node *test, const Node *length, bool affirmed) {
+static EmptyCase judge_empty(const Node *test, const Node *length, bool affirmed) {
     if (!test || (test->op != OP_COUNT && test->op != OP_COMPARE))
         return EMPTY_UNDECIDED;
     bool is_left = length != test->operands[0];
@@ -173,11 +172,11 @@ static EmptyVerdict judge_empty(const Node *test, const Node *length, bool affir
 }
 
 // That a `where` leaves nothing says nothing if it was given nothing.
-static void survey_length(Survey *survey, const Node *subject, EmptyVerdict verdict) {
+static void survey_length(Survey *survey, const Node *subject, EmptyCase outcome) {
     const Node *list = underlying_list(subject);
-    if (verdict == EMPTY_PASSES && list->op == OP_WHERE)
+    if (outcome == EMPTY_PASSES && list->op == OP_WHERE)
         assume(survey, list->subject);
-    count(survey, subject, verdict == EMPTY_FAILS);
+    count(survey, subject, outcome == EMPTY_FAILS);
 }
 
 // Whether the expression needs the two sides of a comparison to be equal.
@@ -290,19 +289,97 @@ ExprFacts facts_gather(const Node *root, Slice source, Arena *arena) {
         ARENA_COPY_ARRAY(arena, survey.status_tests.items, facts.status_test_count);
     VECTOR_FREE(&survey.status_tests);
     facts.bare_operand = find_bare_operand(root);
-    facts.sieved_fields &= ~facts.response_fields;
-    facts.response_fields |= facts.sieved_fields;
-    facts.sieve_count = survey.sieves.count;
-    facts.sieves = ARENA_COPY_ARRAY(arena, survey.sieves.items, facts.sieve_count);
+    facts.early_fields &= ~facts.response_fields;
+    facts.response_fields |= facts.early_fields;
+    facts.early_test_count = survey.early_tests.count;
+    facts.early_tests = ARENA_COPY_ARRAY(arena, survey.early_tests.items, facts.early_test_count);
     facts.reference_count = survey.references.count;
     facts.references = ARENA_COPY_ARRAY(arena, survey.references.items, facts.reference_count);
     facts.assumed_count = survey.assumed.count;
     facts.lists_assumed = ARENA_COPY_ARRAY(arena, survey.assumed.items, facts.assumed_count);
     facts.counted_count = survey.counted.count;
     facts.lists_counted = ARENA_COPY_ARRAY(arena, survey.counted.items, facts.counted_count);
-    VECTOR_FREE(&survey.sieves);
+    VECTOR_FREE(&survey.early_tests);
     VECTOR_FREE(&survey.references);
     VECTOR_FREE(&survey.assumed);
     VECTOR_FREE(&survey.counted);
     return facts;
+}
+
+typedef struct {
+    ExprOutline outline;
+    VECTOR(Read) reads;
+} Outliner;
+
+static bool is_fixed_access(const Node *node) {
+    return node &&
+           (node->op == OP_FIELD || (node->op == OP_INDEX && node->operands[0]->op == OP_LITERAL));
+}
+
+static const Node *end_of_path(const Node *node) {
+    while (is_fixed_access(node->next))
+        node = node->next;
+    return node;
+}
+
+static void note_read(Outliner *outliner, const Node *node, bool in_loop) {
+    Read read = {.name = NAME_COUNT, .in_loop = in_loop};
+    if (node->op == OP_NAME) {
+        read.source = end_of_path(node)->text;
+        read.name = node->name;
+        read.at = node->text.data + slice_find(node->text, slice_of(name_text(node->name)));
+    } else if (node->op == OP_CALL && node->function->traits & FUNCTION_READS_HEADERS) {
+        read.name = NAME_HEADERS;
+        read.source = slice_of(name_text(NAME_HEADERS));
+    } else if (node->op == OP_LITERAL && slice_contains(node->text, SLICE("file"))) {
+        read.source = node->text;
+    }
+    if (read.source.len)
+        VECTOR_PUSH(&outliner->reads, read);
+}
+
+static bool tells_only_shape(const Function *function) {
+    return function->traits & FUNCTION_COUNTS || strcmp(function->name, "keys") == 0;
+}
+
+static bool loses_keys(const Node *node) {
+    return (node->op == OP_CALL && !tells_only_shape(node->function)) ||
+           (node->op == OP_MAP && node->operands[0]->op != OP_FIELD);
+}
+
+static bool is_spelt(const Node *node) {
+    return node_is_literal(node, VALUE_STRING) && node->literal.len > 0;
+}
+
+static bool is_reshaped(const Node *node) {
+    return node->reshaped || node->op == OP_SLICE;
+}
+
+static bool spells_reshaped(const Node *node) {
+    return node->op == OP_COMPARE && ((is_reshaped(node->subject) && is_spelt(node->operands[0])) ||
+                                      (is_reshaped(node->operands[0]) && is_spelt(node->subject)));
+}
+
+static void outline_chain(Outliner *outliner, const Node *last, bool in_loop) {
+    for (const Node *node = last->head; node; node = node->next) {
+        note_read(outliner, node, in_loop);
+        outliner->outline.loses_keys |= loses_keys(node);
+        outliner->outline.spells_reshaped |= spells_reshaped(node);
+        for (uint32_t i = 0; i < node->operand_count; i++)
+            if (node->operands[i])
+                outline_chain(outliner, node->operands[i], in_loop || node_is_loop(node));
+    }
+}
+
+ExprOutline facts_outline(const Expr *expr, Arena *arena) {
+    const Node *root = expr->root;
+    Outliner outliner = {0};
+    outline_chain(&outliner, root, false);
+    ExprOutline outline = outliner.outline;
+    outline.is_path = root->head->op == OP_NAME && end_of_path(root->head) == root;
+    outline.is_operand = root->op <= OP_SLICE || (root->op >= OP_CALL && root->op <= OP_ARITHMETIC);
+    outline.read_count = outliner.reads.count;
+    outline.reads = ARENA_COPY_ARRAY(arena, outliner.reads.items, outline.read_count);
+    VECTOR_FREE(&outliner.reads);
+    return outline;
 }

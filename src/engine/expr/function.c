@@ -1,7 +1,6 @@
 #include "expr/function.h"
 
-#include "expr/builtin.h"
-#include "expr/reading.h"
+#include "expr/operators.h"
 
 #define KINDS_PRESENT (~(KIND(VALUE_ABSENT) | KIND(VALUE_NIL) | KIND(VALUE_NOT_APPLICABLE)))
 
@@ -100,19 +99,19 @@ bool function_takes(const Function *function, size_t argument_count) {
            (argument_count + 1 == most && function->traits & FUNCTION_LAST_OPTIONAL);
 }
 
-// The gap that an argument makes of the call, or true.
+// The absence that an argument makes of the call, or true.
 static Value admit(Evaluator *evaluator, const Node *call, size_t index, const Cursor *argument) {
     const Node *node = index ? call->operands[index - 1] : call->subject;
     const Parameter *parameter = call->function->parameters[index];
     Value value = argument->value;
     if (parameter->kinds & KIND(value.kind))
         return value_boolean(true);
-    if (gap_follows_from(value))
-        return gap_from(evaluator->trace, node, value);
-    reading_note_not_json(evaluator, argument);
-    return gap_report(evaluator->trace, argument->place, GAP_ERROR, "%s() needs %s, but %.*s is %s",
-                      call->function->name, parameter->words, SLICE_ARG(node->text),
-                      gap_kind_words(value));
+    if (absence_follows_from(value))
+        return absence_from(evaluator->trace, node, value);
+    access_note_not_json(evaluator, argument);
+    return absence_report(evaluator->trace, argument->place, ABSENT_ERROR,
+                          "%s() needs %s, but %.*s is %s", call->function->name, parameter->words,
+                          SLICE_ARG(node->text), absence_kind_words(value));
 }
 
 Value function_call(Evaluator *evaluator, const Node *call, Cursor *cursor) {
@@ -121,15 +120,15 @@ Value function_call(Evaluator *evaluator, const Node *call, Cursor *cursor) {
     for (uint32_t i = 1; i <= call->operand_count; i++) {
         Cursor argument = evaluator_follow(evaluator, call->operands[i - 1]);
         arguments[i] = argument.value;
-        admitted = gap_worse(admitted, admit(evaluator, call, i, &argument));
+        admitted = absence_worse(admitted, admit(evaluator, call, i, &argument));
         // Where the first argument has no value, this one may become the result.
-        if (argument.place && gap_follows_from(cursor->value))
+        if (argument.place && absence_follows_from(cursor->value))
             cursor->place = argument.place;
     }
-    if (gap_exists(admitted))
+    if (is_absent(admitted))
         return admitted;
     if (call->function->traits & FUNCTION_IS_COSTLY)
-        evaluator->occasion->turns += TURNS_OF_COSTLY_CALL;
+        evaluator->state->turns += TURNS_OF_COSTLY_CALL;
     Slice key = cursor->place ? cursor->place->key : (Slice){0};
     if (call->function->traits & FUNCTION_READS_HEADERS)
         key = value_text(arguments[0]);

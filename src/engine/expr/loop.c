@@ -1,7 +1,8 @@
-#include "expr/loop.h"
+#include "expr/operators.h"
 
-#include "expr/comparison.h"
-#include "expr/sieve.h"
+#include "base/table.h"
+#include "expr/function.h"
+#include "expr/node.h"
 
 // A loop inside another shares a line with its element.
 enum { MAX_NAMED_WHEN_NESTED = 3 };
@@ -16,16 +17,16 @@ typedef struct {
     const Node *node;
     Value list;
     const Place *place;
-    bool is_sieve;
+    bool is_early_test;
 } Loop;
 
 static Value evaluate_body(Loop *loop, uint32_t index) {
     if (loop->inner.is_abandoned && *loop->inner.is_abandoned)
-        return gap_with_cause(GAP_ERROR, "abandoned");
-    if (loop->inner.occasion->turns >= MAX_TURNS)
+        return absence_with_cause(ABSENT_ERROR, "abandoned");
+    if (loop->inner.state->turns >= MAX_TURNS)
         return evaluator_fail(&loop->inner, loop->node,
                               "the loops are over the limit of 50 million turns");
-    loop->inner.occasion->turns++;
+    loop->inner.state->turns++;
     const Node *body = loop->node->operands[0];
     loop->element.value = loop->list.items[index];
     loop->element.index = index;
@@ -33,13 +34,13 @@ static Value evaluate_body(Loop *loop, uint32_t index) {
     Value value = evaluator_value(&loop->inner, body);
     if (loop->node->op != OP_MAP)
         return value.kind == VALUE_BOOLEAN ? value
-                                           : gap_unless_boolean(loop->inner.trace, body, value);
-    return value.kind == VALUE_NIL ? value : gap_from(loop->inner.trace, body, value);
+                                           : absence_unless_boolean(loop->inner.trace, body, value);
+    return value.kind == VALUE_NIL ? value : absence_from(loop->inner.trace, body, value);
 }
 
-// True, false or a gap. It keeps nothing in the arena.
+// True, false or an absence. It keeps nothing in the arena.
 static Value test_element(Loop *loop, uint32_t index) {
-    if (loop->is_sieve && loop->list.items[index].flags & VALUE_SIFTED)
+    if (loop->is_early_test && loop->list.items[index].flags & VALUE_TESTED)
         return value_boolean(loop->node->op == OP_ALL);
     Arena *arena = loop->inner.arena;
     Arena mark = *arena;
@@ -49,8 +50,8 @@ static Value test_element(Loop *loop, uint32_t index) {
     return truth;
 }
 
-// Gives an element its line, and returns its result again, now with a cause if it is a gap.
-static Value name_element(Loop *loop, uint32_t index, const char *verdict) {
+// Gives an element its line, and returns its result again, now with a cause if it is an absence.
+static Value name_element(Loop *loop, uint32_t index, const char *outcome) {
     Trace *trace = loop->outer->trace;
     Trace nested = {.keep = trace->scratch, .scratch = trace->scratch, .nested = true};
     const Place *place = place_of_element(loop->place, loop->list, index, trace->scratch);
@@ -61,27 +62,27 @@ static Value name_element(Loop *loop, uint32_t index, const char *verdict) {
     loop->element.place = NULL;
     Slice name = arena_format(trace->scratch, "%.*s element %u",
                               SLICE_ARG(loop->node->subject->text), index);
-    trace_words(trace, "%s%s", name.data, verdict);
+    trace_words(trace, "%s%s", name.data, outcome);
     trace_end_line_with(trace, &nested, place);
     trace_free(&nested);
-    if (!gap_exists(result))
+    if (!is_absent(result))
         return result;
-    Slice cause = arena_format(trace->scratch, "%s: %s", name.data, gap_cause(result));
-    return gap_with_cause(gap_kind(result), cause.data);
+    Slice cause = arena_format(trace->scratch, "%s: %s", name.data, absence_cause(result));
+    return absence_with_cause(absence_kind(result), cause.data);
 }
 
-// The gap of one element as that of the whole loop.
-static Value stop_at(Loop *loop, uint32_t index, Value gap) {
-    return loop->outer->trace ? name_element(loop, index, "") : gap;
+// The absence of one element as that of the whole loop.
+static Value stop_at(Loop *loop, uint32_t index, Value absence) {
+    return loop->outer->trace ? name_element(loop, index, "") : absence;
 }
 
-static Value point_to_default(Loop *loop, Value gap, const char *consequence) {
-    if (!loop->outer->trace || !gap_is(gap, GAP_UNKNOWN))
-        return gap;
+static Value point_to_default(Loop *loop, Value absence, const char *consequence) {
+    if (!loop->outer->trace || !absence_is(absence, ABSENT_UNKNOWN))
+        return absence;
     trace_words(loop->outer->trace, "%s; for an optional key, write default(it.key, fallback)",
                 consequence);
     trace_end_line(loop->outer->trace, loop->place);
-    return gap;
+    return absence;
 }
 
 static Value select_elements(Loop *loop) {
@@ -89,16 +90,16 @@ static Value select_elements(Loop *loop) {
     uint32_t kept_count = 0, unknown_count = 0;
     for (uint32_t i = 0; i < loop->list.len; i++) {
         Value truth = test_element(loop, i);
-        if (gap_is(truth, GAP_UNKNOWN))
+        if (absence_is(truth, ABSENT_UNKNOWN))
             unknown_count++;
-        else if (gap_exists(truth))
+        else if (is_absent(truth))
             return stop_at(loop, i, truth);
         else if (truth.boolean)
             kept[kept_count++] = loop->list.items[i];
     }
     if (unknown_count == 0 || unknown_count < loop->list.len)
         return value_list(kept, kept_count);
-    return point_to_default(loop, stop_at(loop, 0, gap_with_cause(GAP_UNKNOWN, NULL)),
+    return point_to_default(loop, stop_at(loop, 0, absence_with_cause(ABSENT_UNKNOWN, NULL)),
                             "where left out every element as absent or nil");
 }
 
@@ -108,7 +109,7 @@ static Value map_elements(Loop *loop) {
     for (uint32_t i = 0; i < loop->list.len; i++) {
         Arena mark = *arena;
         Value result = evaluate_body(loop, i);
-        if (gap_exists(result))
+        if (is_absent(result))
             return point_to_default(loop, stop_at(loop, i, result),
                                     "map needs a value for every element");
         results[i] = evaluator_keep_only(&loop->inner, result, mark);
@@ -125,12 +126,12 @@ static const char *name_exceptions(Loop *loop, bool expected) {
     Value worst = value_boolean(true);
     for (uint32_t i = 0; i < loop->list.len; i++) {
         Value truth = test_element(loop, i);
-        bool is_true = !gap_exists(truth) && truth.boolean;
-        if ((gap_exists(truth) || is_true != expected) && count++ < most)
-            worst = gap_worse(worst, name_element(loop, i, is_true ? " matches" : " fails"));
+        bool is_true = !is_absent(truth) && truth.boolean;
+        if ((is_absent(truth) || is_true != expected) && count++ < most)
+            worst = absence_worse(worst, name_element(loop, i, is_true ? " matches" : " fails"));
     }
     trace_count_rest(trace, count > most ? count - most : 0, "element", "elements");
-    return gap_exists(worst) ? gap_cause(worst) : "an element is neither true nor false";
+    return is_absent(worst) ? absence_cause(worst) : "an element is neither true nor false";
 }
 
 // `all` is the `and` of its elements, `any` their `or`, and `none` the opposite of `any`.
@@ -140,20 +141,20 @@ static Value quantify(Loop *loop) {
     Value result = value_boolean(op != OP_ANY);
     for (uint32_t i = 0; i < loop->list.len; i++) {
         Value truth = test_element(loop, i);
-        if (gap_is(truth, GAP_ERROR))
+        if (absence_is(truth, ABSENT_ERROR))
             return stop_at(loop, i, truth);
-        result = gap_worse(result, truth);
-        if (gap_exists(truth) || truth.boolean != decisive)
+        result = absence_worse(result, truth);
+        if (is_absent(truth) || truth.boolean != decisive)
             continue;
         result = value_boolean(op == OP_ANY);
         if (op == OP_ANY && loop->outer->trace)
             name_element(loop, i, " matches");
         break;
     }
-    if (!loop->outer->trace || (!gap_exists(result) && result.boolean))
+    if (!loop->outer->trace || (!is_absent(result) && result.boolean))
         return result;
     const char *cause = name_exceptions(loop, op != OP_NONE);
-    return gap_exists(result) ? gap_with_cause(gap_kind(result), cause) : result;
+    return is_absent(result) ? absence_with_cause(absence_kind(result), cause) : result;
 }
 
 static const Place *place_of_outcome(const Loop *loop, Arena *arena) {
@@ -164,8 +165,8 @@ static const Place *place_of_outcome(const Loop *loop, Arena *arena) {
 }
 
 Value loop_step(Evaluator *evaluator, const Node *node, Cursor *cursor) {
-    if (gap_follows_from(cursor->value))
-        return gap_from(evaluator->trace, node->subject, cursor->value);
+    if (absence_follows_from(cursor->value))
+        return absence_from(evaluator->trace, node->subject, cursor->value);
     if (cursor->value.kind != VALUE_LIST)
         return comparison_clash(evaluator, node->subject, cursor, "a list");
     Loop loop = {.outer = evaluator,
@@ -173,7 +174,7 @@ Value loop_step(Evaluator *evaluator, const Node *node, Cursor *cursor) {
                  .node = node,
                  .list = cursor->value,
                  .place = cursor->place,
-                 .is_sieve = sieve_is_one(node)};
+                 .is_early_test = node_is_early_test(node)};
     loop.element.outer = evaluator->element;
     loop.inner.element = &loop.element;
     loop.inner.trace = NULL;
@@ -182,4 +183,160 @@ Value loop_step(Evaluator *evaluator, const Node *node, Cursor *cursor) {
     if (evaluator->trace)
         cursor->place = place_of_outcome(&loop, evaluator->trace->scratch);
     return node->op == OP_WHERE ? select_elements(&loop) : map_elements(&loop);
+}
+
+typedef struct {
+    const Node *node;
+    uint32_t seen;       // elements of the subject
+    Value result;        // once it has seen one
+    bool is_final;       // no later element can change the result
+    VECTOR(Value) items; // of a result that is a list
+    ValueSet set;
+} Accumulator;
+
+struct Accumulators {
+    Arena *arena;
+    Memo *memos; // a result may borrow from one, so they last as long as it does
+    Table by_node;
+};
+
+static void release_accumulators(void *accumulators) {
+    table_free(&((Accumulators *)accumulators)->by_node);
+}
+
+static void release_accumulator(void *accumulator) {
+    VECTOR_FREE(&((Accumulator *)accumulator)->items);
+}
+
+Accumulators *accumulators_new(const Expr *expr, Arena *arena) {
+    Accumulators *accumulators = ARENA_NEW(arena, Accumulators);
+    *accumulators = (Accumulators){.arena = arena, .memos = evaluator_new_memos(expr, arena)};
+    arena_on_release(arena, release_accumulators, accumulators);
+    return accumulators;
+}
+
+static Accumulator *find_accumulator(Accumulators *accumulators, const Node *node) {
+    const TableSlot *known =
+        table_find(&accumulators->by_node, (Slice){(const char *)&node, sizeof(const Node *)});
+    if (known)
+        return known->pointer;
+    Accumulator *accumulator = ARENA_NEW(accumulators->arena, Accumulator);
+    accumulator->node = node;
+    arena_on_release(accumulators->arena, release_accumulator, accumulator);
+    table_add(&accumulators->by_node,
+              (Slice){(const char *)&accumulator->node, sizeof(const Node *)})
+        ->pointer = accumulator;
+    return accumulator;
+}
+
+static bool calls(const Node *node, FunctionBody *body) {
+    return node->op == OP_CALL && node->function->body == body;
+}
+
+static bool gives_list(const Node *node) {
+    return node->op == OP_WHERE || node->op == OP_MAP || calls(node, builtin_flatten) ||
+           calls(node, builtin_unique);
+}
+
+bool accumulator_suits(const Node *node) {
+    if (!node->subject || !node->subject->grows)
+        return false;
+    if (node_is_loop(node))
+        return !node->operands[0]->reads_exchange && !node->operands[0]->varies;
+    return gives_list(node) || calls(node, builtin_sum) || calls(node, builtin_min) ||
+           calls(node, builtin_max);
+}
+
+bool accumulator_grows(const Node *node) {
+    if (node->op == OP_NAME)
+        return node->name == NAME_RESPONSES;
+    if (node->op != OP_SLICE)
+        return node->accumulates && gives_list(node);
+    const Node *from = node->operands[0], *to = node->operands[1];
+    return node->subject->grows &&
+           (!from || (node_is_literal(from, VALUE_NUMBER) && from->literal.text[0] != '-')) &&
+           (!to || !(to->reads_exchange || to->varies || to->uses_it));
+}
+
+const ValueSet *accumulator_set(Accumulators *accumulators, const Node *node, Value list) {
+    ValueSet *set = &find_accumulator(accumulators, node)->set;
+    value_set_extend(set, list, accumulators->arena);
+    return set;
+}
+
+static Value apply(Evaluator *evaluator, const Node *node, Value list) {
+    Cursor cursor = {.value = list};
+    return node_is_loop(node) ? loop_step(evaluator, node, &cursor)
+                              : function_call(evaluator, node, &cursor);
+}
+
+static Value add_distinct(Accumulators *accumulators, Accumulator *accumulator, Value list) {
+    const ValueSet *set = accumulator_set(accumulators, accumulator->node->subject, list);
+    for (uint32_t i = accumulator->seen; i < list.len; i++) {
+        if (value_set_find(set, list.items[i]) == i)
+            VECTOR_PUSH(&accumulator->items, list.items[i]);
+    }
+    return value_list(accumulator->items.items, accumulator->items.count);
+}
+
+static Value add_to_list(Evaluator *evaluator, Accumulator *accumulator, Value fresh) {
+    Value more = apply(evaluator, accumulator->node, fresh);
+    // A `where` is unknown only for as long as it has left out every element.
+    if (accumulator->node->op == OP_WHERE && absence_is(more, ABSENT_UNKNOWN))
+        return accumulator->seen ? accumulator->result : more;
+    accumulator->is_final = is_absent(more);
+    if (accumulator->is_final)
+        return more;
+    if (accumulator->items.count + more.len > BUILTIN_MAX_ELEMENTS) {
+        accumulator->is_final = true;
+        return absence_with_cause(ABSENT_ERROR, NULL);
+    }
+    for (uint32_t i = 0; i < more.len; i++)
+        VECTOR_PUSH(&accumulator->items, more.items[i]);
+    return value_list(accumulator->items.items, accumulator->items.count);
+}
+
+static Value add_to_truth(Evaluator *evaluator, Accumulator *accumulator, Value fresh) {
+    Value more = apply(evaluator, accumulator->node, fresh);
+    accumulator->is_final = is_absent(more) ? absence_is(more, ABSENT_ERROR)
+                                            : more.boolean == (accumulator->node->op == OP_ANY);
+    return accumulator->is_final || !accumulator->seen ? more
+                                                       : absence_worse(accumulator->result, more);
+}
+
+// The result so far stands in for the elements that it came from.
+static Value add_to_total(Evaluator *evaluator, Accumulator *accumulator, Value fresh) {
+    if (accumulator->seen) {
+        accumulator->items.count = 0;
+        VECTOR_PUSH(&accumulator->items, accumulator->result);
+        for (uint32_t i = 0; i < fresh.len; i++)
+            VECTOR_PUSH(&accumulator->items, fresh.items[i]);
+        fresh = value_list(accumulator->items.items, accumulator->items.count);
+    }
+    Value total = apply(evaluator, accumulator->node, fresh);
+    accumulator->is_final = is_absent(total);
+    return total;
+}
+
+Value accumulator_step(Evaluator *evaluator, const Node *node, Value list) {
+    if (list.len == 0)
+        return apply(evaluator, node, list);
+    Accumulators *accumulators = accumulators_of(evaluator);
+    Accumulator *accumulator = find_accumulator(accumulators, node);
+    if (accumulator->is_final || accumulator->seen == list.len)
+        return accumulator->result;
+    Evaluator lasting = *evaluator;
+    lasting.arena = accumulators->arena;
+    lasting.memos = accumulators->memos;
+    Value fresh = value_list(list.items + accumulator->seen, list.len - accumulator->seen);
+    if (calls(node, builtin_unique))
+        accumulator->result = add_distinct(accumulators, accumulator, list);
+    else if (gives_list(node))
+        accumulator->result = add_to_list(&lasting, accumulator, fresh);
+    else if (node_is_loop(node))
+        accumulator->result = add_to_truth(&lasting, accumulator, fresh);
+    else
+        accumulator->result = add_to_total(&lasting, accumulator, fresh);
+    accumulator->seen = list.len;
+    return accumulator->result;
 }

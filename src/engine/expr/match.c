@@ -1,8 +1,6 @@
-#include "expr/match.h"
+#include "expr/operators.h"
 
-#include "expr/comparison.h"
 #include "expr/function.h"
-#include "expr/reading.h"
 
 static const Pattern *compile_pattern(Evaluator *evaluator, const Node *operand, Slice source,
                                       Error *error) {
@@ -20,9 +18,9 @@ Value match_search(Evaluator *evaluator, const Node *node, Slice text, Slice sou
     const Pattern *pattern =
         node->pattern ? node->pattern : compile_pattern(evaluator, operand, source, &error);
     if (!pattern)
-        return gap_report(evaluator->trace, NULL, GAP_ERROR,
-                          "%.*s is a bad regular expression: %.*s", SLICE_ARG(operand->text),
-                          SLICE_ARG(error.message));
+        return absence_report(evaluator->trace, NULL, ABSENT_ERROR,
+                              "%.*s is a bad regular expression: %.*s", SLICE_ARG(operand->text),
+                              SLICE_ARG(error.message));
     if (group && pattern_group_count(pattern) == 0)
         return evaluator_fail(evaluator, node, function_needs_group);
     PatternResult result = pattern_match(pattern, text, group);
@@ -33,16 +31,16 @@ Value match_search(Evaluator *evaluator, const Node *node, Slice text, Slice sou
 
 Value match_pattern(Evaluator *evaluator, const Node *node, const Cursor *cursor) {
     const Node *operand = node->operands[0];
-    Value text = gap_from(evaluator->trace, node->subject, cursor->value);
+    Value text = absence_from(evaluator->trace, node->subject, cursor->value);
     Cursor source = evaluator_follow(evaluator, operand);
-    if (gap_exists(text) || gap_follows_from(source.value))
-        return gap_worse(text, gap_from(evaluator->trace, operand, source.value));
+    if (is_absent(text) || absence_follows_from(source.value))
+        return absence_worse(text, absence_from(evaluator->trace, operand, source.value));
     if (!(KIND(text.kind) & KINDS_TEXT))
         return comparison_clash(evaluator, node->subject, cursor, "a string");
     if (source.value.kind != VALUE_STRING)
         return comparison_clash(evaluator, operand, &source, "a string");
     Value pattern = comparison_unless_empty(evaluator, operand, &source);
-    if (gap_exists(pattern))
+    if (is_absent(pattern))
         return pattern;
     return match_search(evaluator, node, value_text(text), value_text(pattern), NULL);
 }
@@ -53,7 +51,7 @@ void match_trace_violations(Trace *trace, const Node *subject, const Place *root
          it++) {
         const Place *place = place_below(root, it->path, trace->scratch);
         trace_path(trace, subject, it->path);
-        if (!gap_exists(it->found)) {
+        if (!is_absent(it->found)) {
             trace_words(trace, " = ");
             trace_value(trace, it->found, place);
         }
@@ -73,7 +71,7 @@ static bool is_beside_the_point(const Node *node, Value subject) {
 }
 
 static void trace_no_json(Evaluator *evaluator, const Node *node, const Cursor *cursor) {
-    reading_note_not_json(evaluator, cursor);
+    access_note_not_json(evaluator, cursor);
     trace_words(evaluator->trace, "%.*s: %s", SLICE_ARG(node->subject->text),
                 cursor->value.len ? "is text, and the schema is not one for a string"
                                   : "is empty, so there is nothing to match the schema");
@@ -82,8 +80,8 @@ static void trace_no_json(Evaluator *evaluator, const Node *node, const Cursor *
 
 Value match_schema(Evaluator *evaluator, const Node *node, const Cursor *cursor) {
     Trace *trace = evaluator->trace;
-    if (cursor->value.kind != VALUE_NIL && gap_follows_from(cursor->value))
-        return gap_from(trace, node->subject, cursor->value);
+    if (cursor->value.kind != VALUE_NIL && absence_follows_from(cursor->value))
+        return absence_from(trace, node->subject, cursor->value);
     Violations *violations = trace ? ARENA_NEW(evaluator->arena, Violations) : NULL;
     SchemaResult result =
         schema_validate(node->schema, cursor->value, evaluator->arena, violations);
@@ -93,7 +91,7 @@ Value match_schema(Evaluator *evaluator, const Node *node, const Cursor *cursor)
         return value_boolean(false);
     }
     if (trace && result != SCHEMA_VALID) {
-        reading_note_not_json(evaluator, cursor);
+        access_note_not_json(evaluator, cursor);
         match_trace_violations(trace, node->subject, cursor->place, violations);
     }
     if (result == SCHEMA_GAVE_UP)
@@ -102,10 +100,11 @@ Value match_schema(Evaluator *evaluator, const Node *node, const Cursor *cursor)
 }
 
 Value match_type(Evaluator *evaluator, const Node *node, Value subject) {
-    if (subject.kind == VALUE_NIL || (gap_is(subject, GAP_MISSING) && node->type.kind == VALUE_NIL))
+    if (subject.kind == VALUE_NIL ||
+        (absence_is(subject, ABSENT_MISSING) && node->type.kind == VALUE_NIL))
         return value_boolean(node->type.kind == VALUE_NIL);
-    if (gap_follows_from(subject))
-        return gap_from(evaluator->trace, node->subject, subject);
+    if (absence_follows_from(subject))
+        return absence_from(evaluator->trace, node->subject, subject);
     ValueKind kind = subject.kind == VALUE_LAZY ? VALUE_OBJECT : subject.kind;
     return value_boolean(kind == node->type.kind &&
                          (!node->type.integer || number_is_integer(value_text(subject))));

@@ -1,7 +1,7 @@
 #include "expr/node.h"
 
 #include "expr/function.h"
-#include "expr/tally.h"
+#include "expr/operators.h"
 
 static void share_between_elements(Node *part, uint32_t *memo_count) {
     if (!part || part->uses_it || part->varies ||
@@ -65,12 +65,46 @@ Node *node_add(Node draft, Arena *arena, uint32_t *memo_count) {
     }
     node->reads_exchange = reads_exchange(node);
     inherit_from_operands(node);
-    node->is_tallied = tally_suits(node);
-    node->grows = tally_grows(node);
+    node->accumulates = accumulator_suits(node);
+    node->grows = accumulator_grows(node);
     bool changes = node->uses_it || node->varies;
     if (changes)
         share_between_elements(node->subject, memo_count);
     for (uint32_t i = 0; (changes || node_is_loop(node)) && i < node->operand_count; i++)
         share_between_elements(node->operands[i], memo_count);
     return node;
+}
+
+static bool is_path(const Node *node) {
+    while (node->op == OP_FIELD)
+        node = node->subject;
+    return node->op == OP_NAME;
+}
+
+// A loop works out once what its elements share, but an early test would for each response. So what
+// is shared must cost nothing: a literal, or a path that is only compared.
+static bool shares_little(const Node *last, Op parent) {
+    const Node *shared = last->head->invariant;
+    if (!shared || shared->op == OP_LITERAL)
+        return true;
+    return is_path(shared) && (shared == last ? parent : shared->next->op) == OP_COMPARE;
+}
+
+static bool stands_alone(const Node *last, Op parent) {
+    if (!shares_little(last, parent))
+        return false;
+    for (const Node *node = last->head; node; node = node->next) {
+        if (node->op == OP_NAME && node->name == NAME_RESPONSES)
+            return false;
+        for (uint32_t i = 0; i < node->operand_count; i++)
+            if (node->operands[i] && !stands_alone(node->operands[i], node->op))
+                return false;
+    }
+    return true;
+}
+
+bool node_is_early_test(const Node *node) {
+    return (node->op == OP_ALL || node->op == OP_NONE) && node->subject->op == OP_NAME &&
+           node->subject->name == NAME_RESPONSES && !node->varies &&
+           stands_alone(node->operands[0], node->op);
 }

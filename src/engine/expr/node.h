@@ -61,8 +61,8 @@ struct Node {
     bool varies;  // it comes of uuid() or now(), so no loop shares it between elements
     // Its text may be a part or a variant of a secret, which no scrubber would know.
     bool reshaped;
-    bool reads_exchange;    // its value may change from one response of a step to the next
-    bool is_tallied, grows; // see tally.h
+    bool reads_exchange;     // its value may change from one response of a step to the next
+    bool accumulates, grows; // see Accumulators
     uint32_t operand_count;
     // In a head: how a loop's elements share the value of `invariant`, the part of this chain that
     // is the same for them all. From 1; 0 where there is no such part.
@@ -109,3 +109,8 @@ static inline bool node_is_literal(const Node *node, ValueKind kind) {
 // Makes a node of `draft`, with a copy of its operands, and appends it to the chain of its
 // subject, if it has one. Each part that a loop need evaluate only once is counted in `memo_count`.
 Node *node_add(Node draft, Arena *arena, uint32_t *memo_count);
+
+// An early test is a `responses all (…)` or `responses none (…)` that can be tried on each response
+// as it arrives. One that passes all those of its step need not keep its body.
+
+bool node_is_early_test(const Node *node);

@@ -1,4 +1,4 @@
-// What the two halves of the grammar share: the next token, faults, and making nodes.
+// From source to nodes. parser.c has the tokens and the operators, and term.c what they operate on.
 #pragma once
 
 #include "base/table.h"
@@ -34,11 +34,19 @@ __attribute__((format(printf, 3, 4))) Node *parser_fail(Parser *parser, const ch
 // `expected WANTED, found "x"` and then `cure`, unless the next token has a fault of its own.
 Node *parser_fail_expected(Parser *parser, const char *wanted, const char *cure);
 
-// Counts one level of nesting, which the caller takes off `depth` again. Fails past the limit.
-bool parser_descend(Parser *parser);
-
 // Makes the node whose source runs from `start` to the last token taken.
 Node *parser_add(Parser *parser, const char *start, Node draft);
 
 // Compiles the regular expression that `operand` gives, if it is a literal.
 bool parser_pattern(Parser *parser, const Node *operand, const Pattern **pattern);
+
+// All of the source; one expression, a level further in; one term. Each is NULL on a fault.
+Node *parser_parse(Parser *parser);
+Node *parser_expression(Parser *parser);
+Node *parser_term(Parser *parser);
+
+bool parser_sees_operator(const Parser *parser);
+
+// The operators that stand between two operands, one at a time. NULL past the last.
+const char *parser_operator(size_t index);
+bool parser_operator_is_loop(size_t index);

@@ -1,7 +1,7 @@
 #include "expr/template.h"
 
 #include "base/encoding.h"
-#include "expr/builtin.h"
+#include "expr/function.h"
 #include "expr/lexer.h"
 
 static bool fail_at(Error *error, Slice source, const char *at, const char *words) {

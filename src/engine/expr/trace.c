@@ -1,6 +1,204 @@
 #include "expr/trace.h"
 
-#include "expr/preview.h"
+#include "base/text.h"
+#include "expr/absence.h"
+#include "expr/function.h"
+#include "secrets/secret_name.h"
+#include "value/json.h"
+
+static const Place nowhere = {.response = -1};
+
+Place *place_copy(const Place *place, Arena *arena) {
+    return arena_duplicate(arena, place ? place : &nowhere, sizeof *place);
+}
+
+static void descend(Place *place, Path step, Arena *arena) {
+    step.parent = place->path;
+    if (place->in_body)
+        place->path = arena_duplicate(arena, &step, sizeof step);
+    if (step.key.data)
+        place->key = secret_name_below(place->key, step.key);
+    place->is_responses = false;
+    place->origin = (Value){0};
+}
+
+const Place *place_of_name(Name name, Arena *arena) {
+    Place *place = place_copy(NULL, arena);
+    place->in_body = name == NAME_BODY;
+    place->is_responses = name == NAME_RESPONSES;
+    return place;
+}
+
+const Place *place_of_field(const Place *place, Value parent, Slice key, Arena *arena) {
+    Place *field = place_copy(place, arena);
+    descend(field, (Path){.key = key.data ? key : SLICE("")}, arena);
+    if (place_is_response(parent)) {
+        field->owner = parent;
+        field->in_body = name_find(key) == NAME_BODY;
+    }
+    return field;
+}
+
+static size_t index_in_origin(Value origin, const Value *item) {
+    if ((uintptr_t)item - (uintptr_t)origin.items < origin.len * sizeof *item)
+        return (size_t)(item - origin.items);
+    size_t index = 0;
+    while (index + 1 < origin.len &&
+           (origin.items[index].kind != item->kind || origin.items[index].len != item->len ||
+            origin.items[index].text != item->text))
+        index++;
+    return index;
+}
+
+const Place *place_of_element(const Place *place, Value list, size_t index, Arena *arena) {
+    Place *element = place_copy(place, arena);
+    if (element->origin.kind == VALUE_LIST)
+        index = index_in_origin(element->origin, &list.items[index]);
+    if (element->is_responses)
+        element->response = (int32_t)index;
+    descend(element, (Path){.index = index}, arena);
+    return element;
+}
+
+const Place *place_of_selection(const Place *place, Value list, Arena *arena) {
+    Place *selection = place_copy(place, arena);
+    if (selection->origin.kind != VALUE_LIST)
+        selection->origin = list;
+    return selection;
+}
+
+const Place *place_of_result(const Place *place, Slice key, Arena *arena) {
+    Place *result = place_copy(NULL, arena);
+    result->key = key;
+    result->reshaped = place && place->reshaped;
+    return result;
+}
+
+const Place *place_below(const Place *place, const Path *path, Arena *arena) {
+    if (!path)
+        return place;
+    Place *part = place_copy(place_below(place, path->parent, arena), arena);
+    part->in_body &= part->origin.kind != VALUE_LIST;
+    descend(part, *path, arena);
+    return part;
+}
+
+bool place_is_response(Value value) {
+    return value.kind == VALUE_LAZY && value.lazy->type->is_response;
+}
+
+enum { WELL_PAST_A_LINE = 400, MAX_STATUSES = 30, LONGEST_KEY = 60 };
+
+static void write_status(Buffer *out, Value response, Arena *arena) {
+    Value status = value_field(response, slice_of(name_text(NAME_STATUS)), arena);
+    buffer_append(out, status.kind == VALUE_NUMBER ? value_text(status) : SLICE("---"));
+}
+
+static void write_responses(Buffer *out, Value list, Arena *arena) {
+    buffer_append_byte(out, '[');
+    for (uint32_t i = 0; i < list.len && i < MAX_STATUSES; i++) {
+        buffer_append_text(out, i ? " " : "");
+        write_status(out, list.items[i], arena);
+    }
+    buffer_format(out, "%s] (%u response%s, by status)", list.len > MAX_STATUSES ? " …" : "",
+                  list.len, list.len == 1 ? "" : "s");
+}
+
+void preview_write_keys(Buffer *out, Value object, Arena *arena) {
+    Value keys = builtin_first_keys_of(object, TRACE_MAX_NAMED, arena);
+    size_t count = builtin_length_of(object, arena);
+    if (keys.len == 0)
+        buffer_append_text(out, "no keys");
+    for (uint32_t i = 0; i < keys.len; i++) {
+        Slice key = value_text(keys.items[i]);
+        buffer_append_text(out, i ? ", " : "");
+        if (key.len == 0 || key.len > LONGEST_KEY)
+            buffer_append_text(out, key.len ? "a long key" : "\"\"");
+        else
+            text_write_visible(out, key);
+    }
+    if (count > keys.len)
+        buffer_format(out, " and %zu more", count - keys.len);
+}
+
+static void write_text(Buffer *out, Slice text) {
+    json_write_string(out, text_cut(text, PIECE_MAX_STRING));
+    if (text.len > PIECE_MAX_STRING)
+        buffer_append_text(out, "…");
+}
+
+static bool shows_only_keys(Value value) {
+    return value.kind == VALUE_LAZY || (value.kind == VALUE_OBJECT && value.flags & VALUE_CASELESS);
+}
+
+static bool is_secret(Value value) {
+    return value.flags & VALUE_CREDENTIAL || value.secrecy == VALUE_IS_SECRET;
+}
+
+Slice preview_key(Value value, Slice key) {
+    return is_secret(value) ? SECRET_NAME_ANY : key;
+}
+
+static void write_data(Buffer *out, Value value);
+
+static void write_collection(Buffer *out, Value value) {
+    bool is_list = value.kind == VALUE_LIST;
+    buffer_append_byte(out, is_list ? '[' : '{');
+    for (uint32_t i = 0; i < value.len; i++) {
+        buffer_append_text(out, i ? "," : "");
+        if (out->len > WELL_PAST_A_LINE) {
+            buffer_append_text(out, "…");
+            break;
+        }
+        if (!is_list) {
+            write_text(out, value.members[i].key);
+            buffer_append_byte(out, ':');
+        }
+        write_data(out, is_list ? value.items[i] : value.members[i].value);
+    }
+    buffer_append_byte(out, is_list ? ']' : '}');
+}
+
+static void write_data(Buffer *out, Value value) {
+    if (shows_only_keys(value))
+        buffer_append_text(out, "{…}");
+    else if (is_secret(value) && out->len) // inside another value, no key marks it
+        buffer_append_text(out, "\"…\"");
+    else if (value.kind == VALUE_TIME)
+        instant_write(out, value_instant(value));
+    else if (value.kind == VALUE_LIST || value.kind == VALUE_OBJECT)
+        write_collection(out, value);
+    else if (value.kind == VALUE_STRING || value.kind == VALUE_BYTES)
+        write_text(out, value_text(value));
+    else if (value.kind == VALUE_DURATION)
+        clock_write_exact(out, value.duration);
+    else if (value.kind == VALUE_ABSENT || value.kind == VALUE_NOT_APPLICABLE)
+        buffer_append_text(out, absence_kind_words(value));
+    else
+        json_write(out, value);
+}
+
+bool preview_write(Buffer *out, Value value, bool reshaped, Arena *arena) {
+    bool may_hold_text = KIND(value.kind) & (KINDS_TEXT | KIND(VALUE_LIST) | KIND(VALUE_OBJECT));
+    if (value.kind == VALUE_LIST && value.len && place_is_response(value.items[0])) {
+        write_responses(out, value, arena);
+    } else if (place_is_response(value)) {
+        write_status(out, value, arena);
+        buffer_append_text(out, " (a response, by status)");
+    } else if (shows_only_keys(value)) {
+        buffer_append_text(out, "an object with ");
+        preview_write_keys(out, value, arena);
+    } else if (reshaped && may_hold_text && value.len) {
+        buffer_format(out, "%s of length %zu", absence_kind_words(value),
+                      builtin_length_of(value, arena));
+    } else if (value.kind == VALUE_BYTES && !text_is_utf8(value_text(value))) {
+        buffer_format(out, "%u byte%s", value.len, value.len == 1 ? "" : "s");
+    } else {
+        write_data(out, value);
+        return true;
+    }
+    return false;
+}
 
 enum { MAX_LINES = 200, MAX_NESTED_LINES = 12, MAX_PIECES_IN_LINE = 200 };
 

@@ -1,9 +1,45 @@
 // The lines of an explanation, while they are collected.
 #pragma once
 
+#include "base/buffer.h"
 #include "base/vector.h"
 #include "expr/node.h"
-#include "expr/place.h"
+
+// Where a value was found. Places are followed only while tracing; NULL is nowhere.
+typedef struct {
+    bool in_body;
+    bool is_responses; // it is `responses`, or a selection from it
+    bool reshaped;     // as in a Node
+    int32_t response;  // the element of `responses` that holds it, or -1
+    const Path *path;  // in the body
+    Slice key;         // the last on the way
+    Value owner;       // the response that holds it, unless it came from a name of its own
+    Value origin;      // of a slice or a `where`: the list that `path` leads to
+} Place;
+
+// Each of these takes NULL, and makes its result in the arena.
+Place *place_copy(const Place *place, Arena *arena);
+const Place *place_of_name(Name name, Arena *arena);
+const Place *place_of_field(const Place *place, Value parent, Slice key, Arena *arena);
+const Place *place_of_element(const Place *place, Value list, size_t index, Arena *arena);
+// Of some of the list's elements.
+const Place *place_of_selection(const Place *place, Value list, Arena *arena);
+// Of a value made from the one at `place`.
+const Place *place_of_result(const Place *place, Slice key, Arena *arena);
+// Of a part of the value at `place`.
+const Place *place_below(const Place *place, const Path *path, Arena *arena);
+
+bool place_is_response(Value value);
+
+// Writes what explanation.h describes, and returns true; or, for responses, headers and `reshaped`
+// text, words about the value that cannot give a secret away, and returns false.
+bool preview_write(Buffer *out, Value value, bool reshaped, Arena *arena);
+
+// "id, status, total", for an object or a lazy value.
+void preview_write_keys(Buffer *out, Value object, Arena *arena);
+
+// The key of the Piece for a value that was found under `key`.
+Slice preview_key(Value value, Slice key);
 
 // How many elements, differences or keys are named before the rest are counted.
 enum { TRACE_MAX_NAMED = 20 };

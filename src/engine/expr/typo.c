@@ -2,7 +2,7 @@
 
 #include "base/suggestion.h"
 #include "base/text.h"
-#include "expr/builtin.h"
+#include "expr/function.h"
 
 // The shorter two names are, the likelier it is that both are words: id and ip, data and date.
 enum { SHORTEST_SWAPPED = 3, SHORTEST_WITH_EXTRA_LETTER = 4, SHORTEST_REPLACED = 5 };

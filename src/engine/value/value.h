@@ -24,7 +24,7 @@ typedef enum {
     VALUE_CASELESS = 1 << 0,   // an object whose keys match without case
     VALUE_INDEXED = 1 << 1,    // an object with a hash index after its members
     VALUE_NOT_JSON = 1 << 2,   // the string of a response body that was not JSON
-    VALUE_SIFTED = 1 << 3,     // a response that has passed every sieve of its step
+    VALUE_TESTED = 1 << 3,     // a response that has passed every early test of its step
     VALUE_CREDENTIAL = 1 << 4, // a string that is secret because of where it came from
     VALUE_SORTED = 1 << 5,     // a caseless object whose keys are in order
 } ValueFlag;

@@ -1,9 +1,8 @@
 #include "tui/prompt/completion.h"
 
 #include "base/text.h"
-#include "expr/builtin.h"
 #include "expr/function.h"
-#include "expr/grammar.h"
+#include "expr/parser.h"
 
 typedef struct {
     Completion completion;
@@ -44,9 +43,9 @@ static Slice last_operand(Slice text) {
 }
 
 static bool is_loop(Slice word) {
-    for (size_t i = 0; grammar_operator(i); i++)
-        if (slice_is(word, grammar_operator(i)))
-            return grammar_operator_is_loop(i);
+    for (size_t i = 0; parser_operator(i); i++)
+        if (slice_is(word, parser_operator(i)))
+            return parser_operator_is_loop(i);
     return false;
 }
 
@@ -116,16 +115,16 @@ static void offer_names(Search *search, const Subject *subject, Arena *arena) {
 }
 
 static void offer_operators(Search *search, Arena *arena) {
-    for (size_t i = 0; grammar_operator(i); i++)
-        if (ascii_is_letter(grammar_operator(i)[0]))
-            offer(search, arena_format(arena, "%s %s", grammar_operator(i),
-                                       grammar_operator_is_loop(i) ? "(" : ""));
+    for (size_t i = 0; parser_operator(i); i++)
+        if (ascii_is_letter(parser_operator(i)[0]))
+            offer(search, arena_format(arena, "%s %s", parser_operator(i),
+                                       parser_operator_is_loop(i) ? "(" : ""));
 }
 
 static bool ends_with_operand(Slice text) {
     Slice word = slice_skip(text, without_word(text).len);
-    for (size_t i = 0; last_of(without_word(text)) != '.' && grammar_operator(i); i++)
-        if (slice_is(word, grammar_operator(i)))
+    for (size_t i = 0; last_of(without_word(text)) != '.' && parser_operator(i); i++)
+        if (slice_is(word, parser_operator(i)))
             return false;
     return word.len ? !slice_is(word, "not") : text.len && strchr(")]}\"'", last_of(text));
 }

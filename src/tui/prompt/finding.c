@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "expr/function.h"
-#include "expr/preview.h"
+#include "expr/trace.h"
 #include "tui/search.h"
 
 enum { MOST_PARTS = 200, LONGEST_KEY = 200 };
@@ -33,12 +33,12 @@ static void list_parts(Finding *finding, Value whole, Slice key) {
         lines[i] = line_of_part(whole, i, key, arena);
     finding->lines = lines;
     finding->value.text =
-        arena_format(arena, "%s with %u %s%s%s", gap_kind_words(whole), whole.len,
+        arena_format(arena, "%s with %u %s%s%s", absence_kind_words(whole), whole.len,
                      whole.kind == VALUE_LIST ? "element" : "key", whole.len == 1 ? "" : "s",
                      whole.len > MOST_PARTS ? ", which starts" : "");
 }
 
-static void describe(Finding *finding, const Probe *probe) {
+static void describe(Finding *finding, const Inspected *probe) {
     Value value = value_force(probe->value, &finding->arena);
     finding->kind = value.kind;
     finding->is_true = probe->explanation.outcome == OUTCOME_HELD;
@@ -64,8 +64,8 @@ static bool reads_marker(const Subject *subject, Ingredients ingredients) {
 
 static void evaluate(Finding *finding, Subject *subject, const Expr *expr, bool proposes) {
     Arena *arena = &finding->arena;
-    Probe probe = subject_probe(subject, expr, arena);
-    Anatomy anatomy = anatomy_of(expr, arena);
+    Inspected probe = subject_probe(subject, expr, arena);
+    ExprOutline anatomy = facts_outline(expr, arena);
     describe(finding, &probe);
     finding->is_derived = anatomy.loses_keys || (probe.reshaped && finding->kind != VALUE_BOOLEAN);
     finding->hides_strings =

@@ -21,7 +21,7 @@ typedef struct {
     // Its value may be a secret that the scrubber would not know, if an ingredient is one.
     bool is_derived;
     bool hides_strings;   // as in an Exchange that it may have read
-    bool spells_reshaped; // as in an Anatomy
+    bool spells_reshaped; // as in an ExprOutline
     Ingredients ingredients;
     Completion completion;
     Proposal proposal; // where the question asked for one

@@ -36,11 +36,11 @@ static Ingredient read_ingredient(Subject *subject, Slice source, Arena *arena) 
     const Expr *expr = subject_compile(subject, source, arena, &error);
     if (!expr)
         return (Ingredient){.json = SLICE(""), .is_unchecked = true};
-    Probe probe = subject_probe(subject, expr, arena);
+    Inspected probe = subject_probe(subject, expr, arena);
     return ingredient_of(probe.value, probe.key, arena);
 }
 
-Ingredients ingredients_gather(Subject *subject, const Anatomy *anatomy, Arena *arena) {
+Ingredients ingredients_gather(Subject *subject, const ExprOutline *anatomy, Arena *arena) {
     Ingredient *items = ARENA_ARRAY(arena, Ingredient, anatomy->read_count);
     for (size_t i = 0; i < anatomy->read_count; i++)
         items[i] = read_ingredient(subject, anatomy->reads[i].source, arena);

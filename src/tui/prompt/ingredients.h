@@ -2,7 +2,7 @@
 // but it can tell whether one went in.
 #pragma once
 
-#include "expr/anatomy.h"
+#include "expr/facts.h"
 #include "tui/prompt/subject.h"
 
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
 
 // These two borrow nothing but the arena.
 Ingredient ingredient_of(Value value, Slice key, Arena *arena);
-Ingredients ingredients_gather(Subject *subject, const Anatomy *anatomy, Arena *arena);
+Ingredients ingredients_gather(Subject *subject, const ExprOutline *anatomy, Arena *arena);
 
 bool ingredient_may_be_secret(const Ingredient *ingredient, Scrubber *scrubber);
 // With `only_scalars`, lists and objects do not count.

@@ -11,7 +11,7 @@ static bool is_true(Subject *subject, Slice source, Arena *arena) {
     return truth.kind == VALUE_BOOLEAN && truth.boolean;
 }
 
-static Proposal equate(Subject *subject, Slice source, bool is_operand, const Probe *probe,
+static Proposal equate(Subject *subject, Slice source, bool is_operand, const Inspected *probe,
                        Arena *arena) {
     if (probe->value.kind == VALUE_DURATION || probe->value.kind == VALUE_TIME)
         return refuse("a time is never the same twice; write a comparison with < or >");
@@ -27,7 +27,7 @@ static Proposal equate(Subject *subject, Slice source, bool is_operand, const Pr
 
 // With `it` for the one response. False where that cannot be written.
 static bool write_for_element(Buffer *out, const Expr *expr, Arena *arena) {
-    Anatomy anatomy = anatomy_of(expr, arena);
+    ExprOutline anatomy = facts_outline(expr, arena);
     Slice rest = expr_facts(expr)->source;
     for (const Read *read = anatomy.reads; read < anatomy.reads + anatomy.read_count; read++) {
         if (read->name > NAME_RESPONSE)
@@ -65,9 +65,9 @@ static Proposal quantify(Subject *subject, Proposal one, Arena *arena) {
     return one;
 }
 
-Proposal proposal_make(Subject *subject, const Expr *expr, const Probe *probe, Arena *arena) {
+Proposal proposal_make(Subject *subject, const Expr *expr, const Inspected *probe, Arena *arena) {
     const ExprFacts *facts = expr_facts(expr);
-    Anatomy anatomy = anatomy_of(expr, arena);
+    ExprOutline anatomy = facts_outline(expr, arena);
     Slice source = slice_trim(facts->source);
     Outcome outcome = probe->explanation.outcome;
     bool is_absent = probe->value.kind == VALUE_ABSENT;

@@ -12,4 +12,4 @@ typedef struct {
 } Proposal;
 
 // It lives in the arena.
-Proposal proposal_make(Subject *subject, const Expr *expr, const Probe *probe, Arena *arena);
+Proposal proposal_make(Subject *subject, const Expr *expr, const Inspected *probe, Arena *arena);

@@ -143,7 +143,7 @@ static void free_arena(void *arena) {
     arena_free(arena);
 }
 
-Probe subject_probe(Subject *subject, const Expr *expr, Arena *arena) {
+Inspected subject_probe(Subject *subject, const Expr *expr, Arena *arena) {
     Answer *answer = &subject->answer;
     answer->accepts_cut = expr_facts(expr)->named_fields & NAME_BIT(NAME_TRUNCATED);
     if (answer->exchange && answer->body.kind == VALUE_ABSENT &&
@@ -153,8 +153,8 @@ Probe subject_probe(Subject *subject, const Expr *expr, Arena *arena) {
     // Evaluation rewinds its arena, which must not take the explanation with it.
     Arena *work = ARENA_NEW(arena, Arena);
     arena_on_release(arena, free_arena, work);
-    return probe_run(expr, &(Evaluation){.scope = &subject->scope, .arena = work},
-                     subject->is_abandoned, arena);
+    return expr_inspect(expr, &(Evaluation){.scope = &subject->scope, .arena = work},
+                        subject->is_abandoned, arena);
 }
 
 Value subject_evaluate(Subject *subject, Slice source, Arena *arena) {

@@ -2,7 +2,7 @@
 // It borrows nothing from the record, so another thread may take it over.
 #pragma once
 
-#include "expr/probe.h"
+#include "expr/expr.h"
 #include "kinds/http/response_value.h"
 #include "tui/scene.h"
 
@@ -29,6 +29,6 @@ void subject_free(Subject *subject);
 // NULL, with the error set, where it does not compile or reads what was not kept.
 const Expr *subject_compile(const Subject *subject, Slice source, Arena *arena, Error *error);
 // It all lives in the arena and the subject.
-Probe subject_probe(Subject *subject, const Expr *expr, Arena *arena);
+Inspected subject_probe(Subject *subject, const Expr *expr, Arena *arena);
 // Both steps. Absent where either fails.
 Value subject_evaluate(Subject *subject, Slice source, Arena *arena);

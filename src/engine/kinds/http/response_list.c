@@ -194,7 +194,7 @@ void response_list_add(ResponseList *list, const Answer *answer, bool sifted) {
     if (keeps(list, NAME_DURATION))
         element->phases = ARENA_COPY_ARRAY(&list->arena, exchange->timing.phases, PHASE_COUNT);
     Value value = value_lazy(&element->lazy);
-    value.flags = sifted ? VALUE_SIFTED : 0;
+    value.flags = sifted ? VALUE_TESTED : 0;
     VECTOR_PUSH(&list->elements, value);
 }
 

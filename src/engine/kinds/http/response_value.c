@@ -1,6 +1,6 @@
 #include "kinds/http/response_value.h"
 
-#include "expr/gap.h"
+#include "expr/absence.h"
 #include "kinds/http/charset.h"
 #include "kinds/http/cookies_value.h"
 #include "kinds/http/decode.h"
@@ -206,7 +206,7 @@ Value response_value_field(const Answer *answer, Name name, Arena *arena) {
         return value_of_kind(VALUE_ABSENT);
     if (response_value_refuses_body(answer) &&
         NAME_BIT(name) & (NAMES_OF_BODY | NAME_BIT(NAME_SIZE)))
-        return gap_with_cause(GAP_ERROR, RESPONSE_CUT_WORDS);
+        return absence_with_cause(ABSENT_ERROR, RESPONSE_CUT_WORDS);
     switch (name) {
     case NAME_STATUS:
         return value_integer(arena, response->status);

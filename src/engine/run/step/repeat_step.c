@@ -1,5 +1,4 @@
 // A step with `repeat`: many calls, and then one check of them all.
-#include "expr/tally.h"
 #include "run/step/control.h"
 #include "run/step/step_modes.h"
 
@@ -41,14 +40,15 @@ static bool repeat_rules_take_items(ActiveStep *step, Arena *arena) {
 // Whether another call follows the step's `previous`. It sets the fault where `while` cannot be
 // evaluated, or still holds at `max`. It runs on any thread.
 static bool repeat_rules_go_on(const ActiveStep *step, const ResponseList *responses,
-                               Tallies *tallies, StepResult **fault) {
+                               Accumulators *accumulators, StepResult **fault) {
     const Assertion condition = step->planned->condition;
     StepScope scope = active_step_scope(step);
     scope.answer = step->previous;
     scope.responses = responses;
     scope.repeat_index = step->started - 1;
     Arena scratch = {0};
-    const Evaluation evaluation = {.scope = &scope.scope, .arena = &scratch, .tallies = tallies};
+    const Evaluation evaluation = {
+        .scope = &scope.scope, .arena = &scratch, .accumulators = accumulators};
     Value truth;
     Error error;
     if (!control_evaluate(condition.expr, VALUE_BOOLEAN, &evaluation, &truth, &error))
@@ -75,11 +75,11 @@ typedef struct {
     StepCall *shown; // the first call that got no response, or broke the contract, or else the last
     StepResult *result;
     Job job;
-    Arena arena; // holds the list of `over`, or the tallies
+    Arena arena; // holds the list of `over`, or the accumulators
     // Under `while`:
     StepCall *last; // the latest that got a response, which may be `shown` too
     Answer last_answer;
-    Tallies *tallies;
+    Accumulators *accumulators;
     bool has_question;      // `while` is yet to be tried on it
     bool goes_on;           // it held
     StepResult *stop_fault; // it could not be evaluated, or still held at `max`
@@ -103,7 +103,7 @@ static void start(ActiveStep *step) {
     size_t slots = step->count <= repeat->max_in_flight ? step->count : 1;
     if (planned->condition.expr) {
         step->count = 0;
-        repeat->tallies = tallies_new(planned->condition.expr, &repeat->arena);
+        repeat->accumulators = accumulators_new(planned->condition.expr, &repeat->arena);
     }
     active_step_ask(step, slots);
 }
@@ -171,8 +171,8 @@ static void answered(ActiveStep *step, StepCall *call) {
 
 static void try_while(Job *job) {
     RepeatStep *repeat = CONTAINER_OF(job, RepeatStep, job);
-    repeat->goes_on =
-        repeat_rules_go_on(&repeat->base, repeat->responses, repeat->tallies, &repeat->stop_fault);
+    repeat->goes_on = repeat_rules_go_on(&repeat->base, repeat->responses, repeat->accumulators,
+                                         &repeat->stop_fault);
 }
 
 static void obey_while(Job *job) {

@@ -1,6 +1,6 @@
 #include "expr_testing.h"
 
-#include "expr/tally.h"
+#include "expr/operators.h"
 
 enum { PAGES = 40 };
 
@@ -15,9 +15,10 @@ static const char *random_page(World *world, uint64_t *seed, int page) {
         .data;
 }
 
-static const char *outcome(World *world, const Expr *expr, Tallies *tallies) {
+static const char *outcome(World *world, const Expr *expr, Accumulators *accumulators) {
     Arena scratch = {0};
-    const Evaluation evaluation = {.scope = &world->scope, .arena = &scratch, .tallies = tallies};
+    const Evaluation evaluation = {
+        .scope = &world->scope, .arena = &scratch, .accumulators = accumulators};
     Value value;
     Error error;
     Buffer text = {0};
@@ -34,7 +35,7 @@ static void start_anew(World *world) {
     world->responses = response_list_new(NAME_BIT(NAME_BODY));
 }
 
-TEST(tallies_change_no_result) {
+TEST(accumulators_change_no_result) {
     static const char *const sources[] = {
         "sum(responses map (len(it.body.items)))",
         "sum(flatten(responses map (it.body.items)))",
@@ -64,11 +65,11 @@ TEST(tallies_change_no_result) {
     for (size_t i = 0; i < 10 * COUNT_OF(sources); i++) {
         const Expr *expr = world_compile(world, sources[i % COUNT_OF(sources)]);
         Arena lasting = {0};
-        Tallies *tallies = tallies_new(expr, &lasting);
+        Accumulators *accumulators = accumulators_new(expr, &lasting);
         start_anew(world);
         for (int page = 0; page < PAGES; page++) {
             world_respond(world, 200, "application/json", random_page(world, &seed, page));
-            assert_string_equal(outcome(world, expr, tallies), outcome(world, expr, NULL));
+            assert_string_equal(outcome(world, expr, accumulators), outcome(world, expr, NULL));
         }
         arena_free(&lasting);
     }
@@ -99,11 +100,11 @@ TEST(each_response_is_looked_at_once) {
         world->names[NAME_ENV] = value_lazy(&counter.lazy);
         const Expr *expr = world_compile(world, sources[i]);
         Arena lasting = {0};
-        Tallies *tallies = tallies_new(expr, &lasting);
+        Accumulators *accumulators = accumulators_new(expr, &lasting);
         start_anew(world);
         for (int page = 0; page < PAGES; page++) {
             world_respond(world, 200, "application/json", "{}");
-            assert_string_equal(outcome(world, expr, tallies), "true");
+            assert_string_equal(outcome(world, expr, accumulators), "true");
         }
         assert_int_equal(reads, PAGES);
         arena_free(&lasting);
@@ -113,7 +114,7 @@ TEST(each_response_is_looked_at_once) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        WORLD_TEST(tallies_change_no_result),
+        WORLD_TEST(accumulators_change_no_result),
         WORLD_TEST(each_response_is_looked_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
