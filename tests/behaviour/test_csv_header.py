@@ -15,6 +15,8 @@ def reading(*columns):
 @pytest.mark.parametrize("content, column, hint", [
     ("field\nemail\nname\ncity\n", "name", "line 3 looks like the header, but only a line with"),
     ("id,usr\n1,user\n2,admin\n", "user", 'did you mean "usr"?'),
+    ("id,usr,\n1,user,x\n2,admin,y\n", "user", 'did you mean "usr"?'),
+    ("id;role;;\n1;user;x;\n2;admin;y;\n", "user", "line 2 looks like the header"),
     ("id,role\n1,user\n2,admin\n", "user", "line 2 looks like the header"),
     (",role\n1,user\n2,admin\n", "user", "line 2 looks like the header"),
     ("id,roles\n1,admin;user\n2,a;b\n", "user", "line 2 looks like the header"),

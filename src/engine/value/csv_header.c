@@ -7,7 +7,8 @@ enum { MAX_ROWS_TRIED = 20, MAX_BYTES_TRIED = 1 << 20, MAX_SEPARATORS = 3, MAX_F
 // A row near the top, as one separator splits it.
 typedef struct {
     CsvPlace place;
-    size_t width;  // up to its last cell with text, since a spreadsheet pads a title
+    size_t width;  // up to its last cell with text
+    size_t cells;  // all of them, or 1 for a first cell that a spreadsheet has padded
     size_t wanted; // how many of its cells name a wanted column
 } TopRow;
 
@@ -29,6 +30,7 @@ static TopRow measure(const CsvRecords *records, const Table *wanted) {
         if (table_find(wanted, name))
             table_find_or_add(&seen, name);
     }
+    row.cells = row.width > 1 ? records->ends.count : row.width;
     row.wanted = seen.count;
     table_free(&seen);
     return row;
@@ -50,23 +52,19 @@ static Top read_top(CsvPlace start, char separator, const Table *wanted) {
     return top;
 }
 
-// The most cells that a row has between these lines, both counted from 0 and the last left out.
-static size_t width_of(const Top *top, uint32_t first, uint32_t end) {
-    size_t width = 0;
-    for (const TopRow *row = top->rows; row < top->rows + top->count; row++) {
-        if (row->place.lines_before >= first && row->place.lines_before < end && row->width > width)
-            width = row->width;
-    }
-    return width;
-}
-
 // Where another separator makes a table of it and a line above, it may be a row of that table.
 static bool has_only_titles_above(const TopRow *row, const Top *own, const Top *tops,
                                   size_t count) {
     uint32_t line = row->place.lines_before;
     for (const Top *top = tops; top < tops + count; top++) {
-        size_t width = width_of(top, line, line + 1);
-        if ((top == own || width > 1) && width_of(top, 0, line) >= width)
+        size_t width = 0, most_above = 0;
+        for (const TopRow *other = top->rows; other < top->rows + top->count; other++) {
+            if (other->place.lines_before == line)
+                width = other->width;
+            else if (other->place.lines_before < line && other->cells > most_above)
+                most_above = other->cells;
+        }
+        if ((top == own || width > 1) && most_above >= width)
             return false;
     }
     return true;

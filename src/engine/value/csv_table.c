@@ -39,12 +39,14 @@ static bool read_header(Reader *reader) {
     return is_sound;
 }
 
-// A spreadsheet may fill up the header and its rows with empty cells.
+// A spreadsheet may fill up the header and its rows with empty cells. Below a header that has a
+// lookalike, the fault to report is the wanted column that it lacks.
 static bool check_width(const Reader *reader) {
     size_t needed = reader->named.items[reader->named.count - 1] + 1;
     size_t cells = reader->records.ends.count;
     while (cells > needed && cells <= reader->header_cells &&
-           slice_trim(csv_records_cell(&reader->records, cells - 1)).len == 0)
+           (reader->table->lookalike_line ||
+            slice_trim(csv_records_cell(&reader->records, cells - 1)).len == 0))
         cells--;
     if (cells > needed && cells <= reader->header_cells)
         return error_set(reader->error, reader->arena,
@@ -115,9 +117,9 @@ static const Table *index_columns(const CsvTable *table, Arena *arena) {
 
 bool csv_table_read(Slice text, const CsvOptions *options, Arena *arena, CsvTable *table,
                     Error *error) {
-    *table = (CsvTable){0};
     Reader reader = {.table = table, .arena = arena, .error = error};
     CsvHeader header = csv_header_find(text, options);
+    *table = (CsvTable){.lookalike_line = header.lookalike_line};
     csv_records_open(&reader.records, header.place, header.separator, header.is_spaced);
     bool is_read = read_records(&reader, options->max_rows);
     if (!is_read)
@@ -125,7 +127,6 @@ bool csv_table_read(Slice text, const CsvOptions *options, Arena *arena, CsvTabl
     VECTOR_PUSH(&reader.starts, (uint32_t)reader.text.len);
     respell_columns(table, options, arena);
     table->columns = index_columns(table, arena);
-    table->lookalike_line = header.lookalike_line;
     table->text = buffer_finish(&reader.text, arena).data;
     table->starts = reader.starts.items;
     table->lines = reader.lines.items;
