@@ -9,7 +9,8 @@
 enum { UNSET = -1 };
 
 typedef struct {
-    int year, month, day, hour, minute, second;
+    int year, month, day, hour, minute, second, minutes_east;
+    uint32_t nanos;
 } Date;
 
 static size_t count_digits(Slice text) {
@@ -74,21 +75,28 @@ static bool is_date_delimiter(char c) {
            (c >= '[' && c <= '`') || (c >= '{' && c <= '~');
 }
 
-static bool seconds_of(Date date, int64_t *seconds) {
-    if (date.month < 0 || date.month > 11 || date.day < 1 || date.hour == UNSET || date.hour > 23 ||
-        date.minute > 59 || date.second > 60)
-        return false;
+static bool is_day(Date date) {
+    static const int days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    bool is_leap = date.year % 4 == 0 && (date.year % 100 != 0 || date.year % 400 == 0);
+    return date.month >= 0 && date.month < 12 && date.day >= 1 &&
+           date.day <= days[date.month] + (date.month == 1 && is_leap);
+}
+
+static bool is_time_of_day(Date date) {
+    return date.hour != UNSET && date.hour <= 23 && date.minute <= 59 && date.second <= 60;
+}
+
+static int64_t seconds_of(Date date) {
     struct tm parts = {.tm_year = date.year - 1900,
                        .tm_mon = date.month,
                        .tm_mday = date.day,
                        .tm_hour = date.hour,
-                       .tm_min = date.minute};
-    *seconds = timegm(&parts) + date.second;
-    return parts.tm_mday == date.day; // timegm turns 31 February into a day of March
+                       .tm_min = date.minute - date.minutes_east};
+    return timegm(&parts) + date.second;
 }
 
 bool instant_parse_cookie_date(Slice text, int64_t *seconds) {
-    Date date = {UNSET, UNSET, UNSET, UNSET, UNSET, UNSET};
+    Date date = {UNSET, UNSET, UNSET, UNSET, UNSET, UNSET, 0, 0};
     while (text.len) {
         size_t len = 0;
         while (len < text.len && !is_date_delimiter(text.data[len]))
@@ -98,7 +106,10 @@ bool instant_parse_cookie_date(Slice text, int64_t *seconds) {
     }
     if (date.year != UNSET && date.year < 100)
         date.year += date.year >= 70 ? 1900 : 2000;
-    return date.year >= 1601 && date.second <= 59 && seconds_of(date, seconds);
+    if (date.year < 1601 || date.second > 59 || !is_day(date) || !is_time_of_day(date))
+        return false;
+    *seconds = seconds_of(date);
+    return true;
 }
 
 // The cookie rules read all three forms, but would take a date in any other zone for GMT.
@@ -109,15 +120,12 @@ static bool parse_http_date(Slice text, int64_t *seconds) {
            instant_parse_cookie_date(text, seconds);
 }
 
-static bool take_date_and_time(Slice *text, Date *date) {
+static bool take_full_date(Slice *text, Date *date) {
     bool taken = take_number(text, 4, 4, &date->year) && take_one_of(text, "-") &&
                  take_number(text, 2, 2, &date->month) && take_one_of(text, "-") &&
-                 take_number(text, 2, 2, &date->day) && take_one_of(text, "Tt ") &&
-                 take_number(text, 2, 2, &date->hour) && take_one_of(text, ":") &&
-                 take_number(text, 2, 2, &date->minute) && take_one_of(text, ":") &&
-                 take_number(text, 2, 2, &date->second);
+                 take_number(text, 2, 2, &date->day);
     date->month--;
-    return taken;
+    return taken && is_day(*date);
 }
 
 static bool take_fraction(Slice *text, uint32_t *nanos) {
@@ -131,13 +139,35 @@ static bool take_fraction(Slice *text, uint32_t *nanos) {
     return count > 0;
 }
 
-static bool take_offset(Slice *text, int64_t *seconds) {
+static bool take_offset(Slice *text, int *minutes_east) {
     int sign = slice_starts_with(*text, SLICE("-")) ? -1 : 1, hours = 0, minutes = 0;
     bool taken =
         take_one_of(text, "Zz") || (take_one_of(text, "+-") && take_number(text, 2, 2, &hours) &&
                                     take_one_of(text, ":") && take_number(text, 2, 2, &minutes));
-    *seconds = (int64_t)sign * (hours * 3600 + minutes * 60);
+    *minutes_east = sign * (hours * 60 + minutes);
     return taken && hours <= 23 && minutes <= 59;
+}
+
+static bool read_full_time(Slice text, Date *date) {
+    return take_number(&text, 2, 2, &date->hour) && take_one_of(&text, ":") &&
+           take_number(&text, 2, 2, &date->minute) && take_one_of(&text, ":") &&
+           take_number(&text, 2, 2, &date->second) && take_fraction(&text, &date->nanos) &&
+           take_offset(&text, &date->minutes_east) && !text.len && is_time_of_day(*date);
+}
+
+bool instant_is_date(Slice text) {
+    return take_full_date(&text, &(Date){0}) && !text.len;
+}
+
+bool instant_is_time(Slice text) {
+    Date date = {0};
+    return read_full_time(text, &date) &&
+           (date.second < 60 ||
+            (date.hour * 60 + date.minute - date.minutes_east + 1) % (24 * 60) == 0);
+}
+
+bool instant_is_date_time(Slice text) {
+    return take_full_date(&text, &(Date){0}) && take_one_of(&text, "Tt") && instant_is_time(text);
 }
 
 static bool is_in_range(Instant instant) {
@@ -148,13 +178,9 @@ bool instant_parse(Slice text, Instant *instant) {
     *instant = (Instant){0};
     Slice rest = text;
     Date date = {0};
-    if (!take_date_and_time(&rest, &date))
+    if (!take_full_date(&rest, &date) || !take_one_of(&rest, "Tt ") || !read_full_time(rest, &date))
         return parse_http_date(text, &instant->seconds);
-    int64_t offset = 0;
-    if (!take_fraction(&rest, &instant->nanos) || !take_offset(&rest, &offset) || rest.len ||
-        !seconds_of(date, &instant->seconds))
-        return false;
-    instant->seconds -= offset;
+    *instant = (Instant){seconds_of(date), date.nanos};
     return is_in_range(*instant);
 }
 

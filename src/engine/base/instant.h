@@ -10,6 +10,10 @@ typedef struct {
 
 // RFC 3339, or any of the three forms of an HTTP date. A leap second reads as the next second.
 bool instant_parse(Slice text, Instant *instant);
+// Strictly RFC 3339's full-date, full-time and date-time, where a leap second ends a day in UTC.
+bool instant_is_date(Slice text);
+bool instant_is_time(Slice text);
+bool instant_is_date_time(Slice text);
 // RFC 6265, 5.1.1, which takes the many forms that servers write, and ignores any zone.
 bool instant_parse_cookie_date(Slice text, int64_t *seconds);
 

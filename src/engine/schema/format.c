@@ -1,11 +1,10 @@
 #include "schema/format.h"
 
+#include "base/instant.h"
 #include "base/ip_address.h"
 #include "value/number.h"
 
 #include <ctype.h>
-
-enum { DATE_LENGTH = 10, MINUTES_A_DAY = 24 * 60 };
 
 static inline bool is_word_or(char c, const char *marks) {
     return ascii_is_alnum(c) || ascii_is_one_of(c, marks);
@@ -18,7 +17,7 @@ static bool is_made_of(Slice text, const char *marks) {
     return true;
 }
 
-// In the shape, 9 stands for a digit and f for a hex digit.
+// In the shape, f stands for a hex digit.
 static inline __attribute__((always_inline)) bool has_shape(Slice text, Slice shape) {
     if (text.len != shape.len)
         return false;
@@ -27,65 +26,9 @@ static inline __attribute__((always_inline)) bool has_shape(Slice text, Slice sh
 #pragma GCC unroll 36
     for (size_t i = 0; i < shape.len; i++) {
         char c = text.data[i], wanted = shape.data[i];
-        fits &= wanted == '9'   ? ascii_is_digit(c)
-                : wanted == 'f' ? isxdigit((unsigned char)c) != 0
-                                : c == wanted;
+        fits &= wanted == 'f' ? isxdigit((unsigned char)c) != 0 : c == wanted;
     }
     return fits;
-}
-
-static int two_digits(Slice text, size_t at) {
-    return (text.data[at] - '0') * 10 + (text.data[at + 1] - '0');
-}
-
-static bool is_date(Slice text) {
-    static const int days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    if (!has_shape(text, SLICE("9999-99-99")))
-        return false;
-    int year = two_digits(text, 0) * 100 + two_digits(text, 2);
-    int month = two_digits(text, 5), day = two_digits(text, 8);
-    bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    return month >= 1 && month <= 12 && day >= 1 && day <= days[month - 1] + (month == 2 && leap);
-}
-
-static bool read_hour_and_minute(Slice text, int *minutes) {
-    if (!has_shape(text, SLICE("99:99")))
-        return false;
-    *minutes = two_digits(text, 0) * 60 + two_digits(text, 3);
-    return two_digits(text, 0) < 24 && two_digits(text, 3) < 60;
-}
-
-static bool read_zone(Slice zone, int *minutes_east) {
-    *minutes_east = 0;
-    if (zone.len <= 1)
-        return zone.len == 1 && (zone.data[0] == 'Z' || zone.data[0] == 'z');
-    if (!read_hour_and_minute(slice_skip(zone, 1), minutes_east))
-        return false;
-    if (zone.data[0] == '-')
-        *minutes_east = -*minutes_east;
-    return zone.data[0] == '-' || zone.data[0] == '+';
-}
-
-// RFC 3339's full-time. A leap second ends a day in UTC.
-static bool is_time(Slice text) {
-    int minutes = 0, east = 0;
-    if (!read_hour_and_minute(slice_take(text, 5), &minutes) ||
-        !has_shape(slice_take(slice_skip(text, 5), 3), SLICE(":99")))
-        return false;
-    size_t end = 8;
-    if (end + 1 < text.len && text.data[end] == '.' && ascii_is_digit(text.data[end + 1]))
-        for (end++; end < text.len && ascii_is_digit(text.data[end]);)
-            end++;
-    if (!read_zone(slice_skip(text, end), &east))
-        return false;
-    int second = two_digits(text, 6);
-    return second < 60 || (second == 60 && (minutes - east + 1) % MINUTES_A_DAY == 0);
-}
-
-static bool is_date_time(Slice text) {
-    return text.len > DATE_LENGTH && is_date(slice_take(text, DATE_LENGTH)) &&
-           (text.data[DATE_LENGTH] == 'T' || text.data[DATE_LENGTH] == 't') &&
-           is_time(slice_skip(text, DATE_LENGTH + 1));
 }
 
 static bool is_uuid(Slice text) {
@@ -197,9 +140,9 @@ static bool is_int64(Slice number) {
 }
 
 static const Format formats[] = {
-    {"date-time", VALUE_STRING, is_date_time, "a date-time such as 2024-05-31T09:30:00Z"},
-    {"date", VALUE_STRING, is_date, "a date such as 2024-05-31"},
-    {"time", VALUE_STRING, is_time, "a time such as 09:30:00Z"},
+    {"date-time", VALUE_STRING, instant_is_date_time, "a date-time such as 2024-05-31T09:30:00Z"},
+    {"date", VALUE_STRING, instant_is_date, "a date such as 2024-05-31"},
+    {"time", VALUE_STRING, instant_is_time, "a time such as 09:30:00Z"},
     {"uuid", VALUE_STRING, is_uuid, "a UUID"},
     {"email", VALUE_STRING, is_email, "an email address"},
     {"uri", VALUE_STRING, is_uri, "a URI with a scheme"},
