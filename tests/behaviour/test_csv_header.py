@@ -36,6 +36,17 @@ def test_a_line_with_fewer_cells_is_a_title(vero, server, title):
     assert server.targets == ["/user", "/bob"]
 
 
+@pytest.mark.parametrize("content, cause", [
+    (b"user\n\x81\n", "in neither UTF-8 nor Windows-1252"),
+    ("user\n".encode("utf-16-le").join([b"\xff\xfe", b"\x00\xdc"]), "not valid UTF-16"),
+])
+def test_bytes_that_are_no_character_are_never_sent(vero, server, content, cause):
+    vero.write("c.csv", content)
+    result = vero.run(reading("user"), url=server.url)
+    assert "c.csv" in result.stderr and cause in result.stderr
+    assert (result.status, server.requests) == (2, [])
+
+
 def test_every_cell_of_a_wide_table_goes_by_its_name(vero, server):
     columns = range(16000)
     lines = [",".join(f"{start}{i}" for i in columns) for start in "Cv"]

@@ -6,11 +6,9 @@
 #include "edit/edit_check.h"
 #include "edit/insertion.h"
 
-#include <uniconv.h>
-
 typedef struct {
     const AssertionWish *wish;
-    Slice text; // the file as UTF-8, with any byte order mark
+    Slice text; // the file as UTF-8
     YamlDocument document;
     bool is_shared; // the step, or its list, may also stand elsewhere
 } Editing;
@@ -118,21 +116,9 @@ static bool edit_text(Editing *editing, Arena *arena, AssertionEdit *edit, Error
 
 bool assertion_edit_make(Slice bytes, const AssertionWish *wish, Arena *arena, AssertionEdit *edit,
                          Error *error) {
-    Editing editing = {.wish = wish, .text = bytes};
-    const char *encoding = saved_text_utf16(bytes);
-    if (!encoding)
-        return edit_text(&editing, arena, edit, error);
-    uint8_t *text = u8_conv_from_encoding(encoding, iconveh_error, bytes.data, bytes.len, NULL,
-                                          NULL, &editing.text.len);
-    if (!text)
-        return error_set(error, arena, "the file is not valid UTF-16");
-    arena_on_release(arena, free, text);
-    editing.text.data = (const char *)text;
-    if (!edit_text(&editing, arena, edit, error))
-        return false;
-    char *encoded = u8_conv_to_encoding(encoding, iconveh_error, (const uint8_t *)edit->bytes.data,
-                                        edit->bytes.len, NULL, NULL, &edit->bytes.len);
-    arena_on_release(arena, free, encoded);
-    edit->bytes.data = encoded;
-    return encoded || error_set(error, arena, "the assertion is not valid Unicode");
+    Editing editing = {.wish = wish};
+    return saved_text_decode(bytes, arena, &editing.text, error) &&
+           edit_text(&editing, arena, edit, error) &&
+           (saved_text_encode(edit->bytes, bytes, arena, &edit->bytes) ||
+            error_set(error, arena, "the assertion is not valid Unicode"));
 }

@@ -1,8 +1,6 @@
 #include "import/import_kind.h"
 
 #include "base/saved_text.h"
-#include "base/text.h"
-#include "kinds/http/charset.h"
 #include "value/document.h"
 #include "value/json.h"
 
@@ -87,17 +85,10 @@ static bool refuse_unknown(const char *source, Arena *arena, Error *error) {
     return error_set(error, arena, "this is not %s", lack);
 }
 
-// Windows PowerShell redirects output as UTF-16.
-static Slice decode(Slice bytes, Arena *arena) {
-    Slice text = text_skip_bom(bytes);
-    if (saved_text_utf16(bytes))
-        charset_decode(bytes, SLICE("utf-16"), arena, &text);
-    return text;
-}
-
 bool import_kind_expect(const char *source, ImportInput *input, Arena *arena, Error *error) {
-    Slice text = input->bytes = decode(input->bytes, arena);
-    Slice trimmed = slice_trim(text);
+    if (!saved_text_decode(input->bytes, arena, &input->bytes, error))
+        return false;
+    Slice text = input->bytes, trimmed = slice_trim(text);
     if (!trimmed.len)
         return error_set(error, arena, "it is empty");
     bool is_json = trimmed.data[0] == '{' || trimmed.data[0] == '[';

@@ -2,7 +2,6 @@
 
 #include "base/saved_text.h"
 #include "base/text.h"
-#include "kinds/http/charset.h"
 #include "plan/row_list.h"
 #include "plan/source.h"
 
@@ -20,16 +19,6 @@ static void read_document(Source *source, RowSet *set) {
         row_list_read(&site, NULL, set);
 }
 
-// Excel's plain "CSV" is in the Windows code page, and its "Unicode text" in UTF-16.
-static Slice decode(Source *source) {
-    Slice bytes = buffer_slice(&source->bytes), text = {0};
-    const char *charset = saved_text_utf16(bytes);
-    if (!charset)
-        charset = text_is_utf8(bytes) ? "" : "WINDOWS-1252";
-    charset_decode(bytes, slice_of(charset), &source->arena, &text);
-    return text;
-}
-
 static bool check_text(Slice text, Arena *arena, Error *error) {
     size_t nul = slice_find(text, SLICE("\0"));
     if (nul == SLICE_NOT_FOUND && text_is_utf8(text))
@@ -43,9 +32,12 @@ static bool check_text(Slice text, Arena *arena, Error *error) {
 static void read_csv(Source *source, const CsvOptions *options, RowSet *set) {
     Arena *arena = source->load->arena;
     CsvTable *table = ARENA_NEW(arena, CsvTable);
-    Slice text = decode(source);
+    Slice text = {0};
     Error error = {0};
-    if (!check_text(text, arena, &error) || !csv_table_read(text, options, arena, table, &error)) {
+    // Excel's plain "CSV" is in the Windows code page.
+    if (!saved_text_decode_or(buffer_slice(&source->bytes), "Windows-1252", &source->arena, &text,
+                              &error) ||
+        !check_text(text, arena, &error) || !csv_table_read(text, options, arena, table, &error)) {
         site_error(&(Site){.source = source, .line = error.line}, "%.*s", SLICE_ARG(error.message));
         return;
     }
