@@ -23,7 +23,7 @@ static EngineOptions engine_options(const Run *run) {
     const Keep keep = {.passed_steps = options->verbose || explores,
                        .passed_calls = options->verbose,
                        .passed_values = explores,
-                       .exchanges = explores,
+                       .transcripts = explores,
                        .progress = explores};
     return (EngineOptions){
         .calls = {.jobs = options->jobs,

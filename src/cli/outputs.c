@@ -192,7 +192,7 @@ Keep outputs_keep(const Outputs *outputs, Keep keep) {
         keep.passed_steps |= needs.passed_steps;
         keep.passed_calls |= needs.passed_calls;
         keep.passed_values |= needs.passed_values;
-        keep.exchanges |= needs.exchanges;
+        keep.transcripts |= needs.transcripts;
     }
     return keep;
 }

@@ -13,7 +13,7 @@ BodyPane *body_pane_new(Scene *scene, Side side);
 void body_pane_free(BodyPane *pane);
 
 // Retains the exchange, which may be NULL. It keeps its place if the exchange is the same.
-void body_pane_show(BodyPane *pane, Exchange *exchange);
+void body_pane_show(BodyPane *pane, Transcript *transcript);
 
 // The first row is its heading: its name, type and sizes. The cursor stands out while it has the
 // focus, and is only marked otherwise, once it has been used.

@@ -26,7 +26,7 @@ static void show_stop(Explorer *explorer, uint32_t task) {
 static uint32_t stopped_task(const Scene *scene) {
     const TaskRun *runs = scene->record->runs;
     uint32_t task = scene->tasks.selected.task;
-    for (uint32_t at = 0; !runs[task].stop.exchange; at++)
+    for (uint32_t at = 0; !runs[task].stop.transcript; at++)
         task = scene->tasks.outline.order[at];
     return task;
 }
@@ -51,7 +51,7 @@ static const char *objection(const Scene *scene, CommandKind command) {
                    ? NULL
                    : "No task failed";
     case COMMAND_STEP:
-        return run->stop.exchange || (record->is_paused && run->now.state == STATE_RUNNING)
+        return run->stop.transcript || (record->is_paused && run->now.state == STATE_RUNNING)
                    ? NULL
                    : "This task is not stopped; b sets a breakpoint, and r runs up to it";
     case COMMAND_CONTINUE:

@@ -24,7 +24,7 @@ void scene_follow_graph(Scene *scene) {
     scene->chosen_task = (uint32_t)NO_TASK;
     task_list_follow_graph(&scene->tasks);
     if (scene->bookmark.is_wanted)
-        scene_choose_exchange(scene, scene->bookmark.exchange);
+        scene_choose_exchange(scene, scene->bookmark.transcript);
 }
 
 const StepResult *scene_step_result(const TaskRun *run, uint32_t step) {
@@ -32,16 +32,17 @@ const StepResult *scene_step_result(const TaskRun *run, uint32_t step) {
     return step < run->steps.count ? run->steps.items[step] : NULL;
 }
 
-bool scene_is_judged(const TaskRun *run, KeptExchange kept) {
+bool scene_is_judged(const TaskRun *run, KeptTranscript kept) {
     const StepResult *result = scene_step_result(run, kept.step);
-    return result && kept.exchange->role == ROLE_FINAL && kept.exchange->call == result->shown_call;
+    return result && kept.transcript->role == ROLE_FINAL &&
+           kept.transcript->call == result->shown_call;
 }
 
 static size_t default_index(const TaskRun *run, size_t count) {
-    if (count > run->exchanges.count || !state_is_final(run->now.state))
+    if (count > run->transcripts.count || !state_is_final(run->now.state))
         return count - 1;
     for (size_t i = count; i-- > 0;)
-        if (scene_is_judged(run, run->exchanges.items[i]))
+        if (scene_is_judged(run, run->transcripts.items[i]))
             return i;
     return count - 1;
 }
@@ -50,21 +51,21 @@ Focus scene_focus(const Scene *scene) {
     Focus focus = {.task = scene->tasks.selected.task};
     const TaskRun *run = &scene->record->runs[focus.task];
     const StepResult *last = run->steps.count ? run->steps.items[run->steps.count - 1] : NULL;
-    focus.count =
-        run->exchanges.count + (run->stop.exchange || (last && last->shown_call == STEP_NO_CALL));
+    focus.count = run->transcripts.count +
+                  (run->stop.transcript || (last && last->shown_call == STEP_NO_CALL));
     if (focus.count == 0)
         return focus;
     bool was_chosen = scene->chosen_task == focus.task && scene->chosen_exchange < focus.count;
     focus.index = was_chosen ? scene->chosen_exchange : default_index(run, focus.count);
-    if (focus.index < run->exchanges.count) {
-        KeptExchange kept = run->exchanges.items[focus.index];
+    if (focus.index < run->transcripts.count) {
+        KeptTranscript kept = run->transcripts.items[focus.index];
         focus.step = kept.step;
-        focus.exchange = kept.exchange;
+        focus.transcript = kept.transcript;
         focus.result = scene_step_result(run, kept.step);
         focus.is_judged = scene_is_judged(run, kept);
-    } else if (run->stop.exchange) {
+    } else if (run->stop.transcript) {
         focus.step = run->stop.step;
-        focus.exchange = run->stop.exchange;
+        focus.transcript = run->stop.transcript;
         focus.is_unsent = true;
     } else if (last) {
         focus.step = last->step;

@@ -8,7 +8,7 @@
 // The reader's place in a response, kept while an assertion that they added is loaded.
 typedef struct {
     bool is_wanted, has_path;
-    size_t exchange;
+    size_t transcript;
     const Path *path;
     Arena arena;
 } Bookmark;
@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     uint32_t task, step;
     size_t index, count;      // `count` is 0 for a task with nothing to open
-    Exchange *exchange;       // NULL where nothing was sent
+    Transcript *transcript;   // NULL where nothing was sent
     const StepResult *result; // of its step, once that has ended
     bool is_judged;           // the verdicts of `result` are about this exchange
     bool is_unsent;           // the exchange is that request
@@ -52,7 +52,7 @@ void scene_choose_exchange(Scene *scene, size_t index);
 // The result of one step of a task, or NULL while it has none.
 const StepResult *scene_step_result(const TaskRun *run, uint32_t step);
 // Whether the verdicts of its step are about this exchange.
-bool scene_is_judged(const TaskRun *run, KeptExchange kept);
+bool scene_is_judged(const TaskRun *run, KeptTranscript kept);
 
 // A pen that marks the search.
 Pen scene_pen(const Scene *scene, Rect rect, int row);

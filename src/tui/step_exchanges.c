@@ -4,8 +4,8 @@
 
 size_t step_exchanges_start(const TaskRun *run, uint32_t step) {
     size_t first = 0;
-    for (size_t count = run->exchanges.count; count > 0; count /= 2)
-        if (run->exchanges.items[first + count / 2].step < step)
+    for (size_t count = run->transcripts.count; count > 0; count /= 2)
+        if (run->transcripts.items[first + count / 2].step < step)
             first += count-- / 2 + 1;
     return first;
 }

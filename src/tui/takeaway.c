@@ -7,9 +7,9 @@
 #include "tui/terminal.h"
 
 static bool write_response_body(const Scene *scene, Buffer *out) {
-    const Exchange *exchange = scene_focus(scene).exchange;
-    if (exchange)
-        scrubber_write_body(scene->record->scrubber, out, body_text_of_response(exchange),
+    const Transcript *transcript = scene_focus(scene).transcript;
+    if (transcript)
+        scrubber_write_body(scene->record->scrubber, out, body_text_of_response(transcript),
                             SIZE_MAX);
     return out->len > 0;
 }
@@ -18,9 +18,8 @@ static bool write_copy(const Explorer *explorer, Action what, Buffer *out) {
     View *view = explorer_view(explorer);
     const Scene *scene = &explorer->scene;
     if (what == ACTION_COPY_CURL) {
-        const Exchange *exchange = scene_focus(scene).exchange;
-        return exchange &&
-               report_curl_command_write(out, &exchange->request, scene->record->scrubber);
+        const Transcript *transcript = scene_focus(scene).transcript;
+        return transcript && report_curl_command_write(out, transcript, scene->record->scrubber);
     }
     if (what != ACTION_COPY_BODY || explorer->screen == SCREEN_EXCHANGE)
         return view->type->copy(view, what, out);

@@ -28,10 +28,12 @@ static void change(uint32_t task, State state) {
 
 static void receive(uint32_t task, size_t size) {
     static const char bytes[(BODIES_KEPT + 1) * BODY_SIZE];
-    Exchange *exchange = exchange_new();
-    exchange->response = (Response){.status = 200, .body = {.bytes = {bytes, size}, .size = size}};
+    Transcript *transcript = transcript_new("http");
+    transcript->outcome = (CallOutcome){.came = true, .code = 200};
+    transcript_add_part(transcript, DIRECTION_RECEIVED)->body =
+        (Body){.bytes = {bytes, size}, .size = size};
     change(task, STATE_RUNNING);
-    record_apply(record, &(Event){.kind = EVENT_EXCHANGE, .task = task, .sent = {0, exchange}});
+    record_apply(record, &(Event){.kind = EVENT_TRANSCRIPT, .task = task, .sent = {0, transcript}});
 }
 
 static void run(uint32_t task, State state) {
@@ -43,9 +45,11 @@ static void run(uint32_t task, State state) {
 static void assert_kept(const char *expected) {
     Buffer kept = {0};
     for (const TaskRun *task = record->runs; task < record->runs + TASK_COUNT; task++) {
-        for (size_t i = 0; i < task->exchanges.count; i++)
+        for (size_t i = 0; i < task->transcripts.count; i++)
             buffer_append_byte(
-                &kept, task->exchanges.items[i].exchange->response.body.bytes.len ? 'K' : '-');
+                &kept, transcript_response(task->transcripts.items[i].transcript)->body.bytes.len
+                           ? 'K'
+                           : '-');
         buffer_append_byte(&kept, ' ');
     }
     assert_slice_equal(slice_trim(buffer_slice(&kept)), expected);
@@ -76,9 +80,9 @@ TEST(passed_tasks_lose_theirs_first_then_running_ones_and_failed_ones_last) {
 TEST(a_body_past_the_whole_budget_goes_and_leaves_its_size_and_status) {
     receive(0, BODIES_KEPT * BODY_SIZE + 1);
     assert_kept("-");
-    const Response *response = &record->runs[0].exchanges.items[0].exchange->response;
+    const Part *response = transcript_response(record->runs[0].transcripts.items[0].transcript);
     assert_int_equal(response->body.size, BODIES_KEPT * BODY_SIZE + 1);
-    assert_int_equal(response->status, 200);
+    assert_int_equal(record->runs[0].transcripts.items[0].transcript->outcome.code, 200);
 }
 
 TEST(a_task_that_has_lost_every_body_can_lose_a_later_one) {

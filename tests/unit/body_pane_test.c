@@ -28,9 +28,9 @@ static int close_pane(void **state __attribute__((unused))) {
     return 0;
 }
 
-static void show(Exchange *exchange) {
-    body_pane_show(pane, exchange);
-    exchange_release(exchange);
+static void show(Transcript *transcript) {
+    body_pane_show(pane, transcript);
+    transcript_release(transcript);
 }
 
 // The pane at its full height, with nothing after each row's last character.
@@ -130,10 +130,10 @@ TEST(a_body_that_is_not_all_there_says_why) {
     show(response_of(TEXT, SLICE("")));
     assert_slice_equal(drawn(50), "Response body   empty\n");
 
-    Exchange *cut = response_of(JSON, SLICE("[4815"));
-    cut->response.truncated = cut->response.gzipped = true;
-    cut->response.wire_size = 2048;
-    show(exchange_compact(cut, false));
+    Transcript *cut = response_of(JSON, SLICE("[4815"));
+    cut->parts[1].truncated = cut->parts[1].decoded = true;
+    cut->parts[1].wire_size = 2048;
+    show(transcript_compact(cut, false));
     assert_slice_equal(drawn(60), "Response body   application/json   5 B (gzip 2.0 KiB)\n"
                                   " dropped to stay within the memory budget\n");
     show(cut);

@@ -19,18 +19,18 @@ static void append_member(Buffer *out, Slice text) {
     deflateEnd(&stream);
 }
 
-static Exchange *decoded(const char *headers, Slice body) {
-    Exchange *exchange = response_of(headers, body);
-    decode_gzip(exchange, 1);
-    decode_json(exchange, 1, NULL, NULL);
-    return exchange;
+static Transcript *decoded(const char *headers, Slice body) {
+    Transcript *transcript = response_of(headers, body);
+    decode_gzip(transcript, 1);
+    decode_json(transcript, 1, NULL, NULL);
+    return transcript;
 }
 
 static void assert_failure(const char *headers, Slice body, const char *words) {
-    Exchange *exchange = decoded(headers, body);
-    assert_slice_equal(exchange->failure.words, words);
-    assert_int_equal(exchange->failure.kind, *words ? FAILURE_DECODE : FAILURE_NONE);
-    exchange_release(exchange);
+    Transcript *transcript = decoded(headers, body);
+    assert_slice_equal(transcript->failure.words, words);
+    assert_int_equal(transcript->failure.kind, *words ? FAILURE_DECODE : FAILURE_NONE);
+    transcript_release(transcript);
 }
 
 TEST(json_is_known_by_its_media_type_alone) {
@@ -55,11 +55,11 @@ TEST(any_run_of_members_expands_to_their_texts) {
             }
             append_member(&wire, slice_skip(buffer_slice(&text), start));
         }
-        Exchange *exchange = decoded("content-encoding: GZIP", buffer_slice(&wire));
-        assert_true(slice_equal(exchange->response.body.bytes, buffer_slice(&text)));
-        assert_int_equal(exchange->response.wire_size, wire.len);
-        assert_true(exchange->response.gzipped);
-        exchange_release(exchange);
+        Transcript *transcript = decoded("content-encoding: GZIP", buffer_slice(&wire));
+        assert_true(slice_equal(transcript_response(transcript)->body.bytes, buffer_slice(&text)));
+        assert_int_equal(transcript_response(transcript)->wire_size, wire.len);
+        assert_true(transcript_response(transcript)->decoded);
+        transcript_release(transcript);
         buffer_free(&text);
         buffer_free(&wire);
     }
@@ -67,14 +67,14 @@ TEST(any_run_of_members_expands_to_their_texts) {
 
 TEST(gzip_is_cut_one_byte_past_the_cap_and_not_at_it) {
     Buffer text = {0}, wire = {0};
-    buffer_append_repeated(&text, '1', EXCHANGE_MAX_BODY);
+    buffer_append_repeated(&text, '1', TRANSCRIPT_MAX_BODY);
     append_member(&wire, buffer_slice(&text));
     for (int extra = 0; extra <= 1; extra++) {
-        Exchange *exchange = decoded(GZIP, buffer_slice(&wire));
-        assert_int_equal(exchange->response.body.bytes.len, EXCHANGE_MAX_BODY);
-        assert_int_equal(exchange->response.truncated, extra);
-        assert_int_equal(exchange->failure.kind, FAILURE_NONE);
-        exchange_release(exchange);
+        Transcript *transcript = decoded(GZIP, buffer_slice(&wire));
+        assert_int_equal(transcript_response(transcript)->body.bytes.len, TRANSCRIPT_MAX_BODY);
+        assert_int_equal(transcript_response(transcript)->truncated, extra);
+        assert_int_equal(transcript->failure.kind, FAILURE_NONE);
+        transcript_release(transcript);
         append_member(&wire, SLICE("1"));
     }
     assert_failure(
@@ -101,12 +101,12 @@ TEST(broken_gzip_is_an_error_and_an_empty_body_is_not) {
 }
 
 TEST(gzip_that_the_cap_cut_stays_compressed) {
-    Exchange *exchange = response_of(GZIP, SLICE("\x1f\x8b"));
-    exchange->response.truncated = true;
-    decode_gzip(exchange, 1);
-    assert_false(exchange->response.gzipped);
-    assert_int_equal(exchange->failure.kind, FAILURE_NONE);
-    exchange_release(exchange);
+    Transcript *transcript = response_of(GZIP, SLICE("\x1f\x8b"));
+    transcript->parts[1].truncated = true;
+    decode_gzip(transcript, 1);
+    assert_false(transcript_response(transcript)->decoded);
+    assert_int_equal(transcript->failure.kind, FAILURE_NONE);
+    transcript_release(transcript);
 }
 
 TEST(json_that_cannot_be_read_says_why) {

@@ -28,39 +28,43 @@ static inline Slice lines_of(Fields fields, Arena *arena) {
     return buffer_finish(&lines, arena);
 }
 
-#define assert_request_headers(exchange, expected)                                                 \
-    assert_slice_equal(lines_of((exchange)->request.headers, &(exchange)->arena), (expected))
+#define assert_request_headers(transcript, expected)                                               \
+    assert_slice_equal(lines_of(transcript_request((transcript))->fields, &(transcript)->arena),   \
+                       (expected))
 
 // A line of `headers` without a colon is a null header.
-static inline Exchange *request_of(RequestDraft draft, const char *headers, const CookieJar *jar) {
-    Exchange *exchange = exchange_new();
+static inline Transcript *request_of(RequestDraft draft, const char *headers,
+                                     const CookieJar *jar) {
+    Transcript *transcript = transcript_new("http");
     draft.method = draft.method.len ? draft.method : SLICE("GET");
     draft.url = draft.url.len ? draft.url : SLICE("http://a.example/");
-    draft.headers = fields_of(headers, &exchange->arena);
+    draft.headers = fields_of(headers, &transcript->arena);
     Error error;
-    if (!request_build(exchange, &draft, jar, &error))
+    if (!request_build(transcript, &draft, jar, &error))
         fail_msg("%.*s", SLICE_ARG(error.message));
-    return exchange;
+    return transcript;
 }
 
-static inline Exchange *respond(Exchange *exchange, int status, const char *headers, Slice body) {
-    Arena *arena = &exchange->arena;
-    exchange->response = (Response){
-        .status = status,
-        .protocol = PROTOCOL_HTTP_1_1,
-        .headers = fields_copy(fields_of(headers, arena), arena),
+static inline Transcript *respond(Transcript *transcript, int status, const char *headers,
+                                  Slice body) {
+    Arena *arena = &transcript->arena;
+    transcript->outcome = (CallOutcome){true, status, SLICE("HTTP/1.1"), SLICE("")};
+    transcript->part_count = 1;
+    *transcript_add_part(transcript, DIRECTION_RECEIVED) = (Part){
+        .direction = DIRECTION_RECEIVED,
+        .fields = fields_copy(fields_of(headers, arena), arena),
         .body = body_copy(body, arena),
         .wire_size = body.len,
     };
-    return exchange;
+    return transcript;
 }
 
-static inline Exchange *response_of(const char *headers, Slice body) {
+static inline Transcript *response_of(const char *headers, Slice body) {
     return respond(request_of((RequestDraft){0}, "", NULL), 200, headers, body);
 }
 
 static inline void store_cookies(CookieJar *jar, const char *url, const char *headers) {
-    Exchange *exchange = request_of((RequestDraft){.url = slice_of(url)}, "", NULL);
-    cookie_jar_store(jar, respond(exchange, 200, headers, SLICE("")));
-    exchange_release(exchange);
+    Transcript *transcript = request_of((RequestDraft){.url = slice_of(url)}, "", NULL);
+    cookie_jar_store(jar, respond(transcript, 200, headers, SLICE("")));
+    transcript_release(transcript);
 }

@@ -21,7 +21,7 @@ typedef struct {
     ExprCompiler *compiler;
     Evaluation evaluation;
     Value names[NAME_COUNT];
-    Exchange exchange;
+    Transcript transcript;
     Answer answer;
     ResponseList *responses;
 } World;
@@ -43,15 +43,18 @@ static inline void world_respond(World *world, int status, const char *type, con
     const Field headers[] = {{SLICE("Content-Type"), slice_of(type)},
                              {SLICE("Set-Cookie"), SLICE("a=1")},
                              {SLICE("Set-Cookie"), SLICE("b=2")}};
-    world->exchange = (Exchange){
-        .response = {.status = status,
-                     .headers = {ARENA_COPY_ARRAY(&world->arena, headers, COUNT_OF(headers)),
-                                 COUNT_OF(headers)},
-                     .body = {.bytes = slice_of(body), .size = strlen(body)}},
+    const Part response = {
+        .direction = DIRECTION_RECEIVED,
+        .fields = {ARENA_COPY_ARRAY(&world->arena, headers, COUNT_OF(headers)), COUNT_OF(headers)},
+        .body = {.bytes = slice_of(body), .size = strlen(body)}};
+    world->transcript = (Transcript){
+        .outcome = {.came = status != 0, .code = status},
+        .parts = ARENA_COPY_ARRAY(&world->arena, &response, 1),
+        .part_count = 1,
         .timing.phases = {PHASE_NOT_APPLICABLE, MILLISECOND, PHASE_NOT_APPLICABLE, 2 * MILLISECOND,
                           3500 * MICROSECOND},
     };
-    world->answer = (Answer){.exchange = &world->exchange};
+    world->answer = (Answer){.transcript = &world->transcript};
     response_list_add(world->responses, &world->answer, false);
 }
 

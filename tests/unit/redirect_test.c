@@ -3,7 +3,7 @@
 #include "kinds/http/redirect.h"
 
 typedef struct {
-    Exchange *hops[REDIRECT_MAX_HOPS + 2];
+    Transcript *hops[REDIRECT_MAX_HOPS + 2];
     size_t count;
     const CookieJar *jar;
     Error error;
@@ -25,15 +25,15 @@ static Chain chain_from(const char *method, const char *url, const char *headers
     return (Chain){.hops = {request_of(draft, headers, NULL)}, .count = 1};
 }
 
-static Exchange *last(const Chain *chain) {
+static Transcript *last(const Chain *chain) {
     return chain->hops[chain->count - 1];
 }
 
 static bool follow(Chain *chain, int status, const char *location) {
-    Exchange *from = last(chain);
+    Transcript *from = last(chain);
     respond(from, status, arena_format(&from->arena, "location: %s", location).data, SLICE(""));
     assert_true(redirect_is_offered(from));
-    Exchange *next = exchange_new();
+    Transcript *next = transcript_new("http");
     bool followed = redirect_follow(next, chain->hops, chain->count, REDIRECTS_ON, chain->jar,
                                     &(SecretFinder){holds_secret}, &chain->error);
     chain->hops[chain->count++] = next;
@@ -42,20 +42,20 @@ static bool follow(Chain *chain, int status, const char *location) {
 
 static void chain_free(Chain *chain) {
     while (chain->count)
-        exchange_release(chain->hops[--chain->count]);
+        transcript_release(chain->hops[--chain->count]);
 }
 
 TEST(only_five_statuses_with_a_location_are_followed) {
-    Exchange *exchange = response_of("Location: /x", SLICE(""));
+    Transcript *transcript = response_of("Location: /x", SLICE(""));
     Buffer followed = {0};
     for (int status = 100; status < 600; status++) {
-        exchange->response.status = status;
-        if (redirect_is_offered(exchange))
+        transcript->outcome.code = status;
+        if (redirect_is_offered(transcript))
             buffer_format(&followed, "%d ", status);
     }
-    assert_slice_equal(buffer_finish(&followed, &exchange->arena), "301 302 303 307 308 ");
-    assert_false(redirect_is_offered(respond(exchange, 302, "", SLICE(""))));
-    exchange_release(exchange);
+    assert_slice_equal(buffer_finish(&followed, &transcript->arena), "301 302 303 307 308 ");
+    assert_false(redirect_is_offered(respond(transcript, 302, "", SLICE(""))));
+    transcript_release(transcript);
 }
 
 TEST(a_303_or_a_moved_post_becomes_a_get_without_its_body) {
@@ -68,12 +68,12 @@ TEST(a_303_or_a_moved_post_becomes_a_get_without_its_body) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Chain chain = chain_from(cases[i].method, "http://h/a/b", NO_DEFAULTS "X: 1", "[]");
         assert_true(follow(&chain, cases[i].status, "../c d#top"));
-        Exchange *next = last(&chain);
+        Transcript *next = last(&chain);
         bool get = cases[i].becomes_get;
-        assert_slice_equal(next->request.url, "http://h/c%20d");
-        assert_slice_equal(next->request.method, get ? "GET" : cases[i].method);
-        assert_slice_equal(next->request.body.bytes, get ? "" : "[]");
-        assert_int_equal(next->request.has_body, !get);
+        assert_slice_equal(next->target, "http://h/c%20d");
+        assert_slice_equal(next->verb, get ? "GET" : cases[i].method);
+        assert_slice_equal(transcript_request(next)->body.bytes, get ? "" : "[]");
+        assert_int_equal(transcript_request(next)->has_body, !get);
         assert_request_headers(next, get ? "X: 1" : "Content-Type: application/json\nX: 1");
         chain_free(&chain);
     }

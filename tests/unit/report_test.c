@@ -50,9 +50,11 @@ static void change(uint32_t task, State state) {
 
 static void start(uint32_t task, const char *url) {
     change(task, STATE_RUNNING);
-    Exchange *exchange = exchange_new();
-    exchange->request = (Request){.method = SLICE("GET"), .url = slice_of(url)};
-    record_apply(record, &(Event){.kind = EVENT_EXCHANGE, .task = task, .sent = {0, exchange}});
+    Transcript *transcript = transcript_new("http");
+    transcript->verb = SLICE("GET");
+    transcript->target = slice_of(url);
+    transcript_add_part(transcript, DIRECTION_SENT);
+    record_apply(record, &(Event){.kind = EVENT_TRANSCRIPT, .task = task, .sent = {0, transcript}});
 }
 
 // Every report then holds `url`, unless the task passed.

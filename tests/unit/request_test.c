@@ -8,12 +8,12 @@ static Upload upload_of(const char *field, const char *filename, Slice content) 
 }
 
 static void assert_refused(RequestDraft draft, const char *message) {
-    Exchange *exchange = exchange_new();
+    Transcript *transcript = transcript_new("http");
     draft.url = SLICE("http://h/");
     Error error;
-    assert_false(request_build(exchange, &draft, NULL, &error));
+    assert_false(request_build(transcript, &draft, NULL, &error));
     assert_slice_equal(error.message, message);
-    exchange_release(exchange);
+    transcript_release(transcript);
 }
 
 static void assert_header_refused(Slice name, Slice value, const char *message) {
@@ -21,18 +21,20 @@ static void assert_header_refused(Slice name, Slice value, const char *message) 
 }
 
 TEST(headers_sort_without_case_and_repeats_keep_their_order) {
-    Exchange *exchange = request_of((RequestDraft){0}, "X-b: 2\nx-B: 1\nb:   padded \nA: ", NULL);
+    Transcript *transcript =
+        request_of((RequestDraft){0}, "X-b: 2\nx-B: 1\nb:   padded \nA: ", NULL);
     assert_request_headers(
-        exchange, "A: \nAccept-Encoding: gzip\nb: padded\nUser-Agent: vero\nX-b: 2\nx-B: 1");
-    assert_false(exchange->request.has_body);
-    exchange_release(exchange);
+        transcript, "A: \nAccept-Encoding: gzip\nb: padded\nUser-Agent: vero\nX-b: 2\nx-B: 1");
+    assert_false(transcript_request(transcript)->has_body);
+    transcript_release(transcript);
 }
 
 TEST(a_plan_replaces_or_removes_a_default_header) {
     RequestDraft draft = {.body_kind = BODY_JSON, .text = SLICE("null")};
-    Exchange *exchange = request_of(draft, "user-agent: mine\nACCEPT-ENCODING\ncontent-type", NULL);
-    assert_request_headers(exchange, "user-agent: mine");
-    exchange_release(exchange);
+    Transcript *transcript =
+        request_of(draft, "user-agent: mine\nACCEPT-ENCODING\ncontent-type", NULL);
+    assert_request_headers(transcript, "user-agent: mine");
+    transcript_release(transcript);
 }
 
 TEST(credentials_move_from_the_url_to_a_header_unless_the_plan_sets_one) {
@@ -43,10 +45,10 @@ TEST(credentials_move_from_the_url_to_a_header_unless_the_plan_sets_one) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         RequestDraft draft = {.url = slice_of(cases[i][0])};
-        Exchange *exchange = request_of(draft, cases[i][1], NULL);
-        assert_slice_equal(exchange->request.url, "http://h/");
-        assert_request_headers(exchange, cases[i][2]);
-        exchange_release(exchange);
+        Transcript *transcript = request_of(draft, cases[i][1], NULL);
+        assert_slice_equal(transcript->target, "http://h/");
+        assert_request_headers(transcript, cases[i][2]);
+        transcript_release(transcript);
     }
 }
 
@@ -72,13 +74,13 @@ TEST(refuses_headers_that_would_change_the_message) {
 TEST(a_file_body_shares_the_bytes_that_were_loaded) {
     Upload upload = upload_of("", "", SLICE("a\0b"));
     RequestDraft draft = {.body_kind = BODY_FILE, .uploads = &upload, .upload_count = 1};
-    Exchange *exchange = request_of(draft, NO_DEFAULTS, NULL);
-    assert_ptr_equal(exchange->request.body.owner, upload.bytes);
+    Transcript *transcript = request_of(draft, NO_DEFAULTS, NULL);
+    assert_ptr_equal(transcript_request(transcript)->body.owner, upload.bytes);
     blob_release(upload.bytes);
-    assert_request_headers(exchange, "Content-Type: application/octet-stream");
-    assert_memory_equal(exchange->request.body.bytes.data, "a\0b", 3);
-    assert_int_equal(exchange->request.files[0].size, 3);
-    exchange_release(exchange);
+    assert_request_headers(transcript, "Content-Type: application/octet-stream");
+    assert_memory_equal(transcript_request(transcript)->body.bytes.data, "a\0b", 3);
+    assert_int_equal(transcript_request(transcript)->files[0].size, 3);
+    transcript_release(transcript);
 }
 
 #define BOUNDARY "vero-boundary-0000000000000000"
@@ -89,9 +91,9 @@ TEST(multipart_sends_sorted_fields_and_then_sorted_files) {
     Field fields[] = {{SLICE("z"), SLICE("1")}, {SLICE("y\""), SLICE("")}};
     RequestDraft draft = {
         .body_kind = BODY_MULTIPART, .fields = {fields, 2}, .uploads = uploads, .upload_count = 2};
-    Exchange *exchange = request_of(draft, NO_DEFAULTS "content-type: application/json", NULL);
-    const Request *request = &exchange->request;
-    assert_request_headers(exchange, "Content-Type: multipart/form-data; boundary=" BOUNDARY);
+    Transcript *transcript = request_of(draft, NO_DEFAULTS "content-type: application/json", NULL);
+    const Part *request = transcript_request(transcript);
+    assert_request_headers(transcript, "Content-Type: multipart/form-data; boundary=" BOUNDARY);
     assert_slice_equal(request->body.bytes,
                        "--" BOUNDARY "\r\nContent-Disposition: form-data; name=\"y%22\"\r\n\r\n\r\n"
                        "--" BOUNDARY "\r\nContent-Disposition: form-data; name=\"z\"\r\n\r\n1\r\n"
@@ -104,7 +106,7 @@ TEST(multipart_sends_sorted_fields_and_then_sorted_files) {
     BodyFile last = request->files[1];
     assert_slice_equal(slice_take(slice_skip(request->body.bytes, last.offset), last.size),
                        "second");
-    exchange_release(exchange);
+    transcript_release(transcript);
 
     uploads[0].content_type = SLICE("a\r\nb");
     assert_refused(draft, "header \"Content-Type\" has a CR, LF or NUL in its value");
@@ -117,12 +119,12 @@ TEST(the_boundary_is_never_in_the_data) {
     for (int round = 0; round < 4; round++) {
         Field field = {SLICE("f"), buffer_slice(&data)};
         RequestDraft draft = {.body_kind = BODY_MULTIPART, .fields = {&field, 1}};
-        Exchange *exchange = request_of(draft, "", NULL);
-        Slice boundary = fields_find(exchange->request.headers, SLICE("Content-Type"));
+        Transcript *transcript = request_of(draft, "", NULL);
+        Slice boundary = fields_find(transcript_request(transcript)->fields, SLICE("Content-Type"));
         slice_split(&boundary, '=');
         assert_false(slice_contains(buffer_slice(&data), boundary));
         buffer_append(&data, boundary);
-        exchange_release(exchange);
+        transcript_release(transcript);
     }
     buffer_free(&data);
 }
@@ -131,32 +133,33 @@ TEST(a_retry_keeps_the_plans_cookies_and_takes_the_jars_afresh) {
     CookieJar *jar = cookie_jar_new();
     store_cookies(jar, "http://a.example/", "Set-Cookie: s=old");
     RequestDraft draft = {.body_kind = BODY_TEXT, .text = SLICE("hi")};
-    Exchange *first = request_of(draft, NO_DEFAULTS "D: 1\ncookie: a=1\ncookie: b=2\nB: 1", jar);
+    Transcript *first = request_of(draft, NO_DEFAULTS "D: 1\ncookie: a=1\ncookie: b=2\nB: 1", jar);
     assert_request_headers(first, "B: 1\nCookie: a=1; b=2; s=old\nD: 1");
 
     store_cookies(jar, "http://a.example/", "Set-Cookie: s=newer");
-    Exchange *second = exchange_new();
+    Transcript *second = transcript_new("http");
     request_repeat(second, first, jar);
-    exchange_release(first);
+    transcript_release(first);
     assert_request_headers(second, "B: 1\nCookie: a=1; b=2; s=newer\nD: 1");
-    assert_slice_equal(second->request.body.bytes, "hi");
-    exchange_release(second);
+    assert_slice_equal(transcript_request(second)->body.bytes, "hi");
+    transcript_release(second);
     cookie_jar_free(jar);
 }
 
 TEST(a_compact_copy_outlives_its_exchange_and_may_leave_the_bodies_out) {
     RequestDraft draft = {.body_kind = BODY_TEXT, .text = SLICE("ping")};
-    Exchange *exchange = respond(request_of(draft, "", NULL), 201, "A: 1", SLICE("pong!"));
-    Exchange *whole = exchange_compact(exchange, true), *bare = exchange_compact(exchange, false);
-    exchange_release(exchange);
-    assert_slice_equal(whole->request.body.bytes, "ping");
-    assert_slice_equal(whole->response.body.bytes, "pong!");
-    assert_slice_equal(bare->response.body.bytes, "");
-    assert_int_equal(bare->response.body.size, 5);
-    assert_slice_equal(bare->request.url, "http://a.example/");
-    assert_slice_equal(fields_find(bare->response.headers, SLICE("a")), "1");
-    exchange_release(whole);
-    exchange_release(bare);
+    Transcript *transcript = respond(request_of(draft, "", NULL), 201, "A: 1", SLICE("pong!"));
+    Transcript *whole = transcript_compact(transcript, true),
+               *bare = transcript_compact(transcript, false);
+    transcript_release(transcript);
+    assert_slice_equal(transcript_request(whole)->body.bytes, "ping");
+    assert_slice_equal(transcript_response(whole)->body.bytes, "pong!");
+    assert_slice_equal(transcript_response(bare)->body.bytes, "");
+    assert_int_equal(transcript_response(bare)->body.size, 5);
+    assert_slice_equal(bare->target, "http://a.example/");
+    assert_slice_equal(fields_find(transcript_response(bare)->fields, SLICE("a")), "1");
+    transcript_release(whole);
+    transcript_release(bare);
 }
 
 int main(void) {

@@ -17,24 +17,26 @@ static void assert_json(Value value, const char *expected) {
     buffer_free(&text);
 }
 
-static Value whole(Exchange *exchange) {
-    return response_value_field(&(Answer){.exchange = exchange}, NAME_RESPONSE, &exchange->arena);
+static Value whole(Transcript *transcript) {
+    return response_value_field(&(Answer){.transcript = transcript}, NAME_RESPONSE,
+                                &transcript->arena);
 }
 
-static void add(ResponseList *list, Exchange *exchange) {
-    response_list_add(list, &(Answer){.exchange = exchange}, false);
-    exchange_release(exchange);
+static void add(ResponseList *list, Transcript *transcript) {
+    response_list_add(list, &(Answer){.transcript = transcript}, false);
+    transcript_release(transcript);
 }
 
 TEST(headers_match_without_case_and_repeats_are_joined) {
-    Exchange *exchange = response_of("X-B: 2\nA: 0\nx-b: 1", SLICE(""));
-    Arena *arena = &exchange->arena;
-    Value headers = field(whole(exchange), "headers", arena);
+    Transcript *transcript = response_of("X-B: 2\nA: 0\nx-b: 1", SLICE(""));
+    Arena *arena = &transcript->arena;
+    Value headers = field(whole(transcript), "headers", arena);
     assert_json(headers, "{\"a\":\"0\",\"x-b\":\"2, 1\"}");
     assert_json(field(headers, "X-b", arena), "\"2, 1\"");
-    assert_json(response_value_header_list(&(Answer){.exchange = exchange}, SLICE("X-b"), arena),
-                "[\"2\",\"1\"]");
-    exchange_release(exchange);
+    assert_json(
+        response_value_header_list(&(Answer){.transcript = transcript}, SLICE("X-b"), arena),
+        "[\"2\",\"1\"]");
+    transcript_release(transcript);
 }
 
 TEST(body_is_json_or_else_flagged) {
@@ -44,52 +46,52 @@ TEST(body_is_json_or_else_flagged) {
         {"Content-Type: text/plain", "{}", "\"{}\""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Exchange *exchange = response_of(cases[i][0], slice_of(cases[i][1]));
-        Value body = field(whole(exchange), "body", &exchange->arena);
+        Transcript *transcript = response_of(cases[i][0], slice_of(cases[i][1]));
+        Value body = field(whole(transcript), "body", &transcript->arena);
         assert_json(body, cases[i][2]);
         assert_int_equal((body.flags & VALUE_NOT_JSON) != 0, body.kind != VALUE_OBJECT);
-        exchange_release(exchange);
+        transcript_release(transcript);
     }
 }
 
 TEST(what_did_not_come_is_absent) {
     RequestDraft draft = {.body_kind = BODY_JSON, .text = SLICE("{\"a\":1}")};
-    Exchange *exchange = request_of(draft, "", NULL);
-    Arena *arena = &exchange->arena;
+    Transcript *transcript = request_of(draft, "", NULL);
+    Arena *arena = &transcript->arena;
     static const char *const names[] = {"status", "headers", "body", "text", "size", "truncated"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        assert_int_equal(field(whole(exchange), names[i], arena).kind, VALUE_ABSENT);
-    assert_json(field(field(whole(exchange), "request", arena), "body", arena), "{\"a\":1}");
+        assert_int_equal(field(whole(transcript), names[i], arena).kind, VALUE_ABSENT);
+    assert_json(field(field(whole(transcript), "request", arena), "body", arena), "{\"a\":1}");
 
-    respond(exchange, 200, "", SLICE("par"))->failure.kind = FAILURE_TRANSFER;
-    assert_json(field(whole(exchange), "status", arena), "200");
-    assert_int_equal(field(whole(exchange), "text", arena).kind, VALUE_ABSENT);
-    exchange_release(exchange);
+    respond(transcript, 200, "", SLICE("par"))->failure.kind = FAILURE_TRANSFER;
+    assert_json(field(whole(transcript), "status", arena), "200");
+    assert_int_equal(field(whole(transcript), "text", arena).kind, VALUE_ABSENT);
+    transcript_release(transcript);
 }
 
 TEST(a_list_gives_each_field_as_the_response_itself_did) {
     for (Name name = 0; name < NAME_RESPONSE; name++) {
         Arena arena = {0};
         ResponseList *list = response_list_new(NAME_BIT(name));
-        Exchange *hop = respond(request_of((RequestDraft){0}, "", NULL), 302, "", SLICE(""));
-        Exchange *exchanges[] = {
+        Transcript *hop = respond(request_of((RequestDraft){0}, "", NULL), 302, "", SLICE(""));
+        Transcript *transcripts[] = {
             response_of(JSON "\nA: 1", SLICE("[1]")),
             response_of(JSON "\nA: 1", SLICE("[2]")),
             response_of(JSON "\nA: 1", SLICE("")),
             response_of("A: 2", SLICE("[3]")),
             request_of((RequestDraft){.url = SLICE("http://b.example/")}, "", NULL),
         };
-        exchanges[1]->timing = (Timing){.phases = {1, 2, 3, 4, 5}, .reused = true};
-        Value expected[COUNT_OF(exchanges)];
-        for (size_t i = 0; i < COUNT_OF(exchanges); i++) {
-            Answer answer = {.exchange = exchanges[i], .hops = &hop, .hop_count = i == 1};
+        transcripts[1]->timing = (Timing){.phases = {1, 2, 3, 4, 5}, .reused = true};
+        Value expected[COUNT_OF(transcripts)];
+        for (size_t i = 0; i < COUNT_OF(transcripts); i++) {
+            Answer answer = {.transcript = transcripts[i], .hops = &hop, .hop_count = i == 1};
             expected[i] = value_copy(response_value_field(&answer, name, &arena), &arena);
             response_list_add(list, &answer, false);
-            exchange_release(exchanges[i]);
+            transcript_release(transcripts[i]);
         }
-        exchange_release(hop);
+        transcript_release(hop);
         Value responses = response_list_value(list);
-        assert_int_equal(responses.len, COUNT_OF(exchanges));
+        assert_int_equal(responses.len, COUNT_OF(transcripts));
         for (size_t i = 0; i < responses.len; i++)
             assert_true(
                 value_equal(field(responses.items[i], name_text(name), &arena), expected[i]));
@@ -100,12 +102,12 @@ TEST(a_list_gives_each_field_as_the_response_itself_did) {
 
 TEST(a_list_retains_a_large_body_and_holds_none_that_is_not_read) {
     Arena arena = {0};
-    Exchange *exchange = response_of("", arena_format(&arena, "%010000d", 0));
-    const char *bytes = exchange->response.body.bytes.data;
+    Transcript *transcript = response_of("", arena_format(&arena, "%010000d", 0));
+    const char *bytes = transcript_response(transcript)->body.bytes.data;
     ResponseList *reading = response_list_new(NAME_BIT(NAME_TEXT));
     ResponseList *counting = response_list_new(NAME_BIT(NAME_STATUS));
-    add(reading, exchange_retain(exchange));
-    add(counting, exchange);
+    add(reading, transcript_retain(transcript));
+    add(counting, transcript);
     assert_ptr_equal(field(response_list_value(reading).items[0], "text", &arena).text, bytes);
     assert_int_equal(bytes[9999], '0');
     assert_int_equal(response_list_body_bytes(reading), 10000);

@@ -52,20 +52,24 @@ static Slice output(void) {
     return buffer_slice(&report.pending);
 }
 
-static Exchange *exchange_with(int status, Slice body) {
-    Exchange *exchange = exchange_new();
-    exchange->request = (Request){.method = SLICE("GET"), .url = SLICE("http://h/")};
-    exchange->response = (Response){status, PROTOCOL_HTTP_1_1, SLICE("Why"),
-                                    .body = {.bytes = body, .size = body.len}};
-    exchange->timing.phases[PHASE_TOTAL] = MILLISECOND / 2;
-    return exchange;
+static Transcript *exchange_with(int status, Slice body) {
+    Transcript *transcript = transcript_new("http");
+    transcript->verb = SLICE("GET");
+    transcript->target = SLICE("http://h/");
+    transcript->outcome = (CallOutcome){status != 0, status, SLICE("HTTP/1.1"), SLICE("Why")};
+    transcript->timing.connects = true;
+    transcript_add_part(transcript, DIRECTION_SENT);
+    transcript_add_part(transcript, DIRECTION_RECEIVED)->body =
+        (Body){.bytes = body, .size = body.len};
+    transcript->timing.phases[PHASE_TOTAL] = MILLISECOND / 2;
+    return transcript;
 }
 
-static StepResult *showing(Exchange *const *exchanges, size_t count) {
+static StepResult *showing(Transcript *const *transcripts, size_t count) {
     StepResult *result = step_result_new(0);
-    step_result_show(result, exchanges, count);
+    step_result_show(result, transcripts, count);
     for (size_t i = 0; i < count; i++)
-        exchange_release(exchanges[i]);
+        transcript_release(transcripts[i]);
     return result;
 }
 
@@ -144,11 +148,11 @@ TEST(a_step_that_sent_nothing_shows_only_its_error) {
 TEST(retries_hops_and_a_deadline_are_told_in_order) {
     start((TextOptions){.verbosity = VERBOSITY_QUIET});
     const Field location = {SLICE("Location"), SLICE("/next?token=x")};
-    Exchange *call[] = {exchange_with(503, SLICE("")), exchange_with(302, SLICE("")),
-                        exchange_with(0, SLICE(""))};
+    Transcript *call[] = {exchange_with(503, SLICE("")), exchange_with(302, SLICE("")),
+                          exchange_with(0, SLICE(""))};
     call[0]->role = ROLE_RETRIED;
     call[1]->role = ROLE_REDIRECT;
-    call[1]->response.headers = (Fields){&location, 1};
+    call[1]->parts[1].fields = (Fields){&location, 1};
     call[2]->failure = (Failure){FAILURE_DEADLINE, ACTIVITY_WAITING, SLICE("too late")};
     StepResult *result = showing(call, COUNT_OF(call));
     result->retries = 1;
@@ -176,11 +180,11 @@ TEST(headers_are_sorted_and_joined_and_each_body_line_is_marked) {
     start((TextOptions){.verbosity = VERBOSITY_QUIET});
     const Field headers[] = {
         {SLICE("X-B"), SLICE("2")}, {SLICE("A"), SLICE("")}, {SLICE("x-b"), SLICE("1")}};
-    Exchange *exchange = exchange_with(200, SLICE("one\r\n\n\ttwo\a\n"));
-    exchange->response.headers = (Fields){headers, COUNT_OF(headers)};
-    exchange->response.gzipped = true;
-    exchange->response.wire_size = 9;
-    end_task_with(showing(&exchange, 1), STATE_FAILED);
+    Transcript *transcript = exchange_with(200, SLICE("one\r\n\n\ttwo\a\n"));
+    transcript->parts[1].fields = (Fields){headers, COUNT_OF(headers)};
+    transcript->parts[1].decoded = true;
+    transcript->parts[1].wire_size = 9;
+    end_task_with(showing(&transcript, 1), STATE_FAILED);
     assert_shows("    < a:\n    < x-b: 2, 1\n    < one\n    <\n    < \\ttwo\\x07\n"
                  "    (gzip: 9 bytes on the wire, 12 decoded)\n\n");
 }
@@ -188,11 +192,11 @@ TEST(headers_are_sorted_and_joined_and_each_body_line_is_marked) {
 TEST(files_and_binary_bodies_are_shown_by_size_and_hash) {
     start((TextOptions){.verbosity = VERBOSITY_QUIET});
     const BodyFile file = {SLICE("a.bin"), SLICE("beef"), 2, 3, SLICE("plans/a.bin")};
-    Exchange *exchange = exchange_with(200, SLICE("\xff"));
-    exchange->request.body = (Body){.bytes = SLICE("<\n\0\1\2\n>"), .size = 7};
-    exchange->request.files = &file;
-    exchange->request.file_count = 1;
-    end_task_with(showing(&exchange, 1), STATE_FAILED);
+    Transcript *transcript = exchange_with(200, SLICE("\xff"));
+    transcript->parts[0].body = (Body){.bytes = SLICE("<\n\0\1\2\n>"), .size = 7};
+    transcript->parts[0].files = &file;
+    transcript->parts[0].file_count = 1;
+    end_task_with(showing(&transcript, 1), STATE_FAILED);
     assert_shows("    > <\n    > «file a.bin, 3 bytes, sha256 beef»\n    > >\n"
                  "    < «binary, 1 bytes, sha256 "
                  "a8100ae6aa1940d0b663bb31cd466142ebbdbd5187131b92d93818987832eb89»\n");

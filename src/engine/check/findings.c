@@ -11,32 +11,31 @@ const PlanContract *findings_contract(const Plan *plan, uint32_t task, const Ste
 
 // Servers tend to serve a path with and without its final slash. One that redirects from the one to
 // the other has not answered for the operation yet.
-static uint32_t find_operation(const Contract *contract, const Exchange *exchange, Arena *scratch) {
-    const Request *request = &exchange->request;
+static uint32_t find_operation(const Contract *contract, const Transcript *transcript,
+                               Arena *scratch) {
     Url url = {0};
-    url_split(request->url, &url);
-    uint32_t operation = contract_find_operation(contract, request->method, url.path, scratch);
-    if (operation != CONTRACT_NONE || exchange->role == ROLE_REDIRECT)
+    url_split(transcript->target, &url);
+    uint32_t operation = contract_find_operation(contract, transcript->verb, url.path, scratch);
+    if (operation != CONTRACT_NONE || transcript->role == ROLE_REDIRECT)
         return operation;
     Slice other = slice_ends_with(url.path, SLICE("/"))
                       ? slice_take(url.path, url.path.len - 1)
                       : arena_format(scratch, "%.*s/", SLICE_ARG(url.path));
-    return contract_find_operation(contract, request->method, other, scratch);
+    return contract_find_operation(contract, transcript->verb, other, scratch);
 }
 
 static Finding examine(Contract *contract, const Answer *answer, Arena *scratch) {
-    const Exchange *exchange = answer->exchange;
-    const Request *request = &exchange->request;
-    uint32_t operation = find_operation(contract, exchange, scratch);
+    const Transcript *transcript = answer->transcript;
+    uint32_t operation = find_operation(contract, transcript, scratch);
     Finding finding = {.clause = {contract, operation, CONTRACT_NONE}, .count = 1};
     if (operation == CONTRACT_NONE) {
-        buffer_append(&finding.unmatched, request->method);
+        buffer_append(&finding.unmatched, transcript->verb);
         buffer_append_byte(&finding.unmatched, ' ');
         buffer_append(&finding.unmatched,
-                      slice_take(request->url, slice_find(request->url, SLICE("?"))));
+                      slice_take(transcript->target, slice_find(transcript->target, SLICE("?"))));
         return finding;
     }
-    finding.status = exchange->response.status;
+    finding.status = transcript->outcome.code;
     finding.clause.response = contract_find_response(contract, operation, finding.status);
     finding.first_fault = mismatch_find(finding.clause, answer, scratch);
     finding.faults = finding.first_fault != NULL;
@@ -47,13 +46,14 @@ Findings findings_of_call(const PlanContract *contract, const Answer *answer, Ar
     Findings findings = {.calls = 1};
     for (size_t i = 0; i <= answer->hop_count; i++) {
         bool is_hop = i < answer->hop_count;
-        const Exchange *exchange = is_hop ? answer->hops[i] : answer->exchange;
-        if (exchange->response.status == 0)
+        const Transcript *transcript = is_hop ? answer->hops[i] : answer->transcript;
+        if (transcript->outcome.code == 0)
             continue;
-        Finding finding = examine(
-            contract->contract,
-            is_hop ? &(Answer){.exchange = exchange, .accepts_cut = answer->accepts_cut} : answer,
-            scratch);
+        Finding finding =
+            examine(contract->contract,
+                    is_hop ? &(Answer){.transcript = transcript, .accepts_cut = answer->accepts_cut}
+                           : answer,
+                    scratch);
         findings.has_fault |= finding.faults > 0;
         VECTOR_PUSH(&findings.list, finding);
     }

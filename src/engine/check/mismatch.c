@@ -21,7 +21,7 @@ static void end_fault(Inspection *inspection) {
 static void reject_status(Inspection *inspection, const OperationOutline *operation) {
     Trace *trace = &inspection->trace;
     trace_words(trace, "status = ");
-    trace_value(trace, value_integer(trace->scratch, inspection->answer->exchange->response.status),
+    trace_value(trace, value_integer(trace->scratch, inspection->answer->transcript->outcome.code),
                 NULL);
     trace_words(trace, ": is not declared; the contract has");
     for (uint32_t i = 0; i < operation->response_count; i++)
@@ -59,7 +59,8 @@ static void check_header(Inspection *inspection, const DeclaredHeader *header) {
         // Its commas separate nothing.
         check_header_value(inspection, header, lines);
     } else {
-        Fields merged = fields_merged(inspection->answer->exchange->response.headers, scratch);
+        Fields merged =
+            fields_merged(transcript_response(inspection->answer->transcript)->fields, scratch);
         check_header_value(inspection, header,
                            header_value_read(header, fields_find(merged, header->name), scratch));
     }
@@ -68,7 +69,8 @@ static void check_header(Inspection *inspection, const DeclaredHeader *header) {
 static void check_headers(Inspection *inspection, const Expectation *expectation) {
     for (uint32_t i = 0; i < expectation->header_count; i++) {
         const DeclaredHeader *header = &expectation->headers[i];
-        if (fields_find(inspection->answer->exchange->response.headers, header->name).data) {
+        if (fields_find(transcript_response(inspection->answer->transcript)->fields, header->name)
+                .data) {
             if (header->schema)
                 check_header(inspection, header);
         } else if (header->is_required) {
@@ -94,14 +96,15 @@ static void reject_type(Inspection *inspection, const Expectation *expectation, 
 }
 
 static void check_body(Inspection *inspection, const Schema *schema, Value body) {
-    const Exchange *exchange = inspection->answer->exchange;
-    bool is_tree = exchange->role != ROLE_REDIRECT && decode_is_json(exchange->response.headers);
+    const Transcript *transcript = inspection->answer->transcript;
+    bool is_tree = transcript->role != ROLE_REDIRECT &&
+                   decode_is_json(transcript_response(transcript)->fields);
     check_value(inspection, schema, body, SLICE("body"),
                 place_of_name(is_tree ? NAME_BODY : NAME_TEXT, inspection->trace.scratch));
 }
 
 static void check_json(Inspection *inspection, const Schema *schema) {
-    const Response *response = &inspection->answer->exchange->response;
+    const Part *response = transcript_response(inspection->answer->transcript);
     Trace *trace = &inspection->trace;
     Value body = inspection->answer->body;
     Error error;
@@ -111,7 +114,7 @@ static void check_json(Inspection *inspection, const Schema *schema) {
                json_parse(response->body.bytes, trace->scratch, &body, &error)) {
         check_body(inspection, schema, body);
         return;
-    } else if (decode_is_json(response->headers)) {
+    } else if (decode_is_json(response->fields)) {
         trace_words(trace, "body: is not valid JSON: %.*s", SLICE_ARG(error.message));
     } else {
         trace_words(trace,
@@ -129,8 +132,8 @@ static bool describes_data(const Schema *schema) {
 }
 
 // A format with a structure of its own, such as XML, is let pass only where the contract names it.
-static Reading choose_reading(const Media *media, const Response *response, Slice type) {
-    if (decode_is_json(response->headers))
+static Reading choose_reading(const Media *media, const Part *response, Slice type) {
+    if (decode_is_json(response->fields))
         return READ_AS_JSON;
     if (schema_describes(media->schema, VALUE_STRING))
         return media_range_rank(SLICE("text/*"), type) ? READ_AS_TEXT : READ_NOT;
@@ -143,23 +146,23 @@ static Reading choose_reading(const Media *media, const Response *response, Slic
                                                                             : READ_NOT;
 }
 
-static bool may_have_content(const Exchange *exchange) {
-    int status = exchange->response.status;
+static bool may_have_content(const Transcript *transcript) {
+    int status = transcript->outcome.code;
     return status >= STATUS_FIRST_FINAL && status != STATUS_NO_CONTENT &&
-           status != STATUS_NOT_MODIFIED && !slice_is(exchange->request.method, "HEAD");
+           status != STATUS_NOT_MODIFIED && !slice_is(transcript->verb, "HEAD");
 }
 
 static void check_content(Inspection *inspection, const Expectation *expectation) {
-    const Exchange *exchange = inspection->answer->exchange;
-    if (!expectation->media_count || !may_have_content(exchange))
+    const Transcript *transcript = inspection->answer->transcript;
+    if (!expectation->media_count || !may_have_content(transcript))
         return;
-    Slice type = fields_find(exchange->response.headers, SLICE("Content-Type"));
+    Slice type = fields_find(transcript_response(transcript)->fields, SLICE("Content-Type"));
     const Media *media = type.data ? expectation_find_media(expectation, type) : NULL;
     if (!media)
         reject_type(inspection, expectation, type);
-    if (!media || !media->schema || exchange->failure.kind != FAILURE_NONE)
+    if (!media || !media->schema || transcript->failure.kind != FAILURE_NONE)
         return;
-    Reading reading = choose_reading(media, &exchange->response, type);
+    Reading reading = choose_reading(media, transcript_response(transcript), type);
     if (reading != READ_NOT && response_value_refuses_body(inspection->answer)) {
         inspection->outcome = OUTCOME_ERRORED;
         trace_words(&inspection->trace, "body: was cut at the 8 MiB cap, so its schema cannot be "
@@ -167,7 +170,7 @@ static void check_content(Inspection *inspection, const Expectation *expectation
         end_fault(inspection);
     } else if (reading == READ_AS_JSON) {
         check_json(inspection, media->schema);
-    } else if (reading == READ_AS_TEXT && !exchange->response.truncated) {
+    } else if (reading == READ_AS_TEXT && !transcript_response(transcript)->truncated) {
         check_body(inspection, media->schema,
                    response_value_field(inspection->answer, NAME_TEXT, inspection->trace.scratch));
     }

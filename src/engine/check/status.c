@@ -10,7 +10,7 @@ static size_t count_responses(const StepScope *scope) {
 
 static int status_at(const StepScope *scope, size_t index) {
     return scope->responses ? response_list_status(scope->responses, index)
-                            : scope->answer->exchange->response.status;
+                            : scope->answer->transcript->outcome.code;
 }
 
 static bool is_success(int status) {

@@ -17,7 +17,7 @@ static const char *fault_of_file(ImportPlan *plan, Slice path) {
     struct stat status;
     if (stat(name, &status) != 0 || !S_ISREG(status.st_mode) || access(name, R_OK) != 0)
         return "was not found";
-    return status.st_size > EXCHANGE_MAX_BODY ? "is over the limit of 8 MiB" : NULL;
+    return status.st_size > TRANSCRIPT_MAX_BODY ? "is over the limit of 8 MiB" : NULL;
 }
 
 static const char *fault_of_upload(ImportPlan *plan, const ImportUpload *upload) {

@@ -35,7 +35,7 @@ static void write_content(LogLine *line, TypedBody body, size_t size, size_t cap
         write_digest(line, body.bytes);
 }
 
-static void write_files(LogLine *line, const Request *request) {
+static void write_files(LogLine *line, const Part *request) {
     log_line_open(line, "files", '[');
     for (size_t i = 0; i < request->file_count; i++) {
         const BodyFile *file = &request->files[i];
@@ -49,25 +49,25 @@ static void write_files(LogLine *line, const Request *request) {
     log_line_close(line, ']');
 }
 
-void log_body_write_request(LogLine *line, const Request *request, size_t cap) {
+void log_body_write_request(LogLine *line, const Part *request, size_t cap) {
     if (!request->has_body)
         return;
     Buffer storage = {0};
     TypedBody body = body_text_of_request(request, &storage);
     log_line_open(line, "body", '{');
-    write_content(line, body, request->body.size, cap_for(body, request->headers, cap));
+    write_content(line, body, request->body.size, cap_for(body, request->fields, cap));
     if (request->file_count)
         write_files(line, request);
     log_line_close(line, '}');
     buffer_free(&storage);
 }
 
-void log_body_write_response(LogLine *line, const Exchange *exchange, size_t cap) {
-    const Response *response = &exchange->response;
+void log_body_write_response(LogLine *line, const Transcript *transcript, size_t cap) {
+    const Part *response = transcript_response(transcript);
     if (response->body.size == 0)
         return;
-    TypedBody body = body_text_of_response(exchange);
-    Fields undecoded = response->gzipped ? (Fields){0} : response->headers;
+    TypedBody body = body_text_of_response(transcript);
+    Fields undecoded = response->decoded ? (Fields){0} : response->fields;
     log_line_open(line, "body", '{');
     write_content(line, body, response->body.size, cap_for(body, undecoded, cap));
     log_line_close(line, '}');
@@ -109,7 +109,7 @@ static bool place_file(BodyFile *file, Slice text, size_t from) {
     return end <= text.len;
 }
 
-void log_body_read_request(LogField body, Request *request) {
+void log_body_read_request(LogField body, Part *request) {
     request->has_body = log_field_is_there(body);
     request->body = log_body_read(body);
     LogField list = log_field(body, "files");

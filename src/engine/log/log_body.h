@@ -4,9 +4,9 @@
 #include "log/log_field.h"
 #include "log/log_line.h"
 
-void log_body_write_request(LogLine *line, const Request *request, size_t cap);
-void log_body_write_response(LogLine *line, const Exchange *exchange, size_t cap);
+void log_body_write_request(LogLine *line, const Part *request, size_t cap);
+void log_body_write_response(LogLine *line, const Transcript *transcript, size_t cap);
 
 // Both borrow from the line. The first reads the body with its files.
-void log_body_read_request(LogField body, Request *request);
+void log_body_read_request(LogField body, Part *request);
 Body log_body_read(LogField body);

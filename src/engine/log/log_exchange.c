@@ -33,23 +33,22 @@ static Fields read_headers(LogField list) {
     return (Fields){headers, count};
 }
 
-static void write_request(LogLine *line, const Request *request, size_t body_cap) {
+static void write_request(LogLine *line, const Transcript *transcript, size_t body_cap) {
+    const Part *request = transcript_request(transcript);
+    Slice withheld = fields_find(transcript->notes, NOTE_WITHHELD);
     log_line_open(line, "request", '{');
-    log_line_bytes(line, "method", request->method);
-    scrubber_write_url(line->scrubber, log_line_scratch(line), request->url);
+    log_line_bytes(line, "method", transcript->verb);
+    scrubber_write_url(line->scrubber, log_line_scratch(line), transcript->target);
     log_line_scrubbed(line, "url");
-    write_headers(line, request->headers, false);
-    if (request->withheld.len)
-        log_line_text(line, "withheld", request->withheld);
+    write_headers(line, request->fields, false);
+    if (withheld.len)
+        log_line_text(line, "withheld", withheld);
     log_body_write_request(line, request, body_cap);
     log_line_close(line, '}');
 }
 
-static Request read_request(LogField fields) {
-    Request request = {.method = log_field_text(log_field(fields, "method")),
-                       .url = log_field_text(log_field(fields, "url")),
-                       .headers = read_headers(log_field(fields, "headers")),
-                       .withheld = log_field_text(log_field(fields, "withheld"))};
+static Part read_request(LogField fields) {
+    Part request = {.fields = read_headers(log_field(fields, "headers"))};
     log_body_read_request(log_field(fields, "body"), &request);
     return request;
 }
@@ -74,33 +73,32 @@ static const Certificate *read_certificate(LogField fields) {
     return certificate_copy(&certificate, &fields.reading->arena);
 }
 
-static void write_response(LogLine *line, const Exchange *exchange, size_t body_cap) {
-    const Response *response = &exchange->response;
+static void write_response(LogLine *line, const Transcript *transcript, size_t body_cap) {
+    const Part *response = transcript_response(transcript);
     log_line_open(line, "response", '{');
-    log_line_number(line, "status", (uint64_t)response->status);
-    log_line_name(line, "protocol", log_names_protocol, response->protocol);
-    log_line_text(line, "reason", response->reason);
-    write_headers(line, response->headers, exchange->role == ROLE_REDIRECT);
-    log_body_write_response(line, exchange, body_cap);
+    log_line_number(line, "status", (uint64_t)transcript->outcome.code);
+    log_line_bytes(line, "protocol", transcript->outcome.protocol);
+    log_line_text(line, "reason", transcript->outcome.reason);
+    write_headers(line, response->fields, transcript->role == ROLE_REDIRECT);
+    log_body_write_response(line, transcript, body_cap);
     log_line_number(line, "wire_size", response->wire_size);
-    log_line_flag(line, "gzip", response->gzipped);
+    log_line_flag(line, "gzip", response->decoded);
     log_line_flag(line, "truncated", response->truncated);
-    if (response->certificate)
-        write_certificate(line, response->certificate);
+    if (transcript->certificate)
+        write_certificate(line, transcript->certificate);
     log_line_close(line, '}');
 }
 
-static Response read_response(LogField fields) {
-    return (Response){
-        .status = (int)log_field_number(log_field(fields, "status"), MAX_STATUS),
-        .protocol = log_field_name(log_field(fields, "protocol"), log_names_protocol),
-        .reason = log_field_text(log_field(fields, "reason")),
-        .headers = read_headers(log_field(fields, "headers")),
+static Part read_response(LogField fields) {
+    return (Part){
+        .direction = DIRECTION_RECEIVED,
+        .has_body = log_field_is_there(log_field(fields, "body")),
+        .fields = read_headers(log_field(fields, "headers")),
         .body = log_body_read(log_field(fields, "body")),
         .wire_size = log_field_number(log_field(fields, "wire_size"), LOG_MAX_SIZE),
-        .gzipped = log_field_flag(log_field(fields, "gzip")),
+        .decoded = log_field_flag(log_field(fields, "gzip")),
         .truncated = log_field_flag(log_field(fields, "truncated")),
-        .certificate = read_certificate(log_field(fields, "certificate")),
+
     };
 }
 
@@ -116,6 +114,7 @@ static void write_timing(LogLine *line, const Timing *timing) {
 
 static Timing read_timing(LogField fields) {
     Timing timing = {.started = log_field_time(log_field(fields, "started")),
+                     .connects = true,
                      .reused = log_field_flag(log_field(fields, "reused"))};
     for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
         LogField length = log_field(fields, phase_name(phase));
@@ -143,25 +142,36 @@ static Failure read_failure(LogField fields) {
                      .words = log_field_text(log_field(fields, "message"))};
 }
 
-void log_exchange_write(LogLine *line, const Exchange *exchange, size_t body_cap) {
-    log_line_number(line, "call", exchange->call);
-    log_line_name(line, "role", log_names_role, exchange->role);
-    write_request(line, &exchange->request, body_cap);
-    if (exchange->response.status || exchange->response.headers.count)
-        write_response(line, exchange, body_cap);
-    write_timing(line, &exchange->timing);
-    if (exchange->failure.kind != FAILURE_NONE)
-        write_failure(line, &exchange->failure);
+void log_exchange_write(LogLine *line, const Transcript *transcript, size_t body_cap) {
+    log_line_number(line, "call", transcript->call);
+    log_line_name(line, "role", log_names_role, transcript->role);
+    write_request(line, transcript, body_cap);
+    if (transcript->outcome.code || transcript_response(transcript)->fields.count)
+        write_response(line, transcript, body_cap);
+    write_timing(line, &transcript->timing);
+    if (transcript->failure.kind != FAILURE_NONE)
+        write_failure(line, &transcript->failure);
 }
 
-Exchange *log_exchange_read(LogField line) {
-    const Exchange borrowed = {
+Transcript *log_exchange_read(LogField line) {
+    LogField request = log_field(line, "request"), response = log_field(line, "response");
+    Part parts[] = {read_request(request), read_response(response)};
+    const Field note = {NOTE_WITHHELD, log_field_text(log_field(request, "withheld"))};
+    int code = (int)log_field_number(log_field(response, "status"), MAX_STATUS);
+    const Transcript borrowed = {
         .call = log_field_count(log_field(line, "call")),
         .role = log_field_name(log_field(line, "role"), log_names_role),
-        .request = read_request(log_field(line, "request")),
-        .response = read_response(log_field(line, "response")),
+        .kind = SLICE("http"),
+        .verb = log_field_text(log_field(request, "method")),
+        .target = log_field_text(log_field(request, "url")),
+        .outcome = {code != 0, code, log_field_text(log_field(response, "protocol")),
+                    log_field_text(log_field(response, "reason"))},
+        .notes = {&note, note.value.len > 0},
+        .parts = parts,
+        .part_count = log_field_is_there(response) ? 2 : 1,
+        .certificate = read_certificate(log_field(response, "certificate")),
         .timing = read_timing(log_field(line, "timing")),
         .failure = read_failure(log_field(line, "failure")),
     };
-    return line.reading->fault ? NULL : exchange_compact(&borrowed, true);
+    return line.reading->fault ? NULL : transcript_compact(&borrowed, true);
 }

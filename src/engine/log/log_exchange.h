@@ -4,6 +4,6 @@
 #include "log/log_field.h"
 #include "log/log_line.h"
 
-void log_exchange_write(LogLine *line, const Exchange *exchange, size_t body_cap);
+void log_exchange_write(LogLine *line, const Transcript *transcript, size_t body_cap);
 // NULL where a field is at fault.
-Exchange *log_exchange_read(LogField line);
+Transcript *log_exchange_read(LogField line);

@@ -79,8 +79,8 @@ static Event take_event(LogPart *parts, Turn turn, const LogUnion *whole) {
     *held = (Event){.kind = EVENT_END};
     event.task = places->tasks[event.task];
     event.at += offset;
-    if (event.kind == EVENT_EXCHANGE)
-        event.sent.exchange->timing.started += offset;
+    if (event.kind == EVENT_TRANSCRIPT)
+        event.sent.transcript->timing.started += offset;
     else if (event.kind == EVENT_TASK && cause_names_task(event.change.cause))
         event.change.subject = places->tasks[event.change.subject];
     else if (event.kind == EVENT_TASK && event.change.wait == WAIT_HOLD)

@@ -11,16 +11,12 @@ const char *log_names_state(unsigned value) {
     return value < STATE_COUNT ? state_name(value) : NULL;
 }
 
-const char *log_names_protocol(unsigned value) {
-    return value <= PROTOCOL_HTTP_2 ? protocol_name(value) : NULL;
-}
-
 const char *log_names_mode(unsigned value) {
     return value <= STEP_POLL ? step_mode_name(value) : NULL;
 }
 
 const char *log_names_role(unsigned value) {
-    return value <= ROLE_REDIRECT ? exchange_role_name(value) : NULL;
+    return value <= ROLE_REDIRECT ? transcript_role_name(value) : NULL;
 }
 
 const char *log_names_wait(unsigned value) {

@@ -7,4 +7,4 @@ enum { LOG_FORMAT = 1 };
 typedef const char *LogNames(unsigned value);
 
 LogNames log_names_state, log_names_wait, log_names_cause, log_names_check, log_names_outcome,
-    log_names_mode, log_names_role, log_names_protocol, log_names_failure, log_names_activity;
+    log_names_mode, log_names_role, log_names_failure, log_names_activity;

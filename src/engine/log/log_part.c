@@ -58,8 +58,8 @@ LogOutcome log_part_read(LogPart *part, const char *path, Arena *arena, Error *e
 void log_part_free(LogPart *part) {
     for (size_t i = 0; i < part->events.count; i++) {
         const Event *event = &part->events.items[i];
-        if (event->kind == EVENT_EXCHANGE)
-            exchange_release(event->sent.exchange);
+        if (event->kind == EVENT_TRANSCRIPT)
+            transcript_release(event->sent.transcript);
         else if (event->kind == EVENT_STEP)
             step_result_free(event->step);
     }

@@ -16,7 +16,7 @@ static void forget_step(LogReplay *replay) {
     replay->step = NULL;
     replay->verdicts.count = 0;
     while (replay->shown.count)
-        exchange_release(replay->shown.items[--replay->shown.count]);
+        transcript_release(replay->shown.items[--replay->shown.count]);
 }
 
 void log_replay_free(LogReplay *replay) {
@@ -108,25 +108,25 @@ static void read_task(LogReplay *replay, LogField line, Event event) {
 static void read_exchange(LogReplay *replay, LogField line, Event event) {
     ReplayedTask *task = &replay->tasks[event.task];
     LogField step = log_field(line, "step");
-    event.kind = EVENT_EXCHANGE;
+    event.kind = EVENT_TRANSCRIPT;
     event.sent.step = log_field_ordinal(step, replay->graph->tasks[event.task].step_count);
     log_field_check(step, event.sent.step >= task->last_sent);
     bool is_shown = log_field_flag(log_field(line, "shown"));
-    event.sent.exchange = log_exchange_read(line);
-    if (!event.sent.exchange)
+    event.sent.transcript = log_exchange_read(line);
+    if (!event.sent.transcript)
         return;
     if (is_shown)
-        VECTOR_PUSH(&replay->shown, exchange_retain(event.sent.exchange));
+        VECTOR_PUSH(&replay->shown, transcript_retain(event.sent.transcript));
     task->last_sent = event.sent.step;
-    task->exchanges++;
+    task->transcripts++;
     pass_on(replay, event);
 }
 
 static void read_shown(LogReplay *replay, LogField line, Event event) {
     (void)event;
-    Exchange *exchange = log_exchange_read(line);
-    if (exchange)
-        VECTOR_PUSH(&replay->shown, exchange);
+    Transcript *transcript = log_exchange_read(line);
+    if (transcript)
+        VECTOR_PUSH(&replay->shown, transcript);
 }
 
 static StepResult *open_step(LogReplay *replay) {
@@ -236,7 +236,7 @@ void log_replay_break_off(LogReplay *replay) {
         TaskChange change = {.state =
                                  task->state == STATE_RUNNING ? STATE_CANCELLED : STATE_SKIPPED,
                              .cause = CAUSE_UNFINISHED,
-                             .requests = task->exchanges};
+                             .requests = task->transcripts};
         if (!state_is_final(task->state))
             pass_on(replay,
                     (Event){.kind = EVENT_TASK, .task = i, .at = replay->latest, .change = change});

@@ -17,7 +17,7 @@ typedef struct {
     bool has_fault;     // a step did not pass
     uint32_t steps;     // that have ended
     uint32_t last_sent; // the step of its latest exchange
-    uint32_t exchanges;
+    uint32_t transcripts;
 } ReplayedTask;
 
 // Ready once `sink` is set, and the rest zeroed.
@@ -31,7 +31,7 @@ typedef struct {
     // What the next "step" line completes.
     StepResult *step;
     VECTOR(Verdict) verdicts;
-    VECTOR(Exchange *) shown;
+    VECTOR(Transcript *) shown;
 } LogReplay;
 
 void log_replay_free(LogReplay *replay);

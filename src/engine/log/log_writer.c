@@ -12,13 +12,13 @@ enum { MAX_HELD_EXCHANGES = 64, MAX_HELD_BYTES = 1 << 20 };
 enum { HAND_OVER_SIZE = 64 << 10 };
 
 typedef struct {
-    KeptExchange sent;
+    KeptTranscript sent;
     Nanos at;
     bool is_shown;
 } HeldExchange;
 
 typedef struct {
-    VECTOR(HeldExchange) exchanges;
+    VECTOR(HeldExchange) transcripts;
     size_t next, bytes;      // the first that is not written, and the size of all their bodies
     VECTOR(Nanos) step_ends; // of the latest steps, which are not written
 } Held;
@@ -100,40 +100,41 @@ static void write_exchange(LogWriter *writer, const char *type, uint32_t task, H
     LogLine *line = begin_task_line(writer, type, task, held.at);
     log_line_number(line, "step", held.sent.step + 1);
     log_line_flag(line, "shown", held.is_shown);
-    log_exchange_write(line, held.sent.exchange, writer->body_cap);
+    log_exchange_write(line, held.sent.transcript, writer->body_cap);
     end_line(writer);
 }
 
 // Those of the steps up to `last_step`.
 static void write_held(LogWriter *writer, uint32_t task, uint32_t last_step) {
     Held *held = held_of(writer, task);
-    for (; held->next < held->exchanges.count; held->next++) {
-        HeldExchange exchange = held->exchanges.items[held->next];
-        if (exchange.sent.step > last_step)
+    for (; held->next < held->transcripts.count; held->next++) {
+        HeldExchange transcript = held->transcripts.items[held->next];
+        if (transcript.sent.step > last_step)
             return;
-        write_exchange(writer, "exchange", task, exchange);
-        exchange_release(exchange.sent.exchange);
+        write_exchange(writer, "exchange", task, transcript);
+        transcript_release(transcript.sent.transcript);
     }
-    held->exchanges.count = held->next = held->bytes = 0;
+    held->transcripts.count = held->next = held->bytes = 0;
 }
 
 static void hold_exchange(LogWriter *writer, const Event *event) {
     Held *held = held_of(writer, event->task);
-    Exchange *exchange = exchange_retain(event->sent.exchange);
-    VECTOR_PUSH(&held->exchanges,
-                (HeldExchange){{event->sent.step, exchange}, event->at, .is_shown = false});
-    held->bytes += exchange->request.body.size + exchange->response.body.size;
+    Transcript *transcript = transcript_retain(event->sent.transcript);
+    VECTOR_PUSH(&held->transcripts,
+                (HeldExchange){{event->sent.step, transcript}, event->at, .is_shown = false});
+    held->bytes +=
+        transcript_request(transcript)->body.size + transcript_response(transcript)->body.size;
     if (!writer->record->graph->tasks[event->task].yields_secret &&
-        (held->exchanges.count > MAX_HELD_EXCHANGES || held->bytes > MAX_HELD_BYTES))
+        (held->transcripts.count > MAX_HELD_EXCHANGES || held->bytes > MAX_HELD_BYTES))
         write_held(writer, event->task, UINT32_MAX);
 }
 
 // Marks the step's call among the held exchanges. False, with none marked, unless it is all there.
 static bool mark_shown(Held *held, const StepResult *result) {
-    HeldExchange *items = held->exchanges.items;
+    HeldExchange *items = held->transcripts.items;
     size_t found = 0, end = held->next;
-    for (; end < held->exchanges.count && found < result->shown_count; end++) {
-        items[end].is_shown = items[end].sent.exchange == result->shown[found];
+    for (; end < held->transcripts.count && found < result->shown_count; end++) {
+        items[end].is_shown = items[end].sent.transcript == result->shown[found];
         found += items[end].is_shown;
     }
     for (size_t i = held->next; found < result->shown_count && i < end; i++)
@@ -170,7 +171,7 @@ static void write_work(LogWriter *writer, uint32_t task) {
     Held *held = held_of(writer, task);
     write_steps(writer, task);
     write_held(writer, task, UINT32_MAX);
-    VECTOR_FREE(&held->exchanges);
+    VECTOR_FREE(&held->transcripts);
     VECTOR_FREE(&held->step_ends);
 }
 
@@ -228,7 +229,7 @@ static void hear(RecordListener *listener, const Record *record, const Event *ev
     case EVENT_TASK:
         write_change(writer, event);
         break;
-    case EVENT_EXCHANGE:
+    case EVENT_TRANSCRIPT:
         hold_exchange(writer, event);
         break;
     case EVENT_STEP:

@@ -8,7 +8,7 @@ enum { LOG_DEFAULT_BODY_CAP = 64 << 10 };
 
 // What the log needs of the engine.
 #define LOG_WRITER_NEEDS                                                                           \
-    ((Keep){.passed_steps = true, .passed_calls = true, .passed_values = true, .exchanges = true})
+    ((Keep){.passed_steps = true, .passed_calls = true, .passed_values = true, .transcripts = true})
 
 typedef struct LogWriter LogWriter;
 

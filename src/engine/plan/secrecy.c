@@ -50,12 +50,12 @@ void secrecy_add_header(Load *load, Field header) {
 void secrecy_add_url(Load *load, Slice url) {
     if (!slice_contains(url, SLICE("@")))
         return;
-    Exchange *exchange = exchange_new();
+    Transcript *transcript = transcript_new("http");
     const RequestDraft draft = {.method = SLICE("GET"), .url = url};
-    bool is_built = request_build(exchange, &draft, NULL, &(Error){0});
-    for (size_t i = 0; is_built && i < exchange->request.headers.count; i++)
-        secrecy_add_header(load, exchange->request.headers.items[i]);
-    exchange_release(exchange);
+    bool is_built = request_build(transcript, &draft, NULL, &(Error){0});
+    for (size_t i = 0; is_built && i < transcript_request(transcript)->fields.count; i++)
+        secrecy_add_header(load, transcript_request(transcript)->fields.items[i]);
+    transcript_release(transcript);
 }
 
 // Of `env.admin.token`, only the token is secret.

@@ -18,11 +18,11 @@ typedef struct {
 
 // One call of a step, such as a request. Each retry and each hop starts it anew.
 typedef struct Call {
-    const void *spec;   // what the kind made of the step's YAML
-    Exchange *exchange; // has what is to be sent; the kind fills in the rest
-    Nanos deadline;     // on clock_now()
-    NameSet fields;     // that may be read of it
-    CookieJar *jar;     // the task's, or NULL
+    const void *spec;       // what the kind made of the step's YAML
+    Transcript *transcript; // has what is to be sent; the kind fills in the rest
+    Nanos deadline;         // on clock_now()
+    NameSet fields;         // that may be read of it
+    CookieJar *jar;         // the task's, or NULL
     const SecretFinder *secrets;
     // The kind calls this once for each start, on the same thread, and may do so within `start`.
     void (*ended)(struct Call *call);
@@ -43,18 +43,18 @@ typedef struct StepKind {
     void (*detach)(void *client);
 
     // Fills in what is to be sent. False, with the error in that arena, where nothing may be.
-    bool (*render)(const Call *call, const Scope *scope, Exchange *into, Error *error);
+    bool (*render)(const Call *call, const Scope *scope, Transcript *into, Error *error);
     void (*start)(void *client, Call *call);
     // Ends a call that has started, with FAILURE_CANCELLED.
     void (*cancel)(void *client, Call *call);
     Activity (*activity)(const Call *call);
 
     // For `retry`: fills in the same again. May be NULL where no call can fail.
-    void (*repeat)(const Call *call, Exchange *into);
+    void (*repeat)(const Call *call, Transcript *into);
     // Whether what came leads on to a hop, as a redirect does. May be NULL.
     bool (*leads_on)(const Call *call);
     // Fills in the hop after the last of `hops`. False, with the reason, where it is refused.
-    bool (*follow)(const Call *call, Exchange *const *hops, size_t count, Exchange *into,
+    bool (*follow)(const Call *call, Transcript *const *hops, size_t count, Transcript *into,
                    Error *error);
 } StepKind;
 

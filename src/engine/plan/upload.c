@@ -10,7 +10,7 @@ static Upload *read_file(const Site *site, Slice path) {
     Load *load = site->source->load;
     Buffer bytes = {0}, digest = {0};
     Error error = {0};
-    if (!file_read(path, EXCHANGE_MAX_BODY, &bytes, &site->source->arena, &error)) {
+    if (!file_read(path, TRANSCRIPT_MAX_BODY, &bytes, &site->source->arena, &error)) {
         site_error(site, "cannot read \"%.*s\": %.*s", SLICE_ARG(path), SLICE_ARG(error.message));
         buffer_free(&bytes);
         return NULL;

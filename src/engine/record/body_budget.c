@@ -2,8 +2,8 @@
 
 #include "record/record.h"
 
-static size_t body_bytes(const Exchange *exchange) {
-    return exchange->request.body.bytes.len + exchange->response.body.bytes.len;
+static size_t body_bytes(const Transcript *transcript) {
+    return transcript_body_bytes(transcript);
 }
 
 static BodyWorth worth_of(const TaskRun *run) {
@@ -13,7 +13,7 @@ static BodyWorth worth_of(const TaskRun *run) {
 }
 
 static bool has_bodies(const TaskRun *run) {
-    return run->bodies_dropped < run->exchanges.count;
+    return run->bodies_dropped < run->transcripts.count;
 }
 
 static void enqueue(Record *record, uint32_t task) {
@@ -21,14 +21,14 @@ static void enqueue(Record *record, uint32_t task) {
 }
 
 static void drop_oldest(BodyBudget *budget, TaskRun *run) {
-    KeptExchange *kept = &run->exchanges.items[run->bodies_dropped++];
-    Exchange *whole = kept->exchange;
+    KeptTranscript *kept = &run->transcripts.items[run->bodies_dropped++];
+    Transcript *whole = kept->transcript;
     if (body_bytes(whole) == 0)
         return;
     budget->used -= body_bytes(whole);
     budget->dropped++;
-    kept->exchange = exchange_compact(whole, false);
-    exchange_release(whole);
+    kept->transcript = transcript_compact(whole, false);
+    transcript_release(whole);
 }
 
 static void drop_from(Record *record, BodyWorth worth) {
@@ -52,8 +52,8 @@ static void drop_earlier_runs(Record *record) {
 
 static size_t run_bytes(const TaskRun *run) {
     size_t bytes = 0;
-    for (size_t i = run->bodies_dropped; i < run->exchanges.count; i++)
-        bytes += body_bytes(run->exchanges.items[i].exchange);
+    for (size_t i = run->bodies_dropped; i < run->transcripts.count; i++)
+        bytes += body_bytes(run->transcripts.items[i].transcript);
     return bytes;
 }
 
@@ -73,8 +73,9 @@ void body_budget_recount(Record *record) {
 
 void body_budget_add(Record *record, uint32_t task) {
     const TaskRun *run = &record->runs[task];
-    record->budget.used += body_bytes(run->exchanges.items[run->exchanges.count - 1].exchange);
-    if (run->bodies_dropped + 1 == run->exchanges.count)
+    record->budget.used +=
+        body_bytes(run->transcripts.items[run->transcripts.count - 1].transcript);
+    if (run->bodies_dropped + 1 == run->transcripts.count)
         enqueue(record, task);
     if (record->budget.used > record->budget.limit && record->budget.has_earlier_runs)
         drop_earlier_runs(record);

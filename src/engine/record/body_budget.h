@@ -15,14 +15,14 @@ typedef enum { WORTH_PASSED, WORTH_RUNNING, WORTH_FAILED, WORTH_COUNT } BodyWort
 typedef struct {
     size_t limit, used;
     bool has_earlier_runs; // with bodies
-    size_t dropped;        // exchanges that have lost a body
+    size_t dropped;        // transcripts that have lost a body
     struct {
         VECTOR(uint32_t) tasks;
         size_t next;
     } queues[WORTH_COUNT];
 } BodyBudget;
 
-// The task has a new last exchange.
+// The task has a new last transcript.
 void body_budget_add(Record *record, uint32_t task);
 void body_budget_task_ended(Record *record, uint32_t task);
 // The record has a new graph.

@@ -13,7 +13,7 @@ typedef enum {
     EVENT_RERUN, // the task starts afresh; an EVENT_GRAPH follows before any other kind
     EVENT_SECRET,
     EVENT_TASK,
-    EVENT_EXCHANGE, // only where the run keeps every exchange
+    EVENT_TRANSCRIPT, // only where the run keeps every transcript
     EVENT_STEP, // for a step that passed, only with retries or visits, or where the run keeps those
     EVENT_PROGRESS, // only where the run keeps those
     EVENT_DEBUG,    // only where the run stays open
@@ -35,7 +35,7 @@ typedef enum {
     CAUSE_USER,        // cancelled by a command
     CAUSE_RESTART,     // skipped or cancelled in order to run again
     CAUSE_NOT_RUN,     // skipped: new in the plan, and no part of the rerun that loaded it
-    CAUSE_RECHECKED,   // passed, failed or errored on the exchanges of its previous run
+    CAUSE_RECHECKED,   // passed, failed or errored on the transcripts of its previous run
     CAUSE_UNFINISHED,  // skipped or cancelled: the log that is being read ends before it did
 } Cause;
 
@@ -102,7 +102,7 @@ typedef struct {
     DebugKind kind;
     bool is_on;
     uint32_t step;
-    Exchange *request; // that a task which stops is about to send
+    Transcript *request; // that a task which stops is about to send
 } DebugChange;
 
 typedef struct {
@@ -117,7 +117,7 @@ typedef struct {
         TaskChange change;
         struct {
             uint32_t step;
-            Exchange *exchange;
+            Transcript *transcript;
         } sent;
         StepResult *step;
         Progress progress;
@@ -134,6 +134,6 @@ typedef struct {
     bool passed_steps;  // the results of those that pass
     bool passed_calls;  // with the call shown
     bool passed_values; // with what each assertion that held had read
-    bool exchanges;     // every exchange, as it ends
+    bool transcripts;   // every transcript, as it ends
     bool progress;
 } Keep;

@@ -40,7 +40,7 @@ typedef struct {
     uint32_t row_line;    // there; 0 for any other task
     uint32_t ordinal;     // its place among the tasks of all shards
     uint32_t need_count, hold_count, step_count;
-    bool yields_secret; // its exchanges may hold a secret that is known only once it has ended
+    bool yields_secret; // its transcripts may hold a secret that is known only once it has ended
     // It has no steps and is no task to a reader. It stands for the rows that it needs, which are
     // the tasks right after it.
     bool is_join;

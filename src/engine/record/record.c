@@ -65,12 +65,12 @@ static void take_step(Record *record, const Event *event) {
 }
 
 static void take_exchange(Record *record, const Event *event) {
-    record->exchanges++;
-    record->runs[event->task].exchanges_heard++;
+    record->transcripts++;
+    record->runs[event->task].transcripts_heard++;
     if (!record->retains)
         return;
-    Exchange *kept = exchange_compact(event->sent.exchange, true);
-    VECTOR_PUSH(&record->runs[event->task].exchanges, (KeptExchange){event->sent.step, kept});
+    Transcript *kept = transcript_compact(event->sent.transcript, true);
+    VECTOR_PUSH(&record->runs[event->task].transcripts, (KeptTranscript){event->sent.step, kept});
     body_budget_add(record, event->task);
 }
 
@@ -108,7 +108,7 @@ static void take_in(Record *record, const Event *event) {
     case EVENT_TASK:
         change_task(record, event->task, event->change, event->at);
         break;
-    case EVENT_EXCHANGE:
+    case EVENT_TRANSCRIPT:
         take_exchange(record, event);
         break;
     case EVENT_PROGRESS:
@@ -146,8 +146,8 @@ static void drop_what_was_heard(Record *record, const Event *event) {
     if (event->kind == EVENT_SECRET) {
         blob_release(event->secret.name);
         blob_release(event->secret.value);
-    } else if (event->kind == EVENT_EXCHANGE) {
-        exchange_release(event->sent.exchange);
+    } else if (event->kind == EVENT_TRANSCRIPT) {
+        transcript_release(event->sent.transcript);
     } else if (event->kind == EVENT_TASK && state_is_final(event->change.state)) {
         settle_task(record, event->task);
     }

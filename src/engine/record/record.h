@@ -47,7 +47,7 @@ struct Record {
     uint32_t stop_count;         // so far
     int signal;                  // that ended the run, or 0
     uint64_t version;            // grows with each event
-    uint64_t exchanges;          // so far, also those of running tasks
+    uint64_t transcripts;        // so far, also those of running tasks
     uint64_t secrets;            // that the scrubber has been told of
     bool retains;
     BodyBudget budget;
@@ -56,7 +56,7 @@ struct Record {
 
 // A task's steps are dropped once the listeners have heard of its end.
 Record *record_new(void);
-// From now on it keeps steps and exchanges, with up to `body_budget` bytes of their bodies.
+// From now on it keeps steps and transcripts, with up to `body_budget` bytes of their bodies.
 void record_retain(Record *record, size_t body_budget);
 void record_free(Record *record);
 

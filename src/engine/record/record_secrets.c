@@ -1,21 +1,21 @@
 #include "record/record_secrets.h"
 
-#include "kinds/http/exchange_secrets.h"
+#include "record/transcript_secrets.h"
 
-static void hide_strings(Exchange *exchange, const StepResult *result, SecretList *list) {
-    if (exchange->hides_strings)
+static void hide_strings(Transcript *transcript, const StepResult *result, SecretList *list) {
+    if (transcript->hides_strings)
         return;
-    exchange->hides_strings = true;
-    const Response *response = &exchange->response;
+    transcript->hides_strings = true;
+    const Part *response = transcript_response(transcript);
     secret_list_add_body(list, (TypedBody){.bytes = response->body.bytes, .key = SECRET_NAME_ALL});
-    for (size_t i = 0; result->lost_in_headers && i < response->headers.count; i++)
-        secret_list_add_if_token(list, response->headers.items[i].value);
+    for (size_t i = 0; result->lost_in_headers && i < response->fields.count; i++)
+        secret_list_add_if_token(list, response->fields.items[i].value);
 }
 
-static void hide_in_step(const KeptExchange *kept, size_t count, const StepResult *result,
+static void hide_in_step(const KeptTranscript *kept, size_t count, const StepResult *result,
                          SecretList *list) {
     for (; count > 0 && kept[count - 1].step == result->step; count--)
-        hide_strings(kept[count - 1].exchange, result, list);
+        hide_strings(kept[count - 1].transcript, result, list);
 }
 
 static void read_values(const Explanation *explanation, bool hides_strings, SecretList *list) {
@@ -36,8 +36,8 @@ static void read_values(const Explanation *explanation, bool hides_strings, Secr
 
 static void read_step(TaskRun *run, const StepResult *result, SecretList *list) {
     for (size_t i = 0; i < result->shown_count; i++) {
-        if (run->exchanges_heard == 0)
-            exchange_secrets_of_large_bodies(result->shown[i], list);
+        if (run->transcripts_heard == 0)
+            transcript_secrets_of_large_bodies(result->shown[i], list);
         if (result->lost_secret)
             hide_strings(result->shown[i], result, list);
     }
@@ -45,24 +45,24 @@ static void read_step(TaskRun *run, const StepResult *result, SecretList *list) 
         read_values(&result->verdicts[i].explanation, result->lost_secret, list);
     if (result->lost_secret) {
         hide_in_step(run->unsettled.items, run->unsettled.count, result, list);
-        hide_in_step(run->exchanges.items, run->exchanges.count, result, list);
+        hide_in_step(run->transcripts.items, run->transcripts.count, result, list);
     }
 }
 
-// The engine publishes no result for most steps that pass, so the next step's exchange ends one
+// The engine publishes no result for most steps that pass, so the next step's transcript ends one
 // too.
-static void read_exchange(TaskRun *run, bool yields_secret, KeptExchange sent, SecretList *list) {
-    sent.exchange->hides_strings = false; // an earlier run of the task may have set it
-    exchange_secrets_of_large_bodies(sent.exchange, list);
+static void read_exchange(TaskRun *run, bool yields_secret, KeptTranscript sent, SecretList *list) {
+    sent.transcript->hides_strings = false; // an earlier run of the task may have set it
+    transcript_secrets_of_large_bodies(sent.transcript, list);
     if (!yields_secret)
         return;
     if (run->unsettled.count && run->unsettled.items[0].step != sent.step)
         task_run_settle(run);
     // One that nothing else holds can no longer be shown.
     while (run->unsettled.count &&
-           atomic_load(&run->unsettled.items[run->unsettled.count - 1].exchange->references) == 1)
-        exchange_release(run->unsettled.items[--run->unsettled.count].exchange);
-    VECTOR_PUSH(&run->unsettled, (KeptExchange){sent.step, exchange_retain(sent.exchange)});
+           atomic_load(&run->unsettled.items[run->unsettled.count - 1].transcript->references) == 1)
+        transcript_release(run->unsettled.items[--run->unsettled.count].transcript);
+    VECTOR_PUSH(&run->unsettled, (KeptTranscript){sent.step, transcript_retain(sent.transcript)});
 }
 
 static void learn(Record *record, Slice text, Nanos at) {
@@ -80,9 +80,9 @@ void record_secrets_prepare(Record *record, const Event *event) {
     SecretList list = {0};
     if (event->kind == EVENT_STEP)
         read_step(&record->runs[event->task], event->step, &list);
-    else if (event->kind == EVENT_EXCHANGE)
+    else if (event->kind == EVENT_TRANSCRIPT)
         read_exchange(&record->runs[event->task], record->graph->tasks[event->task].yields_secret,
-                      (KeptExchange){event->sent.step, event->sent.exchange}, &list);
+                      (KeptTranscript){event->sent.step, event->sent.transcript}, &list);
     else if (event->kind == EVENT_TASK && state_is_final(event->change.state))
         task_run_settle(&record->runs[event->task]);
     for (size_t i = 0; i < list.texts.count; i++)

@@ -87,7 +87,7 @@ void regraph(Record *record, Graph *graph) {
     record->graph = graph;
     record->graph_count++;
     record->totals = (Totals){0};
-    record->exchanges = record->held_back = 0;
+    record->transcripts = record->held_back = 0;
     for (TaskRun *run = runs; run < runs + graph->task_count; run++) {
         if (run->number == 0) {
             *run = task_run_make(record->id_count++, 1);
@@ -99,7 +99,7 @@ void regraph(Record *record, Graph *graph) {
         record->totals.all++;
         record->totals.tasks[run->now.state]++;
         record->totals.requests += run->now.requests;
-        record->exchanges += run->exchanges_heard;
+        record->transcripts += run->transcripts_heard;
     }
     body_budget_recount(record);
 }

@@ -18,16 +18,16 @@ StepResult *step_result_new(uint32_t step) {
     return result;
 }
 
-void step_result_show(StepResult *result, Exchange *const *exchanges, size_t count) {
-    result->shown = ARENA_COPY_ARRAY(&result->arena, exchanges, count);
+void step_result_show(StepResult *result, Transcript *const *transcripts, size_t count) {
+    result->shown = ARENA_COPY_ARRAY(&result->arena, transcripts, count);
     result->shown_count = count;
     for (size_t i = 0; i < count; i++)
-        exchange_retain(exchanges[i]);
+        transcript_retain(transcripts[i]);
 }
 
 void step_result_hide(StepResult *result) {
     while (result->shown_count)
-        exchange_release(result->shown[--result->shown_count]);
+        transcript_release(result->shown[--result->shown_count]);
 }
 
 void step_result_free(StepResult *result) {

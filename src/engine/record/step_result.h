@@ -2,7 +2,7 @@
 #pragma once
 
 #include "expr/explanation.h"
-#include "kinds/http/exchange.h"
+#include "record/transcript.h"
 #include "record/visit.h"
 #include "value/shared_value.h"
 
@@ -71,7 +71,7 @@ typedef struct {
     size_t status_count;
     // The call that the block prints, as sent: retries and hops, and then its answer. Empty where
     // nothing was sent, and for a step that passed unless the run keeps those.
-    Exchange *const *shown;
+    Transcript *const *shown;
     size_t shown_count;
     uint32_t shown_call; // its number, set even where `shown` is empty; or STEP_NO_CALL
     // An object of its results, its task's row and the list of its `over`, if it has those and the
@@ -81,7 +81,7 @@ typedef struct {
 
 StepResult *step_result_new(uint32_t step);
 // Copies the array and takes a reference to each.
-void step_result_show(StepResult *result, Exchange *const *exchanges, size_t count);
+void step_result_show(StepResult *result, Transcript *const *transcripts, size_t count);
 // Drops those references.
 void step_result_hide(StepResult *result);
 // Accepts NULL.

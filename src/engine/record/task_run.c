@@ -29,14 +29,14 @@ void task_run_debug(TaskRun *run, DebugChange change) {
     } else if (change.kind == DEBUG_HELD_BACK) {
         run->is_held_back = change.is_on;
     } else if (change.kind == DEBUG_STOPPED) {
-        exchange_release(run->stop.exchange);
-        run->stop = (KeptExchange){change.step, change.request};
+        transcript_release(run->stop.transcript);
+        run->stop = (KeptTranscript){change.step, change.request};
     }
 }
 
 void task_run_settle(TaskRun *run) {
     for (size_t i = 0; i < run->unsettled.count; i++)
-        exchange_release(run->unsettled.items[i].exchange);
+        transcript_release(run->unsettled.items[i].transcript);
     VECTOR_FREE(&run->unsettled);
 }
 
@@ -50,7 +50,7 @@ static void free_previous(TaskRun *run) {
 void task_run_restart(TaskRun *run) {
     TaskRun next = task_run_make(run->id, run->number + 1);
     next.has_breakpoint = run->has_breakpoint;
-    if (run->exchanges.count) {
+    if (run->transcripts.count) {
         free_previous(run);
         next.previous = MEMORY_NEW(TaskRun);
         *next.previous = *run;
@@ -67,8 +67,8 @@ void task_run_empty(TaskRun *run) {
     for (size_t i = 0; i < run->steps.count; i++)
         step_result_free(run->steps.items[i]);
     VECTOR_FREE(&run->steps);
-    for (size_t i = 0; i < run->exchanges.count; i++)
-        exchange_release(run->exchanges.items[i].exchange);
-    VECTOR_FREE(&run->exchanges);
+    for (size_t i = 0; i < run->transcripts.count; i++)
+        transcript_release(run->transcripts.items[i].transcript);
+    VECTOR_FREE(&run->transcripts);
     free_previous(run);
 }

@@ -6,8 +6,8 @@
 
 typedef struct {
     uint32_t step;
-    Exchange *exchange;
-} KeptExchange;
+    Transcript *transcript;
+} KeptTranscript;
 
 typedef struct TaskRun {
     uint32_t id;     // the task's, from 0: the same in every graph that has the task
@@ -22,15 +22,15 @@ typedef struct TaskRun {
     VECTOR(StepResult *) steps; // in order; those that the engine published
     // In the order in which they ended. Past the body budget one is replaced by a copy without its
     // bodies, so a reader that holds on to one must retain it.
-    VECTOR(KeptExchange) exchanges;
+    VECTOR(KeptTranscript) transcripts;
     // Those of its latest step that an output holds, and in which a secret result may be lost.
-    VECTOR(KeptExchange) unsettled;
-    uint32_t bodies_dropped;  // from that many of the first exchanges
-    uint32_t exchanges_heard; // kept or not
-    bool is_stale;            // the plan has changed the task since this run
-    bool has_stale_requests;  // and not only in its assertions
+    VECTOR(KeptTranscript) unsettled;
+    uint32_t bodies_dropped;    // from that many of the first transcripts
+    uint32_t transcripts_heard; // kept or not
+    bool is_stale;              // the plan has changed the task since this run
+    bool has_stale_requests;    // and not only in its assertions
     bool has_breakpoint, is_held_back;
-    KeptExchange stop;        // the request that it has stopped before, or none
+    KeptTranscript stop;      // the request that it has stopped before, or none
     struct TaskRun *previous; // its last run that sent anything, where the record retains
 } TaskRun;
 
@@ -39,9 +39,9 @@ TaskRun task_run_make(uint32_t id, uint32_t number);
 void task_run_change(TaskRun *run, TaskChange change, Nanos at);
 // Takes over the change's request.
 void task_run_debug(TaskRun *run, DebugChange change);
-// Releases its unsettled exchanges.
+// Releases its unsettled transcripts.
 void task_run_settle(TaskRun *run);
 // Makes it the task's next run.
 void task_run_restart(TaskRun *run);
-// Releases its steps, its exchanges and its previous run.
+// Releases its steps, its transcripts and its previous run.
 void task_run_empty(TaskRun *run);

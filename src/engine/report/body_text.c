@@ -15,9 +15,9 @@ static void write_stand_in(Buffer *out, Slice kind, Slice path, size_t size) {
     buffer_append(out, SLICE(" bytes, sha256 "));
 }
 
-TypedBody body_text_of_request(const Request *request, Buffer *storage) {
+TypedBody body_text_of_request(const Part *request, Buffer *storage) {
     Slice bytes = request->body.bytes;
-    TypedBody body = {fields_find(request->headers, SLICE("content-type")), bytes,
+    TypedBody body = {fields_find(request->fields, SLICE("content-type")), bytes,
                       .cut = body_is_partial(request->body)};
     if (request->file_count == 0 || request->body.logged)
         return body;
@@ -35,12 +35,12 @@ TypedBody body_text_of_request(const Request *request, Buffer *storage) {
     return body;
 }
 
-TypedBody body_text_of_response(const Exchange *exchange) {
-    const Response *response = &exchange->response;
-    bool broke_off = exchange->failure.kind != FAILURE_NONE;
-    return (TypedBody){fields_find(response->headers, SLICE("content-type")), response->body.bytes,
+TypedBody body_text_of_response(const Transcript *transcript) {
+    const Part *response = transcript_response(transcript);
+    bool broke_off = transcript->failure.kind != FAILURE_NONE;
+    return (TypedBody){fields_find(response->fields, SLICE("content-type")), response->body.bytes,
                        response->truncated || broke_off || body_is_partial(response->body),
-                       exchange->hides_strings ? SECRET_NAME_ALL : SLICE("")};
+                       transcript->hides_strings ? SECRET_NAME_ALL : SLICE("")};
 }
 
 bool body_text_is_binary(TypedBody body) {

@@ -5,8 +5,8 @@
 
 // The body with «file PATH, N bytes, sha256 HEX» in place of each file. It borrows from the request
 // and from `storage`, and is not scrubbed yet.
-TypedBody body_text_of_request(const Request *request, Buffer *storage);
-TypedBody body_text_of_response(const Exchange *exchange);
+TypedBody body_text_of_request(const Part *request, Buffer *storage);
+TypedBody body_text_of_response(const Transcript *transcript);
 
 // Text may hold a stray control character or be in a legacy charset; both are shown escaped.
 bool body_text_is_binary(TypedBody body);

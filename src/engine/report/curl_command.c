@@ -15,7 +15,8 @@ typedef enum { DATA_NONE, DATA_ARGUMENT, DATA_FILE, DATA_PIPE } DataSource;
 
 typedef struct {
     Buffer *out;
-    const Request *request;
+    const Transcript *transcript;
+    const Part *request;
     Scrubber *scrubber;
     Buffer word;
 } Command;
@@ -31,13 +32,13 @@ static void write_option(Command *command, const char *option, Slice value) {
     shell_word_write(command->out, value);
 }
 
-static bool has_header(const Request *request, const char *name) {
-    return fields_find(request->headers, slice_of(name)).data != NULL;
+static bool has_header(const Part *request, const char *name) {
+    return fields_find(request->fields, slice_of(name)).data != NULL;
 }
 
 // Valid until the next word is started.
 static Slice scrub_body(Command *command, Slice part) {
-    TypedBody body = {.content_type = fields_find(command->request->headers, SLICE("content-type")),
+    TypedBody body = {.content_type = fields_find(command->request->fields, SLICE("content-type")),
                       .bytes = part};
     scrubber_write_body(command->scrubber, start_word(command, ""), body, SIZE_MAX);
     return buffer_slice(&command->word);
@@ -51,9 +52,11 @@ static Slice scrub_path(Command *command, const char *prefix, const BodyFile *fi
     return buffer_slice(word);
 }
 
-static DataSource choose_source(const Request *request) {
+static DataSource choose_source(const Transcript *transcript) {
+    const Part *request = transcript_request(transcript);
+
     Slice body = request->body.bytes;
-    if (!request_states_length(request))
+    if (!request_states_length(transcript))
         return DATA_NONE;
     if (request->file_count)
         return request->files[0].size == body.len ? DATA_FILE : DATA_PIPE;
@@ -62,7 +65,7 @@ static DataSource choose_source(const Request *request) {
 
 // curl's own --form would choose another boundary, so a multipart body is put together by hand.
 static void write_pipe(Command *command) {
-    const Request *request = command->request;
+    const Part *request = command->request;
     Buffer *out = command->out;
     size_t written = 0;
     buffer_append_text(out, request->file_count ? "{ " : "");
@@ -80,7 +83,7 @@ static void write_pipe(Command *command) {
 }
 
 static void write_method(Command *command, DataSource source) {
-    Slice method = command->request->method;
+    Slice method = command->transcript->verb;
     if (source == DATA_NONE && slice_is(method, "HEAD"))
         buffer_append_text(command->out, " --head");
     else if (!slice_is(method, source == DATA_NONE ? "GET" : "POST"))
@@ -98,7 +101,7 @@ static bool has_lower_case_escape(Slice path) {
 }
 
 static void write_url(Command *command) {
-    scrubber_write_url(command->scrubber, start_word(command, ""), command->request->url);
+    scrubber_write_url(command->scrubber, start_word(command, ""), command->transcript->target);
     Slice text = buffer_slice(&command->word);
     Url url = {0};
     url_split(text, &url);
@@ -120,7 +123,7 @@ static void write_url(Command *command) {
 
 // "Name:" keeps curl from adding a header of its own.
 static void write_suppressions(Command *command, DataSource source) {
-    const Request *request = command->request;
+    const Part *request = command->request;
     if (!has_header(request, "accept"))
         write_option(command, "-H", SLICE("Accept:"));
     if (!has_header(request, "user-agent"))
@@ -133,7 +136,7 @@ static void write_suppressions(Command *command, DataSource source) {
 }
 
 static void write_headers(Command *command) {
-    Fields headers = command->request->headers;
+    Fields headers = command->request->fields;
     for (const Field *header = headers.items; header < headers.items + headers.count; header++) {
         Buffer *line = start_word(command, "");
         scrubber_write_text(command->scrubber, line, header->name);
@@ -155,11 +158,14 @@ static void write_data(Command *command, DataSource source) {
         write_option(command, "--data-binary", SLICE("@-"));
 }
 
-bool report_curl_command_write(Buffer *out, const Request *request, Scrubber *scrubber) {
+bool report_curl_command_write(Buffer *out, const Transcript *transcript, Scrubber *scrubber) {
+    const Part *request = transcript_request(transcript);
+
     if (body_is_partial(request->body))
         return false;
-    Command command = {.out = out, .request = request, .scrubber = scrubber};
-    DataSource source = choose_source(request);
+    Command command = {
+        .out = out, .transcript = transcript, .request = request, .scrubber = scrubber};
+    DataSource source = choose_source(transcript);
     if (source == DATA_PIPE)
         write_pipe(&command);
     buffer_append_text(out, "curl");

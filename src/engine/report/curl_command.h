@@ -1,8 +1,8 @@
 // A request as a curl command that sends the same bytes, quoted for a POSIX shell.
 #pragma once
 
-#include "kinds/http/exchange.h"
+#include "record/transcript.h"
 #include "secrets/scrubber.h"
 
 // False where the request's body is no longer kept.
-bool report_curl_command_write(Buffer *out, const Request *request, Scrubber *scrubber);
+bool report_curl_command_write(Buffer *out, const Transcript *transcript, Scrubber *scrubber);

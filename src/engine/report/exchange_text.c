@@ -6,30 +6,30 @@
 static const char sent_mark[] = "    >";
 static const char received_mark[] = "    <";
 
-static void print_request_line(Printer *printer, const Request *request) {
-    text_write_visible(printer->out, request->method);
+static void print_request_line(Printer *printer, const Transcript *transcript) {
+    text_write_visible(printer->out, transcript->verb);
     printer_words(printer, " ");
-    printer_url(printer, request->url);
+    printer_url(printer, transcript->target);
 }
 
-void exchange_text_print_status(Printer *printer, const Response *response) {
-    buffer_append_unsigned(printer->out, (uint64_t)response->status);
-    if (response->reason.len) {
+void exchange_text_print_status(Printer *printer, const Transcript *transcript) {
+    buffer_append_unsigned(printer->out, (uint64_t)transcript->outcome.code);
+    if (transcript->outcome.reason.len) {
         printer_words(printer, " ");
-        printer_text(printer, response->reason);
+        printer_text(printer, transcript->outcome.reason);
     }
 }
 
-static void print_answer(Printer *printer, const Exchange *exchange) {
-    if (exchange->response.status == 0) {
+static void print_answer(Printer *printer, const Transcript *transcript) {
+    if (transcript->outcome.code == 0) {
         printer_words(printer, "no response");
         return;
     }
-    printer_words(printer, protocol_name(exchange->response.protocol));
+    text_write_visible(printer->out, transcript->outcome.protocol);
     printer_words(printer, " ");
-    exchange_text_print_status(printer, &exchange->response);
+    exchange_text_print_status(printer, transcript);
     printer_words(printer, "  ");
-    clock_write_measured(printer->out, exchange->timing.phases[PHASE_TOTAL]);
+    clock_write_measured(printer->out, transcript->timing.phases[PHASE_TOTAL]);
 }
 
 static void print_header_name(Printer *printer, const char *mark, Slice name) {
@@ -61,8 +61,8 @@ static void print_headers(Printer *printer, const char *mark, Fields headers) {
     arena_free(&arena);
 }
 
-static void print_response_sizes(Printer *printer, const Response *response) {
-    if (response->gzipped) {
+static void print_response_sizes(Printer *printer, const Part *response) {
+    if (response->decoded) {
         printer_words(printer, "    (gzip: ");
         buffer_append_unsigned(printer->out, response->wire_size);
         printer_words(printer, " bytes on the wire, ");
@@ -71,70 +71,71 @@ static void print_response_sizes(Printer *printer, const Response *response) {
     }
     if (response->truncated) {
         printer_words(printer, "    (truncated at the ");
-        buffer_append_unsigned(printer->out, EXCHANGE_MAX_BODY);
+        buffer_append_unsigned(printer->out, TRANSCRIPT_MAX_BODY);
         printer_words(printer, " byte cap)\n");
     }
 }
 
-void exchange_text_print_withheld(Printer *printer, const Request *request) {
+void exchange_text_print_withheld(Printer *printer, Slice withheld) {
     printer_words(printer, "default ");
-    printer_text(printer, request->withheld);
+    printer_text(printer, withheld);
     printer_words(printer, " not sent to this origin; list it in defaults.origins to allow that");
 }
 
-void exchange_text_print(Printer *printer, const Exchange *exchange) {
-    const Request *request = &exchange->request;
-    const Response *response = &exchange->response;
+void exchange_text_print(Printer *printer, const Transcript *transcript) {
+    const Part *request = transcript_request(transcript);
+    const Part *response = transcript_response(transcript);
     printer_words(printer, "  ");
-    print_request_line(printer, request);
+    print_request_line(printer, transcript);
     printer_right_column(printer);
-    print_answer(printer, exchange);
+    print_answer(printer, transcript);
     printer_words(printer, "\n");
 
-    print_headers(printer, sent_mark, request->headers);
-    if (request->withheld.len) {
+    print_headers(printer, sent_mark, request->fields);
+    Slice withheld = fields_find(transcript->notes, NOTE_WITHHELD);
+    if (withheld.len) {
         printer_words(printer, "    (");
-        exchange_text_print_withheld(printer, request);
+        exchange_text_print_withheld(printer, withheld);
         printer_words(printer, ")\n");
     }
     Buffer storage = {0};
     body_text_print(printer, sent_mark, body_text_of_request(request, &storage), request->body);
     buffer_free(&storage);
 
-    print_headers(printer, received_mark, response->headers);
-    body_text_print(printer, received_mark, body_text_of_response(exchange), response->body);
+    print_headers(printer, received_mark, response->fields);
+    body_text_print(printer, received_mark, body_text_of_response(transcript), response->body);
     print_response_sizes(printer, response);
 }
 
-void exchange_text_print_passed_over(Printer *printer, const Exchange *exchange) {
-    const Response *response = &exchange->response;
-    printer_words(printer, exchange->role == ROLE_REDIRECT ? "redirect " : "retried ");
-    print_request_line(printer, &exchange->request);
+void exchange_text_print_passed_over(Printer *printer, const Transcript *transcript) {
+    const Part *response = transcript_response(transcript);
+    printer_words(printer, transcript->role == ROLE_REDIRECT ? "redirect " : "retried ");
+    print_request_line(printer, transcript);
     printer_words(printer, " ");
-    if (exchange->role == ROLE_REDIRECT) {
-        buffer_append_unsigned(printer->out, (uint64_t)response->status);
+    if (transcript->role == ROLE_REDIRECT) {
+        buffer_append_unsigned(printer->out, (uint64_t)transcript->outcome.code);
         printer_words(printer, " ");
-        printer_url(printer, fields_find(response->headers, SLICE("location")));
-    } else if (response->status) {
-        exchange_text_print_status(printer, response);
+        printer_url(printer, fields_find(response->fields, SLICE("location")));
+    } else if (transcript->outcome.code) {
+        exchange_text_print_status(printer, transcript);
     } else {
-        printer_text(printer, exchange->failure.words);
+        printer_text(printer, transcript->failure.words);
     }
 }
 
-void exchange_text_print_timing(Printer *printer, const Exchange *exchange) {
+void exchange_text_print_timing(Printer *printer, const Transcript *transcript) {
     for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
         printer_words(printer, phase_name(phase));
         printer_words(printer, " ");
-        if (exchange->timing.phases[phase] == PHASE_NOT_APPLICABLE)
+        if (transcript->timing.phases[phase] == PHASE_NOT_APPLICABLE)
             printer_words(printer, "n/a");
         else
-            clock_write_measured(printer->out, exchange->timing.phases[phase]);
+            clock_write_measured(printer->out, transcript->timing.phases[phase]);
         printer_words(printer, "  ");
     }
-    printer_words(printer, exchange->timing.reused ? "(reused connection)" : "(new connection)");
-    if (exchange->failure.kind == FAILURE_DEADLINE) {
+    printer_words(printer, transcript->timing.reused ? "(reused connection)" : "(new connection)");
+    if (transcript->failure.kind == FAILURE_DEADLINE) {
         printer_words(printer, "  deadline hit ");
-        printer_words(printer, activity_words(exchange->failure.activity));
+        printer_words(printer, activity_words(transcript->failure.activity));
     }
 }

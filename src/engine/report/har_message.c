@@ -113,23 +113,20 @@ static void print_body(Printer *printer, TypedBody body, Slice content_encoding,
         json_field_word(printer, "comment", "only the start of the body");
 }
 
-static void print_version(Printer *printer, const Response *response) {
-    json_field_word(printer, "httpVersion",
-                    response->status ? protocol_name(response->protocol) : "");
+static void print_version(Printer *printer, const Transcript *transcript) {
+    json_field_string(printer, "httpVersion", transcript->outcome.protocol);
     json_field(printer, "headersSize", "-1");
 }
 
-void har_message_print_request(Printer *printer, const Exchange *exchange) {
-    const Request *request = &exchange->request;
+void har_message_print_request(Printer *printer, const Transcript *transcript) {
+    const Part *request = transcript_request(transcript);
     json_field(printer, "request", "{");
-    json_field_string(printer, "method", request->method);
-    print_target(printer, request->url);
+    json_field_string(printer, "method", transcript->verb);
+    print_target(printer, transcript->target);
     json_field_word(printer, "httpVersion",
-                    protocol_name(exchange->response.protocol == PROTOCOL_HTTP_2
-                                      ? PROTOCOL_HTTP_2
-                                      : PROTOCOL_HTTP_1_1));
-    print_headers(printer, request->headers);
-    print_cookies(printer, request->headers, SLICE("cookie"), SIZE_MAX);
+                    slice_is(transcript->outcome.protocol, "HTTP/2.0") ? "HTTP/2.0" : "HTTP/1.1");
+    print_headers(printer, request->fields);
+    print_cookies(printer, request->fields, SLICE("cookie"), SIZE_MAX);
     json_field(printer, "headersSize", "-1");
     json_field_count(printer, "bodySize", request->body.size);
     if (request->has_body) {
@@ -142,32 +139,32 @@ void har_message_print_request(Printer *printer, const Exchange *exchange) {
     printer_words(printer, "}");
 }
 
-static void print_content(Printer *printer, const Exchange *exchange) {
-    const Response *response = &exchange->response;
+static void print_content(Printer *printer, const Transcript *transcript) {
+    const Part *response = transcript_response(transcript);
     json_field(printer, "content", "{");
     json_field_count(printer, "size", response->body.size);
-    if (response->gzipped && response->body.size >= response->wire_size)
+    if (response->decoded && response->body.size >= response->wire_size)
         json_field_count(printer, "compression", response->body.size - response->wire_size);
-    print_body(printer, body_text_of_response(exchange),
-               response->gzipped ? SLICE("")
-                                 : fields_find(response->headers, SLICE("content-encoding")),
+    print_body(printer, body_text_of_response(transcript),
+               response->decoded ? SLICE("")
+                                 : fields_find(response->fields, SLICE("content-encoding")),
                "encoding");
     printer_words(printer, "}");
 }
 
-void har_message_print_response(Printer *printer, const Exchange *exchange) {
-    const Response *response = &exchange->response;
+void har_message_print_response(Printer *printer, const Transcript *transcript) {
+    const Part *response = transcript_response(transcript);
     json_field(printer, "response", "{");
-    json_field_count(printer, "status", (uint64_t)response->status);
-    json_field_text(printer, "statusText", response->reason);
-    print_version(printer, response);
-    print_headers(printer, response->headers);
-    print_cookies(printer, response->headers, SLICE("set-cookie"), 1);
-    Slice location = fields_find(response->headers, SLICE("location"));
+    json_field_count(printer, "status", (uint64_t)transcript->outcome.code);
+    json_field_text(printer, "statusText", transcript->outcome.reason);
+    print_version(printer, transcript);
+    print_headers(printer, response->fields);
+    print_cookies(printer, response->fields, SLICE("set-cookie"), 1);
+    Slice location = fields_find(response->fields, SLICE("location"));
     scrubber_write_url(printer->scrubber, printer_scratch(printer),
-                       response->status / 100 == 3 && location.len ? location : SLICE(""));
+                       transcript->outcome.code / 100 == 3 && location.len ? location : SLICE(""));
     json_field_string(printer, "redirectURL", buffer_slice(&printer->scratch));
     json_field_count(printer, "bodySize", response->wire_size);
-    print_content(printer, exchange);
+    print_content(printer, transcript);
     printer_words(printer, "}");
 }

@@ -3,5 +3,5 @@
 
 #include "report/printer.h"
 
-void har_message_print_request(Printer *printer, const Exchange *exchange);
-void har_message_print_response(Printer *printer, const Exchange *exchange);
+void har_message_print_request(Printer *printer, const Transcript *transcript);
+void har_message_print_response(Printer *printer, const Transcript *transcript);

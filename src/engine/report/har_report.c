@@ -36,39 +36,39 @@ static void print_timings(Printer *printer, const Timing *timing) {
 }
 
 static void add_entry(Report *report, Printer *printer, const Record *record, uint32_t task,
-                      KeptExchange sent) {
-    const Exchange *exchange = sent.exchange;
-    Nanos started = clock_after(record->graph->wall_origin, exchange->timing.started);
+                      KeptTranscript sent) {
+    const Transcript *transcript = sent.transcript;
+    Nanos started = clock_after(record->graph->wall_origin, transcript->timing.started);
     printer_words(printer, "{");
     json_field_date(printer, "startedDateTime", started);
     json_field_string(printer, "_task", record->graph->tasks[task].name);
     json_field_count(printer, "_step", sent.step + 1);
-    json_field_count(printer, "_call", exchange->call + 1);
-    json_field_word(printer, "_role", exchange_role_name(exchange->role));
-    if (exchange->failure.kind != FAILURE_NONE)
-        json_field_text(printer, "_error", exchange->failure.words);
-    print_timings(printer, &exchange->timing);
-    har_message_print_request(printer, exchange);
-    har_message_print_response(printer, exchange);
+    json_field_count(printer, "_call", transcript->call + 1);
+    json_field_word(printer, "_role", transcript_role_name(transcript->role));
+    if (transcript->failure.kind != FAILURE_NONE)
+        json_field_text(printer, "_error", transcript->failure.words);
+    print_timings(printer, &transcript->timing);
+    har_message_print_request(printer, transcript);
+    har_message_print_response(printer, transcript);
     json_field(printer, "cache", "{}}");
     spool_commit(&report->spool, &record->runs[task], started);
 }
 
 static void hear(Report *report, Printer *printer, const Record *record, const Event *event) {
     bool ends = event->kind == EVENT_TASK && state_is_final(event->change.state);
-    if (!ends && event->kind != EVENT_EXCHANGE && event->kind != EVENT_RERUN)
+    if (!ends && event->kind != EVENT_TRANSCRIPT && event->kind != EVENT_RERUN)
         return;
     HeldExchanges *held = report_held(report, record->runs[event->task].id);
-    if (event->kind != EVENT_EXCHANGE) {
-        for (size_t i = 0; ends && i < held->exchanges.count; i++)
-            add_entry(report, printer, record, event->task, held->exchanges.items[i]);
+    if (event->kind != EVENT_TRANSCRIPT) {
+        for (size_t i = 0; ends && i < held->transcripts.count; i++)
+            add_entry(report, printer, record, event->task, held->transcripts.items[i]);
         report_release_held(held);
     } else if (record->graph->tasks[event->task].yields_secret) {
-        VECTOR_PUSH(&held->exchanges,
-                    (KeptExchange){event->sent.step, exchange_retain(event->sent.exchange)});
+        VECTOR_PUSH(&held->transcripts,
+                    (KeptTranscript){event->sent.step, transcript_retain(event->sent.transcript)});
     } else {
         add_entry(report, printer, record, event->task,
-                  (KeptExchange){event->sent.step, event->sent.exchange});
+                  (KeptTranscript){event->sent.step, event->sent.transcript});
     }
 }
 
@@ -89,7 +89,7 @@ static void write_har(Report *report, Printer *printer, const Record *record) {
 }
 
 const ReportFormat har_report = {
-    {.exchanges = true},
+    {.transcripts = true},
     hear,
     write_har,
     "{\"log\":{\"version\":\"1.2\",\"creator\":{\"name\":\"vero\",\"version\":"};

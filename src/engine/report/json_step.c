@@ -56,17 +56,17 @@ static void print_status(Printer *printer, const char *name, int status) {
         json_field(printer, name, "null");
 }
 
-static void print_exchange(Printer *printer, const Exchange *exchange) {
+static void print_exchange(Printer *printer, const Transcript *transcript) {
     json_field(printer, "exchange", "{");
-    json_field_string(printer, "method", exchange->request.method);
-    scrubber_write_url(printer->scrubber, printer_scratch(printer), exchange->request.url);
+    json_field_string(printer, "method", transcript->verb);
+    scrubber_write_url(printer->scrubber, printer_scratch(printer), transcript->target);
     json_field_string(printer, "url", buffer_slice(&printer->scratch));
-    print_status(printer, "status", exchange->response.status);
-    json_field_count(printer, "bodyBytes", exchange->response.body.size);
-    json_field_boolean(printer, "reusedConnection", exchange->timing.reused);
+    print_status(printer, "status", transcript->outcome.code);
+    json_field_count(printer, "bodyBytes", transcript_response(transcript)->body.size);
+    json_field_boolean(printer, "reusedConnection", transcript->timing.reused);
     json_field(printer, "timingMs", "{");
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
-        json_field_duration(printer, phase_name(phase), exchange->timing.phases[phase], "null");
+        json_field_duration(printer, phase_name(phase), transcript->timing.phases[phase], "null");
     printer_words(printer, "}}");
 }
 

@@ -1,7 +1,7 @@
 // Puts text into a report: scrubbed, harmless to a terminal, in colour by role, and aligned.
 #pragma once
 
-#include "kinds/http/exchange.h"
+#include "record/transcript.h"
 #include "secrets/scrubber.h"
 
 typedef enum {

@@ -84,9 +84,9 @@ HeldExchanges *report_held(Report *report, uint32_t id) {
 }
 
 void report_release_held(HeldExchanges *held) {
-    for (size_t i = 0; i < held->exchanges.count; i++)
-        exchange_release(held->exchanges.items[i].exchange);
-    VECTOR_FREE(&held->exchanges);
+    for (size_t i = 0; i < held->transcripts.count; i++)
+        transcript_release(held->transcripts.items[i].transcript);
+    VECTOR_FREE(&held->transcripts);
 }
 
 RunOutcome report_outcome(const Record *record) {

@@ -18,7 +18,7 @@ typedef struct {
 } ReportFormat;
 
 typedef struct {
-    VECTOR(KeptExchange) exchanges;
+    VECTOR(KeptTranscript) transcripts;
 } HeldExchanges;
 
 struct Report {

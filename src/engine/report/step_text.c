@@ -133,7 +133,7 @@ static void print_verdicts(Printer *printer, const StepResult *result, Slice pat
 }
 
 void step_text_print(Printer *printer, const StepResult *result, Slice path, bool all_verdicts) {
-    const Exchange *answer = result->shown_count ? result->shown[result->shown_count - 1] : NULL;
+    const Transcript *answer = result->shown_count ? result->shown[result->shown_count - 1] : NULL;
     if (result->status_count && step_mode_repeats(result->mode))
         print_responses(printer, result);
     if (result->calls && result->mode == STEP_POLL)

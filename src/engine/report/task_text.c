@@ -134,7 +134,7 @@ static void print_dropped_cookies(Printer *printer, const GraphTask *task, const
 static void print_cuts(Printer *printer, const GraphTask *task, const StepResult *result) {
     begin_remark(printer, task, result);
     printer_count(printer, result->cut_bodies, "body was", "bodies were");
-    buffer_format(printer->out, " cut at the %d byte cap\n", EXCHANGE_MAX_BODY);
+    buffer_format(printer->out, " cut at the %d byte cap\n", TRANSCRIPT_MAX_BODY);
 }
 
 void task_text_print(Printer *printer, const Record *record, uint32_t task, bool verbose) {

@@ -42,7 +42,7 @@ typedef struct {
     Keep keep;
     bool fail_fast;
     bool stays_open;                // for commands, until it is interrupted
-    bool watches;                   // so exchanges are recorded, for changed assertions
+    bool watches;                   // so transcripts are recorded, for changed assertions
     bool holds_back;                // clean-up tasks, after a failure
     const char *const *breakpoints; // globs of task names
     size_t breakpoint_count;

@@ -1,6 +1,6 @@
 #include "run/publisher.h"
 
-#include "kinds/http/exchange_secrets.h"
+#include "record/transcript_secrets.h"
 #include "secrets/secret_value.h"
 
 typedef struct {
@@ -140,7 +140,7 @@ Graph *plan_graph_make(const Plan *plan, bool with_env) {
     return graph;
 }
 
-enum { MAX_UNREAD_BYTES = 32 << 20, EXCHANGE_OVERHEAD = 2 << 10 };
+enum { MAX_UNREAD_BYTES = 32 << 20, TRANSCRIPT_OVERHEAD = 2 << 10 };
 
 static bool holds_secret(const SecretFinder *finder, Slice content_type, Slice bytes) {
     Publisher *publisher = (Publisher *)finder;
@@ -168,13 +168,13 @@ bool publisher_is_ahead(const Publisher *publisher) {
 }
 
 static void publish(Publisher *publisher, Event event) {
-    const Exchange *exchange = event.kind == EVENT_EXCHANGE ? event.sent.exchange : NULL;
+    const Transcript *transcript = event.kind == EVENT_TRANSCRIPT ? event.sent.transcript : NULL;
     event.at =
         (publisher->resting_since ? publisher->resting_since : clock_now()) - publisher->began;
     ring_push(publisher->events, &event,
-              exchange
-                  ? EXCHANGE_OVERHEAD + exchange->request.body.size + exchange->response.body.size
-                  : 0);
+              transcript ? TRANSCRIPT_OVERHEAD + transcript_request(transcript)->body.size +
+                               transcript_response(transcript)->body.size
+                         : 0);
 }
 
 static Blob *blob_of(Slice bytes) {
@@ -238,26 +238,27 @@ void publisher_capture(Publisher *publisher, const Capture *capture, Value value
     publish_list(publisher, capture->name, &list);
 }
 
-void publisher_credentials(Publisher *publisher, const Exchange *exchange) {
+void publisher_credentials(Publisher *publisher, const Transcript *transcript) {
     SecretList list = {0};
-    exchange_secrets_of_request(exchange, &list);
+    transcript_secrets_of_request(transcript, &list);
     publish_list(publisher, SLICE(""), &list);
 }
 
-void publisher_exchange(Publisher *publisher, uint32_t task, uint32_t step, Exchange *exchange) {
+void publisher_transcript(Publisher *publisher, uint32_t task, uint32_t step,
+                          Transcript *transcript) {
     SecretList list = {0};
-    exchange_secrets_of_response(exchange, &list);
+    transcript_secrets_of_response(transcript, &list);
     publish_list(publisher, SLICE(""), &list);
-    exchange->timing.started -= publisher->began;
-    publisher_exchange_again(publisher, task, step, exchange);
+    transcript->timing.started -= publisher->began;
+    publisher_transcript_again(publisher, task, step, transcript);
 }
 
-void publisher_exchange_again(Publisher *publisher, uint32_t task, uint32_t step,
-                              Exchange *exchange) {
-    if (publisher->keep.exchanges)
-        publish(publisher, (Event){.kind = EVENT_EXCHANGE,
+void publisher_transcript_again(Publisher *publisher, uint32_t task, uint32_t step,
+                                Transcript *transcript) {
+    if (publisher->keep.transcripts)
+        publish(publisher, (Event){.kind = EVENT_TRANSCRIPT,
                                    .task = task,
-                                   .sent = {step, exchange_retain(exchange)}});
+                                   .sent = {step, transcript_retain(transcript)}});
 }
 
 void publisher_step(Publisher *publisher, uint32_t task, StepResult *result) {

@@ -42,12 +42,13 @@ void publisher_progress(Publisher *publisher, uint32_t task, Progress progress);
 // Each string and number in a captured value, as far as its secrecy, its marks and its name say.
 void publisher_capture(Publisher *publisher, const Capture *capture, Value value);
 // The secrets of a request that is about to be sent or shown.
-void publisher_credentials(Publisher *publisher, const Exchange *exchange);
-// The exchange is immutable from here on.
-void publisher_exchange(Publisher *publisher, uint32_t task, uint32_t step, Exchange *exchange);
+void publisher_credentials(Publisher *publisher, const Transcript *transcript);
+// The transcript is immutable from here on.
+void publisher_transcript(Publisher *publisher, uint32_t task, uint32_t step,
+                          Transcript *transcript);
 // One that an earlier run of the task published.
-void publisher_exchange_again(Publisher *publisher, uint32_t task, uint32_t step,
-                              Exchange *exchange);
+void publisher_transcript_again(Publisher *publisher, uint32_t task, uint32_t step,
+                                Transcript *transcript);
 // Takes over the result.
 void publisher_step(Publisher *publisher, uint32_t task, StepResult *result);
 void publisher_end(Publisher *publisher, int signal);

@@ -11,7 +11,7 @@ enum { GUTTER = 1, GAP = 3, MOST_NOTE_ROWS = 3, WIDTH_UNTIL_DRAWN = 80 };
 struct BodyPane {
     Scene *scene;
     Side side;
-    Exchange *exchange;
+    Transcript *transcript;
     Lens lens;
     Content content;
     Viewport viewport;
@@ -42,17 +42,17 @@ BodyPane *body_pane_new(Scene *scene, Side side) {
 
 void body_pane_free(BodyPane *pane) {
     content_free(&pane->content);
-    exchange_release(pane->exchange);
+    transcript_release(pane->transcript);
     free(pane);
 }
 
-void body_pane_show(BodyPane *pane, Exchange *exchange) {
-    if (exchange == pane->exchange)
+void body_pane_show(BodyPane *pane, Transcript *transcript) {
+    if (transcript == pane->transcript)
         return;
     content_free(&pane->content);
-    exchange_release(pane->exchange);
-    pane->exchange = exchange ? exchange_retain(exchange) : NULL;
-    content_init(&pane->content, exchange, pane->side, &pane->lens);
+    transcript_release(pane->transcript);
+    pane->transcript = transcript ? transcript_retain(transcript) : NULL;
+    content_init(&pane->content, transcript, pane->side, &pane->lens);
     pane->viewport.rows = NULL;
     pane->was_visited = false;
 }

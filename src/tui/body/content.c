@@ -51,11 +51,11 @@ static void choose_form(Content *content, Body kept, Fields headers) {
                             : text_rows_new(content->lens, content->body, ROLE_TEXT);
 }
 
-static void read_request(Content *content, const Request *request) {
+static void read_request(Content *content, const Part *request) {
     Buffer storage = {0};
     content->body = body_text_of_request(request, &storage);
     // What stands in for a file is not JSON, whatever the file is.
-    Fields headers = request->file_count ? (Fields){0} : request->headers;
+    Fields headers = request->file_count ? (Fields){0} : request->fields;
     if (storage.data)
         content->body.bytes = buffer_finish(&storage, &content->arena);
     if (!request->has_body)
@@ -63,28 +63,28 @@ static void read_request(Content *content, const Request *request) {
     choose_form(content, request->body, headers);
 }
 
-static void read_response(Content *content, const Exchange *exchange) {
-    const Response *response = &exchange->response;
-    content->body = body_text_of_response(exchange);
-    content->wire_size = response->gzipped ? response->wire_size : 0;
-    if (response->status == 0)
+static void read_response(Content *content, const Transcript *transcript) {
+    const Part *response = transcript_response(transcript);
+    content->body = body_text_of_response(transcript);
+    content->wire_size = response->decoded ? response->wire_size : 0;
+    if (transcript->outcome.code == 0)
         note(content, ROLE_MUTED, SLICE("no response"));
     else if (response->truncated)
         note(content, ROLE_ERRORED,
-             arena_format(&content->arena, "cut at the %d MiB cap", EXCHANGE_MAX_BODY / MIB));
-    else if (exchange->failure.kind != FAILURE_NONE && exchange->failure.kind != FAILURE_DECODE)
+             arena_format(&content->arena, "cut at the %d MiB cap", TRANSCRIPT_MAX_BODY / MIB));
+    else if (transcript->failure.kind != FAILURE_NONE && transcript->failure.kind != FAILURE_DECODE)
         note(content, ROLE_ERRORED, SLICE("incomplete: the response broke off"));
-    choose_form(content, response->body, response->headers);
+    choose_form(content, response->body, response->fields);
 }
 
-void content_init(Content *content, const Exchange *exchange, Side side, const Lens *lens) {
+void content_init(Content *content, const Transcript *transcript, Side side, const Lens *lens) {
     *content = (Content){.lens = lens};
-    if (!exchange)
+    if (!transcript)
         note(content, ROLE_MUTED, SLICE("nothing was sent"));
     else if (side == SIDE_REQUEST)
-        read_request(content, &exchange->request);
+        read_request(content, transcript_request(transcript));
     else
-        read_response(content, exchange);
+        read_response(content, transcript);
 }
 
 void content_free(Content *content) {

@@ -18,7 +18,7 @@ typedef struct {
 } Content;
 
 // It borrows the exchange, which may be NULL, and the lens.
-void content_init(Content *content, const Exchange *exchange, Side side, const Lens *lens);
+void content_init(Content *content, const Transcript *transcript, Side side, const Lens *lens);
 void content_free(Content *content);
 
 // Turns a tree into text if a secret lies across its values, and returns whether it did.

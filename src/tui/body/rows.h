@@ -1,7 +1,7 @@
 // A body as rows that are walked one at a time and never counted, so its size does not matter.
 #pragma once
 
-#include "kinds/http/exchange.h"
+#include "record/transcript.h"
 #include "secrets/scrubber.h"
 #include "tui/pen.h"
 #include "tui/search.h"

@@ -16,14 +16,14 @@ typedef struct {
     Buffer storage;
 } Version;
 
-static Version version_of(const Exchange *exchange, Side side) {
-    const Request *request = &exchange->request;
+static Version version_of(const Transcript *transcript, Side side) {
+    const Part *request = transcript_request(transcript);
     bool is_request = side == SIDE_REQUEST;
-    Version version = {
-        .kept = is_request ? request->body : exchange->response.body,
-        .is_json = decode_is_json(is_request ? request->headers : exchange->response.headers)};
+    Version version = {.kept = is_request ? request->body : transcript_response(transcript)->body,
+                       .is_json = decode_is_json(
+                           is_request ? request->fields : transcript_response(transcript)->fields)};
     version.typed = is_request ? body_text_of_request(request, &version.storage)
-                               : body_text_of_response(exchange);
+                               : body_text_of_response(transcript);
     return version;
 }
 
@@ -111,7 +111,7 @@ static void add_rows(Contrast *contrast, const Version *before, const Version *a
         add_text(contrast, before->typed, after->typed);
 }
 
-void body_contrast_add(Contrast *contrast, const Exchange *before, const Exchange *after,
+void body_contrast_add(Contrast *contrast, const Transcript *before, const Transcript *after,
                        Side side) {
     Version left = version_of(before, side), right = version_of(after, side);
     add_rows(contrast, &left, &right, side);

@@ -5,5 +5,5 @@
 #include "tui/compare/contrast.h"
 
 // Adds a heading and its rows. A request's body that is the same adds nothing.
-void body_contrast_add(Contrast *contrast, const Exchange *before, const Exchange *after,
+void body_contrast_add(Contrast *contrast, const Transcript *before, const Transcript *after,
                        Side side);

@@ -6,7 +6,7 @@ enum { MARK_WIDTH = 3, MIN_LABEL_WIDTH = 24, GAP = 2 };
 
 typedef struct {
     View view;
-    Exchange *before, *after; // retained; with the next two, all that the rows are made from
+    Transcript *before, *after; // retained; with the next two, all that the rows are made from
     uint64_t scrubber_version;
     int width;
     Contrast contrast;
@@ -19,8 +19,8 @@ static int label_width(int width) {
 }
 
 static void forget(CompareView *self) {
-    exchange_release(self->before);
-    exchange_release(self->after);
+    transcript_release(self->before);
+    transcript_release(self->after);
     self->before = self->after = NULL;
     contrast_free(&self->contrast);
 }
@@ -30,21 +30,21 @@ static const char *refresh(CompareView *self, int width) {
     const Scene *scene = self->view.scene;
     Focus focus = scene_focus(scene);
     const TaskRun *run = &scene->record->runs[focus.task];
-    Exchange *before = exchange_contrast_counterpart(run, &focus);
+    Transcript *before = exchange_contrast_counterpart(run, &focus);
     bool withholds = scene_withholds(scene, focus.task);
     if (!before || withholds) {
         forget(self);
-        return !run->previous    ? "This task has no earlier run to compare with."
-               : !focus.exchange ? "This run of the task has sent nothing."
-               : !before         ? "The previous run sent nothing in this step."
-                                 : "Held back until the task ends: it may hold a secret.";
+        return !run->previous      ? "This task has no earlier run to compare with."
+               : !focus.transcript ? "This run of the task has sent nothing."
+               : !before           ? "The previous run sent nothing in this step."
+                                   : "Held back until the task ends: it may hold a secret.";
     }
-    if (before == self->before && focus.exchange == self->after && width == self->width &&
+    if (before == self->before && focus.transcript == self->after && width == self->width &&
         scene_scrubber_version(scene) == self->scrubber_version)
         return NULL;
     forget(self);
-    self->before = exchange_retain(before);
-    self->after = exchange_retain(focus.exchange);
+    self->before = transcript_retain(before);
+    self->after = transcript_retain(focus.transcript);
     self->width = width;
     self->scrubber_version = scene_scrubber_version(scene);
     self->contrast = (Contrast){.scrubber = scene_scrubber(scene),
@@ -53,7 +53,7 @@ static const char *refresh(CompareView *self, int width) {
         contrast_say(&self->contrast, CHANGE_NOTE,
                      "This run sent nothing: it checked the same "
                      "exchanges again.");
-    exchange_contrast_add(&self->contrast, before, focus.exchange);
+    exchange_contrast_add(&self->contrast, before, focus.transcript);
     return NULL;
 }
 

@@ -7,26 +7,26 @@
 static size_t rank_of(const TaskRun *run, const Focus *focus) {
     size_t rank = 0;
     for (size_t i = step_exchanges_start(run, focus->step); i < focus->index; i++) {
-        const Exchange *other = run->exchanges.items[i].exchange;
-        rank += other->call == focus->exchange->call && other->role == focus->exchange->role;
+        const Transcript *other = run->transcripts.items[i].transcript;
+        rank += other->call == focus->transcript->call && other->role == focus->transcript->role;
     }
     return rank;
 }
 
-Exchange *exchange_contrast_counterpart(const TaskRun *run, const Focus *focus) {
+Transcript *exchange_contrast_counterpart(const TaskRun *run, const Focus *focus) {
     const TaskRun *previous = run->previous;
-    if (!previous || !focus->exchange)
+    if (!previous || !focus->transcript)
         return NULL;
     size_t first = step_exchanges_start(previous, focus->step);
     size_t end = step_exchanges_start(previous, focus->step + 1), rank = rank_of(run, focus);
     bool ends_poll = focus->is_judged && step_exchanges_mode(run, focus->step) == STEP_POLL;
     for (size_t i = first; i < end && !ends_poll; i++) {
-        Exchange *other = previous->exchanges.items[i].exchange;
-        if (other->call == focus->exchange->call && other->role == focus->exchange->role &&
+        Transcript *other = previous->transcripts.items[i].transcript;
+        if (other->call == focus->transcript->call && other->role == focus->transcript->role &&
             rank-- == 0)
             return other;
     }
-    return first < end ? previous->exchanges.items[end - 1].exchange : NULL;
+    return first < end ? previous->transcripts.items[end - 1].transcript : NULL;
 }
 
 static Slice scrubbed(Contrast *contrast, Slice text,
@@ -46,13 +46,13 @@ static void add_text(Contrast *contrast, const char *label, Slice before, Slice 
         contrast_add_pair(contrast, slice_of(label), scrubbed(contrast, before, write), now);
 }
 
-static Slice status_of(const Exchange *exchange, Arena *arena) {
-    const Response *response = &exchange->response;
-    Slice failure = exchange->failure.words;
-    if (!response->status)
+static Slice status_of(const Transcript *transcript, Arena *arena) {
+    Slice failure = transcript->failure.words;
+    if (!transcript->outcome.code)
         return failure.len ? failure : SLICE("no response");
-    return arena_format(arena, "%d %.*s%s%.*s", response->status, SLICE_ARG(response->reason),
-                        failure.len ? ", " : "", SLICE_ARG(failure));
+    return arena_format(arena, "%d %.*s%s%.*s", transcript->outcome.code,
+                        SLICE_ARG(transcript->outcome.reason), failure.len ? ", " : "",
+                        SLICE_ARG(failure));
 }
 
 static Slice header_words(Contrast *contrast, const Field *header) {
@@ -120,19 +120,19 @@ static void add_phase(Contrast *contrast, Phase phase, Nanos before, Nanos after
     buffer_free(&words);
 }
 
-void exchange_contrast_add(Contrast *contrast, const Exchange *before, const Exchange *after) {
+void exchange_contrast_add(Contrast *contrast, const Transcript *before, const Transcript *after) {
     Arena *arena = &contrast->arena;
-    if (!slice_equal(before->request.method, after->request.method))
-        add_text(contrast, "method", before->request.method, after->request.method,
-                 scrubber_write_text);
-    add_text(contrast, "url", before->request.url, after->request.url, scrubber_write_url);
+    if (!slice_equal(before->verb, after->verb))
+        add_text(contrast, "method", before->verb, after->verb, scrubber_write_text);
+    add_text(contrast, "url", before->target, after->target, scrubber_write_url);
     add_text(contrast, "status", status_of(before, arena), status_of(after, arena),
              scrubber_write_text);
     body_contrast_add(contrast, before, after, SIDE_RESPONSE);
-    add_header_part(contrast, "Response headers", before->response.headers,
-                    after->response.headers);
+    add_header_part(contrast, "Response headers", transcript_response(before)->fields,
+                    transcript_response(after)->fields);
     body_contrast_add(contrast, before, after, SIDE_REQUEST);
-    add_header_part(contrast, "Request headers", before->request.headers, after->request.headers);
+    add_header_part(contrast, "Request headers", transcript_request(before)->fields,
+                    transcript_request(after)->fields);
     contrast_say(contrast, CHANGE_HEADING, "Timing");
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
         add_phase(contrast, phase, before->timing.phases[phase], after->timing.phases[phase]);

@@ -4,6 +4,6 @@
 #include "tui/compare/contrast.h"
 
 // The one with the same part in the same step, or else that step's last. NULL if it sent none.
-Exchange *exchange_contrast_counterpart(const TaskRun *run, const Focus *focus);
+Transcript *exchange_contrast_counterpart(const TaskRun *run, const Focus *focus);
 
-void exchange_contrast_add(Contrast *contrast, const Exchange *before, const Exchange *after);
+void exchange_contrast_add(Contrast *contrast, const Transcript *before, const Transcript *after);

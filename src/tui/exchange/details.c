@@ -63,7 +63,7 @@ static void add_error_words(Writer *writer, uint32_t item, Slice words) {
 static void add_error(Writer *writer) {
     const Focus *focus = writer->focus;
     Slice of_step = shows_verdicts(focus) ? focus->result->error : SLICE("");
-    Slice of_exchange = focus->exchange ? focus->exchange->failure.words : SLICE("");
+    Slice of_exchange = focus->transcript ? focus->transcript->failure.words : SLICE("");
     if (of_step.len || of_exchange.len)
         add_title(writer, "Error");
     if (of_step.len)
@@ -73,7 +73,7 @@ static void add_error(Writer *writer) {
 }
 
 static void add_nothing_sent(Writer *writer) {
-    if (writer->focus->exchange)
+    if (writer->focus->transcript)
         return;
     add_title(writer, "Request");
     add_aside(writer, DETAIL_WORDS,
@@ -140,9 +140,10 @@ static void add_assertions(Writer *writer) {
             add_verdict(writer, item);
 }
 
-static Fields sorted_headers(const Exchange *exchange, DetailKind kind, Arena *arena) {
+static Fields sorted_headers(const Transcript *transcript, DetailKind kind, Arena *arena) {
     bool is_sent = kind == DETAIL_REQUEST_HEADER;
-    return fields_sorted(is_sent ? exchange->request.headers : exchange->response.headers,
+    return fields_sorted(is_sent ? transcript_request(transcript)->fields
+                                 : transcript_response(transcript)->fields,
                          FIELDS_WITHOUT_CASE, arena);
 }
 
@@ -161,10 +162,10 @@ static void add_header(Writer *writer, DetailKind kind, uint32_t item, Field hea
 }
 
 static void add_headers(Writer *writer, DetailKind kind, const char *title) {
-    if (!writer->focus->exchange)
+    if (!writer->focus->transcript)
         return;
     Arena arena = {0};
-    Fields headers = sorted_headers(writer->focus->exchange, kind, &arena);
+    Fields headers = sorted_headers(writer->focus->transcript, kind, &arena);
     if (headers.count)
         add_title(writer, title);
     for (uint32_t item = 0; item < headers.count; item++)
@@ -173,10 +174,10 @@ static void add_headers(Writer *writer, DetailKind kind, const char *title) {
 }
 
 static void add_withheld(Writer *writer) {
-    const Exchange *exchange = writer->focus->exchange;
-    if (!exchange || exchange->request.withheld.len == 0)
+    const Transcript *transcript = writer->focus->transcript;
+    if (!transcript || fields_find(transcript->notes, NOTE_WITHHELD).len == 0)
         return;
-    exchange_text_print_withheld(&writer->printer, &exchange->request);
+    exchange_text_print_withheld(&writer->printer, fields_find(transcript->notes, NOTE_WITHHELD));
     end_detail(writer, (Detail){DETAIL_WORDS, .item = 1, .tail_role = ROLE_MUTED});
 }
 
@@ -265,7 +266,7 @@ const ExplanationLine *details_reading(const Detail *detail, const Focus *focus)
 
 Field details_header(const Detail *detail, const Focus *focus) {
     Arena arena = {0};
-    Field header = sorted_headers(focus->exchange, detail->kind, &arena).items[detail->item];
+    Field header = sorted_headers(focus->transcript, detail->kind, &arena).items[detail->item];
     arena_free(&arena);
     return header;
 }

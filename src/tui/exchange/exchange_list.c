@@ -26,11 +26,11 @@ void exchange_list_follow(ExchangeList *list, const Scene *scene, const Focus *f
         list->statuses.count = 0;
     }
     const TaskRun *run = selected_run(scene);
-    while (list->statuses.count < run->exchanges.count) {
-        const Exchange *exchange = run->exchanges.items[list->statuses.count].exchange;
-        VECTOR_PUSH(&list->statuses, (uint16_t)exchange->response.status);
-        if (exchange->timing.phases[PHASE_TOTAL] > list->slowest)
-            list->slowest = exchange->timing.phases[PHASE_TOTAL];
+    while (list->statuses.count < run->transcripts.count) {
+        const Transcript *transcript = run->transcripts.items[list->statuses.count].transcript;
+        VECTOR_PUSH(&list->statuses, (uint16_t)transcript->outcome.code);
+        if (transcript->timing.phases[PHASE_TOTAL] > list->slowest)
+            list->slowest = transcript->timing.phases[PHASE_TOTAL];
     }
     if (list->open != focus->index)
         list->scroll.cursor = list->open = focus->index;
@@ -79,29 +79,29 @@ static void draw_map(ExchangeList *list, Pen pen) {
     }
 }
 
-static void draw_outcome(const ExchangeList *list, Scene *scene, const Exchange *exchange,
+static void draw_outcome(const ExchangeList *list, Scene *scene, const Transcript *transcript,
                          Pen *pen) {
     bool is_wide = list->area.width >= WIDE;
     Pen bar = pen_last_column(pen, is_wide ? BAR_WIDTH : 0);
     PhaseParts parts = {0};
-    phase_bar_add(&parts, &exchange->timing);
+    phase_bar_add(&parts, &transcript->timing);
     pen_skip(&bar, 1);
     phase_bar_draw(&bar, &parts, list->slowest, pen_room(&bar));
     Pen time = pen_last_column(pen, TIME_WIDTH);
-    if (exchange->timing.phases[PHASE_TOTAL] != PHASE_NOT_APPLICABLE) {
-        clock_write_measured(scene_printer(scene)->out, exchange->timing.phases[PHASE_TOTAL]);
+    if (transcript->timing.phases[PHASE_TOTAL] != PHASE_NOT_APPLICABLE) {
+        clock_write_measured(scene_printer(scene)->out, transcript->timing.phases[PHASE_TOTAL]);
         pen_text_right(&time, ROLE_MUTED, scene_printed(scene));
     }
-    int code = exchange->response.status;
+    int code = transcript->outcome.code;
     Pen status = pen_last_column(pen, is_wide ? STATUS_WIDTH : 3);
-    Slice words = code || is_wide ? exchange_label_status(scene, exchange) : SLICE("---");
+    Slice words = code || is_wide ? exchange_label_status(scene, transcript) : SLICE("---");
     pen_text(&status, role_of_status(code), is_wide ? words : slice_take(words, 3));
     pen_last_column(pen, 2);
 }
 
 static Slice write_part(Scene *scene, size_t index) {
     const TaskRun *run = selected_run(scene);
-    exchange_label_write_part(scene_printer(scene)->out, run, run->exchanges.items[index]);
+    exchange_label_write_part(scene_printer(scene)->out, run, run->transcripts.items[index]);
     return scene_printed(scene);
 }
 
@@ -109,27 +109,27 @@ static void draw_row(const ExchangeList *list, Scene *scene, Pen pen, size_t ind
                      bool withholds) {
     const TaskRun *run = selected_run(scene);
     int digits = 1;
-    for (size_t rest = run->exchanges.count; rest >= 10; rest /= 10)
+    for (size_t rest = run->transcripts.count; rest >= 10; rest /= 10)
         digits++;
     pen_last_column(&pen, 1);
     pen_words(&pen, ROLE_ACCENT, index == list->open ? "  >" : "   ");
-    if (index == run->exchanges.count) {
-        bool is_stopped = run->stop.exchange != NULL;
+    if (index == run->transcripts.count) {
+        bool is_stopped = run->stop.transcript != NULL;
         pen_format(&pen, ROLE_MUTED, "%*s  step %zu   %s", digits, "",
                    run->steps.count + is_stopped, is_stopped ? "not sent yet" : "nothing was sent");
         return;
     }
-    KeptExchange kept = run->exchanges.items[index];
+    KeptTranscript kept = run->transcripts.items[index];
     pen_format(&pen, ROLE_MUTED, "%*zu  ", digits, index + 1);
-    draw_outcome(list, scene, kept.exchange, &pen);
+    draw_outcome(list, scene, kept.transcript, &pen);
     Pen step = pen_column(&pen, STEP_WIDTH);
     pen_format(&step, ROLE_MUTED, "step %u", kept.step + 1);
     Pen part = pen_column(&pen, list->part_width ? list->part_width + 2 : 0);
     pen_text(&part, ROLE_ACCENT, write_part(scene, index));
-    pen_text(&pen, ROLE_TEXT, kept.exchange->request.method);
+    pen_text(&pen, ROLE_TEXT, kept.transcript->verb);
     pen_skip(&pen, 1);
     pen_text(&pen, ROLE_TEXT,
-             exchange_label_target(exchange_label_url(scene, kept.exchange, withholds)));
+             exchange_label_target(exchange_label_url(scene, kept.transcript, withholds)));
 }
 
 void exchange_list_draw(ExchangeList *list, Scene *scene, Rect area, bool has_focus,
@@ -183,24 +183,24 @@ void exchange_list_mouse(ExchangeList *list, Scene *scene, Input input) {
     scene_choose_exchange(scene, list->scroll.cursor);
 }
 
-static bool matches(Scene *scene, const Exchange *exchange, bool withholds) {
-    int status = exchange->response.status;
+static bool matches(Scene *scene, const Transcript *transcript, bool withholds) {
+    int status = transcript->outcome.code;
     char code[] = {(char)('0' + status / 100), (char)('0' + status / 10 % 10),
                    (char)('0' + status % 10)};
     // Scrubbing costs far more than looking, so only a URL that matches as it is gets scrubbed.
     return search_matches(status ? (Slice){code, sizeof code} : SLICE("---"), scene->search) ||
-           search_matches(exchange->request.method, scene->search) ||
-           (search_matches(exchange_label_target(exchange->request.url), scene->search) &&
-            search_matches(exchange_label_url(scene, exchange, withholds), scene->search));
+           search_matches(transcript->verb, scene->search) ||
+           (search_matches(exchange_label_target(transcript->target), scene->search) &&
+            search_matches(exchange_label_url(scene, transcript, withholds), scene->search));
 }
 
 bool exchange_list_search(ExchangeList *list, Scene *scene, SearchDirection direction,
                           bool from_edge, bool withholds) {
     const TaskRun *run = selected_run(scene);
-    size_t edge = direction == SEARCH_BACK ? run->exchanges.count - 1 : 0;
+    size_t edge = direction == SEARCH_BACK ? run->transcripts.count - 1 : 0;
     for (size_t at = from_edge ? edge : list->scroll.cursor + (size_t)direction;
-         at < run->exchanges.count; at += direction == SEARCH_BACK ? SIZE_MAX : 1) {
-        if (matches(scene, run->exchanges.items[at].exchange, withholds)) {
+         at < run->transcripts.count; at += direction == SEARCH_BACK ? SIZE_MAX : 1) {
+        if (matches(scene, run->transcripts.items[at].transcript, withholds)) {
             list->scroll.cursor = at;
             return true;
         }

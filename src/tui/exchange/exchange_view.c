@@ -21,12 +21,12 @@ static Panes *panes_of(View *view) {
 static void draw(View *view, Rect area) {
     Panes *panes = panes_of(view);
     Focus focus = panes_refresh(panes);
-    heading_draw(view->scene, &focus, rect_take_top(&area, focus.exchange ? HEADING_HEIGHT : 1),
+    heading_draw(view->scene, &focus, rect_take_top(&area, focus.transcript ? HEADING_HEIGHT : 1),
                  panes->shown.withholds);
     if (area.height >= MIN_HEIGHT_FOR_RULE)
         pen_rule_across(rect_take_top(&area, 1));
-    if (focus.exchange && !focus.is_unsent && area.height >= MIN_HEIGHT_FOR_TIMING)
-        timing_line_draw(view->scene, focus.exchange, &area);
+    if (focus.transcript && !focus.is_unsent && area.height >= MIN_HEIGHT_FOR_TIMING)
+        timing_line_draw(view->scene, focus.transcript, &area);
     if (focus.count)
         panes_draw(panes, &focus, area);
     else
@@ -46,9 +46,9 @@ static PaneName pane_beside(const Panes *panes, const Focus *focus, PaneName pan
 }
 
 static void open_detail(Panes *panes, const Focus *focus) {
-    size_t exchange = panes_exchange_of_detail(panes, focus);
-    if (exchange != focus->index)
-        scene_choose_exchange(panes->scene, exchange);
+    size_t transcript = panes_exchange_of_detail(panes, focus);
+    if (transcript != focus->index)
+        scene_choose_exchange(panes->scene, transcript);
     else if (panes_point_at_reading(panes, focus))
         panes->active = PANE_RESPONSE;
 }
@@ -66,7 +66,7 @@ static bool act_on_details(Panes *panes, const Focus *focus, Action action) {
 static bool act_on_exchanges(Panes *panes, Action action) {
     if (action == ACTION_OPEN)
         panes->active = PANE_DETAILS;
-    return exchange_list_act(&panes->exchanges, panes->scene, action);
+    return exchange_list_act(&panes->transcripts, panes->scene, action);
 }
 
 static bool act(View *view, Action action) {
@@ -102,7 +102,7 @@ static Action mouse(View *view, Input input) {
     if (input.key == INPUT_CLICK && pane != PANE_EXCHANGES)
         panes->active = pane;
     if (pane == PANE_EXCHANGES) {
-        exchange_list_mouse(&panes->exchanges, view->scene, input);
+        exchange_list_mouse(&panes->transcripts, view->scene, input);
     } else if (pane != PANE_DETAILS) {
         body_pane_mouse(pane == PANE_REQUEST ? panes->request : panes->response, input);
     } else if (detail_pane_mouse(&panes->details, input.key, input.y - panes->areas[pane].y) &&
@@ -119,7 +119,7 @@ static bool search_pane(Panes *panes, PaneName pane, SearchDirection direction, 
     case PANE_DETAILS:
         return detail_pane_search(&panes->details, panes->scene->search, direction, from_edge);
     case PANE_EXCHANGES:
-        return exchange_list_search(&panes->exchanges, panes->scene, direction, from_edge,
+        return exchange_list_search(&panes->transcripts, panes->scene, direction, from_edge,
                                     panes->shown.withholds);
     default:
         return body_pane_search(pane == PANE_REQUEST ? panes->request : panes->response, direction,
@@ -166,9 +166,9 @@ static bool copy(View *view, Action what, Buffer *out) {
     if (what != ACTION_COPY_BODY && panes->active == PANE_DETAILS)
         return copy_from_details(panes, &focus, what, out);
     if (what == ACTION_COPY_BODY || panes->active != PANE_EXCHANGES)
-        return focus.exchange && body_pane_copy(panes_body(panes), what, out);
-    if (what == ACTION_COPY_VALUE && focus.exchange)
-        scrubber_write_url(view->scene->record->scrubber, out, focus.exchange->request.url);
+        return focus.transcript && body_pane_copy(panes_body(panes), what, out);
+    if (what == ACTION_COPY_VALUE && focus.transcript)
+        scrubber_write_url(view->scene->record->scrubber, out, focus.transcript->target);
     return out->len > 0;
 }
 

@@ -23,11 +23,11 @@ static void draw_right(Pen *pen, Role role, Slice text) {
 static void draw_position(Scene *scene, const Focus *focus, Pen *pen) {
     Buffer words = {0};
     buffer_format(&words, "exchange %zu/%zu", focus->index + 1,
-                  scene->record->runs[focus->task].exchanges.count);
+                  scene->record->runs[focus->task].transcripts.count);
     draw_right(pen, ROLE_MUTED, buffer_slice(&words));
     buffer_clear(&words);
     exchange_label_write_part(&words, &scene->record->runs[focus->task],
-                              (KeptExchange){focus->step, focus->exchange});
+                              (KeptTranscript){focus->step, focus->transcript});
     draw_right(pen, ROLE_ACCENT, buffer_slice(&words));
     buffer_free(&words);
 }
@@ -36,7 +36,7 @@ static void draw_owner(Scene *scene, const Focus *focus, Pen pen) {
     const GraphTask *task = &scene->record->graph->tasks[focus->task];
     State state =
         focus->result ? focus->result->state : task_list_state(&scene->tasks, focus->task);
-    if (focus->exchange && !focus->is_unsent)
+    if (focus->transcript && !focus->is_unsent)
         draw_position(scene, focus, &pen);
     pen_state(&pen, state);
     pen_skip(&pen, 1);
@@ -57,24 +57,24 @@ static void draw_owner(Scene *scene, const Focus *focus, Pen pen) {
 }
 
 static void draw_request_line(Scene *scene, const Focus *focus, Pen pen, bool withholds) {
-    const Exchange *exchange = focus->exchange;
-    const Response *response = &exchange->response;
+    const Transcript *transcript = focus->transcript;
     if (focus->is_unsent)
         draw_right(&pen, ROLE_ERRORED, SLICE("not sent yet"));
     else
-        draw_right(&pen, role_of_status(response->status), exchange_label_status(scene, exchange));
-    Slice url = exchange_label_url(scene, exchange, withholds);
-    if (response->status) {
+        draw_right(&pen, role_of_status(transcript->outcome.code),
+                   exchange_label_status(scene, transcript));
+    Slice url = exchange_label_url(scene, transcript, withholds);
+    if (transcript->outcome.code) {
         pen.end += pen_room(&pen) > 0; // one space parts the protocol from the status
-        draw_right(&pen, ROLE_MUTED, slice_of(protocol_name(response->protocol)));
+        draw_right(&pen, ROLE_MUTED, transcript->outcome.protocol);
     }
-    pen_text(&pen, ROLE_HEADING, exchange->request.method);
+    pen_text(&pen, ROLE_HEADING, transcript->verb);
     pen_skip(&pen, 1);
     pen_text(&pen, ROLE_TEXT, url);
 }
 
 void heading_draw(Scene *scene, const Focus *focus, Rect area, bool withholds) {
     draw_owner(scene, focus, pen_within_margins(scene, area, 0));
-    if (focus->exchange)
+    if (focus->transcript)
         draw_request_line(scene, focus, pen_within_margins(scene, area, 1), withholds);
 }

@@ -23,20 +23,20 @@ static void leave_bookmark(const Panes *panes) {
 
 void panes_free(Panes *panes) {
     leave_bookmark(panes);
-    exchange_release(panes->shown.exchange);
+    transcript_release(panes->shown.transcript);
     detail_pane_free(&panes->details);
     body_pane_free(panes->response);
     body_pane_free(panes->request);
-    exchange_list_free(&panes->exchanges);
+    exchange_list_free(&panes->transcripts);
 }
 
 bool panes_has(const Panes *panes, const Focus *focus, PaneName pane) {
-    bool has_bodies = focus->exchange && !panes->shown.withholds;
+    bool has_bodies = focus->transcript && !panes->shown.withholds;
     switch (pane) {
     case PANE_RESPONSE:
         return has_bodies && !focus->is_unsent;
     case PANE_REQUEST:
-        return has_bodies && focus->exchange->request.body.size > 0;
+        return has_bodies && transcript_request(focus->transcript)->body.size > 0;
     case PANE_EXCHANGES:
         return focus->count > 1;
     default:
@@ -50,9 +50,9 @@ BodyPane *panes_body(const Panes *panes) {
 
 // `responses` holds the last exchange of each call, in the order in which they ended.
 static size_t exchange_of_element(const TaskRun *run, const Focus *focus, int32_t element) {
-    for (size_t i = 0; i < run->exchanges.count; i++) {
-        KeptExchange kept = run->exchanges.items[i];
-        if (kept.step == focus->step && kept.exchange->role == ROLE_FINAL && element-- == 0)
+    for (size_t i = 0; i < run->transcripts.count; i++) {
+        KeptTranscript kept = run->transcripts.items[i];
+        if (kept.step == focus->step && kept.transcript->role == ROLE_FINAL && element-- == 0)
             return i;
     }
     return focus->index;
@@ -64,9 +64,9 @@ size_t panes_exchange_of_detail(const Panes *panes, const Focus *focus) {
     const ExplanationLine *reading = details_reading(detail, focus);
     if (reading && reading->response >= 0 && focus->result->status_count)
         return exchange_of_element(run, focus, reading->response);
-    for (size_t i = 0; detail->kind == DETAIL_ELSEWHERE && i < run->exchanges.count; i++)
-        if (run->exchanges.items[i].step == focus->step &&
-            scene_is_judged(run, run->exchanges.items[i]))
+    for (size_t i = 0; detail->kind == DETAIL_ELSEWHERE && i < run->transcripts.count; i++)
+        if (run->transcripts.items[i].step == focus->step &&
+            scene_is_judged(run, run->transcripts.items[i]))
             return i;
     return focus->index;
 }
@@ -88,7 +88,7 @@ static Shown shown_of(const Scene *scene, const Focus *focus) {
     return (Shown){.task = focus->task,
                    .step = focus->step,
                    .started_at = scene->record->runs[focus->task].started_at,
-                   .exchange = focus->exchange,
+                   .transcript = focus->transcript,
                    .has_result = focus->result != NULL,
                    .withholds = !scene->reveals && !focus->is_unsent &&
                                 scene_awaits_secret(scene, focus->task),
@@ -110,17 +110,17 @@ Focus panes_refresh(Panes *panes) {
     bool same_run = now.task == before.task && now.started_at == before.started_at;
     bool same_step = same_run && now.step == before.step && now.has_result == before.has_result;
     bool same_content =
-        same_step && now.exchange == before.exchange && now.withholds == before.withholds;
+        same_step && now.transcript == before.transcript && now.withholds == before.withholds;
     panes->shown = now;
-    if (now.exchange)
-        exchange_retain(now.exchange);
-    exchange_release(before.exchange);
+    if (now.transcript)
+        transcript_retain(now.transcript);
+    transcript_release(before.transcript);
 
-    exchange_list_follow(&panes->exchanges, panes->scene, &focus, !same_run);
+    exchange_list_follow(&panes->transcripts, panes->scene, &focus, !same_run);
     if (!same_run || !panes_has(panes, &focus, panes->active))
         panes->active = PANE_DETAILS;
-    body_pane_show(panes->response, now.withholds ? NULL : now.exchange);
-    body_pane_show(panes->request, now.withholds ? NULL : now.exchange);
+    body_pane_show(panes->response, now.withholds ? NULL : now.transcript);
+    body_pane_show(panes->request, now.withholds ? NULL : now.transcript);
     if (focus.count && (!same_content || now.scrubber_version != before.scrubber_version))
         detail_pane_show(&panes->details, &focus, scene_scrubber(panes->scene), now.withholds,
                          same_step);
@@ -157,7 +157,7 @@ static void draw_bodies(Panes *panes, const Focus *focus, Rect area) {
 static int details_width(const Panes *panes, const Focus *focus, Rect area) {
     bool body_is_active = panes->active == PANE_RESPONSE || panes->active == PANE_REQUEST;
     bool has_no_body =
-        !focus->exchange || (focus->is_unsent && !panes_has(panes, focus, PANE_REQUEST));
+        !focus->transcript || (focus->is_unsent && !panes_has(panes, focus, PANE_REQUEST));
     if (has_no_body || area.width < MIN_SIDE_BY_SIDE)
         return body_is_active ? 0 : area.width;
     Rect half = area;
@@ -178,7 +178,7 @@ static void draw_exchanges(Panes *panes, const Focus *focus, Rect *area) {
     if (!is_active && !detail_pane_start_fits(&panes->details, rest))
         height = 1;
     panes->areas[PANE_EXCHANGES] = rect_take_top(area, height);
-    exchange_list_draw(&panes->exchanges, panes->scene, panes->areas[PANE_EXCHANGES], is_active,
+    exchange_list_draw(&panes->transcripts, panes->scene, panes->areas[PANE_EXCHANGES], is_active,
                        panes->shown.withholds);
     pen_rule_across(rect_take_top(area, 1));
 }

@@ -11,8 +11,8 @@ typedef enum { PANE_DETAILS, PANE_RESPONSE, PANE_REQUEST, PANE_EXCHANGES, PANE_C
 // All that the details are made from.
 typedef struct {
     uint32_t task, step;
-    Nanos started_at;   // tells one run of the task from another
-    Exchange *exchange; // retained
+    Nanos started_at;       // tells one run of the task from another
+    Transcript *transcript; // retained
     bool has_result, withholds;
     uint64_t scrubber_version;
 } Shown;
@@ -23,7 +23,7 @@ typedef struct {
     PaneName active;
     DetailPane details;
     BodyPane *response, *request;
-    ExchangeList exchanges;
+    ExchangeList transcripts;
     Rect areas[PANE_COUNT]; // when they were last drawn
 } Panes;
 

@@ -48,10 +48,10 @@ static void draw_phases(Pen *pen, const TimingWords *words, const Timing *timing
     }
 }
 
-void timing_line_draw(Scene *scene, const Exchange *exchange, Rect *area) {
-    exchange_text_print_timing(scene_printer(scene), exchange);
+void timing_line_draw(Scene *scene, const Transcript *transcript, Rect *area) {
+    exchange_text_print_timing(scene_printer(scene), transcript);
     TimingWords words = split_words(scene_printed(scene));
-    bool hit_deadline = exchange->failure.kind == FAILURE_DEADLINE;
+    bool hit_deadline = transcript->failure.kind == FAILURE_DEADLINE;
     bool is_one_line = area->width >= ONE_LINE_WIDTH + (hit_deadline ? MAX_BARS_WIDTH : 0);
     Rect lines = rect_take_bottom(area, is_one_line ? 1 : 2);
     Pen first = pen_at(lines, 0), second = pen_at(lines, 1);
@@ -59,6 +59,6 @@ void timing_line_draw(Scene *scene, const Exchange *exchange, Rect *area) {
     pen_skip(&second, 1);
     Pen *phases = is_one_line ? &first : &second;
     int taken = words.width + (is_one_line ? (int)words.remark.len : 0);
-    draw_phases(phases, &words, &exchange->timing, pen_room(phases) - taken);
+    draw_phases(phases, &words, &transcript->timing, pen_room(phases) - taken);
     pen_text(&first, hit_deadline ? ROLE_ERRORED : ROLE_MUTED, words.remark);
 }

@@ -4,4 +4,4 @@
 #include "tui/scene.h"
 
 // Takes one row off the bottom of `area`, or two where it is narrow.
-void timing_line_draw(Scene *scene, const Exchange *exchange, Rect *area);
+void timing_line_draw(Scene *scene, const Transcript *transcript, Rect *area);

@@ -21,7 +21,7 @@ GraphEdge sheet_line_neighbour(const TaskPane *pane, SheetKind side, uint32_t in
 size_t sheet_line_exchange(const TaskRun *run, uint32_t step) {
     size_t first = step_exchanges_start(run, step), end = step_exchanges_start(run, step + 1);
     for (size_t i = end; i-- > first;)
-        if (scene_is_judged(run, run->exchanges.items[i]))
+        if (scene_is_judged(run, run->transcripts.items[i]))
             return i;
     return first < end ? end - 1 : NO_EXCHANGE;
 }
@@ -64,18 +64,18 @@ static Slice without_origin(Slice url) {
     return path == SLICE_NOT_FOUND ? url : slice_skip(rest, path);
 }
 
-static void draw_answer(Scene *scene, Pen *pen, const Exchange *exchange, size_t count) {
-    const Response *response = &exchange->response;
+static void draw_answer(Scene *scene, Pen *pen, const Transcript *transcript, size_t count) {
     Printer *printer = scene_printer(scene);
     printer_words(printer, "  ");
-    clock_write_measured(printer->out, exchange->timing.phases[PHASE_TOTAL]);
+    clock_write_measured(printer->out, transcript->timing.phases[PHASE_TOTAL]);
     if (count > 1)
         buffer_format(printer->out, "  %s%zu", cell_symbol("×", "x"), count);
     pen_text_right(pen, ROLE_MUTED, scene_printed(scene));
-    Slice answer = exchange_label_status(scene, exchange);
-    if (response->status && cell_width(answer, pen_room(pen)) + MIN_REQUEST_WIDTH > pen_room(pen))
+    Slice answer = exchange_label_status(scene, transcript);
+    if (transcript->outcome.code &&
+        cell_width(answer, pen_room(pen)) + MIN_REQUEST_WIDTH > pen_room(pen))
         answer = slice_split(&answer, ' ');
-    pen_text_right(pen, role_of_status(response->status), answer);
+    pen_text_right(pen, role_of_status(transcript->outcome.code), answer);
     pen_last_column(pen, 2);
 }
 
@@ -87,9 +87,10 @@ static void draw_step(TaskPane *pane, Pen *pen, uint32_t step) {
     bool has_ended = result && !result->is_when;
     bool has_begun = has_ended || (step == run->steps.count && run->now.state == STATE_RUNNING);
     pen_format(pen, has_begun ? ROLE_HEADING : ROLE_MUTED, "step %u", step + 1);
-    const Exchange *exchange = index == NO_EXCHANGE ? NULL : run->exchanges.items[index].exchange;
-    if (exchange)
-        draw_answer(scene, pen, exchange,
+    const Transcript *transcript =
+        index == NO_EXCHANGE ? NULL : run->transcripts.items[index].transcript;
+    if (transcript)
+        draw_answer(scene, pen, transcript,
                     step_exchanges_start(run, step + 1) - step_exchanges_start(run, step));
     else if (!has_ended)
         pen_text_right(pen, has_begun ? ROLE_RUNNING : ROLE_MUTED,
@@ -101,13 +102,13 @@ static void draw_step(TaskPane *pane, Pen *pen, uint32_t step) {
         pen_skip(pen, 1);
         pen_text(pen, has_begun ? ROLE_HEADING : ROLE_MUTED, scene_printed(scene));
     }
-    if (!exchange)
+    if (!transcript)
         return;
     pen_skip(pen, 2);
-    pen_text(pen, ROLE_TEXT, exchange->request.method);
+    pen_text(pen, ROLE_TEXT, transcript->verb);
     pen_skip(pen, 1);
     bool withholds = scene_withholds(scene, task_pane_index(pane));
-    pen_text(pen, ROLE_TEXT, without_origin(exchange_label_url(scene, exchange, withholds)));
+    pen_text(pen, ROLE_TEXT, without_origin(exchange_label_url(scene, transcript, withholds)));
 }
 
 const Verdict *sheet_line_verdict(const TaskPane *pane, SheetLine line) {

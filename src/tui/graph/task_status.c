@@ -113,13 +113,13 @@ static void print_fault(Printer *printer, const TaskRun *run) {
 
 void task_status_print(Printer *printer, const Scene *scene, Holders *holders, uint32_t task) {
     const TaskRun *run = &scene->record->runs[task];
-    if (run->has_breakpoint && !run->stop.exchange)
+    if (run->has_breakpoint && !run->stop.transcript)
         printer_words(printer, "[breakpoint] ");
     if (run->is_stale)
         printer_words(printer, "[plan changed since] ");
     if (run->is_held_back)
         printer_words(printer, "held back until c, R or quit");
-    else if (run->stop.exchange)
+    else if (run->stop.transcript)
         buffer_format(printer->out, "stopped before step %u", run->stop.step + 1);
     else if (run->now.state == STATE_WAITING)
         print_wait(printer, scene, holders, task);

@@ -23,13 +23,13 @@ static const char *objection(const Explorer *explorer) {
     StepMode mode = step_exchanges_mode(run, focus.step);
     if (!explorer->options->control->add_assertion)
         return "this is a log, so there is no plan to add to";
-    if (!focus.exchange || !focus.result || scene->tasks.selected.is_heading)
+    if (!focus.transcript || !focus.result || scene->tasks.selected.is_heading)
         return "select a step that has sent its request and ended";
     if (run->has_stale_requests)
         return "the plan has changed this task since it ran; r runs it again";
     if (scene_awaits_secret(scene, focus.task))
         return "until the task ends, it may hold a secret that is not known yet";
-    if (step_mode_repeats(mode) ? focus.exchange->role != ROLE_FINAL : !focus.is_judged)
+    if (step_mode_repeats(mode) ? focus.transcript->role != ROLE_FINAL : !focus.is_judged)
         return "assertions see only the final response; } goes on to it";
     return NULL;
 }
@@ -64,7 +64,7 @@ static void prepare_order(Adding *adding, const Scene *scene, Slice assertion) {
     Slice row = graph_own_name(graph, focus.task);
     adding->task = arena_copy(arena, slice_split(&row, '['));
     adding->is_row = row.data != NULL;
-    adding->exchange = focus.index;
+    adding->transcript = focus.index;
     adding->file = arena_copy(arena, file->path);
     adding->order =
         (AssertionOrder){.location = arena_copy(arena, file->location),
@@ -110,7 +110,7 @@ static void finish(Explorer *explorer) {
     scene_notify(&explorer->scene, ROLE_PASSED, "Added to %.*s:%u%s", SLICE_ARG(adding->file),
                  adding->edit.line, watches ? "" : "; r runs the task with it");
     explorer->scene.bookmark.is_wanted = true;
-    explorer->scene.bookmark.exchange = adding->exchange;
+    explorer->scene.bookmark.transcript = adding->transcript;
     if (!watches)
         explorer->order = (Order){.is_pending = true, .command = COMMAND_RERUN_TASK};
     debugger_send(explorer);

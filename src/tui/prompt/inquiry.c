@@ -5,7 +5,7 @@
 // What a subject was made from.
 typedef struct {
     uint32_t graph, task, step;
-    const Exchange *exchange; // which the subject retains
+    const Transcript *transcript; // which the subject retains
     const StepResult *result;
     size_t finished; // tasks
 } Origin;
@@ -113,15 +113,15 @@ static void post(Inquiry *inquiry, Question question, bool replaces_subject, Sub
 }
 
 static bool is_same_focus(Origin a, Origin b) {
-    return a.graph == b.graph && a.task == b.task && a.step == b.step && a.exchange == b.exchange &&
-           a.result == b.result;
+    return a.graph == b.graph && a.task == b.task && a.step == b.step &&
+           a.transcript == b.transcript && a.result == b.result;
 }
 
 void inquiry_ask(Inquiry *inquiry, const Scene *scene, Question question) {
     const Record *record = scene->record;
     Focus focus = scene_focus(scene);
     Origin origin = {record->graph_count, focus.task,   focus.step,
-                     focus.exchange,      focus.result, record->finished.count};
+                     focus.transcript,    focus.result, record->finished.count};
     bool is_same = slice_equal(question.source, buffer_slice(&inquiry->source)) &&
                    question.cursor == inquiry->question.cursor &&
                    question.proposes == inquiry->question.proposes;

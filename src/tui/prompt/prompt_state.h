@@ -21,7 +21,7 @@ typedef struct {
     AssertionOrder order;
     AssertionEdit edit;
     Arena arena;
-    size_t exchange; // that is open
+    size_t transcript; // that is open
 } Adding;
 
 // A zeroed one is closed.

@@ -9,37 +9,38 @@ static Value look_up(const Scope *scope, Name name, Arena *arena) {
     const Subject *subject = (const Subject *)scope;
     if (name >= NAME_RESPONSES)
         return subject->fixed[name];
-    if (!subject->answer.exchange)
+    if (!subject->answer.transcript)
         return (Value){.text = "this task has no exchange"};
     return response_value_field(&subject->answer, name, arena);
 }
 
 static Value list_header(const Scope *scope, Slice header, Arena *arena) {
     const Answer *answer = &((const Subject *)scope)->answer;
-    return answer->exchange ? response_value_header_list(answer, header, arena) : (Value){0};
+    return answer->transcript ? response_value_header_list(answer, header, arena) : (Value){0};
 }
 
-static Exchange *hold(Subject *subject, Exchange *exchange) {
-    exchange_release_with(exchange_retain(exchange), &subject->arena);
-    subject->hides_strings |= exchange->hides_strings;
-    subject->is_altered |= exchange->response.body.logged != NULL;
-    return exchange;
+static Transcript *hold(Subject *subject, Transcript *transcript) {
+    transcript_release_with(transcript_retain(transcript), &subject->arena);
+    subject->hides_strings |= transcript->hides_strings;
+    subject->is_altered |= transcript_response(transcript)->body.logged != NULL;
+    return transcript;
 }
 
 // The exchanges of one call may lie between those of others, and end with its answer.
 static Answer answer_at(Subject *subject, const TaskRun *run, size_t first, size_t index) {
-    Exchange *exchange = run->exchanges.items[index].exchange;
-    VECTOR(Exchange *) hops = {0};
+    Transcript *transcript = run->transcripts.items[index].transcript;
+    VECTOR(Transcript *) hops = {0};
     for (size_t i = first; i < index; i++) {
-        Exchange *earlier = run->exchanges.items[i].exchange;
-        if (earlier->call == exchange->call && earlier->role == ROLE_REDIRECT)
+        Transcript *earlier = run->transcripts.items[i].transcript;
+        if (earlier->call == transcript->call && earlier->role == ROLE_REDIRECT)
             VECTOR_PUSH(&hops, hold(subject, earlier));
     }
     Answer answer = {
-        .exchange = hold(subject, exchange),
-        .hops = arena_duplicate(&subject->arena, hops.items, hops.count * sizeof(Exchange *)),
+        .transcript = hold(subject, transcript),
+        .hops = arena_duplicate(&subject->arena, hops.items, hops.count * sizeof(Transcript *)),
         .hop_count = hops.count,
-        .item = exchange->call < subject->items.len ? &subject->items.items[exchange->call] : NULL};
+        .item =
+            transcript->call < subject->items.len ? &subject->items.items[transcript->call] : NULL};
     VECTOR_FREE(&hops);
     return answer;
 }
@@ -50,17 +51,17 @@ static void take_responses(Subject *subject, const TaskRun *run, uint32_t step) 
     size_t *first_hops = MEMORY_ARRAY(size_t, end - first + 1); // by call, and from 1
     size_t count = 0;
     for (size_t i = first; i < end; i++) {
-        const Exchange *exchange = run->exchanges.items[i].exchange;
+        const Transcript *transcript = run->transcripts.items[i].transcript;
         size_t *first_hop =
-            &first_hops[exchange->call < end - first ? exchange->call : end - first];
-        if (exchange->role == ROLE_REDIRECT && !*first_hop)
+            &first_hops[transcript->call < end - first ? transcript->call : end - first];
+        if (transcript->role == ROLE_REDIRECT && !*first_hop)
             *first_hop = i + 1;
-        if (exchange->role != ROLE_FINAL)
+        if (transcript->role != ROLE_FINAL)
             continue;
         Answer answer = answer_at(subject, run, *first_hop ? *first_hop - 1 : i, i);
         responses[count++] = response_value_field(&answer, NAME_RESPONSE, &subject->arena);
-        subject->lacks_bodies |= body_is_partial(exchange->response.body);
-        subject->lacks_request_body |= body_is_partial(exchange->request.body);
+        subject->lacks_bodies |= body_is_partial(transcript_response(transcript)->body);
+        subject->lacks_request_body |= body_is_partial(transcript_request(transcript)->body);
     }
     free(first_hops);
     subject->fixed[NAME_RESPONSES] = value_list(responses, count);
@@ -69,10 +70,10 @@ static void take_responses(Subject *subject, const TaskRun *run, uint32_t step) 
 static void take_exchange(Subject *subject, const TaskRun *run, const Focus *focus) {
     subject->answer =
         focus->is_unsent
-            ? (Answer){.exchange = hold(subject, focus->exchange)}
+            ? (Answer){.transcript = hold(subject, focus->transcript)}
             : answer_at(subject, run, step_exchanges_start(run, focus->step), focus->index);
-    subject->lacks_body = body_is_partial(focus->exchange->response.body);
-    subject->lacks_request_body = body_is_partial(focus->exchange->request.body);
+    subject->lacks_body = body_is_partial(transcript_response(focus->transcript)->body);
+    subject->lacks_request_body = body_is_partial(transcript_request(focus->transcript)->body);
 }
 
 Subject *subject_new(const Scene *scene) {
@@ -88,7 +89,7 @@ Subject *subject_new(const Scene *scene) {
     subject->repeats = step_mode_repeats(mode);
     run_names_take(record, &focus, subject->fixed, &subject->arena);
     subject->items = shared_value_hold(focus.result ? focus.result->items : NULL, &subject->arena);
-    if (focus.exchange)
+    if (focus.transcript)
         take_exchange(subject, run, &focus);
     if (!subject->repeats)
         subject->no_responses = "only a step that repeats has responses";
@@ -146,9 +147,9 @@ static void free_arena(void *arena) {
 Inspected subject_probe(Subject *subject, const Expr *expr, Arena *arena) {
     Answer *answer = &subject->answer;
     answer->accepts_cut = expr_facts(expr)->named_fields & NAME_BIT(NAME_TRUNCATED);
-    if (answer->exchange && answer->body.kind == VALUE_ABSENT &&
+    if (answer->transcript && answer->body.kind == VALUE_ABSENT &&
         expr_facts(expr)->response_fields & NAME_BIT(NAME_BODY) &&
-        decode_is_json(answer->exchange->response.headers))
+        decode_is_json(transcript_response(answer->transcript)->fields))
         answer->body = response_value_field(answer, NAME_BODY, &subject->arena);
     // Evaluation rewinds its arena, which must not take the explanation with it.
     Arena *work = ARENA_NEW(arena, Arena);

@@ -40,10 +40,10 @@ static bool repeats(const TaskRun *run, uint32_t step) {
 static void take_new(Histogram *histogram, const TaskRun *run) {
     size_t before = histogram->times.count, end = step_exchanges_start(run, histogram->step + 1);
     for (; histogram->next < end; histogram->next++) {
-        const Exchange *exchange = run->exchanges.items[histogram->next].exchange;
-        if (exchange->role != ROLE_FINAL || exchange->response.status == 0)
+        const Transcript *transcript = run->transcripts.items[histogram->next].transcript;
+        if (transcript->role != ROLE_FINAL || transcript->outcome.code == 0)
             continue;
-        Nanos time = exchange->timing.phases[PHASE_TOTAL];
+        Nanos time = transcript->timing.phases[PHASE_TOTAL];
         histogram->least = time < histogram->least ? time : histogram->least;
         histogram->most = time > histogram->most ? time : histogram->most;
         VECTOR_PUSH(&histogram->times, time);
@@ -60,8 +60,8 @@ bool histogram_follow(Histogram *histogram, const Scene *scene) {
              step = (uint32_t)scene->record->runs[task].steps.count;
     const TaskRun *run = &scene->record->runs[task];
     size_t chosen = scene->chosen_task == task ? scene->chosen_exchange : SIZE_MAX;
-    if (chosen < run->exchanges.count && repeats(run, run->exchanges.items[chosen].step))
-        step = run->exchanges.items[chosen].step;
+    if (chosen < run->transcripts.count && repeats(run, run->transcripts.items[chosen].step))
+        step = run->transcripts.items[chosen].step;
     while (step > 0 && !repeats(run, step))
         step--;
     if (!repeats(run, step))

@@ -72,5 +72,5 @@ void time_text_print_task(Printer *printer, const Scene *scene, const TaskRun *r
         return;
     }
     print_time(printer, "ran ", end - run->started_at, ", ");
-    printer_count(printer, run->exchanges.count, "exchange", "exchanges");
+    printer_count(printer, run->transcripts.count, "exchange", "exchanges");
 }

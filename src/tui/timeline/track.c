@@ -55,10 +55,10 @@ static void add_waits(Track *track, const TaskRun *run, Nanos end) {
 
 // What follows an exchange until one of `step` starts. Whether a step polls may not be known yet,
 // so kind_of has the last word.
-static SpanKind gap_after(const KeptExchange *kept, uint32_t step) {
-    if (!kept || kept->step != step || kept->exchange->role == ROLE_REDIRECT)
+static SpanKind gap_after(const KeptTranscript *kept, uint32_t step) {
+    if (!kept || kept->step != step || kept->transcript->role == ROLE_REDIRECT)
         return SPAN_WORK;
-    return kept->exchange->role == ROLE_RETRIED ? SPAN_RETRY_PAUSE : SPAN_POLL_PAUSE;
+    return kept->transcript->role == ROLE_RETRIED ? SPAN_RETRY_PAUSE : SPAN_POLL_PAUSE;
 }
 
 static SpanKind kind_of(const TaskRun *run, Span span) {
@@ -66,8 +66,8 @@ static SpanKind kind_of(const TaskRun *run, Span span) {
     return is_work ? SPAN_WORK : span.kind;
 }
 
-static void add_exchange(Track *track, const KeptExchange *kept, const KeptExchange *before) {
-    const Timing *timing = &kept->exchange->timing;
+static void add_exchange(Track *track, const KeptTranscript *kept, const KeptTranscript *before) {
+    const Timing *timing = &kept->transcript->timing;
     PhaseParts parts = {0};
     phase_bar_add(&parts, timing);
     extend(track, (Span){timing->started, kept->step, gap_after(before, kept->step)});
@@ -77,8 +77,8 @@ static void add_exchange(Track *track, const KeptExchange *kept, const KeptExcha
 }
 
 static void add_present(Track *track, const TaskRun *run, Nanos end) {
-    const KeptExchange *last =
-        track->exchanges ? &run->exchanges.items[track->exchanges - 1] : NULL;
+    const KeptTranscript *last =
+        track->transcripts ? &run->transcripts.items[track->transcripts - 1] : NULL;
     uint32_t step = last ? last->step : 0;
     bool step_goes_on = step >= run->steps.count;
     Span gap = {end, step, gap_after(last, step)};
@@ -105,9 +105,9 @@ void track_follow(Track *track, const Scene *scene, const TaskRun *run) {
     }
     if (run->started_at < 0)
         return;
-    for (; track->exchanges < run->exchanges.count; track->exchanges++) {
-        const KeptExchange *kept = &run->exchanges.items[track->exchanges];
-        add_exchange(track, kept, track->exchanges ? kept - 1 : NULL);
+    for (; track->transcripts < run->transcripts.count; track->transcripts++) {
+        const KeptTranscript *kept = &run->transcripts.items[track->transcripts];
+        add_exchange(track, kept, track->transcripts ? kept - 1 : NULL);
     }
     track->settled = track->spans.count;
     add_present(track, run, end);

@@ -26,8 +26,8 @@ typedef struct {
 typedef struct {
     Nanos start; // of the first span
     VECTOR(Span) spans;
-    size_t settled;   // the spans that exchanges made; a last one leads on to the present
-    size_t exchanges; // taken in so far
+    size_t settled;     // the spans that exchanges made; a last one leads on to the present
+    size_t transcripts; // taken in so far
 } Track;
 
 // A stretch of the run.

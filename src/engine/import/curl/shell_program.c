@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "import/curl/shell_escape.h"
 #include "import/curl/shell_variable.h"
-#include "kinds/http/exchange.h"
+#include "record/transcript.h"
 
 #include <sys/stat.h>
 
@@ -27,7 +27,7 @@ Slice shell_program_bytes(ImportPlan *plan, ShellStream stream) {
         !S_ISREG(status.st_mode))
         return stream.text;
     Buffer bytes = {0};
-    if (file_read(stream.path, EXCHANGE_MAX_BODY, &bytes, &plan->arena, &(Error){0}))
+    if (file_read(stream.path, TRANSCRIPT_MAX_BODY, &bytes, &plan->arena, &(Error){0}))
         return buffer_finish(&bytes, &plan->arena);
     buffer_free(&bytes);
     return (Slice){0};

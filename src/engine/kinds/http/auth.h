@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "kinds/http/exchange.h"
+#include "record/transcript.h"
 
 typedef enum { AUTH_NONE, AUTH_BEARER, AUTH_BASIC, AUTH_AWS_SIGV4 } AuthKind;
 

@@ -216,11 +216,11 @@ static void store_one(CookieJar *jar, Slice header, const Url *url) {
     put(jar, &cookie, now);
 }
 
-void cookie_jar_store(CookieJar *jar, const Exchange *exchange) {
+void cookie_jar_store(CookieJar *jar, const Transcript *transcript) {
     Url url;
-    if (!url_split(exchange->request.url, &url))
+    if (!url_split(transcript->target, &url))
         return;
-    Fields headers = exchange->response.headers;
+    Fields headers = transcript_response(transcript)->fields;
     for (size_t i = 0; i < headers.count; i++) {
         if (slice_is_caseless(headers.items[i].name, "Set-Cookie"))
             store_one(jar, headers.items[i].value, &url);

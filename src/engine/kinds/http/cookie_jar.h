@@ -1,7 +1,7 @@
 // One task run's cookies, by RFC 6265.
 #pragma once
 
-#include "kinds/http/exchange.h"
+#include "record/transcript.h"
 
 // Past either limit, the cookies that were set longest ago make room.
 enum { COOKIE_JAR_MAX_COOKIES = 1000, COOKIE_JAR_MAX_BYTES = 256 << 10 };
@@ -18,6 +18,6 @@ void cookie_jar_free(CookieJar *jar);
 uint32_t cookie_jar_take_dropped(CookieJar *jar);
 
 // Stores what the response sets.
-void cookie_jar_store(CookieJar *jar, const Exchange *exchange);
+void cookie_jar_store(CookieJar *jar, const Transcript *transcript);
 // Appends the value of the Cookie header for a request to `url`, which may be nothing.
 void cookie_jar_write_header(const CookieJar *jar, Slice url, Buffer *out);

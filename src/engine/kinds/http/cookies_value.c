@@ -49,8 +49,8 @@ static void collect(Cookies *cookies, Fields headers, Arena *arena) {
 Value cookies_value(const Answer *answer, Arena *arena) {
     Cookies cookies = {0};
     for (size_t i = 0; i < answer->hop_count; i++)
-        collect(&cookies, answer->hops[i]->response.headers, arena);
-    collect(&cookies, answer->exchange->response.headers, arena);
+        collect(&cookies, transcript_response(answer->hops[i])->fields, arena);
+    collect(&cookies, transcript_response(answer->transcript)->fields, arena);
     Value value = value_object(arena, cookies.members.items, cookies.members.count);
     VECTOR_FREE(&cookies.members);
     table_free(&cookies.positions);

@@ -1,7 +1,7 @@
 // From the bytes that came to the body that a plan reads.
 #pragma once
 
-#include "kinds/http/exchange.h"
+#include "record/transcript.h"
 #include "value/value.h"
 
 // application/json, or a type that ends in +json.
@@ -9,13 +9,13 @@ bool decode_is_json(Fields headers);
 
 // Whether the body is still in a Content-Encoding such as br, or in gzip that was cut. One that
 // reads as UTF-8 is not, since some servers put a charset into that header.
-bool decode_is_still_encoded(const Response *response);
+bool decode_is_still_encoded(const Part *response);
 
 // About how many bytes decode_gzip and decode_json will have to read.
-size_t decode_cost(const Exchange *exchange);
+size_t decode_cost(const Transcript *transcript);
 
 // Each does nothing to an exchange that has failed, and gives a body that it cannot read a
 // FAILURE_DECODE that begins "response `number`".
-void decode_gzip(Exchange *exchange, size_t number);
+void decode_gzip(Transcript *transcript, size_t number);
 // Validates a JSON body. Unless `tree` is NULL it also builds the value, in the arena.
-void decode_json(Exchange *exchange, size_t number, Arena *arena, Value *tree);
+void decode_json(Transcript *transcript, size_t number, Arena *arena, Value *tree);

@@ -8,7 +8,7 @@
 enum { RESULT_TOO_LARGE = 100 };
 
 static Arena *arena_of(const Transfer *transfer) {
-    return &transfer->call->exchange->arena;
+    return &transfer->call->transcript->arena;
 }
 
 static long read_number(const Transfer *transfer, CURLINFO info) {
@@ -217,7 +217,7 @@ static IncomingFault fault_of(const Transfer *transfer, CURLcode result) {
 static Slice explain_lost_connection(const Transfer *transfer) {
     Arena *arena = arena_of(transfer);
     const IncomingState *state = &transfer->incoming.state;
-    size_t received = transfer->call->exchange->response.wire_size;
+    size_t received = transcript_response(transfer->call->transcript)->wire_size;
     if (state->status == 0)
         return arena_format(
             arena, "the server %s the connection before answering%s", ending(transfer),
@@ -243,7 +243,7 @@ static Slice explain_reset_stream(const Transfer *transfer) {
     return arena_format(arena_of(transfer),
                         "the server reset the HTTP/2 stream (%s) before the end of the body, after "
                         "%zu bytes",
-                        code, transfer->call->exchange->response.wire_size);
+                        code, transcript_response(transfer->call->transcript)->wire_size);
 }
 
 static Slice explain_sent(const Transfer *transfer, CURLcode result) {

@@ -94,7 +94,7 @@ static void finish(HttpClient *client, Transfer *transfer) {
     VECTOR_PUSH(&client->idle, transfer);
     call->running = NULL;
     if (call->jar)
-        cookie_jar_store(call->jar, call->exchange);
+        cookie_jar_store(call->jar, call->transcript);
     call->ended(call);
 }
 
@@ -231,7 +231,7 @@ void http_start(void *client, Call *call) {
     timers_set(loop_timers(http->loop), &transfer->deadline, call->deadline);
     if (!transfer_begin(transfer, call))
         finish(http, transfer);
-    else if (call->deadline <= call->exchange->timing.started)
+    else if (call->deadline <= call->transcript->timing.started)
         abandon(http, transfer, FAILURE_DEADLINE);
     else
         curl_multi_add_handle(http->multi, transfer->easy);

@@ -91,7 +91,7 @@ void incoming_end_fields(Incoming *incoming) {
 static IncomingFault read_line(Incoming *incoming, Slice line) {
     IncomingState *state = &incoming->state;
     state->head_size += line.len;
-    if (state->head_size > EXCHANGE_MAX_HEADERS)
+    if (state->head_size > TRANSCRIPT_MAX_FIELDS)
         return INCOMING_HEADERS_TOO_LARGE;
     if (state->head_complete) // a trailer
         return INCOMING_SOUND;
@@ -115,7 +115,7 @@ static IncomingFault read_line(Incoming *incoming, Slice line) {
 static IncomingFault read_field(Incoming *incoming, Slice name, Slice value) {
     IncomingState *state = &incoming->state;
     state->head_size += name.len + value.len + strlen(": \r\n");
-    if (state->head_size > EXCHANGE_MAX_HEADERS)
+    if (state->head_size > TRANSCRIPT_MAX_FIELDS)
         return INCOMING_HEADERS_TOO_LARGE;
     if (state->head_complete) // a trailer
         return INCOMING_SOUND;
@@ -140,21 +140,25 @@ bool incoming_add_body(Incoming *incoming, Slice bytes) {
     Buffer *body = &incoming->body;
     if (body->len == 0) {
         uint64_t length = incoming->state.length;
-        body->ceiling = EXCHANGE_MAX_BODY;
-        buffer_reserve(body, length < EXCHANGE_MAX_BODY ? length : EXCHANGE_MAX_BODY);
+        body->ceiling = TRANSCRIPT_MAX_BODY;
+        buffer_reserve(body, length < TRANSCRIPT_MAX_BODY ? length : TRANSCRIPT_MAX_BODY);
     }
     buffer_append(body, bytes);
     return !body->overflowed;
 }
 
-static void deliver_head(const Incoming *incoming, Response *response, Arena *arena) {
+static void deliver_head(const Incoming *incoming, Transcript *transcript, Part *response) {
+    static const char *const protocols[] = {[PROTOCOL_HTTP_1_0] = "HTTP/1.0",
+                                            [PROTOCOL_HTTP_1_1] = "HTTP/1.1",
+                                            [PROTOCOL_HTTP_2] = "HTTP/2.0"};
+    const IncomingState *state = &incoming->state;
+    Arena *arena = &transcript->arena;
     const char *next = arena_copy(arena, buffer_slice(&incoming->head)).data;
-    response->status = incoming->state.status;
-    response->protocol = incoming->state.protocol;
-    response->reason = (Slice){next, incoming->state.reason_len};
-    next += response->reason.len;
-    if (response->reason.len == 0)
-        response->reason = slice_of(reason_phrase(response->status));
+    Slice reason = state->reason_len ? (Slice){next, state->reason_len}
+                                     : slice_of(reason_phrase(state->status));
+    transcript->outcome =
+        (CallOutcome){true, state->status, slice_of(protocols[state->protocol]), reason};
+    next += state->reason_len;
 
     Field *fields = arena_alloc(arena, incoming->fields.count * sizeof *fields);
     for (size_t i = 0; i < incoming->fields.count; i++) {
@@ -162,20 +166,21 @@ static void deliver_head(const Incoming *incoming, Response *response, Arena *ar
         fields[i] = (Field){{next, lengths.name_len}, {next + lengths.name_len, lengths.value_len}};
         next += lengths.name_len + lengths.value_len;
     }
-    response->headers = (Fields){fields, incoming->fields.count};
+    response->fields = (Fields){fields, incoming->fields.count};
 }
 
-void incoming_deliver(Incoming *incoming, Exchange *exchange) {
+void incoming_deliver(Incoming *incoming, Transcript *transcript) {
     if (incoming->state.status == 0)
         return;
-    Response *response = &exchange->response;
-    deliver_head(incoming, response, &exchange->arena);
+    Part *response = transcript_add_part(transcript, DIRECTION_RECEIVED);
+    deliver_head(incoming, transcript, response);
+    response->has_body = incoming->body.len > 0;
     response->truncated = incoming->body.overflowed;
     response->wire_size = incoming->body.len;
     if (incoming->body.len > LARGEST_COPIED_BODY)
         response->body = body_adopt(&incoming->body);
     else
         response->body =
-            (Body){.bytes = arena_copy(&exchange->arena, buffer_slice(&incoming->body)),
+            (Body){.bytes = arena_copy(&transcript->arena, buffer_slice(&incoming->body)),
                    .size = incoming->body.len};
 }

@@ -3,7 +3,9 @@
 #pragma once
 
 #include "base/vector.h"
-#include "kinds/http/exchange.h"
+#include "record/transcript.h"
+
+typedef enum { PROTOCOL_NONE, PROTOCOL_HTTP_1_0, PROTOCOL_HTTP_1_1, PROTOCOL_HTTP_2 } Protocol;
 
 enum { INCOMING_SWITCHING_PROTOCOLS = 101 }; // the one 1xx status that is final
 
@@ -51,4 +53,4 @@ bool incoming_add_body(Incoming *incoming, Slice bytes);
 void incoming_end_fields(Incoming *incoming);
 
 // Moves what has come into the exchange's response.
-void incoming_deliver(Incoming *incoming, Exchange *exchange);
+void incoming_deliver(Incoming *incoming, Transcript *transcript);

@@ -79,7 +79,7 @@ static const Upload **sort_uploads(const RequestDraft *draft, Arena *arena) {
     return uploads;
 }
 
-bool multipart_build(Exchange *exchange, const RequestDraft *draft, Arena *scratch,
+bool multipart_build(Transcript *transcript, const RequestDraft *draft, Arena *scratch,
                      Slice *content_type, Error *error) {
     for (size_t i = 0; i < draft->upload_count; i++) {
         if (!request_check_header(SLICE("Content-Type"), draft->uploads[i].content_type, scratch,
@@ -94,10 +94,10 @@ bool multipart_build(Exchange *exchange, const RequestDraft *draft, Arena *scrat
     for (size_t i = 0; i < fields.count; i++)
         write_field(&body, boundary, fields.items[i]);
     const Upload **uploads = sort_uploads(draft, scratch);
-    BodyFile *files = ARENA_ARRAY(&exchange->arena, BodyFile, draft->upload_count);
+    BodyFile *files = ARENA_ARRAY(&transcript->arena, BodyFile, draft->upload_count);
     for (size_t i = 0; i < draft->upload_count; i++) {
         size_t offset = write_file(&body, boundary, uploads[i]);
-        files[i] = upload_describe(uploads[i], offset, &exchange->arena);
+        files[i] = upload_describe(uploads[i], offset, &transcript->arena);
     }
     buffer_format(&body, "--%s--\r\n", boundary.data);
     if (body.overflowed) {
@@ -105,8 +105,8 @@ bool multipart_build(Exchange *exchange, const RequestDraft *draft, Arena *scrat
         return error_set(error, scratch, "the multipart body is over the limit of %d MiB",
                          BUFFER_DEFAULT_CEILING >> 20);
     }
-    exchange->request.body = body_adopt(&body);
-    exchange->request.files = files;
-    exchange->request.file_count = draft->upload_count;
+    transcript->parts->body = body_adopt(&body);
+    transcript->parts->files = files;
+    transcript->parts->file_count = draft->upload_count;
     return true;
 }

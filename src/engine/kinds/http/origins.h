@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/table.h"
-#include "kinds/http/exchange.h"
 #include "kinds/http/pool.h"
 #include "kinds/http/proxy.h"
+#include "record/transcript.h"
 
 typedef struct {
     Slice address; // host:port

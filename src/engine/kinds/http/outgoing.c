@@ -32,19 +32,19 @@ static void set_target(CURL *easy, const char *whole, const Origin *origin) {
     curl_easy_setopt(easy, CURLOPT_REQUEST_TARGET, target);
 }
 
-static void set_method(Buffer *text, CURL *easy, const Request *request) {
+static void set_method(Buffer *text, CURL *easy, const Transcript *transcript) {
     buffer_clear(text);
-    buffer_append(text, request->method);
+    buffer_append(text, transcript->verb);
     buffer_append_byte(text, '\0');
     curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, text->data);
 
-    Slice body = request->body.bytes;
+    Slice body = transcript_request(transcript)->body.bytes;
     curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body.len);
     curl_easy_setopt(easy, CURLOPT_POSTFIELDS, body.len ? body.data : "");
     curl_easy_setopt(easy, CURLOPT_HTTPGET, 1L);
-    if (request_states_length(request))
+    if (request_states_length(transcript))
         curl_easy_setopt(easy, CURLOPT_POST, 1L);
-    else if (slice_is(request->method, "HEAD"))
+    else if (slice_is(transcript->verb, "HEAD"))
         curl_easy_setopt(easy, CURLOPT_NOBODY, 1L);
 }
 
@@ -70,37 +70,39 @@ static struct curl_slist *link_lines(Outgoing *outgoing) {
     return lines;
 }
 
-static void set_headers(Outgoing *outgoing, CURL *easy, const Request *request) {
+static void set_headers(Outgoing *outgoing, CURL *easy, const Transcript *transcript) {
     buffer_clear(&outgoing->text);
     outgoing->lines.count = 0;
     // libcurl heeds the first line of a name and sends the rest, so with these in front even a
     // plan's own Expect is only text: libcurl would answer a 417 by sending the request again.
     suppress(outgoing, SLICE("Accept"));
-    if (request_states_length(request)) {
+    if (request_states_length(transcript)) {
         suppress(outgoing, SLICE("Content-Type"));
         suppress(outgoing, SLICE("Expect"));
     }
     if (outgoing->origin->proxy)
         suppress(outgoing, SLICE("Proxy-Connection"));
-    for (size_t i = 0; i < request->headers.count; i++) {
-        Field header = request->headers.items[i];
+    Fields headers = transcript_request(transcript)->fields;
+    for (size_t i = 0; i < headers.count; i++) {
+        Field header = headers.items[i];
         Slice value = slice_trim(header.value);
         add_line(outgoing, header.name, value.len ? SLICE(": ") : SLICE(";"), value);
     }
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, link_lines(outgoing));
 }
 
-void outgoing_set(Outgoing *outgoing, CURL *easy, const Request *request, const Url *url,
+void outgoing_set(Outgoing *outgoing, CURL *easy, const Transcript *transcript, const Url *url,
                   const Origin *origin) {
     if (outgoing->origin != origin || outgoing->waits_to_share != origin->may_multiplex)
         set_origin(outgoing, easy, origin);
-    set_url(&outgoing->text, easy, request->url, url);
+    set_url(&outgoing->text, easy, transcript->target, url);
     set_target(easy, outgoing->text.data, origin);
-    bool is_plain_get = !request->has_body && slice_is(request->method, "GET");
+    bool is_plain_get =
+        !transcript_request(transcript)->has_body && slice_is(transcript->verb, "GET");
     if (!is_plain_get || !outgoing->is_plain_get)
-        set_method(&outgoing->text, easy, request);
+        set_method(&outgoing->text, easy, transcript);
     outgoing->is_plain_get = is_plain_get;
-    set_headers(outgoing, easy, request);
+    set_headers(outgoing, easy, transcript);
 }
 
 void outgoing_free(Outgoing *outgoing) {

@@ -16,7 +16,7 @@ typedef struct {
 } Outgoing;
 
 // The handle also borrows the request's body. `url` is the request's.
-void outgoing_set(Outgoing *outgoing, CURL *easy, const Request *request, const Url *url,
+void outgoing_set(Outgoing *outgoing, CURL *easy, const Transcript *transcript, const Url *url,
                   const Origin *origin);
 // Leaves it zeroed.
 void outgoing_free(Outgoing *outgoing);

@@ -17,7 +17,7 @@ static Slice name_text_of(const X509_NAME *name, Arena *arena) {
 }
 
 // CURLINFO_CERTINFO is filled only by the transfer that made the handshake.
-void peer_certificate_read(CURL *easy, Exchange *exchange) {
+void peer_certificate_read(CURL *easy, Transcript *transcript) {
     struct curl_tlssessioninfo *session = NULL;
     curl_easy_getinfo(easy, CURLINFO_TLS_SSL_PTR, &session);
     const X509 *peer =
@@ -25,9 +25,9 @@ void peer_certificate_read(CURL *easy, Exchange *exchange) {
     struct tm expires = {0};
     if (!peer || !ASN1_TIME_to_tm(X509_get0_notAfter(peer), &expires))
         return;
-    Certificate *certificate = ARENA_NEW(&exchange->arena, Certificate);
-    certificate->subject = name_text_of(X509_get_subject_name(peer), &exchange->arena);
-    certificate->issuer = name_text_of(X509_get_issuer_name(peer), &exchange->arena);
+    Certificate *certificate = ARENA_NEW(&transcript->arena, Certificate);
+    certificate->subject = name_text_of(X509_get_subject_name(peer), &transcript->arena);
+    certificate->issuer = name_text_of(X509_get_issuer_name(peer), &transcript->arena);
     certificate->expires = timegm(&expires);
-    exchange->response.certificate = certificate;
+    transcript->certificate = certificate;
 }

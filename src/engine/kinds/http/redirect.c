@@ -12,25 +12,25 @@ static const char body_headers[] =
     "Content-Encoding Content-Language Content-Location Content-Type";
 
 typedef struct {
-    const Exchange *from;
+    const Transcript *from;
     Url origin, target;
     Slice url; // the target's
     bool drops_body, leaves_host;
 } Hop;
 
-static Slice location_of(const Exchange *exchange) {
-    return fields_find(exchange->response.headers, SLICE("Location"));
+static Slice location_of(const Transcript *transcript) {
+    return fields_find(transcript_response(transcript)->fields, SLICE("Location"));
 }
 
-bool redirect_is_offered(const Exchange *exchange) {
-    int status = exchange->response.status;
+bool redirect_is_offered(const Transcript *transcript) {
+    int status = transcript->outcome.code;
     return ((status >= 301 && status <= 303) || status == 307 || status == 308) &&
-           location_of(exchange).len > 0;
+           location_of(transcript).len > 0;
 }
 
-static bool turns_into_get(const Exchange *exchange, RedirectMode mode) {
-    int status = exchange->response.status;
-    Slice method = exchange->request.method;
+static bool turns_into_get(const Transcript *transcript, RedirectMode mode) {
+    int status = transcript->outcome.code;
+    Slice method = transcript->verb;
     bool turns = mode == REDIRECTS_WITH_GET ? !slice_is(method, "HEAD") : slice_is(method, "POST");
     return status == 303 || (status <= 302 && turns);
 }
@@ -42,14 +42,14 @@ static bool is_same_host(const Url *from, const Url *to) {
 }
 
 // "GET https://a.example/x 302"
-static const char *describe(const Exchange *exchange, Arena *arena) {
-    return arena_format(arena, "%.*s %.*s %d", SLICE_ARG(exchange->request.method),
-                        SLICE_ARG(exchange->request.url), exchange->response.status)
+static const char *describe(const Transcript *transcript, Arena *arena) {
+    return arena_format(arena, "%.*s %.*s %d", SLICE_ARG(transcript->verb),
+                        SLICE_ARG(transcript->target), transcript->outcome.code)
         .data;
 }
 
 static bool read_hop(Hop *hop, Arena *arena, Error *error) {
-    url_split(hop->from->request.url, &hop->origin);
+    url_split(hop->from->target, &hop->origin);
     Slice location = url_resolve(&hop->origin, location_of(hop->from), arena);
     if (!target_parse(location, (Fields){0}, arena, &hop->target, error))
         return error_set(error, arena, "redirect refused: %s: %.*s", describe(hop->from, arena),
@@ -59,23 +59,23 @@ static bool read_hop(Hop *hop, Arena *arena, Error *error) {
     return true;
 }
 
-static bool refuse_long_chain(Exchange *const *chain, size_t chain_length, const Hop *hop,
+static bool refuse_long_chain(Transcript *const *chain, size_t chain_length, const Hop *hop,
                               Arena *arena, Error *error) {
     Buffer followed = {0};
     for (size_t i = 0; i + 1 < chain_length; i++)
         buffer_format(&followed, "%s%s", i ? " -> " : "", describe(chain[i], arena));
     return error_set(error, arena, "more than %d redirects; followed %s, then %d to %s",
                      REDIRECT_MAX_HOPS, buffer_finish(&followed, arena).data,
-                     hop->from->response.status, hop->url.data);
+                     hop->from->outcome.code, hop->url.data);
 }
 
 // NULL where the hop is safe to follow.
 static const char *danger_of(const Hop *hop, const SecretFinder *secrets) {
-    const Request *sent = &hop->from->request;
+    const Part *sent = transcript_request(hop->from);
     if (url_is_https(&hop->origin) && !url_is_https(&hop->target))
         return "from https to http";
     if (hop->leaves_host && sent->has_body && !hop->drops_body &&
-        secrets->holds_secret(secrets, fields_find(sent->headers, SLICE("Content-Type")),
+        secrets->holds_secret(secrets, fields_find(sent->fields, SLICE("Content-Type")),
                               sent->body.bytes))
         return "to another host with a secret in the body";
     return NULL;
@@ -138,14 +138,14 @@ static const char *widening_of(Slice own_url, const Url *target, Arena *arena) {
 
 // Many servers answer a change with a 302 to the list, and count on a browser's GET. The target is
 // held against every hop so far, since a detour may lead there too.
-static bool check_reach(Exchange *const *chain, size_t chain_length, const Hop *hop, Arena *arena,
+static bool check_reach(Transcript *const *chain, size_t chain_length, const Hop *hop, Arena *arena,
                         Error *error) {
-    Slice method = hop->from->request.method;
-    if (hop->drops_body || hop->from->response.status > 302 ||
+    Slice method = hop->from->verb;
+    if (hop->drops_body || hop->from->outcome.code > 302 ||
         !slice_is_among(method, "PUT PATCH DELETE"))
         return true;
     for (size_t i = 0; i < chain_length; i++) {
-        const char *widening = widening_of(chain[i]->request.url, &hop->target, arena);
+        const char *widening = widening_of(chain[i]->target, &hop->target, arena);
         if (widening)
             return error_set(error, arena,
                              "redirect of a %.*s %s refused: %s to %s; to follow it with GET, "
@@ -164,13 +164,14 @@ static bool is_dropped(Field header, const Hop *hop, const SecretFinder *secrets
     if (hop->drops_body && slice_is_among_caseless(header.name, body_headers))
         return true;
     return hop->leaves_host &&
-           (is_for_one_host(header.name) || (hop->from->signer && sigv4_sets_header(header.name)) ||
+           (is_for_one_host(header.name) ||
+            (request_resend(hop->from).signer && sigv4_sets_header(header.name)) ||
             secrets->holds_secret(secrets, SLICE(""), header.value));
 }
 
 // They come from the last request alone, so a header that one hop dropped never returns.
 static Fields next_headers(const Hop *hop, const SecretFinder *secrets, Arena *arena) {
-    Fields sent = hop->from->request.headers;
+    Fields sent = transcript_request(hop->from)->fields;
     Field *items = ARENA_ARRAY(arena, Field, sent.count + 1);
     size_t count = 0;
     for (size_t i = 0; i < sent.count; i++) {
@@ -183,8 +184,9 @@ static Fields next_headers(const Hop *hop, const SecretFinder *secrets, Arena *a
     return (Fields){items, count};
 }
 
-bool redirect_follow(Exchange *next, Exchange *const *chain, size_t chain_length, RedirectMode mode,
-                     const CookieJar *jar, const SecretFinder *secrets, Error *error) {
+bool redirect_follow(Transcript *next, Transcript *const *chain, size_t chain_length,
+                     RedirectMode mode, const CookieJar *jar, const SecretFinder *secrets,
+                     Error *error) {
     Arena *arena = &next->arena;
     Hop hop = {.from = chain[chain_length - 1]};
     hop.drops_body = turns_into_get(hop.from, mode);
@@ -199,12 +201,14 @@ bool redirect_follow(Exchange *next, Exchange *const *chain, size_t chain_length
     if (!check_reach(chain, chain_length, &hop, arena, error))
         return false;
 
-    Request model = hop.from->request;
-    if (hop.drops_body)
-        model = (Request){.method = SLICE("GET"), .jar_len = model.jar_len};
-    model.url = hop.url;
-    model.withheld = hop.leaves_host ? (Slice){0} : hop.from->request.withheld;
-    model.headers = next_headers(&hop, secrets, arena);
+    Part request = hop.drops_body ? (Part){0} : *transcript_request(hop.from);
+    request.fields = next_headers(&hop, secrets, arena);
+    const Transcript model = {.verb = hop.drops_body ? SLICE("GET") : hop.from->verb,
+                              .target = hop.url,
+                              .notes = hop.leaves_host ? (Fields){0} : hop.from->notes,
+                              .parts = &request,
+                              .part_count = 1,
+                              .kind_data = hop.from->kind_data};
     request_derive(next, &model, jar);
     if (!hop.leaves_host)
         sigv4_sign_like(next, hop.from);

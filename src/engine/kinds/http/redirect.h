@@ -19,9 +19,10 @@ typedef struct SecretFinder {
 } SecretFinder;
 
 // A 301, 302, 303, 307 or 308 with a Location.
-bool redirect_is_offered(const Exchange *exchange);
+bool redirect_is_offered(const Transcript *transcript);
 
 // Gives `next` the request that follows the last of `chain`, which holds every hop so far. `jar`
 // may be NULL. False, with the error in the arena of `next`, where the hop is refused.
-bool redirect_follow(Exchange *next, Exchange *const *chain, size_t chain_length, RedirectMode mode,
-                     const CookieJar *jar, const SecretFinder *secrets, Error *error);
+bool redirect_follow(Transcript *next, Transcript *const *chain, size_t chain_length,
+                     RedirectMode mode, const CookieJar *jar, const SecretFinder *secrets,
+                     Error *error);

@@ -1,8 +1,8 @@
 #include "kinds/http/render.h"
 
-#include "kinds/http/exchange_secrets.h"
 #include "plan/format.h"
 #include "plan/url_check.h"
+#include "record/transcript_secrets.h"
 #include "value/json.h"
 
 enum { SCRATCH_WORDS = 512 };
@@ -73,10 +73,10 @@ static bool render_authorization(const AuthPlan *plan, const Evaluation *evaluat
     return true;
 }
 
-typedef enum { PART_QUERY, PART_HEADERS, PART_BODY } Part;
+typedef enum { PART_QUERY, PART_HEADERS, PART_BODY } FieldsPart;
 
 // Those of a header or a field. A text whose `data` is NULL removes a default header.
-static bool render_texts(const FieldPlan *plan, Part part, const Evaluation *evaluation,
+static bool render_texts(const FieldPlan *plan, FieldsPart part, const Evaluation *evaluation,
                          RequestDraft *draft, Texts *texts, Error *error) {
     static const char *const words[] = {[PART_QUERY] = "the query field ",
                                         [PART_HEADERS] = "the header ",
@@ -91,7 +91,7 @@ static bool render_texts(const FieldPlan *plan, Part part, const Evaluation *eva
            fail_in(words[part], plan->name, evaluation->arena, error);
 }
 
-static bool render_fields(FieldPlans plans, Part part, const Evaluation *evaluation,
+static bool render_fields(FieldPlans plans, FieldsPart part, const Evaluation *evaluation,
                           RequestDraft *draft, Fields *fields, Error *error) {
     Texts *texts = ARENA_ARRAY(evaluation->arena, Texts, plans.count);
     size_t count = 0;
@@ -177,7 +177,7 @@ static bool render_body(const BodyPlan *body, const Evaluation *evaluation, Requ
     return render_fields(body->fields, PART_BODY, evaluation, draft, &draft->fields, error);
 }
 
-bool render_request(Exchange *exchange, const RequestPlan *request, const Scope *scope,
+bool render_request(Transcript *transcript, const RequestPlan *request, const Scope *scope,
                     const CookieJar *jar, const SecretFinder *secrets, Error *error) {
     uint64_t storage[SCRATCH_WORDS];
     Arena scratch = arena_over(storage, sizeof storage);
@@ -194,9 +194,9 @@ bool render_request(Exchange *exchange, const RequestPlan *request, const Scope 
                       PART_HEADERS, &evaluation, &draft, &draft.headers, error) &&
         (!request->body || render_body(request->body, &evaluation, &draft, error));
     if (!rendered)
-        error->message = arena_copy(&exchange->arena, error->message);
-    rendered = rendered && request_build(exchange, &draft, jar, error);
-    exchange_secrets_keep_computed(exchange, &computed);
+        error->message = arena_copy(&transcript->arena, error->message);
+    rendered = rendered && request_build(transcript, &draft, jar, error);
+    transcript_secrets_keep_computed(transcript, &computed);
     secret_list_free(&computed);
     arena_free(&scratch);
     return rendered;

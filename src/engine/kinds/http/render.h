@@ -5,5 +5,5 @@
 #include "plan/plan.h"
 
 // `jar` may be NULL. False, with the error in the exchange's arena, where nothing may be sent.
-bool render_request(Exchange *exchange, const RequestPlan *request, const Scope *scope,
+bool render_request(Transcript *transcript, const RequestPlan *request, const Scope *scope,
                     const CookieJar *jar, const SecretFinder *secrets, Error *error);

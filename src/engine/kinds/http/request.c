@@ -56,11 +56,21 @@ bool request_check_url(Slice url, Arena *arena, Error *error) {
     return target_parse(url, (Fields){0}, arena, &parts, error);
 }
 
+Resend request_resend(const Transcript *transcript) {
+    return transcript->kind_data ? *(const Resend *)transcript->kind_data : (Resend){0};
+}
+
+Resend *request_own_resend(Transcript *transcript) {
+    if (!transcript->kind_data)
+        transcript->kind_data = ARENA_NEW(&transcript->arena, Resend);
+    return transcript->kind_data;
+}
+
 // Makes one Cookie header of the plan's own and the jar's, in that order.
-static void add_cookies(Request *request, HeaderList *headers, const CookieJar *jar,
+static void add_cookies(Transcript *transcript, HeaderList *headers, const CookieJar *jar,
                         Arena *scratch) {
     Buffer from_jar = {0};
-    cookie_jar_write_header(jar, request->url, &from_jar);
+    cookie_jar_write_header(jar, transcript->target, &from_jar);
     if (!from_jar.len)
         return;
     Buffer value = {0};
@@ -72,20 +82,20 @@ static void add_cookies(Request *request, HeaderList *headers, const CookieJar *
         else if (header.value.len)
             buffer_format(&value, "%.*s; ", SLICE_ARG(header.value));
     }
-    request->jar_len = from_jar.len + (value.len ? strlen("; ") : 0);
+    request_own_resend(transcript)->jar_len = from_jar.len + (value.len ? strlen("; ") : 0);
     buffer_append(&value, buffer_slice(&from_jar));
     buffer_free(&from_jar);
     headers->items[kept] = (Field){SLICE("Cookie"), buffer_finish(&value, scratch)};
     headers->count = kept + 1;
 }
 
-static void set_headers(Exchange *exchange, HeaderList headers, const CookieJar *jar,
+static void set_headers(Transcript *transcript, HeaderList headers, const CookieJar *jar,
                         Arena *scratch) {
     if (jar)
-        add_cookies(&exchange->request, &headers, jar, scratch);
+        add_cookies(transcript, &headers, jar, scratch);
     Fields all = {headers.items, headers.count};
-    exchange->request.headers =
-        fields_copy(fields_sorted(all, FIELDS_WITHOUT_CASE, scratch), &exchange->arena);
+    transcript->parts->fields =
+        fields_copy(fields_sorted(all, FIELDS_WITHOUT_CASE, scratch), &transcript->arena);
 }
 
 static bool take_own_headers(const RequestDraft *draft, HeaderList *headers, Arena *scratch,
@@ -113,39 +123,39 @@ static void add_default(HeaderList *headers, const RequestDraft *draft, Slice na
         headers->items[headers->count++] = (Field){name, value};
 }
 
-static void set_file_body(Exchange *exchange, const Upload *upload) {
+static void set_file_body(Transcript *transcript, const Upload *upload) {
     Slice bytes = blob_bytes(upload->bytes);
-    BodyFile file = upload_describe(upload, 0, &exchange->arena);
-    exchange->request.body = (Body){bytes, blob_retain(upload->bytes), .size = bytes.len};
-    exchange->request.files = ARENA_COPY_ARRAY(&exchange->arena, &file, 1);
-    exchange->request.file_count = 1;
+    BodyFile file = upload_describe(upload, 0, &transcript->arena);
+    transcript->parts->body = (Body){bytes, blob_retain(upload->bytes), .size = bytes.len};
+    transcript->parts->files = ARENA_COPY_ARRAY(&transcript->arena, &file, 1);
+    transcript->parts->file_count = 1;
 }
 
-static bool set_body(Exchange *exchange, const RequestDraft *draft, HeaderList *headers,
+static bool set_body(Transcript *transcript, const RequestDraft *draft, HeaderList *headers,
                      Arena *scratch, Error *error) {
-    Request *request = &exchange->request;
+    Part *request = transcript->parts;
     request->has_body = draft->body_kind != BODY_NONE;
     Field type = {.name = SLICE("Content-Type")};
     switch (draft->body_kind) {
     case BODY_NONE:
         break;
     case BODY_TEXT:
-        request->body = body_copy(draft->text, &exchange->arena);
+        request->body = body_copy(draft->text, &transcript->arena);
         break;
     case BODY_JSON:
-        request->body = body_copy(draft->text, &exchange->arena);
+        request->body = body_copy(draft->text, &transcript->arena);
         type.value = SLICE("application/json");
         break;
     case BODY_FORM:
-        request->body = body_copy(form_encode(draft->fields, scratch), &exchange->arena);
+        request->body = body_copy(form_encode(draft->fields, scratch), &transcript->arena);
         type.value = SLICE("application/x-www-form-urlencoded");
         break;
     case BODY_FILE:
-        set_file_body(exchange, draft->uploads);
+        set_file_body(transcript, draft->uploads);
         type.value = SLICE("application/octet-stream");
         break;
     case BODY_MULTIPART:
-        if (!multipart_build(exchange, draft, scratch, &type.value, error))
+        if (!multipart_build(transcript, draft, scratch, &type.value, error))
             return false;
         headers->items[headers->count++] = type;
         return true;
@@ -154,69 +164,72 @@ static bool set_body(Exchange *exchange, const RequestDraft *draft, HeaderList *
     return true;
 }
 
-static bool build(Exchange *exchange, const RequestDraft *draft, const CookieJar *jar,
+static bool build(Transcript *transcript, const RequestDraft *draft, const CookieJar *jar,
                   Arena *scratch, Error *error) {
+    transcript_add_part(transcript, DIRECTION_SENT);
+    transcript->timing.connects = true;
     Url url;
     HeaderList headers = header_list_with_room(draft->headers.count, scratch);
     if (!target_parse(draft->url, draft->query, scratch, &url, error) ||
         !take_own_headers(draft, &headers, scratch, error) ||
-        !set_body(exchange, draft, &headers, scratch, error))
+        !set_body(transcript, draft, &headers, scratch, error))
         return false;
-    exchange->request.method = arena_copy(&exchange->arena, draft->method);
-    exchange->request.url = url_join(&url, &exchange->arena);
-    if (draft->withheld.len)
-        exchange->request.withheld = arena_copy(&exchange->arena, draft->withheld);
+    transcript->verb = arena_copy(&transcript->arena, draft->method);
+    transcript->target = url_join(&url, &transcript->arena);
+    transcript_add_note(transcript, NOTE_WITHHELD, draft->withheld);
     add_default(&headers, draft, SLICE("Accept-Encoding"), SLICE("gzip"));
     add_default(&headers, draft, SLICE("Authorization"), target_authorization(&url, scratch));
     add_default(&headers, draft, SLICE("User-Agent"), SLICE("vero"));
-    set_headers(exchange, headers, jar, scratch);
+    set_headers(transcript, headers, jar, scratch);
     if (draft->signs_with)
-        sigv4_sign(exchange, draft->signs_with);
+        sigv4_sign(transcript, draft->signs_with);
     return true;
 }
 
-bool request_build(Exchange *exchange, const RequestDraft *draft, const CookieJar *jar,
+bool request_build(Transcript *transcript, const RequestDraft *draft, const CookieJar *jar,
                    Error *error) {
     uint64_t storage[SCRATCH_WORDS];
     Arena scratch = arena_over(storage, sizeof storage);
-    bool built = build(exchange, draft, jar, &scratch, error);
+    bool built = build(transcript, draft, jar, &scratch, error);
     if (!built)
-        error->message = arena_copy(&exchange->arena, error->message);
+        error->message = arena_copy(&transcript->arena, error->message);
     arena_free(&scratch);
     return built;
 }
 
-void request_derive(Exchange *exchange, const Request *model, const CookieJar *jar) {
-    exchange->request.method = arena_copy(&exchange->arena, model->method);
-    exchange->request.url = arena_copy(&exchange->arena, model->url);
-    if (model->withheld.len)
-        exchange->request.withheld = arena_copy(&exchange->arena, model->withheld);
-    exchange_share_request_body(exchange, model);
+void request_derive(Transcript *transcript, const Transcript *model, const CookieJar *jar) {
+    const Part *sent = transcript_request(model);
+    size_t jar_len = request_resend(model).jar_len;
+    transcript->verb = arena_copy(&transcript->arena, model->verb);
+    transcript->target = arena_copy(&transcript->arena, model->target);
+    transcript->timing.connects = true;
+    transcript_add_note(transcript, NOTE_WITHHELD, fields_find(model->notes, NOTE_WITHHELD));
+    part_share_body(transcript_add_part(transcript, DIRECTION_SENT), sent, &transcript->arena);
 
     Arena scratch = {0};
-    HeaderList headers = header_list_with_room(model->headers.count, &scratch);
-    for (size_t i = 0; i < model->headers.count; i++) {
-        Field header = model->headers.items[i];
-        if (model->jar_len && slice_is_caseless(header.name, "Cookie")) {
-            header.value.len -= model->jar_len;
+    HeaderList headers = header_list_with_room(sent->fields.count, &scratch);
+    for (size_t i = 0; i < sent->fields.count; i++) {
+        Field header = sent->fields.items[i];
+        if (jar_len && slice_is_caseless(header.name, "Cookie")) {
+            header.value.len -= jar_len;
             if (!header.value.len)
                 continue;
         }
         headers.items[headers.count++] = header;
     }
-    set_headers(exchange, headers, jar, &scratch);
+    set_headers(transcript, headers, jar, &scratch);
     arena_free(&scratch);
 }
 
-void request_repeat(Exchange *exchange, const Exchange *earlier, const CookieJar *jar) {
-    request_derive(exchange, &earlier->request, jar);
-    sigv4_sign_like(exchange, earlier);
+void request_repeat(Transcript *transcript, const Transcript *earlier, const CookieJar *jar) {
+    request_derive(transcript, earlier, jar);
+    sigv4_sign_like(transcript, earlier);
 }
 
 // As in net/http, these methods state a length of 0 where they have no body.
-bool request_states_length(const Request *request) {
-    return request->has_body || slice_is(request->method, "POST") ||
-           slice_is(request->method, "PUT") || slice_is(request->method, "PATCH");
+bool request_states_length(const Transcript *transcript) {
+    return transcript_request(transcript)->has_body || slice_is(transcript->verb, "POST") ||
+           slice_is(transcript->verb, "PUT") || slice_is(transcript->verb, "PATCH");
 }
 
 bool request_is_method(Slice method) {

@@ -20,7 +20,7 @@ typedef struct {
     Fields query;           // in the order written, as are all fields here
     Fields headers;         // a value whose `data` is NULL removes a default header
     const Auth *signs_with; // awsSigV4, or NULL
-    Slice withheld;         // as in a Request
+    Slice withheld;         // the default credentials that its origin does not get
     BodyKind body_kind;
     Slice text;            // for BODY_TEXT and BODY_JSON
     Fields fields;         // for BODY_FORM and BODY_MULTIPART
@@ -28,20 +28,30 @@ typedef struct {
     size_t upload_count;
 } RequestDraft;
 
+// What a retry or a hop must know of a request beyond its transcript, whose `kind_data` it is.
+typedef struct {
+    size_t jar_len;              // how many bytes at the end of the Cookie header came from a jar
+    const struct Signer *signer; // NULL unless it has awsSigV4
+} Resend;
+
+Resend request_resend(const Transcript *transcript);
+// To fill it in.
+Resend *request_own_resend(Transcript *transcript);
+
 // Fills in the request of a new exchange, which then borrows nothing from the draft: encodes,
 // sorts, and adds the default headers, a URL's credentials and, unless `jar` is NULL, its cookies.
 // False, with the error in the exchange's arena, where the request must not be sent.
-bool request_build(Exchange *exchange, const RequestDraft *draft, const CookieJar *jar,
+bool request_build(Transcript *transcript, const RequestDraft *draft, const CookieJar *jar,
                    Error *error);
 
 // Gives a new exchange the same request as another, for a retry. It is signed afresh, and cookies
 // are taken afresh from the jar, which may be NULL.
-void request_repeat(Exchange *exchange, const Exchange *earlier, const CookieJar *jar);
+void request_repeat(Transcript *transcript, const Transcript *earlier, const CookieJar *jar);
 // The same from a request that may differ from one that was sent, and whose headers need no order.
-void request_derive(Exchange *exchange, const Request *model, const CookieJar *jar);
+void request_derive(Transcript *transcript, const Transcript *model, const CookieJar *jar);
 
 // Whether it goes out with a Content-Length.
-bool request_states_length(const Request *request);
+bool request_states_length(const Transcript *transcript);
 
 // The checks of request_build that a loader can make on literal text.
 bool request_check_url(Slice url, Arena *arena, Error *error);

@@ -17,10 +17,10 @@ enum { LARGEST_COPIED_BODY = 1024 };
 // The parts that are often the same from one response to the next, which then share them.
 typedef struct {
     NameSet fields;
-    Slice url;
+    Slice url, protocol;
     Fields headers;
     Value redirects, cookies, certificate;
-    Exchange *request; // holds nothing else
+    Transcript *request; // holds nothing else
 } Details;
 
 typedef struct {
@@ -31,8 +31,8 @@ typedef struct {
     const Value *item;
     uint32_t size, wire_size;
     uint16_t status;
-    uint8_t protocol; // a Protocol
-    uint8_t failure;  // a FailureKind
+
+    uint8_t failure; // a FailureKind
     bool reused, truncated, gzipped, accepts_cut;
 } Element;
 
@@ -78,25 +78,28 @@ static Value element_field(const Lazy *lazy, Slice key, Arena *arena) {
     if (name == NAME_COOKIES || name == NAME_CERTIFICATE)
         return name == NAME_COOKIES ? details->cookies : details->certificate;
     if (name == NAME_REQUEST)
-        return response_value_field(&(Answer){.exchange = details->request}, name, arena);
+        return response_value_field(&(Answer){.transcript = details->request}, name, arena);
 
-    // The values of the other fields point to what an exchange points to, never to the exchange.
-    Exchange exchange = {
-        .request.url = details->url,
-        .response = {.status = element->status,
-                     .protocol = element->protocol,
-                     .headers = details->headers,
+    Part response = {.direction = DIRECTION_RECEIVED,
+                     .fields = details->headers,
                      .body = {.bytes = {element->body, element->size}, .size = element->size},
                      .wire_size = element->wire_size,
-                     .gzipped = element->gzipped,
-                     .truncated = element->truncated},
+                     .decoded = element->gzipped,
+                     .truncated = element->truncated};
+    // The values of the other fields point to what a transcript points to, never to it or its
+    // parts.
+    Transcript transcript = {
+        .target = details->url,
+        .outcome = {element->status != 0, element->status, details->protocol, {0}},
+        .parts = &response,
+        .part_count = 1,
         .timing.reused = element->reused,
         .failure.kind = element->failure,
     };
     if (element->phases)
-        memcpy(exchange.timing.phases, element->phases, sizeof exchange.timing.phases);
+        memcpy(transcript.timing.phases, element->phases, sizeof transcript.timing.phases);
     return response_value_field(
-        &(Answer){.exchange = &exchange, .accepts_cut = element->accepts_cut}, name, arena);
+        &(Answer){.transcript = &transcript, .accepts_cut = element->accepts_cut}, name, arena);
 }
 
 static bool keeps(const ResponseList *list, Name name) {
@@ -104,8 +107,8 @@ static bool keeps(const ResponseList *list, Name name) {
 }
 
 // All of them, or else the Content-Type that says how to read the body.
-static Fields needed_headers(const ResponseList *list, const Response *response) {
-    Fields headers = response->headers;
+static Fields needed_headers(const ResponseList *list, const Part *response) {
+    Fields headers = response->fields;
     bool is_decoded = keeps(list, NAME_BODY) || keeps(list, NAME_TEXT);
     if (keeps(list, NAME_HEADERS) || (is_decoded && decode_is_still_encoded(response)))
         return headers;
@@ -116,11 +119,14 @@ static Fields needed_headers(const ResponseList *list, const Response *response)
     return (Fields){0};
 }
 
-static Exchange *keep_request(ResponseList *list, const Request *request) {
-    Exchange *kept = exchange_compact(&(Exchange){.request = *request}, true);
-    exchange_release_with(kept, &list->arena);
+static Transcript *keep_request(ResponseList *list, const Transcript *transcript) {
+    Part request = *transcript_request(transcript);
+    const Transcript sent = {
+        .verb = transcript->verb, .target = transcript->target, .parts = &request, .part_count = 1};
+    Transcript *kept = transcript_compact(&sent, true);
+    transcript_release_with(kept, &list->arena);
     // The bytes of a bodyFile are the plan's, and are held once however often they are sent.
-    list->body_bytes += request_is_one_file(request) ? 0 : request->body.bytes.len;
+    list->body_bytes += part_is_one_file(&request) ? 0 : request.body.bytes.len;
     return kept;
 }
 
@@ -134,25 +140,27 @@ static Value keep_field(ResponseList *list, const Answer *answer, Name name) {
 }
 
 static const Details *keep_details(ResponseList *list, const Answer *answer) {
-    const Exchange *exchange = answer->exchange;
-    Slice url = keeps(list, NAME_URL) ? exchange->request.url : SLICE("");
-    Fields headers = needed_headers(list, &exchange->response);
+    const Transcript *transcript = answer->transcript;
+    Slice url = keeps(list, NAME_URL) ? transcript->target : SLICE("");
+    Fields headers = needed_headers(list, transcript_response(transcript));
     bool has_hops = keeps(list, NAME_REDIRECTS) && answer->hop_count;
     const Details *last = list->last_details;
     bool same_headers = last && fields_equal(last->headers, headers);
-    if (same_headers && slice_equal(last->url, url) && !has_hops && !last->redirects.len &&
-        !(list->fields & NAMES_NEVER_SHARED))
+    if (same_headers && slice_equal(last->url, url) &&
+        slice_equal(last->protocol, transcript->outcome.protocol) && !has_hops &&
+        !last->redirects.len && !(list->fields & NAMES_NEVER_SHARED))
         return last;
 
     Details *details = ARENA_NEW(&list->arena, Details);
     *details = (Details){
         .fields = list->fields,
         .url = arena_copy(&list->arena, url),
+        .protocol = arena_copy(&list->arena, transcript->outcome.protocol),
         .headers = same_headers ? last->headers : fields_copy(headers, &list->arena),
         .redirects = has_hops ? keep_field(list, answer, NAME_REDIRECTS) : value_list(NULL, 0),
         .cookies = keep_field(list, answer, NAME_COOKIES),
         .certificate = keep_field(list, answer, NAME_CERTIFICATE),
-        .request = keeps(list, NAME_REQUEST) ? keep_request(list, &exchange->request) : NULL,
+        .request = keeps(list, NAME_REQUEST) ? keep_request(list, transcript) : NULL,
     };
     list->last_details = details;
     return details;
@@ -171,8 +179,8 @@ void response_list_add(ResponseList *list, const Answer *answer, bool sifted) {
         .field = element_field, .keys = response_value_keys, .is_response = true};
     static const LazyType with_item = {
         .field = element_field, .keys = response_value_keys_with_item, .is_response = true};
-    const Exchange *exchange = answer->exchange;
-    const Response *response = &exchange->response;
+    const Transcript *transcript = answer->transcript;
+    const Part *response = transcript_response(transcript);
     Element *element = ARENA_NEW(&list->arena, Element);
     *element = (Element){
         .lazy = {answer->item ? &with_item : &type},
@@ -180,19 +188,19 @@ void response_list_add(ResponseList *list, const Answer *answer, bool sifted) {
         .details = keep_details(list, answer),
         .size = (uint32_t)response->body.size,
         .wire_size = (uint32_t)response->wire_size,
-        .status = (uint16_t)response->status,
-        .protocol = (uint8_t)response->protocol,
-        .failure = (uint8_t)exchange->failure.kind,
-        .reused = exchange->timing.reused,
+        .status = (uint16_t)transcript->outcome.code,
+
+        .failure = (uint8_t)transcript->failure.kind,
+        .reused = transcript->timing.reused,
         .truncated = response->truncated,
-        .gzipped = response->gzipped,
+        .gzipped = response->decoded,
         .accepts_cut = answer->accepts_cut,
     };
     list->refuses_a_body |= response_value_refuses_body(answer);
-    if (!sifted && list->fields & NAMES_OF_BODY && exchange->failure.kind == FAILURE_NONE)
+    if (!sifted && list->fields & NAMES_OF_BODY && transcript->failure.kind == FAILURE_NONE)
         element->body = keep_body(list, response->body);
     if (keeps(list, NAME_DURATION))
-        element->phases = ARENA_COPY_ARRAY(&list->arena, exchange->timing.phases, PHASE_COUNT);
+        element->phases = ARENA_COPY_ARRAY(&list->arena, transcript->timing.phases, PHASE_COUNT);
     Value value = value_lazy(&element->lazy);
     value.flags = sifted ? VALUE_TESTED : 0;
     VECTOR_PUSH(&list->elements, value);

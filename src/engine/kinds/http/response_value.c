@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     Lazy lazy;
-    const Request *request;
+    const Transcript *transcript;
 } LazyRequest;
 
 typedef enum { REQUEST_METHOD, REQUEST_URL, REQUEST_HEADERS, REQUEST_BODY } RequestKey;
@@ -52,26 +52,28 @@ static Value json_value(Slice text, Arena *arena) {
     return !text.len || json_parse(text, arena, &tree, &error) ? tree : value_of_kind(VALUE_ABSENT);
 }
 
-static Value request_body(const Request *request, Arena *arena) {
+static Value request_body(const Part *request, Arena *arena) {
     if (!request->has_body)
         return value_of_kind(VALUE_NIL);
     Slice bytes = bytes_of(request->body);
-    Value tree = decode_is_json(request->headers) ? json_value(bytes, arena) : (Value){0};
+    Value tree = decode_is_json(request->fields) ? json_value(bytes, arena) : (Value){0};
     return tree.kind == VALUE_ABSENT ? value_string(bytes) : tree;
 }
 
 static Value request_field(const Lazy *lazy, Slice key, Arena *arena) {
-    const Request *request = ((const LazyRequest *)lazy)->request;
+    const Transcript *transcript = ((const LazyRequest *)lazy)->transcript;
+    const Part *request = transcript_request(transcript);
+
     size_t index = 0;
     while (index < COUNT_OF(request_key_names) && !slice_is(key, request_key_names[index]))
         index++;
     switch (index) {
     case REQUEST_METHOD:
-        return value_string(request->method);
+        return value_string(transcript->verb);
     case REQUEST_URL:
-        return value_string(request->url);
+        return value_string(transcript->target);
     case REQUEST_HEADERS:
-        return headers_value(request->headers, arena);
+        return headers_value(request->fields, arena);
     case REQUEST_BODY:
         return request_body(request, arena);
     default:
@@ -87,43 +89,43 @@ static Value request_keys(const Lazy *lazy, Arena *arena) {
     return value_list(keys, COUNT_OF(request_key_names));
 }
 
-static Value request_value(const Request *request, Arena *arena) {
+static Value request_value(const Transcript *transcript, Arena *arena) {
     static const LazyType type = {.field = request_field, .keys = request_keys};
     LazyRequest *lazy = ARENA_NEW(arena, LazyRequest);
-    *lazy = (LazyRequest){{&type}, request};
+    *lazy = (LazyRequest){{&type}, transcript};
     return value_lazy(&lazy->lazy);
 }
 
-static Value text_value(const Response *response, Arena *arena) {
+static Value text_value(const Part *response, Arena *arena) {
     if (decode_is_still_encoded(response))
         return (Value){.kind = VALUE_ABSENT,
                        .text = "vero did not decode its Content-Encoding; read bytes instead"};
     Slice text;
-    if (charset_decode(bytes_of(response->body), charset_of(response->headers), arena, &text))
+    if (charset_decode(bytes_of(response->body), charset_of(response->fields), arena, &text))
         return value_string(text);
     return (Value){.kind = VALUE_ABSENT,
                    .text = "its Content-Type names an unknown charset; read bytes instead"};
 }
 
 static Value body_value(const Answer *answer, Name name, Arena *arena) {
-    const Response *response = &answer->exchange->response;
-    if (answer->exchange->failure.kind != FAILURE_NONE)
+    const Part *response = transcript_response(answer->transcript);
+    if (answer->transcript->failure.kind != FAILURE_NONE)
         return value_of_kind(VALUE_ABSENT);
     Slice bytes = bytes_of(response->body);
     if (name != NAME_BODY)
         return name == NAME_BYTES ? value_of_text(VALUE_BYTES, bytes) : text_value(response, arena);
-    if (!bytes.len && decode_is_json(response->headers))
+    if (!bytes.len && decode_is_json(response->fields))
         return (Value){.kind = VALUE_NIL, .flags = VALUE_NOT_JSON};
     if (answer->body.kind != VALUE_ABSENT)
         return answer->body;
-    if (decode_is_json(response->headers))
+    if (decode_is_json(response->fields))
         return json_value(bytes, arena);
     Value text = text_value(response, arena);
     text.flags = VALUE_NOT_JSON;
     return text;
 }
 
-static Value size_value(const Response *response, Arena *arena) {
+static Value size_value(const Part *response, Arena *arena) {
     const Member members[] = {
         {SLICE("wire"), value_integer(arena, (int64_t)response->wire_size)},
         {SLICE("decoded"), value_integer(arena, (int64_t)response->body.size)},
@@ -156,11 +158,11 @@ static Value certificate_value(const Certificate *certificate, Arena *arena) {
 static Value redirects_value(const Answer *answer, Arena *arena) {
     Value *hops = ARENA_ARRAY(arena, Value, answer->hop_count);
     for (size_t i = 0; i < answer->hop_count; i++) {
-        const Exchange *hop = answer->hops[i];
+        const Transcript *hop = answer->hops[i];
         const Member members[] = {
-            {SLICE("method"), value_string(hop->request.method)},
-            {SLICE("url"), value_string(hop->request.url)},
-            {SLICE("status"), value_integer(arena, hop->response.status)},
+            {SLICE("method"), value_string(hop->verb)},
+            {SLICE("url"), value_string(hop->target)},
+            {SLICE("status"), value_integer(arena, hop->outcome.code)},
         };
         hops[i] = value_object(arena, members, COUNT_OF(members));
     }
@@ -200,22 +202,22 @@ static Value whole_value(const Answer *answer, Arena *arena) {
 }
 
 Value response_value_field(const Answer *answer, Name name, Arena *arena) {
-    const Exchange *exchange = answer->exchange;
-    const Response *response = &exchange->response;
-    if (!response->status && !(NAME_BIT(name) & NAMES_OF_CALL))
+    const Transcript *transcript = answer->transcript;
+    const Part *response = transcript_response(transcript);
+    if (!transcript->outcome.code && !(NAME_BIT(name) & NAMES_OF_CALL))
         return value_of_kind(VALUE_ABSENT);
     if (response_value_refuses_body(answer) &&
         NAME_BIT(name) & (NAMES_OF_BODY | NAME_BIT(NAME_SIZE)))
         return absence_with_cause(ABSENT_ERROR, RESPONSE_CUT_WORDS);
     switch (name) {
     case NAME_STATUS:
-        return value_integer(arena, response->status);
+        return value_integer(arena, transcript->outcome.code);
     case NAME_PROTO:
-        return value_string(slice_of(protocol_name(response->protocol)));
+        return value_string(transcript->outcome.came ? transcript->outcome.protocol : SLICE(""));
     case NAME_URL:
-        return value_string(exchange->request.url);
+        return value_string(transcript->target);
     case NAME_HEADERS:
-        return headers_value(response->headers, arena);
+        return headers_value(response->fields, arena);
     case NAME_BODY:
     case NAME_TEXT:
     case NAME_BYTES:
@@ -225,17 +227,17 @@ Value response_value_field(const Answer *answer, Name name, Arena *arena) {
     case NAME_TRUNCATED:
         return value_boolean(response->truncated);
     case NAME_DURATION:
-        return duration_value(&exchange->timing, arena);
+        return duration_value(&transcript->timing, arena);
     case NAME_REUSED:
-        return value_boolean(exchange->timing.reused);
+        return value_boolean(transcript->timing.reused);
     case NAME_COOKIES:
         return cookies_value(answer, arena);
     case NAME_CERTIFICATE:
-        return certificate_value(response->certificate, arena);
+        return certificate_value(transcript->certificate, arena);
     case NAME_REDIRECTS:
         return redirects_value(answer, arena);
     case NAME_REQUEST:
-        return request_value(&exchange->request, arena);
+        return request_value(transcript, arena);
     case NAME_RESPONSE:
         return whole_value(answer, arena);
     default:
@@ -244,7 +246,7 @@ Value response_value_field(const Answer *answer, Name name, Arena *arena) {
 }
 
 Value response_value_header_list(const Answer *answer, Slice header, Arena *arena) {
-    Fields headers = answer->exchange->response.headers;
+    Fields headers = transcript_response(answer->transcript)->fields;
     Value *values = arena_alloc(arena, headers.count * sizeof *values);
     size_t count = 0;
     for (size_t i = 0; i < headers.count; i++) {

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "expr/name.h"
-#include "kinds/http/exchange.h"
+#include "record/transcript.h"
 #include "value/value.h"
 
 // What one call came to.
 typedef struct {
-    const Exchange *exchange;
-    Exchange *const *hops; // the redirects that led to it
+    const Transcript *transcript;
+    Transcript *const *hops; // the redirects that led to it
     size_t hop_count;
     Value body;        // the tree of a JSON body where one is built already; else absent
     const Value *item; // for which the call was made, or NULL
@@ -19,7 +19,7 @@ typedef struct {
     "the body was cut at the 8 MiB cap; to check only its start, also assert truncated"
 
 static inline bool response_value_refuses_body(const Answer *answer) {
-    return answer->exchange->response.truncated && !answer->accepts_cut;
+    return transcript_response(answer->transcript)->truncated && !answer->accepts_cut;
 }
 
 // The key of that item in a response.

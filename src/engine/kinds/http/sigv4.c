@@ -1,6 +1,7 @@
 #include "kinds/http/sigv4.h"
 
 #include "base/encoding.h"
+#include "kinds/http/request.h"
 #include "kinds/http/sigv4_canonical.h"
 
 #include <time.h>
@@ -47,9 +48,9 @@ static Slice sha256_of(Slice bytes, Arena *arena) {
 }
 
 // A bodyFile was hashed when the plan loaded.
-static Slice payload_hash_of(const Request *request, Arena *arena) {
-    return request_is_one_file(request) ? request->files->sha256
-                                        : sha256_of(request->body.bytes, arena);
+static Slice payload_hash_of(const Part *request, Arena *arena) {
+    return part_is_one_file(request) ? request->files->sha256
+                                     : sha256_of(request->body.bytes, arena);
 }
 
 static bool is_s3(Slice service) {
@@ -82,14 +83,14 @@ static Slice authorization_of(const Auth *auth, Slice date, Sigv4Canonical canon
                         signature_of(auth->parts[AUTH_SECRET_KEY], scope, text, arena).data);
 }
 
-static void sign(Exchange *exchange, const Signer *signer) {
-    Arena *arena = &exchange->arena, scratch = {0};
-    Request *request = &exchange->request;
-    Field *headers = ARENA_ARRAY(&scratch, Field, request->headers.count + OWN_COUNT);
+static void sign(Transcript *transcript, const Signer *signer) {
+    Arena *arena = &transcript->arena, scratch = {0};
+    Part *request = transcript->parts;
+    Field *headers = ARENA_ARRAY(&scratch, Field, request->fields.count + OWN_COUNT);
     size_t count = 0;
-    for (size_t i = 0; i < request->headers.count; i++) {
-        if (!sigv4_sets_header(request->headers.items[i].name))
-            headers[count++] = request->headers.items[i];
+    for (size_t i = 0; i < request->fields.count; i++) {
+        if (!sigv4_sets_header(request->fields.items[i].name))
+            headers[count++] = request->fields.items[i];
     }
     const Slice *parts = signer->auth.parts;
     Slice date = signer->date.data ? signer->date : date_now(arena);
@@ -100,12 +101,13 @@ static void sign(Exchange *exchange, const Signer *signer) {
         headers[count++] = own_header(OWN_PAYLOAD_HASH, arena_copy(arena, hash));
     if (parts[AUTH_SESSION_TOKEN].len)
         headers[count++] = own_header(OWN_TOKEN, parts[AUTH_SESSION_TOKEN]);
-    request->headers = (Fields){headers, count};
-    Sigv4Canonical canonical = sigv4_canonical(request, hash, is_s3(parts[AUTH_SERVICE]), &scratch);
+    request->fields = (Fields){headers, count};
+    Sigv4Canonical canonical =
+        sigv4_canonical(transcript, hash, is_s3(parts[AUTH_SERVICE]), &scratch);
     Slice authorization = authorization_of(&signer->auth, date, canonical, &scratch);
     headers[count++] = own_header(OWN_AUTHORIZATION, arena_copy(arena, authorization));
-    request->headers = fields_sorted((Fields){headers, count}, FIELDS_WITHOUT_CASE, arena);
-    exchange->signer = signer;
+    request->fields = fields_sorted((Fields){headers, count}, FIELDS_WITHOUT_CASE, arena);
+    request_own_resend(transcript)->signer = signer;
     arena_free(&scratch);
 }
 
@@ -119,17 +121,18 @@ static const Signer *copy_signer(Signer signer, Arena *arena) {
     return arena_duplicate(arena, &signer, sizeof signer);
 }
 
-void sigv4_sign(Exchange *exchange, const Auth *auth) {
-    Fields headers = exchange->request.headers;
+void sigv4_sign(Transcript *transcript, const Auth *auth) {
+    Fields headers = transcript_request(transcript)->fields;
     Signer signer = {*auth, fields_find(headers, slice_of(own_names[OWN_DATE])),
                      fields_find(headers, slice_of(own_names[OWN_PAYLOAD_HASH]))};
     if (!auth->parts[AUTH_SESSION_TOKEN].len)
         signer.auth.parts[AUTH_SESSION_TOKEN] =
             fields_find(headers, slice_of(own_names[OWN_TOKEN]));
-    sign(exchange, copy_signer(signer, &exchange->arena));
+    sign(transcript, copy_signer(signer, &transcript->arena));
 }
 
-void sigv4_sign_like(Exchange *exchange, const Exchange *earlier) {
-    if (earlier->signer)
-        sign(exchange, copy_signer(*earlier->signer, &exchange->arena));
+void sigv4_sign_like(Transcript *transcript, const Transcript *earlier) {
+    const Signer *signer = request_resend(earlier).signer;
+    if (signer)
+        sign(transcript, copy_signer(*signer, &transcript->arena));
 }

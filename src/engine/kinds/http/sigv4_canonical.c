@@ -122,19 +122,20 @@ static Slice write_headers(Buffer *out, Fields headers, Arena *arena) {
     return buffer_finish(&names, arena);
 }
 
-Sigv4Canonical sigv4_canonical(const Request *request, Slice payload_hash, bool for_s3,
+Sigv4Canonical sigv4_canonical(const Transcript *transcript, Slice payload_hash, bool for_s3,
                                Arena *arena) {
     Url url = {0};
-    url_split(request->url, &url);
+    url_split(transcript->target, &url);
     Buffer text = {0};
-    buffer_format(&text, "%.*s\n", SLICE_ARG(request->method));
+    buffer_format(&text, "%.*s\n", SLICE_ARG(transcript->verb));
     if (for_s3)
         write_s3_path(&text, url.path, arena);
     else
         write_normalised_path(&text, url.path);
     buffer_append_byte(&text, '\n');
     write_query(&text, url.query, arena);
-    Slice names = write_headers(&text, signed_headers(request->headers, &url, arena), arena);
+    Slice names = write_headers(
+        &text, signed_headers(transcript_request(transcript)->fields, &url, arena), arena);
     buffer_format(&text, "\n\n%s\n%.*s", names.data, SLICE_ARG(payload_hash));
     return (Sigv4Canonical){buffer_finish(&text, arena), names};
 }

@@ -1,7 +1,7 @@
 // The canonical request of AWS Signature Version 4.
 #pragma once
 
-#include "kinds/http/exchange.h"
+#include "record/transcript.h"
 
 // Both are NUL-terminated.
 typedef struct {
@@ -10,5 +10,5 @@ typedef struct {
 } Sigv4Canonical;
 
 // S3 signs a path encoded once, and other services a normalised one encoded twice.
-Sigv4Canonical sigv4_canonical(const Request *request, Slice payload_hash, bool for_s3,
+Sigv4Canonical sigv4_canonical(const Transcript *transcript, Slice payload_hash, bool for_s3,
                                Arena *arena);

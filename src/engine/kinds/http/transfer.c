@@ -10,10 +10,6 @@ enum {
     READ_SIZE = 64 << 10,
 };
 
-static const Request *request_of(const Transfer *transfer) {
-    return &transfer->call->exchange->request;
-}
-
 static void close_connection_afterwards(const Transfer *transfer) {
     curl_easy_setopt(transfer->easy, CURLOPT_FORBID_REUSE, 1L);
 }
@@ -83,15 +79,15 @@ static void note_answer(Transfer *transfer) {
     transfer->attempt.reached.first_byte = clock_now();
     transfer->origin->answers++;
     if (transfer->call->fields & NAME_BIT(NAME_CERTIFICATE) && transfer->origin->is_https)
-        peer_certificate_read(transfer->easy, transfer->call->exchange);
+        peer_certificate_read(transfer->easy, transfer->call->transcript);
 }
 
 // libcurl would wait for a body after these: another protocol begins, or the request was a HEAD
 // that it sent as a POST by another name.
 static bool must_end_at_head(const Transfer *transfer) {
-    const Request *request = request_of(transfer);
+    const Transcript *transcript = transfer->call->transcript;
     return transfer->incoming.state.status == INCOMING_SWITCHING_PROTOCOLS ||
-           (request->has_body && slice_is(request->method, "HEAD"));
+           (transcript_request(transcript)->has_body && slice_is(transcript->verb, "HEAD"));
 }
 
 static size_t stop_reading(const Transfer *transfer) {
@@ -277,9 +273,9 @@ void transfer_free(Transfer *transfer) {
 }
 
 static bool begin_attempt(Transfer *transfer) {
-    const Request *request = request_of(transfer);
+    const Transcript *transcript = transfer->call->transcript;
     Url url = {0};
-    url_split(request->url, &url);
+    url_split(transcript->target, &url);
     transfer->origin = origins_find(&transfer->network->origins, &url);
     if (transfer->origin->proxy && !transfer->origin->proxy->url)
         return false;
@@ -287,18 +283,18 @@ static bool begin_attempt(Transfer *transfer) {
         transfer->easy = new_handle(transfer);
     transfer->attempt = (Attempt){.earlier_answers = transfer->origin->answers};
     incoming_reset(&transfer->incoming);
-    outgoing_set(&transfer->outgoing, transfer->easy, request, &url, transfer->origin);
+    outgoing_set(&transfer->outgoing, transfer->easy, transcript, &url, transfer->origin);
     return true;
 }
 
 bool transfer_begin(Transfer *transfer, Call *call) {
     transfer->call = call;
     transfer->restarts = 0;
-    call->exchange->timing.started = clock_now();
+    call->transcript->timing.started = clock_now();
     if (begin_attempt(transfer))
         return true;
-    call->exchange->timing.phases[PHASE_TOTAL] = 0;
-    call->exchange->failure = failure_of_proxy_setting(transfer);
+    call->transcript->timing.phases[PHASE_TOTAL] = 0;
+    call->transcript->failure = failure_of_proxy_setting(transfer);
     return false;
 }
 
@@ -310,7 +306,7 @@ Transfer *transfer_of(CURL *easy) {
 
 Activity transfer_activity(const Transfer *transfer) {
     return milestones_activity(&transfer->attempt.reached, transfer->origin, transfer->easy,
-                               request_of(transfer)->body.bytes.len);
+                               transcript_request(transfer->call->transcript)->body.bytes.len);
 }
 
 bool transfer_waits_in_vain(const Transfer *transfer) {
@@ -324,10 +320,12 @@ void transfer_stop_waiting(Transfer *transfer) {
 }
 
 static void deliver(Transfer *transfer) {
-    Exchange *exchange = transfer->call->exchange;
+    Transcript *transcript = transfer->call->transcript;
     milestones_measure(&transfer->attempt.reached, transfer->origin, transfer->easy,
-                       &exchange->timing);
-    incoming_deliver(&transfer->incoming, exchange);
+                       &transcript->timing);
+    incoming_deliver(&transfer->incoming, transcript);
+    if (transcript->outcome.came)
+        transcript->parts[1].at = transfer->attempt.reached.first_byte - transcript->timing.started;
 }
 
 static void restart(Transfer *transfer) {
@@ -345,7 +343,7 @@ static void restart(Transfer *transfer) {
 // libcurl ends these at their headers, so an END_STREAM in a frame of its own may come too late.
 static bool can_have_no_body(const Transfer *transfer) {
     int status = transfer->incoming.state.status;
-    return status == 204 || status == 304 || slice_is(request_of(transfer)->method, "HEAD");
+    return status == 204 || status == 304 || slice_is(transfer->call->transcript->verb, "HEAD");
 }
 
 static bool is_whole(const Transfer *transfer, CURLcode result) {
@@ -370,7 +368,7 @@ bool transfer_conclude(Transfer *transfer, CURLcode result) {
     bool whole = is_whole(transfer, result);
     deliver(transfer);
     if (!whole)
-        transfer->call->exchange->failure =
+        transfer->call->transcript->failure =
             unprocessed ? failure_of_refusals(transfer) : failure_of_result(transfer, result);
     if (!whole || result != CURLE_OK)
         discard_handle(transfer);
@@ -383,7 +381,7 @@ void transfer_abandon(Transfer *transfer, FailureKind kind) {
     leave_connection(transfer);
     // A server that has answered in full need not read the rest of the request.
     if (kind != FAILURE_DEADLINE || !is_whole(transfer, CURLE_OPERATION_TIMEDOUT))
-        transfer->call->exchange->failure = failure_of_interruption(transfer, kind);
+        transfer->call->transcript->failure = failure_of_interruption(transfer, kind);
     deliver(transfer);
     discard_handle(transfer);
 }

@@ -1,7 +1,7 @@
 // A file that was read when the plan loaded.
 #pragma once
 
-#include "kinds/http/exchange.h"
+#include "record/transcript.h"
 
 typedef struct {
     Slice field, filename, content_type; // for multipart

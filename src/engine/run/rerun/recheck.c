@@ -3,8 +3,8 @@
 #include "check/check.h"
 #include "check/findings.h"
 
-// About what an exchange takes beside its bodies.
-enum { EXCHANGE_OVERHEAD = 1024 };
+// About what a transcript takes beside its bodies.
+enum { TRANSCRIPT_OVERHEAD = 1024 };
 
 Recording *recording_new(size_t *budget_used) {
     Recording *recording = MEMORY_NEW(Recording);
@@ -15,9 +15,9 @@ Recording *recording_new(size_t *budget_used) {
 void recording_spoil(Recording *recording) {
     if (!recording)
         return;
-    for (size_t i = 0; i < recording->exchanges.count; i++)
-        exchange_release(recording->exchanges.items[i]);
-    VECTOR_FREE(&recording->exchanges);
+    for (size_t i = 0; i < recording->transcripts.count; i++)
+        transcript_release(recording->transcripts.items[i]);
+    VECTOR_FREE(&recording->transcripts);
     VECTOR_FREE(&recording->steps);
     arena_free(&recording->arena);
     *recording->budget_used -= recording->size;
@@ -30,10 +30,11 @@ void recording_free(Recording *recording) {
     free(recording);
 }
 
-void recording_add_call(Recording *recording, Exchange *const *sent, size_t count) {
+void recording_add_call(Recording *recording, Transcript *const *sent, size_t count) {
     for (size_t i = 0; recording && !recording->is_spoilt && i < count; i++) {
-        size_t size = EXCHANGE_OVERHEAD + sent[i]->request.body.size + sent[i]->response.body.size;
-        VECTOR_PUSH(&recording->exchanges, exchange_compact(sent[i], true));
+        size_t size = TRANSCRIPT_OVERHEAD + transcript_request(sent[i])->body.size +
+                      transcript_response(sent[i])->body.size;
+        VECTOR_PUSH(&recording->transcripts, transcript_compact(sent[i], true));
         recording->size += size;
         *recording->budget_used += size;
         if (*recording->budget_used > RECORDING_BUDGET)
@@ -52,7 +53,7 @@ void recording_end_step(Recording *recording, size_t results_before, uint32_t re
         return;
     if (judged)
         VECTOR_PUSH(&recording->steps,
-                    (RecordedStep){recording->exchanges.count, results_before, retries});
+                    (RecordedStep){recording->transcripts.count, results_before, retries});
     else
         recording_spoil(recording);
 }
@@ -62,7 +63,7 @@ bool recording_is_whole(const Recording *recording, uint32_t step_count) {
 }
 
 typedef struct {
-    Exchange *const *items;
+    Transcript *const *items;
     size_t count;
 } Exchanges;
 
@@ -73,7 +74,7 @@ typedef struct {
     ResponseList *responses; // NULL unless it repeats
     const Value *items;      // NULL unless it repeats over a list
     VECTOR(uint16_t) statuses;
-    VECTOR(Exchange *) hops;
+    VECTOR(Transcript *) hops;
     const PlanContract *contract; // or NULL
     Findings findings;
     Exchanges first_mismatch; // the call
@@ -95,22 +96,22 @@ static void hold_to_contract(Replay *replay, StepMode mode, bool is_last) {
 static void replay_calls(Replay *replay, const Step *step, Exchanges sent) {
     size_t first = 0;
     for (size_t i = 0; i < sent.count; i++) {
-        Exchange *exchange = sent.items[i];
+        Transcript *transcript = sent.items[i];
         if (i == first)
             replay->hops.count = 0;
-        if (exchange->role == ROLE_REDIRECT)
-            VECTOR_PUSH(&replay->hops, exchange);
-        if (exchange->role != ROLE_FINAL)
+        if (transcript->role == ROLE_REDIRECT)
+            VECTOR_PUSH(&replay->hops, transcript);
+        if (transcript->role != ROLE_FINAL)
             continue;
         replay->last_call = (Exchanges){sent.items + first, i + 1 - first};
         replay->last_answer =
-            (Answer){.exchange = exchange,
+            (Answer){.transcript = transcript,
                      .hops = replay->hops.items,
                      .hop_count = replay->hops.count,
                      .accepts_cut = plan_accepts_cut(step),
-                     .item = replay->items ? &replay->items[exchange->call] : NULL};
-        VECTOR_PUSH(&replay->statuses, (uint16_t)exchange->response.status);
-        replay->cut_bodies += exchange->response.truncated;
+                     .item = replay->items ? &replay->items[transcript->call] : NULL};
+        VECTOR_PUSH(&replay->statuses, (uint16_t)transcript->outcome.code);
+        replay->cut_bodies += transcript_response(transcript)->truncated;
         if (replay->responses)
             response_list_add(replay->responses, &replay->last_answer, false);
         hold_to_contract(replay, step->mode, i + 1 == sent.count);
@@ -190,10 +191,10 @@ TaskChange recheck_task(Generation *generation, uint32_t task, const Recording *
     TaskChange end = {.state = STATE_PASSED, .cause = CAUSE_RECHECKED};
     for (uint32_t step = 0; step < planned->step_count && end.state == STATE_PASSED; step++) {
         const RecordedStep *recorded = &recording->steps.items[step];
-        Exchanges sent = {recording->exchanges.items + end.requests,
+        Exchanges sent = {recording->transcripts.items + end.requests,
                           recorded->exchange_end - end.requests};
         for (size_t i = 0; i < sent.count; i++)
-            publisher_exchange_again(publisher, task, step, sent.items[i]);
+            publisher_transcript_again(publisher, task, step, sent.items[i]);
         end.requests += (uint32_t)sent.count;
         *visible_results = recorded->results_before;
         Results captured = {0};

@@ -43,14 +43,14 @@ void active_step_publish_secrets(const ActiveStep *step) {
 void active_step_digest(StepCall *call) {
     ActiveStep *step = call->step;
     const size_t number = ++step->ended;
-    Exchange *exchange = step_call_final(call);
+    Transcript *transcript = step_call_final(call);
     uint64_t storage[SCRATCH_WORDS];
     Arena scratch = arena_over(storage, sizeof storage);
     Answer answer = step_call_answer(call);
     bool needs_tree = (step->driver->examine || step->sifts) &&
                       (step->planned->response_fields & NAME_BIT(NAME_BODY));
-    decode_gzip(exchange, number);
-    decode_json(exchange, number, &scratch, needs_tree || step->contract ? &answer.body : NULL);
+    decode_gzip(transcript, number);
+    decode_json(transcript, number, &scratch, needs_tree || step->contract ? &answer.body : NULL);
     if (step->contract)
         call->findings = findings_of_call(step->contract, &answer, &scratch);
     StepScope scope = active_step_scope(step);
@@ -73,15 +73,15 @@ static Effect effect_of(const Step *step, int status) {
 }
 
 static void take_answer(ActiveStep *step, StepCall *call) {
-    Exchange *final = step_call_final(call);
+    Transcript *final = step_call_final(call);
     step->requests += step->planned->kind->takes_slot ? (uint32_t)call->sent.count : 0;
     for (size_t i = 0; i + 1 < call->sent.count; i++)
         step->retries += call->sent.items[i]->role == ROLE_RETRIED;
     active_step_publish_secrets(step);
     if (final)
-        publisher_exchange(&step->run->publisher, step->task->latest_index, step->index, final);
-    step->cut_bodies += final && final->response.truncated;
-    Effect effect = effect_of(step->planned, step_call_answer(call).exchange->response.status);
+        publisher_transcript(&step->run->publisher, step->task->latest_index, step->index, final);
+    step->cut_bodies += final && transcript_response(final)->truncated;
+    Effect effect = effect_of(step->planned, step_call_answer(call).transcript->outcome.code);
     step->has_made |= effect == EFFECT_MADE;
     step->has_conflict |= effect == EFFECT_CONFLICT;
     recording_add_call(step->task->recording, call->sent.items, call->sent.count);
@@ -139,11 +139,11 @@ ActiveStep *active_step_start(const StepModeOps *driver, StepOwner *owner, uint3
     return step;
 }
 
-static void publish_stop(ActiveStep *step, const Exchange *request) {
+static void publish_stop(ActiveStep *step, const Transcript *request) {
     step->is_stopped = request != NULL;
     publisher_debug(&step->run->publisher, step->task->latest_index,
                     (DebugChange){DEBUG_STOPPED, step->is_stopped, step->index,
-                                  request ? exchange_compact(request, true) : NULL});
+                                  request ? transcript_compact(request, true) : NULL});
 }
 
 void active_step_resume(ActiveStep *step) {

@@ -12,7 +12,7 @@ typedef struct {
     void (*admitted)(ActiveStep *step, size_t slots);
     // Checks an answer, without the lock. NULL where answers are only decoded and collected.
     void (*examine)(const StepCall *call, const Check *check);
-    // The call has ended, its exchanges are published and its slot is free. Takes over the call.
+    // The call has ended, its transcripts are published and its slot is free. Takes over the call.
     void (*answered)(ActiveStep *step, StepCall *call);
     // No call is left, and none is waiting for a slot.
     void (*drained)(ActiveStep *step);
@@ -66,7 +66,8 @@ void active_step_resume(ActiveStep *step);
 // False where only another worker can tell.
 bool active_step_progress(const ActiveStep *step, Progress *progress);
 
-// These two are for its calls. One that has its last exchange is first digested, without the lock.
+// These two are for its calls. One that has its last transcript is first digested, without the
+// lock.
 void active_step_digest(StepCall *call);
 void active_step_take_back(StepCall *call);
 

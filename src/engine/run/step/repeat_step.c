@@ -123,7 +123,7 @@ static void admitted(ActiveStep *step, size_t slots) {
 static void collect(RepeatStep *repeat, const StepCall *call) {
     RunContext *run = repeat->base.run;
     Answer answer = step_call_answer(call);
-    VECTOR_PUSH(&repeat->statuses, (uint16_t)answer.exchange->response.status);
+    VECTOR_PUSH(&repeat->statuses, (uint16_t)answer.transcript->outcome.code);
     run->held_body_bytes -= response_list_body_bytes(repeat->responses);
     response_list_add(repeat->responses, &answer, call->is_sifted);
     run->held_body_bytes += response_list_body_bytes(repeat->responses);
@@ -145,11 +145,11 @@ static void replace(RepeatStep *repeat, StepCall **place, StepCall *call) {
 
 static void answered(ActiveStep *step, StepCall *call) {
     RepeatStep *repeat = (RepeatStep *)step;
-    const Exchange *exchange = step_call_final(call);
+    const Transcript *transcript = step_call_final(call);
     bool had_fault = step->fault != NULL;
-    if (exchange) {
+    if (transcript) {
         collect(repeat, call);
-        if (exchange->failure.kind == FAILURE_DECODE || call->refusal.len)
+        if (transcript->failure.kind == FAILURE_DECODE || call->refusal.len)
             active_step_fault(step, step_call_error(call));
     }
     if (step_call_error(call).len == 0 || step->planned->mode == STEP_PARALLEL)
@@ -160,7 +160,7 @@ static void answered(ActiveStep *step, StepCall *call) {
                          (step_call_error(repeat->shown).len ||
                           (repeat->shown->findings.has_fault && !step_call_error(call).len));
     repeat->has_question =
-        step->planned->condition.expr && exchange && !step_call_error(call).len && !step->fault;
+        step->planned->condition.expr && transcript && !step_call_error(call).len && !step->fault;
     if (repeat->has_question)
         replace(repeat, &repeat->last, call);
     if (keeps_earlier)
@@ -189,7 +189,8 @@ static void ask_while(RepeatStep *repeat) {
     repeat->last_answer = step_call_answer(repeat->last);
     repeat->base.previous = &repeat->last_answer;
     repeat->job =
-        (Job){try_while, obey_while, .cost = repeat->last_answer.exchange->response.body.bytes.len};
+        (Job){try_while, obey_while,
+              .cost = transcript_response(repeat->last_answer.transcript)->body.bytes.len};
     worker_post(workers_current(), &repeat->job);
 }
 

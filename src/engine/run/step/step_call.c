@@ -9,14 +9,14 @@ static const StepKind *kind_of(const StepCall *call) {
     return call->step->planned->kind;
 }
 
-static Exchange *last_sent(const StepCall *call) {
+static Transcript *last_sent(const StepCall *call) {
     return call->sent.items[call->sent.count - 1];
 }
 
 // On its worker, without the lock.
 
-static Exchange *prepare_next(StepCall *call) {
-    call->unsent = exchange_new();
+static Transcript *prepare_next(StepCall *call) {
+    call->unsent = transcript_new(call->step->planned->kind->key);
     call->unsent->call = call->index;
     return call->unsent;
 }
@@ -37,7 +37,7 @@ bool step_call_render(StepCall *call) {
 
 static void start(StepCall *call) {
     VECTOR_PUSH(&call->sent, call->unsent);
-    call->call.exchange = call->unsent;
+    call->call.transcript = call->unsent;
     call->unsent = NULL;
     call->in_flight = true;
     kind_of(call)->start(worker_client(call->worker, kind_of(call)), &call->call);
@@ -77,18 +77,18 @@ static void cancel_in_flight(Job *job) {
         kind_of(call)->cancel(worker_client(call->worker, kind_of(call)), &call->call);
 }
 
-static bool retry_covers(const Retry *retry, const Exchange *exchange) {
-    FailureKind failure = exchange->failure.kind;
-    int status = exchange->response.status;
+static bool retry_covers(const Retry *retry, const Transcript *transcript) {
+    FailureKind failure = transcript->failure.kind;
+    int status = transcript->outcome.code;
     if (failure == FAILURE_CONNECT)
         return retry->on_connect;
     return retry->on_5xx && status >= 500 && status <= 599 && failure != FAILURE_DEADLINE;
 }
 
-static bool plan_retry(StepCall *call, Exchange *exchange) {
+static bool plan_retry(StepCall *call, Transcript *transcript) {
     const Retry *retry = &call->step->planned->retry;
     if (call->attempts >= retry->attempts || call->step->is_winding_down ||
-        !retry_covers(retry, exchange))
+        !retry_covers(retry, transcript))
         return false;
     Nanos delay = retry->delay;
     for (uint32_t i = 1; i < call->attempts && delay > 0 && delay < NANOS_NEVER; i++)
@@ -97,16 +97,16 @@ static bool plan_retry(StepCall *call, Exchange *exchange) {
     if (call->retry_at >= call->call.deadline)
         return false;
     call->attempts++;
-    exchange->role = ROLE_RETRIED;
+    transcript->role = ROLE_RETRIED;
     kind_of(call)->repeat(&call->call, prepare_next(call));
     return true;
 }
 
-static bool plan_hop(StepCall *call, Exchange *exchange) {
+static bool plan_hop(StepCall *call, Transcript *transcript) {
     const StepKind *kind = kind_of(call);
-    if (exchange->failure.kind != FAILURE_NONE || !kind->leads_on || !kind->leads_on(&call->call))
+    if (transcript->failure.kind != FAILURE_NONE || !kind->leads_on || !kind->leads_on(&call->call))
         return false;
-    VECTOR_PUSH(&call->hops, exchange);
+    VECTOR_PUSH(&call->hops, transcript);
     Error error;
     if (!kind->follow(&call->call, call->hops.items, call->hops.count, prepare_next(call),
                       &error)) {
@@ -114,14 +114,14 @@ static bool plan_hop(StepCall *call, Exchange *exchange) {
         call->refusal = error.message;
         return false;
     }
-    exchange->role = ROLE_REDIRECT;
+    transcript->role = ROLE_REDIRECT;
     return true;
 }
 
 // Nothing reads the body of a hop or a retried attempt, but it is shown, and scrubbed, as text.
 static void decode_passed_over(Job *job) {
-    Exchange *exchange = last_sent(CONTAINER_OF(job, StepCall, job));
-    decode_gzip(exchange, exchange->call + 1);
+    Transcript *transcript = last_sent(CONTAINER_OF(job, StepCall, job));
+    decode_gzip(transcript, transcript->call + 1);
 }
 
 static void digest(Job *job) {
@@ -130,13 +130,13 @@ static void digest(Job *job) {
 
 static void end_attempt(Call *ended) {
     StepCall *call = CONTAINER_OF(ended, StepCall, call);
-    Exchange *exchange = last_sent(call);
+    Transcript *transcript = last_sent(call);
     call->in_flight = false;
-    bool goes_on = !call->cancelled && (plan_retry(call, exchange) || plan_hop(call, exchange));
-    size_t cost = decode_cost(exchange);
+    bool goes_on = !call->cancelled && (plan_retry(call, transcript) || plan_hop(call, transcript));
+    size_t cost = decode_cost(transcript);
     // An expression may convert, parse or hash a body that needs no decoding.
     if (!cost && !goes_on && call->step->planned->response_fields & NAMES_OF_BODY)
-        cost = exchange->response.body.bytes.len;
+        cost = transcript_response(transcript)->body.bytes.len;
     call->job = (Job){goes_on ? decode_passed_over : digest, come_back, .cost = cost};
     worker_post_own(call->worker, &call->job);
 }
@@ -183,8 +183,8 @@ static void come_back(Job *job) {
         active_step_take_back(call);
         return;
     }
-    publisher_exchange(&step->run->publisher, step->task->latest_index, step->index,
-                       last_sent(call));
+    publisher_transcript(&step->run->publisher, step->task->latest_index, step->index,
+                         last_sent(call));
     if (step_call_awaits_retry(call) && step->is_winding_down)
         call->cancelled = step->cancelled = true;
     if (step_call_awaits_retry(call) && !call->cancelled)
@@ -222,8 +222,8 @@ void step_call_cancel(StepCall *call) {
 
 StepCall *step_call_new(ActiveStep *step, uint32_t index) {
     const Step *planned = step->planned;
-    // Whoever is given the exchanges may evaluate other expressions on them, as may `previous`.
-    bool may_read_all = planned->condition.expr || step->run->publisher.keep.exchanges;
+    // Whoever is given the transcripts may evaluate other expressions on them, as may `previous`.
+    bool may_read_all = planned->condition.expr || step->run->publisher.keep.transcripts;
     StepCall *call = memory_alloc(sizeof *call);
     *call = (StepCall){.step = step,
                        .timer.fire = end_delay,
@@ -242,8 +242,8 @@ void step_call_free(StepCall *call) {
     if (!call)
         return;
     for (size_t i = 0; i < call->sent.count; i++)
-        exchange_release(call->sent.items[i]);
-    exchange_release(call->unsent);
+        transcript_release(call->sent.items[i]);
+    transcript_release(call->unsent);
     VECTOR_FREE(&call->sent);
     VECTOR_FREE(&call->hops);
     step_result_free(call->result);
@@ -264,13 +264,13 @@ void step_call_describe(const StepCall *call, Progress *progress) {
         progress->activity = kind_of(call)->activity(&call->call);
 }
 
-Exchange *step_call_final(const StepCall *call) {
+Transcript *step_call_final(const StepCall *call) {
     return last_sent(call)->role == ROLE_FINAL ? last_sent(call) : NULL;
 }
 
 Answer step_call_answer(const StepCall *call) {
     const ActiveStep *step = call->step;
-    return (Answer){.exchange = last_sent(call),
+    return (Answer){.transcript = last_sent(call),
                     .hops = call->hops.items,
                     .hop_count = call->hops.count,
                     .accepts_cut = plan_accepts_cut(step->planned),
@@ -285,7 +285,7 @@ StepResult *step_call_take_result(StepCall *call) {
 }
 
 Slice step_call_error(const StepCall *call) {
-    const Exchange *exchange = step_call_final(call);
-    return exchange && exchange->failure.kind != FAILURE_NONE ? exchange->failure.words
-                                                              : call->refusal;
+    const Transcript *transcript = step_call_final(call);
+    return transcript && transcript->failure.kind != FAILURE_NONE ? transcript->failure.words
+                                                                  : call->refusal;
 }

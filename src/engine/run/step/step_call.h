@@ -22,9 +22,9 @@ typedef struct StepCall {
     struct StepCall *leaves_with; // the next of the calls that are sent together
     uint32_t index;               // among its step's, in the order of their starts
     Nanos timeout;
-    VECTOR(Exchange *) sent; // every attempt and hop, in order
-    VECTOR(Exchange *) hops; // those of `sent` that led on to another
-    Exchange *unsent;        // to be sent once the last is published and any delay is over
+    VECTOR(Transcript *) sent; // every attempt and hop, in order
+    VECTOR(Transcript *) hops; // those of `sent` that led on to another
+    Transcript *unsent;        // to be sent once the last is published and any delay is over
     Nanos retry_at;
     uint32_t attempts;
     Slice refusal; // why it could not be rendered, or why a hop was not followed
@@ -52,8 +52,8 @@ bool step_call_awaits_retry(const StepCall *call);
 // For its own worker, while it is away.
 void step_call_describe(const StepCall *call, Progress *progress);
 
-// The exchange that ended the call. NULL where it was cancelled between two.
-Exchange *step_call_final(const StepCall *call);
+// The transcript that ended the call. NULL where it was cancelled between two.
+Transcript *step_call_final(const StepCall *call);
 // With its item, under `over`.
 Answer step_call_answer(const StepCall *call);
 // The caller takes over the call's result, if there is a call and it has one.
