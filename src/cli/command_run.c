@@ -1,13 +1,68 @@
-#include "cli/appearance.h"
+// `vero run`: starts the engine, and shows its record in the explorer or as text.
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "cli/failed.h"
 #include "cli/interrupt.h"
-#include "cli/plain_run.h"
+#include "cli/outputs.h"
 #include "cli/session.h"
 #include "plan/selection.h"
+#include "record/feed.h"
+#include "report/text_report.h"
 #include "tui/explorer.h"
+#include "tui/run_control.h"
 #include "tui/terminal.h"
+
+// Unlocks the feed first, since the write may block. Returns whether the feed is over.
+static bool print_pending(Feed *feed, TextReport *text) {
+    bool is_over = feed_is_over(feed);
+    Buffer pending = {0};
+    // Clean-up that was held back runs in one more round, which replaces the summary.
+    if (is_over || !text->options.latest_only) {
+        pending = text->pending;
+        text->pending = (Buffer){0};
+    }
+    feed_unlock(feed);
+    console_print(buffer_slice(&pending));
+    buffer_free(&pending);
+    return is_over;
+}
+
+// Writes the text as it comes, until the feed is over.
+static void print_text(Feed *feed, TextReport *text) {
+    for (feed_lock(feed); !print_pending(feed, text); feed_lock(feed))
+        wakeup_wait(feed_wakeup(feed), WAKEUP_FOREVER);
+}
+
+static void rerun_changed(RunControl *control) {
+    Problems problems = {0};
+    console_print_error(SLICE("\n"));
+    bool has_loaded = control->send(control, COMMAND_RERUN_CHANGED, SLICE(""), &problems);
+    session_print_problems(&problems);
+    if (!has_loaded)
+        console_complain("the last run stands; waiting for a save");
+    problems_free(&problems);
+}
+
+// The same, and it reruns what each save changes and writes the reports after each round.
+static void print_and_watch(Feed *feed, TextReport *text, RunControl *control, Outputs *outputs) {
+    const Wakeup wakeups[] = {feed_wakeup(feed), control->saved};
+    for (uint32_t reported = 0;;) {
+        const Record *record = feed_lock(feed);
+        bool has_rested = record->ended && reported != record->graph_count && !feed_is_over(feed);
+        if (has_rested) {
+            reported = record->graph_count;
+            outputs_write(outputs, record);
+        }
+        if (print_pending(feed, text))
+            return;
+        if (has_rested)
+            console_complain("waiting for a save; Ctrl-C ends");
+        if (console_has_failed())
+            control->interrupt(control);
+        wakeup_wait_any(wakeups, COUNT_OF(wakeups), WAKEUP_FOREVER);
+        if (control->take_save(control))
+            rerun_changed(control);
+    }
+}
 
 typedef struct {
     Session session;
@@ -64,9 +119,9 @@ static void show(Run *run, Feed *feed, TextReport *text, Wakeup interrupted) {
     if (run->appearance.explores)
         explore(run, feed, interrupted);
     if (run->session.watch && !run->appearance.explores)
-        plain_run_watch(feed, text, &run->session.control, run->outputs);
+        print_and_watch(feed, text, &run->session.control, run->outputs);
     else
-        plain_run_print(feed, text);
+        print_text(feed, text);
 }
 
 static void apply_brake(LogBrake *brake, bool is_on) {
@@ -147,8 +202,9 @@ static bool prepare(Run *run, const Plan *plan) {
 
 int command_run(Options *options) {
     Run run = {0};
-    bool can_show = appearance_choose(options, &run.arena, &run.appearance);
-    Plan *plan = failed_read(options, &run.arena) ? session_open(&run.session, options) : NULL;
+    bool can_show = console_choose_appearance(options, &run.arena, &run.appearance);
+    Plan *plan =
+        session_read_failed(options, &run.arena) ? session_open(&run.session, options) : NULL;
     int status = EXIT_USAGE;
     if (plan && can_show && prepare(&run, plan)) {
         status = run_engine(&run, plan);

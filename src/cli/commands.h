@@ -1,7 +1,7 @@
 // The table of commands.
 #pragma once
 
-#include "cli/flags.h"
+#include "cli/options.h"
 
 typedef struct {
     const char *name;
@@ -15,12 +15,10 @@ extern const Command commands[];
 extern const size_t command_count;
 
 int command_run(Options *options);
-int command_check(Options *options);
 int command_open(Options *options);
 int command_report(Options *options);
 int command_demo(Options *options);
 int command_import(Options *options);
 int command_init(Options *options);
-int command_schema(Options *options);
 int command_completion(Options *options);
 int command_manual(Options *options);

@@ -1,8 +1,13 @@
-// The process's own streams and exit statuses.
+// The process's surroundings: its streams and exit statuses, how a run is shown on them, and where
+// vero is installed.
 #pragma once
 
+#include "base/arena.h"
 #include "base/buffer.h"
 #include "base/error.h"
+#include "cli/options.h"
+#include "report/text_report.h"
+#include "tui/theme.h"
 
 typedef enum {
     EXIT_PASSED = 0,
@@ -24,3 +29,20 @@ void console_print_error(Slice text);
 __attribute__((format(printf, 1, 2))) void console_complain(const char *format, ...);
 // The same for an error, after its place if it has one.
 void console_complain_of(const Error *error);
+
+// `relative` is seen from the prefix that holds bin/vero: "share/vero/examples".
+Slice installation_path(const char *relative, Arena *arena);
+
+// How a run is shown, as the flags, the environment and the terminal say.
+typedef struct {
+    TextOptions text;
+    bool explores;
+    ThemeFolders theme_folders;
+    const Theme *theme; // NULL for no colour
+} Appearance;
+
+// Whether the flags and the terminal call for the explorer.
+bool console_can_explore(const Options *options);
+
+// False, with the cause on standard error, where the theme cannot be read.
+bool console_choose_appearance(const Options *options, Arena *arena, Appearance *appearance);

@@ -1,8 +1,8 @@
 #include "cli/outputs.h"
 
 #include "cli/console.h"
-#include "cli/failed.h"
 #include "cli/output_file.h"
+#include "log/log_reader.h"
 #include "log/log_writer.h"
 #include "report/har_report.h"
 #include "report/json_report.h"
@@ -95,10 +95,20 @@ static bool is_among(const OutputFile *file, const Arguments *paths) {
     return false;
 }
 
+static bool is_log_of_passed_run(const char *path) {
+    Arena arena = {0};
+    Record *record = log_reader_load(path, &arena, &(Error){0});
+    bool has_passed = record && record_passed(record);
+    if (record)
+        record_free(record);
+    arena_free(&arena);
+    return has_passed;
+}
+
 // The log of a run that did not pass cannot be mistaken for a pass, and --failed may yet read it.
 static bool is_worth_keeping(const Output *output, const Options *options) {
     return is_among(&output->file, &options->failed_logs) ||
-           (!output->format && !failed_log_has_passed(output->path));
+           (!output->format && !is_log_of_passed_run(output->path));
 }
 
 void outputs_remove_stale(const Options *options) {

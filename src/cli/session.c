@@ -1,15 +1,215 @@
 #include "cli/session.h"
 
+#include "base/file.h"
+#include "base/random.h"
 #include "cli/console.h"
-#include "cli/plan_edit.h"
+#include "cli/output_file.h"
+#include "log/log_reader.h"
+#include "plan/past_tasks.h"
+#include "plan/shard.h"
 
 #include <errno.h>
 #include <signal.h>
 
+typedef VECTOR(PastTask) PastTaskList;
+
+static void add_not_passed(const Record *record, PastTaskList *list, Arena *arena) {
+    const Graph *graph = record->graph;
+    for (uint32_t task = 0; task < graph->task_count; task++) {
+        const GraphFile *file = &graph->files[graph->tasks[task].file];
+        if (record->runs[task].now.state != STATE_PASSED && !graph->tasks[task].is_join)
+            VECTOR_PUSH(list, (PastTask){.plan = arena_copy(arena, file->name),
+                                         .location = arena_copy(arena, file->location),
+                                         .name = arena_copy(arena, graph_own_name(graph, task))});
+    }
+}
+
+// Splitting one shard's failures again would leave most of them to no one.
+static bool may_shard(const Options *options, const char *path, Shard logged) {
+    if (!options->shard || logged.count <= options->failed_logs.count)
+        return true;
+    console_complain("%s is the log of shard %u/%u alone; leave out --shard, or pass --failed for "
+                     "each shard's log",
+                     path, logged.index, logged.count);
+    return false;
+}
+
+static bool read_log(const Options *options, const char *path, PastTaskList *list, Arena *arena) {
+    Error error = {0};
+    Record *record = log_reader_load(path, arena, &error);
+    if (!record) {
+        console_complain_of(&error);
+        return false;
+    }
+    add_not_passed(record, list, arena);
+    bool is_usable = may_shard(options, path, record->graph->shard);
+    record_free(record);
+    return is_usable;
+}
+
+bool session_read_failed(Options *options, Arena *arena) {
+    PastTaskList list = {0};
+    bool is_read = true;
+    for (size_t i = 0; is_read && i < options->failed_logs.count; i++)
+        is_read = read_log(options, options->failed_logs.items[i], &list, arena);
+    const PastTasks failed = {ARENA_COPY_ARRAY(arena, list.items, list.count), list.count};
+    if (options->failed_logs.count)
+        options->failed = ARENA_COPY_ARRAY(arena, &failed, 1);
+    VECTOR_FREE(&list);
+    return is_read;
+}
+
+typedef enum { LOAD_TO_RUN, LOAD_TO_CHECK } LoadPurpose;
+
+static RunIdentity new_identity(const char *given_id) {
+    static const char alphabet[] = "abcdefghijklmnopqrstuvwxyz0123456789";
+    RunIdentity identity = {.given_id = given_id, .origin.now = clock_wall()};
+    uint32_t random[sizeof identity.drawn_id];
+    random_fill(random, sizeof random);
+    random_fill(identity.origin.seed, sizeof identity.origin.seed);
+    for (size_t i = 0; i < COUNT_OF(random); i++)
+        identity.drawn_id[i] = alphabet[random[i] % (sizeof alphabet - 1)];
+    return identity;
+}
+
+static bool split_overrides(const Arguments *env, Arena *arena, Fields *overrides,
+                            Problems *problems) {
+    Field *fields = ARENA_ARRAY(arena, Field, env->count);
+    for (size_t i = 0; i < env->count; i++) {
+        fields[i].value = slice_of(env->items[i]);
+        fields[i].name = slice_split(&fields[i].value, '=');
+        // The argument is not quoted back: it may be a secret that lost its name.
+        if (!fields[i].value.data || fields[i].name.len == 0)
+            return problems_refuse(problems, "--env takes NAME=VALUE");
+    }
+    *overrides = (Fields){fields, env->count};
+    return true;
+}
+
+static bool parse_shard(const char *text, Shard *shard, Problems *problems) {
+    if (!text)
+        return true;
+    Slice rest = slice_of(text), first = slice_split(&rest, '/');
+    uint64_t index = 0, count = 0;
+    if (!slice_to_unsigned(rest, SHARD_MAX_COUNT, &count) ||
+        !slice_to_unsigned(first, count, &index) || index == 0)
+        return problems_refuse(problems,
+                               "--shard takes I/N, with I from 1 to N and N up to %d, not \"%s\"",
+                               SHARD_MAX_COUNT, text);
+    *shard = (Shard){(uint32_t)index, (uint32_t)count};
+    return true;
+}
+
+static Words words_of(const Arguments *arguments) {
+    return (Words){arguments->items, arguments->count};
+}
+
+// Prints nothing. NULL after an error. The caller frees the problems, which start zeroed.
+static Plan *try_load(const Options *options, const RunIdentity *identity, LoadPurpose purpose,
+                      Substitute substitute, Problems *problems) {
+    Arena arena = {0};
+    LoadOptions load = {
+        .paths = options->operands.items,
+        .path_count = options->operands.count,
+        .folder = options->folder,
+        .env_files = words_of(&options->env_files),
+        .selection = {.globs = words_of(&options->only),
+                      .tags = words_of(&options->tags),
+                      .skipped_tags = words_of(&options->skipped_tags),
+                      .failed = options->failed},
+        .run_id = identity->given_id ? slice_of(identity->given_id)
+                                     : (Slice){identity->drawn_id, sizeof identity->drawn_id},
+        .run_id_is_given = identity->given_id != NULL,
+        .origin = identity->origin,
+        .substitute = substitute,
+        .default_timeout = options->timeout,
+        .openapi = options->openapi,
+        .may_defer_contracts = purpose != LOAD_TO_CHECK && !options->watch,
+        .strict = options->strict,
+        .skip_secrets = purpose == LOAD_TO_CHECK,
+    };
+    Plan *plan = split_overrides(&options->env, &arena, &load.overrides, problems) &&
+                         parse_shard(options->shard, &load.selection.shard, problems)
+                     ? loader_load(&load, problems)
+                     : NULL;
+    arena_free(&arena);
+    if (purpose != LOAD_TO_CHECK)
+        memory_trim();
+    return plan;
+}
+
+void session_print_problems(const Problems *problems) {
+    Buffer text = {0};
+    problems_write(&text, problems);
+    console_print_error(buffer_slice(&text));
+    buffer_free(&text);
+}
+
+Plan *session_load_to_check(const Options *options) {
+    Problems problems = {0};
+    const RunIdentity identity = new_identity(options->run_id);
+    Plan *plan = try_load(options, &identity, LOAD_TO_CHECK, (Substitute){0}, &problems);
+    session_print_problems(&problems);
+    problems_free(&problems);
+    return plan;
+}
+
+static bool read_unchanged(const AssertionOrder *order, Buffer *bytes, Arena *arena, Error *error) {
+    buffer_clear(bytes);
+    return file_read(order->location, FILE_MAX_SIZE, bytes, arena, error) &&
+           (slice_hash(buffer_slice(bytes), 0) == order->digest ||
+            error_set(error, arena, "the file has changed since it was loaded; r loads it again"));
+}
+
+static bool still_loads(const Session *session, Substitute edited, Arena *arena, Error *error) {
+    Problems problems = {0};
+    Plan *plan = try_load(session->options, &session->identity, LOAD_TO_RUN, edited, &problems);
+    bool loads = plan != NULL;
+    for (size_t i = problems.list.count; !loads && i-- > 0;)
+        if (!problems.list.items[i].is_warning)
+            error_set(error, arena, "the plan would not load: %.*s",
+                      SLICE_ARG(problems.list.items[i].message));
+    plan_free(plan);
+    problems_free(&problems);
+    return loads;
+}
+
+static bool find_file(Slice location, OutputFile *file, Arena *arena, Error *error) {
+    return output_file_find(arena_copy(arena, location).data, file, arena, error) &&
+           (file->kind == OUTPUT_OLD_FILE ||
+            error_set(error, arena, "the plan is not in a regular file"));
+}
+
+static bool replace(const OutputFile *file, Slice bytes, Arena *arena, Error *error) {
+    OutputDraft draft;
+    return (output_file_begin(file, &draft) &&
+            output_file_finish(file, &draft,
+                               fwrite(bytes.data, 1, bytes.len, draft.stream) == bytes.len)) ||
+           error_set(error, arena, "cannot write the file: %s", strerror(errno));
+}
+
+// RunControl's `add_assertion`, for the control of a Session.
+static bool add_assertion(RunControl *control, const AssertionOrder *order, Arena *arena,
+                          AssertionEdit *edit, Error *error) {
+    Buffer bytes = {0};
+    OutputFile file;
+    bool is_done =
+        find_file(order->location, &file, arena, error) &&
+        read_unchanged(order, &bytes, arena, error) &&
+        assertion_edit_make(buffer_slice(&bytes), &order->wish, arena, edit, error) &&
+        still_loads((Session *)control, (Substitute){order->location, edit->bytes}, arena, error);
+    // An editor may have saved the file during the load.
+    if (is_done && order->writes)
+        is_done = read_unchanged(order, &bytes, arena, error) &&
+                  replace(&file, edit->bytes, arena, error);
+    buffer_free(&bytes);
+    return is_done;
+}
+
 static Plan *load(Session *session, bool as_new_run, Problems *problems) {
-    const RunIdentity identity = as_new_run ? loading_identity(NULL) : session->identity;
+    const RunIdentity identity = as_new_run ? new_identity(NULL) : session->identity;
     struct timespec began = watch_now();
-    Plan *plan = loading_try(session->options, &identity, LOAD_TO_RUN, problems);
+    Plan *plan = try_load(session->options, &identity, LOAD_TO_RUN, (Substitute){0}, problems);
     if (session->watch)
         watch_set(session->watch, problems->inputs, began);
     if (plan)
@@ -54,16 +254,15 @@ static bool start_watching(Session *session) {
 }
 
 Plan *session_open(Session *session, const Options *options) {
-    *session = (Session){.control = {.interrupt = interrupt,
-                                     .send = send_command,
-                                     .add_assertion = plan_edit_add_assertion},
-                         .options = options,
-                         .identity = loading_identity(options->run_id)};
+    *session = (Session){
+        .control = {.interrupt = interrupt, .send = send_command, .add_assertion = add_assertion},
+        .options = options,
+        .identity = new_identity(options->run_id)};
     if (options->watch && !start_watching(session))
         return NULL;
     Problems problems = {0};
     Plan *plan = load(session, false, &problems);
-    loading_print(&problems);
+    session_print_problems(&problems);
     problems_free(&problems);
     return plan;
 }

@@ -1,11 +1,28 @@
-// A run from its first load to its last: it loads the plans, anew for each rerun, and hands them
-// to the engine.
+// A run from its first load to its last. It loads the plans that the command line names, anew for
+// each rerun, hands them to the engine, and writes new assertions into them.
 #pragma once
 
-#include "cli/loading.h"
+#include "cli/options.h"
 #include "cli/watch.h"
+#include "plan/loader.h"
 #include "run/engine.h"
 #include "tui/run_control.h"
+
+// Sets options->failed, in the arena, from the logs. They are read once, before the run may write
+// over them. False after saying on standard error what went wrong.
+bool session_read_failed(Options *options, Arena *arena);
+
+// What all the loads of one run have in common.
+typedef struct {
+    const char *given_id; // or NULL
+    char drawn_id[12];
+    RunOrigin origin;
+} RunIdentity;
+
+// To standard error.
+void session_print_problems(const Problems *problems);
+// Prints its errors and warnings. NULL after an error.
+Plan *session_load_to_check(const Options *options);
 
 typedef struct {
     RunControl control;
