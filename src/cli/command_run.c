@@ -203,8 +203,9 @@ static bool prepare(Run *run, const Plan *plan) {
 int command_run(Options *options) {
     Run run = {0};
     bool can_show = console_choose_appearance(options, &run.arena, &run.appearance);
-    Plan *plan =
-        session_read_failed(options, &run.arena) ? session_open(&run.session, options) : NULL;
+    Plan *plan = session_read_failed(options, &run.arena)
+                     ? session_open(&run.session, options, run.appearance.explores)
+                     : NULL;
     int status = EXIT_USAGE;
     if (plan && can_show && prepare(&run, plan)) {
         status = run_engine(&run, plan);

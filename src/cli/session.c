@@ -59,7 +59,7 @@ bool session_read_failed(Options *options, Arena *arena) {
     return is_read;
 }
 
-typedef enum { LOAD_TO_RUN, LOAD_TO_CHECK } LoadPurpose;
+typedef enum { LOAD_TO_RUN, LOAD_TO_RERUN, LOAD_TO_CHECK } LoadPurpose;
 
 static RunIdentity new_identity(const char *given_id) {
     static const char alphabet[] = "abcdefghijklmnopqrstuvwxyz0123456789";
@@ -125,6 +125,7 @@ static Plan *try_load(const Options *options, const RunIdentity *identity, LoadP
         .default_timeout = options->timeout,
         .openapi = options->openapi,
         .may_defer_contracts = purpose != LOAD_TO_CHECK && !options->watch,
+        .takes_fingerprints = purpose == LOAD_TO_RERUN,
         .strict = options->strict,
         .skip_secrets = purpose == LOAD_TO_CHECK,
     };
@@ -209,7 +210,9 @@ static bool add_assertion(RunControl *control, const AssertionOrder *order, Aren
 static Plan *load(Session *session, bool as_new_run, Problems *problems) {
     const RunIdentity identity = as_new_run ? new_identity(NULL) : session->identity;
     struct timespec began = watch_now();
-    Plan *plan = try_load(session->options, &identity, LOAD_TO_RUN, (Substitute){0}, problems);
+    Plan *plan =
+        try_load(session->options, &identity, session->stays_open ? LOAD_TO_RERUN : LOAD_TO_RUN,
+                 (Substitute){0}, problems);
     if (session->watch)
         watch_set(session->watch, problems->inputs, began);
     if (plan)
@@ -253,10 +256,11 @@ static bool start_watching(Session *session) {
     return true;
 }
 
-Plan *session_open(Session *session, const Options *options) {
+Plan *session_open(Session *session, const Options *options, bool explores) {
     *session = (Session){
         .control = {.interrupt = interrupt, .send = send_command, .add_assertion = add_assertion},
         .options = options,
+        .stays_open = explores || options->watch,
         .identity = new_identity(options->run_id)};
     if (options->watch && !start_watching(session))
         return NULL;

@@ -28,10 +28,11 @@ typedef struct {
     RunControl control;
     const Options *options;
     RunIdentity identity;
-    Watch *watch;   // NULL without --watch
-    Engine *engine; // set by its owner before any command
+    bool stays_open; // for reruns
+    Watch *watch;    // NULL without --watch
+    Engine *engine;  // set by its owner before any command
 } Session;
 
 // Returns the first load. NULL, with the cause on standard error, where there is none.
-Plan *session_open(Session *session, const Options *options);
+Plan *session_open(Session *session, const Options *options, bool explores);
 void session_close(Session *session);

@@ -1,6 +1,7 @@
 #include "testing.h"
 
 #include "base/file.h"
+#include "kinds/http/load/request_plan.h"
 #include "plan/format.h"
 #include "plan/loader.h"
 
@@ -36,7 +37,7 @@ static Plan *load(const char *text) {
 
 static void assert_header_names(const Task *task, const char *expected) {
     Buffer names = {0};
-    FieldPlans headers = task->steps[0].request.headers;
+    FieldPlans headers = ((const RequestPlan *)task->steps[0].spec)->headers;
     for (size_t i = 0; i < headers.count; i++)
         buffer_format(&names, "%s%.*s", i ? " " : "", SLICE_ARG(headers.items[i].name));
     assert_slice_equal(buffer_slice(&names), expected);
@@ -163,7 +164,7 @@ TEST(response_fields_cover_until_assertions_and_results) {
 TEST(the_format_lists_every_section_that_a_key_holds) {
     for (const Section *const *section = format_sections; *section; section++) {
         for (size_t i = 0; i < (*section)->key_count; i++) {
-            const Key *key = &(*section)->keys[i];
+            const FormatKey *key = &(*section)->keys[i];
             const Section *const *listed = format_sections;
             while (*listed && *listed != key->section)
                 listed++;
@@ -208,7 +209,7 @@ TEST(a_damaged_plan_loads_whole_or_is_refused_with_an_error) {
         assert_int_equal(plan == NULL, problems.error_count > 0);
         for (size_t i = 0; plan && i < plan->task_count; i++) {
             for (size_t j = 0; j < plan->tasks[i].step_count; j++)
-                assert_non_null(plan->tasks[i].steps[j].request.url);
+                assert_non_null(((const RequestPlan *)plan->tasks[i].steps[j].spec)->url);
         }
         refused += plan == NULL;
         plan_free(plan);

@@ -2,7 +2,7 @@
 
 #include "import/import_env.h"
 #include "import/import_text.h"
-#include "plan/url_check.h"
+#include "kinds/http/load/url_plan.h"
 
 enum { MOST_EXPANSIONS = 64 };
 

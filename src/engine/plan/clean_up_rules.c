@@ -51,7 +51,7 @@ bool clean_up_rules_is_one(const Plan *plan, const Task *task) {
 
 bool clean_up_rules_writes(const Task *task) {
     for (uint32_t i = 0; !task->always && i < task->step_count; i++)
-        if (!step_is_safe(&task->steps[i]))
+        if (task->steps[i].writes)
             return true;
     return false;
 }

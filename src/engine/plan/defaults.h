@@ -1,20 +1,26 @@
-// A file's `defaults`, and the steps that they apply to.
+// A file's `defaults`. Each kind of step reads its own keys of them, and says which tasks they
+// serve.
 #pragma once
 
-#include "plan/site.h"
+#include "plan/section.h"
 
-// Sets up the defaults of `root`'s source. `map` is NULL if it has none of its own.
+// What one default depends on.
+typedef struct {
+    UseRange reads;
+    uint64_t fingerprint;
+} Default;
+
+// Before and after the file's tasks are read. `map` is NULL if it has no `defaults` of its own.
 void defaults_read(const Site *root, const Site *map);
+void defaults_finish(Source *source);
 
-Nanos defaults_timeout(const Source *source);
-// For the `url` of a task that starts with /. Reports that there is none, and returns NULL.
-const Template *defaults_require_base_url(const Site *url, uint32_t task);
-// For a `url` that may turn out to start with /. NULL if there is none, or it would need an edge.
-const Template *defaults_offer_base_url(const Source *source, uint32_t task);
-// For a request whose `url` may be more than a path, and so may leave the credentials' origins.
-void defaults_check_origin(const Site *url, uint32_t task, RequestPlan *request);
+// The rest is for kinds.
 
-// Once every task has been read: gives the steps their default headers and the tasks the edges
-// that defaults bring, and releases what defaults_read took. A default that reads a task is left
-// out of that task and its ancestors, so it cannot make a cycle.
-void defaults_apply(Source *source);
+// What the kind's begin_file returned.
+void *defaults_of(const Source *source, const StepKind *kind);
+// For the default at the site, which has just been read. The load had `first_use` uses before it.
+Default defaults_close(const Site *site, size_t first_use);
+// An inherited default reads the env of the plan that it serves, so its uses are made anew.
+UseRange defaults_inherit_uses(const Site *root, Uses *uses, UseRange range);
+// Makes the task depend on all that the default depends on.
+void defaults_serve(Source *source, uint32_t task, Default served);

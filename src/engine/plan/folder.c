@@ -66,11 +66,17 @@ static const YamlNode *find_key(const YamlNode *map, const Section *section, int
     return yaml_node_find(map, slice_of(section->keys[key].name));
 }
 
+static bool has_kind(const YamlNode *step) {
+    for (int key = STEP_KINDS; key < (int)format_step.key_count; key++)
+        if (find_key(step, &format_step, key))
+            return true;
+    return false;
+}
+
 static bool has_steps(const YamlNode *task) {
     const YamlNode *steps = find_key(task, &format_task, TASK_STEPS);
     return steps && steps->kind == NODE_LIST && steps->len &&
-           (find_key(steps->items, &format_step, STEP_HTTP) ||
-            find_key(steps->items, &format_step, STEP_WAIT_FOR));
+           (has_kind(steps->items) || find_key(steps->items, &format_step, STEP_WAIT_FOR));
 }
 
 static bool looks_like_tasks(const YamlNode *list) {
@@ -115,12 +121,14 @@ bool folder_is_plan(const YamlNode *root) {
     return find_near(root, &format_plan, PLAN_TASKS) || has_steps_of_a_plan(root);
 }
 
-static const int step_keys[] = {STEP_HTTP, STEP_WAIT_FOR, STEP_ASSERT};
+static bool marks_step(int key) {
+    return key >= STEP_KINDS || key == STEP_WAIT_FOR || key == STEP_ASSERT;
+}
 
 // A step, or a list with one.
 static bool holds_step(const YamlNode *node) {
-    for (size_t i = 0; i < COUNT_OF(step_keys); i++) {
-        if (find_near(node, &format_step, step_keys[i]))
+    for (int key = 0; key < (int)format_step.key_count; key++) {
+        if (marks_step(key) && find_near(node, &format_step, key))
             return true;
     }
     for (size_t i = 0; node->kind == NODE_LIST && i < node->len; i++) {
@@ -135,7 +143,7 @@ static bool is_json_plan(const YamlNode *root) {
     const YamlNode *tasks = find_near(root, &format_plan, PLAN_TASKS);
     for (size_t i = 0; tasks && tasks->kind == NODE_LIST && i < tasks->len; i++) {
         const YamlNode *steps = find_near(&tasks->items[i], &format_task, TASK_STEPS);
-        if ((steps && holds_step(steps)) || find_key(&tasks->items[i], &format_step, STEP_HTTP))
+        if ((steps && holds_step(steps)) || has_kind(&tasks->items[i]))
             return true;
     }
     return has_steps_of_a_plan(root);
@@ -154,8 +162,8 @@ static bool mentions(Slice json, const Section *section, int key, Arena *arena) 
 // How many of a plan's three levels have their key in the text: the plan, a task and a step.
 static int count_levels(Slice json, Arena *arena) {
     bool has_step = false;
-    for (size_t i = 0; !has_step && i < COUNT_OF(step_keys); i++)
-        has_step = mentions(json, &format_step, step_keys[i], arena);
+    for (int key = 0; !has_step && key < (int)format_step.key_count; key++)
+        has_step = marks_step(key) && mentions(json, &format_step, key, arena);
     return mentions(json, &format_plan, PLAN_TASKS, arena) +
            mentions(json, &format_task, TASK_STEPS, arena) + has_step;
 }

@@ -29,35 +29,47 @@ typedef enum {
     SHAPE_SECTION_MAP, // from the author's own names to a section, or to a value in its place
 } Shape;
 
+// What --watch must do again when a key's value changes.
+typedef enum { AFFECTS_CALLS, AFFECTS_CHECKS, AFFECTS_NOTHING } Affects;
+
 typedef struct Section Section;
 
-typedef struct {
+typedef struct FormatKey {
     const char *name;
     const char *description;
     Shape shape;
     Shape in_place; // what may stand for a section of SHAPE_SECTION_MAP
+    Affects affects;
     bool required;
     bool may_be_zero;           // a duration
     const Section *section;     // for the shapes that hold sections
     const char *const *choices; // ends with NULL
     const char *if_none;        // the fault of a list that is missing or empty
     const char *elsewhere;      // what other tools call it, separated by spaces
-} Key;
+} FormatKey;
 
-enum { SECTION_MAX_KEYS = 12 };
+enum { SECTION_MAX_KEYS = 24 };
 
 struct Section {
     const char *title; // as it reads after "in"
-    const Key *keys;
+    const FormatKey *keys;
     size_t key_count;
     const char *ignored_prefix; // keys that start with it are the author's own
+    size_t first_listed;        // messages list the keys from this one on, and then those before it
 };
+
+#define KEY(word, form, words) .name = (word), .shape = (form), .description = (words)
+// Defines format_NAME from NAME_keys.
+#define SECTION(name, ...)                                                                         \
+    _Static_assert(COUNT_OF(name##_keys) <= SECTION_MAX_KEYS, "raise SECTION_MAX_KEYS");           \
+    const Section format_##name = {                                                                \
+        .keys = name##_keys, .key_count = COUNT_OF(name##_keys), __VA_ARGS__}
 
 enum { PLAN_NAME, PLAN_INCLUDE, PLAN_ENV, PLAN_DEFAULTS, PLAN_OPENAPI, PLAN_TASKS };
 enum { EACH_FILE };
 enum { SECRET_REF_NAME };
 enum { SECRET_FILE_PATH };
-enum { DEFAULTS_TIMEOUT, DEFAULTS_HEADERS, DEFAULTS_AUTH, DEFAULTS_BASE_URL, DEFAULTS_ORIGINS };
+enum { DEFAULTS_TIMEOUT, DEFAULTS_KINDS };
 enum {
     TASK_NAME,
     TASK_STEPS,
@@ -71,8 +83,7 @@ enum {
 };
 enum { COOKIES_FROM };
 enum {
-    STEP_NAME,
-    STEP_HTTP,
+
     STEP_WAIT_FOR,
     STEP_TIMEOUT,
     STEP_ASSERT,
@@ -81,39 +92,23 @@ enum {
     STEP_REPEAT,
     STEP_OPENAPI,
     STEP_TODO,
+    STEP_NAME,
+    STEP_KINDS,
 };
-// The bodies stand together, from HTTP_FORM to HTTP_MULTIPART.
-enum {
-    HTTP_METHOD,
-    HTTP_URL,
-    HTTP_HEADERS,
-    HTTP_QUERY,
-    HTTP_FORM,
-    HTTP_JSON,
-    HTTP_BODY,
-    HTTP_BODY_FILE,
-    HTTP_MULTIPART,
-    HTTP_AUTH,
-    HTTP_FOLLOW_REDIRECTS,
-};
-// The keys of basic and awsSigV4 are indexed as the parts of an Auth.
-enum { SCHEME_BEARER, SCHEME_BASIC, SCHEME_AWS_SIGV4 };
-enum { MULTIPART_FIELDS, MULTIPART_FILES };
-enum { UPLOAD_PATH, UPLOAD_FILENAME, UPLOAD_CONTENT_TYPE };
-enum { WAIT_HTTP, WAIT_UNTIL, WAIT_INTERVAL };
+enum { WAIT_UNTIL, WAIT_INTERVAL, WAIT_KINDS };
 enum { RESULT_SECRET };
 enum { RETRY_ON, RETRY_ATTEMPTS, RETRY_DELAY };
 enum { RETRY_ON_CONNECT, RETRY_ON_5XX };
 enum { REPEAT_COUNT, REPEAT_OVER, REPEAT_WHILE, REPEAT_MAX, REPEAT_MODE };
 enum { REPEAT_MODE_SERIAL, REPEAT_MODE_PARALLEL };
 
-extern const Section format_plan, format_secret_ref, format_secret_file, format_defaults,
-    format_task, format_each, format_step, format_http, format_auth, format_basic, format_aws_sigv4,
-    format_multipart, format_upload, format_wait, format_result, format_retry, format_repeat,
-    format_cookies;
+extern const Section format_plan, format_secret_ref, format_secret_file, format_task, format_each,
+    format_result, format_retry, format_repeat, format_cookies;
 
+// Before main starts, these get the keys of step_kinds, from their index ..._KINDS on.
+extern Section format_defaults, format_step, format_wait;
 // Every section, ending with NULL.
-extern const Section *const format_sections[];
+extern const Section *format_sections[];
 
 // NULL if the section has no key of that name.
-const Key *format_find_key(const Section *section, Slice name);
+const FormatKey *format_find_key(const Section *section, Slice name);

@@ -52,11 +52,11 @@ static cJSON *object(void) {
     return cJSON_Parse("{\"type\": \"object\"}");
 }
 
-static cJSON *shape_of(const Key *key, Shape shape);
+static cJSON *shape_of(const FormatKey *key, Shape shape);
 
 static cJSON *with_required(cJSON *schema, const Section *section) {
     cJSON *required = cJSON_AddArrayToObject(schema, "required");
-    for (const Key *key = section->keys; key < section->keys + section->key_count; key++)
+    for (const FormatKey *key = section->keys; key < section->keys + section->key_count; key++)
         if (key->required)
             cJSON_AddItemToArray(required, cJSON_CreateString(key->name));
     return schema;
@@ -73,19 +73,19 @@ static cJSON *with_keys(cJSON *schema, const Section *section) {
     }
     cJSON_AddFalseToObject(schema, "additionalProperties");
     cJSON *properties = cJSON_AddObjectToObject(schema, "properties");
-    for (const Key *key = section->keys; key < section->keys + section->key_count; key++)
+    for (const FormatKey *key = section->keys; key < section->keys + section->key_count; key++)
         with(properties, key->name,
              with(shape_of(key, key->shape), "description", cJSON_CreateString(key->description)));
     return schema;
 }
 
-static cJSON *section_or(const Key *key, Shape other) {
+static cJSON *section_or(const FormatKey *key, Shape other) {
     // Where any map may stand, its required keys are what makes one a section.
     return branch(other == SHAPE_ANY ? with_required(object(), key->section) : object(),
                   with_keys(cJSON_CreateObject(), key->section), shape_of(key, other));
 }
 
-static cJSON *map_value(const Key *key) {
+static cJSON *map_value(const FormatKey *key) {
     if (key->in_place != SHAPE_NAMES)
         return section_or(key, key->in_place);
     return branch(cJSON_Parse("{\"type\": \"array\"}"),
@@ -93,14 +93,14 @@ static cJSON *map_value(const Key *key) {
                   section_or(key, SHAPE_TEXT));
 }
 
-static cJSON *choice(const Key *key) {
+static cJSON *choice(const FormatKey *key) {
     int count = 0;
     while (key->choices[count])
         count++;
     return with(cJSON_CreateObject(), "enum", cJSON_CreateStringArray(key->choices, count));
 }
 
-static cJSON *shape_of(const Key *key, Shape shape) {
+static cJSON *shape_of(const FormatKey *key, Shape shape) {
     switch (shape) {
     case SHAPE_ANY:
         break;

@@ -66,37 +66,11 @@ void lint_expression(const Site *site, const Expr *expr) {
                   SLICE_ARG(inside), SLICE_ARG(inside));
 }
 
-static bool starts_as_json_object(Slice text) {
-    return slice_starts_with(text, SLICE("{")) &&
-           slice_starts_with(slice_trim(slice_skip(text, 1)), SLICE("\""));
-}
-
-static bool reads_json_file(Slice text) {
-    return slice_starts_with(text, SLICE("{{")) &&
-           slice_starts_with(slice_trim(slice_skip(text, 2)), SLICE("file(")) &&
-           slice_contains(text, SLICE(".json"));
-}
-
-void lint_json_body(const Site *site) {
-    if (site->node->kind != NODE_SCALAR)
-        return;
-    Slice text = slice_trim(yaml_node_text(site->node));
-    if (reads_json_file(text))
-        site_warn(site, "file() gives text, so it is sent as one JSON string; write "
-                        "json(file(…)), or send it under bodyFile with a Content-Type");
-    if (slice_starts_with(text, SLICE("[")))
-        text = slice_trim(slice_skip(text, 1));
-    if (starts_as_json_object(text))
-        site_warn(site, "this json is text, so it is sent as one JSON string; write it with no "
-                        "quotes or | around it, or send it under body with a Content-Type");
-}
-
 void lint_step(const Site *site, const Task *task, const Step *step) {
-    if (step->asserts.count + step->until.count == 0)
-        site_warn(site, "step %zu of %.*s has no assert, so it passes on %s; add one, such as %s",
+    if (step->asserts.count + step->until.count == 0 && step->kind->passes_on)
+        site_warn(site, "step %zu of %.*s has no assert, so it passes on %s",
                   (size_t)(step - task->steps) + 1, SLICE_ARG(task->name),
-                  step->named_fields & NAME_BIT(NAME_STATUS) ? "any status" : "a redirect",
-                  step->mode == STEP_SINGLE ? "status == 200" : "responses any (it.status == 200)");
+                  step->kind->passes_on(step));
     Table counted = {0};
     add_counted_lists(&counted, step->until);
     add_counted_lists(&counted, step->asserts);

@@ -5,5 +5,3 @@
 
 void lint_step(const Site *site, const Task *task, const Step *step);
 void lint_expression(const Site *site, const Expr *expr);
-// The site is the value of the key `json`.
-void lint_json_body(const Site *site);

@@ -67,7 +67,8 @@ typedef struct {
     VECTOR(MissingSecret) missing_secrets;
     VECTOR(Slice) holds;
     VECTOR(Field) secrets;
-    Table hold_indexes, secrets_seen, uploads;
+    Table hold_indexes, secrets_seen, attachments;
+    uint64_t reads_digest; // of the env values and files that were read since fingerprint_take
     Variables variables;
     Uses credential_uses;   // those inside a header that carries credentials
     bool overrides_unsure;  // a fault in an env file may hide some
@@ -89,8 +90,8 @@ struct Source {
     Slice text;
     Arena arena; // holds the tree
     struct Env *env;
-    const struct DefaultSet *own_defaults;
-    struct Defaults *defaults;
+    Nanos own_timeout, timeout;    // of its `defaults`, or 0; and with those that it inherits
+    void *defaults[STEP_KIND_MAX]; // as step_kinds
     VECTOR(struct EarlyRead *) early_reads;
     Table reported;
     // Keys that the file, or the task being read, has in the wrong place, spelling or shape.

@@ -68,7 +68,7 @@ static void release(Load *load) {
     VECTOR_FREE(&load->credential_uses);
     table_free(&load->hold_indexes);
     table_free(&load->secrets_seen);
-    table_free(&load->uploads);
+    table_free(&load->attachments);
     variables_free(&load->variables);
     arena_free(&load->scratch);
 }

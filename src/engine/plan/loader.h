@@ -28,6 +28,7 @@ typedef struct {
     RunOrigin origin;
     Substitute substitute;
     Nanos default_timeout;
+    bool takes_fingerprints;
     bool strict;       // lint warnings are errors
     bool skip_secrets; // for `vero check`: no secretRef is read
 } LoadOptions;

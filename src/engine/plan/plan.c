@@ -1,10 +1,5 @@
 #include "plan/plan.h"
 
-bool step_is_safe(const Step *step) {
-    Slice method = step->request.method;
-    return slice_is(method, "GET") || slice_is(method, "HEAD") || slice_is(method, "OPTIONS");
-}
-
 static const TableSlot *find_name(const Plan *plan, uint32_t file, Slice name) {
     const TableSlot *slot = table_find(&plan->files[file].names, name);
     Includes includes = plan->files[file].includes;

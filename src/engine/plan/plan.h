@@ -2,64 +2,14 @@
 #pragma once
 
 #include "expr/template.h"
-#include "kinds/http/redirect.h"
-#include "kinds/http/request.h"
 #include "openapi/contract.h"
 #include "plan/inputs.h"
-#include "plan/origins.h"
 #include "plan/row_set.h"
 #include "plan/step_kind.h"
 #include "record/graph.h"
 #include "record/step_result.h"
 
 enum { PLAN_MAX_REPEAT = 1000000 };
-
-typedef struct {
-    AuthKind kind;
-    const Template *parts[AUTH_MAX_PARTS]; // NULL for one that is left out
-} AuthPlan;
-
-typedef enum { FIELD_OWN, FIELD_DEFAULT, FIELD_DEFAULT_CREDENTIAL } FieldRole;
-
-typedef struct {
-    Slice name;
-    const Template *value; // NULL for a header that removes one of vero's own defaults
-    const AuthPlan *auth;  // in place of a value, for the header Authorization
-    FieldRole role;
-} FieldPlan;
-
-// In the order written; a list value repeats the name.
-typedef struct {
-    const FieldPlan *items;
-    size_t count;
-} FieldPlans;
-
-// A `json` body is its compact text, with a gap for each string that holds a template.
-typedef struct {
-    Slice text;
-    const Template *value; // follows the text; NULL in a last part that has none
-} JsonPart;
-
-typedef struct {
-    BodyKind kind;
-    const Template *text; // BODY_TEXT
-    const JsonPart *json; // BODY_JSON
-    size_t json_count;
-    FieldPlans fields; // BODY_FORM and BODY_MULTIPART
-    const Upload *uploads;
-    size_t upload_count;
-} BodyPlan;
-
-// The plan's defaults are merged in.
-typedef struct {
-    Slice method;
-    const Template *base_url; // goes before a `url` that starts with /; else NULL
-    const Template *url;
-    FieldPlans query, headers;
-    const Origins *origins; // NULL where the load has seen that its default headers may all go
-    const BodyPlan *body;   // NULL for none
-    RedirectMode follow_redirects;
-} RequestPlan;
 
 // Also what stands under `when`, `over` and `while`, where `expr` is NULL for none.
 typedef struct {
@@ -98,7 +48,7 @@ typedef struct {
     Nanos delay;
 } Retry;
 
-typedef struct {
+typedef struct Step {
     Slice name;
     uint32_t line;
     StepMode mode;
@@ -111,9 +61,10 @@ typedef struct {
     Nanos interval; // of a poll
     Retry retry;
     bool skips_contract;
+    bool writes; // it may change something on the server
     const StepKind *kind;
     const void *spec; // what the kind made of it
-    RequestPlan request;
+
     Assertions until, asserts;
     const Capture *captures;
     size_t capture_count;
@@ -140,6 +91,12 @@ typedef struct {
     Slice results; // those read over this edge, as "orderId, token"; may be empty
 } Edge;
 
+// Tells whether two loads of a task would send the same, and check the same.
+typedef struct {
+    uint64_t requests; // also all that decides whether and how often they go, and its results
+    uint64_t checks;
+} Fingerprint;
+
 // Neither `needs` nor `steps` is NULL, so a loop may add a count of 0 to them.
 typedef struct {
     Slice name;
@@ -149,9 +106,10 @@ typedef struct {
     const Step *steps;
     const Slice *tags;
     uint32_t need_count, hold_count, step_count, tag_count;
-    uint32_t ordinal;   // its place among the tasks of all shards
-    uint32_t row;       // its place in `rows`
-    const RowSet *rows; // of a row and of its join; else NULL
+    uint32_t ordinal;         // its place among the tasks of all shards
+    uint32_t row;             // its place in `rows`
+    const RowSet *rows;       // of a row and of its join; else NULL
+    Fingerprint *fingerprint; // less its row; NULL in a join, or where the load takes none
     Assertion when;
     Slice cookies_from; // the name of the task whose jar it copies, or empty
     bool cookies;
@@ -200,9 +158,6 @@ typedef struct {
     // Known before anything is sent: those of env by name, and literal credentials with none.
     Fields secrets;
 } Plan;
-
-// Whether its request, by its method, changes nothing on the server.
-bool step_is_safe(const Step *step);
 
 // The task that `name` means in a file, with its includes. False if there is none.
 bool plan_find_task(const Plan *plan, uint32_t file, Slice name, uint32_t *task);

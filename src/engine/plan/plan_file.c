@@ -72,7 +72,7 @@ static void read_entries(const Site *root, const Entries *entries) {
     if (tasks)
         task_plan_read(tasks);
     usage_finish(source);
-    defaults_apply(source);
+    defaults_finish(source);
     if (tasks)
         edge_finish(tasks);
     PlanFile *file = &source->load->files.items[source->index];

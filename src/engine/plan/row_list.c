@@ -1,6 +1,7 @@
 #include "plan/row_list.h"
 
 #include "plan/env_value.h"
+#include "plan/fingerprint.h"
 
 bool row_list_check_count(const Site *site, size_t count) {
     if (count == 0)
@@ -36,6 +37,7 @@ static void read_row(const Site *site, const Context *context, Row *row) {
     Load *load = site->source->load;
     EnvValue parts = {.context = context ? *context : (Context){0}, .is_data = !context};
     env_value_read(site, SLICE(""), &row->value, &parts);
+    row->fingerprint = fingerprint_take(site);
     if (!context || parts.holes.count == 0)
         return;
     RowHole *holes = ARENA_ARRAY(load->arena, RowHole, parts.holes.count);

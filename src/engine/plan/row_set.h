@@ -14,6 +14,7 @@ typedef struct {
     Value value;
     const RowHole *holes; // in the order written
     uint32_t hole_count;
+    uint64_t fingerprint;
 } Row;
 
 typedef struct {

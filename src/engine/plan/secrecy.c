@@ -47,17 +47,6 @@ void secrecy_add_header(Load *load, Field header) {
     add_list(load, SLICE(""), &list);
 }
 
-void secrecy_add_url(Load *load, Slice url) {
-    if (!slice_contains(url, SLICE("@")))
-        return;
-    Transcript *transcript = transcript_new("http");
-    const RequestDraft draft = {.method = SLICE("GET"), .url = url};
-    bool is_built = request_build(transcript, &draft, NULL, &(Error){0});
-    for (size_t i = 0; is_built && i < transcript_request(transcript)->fields.count; i++)
-        secrecy_add_header(load, transcript_request(transcript)->fields.items[i]);
-    transcript_release(transcript);
-}
-
 // Of `env.admin.token`, only the token is secret.
 static void infer_from_env(Load *load, const Use *use) {
     Value value = load->plan->files[use->variable->owner].env;

@@ -12,8 +12,6 @@ bool secrecy_render(Load *load, Slice name, const Template *template, Evaluation
 
 // The credentials of a header whose value is known, if it is one that carries them.
 void secrecy_add_header(Load *load, Field header);
-// Those that a URL's user and password become.
-void secrecy_add_url(Load *load, Slice url);
 
 // Makes secrets of the env values, results and values of rows that reach load->credential_uses,
 // and puts the load's secrets in order.

@@ -27,7 +27,7 @@ static bool read_count(Entry *entry) {
     return true;
 }
 
-static bool read_duration(Entry *entry, const Key *key) {
+static bool read_duration(Entry *entry, const FormatKey *key) {
     const Site *site = &entry->site;
     if (!site_literal(site, "a duration such as 5s", &entry->text))
         return false;
@@ -41,14 +41,14 @@ static bool read_duration(Entry *entry, const Key *key) {
                       SLICE_ARG(text));
 }
 
-static const char *list_choices(const Site *site, const Key *key) {
+static const char *list_choices(const Site *site, const FormatKey *key) {
     Phrase phrase = {0};
     for (const char *const *choice = key->choices; *choice; choice++)
         phrase_add(&phrase, slice_of(*choice));
     return phrase_words(&phrase, "or", &site->source->arena);
 }
 
-static bool read_choice(const Site *site, const Key *key, int64_t *index) {
+static bool read_choice(const Site *site, const FormatKey *key, int64_t *index) {
     Slice text = {0};
     if (!site_literal(site, "a word", &text))
         return false;
@@ -59,7 +59,7 @@ static bool read_choice(const Site *site, const Key *key, int64_t *index) {
     return site_error(site, "must be %s, not \"%.*s\"", list_choices(site, key), SLICE_ARG(text));
 }
 
-static bool read_boolean_or_choice(Entry *entry, const Key *key) {
+static bool read_boolean_or_choice(Entry *entry, const FormatKey *key) {
     const Site *site = &entry->site;
     for (size_t i = 0; site->node->kind == NODE_SCALAR && key->choices[i]; i++) {
         entry->number = (int64_t)i + 2;
@@ -70,7 +70,7 @@ static bool read_boolean_or_choice(Entry *entry, const Key *key) {
     return read_boolean(entry, wanted.data);
 }
 
-static bool read_choices(Entry *entry, const Key *key) {
+static bool read_choices(Entry *entry, const FormatKey *key) {
     size_t count = site_count(&entry->site);
     bool valid =
         count || site_error(&entry->site, "is empty; name %s", list_choices(&entry->site, key));
@@ -85,10 +85,14 @@ static bool read_choices(Entry *entry, const Key *key) {
     return valid;
 }
 
+static const FormatKey *listed_key(const Section *section, size_t position) {
+    return &section->keys[(section->first_listed + position) % section->key_count];
+}
+
 static const char *list_keys(const Site *site, const Section *section) {
     Phrase phrase = {0};
     for (size_t i = 0; i < section->key_count; i++)
-        phrase_add(&phrase, slice_of(section->keys[i].name));
+        phrase_add(&phrase, slice_of(listed_key(section, i)->name));
     return phrase_words(&phrase, "and", &site->source->arena);
 }
 
@@ -101,7 +105,7 @@ static bool expect_section(const Site *site, const Section *section) {
     return site_expect(site, NODE_MAP, wanted);
 }
 
-static bool read_shape(Entry *entry, const Key *key) {
+static bool read_shape(Entry *entry, const FormatKey *key) {
     const Site *site = &entry->site;
     switch (key->shape) {
     case SHAPE_TEXT:
@@ -145,25 +149,25 @@ static bool read_shape(Entry *entry, const Key *key) {
     }
 }
 
-static const Key *find_by_other_name(const Section *section, Slice name) {
-    for (const Key *key = section->keys; key < section->keys + section->key_count; key++) {
+static const FormatKey *find_by_other_name(const Section *section, Slice name) {
+    for (const FormatKey *key = section->keys; key < section->keys + section->key_count; key++) {
         if (key->elsewhere && slice_is_among_caseless(name, key->elsewhere))
             return key;
     }
     return NULL;
 }
 
-static const Key *find_by_spelling(const Section *section, Slice name) {
+static const FormatKey *find_by_spelling(const Section *section, Slice name) {
     Suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < section->key_count; i++)
-        suggestion_offer(&suggestion, slice_of(section->keys[i].name));
+        suggestion_offer(&suggestion, slice_of(listed_key(section, i)->name));
     return format_find_key(section, suggestion.best);
 }
 
 static bool report_misplaced(const Site *site, const Section *section, Slice name) {
     Phrase homes = {0};
     for (const Section *const *home = format_sections; *home; home++) {
-        const Key *key = format_find_key(*home, name);
+        const FormatKey *key = format_find_key(*home, name);
         if (key) {
             phrase_add(&homes, slice_of((*home)->title));
             site_lose(site, key->name);
@@ -182,7 +186,7 @@ static void report_stray(const Site *site, const Section *section, Slice name, E
         entries->has_stray = true;
         return;
     }
-    const Key *meant = find_by_other_name(section, name);
+    const FormatKey *meant = find_by_other_name(section, name);
     if (!meant && report_misplaced(site, section, name)) {
         entries->has_stray = true;
         return;
@@ -208,7 +212,7 @@ static void read_pair(const Site *map, const YamlPair *pair, const Section *sect
     if (!site_key(map, pair, &name))
         return;
     Site site = site_of_pair(map, pair);
-    const Key *key = format_find_key(section, name);
+    const FormatKey *key = format_find_key(section, name);
     if (key) {
         Entry *entry = &entries->at[key - section->keys];
         *entry = (Entry){.site = site, .written = true};
@@ -230,8 +234,8 @@ bool section_read(const Site *site, const Section *section, Entries *entries) {
     for (size_t i = 0; i < site->node->len; i++)
         read_pair(site, &site->node->pairs[i], section, entries);
     for (size_t i = 0; i < section->key_count; i++) {
-        const Key *key = &section->keys[i];
-        if (!key->required || entries->at[i].written)
+        const FormatKey *key = listed_key(section, i);
+        if (!key->required || entries->at[key - section->keys].written)
             continue;
         site_lose(site, key->name);
         if (entries->has_stray)

@@ -5,7 +5,7 @@
 #include "plan/format.h"
 #include "plan/site.h"
 
-typedef struct {
+typedef struct Entry {
     Site site;      // of the value
     bool written;   // the author wrote this key, or meant to
     bool valid;     // it is there, and has its shape; the fields below are then set

@@ -1,5 +1,7 @@
 #include "plan/source.h"
 
+#include "base/encoding.h"
+#include "plan/fingerprint.h"
 #include "plan/site.h"
 #include "plan/yaml_trap.h"
 
@@ -59,4 +61,32 @@ void source_report_faults(Source *source) {
         site_error(&(Site){.source = source, .line = fault->line}, "%.*s",
                    SLICE_ARG(fault->message));
     }
+}
+
+static Attachment *read_attachment(const Site *site, Slice path, size_t max_size) {
+    Load *load = site->source->load;
+    Buffer bytes = {0}, digest = {0};
+    Error error = {0};
+    if (!file_read(path, max_size, &bytes, &site->source->arena, &error)) {
+        site_error(site, "cannot read \"%.*s\": %.*s", SLICE_ARG(path), SLICE_ARG(error.message));
+        buffer_free(&bytes);
+        return NULL;
+    }
+    encoding_write_sha256(&digest, buffer_slice(&bytes));
+    Attachment *file = ARENA_NEW(&load->scratch, Attachment);
+    *file = (Attachment){arena_copy(load->arena, path), buffer_finish(&digest, load->arena),
+                         blob_adopt(&bytes)};
+    blob_release_with(file->bytes, load->arena);
+    table_add(&load->attachments, file->location)->pointer = file;
+    return file;
+}
+
+Attachment source_attach(const Site *site, Slice path, size_t max_size) {
+    Slice location = file_join(&site->source->arena, site->source->directory, path);
+    const TableSlot *known = table_find(&site->source->load->attachments, location);
+    const Attachment *file = known ? known->pointer : read_attachment(site, location, max_size);
+    if (!file)
+        return (Attachment){0};
+    fingerprint_note(site->source, path, file->sha256);
+    return *file;
 }

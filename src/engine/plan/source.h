@@ -1,6 +1,7 @@
 // A file that a load reads: a plan, or an env file.
 #pragma once
 
+#include "base/blob.h"
 #include "plan/load.h"
 
 // `path` is as shown, and `location` as seen from the working directory. Reads nothing yet.
@@ -13,3 +14,12 @@ bool source_read(Source *source, Error *error);
 bool source_parse(Source *source);
 // Those that left a usable tree.
 void source_report_faults(Source *source);
+
+// A file that steps use as it is, such as one to send. It lives as long as the plan.
+typedef struct {
+    Slice location, sha256;
+    Blob *bytes;
+} Attachment;
+
+// Reads each file once, as seen from the site's. Zeroed where it cannot, which is reported.
+Attachment source_attach(const Site *site, Slice path, size_t max_size);

@@ -6,6 +6,13 @@
 #include "kinds/http/redirect.h"
 #include "loop/loop.h"
 
+typedef struct Context Context;
+typedef struct Entry Entry;
+typedef struct FormatKey FormatKey;
+typedef struct Site Site;
+typedef struct Source Source;
+typedef struct Step Step;
+
 // What the command line says of how calls are made.
 typedef struct {
     size_t jobs;    // at most so many are in flight, on all workers together
@@ -31,8 +38,24 @@ typedef struct Call {
 
 // An operation that may be NULL says so. Those that take a `client` run on its worker's thread.
 typedef struct StepKind {
-    const char *key;
+    const FormatKey *key; // in a step
+    // What its key means under waitFor. NULL where it cannot be polled.
+    const char *polling;
+    // The keys that it adds to a file's `defaults`.
+    const FormatKey *defaults;
+    size_t default_count;
     bool takes_slot; // a call is a request: it counts as one, and takes one of the --jobs slots
+
+    // Before a file's tasks are read: `entries` are as `defaults`. Returns what defaults_of gives
+    // for this file from then on. Both may be NULL.
+    void *(*begin_file)(const Site *root, const Entry *entries);
+    void (*end_file)(Source *source);
+    // Reads its key into the step's `spec`, and reports what is amiss. It may also set `writes`,
+    // and a `timeout` in place of the default one.
+    void (*load)(const Entry *entry, const Context *context, Step *step);
+    // For the warning on a step with no assertion: what it passes on, and what to add. NULL where a
+    // step needs none.
+    const char *(*passes_on)(const Step *step);
 
     // What its calls share in a run, on all threads. NULL, with an error that names the flag, where
     // an option is unusable. Both may be NULL.

@@ -3,6 +3,7 @@
 #include "plan/clean_up_rules.h"
 #include "plan/each_plan.h"
 #include "plan/edge.h"
+#include "plan/fingerprint.h"
 #include "plan/flow_plan.h"
 #include "plan/section.h"
 #include "plan/step_plan.h"
@@ -152,9 +153,13 @@ static void read_task(const Site *site, uint32_t task) {
     draft->task.is_join = entries.at[TASK_EACH].written;
     const Variables *variables = &site->source->load->variables;
     size_t uses = variables->uses.count;
+    if (site->source->load->options->takes_fingerprints)
+        draft->task.fingerprint = ARENA_NEW(site->source->load->arena, Fingerprint);
     flow_plan_read(&entries, task);
     if (entries.at[TASK_STEPS].valid)
         read_steps(&entries.at[TASK_STEPS].site, task);
+    if (draft->task.fingerprint)
+        fingerprint_finish(site, draft->task.fingerprint);
     if (entries.at[TASK_EACH].valid)
         each_plan_read(&entries.at[TASK_EACH].site, task, variables_uses_since(variables, uses));
     draft->results_unsure = draft->task.step_count == 0 || site_lost(site, "results");

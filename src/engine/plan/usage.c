@@ -1,6 +1,7 @@
 #include "plan/usage.h"
 
 #include "plan/env.h"
+#include "plan/fingerprint.h"
 #include "plan/phrase.h"
 
 typedef struct EarlyRead {
@@ -97,10 +98,13 @@ static bool add_use(const Site *site, Variable *variable, const Reference *refer
     return true;
 }
 
-static bool check_env(const Site *site, const Reference *reference) {
+static bool check_env(const Site *site, const Context *context, const Reference *reference) {
     if (reference->key_count == 0)
         return site_error(site, "env must be followed by a literal name, as in env.baseUrl");
     Variable *variable = env_find(site, reference->keys[0]);
+    // A default reads the env of each plan that it serves.
+    if (variable && context->stage > STAGE_DEFAULTS)
+        fingerprint_note_env(site->source, variable->name);
     return variable && add_use(site, variable, reference);
 }
 
@@ -213,7 +217,7 @@ static bool check_repeat(const Site *site, const Context *context, const Referen
 static bool check_reference(const Site *site, const Context *context, const Reference *reference) {
     switch (reference->name) {
     case NAME_ENV:
-        return check_env(site, reference);
+        return check_env(site, context, reference);
     case NAME_TASKS:
         return check_task_result(site, context, reference);
     case NAME_ROW:
@@ -240,6 +244,9 @@ bool usage_check(const Site *site, const Context *context, const Expr *expr) {
                            "meaning in a set; assert on the set instead, as in responses where "
                            "(it.status == 429) count 1",
                            SLICE_ARG(facts->position_in_responses));
+    if (facts->files_digest && context->stage != STAGE_ENV)
+        fingerprint_note(site->source, facts->source,
+                         (Slice){(const char *)&facts->files_digest, sizeof facts->files_digest});
     for (size_t i = 0; i < facts->reference_count; i++) {
         if (NAME_BIT(facts->references[i].name) & in_scope)
             valid &= check_reference(site, context, &facts->references[i]);

@@ -15,7 +15,7 @@ typedef enum {
 } Stage;
 
 // Where an expression stands.
-typedef struct {
+typedef struct Context {
     Stage stage;
     uint32_t task; // from STAGE_ROW on
     StepMode mode;

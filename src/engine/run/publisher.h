@@ -3,11 +3,11 @@
 #pragma once
 
 #include "kinds/http/redirect.h"
+#include "plan/fingerprint.h"
 #include "plan/plan.h"
 #include "record/event.h"
 #include "record/graph.h"
 #include "record/ring.h"
-#include "run/rerun/fingerprint.h"
 #include "secrets/scrubber.h"
 
 #include <pthread.h>

@@ -1,6 +1,7 @@
 #include "kinds/http/http_kind.h"
 
 #include "kinds/http/http.h"
+#include "kinds/http/load/request_defaults.h"
 #include "kinds/http/render.h"
 
 static bool render(const Call *call, const Scope *scope, Transcript *into, Error *error) {
@@ -23,9 +24,26 @@ static bool follow(const Call *call, Transcript *const *hops, size_t count, Tran
                            error);
 }
 
+static const char *passes_on(const Step *step) {
+    static const char *const words[2][2] = {
+        {"a redirect; add one, such as status == 200",
+         "a redirect; add one, such as responses any (it.status == 200)"},
+        {"any status; add one, such as status == 200",
+         "any status; add one, such as responses any (it.status == 200)"}};
+    return words[(step->named_fields & NAME_BIT(NAME_STATUS)) != 0][step->mode != STEP_SINGLE];
+}
+
 const StepKind http_kind = {
-    .key = "http",
+    .key = &(const FormatKey){KEY("http", SHAPE_SECTION, "Sends a request."),
+                              .section = &format_http, .elsewhere = "request"},
+    .polling = "The request of each poll.",
+    .defaults = request_defaults_keys,
+    .default_count = DEFAULT_KEY_COUNT,
     .takes_slot = true,
+    .begin_file = request_defaults_read,
+    .end_file = request_defaults_apply,
+    .load = request_plan_load,
+    .passes_on = passes_on,
     .open = http_open,
     .close = http_close,
     .attach = http_attach,

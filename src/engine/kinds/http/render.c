@@ -1,7 +1,8 @@
 #include "kinds/http/render.h"
 
+#include "kinds/http/load/origin_plan.h"
+#include "kinds/http/load/url_plan.h"
 #include "plan/format.h"
-#include "plan/url_check.h"
 #include "record/transcript_secrets.h"
 #include "value/json.h"
 
@@ -122,7 +123,7 @@ static bool is_default_credential(const FieldPlan *header, const Evaluation *eva
 // The headers that may go to the draft's URL. The draft gets the names of the others.
 static FieldPlans headers_for_origin(const RequestPlan *request, const Evaluation *evaluation,
                                      const SecretFinder *secrets, RequestDraft *draft) {
-    if (!request->origins || origins_allow(request->origins, draft->url, evaluation))
+    if (!request->origins || origin_plan_allows(request->origins, draft->url, evaluation))
         return request->headers;
     FieldPlan *kept = ARENA_ARRAY(evaluation->arena, FieldPlan, request->headers.count);
     size_t count = 0;

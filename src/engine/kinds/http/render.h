@@ -1,8 +1,8 @@
 // A step's templates to the request of an exchange.
 #pragma once
 
+#include "kinds/http/load/request_plan.h"
 #include "kinds/http/redirect.h"
-#include "plan/plan.h"
 
 // `jar` may be NULL. False, with the error in the exchange's arena, where nothing may be sent.
 bool render_request(Transcript *transcript, const RequestPlan *request, const Scope *scope,

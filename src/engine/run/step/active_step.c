@@ -67,7 +67,7 @@ void active_step_digest(StepCall *call) {
 }
 
 static Effect effect_of(const Step *step, int status) {
-    if (step_is_safe(step))
+    if (!step->writes)
         return EFFECT_NONE;
     return status == 409 ? EFFECT_CONFLICT : status < 400 ? EFFECT_MADE : EFFECT_NONE;
 }

@@ -1,6 +1,7 @@
 #include "run/step/step_call.h"
 
 #include "kinds/http/decode.h"
+#include "plan/format.h"
 #include "run/step/active_step.h"
 
 #include <utlist.h>
@@ -16,7 +17,7 @@ static Transcript *last_sent(const StepCall *call) {
 // On its worker, without the lock.
 
 static Transcript *prepare_next(StepCall *call) {
-    call->unsent = transcript_new(call->step->planned->kind->key);
+    call->unsent = transcript_new(call->step->planned->kind->key->name);
     call->unsent->call = call->index;
     return call->unsent;
 }
