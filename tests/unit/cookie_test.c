@@ -1,6 +1,6 @@
 #include "exchange_testing.h"
 
-#include "kinds/http/set_cookie.h"
+#include "kinds/http/cookie_jar.h"
 
 #include <time.h>
 

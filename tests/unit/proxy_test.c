@@ -1,7 +1,7 @@
 // Hosts that are addresses. The behaviour tests cannot show them: loopback is always direct.
 #include "testing.h"
 
-#include "kinds/http/proxy.h"
+#include "kinds/http/route.h"
 
 typedef struct {
     const char *exceptions, *url;

@@ -1,7 +1,6 @@
 #include "exchange_testing.h"
 
-#include "kinds/http/form.h"
-#include "kinds/http/target.h"
+#include "kinds/http/url.h"
 
 TEST(splits_every_part) {
     Url url;

@@ -5,7 +5,7 @@
 #include "import/import_env.h"
 #include "import/import_text.h"
 #include "import/import_upload.h"
-#include "kinds/http/form.h"
+#include "kinds/http/url.h"
 #include "value/json.h"
 
 // Well within the depth at which a plan's YAML ends.

@@ -4,7 +4,7 @@
 #include "log/log_field.h"
 #include "log/log_line.h"
 #include "openapi/outline.h"
-#include "record/visit.h"
+#include "record/step_result.h"
 
 // Each is one member of a line, left out where it would be empty.
 void log_contract_write_outlines(LogLine *line, ContractOutlines contracts);

@@ -3,8 +3,31 @@
 #pragma once
 
 #include "loop/wakeup.h"
+#include "record/event.h"
 #include "record/record.h"
-#include "record/ring.h"
+
+// The ring buffer that carries events from the workers to the one thread that fills the record. Its
+// size is fixed. A writer waits while it is full, so nothing is lost.
+
+enum { RING_CAPACITY = 8192 };
+
+typedef struct Ring Ring;
+
+Ring *ring_new(void);
+void ring_free(Ring *ring);
+
+// `weight` is the size of what the event holds on to.
+void ring_push(Ring *ring, const Event *event, size_t weight);
+// No event follows.
+void ring_close(Ring *ring);
+// Of the events that were pushed since the ring was last empty.
+size_t ring_weight(const Ring *ring);
+
+// Moves up to `max` of the oldest events to `events`, and returns how many.
+size_t ring_pop(Ring *ring, Event *events, size_t max);
+// Waits for an event, but first rests for up to so long unless the ring fills or closes. Waking for
+// every event would slow a chain of quick requests by a third. False once it is closed and empty.
+bool ring_wait(Ring *ring, Nanos rest);
 
 typedef struct Feed Feed;
 

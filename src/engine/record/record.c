@@ -1,8 +1,202 @@
 #include "record/record.h"
 
 #include "record/coverage.h"
-#include "record/record_secrets.h"
-#include "record/regraph.h"
+#include "record/transcript.h"
+
+// A run is shown with the steps that it ran, whatever the plan says now.
+static void keep_old_steps(GraphTask *task, const GraphTask *old, Arena *arena) {
+    GraphStep *steps = ARENA_COPY_ARRAY(arena, old->steps, old->step_count);
+    for (uint32_t i = 0; i < old->step_count; i++) {
+        steps[i].name = arena_copy(arena, steps[i].name);
+        steps[i].line += task->line - old->line;
+    }
+    task->steps = steps;
+    task->step_count = old->step_count;
+    task->fingerprint = old->fingerprint;
+}
+
+static void follow_lines(StepResult *result, uint32_t shift) {
+    for (size_t i = 0; i < result->verdict_count; i++)
+        result->verdicts[i].line += shift;
+    result->error_line += result->error_line ? shift : 0;
+}
+
+static void carry_over(TaskRun *run, GraphTask *task, const GraphTask *old, Graph *graph,
+                       const uint32_t *successors) {
+    run->is_stale = run->started_at >= 0 &&
+                    (task->fingerprint != old->fingerprint || task->step_count != old->step_count);
+    run->has_stale_requests = run->is_stale && (task->fingerprint ^ old->fingerprint) >> 32;
+    if (run->is_stale)
+        keep_old_steps(task, old, &graph->arena);
+    for (size_t i = 0; i < run->steps.count; i++) {
+        uint32_t step = run->steps.items[i]->step;
+        follow_lines(run->steps.items[i], task->steps[step].line - old->steps[step].line);
+    }
+    if (run->now.state == STATE_WAITING)
+        run->now.wait = WAIT_TASKS;
+    if (cause_names_task(run->now.cause)) {
+        run->now.subject = successors[run->now.subject];
+        if (run->now.subject == GRAPH_NO_TASK)
+            run->now = (TaskChange){.state = run->now.state};
+    }
+}
+
+static void move_retried(Record *record, const uint32_t *successors) {
+    size_t kept = 0;
+    for (size_t i = 0; i < record->retried.count; i++) {
+        Retried retried = record->retried.items[i];
+        if (retried.run != record->runs[retried.task].number)
+            continue;
+        retried.task = successors[retried.task];
+        if (retried.task != GRAPH_NO_TASK)
+            record->retried.items[kept++] = retried;
+    }
+    record->retried.count = kept;
+}
+
+static void move_finished(Record *record, const uint32_t *successors) {
+    size_t kept = 0;
+    for (size_t i = 0; i < record->finished.count; i++) {
+        uint32_t old = record->finished.items[i];
+        if (successors[old] != GRAPH_NO_TASK && state_is_final(record->runs[old].now.state))
+            record->finished.items[kept++] = successors[old];
+    }
+    record->finished.count = kept;
+}
+
+static void move_runs(Record *record, Graph *graph, TaskRun *runs) {
+    uint32_t *successors = graph_match(record->graph, graph);
+    move_retried(record, successors);
+    move_finished(record, successors);
+    for (uint32_t old = 0; old < record->graph->task_count; old++) {
+        uint32_t task = successors[old];
+        if (task == GRAPH_NO_TASK) {
+            task_run_empty(&record->runs[old]);
+            continue;
+        }
+        runs[task] = record->runs[old];
+        carry_over(&runs[task], &graph->tasks[task], &record->graph->tasks[old], graph, successors);
+    }
+    free(successors);
+}
+
+// Takes over the graph, and frees the one before it.
+static void regraph(Record *record, Graph *graph) {
+    TaskRun *runs = MEMORY_ARRAY(TaskRun, graph->task_count);
+    if (record->graph)
+        move_runs(record, graph, runs);
+    free(record->runs);
+    graph_free(record->graph);
+    record->runs = runs;
+    record->graph = graph;
+    record->graph_count++;
+    record->totals = (Totals){0};
+    record->transcripts = record->held_back = 0;
+    for (TaskRun *run = runs; run < runs + graph->task_count; run++) {
+        if (run->number == 0) {
+            *run = task_run_make(record->id_count++, 1);
+            run->asked_at = record->graph_count > 1 ? record->elapsed : 0;
+        }
+        run->is_held_back = false;
+        if (graph->tasks[run - runs].is_join)
+            continue;
+        record->totals.all++;
+        record->totals.tasks[run->now.state]++;
+        record->totals.requests += run->now.requests;
+        record->transcripts += run->transcripts_heard;
+    }
+    body_budget_recount(record);
+}
+
+static void hide_strings(Transcript *transcript, const StepResult *result, SecretList *list) {
+    if (transcript->hides_strings)
+        return;
+    transcript->hides_strings = true;
+    const Part *response = transcript_response(transcript);
+    secret_list_add_body(list, (TypedBody){.bytes = response->body.bytes, .key = SECRET_NAME_ALL});
+    for (size_t i = 0; result->lost_in_headers && i < response->fields.count; i++)
+        secret_list_add_if_token(list, response->fields.items[i].value);
+}
+
+static void hide_in_step(const KeptTranscript *kept, size_t count, const StepResult *result,
+                         SecretList *list) {
+    for (; count > 0 && kept[count - 1].step == result->step; count--)
+        hide_strings(kept[count - 1].transcript, result, list);
+}
+
+static void read_values(const Explanation *explanation, bool hides_strings, SecretList *list) {
+    for (size_t i = 0; i < explanation->line_count; i++) {
+        const ExplanationLine *line = &explanation->lines[i];
+        // The step's result is the record's by now.
+        Piece *pieces = (Piece *)line->pieces;
+        for (Piece *piece = pieces; piece < pieces + line->piece_count; piece++) {
+            if (piece->kind != PIECE_VALUE)
+                continue;
+            if (hides_strings && ascii_is_one_of(slice_at(piece->text, 0), "{[\""))
+                piece->key = SECRET_NAME_ALL;
+            if (explanation->outcome != OUTCOME_HELD)
+                secret_list_add_body(list, (TypedBody){.bytes = piece->text, .key = piece->key});
+        }
+    }
+}
+
+static void read_step(TaskRun *run, const StepResult *result, SecretList *list) {
+    for (size_t i = 0; i < result->shown_count; i++) {
+        if (run->transcripts_heard == 0)
+            transcript_secrets_of_large_bodies(result->shown[i], list);
+        if (result->lost_secret)
+            hide_strings(result->shown[i], result, list);
+    }
+    for (size_t i = 0; i < result->verdict_count; i++)
+        read_values(&result->verdicts[i].explanation, result->lost_secret, list);
+    if (result->lost_secret) {
+        hide_in_step(run->unsettled.items, run->unsettled.count, result, list);
+        hide_in_step(run->transcripts.items, run->transcripts.count, result, list);
+    }
+}
+
+// The engine publishes no result for most steps that pass, so the next step's transcript ends one
+// too.
+static void read_exchange(TaskRun *run, bool yields_secret, KeptTranscript sent, SecretList *list) {
+    sent.transcript->hides_strings = false; // an earlier run of the task may have set it
+    transcript_secrets_of_large_bodies(sent.transcript, list);
+    if (!yields_secret)
+        return;
+    if (run->unsettled.count && run->unsettled.items[0].step != sent.step)
+        task_run_settle(run);
+    // One that nothing else holds can no longer be shown.
+    while (run->unsettled.count &&
+           atomic_load(&run->unsettled.items[run->unsettled.count - 1].transcript->references) == 1)
+        transcript_release(run->unsettled.items[--run->unsettled.count].transcript);
+    VECTOR_PUSH(&run->unsettled, (KeptTranscript){sent.step, transcript_retain(sent.transcript)});
+}
+
+static void learn(Record *record, Slice text, Nanos at) {
+    if (!scrubber_add(record->scrubber, SLICE(""), text))
+        return;
+    Buffer copy = {0};
+    buffer_append(&copy, text);
+    record_apply(record,
+                 &(Event){.kind = EVENT_SECRET, .at = at, .secret.value = blob_adopt(&copy)});
+}
+
+// Learns those that the engine did not look for, as if an EVENT_SECRET had come first for each, and
+// hides the strings of the bodies in which a secret result was not found.
+static void record_secrets_prepare(Record *record, const Event *event) {
+    if (scrubber_is_off(record->scrubber))
+        return;
+    SecretList list = {0};
+    if (event->kind == EVENT_STEP)
+        read_step(&record->runs[event->task], event->step, &list);
+    else if (event->kind == EVENT_TRANSCRIPT)
+        read_exchange(&record->runs[event->task], record->graph->tasks[event->task].yields_secret,
+                      (KeptTranscript){event->sent.step, event->sent.transcript}, &list);
+    else if (event->kind == EVENT_TASK && state_is_final(event->change.state))
+        task_run_settle(&record->runs[event->task]);
+    for (size_t i = 0; i < list.texts.count; i++)
+        learn(record, list.texts.items[i], event->at);
+    secret_list_free(&list);
+}
 
 Record *record_new(void) {
     Record *record = MEMORY_NEW(Record);
@@ -169,4 +363,10 @@ bool record_passed(const Record *record) {
     return (tasks[STATE_PASSED] > 0 || record->totals.all == 0 || is_part) &&
            tasks[STATE_PASSED] + tasks[STATE_SKIPPED] == record->totals.all &&
            !coverage_is_void(record);
+}
+
+bool record_awaits_secrets(const Record *record, uint32_t task) {
+    const TaskRun *run = &record->runs[task];
+    return record->graph->tasks[task].yields_secret && !state_is_final(run->now.state) &&
+           (run->now.state == STATE_RUNNING || run->transcripts_heard > 0);
 }

@@ -1,9 +1,13 @@
 // What has happened in a run. Every front end is a function of it. One thread at a time uses it.
 #pragma once
 
-#include "record/body_budget.h"
 #include "record/task_run.h"
 #include "secrets/scrubber.h"
+
+// Gives a record its graph, or moves it to another load of its plans. A task keeps its run
+// wherever the new graph has one with the same plan's path and the same name.
+
+// What the record must do for secrets before its listeners hear of an event.
 
 typedef struct {
     uint32_t all, tasks[STATE_COUNT]; // less the joins
@@ -67,3 +71,7 @@ void record_apply(Record *record, const Event *event);
 // The run ended by itself, nothing failed, errored or was cancelled, and something passed, unless
 // it is one shard of several. With a contract, some request must have matched it.
 bool record_passed(const Record *record);
+
+// Whether a later step of the task may yet reveal a secret in what it has sent or received so far.
+// Until then no output may show or write its transcripts.
+bool record_awaits_secrets(const Record *record, uint32_t task);

@@ -1,5 +1,7 @@
 #include "record/task_run.h"
 
+#include "record/record.h"
+
 TaskRun task_run_make(uint32_t id, uint32_t number) {
     return (TaskRun){.id = id,
                      .number = number,
@@ -71,4 +73,95 @@ void task_run_empty(TaskRun *run) {
         transcript_release(run->transcripts.items[i].transcript);
     VECTOR_FREE(&run->transcripts);
     free_previous(run);
+}
+
+static size_t body_bytes(const Transcript *transcript) {
+    return transcript_body_bytes(transcript);
+}
+
+static BodyWorth worth_of(const TaskRun *run) {
+    return run->now.state == STATE_PASSED   ? WORTH_PASSED
+           : state_is_final(run->now.state) ? WORTH_FAILED
+                                            : WORTH_RUNNING;
+}
+
+static bool has_bodies(const TaskRun *run) {
+    return run->bodies_dropped < run->transcripts.count;
+}
+
+static void enqueue(Record *record, uint32_t task) {
+    VECTOR_PUSH(&record->budget.queues[worth_of(&record->runs[task])].tasks, task);
+}
+
+static void drop_oldest(BodyBudget *budget, TaskRun *run) {
+    KeptTranscript *kept = &run->transcripts.items[run->bodies_dropped++];
+    Transcript *whole = kept->transcript;
+    if (body_bytes(whole) == 0)
+        return;
+    budget->used -= body_bytes(whole);
+    budget->dropped++;
+    kept->transcript = transcript_compact(whole, false);
+    transcript_release(whole);
+}
+
+static void drop_from(Record *record, BodyWorth worth) {
+    BodyBudget *budget = &record->budget;
+    size_t *next = &budget->queues[worth].next;
+    while (budget->used > budget->limit && *next < budget->queues[worth].tasks.count) {
+        TaskRun *run = &record->runs[budget->queues[worth].tasks.items[*next]];
+        if (worth_of(run) == worth && has_bodies(run))
+            drop_oldest(budget, run);
+        else
+            ++*next;
+    }
+}
+
+static void drop_earlier_runs(Record *record) {
+    record->budget.has_earlier_runs = false;
+    for (const TaskRun *run = record->runs; run < record->runs + record->graph->task_count; run++)
+        while (run->previous && has_bodies(run->previous))
+            drop_oldest(&record->budget, run->previous);
+}
+
+static size_t run_bytes(const TaskRun *run) {
+    size_t bytes = 0;
+    for (size_t i = run->bodies_dropped; i < run->transcripts.count; i++)
+        bytes += body_bytes(run->transcripts.items[i].transcript);
+    return bytes;
+}
+
+void body_budget_recount(Record *record) {
+    BodyBudget *budget = &record->budget;
+    body_budget_free(budget);
+    *budget = (BodyBudget){.limit = budget->limit};
+    for (uint32_t task = 0; task < record->graph->task_count; task++) {
+        const TaskRun *run = &record->runs[task];
+        budget->used += run_bytes(run) + (run->previous ? run_bytes(run->previous) : 0);
+        budget->has_earlier_runs |= run->previous != NULL;
+        budget->dropped += run->bodies_dropped;
+        if (has_bodies(run))
+            enqueue(record, task);
+    }
+}
+
+void body_budget_add(Record *record, uint32_t task) {
+    const TaskRun *run = &record->runs[task];
+    record->budget.used +=
+        body_bytes(run->transcripts.items[run->transcripts.count - 1].transcript);
+    if (run->bodies_dropped + 1 == run->transcripts.count)
+        enqueue(record, task);
+    if (record->budget.used > record->budget.limit && record->budget.has_earlier_runs)
+        drop_earlier_runs(record);
+    for (BodyWorth worth = 0; worth < WORTH_COUNT; worth++)
+        drop_from(record, worth);
+}
+
+void body_budget_task_ended(Record *record, uint32_t task) {
+    if (has_bodies(&record->runs[task]))
+        enqueue(record, task);
+}
+
+void body_budget_free(BodyBudget *budget) {
+    for (BodyWorth worth = 0; worth < WORTH_COUNT; worth++)
+        VECTOR_FREE(&budget->queues[worth].tasks);
 }

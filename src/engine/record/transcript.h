@@ -5,6 +5,7 @@
 #include "base/blob.h"
 #include "base/clock.h"
 #include "base/fields.h"
+#include "secrets/secret_list.h"
 
 #include <stdatomic.h>
 
@@ -200,3 +201,16 @@ const char *transcript_role_name(TranscriptRole role);
 const char *phase_name(Phase phase);
 // "resolving the host name", "in the TLS handshake"
 const char *activity_words(Activity activity);
+
+// The secrets that stand in a transcript: in its URL, its headers and its bodies.
+
+// Those of every transcript are looked for, whatever is shown: all but those in a large body. A
+// login's bodies are small.
+void transcript_secrets_of_request(const Transcript *transcript, SecretList *list);
+void transcript_secrets_of_response(const Transcript *transcript, SecretList *list);
+
+// The rest, which cost too much to look for unless the transcript may be shown.
+void transcript_secrets_of_large_bodies(const Transcript *transcript, SecretList *list);
+
+// Copies those that the request's templates yielded, which no place may mark.
+void transcript_secrets_keep_computed(Transcript *transcript, const SecretList *list);

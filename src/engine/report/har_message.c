@@ -2,7 +2,6 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
-#include "kinds/http/form.h"
 #include "kinds/http/url.h"
 #include "report/body_text.h"
 #include "report/json_field.h"

@@ -1,7 +1,7 @@
 // Runs a plan on worker threads, and publishes what happens as events on a ring.
 #pragma once
 
-#include "record/ring.h"
+#include "record/feed.h"
 #include "run/engine_options.h"
 
 typedef struct Engine Engine;

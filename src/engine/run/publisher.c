@@ -1,6 +1,6 @@
 #include "run/publisher.h"
 
-#include "record/transcript_secrets.h"
+#include "record/transcript.h"
 #include "secrets/secret_value.h"
 
 typedef struct {

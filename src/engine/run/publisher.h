@@ -6,8 +6,8 @@
 #include "plan/fingerprint.h"
 #include "plan/plan.h"
 #include "record/event.h"
+#include "record/feed.h"
 #include "record/graph.h"
-#include "record/ring.h"
 #include "secrets/scrubber.h"
 
 #include <pthread.h>

@@ -4,7 +4,7 @@
 #include "import/curl/shell_program.h"
 #include "import/import_env.h"
 #include "import/import_text.h"
-#include "kinds/http/form.h"
+#include "kinds/http/url.h"
 
 typedef struct {
     CurlRequest *request;

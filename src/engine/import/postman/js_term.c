@@ -1,7 +1,7 @@
 #include "import/postman/js_term.h"
 
 #include "base/text.h"
-#include "kinds/http/reason_phrase.h"
+#include "kinds/http/incoming.h"
 #include "value/json.h"
 
 // Variables that are made of each other can double in size with every line.

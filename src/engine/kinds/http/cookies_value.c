@@ -2,7 +2,7 @@
 
 #include "base/table.h"
 #include "base/vector.h"
-#include "kinds/http/set_cookie.h"
+#include "kinds/http/cookie_jar.h"
 
 typedef struct {
     VECTOR(Member) members;

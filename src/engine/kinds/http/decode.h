@@ -1,8 +1,21 @@
 // From the bytes that came to the body that a plan reads.
 #pragma once
 
+#include "base/buffer.h"
+#include "base/fields.h"
 #include "record/transcript.h"
 #include "value/value.h"
+
+// gzip, as a Content-Encoding.
+
+// From a body in the charset that its Content-Type names to UTF-8.
+
+// Empty where Content-Type names none.
+Slice charset_of(Fields headers);
+
+// The text has no byte order mark, and one for UTF-8 overrules the charset. UTF-8 is taken as it
+// is; in any other charset, what is invalid becomes U+FFFD. False where the charset is unknown.
+bool charset_decode(Slice bytes, Slice charset, Arena *arena, Slice *text);
 
 // application/json, or a type that ends in +json.
 bool decode_is_json(Fields headers);

@@ -1,6 +1,6 @@
 #include "kinds/http/http.h"
 
-#include "kinds/http/resolve.h"
+#include "kinds/http/route.h"
 #include "kinds/http/transfer.h"
 
 #include <sys/resource.h>

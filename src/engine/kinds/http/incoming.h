@@ -5,6 +5,11 @@
 #include "base/vector.h"
 #include "record/transcript.h"
 
+// The words that go with a status code, for responses that bring none, as in HTTP/2.
+
+// "Not Found", or "" for a code that is not registered.
+const char *reason_phrase(int status);
+
 typedef enum { PROTOCOL_NONE, PROTOCOL_HTTP_1_0, PROTOCOL_HTTP_1_1, PROTOCOL_HTTP_2 } Protocol;
 
 enum { INCOMING_SWITCHING_PROTOCOLS = 101 }; // the one 1xx status that is final

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/vector.h"
-#include "kinds/http/origins.h"
+#include "kinds/http/route.h"
 
 #include <curl/curl.h>
 

@@ -3,7 +3,10 @@
 #pragma once
 
 #include "base/slice.h"
+#include "loop/loop.h"
 
+#include <curl/curl.h>
+#include <netinet/in.h>
 #include <stdatomic.h>
 
 typedef struct Pool Pool;
@@ -26,13 +29,45 @@ PoolOrigin *pool_find_origin(Pool *pool, Slice key);
 void pool_reserve(PoolOrigin *origin);
 // Gives that room to the entry, which is in use, or with NULL gives it up.
 void pool_settle(PoolOrigin *origin, PoolEntry *entry);
-// Before its socket is closed.
-void pool_remove(PoolEntry *entry);
 
 // These two are for the thread that owns the entry. False if it has been shut down.
 bool pool_use(PoolEntry *entry);
-void pool_release(PoolEntry *entry);
 
 static inline bool pool_is_in_use(const PoolEntry *entry) {
     return entry->users > 0;
 }
+
+// The sockets that libcurl has open. It does not say which one a request is about to use, so they
+// are opened here and found again by their addresses.
+
+typedef struct Connection {
+    bool is_http1;  // it has carried an HTTP/1 response
+    bool is_closed; // but a request still points to it
+    PoolEntry pooled;
+    int local_port; // 0 until it is known
+    int peer_port;
+    char peer[INET6_ADDRSTRLEN];
+    struct Connection *next; // in its bucket
+} Connection;
+
+typedef struct Connections Connections;
+
+Connections *connections_new(Loop *loop);
+void connections_free(Connections *connections);
+
+// The socket, or -1 with errno set.
+int connections_open(Connections *connections, const struct curl_sockaddr *address);
+// For CURLOPT_CLOSESOCKETFUNCTION.
+int connections_close(void *connections, curl_socket_t socket);
+
+// Whether a request has used it. libcurl may close one that has not without telling us.
+bool connections_has_connected(const Connections *connections, int socket);
+
+// NULL if there is none.
+Connection *connections_find(Connections *connections, int local_port, const char *peer,
+                             int peer_port);
+// Ends a use that pool_use began, until which the connection stays valid.
+void connections_release(Connection *connection);
+
+// Whether the server has closed it, or has spoken out of turn, as with a 408 to an idle client.
+bool connections_is_spent(const Connection *connection);

@@ -2,10 +2,9 @@
 
 #include "base/encoding.h"
 #include "base/table.h"
-#include "kinds/http/form.h"
+#include "kinds/http/auth.h"
 #include "kinds/http/request.h"
-#include "kinds/http/sigv4.h"
-#include "kinds/http/target.h"
+#include "kinds/http/url.h"
 #include "secrets/credential.h"
 
 static const char body_headers[] =

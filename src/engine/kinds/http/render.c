@@ -3,7 +3,7 @@
 #include "kinds/http/load/origin_plan.h"
 #include "kinds/http/load/url_plan.h"
 #include "plan/format.h"
-#include "record/transcript_secrets.h"
+#include "record/transcript.h"
 #include "value/json.h"
 
 enum { SCRATCH_WORDS = 512 };

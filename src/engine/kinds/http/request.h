@@ -4,7 +4,18 @@
 #include "base/error.h"
 #include "kinds/http/auth.h"
 #include "kinds/http/cookie_jar.h"
-#include "kinds/http/upload.h"
+#include "record/transcript.h"
+
+// A file that was read when the plan loaded.
+
+typedef struct {
+    Slice field, filename, content_type; // for multipart
+    Slice path, sha256;
+    Blob *bytes;
+    Slice location; // the path as seen from the working directory
+} Upload;
+
+// multipart/form-data, as browsers write it.
 
 typedef enum {
     BODY_NONE,

@@ -1,7 +1,6 @@
 #include "kinds/http/response_value.h"
 
 #include "expr/absence.h"
-#include "kinds/http/charset.h"
 #include "kinds/http/cookies_value.h"
 #include "kinds/http/decode.h"
 #include "value/json.h"

@@ -3,7 +3,9 @@
 #pragma once
 
 #include "kinds/http/http.h"
+#include "record/transcript.h"
 
+#include <curl/curl.h>
 #include <openssl/types.h>
 
 typedef struct Tls Tls;
@@ -21,3 +23,8 @@ bool tls_prepare(Tls *tls, SSL_CTX *context, bool *asked);
 
 // For a connection whose handshake is over.
 bool tls_agreed_on_http2(const SSL *connection);
+
+// The certificate that a server presented.
+
+// Gives the response that of the transfer's connection, new or reused. For use in a callback.
+void peer_certificate_read(CURL *easy, Transcript *transcript);

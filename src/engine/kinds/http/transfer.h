@@ -2,12 +2,23 @@
 // once, and says when the server provably has not processed it.
 #pragma once
 
-#include "kinds/http/connections.h"
 #include "kinds/http/http2_stream.h"
 #include "kinds/http/incoming.h"
-#include "kinds/http/milestones.h"
 #include "kinds/http/outgoing.h"
+#include "kinds/http/pool.h"
+#include "kinds/http/route.h"
 #include "kinds/http/tls.h"
+
+#include <curl/curl.h>
+
+// When a request reached each stage, from which follow its phases and what it is doing.
+
+// On clock_now(); 0 where the stage was not reached.
+typedef struct {
+    Nanos lookup, socket, handshake;
+    Nanos sending; // it has a connection, and bytes may have left
+    Nanos first_byte;
+} Milestones;
 
 // What the transfers of one client share.
 typedef struct {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/error.h"
+#include "base/fields.h"
 
 // A part that is not there has NULL `data`. The fragment is left out.
 typedef struct {
@@ -29,3 +31,24 @@ Slice url_resolve(const Url *base, Slice reference, Arena *arena);
 
 // Writes the URL without its userinfo. NUL-terminated.
 Slice url_join(const Url *url, Arena *arena);
+
+// application/x-www-form-urlencoded, for a query or a body.
+
+// Sorted by name. A space is +, and all but letters, digits and -._~ is percent-encoded.
+Slice form_encode(Fields fields, Arena *arena);
+// The decoded pairs of `text`, followed by `added`. A name without = has an empty value.
+Fields form_decode(Slice text, Fields added, Arena *arena);
+
+// From a URL as a plan or a server wrote it to the one that is requested.
+
+// Checks the URL, converts a non-ASCII host, and percent-encodes spaces, control characters and
+// non-ASCII text. Any `query` joins the URL's own pairs, and all are sorted and encoded anew. The
+// parts borrow from `text` and the arena. An error never quotes the URL's credentials.
+bool target_parse(Slice text, Fields query, Arena *arena, Url *url, Error *error);
+
+// The Authorization value for the URL's credentials. `data` is NULL where it has none.
+Slice target_authorization(const Url *url, Arena *arena);
+
+// The scheme, host and port that a URL is requested from, in one spelling: "https://a.example".
+// Empty where target_parse refuses it.
+Slice target_origin(Slice text, Arena *arena);

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "kinds/http/load/url_plan.h"
-#include "kinds/http/target.h"
+#include "kinds/http/url.h"
 #include "plan/edge.h"
 
 // Origins that are known at load, as target_origin writes them.

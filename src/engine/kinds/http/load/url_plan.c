@@ -1,7 +1,7 @@
 #include "kinds/http/load/url_plan.h"
 
 #include "kinds/http/request.h"
-#include "kinds/http/target.h"
+#include "kinds/http/url.h"
 #include "plan/compile.h"
 #include "plan/env.h"
 #include "plan/secrecy.h"

@@ -1,4 +1,4 @@
-#include "kinds/http/proxy.h"
+#include "kinds/http/route.h"
 
 #include "base/ip_address.h"
 
@@ -132,4 +132,74 @@ static bool goes_direct(Slice exceptions, Slice host, uint16_t port) {
 const Proxy *proxy_for(const ProxyRules *rules, const Url *url) {
     const Proxy *proxy = url_is_https(url) ? rules->https : rules->http;
     return proxy && !goes_direct(rules->exceptions, url->host, url_port(url)) ? proxy : NULL;
+}
+
+static Origin *new_origin(Origins *origins, const Url *url) {
+    Origin *origin = ARENA_NEW(&origins->arena, Origin);
+    origin->address = arena_format(&origins->arena, "%.*s:%u", SLICE_ARG(url->host), url_port(url));
+    origin->host = slice_take(origin->address, url->host.len);
+    origin->pooled = pool_find_origin(origins->pool, buffer_slice(&origins->key));
+    origin->is_https = url_is_https(url);
+    origin->may_multiplex = origin->is_https;
+    origin->proxy = proxy_for(&origins->proxies, url);
+    origin->needs_lookup = origin->proxy ? !origin->proxy->is_address : !url_host_is_address(url);
+    origin->opening = ACTIVITY_CONNECTING;
+    return origin;
+}
+
+Origin *origins_find(Origins *origins, const Url *url) {
+    Buffer *key = &origins->key;
+    buffer_clear(key);
+    buffer_append(key, url->scheme);
+    buffer_append_byte(key, ':');
+    buffer_append(key, url->host);
+    buffer_append_byte(key, ':');
+    buffer_append(key, url->port);
+    TableSlot *slot = table_find(&origins->by_key, buffer_slice(key));
+    if (!slot) {
+        slot = table_add(&origins->by_key, arena_copy(&origins->arena, buffer_slice(key)));
+        slot->pointer = new_origin(origins, url);
+    }
+    return slot->pointer;
+}
+
+void origins_free(Origins *origins) {
+    table_free(&origins->by_key);
+    buffer_free(&origins->key);
+    arena_free(&origins->arena);
+}
+
+static bool check(const char *value, Arena *arena, Error *error) {
+    Slice rest = slice_of(value);
+    Slice host = slice_split(&rest, ':');
+    Slice port = slice_split(&rest, ':');
+    if (host.len == 0 || host.data[0] == '-' || rest.len == 0)
+        return error_set(error, arena,
+                         "--resolve %s: expected HOST:PORT:ADDRESS, such as api.test:443:127.0.0.1",
+                         value);
+    uint64_t number = 0;
+    if (!slice_to_unsigned(port, UINT16_MAX, &number) || number == 0)
+        return error_set(error, arena, "--resolve %s: the port must be a number from 1 to 65535",
+                         value);
+    while (rest.data) {
+        Slice text = slice_split(&rest, ',');
+        IpAddress address;
+        if (!ip_address_parse(text, &address))
+            return error_set(error, arena, "--resolve %s: \"%.*s\" is not an IP address", value,
+                             SLICE_ARG(text));
+    }
+    return true;
+}
+
+bool resolve_read(const CallOptions *options, Arena *storage, struct curl_slist **list,
+                  Arena *arena, Error *error) {
+    for (size_t i = 0; i < options->resolve_count; i++) {
+        const char *value = options->resolve[i];
+        if (!check(value, arena, error))
+            return false;
+        *list = ARENA_NEW(storage, struct curl_slist);
+        (*list)->data = arena_duplicate(storage, value, strlen(value) + 1);
+        list = &(*list)->next;
+    }
+    return true;
 }

@@ -1,0 +1,62 @@
+// What is known of each scheme://host:port that has been asked for.
+#pragma once
+
+#include "base/arena.h"
+#include "base/table.h"
+#include "kinds/http/http.h"
+#include "kinds/http/pool.h"
+#include "kinds/http/url.h"
+#include "record/transcript.h"
+
+#include <curl/curl.h>
+
+// Which proxy a request goes through, by the rules of Go's net/http. libcurl's own differ.
+
+typedef struct {
+    const char *variable; // that names it
+    const char *url;      // for libcurl, with its credentials; NULL if the value is no proxy's URL
+    Slice address;        // host:port, for messages
+    bool is_address;      // its host needs no look-up
+    bool is_https;
+} Proxy;
+
+typedef struct {
+    const Proxy *http, *https; // NULL where there is none
+    Slice exceptions;          // the value of NO_PROXY
+} ProxyRules;
+
+ProxyRules proxy_read_environment(Arena *arena);
+
+// NULL where the request goes direct.
+const Proxy *proxy_for(const ProxyRules *rules, const Url *url);
+
+typedef struct {
+    Slice address; // host:port
+    Slice host;
+    PoolOrigin *pooled;
+    bool is_https;
+    bool may_multiplex; // it is https, and its latest handshake, if any, settled on HTTP/2
+    const Proxy *proxy; // NULL where requests go direct
+    bool needs_lookup;  // what is connected to, be it the proxy, has a name
+    Activity opening;   // how far its latest connection has come
+    bool asked_for_certificate;
+    size_t answers; // how many responses have begun
+} Origin;
+
+// Those of one worker. Zeroed but for the first two fields, it is empty.
+typedef struct {
+    ProxyRules proxies;
+    Pool *pool;
+    Table by_key;
+    Buffer key;
+    Arena arena;
+} Origins;
+
+Origin *origins_find(Origins *origins, const Url *url);
+void origins_free(Origins *origins);
+
+// The values of --resolve, which libcurl would pass over in silence where it cannot read them.
+
+// Checks each value, and lists them in `storage` for CURLOPT_RESOLVE. Errors go in `arena`.
+bool resolve_read(const CallOptions *options, Arena *storage, struct curl_slist **list,
+                  Arena *arena, Error *error);
