@@ -1,7 +1,7 @@
 #include "testing.h"
 
+#include "import/core/yaml_writer.h"
 #include "import/curl/shell.h"
-#include "import/yaml_writer.h"
 #include "report/shell_word.h"
 #include "value/document.h"
 

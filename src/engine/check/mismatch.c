@@ -2,8 +2,7 @@
 
 #include "expr/operators.h"
 #include "kinds/http/decode.h"
-#include "openapi/header_value.h"
-#include "openapi/media_range.h"
+#include "openapi/expectation.h"
 #include "value/json.h"
 
 enum { STATUS_NO_CONTENT = 204, STATUS_NOT_MODIFIED = 304, STATUS_FIRST_FINAL = 200 };

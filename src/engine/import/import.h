@@ -2,17 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "import/import_plan.h"
-
-typedef struct {
-    Slice path;        // empty for a pipe, which cannot be read again
-    Slice bytes;       // as UTF-8 where the file was UTF-16, and without a byte order mark
-    Value document;    // where the source reads JSON or YAML
-    Slice destination; // the file that the plan goes to, where that is known
-} ImportInput;
-
-// Fills the plan. An error lives in the plan's arena.
-typedef bool ImportReader(ImportPlan *plan, const ImportInput *input, Error *error);
+#include "import/core/import_plan.h"
 
 typedef struct {
     const char *name;

@@ -1,10 +1,164 @@
 #include "openapi/contract.h"
 
-#include "openapi/operations.h"
+#include "base/vector.h"
+#include "openapi/openapi_document.h"
 #include "value/document.h"
 
 #include <pthread.h>
 #include <sys/stat.h>
+
+typedef struct {
+    uint16_t first, span; // of the statuses that it stands for
+    bool is_prepared;     // it has its expectation, or else its fault
+    OpenApiPart source;
+    Expectation expectation;
+    const Error *fault;
+} DeclaredResponse;
+
+typedef struct {
+    const OperationOutline *outlines;
+    DeclaredResponse *const *responses; // for each operation, as in its outline
+    uint32_t count;
+    Router *router;
+} Operations;
+
+// Reading JSON is so quick that compiling all of a larger document would take most of the time.
+enum { CONTRACT_DEFER_SIZE = 2 << 20 };
+
+// The operations under a document's `paths`, with their routes and the statuses that they declare.
+
+enum { STATUS_DIGITS = 3, STATUS_CLASS = 100, STATUS_LIMIT = 1000 };
+
+typedef struct {
+    const OpenApiDocument *document;
+    Arena *arena;
+    Error *error;
+    Router *router;
+    VECTOR(OperationOutline) outlines;
+    VECTOR(DeclaredResponse *) responses;
+} Reading;
+
+static bool is_extension(Slice key) {
+    return slice_starts_with(key, SLICE("x-"));
+}
+
+static bool read_status(Slice key, DeclaredResponse *response) {
+    response->span = STATUS_LIMIT;
+    if (slice_is(key, "default"))
+        return true;
+    bool is_range = slice_equal_caseless(slice_skip(key, 1), SLICE("XX"));
+    uint64_t number = 0;
+    response->span = is_range ? STATUS_CLASS : 1;
+    if (key.len != STATUS_DIGITS ||
+        !slice_to_unsigned(is_range ? slice_take(key, 1) : key, STATUS_LIMIT, &number))
+        return false;
+    response->first = (uint16_t)(number * response->span);
+    return response->first >= STATUS_CLASS;
+}
+
+static bool read_responses(Reading *reading, OpenApiPart map, Slice name) {
+    if (!openapi_document_resolve(reading->document, &map, reading->error) ||
+        !openapi_document_expect(reading->document, map, VALUE_OBJECT, "\"responses\"",
+                                 reading->error))
+        return false;
+    DeclaredResponse *responses = ARENA_ARRAY(reading->arena, DeclaredResponse, map.value.len);
+    Slice *keys = ARENA_ARRAY(reading->arena, Slice, map.value.len);
+    uint32_t count = 0;
+    for (size_t i = 0; i < map.value.len; i++) {
+        keys[count] = map.value.members[i].key;
+        if (is_extension(keys[count]))
+            continue;
+        responses[count].source = openapi_part_at(map, i);
+        if (!read_status(keys[count], &responses[count]))
+            return openapi_document_fail(
+                reading->document, responses[count].source, reading->error,
+                "\"%.*s\" is not a status, a range such as 2XX, or default",
+                SLICE_ARG(keys[count]));
+        count++;
+    }
+    VECTOR_PUSH(&reading->outlines, (OperationOutline){name, keys, count});
+    VECTOR_PUSH(&reading->responses, responses);
+    return true;
+}
+
+static bool read_operation(Reading *reading, OpenApiPart operation, const char *method, Slice path,
+                           ServerPaths servers) {
+    if (!openapi_document_resolve(reading->document, &operation, reading->error) ||
+        !openapi_document_expect(reading->document, operation, VALUE_OBJECT, "an operation",
+                                 reading->error) ||
+        !server_paths_read(reading->document, operation, &servers, reading->error))
+        return false;
+    for (size_t i = 0; i < servers.count; i++)
+        router_add(reading->router, method, servers.items[i], path,
+                   (uint32_t)reading->outlines.count);
+    return read_responses(reading, openapi_part_field(operation, SLICE("responses")),
+                          arena_format(reading->arena, "%s %.*s", method, SLICE_ARG(path)));
+}
+
+// Leaves out the methods that `overriding` has.
+static bool read_methods(Reading *reading, OpenApiPart item, Value overriding, Slice path,
+                         ServerPaths servers) {
+    for (size_t i = 0; i < item.value.len; i++) {
+        Slice key = item.value.members[i].key;
+        const char *method = openapi_method(key);
+        if (method && value_field(overriding, key, NULL).kind == VALUE_ABSENT &&
+            !read_operation(reading, openapi_part_at(item, i), method, path, servers))
+            return false;
+    }
+    return true;
+}
+
+// A path item alone may have more beside its `$ref`.
+static bool read_path(Reading *reading, OpenApiPart item, Slice path, ServerPaths servers) {
+    const OpenApiDocument *document = reading->document;
+    if (!slice_starts_with(path, SLICE("/")))
+        return openapi_document_fail(document, item, reading->error,
+                                     "the path \"%.*s\" must start with /", SLICE_ARG(path));
+    OpenApiPart target = item;
+    if (!openapi_document_resolve(document, &target, reading->error) ||
+        !openapi_document_expect(document, target, VALUE_OBJECT, "a path item", reading->error) ||
+        !server_paths_read(document, target, &servers, reading->error))
+        return false;
+    if (target.place == item.place)
+        return read_methods(reading, item, (Value){0}, path, servers);
+    return server_paths_read(document, item, &servers, reading->error) &&
+           read_methods(reading, target, item.value, path, servers) &&
+           read_methods(reading, item, (Value){0}, path, servers);
+}
+
+static bool read_paths(Reading *reading) {
+    const OpenApiDocument *document = reading->document;
+    ServerPaths servers = {&SLICE(""), 1};
+    OpenApiPart paths = openapi_part_field(document->root, SLICE("paths"));
+    if (!server_paths_read(document, document->root, &servers, reading->error) ||
+        !openapi_document_resolve(document, &paths, reading->error) ||
+        !openapi_document_expect(document, paths, VALUE_OBJECT, "\"paths\"", reading->error))
+        return false;
+    for (size_t i = 0; i < paths.value.len; i++) {
+        Slice path = paths.value.members[i].key;
+        if (!is_extension(path) && !read_path(reading, openapi_part_at(paths, i), path, servers))
+            return false;
+    }
+    return reading->outlines.count ||
+           openapi_document_fail(
+               document, paths, reading->error,
+               "the document has no operations under \"paths\", so no response could be checked");
+}
+
+// Looks inside no response. All lives in the document's arena.
+static bool operations_read(const OpenApiDocument *document, Operations *operations, Error *error) {
+    Arena *arena = document->resources->arena;
+    Reading reading = {document, arena, error, .router = router_new(arena)};
+    bool is_read = read_paths(&reading);
+    if (is_read)
+        *operations =
+            (Operations){ARENA_COPY_ARRAY(arena, reading.outlines.items, reading.outlines.count),
+                         ARENA_COPY_ARRAY(arena, reading.responses.items, reading.responses.count),
+                         (uint32_t)reading.outlines.count, reading.router};
+    VECTOR_FREE(&reading.outlines);
+    VECTOR_FREE(&reading.responses);
+    return is_read;
+}
 
 struct Contract {
     Arena arena; // its own, since a deferred response is compiled on whichever thread needs it

@@ -3,9 +3,7 @@
 
 #include "openapi/expectation.h"
 #include "openapi/outline.h"
-
-// Reading JSON is so quick that compiling all of a larger document would take most of the time.
-enum { CONTRACT_DEFER_SIZE = 2 << 20 };
+#include "openapi/router.h"
 
 #define CONTRACT_NONE UINT32_MAX
 

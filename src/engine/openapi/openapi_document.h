@@ -43,3 +43,15 @@ bool openapi_document_expect(const OpenApiDocument *document, OpenApiPart part, 
 const char *openapi_method(Slice key);
 // The `url` of a server, with each variable's default in place.
 Slice openapi_server_url(Value server, Arena *arena);
+
+// None is there twice. Each is empty, or starts with a slash and does not end with one. A variable
+// with an `enum` gives a path for each value; any other its default, and `{name}` for the rest.
+typedef struct {
+    const Slice *items;
+    size_t count;
+} ServerPaths;
+
+// From the `servers` of the root, a path item or an operation. Where `owner` lists none, the paths
+// stay as they are.
+bool server_paths_read(const OpenApiDocument *document, OpenApiPart owner, ServerPaths *paths,
+                       Error *error);

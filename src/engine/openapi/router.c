@@ -1,6 +1,6 @@
 #include "openapi/router.h"
 
-#include "schema/uri.h"
+#include "schema/reference.h"
 
 // Bounds the recursion. No real path comes near it.
 enum { MAX_SEGMENTS = 256 };

@@ -1,8 +1,106 @@
 #include "schema/compiler.h"
 
 #include "schema/keyword.h"
-#include "schema/slip.h"
-#include "schema/write_only.h"
+
+// Mistakes that JSON Schema lets pass, because it ignores each key that it does not know.
+
+static bool only_annotates(Slice key) {
+    return slice_starts_with(key, SLICE("x-")) ||
+           slice_is_among(key, "$comment $vocabulary title description default example examples "
+                               "xml deprecated readOnly externalDocs discriminator "
+                               "contentEncoding contentMediaType contentSchema");
+}
+
+// Fails on a key of the schema in hand that is one letter from a keyword.
+static bool check_for_typo(Compiler *compiler, const Member *member) {
+    // An API's description is often another team's, and must load as it is.
+    if (compiler->schema->resource->dialect & DIALECTS_OPENAPI || only_annotates(member->key) ||
+        keyword_find(member->key, (Dialect)DIALECTS_ALL))
+        return true;
+    Suggestion near = keyword_nearest(member->key, compiler->schema->resource->dialect);
+    return near.best.len == 0 || near.distance > 1 ||
+           compiler_fail(compiler, &member->value,
+                         "\"%.*s\" is no keyword, and would check nothing%s If it is your own, "
+                         "start it with x-",
+                         SLICE_ARG(member->key), suggestion_words(&near, compiler->arena));
+}
+
+// `id` is a keyword of draft-04, and a key of most sample bodies.
+static bool is_rule(Slice key) {
+    return keyword_find(key, (Dialect)DIALECTS_ALL) && !slice_is_among(key, "id definitions") &&
+           (key.data[0] != '$' || slice_is_among(key, "$ref $dynamicRef"));
+}
+
+bool compiler_check_target(const Schema *schema, Arena *arena, Error *error) {
+    const Member *stray = NULL;
+    for (size_t i = 0; schema->source.kind == VALUE_OBJECT && i < schema->source.len; i++) {
+        const Member *member = &schema->source.members[i];
+        if (is_rule(member->key))
+            return true;
+        bool is_heading = slice_is_among(member->key, "$schema $id");
+        if (!stray && !is_heading && !only_annotates(member->key))
+            stray = member;
+    }
+    if (!stray)
+        return true;
+    error_set(error, arena,
+              "any value would match this: it has \"%.*s\", and no rule such as "
+              "\"type\"; name a "
+              "schema in it after a #, as in \"api.yaml#/components/schemas/User\"",
+              SLICE_ARG(stray->key));
+    resource_place_error(schema->resource, &stray->value, error);
+    return false;
+}
+
+// OpenAPI's `writeOnly`, as it applies to a response: such a property is neither required nor
+// allowed.
+
+// References may form a loop.
+enum { MAX_VISITS = 64 };
+
+// With a key, whether that property of the schema is write-only. Else whether the schema is.
+static bool is_write_only(const Schema *schema, const Value *key, unsigned *visits) {
+    if (++*visits > MAX_VISITS)
+        return false;
+    const Properties *properties = &schema->object.properties;
+    uint32_t index = key ? value_set_find(&properties->keys, *key) : VALUE_SET_NONE;
+    if (index != VALUE_SET_NONE && is_write_only(properties->items[index].schema, NULL, visits))
+        return true;
+    if (!key && schema->write_only)
+        return true;
+    const Combination *combination = &schema->combination;
+    for (size_t i = 0; i < combination->all.count; i++)
+        if (is_write_only(combination->all.items[i], key, visits))
+            return true;
+    return combination->reference && is_write_only(combination->reference, key, visits);
+}
+
+static void drop_required(ObjectRules *rules, const Schema *whole, Arena *arena) {
+    Value required = rules->required;
+    if (!required.len)
+        return;
+    Value *kept = ARENA_ARRAY(arena, Value, required.len);
+    size_t count = 0;
+    for (size_t i = 0; i < required.len; i++)
+        if (!is_write_only(whole, &required.items[i], &(unsigned){0}))
+            kept[count++] = required.items[i];
+    rules->required = value_list(kept, count);
+}
+
+// Marks the schema's write-only properties, and drops them from its `required` and from that of
+// each schema written out in its `allOf`. All that it leads to must have been read.
+static void write_only_apply(Schema *schema, Arena *arena) {
+    Properties *properties = &schema->object.properties;
+    for (size_t i = 0; i < properties->count; i++)
+        properties->items[i].write_only =
+            is_write_only(properties->items[i].schema, NULL, &(unsigned){0});
+    drop_required(&schema->object, schema, arena);
+    for (size_t i = 0; i < schema->combination.all.count; i++) {
+        Schema *part = (Schema *)schema->combination.all.items[i];
+        if (!part->is_prepared)
+            drop_required(&part->object, schema, arena);
+    }
+}
 
 const Schema *compiler_enqueue(Compiler *compiler, Schema *schema) {
     if (schema->reach)
@@ -52,7 +150,7 @@ static bool compile(Compiler *compiler, Schema *schema) {
     for (size_t i = 0; schema->source.kind == VALUE_OBJECT && i < schema->source.len; i++) {
         const Member *member = &schema->source.members[i];
         const Keyword *keyword = keyword_find(member->key, resource->dialect);
-        if (!keyword && !slip_check_key(compiler, member))
+        if (!keyword && !check_for_typo(compiler, member))
             return false;
         if (!keyword || (only_refers && !slice_is(member->key, "$ref")))
             continue;

@@ -5,6 +5,10 @@
 #include "base/vector.h"
 #include "schema/compiled.h"
 
+// Fails where what an assertion names has data or definitions, and no rule: any value
+// would match.
+bool compiler_check_target(const Schema *schema, Arena *arena, Error *error);
+
 typedef struct {
     Resources *resources;
     Arena *arena;

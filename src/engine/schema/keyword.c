@@ -1,6 +1,6 @@
 #include "schema/keyword.h"
 
-#include "schema/keyword_old.h"
+#include "schema/keyword_value.h"
 
 bool keyword_check_dialect(Compiler *compiler, const Value *uri) {
     if (!keyword_value_expect(compiler, uri, VALUE_STRING, "a string"))

@@ -25,3 +25,9 @@ KeywordReader keyword_value_keys;                            // Value
 // Fails unless the value is of the kind, which `words` describe.
 bool keyword_value_expect(Compiler *compiler, const Value *value, ValueKind kind,
                           const char *words);
+
+KeywordReader keyword_old_items, keyword_old_additional_items; // ListRules
+KeywordReader keyword_old_minimum, keyword_old_maximum;        // NumberRules
+KeywordReader keyword_old_exclusive;                           // Bound
+KeywordReader keyword_old_types;                               // TypeSet, with `nullable`
+KeywordReader keyword_old_nullable;                            // no field

@@ -2,8 +2,7 @@
 
 #include "base/file.h"
 #include "schema/compiler.h"
-#include "schema/resolver.h"
-#include "schema/slip.h"
+#include "schema/reference.h"
 #include "schema/walk.h"
 
 enum { MAX_SEARCHED = 256 };
@@ -38,9 +37,9 @@ static const Load *load_anew(Resources *resources, Slice directory, Slice refere
         return load;
     }
     path = file_join(resources->arena, directory, path);
-    Schema *schema = resolver_open(resources, path, reference, &load->error);
+    Schema *schema = reference_open(resources, path, reference, &load->error);
     if (schema && compiler_run(resources, schema, &load->error) &&
-        slip_check_target(schema, resources->arena, &load->error))
+        compiler_check_target(schema, resources->arena, &load->error))
         load->schema = schema;
     return load;
 }

@@ -70,8 +70,6 @@ static inline bool walk_wants_words(const Walk *walk) {
 __attribute__((format(printf, 4, 5))) bool
 walk_reject(Walk *walk, const Subject *subject, const char *keyword, const char *format, ...);
 
-bool walk_reject_type(Walk *walk, const Subject *subject, const char *keyword, TypeSet types);
-
 // The keywords that bound a size, and what it counts.
 typedef struct {
     const char *min_keyword, *max_keyword, *unit;

@@ -1,6 +1,6 @@
 // curl commands, as browsers copy them and documentation writes them, to a plan.
 #pragma once
 
-#include "import/import.h"
+#include "import/core/import_plan.h"
 
-ImportReader import_curl_read;
+ImportReader curl_import_read;

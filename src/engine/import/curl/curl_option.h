@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/slice.h"
+#include "import/curl/shell.h"
 
 typedef enum {
     OPTION_SILENT,      // changes nothing that a server sees
@@ -36,13 +37,13 @@ typedef enum {
 } OptionKind;
 
 typedef struct {
-    const char *name;
-    char letter;
-    bool takes_value;
     OptionKind kind;
-    const char *advice; // for a TODO
-} CurlOption;
+    Slice value;
+} CurlArgument;
 
-// Each is NULL for an option that curl does not have, or that is new or rare and takes no value.
-const CurlOption *import_curl_option_named(Slice name);
-const CurlOption *import_curl_option_lettered(char letter);
+typedef IMPORT_LIST(CurlArgument) CurlArguments;
+
+// Each option that is unknown or unsupported is a TODO of the command. That never quotes its value,
+// which may be a password.
+bool curl_arguments_read(ImportPlan *plan, ShellCommand *command, CurlArguments *arguments,
+                         Error *error);

@@ -1,7 +1,7 @@
 // What one curl command asks for, and the step that sends the same.
 #pragma once
 
-#include "import/curl/curl_arguments.h"
+#include "import/curl/curl_option.h"
 
 typedef struct {
     ImportPlan *plan;
@@ -16,9 +16,9 @@ typedef struct {
 } CurlRequest;
 
 // The arguments are those up to a --next. The step's URL is `url`, one of theirs.
-ImportStep import_curl_request_make(ImportPlan *plan, const ShellCommand *command,
-                                    const CurlArgument *arguments, size_t count, Slice url);
+ImportStep curl_request_make(ImportPlan *plan, const ShellCommand *command,
+                             const CurlArgument *arguments, size_t count, Slice url);
 
-void import_curl_request_imply(CurlRequest *request, const char *name, Slice value);
+void curl_request_imply(CurlRequest *request, const char *name, Slice value);
 // What curl reads for @path, where - is standard input. A missing value if it is not known.
-Slice import_curl_request_read(CurlRequest *request, Slice path);
+Slice curl_request_read(CurlRequest *request, Slice path);

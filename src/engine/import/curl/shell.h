@@ -1,8 +1,9 @@
 // Finds the curl commands of a shell script, without running anything.
 #pragma once
 
+#include "base/buffer.h"
 #include "base/error.h"
-#include "import/import_plan.h"
+#include "import/core/import_plan.h"
 
 typedef struct {
     ImportNames words; // texts, after the word "curl"
@@ -54,3 +55,30 @@ char shell_take(Shell *shell);
 size_t shell_name_len(Slice text);
 // Appends what an expansion gave, and fails once all of those are too much.
 void shell_expand(Shell *shell, Buffer *out, Slice text);
+
+// Appends what the escape at the start of `text` stands for, and returns what follows it.
+Slice shell_escape_read(Buffer *out, Slice text);
+
+// Takes NAME=VALUE. False if the word is no assignment.
+bool shell_variable_assign(Shell *shell, Slice word);
+// The text that stands for it. One that the script does not set is a secretRef of that name, unless
+// `otherwise` has data. A value that may be several words or a flag is given as it is.
+Slice shell_variable_read(Shell *shell, Slice name, Slice otherwise);
+// Stands for what the importer cannot work out, and leaves a TODO that quotes it.
+Slice shell_variable_unknown(Shell *shell, Slice source);
+
+// Of a name in these two brackets at the start of the text, as documentation writes <id>; or 0.
+size_t shell_variable_placeholder_len(Slice text, const char *brackets);
+// The value that a run must be given in its place; the same one on each call.
+Slice shell_variable_placeholder(ImportPlan *plan, Slice placeholder);
+
+// Standard input or output. Where neither has data, it is not known.
+typedef struct {
+    Slice text, path;
+    bool is_response; // it comes from curl, so what reads it only shows it
+} ShellStream;
+
+ShellStream shell_program_run(Shell *shell, const ShellCommand *command, ShellStream input);
+
+// The stream's bytes, which are read now if they are a file's. NULL data where they are not known.
+Slice shell_program_bytes(ImportPlan *plan, ShellStream stream);

@@ -1,6 +1,7 @@
 // An HTTP Archive, as browsers save it, to a plan.
 #pragma once
 
-#include "import/import.h"
+#include "import/core/import_plan.h"
+#include "value/value.h"
 
 ImportReader har_import_read;

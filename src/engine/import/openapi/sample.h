@@ -2,8 +2,21 @@
 // that a run must be given.
 #pragma once
 
-#include "import/openapi/draft.h"
-#include "import/openapi/shape.h"
+#include "import/openapi/step_builder.h"
+#include "openapi/openapi_document.h"
+
+enum { SHAPE_MAX_LAYERS = 32 };
+
+typedef struct {
+    OpenApiPart layers[SHAPE_MAX_LAYERS];
+    size_t count;
+    Slice choice; // the `$ref` of the first choice made, or else the first `$ref` met
+} Shape;
+
+// False on a broken reference.
+bool shape_read(const OpenApiDocument *document, OpenApiPart schema, Shape *shape, Error *error);
+// The first type other than null, as declared or as the keywords suggest.
+Slice shape_type(const Shape *shape);
 
 typedef struct {
     Slice name;   // of the whole value
@@ -15,4 +28,4 @@ typedef struct {
 // example, and all of them if it is near the top and requires none; never one that is readOnly.
 // A made file is VALUE_BYTES, and the value is absent with neither an example nor a schema. False
 // on a broken reference.
-bool sample_make(Draft *draft, OpenApiPart holder, SampleUse use, Value *value);
+bool sample_make(StepBuilder *builder, OpenApiPart holder, SampleUse use, Value *value);

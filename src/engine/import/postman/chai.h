@@ -1,8 +1,8 @@
 // Chai's chains, such as `.to.be.an("array").that.is.not.empty`, as assertions.
 #pragma once
 
-#include "import/postman/js_span.h"
-#include "import/postman/script_scope.h"
+#include "import/postman/js_expression.h"
+#include "import/postman/js_token.h"
 
 typedef VECTOR(JsTerm) Terms;
 

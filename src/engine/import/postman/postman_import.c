@@ -1,10 +1,179 @@
 #include "import/postman/postman_import.h"
 
-#include "import/postman/entry.h"
-#include "import/postman/environment.h"
-#include "import/postman/events.h"
-#include "import/postman/item.h"
+#include "import/core/credential_search.h"
+#include "import/core/import_text.h"
+#include "import/postman/request.h"
+#include "import/postman/variables.h"
 #include "value/json.h"
+
+#include <stdlib.h>
+
+// A Postman environment, or its globals, as an env file for the plan of a collection.
+
+static Slice env_name(ImportPlan *plan, Slice name) {
+    return import_name_make(plan, name, NAME_CAMEL, "value");
+}
+
+// A variable that it reads may be the collection's, and so is not defined here.
+static Slice text_of(ImportPlan *plan, Slice source, ImportNotes *notes) {
+    Buffer text = {0};
+    for (Slice before, name; substitution_next(&source, &before, &name);) {
+        Slice expression = dynamic_variable(name).text;
+        if (slice_starts_with(name, SLICE("$")))
+            import_plan_todo(plan, notes, "Postman makes up a new %.*s for each use",
+                             SLICE_ARG(name));
+        if (!expression.len)
+            expression = import_text_join(plan, SLICE("env."), env_name(plan, name));
+        buffer_append(&text, before);
+        buffer_append(&text, import_text_template(plan, expression));
+    }
+    buffer_append(&text, source);
+    return buffer_finish(&text, &plan->arena);
+}
+
+static void add_variable(ImportPlan *plan, Slice name, Value entry) {
+    Value value = value_at(entry, "value");
+    Slice source = entry_text(entry, "value", &plan->arena);
+    ImportVariable *variable = import_env_add(plan, name, value_string(source));
+    if (!slice_equal(variable->name, env_name(plan, name)))
+        import_plan_todo(plan, &variable->notes,
+                         "%.*s and another name both make %.*s; see which is which in the plan",
+                         SLICE_ARG(name), SLICE_ARG(env_name(plan, name)));
+    if (secret_name_is(name) || slice_is(entry_text(entry, "type", &plan->arena), "secret"))
+        import_env_hide(plan, variable);
+    else if (value.kind == VALUE_NUMBER || value.kind == VALUE_BOOLEAN)
+        variable->value = value;
+    else
+        variable->value = value_string(text_of(plan, source, &variable->notes));
+}
+
+static bool environment_read(ImportPlan *plan, Value environment, Error *error) {
+    Arena *arena = &plan->arena;
+    Value entries = entry_enabled(environment, "values", arena);
+    Table last = {0};
+    for (size_t i = 0; i < entries.len; i++)
+        table_find_or_add(&last, entry_name(entries.items[i], arena))->index = i;
+    for (size_t i = 0; i < entries.len; i++) {
+        Slice name = entry_name(entries.items[i], arena);
+        if (name.len && table_find_or_add(&last, name)->index == i)
+            add_variable(plan, name, entries.items[i]);
+    }
+    table_free(&last);
+    if (slice_is(entry_text(environment, "_postman_variable_scope", arena), "globals"))
+        import_plan_todo(plan, &plan->notes,
+                         "remove any name that the collection gives a value, since that wins in "
+                         "Postman");
+    plan->is_env_file = true;
+    return plan->env.count || error_set(error, arena, "it holds no variable to import");
+}
+
+// The scripts that run around a request: the collection's, each folder's, and then its own.
+
+static Slice source_of(Value item, ScriptTime time, Arena *arena) {
+    const char *listen = time == SCRIPT_BEFORE_REQUEST ? "prerequest" : "test";
+    Value events = entry_enabled(item, "event", arena);
+    Buffer source = {0};
+    for (const Value *event = events.items; event < events.items + events.len; event++) {
+        Value script = value_at(*event, "script");
+        if (!slice_is(entry_text(*event, "listen", arena), listen))
+            continue;
+        buffer_append_text(&source, source.len ? "\n;" : "");
+        buffer_append(&source,
+                      entry_joined(script.kind == VALUE_OBJECT ? value_at(script, "exec") : script,
+                                   '\n', arena));
+        if (entry_text(script, "src", arena).len)
+            buffer_format(&source, "\nimport %.*s", SLICE_ARG(entry_text(script, "src", arena)));
+    }
+    return buffer_finish(&source, arena);
+}
+
+static const char *owner_of(const Level *level) {
+    return !level->outer ? "collection's " : value_at(level->item, "item").kind ? "folder's " : "";
+}
+
+// Where an earlier task quotes it, that becomes `quoter`.
+static void add_loss(Store *store, Level *level, ScriptTime time, Slice statement,
+                     const ImportTask **quoter) {
+    TableSlot *slot = table_find_or_add(&level->quoted, statement);
+    if (slot->constant && slot->constant != store->task) {
+        *quoter = slot->constant;
+        return;
+    }
+    slot->constant = store->task;
+    const char *owner = owner_of(level);
+    const char *script = time == SCRIPT_BEFORE_REQUEST ? "pre-request script: "
+                         : *owner                      ? "script: "
+                                                       : "";
+    import_plan_loss(store->plan, store->step, "%s%s%.*s", owner, script, SLICE_ARG(statement));
+}
+
+// The last line that sets a variable decides its value.
+static void add_results(Store *store, const ScriptLines *lines) {
+    ImportPlan *plan = store->plan;
+    Table names = {0}, positions = {0};
+    ImportChecks *results = &store->step->results;
+    for (const ScriptLine *line = lines->items; line < lines->items + lines->count; line++) {
+        Slice key = arena_format(&plan->arena, "%d %.*s", line->scope, SLICE_ARG(line->variable));
+        TableSlot *position = table_find(&positions, key);
+        if (!position) {
+            Slice name = import_name_make(plan, line->variable, NAME_CAMEL, "value");
+            name = import_name_claim(plan, &names, name, "");
+            (position = table_add(&positions, key))->index = results->count;
+            IMPORT_PUSH(plan, results,
+                        (ImportCheck){.name = name, .is_secret = secret_name_is(line->variable)});
+            store_capture(store, line->scope, line->variable, name);
+        }
+        results->items[position->index].expression = line->text;
+    }
+    table_free(&names);
+    table_free(&positions);
+}
+
+// Postman would pass a 500. Where only the body is checked, it may be that of a 4xx.
+static void assert_status(Store *store, NameSet checked) {
+    if (checked & NAME_BIT(NAME_STATUS))
+        return;
+    bool checks_body = checked & NAMES_OF_BODY;
+    import_plan_assert(store->plan, store->step,
+                       checks_body ? SLICE("status < 500") : SLICE("status < 400"));
+}
+
+// Returns the names that its assertions read.
+static NameSet read_level(Store *store, Level *level, ScriptTime time, ScriptLines *results) {
+    NameSet checked = level->outer ? read_level(store, level->outer, time, results) : 0;
+    Arena *arena = &store->plan->arena;
+    ScriptLines lines = {0};
+    bool is_inherited = value_at(level->item, "item").kind;
+    script_translate(source_of(level->item, time, arena), time, is_inherited, store, arena, &lines);
+    const ImportTask *quoter = NULL;
+    for (size_t i = 0; i < lines.count; i++) {
+        checked |= lines.items[i].reads;
+        if (lines.items[i].kind == LINE_ASSERTION)
+            import_plan_assert(store->plan, store->step, lines.items[i].text);
+        else if (lines.items[i].kind == LINE_RESULT)
+            VECTOR_PUSH(results, lines.items[i]);
+        else
+            add_loss(store, level, time, lines.items[i].text, &quoter);
+    }
+    if (quoter)
+        import_plan_loss(store->plan, store->step,
+                         "the %s%sscript runs here too; see the todo of %.*s", owner_of(level),
+                         time == SCRIPT_BEFORE_REQUEST ? "pre-request " : "",
+                         SLICE_ARG(quoter->name));
+    VECTOR_FREE(&lines);
+    return checked;
+}
+
+// Into the step at hand. What is lost of an inherited script is quoted only at the first request.
+static void events_read(Store *store, Level *level, ScriptTime time) {
+    ScriptLines results = {0};
+    NameSet checked = read_level(store, level, time, &results);
+    if (time == SCRIPT_AFTER_RESPONSE)
+        assert_status(store, checked);
+    if (results.count)
+        add_results(store, &results);
+    VECTOR_FREE(&results);
+}
 
 enum { LONGEST_DESCRIPTION = 100 };
 
@@ -94,8 +263,14 @@ static bool check_version(Value collection, Arena *arena, Error *error) {
                      "the collection's \"item\" must be a list of requests and folders");
 }
 
+bool postman_import_is_environment(Value root) {
+    return !value_at(root, "item").kind &&
+           (value_at(root, "_postman_variable_scope").kind ||
+            (value_at(root, "values").kind && value_at(root, "name").kind));
+}
+
 bool postman_import_read(ImportPlan *plan, const ImportInput *input, Error *error) {
-    if (value_at(input->document, "values").kind && !value_at(input->document, "item").kind)
+    if (postman_import_is_environment(input->document))
         return environment_read(plan, input->document, error);
     // Postman's own API wraps a collection so.
     Value wrapped = value_at(input->document, "collection");

@@ -1,6 +1,10 @@
 // A Postman collection, 2.0 or 2.1, as a plan: a task for each request, in the collection's order.
 #pragma once
 
-#include "import/import.h"
+#include "import/core/import_plan.h"
+#include "import/postman/collection.h"
+#include "import/postman/script.h"
 
 ImportReader postman_import_read;
+// An environment or the globals, which become an env file.
+bool postman_import_is_environment(Value root);

@@ -3,7 +3,7 @@
 #include "expr/expr.h"
 #include "import/postman/chai.h"
 #include "import/postman/js_expression.h"
-#include "import/postman/substitution.h"
+#include "import/postman/variables.h"
 
 #include <stdlib.h>
 
@@ -271,14 +271,14 @@ static void forget_changes(Script *script, JsSpan code) {
 static void translate_block(Script *script, JsSpan block) {
     while (!js_span_empty(block)) {
         JsSpan statement = js_span_take_statement(&block);
-        size_t premises = script->scope.premises.count;
+        size_t assumptions = script->scope.assumptions.count;
         if (translate_statement(script, statement))
             continue;
         // What follows a `return` runs only on a condition.
         if (js_span_may_return(statement))
             statement.end = block.at = block.end;
         forget_changes(script, statement);
-        script->scope.premises.count = premises;
+        script->scope.assumptions.count = assumptions;
         quote(js_span_source(statement), script->scope.arena, script->lines);
         script->untranslated++;
     }
@@ -302,22 +302,22 @@ static bool reads_through(Slice expression, Slice owner) {
 }
 
 // They go last, since the script's own checks say more when they fail.
-static void assert_premises(Script *script) {
+static void assert_assumptions(Script *script) {
     enum { MOST_SEARCHED = 64 };
     Table seen = {0};
     size_t searched = script->lines->count < MOST_SEARCHED ? script->lines->count : MOST_SEARCHED;
-    for (size_t i = 0; i < script->scope.premises.count; i++) {
-        Premise premise = script->scope.premises.items[i];
-        if (!compiled(script, premise.check) || table_find(&seen, premise.check.text) ||
-            (script->time == SCRIPT_BEFORE_REQUEST && premise.check.reads & READS_RESPONSE))
+    for (size_t i = 0; i < script->scope.assumptions.count; i++) {
+        Assumption assumption = script->scope.assumptions.items[i];
+        if (!compiled(script, assumption.check) || table_find(&seen, assumption.check.text) ||
+            (script->time == SCRIPT_BEFORE_REQUEST && assumption.check.reads & READS_RESPONSE))
             continue;
-        table_add(&seen, premise.check.text);
+        table_add(&seen, assumption.check.text);
         bool is_implied = false;
-        for (size_t j = 0; premise.owner.len && j < searched && !is_implied; j++)
+        for (size_t j = 0; assumption.owner.len && j < searched && !is_implied; j++)
             is_implied = script->lines->items[j].kind != LINE_UNTRANSLATED &&
-                         reads_through(script->lines->items[j].text, premise.owner);
+                         reads_through(script->lines->items[j].text, assumption.owner);
         if (!is_implied)
-            VECTOR_PUSH(script->lines, (ScriptLine){LINE_ASSERTION, .text = premise.check.text});
+            VECTOR_PUSH(script->lines, (ScriptLine){LINE_ASSERTION, .text = assumption.check.text});
     }
     table_free(&seen);
 }
@@ -332,7 +332,7 @@ void script_translate(Slice source, ScriptTime time, bool is_inherited, Store *s
     Script script = {
         {arena, .store = store}, time, is_inherited, lines, .compiler = expr_compiler_new(arena)};
     translate_block(&script, code);
-    assert_premises(&script);
+    assert_assumptions(&script);
     expr_compiler_free(script.compiler);
     script_scope_free(&script.scope);
 }

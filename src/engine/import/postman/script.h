@@ -3,7 +3,7 @@
 
 #include "base/vector.h"
 #include "expr/name.h"
-#include "import/postman/store.h"
+#include "import/postman/variables.h"
 
 typedef enum { SCRIPT_BEFORE_REQUEST, SCRIPT_AFTER_RESPONSE } ScriptTime;
 

@@ -1,8 +1,0 @@
-// Commands for Windows's cmd.exe, as browsers copy them.
-#pragma once
-
-#include "import/curl/shell.h"
-
-// Whether the first curl command has cmd's carets, or the text its `set` or %NAME%.
-bool cmd_script_is(Slice text);
-void cmd_script_read(Shell *shell);
