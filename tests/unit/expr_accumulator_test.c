@@ -32,7 +32,7 @@ static const char *outcome(World *world, const Expr *expr, Accumulators *accumul
 
 static void start_anew(World *world) {
     response_list_free(world->responses);
-    world->responses = response_list_new(NAME_BIT(NAME_BODY));
+    world->responses = response_list_new(&http_answers, names_with(FIELD_IS_JSON));
 }
 
 TEST(accumulators_change_no_result) {

@@ -376,9 +376,13 @@ static Value count_read(const Lazy *lazy, Slice key, Arena *arena) {
     return field;
 }
 
+static Value counter_keys(const Lazy *lazy, Arena *arena) {
+    (void)lazy;
+    return answer_type_keys(&http_answers, false, arena);
+}
+
 static size_t reads_of(World *world, const char *source) {
-    static const LazyType type = {
-        .field = count_read, .keys = response_value_keys, .is_response = true};
+    static const LazyType type = {.field = count_read, .keys = counter_keys, .is_response = true};
     size_t reads = 0;
     Counter counter = {{&type}, &reads};
     Value items[] = {value_lazy(&counter.lazy), value_lazy(&counter.lazy),

@@ -3,8 +3,9 @@
 
 #include "testing.h"
 
+#include "check/response_list.h"
 #include "expr/template.h"
-#include "kinds/http/response_list.h"
+#include "kinds/http/response_value.h"
 #include "value/json.h"
 
 #include <stdlib.h>
@@ -30,12 +31,11 @@ static inline Value world_lookup(const Scope *scope, Name name, Arena *arena) {
     const World *world = (const World *)scope;
     if (name == NAME_RESPONSES)
         return response_list_value(world->responses);
-    return name > NAME_RESPONSE ? world->names[name]
-                                : response_value_field(&world->answer, name, arena);
+    return name > NAME_RESPONSE ? world->names[name] : answer_field(&world->answer, name, arena);
 }
 
 static inline Value world_header_values(const Scope *scope, Slice header, Arena *arena) {
-    return response_value_header_list(&((const World *)scope)->answer, header, arena);
+    return answer_header_values(&((const World *)scope)->answer, header, arena);
 }
 
 // Makes this the response, and the last of `responses`. A status of 0 is no response.
@@ -54,7 +54,7 @@ static inline void world_respond(World *world, int status, const char *type, con
         .timing.phases = {PHASE_NOT_APPLICABLE, MILLISECOND, PHASE_NOT_APPLICABLE, 2 * MILLISECOND,
                           3500 * MICROSECOND},
     };
-    world->answer = (Answer){.transcript = &world->transcript};
+    world->answer = (Answer){&http_answers, .transcript = &world->transcript};
     response_list_add(world->responses, &world->answer, false);
 }
 
@@ -106,7 +106,8 @@ static inline int world_setup(void **state) {
     world->scope = (Scope){.lookup = world_lookup, .header_values = world_header_values};
     world->compiler = expr_compiler_new(&world->arena);
     world->evaluation = (Evaluation){.scope = &world->scope, .arena = &world->arena};
-    world->responses = response_list_new(NAMES_OF_RESPONSE & ~NAME_BIT(NAME_REQUEST));
+    world->responses =
+        response_list_new(&http_answers, NAMES_OF_RESPONSE & ~names_with(FIELD_IS_SENT));
     world_respond(world, 503, "application/json", "{\"a\":1,\"b\":2}");
     world_respond(world, 404, "text/plain", "nothing here");
     world_respond(world, 0, "", "");

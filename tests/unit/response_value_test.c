@@ -1,6 +1,7 @@
 #include "exchange_testing.h"
 
-#include "kinds/http/response_list.h"
+#include "check/response_list.h"
+#include "kinds/http/response_value.h"
 #include "value/json.h"
 
 #define JSON "Content-Type: application/json"
@@ -18,12 +19,12 @@ static void assert_json(Value value, const char *expected) {
 }
 
 static Value whole(Transcript *transcript) {
-    return response_value_field(&(Answer){.transcript = transcript}, NAME_RESPONSE,
-                                &transcript->arena);
+    return answer_field(&(Answer){&http_answers, .transcript = transcript}, NAME_RESPONSE,
+                        &transcript->arena);
 }
 
 static void add(ResponseList *list, Transcript *transcript) {
-    response_list_add(list, &(Answer){.transcript = transcript}, false);
+    response_list_add(list, &(Answer){&http_answers, .transcript = transcript}, false);
     transcript_release(transcript);
 }
 
@@ -33,9 +34,9 @@ TEST(headers_match_without_case_and_repeats_are_joined) {
     Value headers = field(whole(transcript), "headers", arena);
     assert_json(headers, "{\"a\":\"0\",\"x-b\":\"2, 1\"}");
     assert_json(field(headers, "X-b", arena), "\"2, 1\"");
-    assert_json(
-        response_value_header_list(&(Answer){.transcript = transcript}, SLICE("X-b"), arena),
-        "[\"2\",\"1\"]");
+    assert_json(answer_header_values(&(Answer){&http_answers, .transcript = transcript},
+                                     SLICE("X-b"), arena),
+                "[\"2\",\"1\"]");
     transcript_release(transcript);
 }
 
@@ -70,9 +71,9 @@ TEST(what_did_not_come_is_absent) {
 }
 
 TEST(a_list_gives_each_field_as_the_response_itself_did) {
-    for (Name name = 0; name < NAME_RESPONSE; name++) {
+    for (Name name = 0; name_text(name); name++) {
         Arena arena = {0};
-        ResponseList *list = response_list_new(NAME_BIT(name));
+        ResponseList *list = response_list_new(&http_answers, NAME_BIT(name));
         Transcript *hop = respond(request_of((RequestDraft){0}, "", NULL), 302, "", SLICE(""));
         Transcript *transcripts[] = {
             response_of(JSON "\nA: 1", SLICE("[1]")),
@@ -84,8 +85,9 @@ TEST(a_list_gives_each_field_as_the_response_itself_did) {
         transcripts[1]->timing = (Timing){.phases = {1, 2, 3, 4, 5}, .reused = true};
         Value expected[COUNT_OF(transcripts)];
         for (size_t i = 0; i < COUNT_OF(transcripts); i++) {
-            Answer answer = {.transcript = transcripts[i], .hops = &hop, .hop_count = i == 1};
-            expected[i] = value_copy(response_value_field(&answer, name, &arena), &arena);
+            Answer answer = {&http_answers, .transcript = transcripts[i], .hops = &hop,
+                             .hop_count = i == 1};
+            expected[i] = value_copy(answer_field(&answer, name, &arena), &arena);
             response_list_add(list, &answer, false);
             transcript_release(transcripts[i]);
         }
@@ -104,8 +106,8 @@ TEST(a_list_retains_a_large_body_and_holds_none_that_is_not_read) {
     Arena arena = {0};
     Transcript *transcript = response_of("", arena_format(&arena, "%010000d", 0));
     const char *bytes = transcript_response(transcript)->body.bytes.data;
-    ResponseList *reading = response_list_new(NAME_BIT(NAME_TEXT));
-    ResponseList *counting = response_list_new(NAME_BIT(NAME_STATUS));
+    ResponseList *reading = response_list_new(&http_answers, NAME_BIT(name_find(SLICE("text"))));
+    ResponseList *counting = response_list_new(&http_answers, names_with(FIELD_IS_CODE));
     add(reading, transcript_retain(transcript));
     add(counting, transcript);
     assert_ptr_equal(field(response_list_value(reading).items[0], "text", &arena).text, bytes);

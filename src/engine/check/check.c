@@ -13,15 +13,15 @@ static void reserve_verdicts(StepResult *result, size_t more) {
 
 static bool refuses_a_body(const StepScope *scope) {
     return scope->responses ? response_list_refuses_a_body(scope->responses)
-                            : response_value_refuses_body(scope->answer);
+                            : answer_refuses_body(scope->answer);
 }
 
 static Explanation explain(const Check *check, const Expr *expr) {
-    static const Piece cut = {.text = {RESPONSE_CUT_WORDS, sizeof RESPONSE_CUT_WORDS - 1}};
+    static const Piece cut = {.text = {ANSWER_CUT_WORDS, sizeof ANSWER_CUT_WORDS - 1}};
     static const ExplanationLine line = {.pieces = &cut, .piece_count = 1, .response = -1};
     // A response that is taken whole would merely seem to lack the body.
     const ExprFacts *facts = expr_facts(expr);
-    if (facts->response_fields & ~facts->named_fields & NAMES_OF_BODY &&
+    if (facts->response_fields & ~facts->named_fields & names_with(FIELD_IS_CONTENT) &&
         refuses_a_body(check->scope))
         return (Explanation){OUTCOME_ERRORED, &line, 1};
     return check->explain_held ? expr_explain(expr, &check->evaluation, &check->result->arena)
@@ -85,7 +85,7 @@ static void keep_row(const Check *check) {
 
 static void note_lost_secret(StepResult *result, const Capture *capture) {
     result->lost_secret = true;
-    if (expr_facts(capture->expr)->response_fields & NAME_BIT(NAME_HEADERS))
+    if (expr_facts(capture->expr)->response_fields & names_with(FIELD_IS_HEADERS))
         result->lost_in_headers = true;
 }
 
@@ -132,7 +132,7 @@ static void withhold_results(const Check *check, const Value *values) {
 static void capture_from_some(const Check *check) {
     const Step *step = check->step;
     Arena *arena = check->evaluation.arena;
-    const Value successes = status_select_successes(check->scope->responses, arena);
+    const Value successes = status_select_successes(step, check->scope->responses, arena);
     const Value expected = status_select_expected(step, check->scope, successes, arena);
     StepScope scope = *check->scope;
     Evaluation evaluation = check->evaluation;
@@ -140,7 +140,7 @@ static void capture_from_some(const Check *check) {
     Value *values = ARENA_ARRAY(arena, Value, step->capture_count);
     for (size_t i = 0; i < step->capture_count; i++) {
         const ExprFacts *facts = expr_facts(step->captures[i].expr);
-        scope.selection = facts->named_fields & NAME_BIT(NAME_STATUS) ? successes : expected;
+        scope.selection = facts->named_fields & names_with(FIELD_IS_CODE) ? successes : expected;
         Error error;
         if (!scope.selection.len || !(facts->names & NAME_BIT(NAME_RESPONSES)) ||
             facts->position_in_responses.len ||
@@ -246,11 +246,12 @@ bool check_can_sift(const Step *step) {
         const ExprFacts *facts = expr_facts(expression_at(step, i));
         read_elsewhere |= facts->response_fields & ~facts->early_fields;
     }
-    return step->response_fields & NAMES_OF_BODY && !(read_elsewhere & NAMES_OF_BODY);
+    return step->response_fields & names_with(FIELD_IS_CONTENT) &&
+           !(read_elsewhere & names_with(FIELD_IS_CONTENT));
 }
 
 bool check_sift(const Step *step, const Evaluation *evaluation, const Answer *answer) {
-    Value response = response_value_field(answer, NAME_RESPONSE, evaluation->arena);
+    Value response = answer_field(answer, NAME_RESPONSE, evaluation->arena);
     for (size_t i = 0; expression_at(step, i); i++)
         if (!expr_test_early(expression_at(step, i), evaluation, response))
             return false;

@@ -49,11 +49,11 @@ Findings findings_of_call(const PlanContract *contract, const Answer *answer, Ar
         const Transcript *transcript = is_hop ? answer->hops[i] : answer->transcript;
         if (transcript->outcome.code == 0)
             continue;
-        Finding finding =
-            examine(contract->contract,
-                    is_hop ? &(Answer){.transcript = transcript, .accepts_cut = answer->accepts_cut}
-                           : answer,
-                    scratch);
+        Finding finding = examine(contract->contract,
+                                  is_hop ? &(Answer){answer->type, .transcript = transcript,
+                                                     .accepts_cut = answer->accepts_cut}
+                                         : answer,
+                                  scratch);
         findings.has_fault |= finding.faults > 0;
         VECTOR_PUSH(&findings.list, finding);
     }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "check/mismatch.h"
-#include "kinds/http/response_value.h"
 #include "plan/plan.h"
 
 // The responses with one status from one operation, or those from one URL that matched none.

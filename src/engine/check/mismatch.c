@@ -49,7 +49,7 @@ static void check_header_value(Inspection *inspection, const DeclaredHeader *hea
 
 static void check_header(Inspection *inspection, const DeclaredHeader *header) {
     Arena *scratch = inspection->trace.scratch;
-    const Value lines = response_value_header_list(inspection->answer, header->name, scratch);
+    const Value lines = answer_header_values(inspection->answer, header->name, scratch);
     if (!header_value_is_collection(header)) {
         for (uint32_t i = 0; i < lines.len; i++)
             check_header_value(inspection, header,
@@ -98,8 +98,9 @@ static void check_body(Inspection *inspection, const Schema *schema, Value body)
     const Transcript *transcript = inspection->answer->transcript;
     bool is_tree = transcript->role != ROLE_REDIRECT &&
                    decode_is_json(transcript_response(transcript)->fields);
-    check_value(inspection, schema, body, SLICE("body"),
-                place_of_name(is_tree ? NAME_BODY : NAME_TEXT, inspection->trace.scratch));
+    check_value(
+        inspection, schema, body, SLICE("body"),
+        place_of_name(name_find(slice_of(is_tree ? "body" : "text")), inspection->trace.scratch));
 }
 
 static void check_json(Inspection *inspection, const Schema *schema) {
@@ -162,7 +163,7 @@ static void check_content(Inspection *inspection, const Expectation *expectation
     if (!media || !media->schema || transcript->failure.kind != FAILURE_NONE)
         return;
     Reading reading = choose_reading(media, transcript_response(transcript), type);
-    if (reading != READ_NOT && response_value_refuses_body(inspection->answer)) {
+    if (reading != READ_NOT && answer_refuses_body(inspection->answer)) {
         inspection->outcome = OUTCOME_ERRORED;
         trace_words(&inspection->trace, "body: was cut at the 8 MiB cap, so its schema cannot be "
                                         "checked; to accept that, assert truncated");
@@ -170,8 +171,9 @@ static void check_content(Inspection *inspection, const Expectation *expectation
     } else if (reading == READ_AS_JSON) {
         check_json(inspection, media->schema);
     } else if (reading == READ_AS_TEXT && !transcript_response(transcript)->truncated) {
-        check_body(inspection, media->schema,
-                   response_value_field(inspection->answer, NAME_TEXT, inspection->trace.scratch));
+        check_body(
+            inspection, media->schema,
+            answer_field(inspection->answer, name_find(SLICE("text")), inspection->trace.scratch));
     }
 }
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "expr/explanation.h"
-#include "kinds/http/response_value.h"
 #include "openapi/contract.h"
+#include "record/answer.h"
 
 // The part of a contract that a response answers to.
 typedef struct {

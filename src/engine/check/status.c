@@ -2,42 +2,41 @@
 
 #include "expr/trace.h"
 
-enum { FIRST_CLIENT_ERROR = 400, FIRST_SERVER_ERROR = 500 };
-
 static size_t count_responses(const StepScope *scope) {
     return scope->responses ? response_list_value(scope->responses).len : 1;
 }
 
-static int status_at(const StepScope *scope, size_t index) {
-    return scope->responses ? response_list_status(scope->responses, index)
-                            : scope->answer->transcript->outcome.code;
+static CallOutcome outcome_at(const StepScope *scope, size_t index) {
+    return scope->responses ? response_list_outcome(scope->responses, index)
+                            : scope->answer->transcript->outcome;
 }
 
-static bool is_success(int status) {
-    return status != 0 && status < FIRST_CLIENT_ERROR;
+static bool is_success(const Step *step, CallOutcome outcome) {
+    const CodeRule *rule = &step_kind_answers(step->kind)->success;
+    return !rule->limit || (outcome.came && !code_rule_breaks(rule, outcome.code));
 }
 
-static void trace_status(Trace *trace, const StepScope *scope, size_t index) {
-    if (scope->responses)
-        trace_words(trace, "responses[%zu].", index);
-    trace_words(trace, "status = ");
-    trace_value(trace, value_integer(trace->scratch, status_at(scope, index)), NULL);
-    trace_end_line(trace, scope->responses ? &(Place){.response = (int32_t)index} : NULL);
-}
-
-static Explanation explain(const StepScope *scope, size_t first, int limit, Arena *arena) {
+static Explanation explain(const StepScope *scope, Name name, size_t first, const CodeRule *rule,
+                           Arena *arena) {
     Trace trace = {.keep = arena, .scratch = arena};
-    trace_status(&trace, scope, first);
+    const char *text = name_text(name);
+    const Value code =
+        scope->responses
+            ? value_field(response_list_value(scope->responses).items[first], slice_of(text), arena)
+            : answer_field(scope->answer, name, arena);
+    if (scope->responses)
+        trace_words(&trace, "responses[%zu].", first);
+    trace_words(&trace, "%s = ", text);
+    trace_value(&trace, code, NULL);
+    trace_end_line(&trace, scope->responses ? &(Place){.response = (int32_t)first} : NULL);
     size_t others = 0;
     for (size_t i = first + 1; i < count_responses(scope); i++)
-        others += status_at(scope, i) >= limit;
+        others += code_rule_breaks(rule, outcome_at(scope, i).code);
     trace_count_rest(&trace, others, "response", "responses");
-    trace_words(&trace, limit == FIRST_CLIENT_ERROR
-                            ? "a step with no assert fails on a 4xx or a 5xx"
-                            : "a step that never reads status fails on a 5xx");
-    trace_words(&trace, "; if it is expected, assert %s == %d%s",
-                scope->responses ? "responses any (it.status" : "status", status_at(scope, first),
-                scope->responses ? ")" : "");
+    const char *quote = code.kind == VALUE_STRING ? "\"" : "";
+    trace_words(&trace, "%s; if it is expected, assert %s%s == %s%.*s%s%s", rule->words,
+                scope->responses ? "responses any (it." : "", text, quote,
+                SLICE_ARG(value_text(code)), quote, scope->responses ? ")" : "");
     trace_end_line(&trace, NULL);
     Explanation explanation = {OUTCOME_FAILED,
                                ARENA_COPY_ARRAY(arena, trace.lines.items, trace.lines.count),
@@ -47,28 +46,30 @@ static Explanation explain(const StepScope *scope, size_t first, int limit, Aren
 }
 
 bool status_find_fault(const Step *step, const StepScope *scope, Verdict *verdict, Arena *arena) {
-    if (step->named_fields & NAME_BIT(NAME_STATUS))
+    if (step->named_fields & names_with(FIELD_IS_CODE))
         return false;
-    const int limit =
-        step->asserts.count + step->until.count ? FIRST_SERVER_ERROR : FIRST_CLIENT_ERROR;
+    const AnswerType *type = step_kind_answers(step->kind);
+    const CodeRule *rule =
+        step->asserts.count + step->until.count ? &type->tolerable : &type->success;
     size_t first = 0;
-    while (first < count_responses(scope) && status_at(scope, first) < limit)
+    while (first < count_responses(scope) && !code_rule_breaks(rule, outcome_at(scope, first).code))
         first++;
     if (first == count_responses(scope))
         return false;
+    const Name name = names_first(type->names & names_with(FIELD_IS_CODE));
     *verdict = (Verdict){
         .kind = CHECK_IMPLIED,
         .number = 1,
         .line = step->line,
-        .source = arena_format(
-            arena, scope->responses ? "responses all (it.status < %d)" : "status < %d", limit),
-        .explanation = explain(scope, first, limit, arena)};
+        .source = arena_format(arena, scope->responses ? "responses all (it.%s %s)" : "%s %s",
+                               name_text(name), rule->test),
+        .explanation = explain(scope, name, first, rule, arena)};
     return true;
 }
 
 static bool all_hold(Assertions assertions, const Evaluation *evaluation) {
     for (size_t i = 0; i < assertions.count; i++)
-        if (!expr_test_status(assertions.items[i].expr, evaluation))
+        if (!expr_test_code(assertions.items[i].expr, evaluation))
             return false;
     return true;
 }
@@ -79,20 +80,20 @@ static bool assertions_hold(const Step *step, const StepScope *scope, Arena *scr
 }
 
 bool status_is_expected(const Step *step, const StepScope *scope, Arena *scratch) {
-    if (step->asserted_fields & NAME_BIT(NAME_STATUS))
+    if (step->asserted_fields & names_with(FIELD_IS_CODE))
         return assertions_hold(step, scope, scratch);
     for (size_t i = 0; i < count_responses(scope); i++)
-        if (!is_success(status_at(scope, i)))
+        if (!is_success(step, outcome_at(scope, i)))
             return false;
     return true;
 }
 
-Value status_select_successes(const ResponseList *responses, Arena *arena) {
+Value status_select_successes(const Step *step, const ResponseList *responses, Arena *arena) {
     const Value all = response_list_value(responses);
     Value *kept = ARENA_ARRAY(arena, Value, all.len);
     size_t count = 0;
     for (size_t i = 0; i < all.len; i++)
-        if (is_success(response_list_status(responses, i)))
+        if (is_success(step, response_list_outcome(responses, i)))
             kept[count++] = all.items[i];
     return value_list(kept, count);
 }
@@ -105,9 +106,9 @@ static bool is_sought(Assertions assertions, const StepScope *alone, Arena *scra
     const Evaluation without = {.scope = &empty.scope, .arena = scratch};
     bool sought = false;
     for (size_t i = 0; i < assertions.count; i++) {
-        if (expr_forbids_status(assertions.items[i].expr, &with, &without))
+        if (expr_forbids_code(assertions.items[i].expr, &with, &without))
             return false;
-        sought = sought || expr_seeks_status(assertions.items[i].expr, &with);
+        sought = sought || expr_seeks_code(assertions.items[i].expr, &with);
     }
     return sought;
 }

@@ -12,7 +12,7 @@ bool status_find_fault(const Step *step, const StepScope *scope, Verdict *verdic
 bool status_is_expected(const Step *step, const StepScope *scope, Arena *scratch);
 
 // The responses of a repeat that are below 400, as a list in the arena.
-Value status_select_successes(const ResponseList *responses, Arena *arena);
+Value status_select_successes(const Step *step, const ResponseList *responses, Arena *arena);
 // Those of such a list that would be expected if each were the step's only response, or that its
 // assertions on the status count.
 Value status_select_expected(const Step *step, const StepScope *scope, Value successes,

@@ -61,20 +61,20 @@ static Value look_up(const Scope *base, Name name, Arena *arena) {
     case NAME_REPEAT:
         return repeat_value(scope, arena);
     case NAME_PREVIOUS:
-        return scope->previous ? response_value_field(scope->previous, NAME_RESPONSE, arena)
+        return scope->previous ? answer_field(scope->previous, NAME_RESPONSE, arena)
                                : value_of_kind(VALUE_NIL);
     case NAME_RESPONSES:
         if (scope->selection.kind == VALUE_LIST)
             return scope->selection;
         return scope->responses ? response_list_value(scope->responses) : (Value){0};
     default:
-        return scope->answer ? response_value_field(scope->answer, name, arena) : (Value){0};
+        return scope->answer ? answer_field(scope->answer, name, arena) : (Value){0};
     }
 }
 
 static Value list_header(const Scope *base, Slice header, Arena *arena) {
     const StepScope *scope = (const StepScope *)base;
-    return scope->answer ? response_value_header_list(scope->answer, header, arena) : (Value){0};
+    return scope->answer ? answer_header_values(scope->answer, header, arena) : (Value){0};
 }
 
 static bool is_secret(const Scope *base, Slice text) {

@@ -1,8 +1,8 @@
 // The names that a step's templates and checks can read.
 #pragma once
 
+#include "check/response_list.h"
 #include "check/results.h"
-#include "kinds/http/response_list.h"
 #include "plan/plan.h"
 
 typedef struct {

@@ -137,11 +137,12 @@ static bool is_not_json(const Cursor *cursor) {
 
 static Value report_not_json(Evaluator *evaluator, const Place *place) {
     Arena *arena = evaluator->arena;
+    const Name name = names_first(names_with(FIELD_IS_HEADERS));
     Value headers = {0};
     if (place && place->owner.kind == VALUE_LAZY)
-        headers = value_field(place->owner, slice_of(name_text(NAME_HEADERS)), arena);
+        headers = value_field(place->owner, slice_of(name_text(name)), arena);
     else if (place && place->in_body)
-        headers = evaluator->scope->lookup(evaluator->scope, NAME_HEADERS, arena);
+        headers = evaluator->scope->lookup(evaluator->scope, name, arena);
     Value type = value_field(headers, SLICE("content-type"), arena);
     Slice evidence = SLICE("");
     if (headers.kind == VALUE_OBJECT)
@@ -182,11 +183,15 @@ static Value report_no_parts(Evaluator *evaluator, const Node *node, const Curso
 // A response builds a field anew at each read, and for its body that means parsing.
 static Value read_element_field(Evaluator *evaluator, Name name, Slice key) {
     Element *element = evaluator->element;
-    if (!(element->built & NAME_BIT(name))) {
-        element->fields[name] = value_field(element->value, key, evaluator->arena);
-        element->built |= NAME_BIT(name);
+    for (size_t i = 0; i < element->built; i++)
+        if (element->names[i] == name)
+            return element->fields[i];
+    Value field = value_field(element->value, key, evaluator->arena);
+    if (element->built < COUNT_OF(element->fields)) {
+        element->names[element->built] = (uint8_t)name;
+        element->fields[element->built++] = field;
     }
-    return element->fields[name];
+    return field;
 }
 
 Value access_field(Evaluator *evaluator, const Node *node, Cursor *cursor, Slice key) {

@@ -92,7 +92,8 @@ Value builtin_header_values(Evaluator *evaluator, const Node *call, const Value 
         return values;
     Arena *arena = evaluator->arena;
     Slice meant =
-        typo_find_key(scope->lookup(scope, NAME_HEADERS, arena), value_text(arguments[0]), arena);
+        typo_find_key(scope->lookup(scope, names_first(names_with(FIELD_IS_HEADERS)), arena),
+                      value_text(arguments[0]), arena);
     if (!meant.len)
         return values;
     return absence_report(evaluator->trace, NULL, ABSENT_MISTAKE,

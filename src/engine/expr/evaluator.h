@@ -23,8 +23,8 @@ typedef struct Element {
     const Place *place;
     uint32_t index;
     const struct Element *outer; // that of the loop around this one, or NULL
-    NameSet built;               // the fields of a response that were read already
-    Value fields[NAME_RESPONSE];
+    uint8_t built, names[8];     // the first fields of a response that were read
+    Value fields[8];
 } Element;
 
 // A part that is the same for every element of a loop, with what was prepared from it.

@@ -92,20 +92,20 @@ Outcome expr_test(const Expr *expr, const Evaluation *evaluation) {
     return judge(expr, evaluation->scope, &state, NULL);
 }
 
-bool expr_test_status(const Expr *expr, const Evaluation *evaluation) {
+bool expr_test_code(const Expr *expr, const Evaluation *evaluation) {
     Expr part = *expr;
-    for (size_t i = 0; i < expr->facts.status_test_count; i++) {
-        part.root = expr->facts.status_tests[i];
+    for (size_t i = 0; i < expr->facts.code_test_count; i++) {
+        part.root = expr->facts.code_tests[i];
         if (expr_test(&part, evaluation) != OUTCOME_HELD)
             return false;
     }
     return true;
 }
 
-bool expr_forbids_status(const Expr *expr, const Evaluation *alone, const Evaluation *empty) {
+bool expr_forbids_code(const Expr *expr, const Evaluation *alone, const Evaluation *empty) {
     Expr part = *expr;
-    for (size_t i = 0; i < expr->facts.status_test_count; i++) {
-        part.root = expr->facts.status_tests[i];
+    for (size_t i = 0; i < expr->facts.code_test_count; i++) {
+        part.root = expr->facts.code_tests[i];
         if (expr_test(&part, alone) != OUTCOME_HELD && expr_test(&part, empty) == OUTCOME_HELD)
             return true;
     }
@@ -124,9 +124,9 @@ static bool finds_response(const Expr *expr, const Node *last, const Evaluation 
     return found.kind == VALUE_LIST ? found.len > 0 : found.kind == VALUE_BOOLEAN && found.boolean;
 }
 
-bool expr_seeks_status(const Expr *expr, const Evaluation *alone) {
-    for (size_t i = 0; i < expr->facts.status_test_count; i++)
-        if (finds_response(expr, expr->facts.status_tests[i], alone))
+bool expr_seeks_code(const Expr *expr, const Evaluation *alone) {
+    for (size_t i = 0; i < expr->facts.code_test_count; i++)
+        if (finds_response(expr, expr->facts.code_tests[i], alone))
             return true;
     return false;
 }

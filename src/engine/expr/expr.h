@@ -40,9 +40,9 @@ typedef struct {
     NameSet early_fields;    // those of them that only its early tests read (see node.h)
     const struct Node *const *early_tests;
     size_t early_test_count;
-    // Of the parts that `and` joins at its top, or else of the whole, those that name `status`.
-    const struct Node *const *status_tests;
-    size_t status_test_count;
+    // Of the parts that `and` joins at its top, or else of the whole, those that name the code.
+    const struct Node *const *code_tests;
+    size_t code_test_count;
     // Each use of env, run, tasks, results and repeat.
     const Reference *references;
     size_t reference_count;
@@ -88,13 +88,13 @@ typedef struct {
 // Keeps nothing in the arena.
 Outcome expr_test(const Expr *expr, const Evaluation *evaluation);
 
-// Whether each of its `status_tests` holds. Keeps nothing in the arena.
-bool expr_test_status(const Expr *expr, const Evaluation *evaluation);
+// Whether each of its `code_tests` holds. Keeps nothing in the arena.
+bool expr_test_code(const Expr *expr, const Evaluation *evaluation);
 
-// In `alone`, `responses` has one element, and in `empty` none. Whether a test of the status looks
+// In `alone`, `responses` has one element, and in `empty` none. Whether a test of the code looks
 // for that response with `where` or `any`, and whether one would hold but for that response.
-bool expr_seeks_status(const Expr *expr, const Evaluation *alone);
-bool expr_forbids_status(const Expr *expr, const Evaluation *alone, const Evaluation *empty);
+bool expr_seeks_code(const Expr *expr, const Evaluation *alone);
+bool expr_forbids_code(const Expr *expr, const Evaluation *alone, const Evaluation *empty);
 
 // Whether one response passes each early test of the expression.
 bool expr_test_early(const Expr *expr, const Evaluation *evaluation, Value response);

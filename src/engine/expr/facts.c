@@ -8,7 +8,7 @@ typedef struct {
     Arena *arena;
     VECTOR(Reference) references;
     VECTOR(Slice) assumed, counted;
-    VECTOR(const Node *) early_tests, status_tests;
+    VECTOR(const Node *) early_tests, code_tests;
 } Survey;
 
 typedef enum { SHAPE_OTHER, SHAPE_RESPONSE, SHAPE_RESPONSES } Shape;
@@ -26,8 +26,8 @@ static Shape survey_name(Survey *survey, const Node *node) {
     survey->facts.names |= NAME_BIT(node->name);
     name_field(survey, node->name);
     if (node->name == NAME_RESPONSE || node->name == NAME_RESPONSES) {
-        // An explanation shows responses by their status.
-        survey->facts.response_fields |= NAME_BIT(NAME_STATUS);
+        // An explanation shows responses by their code.
+        survey->facts.response_fields |= names_with(FIELD_IS_CODE);
         return node->name == NAME_RESPONSE ? SHAPE_RESPONSE : SHAPE_RESPONSES;
     }
     if (node->name > NAME_RESPONSES) {
@@ -48,9 +48,11 @@ static Shape survey_step(Survey *survey, const Node *node, Shape subject) {
         return SHAPE_OTHER;
     }
     if (subject != SHAPE_OTHER && node->op == OP_CONTAINS &&
-        node_is_literal(node->operands[0], VALUE_OBJECT) &&
-        value_at(node->operands[0]->literal, name_text(NAME_STATUS)).kind != VALUE_ABSENT)
-        name_field(survey, NAME_STATUS);
+        node_is_literal(node->operands[0], VALUE_OBJECT))
+        for (NameSet codes = names_with(FIELD_IS_CODE); codes; codes &= codes - 1)
+            if (value_at(node->operands[0]->literal, name_text(names_first(codes))).kind !=
+                VALUE_ABSENT)
+                name_field(survey, names_first(codes));
     if (subject == SHAPE_RESPONSES && node->op == OP_INDEX)
         return SHAPE_RESPONSE;
     if (subject == SHAPE_RESPONSES && (node->op == OP_SLICE || node->op == OP_WHERE))
@@ -60,8 +62,8 @@ static Shape survey_step(Survey *survey, const Node *node, Shape subject) {
     if (subject == SHAPE_RESPONSE || (subject == SHAPE_RESPONSES && !only_walks))
         survey->facts.response_fields |= NAMES_OF_RESPONSE;
     if (is_call_with(node, FUNCTION_READS_HEADERS)) {
-        survey->facts.names |= NAME_BIT(NAME_HEADERS);
-        survey->facts.response_fields |= NAME_BIT(NAME_HEADERS);
+        survey->facts.names |= names_with(FIELD_IS_HEADERS);
+        survey->facts.response_fields |= names_with(FIELD_IS_HEADERS);
     }
     return SHAPE_OTHER;
 }
@@ -118,13 +120,13 @@ static void survey_reads(Survey *survey, const Node *last, Shape element) {
         survey->facts.response_fields |= NAMES_OF_RESPONSE;
 }
 
-static void find_status_tests(Survey *survey, const Node *last) {
+static void find_code_tests(Survey *survey, const Node *last) {
     for (; last->op == OP_AND; last = last->subject)
-        find_status_tests(survey, last->operands[0]);
+        find_code_tests(survey, last->operands[0]);
     Survey part = {.arena = survey->arena};
     survey_reads(&part, last, SHAPE_OTHER);
-    if (part.facts.named_fields & NAME_BIT(NAME_STATUS))
-        VECTOR_PUSH(&survey->status_tests, last);
+    if (part.facts.named_fields & names_with(FIELD_IS_CODE))
+        VECTOR_PUSH(&survey->code_tests, last);
     VECTOR_FREE(&part.early_tests);
     VECTOR_FREE(&part.references);
 }
@@ -252,7 +254,7 @@ static bool is_never_boolean(const Node *root) {
     case OP_LITERAL:
         return root->literal.kind != VALUE_BOOLEAN;
     case OP_NAME:
-        return root->name != NAME_BODY && root->name != NAME_TRUNCATED && root->name != NAME_REUSED;
+        return !name_has(root->name, FIELD_MAY_BE_BOOLEAN);
     case OP_CALL:
         return !(root->function->traits & FUNCTION_MAY_BE_BOOLEAN);
     case OP_LIST:
@@ -281,13 +283,12 @@ ExprFacts facts_gather(const Node *root, Slice source, Arena *arena) {
                      .arena = arena};
     survey_reads(&survey, root, SHAPE_OTHER);
     survey_lists(&survey, root, NULL, true);
-    if (survey.facts.named_fields & NAME_BIT(NAME_STATUS))
-        find_status_tests(&survey, root);
+    if (survey.facts.named_fields & names_with(FIELD_IS_CODE))
+        find_code_tests(&survey, root);
     ExprFacts facts = survey.facts;
-    facts.status_test_count = survey.status_tests.count;
-    facts.status_tests =
-        ARENA_COPY_ARRAY(arena, survey.status_tests.items, facts.status_test_count);
-    VECTOR_FREE(&survey.status_tests);
+    facts.code_test_count = survey.code_tests.count;
+    facts.code_tests = ARENA_COPY_ARRAY(arena, survey.code_tests.items, facts.code_test_count);
+    VECTOR_FREE(&survey.code_tests);
     facts.bare_operand = find_bare_operand(root);
     facts.early_fields &= ~facts.response_fields;
     facts.response_fields |= facts.early_fields;
@@ -329,8 +330,8 @@ static void note_read(Outliner *outliner, const Node *node, bool in_loop) {
         read.name = node->name;
         read.at = node->text.data + slice_find(node->text, slice_of(name_text(node->name)));
     } else if (node->op == OP_CALL && node->function->traits & FUNCTION_READS_HEADERS) {
-        read.name = NAME_HEADERS;
-        read.source = slice_of(name_text(NAME_HEADERS));
+        read.name = names_first(names_with(FIELD_IS_HEADERS));
+        read.source = slice_of(name_text(read.name));
     } else if (node->op == OP_LITERAL && slice_contains(node->text, SLICE("file"))) {
         read.source = node->text;
     }

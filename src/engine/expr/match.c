@@ -64,8 +64,8 @@ void match_trace_violations(Trace *trace, const Node *subject, const Place *root
 // Most keywords say nothing of a string or of nil, so a body that is no JSON would meet them all.
 static bool is_beside_the_point(const Node *node, Value subject) {
     const Node *source = node->subject;
-    bool is_raw = source->op == OP_NAME &&
-                  NAME_BIT(source->name) & (NAME_BIT(NAME_TEXT) | NAME_BIT(NAME_BYTES));
+    bool is_raw = source->op == OP_NAME && name_has(source->name, FIELD_IS_CONTENT) &&
+                  !name_has(source->name, FIELD_IS_JSON);
     return (is_raw || subject.flags & VALUE_NOT_JSON) &&
            (subject.kind == VALUE_NIL || !schema_describes(node->schema, VALUE_STRING));
 }

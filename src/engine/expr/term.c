@@ -235,7 +235,8 @@ static Node *fail_unknown_name(Parser *parser, Slice word) {
                            function->name, function->usage);
     Suggestion suggestion = {.typed = word};
     for (Name name = 0; name < NAME_COUNT; name++)
-        suggestion_offer(&suggestion, slice_of(name_text(name)));
+        if (name_text(name))
+            suggestion_offer(&suggestion, slice_of(name_text(name)));
     for (size_t i = 0; i < COUNT_OF(constants); i++)
         suggestion_offer(&suggestion, slice_of(constants[i].word));
     const char *cure = suggestion_words(&suggestion, parser->arena);

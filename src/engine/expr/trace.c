@@ -24,7 +24,7 @@ static void descend(Place *place, Path step, Arena *arena) {
 
 const Place *place_of_name(Name name, Arena *arena) {
     Place *place = place_copy(NULL, arena);
-    place->in_body = name == NAME_BODY;
+    place->in_body = name_has(name, FIELD_IS_JSON);
     place->is_responses = name == NAME_RESPONSES;
     return place;
 }
@@ -34,7 +34,7 @@ const Place *place_of_field(const Place *place, Value parent, Slice key, Arena *
     descend(field, (Path){.key = key.data ? key : SLICE("")}, arena);
     if (place_is_response(parent)) {
         field->owner = parent;
-        field->in_body = name_find(key) == NAME_BODY;
+        field->in_body = name_has(name_find(key), FIELD_IS_JSON);
     }
     return field;
 }
@@ -87,21 +87,30 @@ bool place_is_response(Value value) {
     return value.kind == VALUE_LAZY && value.lazy->type->is_response;
 }
 
-enum { WELL_PAST_A_LINE = 400, MAX_STATUSES = 30, LONGEST_KEY = 60 };
+enum { WELL_PAST_A_LINE = 400, MAX_CODES = 30, LONGEST_KEY = 60 };
 
-static void write_status(Buffer *out, Value response, Arena *arena) {
-    Value status = value_field(response, slice_of(name_text(NAME_STATUS)), arena);
-    buffer_append(out, status.kind == VALUE_NUMBER ? value_text(status) : SLICE("---"));
+// Writes its code, and returns the name of that field, or else `name`.
+static Name write_code(Buffer *out, Value response, Name name, Arena *arena) {
+    for (NameSet codes = names_with(FIELD_IS_CODE); codes; codes &= codes - 1) {
+        Value code = value_field(response, slice_of(name_text(names_first(codes))), arena);
+        if (!is_absent(code)) {
+            buffer_append(out, value_text(code));
+            return names_first(codes);
+        }
+    }
+    buffer_append_text(out, "---");
+    return name;
 }
 
 static void write_responses(Buffer *out, Value list, Arena *arena) {
+    Name code = names_first(names_with(FIELD_IS_CODE));
     buffer_append_byte(out, '[');
-    for (uint32_t i = 0; i < list.len && i < MAX_STATUSES; i++) {
+    for (uint32_t i = 0; i < list.len && i < MAX_CODES; i++) {
         buffer_append_text(out, i ? " " : "");
-        write_status(out, list.items[i], arena);
+        code = write_code(out, list.items[i], code, arena);
     }
-    buffer_format(out, "%s] (%u response%s, by status)", list.len > MAX_STATUSES ? " …" : "",
-                  list.len, list.len == 1 ? "" : "s");
+    buffer_format(out, "%s] (%u response%s, by %s)", list.len > MAX_CODES ? " …" : "", list.len,
+                  list.len == 1 ? "" : "s", name_text(code));
 }
 
 void preview_write_keys(Buffer *out, Value object, Arena *arena) {
@@ -183,8 +192,8 @@ bool preview_write(Buffer *out, Value value, bool reshaped, Arena *arena) {
     if (value.kind == VALUE_LIST && value.len && place_is_response(value.items[0])) {
         write_responses(out, value, arena);
     } else if (place_is_response(value)) {
-        write_status(out, value, arena);
-        buffer_append_text(out, " (a response, by status)");
+        Name code = write_code(out, value, names_first(names_with(FIELD_IS_CODE)), arena);
+        buffer_format(out, " (a response, by %s)", name_text(code));
     } else if (shows_only_keys(value)) {
         buffer_append_text(out, "an object with ");
         preview_write_keys(out, value, arena);

@@ -3,3 +3,10 @@
 const StepKind *const step_kinds[] = {&http_kind, NULL};
 
 _Static_assert(COUNT_OF(step_kinds) <= STEP_KIND_MAX, "raise STEP_KIND_MAX");
+
+void kinds_declare_names(void) {
+    for (const StepKind *const *kind = step_kinds; *kind; kind++)
+        if ((*kind)->answers)
+            answer_type_declare((*kind)->answers);
+    answer_type_declare(&answer_type_bare);
+}

@@ -8,7 +8,7 @@ typedef VECTOR(Assertion) AssertionList;
 
 static const Expr *read_expression(const Site *site, const Context *context, Step *step) {
     const Expr *expr = compile_expression(site, context);
-    if (!expr)
+    if (!expr || !usage_check_fields(site, step, expr))
         return NULL;
     step->response_fields |= expr_facts(expr)->response_fields;
     step->named_fields |= expr_facts(expr)->named_fields;

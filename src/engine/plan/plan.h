@@ -76,7 +76,7 @@ typedef struct Step {
 
 // Whether it may read a body that the cap has cut.
 static inline bool plan_accepts_cut(const Step *step) {
-    return step->asserted_fields & NAME_BIT(NAME_TRUNCATED);
+    return step->asserted_fields & names_with(FIELD_ACCEPTS_CUT);
 }
 
 typedef enum {

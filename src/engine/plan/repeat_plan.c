@@ -34,7 +34,7 @@ static void read_while(const Site *site, const Context *request, Step *step) {
     const Context context = {.stage = STAGE_WHILE, .task = request->task, .mode = STEP_SERIAL};
     const Expr *expr = compile_condition(site, &context);
     step->condition = (Assertion){expr, site->line};
-    if (expr)
+    if (expr && usage_check_fields(site, step, expr))
         step->named_fields |= expr_facts(expr)->named_fields;
     if (expr && expr_facts(expr)->names & NAME_BIT(NAME_RESPONSES))
         step->response_fields |= expr_facts(expr)->response_fields;

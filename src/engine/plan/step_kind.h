@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/error.h"
-#include "expr/scope.h"
 #include "kinds/http/redirect.h"
 #include "loop/loop.h"
+#include "record/answer.h"
 
 typedef struct Context Context;
 typedef struct Entry Entry;
@@ -44,7 +44,8 @@ typedef struct StepKind {
     // The keys that it adds to a file's `defaults`.
     const FormatKey *defaults;
     size_t default_count;
-    bool takes_slot; // a call is a request: it counts as one, and takes one of the --jobs slots
+    AnswerType *answers; // what assertions read of a call; NULL where that is only `duration`
+    bool takes_slot;     // a call is a request: it counts as one, and takes one of the --jobs slots
 
     // Before a file's tasks are read: `entries` are as `defaults`. Returns what defaults_of gives
     // for this file from then on. Both may be NULL.
@@ -80,6 +81,10 @@ typedef struct StepKind {
     bool (*follow)(const Call *call, Transcript *const *hops, size_t count, Transcript *into,
                    Error *error);
 } StepKind;
+
+static inline const AnswerType *step_kind_answers(const StepKind *kind) {
+    return kind->answers ? kind->answers : &answer_type_bare;
+}
 
 enum { STEP_KIND_MAX = 16 };
 

@@ -237,7 +237,7 @@ bool usage_check(const Site *site, const Context *context, const Expr *expr) {
     const ExprFacts *facts = expr_facts(expr);
     NameSet in_scope = names_in_scope(site, context);
     NameSet strangers = facts->names & ~in_scope;
-    bool valid = !strangers || report_out_of_scope(site, context, (Name)__builtin_ctz(strangers));
+    bool valid = !strangers || report_out_of_scope(site, context, names_first(strangers));
     if (valid && context->mode == STEP_PARALLEL && facts->position_in_responses.len)
         valid = site_error(site,
                            "a parallel repeat collects responses in completion order: %.*s has no "
@@ -252,6 +252,18 @@ bool usage_check(const Site *site, const Context *context, const Expr *expr) {
             valid &= check_reference(site, context, &facts->references[i]);
     }
     return valid;
+}
+
+bool usage_check_fields(const Site *site, const Step *step, const Expr *expr) {
+    const ExprFacts *facts = expr_facts(expr);
+    const NameSet own = step_kind_answers(step->kind)->names;
+    const NameSet others = (facts->names | facts->named_fields) & NAMES_OF_RESPONSE & ~own;
+    Phrase known = {0};
+    for (NameSet rest = own; others && rest; rest &= rest - 1)
+        phrase_add(&known, slice_of(name_text(names_first(rest))));
+    return !others || site_error(site, "%s belongs to another kind of step; this one has %s",
+                                 name_text(names_first(others)),
+                                 phrase_words(&known, "and", &site->source->arena));
 }
 
 void usage_finish(Source *source) {

@@ -26,6 +26,9 @@ typedef struct Context {
 // Reports the names that are out of scope or unknown, and adds the rest to the load's uses.
 bool usage_check(const Site *site, const Context *context, const Expr *expr);
 
+// Reports a field that only other kinds of step have.
+bool usage_check_fields(const Site *site, const Step *step, const Expr *expr);
+
 // Reports a name that is no task of the file or its includes.
 bool usage_find_task(const Site *site, Slice name, uint32_t *task);
 

@@ -108,7 +108,8 @@ static void offer_keys(Search *search, Subject *subject, Slice before_dot, Arena
 
 static void offer_names(Search *search, const Subject *subject, Arena *arena) {
     for (Name name = 0; name < NAME_COUNT; name++)
-        if (name < NAME_RESPONSES || subject->fixed[name].kind != VALUE_ABSENT)
+        if (name == NAME_RESPONSE || subject->answer.type->names & NAME_BIT(name) ||
+            subject->fixed[name].kind != VALUE_ABSENT)
             offer(search, slice_of(name_text(name)));
     for (const Function *function = function_table; function->name; function++)
         offer(search, arena_format(arena, "%s(", function->name));

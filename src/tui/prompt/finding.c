@@ -69,7 +69,7 @@ static void evaluate(Finding *finding, Subject *subject, const Expr *expr, bool 
     describe(finding, &probe);
     finding->is_derived = anatomy.loses_keys || (probe.reshaped && finding->kind != VALUE_BOOLEAN);
     finding->hides_strings =
-        subject->hides_strings && expr_facts(expr)->response_fields & NAMES_OF_BODY;
+        subject->hides_strings && expr_facts(expr)->response_fields & names_with(FIELD_IS_CONTENT);
     finding->spells_reshaped = anatomy.spells_reshaped;
     if (finding->is_derived || proposes || subject->is_log)
         finding->ingredients = ingredients_gather(subject, &anatomy, arena);

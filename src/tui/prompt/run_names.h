@@ -1,7 +1,7 @@
 // The values of `env`, `run`, `results`, `tasks` and `row`, as the record has them.
 #pragma once
 
-#include "expr/name.h"
+#include "expr/scope.h"
 #include "tui/scene.h"
 
 // Sets those of `values`. They last as long as the arena. A log gives only `run`.

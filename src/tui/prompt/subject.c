@@ -1,7 +1,8 @@
 #include "tui/prompt/subject.h"
 
 #include "base/file.h"
-#include "kinds/http/decode.h"
+#include "plan/format.h"
+#include "plan/step_kind.h"
 #include "tui/prompt/run_names.h"
 #include "tui/step_exchanges.h"
 
@@ -11,12 +12,12 @@ static Value look_up(const Scope *scope, Name name, Arena *arena) {
         return subject->fixed[name];
     if (!subject->answer.transcript)
         return (Value){.text = "this task has no exchange"};
-    return response_value_field(&subject->answer, name, arena);
+    return answer_field(&subject->answer, name, arena);
 }
 
 static Value list_header(const Scope *scope, Slice header, Arena *arena) {
     const Answer *answer = &((const Subject *)scope)->answer;
-    return answer->transcript ? response_value_header_list(answer, header, arena) : (Value){0};
+    return answer->transcript ? answer_header_values(answer, header, arena) : (Value){0};
 }
 
 static Transcript *hold(Subject *subject, Transcript *transcript) {
@@ -36,6 +37,7 @@ static Answer answer_at(Subject *subject, const TaskRun *run, size_t first, size
             VECTOR_PUSH(&hops, hold(subject, earlier));
     }
     Answer answer = {
+        .type = subject->answer.type,
         .transcript = hold(subject, transcript),
         .hops = arena_duplicate(&subject->arena, hops.items, hops.count * sizeof(Transcript *)),
         .hop_count = hops.count,
@@ -59,7 +61,7 @@ static void take_responses(Subject *subject, const TaskRun *run, uint32_t step) 
         if (transcript->role != ROLE_FINAL)
             continue;
         Answer answer = answer_at(subject, run, *first_hop ? *first_hop - 1 : i, i);
-        responses[count++] = response_value_field(&answer, NAME_RESPONSE, &subject->arena);
+        responses[count++] = answer_field(&answer, NAME_RESPONSE, &subject->arena);
         subject->lacks_bodies |= body_is_partial(transcript_response(transcript)->body);
         subject->lacks_request_body |= body_is_partial(transcript_request(transcript)->body);
     }
@@ -70,10 +72,18 @@ static void take_responses(Subject *subject, const TaskRun *run, uint32_t step) 
 static void take_exchange(Subject *subject, const TaskRun *run, const Focus *focus) {
     subject->answer =
         focus->is_unsent
-            ? (Answer){.transcript = hold(subject, focus->transcript)}
+            ? (Answer){subject->answer.type, .transcript = hold(subject, focus->transcript)}
             : answer_at(subject, run, step_exchanges_start(run, focus->step), focus->index);
     subject->lacks_body = body_is_partial(transcript_response(focus->transcript)->body);
     subject->lacks_request_body = body_is_partial(transcript_request(focus->transcript)->body);
+}
+
+// Those of the first kind where there is no call yet.
+static const AnswerType *answers_of(const Transcript *transcript) {
+    for (const StepKind *const *kind = step_kinds; *kind; kind++)
+        if (!transcript || slice_is(transcript->kind, (*kind)->key->name))
+            return step_kind_answers(*kind);
+    return &answer_type_bare;
 }
 
 Subject *subject_new(const Scene *scene) {
@@ -84,6 +94,7 @@ Subject *subject_new(const Scene *scene) {
     StepMode mode = step_exchanges_mode(run, focus.step);
     Subject *subject = MEMORY_NEW(Subject);
     subject->scope = (Scope){.lookup = look_up, .header_values = list_header};
+    subject->answer.type = answers_of(focus.transcript);
     subject->directory = arena_copy(&subject->arena, file_directory(file->location));
     subject->is_log = !file->env;
     subject->repeats = step_mode_repeats(mode);
@@ -117,14 +128,13 @@ static const char *what_it_lacks(const Subject *subject, const ExprFacts *facts,
     bool reads_all = facts->names & NAME_BIT(NAME_RESPONSES);
     if (reads_all && subject->no_responses)
         return subject->no_responses;
-    if (reads_all && subject->is_log &&
-        slice_contains(facts->source, SLICE("it." RESPONSE_ITEM_KEY)))
+    if (reads_all && subject->is_log && slice_contains(facts->source, SLICE("it." ANSWER_ITEM_KEY)))
         return "a log does not hold the items of `over`";
-    if (facts->response_fields & NAMES_OF_BODY &&
+    if (facts->response_fields & names_with(FIELD_IS_CONTENT) &&
         (subject->lacks_body || (reads_all && subject->lacks_bodies)))
         return subject->is_log ? "the log does not hold the whole body"
                                : "the body was dropped to save memory; r fetches it again";
-    if (facts->response_fields & NAME_BIT(NAME_REQUEST) && subject->lacks_request_body &&
+    if (facts->response_fields & names_with(FIELD_IS_SENT) && subject->lacks_request_body &&
         slice_contains(facts->source, SLICE("body")))
         return "the request's body was not kept whole";
     return NULL;
@@ -146,11 +156,9 @@ static void free_arena(void *arena) {
 
 Inspected subject_probe(Subject *subject, const Expr *expr, Arena *arena) {
     Answer *answer = &subject->answer;
-    answer->accepts_cut = expr_facts(expr)->named_fields & NAME_BIT(NAME_TRUNCATED);
-    if (answer->transcript && answer->body.kind == VALUE_ABSENT &&
-        expr_facts(expr)->response_fields & NAME_BIT(NAME_BODY) &&
-        decode_is_json(transcript_response(answer->transcript)->fields))
-        answer->body = response_value_field(answer, NAME_BODY, &subject->arena);
+    answer->accepts_cut = expr_facts(expr)->named_fields & names_with(FIELD_ACCEPTS_CUT);
+    if (answer->transcript)
+        answer_build_body(answer, expr_facts(expr)->response_fields, &subject->arena);
     // Evaluation rewinds its arena, which must not take the explanation with it.
     Arena *work = ARENA_NEW(arena, Arena);
     arena_on_release(arena, free_arena, work);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "expr/expr.h"
-#include "kinds/http/response_value.h"
+#include "record/answer.h"
 #include "tui/scene.h"
 
 typedef struct {

@@ -131,9 +131,9 @@ static void add_results(Store *store, const ScriptLines *lines) {
 
 // Postman would pass a 500. Where only the body is checked, it may be that of a 4xx.
 static void assert_status(Store *store, NameSet checked) {
-    if (checked & NAME_BIT(NAME_STATUS))
+    if (checked & names_with(FIELD_IS_CODE))
         return;
-    bool checks_body = checked & NAMES_OF_BODY;
+    bool checks_body = checked & names_with(FIELD_IS_CONTENT);
     import_plan_assert(store->plan, store->step,
                        checks_body ? SLICE("status < 500") : SLICE("status < 400"));
 }

@@ -199,7 +199,7 @@ static bool is_success(JsTerm condition) {
 // The latest, or NULL.
 static const ScriptLine *status_assertion(const ScriptLines *lines) {
     for (size_t i = lines->count; i > 0; i--)
-        if (lines->items[i - 1].reads & NAME_BIT(NAME_STATUS))
+        if (lines->items[i - 1].reads & names_with(FIELD_IS_CODE))
             return &lines->items[i - 1];
     return NULL;
 }

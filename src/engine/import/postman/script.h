@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/vector.h"
-#include "expr/name.h"
+#include "expr/scope.h"
 #include "import/postman/variables.h"
 
 typedef enum { SCRIPT_BEFORE_REQUEST, SCRIPT_AFTER_RESPONSE } ScriptTime;

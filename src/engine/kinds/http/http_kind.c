@@ -3,6 +3,7 @@
 #include "kinds/http/http.h"
 #include "kinds/http/load/request_defaults.h"
 #include "kinds/http/render.h"
+#include "kinds/http/response_value.h"
 
 static bool render(const Call *call, const Scope *scope, Transcript *into, Error *error) {
     return render_request(into, call->spec, scope, call->jar, call->secrets, error);
@@ -30,7 +31,7 @@ static const char *passes_on(const Step *step) {
          "a redirect; add one, such as responses any (it.status == 200)"},
         {"any status; add one, such as status == 200",
          "any status; add one, such as responses any (it.status == 200)"}};
-    return words[(step->named_fields & NAME_BIT(NAME_STATUS)) != 0][step->mode != STEP_SINGLE];
+    return words[(step->named_fields & names_with(FIELD_IS_CODE)) != 0][step->mode != STEP_SINGLE];
 }
 
 const StepKind http_kind = {
@@ -39,6 +40,7 @@ const StepKind http_kind = {
     .polling = "The request of each poll.",
     .defaults = request_defaults_keys,
     .default_count = DEFAULT_KEY_COUNT,
+    .answers = &http_answers,
     .takes_slot = true,
     .begin_file = request_defaults_read,
     .end_file = request_defaults_apply,

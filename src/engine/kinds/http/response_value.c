@@ -1,19 +1,47 @@
 #include "kinds/http/response_value.h"
 
+#include "base/table.h"
+#include "base/vector.h"
 #include "expr/absence.h"
-#include "kinds/http/cookies_value.h"
+#include "kinds/http/cookie_jar.h"
 #include "kinds/http/decode.h"
 #include "value/json.h"
 
-// What is known of a call that got no response.
-#define NAMES_OF_CALL                                                                              \
-    (NAME_BIT(NAME_REQUEST) | NAME_BIT(NAME_REDIRECTS) | NAME_BIT(NAME_DURATION) |                 \
-     NAME_BIT(NAME_REUSED) | NAME_BIT(NAME_RESPONSE))
+typedef enum {
+    STATUS,
+    PROTO,
+    URL,
+    HEADERS,
+    BODY,
+    TEXT,
+    BYTES,
+    SIZE,
+    TRUNCATED,
+    DURATION,
+    REUSED,
+    COOKIES,
+    CERTIFICATE,
+    REDIRECTS,
+    REQUEST
+} HttpField;
 
-typedef struct {
-    Lazy lazy;
-    Answer answer;
-} LazyResponse;
+static const FieldDef fields[] = {
+    [STATUS] = {"status", FIELD_IS_CODE | FIELD_IS_SMALL},
+    [PROTO] = {"proto", FIELD_IS_SMALL},
+    [URL] = {"url", FIELD_IS_TARGET},
+    [HEADERS] = {"headers", FIELD_IS_HEADERS},
+    [BODY] = {"body", FIELD_IS_CONTENT | FIELD_IS_JSON | FIELD_MAY_BE_BOOLEAN},
+    [TEXT] = {"text", FIELD_IS_CONTENT},
+    [BYTES] = {"bytes", FIELD_IS_CONTENT},
+    [SIZE] = {"size", FIELD_IS_SMALL},
+    [TRUNCATED] = {"truncated", FIELD_IS_SMALL | FIELD_ACCEPTS_CUT | FIELD_MAY_BE_BOOLEAN},
+    [DURATION] = {"duration", 0},
+    [REUSED] = {"reused", FIELD_IS_SMALL | FIELD_ALWAYS_KNOWN | FIELD_MAY_BE_BOOLEAN},
+    [COOKIES] = {"cookies", 0},
+    [CERTIFICATE] = {"certificate", 0},
+    [REDIRECTS] = {"redirects", FIELD_ALWAYS_KNOWN},
+    [REQUEST] = {"request", FIELD_IS_SENT | FIELD_ALWAYS_KNOWN},
+};
 
 typedef struct {
     Lazy lazy;
@@ -106,13 +134,9 @@ static Value text_value(const Part *response, Arena *arena) {
                    .text = "its Content-Type names an unknown charset; read bytes instead"};
 }
 
-static Value body_value(const Answer *answer, Name name, Arena *arena) {
+static Value body_value(const Answer *answer, Arena *arena) {
     const Part *response = transcript_response(answer->transcript);
-    if (answer->transcript->failure.kind != FAILURE_NONE)
-        return value_of_kind(VALUE_ABSENT);
     Slice bytes = bytes_of(response->body);
-    if (name != NAME_BODY)
-        return name == NAME_BYTES ? value_of_text(VALUE_BYTES, bytes) : text_value(response, arena);
     if (!bytes.len && decode_is_json(response->fields))
         return (Value){.kind = VALUE_NIL, .flags = VALUE_NOT_JSON};
     if (answer->body.kind != VALUE_ABSENT)
@@ -130,17 +154,6 @@ static Value size_value(const Part *response, Arena *arena) {
         {SLICE("decoded"), value_integer(arena, (int64_t)response->body.size)},
     };
     return value_object(arena, members, COUNT_OF(members));
-}
-
-static Value duration_value(const Timing *timing, Arena *arena) {
-    Member members[PHASE_COUNT];
-    for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
-        Nanos length = timing->phases[phase];
-        members[phase].key = slice_of(phase_name(phase));
-        members[phase].value = length == PHASE_NOT_APPLICABLE ? value_of_kind(VALUE_NOT_APPLICABLE)
-                                                              : value_duration(length);
-    }
-    return value_object(arena, members, PHASE_COUNT);
 }
 
 static Value certificate_value(const Certificate *certificate, Arena *arena) {
@@ -168,89 +181,119 @@ static Value redirects_value(const Answer *answer, Arena *arena) {
     return value_list(hops, answer->hop_count);
 }
 
-static Value response_field(const Lazy *lazy, Slice key, Arena *arena) {
-    const Answer *answer = &((const LazyResponse *)lazy)->answer;
-    Name name = name_find(key);
-    if (name < NAME_RESPONSE)
-        return response_value_field(answer, name, arena);
-    return answer->item && slice_is(key, RESPONSE_ITEM_KEY) ? *answer->item
-                                                            : value_of_kind(VALUE_ABSENT);
+typedef struct {
+    VECTOR(Member) members;
+    Table positions; // in `members`, by name
+} Cookies;
+
+static Value text_or_nil(Slice text) {
+    return text.data ? value_string(text) : value_of_kind(VALUE_NIL);
 }
 
-Value response_value_keys_with_item(const Lazy *response, Arena *arena) {
-    (void)response;
-    Value *keys = ARENA_ARRAY(arena, Value, NAME_RESPONSE + 1);
-    for (Name name = 0; name < NAME_RESPONSE; name++)
-        keys[name] = value_string(slice_of(name_text(name)));
-    keys[NAME_RESPONSE] = value_string(SLICE(RESPONSE_ITEM_KEY));
-    return value_list(keys, NAME_RESPONSE + 1);
+static Value cookie_value(const SetCookie *cookie, Arena *arena) {
+    Value nil = value_of_kind(VALUE_NIL), value = value_string(cookie->value);
+    value.flags = VALUE_CREDENTIAL;
+    const Member members[] = {
+        {SLICE("value"), value},
+        {SLICE("path"), text_or_nil(cookie->path)},
+        {SLICE("domain"), text_or_nil(cookie->domain)},
+        {SLICE("secure"), value_boolean(cookie->secure)},
+        {SLICE("httpOnly"), value_boolean(cookie->http_only)},
+        {SLICE("sameSite"), text_or_nil(cookie->same_site)},
+        {SLICE("maxAge"), cookie->has_max_age ? value_integer(arena, cookie->max_age) : nil},
+        {SLICE("expires"),
+         cookie->has_expires ? value_time((Instant){.seconds = cookie->expires}) : nil},
+    };
+    return value_object(arena, members, COUNT_OF(members));
 }
 
-Value response_value_keys(const Lazy *response, Arena *arena) {
-    return value_list(response_value_keys_with_item(response, arena).items, NAME_RESPONSE);
+static void collect_cookies(Cookies *cookies, Fields headers, Arena *arena) {
+    for (const Field *it = headers.items; it < headers.items + headers.count; it++) {
+        SetCookie cookie;
+        if (!slice_is_caseless(it->name, "Set-Cookie") || !set_cookie_parse(it->value, &cookie))
+            continue;
+        Member member = {cookie.name, cookie_value(&cookie, arena)};
+        const TableSlot *earlier = table_find(&cookies->positions, cookie.name);
+        if (earlier && earlier->index < cookies->members.count) {
+            cookies->members.items[earlier->index] = member;
+        } else {
+            table_add(&cookies->positions, cookie.name)->index = cookies->members.count;
+            VECTOR_PUSH(&cookies->members, member);
+        }
+    }
 }
 
-static Value whole_value(const Answer *answer, Arena *arena) {
-    static const LazyType type = {
-        .field = response_field, .keys = response_value_keys, .is_response = true};
-    static const LazyType with_item = {
-        .field = response_field, .keys = response_value_keys_with_item, .is_response = true};
-    LazyResponse *lazy = ARENA_NEW(arena, LazyResponse);
-    *lazy = (LazyResponse){{answer->item ? &with_item : &type}, *answer};
-    return value_lazy(&lazy->lazy);
+// What the response and its hops set, whether or not a jar would take it. Of two with one name, the
+// later counts.
+static Value cookies_value(const Answer *answer, Arena *arena) {
+    Cookies cookies = {0};
+    for (size_t i = 0; i < answer->hop_count; i++)
+        collect_cookies(&cookies, transcript_response(answer->hops[i])->fields, arena);
+    collect_cookies(&cookies, transcript_response(answer->transcript)->fields, arena);
+    Value value = value_object(arena, cookies.members.items, cookies.members.count);
+    VECTOR_FREE(&cookies.members);
+    table_free(&cookies.positions);
+    return value;
 }
 
-Value response_value_field(const Answer *answer, Name name, Arena *arena) {
+static Value field_value(const Answer *answer, size_t index, Arena *arena) {
     const Transcript *transcript = answer->transcript;
     const Part *response = transcript_response(transcript);
-    if (!transcript->outcome.code && !(NAME_BIT(name) & NAMES_OF_CALL))
-        return value_of_kind(VALUE_ABSENT);
-    if (response_value_refuses_body(answer) &&
-        NAME_BIT(name) & (NAMES_OF_BODY | NAME_BIT(NAME_SIZE)))
-        return absence_with_cause(ABSENT_ERROR, RESPONSE_CUT_WORDS);
-    switch (name) {
-    case NAME_STATUS:
+    switch (index) {
+    case STATUS:
         return value_integer(arena, transcript->outcome.code);
-    case NAME_PROTO:
-        return value_string(transcript->outcome.came ? transcript->outcome.protocol : SLICE(""));
-    case NAME_URL:
+    case PROTO:
+        return value_string(transcript->outcome.protocol);
+    case URL:
         return value_string(transcript->target);
-    case NAME_HEADERS:
+    case HEADERS:
         return headers_value(response->fields, arena);
-    case NAME_BODY:
-    case NAME_TEXT:
-    case NAME_BYTES:
-        return body_value(answer, name, arena);
-    case NAME_SIZE:
-        return size_value(response, arena);
-    case NAME_TRUNCATED:
+    case BODY:
+        return body_value(answer, arena);
+    case TEXT:
+        return text_value(response, arena);
+    case BYTES:
+        return value_of_text(VALUE_BYTES, bytes_of(response->body));
+    case SIZE:
+        return answer_refuses_body(answer) ? absence_with_cause(ABSENT_ERROR, ANSWER_CUT_WORDS)
+                                           : size_value(response, arena);
+    case TRUNCATED:
         return value_boolean(response->truncated);
-    case NAME_DURATION:
-        return duration_value(&transcript->timing, arena);
-    case NAME_REUSED:
+    case REUSED:
         return value_boolean(transcript->timing.reused);
-    case NAME_COOKIES:
+    case COOKIES:
         return cookies_value(answer, arena);
-    case NAME_CERTIFICATE:
+    case CERTIFICATE:
         return certificate_value(transcript->certificate, arena);
-    case NAME_REDIRECTS:
+    case REDIRECTS:
         return redirects_value(answer, arena);
-    case NAME_REQUEST:
-        return request_value(transcript, arena);
-    case NAME_RESPONSE:
-        return whole_value(answer, arena);
     default:
-        return value_of_kind(VALUE_ABSENT);
+        return request_value(transcript, arena);
     }
 }
 
-Value response_value_header_list(const Answer *answer, Slice header, Arena *arena) {
-    Fields headers = transcript_response(answer->transcript)->fields;
-    Value *values = arena_alloc(arena, headers.count * sizeof *values);
-    size_t count = 0;
-    for (size_t i = 0; i < headers.count; i++) {
-        if (slice_equal_caseless(headers.items[i].name, header))
-            values[count++] = value_string(headers.items[i].value);
-    }
-    return value_list(values, count);
+// The Content-Type, or all where they show that the body cannot be read.
+static Fields content_fields(const Part *response) {
+    const Fields headers = response->fields;
+    if (decode_is_still_encoded(response))
+        return headers;
+    for (size_t i = 0; i < headers.count; i++)
+        if (slice_is_caseless(headers.items[i].name, "Content-Type"))
+            return (Fields){&headers.items[i], 1};
+    return (Fields){0};
 }
+
+AnswerType http_answers = {
+    .fields = fields,
+    .field_count = COUNT_OF(fields),
+    .field = field_value,
+    .content_fields = content_fields,
+    .decode_cost = decode_cost,
+    .decompress = decode_gzip,
+    .parse = decode_json,
+    .success = {400, "< 400", "a step with no assert fails on a 4xx or a 5xx"},
+    .tolerable = {500, "< 500", "a step that never reads status fails on a 5xx"},
+    .conflict = 409,
+    .retried_from = 500,
+    .retried_end = 600,
+};

@@ -132,7 +132,8 @@ static void learn_protocol(Transfer *transfer) {
 static void note_answer(Transfer *transfer) {
     transfer->attempt.reached.first_byte = clock_now();
     transfer->origin->answers++;
-    if (transfer->call->fields & NAME_BIT(NAME_CERTIFICATE) && transfer->origin->is_https)
+    if (transfer->origin->is_https &&
+        transfer->call->fields & NAME_BIT(name_find(SLICE("certificate"))))
         peer_certificate_read(transfer->easy, transfer->call->transcript);
 }
 

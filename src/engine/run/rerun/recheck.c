@@ -105,7 +105,8 @@ static void replay_calls(Replay *replay, const Step *step, Exchanges sent) {
             continue;
         replay->last_call = (Exchanges){sent.items + first, i + 1 - first};
         replay->last_answer =
-            (Answer){.transcript = transcript,
+            (Answer){.type = step_kind_answers(step->kind),
+                     .transcript = transcript,
                      .hops = replay->hops.items,
                      .hop_count = replay->hops.count,
                      .accepts_cut = plan_accepts_cut(step),
@@ -123,8 +124,8 @@ static void judge(const Replay *replay, const Step *step, StepScope scope, Keep 
                   StepResult *result, Results *captured) {
     Arena scratch = {0};
     Answer answer = replay->last_answer;
-    if (!replay->responses && step->response_fields & NAME_BIT(NAME_BODY))
-        answer.body = response_value_field(&answer, NAME_BODY, &scratch);
+    if (!replay->responses)
+        answer_build_body(&answer, step->response_fields, &scratch);
     scope.responses = replay->responses;
     scope.answer = replay->responses ? NULL : &answer;
     const Check check = {.step = step,
@@ -162,7 +163,7 @@ static StepResult *recheck_step(const Step *step, uint32_t index, Exchanges sent
     Replay replay = {.contract = findings_contract(scope.plan, scope.task, step),
                      .items = step->over.expr ? items : NULL};
     if (step_mode_repeats(step->mode))
-        replay.responses = response_list_new(step->response_fields);
+        replay.responses = response_list_new(step_kind_answers(step->kind), step->response_fields);
     replay_calls(&replay, step, sent);
     StepResult *result = step_result_new(index);
     result->mode = step->mode;

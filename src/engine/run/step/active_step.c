@@ -1,7 +1,5 @@
 #include "run/step/active_step.h"
 
-#include "kinds/http/decode.h"
-
 #include <utlist.h>
 
 enum { SCRATCH_WORDS = 1024 };
@@ -48,9 +46,12 @@ void active_step_digest(StepCall *call) {
     Arena scratch = arena_over(storage, sizeof storage);
     Answer answer = step_call_answer(call);
     bool needs_tree = (step->driver->examine || step->sifts) &&
-                      (step->planned->response_fields & NAME_BIT(NAME_BODY));
-    decode_gzip(transcript, number);
-    decode_json(transcript, number, &scratch, needs_tree || step->contract ? &answer.body : NULL);
+                      (step->planned->response_fields & names_with(FIELD_IS_JSON));
+    if (answer.type->decompress)
+        answer.type->decompress(transcript, number);
+    if (answer.type->parse)
+        answer.type->parse(transcript, number, &scratch,
+                           needs_tree || step->contract ? &answer.body : NULL);
     if (step->contract)
         call->findings = findings_of_call(step->contract, &answer, &scratch);
     StepScope scope = active_step_scope(step);
@@ -66,10 +67,13 @@ void active_step_digest(StepCall *call) {
     arena_free(&scratch);
 }
 
-static Effect effect_of(const Step *step, int status) {
+static Effect effect_of(const Step *step, int code) {
     if (!step->writes)
         return EFFECT_NONE;
-    return status == 409 ? EFFECT_CONFLICT : status < 400 ? EFFECT_MADE : EFFECT_NONE;
+    const AnswerType *type = step_kind_answers(step->kind);
+    if (type->conflict && code == type->conflict)
+        return EFFECT_CONFLICT;
+    return code_rule_breaks(&type->success, code) ? EFFECT_NONE : EFFECT_MADE;
 }
 
 static void take_answer(ActiveStep *step, StepCall *call) {
@@ -285,7 +289,7 @@ void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown) {
 
     StepOwner *owner = step->owner;
     State state = result->state;
-    // A 409 that the step asked for, or that lost a race against its own call, is no warning.
+    // A conflict that the step asked for, or that lost a race against its own call, is no warning.
     if (step->has_made)
         owner->task.effect = effect_combine(owner->task.effect, EFFECT_MADE);
     else if (step->has_conflict && state != STATE_PASSED)

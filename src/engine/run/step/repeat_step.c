@@ -89,7 +89,8 @@ static void start(ActiveStep *step) {
     RepeatStep *repeat = (RepeatStep *)step;
     RunContext *run = step->run;
     const Step *planned = step->planned;
-    repeat->responses = response_list_new(planned->response_fields);
+    repeat->responses =
+        response_list_new(step_kind_answers(planned->kind), planned->response_fields);
     step->sifts = check_can_sift(planned);
     bool one_at_a_time =
         planned->mode == STEP_SERIAL || task_context_task(step->task)->hold_count > 0;

@@ -1,6 +1,5 @@
 #include "run/step/step_call.h"
 
-#include "kinds/http/decode.h"
 #include "plan/format.h"
 #include "run/step/active_step.h"
 
@@ -78,18 +77,20 @@ static void cancel_in_flight(Job *job) {
         kind_of(call)->cancel(worker_client(call->worker, kind_of(call)), &call->call);
 }
 
-static bool retry_covers(const Retry *retry, const Transcript *transcript) {
+static bool retry_covers(const Step *step, const Transcript *transcript) {
+    const AnswerType *type = step_kind_answers(step->kind);
     FailureKind failure = transcript->failure.kind;
-    int status = transcript->outcome.code;
+    int code = transcript->outcome.code;
     if (failure == FAILURE_CONNECT)
-        return retry->on_connect;
-    return retry->on_5xx && status >= 500 && status <= 599 && failure != FAILURE_DEADLINE;
+        return step->retry.on_connect;
+    return step->retry.on_5xx && code >= type->retried_from && code < type->retried_end &&
+           failure != FAILURE_DEADLINE;
 }
 
 static bool plan_retry(StepCall *call, Transcript *transcript) {
     const Retry *retry = &call->step->planned->retry;
     if (call->attempts >= retry->attempts || call->step->is_winding_down ||
-        !retry_covers(retry, transcript))
+        !retry_covers(call->step->planned, transcript))
         return false;
     Nanos delay = retry->delay;
     for (uint32_t i = 1; i < call->attempts && delay > 0 && delay < NANOS_NEVER; i++)
@@ -121,8 +122,10 @@ static bool plan_hop(StepCall *call, Transcript *transcript) {
 
 // Nothing reads the body of a hop or a retried attempt, but it is shown, and scrubbed, as text.
 static void decode_passed_over(Job *job) {
-    Transcript *transcript = last_sent(CONTAINER_OF(job, StepCall, job));
-    decode_gzip(transcript, transcript->call + 1);
+    const StepCall *call = CONTAINER_OF(job, StepCall, job);
+    const AnswerType *type = step_kind_answers(kind_of(call));
+    if (type->decompress)
+        type->decompress(last_sent(call), call->index + 1);
 }
 
 static void digest(Job *job) {
@@ -134,9 +137,10 @@ static void end_attempt(Call *ended) {
     Transcript *transcript = last_sent(call);
     call->in_flight = false;
     bool goes_on = !call->cancelled && (plan_retry(call, transcript) || plan_hop(call, transcript));
-    size_t cost = decode_cost(transcript);
+    const AnswerType *type = step_kind_answers(kind_of(call));
+    size_t cost = type->decode_cost ? type->decode_cost(transcript) : 0;
     // An expression may convert, parse or hash a body that needs no decoding.
-    if (!cost && !goes_on && call->step->planned->response_fields & NAMES_OF_BODY)
+    if (!cost && !goes_on && call->step->planned->response_fields & names_with(FIELD_IS_CONTENT))
         cost = transcript_response(transcript)->body.bytes.len;
     call->job = (Job){goes_on ? decode_passed_over : digest, come_back, .cost = cost};
     worker_post_own(call->worker, &call->job);
@@ -271,7 +275,8 @@ Transcript *step_call_final(const StepCall *call) {
 
 Answer step_call_answer(const StepCall *call) {
     const ActiveStep *step = call->step;
-    return (Answer){.transcript = last_sent(call),
+    return (Answer){.type = step_kind_answers(kind_of(call)),
+                    .transcript = last_sent(call),
                     .hops = call->hops.items,
                     .hop_count = call->hops.count,
                     .accepts_cut = plan_accepts_cut(step->planned),
