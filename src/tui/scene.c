@@ -95,8 +95,7 @@ uint64_t scene_scrubber_version(const Scene *scene) {
 }
 
 bool scene_awaits_secret(const Scene *scene, uint32_t task) {
-    return scene->record->graph->tasks[task].yields_secret &&
-           scene->record->runs[task].now.state == STATE_RUNNING;
+    return record_awaits_secrets(scene->record, task);
 }
 
 Printer *scene_printer(Scene *scene) {

@@ -124,7 +124,7 @@ static void hold_exchange(LogWriter *writer, const Event *event) {
                 (HeldExchange){{event->sent.step, transcript}, event->at, .is_shown = false});
     held->bytes +=
         transcript_request(transcript)->body.size + transcript_response(transcript)->body.size;
-    if (!writer->record->graph->tasks[event->task].yields_secret &&
+    if (!record_awaits_secrets(writer->record, event->task) &&
         (held->transcripts.count > MAX_HELD_EXCHANGES || held->bytes > MAX_HELD_BYTES))
         write_held(writer, event->task, UINT32_MAX);
 }

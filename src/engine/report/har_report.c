@@ -63,7 +63,7 @@ static void hear(Report *report, Printer *printer, const Record *record, const E
         for (size_t i = 0; ends && i < held->transcripts.count; i++)
             add_entry(report, printer, record, event->task, held->transcripts.items[i]);
         report_release_held(held);
-    } else if (record->graph->tasks[event->task].yields_secret) {
+    } else if (record_awaits_secrets(record, event->task)) {
         VECTOR_PUSH(&held->transcripts,
                     (KeptTranscript){event->sent.step, transcript_retain(event->sent.transcript)});
     } else {
