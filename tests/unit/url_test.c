@@ -38,14 +38,15 @@ TEST(resolves_references_as_rfc_3986_does) {
         {"g?y/../x", "http://a/b/c/g?y/../x"},
         {"https://x/a/../b", "https://x/b"},
         {"g:h", "g:h"},
+        {"../..//g", "http://a//g"},
+        {"../a b|%zz%2f[é]?{x}", "http://a/b/a b|%zz%2f[é]?{x}"},
+        {"//U:P@[::1]:8/./X", "http://U:P@[::1]:8/X"},
     };
     Arena arena = {0};
-    Url base;
-    url_split(SLICE("http://a/b/c/d;p?q"), &base);
+    const Slice base = SLICE("http://a/b/c/d;p?q");
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_slice_equal(url_resolve(&base, slice_of(cases[i][0]), &arena), cases[i][1]);
-    url_split(SLICE("http://a:81"), &base);
-    assert_slice_equal(url_resolve(&base, SLICE("g"), &arena), "http://a:81/g");
+        assert_slice_equal(url_resolve(base, slice_of(cases[i][0]), &arena), cases[i][1]);
+    assert_slice_equal(url_resolve(SLICE("http://a:81"), SLICE("g"), &arena), "http://a:81/g");
     arena_free(&arena);
 }
 
@@ -106,12 +107,11 @@ static Slice random_text(uint64_t *seed, Arena *arena) {
 
 TEST(any_accepted_location_is_printable_ascii_and_encodes_to_itself) {
     uint64_t seed = 1;
-    Url base;
-    url_split(SLICE("http://a/b/c?q"), &base);
+    const Slice base = SLICE("http://a/b/c?q");
     size_t accepted = 0;
     for (int round = 0; round < 5000; round++) {
         Arena arena = {0};
-        Slice url = target_of(url_resolve(&base, random_text(&seed, &arena), &arena), "", &arena);
+        Slice url = target_of(url_resolve(base, random_text(&seed, &arena), &arena), "", &arena);
         if (slice_starts_with(url, SLICE("http://"))) {
             accepted++;
             for (size_t i = 0; i < url.len; i++)

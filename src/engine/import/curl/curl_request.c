@@ -207,7 +207,7 @@ static void curl_target_set(CurlRequest *request, Slice url) {
         url = without_glob_escapes(request, url);
     Url parts;
     if (!request->keeps_dots && url_split(url, &parts) && slice_contains(parts.path, SLICE("/.")))
-        url = url_resolve(&parts, url, &plan->arena);
+        url = url_resolve(url, url, &plan->arena);
     url = import_text_raw_url(plan, with_upload_name(request, url));
     if (request->query.len)
         url = with_query(request, url);

@@ -49,7 +49,7 @@ static const char *describe(const Transcript *transcript, Arena *arena) {
 
 static bool read_hop(Hop *hop, Arena *arena, Error *error) {
     url_split(hop->from->target, &hop->origin);
-    Slice location = url_resolve(&hop->origin, location_of(hop->from), arena);
+    Slice location = url_resolve(hop->from->target, location_of(hop->from), arena);
     if (!target_parse(location, (Fields){0}, arena, &hop->target, error))
         return error_set(error, arena, "redirect refused: %s: %.*s", describe(hop->from, arena),
                          SLICE_ARG(error->message));

@@ -7,6 +7,7 @@
 #include "kinds/http/auth.h"
 
 #include <idn2.h>
+#include <uriparser/Uri.h>
 
 enum { HTTP_PORT = 80, HTTPS_PORT = 443 };
 
@@ -73,57 +74,47 @@ uint16_t url_port(const Url *url) {
     return slice_to_unsigned(url->port, UINT16_MAX, &port) ? (uint16_t)port : 0;
 }
 
-// Appends an absolute path less its "." and ".." segments.
-static void write_without_dots(Buffer *out, Slice path) {
-    size_t root = out->len;
-    for (Slice rest = slice_skip(path, 1); path.len && rest.data;) {
-        Slice segment = slice_split(&rest, '/');
-        bool is_parent = slice_is(segment, "..");
-        bool is_dots = is_parent || slice_is(segment, ".");
-        while (is_parent && out->len > root && out->data[--out->len] != '/')
-            continue;
-        if (!is_dots || !rest.data)
-            buffer_append_byte(out, '/');
-        if (!is_dots)
-            buffer_append(out, segment);
+// liburiparser refuses much that servers write, such as a space or a stray %. So it gets each
+// segment percent-encoded, and its result is decoded once.
+static bool parse_encoded(Slice text, Arena *arena, UriUriA *uri) {
+    enum { LONGEST = 32 << 10 }; // it recurses on each character
+    Slice scheme = scheme_of(text);
+    Buffer encoded = {0};
+    buffer_append(&encoded, slice_take(text, scheme.len ? scheme.len + 1 : 0));
+    for (Slice rest = slice_skip(text, encoded.len); rest.len;) {
+        encoding_write_percent(&encoded, slice_split(&rest, '/'), SPACE_AS_PERCENT);
+        buffer_append_text(&encoded, rest.data ? "/" : "");
     }
+    text = buffer_finish(&encoded, arena);
+    return text.len <= LONGEST && uriParseSingleUriA(uri, text.data, NULL) == URI_SUCCESS;
 }
 
-// The reference with whatever it leaves out taken from the base.
-static Slice complete(const Url *base, Slice reference, Arena *arena) {
-    if (scheme_of(reference).len)
-        return reference;
-    Buffer text = {0};
-    if (slice_starts_with(reference, SLICE("//"))) {
-        buffer_format(&text, "%.*s:", SLICE_ARG(base->scheme));
-    } else {
-        Url kept = *base;
-        if (reference.len && reference.data[0] != '#')
-            kept.query = (Slice){0};
-        if (slice_starts_with(reference, SLICE("/"))) {
-            kept.path.len = 0;
-        } else if (reference.len && reference.data[0] != '#' && reference.data[0] != '?') {
-            kept.path = base->path.len ? base->path : SLICE("/");
-            while (kept.path.data[kept.path.len - 1] != '/')
-                kept.path.len--;
-        }
-        buffer_append(&text, url_join(&kept, arena));
+Slice url_resolve(Slice base, Slice reference, Arena *arena) {
+    Slice query = base, location = slice_split(&query, '?');
+    Slice path = slice_take(reference, slice_find(reference, SLICE("#")));
+    path = slice_take(path, slice_find(path, SLICE("?")));
+    UriUriA from = {0}, relative = {0}, resolved = {0};
+    int length = 0;
+    if (parse_encoded(location, arena, &from) && parse_encoded(path, arena, &relative) &&
+        uriAddBaseUriA(&resolved, &relative, &from) == URI_SUCCESS &&
+        uriToStringCharsRequiredA(&resolved, &length) == URI_SUCCESS) {
+        char *encoded = arena_alloc(arena, (size_t)length + 1);
+        uriToStringA(encoded, &resolved, length + 1, NULL);
+        // It writes a path that starts with // as /.//, which a server need not take for the same.
+        char *dot = path.len ? strstr(encoded, "/.//") : NULL;
+        if (dot)
+            memmove(dot, dot + 2, strlen(dot + 1));
+        Buffer url = {0};
+        encoding_read_percent(&url, slice_of(encoded), SPACE_AS_PERCENT);
+        if (!path.len && slice_at(reference, 0) != '?')
+            buffer_append(&url, slice_skip(base, location.len));
+        buffer_append(&url, slice_skip(reference, path.len));
+        reference = buffer_finish(&url, arena);
     }
-    buffer_append(&text, reference);
-    return buffer_finish(&text, arena);
-}
-
-Slice url_resolve(const Url *base, Slice reference, Arena *arena) {
-    Slice text = complete(base, reference, arena);
-    Url url;
-    if (!url_split(text, &url))
-        return text;
-    size_t path_start = (size_t)(url.path.data - text.data);
-    Buffer resolved = {0};
-    buffer_append(&resolved, slice_take(text, path_start));
-    write_without_dots(&resolved, url.path);
-    buffer_append(&resolved, slice_skip(text, path_start + url.path.len));
-    return buffer_finish(&resolved, arena);
+    uriFreeUriMembersA(&resolved);
+    uriFreeUriMembersA(&relative);
+    uriFreeUriMembersA(&from);
+    return reference;
 }
 
 Slice url_join(const Url *url, Arena *arena) {

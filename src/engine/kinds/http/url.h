@@ -1,11 +1,11 @@
-// The parts of an absolute URL. Each is a slice of its text, with escapes as written.
+// URLs: their parts, their queries, and the form in which they are requested.
 #pragma once
 
-#include "base/arena.h"
 #include "base/error.h"
 #include "base/fields.h"
 
-// A part that is not there has NULL `data`. The fragment is left out.
+// Slices of its text, with escapes as written. A part that is not there has NULL `data`. The
+// fragment is left out.
 typedef struct {
     Slice scheme;
     Slice userinfo; // without its @
@@ -27,19 +27,17 @@ bool url_host_is_address(const Url *url);
 uint16_t url_port(const Url *url);
 
 // The URL that a reference, such as a Location, names when it is read at `base`: RFC 3986, 5.2.
-Slice url_resolve(const Url *base, Slice reference, Arena *arena);
+// Nothing is escaped or normalised. The reference itself where its path is over 32 KiB.
+Slice url_resolve(Slice base, Slice reference, Arena *arena);
 
 // Writes the URL without its userinfo. NUL-terminated.
 Slice url_join(const Url *url, Arena *arena);
 
-// application/x-www-form-urlencoded, for a query or a body.
-
-// Sorted by name. A space is +, and all but letters, digits and -._~ is percent-encoded.
+// application/x-www-form-urlencoded, for a query or a body: sorted by name, with + for a space, and
+// all but letters, digits and -._~ percent-encoded.
 Slice form_encode(Fields fields, Arena *arena);
 // The decoded pairs of `text`, followed by `added`. A name without = has an empty value.
 Fields form_decode(Slice text, Fields added, Arena *arena);
-
-// From a URL as a plan or a server wrote it to the one that is requested.
 
 // Checks the URL, converts a non-ASCII host, and percent-encodes spaces, control characters and
 // non-ASCII text. Any `query` joins the URL's own pairs, and all are sorted and encoded anew. The
