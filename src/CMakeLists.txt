@@ -1,5 +1,5 @@
 pkg_check_modules(ENGINE_LIBRARIES REQUIRED IMPORTED_TARGET
-                  libcurl yaml-0.1 gmp libpcre2-8 liburiparser openssl zlib libidn2 libcjson)
+                  libcurl yaml-0.1 gmp libpcre2-8 liburiparser openssl zlib libidn2 libpsl libcjson)
 find_library(UNISTRING unistring REQUIRED)
 find_library(CSV csv REQUIRED)
 

@@ -81,6 +81,18 @@ TEST(a_cookie_goes_to_its_host_or_its_domain_only) {
     cookie_jar_free(jar);
 }
 
+TEST(no_cookie_is_shared_under_a_public_suffix) {
+    CookieJar *jar = cookie_jar_new();
+    store_cookies(jar, "http://www.shop.co.uk/",
+                  "Set-Cookie: all=1; Domain=CO.uk\nSet-Cookie: shop=1; Domain=shop.co.uk");
+    store_cookies(jar, "http://github.io/", "Set-Cookie: own=1; Domain=github.io");
+    assert_sent(jar, "http://api.shop.co.uk/", "shop=1");
+    assert_sent(jar, "http://other.co.uk/", "");
+    assert_sent(jar, "http://github.io/", "own=1");
+    assert_sent(jar, "http://someone.github.io/", "");
+    cookie_jar_free(jar);
+}
+
 TEST(longer_paths_go_first_and_secure_cookies_need_https) {
     CookieJar *jar = cookie_jar_new();
     store_cookies(
@@ -149,6 +161,7 @@ int main(void) {
         cmocka_unit_test(any_time_reads_back_from_each_form_of_date),
         cmocka_unit_test(two_digit_years_start_at_1970_and_impossible_dates_are_ignored),
         cmocka_unit_test(a_cookie_goes_to_its_host_or_its_domain_only),
+        cmocka_unit_test(no_cookie_is_shared_under_a_public_suffix),
         cmocka_unit_test(longer_paths_go_first_and_secure_cookies_need_https),
         cmocka_unit_test(a_cookie_is_replaced_in_place_and_removed_by_an_expiry_in_the_past),
         cmocka_unit_test(a_jar_and_its_copy_change_apart),

@@ -1,9 +1,11 @@
 #include "kinds/http/cookie_jar.h"
 
 #include "base/instant.h"
+#include "base/text.h"
 #include "base/vector.h"
 #include "kinds/http/url.h"
 
+#include <libpsl.h>
 #include <stdatomic.h>
 
 // A longer Max-Age, over 30,000 years, counts as this one.
@@ -167,9 +169,9 @@ static bool is_in_domain(const Url *url, Slice domain) {
     if (host.len <= domain.len)
         return slice_equal_caseless(host, domain);
     size_t start = host.len - domain.len;
-    // A domain of one label, such as "com", is nobody's to share.
+
     return host.data[start - 1] == '.' && slice_equal_caseless(slice_skip(host, start), domain) &&
-           slice_contains(slice_take(domain, domain.len - 1), SLICE(".")) &&
+
            !url_host_is_address(url);
 }
 
@@ -258,9 +260,23 @@ static void put(CookieJar *jar, Cookie *cookie, Nanos now) {
     }
 }
 
+// A domain such as "com" or "co.uk" is nobody's to share.
+static bool is_public_suffix(Slice domain) {
+    Arena scratch = {0};
+    Slice name = slice_take(domain, domain.len - slice_ends_with(domain, SLICE(".")));
+    bool is_public =
+        psl_is_public_suffix(psl_builtin(), arena_copy(&scratch, text_lower(name, &scratch)).data);
+    arena_free(&scratch);
+    return is_public;
+}
+
 static void store_one(CookieJar *jar, Slice header, const Url *url) {
     SetCookie set;
-    if (!set_cookie_parse(header, &set) || (set.domain.len && !is_in_domain(url, set.domain)))
+    if (!set_cookie_parse(header, &set))
+        return;
+    bool host_only = !set.domain.len || is_public_suffix(set.domain);
+    if (set.domain.len && !(host_only ? slice_equal_caseless(url_hostname(url), set.domain)
+                                      : is_in_domain(url, set.domain)))
         return;
     Nanos now = clock_wall();
     Cookie cookie = {
@@ -268,7 +284,7 @@ static void store_one(CookieJar *jar, Slice header, const Url *url) {
         .value = set.value,
         .domain = set.domain.len ? set.domain : url_hostname(url),
         .path = set.path.len ? set.path : default_path(url),
-        .host_only = !set.domain.len,
+        .host_only = host_only,
         .secure = set.secure,
         .expiry = expiry_of(&set, now),
     };
