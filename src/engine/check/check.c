@@ -1,14 +1,20 @@
 #include "check/check.h"
 
-#include "check/status.h"
 #include "expr/xpath.h"
-#include "secrets/secret_value.h"
 
-static void reserve_verdicts(StepResult *result, size_t more) {
-    Verdict *verdicts = ARENA_ARRAY(&result->arena, Verdict, result->verdict_count + more);
+void check_reserve(const Check *check, size_t count) {
+    StepResult *result = check->result;
+    Verdict *verdicts = ARENA_ARRAY(&result->arena, Verdict, result->verdict_count + count);
     for (size_t i = 0; i < result->verdict_count; i++)
         verdicts[i] = result->verdicts[i];
     result->verdicts = verdicts;
+}
+
+void check_add(const Check *check, Verdict verdict) {
+    StepResult *result = check->result;
+    result->verdicts[result->verdict_count++] = verdict;
+    if (result->state == STATE_PASSED)
+        result->state = state_of_outcome(verdict.explanation.outcome);
 }
 
 static bool refuses_a_body(const StepScope *scope) {
@@ -24,210 +30,92 @@ static Explanation explain(const Check *check, const Expr *expr) {
     if (facts->response_fields & ~facts->named_fields & names_with(FIELD_IS_CONTENT) &&
         refuses_a_body(check->scope))
         return (Explanation){OUTCOME_ERRORED, &line, 1};
-    return check->explain_held ? expr_explain(expr, &check->evaluation, &check->result->arena)
-                               : expr_judge(expr, &check->evaluation, &check->result->arena);
+    return check->checker->keep.passed_values
+               ? expr_explain(expr, &check->evaluation, &check->result->arena)
+               : expr_judge(expr, &check->evaluation, &check->result->arena);
 }
 
 // Appends a verdict for each assertion, and returns the outcome of the first that did not hold.
 static Outcome judge(const Check *check, Assertions assertions, CheckKind kind) {
     StepResult *result = check->result;
-    reserve_verdicts(result, assertions.count);
+    check_reserve(check, assertions.count);
     Outcome first_fault = OUTCOME_HELD;
     for (uint32_t i = 0; i < assertions.count; i++) {
         const Expr *expr = assertions.items[i].expr;
         Explanation explanation = explain(check, expr);
-        result->verdicts[result->verdict_count++] = (Verdict){
-            .kind = kind,
-            .number = i + 1,
-            .line = assertions.items[i].line,
-            .source = arena_copy(&result->arena, expr_facts(expr)->source),
-            .explanation = explanation,
-        };
+        check_add(check, (Verdict){
+                             .kind = kind,
+                             .number = i + 1,
+                             .line = assertions.items[i].line,
+                             .source = arena_copy(&result->arena, expr_facts(expr)->source),
+                             .explanation = explanation,
+                         });
         if (first_fault == OUTCOME_HELD)
             first_fault = explanation.outcome;
     }
     return first_fault;
 }
 
-static Outcome judge_implied(const Check *check) {
-    StepResult *result = check->result;
-    Verdict verdict;
-    if (!status_find_fault(check->step, check->scope, &verdict, &result->arena))
-        return OUTCOME_HELD;
-    reserve_verdicts(result, 1);
-    result->verdicts[result->verdict_count++] = verdict;
-    return verdict.explanation.outcome;
+static void assert_check(const Check *check) {
+    judge(check, check->step->asserts, CHECK_ASSERT);
 }
 
-static void fault_capture(StepResult *result, const Capture *capture, Slice cause) {
-    result->state = STATE_ERRORED;
-    result->error_line = capture->line;
-    result->error = arena_format(&result->arena, "result %.*s: %.*s", SLICE_ARG(capture->name),
-                                 SLICE_ARG(cause));
-}
-
-static void keep_captured(const Check *check, size_t first) {
-    const Results *results = check->results;
-    if (check->explain_held && results->members.count > first)
-        check->result->captured =
-            shared_value_new(value_object(check->evaluation.arena, results->members.items + first,
-                                          results->members.count - first),
-                             &check->result->arena);
-}
-
-static void keep_row(const Check *check) {
-    const Scope *scope = check->evaluation.scope;
-    Value row =
-        check->explain_held ? scope->lookup(scope, NAME_ROW, check->evaluation.arena) : (Value){0};
-    if (row.kind != VALUE_ABSENT)
-        check->result->row = shared_value_new(row, &check->result->arena);
-}
-
-static void note_lost_secret(StepResult *result, const Capture *capture) {
-    result->lost_secret = true;
-    if (expr_facts(capture->expr)->response_fields & names_with(FIELD_IS_HEADERS))
-        result->lost_in_headers = true;
-}
-
-typedef enum { READ_ALL, READ_READABLE, READ_SECRETS } Reading;
-
-// A value for each capture, absent where it has none. All are read before any is added, so each
-// sees the results of earlier steps only.
-static Value *read_results(const Check *check, Reading wanted) {
-    const Step *step = check->step;
-    Value *values = ARENA_ARRAY(check->evaluation.arena, Value, step->capture_count);
-    for (size_t i = 0; i < step->capture_count; i++) {
-        const Capture *capture = &step->captures[i];
-        Error error;
-        if (wanted == READ_SECRETS && capture->secrecy == SECRECY_NONE)
-            continue;
-        if (expr_evaluate(capture->expr, &check->evaluation, &values[i], &error)) {
-            if (capture->secrecy != SECRECY_NONE)
-                values[i] = secret_value_mark(values[i], SIZE_MAX, check->evaluation.arena);
-            continue;
-        }
-        values[i] = (Value){0};
-        if (capture->secrecy == SECRECY_DECLARED)
-            note_lost_secret(check->result, capture);
-        if (wanted == READ_ALL && check->result->state == STATE_PASSED)
-            fault_capture(check->result, capture, error.message);
-    }
-    return values;
-}
-
-static void add_results(const Check *check, const Value *values) {
-    for (size_t i = 0; i < check->step->capture_count; i++)
-        if (values[i].kind != VALUE_ABSENT)
-            results_add(check->results, check->step->captures[i].name, values[i]);
-}
-
-static void withhold_results(const Check *check, const Value *values) {
-    for (size_t i = 0; i < check->step->capture_count; i++)
-        if (values[i].kind != VALUE_ABSENT)
-            results_withhold(check->results, &check->step->captures[i], values[i]);
-}
-
-// What a repeat did make still needs its clean-up. A result that picks by status is left to pick;
-// one that picks by position would get the wrong response.
-static void capture_from_some(const Check *check) {
-    const Step *step = check->step;
-    Arena *arena = check->evaluation.arena;
-    const Value successes = status_select_successes(step, check->scope->responses, arena);
-    const Value expected = status_select_expected(step, check->scope, successes, arena);
-    StepScope scope = *check->scope;
-    Evaluation evaluation = check->evaluation;
-    evaluation.scope = &scope.scope;
-    Value *values = ARENA_ARRAY(arena, Value, step->capture_count);
-    for (size_t i = 0; i < step->capture_count; i++) {
-        const ExprFacts *facts = expr_facts(step->captures[i].expr);
-        scope.selection = facts->named_fields & names_with(FIELD_IS_CODE) ? successes : expected;
-        Error error;
-        if (!scope.selection.len || !(facts->names & NAME_BIT(NAME_RESPONSES)) ||
-            facts->position_in_responses.len ||
-            !expr_evaluate(step->captures[i].expr, &evaluation, &values[i], &error))
-            values[i] = (Value){0};
-    }
-    add_results(check, values);
-}
-
-// A response that the step did not expect may name something that it did not make.
-static void capture_after_fault(const Check *check, const Value *values) {
-    if (check->step->capture_count == 0)
-        return;
-    if (status_is_expected(check->step, check->scope, check->evaluation.arena)) {
-        add_results(check, values);
-        return;
-    }
-    withhold_results(check, values);
-    if (check->scope->responses)
-        capture_from_some(check);
-}
-
-static Check with_cache(const Check *check, XpathCache *cache) {
-    Check cached = *check;
-    cached.evaluation.xpath_cache = cache;
-    return cached;
-}
-
-bool check_until(const Check *check) {
-    XpathCache cache = {0};
-    const Check cached = with_cache(check, &cache);
-    Outcome outcome = judge(&cached, check->step->until, CHECK_UNTIL);
-    xpath_cache_free(&cache);
-    if (outcome == OUTCOME_ERRORED && refuses_a_body(check->scope))
-        check->result->state = STATE_ERRORED;
-    return outcome == OUTCOME_HELD;
-}
-
-static void fail_todos(const Step *step, StepResult *result) {
+static void todo_check(const Check *check) {
     static const char cure[] =
         "this step is not finished; write what this asks for, and then remove it from todo";
     static const Piece words = {PIECE_WORDS, .text = {cure, sizeof cure - 1}};
     static const ExplanationLine line = {&words, 1, .response = -1};
-    if (!step->todo_count)
-        return;
-    reserve_verdicts(result, step->todo_count);
+    const Step *step = check->step;
+    if (step->todo_count)
+        check_reserve(check, step->todo_count);
     for (uint32_t i = 0; i < step->todo_count; i++)
-        result->verdicts[result->verdict_count++] = (Verdict){
-            .kind = CHECK_TODO,
-            .number = i + 1,
-            .line = step->todos[i].line,
-            .source = arena_copy(&result->arena, step->todos[i].text),
-            .explanation = {OUTCOME_FAILED, &line, 1},
-        };
-    if (result->state == STATE_PASSED)
-        result->state = STATE_FAILED;
+        check_add(check, (Verdict){CHECK_TODO,
+                                   i + 1,
+                                   step->todos[i].line,
+                                   arena_copy(&check->result->arena, step->todos[i].text),
+                                   {OUTCOME_FAILED, &line, 1}});
 }
 
-static void conclude(const Check *check) {
-    // It comes first, since such a status is the likely cause of whatever else does not hold.
-    Outcome implied = judge_implied(check);
-    Outcome asserted = judge(check, check->step->asserts, CHECK_ASSERT);
-    check->result->state = state_of_outcome(implied == OUTCOME_HELD ? asserted : implied);
-    size_t first = check->results->members.count;
-    const Value *values = read_results(check, READ_ALL);
-    if (check->result->state == STATE_PASSED)
-        add_results(check, values);
-    else
-        capture_after_fault(check, values);
-    keep_captured(check, first);
-    keep_row(check);
-    fail_todos(check->step, check->result);
+typedef enum {
+    WHEN_JUDGED, // the step has the answers that it waited for
+    WHEN_ENDED,  // however it ended. It has no scope and may hold the lock, so it must be quick.
+} When;
+
+// In the order of their verdicts. A bad code is the likely cause of whatever else does not hold.
+static const struct {
+    void (*run)(const Check *check);
+    When when;
+} checks[] = {
+    {status_check, WHEN_JUDGED}, {assert_check, WHEN_JUDGED},  {capture_check, WHEN_JUDGED},
+    {todo_check, WHEN_JUDGED},   {contract_check, WHEN_ENDED},
+};
+
+static void run_checks(const Check *check, When when) {
+    for (size_t i = 0; i < COUNT_OF(checks); i++)
+        if (checks[i].when == when)
+            checks[i].run(check);
 }
 
-void check_step(const Check *check) {
+static Check check_of(const Checker *checker, const StepScope *scope, Arena *scratch,
+                      StepResult *result) {
+    return (Check){
+        checker, checker->step, scope, {.scope = &scope->scope, .arena = scratch}, result};
+}
+
+// False, with the state left as it is, for a poll whose `until` does not hold yet.
+static bool judge_step(Check check) {
     XpathCache cache = {0};
-    const Check cached = with_cache(check, &cache);
-    conclude(&cached);
+    check.evaluation.xpath_cache = &cache;
+    const Assertions until = check.step->until;
+    const Outcome outcome = until.count ? judge(&check, until, CHECK_UNTIL) : OUTCOME_HELD;
+    if (outcome == OUTCOME_HELD) {
+        check.result->state = STATE_PASSED;
+        run_checks(&check, WHEN_JUDGED);
+    } else if (outcome == OUTCOME_ERRORED && refuses_a_body(check.scope)) {
+        check.result->state = STATE_ERRORED;
+    }
     xpath_cache_free(&cache);
-}
-
-void check_secrets(const Check *check) {
-    withhold_results(check, read_results(check, READ_SECRETS));
-}
-
-void check_salvage(const Check *check) {
-    capture_after_fault(check, read_results(check, READ_READABLE));
+    return outcome == OUTCOME_HELD;
 }
 
 // Its assertions and then its results, and NULL past the last.
@@ -238,7 +126,7 @@ static const Expr *expression_at(const Step *step, size_t index) {
     return index < step->capture_count ? step->captures[index].expr : NULL;
 }
 
-bool check_can_sift(const Step *step) {
+static bool can_test_early(const Step *step) {
     const ExprFacts *condition = step->condition.expr ? expr_facts(step->condition.expr) : NULL;
     NameSet read_elsewhere =
         condition && condition->names & NAME_BIT(NAME_RESPONSES) ? condition->response_fields : 0;
@@ -250,10 +138,123 @@ bool check_can_sift(const Step *step) {
            !(read_elsewhere & names_with(FIELD_IS_CONTENT));
 }
 
-bool check_sift(const Step *step, const Evaluation *evaluation, const Answer *answer) {
-    Value response = answer_field(answer, NAME_RESPONSE, evaluation->arena);
-    for (size_t i = 0; expression_at(step, i); i++)
-        if (!expr_test_early(expression_at(step, i), evaluation, response))
+static bool test_early(const Checker *checker, const Answer *answer, Arena *scratch) {
+    const Evaluation evaluation = {.scope = &checker->scope.scope, .arena = scratch};
+    Value response = answer_field(answer, NAME_RESPONSE, scratch);
+    for (size_t i = 0; expression_at(checker->step, i); i++)
+        if (!expr_test_early(expression_at(checker->step, i), &evaluation, response))
             return false;
     return true;
+}
+
+Checker checker_start(StepScope scope, uint32_t index, Results *results, Keep keep) {
+    const Step *step = &scope.plan->tasks[scope.task].steps[index];
+    Checker checker = {step,    index, scope,
+                       results, keep,  .contract = contract_of_step(scope.plan, scope.task, step)};
+    if (step_mode_repeats(step->mode)) {
+        checker.responses = response_list_new(step_kind_answers(step->kind), step->response_fields);
+        checker.tests_early = can_test_early(step);
+    }
+    checker.needs_tree = checker.contract || ((!checker.responses || checker.tests_early) &&
+                                              step->response_fields & names_with(FIELD_IS_JSON));
+    return checker;
+}
+
+CheckedCall checker_examine(const Checker *checker, Answer *answer, Slice error, Arena *scratch) {
+    CheckedCall call = {0};
+    if (checker->contract)
+        call.visits = visits_of_call(checker->contract, answer, scratch);
+    if (checker->needs_tree)
+        answer_build_body(answer, checker->step->response_fields, scratch);
+    if (checker->responses) {
+        call.is_tested = checker->tests_early && test_early(checker, answer, scratch);
+        return call;
+    }
+    StepScope scope = checker->scope;
+    scope.answer = answer;
+    call.result = step_result_new(checker->index);
+    const Check check = check_of(checker, &scope, scratch, call.result);
+    if (!error.len && judge_step(check))
+        return call;
+    if (checker->step->mode == STEP_POLL) {
+        capture_secrets(&check);
+    } else {
+        capture_salvage(&check);
+        call.result->state = STATE_ERRORED;
+        call.result->error = arena_copy(&call.result->arena, error);
+    }
+    return call;
+}
+
+void checker_add(Checker *checker, const Answer *answer, CheckedCall *call) {
+    checker->cut_bodies += answer_is_cut(answer);
+    if (checker->responses) {
+        response_list_add(checker->responses, answer, call->is_tested);
+        visits_add(&checker->visits, &call->visits, checker->step->mode);
+    }
+}
+
+void checker_judge_repeat(const Checker *checker, const Value *items, size_t count,
+                          StepResult *result) {
+    result->status_count = response_list_value(checker->responses).len;
+    uint16_t *codes = ARENA_ARRAY(&result->arena, uint16_t, result->status_count);
+    for (size_t i = 0; i < result->status_count; i++)
+        codes[i] = (uint16_t)response_list_outcome(checker->responses, i).code;
+    result->statuses = codes;
+    Arena scratch = {0};
+    StepScope scope = checker->scope;
+    scope.responses = checker->responses;
+    const Check check = check_of(checker, &scope, &scratch, result);
+    if (result->state == STATE_WAITING)
+        judge_step(check);
+    else if (result->status_count)
+        capture_salvage(&check);
+    arena_free(&scratch);
+    if (items && checker->keep.passed_values)
+        result->items = shared_value_new(value_list(items, count), &result->arena);
+}
+
+void checker_give_up(const Checker *checker, const Answer *last, StepResult *result) {
+    Arena scratch = {0};
+    StepScope scope = checker->scope;
+    scope.answer = last;
+    const Check check = check_of(checker, &scope, &scratch, result);
+    capture_salvage(&check);
+    result->state = STATE_FAILED;
+    arena_free(&scratch);
+}
+
+void checker_finish(Checker *checker, CheckedCall *call, Transcript *const *sent, size_t count,
+                    StepResult *result) {
+    result->mode = checker->step->mode;
+    result->cut_bodies = checker->cut_bodies;
+    // Of a poll's calls, only this one answers to the contract.
+    if (call && !checker->responses)
+        visits_add(&checker->visits, &call->visits, result->mode);
+    run_checks(&(Check){checker, checker->step, .result = result}, WHEN_ENDED);
+    if (count && sent[count - 1]->role == ROLE_FINAL) {
+        result->shown_call = sent[0]->call;
+        if (result->state != STATE_PASSED || checker->keep.passed_calls)
+            step_result_show(result, sent, count);
+    }
+    visits_free(&checker->visits);
+    response_list_free(checker->responses);
+}
+
+bool control_evaluate(const Expr *expr, ValueKind kind, const Evaluation *evaluation, Value *value,
+                      Error *error) {
+    if (!expr_evaluate(expr, evaluation, value, error))
+        return false;
+    return value->kind == kind ||
+           error_set(error, evaluation->arena, "`%.*s` must yield %s, but its type is %s",
+                     SLICE_ARG(slice_trim(expr_facts(expr)->source)),
+                     kind == VALUE_LIST ? "a list" : "true or false", value_kind_name(value->kind));
+}
+
+StepResult *control_fault(uint32_t step, const char *key, uint32_t line, Slice cause) {
+    StepResult *result = step_result_new(step);
+    result->state = STATE_ERRORED;
+    result->error = arena_format(&result->arena, "%s: %.*s", key, SLICE_ARG(cause));
+    result->error_line = line;
+    return result;
 }

@@ -1,5 +1,5 @@
-#include "check/status.h"
-
+// What a step expects of its responses' codes, where it says so and where it does not.
+#include "check/check.h"
 #include "expr/trace.h"
 
 static size_t count_responses(const StepScope *scope) {
@@ -45,9 +45,12 @@ static Explanation explain(const StepScope *scope, Name name, size_t first, cons
     return explanation;
 }
 
-bool status_find_fault(const Step *step, const StepScope *scope, Verdict *verdict, Arena *arena) {
+void status_check(const Check *check) {
+    const Step *step = check->step;
+    const StepScope *scope = check->scope;
+    Arena *arena = &check->result->arena;
     if (step->named_fields & names_with(FIELD_IS_CODE))
-        return false;
+        return;
     const AnswerType *type = step_kind_answers(step->kind);
     const CodeRule *rule =
         step->asserts.count + step->until.count ? &type->tolerable : &type->success;
@@ -55,16 +58,16 @@ bool status_find_fault(const Step *step, const StepScope *scope, Verdict *verdic
     while (first < count_responses(scope) && !code_rule_breaks(rule, outcome_at(scope, first).code))
         first++;
     if (first == count_responses(scope))
-        return false;
+        return;
     const Name name = names_first(type->names & names_with(FIELD_IS_CODE));
-    *verdict = (Verdict){
-        .kind = CHECK_IMPLIED,
-        .number = 1,
-        .line = step->line,
-        .source = arena_format(arena, scope->responses ? "responses all (it.%s %s)" : "%s %s",
-                               name_text(name), rule->test),
-        .explanation = explain(scope, name, first, rule, arena)};
-    return true;
+    check_reserve(check, 1);
+    check_add(check, (Verdict){.kind = CHECK_IMPLIED,
+                               .number = 1,
+                               .line = step->line,
+                               .source = arena_format(
+                                   arena, scope->responses ? "responses all (it.%s %s)" : "%s %s",
+                                   name_text(name), rule->test),
+                               .explanation = explain(scope, name, first, rule, arena)});
 }
 
 static bool all_hold(Assertions assertions, const Evaluation *evaluation) {

@@ -1,9 +1,38 @@
 // The names that a step's templates and checks can read.
 #pragma once
 
+#include "base/table.h"
+#include "base/vector.h"
 #include "check/response_list.h"
-#include "check/results.h"
 #include "plan/plan.h"
+
+// A result that was read and not captured. It may still be a secret that has to be hidden.
+typedef struct {
+    const Capture *capture;
+    Value value;
+} WithheldResult;
+
+// What one task's steps have captured. A zeroed one is empty.
+typedef struct {
+    Arena arena;
+    VECTOR(Member) members; // in the order captured; of two with one name, the later counts
+    Table latest;           // from a name to its position, once there are many
+    VECTOR(WithheldResult) withheld; // until their secrets are published
+} Results;
+
+// Keeps a deep copy of the value. The name is borrowed.
+void results_add(Results *results, Slice name, Value value);
+// Keeps a deep copy of the value, which no expression can read.
+void results_withhold(Results *results, const Capture *capture, Value value);
+void results_forget_withheld(Results *results);
+// Absent where there is none.
+Value results_find(const Results *results, Slice name);
+// Forgets all but the first so many.
+void results_truncate(Results *results, size_t count);
+// Puts `revised` in the place of those from `first` on. With `keeps_values`, a name that is among
+// both keeps its value, which uuid() or now() would not give again.
+void results_revise(Results *results, size_t first, const Results *revised, bool keeps_values);
+void results_free(Results *results);
 
 typedef struct {
     Scope scope;

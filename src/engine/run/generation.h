@@ -2,7 +2,7 @@
 // generation, whatever is loaded after it.
 #pragma once
 
-#include "check/results.h"
+#include "check/step_scope.h"
 #include "plan/plan.h"
 
 typedef struct {

@@ -1,7 +1,6 @@
 #include "run/rerun/recheck.h"
 
 #include "check/check.h"
-#include "check/findings.h"
 
 // About what a transcript takes beside its bodies.
 enum { TRANSCRIPT_OVERHEAD = 1024 };
@@ -32,8 +31,7 @@ void recording_free(Recording *recording) {
 
 void recording_add_call(Recording *recording, Transcript *const *sent, size_t count) {
     for (size_t i = 0; recording && !recording->is_spoilt && i < count; i++) {
-        size_t size = TRANSCRIPT_OVERHEAD + transcript_request(sent[i])->body.size +
-                      transcript_response(sent[i])->body.size;
+        size_t size = TRANSCRIPT_OVERHEAD + transcript_body_bytes(sent[i]);
         VECTOR_PUSH(&recording->transcripts, transcript_compact(sent[i], true));
         recording->size += size;
         *recording->budget_used += size;
@@ -67,112 +65,45 @@ typedef struct {
     size_t count;
 } Exchanges;
 
-// What a step's calls came to.
-typedef struct {
-    Exchanges last_call;
-    Answer last_answer;
-    ResponseList *responses; // NULL unless it repeats
-    const Value *items;      // NULL unless it repeats over a list
-    VECTOR(uint16_t) statuses;
-    VECTOR(Transcript *) hops;
-    const PlanContract *contract; // or NULL
-    Findings findings;
-    Exchanges first_mismatch; // the call
-    uint32_t cut_bodies;
-} Replay;
-
-// Of a poll, only the last call counts.
-static void hold_to_contract(Replay *replay, StepMode mode, bool is_last) {
-    if (!replay->contract || (mode == STEP_POLL && !is_last))
-        return;
-    Arena scratch = {0};
-    Findings call = findings_of_call(replay->contract, &replay->last_answer, &scratch);
-    if (call.has_fault && !replay->findings.has_fault)
-        replay->first_mismatch = replay->last_call;
-    findings_add(&replay->findings, &call, mode);
-    arena_free(&scratch);
-}
-
-static void replay_calls(Replay *replay, const Step *step, Exchanges sent) {
-    size_t first = 0;
-    for (size_t i = 0; i < sent.count; i++) {
+// Hands the step's calls to a checker, as they were when they ended.
+static StepResult *recheck_step(Checker checker, Exchanges sent, const Value *items) {
+    const Step *step = checker.step;
+    VECTOR(Transcript *) hops = {0};
+    Exchanges shown = {0}; // the first call that broke the contract, or else the last
+    CheckedCall checked = {0};
+    uint32_t calls = 0;
+    for (size_t first = 0, i = 0; i < sent.count; i++) {
         Transcript *transcript = sent.items[i];
-        if (i == first)
-            replay->hops.count = 0;
         if (transcript->role == ROLE_REDIRECT)
-            VECTOR_PUSH(&replay->hops, transcript);
+            VECTOR_PUSH(&hops, transcript);
         if (transcript->role != ROLE_FINAL)
             continue;
-        replay->last_call = (Exchanges){sent.items + first, i + 1 - first};
-        replay->last_answer =
-            (Answer){.type = step_kind_answers(step->kind),
-                     .transcript = transcript,
-                     .hops = replay->hops.items,
-                     .hop_count = replay->hops.count,
-                     .accepts_cut = plan_accepts_cut(step),
-                     .item = replay->items ? &replay->items[transcript->call] : NULL};
-        VECTOR_PUSH(&replay->statuses, (uint16_t)transcript->outcome.code);
-        replay->cut_bodies += transcript_response(transcript)->truncated;
-        if (replay->responses)
-            response_list_add(replay->responses, &replay->last_answer, false);
-        hold_to_contract(replay, step->mode, i + 1 == sent.count);
+        Answer answer = {step_kind_answers(step->kind),
+                         transcript,
+                         hops.items,
+                         hops.count,
+                         .item = items ? &items[transcript->call] : NULL,
+                         .accepts_cut = plan_accepts_cut(step)};
+        if (!checker.visits.has_fault)
+            shown = (Exchanges){sent.items + first, i + 1 - first};
+        Arena scratch = {0};
+        // Only its last answer decides a poll.
+        if (checker.responses || i + 1 == sent.count)
+            checked = checker_examine(&checker, &answer, SLICE(""), &scratch);
+        if (checked.result && checked.result->state == STATE_WAITING)
+            checker_give_up(&checker, &answer, checked.result);
+        checker_add(&checker, &answer, &checked);
+        arena_free(&scratch);
+        calls++;
         first = i + 1;
+        hops.count = 0;
     }
-}
-
-static void judge(const Replay *replay, const Step *step, StepScope scope, Keep keep,
-                  StepResult *result, Results *captured) {
-    Arena scratch = {0};
-    Answer answer = replay->last_answer;
-    if (!replay->responses)
-        answer_build_body(&answer, step->response_fields, &scratch);
-    scope.responses = replay->responses;
-    scope.answer = replay->responses ? NULL : &answer;
-    const Check check = {.step = step,
-                         .scope = &scope,
-                         .evaluation = {.scope = &scope.scope, .arena = &scratch},
-                         .explain_held = keep.passed_values,
-                         .result = result,
-                         .results = captured};
-    result->state = STATE_FAILED;
-    if (check_until(&check))
-        check_step(&check);
-    else
-        check_salvage(&check);
-    arena_free(&scratch);
-}
-
-static void describe(const Replay *replay, Keep keep, StepResult *result) {
-    result->calls = (uint32_t)replay->statuses.count;
-    result->cut_bodies = replay->cut_bodies;
-    Exchanges shown = replay->first_mismatch.count ? replay->first_mismatch : replay->last_call;
-    result->shown_call = shown.items[0]->call;
-    if (result->state != STATE_PASSED || keep.passed_calls)
-        step_result_show(result, shown.items, shown.count);
-    if (replay->items && keep.passed_values)
-        result->items = shared_value_new(value_list(replay->items, result->calls), &result->arena);
-    if (replay->responses) {
-        result->status_count = replay->statuses.count;
-        result->statuses =
-            ARENA_COPY_ARRAY(&result->arena, replay->statuses.items, result->status_count);
-    }
-}
-
-static StepResult *recheck_step(const Step *step, uint32_t index, Exchanges sent,
-                                const Value *items, StepScope scope, Keep keep, Results *captured) {
-    Replay replay = {.contract = findings_contract(scope.plan, scope.task, step),
-                     .items = step->over.expr ? items : NULL};
-    if (step_mode_repeats(step->mode))
-        replay.responses = response_list_new(step_kind_answers(step->kind), step->response_fields);
-    replay_calls(&replay, step, sent);
-    StepResult *result = step_result_new(index);
-    result->mode = step->mode;
-    judge(&replay, step, scope, keep, result, captured);
-    findings_conclude(&replay.findings, replay.contract, step, keep.passed_steps, result);
-    describe(&replay, keep, result);
-    response_list_free(replay.responses);
-    VECTOR_FREE(&replay.statuses);
-    VECTOR_FREE(&replay.hops);
+    VECTOR_FREE(&hops);
+    StepResult *result = checked.result ? checked.result : step_result_new(checker.index);
+    if (checker.responses)
+        checker_judge_repeat(&checker, items, calls, result);
+    result->calls = calls;
+    checker_finish(&checker, &checked, shown.items, shown.count, result);
     return result;
 }
 
@@ -199,8 +130,9 @@ TaskChange recheck_task(Generation *generation, uint32_t task, const Recording *
         end.requests += (uint32_t)sent.count;
         *visible_results = recorded->results_before;
         Results captured = {0};
-        StepResult *result = recheck_step(&planned->steps[step], step, sent, recording->items,
-                                          scope, publisher->keep, &captured);
+        StepResult *result =
+            recheck_step(checker_start(scope, step, &captured, publisher->keep), sent,
+                         planned->steps[step].over.expr ? recording->items : NULL);
         // Later steps have used what the others captured, so that stands.
         if (step + 1 == planned->step_count) {
             *visible_results = all_results;

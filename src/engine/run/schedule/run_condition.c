@@ -1,7 +1,7 @@
 #include "run/schedule/run_condition.h"
 
+#include "check/check.h"
 #include "run/schedule/clean_up.h"
-#include "run/step/control.h"
 
 static TaskChange skipped(Cause cause, uint32_t subject) {
     return (TaskChange){.state = STATE_SKIPPED, .cause = cause, .subject = subject};

@@ -4,28 +4,9 @@
 
 enum { SCRATCH_WORDS = 1024 };
 
-static Results *task_results(const ActiveStep *step) {
-    return task_context_results(step->task);
-}
-
-StepScope active_step_scope(const ActiveStep *step) {
-    const TaskContext *task = step->task;
-    return step_scope_make(task->generation->plan, task->generation->results, task->index);
-}
-
-Check active_step_check(const ActiveStep *step, const StepScope *scope, Arena *arena,
-                        StepResult *result) {
-    return (Check){.step = step->planned,
-                   .scope = scope,
-                   .evaluation = {.scope = &scope->scope, .arena = arena},
-                   .explain_held = step->run->publisher.keep.passed_values,
-                   .result = result,
-                   .results = task_results(step)};
-}
-
 // Results are added in the order of the step's captures, less those that could not be read.
 void active_step_publish_secrets(const ActiveStep *step) {
-    Results *results = task_results(step);
+    Results *results = step->checker.results;
     for (size_t i = 0; i < results->withheld.count; i++)
         publisher_capture(&step->run->publisher, results->withheld.items[i].capture,
                           results->withheld.items[i].value);
@@ -38,32 +19,19 @@ void active_step_publish_secrets(const ActiveStep *step) {
     }
 }
 
-void active_step_digest(StepCall *call) {
+void active_step_examine(StepCall *call) {
     ActiveStep *step = call->step;
     const size_t number = ++step->ended;
     Transcript *transcript = step_call_final(call);
     uint64_t storage[SCRATCH_WORDS];
     Arena scratch = arena_over(storage, sizeof storage);
     Answer answer = step_call_answer(call);
-    bool needs_tree = (step->driver->examine || step->sifts) &&
-                      (step->planned->response_fields & names_with(FIELD_IS_JSON));
     if (answer.type->decompress)
         answer.type->decompress(transcript, number);
     if (answer.type->parse)
         answer.type->parse(transcript, number, &scratch,
-                           needs_tree || step->contract ? &answer.body : NULL);
-    if (step->contract)
-        call->findings = findings_of_call(step->contract, &answer, &scratch);
-    StepScope scope = active_step_scope(step);
-    if (step->sifts) {
-        const Evaluation evaluation = {.scope = &scope.scope, .arena = &scratch};
-        call->is_sifted = check_sift(step->planned, &evaluation, &answer);
-    } else if (step->driver->examine) {
-        scope.answer = &answer;
-        call->result = step_result_new(step->index);
-        Check check = active_step_check(step, &scope, &scratch, call->result);
-        step->driver->examine(call, &check);
-    }
+                           step->checker.needs_tree ? &answer.body : NULL);
+    call->checked = checker_examine(&step->checker, &answer, step_call_error(call), &scratch);
     arena_free(&scratch);
 }
 
@@ -82,16 +50,16 @@ static void take_answer(ActiveStep *step, StepCall *call) {
     for (size_t i = 0; i + 1 < call->sent.count; i++)
         step->retries += call->sent.items[i]->role == ROLE_RETRIED;
     active_step_publish_secrets(step);
-    if (final)
+    const Answer answer = step_call_answer(call);
+    if (final) {
         publisher_transcript(&step->run->publisher, step->task->latest_index, step->index, final);
-    step->cut_bodies += final && transcript_response(final)->truncated;
-    Effect effect = effect_of(step->planned, step_call_answer(call).transcript->outcome.code);
+        checker_add(&step->checker, &answer, &call->checked);
+    }
+    Effect effect = effect_of(step->planned, answer.transcript->outcome.code);
     step->has_made |= effect == EFFECT_MADE;
     step->has_conflict |= effect == EFFECT_CONFLICT;
     recording_add_call(step->task->recording, call->sent.items, call->sent.count);
-    if (step->planned->mode != STEP_POLL)
-        findings_add(&step->findings, &call->findings, step->planned->mode);
-    step->driver->answered(step, call);
+    step->ops->answered(step, call);
 }
 
 static void take_unsent(ActiveStep *step, StepCall *call) {
@@ -117,7 +85,7 @@ void active_step_take_back(StepCall *call) {
 
 static void admit(SlotWaiter *waiter) {
     ActiveStep *step = CONTAINER_OF(waiter, ActiveStep, waiter);
-    step->driver->admitted(step, step->asked);
+    step->ops->admitted(step, step->asked);
     active_step_settle(step);
 }
 
@@ -125,21 +93,23 @@ static void wake(Timer *timer) {
     active_step_settle(CONTAINER_OF(timer, ActiveStep, wake));
 }
 
-ActiveStep *active_step_start(const StepModeOps *driver, StepOwner *owner, uint32_t index) {
-    ActiveStep *step = memory_zeroed(1, driver->size);
+ActiveStep *active_step_start(const StepModeOps *ops, StepOwner *owner, uint32_t index) {
+    ActiveStep *step = memory_zeroed(1, ops->size);
     step->run = owner->task.run;
     step->task = &owner->task;
     step->planned = &task_context_task(&owner->task)->steps[index];
     step->index = index;
-    step->driver = driver;
+    step->ops = ops;
     step->owner = owner;
     step->count = step->planned->count;
-    step->contract =
-        findings_contract(owner->task.generation->plan, owner->task.index, step->planned);
+    const Generation *generation = owner->task.generation;
+    step->checker =
+        checker_start(step_scope_make(generation->plan, generation->results, owner->task.index),
+                      index, task_context_results(step->task), step->run->publisher.keep);
     step->waiter.admit = admit;
     step->wake.fire = wake;
-    step->results_before = task_results(step)->members.count;
-    driver->start(step);
+    step->results_before = step->checker.results->members.count;
+    ops->start(step);
     return step;
 }
 
@@ -166,8 +136,8 @@ void active_step_cancel(ActiveStep *step) {
     if (slots_is_waiting(&step->waiter) && !step->calls)
         timers_set(&run->timers, &step->wake, TIMER_SOON);
     slots_leave(&run->slots, &step->waiter);
-    if (step->driver->cancel)
-        step->driver->cancel(step);
+    if (step->ops->cancel)
+        step->ops->cancel(step);
 }
 
 bool active_step_wind_down(ActiveStep *step) {
@@ -256,7 +226,7 @@ void active_step_send(ActiveStep *step, size_t slots, Nanos timeout) {
 
 void active_step_settle(ActiveStep *step) {
     if (!step->calls && !slots_is_waiting(&step->waiter))
-        step->driver->drained(step);
+        step->ops->drained(step);
 }
 
 void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown) {
@@ -270,21 +240,15 @@ void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown) {
         result = step_result_new(step->index);
         result->state = STATE_CANCELLED;
     }
-    result->mode = step->planned->mode;
     result->calls = step->started;
     result->retries = step->retries;
-    result->cut_bodies = step->cut_bodies;
     result->dropped_cookies = cookie_jar_take_dropped(step->task->jar);
     if (shown)
-        findings_add(&step->findings, &shown->findings, result->mode);
-    findings_conclude(&step->findings, step->contract, step->planned, publisher->keep.passed_steps,
-                      result);
-    if (shown && step_call_final(shown)) {
-        result->shown_call = step_call_final(shown)->call;
-        if (result->state != STATE_PASSED || publisher->keep.passed_calls)
-            step_result_show(result, shown->sent.items, shown->sent.count);
-    }
-    if (!step->driver->examine)
+        checker_finish(&step->checker, &shown->checked, shown->sent.items, shown->sent.count,
+                       result);
+    else
+        checker_finish(&step->checker, NULL, NULL, 0, result);
+    if (step_mode_repeats(result->mode))
         active_step_publish_secrets(step);
 
     StepOwner *owner = step->owner;

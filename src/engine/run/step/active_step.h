@@ -2,16 +2,13 @@
 // workers send its calls, and takes them back. A StepModeOps decides what follows.
 #pragma once
 
-#include "check/check.h"
 #include "run/step/step_call.h"
 
 typedef struct {
-    size_t size; // of the driver's own struct, whose first member is the ActiveStep
+    size_t size; // of the mode's own struct, whose first member is the ActiveStep
     void (*start)(ActiveStep *step);
     // It holds the slots that it asked for.
     void (*admitted)(ActiveStep *step, size_t slots);
-    // Checks an answer, without the lock. NULL where answers are only decoded and collected.
-    void (*examine)(const StepCall *call, const Check *check);
     // The call has ended, its transcripts are published and its slot is free. Takes over the call.
     void (*answered)(ActiveStep *step, StepCall *call);
     // No call is left, and none is waiting for a slot.
@@ -19,6 +16,8 @@ typedef struct {
     // Ends any wait of its own at once. May be NULL.
     void (*cancel)(ActiveStep *step);
 } StepModeOps;
+
+extern const StepModeOps single_step_ops, repeat_step_ops, poll_step_ops;
 
 // The first member of whatever runs the step.
 typedef struct StepOwner {
@@ -31,23 +30,21 @@ struct ActiveStep {
     TaskContext *task;
     const Step *planned;
     uint32_t index;
-    const StepModeOps *driver;
+    const StepModeOps *ops;
     StepOwner *owner;
     SlotWaiter waiter;
     size_t asked; // how many calls the waiter is for
     Timer wake;
     StepCall *calls; // those that have not been answered
-    uint32_t started, requests, retries, cut_bodies;
+    uint32_t started, requests, retries;
     atomic_uint ended;
     uint32_t count;         // how many calls it is to make, or 0 where that is not known
     const Value *items;     // of `over`, one for each call; else NULL
     const Answer *previous; // under `while`, once a call has been answered; else NULL
     size_t results_before;  // how many the task had captured
     StepResult *fault;      // why no more is sent: a request could not be rendered, or a limit
-    const PlanContract *contract; // or NULL
-    Findings findings;            // of its calls so far; a poll takes only those of its last
-    bool sifts;                   // each answer, in place of `examine`
-    bool has_made, has_conflict;  // as an Effect, by any of its calls
+    Checker checker;
+    bool has_made, has_conflict; // as an Effect, by any of its calls
     bool cancelled, passes_pause;
     atomic_bool is_winding_down; // so nothing is retried, and no other call starts
     atomic_bool cannot_render;   // one call, so no later one is sent
@@ -56,7 +53,7 @@ struct ActiveStep {
 };
 
 // The step ends through its owner, and never within these two functions.
-ActiveStep *active_step_start(const StepModeOps *driver, StepOwner *owner, uint32_t index);
+ActiveStep *active_step_start(const StepModeOps *ops, StepOwner *owner, uint32_t index);
 void active_step_cancel(ActiveStep *step);
 // Lets the calls in flight finish and starts no more: a step that had more to send ends cancelled.
 // False, with nothing done, if it has no call in flight.
@@ -66,12 +63,12 @@ void active_step_resume(ActiveStep *step);
 // False where only another worker can tell.
 bool active_step_progress(const ActiveStep *step, Progress *progress);
 
-// These two are for its calls. One that has its last transcript is first digested, without the
-// lock.
-void active_step_digest(StepCall *call);
+// These two are for its calls. One that has its last transcript is first decoded and checked,
+// without the lock.
+void active_step_examine(StepCall *call);
 void active_step_take_back(StepCall *call);
 
-// The rest is for drivers.
+// The rest is for the modes.
 
 void active_step_ask(ActiveStep *step, size_t slots);
 // Sends a call for each slot held. If one cannot be rendered none is sent, and the step gets its
@@ -83,11 +80,6 @@ void active_step_fault(ActiveStep *step, Slice words);
 void active_step_publish_secrets(const ActiveStep *step);
 // Calls `drained` if nothing is left to wait for.
 void active_step_settle(ActiveStep *step);
-
-// A check that fills `result`, with scratch memory in the arena.
-Check active_step_check(const ActiveStep *step, const StepScope *scope, Arena *arena,
-                        StepResult *result);
-StepScope active_step_scope(const ActiveStep *step);
 
 // Publishes the result, with `shown` as its call, and frees all three. `shown` may be NULL; so may
 // `result` where the step was cancelled or has a fault, which take its place.

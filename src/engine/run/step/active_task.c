@@ -1,7 +1,6 @@
 #include "run/step/active_task.h"
 
 #include "run/schedule/clean_up.h"
-#include "run/step/step_modes.h"
 
 #include <utlist.h>
 
@@ -42,14 +41,14 @@ static bool find_next_step(ActiveTask *task) {
 }
 
 static void start_next_step(ActiveTask *task) {
-    static const StepModeOps *const drivers[] = {
-        [STEP_SINGLE] = &single_step_driver,
-        [STEP_SERIAL] = &repeat_step_driver,
-        [STEP_PARALLEL] = &repeat_step_driver,
-        [STEP_POLL] = &poll_step_driver,
+    static const StepModeOps *const modes[] = {
+        [STEP_SINGLE] = &single_step_ops,
+        [STEP_SERIAL] = &repeat_step_ops,
+        [STEP_PARALLEL] = &repeat_step_ops,
+        [STEP_POLL] = &poll_step_ops,
     };
     uint32_t index = task->next_step++;
-    task->step = active_step_start(drivers[planned(task)->steps[index].mode], &task->base, index);
+    task->step = active_step_start(modes[planned(task)->steps[index].mode], &task->base, index);
 }
 
 static void end_step(StepOwner *base, State state, uint32_t requests) {

@@ -1,6 +1,5 @@
 // A step with `repeat`: many calls, and then one check of them all.
-#include "run/step/control.h"
-#include "run/step/step_modes.h"
+#include "run/step/active_step.h"
 
 static StepResult *refuse(const ActiveStep *step, const char *key, Assertion control, State state,
                           const char *words) {
@@ -15,9 +14,9 @@ static StepResult *refuse(const ActiveStep *step, const char *key, Assertion con
 
 // Gives the step its items, which live in the arena, and its count. Or else gives it a fault, and
 // returns false.
-static bool repeat_rules_take_items(ActiveStep *step, Arena *arena) {
+static bool take_items(ActiveStep *step, Arena *arena) {
     const Assertion over = step->planned->over;
-    const StepScope scope = active_step_scope(step);
+    const StepScope scope = step->checker.scope;
     const Evaluation evaluation = {.scope = &scope.scope, .arena = arena};
     Value list;
     Error error;
@@ -39,12 +38,11 @@ static bool repeat_rules_take_items(ActiveStep *step, Arena *arena) {
 
 // Whether another call follows the step's `previous`. It sets the fault where `while` cannot be
 // evaluated, or still holds at `max`. It runs on any thread.
-static bool repeat_rules_go_on(const ActiveStep *step, const ResponseList *responses,
-                               Accumulators *accumulators, StepResult **fault) {
+static bool go_on(const ActiveStep *step, Accumulators *accumulators, StepResult **fault) {
     const Assertion condition = step->planned->condition;
-    StepScope scope = active_step_scope(step);
+    StepScope scope = step->checker.scope;
     scope.answer = step->previous;
-    scope.responses = responses;
+    scope.responses = step->checker.responses;
     scope.repeat_index = step->started - 1;
     Arena scratch = {0};
     const Evaluation evaluation = {
@@ -69,8 +67,7 @@ enum { COST_PER_RESPONSE = 64 };
 
 typedef struct {
     ActiveStep base;
-    ResponseList *responses;
-    VECTOR(uint16_t) statuses;
+    size_t answered, body_bytes; // of its responses
     size_t max_in_flight;
     StepCall *shown; // the first call that got no response, or broke the contract, or else the last
     StepResult *result;
@@ -89,13 +86,10 @@ static void start(ActiveStep *step) {
     RepeatStep *repeat = (RepeatStep *)step;
     RunContext *run = step->run;
     const Step *planned = step->planned;
-    repeat->responses =
-        response_list_new(step_kind_answers(planned->kind), planned->response_fields);
-    step->sifts = check_can_sift(planned);
     bool one_at_a_time =
         planned->mode == STEP_SERIAL || task_context_task(step->task)->hold_count > 0;
     repeat->max_in_flight = one_at_a_time ? 1 : run->jobs;
-    if (planned->over.expr && !repeat_rules_take_items(step, &repeat->arena)) {
+    if (planned->over.expr && !take_items(step, &repeat->arena)) {
         recording_spoil(step->task->recording);
         timers_set(&run->timers, &step->wake, TIMER_SOON);
         return;
@@ -111,8 +105,7 @@ static void start(ActiveStep *step) {
 
 static void ask_for_more(RepeatStep *repeat) {
     ActiveStep *step = &repeat->base;
-    if (step->started < step->count &&
-        step->started - repeat->statuses.count < repeat->max_in_flight)
+    if (step->started < step->count && step->started - repeat->answered < repeat->max_in_flight)
         active_step_ask(step, 1);
 }
 
@@ -121,13 +114,12 @@ static void admitted(ActiveStep *step, size_t slots) {
     ask_for_more((RepeatStep *)step);
 }
 
-static void collect(RepeatStep *repeat, const StepCall *call) {
+static void count_response(RepeatStep *repeat) {
     RunContext *run = repeat->base.run;
-    Answer answer = step_call_answer(call);
-    VECTOR_PUSH(&repeat->statuses, (uint16_t)answer.transcript->outcome.code);
-    run->held_body_bytes -= response_list_body_bytes(repeat->responses);
-    response_list_add(repeat->responses, &answer, call->is_sifted);
-    run->held_body_bytes += response_list_body_bytes(repeat->responses);
+    const size_t body_bytes = response_list_body_bytes(repeat->base.checker.responses);
+    run->held_body_bytes += body_bytes - repeat->body_bytes;
+    repeat->body_bytes = body_bytes;
+    repeat->answered++;
     if (run->held_body_bytes > MAX_HELD_BODY_BYTES)
         active_step_fault(&repeat->base, SLICE("the bodies that running steps still need are over "
                                                "the limit of 2 GiB; repeat fewer times"));
@@ -149,7 +141,7 @@ static void answered(ActiveStep *step, StepCall *call) {
     const Transcript *transcript = step_call_final(call);
     bool had_fault = step->fault != NULL;
     if (transcript) {
-        collect(repeat, call);
+        count_response(repeat);
         if (transcript->failure.kind == FAILURE_DECODE || call->refusal.len)
             active_step_fault(step, step_call_error(call));
     }
@@ -159,7 +151,7 @@ static void answered(ActiveStep *step, StepCall *call) {
     bool is_the_fault = step->fault && !had_fault;
     bool keeps_earlier = repeat->shown && !is_the_fault &&
                          (step_call_error(repeat->shown).len ||
-                          (repeat->shown->findings.has_fault && !step_call_error(call).len));
+                          (repeat->shown->checked.visits.has_fault && !step_call_error(call).len));
     repeat->has_question =
         step->planned->condition.expr && transcript && !step_call_error(call).len && !step->fault;
     if (repeat->has_question)
@@ -172,8 +164,7 @@ static void answered(ActiveStep *step, StepCall *call) {
 
 static void try_while(Job *job) {
     RepeatStep *repeat = CONTAINER_OF(job, RepeatStep, job);
-    repeat->goes_on = repeat_rules_go_on(&repeat->base, repeat->responses, repeat->accumulators,
-                                         &repeat->stop_fault);
+    repeat->goes_on = go_on(&repeat->base, repeat->accumulators, &repeat->stop_fault);
 }
 
 static void obey_while(Job *job) {
@@ -208,19 +199,7 @@ static void add_ending(StepResult *result, const StepResult *ending) {
 static void examine_all(Job *job) {
     RepeatStep *repeat = CONTAINER_OF(job, RepeatStep, job);
     StepResult *result = repeat->result;
-    Arena scratch = {0};
-    StepScope scope = active_step_scope(&repeat->base);
-    scope.responses = repeat->responses;
-    Check check = active_step_check(&repeat->base, &scope, &scratch, result);
-    if (result->state == STATE_WAITING)
-        check_step(&check);
-    else if (repeat->statuses.count)
-        check_salvage(&check);
-    arena_free(&scratch);
-    if (repeat->base.items && check.explain_held)
-        result->items =
-            shared_value_new(value_list(repeat->base.items, repeat->base.count), &result->arena);
-
+    checker_judge_repeat(&repeat->base.checker, repeat->base.items, repeat->base.count, result);
     Slice error = repeat->shown ? step_call_error(repeat->shown) : SLICE("");
     if (error.len)
         add_ending(result, &(StepResult){.state = STATE_ERRORED, .error = error});
@@ -230,17 +209,11 @@ static void examine_all(Job *job) {
 
 static void finish(Job *job) {
     RepeatStep *repeat = CONTAINER_OF(job, RepeatStep, job);
-    StepResult *result = repeat->result;
-    result->status_count = repeat->statuses.count;
-    result->statuses =
-        ARENA_COPY_ARRAY(&result->arena, repeat->statuses.items, result->status_count);
-    repeat->base.run->held_body_bytes -= response_list_body_bytes(repeat->responses);
-    response_list_free(repeat->responses);
-    VECTOR_FREE(&repeat->statuses);
+    repeat->base.run->held_body_bytes -= repeat->body_bytes;
     arena_free(&repeat->arena);
     step_result_free(repeat->stop_fault);
     replace(repeat, &repeat->last, NULL);
-    active_step_end(&repeat->base, result, repeat->shown);
+    active_step_end(&repeat->base, repeat->result, repeat->shown);
 }
 
 static void drained(ActiveStep *step) {
@@ -254,12 +227,11 @@ static void drained(ActiveStep *step) {
     if (step->cancelled)
         repeat->result->state = STATE_CANCELLED;
     repeat->job = (Job){examine_all, finish,
-                        .cost = response_list_body_bytes(repeat->responses) +
-                                repeat->statuses.count * COST_PER_RESPONSE};
+                        .cost = repeat->body_bytes + repeat->answered * COST_PER_RESPONSE};
     worker_post(workers_current(), &repeat->job);
 }
 
-const StepModeOps repeat_step_driver = {
+const StepModeOps repeat_step_ops = {
     .size = sizeof(RepeatStep),
     .start = start,
     .admitted = admitted,

@@ -23,7 +23,7 @@ static Transcript *prepare_next(StepCall *call) {
 
 bool step_call_render(StepCall *call) {
     const ActiveStep *step = call->step;
-    StepScope scope = active_step_scope(step);
+    StepScope scope = step->checker.scope;
     scope.repeat_index = call->index;
     scope.item = step->items ? &step->items[call->index] : NULL;
     scope.previous = step->previous;
@@ -128,8 +128,8 @@ static void decode_passed_over(Job *job) {
         type->decompress(last_sent(call), call->index + 1);
 }
 
-static void digest(Job *job) {
-    active_step_digest(CONTAINER_OF(job, StepCall, job));
+static void examine(Job *job) {
+    active_step_examine(CONTAINER_OF(job, StepCall, job));
 }
 
 static void end_attempt(Call *ended) {
@@ -142,7 +142,7 @@ static void end_attempt(Call *ended) {
     // An expression may convert, parse or hash a body that needs no decoding.
     if (!cost && !goes_on && call->step->planned->response_fields & names_with(FIELD_IS_CONTENT))
         cost = transcript_response(transcript)->body.bytes.len;
-    call->job = (Job){goes_on ? decode_passed_over : digest, come_back, .cost = cost};
+    call->job = (Job){goes_on ? decode_passed_over : examine, come_back, .cost = cost};
     worker_post_own(call->worker, &call->job);
 }
 
@@ -251,8 +251,8 @@ void step_call_free(StepCall *call) {
     transcript_release(call->unsent);
     VECTOR_FREE(&call->sent);
     VECTOR_FREE(&call->hops);
-    step_result_free(call->result);
-    findings_free(&call->findings);
+    step_result_free(call->checked.result);
+    visits_free(&call->checked.visits);
     free(call);
 }
 
@@ -284,9 +284,9 @@ Answer step_call_answer(const StepCall *call) {
 }
 
 StepResult *step_call_take_result(StepCall *call) {
-    StepResult *result = call ? call->result : NULL;
+    StepResult *result = call ? call->checked.result : NULL;
     if (result)
-        call->result = NULL;
+        call->checked.result = NULL;
     return result;
 }
 

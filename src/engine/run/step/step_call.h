@@ -1,7 +1,7 @@
 // One call that a plan asks for, with its retries and hops, from its slot to its verdicts.
 #pragma once
 
-#include "check/findings.h"
+#include "check/check.h"
 #include "run/run_context.h"
 
 typedef struct ActiveStep ActiveStep;
@@ -29,9 +29,7 @@ typedef struct StepCall {
     uint32_t attempts;
     Slice refusal; // why it could not be rendered, or why a hop was not followed
     bool in_flight;
-    StepResult *result; // what `examine` made of it, or NULL
-    Findings findings;
-    bool is_sifted;
+    CheckedCall checked;
 } StepCall;
 
 StepCall *step_call_new(ActiveStep *step, uint32_t index);

@@ -1,4 +1,4 @@
-#include "run/step/step_modes.h"
+#include "run/step/active_step.h"
 
 // A step that sends one call.
 
@@ -15,17 +15,6 @@ static void single_admitted(ActiveStep *step, size_t slots) {
     active_step_send(step, slots, step->planned->timeout);
 }
 
-static void single_examine(const StepCall *call, const Check *check) {
-    Slice error = step_call_error(call);
-    if (error.len == 0) {
-        check_step(check);
-        return;
-    }
-    check_salvage(check);
-    check->result->state = STATE_ERRORED;
-    check->result->error = arena_copy(&check->result->arena, error);
-}
-
 static void single_answered(ActiveStep *step, StepCall *call) {
     ((SingleStep *)step)->call = call;
 }
@@ -35,11 +24,10 @@ static void single_drained(ActiveStep *step) {
     active_step_end(step, step_call_take_result(call), call);
 }
 
-const StepModeOps single_step_driver = {
+const StepModeOps single_step_ops = {
     .size = sizeof(SingleStep),
     .start = single_start,
     .admitted = single_admitted,
-    .examine = single_examine,
     .answered = single_answered,
     .drained = single_drained,
 };
@@ -79,24 +67,16 @@ static void poll_admitted(ActiveStep *step, size_t slots) {
     active_step_send(step, slots, poll->time_left);
 }
 
-static void poll_examine(const StepCall *call, const Check *check) {
-    check->result->state = not_yet;
-    if (step_call_error(call).len == 0 && check_until(check))
-        check_step(check);
-    else
-        check_secrets(check);
-}
-
 static void poll_answered(ActiveStep *step, StepCall *call) {
     PollStep *poll = (PollStep *)step;
     RunContext *run = step->run;
     if (call->refusal.len)
         active_step_fault(step, call->refusal);
-    bool is_over = step->cancelled || step->fault || call->result->state != not_yet;
+    bool is_over = step->cancelled || step->fault || call->checked.result->state != not_yet;
     if (!is_over && step->is_winding_down)
         is_over = step->cancelled = true;
     if (!is_over) {
-        task_context_results(step->task)->members.count = step->results_before;
+        step->checker.results->members.count = step->results_before;
         Nanos next = clock_after(clock_now(), step->planned->interval);
         timers_set(&run->timers, &poll->pause, next < poll->deadline ? next : poll->deadline);
     }
@@ -115,21 +95,7 @@ static void fail_at_deadline(const PollStep *poll, StepResult *result) {
     Slice error = step_call_error(poll->last);
     if (error.len)
         buffer_format(&words, ", and no poll got a usable response: %.*s", SLICE_ARG(error));
-    result->state = STATE_FAILED;
     result->error = buffer_finish(&words, &result->arena);
-}
-
-// Each poll's results were dropped for the next one's.
-static void salvage_results(PollStep *poll, StepResult *result) {
-    Arena scratch = {0};
-    Answer answer = step_call_answer(poll->last);
-    StepScope scope = active_step_scope(&poll->base);
-    scope.answer = &answer;
-    Check check = active_step_check(&poll->base, &scope, &scratch, result);
-    results_truncate(check.results, poll->base.results_before);
-    check_salvage(&check);
-    active_step_publish_secrets(&poll->base);
-    arena_free(&scratch);
 }
 
 static void poll_drained(ActiveStep *step) {
@@ -138,7 +104,11 @@ static void poll_drained(ActiveStep *step) {
         return;
     StepResult *result = step->fault ? NULL : step_call_take_result(poll->last);
     if (result && result->state == not_yet) {
-        salvage_results(poll, result);
+        // Each poll's results were dropped for the next one's.
+        const Answer answer = step_call_answer(poll->last);
+        results_truncate(step->checker.results, step->results_before);
+        checker_give_up(&step->checker, &answer, result);
+        active_step_publish_secrets(step);
         fail_at_deadline(poll, result);
     }
     active_step_end(step, result, poll->last);
@@ -151,11 +121,10 @@ static void poll_cancel(ActiveStep *step) {
         timers_set(timers, &poll->pause, TIMER_SOON);
 }
 
-const StepModeOps poll_step_driver = {
+const StepModeOps poll_step_ops = {
     .size = sizeof(PollStep),
     .start = poll_start,
     .admitted = poll_admitted,
-    .examine = poll_examine,
     .answered = poll_answered,
     .drained = poll_drained,
     .cancel = poll_cancel,

@@ -1,11 +1,35 @@
-#include "check/mismatch.h"
+#include "check/contract.h"
 
+#include "check/check.h"
 #include "expr/operators.h"
 #include "kinds/http/decode.h"
+#include "kinds/http/http_kind.h"
+#include "kinds/http/url.h"
 #include "openapi/expectation.h"
 #include "value/json.h"
 
 enum { STATUS_NO_CONTENT = 204, STATUS_NOT_MODIFIED = 304, STATUS_FIRST_FINAL = 200 };
+
+// The part of a contract that a response answers to.
+typedef struct {
+    Contract *contract;
+    uint32_t operation, response; // as contract_find_… give them
+} Clause;
+
+// Where a response departs from what its operation declares.
+typedef struct {
+    Arena arena; // holds the mismatch itself too
+    Explanation explanation;
+} Mismatch;
+
+// The responses with one status from one operation, or those from one URL that matched none.
+struct Visit {
+    Clause clause;
+    int status;
+    uint32_t count, faults;
+    Mismatch *first_fault;
+    Buffer unmatched; // the method and the URL without its query
+};
 
 typedef struct {
     const Answer *answer;
@@ -193,7 +217,8 @@ static void check_declared(Inspection *inspection, Clause clause) {
     contract_release(clause.contract);
 }
 
-Mismatch *mismatch_find(Clause clause, const Answer *answer, Arena *scratch) {
+// NULL if there is none.
+static Mismatch *mismatch_find(Clause clause, const Answer *answer, Arena *scratch) {
     Arena arena = {0};
     Inspection inspection = {answer, {.keep = &arena, .scratch = scratch}, OUTCOME_FAILED};
     const OperationOutline *operation =
@@ -232,7 +257,8 @@ static void put_first(ExplanationLine *line, Slice words, Arena *arena) {
     line->piece_count++;
 }
 
-void mismatch_place_in_repeat(Mismatch *mismatch, uint32_t element) {
+// Makes its lines say that they are about that element of `responses`.
+static void mismatch_place_in_repeat(Mismatch *mismatch, uint32_t element) {
     ExplanationLine *lines = open_lines(mismatch);
     Slice words = arena_format(&mismatch->arena, "responses[%u]: ", element);
     for (size_t i = 0; i < mismatch->explanation.line_count; i++) {
@@ -241,7 +267,8 @@ void mismatch_place_in_repeat(Mismatch *mismatch, uint32_t element) {
     }
 }
 
-void mismatch_count_others(Mismatch *mismatch, uint32_t others) {
+// Adds a line that counts the others like it.
+static void mismatch_count_others(Mismatch *mismatch, uint32_t others) {
     ExplanationLine *line = &open_lines(mismatch)[mismatch->explanation.line_count++];
     line->response = -1;
     put_first(line,
@@ -250,7 +277,183 @@ void mismatch_count_others(Mismatch *mismatch, uint32_t others) {
               &mismatch->arena);
 }
 
-void mismatch_free(Mismatch *mismatch) {
+// Accepts NULL.
+static void mismatch_free(Mismatch *mismatch) {
     if (mismatch)
         arena_free(&mismatch->arena);
+}
+
+// Past this many visits in a step, further URLs that match nothing are only counted.
+enum { MAX_NAMED_UNMATCHED = 100 };
+
+const PlanContract *contract_of_step(const Plan *plan, uint32_t task, const Step *step) {
+    return step->skips_contract || step->kind != &http_kind
+               ? NULL
+               : plan->files[plan->tasks[task].file].contract;
+}
+
+// Servers tend to serve a path with and without its final slash. One that redirects from the one to
+// the other has not answered for the operation yet.
+static uint32_t find_operation(const Contract *contract, const Transcript *transcript,
+                               Arena *scratch) {
+    Url url = {0};
+    url_split(transcript->target, &url);
+    uint32_t operation = contract_find_operation(contract, transcript->verb, url.path, scratch);
+    if (operation != CONTRACT_NONE || transcript->role == ROLE_REDIRECT)
+        return operation;
+    Slice other = slice_ends_with(url.path, SLICE("/"))
+                      ? slice_take(url.path, url.path.len - 1)
+                      : arena_format(scratch, "%.*s/", SLICE_ARG(url.path));
+    return contract_find_operation(contract, transcript->verb, other, scratch);
+}
+
+static Visit examine(Contract *contract, const Answer *answer, Arena *scratch) {
+    const Transcript *transcript = answer->transcript;
+    uint32_t operation = find_operation(contract, transcript, scratch);
+    Visit visit = {.clause = {contract, operation, CONTRACT_NONE}, .count = 1};
+    if (operation == CONTRACT_NONE) {
+        buffer_append(&visit.unmatched, transcript->verb);
+        buffer_append_byte(&visit.unmatched, ' ');
+        buffer_append(&visit.unmatched,
+                      slice_take(transcript->target, slice_find(transcript->target, SLICE("?"))));
+        return visit;
+    }
+    visit.status = transcript->outcome.code;
+    visit.clause.response = contract_find_response(contract, operation, visit.status);
+    visit.first_fault = mismatch_find(visit.clause, answer, scratch);
+    visit.faults = visit.first_fault != NULL;
+    return visit;
+}
+
+Visits visits_of_call(const PlanContract *contract, const Answer *answer, Arena *scratch) {
+    Visits visits = {.calls = 1};
+    for (size_t i = 0; i <= answer->hop_count; i++) {
+        bool is_hop = i < answer->hop_count;
+        const Transcript *transcript = is_hop ? answer->hops[i] : answer->transcript;
+        if (!transcript->outcome.came)
+            continue;
+        Visit visit = examine(contract->contract,
+                              is_hop ? &(Answer){answer->type, .transcript = transcript,
+                                                 .accepts_cut = answer->accepts_cut}
+                                     : answer,
+                              scratch);
+        visits.has_fault |= visit.faults > 0;
+        VECTOR_PUSH(&visits.list, visit);
+    }
+    return visits;
+}
+
+static Visit *find_alike(const Visits *visits, const Visit *visit) {
+    for (size_t i = 0; i < visits->list.count; i++) {
+        Visit *known = &visits->list.items[i];
+        if (known->clause.operation == visit->clause.operation && known->status == visit->status &&
+            slice_equal(buffer_slice(&known->unmatched), buffer_slice(&visit->unmatched)))
+            return known;
+    }
+    return NULL;
+}
+
+static void add_visit(Visits *visits, Visit *visit) {
+    Visit *known = find_alike(visits, visit);
+    if (!known && visit->unmatched.len && visits->list.count >= MAX_NAMED_UNMATCHED) {
+        buffer_free(&visit->unmatched);
+        known = find_alike(visits, visit);
+    }
+    if (!known) {
+        VECTOR_PUSH(&visits->list, *visit);
+        return;
+    }
+    known->count += visit->count;
+    known->faults += visit->faults;
+    if (known->first_fault)
+        mismatch_free(visit->first_fault);
+    else
+        known->first_fault = visit->first_fault;
+    buffer_free(&visit->unmatched);
+}
+
+void visits_add(Visits *visits, Visits *call, StepMode mode) {
+    for (size_t i = 0; i < call->list.count; i++) {
+        Visit *visit = &call->list.items[i];
+        if (visit->first_fault && step_mode_repeats(mode))
+            mismatch_place_in_repeat(visit->first_fault, visits->calls);
+        add_visit(visits, visit);
+    }
+    visits->calls += call->calls;
+    visits->has_fault |= call->has_fault;
+    call->calls = 0;
+    VECTOR_FREE(&call->list);
+}
+
+static const OperationOutline *operation_of(const Visit *visit) {
+    return &contract_outline(visit->clause.contract)->operations[visit->clause.operation];
+}
+
+static ContractVisit summary_of(const Visit *visit, const PlanContract *contract, Arena *arena) {
+    ContractVisit summary = {.contract = contract->number, .count = visit->count};
+    summary.is_matched = visit->clause.operation != CONTRACT_NONE;
+    summary.name = arena_copy(arena, summary.is_matched ? operation_of(visit)->name
+                                                        : buffer_slice(&visit->unmatched));
+    if (visit->clause.response != CONTRACT_NONE)
+        summary.response =
+            arena_copy(arena, operation_of(visit)->responses[visit->clause.response]);
+    return summary;
+}
+
+static void release_mismatch(void *resource) {
+    mismatch_free(resource);
+}
+
+// The result takes over the visit's mismatch.
+static Verdict verdict_of(Visit *visit, StepResult *result) {
+    Verdict verdict = {.kind = CHECK_CONTRACT,
+                       .source =
+                           arena_format(&result->arena, "%.*s %d in %.*s",
+                                        SLICE_ARG(operation_of(visit)->name), visit->status,
+                                        SLICE_ARG(contract_outline(visit->clause.contract)->path))};
+    Mismatch *mismatch = visit->first_fault;
+    if (!mismatch)
+        return verdict;
+    visit->first_fault = NULL;
+    arena_on_release(&result->arena, release_mismatch, mismatch);
+    if (visit->faults > 1)
+        mismatch_count_others(mismatch, visit->faults - 1);
+    verdict.explanation = mismatch->explanation;
+    return verdict;
+}
+
+// Verdicts that held are left out of a step that passes, unless the run keeps those.
+void contract_check(const Check *check) {
+    const Checker *checker = check->checker;
+    const size_t count = checker->visits.list.count;
+    Visit *list = checker->visits.list.items;
+    StepResult *result = check->result;
+    if (count == 0)
+        return;
+    ContractVisit *summaries = ARENA_ARRAY(&result->arena, ContractVisit, count);
+    for (size_t i = 0; i < count; i++)
+        summaries[i] = summary_of(&list[i], checker->contract, &result->arena);
+    result->visits = (ContractVisits){summaries, count};
+    if (result->state == STATE_CANCELLED ||
+        (result->state == STATE_PASSED && !checker->keep.passed_steps &&
+         !checker->visits.has_fault))
+        return;
+    check_reserve(check, count);
+    uint32_t number = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (list[i].clause.operation == CONTRACT_NONE)
+            continue;
+        Verdict verdict = verdict_of(&list[i], result);
+        verdict.number = ++number;
+        verdict.line = check->step->line;
+        check_add(check, verdict);
+    }
+}
+
+void visits_free(Visits *visits) {
+    for (size_t i = 0; i < visits->list.count; i++) {
+        mismatch_free(visits->list.items[i].first_fault);
+        buffer_free(&visits->list.items[i].unmatched);
+    }
+    VECTOR_FREE(&visits->list);
 }
