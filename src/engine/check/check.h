@@ -21,7 +21,7 @@ typedef struct {
     uint32_t cut_bodies;
 } Checker;
 
-// What one call came to.
+// What the checks made of one call.
 typedef struct {
     StepResult *result; // NULL in a repeat. STATE_WAITING for a poll that means "not yet".
     Visits visits;

@@ -18,7 +18,7 @@ typedef struct {
     size_t cancelling;       // those of them that are about to end so
     struct StepCall *parked; // retries and hops that wait for the end of a pause
     size_t held_body_bytes;  // by the steps that are repeating
-    size_t recorded_bytes;
+    size_t saved_bytes;
     uint64_t fingerprint_seed;
 } RunContext;
 
@@ -30,7 +30,7 @@ typedef struct {
     uint32_t latest_index; // in the latest graph, which events are about
     CookieJar *jar;        // or NULL
     Worker *worker;        // that made its last call, or NULL
-    Recording *recording;  // or NULL
+    SavedCalls *saved;     // or NULL
     Effect effect;         // of its steps so far
     bool stops;            // before each step
 } TaskContext;

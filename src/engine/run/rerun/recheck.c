@@ -5,59 +5,57 @@
 // About what a transcript takes beside its bodies.
 enum { TRANSCRIPT_OVERHEAD = 1024 };
 
-Recording *recording_new(size_t *budget_used) {
-    Recording *recording = MEMORY_NEW(Recording);
-    recording->budget_used = budget_used;
-    return recording;
+SavedCalls *saved_calls_new(size_t *budget_used) {
+    SavedCalls *saved = MEMORY_NEW(SavedCalls);
+    saved->budget_used = budget_used;
+    return saved;
 }
 
-void recording_spoil(Recording *recording) {
-    if (!recording)
+void saved_calls_discard(SavedCalls *saved) {
+    if (!saved)
         return;
-    for (size_t i = 0; i < recording->transcripts.count; i++)
-        transcript_release(recording->transcripts.items[i]);
-    VECTOR_FREE(&recording->transcripts);
-    VECTOR_FREE(&recording->steps);
-    arena_free(&recording->arena);
-    *recording->budget_used -= recording->size;
-    recording->size = 0;
-    recording->is_spoilt = true;
+    for (size_t i = 0; i < saved->transcripts.count; i++)
+        transcript_release(saved->transcripts.items[i]);
+    VECTOR_FREE(&saved->transcripts);
+    VECTOR_FREE(&saved->steps);
+    arena_free(&saved->arena);
+    *saved->budget_used -= saved->size;
+    saved->size = 0;
+    saved->is_discarded = true;
 }
 
-void recording_free(Recording *recording) {
-    recording_spoil(recording);
-    free(recording);
+void saved_calls_free(SavedCalls *saved) {
+    saved_calls_discard(saved);
+    free(saved);
 }
 
-void recording_add_call(Recording *recording, Transcript *const *sent, size_t count) {
-    for (size_t i = 0; recording && !recording->is_spoilt && i < count; i++) {
+void saved_calls_add(SavedCalls *saved, Transcript *const *sent, size_t count) {
+    for (size_t i = 0; saved && !saved->is_discarded && i < count; i++) {
         size_t size = TRANSCRIPT_OVERHEAD + transcript_body_bytes(sent[i]);
-        VECTOR_PUSH(&recording->transcripts, transcript_compact(sent[i], true));
-        recording->size += size;
-        *recording->budget_used += size;
-        if (*recording->budget_used > RECORDING_BUDGET)
-            recording_spoil(recording);
+        VECTOR_PUSH(&saved->transcripts, transcript_compact(sent[i], true));
+        saved->size += size;
+        *saved->budget_used += size;
+        if (*saved->budget_used > SAVED_CALLS_BUDGET)
+            saved_calls_discard(saved);
     }
 }
 
-void recording_keep_items(Recording *recording, Value list) {
-    if (recording && !recording->is_spoilt)
-        recording->items = value_copy(list, &recording->arena).items;
+void saved_calls_keep_items(SavedCalls *saved, Value list) {
+    if (saved && !saved->is_discarded)
+        saved->items = value_copy(list, &saved->arena).items;
 }
 
-void recording_end_step(Recording *recording, size_t results_before, uint32_t retries,
-                        bool judged) {
-    if (!recording || recording->is_spoilt)
+void saved_calls_end_step(SavedCalls *saved, size_t results_before, uint32_t retries, bool judged) {
+    if (!saved || saved->is_discarded)
         return;
     if (judged)
-        VECTOR_PUSH(&recording->steps,
-                    (RecordedStep){recording->transcripts.count, results_before, retries});
+        VECTOR_PUSH(&saved->steps, (SavedStep){saved->transcripts.count, results_before, retries});
     else
-        recording_spoil(recording);
+        saved_calls_discard(saved);
 }
 
-bool recording_is_whole(const Recording *recording, uint32_t step_count) {
-    return recording && !recording->is_spoilt && recording->steps.count == step_count;
+bool saved_calls_are_whole(const SavedCalls *saved, uint32_t step_count) {
+    return saved && !saved->is_discarded && saved->steps.count == step_count;
 }
 
 typedef struct {
@@ -114,7 +112,7 @@ static void publish_secrets(Publisher *publisher, const Step *step, const Result
                           results_find(captured, step->captures[i].name));
 }
 
-TaskChange recheck_task(Generation *generation, uint32_t task, const Recording *recording,
+TaskChange recheck_task(Generation *generation, uint32_t task, const SavedCalls *saved,
                         Publisher *publisher) {
     const Task *planned = &generation->plan->tasks[task];
     const StepScope scope = step_scope_make(generation->plan, generation->results, task);
@@ -122,28 +120,28 @@ TaskChange recheck_task(Generation *generation, uint32_t task, const Recording *
     size_t all_results = *visible_results;
     TaskChange end = {.state = STATE_PASSED, .cause = CAUSE_RECHECKED};
     for (uint32_t step = 0; step < planned->step_count && end.state == STATE_PASSED; step++) {
-        const RecordedStep *recorded = &recording->steps.items[step];
-        Exchanges sent = {recording->transcripts.items + end.requests,
-                          recorded->exchange_end - end.requests};
+        const SavedStep *saved_step = &saved->steps.items[step];
+        Exchanges sent = {saved->transcripts.items + end.requests,
+                          saved_step->exchange_end - end.requests};
         for (size_t i = 0; i < sent.count; i++)
             publisher_transcript_again(publisher, task, step, sent.items[i]);
         end.requests += (uint32_t)sent.count;
-        *visible_results = recorded->results_before;
+        *visible_results = saved_step->results_before;
         Results captured = {0};
         StepResult *result =
             recheck_step(checker_start(scope, step, &captured, publisher->keep), sent,
-                         planned->steps[step].over.expr ? recording->items : NULL);
+                         planned->steps[step].over.expr ? saved->items : NULL);
         // Later steps have used what the others captured, so that stands.
         if (step + 1 == planned->step_count) {
             *visible_results = all_results;
-            results_revise(&generation->results[task], recorded->results_before, &captured,
+            results_revise(&generation->results[task], saved_step->results_before, &captured,
                            !step_mode_repeats(result->mode));
             all_results = *visible_results;
         }
         if (step_mode_repeats(result->mode))
             publish_secrets(publisher, &planned->steps[step], &captured);
         results_free(&captured);
-        result->retries = recorded->retries;
+        result->retries = saved_step->retries;
         end.state = result->state;
         publisher_step(publisher, task, result);
     }

@@ -59,14 +59,14 @@ static void start(Dispatcher *dispatcher, uint32_t task) {
     set_state(dispatcher, task, (TaskChange){.state = STATE_RUNNING});
     if (rechecks) {
         TaskChange end =
-            recheck_task(table->generation, task, entry->recording, &dispatcher->context.publisher);
+            recheck_task(table->generation, task, entry->saved, &dispatcher->context.publisher);
         end.effect = entry->effect;
         finish(dispatcher, task, end);
         return;
     }
     task_table_forget_run(table, task);
-    entry->recording =
-        dispatcher->options->watches ? recording_new(&dispatcher->context.recorded_bytes) : NULL;
+    entry->saved =
+        dispatcher->options->watches ? saved_calls_new(&dispatcher->context.saved_bytes) : NULL;
     entry->active =
         active_task_start(&dispatcher->owner,
                           (TaskContext){.run = &dispatcher->context,
@@ -74,7 +74,7 @@ static void start(Dispatcher *dispatcher, uint32_t task) {
                                         .index = task,
                                         .latest_index = task,
                                         .jar = task_table_make_jar(table, task),
-                                        .recording = entry->recording,
+                                        .saved = entry->saved,
                                         .stops = entry->has_breakpoint && !dispatcher->is_leaving});
 }
 

@@ -17,7 +17,7 @@ void task_table_take_fingerprints(TaskTable *table, uint64_t seed) {
 
 void task_table_free(TaskTable *table) {
     for (uint32_t task = 0; task < task_table_plan(table)->task_count; task++) {
-        recording_free(table->entries[task].recording);
+        saved_calls_free(table->entries[task].saved);
         cookie_jar_free(table->entries[task].jar);
     }
     generation_release(table->generation);
@@ -29,9 +29,9 @@ void task_table_free(TaskTable *table) {
 void task_table_forget_run(TaskTable *table, uint32_t task) {
     TaskEntry *entry = &table->entries[task];
     results_free(&table->generation->results[task]);
-    recording_free(entry->recording);
+    saved_calls_free(entry->saved);
     cookie_jar_free(entry->jar);
-    entry->recording = NULL;
+    entry->saved = NULL;
     entry->jar = NULL;
     entry->rechecks = entry->has_newer_needs = false;
 }
@@ -49,7 +49,7 @@ static bool checks_read_needs(const Task *task) {
 }
 
 bool task_table_can_recheck(const TaskEntry *entry, const Task *task) {
-    return recording_is_whole(entry->recording, task->step_count) &&
+    return saved_calls_are_whole(entry->saved, task->step_count) &&
            !(entry->has_newer_needs && checks_read_needs(task));
 }
 

@@ -5,10 +5,10 @@
 #include "run/step/active_task.h"
 
 typedef struct {
-    ActiveTask *active;   // while it runs
-    Recording *recording; // of its latest run that sent anything, where the run keeps those
-    CookieJar *jar;       // as that run left it, or NULL
-    Effect effect;        // of that run
+    ActiveTask *active; // while it runs
+    SavedCalls *saved;  // of its latest run that sent anything, where the run keeps those
+    CookieJar *jar;     // as that run left it, or NULL
+    Effect effect;      // of that run
     Fingerprint ran_as;
     bool has_newer_needs; // one has been rerun since, so its results are not those that it read
     bool has_breakpoint;
@@ -35,7 +35,7 @@ static inline const Plan *task_table_plan(const TaskTable *table) {
     return table->generation->plan;
 }
 
-// Drops the results, the recording and the jar of the task's last run.
+// Drops the results, the saved calls and the jar of the task's last run.
 void task_table_forget_run(TaskTable *table, uint32_t task);
 // Whether the task's assertions, as they are now, can be judged on what the entry recorded.
 bool task_table_can_recheck(const TaskEntry *entry, const Task *task);

@@ -58,7 +58,7 @@ static void take_answer(ActiveStep *step, StepCall *call) {
     Effect effect = effect_of(step->planned, answer.transcript->outcome.code);
     step->has_made |= effect == EFFECT_MADE;
     step->has_conflict |= effect == EFFECT_CONFLICT;
-    recording_add_call(step->task->recording, call->sent.items, call->sent.count);
+    saved_calls_add(step->task->saved, call->sent.items, call->sent.count);
     step->ops->answered(step, call);
 }
 
@@ -260,7 +260,7 @@ void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown) {
         owner->task.effect = EFFECT_CONFLICT;
     uint32_t requests = step->requests;
     bool is_judged = !step->cancelled && (result->error.len == 0 || result->error_line);
-    recording_end_step(owner->task.recording, step->results_before, result->retries, is_judged);
+    saved_calls_end_step(owner->task.saved, step->results_before, result->retries, is_judged);
     publisher_step(publisher, owner->task.latest_index, result);
     step_call_free(step->previewed);
     step_call_free(shown);

@@ -34,7 +34,7 @@ static bool find_next_step(ActiveTask *task) {
         result->error = arena_format(&result->arena, "%.*s was never captured by %.*s",
                                      SLICE_ARG(missing->keys[missing->name == NAME_TASKS ? 2 : 0]),
                                      SLICE_ARG(owner));
-        recording_spoil(context->recording);
+        saved_calls_discard(context->saved);
         publisher_step(&context->run->publisher, context->latest_index, result);
     }
     return task->next_step < planned(task)->step_count;

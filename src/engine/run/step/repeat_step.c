@@ -32,7 +32,7 @@ static bool take_items(ActiveStep *step, Arena *arena) {
         return false;
     step->items = list.items;
     step->count = list.len;
-    recording_keep_items(step->task->recording, list);
+    saved_calls_keep_items(step->task->saved, list);
     return true;
 }
 
@@ -90,7 +90,7 @@ static void start(ActiveStep *step) {
         planned->mode == STEP_SERIAL || task_context_task(step->task)->hold_count > 0;
     repeat->max_in_flight = one_at_a_time ? 1 : run->jobs;
     if (planned->over.expr && !take_items(step, &repeat->arena)) {
-        recording_spoil(step->task->recording);
+        saved_calls_discard(step->task->saved);
         timers_set(&run->timers, &step->wake, TIMER_SOON);
         return;
     }
@@ -170,7 +170,7 @@ static void try_while(Job *job) {
 static void obey_while(Job *job) {
     RepeatStep *repeat = CONTAINER_OF(job, RepeatStep, job);
     if (repeat->stop_fault)
-        recording_spoil(repeat->base.task->recording);
+        saved_calls_discard(repeat->base.task->saved);
     if (repeat->goes_on)
         active_step_ask(&repeat->base, 1);
     active_step_settle(&repeat->base);
