@@ -58,7 +58,7 @@ static inline bool check_format(Walk *walk, const Format *format, const Subject 
            walk_reject(walk, subject, "format", "must be %s", format->words);
 }
 
-bool scalar_rules_check_number(Walk *walk, const Schema *schema, const Subject *subject) {
+bool rules_check_number(Walk *walk, const Schema *schema, const Subject *subject) {
     const Bound *min = &schema->number.minimum, *above = &schema->number.exclusive_minimum;
     const Bound *max = &schema->number.maximum, *below = &schema->number.exclusive_maximum;
     const Bound *divisor = &schema->number.multiple_of;
@@ -86,7 +86,7 @@ static bool check_length(Walk *walk, Range length, const Subject *subject) {
     return walk_check_size(walk, subject, count, length, &words);
 }
 
-bool scalar_rules_check_string(Walk *walk, const Schema *schema, const Subject *subject) {
+bool rules_check_string(Walk *walk, const Schema *schema, const Subject *subject) {
     const SchemaPattern *pattern = &schema->string.pattern;
     return check_length(walk, schema->string.length, subject) &&
            (!pattern->compiled ||
@@ -147,7 +147,7 @@ static __attribute__((noinline)) bool check_unique(Walk *walk, const Subject *su
                        set.original, set.repeat);
 }
 
-bool list_rules_check(Walk *walk, const ListRules *rules, const Subject *subject) {
+bool rules_check_list(Walk *walk, const ListRules *rules, const Subject *subject) {
     static const SizeWords words = {"minItems", "maxItems", "item"};
     return walk_check_size(walk, subject, subject->value.len, rules->size, &words) &&
            check_items(walk, rules, subject) &&
@@ -155,7 +155,7 @@ bool list_rules_check(Walk *walk, const ListRules *rules, const Subject *subject
            (!rules->unique || check_unique(walk, subject));
 }
 
-bool list_rules_check_unevaluated(Walk *walk, const ListRules *rules, const Subject *subject) {
+bool rules_check_unevaluated_items(Walk *walk, const ListRules *rules, const Subject *subject) {
     for (size_t i = 0; i < subject->value.len; i++)
         if (!subject->evaluated[i] && !check_item(walk, rules->unevaluated, subject, i))
             return false;
@@ -301,7 +301,7 @@ static __attribute__((noinline)) bool check_names(Walk *walk, const Schema *sche
     return true;
 }
 
-bool object_rules_tag_fits(const ObjectRules *rules, Value object) {
+bool rules_tag_fits(const ObjectRules *rules, Value object) {
     if (!rules->tag)
         return true;
     const Schema *schema = rules->tag->schema;
@@ -311,10 +311,10 @@ bool object_rules_tag_fits(const ObjectRules *rules, Value object) {
                VALUE_SET_NONE;
 }
 
-bool object_rules_check(Walk *walk, const ObjectRules *rules, const Subject *subject) {
+bool rules_check_object(Walk *walk, const ObjectRules *rules, const Subject *subject) {
     static const SizeWords words = {"minProperties", "maxProperties", "key"};
     // Without this, each alternative of a tree's node would walk the whole subtree to fail.
-    if (walk->goal == WALK_TRIAL && !object_rules_tag_fits(rules, subject->value))
+    if (walk->goal == WALK_TRIAL && !rules_tag_fits(rules, subject->value))
         return false;
     // Where a match is likely, counting the required keys on the way saves looking them up.
     bool counts = walk->goal == WALK_VERDICT && !(subject->value.flags & VALUE_CASELESS);
@@ -328,7 +328,8 @@ bool object_rules_check(Walk *walk, const ObjectRules *rules, const Subject *sub
            (!rules->names || check_names(walk, rules->names, subject));
 }
 
-bool object_rules_check_unevaluated(Walk *walk, const ObjectRules *rules, const Subject *subject) {
+bool rules_check_unevaluated_properties(Walk *walk, const ObjectRules *rules,
+                                        const Subject *subject) {
     walk->steps_left -= subject->value.len;
     for (size_t i = 0; i < subject->value.len; i++)
         if (!subject->evaluated[i] &&

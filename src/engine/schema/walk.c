@@ -30,7 +30,7 @@ static void add_to_outline(Outline *outline, const Schema *schema, Value value) 
     if (outline->visited++ >= MAX_OUTLINED)
         return;
     outline->types &= schema->types;
-    if (value.kind == VALUE_OBJECT && !object_rules_tag_fits(&schema->object, value))
+    if (value.kind == VALUE_OBJECT && !rules_tag_fits(&schema->object, value))
         outline->tag_fits = false;
     if (schema->combination.reference)
         add_to_outline(outline, schema->combination.reference, value);
@@ -277,14 +277,14 @@ static inline bool check_own_rules(Walk *walk, const Schema *schema, const Subje
     switch (subject->value.kind) {
     case VALUE_NUMBER:
         walk->steps_left -= subject->value.len / BYTES_PER_STEP;
-        return scalar_rules_check_number(walk, schema, subject);
+        return rules_check_number(walk, schema, subject);
     case VALUE_STRING:
         walk->steps_left -= subject->value.len / BYTES_PER_STEP;
-        return scalar_rules_check_string(walk, schema, subject);
+        return rules_check_string(walk, schema, subject);
     case VALUE_LIST:
-        return list_rules_check(walk, &schema->list, subject);
+        return rules_check_list(walk, &schema->list, subject);
     case VALUE_OBJECT:
-        return object_rules_check(walk, &schema->object, subject);
+        return rules_check_object(walk, &schema->object, subject);
     default:
         return true;
     }
@@ -309,8 +309,8 @@ static bool check_with_unevaluated(Walk *walk, const Schema *schema, const Subje
     Subject own = afresh(walk, subject);
     bool go_on = check_keywords(walk, schema, &own) &&
                  (own.value.kind == VALUE_LIST
-                      ? list_rules_check_unevaluated(walk, &schema->list, &own)
-                      : object_rules_check_unevaluated(walk, &schema->object, &own));
+                      ? rules_check_unevaluated_items(walk, &schema->list, &own)
+                      : rules_check_unevaluated_properties(walk, &schema->object, &own));
     arena_rewind(&walk->scratch, mark);
     walk_mark_evaluated(subject, subject->value.len);
     return go_on;

@@ -44,10 +44,8 @@ static void add_part(Scrubber *scrubber, Slice name, Slice part) {
 static void add_strings(Scrubber *scrubber, Slice name, Value value) {
     if (value.kind == VALUE_STRING)
         add_part(scrubber, name, value_text(value));
-    for (size_t i = 0; value.kind == VALUE_LIST && i < value.len; i++)
-        add_strings(scrubber, name, value.items[i]);
-    for (size_t i = 0; value.kind == VALUE_OBJECT && i < value.len; i++)
-        add_strings(scrubber, name, value.members[i].value);
+    for (size_t i = 0; i < value_child_count(value); i++)
+        add_strings(scrubber, name, value_child(value, i));
 }
 
 // What matters in `Bearer TOKEN`, `sid=VALUE` or a key file in JSON also travels without the rest.

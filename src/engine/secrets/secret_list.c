@@ -107,10 +107,8 @@ void secret_list_add_body(SecretList *list, TypedBody body) {
 }
 
 void secret_list_add_all(SecretList *list, Value value, size_t min_size) {
-    for (size_t i = 0; value.kind == VALUE_LIST && i < value.len; i++)
-        secret_list_add_all(list, value.items[i], min_size);
-    for (size_t i = 0; value.kind == VALUE_OBJECT && i < value.len; i++)
-        secret_list_add_all(list, value.members[i].value, min_size);
+    for (size_t i = 0; i < value_child_count(value); i++)
+        secret_list_add_all(list, value_child(value, i), min_size);
     bool has_text = value_is_spelt(value) || value.kind == VALUE_BYTES;
     if (has_text && (value.len >= min_size || value.secrecy == VALUE_IS_SECRET))
         VECTOR_PUSH(&list->texts, arena_copy(&list->arena, value_text(value)));

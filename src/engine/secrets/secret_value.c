@@ -56,12 +56,9 @@ Value secret_value_under(Slice name, Value value, Arena *arena) {
 }
 
 bool secret_value_is_within(Value value) {
-    for (size_t i = 0; value.kind == VALUE_LIST && i < value.len; i++) {
-        if (secret_value_is_within(value.items[i]))
-            return true;
-    }
-    for (size_t i = 0; value.kind == VALUE_OBJECT && i < value.len; i++) {
-        if (secret_name_is(value.members[i].key) || secret_value_is_within(value.members[i].value))
+    for (size_t i = 0; i < value_child_count(value); i++) {
+        if ((value.kind == VALUE_OBJECT && secret_name_is(value.members[i].key)) ||
+            secret_value_is_within(value_child(value, i)))
             return true;
     }
     return value.secrecy || value.flags & VALUE_CREDENTIAL;

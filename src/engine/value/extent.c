@@ -12,17 +12,16 @@ typedef struct {
 } Extent;
 
 static bool add(Extent *extent, Value value, size_t depth) {
-    bool is_list = value.kind == VALUE_LIST;
     if (value.kind == VALUE_STRING || value.kind == VALUE_NUMBER || value.kind == VALUE_BYTES)
         extent->text += value.len;
-    if (!is_list && value.kind != VALUE_OBJECT)
+    if (value.kind != VALUE_LIST && value.kind != VALUE_OBJECT)
         return true;
     extent->values += value.len;
     extent->is_too_deep = depth == MAX_DEPTH;
     bool fits = !extent->is_too_deep && extent->values <= YAML_NODE_MAX_VALUES;
     for (size_t i = 0; fits && i < value.len; i++) {
-        extent->text += is_list ? 0 : value.members[i].key.len;
-        fits = add(extent, is_list ? value.items[i] : value.members[i].value, depth + 1);
+        extent->text += value_child_key(value, i).len;
+        fits = add(extent, value_child(value, i), depth + 1);
     }
     return fits;
 }

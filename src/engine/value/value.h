@@ -127,6 +127,20 @@ static inline Slice value_spelling(Value value) {
     return value_is_spelt(value) ? value_text(value) : SLICE("");
 }
 
+// The items of a list, or the values of an object's members. Any other value has none.
+static inline size_t value_child_count(Value value) {
+    return value.kind == VALUE_LIST || value.kind == VALUE_OBJECT ? value.len : 0;
+}
+
+static inline Value value_child(Value value, size_t index) {
+    return value.kind == VALUE_LIST ? value.items[index] : value.members[index].value;
+}
+
+// `data` is NULL in a list.
+static inline Slice value_child_key(Value value, size_t index) {
+    return value.kind == VALUE_LIST ? (Slice){0} : value.members[index].key;
+}
+
 Value value_integer(Arena *arena, int64_t integer);
 
 // Copies the array of members, whose keys must differ, and indexes it if it is large.

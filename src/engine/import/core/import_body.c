@@ -128,11 +128,9 @@ bool import_body_is_key(const ImportPlan *plan, Slice key) {
 
 static bool is_writable(const ImportPlan *plan, Value value, size_t depth) {
     bool writable = depth < DEEPEST_JSON;
-    for (size_t i = 0; writable && value.kind == VALUE_LIST && i < value.len; i++)
-        writable = is_writable(plan, value.items[i], depth + 1);
-    for (size_t i = 0; writable && value.kind == VALUE_OBJECT && i < value.len; i++)
-        writable = import_body_is_key(plan, value.members[i].key) &&
-                   is_writable(plan, value.members[i].value, depth + 1);
+    for (size_t i = 0; writable && i < value_child_count(value); i++)
+        writable = import_body_is_key(plan, value_child_key(value, i)) &&
+                   is_writable(plan, value_child(value, i), depth + 1);
     return writable;
 }
 

@@ -7,7 +7,21 @@
 #include "secrets/credential.h"
 #include "secrets/scrubber.h"
 #include "secrets/secret_place.h"
+#include "secrets/secret_search.h"
 #include "value/json.h"
+
+typedef enum {
+    ROLE_VALUE,  // under its name, where it has one
+    ROLE_NUMBER, // in JSON, under its name
+    ROLE_HEADER,
+    ROLE_CREDENTIAL, // a secret part of `auth`
+    ROLE_URL,
+    ROLE_BODY, // a text that is neither of the next two
+    ROLE_JSON_BODY,
+    ROLE_FORM_BODY,
+    ROLE_EXPRESSION,
+    ROLE_COMMENT,
+} TextRole;
 
 typedef struct ImportVisitor {
     // Returns the text to stand in its place. An expression that comes back empty becomes a TODO.
@@ -39,46 +53,31 @@ static void walk_fields(ImportVisitor *visitor, TextRole role, ImportFields *fie
         walk_text(visitor, role, fields->items[i].name, &fields->items[i].value);
 }
 
-static Value walk_value(ImportVisitor *visitor, Slice key, Value value);
-
-static bool is_same(Value a, Value b) {
-    return a.kind < VALUE_NUMBER || (a.text == b.text && a.len == b.len);
-}
-
-static Value walk_list(ImportVisitor *visitor, Slice key, Value list) {
-    Value *copy = NULL;
-    for (size_t i = 0; i < list.len; i++) {
-        Value item = walk_value(visitor, key, list.items[i]);
-        if (!copy && !is_same(item, list.items[i]))
-            copy = ARENA_COPY_ARRAY(&visitor->plan->arena, list.items, list.len);
-        if (copy)
-            copy[i] = item;
-    }
-    return copy ? value_list(copy, list.len) : list;
-}
-
-static Value walk_object(ImportVisitor *visitor, Value object) {
-    Member *copy = NULL;
-    for (size_t i = 0; i < object.len; i++) {
-        Value value = walk_value(visitor, object.members[i].key, object.members[i].value);
-        if (!copy && !is_same(value, object.members[i].value))
-            copy = ARENA_COPY_ARRAY(&visitor->plan->arena, object.members, object.len);
-        if (copy)
-            copy[i].value = value;
-    }
-    return copy ? value_object(&visitor->plan->arena, copy, object.len) : object;
-}
-
 static Value walk_value(ImportVisitor *visitor, Slice key, Value value) {
-    if (value.kind == VALUE_LIST)
-        return walk_list(visitor, key, value);
-    if (value.kind == VALUE_OBJECT)
-        return walk_object(visitor, value);
-    if (value.kind != VALUE_STRING && value.kind != VALUE_NUMBER)
-        return value;
-    Slice text = value_text(value);
-    walk_text(visitor, value.kind == VALUE_NUMBER ? ROLE_NUMBER : ROLE_VALUE, key, &text);
-    return text.data == value.text && text.len == value.len ? value : value_string(text);
+    if (value_is_spelt(value)) {
+        Slice text = value_text(value);
+        walk_text(visitor, value.kind == VALUE_NUMBER ? ROLE_NUMBER : ROLE_VALUE, key, &text);
+        return text.data == value.text && text.len == value.len ? value : value_string(text);
+    }
+    Arena *arena = &visitor->plan->arena;
+    Value *items = NULL;
+    Member *members = NULL;
+    for (size_t i = 0; i < value_child_count(value); i++) {
+        Value old = value_child(value, i);
+        Value new = walk_value(visitor, value.kind == VALUE_LIST ? key : value.members[i].key, old);
+        if (old.kind < VALUE_NUMBER || (new.text == old.text &&new.len == old.len))
+            continue;
+        if (value.kind == VALUE_LIST) {
+            items = items ? items : ARENA_COPY_ARRAY(arena, value.items, value.len);
+            items[i] = new;
+        } else {
+            members = members ? members : ARENA_COPY_ARRAY(arena, value.members, value.len);
+            members[i].value = new;
+        }
+    }
+    return items     ? value_list(items, value.len)
+           : members ? value_object(arena, members, value.len)
+                     : value;
 }
 
 // Many APIs take their key as the user, beside an empty password or a fixed one.

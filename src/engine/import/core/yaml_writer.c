@@ -254,8 +254,7 @@ static void write_children(YamlWriter *writer, Value value) {
             yaml_writer_dash(writer);
         else
             yaml_writer_any_key(writer, value.members[i].key);
-        yaml_writer_value(writer,
-                          value.kind == VALUE_LIST ? value.items[i] : value.members[i].value);
+        yaml_writer_value(writer, value_child(value, i));
     }
     yaml_writer_close(writer);
 }
@@ -263,7 +262,7 @@ static void write_children(YamlWriter *writer, Value value) {
 void yaml_writer_value(YamlWriter *writer, Value value) {
     if (value.kind == VALUE_STRING) {
         yaml_writer_text(writer, value_text(value), TEXT_IN_VALUE);
-    } else if ((value.kind == VALUE_LIST || value.kind == VALUE_OBJECT) && value.len) {
+    } else if (value_child_count(value)) {
         write_children(writer, value);
     } else {
         buffer_clear(&writer->scratch);

@@ -2,6 +2,5 @@
 #pragma once
 
 #include "import/core/import_plan.h"
-#include "value/value.h"
 
 ImportReader har_import_read;

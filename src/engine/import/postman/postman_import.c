@@ -2,7 +2,9 @@
 
 #include "import/core/credential_search.h"
 #include "import/core/import_text.h"
+#include "import/postman/collection.h"
 #include "import/postman/request.h"
+#include "import/postman/script.h"
 #include "import/postman/variables.h"
 #include "value/json.h"
 

@@ -2,8 +2,6 @@
 #pragma once
 
 #include "import/core/import_plan.h"
-#include "import/postman/collection.h"
-#include "import/postman/script.h"
 
 ImportReader postman_import_read;
 // An environment or the globals, which become an env file.
