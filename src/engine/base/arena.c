@@ -1,6 +1,5 @@
 #include "base/arena.h"
 
-#include "base/huge_page.h"
 #include "base/memory.h"
 
 #include <stdio.h>
@@ -18,13 +17,8 @@ struct ArenaCleanup {
 };
 
 // Many arenas hold one short text, so one that starts small gets a tiny chunk. Chunks then double
-// from USUAL_CHUNK, and past LARGEST_HEAP_CHUNK each is a huge page.
-enum {
-    TINY_CHUNK = 104,
-    USUAL_CHUNK = 1000,
-    LARGEST_HEAP_CHUNK = 512 << 10,
-    HUGE_CHUNK = HUGE_PAGE_SIZE - sizeof(ArenaChunk),
-};
+// from USUAL_CHUNK up to LARGEST_CHUNK.
+enum { TINY_CHUNK = 104, USUAL_CHUNK = 1000, LARGEST_CHUNK = 2 << 20 };
 
 // AddressSanitizer sees an overrun only where each allocation is a heap block of its own.
 #ifdef __SANITIZE_ADDRESS__
@@ -38,20 +32,13 @@ Arena arena_over(void *storage, size_t size) {
 }
 
 static char *add_chunk(Arena *arena, size_t size) {
-    ArenaChunk *chunk = size == HUGE_CHUNK ? huge_page_take() : memory_alloc(sizeof *chunk + size);
+    ArenaChunk *chunk = memory_alloc(sizeof *chunk + size);
     *chunk = (ArenaChunk){.previous = arena->chunks, .size = size};
     arena->chunks = chunk;
     return chunk->bytes;
 }
 
-static void free_chunk(ArenaChunk *chunk) {
-    if (chunk->size == HUGE_CHUNK)
-        huge_page_return(chunk);
-    else
-        free(chunk);
-}
-
-// One large array among small things is no reason to take a huge page for the next of those.
+// One large array among small things is no reason to take a large chunk for the next of those.
 static size_t double_recent(const ArenaChunk *last) {
     if (!last)
         return 0;
@@ -63,9 +50,7 @@ static size_t next_chunk_size(const Arena *arena, size_t size) {
     if (!arena->next && size <= TINY_CHUNK / 2)
         return TINY_CHUNK;
     size_t doubled = double_recent(arena->chunks);
-    return doubled < USUAL_CHUNK          ? USUAL_CHUNK
-           : doubled > LARGEST_HEAP_CHUNK ? HUGE_CHUNK
-                                          : doubled;
+    return doubled < USUAL_CHUNK ? USUAL_CHUNK : doubled > LARGEST_CHUNK ? LARGEST_CHUNK : doubled;
 }
 
 static __attribute__((noinline)) void *alloc_in_new_chunk(Arena *arena, size_t size) {
@@ -137,7 +122,7 @@ void arena_rewind(Arena *arena, Arena mark) {
         it->release(it->resource);
     while (released.chunks != mark.chunks) {
         ArenaChunk *previous = released.chunks->previous;
-        free_chunk(released.chunks);
+        free(released.chunks);
         released.chunks = previous;
     }
 }

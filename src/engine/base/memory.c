@@ -1,7 +1,5 @@
 #include "base/memory.h"
 
-#include "base/huge_page.h"
-
 #include <malloc.h>
 #include <string.h>
 
@@ -39,6 +37,5 @@ char *memory_copy_text(const char *text) {
 }
 
 void memory_trim(void) {
-    huge_page_trim();
     malloc_trim(0);
 }
