@@ -1,5 +1,5 @@
+#include "base/error.h"
 #include "base/file.h"
-#include "base/suggestion.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "import/import.h"

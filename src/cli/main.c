@@ -1,6 +1,6 @@
 // Sets up the process, and finds and runs the command.
+#include "base/error.h"
 #include "base/memory.h"
-#include "base/suggestion.h"
 #include "cli/console.h"
 #include "cli/help.h"
 #include "tui/terminal.h"

@@ -1,6 +1,6 @@
 #include "cli/options.h"
 
-#include "base/suggestion.h"
+#include "base/error.h"
 #include "report/diagram.h"
 
 Options options_default(void) {

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/random.h"
+#include "base/system.h"
 
 #include <errno.h>
 #include <fcntl.h>

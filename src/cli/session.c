@@ -1,7 +1,7 @@
 #include "cli/session.h"
 
 #include "base/file.h"
-#include "base/random.h"
+#include "base/system.h"
 #include "cli/console.h"
 #include "cli/output_file.h"
 #include "log/log_reader.h"

@@ -1,7 +1,7 @@
 #include "tui/look.h"
 
 #include "base/encoding.h"
-#include "base/suggestion.h"
+#include "base/error.h"
 
 // In the order of the terminal's palette.
 static const char *const color_names[] = {

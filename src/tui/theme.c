@@ -1,7 +1,7 @@
 #include "tui/theme.h"
 
+#include "base/error.h"
 #include "base/file.h"
-#include "base/suggestion.h"
 #include "value/yaml_node.h"
 
 #include <dirent.h>

@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "base/text.h"
-#include "value/csv_table.h"
+#include "value/csv.h"
 
 static void require_same(const CsvTable *a, const CsvTable *b) {
     FUZZ_REQUIRE(a->column_count == b->column_count && a->row_count == b->row_count);

@@ -1,6 +1,6 @@
 #include "scratch_arena.h"
 
-#include "base/blob.h"
+#include "base/buffer.h"
 #include "base/memory.h"
 #include "base/table.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/encoding.h"
-#include "base/suggestion.h"
+#include "base/error.h"
 #include "base/text.h"
 
 TEST(slices_split_trim_and_compare) {

@@ -1,7 +1,7 @@
 #include "testing.h"
 
 #include "base/buffer.h"
-#include "value/csv_table.h"
+#include "value/csv.h"
 
 #include <stdlib.h>
 

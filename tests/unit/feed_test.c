@@ -1,6 +1,6 @@
 #include "scratch_arena.h"
 
-#include "base/thread.h"
+#include "base/system.h"
 #include "record/feed.h"
 
 static Event graph_of_one_task(void) {

@@ -1,6 +1,6 @@
 #include "testing.h"
 
-#include "base/instant.h"
+#include "base/clock.h"
 
 enum { ROUNDS = 5000 };
 

@@ -2,7 +2,7 @@
 
 #include "base/encoding.h"
 #include "secrets/scrubber.h"
-#include "secrets/secret_list.h"
+#include "secrets/secret_place.h"
 
 #include <unistr.h>
 

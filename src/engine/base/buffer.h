@@ -32,3 +32,16 @@ Slice buffer_finish(Buffer *buffer, Arena *arena);
 // Empties the buffer and keeps its memory.
 void buffer_clear(Buffer *buffer);
 void buffer_free(Buffer *buffer);
+
+typedef struct Blob Blob;
+
+// Takes over the buffer's bytes without copying them, and leaves it empty.
+Blob *blob_adopt(Buffer *buffer);
+Slice blob_bytes(const Blob *blob);
+
+// Both accept NULL.
+Blob *blob_retain(Blob *blob);
+void blob_release(Blob *blob);
+
+// Hands one reference to the arena, which drops it when it is released.
+void blob_release_with(Blob *blob, Arena *arena);

@@ -15,3 +15,18 @@ __attribute__((format(printf, 3, 4))) bool error_set(Error *error, Arena *arena,
 
 // Sets the line, and the column in characters, to those of whatever follows `before`.
 void error_locate(Error *error, Slice before);
+
+// Start with `(Suggestion){.typed = name}` and offer each known name.
+typedef struct {
+    Slice typed;
+    Slice best; // empty while nothing is near enough
+    size_t distance;
+} Suggestion;
+
+void suggestion_offer(Suggestion *suggestion, Slice known);
+
+// The same for names that differ only in case, - and _.
+Slice suggestion_fold(Slice name, Arena *arena);
+
+// `; did you mean "best"?`, or "" where there is none.
+const char *suggestion_words(const Suggestion *suggestion, Arena *arena);

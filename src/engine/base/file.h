@@ -1,4 +1,4 @@
-// Whole files and their paths.
+// Whole files, their paths, and their text as editors and shells save it.
 #pragma once
 
 #include "base/buffer.h"
@@ -37,3 +37,23 @@ Slice file_join(Arena *arena, Slice directory, Slice path);
 
 // Absolute, through every link, and NUL-terminated. Empty where the path leads nowhere.
 Slice file_real_path(Arena *arena, Slice path);
+
+typedef struct {
+    FileObserver observer, *outer;
+    uint64_t *hash;
+} FileDigest;
+
+// Until file_digest_stop, each file's bytes are mixed into `hash`. Any other observer still hears.
+void file_digest_start(FileDigest *digest, uint64_t *hash);
+void file_digest_stop(const FileDigest *digest);
+
+// iconv's name for the UTF-16 that the bytes start as, or NULL.
+const char *saved_text_utf16(Slice bytes);
+
+// The text is UTF-8 and has no byte order mark. It borrows from `bytes` and the arena. Bytes that
+// have no mark and are not UTF-8 are read in the code page, or stay as they are if that is NULL.
+bool saved_text_decode_or(Slice bytes, const char *code_page, Arena *arena, Slice *text,
+                          Error *error);
+bool saved_text_decode(Slice bytes, Arena *arena, Slice *text, Error *error);
+// The way back, with the encoding and the byte order mark that `original` has.
+bool saved_text_encode(Slice text, Slice original, Arena *arena, Slice *bytes);

@@ -3,6 +3,8 @@
 
 #include "base/memory.h"
 
+#include <stdint.h>
+
 #define VECTOR(Type)                                                                               \
     struct {                                                                                       \
         __typeof__(Type) *items;                                                                   \
@@ -37,3 +39,15 @@
         (vector)->items = NULL;                                                                    \
         (vector)->count = (vector)->capacity = 0;                                                  \
     } while (0)
+
+typedef struct {
+    int64_t key;
+    void *item;
+    size_t *position; // if not NULL, it is kept up to date, for heap_remove
+} HeapEntry;
+
+typedef VECTOR(HeapEntry) Heap;
+
+void heap_push(Heap *heap, HeapEntry entry);
+// Takes out the entry at a position of `items`; 0 is the first.
+HeapEntry heap_remove(Heap *heap, size_t position);

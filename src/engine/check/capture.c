@@ -1,6 +1,6 @@
 // Reads the results that a step captures.
 #include "check/check.h"
-#include "secrets/secret_value.h"
+#include "secrets/secret_name.h"
 
 static void fault_capture(StepResult *result, const Capture *capture, Slice cause) {
     result->state = STATE_ERRORED;

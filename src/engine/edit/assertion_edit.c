@@ -1,7 +1,7 @@
 #include "edit/assertion_edit.h"
 
 #include "base/buffer.h"
-#include "base/saved_text.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "edit/edit_check.h"
 #include "edit/insertion.h"

@@ -1,6 +1,6 @@
 #include "expr/operators.h"
 
-#include "base/suggestion.h"
+#include "base/error.h"
 #include "expr/function.h"
 #include "expr/trace.h"
 #include "expr/typo.h"

@@ -1,5 +1,5 @@
 #include "base/encoding.h"
-#include "base/random.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "expr/function.h"
 #include "value/json.h"

@@ -2,7 +2,7 @@
 
 #include "expr/function.h"
 #include "expr/operators.h"
-#include "secrets/secret_value.h"
+#include "secrets/secret_name.h"
 
 // A shorter piece of a secret gives nothing away, and ordinary text would often match it.
 enum { MIN_PIECE_SIZE = 4 };
@@ -46,7 +46,7 @@ static bool reads_secret(const Scope *scope, Value subject, Value value) {
 static Value call(const Evaluator *evaluator, const Node *node, Value subject,
                   ValueSecrecy operands, Value value) {
     if (node->function->traits & FUNCTION_READS_HEADERS)
-        return secret_value_under(value_spelling(subject), value, evaluator->arena);
+        return secret_value_under(value_text_or_empty(subject), value, evaluator->arena);
     if (passes_on(node->function) || (!operands && !reads_secret(evaluator->scope, subject, value)))
         return value;
     // What json() or jwt() finds in a secret is often a plain word, such as a role.
@@ -144,8 +144,8 @@ Value evaluator_fail_too_long(Evaluator *evaluator, const Node *node) {
     return evaluator_fail(evaluator, node, words.data);
 }
 
-Value evaluator_bound(Evaluator *evaluator, const Node *node, Value value, ExtentMeasure measure) {
-    const char *limit = extent_passed_limit(value, measure);
+Value evaluator_bound(Evaluator *evaluator, const Node *node, Value value, ValueLimits measure) {
+    const char *limit = value_limits_exceeded(value, measure);
     if (!limit)
         return value;
     Slice words = arena_format(evaluator->arena, "the result is over the limit of %s", limit);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "expr/absence.h"
-#include "value/extent.h"
+#include "value/value_limits.h"
 #include "value/value_set.h"
 
 #include <stdatomic.h>
@@ -93,7 +93,7 @@ Value evaluator_keep_only(Evaluator *evaluator, Value value, Arena mark);
 Value evaluator_fail(Evaluator *evaluator, const Node *node, const char *words);
 Value evaluator_fail_too_long(Evaluator *evaluator, const Node *node);
 // The value, or an error where it is over a limit.
-Value evaluator_bound(Evaluator *evaluator, const Node *node, Value value, ExtentMeasure measure);
+Value evaluator_bound(Evaluator *evaluator, const Node *node, Value value, ValueLimits measure);
 
 // Tells whoever asked for the evaluation of the secrets in its result.
 void evaluator_report_secrets(const Evaluation *evaluation, Value value);

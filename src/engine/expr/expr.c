@@ -173,8 +173,7 @@ Explanation expr_judge(const Expr *expr, const Evaluation *evaluation, Arena *ke
 
 // A value that leaves its expression is copied or written out.
 static Value evaluate_bounded(Evaluator *evaluator, const Node *root) {
-    return evaluator_bound(evaluator, root, evaluator_value(evaluator, root),
-                           EXTENT_SHAPE_AND_TEXT);
+    return evaluator_bound(evaluator, root, evaluator_value(evaluator, root), LIMIT_SHAPE_AND_TEXT);
 }
 
 static bool find_cause(const Expr *expr, const Evaluation *evaluation, EvalState *state,

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "expr/explanation.h"
 #include "expr/scope.h"
-#include "secrets/secret_list.h"
+#include "secrets/secret_place.h"
 
 #include <stdatomic.h>
 

@@ -115,7 +115,7 @@ static Value map_elements(Loop *loop) {
         results[i] = evaluator_keep_only(&loop->inner, result, mark);
     }
     return evaluator_bound(loop->outer, loop->node, value_list(results, loop->list.len),
-                           EXTENT_SHAPE);
+                           LIMIT_SHAPE);
 }
 
 // Names the elements for which the body is not `expected`, and returns the cause of one that is

@@ -1,7 +1,7 @@
 #include "expr/parser.h"
 
-#include "base/file_digest.h"
-#include "base/suggestion.h"
+#include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
 
 enum { LONGEST_TOKEN_SHOWN = 40 };

@@ -1,8 +1,8 @@
 // The grammar of terms: literals, names, calls and brackets, with their keys and indexes.
 #include "expr/parser.h"
 
+#include "base/error.h"
 #include "base/file.h"
-#include "base/suggestion.h"
 #include "base/text.h"
 #include "base/vector.h"
 #include "expr/function.h"

@@ -1,6 +1,6 @@
 #include "expr/typo.h"
 
-#include "base/suggestion.h"
+#include "base/error.h"
 #include "base/text.h"
 #include "expr/function.h"
 

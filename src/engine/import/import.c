@@ -1,7 +1,6 @@
 #include "import/import.h"
 
 #include "base/file.h"
-#include "base/saved_text.h"
 #include "import/core/import_defaults.h"
 #include "import/core/import_repair.h"
 #include "import/core/import_secrets.h"
@@ -50,7 +49,7 @@ static Kind kind_of_document(Value root) {
     if (has(root, "asyncapi"))
         return (Kind){"an AsyncAPI document", .advice = "vero tests HTTP APIs only"};
     if (has(root, "__export_format") ||
-        slice_contains(value_spelling(value_at(root, "type")), SLICE("insomnia")))
+        slice_contains(value_text_or_empty(value_at(root, "type")), SLICE("insomnia")))
         return (Kind){"an Insomnia export", .advice = "export it from Insomnia as HAR"};
     return kind_of_postman(root);
 }

@@ -1,6 +1,6 @@
 #include "log/log_exchange.h"
 
-#include "base/instant.h"
+#include "base/clock.h"
 #include "log/log_body.h"
 
 enum { MAX_STATUS = 999 };

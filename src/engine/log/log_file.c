@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/thread.h"
+#include "base/system.h"
 #include "log/log_rescrub.h"
 
 #include <errno.h>

@@ -7,7 +7,7 @@
 #include "log/log_source.h"
 #include "report/body_text.h"
 #include "value/json.h"
-#include "value/object.h"
+#include "value/value.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -52,7 +52,7 @@ static Slice bytes_of(Value text, Arena *arena) {
     if (text.kind == VALUE_STRING)
         return value_text(text);
     Buffer bytes = {0};
-    encoding_read_base64(&bytes, value_spelling(value_at(text, "base64")));
+    encoding_read_base64(&bytes, value_text_or_empty(value_at(text, "base64")));
     return buffer_finish(&bytes, arena);
 }
 

@@ -1,7 +1,7 @@
 #include "log/log_source.h"
 
+#include "base/file.h"
 #include "base/memory.h"
-#include "base/saved_text.h"
 
 #include <errno.h>
 #include <fcntl.h>

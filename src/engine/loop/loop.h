@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
-#include "base/heap.h"
+#include "base/vector.h"
 
 // The first member of what it times, or found with CONTAINER_OF.
 typedef struct Timer {

@@ -3,7 +3,7 @@
 #include "base/vector.h"
 #include "schema/compiled.h"
 #include "schema/reference.h"
-#include "value/object.h"
+#include "value/value.h"
 
 enum { MAX_CHAINED_REFERENCES = 64 };
 
@@ -48,7 +48,7 @@ static bool refuse_kind(const OpenApiDocument *document, Error *error) {
             document, swagger, error,
             "this is Swagger 2.0, and vero reads OpenAPI 3.0 and 3.1; convert it first, for "
             "example with swagger2openapi");
-    if (value_is_spelt(version.value))
+    if (value_has_text(version.value))
         return openapi_document_fail(
             document, version, error,
             "this is OpenAPI %.*s, and vero reads 3.0 and 3.1; export it as one of those",
@@ -128,7 +128,7 @@ Slice openapi_server_url(Value server, Arena *arena) {
             break;
         Slice name = slice_split(&rest, '}');
         Value value = value_field(value_field(variables, name, NULL), SLICE("default"), NULL);
-        if (value_is_spelt(value))
+        if (value_has_text(value))
             buffer_append(&out, value_text(value));
         else
             buffer_format(&out, "{%.*s}", SLICE_ARG(name));
@@ -191,11 +191,11 @@ static void expand(Expansion *expansion, Slice done, Slice rest, size_t depth) {
     Value choices = value_at(variable, "enum");
     bool in_path = done.len && path_start(done) != SLICE_NOT_FOUND;
     if (variable.kind != VALUE_ABSENT || !in_path)
-        expand(expansion, joined(done, value_spelling(value_at(variable, "default")), arena), rest,
-               depth + 1);
+        expand(expansion, joined(done, value_text_or_empty(value_at(variable, "default")), arena),
+               rest, depth + 1);
     for (size_t i = 0; choices.kind == VALUE_LIST && i < choices.len; i++)
-        if (in_path || slice_contains(value_spelling(choices.items[i]), SLICE("/")))
-            expand(expansion, joined(done, value_spelling(choices.items[i]), arena), rest,
+        if (in_path || slice_contains(value_text_or_empty(choices.items[i]), SLICE("/")))
+            expand(expansion, joined(done, value_text_or_empty(choices.items[i]), arena), rest,
                    depth + 1);
     if (in_path && choices.kind != VALUE_LIST)
         expand(expansion, joined(done, SLICE("{}"), arena), rest, depth + 1);

@@ -1,6 +1,6 @@
 #include "plan/contract_plan.h"
 
-#include "base/file_digest.h"
+#include "base/file.h"
 
 // `site` is NULL for the command line.
 static void report(Load *load, const Site *site, Slice shown, const Error *error) {

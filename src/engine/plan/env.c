@@ -3,7 +3,7 @@
 #include "plan/env_value.h"
 #include "plan/ordering.h"
 #include "plan/secrecy.h"
-#include "value/object.h"
+#include "value/value.h"
 
 typedef struct EnvName {
     Variable *variable;

@@ -1,7 +1,7 @@
 #include "plan/folder.h"
 
-#include "base/saved_text.h"
-#include "base/suggestion.h"
+#include "base/error.h"
+#include "base/file.h"
 #include "plan/format.h"
 
 #include <fts.h>

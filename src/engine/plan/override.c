@@ -1,6 +1,6 @@
 #include "plan/override.h"
 
-#include "base/saved_text.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "plan/dotenv.h"
 #include "plan/secret_ref.h"

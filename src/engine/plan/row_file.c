@@ -1,6 +1,6 @@
 #include "plan/row_file.h"
 
-#include "base/saved_text.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "plan/row_list.h"
 #include "plan/source.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "expr/template.h"
-#include "value/csv_table.h"
+#include "value/csv.h"
 
 // A string of a row that holds a template.
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include "plan/each_plan.h"
 #include "secrets/scrubber.h"
-#include "secrets/secret_list.h"
+#include "secrets/secret_place.h"
 
 static void add_secret(Load *load, Slice name, Slice value) {
     Table *seen = &load->secrets_seen;

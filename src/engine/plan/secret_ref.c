@@ -1,6 +1,6 @@
 #include "plan/secret_ref.h"
 
-#include "base/saved_text.h"
+#include "base/file.h"
 #include "plan/override.h"
 #include "plan/section.h"
 

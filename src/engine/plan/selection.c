@@ -1,6 +1,6 @@
 #include "plan/selection.h"
 
-#include "base/suggestion.h"
+#include "base/error.h"
 #include "plan/clean_up_rules.h"
 #include "plan/shard.h"
 #include "plan/subset.h"

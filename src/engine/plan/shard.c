@@ -4,7 +4,7 @@
 // Small bundles that need the same task are joined first, so that it runs in fewer parts.
 #include "plan/shard.h"
 
-#include "base/heap.h"
+#include "base/vector.h"
 #include "plan/clean_up_rules.h"
 #include "plan/need_order.h"
 #include "plan/subset.h"

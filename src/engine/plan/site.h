@@ -1,7 +1,7 @@
 // A place in a plan file: a YAML node, and the path and line that a problem there is given.
 #pragma once
 
-#include "base/suggestion.h"
+#include "base/error.h"
 #include "plan/load.h"
 #include "value/path.h"
 

@@ -1,7 +1,7 @@
 // A file that a load reads: a plan, or an env file.
 #pragma once
 
-#include "base/blob.h"
+#include "base/buffer.h"
 #include "plan/load.h"
 
 // `path` is as shown, and `location` as seen from the working directory. Reads nothing yet.

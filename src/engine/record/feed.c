@@ -1,7 +1,7 @@
 #include "record/feed.h"
 
 #include "base/memory.h"
-#include "base/thread.h"
+#include "base/system.h"
 
 #include <pthread.h>
 

@@ -4,7 +4,7 @@
 #include "base/arena.h"
 #include "base/clock.h"
 #include "openapi/outline.h"
-#include "value/shared_value.h"
+#include "value/value.h"
 
 #define GRAPH_NO_TASK UINT32_MAX
 

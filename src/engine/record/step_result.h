@@ -4,7 +4,7 @@
 #include "base/slice.h"
 #include "expr/explanation.h"
 #include "record/transcript.h"
-#include "value/shared_value.h"
+#include "value/value.h"
 
 // What a step's requests reached of a contract. It goes by names, which outlast an edit of the
 // file.

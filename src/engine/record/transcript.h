@@ -2,10 +2,10 @@
 // it in, on one thread at a time. Once it is decoded it is immutable, and any thread may hold it.
 #pragma once
 
-#include "base/blob.h"
+#include "base/buffer.h"
 #include "base/clock.h"
 #include "base/fields.h"
-#include "secrets/secret_list.h"
+#include "secrets/secret_place.h"
 
 #include <stdatomic.h>
 

@@ -1,7 +1,7 @@
 #include "report/body_text.h"
 
 #include "base/encoding.h"
-#include "base/saved_text.h"
+#include "base/file.h"
 #include "base/text.h"
 
 enum { SHOWN_SIZE = 2048, READ_AHEAD = 128 };

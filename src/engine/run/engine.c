@@ -1,7 +1,6 @@
 #include "run/engine.h"
 
-#include "base/random.h"
-#include "base/thread.h"
+#include "base/system.h"
 #include "run/rerun/rerun.h"
 #include "run/schedule/dispatcher.h"
 

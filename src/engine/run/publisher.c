@@ -1,7 +1,7 @@
 #include "run/publisher.h"
 
 #include "record/transcript.h"
-#include "secrets/secret_value.h"
+#include "secrets/secret_name.h"
 
 typedef struct {
     GraphFile *items;

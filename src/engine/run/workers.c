@@ -1,6 +1,6 @@
 #include "run/workers.h"
 
-#include "base/thread.h"
+#include "base/system.h"
 
 #include <errno.h>
 #include <utlist.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/suggestion.h"
+#include "base/error.h"
 #include "schema/format.h"
 #include "schema/resource.h"
 #include "value/pattern.h"

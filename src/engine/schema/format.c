@@ -1,6 +1,6 @@
 #include "schema/format.h"
 
-#include "base/instant.h"
+#include "base/clock.h"
 #include "base/ip_address.h"
 #include "value/number.h"
 

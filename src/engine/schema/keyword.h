@@ -1,7 +1,7 @@
 // The keywords of JSON Schema: the dialects that have each, and how its value is checked and kept.
 #pragma once
 
-#include "base/suggestion.h"
+#include "base/error.h"
 #include "schema/compiler.h"
 
 // Where a keyword's value has schemas, which may carry an `$id` or an anchor.

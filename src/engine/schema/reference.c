@@ -1,8 +1,8 @@
 #include "schema/reference.h"
 
 #include "base/encoding.h"
+#include "base/error.h"
 #include "base/file.h"
-#include "base/suggestion.h"
 #include "schema/keyword.h"
 #include "value/path.h"
 

@@ -34,7 +34,7 @@ Dialect dialect_named(Slice uri, Dialect inherited) {
 
 // YAML reads an unquoted 3.0 as a number.
 static Slice text_at(Value root, Slice key) {
-    return value_spelling(value_field(root, key, NULL));
+    return value_text_or_empty(value_field(root, key, NULL));
 }
 
 Dialect dialect_of_openapi(Value root) {

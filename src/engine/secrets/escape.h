@@ -2,6 +2,7 @@
 // a valid escape stays as it is, so any text can be read.
 #pragma once
 
+#include "base/slice.h"
 #include "secrets/mask.h"
 
 typedef enum {

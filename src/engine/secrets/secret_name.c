@@ -158,3 +158,110 @@ bool secret_name_fits_element(Slice text) {
     }
     return false;
 }
+
+// The credentials in a header's value.
+
+static Slice without_scheme(Slice value) {
+    size_t len = 0;
+    while (len < value.len && (ascii_is_alnum(value.data[len]) || value.data[len] == '-'))
+        len++;
+    return len < value.len && value.data[len] == ' ' ? slice_trim(slice_skip(value, len)) : value;
+}
+
+static Slice next_cookie_value(Slice *rest) {
+    Slice value = slice_split(rest, ';');
+    Slice name = slice_split(&value, '=');
+    return slice_trim(value.data ? value : name);
+}
+
+// Repeated headers are joined by commas, and the date in Expires has a comma too.
+static void skip_cookie_attributes(Slice *rest) {
+    for (slice_split(rest, ','); rest->len; slice_split(rest, ',')) {
+        Slice next = slice_trim(*rest);
+        size_t len = 0;
+        while (len < next.len && !strchr("=;, ", next.data[len]))
+            len++;
+        if (len < next.len && next.data[len] == '=')
+            return;
+    }
+}
+
+Slice credential_next(CredentialLayout layout, Slice *rest) {
+    if (layout == CREDENTIAL_COOKIES || layout == CREDENTIAL_SET_COOKIE) {
+        Slice value = next_cookie_value(rest);
+        if (layout == CREDENTIAL_SET_COOKIE)
+            skip_cookie_attributes(rest);
+        return value;
+    }
+    Slice value = slice_trim(*rest);
+    *rest = (Slice){0};
+    if (layout == CREDENTIAL_NONE)
+        return slice_take(value, 0);
+    return layout == CREDENTIAL_AFTER_SCHEME ? without_scheme(value) : value;
+}
+
+// Marks on values that follow a secret through a plan's expressions, templates and results.
+
+typedef struct {
+    size_t min_size;
+    Arena *arena;
+} Marking;
+
+static Value mark(const Marking *marking, Slice name, Value value);
+
+static Value mark_list(const Marking *marking, Slice name, Value list) {
+    Value *items = ARENA_COPY_ARRAY(marking->arena, list.items, list.len);
+    for (size_t i = 0; i < list.len; i++) {
+        if (items[i].kind != VALUE_STRING || slice_equal(name, SECRET_NAME_ALL) ||
+            secret_name_fits_element(value_text(items[i])))
+            items[i] = mark(marking, name, items[i]);
+    }
+    list.items = items;
+    return list;
+}
+
+static Value mark_object(const Marking *marking, Slice name, Value object) {
+    Member *members = ARENA_COPY_ARRAY(marking->arena, object.members, object.len);
+    for (size_t i = 0; i < object.len; i++)
+        members[i].value = mark(marking, secret_name_below(name, members[i].key), members[i].value);
+    Value marked = value_object(marking->arena, members, object.len);
+    marked.flags |= object.flags & (VALUE_CASELESS | VALUE_SORTED);
+    return marked;
+}
+
+static Value mark(const Marking *marking, Slice name, Value value) {
+    bool is_all = slice_equal(name, SECRET_NAME_ALL);
+    CredentialLayout layout = is_all ? CREDENTIAL_WHOLE : credential_layout(name);
+    if (layout == CREDENTIAL_NONE)
+        return value;
+    if (value.kind == VALUE_LIST)
+        return mark_list(marking, name, value);
+    if (value.kind == VALUE_OBJECT)
+        return mark_object(marking, name, value);
+    bool is_text = value.kind == VALUE_STRING || value.kind == VALUE_BYTES;
+    bool is_pin =
+        value.kind == VALUE_NUMBER && !is_all && secret_name_fits_number(value_text(value));
+    // One that has a mark is known already, and its name adds nothing.
+    if ((is_text || is_pin) && (is_all ? value.secrecy != VALUE_IS_SECRET : !value.secrecy))
+        value.secrecy = layout == CREDENTIAL_WHOLE && value.len >= marking->min_size
+                            ? VALUE_IS_SECRET
+                            : VALUE_HOLDS_SECRET;
+    return value;
+}
+
+Value secret_value_mark(Value value, size_t min_size, Arena *arena) {
+    return mark(&(Marking){min_size, arena}, SECRET_NAME_ALL, value);
+}
+
+Value secret_value_under(Slice name, Value value, Arena *arena) {
+    return mark(&(Marking){SECRET_MIN_INFERRED_SIZE, arena}, name, value);
+}
+
+bool secret_value_is_within(Value value) {
+    for (size_t i = 0; i < value_child_count(value); i++) {
+        if ((value.kind == VALUE_OBJECT && secret_name_is(value.members[i].key)) ||
+            secret_value_is_within(value_child(value, i)))
+            return true;
+    }
+    return value.secrecy || value.flags & VALUE_CREDENTIAL;
+}

@@ -3,6 +3,7 @@
 // each place, so the text may be cut, invalid or nested in another.
 #pragma once
 
+#include "base/fields.h"
 #include "secrets/escape.h"
 #include "secrets/secret_name.h"
 
@@ -26,3 +27,22 @@ void secret_place_find(Slice text, PlaceContext context, Unescaped *scratch, Mas
 void secret_place_find_in_header(Slice text, Slice name, Slice value, Masks *masks);
 // Masks what a key or a header name makes secret in the JSON under it.
 void secret_place_find_under_key(Slice key, Slice json, Masks *masks);
+
+// The texts borrow from what was read, or from the arena.
+typedef struct {
+    VECTOR(Slice) texts;
+    Arena arena;
+} SecretList;
+
+void secret_list_free(SecretList *list);
+
+// A token without its scheme, a Basic password, each cookie's value, the secrets of a URL.
+void secret_list_add_header(SecretList *list, Field header);
+void secret_list_add_url(SecretList *list, Slice url);
+void secret_list_add_body(SecretList *list, TypedBody body);
+// For text that may be anything: it is added if it is one word of letters and digits.
+void secret_list_add_if_token(SecretList *list, Slice text);
+// Each string and number in it that has `min_size` bytes, and what is marked.
+void secret_list_add_all(SecretList *list, Value value, size_t min_size);
+// What is marked VALUE_IS_SECRET in it.
+void secret_list_add_marked(SecretList *list, Value value);

@@ -1,6 +1,6 @@
 #include "value/diff.h"
 
-#include "value/object.h"
+#include "value/value.h"
 
 typedef struct {
     Arena *arena;

@@ -1,11 +1,10 @@
 #include "value/document.h"
 
-#include "base/blob.h"
+#include "base/buffer.h"
 #include "base/file.h"
-#include "base/saved_text.h"
 #include "value/json.h"
-#include "value/object.h"
 #include "value/path.h"
+#include "value/value.h"
 #include "value/yaml_node.h"
 
 static bool read_bytes(Slice path, Arena *arena, Slice *bytes, Error *error) {
@@ -108,7 +107,7 @@ static uint32_t line_in_yaml(Slice bytes, Slice pointer, Arena *arena) {
 
 // The first key, string or number in the value, or NULL.
 static const char *first_text(Value value) {
-    if (value_is_spelt(value))
+    if (value_has_text(value))
         return value.text;
     if (value.kind == VALUE_OBJECT && value.len)
         return value.members[0].key.data;

@@ -1,6 +1,110 @@
 #include "value/number.h"
 
-#include "value/decimal.h"
+#include "base/buffer.h"
+#include "base/memory.h"
+
+typedef struct {
+    int sign;         // -1, 0 or 1
+    Slice head, tail; // the digits on either side of the point, with no zero at either end
+    int64_t shift;
+    int exponent_sign;
+    Slice exponent; // its digits, of any length
+} Decimal;
+
+static inline size_t decimal_digit_count(const Decimal *decimal) {
+    return decimal->head.len + decimal->tail.len;
+}
+
+static inline unsigned decimal_digit(const Decimal *decimal, size_t position) {
+    size_t head = decimal->head.len;
+    return (unsigned)(position < head ? decimal->head.data[position]
+                                      : decimal->tail.data[position - head]) -
+           '0';
+}
+
+// The text of a number, taken apart: its value is sign × digits × 10^(exponent + shift).
+
+#define FARTHEST INT64_C(100000000000000000)
+
+static Slice take_digits(Slice *text) {
+    size_t count = 0;
+    while (count < text->len && ascii_is_digit(text->data[count]))
+        count++;
+    Slice digits = slice_take(*text, count);
+    *text = slice_skip(*text, count);
+    return digits;
+}
+
+static bool take_byte(Slice *text, char byte) {
+    bool found = text->len && text->data[0] == byte;
+    *text = slice_skip(*text, found);
+    return found;
+}
+
+static void drop_leading_zeros(Slice *digits) {
+    while (take_byte(digits, '0'))
+        continue;
+}
+
+static int64_t drop_trailing_zeros(Slice *digits) {
+    int64_t count = 0;
+    for (; digits->len && digits->data[digits->len - 1] == '0'; digits->len--)
+        count++;
+    return count;
+}
+
+// Of a number in JSON's grammar.
+static Decimal decimal_read(Slice number) {
+    Decimal decimal = {.sign = take_byte(&number, '-') ? -1 : 1};
+    decimal.head = take_digits(&number);
+    if (take_byte(&number, '.'))
+        decimal.tail = take_digits(&number);
+    number = slice_skip(number, 1);
+    take_byte(&number, '+');
+    decimal.exponent_sign = take_byte(&number, '-') ? -1 : 1;
+    decimal.exponent = number;
+
+    drop_trailing_zeros(&decimal.tail);
+    decimal.shift =
+        decimal.tail.len ? -(int64_t)decimal.tail.len : drop_trailing_zeros(&decimal.head);
+    drop_leading_zeros(&decimal.head);
+    if (decimal.head.len == 0)
+        drop_leading_zeros(&decimal.tail);
+    return decimal_digit_count(&decimal) ? decimal : (Decimal){0};
+}
+
+// With its sign. Places count from 1 at the right.
+static int exponent_digit(const Decimal *decimal, size_t place) {
+    Slice digits = decimal->exponent;
+    return place > digits.len ? 0
+                              : (digits.data[digits.len - place] - '0') * decimal->exponent_sign;
+}
+
+// How many places the last digit of `a` stands to the left of the last digit of `b`. Exact up to
+// 10^16; beyond that only the sign is.
+static int64_t decimal_distance(const Decimal *a, const Decimal *b) {
+    size_t place = a->exponent.len > b->exponent.len ? a->exponent.len : b->exponent.len;
+    int64_t difference = 0;
+    for (; place > 0 && difference > -FARTHEST && difference < FARTHEST; place--)
+        difference = difference * 10 + exponent_digit(a, place) - exponent_digit(b, place);
+    return difference + a->shift - b->shift;
+}
+
+// The distance from the units place.
+static int64_t decimal_scale(const Decimal *decimal) {
+    return decimal_distance(decimal, &(Decimal){0});
+}
+
+// Initialises `integer` to sign × digits.
+static void decimal_init_integer(const Decimal *decimal, mpz_t integer) {
+    Buffer text = {0};
+    buffer_append_text(&text, decimal->sign < 0 ? "-0" : "0");
+    buffer_append(&text, decimal->head);
+    buffer_append(&text, decimal->tail);
+    buffer_append_byte(&text, '\0');
+    mpz_init_set_str(integer, text.data, 10);
+    buffer_free(&text);
+}
 
 // Any number of this many digits, times ten, fits in a uint64_t.
 enum { WORD_DIGITS = 18 };
@@ -150,4 +254,179 @@ Slice number_negate(Slice number, Arena *arena) {
     if (slice_starts_with(number, SLICE("-")))
         return slice_skip(number, 1);
     return decimal_read(number).sign ? arena_format(arena, "-%.*s", SLICE_ARG(number)) : number;
+}
+
+// digits × 10^scale
+typedef struct {
+    mpz_t digits;
+    int64_t scale;
+} Scaled;
+
+static bool is_within_limit(const Decimal *decimal) {
+    int64_t scale = decimal_scale(decimal);
+    int64_t whole = scale + (int64_t)decimal_digit_count(decimal);
+    return (whole > 0 ? whole : 0) + (scale < 0 ? -scale : 0) <= NUMBER_MAX_DIGITS;
+}
+
+static bool refuse_length(Arena *arena, Error *error) {
+    return error_set(error, arena, "a number is over the limit of %d digits for arithmetic",
+                     NUMBER_MAX_DIGITS);
+}
+
+static void init_scaled(Scaled *number, const Decimal *decimal) {
+    decimal_init_integer(decimal, number->digits);
+    number->scale = decimal_scale(decimal);
+}
+
+static void lower_scale(Scaled *number, int64_t scale) {
+    if (scale >= number->scale)
+        return;
+    mpz_t power;
+    mpz_init(power);
+    mpz_ui_pow_ui(power, 10, (unsigned long)(number->scale - scale));
+    mpz_mul(number->digits, number->digits, power);
+    mpz_clear(power);
+    number->scale = scale;
+}
+
+typedef enum { HALF_TO_EVEN, HALF_AWAY_FROM_ZERO } Rounding;
+
+static void drop_digits(Scaled *number, int64_t count, Rounding rounding) {
+    mpz_t power, rest;
+    mpz_inits(power, rest, NULL);
+    mpz_ui_pow_ui(power, 10, (unsigned long)count);
+    mpz_tdiv_qr(number->digits, rest, number->digits, power);
+    mpz_mul_2exp(rest, rest, 1);
+    int half = mpz_cmpabs(rest, power);
+    if (half > 0 || (half == 0 && (rounding == HALF_AWAY_FROM_ZERO || mpz_odd_p(number->digits)))) {
+        mpz_set_si(rest, mpz_sgn(rest));
+        mpz_add(number->digits, number->digits, rest);
+    }
+    mpz_clears(power, rest, NULL);
+    number->scale += count;
+}
+
+// The caller frees it.
+static char *digits_text(const Scaled *number) {
+    return mpz_get_str(memory_alloc(mpz_sizeinbase(number->digits, 10) + 2), 10, number->digits);
+}
+
+static void divide(Scaled *a, const Scaled *b) {
+    lower_scale(a, a->scale - (int64_t)mpz_sizeinbase(b->digits, 10) - NUMBER_DIVISION_DIGITS - 1);
+    mpz_t rest;
+    mpz_init(rest);
+    int sign = mpz_sgn(a->digits) * mpz_sgn(b->digits);
+    mpz_tdiv_qr(a->digits, rest, a->digits, b->digits);
+    // One more digit stands for any remainder, so that just over a half is not taken for a tie.
+    lower_scale(a, a->scale - 1);
+    mpz_set_si(rest, mpz_sgn(rest) ? sign : 0);
+    mpz_add(a->digits, a->digits, rest);
+    mpz_clear(rest);
+    a->scale -= b->scale;
+    char *text = digits_text(a);
+    int64_t excess = (int64_t)strlen(text) - (sign < 0) - NUMBER_DIVISION_DIGITS;
+    free(text);
+    if (excess > 0)
+        drop_digits(a, excess, HALF_TO_EVEN);
+}
+
+static void apply_scaled(NumberOperation operation, Scaled *a, Scaled *b) {
+    if (operation == NUMBER_DIVIDE) {
+        divide(a, b);
+    } else if (operation == NUMBER_MULTIPLY) {
+        mpz_mul(a->digits, a->digits, b->digits);
+        a->scale += b->scale;
+    } else {
+        lower_scale(a, b->scale);
+        lower_scale(b, a->scale);
+        if (operation == NUMBER_ADD)
+            mpz_add(a->digits, a->digits, b->digits);
+        else if (operation == NUMBER_SUBTRACT)
+            mpz_sub(a->digits, a->digits, b->digits);
+        else
+            mpz_tdiv_r(a->digits, a->digits, b->digits);
+    }
+}
+
+// Of a decimal whose digits are all in `head`.
+static Slice write_plain(const Decimal *decimal, Arena *arena) {
+    Buffer out = {0};
+    int64_t whole = (int64_t)decimal->head.len + decimal->shift;
+    if (decimal->sign < 0)
+        buffer_append_byte(&out, '-');
+    buffer_append(&out, whole > 0 ? slice_take(decimal->head, (size_t)whole) : SLICE("0"));
+    if (decimal->shift >= 0) {
+        buffer_append_repeated(&out, '0', (size_t)decimal->shift);
+    } else {
+        buffer_append_byte(&out, '.');
+        buffer_append_repeated(&out, '0', whole < 0 ? (size_t)-whole : 0);
+        buffer_append(&out, slice_skip(decimal->head, whole > 0 ? (size_t)whole : 0));
+    }
+    return buffer_finish(&out, arena);
+}
+
+// Clears the number.
+static bool finish(Scaled *number, Arena *arena, Slice *result, Error *error) {
+    char *text = digits_text(number);
+    mpz_clear(number->digits);
+    Decimal decimal = decimal_read(slice_of(text));
+    if (decimal.sign)
+        decimal.shift += number->scale;
+    bool fits = is_within_limit(&decimal);
+    if (fits)
+        *result = write_plain(&decimal, arena);
+    free(text);
+    return fits || refuse_length(arena, error);
+}
+
+// False where the result is no int64_t.
+static bool apply_small(NumberOperation operation, int64_t a, int64_t b, int64_t *result) {
+    switch (operation) {
+    case NUMBER_ADD:
+        return !__builtin_add_overflow(a, b, result);
+    case NUMBER_SUBTRACT:
+        return !__builtin_sub_overflow(a, b, result);
+    case NUMBER_MULTIPLY:
+        return !__builtin_mul_overflow(a, b, result);
+    default:
+        if (b <= 0)
+            return false;
+        *result = operation == NUMBER_DIVIDE ? a / b : a % b;
+        return operation == NUMBER_REMAINDER || a % b == 0;
+    }
+}
+
+bool number_apply(NumberOperation operation, Slice a, Slice b, Arena *arena, Slice *result,
+                  Error *error) {
+    int64_t small_a = 0, small_b = 0, small = 0;
+    if (number_to_int64(a, &small_a) && number_to_int64(b, &small_b) &&
+        apply_small(operation, small_a, small_b, &small)) {
+        *result = number_of_int64(small, arena);
+        return true;
+    }
+    Decimal first = decimal_read(a), second = decimal_read(b);
+    if (second.sign == 0 && (operation == NUMBER_DIVIDE || operation == NUMBER_REMAINDER))
+        return error_set(error, arena, "division by zero");
+    if (!is_within_limit(&first) || !is_within_limit(&second))
+        return refuse_length(arena, error);
+    Scaled left, right;
+    init_scaled(&left, &first);
+    init_scaled(&right, &second);
+    apply_scaled(operation, &left, &right);
+    mpz_clear(right.digits);
+    return finish(&left, arena, result, error);
+}
+
+bool number_round(Slice number, int64_t places, Arena *arena, Slice *result, Error *error) {
+    Decimal decimal = decimal_read(number);
+    if (!is_within_limit(&decimal))
+        return refuse_length(arena, error);
+    Scaled scaled;
+    init_scaled(&scaled, &decimal);
+    // Every number within the limit rounds to zero at this place, as at any further one.
+    if (places < -NUMBER_MAX_DIGITS)
+        places = -NUMBER_MAX_DIGITS - 1;
+    if (-places > scaled.scale)
+        drop_digits(&scaled, -places - scaled.scale, HALF_AWAY_FROM_ZERO);
+    return finish(&scaled, arena, result, error);
 }

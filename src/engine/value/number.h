@@ -2,6 +2,9 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/slice.h"
+
+#include <gmp.h>
 
 enum { NUMBER_MAX_DIGITS = 10000, NUMBER_DIVISION_DIGITS = 34 };
 

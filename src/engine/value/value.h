@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/instant.h"
+#include "base/clock.h"
 
 typedef enum {
     VALUE_ABSENT, // a missing key or index; a zeroed Value
@@ -118,13 +118,13 @@ static inline Slice value_text(Value value) {
 }
 
 // Whether it is a string or a number, either of which may stand where a file wants text.
-static inline bool value_is_spelt(Value value) {
+static inline bool value_has_text(Value value) {
     return value.kind == VALUE_STRING || value.kind == VALUE_NUMBER;
 }
 
 // Empty for any other kind.
-static inline Slice value_spelling(Value value) {
-    return value_is_spelt(value) ? value_text(value) : SLICE("");
+static inline Slice value_text_or_empty(Value value) {
+    return value_has_text(value) ? value_text(value) : SLICE("");
 }
 
 // The items of a list, or the values of an object's members. Any other value has none.
@@ -168,3 +168,17 @@ uint64_t value_hash(Value value);
 
 // As the expression language names types: "string", "list", "nil".
 const char *value_kind_name(ValueKind kind);
+
+// The position of the first member whose key an earlier one has, or `count` if there is none.
+// In that case `object`, unless it is NULL, gets a copy of the members, indexed if they are many.
+size_t object_build(const Member *members, size_t count, Arena *arena, Value *object);
+
+// NULL if the object has no such key.
+const Member *object_find(Value object, Slice key);
+
+typedef struct SharedValue SharedValue;
+
+// A deep copy, whose first reference is the arena's.
+SharedValue *shared_value_new(Value value, Arena *holder);
+// The value, which now lasts at least as long as the arena. Absent for NULL.
+Value shared_value_hold(SharedValue *shared, Arena *holder);

@@ -78,3 +78,8 @@ ValueKind yaml_node_type(const YamlNode *node);
 // them so, and are respelt otherwise (+1, .5, 0x1F). False, with a line, on a leading zero (the
 // message says to quote it), .inf, .nan, an unknown tag or a key that is no scalar.
 bool yaml_node_value(const YamlNode *node, Arena *arena, Value *value, Error *error);
+
+// Gives `map` its pairs, in the arena, from the `count` keys and values that alternate in `nodes`.
+// What it must leave out goes to the document's faults.
+void yaml_map_build(YamlNode *map, const YamlNode *nodes, size_t count, Arena *arena,
+                    YamlDocument *document);

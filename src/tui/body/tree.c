@@ -3,7 +3,7 @@
 #include "tui/body/json_secret.h"
 #include "tui/body/text_rows.h"
 #include "value/json.h"
-#include "value/object.h"
+#include "value/value.h"
 
 #include <stdio.h>
 

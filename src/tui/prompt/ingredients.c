@@ -23,7 +23,7 @@ Ingredient ingredient_of(Value value, Slice key, Arena *arena) {
         return ingredient;
     if (value.kind == VALUE_BYTES)
         value.kind = VALUE_STRING;
-    if (value_is_spelt(value))
+    if (value_has_text(value))
         ingredient.text = arena_copy(arena, value_text(value));
     Buffer json = {0};
     json_write(&json, value);

@@ -1,6 +1,6 @@
 #include "tui/prompt/inquiry.h"
 
-#include "base/thread.h"
+#include "base/system.h"
 
 // What a subject was made from.
 typedef struct {

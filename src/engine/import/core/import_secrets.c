@@ -4,8 +4,8 @@
 #include "import/core/credential_search.h"
 #include "import/core/import_body.h"
 #include "import/core/import_text.h"
-#include "secrets/credential.h"
 #include "secrets/scrubber.h"
+#include "secrets/secret_name.h"
 #include "secrets/secret_place.h"
 #include "secrets/secret_search.h"
 #include "value/json.h"
@@ -54,7 +54,7 @@ static void walk_fields(ImportVisitor *visitor, TextRole role, ImportFields *fie
 }
 
 static Value walk_value(ImportVisitor *visitor, Slice key, Value value) {
-    if (value_is_spelt(value)) {
+    if (value_has_text(value)) {
         Slice text = value_text(value);
         walk_text(visitor, value.kind == VALUE_NUMBER ? ROLE_NUMBER : ROLE_VALUE, key, &text);
         return text.data == value.text && text.len == value.len ? value : value_string(text);
@@ -187,7 +187,7 @@ static Slice secret_variables_hide(SecretVariables *secrets, Slice name, Slice t
 
 static void secret_variables_hide_variable(SecretVariables *secrets, ImportVariable *variable) {
     Value value = variable->value;
-    bool is_text = value_is_spelt(value);
+    bool is_text = value_has_text(value);
     // Taking the value away first ends any loop of variables that read each other.
     variable->value = (Value){0};
     if (is_text && !variable->secret_ref.len &&
@@ -441,7 +441,7 @@ void import_secrets_hide(ImportPlan *plan) {
     Hider hider = {.visitor = {hide_by_place, plan}, .secrets = {.plan = plan}};
     for (size_t i = 0, count = plan->env.count; i < count; i++) {
         ImportVariable *variable = plan->env.items[i];
-        bool is_scalar = value_is_spelt(variable->value);
+        bool is_scalar = value_has_text(variable->value);
         if (variable->secret_ref.len || (is_scalar && secret_name_is(variable->name)))
             secret_variables_hide_variable(&hider.secrets, variable);
     }

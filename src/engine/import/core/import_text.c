@@ -1,7 +1,7 @@
 #include "import/core/import_text.h"
 
 #include "base/encoding.h"
-#include "base/random.h"
+#include "base/system.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -207,7 +207,7 @@ static void expand(ImportPlan *plan, Buffer *out, Slice text, size_t *budget) {
             read = slice_skip(slice_take(read, read.len - 1), strlen("raw("));
         const ImportVariable *variable = import_env_find(plan, read);
         if (variable && *budget && !variable->secret_ref.len && !variable->missing.len &&
-            value_is_spelt(variable->value)) {
+            value_has_text(variable->value)) {
             --*budget;
             expand(plan, out, value_text(variable->value), budget);
         } else {

@@ -10,7 +10,7 @@
 // Reads the parts of a HAR entry. What is missing, or of another type, reads as empty.
 
 static Slice har_entry_text(Value object, const char *key) {
-    return value_spelling(value_at(object, key));
+    return value_text_or_empty(value_at(object, key));
 }
 
 static Value har_entry_list(Value object, const char *key) {

@@ -7,7 +7,7 @@
 // What the parts of the OpenAPI import share while they make one operation's step.
 
 Slice step_builder_text(OpenApiPart object, const char *key) {
-    return value_spelling(openapi_part_field(object, slice_of(key)).value);
+    return value_text_or_empty(openapi_part_field(object, slice_of(key)).value);
 }
 
 bool step_builder_resolve(StepBuilder *builder, OpenApiPart *part) {

@@ -1,6 +1,6 @@
 #include "kinds/http/cookie_jar.h"
 
-#include "base/instant.h"
+#include "base/clock.h"
 #include "base/text.h"
 #include "base/vector.h"
 #include "kinds/http/url.h"

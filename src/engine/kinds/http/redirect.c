@@ -5,7 +5,7 @@
 #include "kinds/http/auth.h"
 #include "kinds/http/request.h"
 #include "kinds/http/url.h"
-#include "secrets/credential.h"
+#include "secrets/secret_name.h"
 
 static const char body_headers[] =
     "Content-Encoding Content-Language Content-Location Content-Type";

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/saved_text.h"
 
 #include <openssl/err.h>
 #include <openssl/pem.h>

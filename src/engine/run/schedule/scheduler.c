@@ -1,7 +1,7 @@
 #include "run/schedule/scheduler.h"
 
-#include "base/heap.h"
 #include "base/memory.h"
+#include "base/vector.h"
 #include "plan/clean_up_rules.h"
 
 #include <utlist.h>

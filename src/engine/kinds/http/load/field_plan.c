@@ -4,8 +4,8 @@
 #include "plan/compile.h"
 #include "plan/secrecy.h"
 #include "plan/yaml_trap.h"
-#include "secrets/credential.h"
 #include "secrets/scrubber.h"
+#include "secrets/secret_name.h"
 
 static bool is_nil(const Site *site) {
     return site->node->kind == NODE_SCALAR && yaml_node_type(site->node) == VALUE_NIL &&

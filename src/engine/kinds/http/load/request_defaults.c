@@ -6,7 +6,7 @@
 #include "kinds/http/load/origin_plan.h"
 #include "kinds/http/url.h"
 #include "plan/edge.h"
-#include "secrets/credential.h"
+#include "secrets/secret_name.h"
 
 const FormatKey request_defaults_keys[] = {
     [DEFAULT_HEADERS] = {KEY("headers", SHAPE_FIELDS,

@@ -1,9 +1,13 @@
-// Threads that leave every signal to the main one.
+// What the system gives: threads, and bytes that no one can predict.
 #pragma once
 
 #include <pthread.h>
+#include <stddef.h>
 
 pthread_t thread_start(void *(*body)(void *), void *argument);
 
 // How many the process may use.
 size_t thread_count_cores(void);
+
+// At most 256 at a time.
+void random_fill(void *bytes, size_t size);

@@ -1,4 +1,5 @@
-#include "base/heap.h"
+// A priority queue: the entry with the smallest key is first. A zeroed Heap is empty.
+#include "base/vector.h"
 
 static void put(Heap *heap, size_t position, HeapEntry entry) {
     heap->items[position] = entry;
@@ -7,7 +8,7 @@ static void put(Heap *heap, size_t position, HeapEntry entry) {
 }
 
 // Puts the entry where it belongs, starting from an empty position.
-static void settle(Heap *heap, size_t position, HeapEntry entry) {
+static void sift(Heap *heap, size_t position, HeapEntry entry) {
     const HeapEntry *items = heap->items;
     while (position > 0 && entry.key < items[(position - 1) / 2].key) {
         put(heap, position, items[(position - 1) / 2]);
@@ -26,12 +27,12 @@ static void settle(Heap *heap, size_t position, HeapEntry entry) {
 
 void heap_push(Heap *heap, HeapEntry entry) {
     VECTOR_PUSH(heap, entry);
-    settle(heap, heap->count - 1, entry);
+    sift(heap, heap->count - 1, entry);
 }
 
 HeapEntry heap_remove(Heap *heap, size_t position) {
     HeapEntry removed = heap->items[position];
     if (position < --heap->count)
-        settle(heap, position, heap->items[heap->count]);
+        sift(heap, position, heap->items[heap->count]);
     return removed;
 }

@@ -1,9 +1,12 @@
-#include "base/thread.h"
+#include "base/system.h"
 
 #include "base/memory.h"
 
 #include <sched.h>
 #include <signal.h>
+#include <unistd.h>
+
+// Threads that leave every signal to the main one.
 
 // Fixed, so that the limits on nesting hold whatever `ulimit -s` says.
 enum { STACK_SIZE = 8 << 20 };
@@ -26,4 +29,11 @@ pthread_t thread_start(void *(*body)(void *), void *argument) {
 size_t thread_count_cores(void) {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+}
+
+// Bytes that no one can predict.
+
+void random_fill(void *bytes, size_t size) {
+    if (getentropy(bytes, size) != 0)
+        memory_exhausted();
 }

@@ -4,8 +4,8 @@
 
 #include "value/value.h"
 
-typedef enum { EXTENT_SHAPE, EXTENT_SHAPE_AND_TEXT } ExtentMeasure;
+typedef enum { LIMIT_SHAPE, LIMIT_SHAPE_AND_TEXT } ValueLimits;
 
 // The limit that the value is over, such as "10 million values", or NULL. A lazy value counts as
 // one. It takes no longer than the limits allow.
-const char *extent_passed_limit(Value value, ExtentMeasure measure);
+const char *value_limits_exceeded(Value value, ValueLimits measure);
