@@ -71,7 +71,9 @@ typedef struct StepKind {
     void (*start)(void *client, Call *call);
     // Ends a call that has started, with FAILURE_CANCELLED.
     void (*cancel)(void *client, Call *call);
-    Activity (*activity)(const Call *call);
+    // What a call in flight is doing. `into` is a copy of its transcript, to which this adds what
+    // has arrived so far. Each body is made by body_so_far, which bounds the copying.
+    Activity (*snapshot)(const Call *call, Transcript *into);
 
     // For `retry`: fills in the same again. May be NULL where no call can fail.
     void (*repeat)(const Call *call, Transcript *into);

@@ -88,6 +88,9 @@ typedef struct {
     Activity activity; // of its oldest request, while DOING_REQUEST
     StepMode mode;
     uint32_t sent, planned; // calls; `planned` is 0 where that is not known
+    // Of that request as far as it has come, with its deadline. NULL where the last one still
+    // holds.
+    Transcript *snapshot;
 } Progress;
 
 typedef enum {

@@ -171,6 +171,12 @@ static void read_exchange(TaskRun *run, bool yields_secret, KeptTranscript sent,
     VECTOR_PUSH(&run->unsettled, (KeptTranscript){sent.step, transcript_retain(sent.transcript)});
 }
 
+// What a call sends is searched once, however many snapshots of it follow.
+static bool is_of_new_call(const TaskRun *run, const Transcript *snapshot) {
+    const Transcript *last = run->progress.snapshot;
+    return snapshot && (!last || last->timing.started != snapshot->timing.started);
+}
+
 static void learn(Record *record, Slice text, Nanos at) {
     if (!scrubber_add(record->scrubber, SLICE(""), text))
         return;
@@ -191,6 +197,9 @@ static void record_secrets_prepare(Record *record, const Event *event) {
     else if (event->kind == EVENT_TRANSCRIPT)
         read_exchange(&record->runs[event->task], record->graph->tasks[event->task].yields_secret,
                       (KeptTranscript){event->sent.step, event->sent.transcript}, &list);
+    else if (event->kind == EVENT_PROGRESS &&
+             is_of_new_call(&record->runs[event->task], event->progress.snapshot))
+        transcript_secrets_of_large_bodies(event->progress.snapshot, &list);
     else if (event->kind == EVENT_TASK && state_is_final(event->change.state))
         task_run_settle(&record->runs[event->task]);
     for (size_t i = 0; i < list.texts.count; i++)
@@ -259,12 +268,15 @@ static void take_step(Record *record, const Event *event) {
 }
 
 static void take_exchange(Record *record, const Event *event) {
+    TaskRun *run = &record->runs[event->task];
     record->transcripts++;
-    record->runs[event->task].transcripts_heard++;
+    run->transcripts_heard++;
+    if (run->progress.snapshot && run->progress.snapshot->call == event->sent.transcript->call)
+        task_run_drop_snapshot(run);
     if (!record->retains)
         return;
     Transcript *kept = transcript_compact(event->sent.transcript, true);
-    VECTOR_PUSH(&record->runs[event->task].transcripts, (KeptTranscript){event->sent.step, kept});
+    VECTOR_PUSH(&run->transcripts, (KeptTranscript){event->sent.step, kept});
     body_budget_add(record, event->task);
 }
 
@@ -306,8 +318,7 @@ static void take_in(Record *record, const Event *event) {
         take_exchange(record, event);
         break;
     case EVENT_PROGRESS:
-        record->runs[event->task].progress = event->progress;
-        record->runs[event->task].progress_at = event->at;
+        task_run_progress(&record->runs[event->task], event->progress, event->at);
         break;
     case EVENT_STEP:
         take_step(record, event);

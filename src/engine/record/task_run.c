@@ -15,6 +15,7 @@ void task_run_change(TaskRun *run, TaskChange change, Nanos at) {
     run->now = change;
     if (state_is_final(change.state)) {
         run->ended_at = at;
+        task_run_drop_snapshot(run);
         return;
     }
     if (run->ready_at < 0)
@@ -23,6 +24,22 @@ void task_run_change(TaskRun *run, TaskChange change, Nanos at) {
         run->claimed_at = at;
     if (change.state == STATE_RUNNING && run->started_at < 0)
         run->started_at = at;
+}
+
+void task_run_drop_snapshot(TaskRun *run) {
+    transcript_release(run->progress.snapshot);
+    run->progress.snapshot = NULL;
+}
+
+void task_run_progress(TaskRun *run, Progress progress, Nanos at) {
+    // More bytes of the same response do not restart the clock of what it is doing.
+    const Progress *last = &run->progress;
+    if (memcmp(&progress, last, offsetof(Progress, snapshot)) != 0)
+        run->progress_at = at;
+    if (progress.snapshot || progress.doing != DOING_REQUEST)
+        task_run_drop_snapshot(run);
+    progress.snapshot = progress.snapshot ? progress.snapshot : last->snapshot;
+    run->progress = progress;
 }
 
 void task_run_debug(TaskRun *run, DebugChange change) {
@@ -65,6 +82,7 @@ void task_run_restart(TaskRun *run) {
 }
 
 void task_run_empty(TaskRun *run) {
+    task_run_drop_snapshot(run);
     task_run_settle(run);
     for (size_t i = 0; i < run->steps.count; i++)
         step_result_free(run->steps.items[i]);
@@ -73,10 +91,6 @@ void task_run_empty(TaskRun *run) {
         transcript_release(run->transcripts.items[i].transcript);
     VECTOR_FREE(&run->transcripts);
     free_previous(run);
-}
-
-static size_t body_bytes(const Transcript *transcript) {
-    return transcript_body_bytes(transcript);
 }
 
 static BodyWorth worth_of(const TaskRun *run) {
@@ -96,9 +110,9 @@ static void enqueue(Record *record, uint32_t task) {
 static void drop_oldest(BodyBudget *budget, TaskRun *run) {
     KeptTranscript *kept = &run->transcripts.items[run->bodies_dropped++];
     Transcript *whole = kept->transcript;
-    if (body_bytes(whole) == 0)
+    if (transcript_body_bytes(whole) == 0)
         return;
-    budget->used -= body_bytes(whole);
+    budget->used -= transcript_body_bytes(whole);
     budget->dropped++;
     kept->transcript = transcript_compact(whole, false);
     transcript_release(whole);
@@ -126,7 +140,7 @@ static void drop_earlier_runs(Record *record) {
 static size_t run_bytes(const TaskRun *run) {
     size_t bytes = 0;
     for (size_t i = run->bodies_dropped; i < run->transcripts.count; i++)
-        bytes += body_bytes(run->transcripts.items[i].transcript);
+        bytes += transcript_body_bytes(run->transcripts.items[i].transcript);
     return bytes;
 }
 
@@ -147,7 +161,7 @@ void body_budget_recount(Record *record) {
 void body_budget_add(Record *record, uint32_t task) {
     const TaskRun *run = &record->runs[task];
     record->budget.used +=
-        body_bytes(run->transcripts.items[run->transcripts.count - 1].transcript);
+        transcript_body_bytes(run->transcripts.items[run->transcripts.count - 1].transcript);
     if (run->bodies_dropped + 1 == run->transcripts.count)
         enqueue(record, task);
     if (record->budget.used > record->budget.limit && record->budget.has_earlier_runs)

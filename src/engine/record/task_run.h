@@ -20,7 +20,7 @@ typedef struct TaskRun {
     // Since the run began, or -1: when its needs had ended, when it had its holds, when it started
     // and when it ended.
     Nanos ready_at, claimed_at, started_at, ended_at;
-    Progress progress;
+    Progress progress;          // with the latest snapshot of its oldest call in flight, if any
     Nanos progress_at;          // when that last changed
     VECTOR(StepResult *) steps; // in order; those that the engine published
     // In the order in which they ended. Past the body budget one is replaced by a copy without its
@@ -40,6 +40,9 @@ typedef struct TaskRun {
 // Waiting for its needs.
 TaskRun task_run_make(uint32_t id, uint32_t number);
 void task_run_change(TaskRun *run, TaskChange change, Nanos at);
+// Takes over the snapshot.
+void task_run_progress(TaskRun *run, Progress progress, Nanos at);
+void task_run_drop_snapshot(TaskRun *run);
 // Takes over the change's request.
 void task_run_debug(TaskRun *run, DebugChange change);
 // Releases its unsettled transcripts.

@@ -4,7 +4,6 @@
 
 // Holds two parts: a usual request, the headers of its response and a small body.
 enum { INLINE_STORAGE = 1840, FIRST_PARTS = 2 };
-enum { LARGEST_BODY_IN_ARENA = 4096 };
 
 static Transcript *allocate(size_t storage) {
     Transcript *transcript = memory_alloc(sizeof *transcript + storage);
@@ -16,6 +15,7 @@ Transcript *transcript_new(const char *kind) {
     Transcript *transcript = allocate(INLINE_STORAGE);
     transcript->kind = slice_of(kind);
     transcript->parts = arena_alloc(&transcript->arena, FIRST_PARTS * sizeof(Part));
+    transcript->part_capacity = FIRST_PARTS;
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
         transcript->timing.phases[phase] = PHASE_NOT_APPLICABLE;
     return transcript;
@@ -46,10 +46,11 @@ void transcript_release_with(Transcript *transcript, Arena *arena) {
 
 Part *transcript_add_part(Transcript *transcript, Direction direction) {
     size_t count = transcript->part_count++;
-    bool is_full = count >= FIRST_PARTS && (count & (count - 1)) == 0;
-    if (is_full)
-        transcript->parts = memcpy(ARENA_ARRAY(&transcript->arena, Part, 2 * count),
-                                   transcript->parts, count * sizeof(Part));
+    if (count >= transcript->part_capacity) {
+        transcript->part_capacity = 2 * count + FIRST_PARTS;
+        Part *parts = ARENA_ARRAY(&transcript->arena, Part, transcript->part_capacity);
+        transcript->parts = count ? memcpy(parts, transcript->parts, count * sizeof *parts) : parts;
+    }
     transcript->parts[count] = (Part){.direction = direction};
     return &transcript->parts[count];
 }
@@ -73,11 +74,16 @@ size_t transcript_body_bytes(const Transcript *transcript) {
 }
 
 Body body_copy(Slice bytes, Arena *arena) {
-    if (bytes.len <= LARGEST_BODY_IN_ARENA)
+    if (bytes.len <= TRANSCRIPT_SMALL_BODY)
         return (Body){.bytes = arena_copy(arena, bytes), .size = bytes.len};
     Buffer copy = {.ceiling = bytes.len};
     buffer_append(&copy, bytes);
     return body_adopt(&copy);
+}
+
+Body body_so_far(Slice bytes, Arena *arena) {
+    return (Body){arena_copy(arena, slice_take(bytes, TRANSCRIPT_SMALL_BODY)), .size = bytes.len,
+                  .is_growing = true};
 }
 
 static Body share_body(Body body, Arena *arena) {
@@ -209,10 +215,8 @@ const char *activity_words(Activity activity) {
     return words[activity];
 }
 
-enum { MAX_SMALL_BODY = 4 << 10 };
-
 static void add_body(Fields headers, Slice bytes, bool large, SecretList *list) {
-    if (bytes.len == 0 || (bytes.len > MAX_SMALL_BODY) != large)
+    if (bytes.len == 0 || (bytes.len > TRANSCRIPT_SMALL_BODY) != large)
         return;
     Slice type = fields_find(headers, SLICE("content-type"));
     secret_list_add_body(list, (TypedBody){.content_type = type, .bytes = bytes});
@@ -220,13 +224,18 @@ static void add_body(Fields headers, Slice bytes, bool large, SecretList *list) 
 
 // No output shows the bytes of a file.
 static void add_part_body(const Part *part, bool large, SecretList *list) {
-    size_t start = 0;
+    size_t start = 0, known = list->texts.count;
     for (size_t i = 0; i <= part->file_count; i++) {
         const BodyFile *file = i < part->file_count ? &part->files[i] : NULL;
         Slice before = slice_take(part->body.bytes, file ? file->offset : SIZE_MAX);
         add_body(part->fields, slice_skip(before, start), large, list);
         start = file ? file->offset + file->size : 0;
     }
+    // The start of a secret, such as a token's usual prefix, must not be hidden wherever it
+    // appears.
+    while (part->body.is_growing && list->texts.count > known &&
+           slice_ends_with(part->body.bytes, list->texts.items[list->texts.count - 1]))
+        list->texts.count--;
 }
 
 static void add_parts(const Transcript *transcript, Direction direction, SecretList *list) {

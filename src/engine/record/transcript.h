@@ -9,6 +9,8 @@
 
 #include <stdatomic.h>
 
+// A body up to this size is copied and not shared, and is always searched for secrets.
+enum { TRANSCRIPT_SMALL_BODY = 4 << 10 };
 enum { TRANSCRIPT_MAX_BODY = 8 << 20, TRANSCRIPT_MAX_FIELDS = 256 << 10 };
 
 // What is known of a body whose bytes, read from a log, are not those that were sent: secrets are
@@ -24,11 +26,12 @@ typedef struct {
     Blob *owner;              // one reference; NULL where the bytes are in the transcript's arena
     size_t size;              // the whole body's; more than bytes.len in a copy that left some out
     const LoggedBody *logged; // in the transcript's arena, or NULL
+    bool is_growing;          // its call is in flight, and `size` is what has come so far
 } Body;
 
 // Whether the end of it, or all of it, was left out.
 static inline bool body_is_partial(Body body) {
-    return body.logged ? body.logged->is_cut : body.bytes.len < body.size;
+    return body.logged ? body.logged->is_cut : body.is_growing || body.bytes.len < body.size;
 }
 
 // A file in a body that is sent. Outputs show this in place of its bytes.
@@ -87,6 +90,7 @@ typedef enum {
 
 typedef struct {
     Nanos started;             // on clock_now(); in a record, since the run began
+    Nanos deadline;            // as `started`; only in the snapshot of a call in flight
     Nanos phases[PHASE_COUNT]; // each one's own length, or PHASE_NOT_APPLICABLE
     bool connects;             // false where only PHASE_TOTAL has a meaning
     bool reused;               // its connection
@@ -142,7 +146,7 @@ typedef struct {
     Timing timing;
     Fields notes; // for the reader; each is named by its subject, as NOTE_WITHHELD is
     Part *parts;  // in the order of their times
-    size_t part_count;
+    size_t part_count, part_capacity;
     const Certificate *certificate; // the peer's; NULL without TLS, or where nothing reads it
     // The secrets that its templates yielded. A compact copy has none.
     const Slice *computed;
@@ -188,6 +192,8 @@ Transcript *transcript_compact(const Transcript *transcript, bool with_bodies);
 
 // A copy of the bytes: in the arena if they are few, and else in a blob.
 Body body_copy(Slice bytes, Arena *arena);
+// For a snapshot: a copy of the first TRANSCRIPT_SMALL_BODY of the bytes that have come.
+Body body_so_far(Slice bytes, Arena *arena);
 // Takes over the buffer's bytes, and leaves it empty.
 Body body_adopt(Buffer *buffer);
 // Gives `to`, whose arena that is, the body of `from` with its files.
@@ -202,10 +208,8 @@ const char *phase_name(Phase phase);
 // "resolving the host name", "in the TLS handshake"
 const char *activity_words(Activity activity);
 
-// The secrets that stand in a transcript: in its URL, its headers and its bodies.
-
-// Those of every transcript are looked for, whatever is shown: all but those in a large body. A
-// login's bodies are small.
+// The secrets in its target and in what it sent, and those in what it received. Large bodies are
+// left out, since this is done for every call; a login's bodies are small.
 void transcript_secrets_of_request(const Transcript *transcript, SecretList *list);
 void transcript_secrets_of_response(const Transcript *transcript, SecretList *list);
 

@@ -218,10 +218,6 @@ void publisher_task(Publisher *publisher, uint32_t task, TaskChange change) {
     publish(publisher, (Event){.kind = EVENT_TASK, .task = task, .change = change});
 }
 
-void publisher_progress(Publisher *publisher, uint32_t task, Progress progress) {
-    publish(publisher, (Event){.kind = EVENT_PROGRESS, .task = task, .progress = progress});
-}
-
 static void publish_list(Publisher *publisher, Slice name, SecretList *list) {
     for (size_t i = 0; i < list->texts.count; i++)
         publish_secret(publisher, name, list->texts.items[i]);
@@ -244,12 +240,24 @@ void publisher_credentials(Publisher *publisher, const Transcript *transcript) {
     publish_list(publisher, SLICE(""), &list);
 }
 
-void publisher_transcript(Publisher *publisher, uint32_t task, uint32_t step,
-                          Transcript *transcript) {
+static void prepare_received(Publisher *publisher, Transcript *transcript) {
     SecretList list = {0};
     transcript_secrets_of_response(transcript, &list);
     publish_list(publisher, SLICE(""), &list);
     transcript->timing.started -= publisher->began;
+}
+
+void publisher_progress(Publisher *publisher, uint32_t task, Progress progress) {
+    if (progress.snapshot) {
+        prepare_received(publisher, progress.snapshot);
+        progress.snapshot->timing.deadline -= publisher->began;
+    }
+    publish(publisher, (Event){.kind = EVENT_PROGRESS, .task = task, .progress = progress});
+}
+
+void publisher_transcript(Publisher *publisher, uint32_t task, uint32_t step,
+                          Transcript *transcript) {
+    prepare_received(publisher, transcript);
     publisher_transcript_again(publisher, task, step, transcript);
 }
 

@@ -38,6 +38,7 @@ void publisher_rerun(Publisher *publisher, uint32_t task);
 // Takes over the change's request.
 void publisher_debug(Publisher *publisher, uint32_t task, DebugChange change);
 void publisher_task(Publisher *publisher, uint32_t task, TaskChange change);
+// Takes over the snapshot.
 void publisher_progress(Publisher *publisher, uint32_t task, Progress progress);
 // Each string and number in a captured value, as far as its secrecy, its marks and its name say.
 void publisher_capture(Publisher *publisher, const Capture *capture, Value value);

@@ -241,6 +241,7 @@ void http_cancel(void *client, Call *call) {
     abandon(client, call->running, FAILURE_CANCELLED);
 }
 
-Activity http_activity(const Call *call) {
+Activity http_snapshot(const Call *call, Transcript *into) {
+    transfer_snapshot(call->running, into);
     return transfer_activity(call->running);
 }

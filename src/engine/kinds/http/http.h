@@ -16,4 +16,4 @@ void http_detach(void *client);
 
 void http_start(void *client, Call *call);
 void http_cancel(void *client, Call *call);
-Activity http_activity(const Call *call);
+Activity http_snapshot(const Call *call, Transcript *into);

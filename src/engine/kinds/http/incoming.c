@@ -1,7 +1,5 @@
 #include "kinds/http/incoming.h"
 
-#include "base/slice.h"
-
 static const struct {
     int status;
     const char *phrase;
@@ -73,10 +71,6 @@ const char *reason_phrase(int status) {
     return "";
 }
 
-enum {
-    LARGEST_COPIED_BODY = 4096, // a larger one is handed over as a blob
-};
-
 static void forget_head(Incoming *incoming) {
     buffer_clear(&incoming->head);
     incoming->fields.count = 0;
@@ -94,19 +88,18 @@ void incoming_free(Incoming *incoming) {
     buffer_free(&incoming->body);
 }
 
-static Protocol protocol_of(Slice version) {
+static const char *protocol_of(Slice version) {
     if (slice_is_caseless(version, "HTTP/1.1"))
-        return PROTOCOL_HTTP_1_1;
-    return slice_is_caseless(version, "HTTP/1.0") ? PROTOCOL_HTTP_1_0 : PROTOCOL_NONE;
+        return "HTTP/1.1";
+    return slice_is_caseless(version, "HTTP/1.0") ? "HTTP/1.0" : NULL;
 }
 
 // `line` is the code, and perhaps a reason.
-static IncomingFault read_status(Incoming *incoming, Protocol protocol, Slice line) {
+static IncomingFault read_status(Incoming *incoming, const char *protocol, Slice line) {
     IncomingState *state = &incoming->state;
     line = slice_trim(line);
     uint64_t status = 0;
-    if (protocol == PROTOCOL_NONE || !slice_to_unsigned(slice_split(&line, ' '), 999, &status) ||
-        status < 100)
+    if (!protocol || !slice_to_unsigned(slice_split(&line, ' '), 999, &status) || status < 100)
         return INCOMING_NOT_HTTP;
     state->in_head = true;
     if (status < 200 && status != INCOMING_SWITCHING_PROTOCOLS)
@@ -167,7 +160,7 @@ static IncomingFault read_line(Incoming *incoming, Slice line) {
     if (state->head_complete) // a trailer
         return INCOMING_SOUND;
     if (!state->in_head) {
-        Protocol protocol = protocol_of(slice_split(&line, ' '));
+        const char *protocol = protocol_of(slice_split(&line, ' '));
         return read_status(incoming, protocol, line);
     }
     if (slice_equal(line, SLICE("\r\n")) || slice_equal(line, SLICE("\n"))) {
@@ -191,7 +184,7 @@ static IncomingFault read_field(Incoming *incoming, Slice name, Slice value) {
     if (state->head_complete) // a trailer
         return INCOMING_SOUND;
     if (!state->in_head)
-        return read_status(incoming, PROTOCOL_HTTP_2, value);
+        return read_status(incoming, "HTTP/2.0", value);
     return state->status ? keep_field(incoming, name, slice_trim(value)) : INCOMING_SOUND;
 }
 
@@ -218,17 +211,15 @@ bool incoming_add_body(Incoming *incoming, Slice bytes) {
     return !body->overflowed;
 }
 
-static void deliver_head(const Incoming *incoming, Transcript *transcript, Part *response) {
-    static const char *const protocols[] = {[PROTOCOL_HTTP_1_0] = "HTTP/1.0",
-                                            [PROTOCOL_HTTP_1_1] = "HTTP/1.1",
-                                            [PROTOCOL_HTTP_2] = "HTTP/2.0"};
+Part *incoming_describe(const Incoming *incoming, Transcript *transcript) {
     const IncomingState *state = &incoming->state;
+    if (state->status == 0)
+        return NULL;
     Arena *arena = &transcript->arena;
     const char *next = arena_copy(arena, buffer_slice(&incoming->head)).data;
     Slice reason = state->reason_len ? (Slice){next, state->reason_len}
                                      : slice_of(reason_phrase(state->status));
-    transcript->outcome =
-        (CallOutcome){true, state->status, slice_of(protocols[state->protocol]), reason};
+    transcript->outcome = (CallOutcome){true, state->status, slice_of(state->protocol), reason};
     next += state->reason_len;
 
     Field *fields = arena_alloc(arena, incoming->fields.count * sizeof *fields);
@@ -237,21 +228,16 @@ static void deliver_head(const Incoming *incoming, Transcript *transcript, Part 
         fields[i] = (Field){{next, lengths.name_len}, {next + lengths.name_len, lengths.value_len}};
         next += lengths.name_len + lengths.value_len;
     }
-    response->fields = (Fields){fields, incoming->fields.count};
-}
-
-void incoming_deliver(Incoming *incoming, Transcript *transcript) {
-    if (incoming->state.status == 0)
-        return;
     Part *response = transcript_add_part(transcript, DIRECTION_RECEIVED);
-    deliver_head(incoming, transcript, response);
+    response->fields = (Fields){fields, incoming->fields.count};
     response->has_body = incoming->body.len > 0;
     response->truncated = incoming->body.overflowed;
     response->wire_size = incoming->body.len;
-    if (incoming->body.len > LARGEST_COPIED_BODY)
-        response->body = body_adopt(&incoming->body);
-    else
-        response->body =
-            (Body){.bytes = arena_copy(&transcript->arena, buffer_slice(&incoming->body)),
-                   .size = incoming->body.len};
+    return response;
+}
+
+Body incoming_take_body(Incoming *incoming, Arena *arena) {
+    return incoming->body.len > TRANSCRIPT_SMALL_BODY
+               ? body_adopt(&incoming->body)
+               : body_copy(buffer_slice(&incoming->body), arena);
 }

@@ -5,12 +5,8 @@
 #include "base/vector.h"
 #include "record/transcript.h"
 
-// The words that go with a status code, for responses that bring none, as in HTTP/2.
-
-// "Not Found", or "" for a code that is not registered.
+// For a response that brings none, as in HTTP/2: "Not Found", or "" for an unregistered code.
 const char *reason_phrase(int status);
-
-typedef enum { PROTOCOL_NONE, PROTOCOL_HTTP_1_0, PROTOCOL_HTTP_1_1, PROTOCOL_HTTP_2 } Protocol;
 
 enum { INCOMING_SWITCHING_PROTOCOLS = 101 }; // the one 1xx status that is final
 
@@ -29,7 +25,7 @@ typedef struct {
 // What is known of the response so far.
 typedef struct {
     int status; // of the final response; 0 while there are only interim ones
-    Protocol protocol;
+    const char *protocol;
     bool in_head;       // between a status line and its blank line
     bool head_complete; // the final response's
     bool chunked;
@@ -57,5 +53,6 @@ bool incoming_add_body(Incoming *incoming, Slice bytes);
 // After each block of HTTP/2 fields: interim, final or trailing.
 void incoming_end_fields(Incoming *incoming);
 
-// Moves what has come into the exchange's response.
-void incoming_deliver(Incoming *incoming, Transcript *transcript);
+// Gives the transcript its outcome and its response, less the body. NULL where no status has come.
+Part *incoming_describe(const Incoming *incoming, Transcript *transcript);
+Body incoming_take_body(Incoming *incoming, Arena *arena);

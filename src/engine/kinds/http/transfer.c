@@ -374,13 +374,20 @@ void transfer_stop_waiting(Transfer *transfer) {
     begin_attempt(transfer);
 }
 
-static void deliver(Transfer *transfer) {
-    Transcript *transcript = transfer->call->transcript;
-    milestones_measure(&transfer->attempt.reached, transfer->origin, transfer->easy,
-                       &transcript->timing);
-    incoming_deliver(&transfer->incoming, transcript);
-    if (transcript->outcome.came)
-        transcript->parts[1].at = transfer->attempt.reached.first_byte - transcript->timing.started;
+static void describe(Transfer *transfer, Transcript *into, bool has_ended) {
+    const Milestones *reached = &transfer->attempt.reached;
+    milestones_measure(reached, transfer->origin, transfer->easy, &into->timing);
+    Incoming *incoming = &transfer->incoming;
+    Part *response = incoming_describe(incoming, into);
+    if (!response)
+        return;
+    response->at = reached->first_byte - into->timing.started;
+    response->body = has_ended ? incoming_take_body(incoming, &into->arena)
+                               : body_so_far(buffer_slice(&incoming->body), &into->arena);
+}
+
+void transfer_snapshot(Transfer *transfer, Transcript *into) {
+    describe(transfer, into, false);
 }
 
 static void restart(Transfer *transfer) {
@@ -421,7 +428,7 @@ bool transfer_conclude(Transfer *transfer, CURLcode result) {
         return false;
     }
     bool whole = is_whole(transfer, result);
-    deliver(transfer);
+    describe(transfer, transfer->call->transcript, true);
     if (!whole)
         transfer->call->transcript->failure =
             unprocessed ? failure_of_refusals(transfer) : failure_of_result(transfer, result);
@@ -437,6 +444,6 @@ void transfer_abandon(Transfer *transfer, FailureKind kind) {
     // A server that has answered in full need not read the rest of the request.
     if (kind != FAILURE_DEADLINE || !is_whole(transfer, CURLE_OPERATION_TIMEDOUT))
         transfer->call->transcript->failure = failure_of_interruption(transfer, kind);
-    deliver(transfer);
+    describe(transfer, transfer->call->transcript, true);
     discard_handle(transfer);
 }

@@ -67,6 +67,8 @@ void transfer_free(Transfer *transfer);
 bool transfer_begin(Transfer *transfer, Call *call);
 Transfer *transfer_of(CURL *easy);
 Activity transfer_activity(const Transfer *transfer);
+// Gives a copy of its transcript the phases and the response so far.
+void transfer_snapshot(Transfer *transfer, Transcript *into);
 // Whether it waits to share a connection that has turned out to carry one request at a time.
 bool transfer_waits_in_vain(const Transfer *transfer);
 

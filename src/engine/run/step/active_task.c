@@ -126,6 +126,7 @@ void active_task_report_progress(RunContext *run) {
             memcmp(&progress, &task->reported, sizeof progress) == 0)
             continue;
         task->reported = progress;
+        task->reported.snapshot = NULL;
         publisher_progress(&run->publisher, task->base.task.latest_index, progress);
     }
 }

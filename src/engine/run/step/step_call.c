@@ -260,13 +260,28 @@ bool step_call_awaits_retry(const StepCall *call) {
     return !call->is_away && last_sent(call)->role == ROLE_RETRIED;
 }
 
-void step_call_describe(const StepCall *call, Progress *progress) {
+// Gives the progress a snapshot only if the call has moved on since the last one.
+static void take_snapshot(StepCall *call, Progress *progress) {
+    Transcript *snapshot = transcript_compact(last_sent(call), true);
+    snapshot->timing.deadline = call->call.deadline;
+    progress->activity = kind_of(call)->snapshot(&call->call, snapshot);
+    struct Sample now = {call->sent.count, progress->activity, snapshot->part_count};
+    for (size_t i = 0; i < snapshot->part_count; i++)
+        now.arrived += snapshot->parts[i].fields.count + snapshot->parts[i].body.size;
+    if (memcmp(&now, &call->sampled, sizeof now) != 0)
+        progress->snapshot = snapshot;
+    else
+        transcript_release(snapshot);
+    call->sampled = now;
+}
+
+void step_call_describe(StepCall *call, Progress *progress) {
     if (!call->is_away)
         progress->doing = call->parked_at ? DOING_QUEUED : DOING_RETRY_DELAY;
     else
         progress->doing = call->in_flight ? DOING_REQUEST : DOING_CHECK;
     if (progress->doing == DOING_REQUEST)
-        progress->activity = kind_of(call)->activity(&call->call);
+        take_snapshot(call, progress);
 }
 
 Transcript *step_call_final(const StepCall *call) {

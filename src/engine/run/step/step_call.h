@@ -29,6 +29,9 @@ typedef struct StepCall {
     uint32_t attempts;
     Slice refusal; // why it could not be rendered, or why a hop was not followed
     bool in_flight;
+    struct Sample {
+        size_t attempt, activity, arrived;
+    } sampled; // how far it had come at its last snapshot
     CheckedCall checked;
 } StepCall;
 
@@ -48,7 +51,7 @@ void step_call_unpark_all(RunContext *run);
 
 bool step_call_awaits_retry(const StepCall *call);
 // For its own worker, while it is away.
-void step_call_describe(const StepCall *call, Progress *progress);
+void step_call_describe(StepCall *call, Progress *progress);
 
 // The transcript that ended the call. NULL where it was cancelled between two.
 Transcript *step_call_final(const StepCall *call);
