@@ -5,7 +5,7 @@
 #include "cli/outputs.h"
 #include "log/log_merge.h"
 #include "tui/explorer.h"
-#include "tui/terminal.h"
+#include "tui/term/terminal.h"
 
 typedef struct {
     Appearance appearance;

@@ -9,7 +9,7 @@
 #include "report/text_report.h"
 #include "tui/explorer.h"
 #include "tui/run_control.h"
-#include "tui/terminal.h"
+#include "tui/term/terminal.h"
 
 // Unlocks the feed first, since the write may block. Returns whether the feed is over.
 static bool print_pending(Feed *feed, TextReport *text) {

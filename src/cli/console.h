@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "cli/options.h"
 #include "report/text_report.h"
-#include "tui/theme.h"
+#include "tui/term/theme.h"
 
 typedef enum {
     EXIT_PASSED = 0,

@@ -1,7 +1,7 @@
 #include "cli/interrupt.h"
 
 #include "cli/console.h"
-#include "tui/terminal.h"
+#include "tui/term/terminal.h"
 
 #include <errno.h>
 #include <signal.h>

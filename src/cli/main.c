@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "cli/console.h"
 #include "cli/help.h"
-#include "tui/terminal.h"
+#include "tui/term/terminal.h"
 
 #include <cJSON.h>
 #include <gmp.h>

@@ -155,10 +155,11 @@ Plan *session_load_to_check(const Options *options) {
     return plan;
 }
 
-static bool read_unchanged(const AssertionOrder *order, Buffer *bytes, Arena *arena, Error *error) {
+static bool read_unchanged(const AssertionRequest *request, Buffer *bytes, Arena *arena,
+                           Error *error) {
     buffer_clear(bytes);
-    return file_read(order->location, FILE_MAX_SIZE, bytes, arena, error) &&
-           (slice_hash(buffer_slice(bytes), 0) == order->digest ||
+    return file_read(request->location, FILE_MAX_SIZE, bytes, arena, error) &&
+           (slice_hash(buffer_slice(bytes), 0) == request->digest ||
             error_set(error, arena, "the file has changed since it was loaded; r loads it again"));
 }
 
@@ -190,18 +191,18 @@ static bool replace(const OutputFile *file, Slice bytes, Arena *arena, Error *er
 }
 
 // RunControl's `add_assertion`, for the control of a Session.
-static bool add_assertion(RunControl *control, const AssertionOrder *order, Arena *arena,
+static bool add_assertion(RunControl *control, const AssertionRequest *request, Arena *arena,
                           AssertionEdit *edit, Error *error) {
     Buffer bytes = {0};
     OutputFile file;
     bool is_done =
-        find_file(order->location, &file, arena, error) &&
-        read_unchanged(order, &bytes, arena, error) &&
-        assertion_edit_make(buffer_slice(&bytes), &order->wish, arena, edit, error) &&
-        still_loads((Session *)control, (Substitute){order->location, edit->bytes}, arena, error);
+        find_file(request->location, &file, arena, error) &&
+        read_unchanged(request, &bytes, arena, error) &&
+        assertion_edit_make(buffer_slice(&bytes), &request->wish, arena, edit, error) &&
+        still_loads((Session *)control, (Substitute){request->location, edit->bytes}, arena, error);
     // An editor may have saved the file during the load.
-    if (is_done && order->writes)
-        is_done = read_unchanged(order, &bytes, arena, error) &&
+    if (is_done && request->writes)
+        is_done = read_unchanged(request, &bytes, arena, error) &&
                   replace(&file, edit->bytes, arena, error);
     buffer_free(&bytes);
     return is_done;

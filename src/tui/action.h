@@ -1,7 +1,9 @@
-// What keys do. One table names every action, its keys and its help.
+// What keys do. One table names every action, its keys and its help, and the help screen is made
+// from it.
 #pragma once
 
-#include "tui/input.h"
+#include "tui/term/pen.h"
+#include "tui/term/terminal.h"
 
 typedef enum {
     ACTION_UP,
@@ -67,3 +69,9 @@ const ActionEntry *action_entry(Action action);
 // `prefix` is 0 where none is pending.
 Action action_for(Key prefix, Key key);
 bool action_is_prefix(Key key);
+
+// In as many columns as fit. `top` is the first row shown, and is kept within the help.
+void action_draw_help(Rect area, int *top);
+
+// An action's first key, or all of them: "y c", "j ↓".
+void action_write_keys(Buffer *out, Action action, bool all);

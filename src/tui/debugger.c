@@ -41,7 +41,7 @@ void debugger_follow_stops(Explorer *explorer) {
 }
 
 // Why the command would do nothing, or NULL.
-static const char *objection(const Scene *scene, CommandKind command) {
+static const char *refusal(const Scene *scene, CommandKind command) {
     const Record *record = scene->record;
     const uint32_t *counts = record->totals.tasks;
     const TaskRun *run = &record->runs[scene->tasks.selected.task];
@@ -64,12 +64,12 @@ static const char *objection(const Scene *scene, CommandKind command) {
     }
 }
 
-static void order(Explorer *explorer, CommandKind command, bool names_task) {
+static void queue_command(Explorer *explorer, CommandKind command, bool names_task) {
     const Scene *scene = &explorer->scene;
     const Graph *graph = scene->record->graph;
     uint32_t task = scene->tasks.selected.task;
-    Order *pending = &explorer->order;
-    *pending = (Order){.is_pending = true, .command = command};
+    PendingCommand *pending = &explorer->pending_command;
+    *pending = (PendingCommand){.is_pending = true, .command = command};
     if (names_task)
         pending->task = graph_identity(graph->files[graph->tasks[task].file].path,
                                        graph_own_name(graph, task), &pending->arena);
@@ -82,7 +82,7 @@ bool debugger_prepare(Explorer *explorer, Action action) {
     if (at == COUNT_OF(keys))
         return false;
     Scene *scene = &explorer->scene;
-    const char *why_not = objection(scene, keys[at].command);
+    const char *why_not = refusal(scene, keys[at].command);
     if (!explorer->options->control->send)
         scene_notify(scene, ROLE_ERRORED, "This is a log: nothing can be sent");
     else if (keys[at].names_task && scene->tasks.selected.is_heading)
@@ -92,7 +92,7 @@ bool debugger_prepare(Explorer *explorer, Action action) {
     else if (why_not)
         scene_notify(scene, ROLE_MUTED, "%s", why_not);
     else
-        order(explorer, keys[at].command, keys[at].names_task);
+        queue_command(explorer, keys[at].command, keys[at].names_task);
     return true;
 }
 
@@ -106,11 +106,11 @@ static void send(Explorer *explorer, CommandKind command, Slice task) {
 }
 
 void debugger_send(Explorer *explorer) {
-    Order *pending = &explorer->order;
+    PendingCommand *pending = &explorer->pending_command;
     if (pending->is_pending)
         send(explorer, pending->command, pending->task);
     arena_free(&pending->arena);
-    *pending = (Order){0};
+    *pending = (PendingCommand){0};
 }
 
 void debugger_take_save(Explorer *explorer) {

@@ -1,10 +1,10 @@
-#include "tui/dispatch.h"
+// From a key or a click to what it does.
+#include "tui/explorer_state.h"
 
 #include "tui/debugger.h"
-#include "tui/palette.h"
-#include "tui/prompt/adding.h"
+#include "tui/export.h"
 #include "tui/prompt/prompt.h"
-#include "tui/takeaway.h"
+#include "tui/term/theme.h"
 
 static void go_back(Explorer *explorer) {
     Scene *scene = &explorer->scene;
@@ -84,7 +84,7 @@ static void next_theme(Explorer *explorer) {
     Theme theme;
     Error error;
     if (theme_load(folders, explorer->theme_name, &arena, &theme, &error)) {
-        palette_use(&theme);
+        theme_use(&theme);
         scene_notify(&explorer->scene, ROLE_TEXT, "Theme: %.*s", SLICE_ARG(theme.name));
     } else {
         scene_notify(&explorer->scene, ROLE_ERRORED, "%.*s:%u: %.*s", SLICE_ARG(error.file),
@@ -155,13 +155,13 @@ static void act(Explorer *explorer, Action action) {
     case ACTION_COPY_CURL:
     case ACTION_EDIT:
     case ACTION_PAGER:
-        takeaway_prepare(explorer, action);
+        export_prepare(explorer, action);
         break;
     case ACTION_EVALUATE:
         prompt_open(explorer);
         break;
     case ACTION_ASSERT:
-        adding_start(explorer);
+        prompt_start_assertion(explorer);
         break;
     case ACTION_COMPARE:
         toggle_comparison(explorer);
@@ -249,7 +249,7 @@ void dispatch_input(Explorer *explorer, Input input) {
         prompt_type(explorer, input.key);
         break;
     case MODE_ADD:
-        adding_answer(explorer, input.key);
+        prompt_confirm_assertion(explorer, input.key);
         break;
     case MODE_HELP:
         read_help(explorer, input.key);

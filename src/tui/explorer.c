@@ -1,16 +1,13 @@
 #include "tui/explorer.h"
 
-#include "tui/bottom_line.h"
+#include "tui/action.h"
 #include "tui/debugger.h"
-#include "tui/dispatch.h"
-#include "tui/halt_line.h"
-#include "tui/help_view.h"
-#include "tui/palette.h"
-#include "tui/prompt/adding.h"
+#include "tui/explorer_state.h"
+#include "tui/export.h"
+#include "tui/footer.h"
 #include "tui/prompt/prompt.h"
-#include "tui/prompt/prompt_panel.h"
-#include "tui/takeaway.h"
-#include "tui/terminal.h"
+#include "tui/term/terminal.h"
+#include "tui/term/theme.h"
 
 // While the run goes on. A key is answered at once.
 #define FRAME_INTERVAL (50 * MILLISECOND)
@@ -60,14 +57,14 @@ static Frame compose(Explorer *explorer) {
     Rect bottom = rect_take_bottom(&area, 1);
     View *view = explorer_view(explorer);
     if (explorer->mode == MODE_HELP) {
-        help_view_draw(area, &explorer->help_top);
+        action_draw_help(area, &explorer->help_top);
     } else {
         prompt_panel_draw(explorer, &area);
-        halt_line_draw(&explorer->scene, &area);
+        footer_draw_halt(&explorer->scene, &area);
         load_panel_draw(&explorer->load_panel, &area);
         view->type->draw(view, area);
     }
-    Frame frame = {bottom_line_draw(explorer, bottom), bottom.y, record->ended,
+    Frame frame = {footer_draw_bottom_line(explorer, bottom), bottom.y, record->ended,
                    record->is_paused || record->stopped == record->totals.tasks[STATE_RUNNING]};
     unlock_scene(explorer);
     return frame;
@@ -83,18 +80,18 @@ static bool take_input(Explorer *explorer) {
     dispatch_input(explorer, input);
     prompt_follow(explorer);
     unlock_scene(explorer);
-    takeaway_run(explorer);
+    export_run(explorer);
     debugger_send(explorer);
     return true;
 }
 
 // A busy run is drawn by the clock, and a quiet one when its record changes.
-static TerminalNews wait_for_news(const Explorer *explorer, Frame frame) {
+static TerminalEvent wait_for_event(const Explorer *explorer, Frame frame) {
     const ExplorerOptions *options = explorer->options;
     Wakeup wakeups[WAKEUP_MAX_AT_ONCE] = {options->quit};
     size_t count = 1;
-    if (explorer->prompt.inquiry)
-        wakeups[count++] = inquiry_wakeup(explorer->prompt.inquiry);
+    if (explorer->prompt.evaluator)
+        wakeups[count++] = eval_thread_wakeup(explorer->prompt.evaluator);
     if (options->control->take_save)
         wakeups[count++] = options->control->saved;
     if (frame.has_ended || frame.is_halted)
@@ -114,10 +111,10 @@ static void loop(Explorer *explorer) {
         Frame frame = compose(explorer);
         if (explorer->is_quitting && frame.has_ended)
             return;
-        if (adding_run(explorer) || take_input(explorer))
+        if (prompt_write_assertion(explorer) || take_input(explorer))
             continue;
         terminal_end_frame(frame.cursor_x, frame.cursor_y);
-        if (wait_for_news(explorer, frame) == TERMINAL_GONE) {
+        if (wait_for_event(explorer, frame) == TERMINAL_GONE) {
             options->control->interrupt(options->control);
             return;
         }
@@ -142,7 +139,7 @@ void explorer_run(const ExplorerOptions *options) {
     Explorer explorer = {.options = options};
     if (options->theme)
         explorer.theme_name = options->theme->name;
-    palette_use(options->theme);
+    theme_use(options->theme);
     open_scene(&explorer);
     loop(&explorer);
     close_views(&explorer);

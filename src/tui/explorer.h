@@ -3,7 +3,7 @@
 
 #include "record/feed.h"
 #include "tui/run_control.h"
-#include "tui/theme.h"
+#include "tui/term/theme.h"
 
 enum { EXPLORER_BODY_BUDGET = 256 << 20 };
 

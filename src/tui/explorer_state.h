@@ -2,9 +2,9 @@
 #pragma once
 
 #include "tui/explorer.h"
-#include "tui/line_editor.h"
-#include "tui/load_panel.h"
-#include "tui/prompt/prompt_state.h"
+#include "tui/footer.h"
+#include "tui/prompt/prompt.h"
+#include "tui/term/line_editor.h"
 #include "tui/view.h"
 
 // Those before the comparison have a tab, in the order of their actions.
@@ -21,13 +21,13 @@ enum { TAB_COUNT = SCREEN_COMPARE };
 typedef enum { MODE_BROWSE, MODE_SEARCH, MODE_PROMPT, MODE_ADD, MODE_HELP, MODE_CONFIRM_QUIT } Mode;
 
 // Work that can block on the terminal, and so waits until the record is unlocked.
-typedef enum { ERRAND_NONE, ERRAND_COPY, ERRAND_EDIT, ERRAND_PAGE } ErrandKind;
+typedef enum { EXPORT_NONE, EXPORT_COPY, EXPORT_EDIT, EXPORT_PAGE } ExportKind;
 
 typedef struct {
-    ErrandKind kind;
+    ExportKind kind;
     Buffer text; // to copy or page, or the path to edit
     uint32_t line;
-} Errand;
+} Export;
 
 // A command for the run, which waits likewise.
 typedef struct {
@@ -35,9 +35,9 @@ typedef struct {
     CommandKind command;
     Slice task;
     Arena arena;
-} Order;
+} PendingCommand;
 
-typedef struct {
+typedef struct Explorer {
     const ExplorerOptions *options;
     Scene scene;
     View *views[SCREEN_COUNT];
@@ -47,8 +47,8 @@ typedef struct {
     LineEditor search;
     Prompt prompt;
     int help_top;
-    Errand errand;
-    Order order;
+    Export pending_export;
+    PendingCommand pending_command;
     LoadPanel load_panel;
     uint32_t graphs_shown, stops_shown; // of the record's counts
     Arena theme_arena;
@@ -66,3 +66,6 @@ static inline void explorer_show(Explorer *explorer, ScreenName screen) {
         explorer->screen_behind = explorer->screen;
     explorer->screen = screen;
 }
+
+// From a key or a click to what it does. The record is locked.
+void dispatch_input(Explorer *explorer, Input input);

@@ -11,7 +11,7 @@ typedef struct {
     uint64_t digest;
     AssertionWish wish;
     bool writes; // or else only tries it
-} AssertionOrder;
+} AssertionRequest;
 
 // The first member of whatever provides it.
 typedef struct RunControl {
@@ -21,7 +21,7 @@ typedef struct RunControl {
     bool (*send)(struct RunControl *control, CommandKind kind, Slice task, Problems *problems);
     // False, with the file untouched, if that has changed or would no longer load. Like `send`, it
     // is NULL for a log.
-    bool (*add_assertion)(struct RunControl *control, const AssertionOrder *order, Arena *arena,
+    bool (*add_assertion)(struct RunControl *control, const AssertionRequest *request, Arena *arena,
                           AssertionEdit *edit, Error *error);
     // Under --watch, whether a file was saved; `saved` rings when one may have been. Else NULL.
     bool (*take_save)(struct RunControl *control);

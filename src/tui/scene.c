@@ -86,6 +86,19 @@ Pen scene_pen(const Scene *scene, Rect rect, int row) {
     return pen;
 }
 
+void scene_draw_text(Scene *scene, Pen *pen, Role role, Slice text) {
+    printer_text(scene_printer(scene), text);
+    pen_text(pen, role, scene_printed(scene));
+}
+
+void scene_draw_focus(Scene *scene, Pen *pen) {
+    Focus focus = scene_focus(scene);
+    scene_draw_text(scene, pen, ROLE_HEADING, scene->record->graph->tasks[focus.task].name);
+    if (focus.count)
+        pen_format(pen, ROLE_MUTED, "  step %u, exchange %zu/%zu", focus.step + 1, focus.index + 1,
+                   focus.count);
+}
+
 Scrubber *scene_scrubber(const Scene *scene) {
     return scene->reveals ? NULL : scene->record->scrubber;
 }
@@ -122,4 +135,17 @@ void scene_notify(Scene *scene, Role role, const char *format, ...) {
 
 bool scene_withholds(const Scene *scene, uint32_t task) {
     return !scene->reveals && scene_awaits_secret(scene, task);
+}
+
+size_t scene_step_start(const TaskRun *run, uint32_t step) {
+    size_t first = 0;
+    for (size_t count = run->transcripts.count; count > 0; count /= 2)
+        if (run->transcripts.items[first + count / 2].step < step)
+            first += count-- / 2 + 1;
+    return first;
+}
+
+StepMode scene_step_mode(const TaskRun *run, uint32_t step) {
+    const StepResult *result = scene_step_result(run, step);
+    return result ? result->mode : run->progress.step == step ? run->progress.mode : STEP_SINGLE;
 }

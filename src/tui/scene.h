@@ -1,9 +1,10 @@
 // What every screen shows and shares: the record, the selection, and how text is to be shown.
 #pragma once
 
+#include "record/record.h"
 #include "report/printer.h"
-#include "tui/pen.h"
 #include "tui/task_list.h"
+#include "tui/term/pen.h"
 
 // The reader's place in a response, kept while an assertion that they added is loaded.
 typedef struct {
@@ -56,6 +57,10 @@ bool scene_is_judged(const TaskRun *run, KeptTranscript kept);
 
 // A pen that marks the search.
 Pen scene_pen(const Scene *scene, Rect rect, int row);
+// Draws text from a plan or a server, scrubbed.
+void scene_draw_text(Scene *scene, Pen *pen, Role role, Slice text);
+// "login  step 1, exchange 2/3"
+void scene_draw_focus(Scene *scene, Pen *pen);
 // NULL while secrets are revealed.
 Scrubber *scene_scrubber(const Scene *scene);
 // Changes whenever text that went through that scrubber may be out of date.
@@ -70,3 +75,8 @@ Slice scene_printed(const Scene *scene);
 
 __attribute__((format(printf, 3, 4))) void scene_notify(Scene *scene, Role role, const char *format,
                                                         ...);
+
+// The index of the first that is of this step or a later one; or else their count.
+size_t scene_step_start(const TaskRun *run, uint32_t step);
+// How the step sends, as far as the record knows yet.
+StepMode scene_step_mode(const TaskRun *run, uint32_t step);

@@ -1,5 +1,6 @@
 #include "tui/task_row.h"
 
+#include "record/coverage.h"
 #include "report/step_text.h"
 #include "report/task_text.h"
 
@@ -16,9 +17,9 @@ void task_row_draw_name(Scene *scene, Pen *pen, TaskRow row, bool has_cursor) {
     else
         pen_state(pen, scene->record->runs[row.task].now.state);
     pen_skip(pen, 1);
-    printer_text(scene_printer(scene), row.is_heading ? graph->files[file].name
-                                                      : task_list_name(&scene->tasks, row.task));
-    pen_text(pen, row.is_heading ? ROLE_HEADING : ROLE_TEXT, scene_printed(scene));
+    scene_draw_text(scene, pen, row.is_heading ? ROLE_HEADING : ROLE_TEXT,
+                    row.is_heading ? graph->files[file].name
+                                   : task_list_name(&scene->tasks, row.task));
 }
 
 void task_row_draw_sums(const Scene *scene, Pen *pen, TaskRow group) {
@@ -80,4 +81,106 @@ bool task_row_copy(View *view, Action what, Buffer *out) {
 
 bool task_row_search(View *view, SearchDirection direction) {
     return task_list_find_name(&view->scene->tasks, view->scene->search, direction);
+}
+
+enum { MIN_METER = 8, MAX_METER = 20, MIN_TITLE = 16, GAP = 2 };
+
+// What went well first and what is unfinished last, as the meter fills.
+static const State shown_states[] = {STATE_PASSED,  STATE_FAILED,    STATE_ERRORED,
+                                     STATE_SKIPPED, STATE_CANCELLED, STATE_RUNNING};
+
+// Takes a part off the end of the line, if it fits whole and leaves `reserve` columns.
+static void draw_last(Pen *pen, Role role, Slice text, int reserve) {
+    int width = cell_width(text, pen_room(pen));
+    if (width + GAP + reserve > pen_room(pen))
+        return;
+    pen_text_right(pen, role, text);
+    pen_last_column(pen, GAP);
+}
+
+static Slice count_words(const Record *record, State state, Arena *arena) {
+    return arena_format(arena, "%u %s", record->totals.tasks[state], state_name(state));
+}
+
+static int counts_width(const Record *record, Arena *arena) {
+    size_t width = 0;
+    for (size_t i = 0; i < COUNT_OF(shown_states); i++)
+        if (record->totals.tasks[shown_states[i]])
+            width += count_words(record, shown_states[i], arena).len + GAP;
+    return (int)width;
+}
+
+static void draw_counts(Pen *pen, const Record *record, Arena *arena) {
+    for (size_t i = COUNT_OF(shown_states); i-- > 0;) {
+        State state = shown_states[i];
+        if (record->totals.tasks[state])
+            draw_last(pen, role_of_state(state), count_words(record, state, arena), 0);
+    }
+}
+
+static void draw_meter(Pen pen, const Record *record) {
+    uint64_t width = (uint64_t)pen_room(&pen), sum = 0;
+    int start = pen.x;
+    for (size_t i = 0; state_is_final(shown_states[i]); i++) {
+        sum += record->totals.tasks[shown_states[i]];
+        int cells = start + (int)(sum * width / record->totals.all) - pen.x;
+        // One failure among thousands still shows.
+        if (cells < 1 && i > 0 && record->totals.tasks[shown_states[i]])
+            cells = 1;
+        pen_repeat(&pen, role_of_state(shown_states[i]), cell_symbol("█", "#"), cells);
+    }
+    pen_repeat(&pen, ROLE_BORDER, cell_symbol("░", "."), pen_room(&pen));
+}
+
+static Slice title_of(const Graph *graph, Arena *arena) {
+    if (graph->file_count > 1)
+        return arena_format(arena, "%u plans", graph->file_count);
+    return slice_after_last(graph->files[0].path, '/');
+}
+
+static Slice filter_words(StateSet filter, Arena *arena) {
+    State state = 0;
+    while (!(filter & STATE_BIT(state)))
+        state++;
+    return arena_format(arena, "[only %s]", state_name(state));
+}
+
+// The parts go in from the right. Where room is short the meter goes first, then the requests.
+void task_row_draw_header(Scene *scene, Rect line) {
+    const Record *record = scene->record;
+    const uint32_t *tasks = record->totals.tasks;
+    Arena arena = {0};
+    Pen pen = pen_at(line, 0);
+    pen_fill(&pen, ROLE_BAR);
+    pen_skip(&pen, 1);
+    pen_last_column(&pen, 1);
+    pen_words(&pen, ROLE_ACCENT, "vero");
+    pen_skip(&pen, GAP);
+    if (scene->tasks.filter != STATES_ALL) {
+        pen_text(&pen, ROLE_MATCH, filter_words(scene->tasks.filter, &arena));
+        pen_skip(&pen, GAP);
+    }
+    uint32_t all = record->totals.all;
+    printer_text(scene_printer(scene), title_of(record->graph, &arena));
+    Slice title = arena_copy(&arena, scene_printed(scene));
+    Slice done =
+        arena_format(&arena, "%u/%u", all - tasks[STATE_WAITING] - tasks[STATE_RUNNING], all);
+    int title_width = cell_width(title, pen_room(&pen));
+    int reserve = counts_width(record, &arena) + (int)done.len + GAP;
+
+    clock_write_measured(scene_printer(scene)->out, scene->now);
+    draw_last(&pen, ROLE_HEADING, scene_printed(scene), reserve - GAP);
+    printer_count(scene_printer(scene), record->transcripts, "request", "requests");
+    draw_last(&pen, ROLE_MUTED, scene_printed(scene),
+              reserve + (title_width < MIN_TITLE ? title_width : MIN_TITLE));
+    if (record->ended && coverage_is_void(record))
+        draw_last(&pen, role_of_state(STATE_FAILED), SLICE("nothing matched the contract"),
+                  reserve);
+    draw_counts(&pen, record, &arena);
+    draw_last(&pen, ROLE_HEADING, done, 0);
+    pen_text(&pen, ROLE_HEADING, title);
+    pen_skip(&pen, GAP);
+    if (pen_room(&pen) >= MIN_METER)
+        draw_meter(pen_last_column(&pen, MAX_METER), record);
+    arena_free(&arena);
 }

@@ -1,6 +1,7 @@
-// What a row of the task list says on both screens that show it.
+// What the graph and the timeline both draw: the rows of the task list, and the header above them.
 #pragma once
 
+#include "tui/scene.h"
 #include "tui/view.h"
 
 enum { TASK_ROW_MARKS_WIDTH = 3, TASK_ROW_TIME_WIDTH = 7 };
@@ -22,3 +23,6 @@ Nanos task_row_end(const Scene *scene, const TaskRun *run);
 bool task_row_copy(View *view, Action what, Buffer *out);
 // As ViewType's `search`, by name.
 bool task_row_search(View *view, SearchDirection direction);
+
+// The top line: the plans, the progress and the counts.
+void task_row_draw_header(Scene *scene, Rect line);

@@ -1,7 +1,7 @@
 #include "exchange_testing.h"
 
-#include "tui/body_pane.h"
-#include "tui/palette.h"
+#include "tui/body/body_pane.h"
+#include "tui/term/theme.h"
 
 #include <curses.h>
 
@@ -180,7 +180,7 @@ int main(void) {
     FILE *nowhere = fopen("/dev/null", "r+");
     SCREEN *screen = newterm("vt100", nowhere, nowhere);
     resizeterm(24, 80);
-    palette_use(NULL);
+    theme_use(NULL);
     const struct CMUnitTest tests[] = {
         PANE_TEST(a_tree_hides_secrets_in_strings_numbers_previews_and_copies),
         PANE_TEST(a_secret_that_is_json_itself_turns_the_tree_into_text),

@@ -1,9 +1,7 @@
 #include "testing.h"
 
-#include "tui/body/json_secret.h"
-#include "tui/body/tree_rows.h"
-#include "tui/body/tree_search.h"
-#include "tui/body/viewport.h"
+#include "tui/body/rows.h"
+#include "tui/body/tree.h"
 #include "value/json.h"
 
 // The naive model: every value in document order, of which the first is the root.
@@ -105,52 +103,52 @@ static void move_both(Model *model, Viewport *viewport) {
 
 static void act_on_both(Model *model, Tree *tree, Viewport *viewport) {
     Entry *entry = &model->entries[model->cursor];
-    Spot spot = viewport->cursor;
+    Position position = viewport->cursor;
     SearchDirection direction = (int)random_below(&model->seed, 3) - 1;
     switch (random_below(&model->seed, 6)) {
     case 0:
     case 1:
-        spot = tree_fold(spot);
+        position = tree_fold(position);
         if (!entry->is_open && entry->parent)
             model->cursor = entry->parent;
         entry->is_open = false;
         break;
     case 2:
-        spot = tree_unfold(tree, spot);
+        position = tree_unfold(tree, position);
         model->cursor += entry->is_open;
         entry->is_open = entry->has_children;
         break;
     case 3:
-        assert_int_equal(tree_search(tree, &spot, SLICE("needle"), direction),
+        assert_int_equal(tree_search(tree, &position, SLICE("needle"), direction),
                          model_search(model, direction));
         break;
     default:
         move_both(model, viewport);
         return;
     }
-    viewport_jump(viewport, spot);
+    viewport_jump(viewport, position);
 }
 
-static Slice path_at(Spot spot, Arena *arena) {
+static Slice path_at(Position position, Arena *arena) {
     Buffer path = {0};
-    path_write(&path, tree_path(spot.node));
+    path_write(&path, tree_path(position.node));
     return buffer_finish(&path, arena);
 }
 
-static Tree *tree_of(const Lens *lens, Slice json, Arena *arena) {
+static Tree *tree_of(const ViewSettings *settings, Slice json, Arena *arena) {
     Value value;
     Error error;
     assert_true(json_parse(json, arena, &value, &error));
-    return tree_rows_new(lens, value);
+    return tree_new(settings, value);
 }
 
 TEST(the_cursor_moves_folds_and_searches_as_in_a_flat_list) {
-    Lens lens = {.width = 200};
+    ViewSettings settings = {.width = 200};
     for (uint64_t seed = 0; seed < 200; seed++) {
         Model model = {.seed = seed, .cursor = 1};
         grow(&model, (Entry){.path = SLICE("")});
-        Tree *tree = tree_of(&lens, buffer_slice(&model.json), &model.arena);
-        Viewport viewport = {&tree->rows, tree_edge(tree, SEARCH_ON), 0, HEIGHT};
+        Tree *tree = tree_of(&settings, buffer_slice(&model.json), &model.arena);
+        Viewport viewport = {&tree->rows, tree_edge(&tree->rows, SEARCH_ON), 0, HEIGHT};
         for (int turn = 0; turn < 100; turn++) {
             act_on_both(&model, tree, &viewport);
             viewport_fit(&viewport, HEIGHT);
@@ -166,8 +164,8 @@ TEST(the_cursor_moves_folds_and_searches_as_in_a_flat_list) {
 
 TEST(a_path_that_breaks_off_leads_to_its_last_value) {
     Arena arena = {0};
-    Lens lens = {.width = 80};
-    Tree *tree = tree_of(&lens, SLICE("{\"z\":0,\"a\":[1,{\"b\":2}]}"), &arena);
+    ViewSettings settings = {.width = 80};
+    Tree *tree = tree_of(&settings, SLICE("{\"z\":0,\"a\":[1,{\"b\":2}]}"), &arena);
     Path a = {.key = SLICE("a")}, item = {&a, .index = 1}, b = {&item, .key = SLICE("b")};
     assert_slice_equal(value_text(*tree_go_to(tree, &b).node->value), "2");
     item.index = 2;

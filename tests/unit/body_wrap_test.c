@@ -1,8 +1,7 @@
 #include "testing.h"
 
-#include "tui/body/match.h"
+#include "tui/body/rows.h"
 #include "tui/body/text_rows.h"
-#include "tui/body/wrap.h"
 
 #include <stdlib.h>
 
@@ -105,15 +104,15 @@ TEST(a_secret_deep_in_a_text_is_found_only_while_it_is_unknown_or_revealed) {
     buffer_append_repeated(&text, '.', (size_t)WRAP_REACH * 8 - 3);
     buffer_append_text(&text, "hunter2!");
     Scrubber *scrubber = scrubber_new();
-    Lens lens = {scrubber, 64};
-    Rows *rows = text_rows_new(&lens, (TypedBody){.bytes = buffer_slice(&text)}, ROLE_TEXT);
-    Spot spot = {0};
-    assert_true(rows->type->find(rows, &spot, SLICE("hunter"), SEARCH_HERE));
-    assert_int_equal(spot.offset, WRAP_REACH * 8 - 64);
+    ViewSettings settings = {scrubber, 64};
+    Rows *rows = text_rows_new(&settings, (TypedBody){.bytes = buffer_slice(&text)}, ROLE_TEXT);
+    Position position = {0};
+    assert_true(rows->type->find(rows, &position, SLICE("hunter"), SEARCH_HERE));
+    assert_int_equal(position.offset, WRAP_REACH * 8 - 64);
     scrubber_add(scrubber, SLICE("key"), SLICE("hunter2!"));
-    assert_false(rows->type->find(rows, &(Spot){0}, SLICE("hunter"), SEARCH_HERE));
-    lens.scrubber = NULL;
-    assert_true(rows->type->find(rows, &(Spot){0}, SLICE("hunter"), SEARCH_HERE));
+    assert_false(rows->type->find(rows, &(Position){0}, SLICE("hunter"), SEARCH_HERE));
+    settings.scrubber = NULL;
+    assert_true(rows->type->find(rows, &(Position){0}, SLICE("hunter"), SEARCH_HERE));
     rows->type->free(rows);
     scrubber_free(scrubber);
     buffer_free(&text);

@@ -1,10 +1,176 @@
-#include "tui/body_pane.h"
+#include "tui/body/body_pane.h"
 
 #include "base/text.h"
-#include "tui/body/content.h"
-#include "tui/body/json_secret.h"
-#include "tui/body/tree_search.h"
-#include "tui/body/viewport.h"
+#include "kinds/http/decode.h"
+#include "report/body_text.h"
+#include "tui/body/rows.h"
+#include "tui/body/text_rows.h"
+#include "tui/body/tree.h"
+#include "value/json.h"
+
+// The form that a body is shown in, and what must be said about it.
+typedef struct {
+    TypedBody body;
+    size_t size;      // of the whole body
+    size_t wire_size; // if it came as gzip, and else 0
+    Slice note;       // why it is not shown, not whole or not a tree; not scrubbed
+    Role note_role;
+    Rows *rows; // NULL where there is nothing to show
+    Tree *tree; // the same, for JSON
+    const ViewSettings *settings;
+    uint64_t secrets_version; // that the tree is known to be safe for
+    Arena arena;
+} Content;
+
+enum { KIB = 1 << 10, MIB = 1 << 20 };
+
+static void note(Content *content, Role role, Slice words) {
+    content->note = words;
+    content->note_role = role;
+}
+
+static void read_as_json(Content *content) {
+    Value value;
+    Error error;
+    if (json_parse(content->body.bytes, &content->arena, &value, &error)) {
+        content->tree = tree_new(content->settings, value);
+        content->rows = &content->tree->rows;
+    } else {
+        note(content, ROLE_ERRORED,
+             arena_format(&content->arena, "not valid JSON: %.*s", SLICE_ARG(error.message)));
+    }
+}
+
+static void choose_form(Content *content, Body kept, Fields headers) {
+    content->size = kept.size;
+    if (kept.logged && kept.logged->is_cut) {
+        note(content, ROLE_ERRORED,
+             kept.bytes.len ? SLICE("cut at the log's cap") : SLICE("left out of the log"));
+        if (kept.bytes.len == 0)
+            return;
+    } else if (body_is_partial(kept)) {
+        note(content, ROLE_ERRORED, SLICE("dropped to stay within the memory budget"));
+        return;
+    }
+    if (kept.size == 0) {
+        if (!content->note.len)
+            note(content, ROLE_MUTED, SLICE("empty"));
+        return;
+    }
+    if (!content->note.len && decode_is_json(headers))
+        read_as_json(content);
+    if (!content->rows)
+        content->rows = body_text_is_binary(content->body)
+                            ? hex_rows_new(content->settings, content->body)
+                            : text_rows_new(content->settings, content->body, ROLE_TEXT);
+}
+
+static void read_request(Content *content, const Part *request) {
+    Buffer storage = {0};
+    content->body = body_text_of_request(request, &storage);
+    // What stands in for a file is not JSON, whatever the file is.
+    Fields headers = request->file_count ? (Fields){0} : request->fields;
+    if (storage.data)
+        content->body.bytes = buffer_finish(&storage, &content->arena);
+    if (!request->has_body)
+        note(content, ROLE_MUTED, SLICE("none"));
+    choose_form(content, request->body, headers);
+}
+
+static void read_response(Content *content, const Transcript *transcript) {
+    const Part *response = transcript_response(transcript);
+    content->body = body_text_of_response(transcript);
+    content->wire_size = response->decoded ? response->wire_size : 0;
+    if (transcript->outcome.code == 0)
+        note(content, ROLE_MUTED, SLICE("no response"));
+    else if (response->truncated)
+        note(content, ROLE_ERRORED,
+             arena_format(&content->arena, "cut at the %d MiB cap", TRANSCRIPT_MAX_BODY / MIB));
+    else if (transcript->failure.kind != FAILURE_NONE && transcript->failure.kind != FAILURE_DECODE)
+        note(content, ROLE_ERRORED, SLICE("incomplete: the response broke off"));
+    choose_form(content, response->body, response->fields);
+}
+
+// It borrows the exchange, which may be NULL, and the settings.
+static void content_init(Content *content, const Transcript *transcript, Side side,
+                         const ViewSettings *settings) {
+    *content = (Content){.settings = settings};
+    if (!transcript)
+        note(content, ROLE_MUTED, SLICE("nothing was sent"));
+    else if (side == SIDE_REQUEST)
+        read_request(content, transcript_request(transcript));
+    else
+        read_response(content, transcript);
+}
+
+static void content_free(Content *content) {
+    if (content->rows)
+        content->rows->type->free(content->rows);
+    arena_free(&content->arena);
+}
+
+// Turns a tree into text if a secret lies across its values, and returns whether it did.
+static bool content_follow_secrets(Content *content, Scrubber *scrubber) {
+    if (!content->tree ||
+        (content->secrets_version == scrubber_version(scrubber) && !content->body.key.len))
+        return false;
+    content->secrets_version = scrubber_version(scrubber);
+    if (!json_secret_spans_values(scrubber, content->body))
+        return false;
+    content->rows->type->free(content->rows);
+    content->tree = NULL;
+    content->rows = text_rows_new(content->settings, content->body, ROLE_TEXT);
+    note(content, ROLE_MUTED,
+         content->body.key.len ? SLICE("strings hidden: a secret result could not be read")
+                               : SLICE("shown as text: a secret spans JSON values"));
+    return true;
+}
+
+static void write_size(Buffer *out, size_t size) {
+    if (size < KIB)
+        buffer_format(out, "%zu B", size);
+    else if (size < MIB)
+        buffer_format(out, "%.1f KiB", (double)size / KIB);
+    else
+        buffer_format(out, "%.1f MiB", (double)size / MIB);
+}
+
+static void write_sizes(const Content *content, Buffer *out) {
+    write_size(out, content->size);
+    if (content->wire_size) {
+        buffer_append_text(out, " (gzip ");
+        write_size(out, content->wire_size);
+        buffer_append_text(out, ")");
+    }
+}
+
+// "application/json   212 B (gzip 131 B)"
+static void content_draw_summary(const Content *content, Scrubber *scrubber, Pen *pen) {
+    enum { GAP = 3, LEAST_TYPE = 4 };
+    Buffer sizes = {0}, scrubbed = {0};
+    write_sizes(content, &sizes);
+    scrubber_write_text(scrubber, &scrubbed, content->body.content_type);
+    Slice parameters = buffer_slice(&scrubbed), type = slice_trim(slice_split(&parameters, ';'));
+    int room = pen_room(pen) - (int)sizes.len - GAP;
+    // "json" says more than "application/…".
+    if (cell_width(type, room) > room)
+        slice_split(&type, '/');
+    int width = cell_width(type, room);
+    if (type.len && room >= LEAST_TYPE) {
+        Pen column = pen_column(pen, width < room ? width : room);
+        pen_text(&column, ROLE_MUTED, type);
+        pen_skip(pen, GAP);
+    }
+    pen_format(pen, ROLE_MUTED, "%.*s", SLICE_ARG(buffer_slice(&sizes)));
+    const Value *root = content->tree ? &content->tree->value : NULL;
+    buffer_clear(&sizes);
+    if (root && root->kind == VALUE_LIST)
+        buffer_format(&sizes, "   %u item%s", root->len, root->len == 1 ? "" : "s");
+    if ((int)sizes.len <= pen_room(pen))
+        pen_format(pen, ROLE_MUTED, "%.*s", SLICE_ARG(buffer_slice(&sizes)));
+    buffer_free(&sizes);
+    buffer_free(&scrubbed);
+}
 
 enum { GUTTER = 1, GAP = 3, MOST_NOTE_ROWS = 3, WIDTH_UNTIL_DRAWN = 80 };
 
@@ -12,7 +178,7 @@ struct BodyPane {
     Scene *scene;
     Side side;
     Transcript *transcript;
-    Lens lens;
+    ViewSettings settings;
     Content content;
     Viewport viewport;
     Rect rows_area;
@@ -22,7 +188,7 @@ struct BodyPane {
 // Follows the secrets and the width, and returns whether there are rows.
 static bool refresh(BodyPane *pane) {
     Viewport *viewport = &pane->viewport;
-    pane->lens.scrubber = scene_scrubber(pane->scene);
+    pane->settings.scrubber = scene_scrubber(pane->scene);
     bool is_new = content_follow_secrets(&pane->content, pane->scene->record->scrubber);
     Rows *rows = pane->content.rows;
     if (!rows)
@@ -35,8 +201,8 @@ static bool refresh(BodyPane *pane) {
 
 BodyPane *body_pane_new(Scene *scene, Side side) {
     BodyPane *pane = MEMORY_NEW(BodyPane);
-    *pane = (BodyPane){.scene = scene, .side = side, .lens.width = WIDTH_UNTIL_DRAWN};
-    content_init(&pane->content, NULL, side, &pane->lens);
+    *pane = (BodyPane){.scene = scene, .side = side, .settings.width = WIDTH_UNTIL_DRAWN};
+    content_init(&pane->content, NULL, side, &pane->settings);
     return pane;
 }
 
@@ -52,7 +218,7 @@ void body_pane_show(BodyPane *pane, Transcript *transcript) {
     content_free(&pane->content);
     transcript_release(pane->transcript);
     pane->transcript = transcript ? transcript_retain(transcript) : NULL;
-    content_init(&pane->content, transcript, pane->side, &pane->lens);
+    content_init(&pane->content, transcript, pane->side, &pane->settings);
     pane->viewport.rows = NULL;
     pane->was_visited = false;
 }
@@ -97,7 +263,7 @@ static int place_note(BodyPane *pane, Rect area) {
     if (is_blank(&pane->content))
         return 0;
     Buffer note = {0};
-    scrubber_write_text(pane->lens.scrubber, &note, pane->content.note);
+    scrubber_write_text(pane->settings.scrubber, &note, pane->content.note);
     int count = 0;
     for (Slice rest = buffer_slice(&note); rest.len && count < MOST_NOTE_ROWS; count++) {
         Slice row =
@@ -119,13 +285,13 @@ static void draw_heading(BodyPane *pane, Pen pen, Slice path) {
     else if (is_blank(&pane->content))
         pen_text(&pen, ROLE_MUTED, pane->content.note);
     else
-        content_draw_summary(&pane->content, pane->lens.scrubber, &pen);
+        content_draw_summary(&pane->content, pane->settings.scrubber, &pen);
 }
 
 // Returns what is left of the cursor's row.
 static Pen draw_rows(BodyPane *pane, Rect area, bool has_focus) {
     Viewport *viewport = &pane->viewport;
-    Spot spot = viewport_fit(viewport, area.height);
+    Position position = viewport_fit(viewport, area.height);
     Pen rest = {0};
     for (int row = 0; row < area.height; row++) {
         Pen pen = scene_pen(pane->scene, area, row);
@@ -135,17 +301,17 @@ static Pen draw_rows(BodyPane *pane, Rect area, bool has_focus) {
         Pen gutter = pen_column(&pen, GUTTER);
         if (is_cursor && pane->was_visited)
             pen_words(&gutter, ROLE_ACCENT, ">");
-        viewport->rows->type->draw(viewport->rows, spot, &pen);
+        viewport->rows->type->draw(viewport->rows, position, &pen);
         if (is_cursor)
             rest = pen;
-        if (!viewport_walk(viewport, &spot, 1))
+        if (!viewport_walk(viewport, &position, 1))
             break;
     }
     return rest;
 }
 
 void body_pane_draw(BodyPane *pane, Rect area, bool has_focus) {
-    pane->lens.width = rows_width(area.width);
+    pane->settings.width = rows_width(area.width);
     pane->was_visited |= has_focus;
     bool has_rows = refresh(pane);
     Pen heading = pen_at(rect_take_top(&area, 1), 0);
@@ -154,7 +320,7 @@ void body_pane_draw(BodyPane *pane, Rect area, bool has_focus) {
     Buffer path = {0};
     Pen rest = has_rows ? draw_rows(pane, area, has_focus) : (Pen){0};
     if (pane->content.tree && pane->was_visited)
-        write_path(pane, pane->lens.scrubber, &path);
+        write_path(pane, pane->settings.scrubber, &path);
     // The path stands on the cursor's row, or where that is full, in the heading.
     pen_skip(&rest, 2);
     bool is_on_row = cell_width(buffer_slice(&path), pen_room(&rest)) <= pen_room(&rest);
@@ -165,20 +331,20 @@ void body_pane_draw(BodyPane *pane, Rect area, bool has_focus) {
 }
 
 int body_pane_height(BodyPane *pane, int width, int max) {
-    pane->lens.width = rows_width(width);
+    pane->settings.width = rows_width(width);
     bool has_rows = refresh(pane);
     int height = 1 + place_note(pane, (Rect){.width = width});
     if (has_rows && height < max) {
-        Spot spot = pane->content.rows->type->edge(pane->content.rows, SEARCH_ON);
-        height += 1 + viewport_walk(&pane->viewport, &spot, max - height - 1);
+        Position position = pane->content.rows->type->edge(pane->content.rows, SEARCH_ON);
+        height += 1 + viewport_walk(&pane->viewport, &position, max - height - 1);
     }
     return height < max ? height : max;
 }
 
 static void fold(BodyPane *pane) {
-    Spot cursor = pane->viewport.cursor;
+    Position cursor = pane->viewport.cursor;
     // The window is placed while the rows that it shows are still there.
-    viewport_jump(&pane->viewport, (Spot){cursor.node, 0});
+    viewport_jump(&pane->viewport, (Position){cursor.node, 0});
     viewport_jump(&pane->viewport, tree_fold(cursor));
 }
 
@@ -225,25 +391,25 @@ bool body_pane_cursor(const BodyPane *pane, const Path **path) {
     return true;
 }
 
-static bool find_from_edge(BodyPane *pane, Spot *spot, SearchDirection direction) {
+static bool find_from_edge(BodyPane *pane, Position *position, SearchDirection direction) {
     Rows *rows = pane->content.rows;
     Slice query = pane->scene->search;
     if (direction == SEARCH_BACK && pane->content.tree)
-        return tree_search_last(pane->content.tree, spot, query);
-    *spot = rows->type->edge(rows, direction);
-    return rows->type->find(rows, spot, query, SEARCH_HERE) ||
-           (direction == SEARCH_BACK && rows->type->find(rows, spot, query, SEARCH_BACK));
+        return tree_search_last(pane->content.tree, position, query);
+    *position = rows->type->edge(rows, direction);
+    return rows->type->find(rows, position, query, SEARCH_HERE) ||
+           (direction == SEARCH_BACK && rows->type->find(rows, position, query, SEARCH_BACK));
 }
 
 bool body_pane_search(BodyPane *pane, SearchDirection direction, bool from_edge) {
     if (!refresh(pane) || pane->scene->search.len == 0)
         return false;
     Rows *rows = pane->content.rows;
-    Spot spot = pane->viewport.cursor;
-    if (!(from_edge ? find_from_edge(pane, &spot, direction)
-                    : rows->type->find(rows, &spot, pane->scene->search, direction)))
+    Position position = pane->viewport.cursor;
+    if (!(from_edge ? find_from_edge(pane, &position, direction)
+                    : rows->type->find(rows, &position, pane->scene->search, direction)))
         return false;
-    viewport_jump(&pane->viewport, spot);
+    viewport_jump(&pane->viewport, position);
     return true;
 }
 

@@ -1,13 +1,12 @@
-#include "tui/body/hex_rows.h"
 
-#include "tui/body/match.h"
+#include "tui/body/rows.h"
 
 enum { OFFSET_WIDTH = 8, GROUP = 8, MOST_PER_ROW = 32, ROOMY_WIDTH = OFFSET_WIDTH + GROUP * 4 + 1 };
 enum { FIRST_SCAN = 64 << 10, GROWTH = 4 };
 
 typedef struct {
     Rows rows;
-    const Lens *lens;
+    const ViewSettings *settings;
     TypedBody body;
     uint64_t secrecy; // that `hidden` was made for
     uint8_t *hidden;  // a bit for each byte
@@ -16,7 +15,7 @@ typedef struct {
 
 // After a byte's digits. Where a group would not fit otherwise, bytes stand in pairs.
 static int gap_after(const HexRows *self, size_t column) {
-    if (self->lens->width < ROOMY_WIDTH)
+    if (self->settings->width < ROOMY_WIDTH)
         return (int)(column % 2);
     return column % GROUP == GROUP - 1 ? 2 : 1;
 }
@@ -30,25 +29,26 @@ static int digits_width(const HexRows *self, size_t count) {
 
 static size_t bytes_per_row(const HexRows *self) {
     size_t count = MOST_PER_ROW;
-    while (count > 2 && OFFSET_WIDTH + digits_width(self, count) + (int)count > self->lens->width)
+    while (count > 2 &&
+           OFFSET_WIDTH + digits_width(self, count) + (int)count > self->settings->width)
         count /= 2;
     return count;
 }
 
 static void scan(HexRows *self, size_t limit) {
-    const Masks *masks = scrubber_find_in_body(self->lens->scrubber, self->body, limit);
+    const Masks *masks = scrubber_find_in_body(self->settings->scrubber, self->body, limit);
     memset(self->hidden, 0, limit / 8 + 1);
     for (size_t i = 0; i < masks->count; i++)
         for (size_t at = masks->items[i].start; at < masks->items[i].end && at < limit; at++)
             self->hidden[at / 8] |= (uint8_t)(1U << at % 8);
     self->scanned = limit;
-    self->secrecy = lens_secrecy(self->lens);
+    self->secrecy = secrets_version_of(self->settings);
 }
 
 static bool is_hidden(HexRows *self, size_t at) {
-    if (!self->lens->scrubber)
+    if (!self->settings->scrubber)
         return false;
-    if (self->secrecy != lens_secrecy(self->lens) || at >= self->scanned)
+    if (self->secrecy != secrets_version_of(self->settings) || at >= self->scanned)
         scan(self, slice_take(self->body.bytes, at * GROWTH + FIRST_SCAN).len);
     return self->hidden[at / 8] >> at % 8 & 1;
 }
@@ -60,20 +60,21 @@ static bool hides_any(HexRows *self, size_t start, size_t count) {
     return false;
 }
 
-static Spot settle(Rows *rows, Spot spot) {
-    return (Spot){.offset = spot.offset - spot.offset % bytes_per_row((HexRows *)rows)};
+static Position settle(Rows *rows, Position position) {
+    return (Position){.offset = position.offset - position.offset % bytes_per_row((HexRows *)rows)};
 }
 
-static Spot edge(Rows *rows, SearchDirection direction) {
+static Position edge(Rows *rows, SearchDirection direction) {
     size_t last = ((HexRows *)rows)->body.bytes.len - 1;
-    return settle(rows, (Spot){.offset = direction == SEARCH_BACK ? last : 0});
+    return settle(rows, (Position){.offset = direction == SEARCH_BACK ? last : 0});
 }
 
-static bool step(Rows *rows, Spot *spot, SearchDirection direction) {
-    if (spot->offset == edge(rows, -direction).offset)
+static bool step(Rows *rows, Position *position, SearchDirection direction) {
+    if (position->offset == edge(rows, -direction).offset)
         return false;
     size_t count = bytes_per_row((HexRows *)rows);
-    spot->offset = direction == SEARCH_BACK ? spot->offset - count : spot->offset + count;
+    position->offset =
+        direction == SEARCH_BACK ? position->offset - count : position->offset + count;
     return true;
 }
 
@@ -91,13 +92,13 @@ static size_t find_shown_before(HexRows *self, Slice query, size_t end) {
     return end;
 }
 
-static bool find(Rows *rows, Spot *spot, Slice query, SearchDirection direction) {
+static bool find(Rows *rows, Position *position, Slice query, SearchDirection direction) {
     HexRows *self = (HexRows *)rows;
-    size_t from = spot->offset + (direction == SEARCH_ON ? bytes_per_row(self) : 0);
+    size_t from = position->offset + (direction == SEARCH_ON ? bytes_per_row(self) : 0);
     size_t found = direction == SEARCH_BACK ? find_shown_before(self, query, from)
                                             : find_shown(self, self->body.bytes, query, from);
     if (found != SLICE_NOT_FOUND)
-        *spot = settle(rows, (Spot){.offset = found});
+        *position = settle(rows, (Position){.offset = found});
     return found != SLICE_NOT_FOUND;
 }
 
@@ -123,13 +124,13 @@ static void draw_byte(HexRows *self, size_t at, Pen *digits, Pen *letters) {
     pen_format(letters, role, "%c", is_printable ? byte : '.');
 }
 
-static void draw(Rows *rows, Spot spot, Pen *pen) {
+static void draw(Rows *rows, Position position, Pen *pen) {
     HexRows *self = (HexRows *)rows;
     size_t count = bytes_per_row(self);
-    pen_format(pen, ROLE_MUTED, "%06zx  ", spot.offset);
+    pen_format(pen, ROLE_MUTED, "%06zx  ", position.offset);
     Pen digits = pen_column(pen, digits_width(self, count));
-    for (size_t i = 0; i < count && spot.offset + i < self->body.bytes.len; i++) {
-        draw_byte(self, spot.offset + i, &digits, pen);
+    for (size_t i = 0; i < count && position.offset + i < self->body.bytes.len; i++) {
+        draw_byte(self, position.offset + i, &digits, pen);
         pen_skip(&digits, gap_after(self, i));
     }
 }
@@ -139,10 +140,10 @@ static void free_rows(Rows *rows) {
     free(rows);
 }
 
-Rows *hex_rows_new(const Lens *lens, TypedBody body) {
+Rows *hex_rows_new(const ViewSettings *settings, TypedBody body) {
     static const RowsType type = {edge, settle, step, find, draw, free_rows};
     HexRows *self = MEMORY_NEW(HexRows);
-    *self = (HexRows){.rows = {&type}, .lens = lens, .body = body};
+    *self = (HexRows){.rows = {&type}, .settings = settings, .body = body};
     self->hidden = memory_alloc(body.bytes.len / 8 + 1);
     return &self->rows;
 }

@@ -1,14 +1,96 @@
 #include "tui/body/text_rows.h"
 
-#include "tui/body/match.h"
-#include "tui/body/wrap.h"
+#include "base/text.h"
+#include "tui/term/cell.h"
+
+static Slice without_line_break(Slice line) {
+    if (slice_ends_with(line, SLICE("\n")))
+        line.len -= slice_ends_with(line, SLICE("\r\n")) ? 2 : 1;
+    return line;
+}
+
+// Where the row ends at a multiple of WRAP_BLOCK, or 0 if it goes on there.
+static size_t forced_break(Slice text, size_t multiple) {
+    if (multiple == 0 || multiple >= text.len ||
+        memchr(text.data + multiple - WRAP_BLOCK, '\n', WRAP_BLOCK))
+        return 0;
+    bool line_ends = text.data[multiple] == '\n' || text.data[multiple] == '\r';
+    return line_ends ? 0 : text_cut(text, multiple).len;
+}
+
+// The line that holds the offset, or its part between forced breaks.
+static Slice stretch_around(Slice text, size_t offset) {
+    size_t start = offset - slice_after_last(slice_take(text, offset), '\n').len, end = text.len;
+    const char *after = memchr(text.data + offset, '\n', text.len - offset);
+    if (after)
+        end = (size_t)(after - text.data) + 1;
+    if (end - start <= WRAP_BLOCK)
+        return (Slice){text.data + start, end - start};
+    size_t block = offset / WRAP_BLOCK;
+    for (size_t i = block ? block - 1 : 0; i <= block + 2; i++) {
+        size_t at = forced_break(text, i * WRAP_BLOCK);
+        if (at > start && at <= offset)
+            start = at;
+        else if (at > offset && at < end)
+            end = at;
+    }
+    return (Slice){text.data + start, end - start};
+}
+
+static size_t before_split_marker(Slice line, size_t size, int width) {
+    const char *last = memrchr(line.data, "«"[1], size);
+    if (!last || last - line.data < 2)
+        return size;
+    size_t start = (size_t)(last - line.data) - 1;
+    Slice rest = slice_skip(line, start);
+    if (!slice_starts_with(rest, SLICE("«secret")))
+        return size;
+    size_t close = slice_find(cell_fit(rest, width), SLICE("»"));
+    return close != SLICE_NOT_FOUND && start + close >= size ? start : size;
+}
+
+static size_t row_size(Slice line, int width) {
+    size_t size = cell_fit(line, width).len;
+    if (size == line.len)
+        return size;
+    return size ? before_split_marker(line, size, width) : cell_first(line).size;
+}
+
+static void lay_out(Wrap *wrap, Slice text, int width, size_t offset) {
+    Slice stretch = stretch_around(text, offset), rest = without_line_break(stretch);
+    wrap->width = width;
+    wrap->starts.count = 0;
+    do {
+        VECTOR_PUSH(&wrap->starts, (size_t)(rest.data - text.data));
+        rest = slice_skip(rest, row_size(rest, width));
+    } while (rest.len);
+    VECTOR_PUSH(&wrap->starts, (size_t)(stretch.data - text.data) + stretch.len);
+}
+
+WrapRow wrap_row_at(Wrap *wrap, Slice text, int width, size_t offset) {
+    if (text.len == 0)
+        return (WrapRow){.shown = text};
+    offset = offset < text.len ? offset : text.len - 1;
+    if (wrap->width != width || wrap->starts.count == 0 || offset < wrap->starts.items[0] ||
+        offset >= wrap->starts.items[wrap->starts.count - 1])
+        lay_out(wrap, text, width, offset);
+    const size_t *start = wrap->starts.items;
+    while (start[1] <= offset)
+        start++;
+    Slice whole = {text.data + start[0], start[1] - start[0]};
+    return (WrapRow){start[0], start[1], without_line_break(whole)};
+}
+
+void wrap_free(Wrap *wrap) {
+    VECTOR_FREE(&wrap->starts);
+}
 
 // What is secret depends on all that precedes it, so each longer start is scrubbed afresh.
 enum { GROWTH = 4 };
 
 typedef struct {
     Rows rows;
-    const Lens *lens;
+    const ViewSettings *settings;
     TypedBody body;
     Role role;
     uint64_t secrecy; // that `text` was made for
@@ -20,12 +102,12 @@ typedef struct {
 
 static void scrub(TextRows *self, size_t enough) {
     Slice text = self->body.bytes;
-    self->secrecy = lens_secrecy(self->lens);
+    self->secrecy = secrets_version_of(self->settings);
     self->is_whole = true;
-    if (self->lens->scrubber) {
+    if (self->settings->scrubber) {
         buffer_clear(&self->scrubbed);
         self->is_whole =
-            scrubber_write_body(self->lens->scrubber, &self->scrubbed, self->body, enough);
+            scrubber_write_body(self->settings->scrubber, &self->scrubbed, self->body, enough);
         text = buffer_slice(&self->scrubbed);
     }
     self->text = text;
@@ -35,30 +117,30 @@ static void scrub(TextRows *self, size_t enough) {
 // Makes `text` reach well past the offset, or to its end.
 static void reach(TextRows *self, size_t offset) {
     bool is_near_end = offset >= self->body.bytes.len / GROWTH;
-    if (self->secrecy != lens_secrecy(self->lens) ||
+    if (self->secrecy != secrets_version_of(self->settings) ||
         (!self->is_whole && (offset > self->text.len || offset + WRAP_REACH > self->text.len)))
         scrub(self, is_near_end ? SIZE_MAX : offset * GROWTH + WRAP_REACH + WRAP_BLOCK);
 }
 
 static WrapRow row_at(TextRows *self, size_t offset) {
     reach(self, offset);
-    return wrap_row_at(&self->wrap, self->text, self->lens->width, offset);
+    return wrap_row_at(&self->wrap, self->text, self->settings->width, offset);
 }
 
-static Spot settle(Rows *rows, Spot spot) {
-    return (Spot){.offset = row_at((TextRows *)rows, spot.offset).start};
+static Position settle(Rows *rows, Position position) {
+    return (Position){.offset = row_at((TextRows *)rows, position.offset).start};
 }
 
-static Spot edge(Rows *rows, SearchDirection direction) {
-    return settle(rows, (Spot){.offset = direction == SEARCH_BACK ? SIZE_MAX : 0});
+static Position edge(Rows *rows, SearchDirection direction) {
+    return settle(rows, (Position){.offset = direction == SEARCH_BACK ? SIZE_MAX : 0});
 }
 
-static bool step(Rows *rows, Spot *spot, SearchDirection direction) {
+static bool step(Rows *rows, Position *position, SearchDirection direction) {
     TextRows *self = (TextRows *)rows;
-    WrapRow row = row_at(self, spot->offset);
+    WrapRow row = row_at(self, position->offset);
     if (direction == SEARCH_BACK ? row.start == 0 : row.next == self->text.len)
         return false;
-    spot->offset = direction == SEARCH_BACK ? row_at(self, row.start - 1).start : row.next;
+    position->offset = direction == SEARCH_BACK ? row_at(self, row.start - 1).start : row.next;
     return true;
 }
 
@@ -70,20 +152,20 @@ static size_t find_from(TextRows *self, Slice query, size_t from) {
     return match_from(self->text, query, from);
 }
 
-static bool find(Rows *rows, Spot *spot, Slice query, SearchDirection direction) {
+static bool find(Rows *rows, Position *position, Slice query, SearchDirection direction) {
     TextRows *self = (TextRows *)rows;
-    WrapRow row = row_at(self, spot->offset);
+    WrapRow row = row_at(self, position->offset);
     size_t found = direction == SEARCH_BACK
                        ? match_before(self->text, query, row.start)
                        : find_from(self, query, direction == SEARCH_ON ? row.next : row.start);
     if (found != SLICE_NOT_FOUND)
-        spot->offset = row_at(self, found).start;
+        position->offset = row_at(self, found).start;
     return found != SLICE_NOT_FOUND;
 }
 
-static void draw(Rows *rows, Spot spot, Pen *pen) {
+static void draw(Rows *rows, Position position, Pen *pen) {
     TextRows *self = (TextRows *)rows;
-    WrapRow row = row_at(self, spot.offset);
+    WrapRow row = row_at(self, position.offset);
     match_draw_row(pen, self->role, self->text, row.shown);
 }
 
@@ -94,9 +176,9 @@ static void free_rows(Rows *rows) {
     free(self);
 }
 
-Rows *text_rows_new(const Lens *lens, TypedBody body, Role role) {
+Rows *text_rows_new(const ViewSettings *settings, TypedBody body, Role role) {
     static const RowsType type = {edge, settle, step, find, draw, free_rows};
     TextRows *self = MEMORY_NEW(TextRows);
-    *self = (TextRows){.rows = {&type}, .lens = lens, .body = body, .role = role};
+    *self = (TextRows){.rows = {&type}, .settings = settings, .body = body, .role = role};
     return &self->rows;
 }

@@ -1,17 +1,68 @@
 #include "tui/body/tree.h"
 
-#include "tui/body/json_secret.h"
 #include "tui/body/text_rows.h"
 #include "value/json.h"
-#include "value/value.h"
+#include "value/json_string.h"
 
 #include <stdio.h>
+
+#define PUNCTUATION "\",:[]{}"
+
+void json_secret_write(Scrubber *scrubber, Buffer *out, Slice key, Value value, size_t enough) {
+    Buffer source = {0};
+    json_write(&source, value);
+    scrubber_write_body(scrubber, out, (TypedBody){.bytes = buffer_slice(&source), .key = key},
+                        enough);
+    buffer_free(&source);
+}
+
+void json_secret_write_bare(Buffer *out, Slice json) {
+    Arena arena = {0};
+    Value value;
+    bool is_string = json_parse(json, &arena, &value, &(Error){0}) && value.kind == VALUE_STRING;
+    buffer_append(out, is_string ? value_text(value) : json);
+    arena_free(&arena);
+}
+
+// The inside of the first string from `from` on. After the last one, an empty mask at the end.
+static Mask next_string(Slice json, size_t from) {
+    const char *quote = memchr(json.data + from, '"', json.len - from);
+    if (!quote)
+        return (Mask){json.len, json.len, ""};
+    const char *stop = json_string_scan(quote + 1, json.data + json.len).stop;
+    return (Mask){(size_t)(quote + 1 - json.data), (size_t)(stop - json.data), ""};
+}
+
+static bool has_punctuation(Slice json, Mask mask) {
+    for (size_t at = mask.start; at < mask.end; at++)
+        if (strchr(PUNCTUATION, json.data[at]))
+            return true;
+    return false;
+}
+
+bool json_secret_spans_values(Scrubber *scrubber, TypedBody body) {
+    if (body.key.len)
+        return true;
+    Slice json = body.bytes;
+    const Masks *masks = scrubber_find_verbatim(scrubber, json, PUNCTUATION);
+    if (masks->count == 0)
+        return false;
+    Mask string = next_string(json, 0);
+    for (const Mask *mask = masks->items; mask < masks->items + masks->count; mask++) {
+        while (string.end < mask->start)
+            string = next_string(json, string.end + 1);
+        bool is_in_string = mask->start >= string.start && mask->end <= string.end;
+        if (!is_in_string && has_punctuation(json, *mask))
+            return true;
+    }
+    return false;
+}
 
 // At first, as many whole levels are unfolded as stay within this many rows.
 enum { FIRST_ROWS = 100 };
 
 typedef struct TreeText {
-    Lens lens;
+    ViewSettings settings;
     Buffer source;
     Rows *rows;
 } TreeText;
@@ -29,17 +80,6 @@ static int first_open_depth(const Value *value) {
     while (depth < FIRST_ROWS && count_rows(value, depth + 1, FIRST_ROWS) <= FIRST_ROWS)
         depth++;
     return depth;
-}
-
-void tree_init(Tree *tree, const Lens *lens, Value value) {
-    *tree = (Tree){.lens = lens, .value = value, .open_depth = first_open_depth(&value)};
-    tree->root = ARENA_NEW(&tree->arena, TreeNode);
-    *tree->root = (TreeNode){.value = &tree->value, .is_open = tree_child_count(&value) > 0};
-}
-
-void tree_free(Tree *tree) {
-    table_free(&tree->nodes);
-    arena_free(&tree->arena);
 }
 
 TreeNode *tree_child(Tree *tree, TreeNode *parent, size_t index) {
@@ -63,28 +103,29 @@ static int at_most(int amount, int most) {
     return amount < most ? amount : most;
 }
 
-int tree_indent(const Tree *tree, const TreeNode *node) {
+// The columns before a node's fold mark, and those of its key or index after that.
+static int tree_indent(const Tree *tree, const TreeNode *node) {
     int levels = node->depth ? node->depth - 1 : 0;
-    return at_most(levels, tree->lens->width / 2 / TREE_INDENT) * TREE_INDENT;
+    return at_most(levels, tree->settings->width / 2 / TREE_INDENT) * TREE_INDENT;
 }
 
 static int room_after_mark(const Tree *tree, const TreeNode *node) {
-    return tree->lens->width - tree_indent(tree, node) - TREE_FOLD_MARK;
+    return tree->settings->width - tree_indent(tree, node) - TREE_FOLD_MARK;
 }
 
 Slice tree_label(Tree *tree, TreeNode *node) {
-    if (node->label_secrecy != lens_secrecy(tree->lens)) {
+    if (node->label_secrecy != secrets_version_of(tree->settings)) {
         Buffer label = {0};
-        scrubber_write_text(tree->lens->scrubber, &label, node->step.key);
+        scrubber_write_text(tree->settings->scrubber, &label, node->step.key);
         if (!slice_equal(buffer_slice(&label), node->label))
             node->label = arena_copy(&tree->arena, buffer_slice(&label));
-        node->label_secrecy = lens_secrecy(tree->lens);
+        node->label_secrecy = secrets_version_of(tree->settings);
         buffer_free(&label);
     }
     return node->label;
 }
 
-int tree_label_width(Tree *tree, TreeNode *node) {
+static int tree_label_width(Tree *tree, TreeNode *node) {
     if (!node->parent)
         return 0;
     int most = room_after_mark(tree, node) * 2 / 3;
@@ -94,13 +135,13 @@ int tree_label_width(Tree *tree, TreeNode *node) {
 }
 
 Slice tree_scalar_start(Tree *tree, TreeNode *node) {
-    if (node->secrecy != lens_secrecy(tree->lens)) {
+    if (node->secrecy != secrets_version_of(tree->settings)) {
         Buffer start = {0};
-        json_secret_write(tree->lens->scrubber, &start, secret_name_at(tree_path(node)),
+        json_secret_write(tree->settings->scrubber, &start, secret_name_at(tree_path(node)),
                           *node->value, TREE_START_SIZE);
         if (!slice_equal(buffer_slice(&start), node->start))
             node->start = arena_copy(&tree->arena, buffer_slice(&start));
-        node->secrecy = lens_secrecy(tree->lens);
+        node->secrecy = secrets_version_of(tree->settings);
         buffer_free(&start);
     }
     return node->start;
@@ -118,11 +159,11 @@ Rows *tree_scalar_rows(Tree *tree, TreeNode *node) {
         json_write(&text->source, *node->value);
         const TypedBody body = {.bytes = buffer_slice(&text->source),
                                 .key = secret_name_at(tree_path(node))};
-        text->rows = text_rows_new(&text->lens, body, role_of_scalar(node->value->kind));
+        text->rows = text_rows_new(&text->settings, body, role_of_scalar(node->value->kind));
         arena_on_release(&tree->arena, free_text, text);
     }
     int room = room_after_mark(tree, node) - TREE_INDENT;
-    node->text->lens = (Lens){tree->lens->scrubber, room > 1 ? room : 1};
+    node->text->settings = (ViewSettings){tree->settings->scrubber, room > 1 ? room : 1};
     return node->text->rows;
 }
 
@@ -141,88 +182,93 @@ static bool has_row(const TreeNode *node) {
     return node->parent || tree_child_count(node->value) == 0;
 }
 
-static Spot first_within(Tree *tree, TreeNode *node) {
-    return tree_is_container(node->value) ? (Spot){tree_child(tree, node, 0), 0} : (Spot){node, 1};
+static Position first_within(Tree *tree, TreeNode *node) {
+    return tree_is_container(node->value) ? (Position){tree_child(tree, node, 0), 0}
+                                          : (Position){node, 1};
 }
 
 // The node's own row, while it is folded.
-static Spot last_within(Tree *tree, TreeNode *node) {
+static Position last_within(Tree *tree, TreeNode *node) {
     while (node->is_open && tree_is_container(node->value))
         node = tree_child(tree, node, node->value->len - 1);
     if (!node->is_open)
-        return (Spot){node, 0};
+        return (Position){node, 0};
     Rows *text = tree_scalar_rows(tree, node);
-    return (Spot){node, text->type->edge(text, SEARCH_BACK).offset + 1};
+    return (Position){node, text->type->edge(text, SEARCH_BACK).offset + 1};
 }
 
-Spot tree_edge(Tree *tree, SearchDirection direction) {
+Position tree_edge(Rows *rows, SearchDirection direction) {
+    Tree *tree = (Tree *)rows;
     if (direction == SEARCH_BACK)
         return last_within(tree, tree->root);
-    return has_row(tree->root) ? (Spot){tree->root, 0} : first_within(tree, tree->root);
+    return has_row(tree->root) ? (Position){tree->root, 0} : first_within(tree, tree->root);
 }
 
-Spot tree_settle(Tree *tree, Spot spot) {
-    if (spot.offset == 0)
-        return spot;
-    Rows *text = tree_scalar_rows(tree, spot.node);
-    return (Spot){spot.node,
-                  text->type->settle(text, (Spot){.offset = spot.offset - 1}).offset + 1};
+static Position tree_settle(Rows *rows, Position position) {
+    Tree *tree = (Tree *)rows;
+    if (position.offset == 0)
+        return position;
+    Rows *text = tree_scalar_rows(tree, position.node);
+    return (Position){position.node,
+                      text->type->settle(text, (Position){.offset = position.offset - 1}).offset +
+                          1};
 }
 
-static bool step_in_text(Tree *tree, Spot *spot, SearchDirection direction) {
-    Rows *text = tree_scalar_rows(tree, spot->node);
-    Spot inner = {.offset = spot->offset - 1};
+static bool step_in_text(Tree *tree, Position *position, SearchDirection direction) {
+    Rows *text = tree_scalar_rows(tree, position->node);
+    Position inner = {.offset = position->offset - 1};
     bool moved = text->type->step(text, &inner, direction);
-    spot->offset = inner.offset + 1;
+    position->offset = inner.offset + 1;
     return moved;
 }
 
-static bool step_down(Tree *tree, Spot *spot) {
-    if (spot->offset == 0 && spot->node->is_open) {
-        *spot = first_within(tree, spot->node);
+static bool step_down(Tree *tree, Position *position) {
+    if (position->offset == 0 && position->node->is_open) {
+        *position = first_within(tree, position->node);
         return true;
     }
-    for (TreeNode *node = spot->node; node->parent; node = node->parent) {
+    for (TreeNode *node = position->node; node->parent; node = node->parent) {
         if (node->step.index + 1 < node->parent->value->len) {
-            *spot = (Spot){tree_child(tree, node->parent, node->step.index + 1), 0};
+            *position = (Position){tree_child(tree, node->parent, node->step.index + 1), 0};
             return true;
         }
     }
     return false;
 }
 
-static bool step_up(Tree *tree, Spot *spot) {
-    TreeNode *node = spot->node;
-    if (spot->offset)
-        spot->offset = 0;
+static bool step_up(Tree *tree, Position *position) {
+    TreeNode *node = position->node;
+    if (position->offset)
+        position->offset = 0;
     else if (node->step.index > 0)
-        *spot = last_within(tree, tree_child(tree, node->parent, node->step.index - 1));
+        *position = last_within(tree, tree_child(tree, node->parent, node->step.index - 1));
     else if (node->depth > 1)
-        spot->node = node->parent;
+        position->node = node->parent;
     else
         return false;
     return true;
 }
 
-bool tree_step(Tree *tree, Spot *spot, SearchDirection direction) {
-    if (spot->offset && step_in_text(tree, spot, direction))
+static bool tree_step(Rows *rows, Position *position, SearchDirection direction) {
+    Tree *tree = (Tree *)rows;
+    if (position->offset && step_in_text(tree, position, direction))
         return true;
-    return direction == SEARCH_BACK ? step_up(tree, spot) : step_down(tree, spot);
+    return direction == SEARCH_BACK ? step_up(tree, position) : step_down(tree, position);
 }
 
-Spot tree_fold(Spot spot) {
-    TreeNode *node = spot.node;
+Position tree_fold(Position position) {
+    TreeNode *node = position.node;
     if (!node->is_open && node->depth > 1)
-        return (Spot){node->parent, 0};
+        return (Position){node->parent, 0};
     node->is_open = false;
-    return (Spot){node, 0};
+    return (Position){node, 0};
 }
 
-Spot tree_unfold(Tree *tree, Spot spot) {
-    if (spot.node->is_open)
-        return spot.offset ? spot : first_within(tree, spot.node);
-    spot.node->is_open = tree_can_fold(tree, spot.node);
-    return spot;
+Position tree_unfold(Tree *tree, Position position) {
+    if (position.node->is_open)
+        return position.offset ? position : first_within(tree, position.node);
+    position.node->is_open = tree_can_fold(tree, position.node);
+    return position;
 }
 
 void tree_reveal(TreeNode *node) {
@@ -251,9 +297,102 @@ static bool follow(Tree *tree, const Path *path, TreeNode **node) {
     return true;
 }
 
-Spot tree_go_to(Tree *tree, const Path *path) {
+Position tree_go_to(Tree *tree, const Path *path) {
     TreeNode *node = tree->root;
     follow(tree, path, &node);
     tree_reveal(node);
-    return has_row(node) ? (Spot){node, 0} : tree_edge(tree, SEARCH_ON);
+    return has_row(node) ? (Position){node, 0} : tree_edge(&tree->rows, SEARCH_ON);
+}
+
+enum { PREVIEW_WIDTH = 60 };
+
+static void draw_count(Pen *pen, const Value *value) {
+    const char *brackets = value->kind == VALUE_LIST ? "[]" : "{}";
+    if (value->len)
+        pen_format(pen, ROLE_MUTED, "%c%u%c", brackets[0], value->len, brackets[1]);
+    else
+        pen_words(pen, ROLE_LITERAL, brackets);
+}
+
+static void write_preview_item(Tree *tree, Buffer *out, TreeNode *node) {
+    if (node->step.key.data) {
+        buffer_append(out, slice_take(tree_label(tree, node), TREE_START_SIZE));
+        buffer_append_text(out, ": ");
+    }
+    if (tree_is_container(node->value))
+        buffer_format(out, node->value->kind == VALUE_LIST ? "[%s]" : "{%s}",
+                      node->value->len ? "…" : "");
+    else
+        buffer_append(out, tree_scalar_start(tree, node));
+}
+
+static void draw_preview(Tree *tree, TreeNode *node, Pen *pen) {
+    int width = pen_room(pen) < PREVIEW_WIDTH ? pen_room(pen) : PREVIEW_WIDTH;
+    Buffer preview = {0};
+    for (size_t i = 0; i < node->value->len && cell_width(buffer_slice(&preview), width) <= width;
+         i++) {
+        buffer_append_text(&preview, i ? ", " : "  ");
+        write_preview_item(tree, &preview, tree_child(tree, node, i));
+    }
+    Pen column = pen_column(pen, width);
+    pen_text(&column, ROLE_MUTED, buffer_slice(&preview));
+    pen->x = column.x;
+    buffer_free(&preview);
+}
+
+static void draw_label(Tree *tree, TreeNode *node, Pen *pen) {
+    Pen label = pen_column(pen, tree_label_width(tree, node));
+    if (node->step.key.data)
+        pen_text(&label, ROLE_KEY, tree_label(tree, node));
+    else
+        pen_format(&label, ROLE_MUTED, "%zu", node->step.index);
+    pen_words(pen, ROLE_MUTED, tree_child_count(node->value) ? "  " : ": ");
+}
+
+static void draw_own_row(Tree *tree, TreeNode *node, Pen *pen) {
+    Pen mark = pen_column(pen, TREE_FOLD_MARK);
+    if (tree_can_fold(tree, node))
+        pen_words(&mark, ROLE_MUTED, node->is_open ? cell_symbol("▾", "-") : cell_symbol("▸", "+"));
+    if (node->parent)
+        draw_label(tree, node, pen);
+    if (!tree_is_container(node->value)) {
+        if (!node->is_open)
+            pen_text(pen, role_of_scalar(node->value->kind), tree_scalar_start(tree, node));
+        return;
+    }
+    if (!node->is_open || node->value->kind == VALUE_LIST)
+        draw_count(pen, node->value);
+    if (!node->is_open)
+        draw_preview(tree, node, pen);
+}
+
+static void draw(Rows *rows, Position position, Pen *pen) {
+    Tree *tree = (Tree *)rows;
+    pen_skip(pen, tree_indent(tree, position.node));
+    if (position.offset == 0) {
+        draw_own_row(tree, position.node, pen);
+        return;
+    }
+    Rows *text = tree_scalar_rows(tree, position.node);
+    pen_skip(pen, TREE_FOLD_MARK + TREE_INDENT);
+    text->type->draw(text, (Position){.offset = position.offset - 1}, pen);
+}
+
+static bool find(Rows *rows, Position *position, Slice query, SearchDirection direction) {
+    return tree_search((Tree *)rows, position, query, direction);
+}
+
+static void free_rows(Rows *rows) {
+    table_free(&((Tree *)rows)->nodes);
+    arena_free(&((Tree *)rows)->arena);
+    free(rows);
+}
+
+Tree *tree_new(const ViewSettings *settings, Value value) {
+    static const RowsType type = {tree_edge, tree_settle, tree_step, find, draw, free_rows};
+    Tree *tree = MEMORY_NEW(Tree);
+    *tree = (Tree){{&type}, settings, value, .open_depth = first_open_depth(&value)};
+    tree->root = ARENA_NEW(&tree->arena, TreeNode);
+    *tree->root = (TreeNode){.value = &tree->value, .is_open = tree_child_count(&value) > 0};
+    return tree;
 }

@@ -2,8 +2,22 @@
 #pragma once
 
 #include "base/table.h"
+#include "secrets/scrubber.h"
 #include "tui/body/rows.h"
 #include "value/path.h"
+#include "value/value.h"
+
+// Hides secrets in a JSON body one value at a time, by the rules for the whole of it.
+
+// Appends a value that stands under `key`, scrubbed, until `out` has grown by about `enough`.
+void json_secret_write(Scrubber *scrubber, Buffer *out, Slice key, Value value, size_t enough);
+
+// Whether no single value of valid JSON shows what must be hidden: a known secret takes in some of
+// its punctuation, as one that is itself a JSON document does, or only its shape may be shown.
+bool json_secret_spans_values(Scrubber *scrubber, TypedBody body);
+
+// Appends scrubbed JSON as it is copied: a string loses its quotes and escapes.
+void json_secret_write_bare(Buffer *out, Slice json);
 
 enum { TREE_INDENT = 2, TREE_FOLD_MARK = 2 };
 // More than a row can show.
@@ -21,21 +35,17 @@ struct TreeNode {
     struct TreeText *text;
 };
 
-// A spot's offset is 0 on a node's own row. An open scalar has its text on the rows below that,
+// A position's offset is 0 on a node's own row. An open scalar has its text on the rows below that,
 // whose offsets are those in the text plus one. A root with children has no row.
 typedef struct {
     Rows rows;
-    const Lens *lens;
+    const ViewSettings *settings;
     Value value;
     TreeNode *root;
     int open_depth; // nodes above it start unfolded
     Table nodes;    // by the address of their value
     Arena arena;
 } Tree;
-
-// It borrows the value's parts and the lens. The caller sets `rows`.
-void tree_init(Tree *tree, const Lens *lens, Value value);
-void tree_free(Tree *tree);
 
 static inline bool tree_is_container(const Value *value) {
     return value->kind == VALUE_LIST || value->kind == VALUE_OBJECT;
@@ -60,28 +70,31 @@ static inline const Path *tree_path(const TreeNode *node) {
 
 TreeNode *tree_child(Tree *tree, TreeNode *parent, size_t index);
 
-// As RowsType's.
-Spot tree_edge(Tree *tree, SearchDirection direction);
-Spot tree_settle(Tree *tree, Spot spot);
-bool tree_step(Tree *tree, Spot *spot, SearchDirection direction);
+Position tree_edge(Rows *rows, SearchDirection direction);
 
 // Whether it has children, or is a scalar that is unfolded or too long for its row.
 bool tree_can_fold(Tree *tree, TreeNode *node);
 // Folds the node, or else goes to its parent.
-Spot tree_fold(Spot spot);
+Position tree_fold(Position position);
 // Unfolds the node, or else goes to the first row within it.
-Spot tree_unfold(Tree *tree, Spot spot);
+Position tree_unfold(Tree *tree, Position position);
 // Unfolds all that holds the node.
 void tree_reveal(TreeNode *node);
 // The row of the value at a path, or of the last one on the way there that exists, revealed.
-Spot tree_go_to(Tree *tree, const Path *path);
+Position tree_go_to(Tree *tree, const Path *path);
 
-// The columns before a node's fold mark, and those of its key or index after that.
-int tree_indent(const Tree *tree, const TreeNode *node);
-int tree_label_width(Tree *tree, TreeNode *node);
 // Its key, scrubbed.
 Slice tree_label(Tree *tree, TreeNode *node);
 
 // A scalar as scrubbed JSON: its start, and all of it wrapped to the room below its key.
 Slice tree_scalar_start(Tree *tree, TreeNode *node);
 Rows *tree_scalar_rows(Tree *tree, TreeNode *node);
+
+// It borrows the value's parts and the settings, and is freed as its `rows`.
+Tree *tree_new(const ViewSettings *settings, Value value);
+
+// Finds text in the keys and values of a tree, folded or not, as they are shown.
+// As RowsType's `find`. It unfolds the way to the match.
+bool tree_search(Tree *tree, Position *position, Slice query, SearchDirection direction);
+// The same for the very last match, which may be folded away below the last row.
+bool tree_search_last(Tree *tree, Position *position, Slice query);

@@ -1,6 +1,144 @@
 // The open exchange against the same one of its task's previous run.
-#include "tui/compare/exchange_contrast.h"
+#include "tui/compare/comparison.h"
+#include "tui/scene.h"
 #include "tui/view.h"
+
+// How many exchanges of the same call and role come before it.
+static size_t rank_of(const TaskRun *run, const Focus *focus) {
+    size_t rank = 0;
+    for (size_t i = scene_step_start(run, focus->step); i < focus->index; i++) {
+        const Transcript *other = run->transcripts.items[i].transcript;
+        rank += other->call == focus->transcript->call && other->role == focus->transcript->role;
+    }
+    return rank;
+}
+
+// The one with the same part in the same step, or else that step's last. NULL if it sent none.
+static Transcript *find_counterpart(const TaskRun *run, const Focus *focus) {
+    const TaskRun *previous = run->previous;
+    if (!previous || !focus->transcript)
+        return NULL;
+    size_t first = scene_step_start(previous, focus->step);
+    size_t end = scene_step_start(previous, focus->step + 1), rank = rank_of(run, focus);
+    bool ends_poll = focus->is_judged && scene_step_mode(run, focus->step) == STEP_POLL;
+    for (size_t i = first; i < end && !ends_poll; i++) {
+        Transcript *other = previous->transcripts.items[i].transcript;
+        if (other->call == focus->transcript->call && other->role == focus->transcript->role &&
+            rank-- == 0)
+            return other;
+    }
+    return first < end ? previous->transcripts.items[end - 1].transcript : NULL;
+}
+
+static Slice scrubbed(Comparison *comparison, Slice text,
+                      void (*write)(Scrubber *scrubber, Buffer *out, Slice text)) {
+    Buffer out = {0};
+    write(comparison->scrubber, &out, text);
+    return buffer_finish(&out, &comparison->arena);
+}
+
+static void add_text(Comparison *comparison, const char *label, Slice before, Slice after,
+                     void (*write)(Scrubber *scrubber, Buffer *out, Slice text)) {
+    Slice now = scrubbed(comparison, after, write);
+    if (slice_equal(before, after))
+        comparison_add(comparison,
+                       (Change){.kind = CHANGE_SAME, .label = slice_of(label), .after = now});
+    else
+        comparison_add_pair(comparison, slice_of(label), scrubbed(comparison, before, write), now);
+}
+
+static Slice status_of(const Transcript *transcript, Arena *arena) {
+    Slice failure = transcript->failure.words;
+    if (!transcript->outcome.code)
+        return failure.len ? failure : SLICE("no response");
+    return arena_format(arena, "%d %.*s%s%.*s", transcript->outcome.code,
+                        SLICE_ARG(transcript->outcome.reason), failure.len ? ", " : "",
+                        SLICE_ARG(failure));
+}
+
+static Slice header_words(Comparison *comparison, const Field *header) {
+    if (!header)
+        return (Slice){0};
+    Buffer out = {0};
+    scrubber_write_header(comparison->scrubber, &out, *header);
+    return buffer_finish(&out, &comparison->arena);
+}
+
+// Returns how many are the same.
+static size_t add_headers(Comparison *comparison, Fields before, Fields after) {
+    before = fields_sorted(before, FIELDS_WITHOUT_CASE, &comparison->arena);
+    after = fields_sorted(after, FIELDS_WITHOUT_CASE, &comparison->arena);
+    size_t same = 0;
+    for (size_t i = 0, k = 0; i < before.count || k < after.count;) {
+        int order = i == before.count ? 1
+                    : k == after.count
+                        ? -1
+                        : slice_compare_caseless(before.items[i].name, after.items[k].name);
+        Slice name = order < 0 ? before.items[i].name : after.items[k].name;
+        const Field *left = order <= 0 ? &before.items[i++] : NULL;
+        const Field *right = order >= 0 ? &after.items[k++] : NULL;
+        if (left && right && slice_equal(left->value, right->value))
+            same++;
+        else
+            comparison_add_pair(comparison, scrubbed(comparison, name, scrubber_write_text),
+                                header_words(comparison, left), header_words(comparison, right));
+    }
+    return same;
+}
+
+static void add_header_part(Comparison *comparison, const char *name, Fields before, Fields after) {
+    size_t heading = comparison->rows.count;
+    comparison_say(comparison, CHANGE_HEADING, "%s", name);
+    size_t same = add_headers(comparison, before, after);
+    comparison->rows.items[heading].after =
+        comparison->rows.count == heading + 1 ? SLICE("the same")
+        : same ? arena_format(&comparison->arena, "%zu the same", same)
+               : SLICE("");
+}
+
+static void write_length(Buffer *out, Nanos length) {
+    if (length == PHASE_NOT_APPLICABLE)
+        buffer_append_text(out, "n/a");
+    else
+        clock_write_measured(out, length);
+}
+
+// Two timings always differ, so they are not marked as changes.
+static void add_phase(Comparison *comparison, Phase phase, Nanos before, Nanos after) {
+    if (before == PHASE_NOT_APPLICABLE && after == PHASE_NOT_APPLICABLE)
+        return;
+    Buffer words = {0};
+    write_length(&words, before);
+    buffer_format(&words, "  %s  ", cell_symbol("→", "->"));
+    write_length(&words, after);
+    if (before != PHASE_NOT_APPLICABLE && after != PHASE_NOT_APPLICABLE) {
+        buffer_append_text(&words, after < before ? "   -" : "   +");
+        write_length(&words, after < before ? before - after : after - before);
+    }
+    comparison_add(comparison, (Change){.kind = CHANGE_SAME,
+                                        .label = slice_of(phase_name(phase)),
+                                        .after = buffer_slice(&words)});
+    buffer_free(&words);
+}
+
+static void add_transcripts(Comparison *comparison, const Transcript *before,
+                            const Transcript *after) {
+    Arena *arena = &comparison->arena;
+    if (!slice_equal(before->verb, after->verb))
+        add_text(comparison, "method", before->verb, after->verb, scrubber_write_text);
+    add_text(comparison, "url", before->target, after->target, scrubber_write_url);
+    add_text(comparison, "status", status_of(before, arena), status_of(after, arena),
+             scrubber_write_text);
+    comparison_add_bodies(comparison, before, after, SIDE_RESPONSE);
+    add_header_part(comparison, "Response headers", transcript_response(before)->fields,
+                    transcript_response(after)->fields);
+    comparison_add_bodies(comparison, before, after, SIDE_REQUEST);
+    add_header_part(comparison, "Request headers", transcript_request(before)->fields,
+                    transcript_request(after)->fields);
+    comparison_say(comparison, CHANGE_HEADING, "Timing");
+    for (Phase phase = 0; phase < PHASE_COUNT; phase++)
+        add_phase(comparison, phase, before->timing.phases[phase], after->timing.phases[phase]);
+}
 
 enum { MARK_WIDTH = 3, MIN_LABEL_WIDTH = 24, GAP = 2 };
 
@@ -9,7 +147,7 @@ typedef struct {
     Transcript *before, *after; // retained; with the next two, all that the rows are made from
     uint64_t scrubber_version;
     int width;
-    Contrast contrast;
+    Comparison comparison;
     Scroll scroll;
     Rect rows_area;
 } CompareView;
@@ -22,7 +160,7 @@ static void forget(CompareView *self) {
     transcript_release(self->before);
     transcript_release(self->after);
     self->before = self->after = NULL;
-    contrast_free(&self->contrast);
+    comparison_free(&self->comparison);
 }
 
 // Returns why there are no rows, or NULL.
@@ -30,7 +168,7 @@ static const char *refresh(CompareView *self, int width) {
     const Scene *scene = self->view.scene;
     Focus focus = scene_focus(scene);
     const TaskRun *run = &scene->record->runs[focus.task];
-    Transcript *before = exchange_contrast_counterpart(run, &focus);
+    Transcript *before = find_counterpart(run, &focus);
     bool withholds = scene_withholds(scene, focus.task);
     if (!before || withholds) {
         forget(self);
@@ -47,13 +185,13 @@ static const char *refresh(CompareView *self, int width) {
     self->after = transcript_retain(focus.transcript);
     self->width = width;
     self->scrubber_version = scene_scrubber_version(scene);
-    self->contrast = (Contrast){.scrubber = scene_scrubber(scene),
-                                .room = width - MARK_WIDTH - label_width(width) - 1};
+    self->comparison = (Comparison){.scrubber = scene_scrubber(scene),
+                                    .room = width - MARK_WIDTH - label_width(width) - 1};
     if (run->now.cause == CAUSE_RECHECKED)
-        contrast_say(&self->contrast, CHANGE_NOTE,
-                     "This run sent nothing: it checked the same "
-                     "exchanges again.");
-    exchange_contrast_add(&self->contrast, before, focus.transcript);
+        comparison_say(&self->comparison, CHANGE_NOTE,
+                       "This run sent nothing: it checked the same "
+                       "exchanges again.");
+    add_transcripts(&self->comparison, before, focus.transcript);
     return NULL;
 }
 
@@ -69,26 +207,22 @@ static void draw_title(Scene *scene, Pen pen) {
         pen_format(&runs, ROLE_TEXT, "  %s  run %u ", cell_symbol("→", "->"), run->number);
         pen_state(&runs, run->now.state);
     }
-    printer_text(scene_printer(scene), scene->record->graph->tasks[focus.task].name);
-    pen_text(&pen, ROLE_HEADING, scene_printed(scene));
-    if (focus.count)
-        pen_format(&pen, ROLE_MUTED, "  step %u, exchange %zu/%zu", focus.step + 1, focus.index + 1,
-                   focus.count);
+    scene_draw_focus(scene, &pen);
 }
 
 static void draw_change(const Change *change, Pen pen, int width) {
     static const struct {
         const char *mark;
         Role role;
-    } looks[] = {
+    } styles[] = {
         [CHANGE_HEADING] = {" ", ROLE_HEADING},  [CHANGE_NOTE] = {"   ", ROLE_MUTED},
         [CHANGE_SAME] = {"   ", ROLE_TEXT},      [CHANGE_ALTERED] = {" ~ ", ROLE_ERRORED},
         [CHANGE_REMOVED] = {" - ", ROLE_FAILED}, [CHANGE_ADDED] = {" + ", ROLE_PASSED},
     };
-    Role role = looks[change->kind].role;
+    Role role = styles[change->kind].role;
     int values_x = pen.x + MARK_WIDTH + label_width(width);
     pen_skip(&pen, change->label.data ? 0 : GAP);
-    pen_words(&pen, role, looks[change->kind].mark);
+    pen_words(&pen, role, styles[change->kind].mark);
     if (change->label.data) {
         pen_text(&pen, role, change->label);
         pen_skip(&pen, values_x - pen.x > GAP ? values_x - pen.x : GAP);
@@ -112,35 +246,36 @@ static void draw(View *view, Rect area) {
         pen_words(&pen, ROLE_TEXT, why_not);
         return;
     }
-    size_t count = self->contrast.rows.count;
+    size_t count = self->comparison.rows.count;
     scroll_fit(&self->scroll, count, area.height);
     for (size_t at = self->scroll.top; at < count && at < self->scroll.top + (size_t)area.height;
          at++) {
         Pen pen = scene_pen(view->scene, area, (int)(at - self->scroll.top));
         if (at == self->scroll.cursor)
             pen_fill(&pen, ROLE_SELECTED);
-        draw_change(&self->contrast.rows.items[at], pen, area.width);
+        draw_change(&self->comparison.rows.items[at], pen, area.width);
     }
 }
 
 static bool act(View *view, Action action) {
     CompareView *self = (CompareView *)view;
-    return scroll_act(&self->scroll, action, self->contrast.rows.count);
+    return scroll_act(&self->scroll, action, self->comparison.rows.count);
 }
 
 static Action mouse(View *view, Input input) {
     CompareView *self = (CompareView *)view;
-    scroll_mouse(&self->scroll, input.key, input.y - self->rows_area.y, self->contrast.rows.count);
+    scroll_mouse(&self->scroll, input.key, input.y - self->rows_area.y,
+                 self->comparison.rows.count);
     return ACTION_NONE;
 }
 
 static bool search(View *view, SearchDirection direction) {
     CompareView *self = (CompareView *)view;
-    size_t count = self->contrast.rows.count;
+    size_t count = self->comparison.rows.count;
     Slice query = view->scene->search;
     size_t at = self->scroll.cursor + count + (size_t)direction;
     for (size_t tried = 0; tried < count; tried++, at += direction == SEARCH_BACK ? SIZE_MAX : 1) {
-        const Change *row = &self->contrast.rows.items[at % count];
+        const Change *row = &self->comparison.rows.items[at % count];
         if (search_matches(row->label, query) || search_matches(row->before, query) ||
             search_matches(row->after, query)) {
             self->scroll.cursor = at % count;
@@ -153,9 +288,9 @@ static bool search(View *view, SearchDirection direction) {
 // Its rows may be showing secrets, and hold only the start of a long value.
 static bool copy(View *view, Action what, Buffer *out) {
     const CompareView *self = (CompareView *)view;
-    if (what != ACTION_COPY_PATH || self->scroll.cursor >= self->contrast.rows.count)
+    if (what != ACTION_COPY_PATH || self->scroll.cursor >= self->comparison.rows.count)
         return false;
-    Slice label = self->contrast.rows.items[self->scroll.cursor].label;
+    Slice label = self->comparison.rows.items[self->scroll.cursor].label;
     if (slice_starts_with(label, SLICE("body")) || slice_starts_with(label, SLICE("request.")) ||
         slice_is(label, "status"))
         scrubber_write_text(view->scene->record->scrubber, out, label);

@@ -48,4 +48,12 @@ size_t details_block_end(const Details *details, size_t index);
 
 // What a verdict or one of its lines read, or NULL.
 const ExplanationLine *details_reading(const Detail *detail, const Focus *focus);
-Field details_header(const Detail *detail, const Focus *focus);
+
+// What is copied from a detail, always scrubbed. Each returns whether there is any.
+// A header's value, what an assertion read, or an error.
+bool details_copy_value(const Detail *detail, const Focus *focus, Scrubber *scrubber, Buffer *out);
+// The expression that reads that value.
+bool details_copy_path(const Detail *detail, const Focus *focus, Scrubber *scrubber, Buffer *out);
+
+// Whether a line is `EXPRESSION = VALUE`, with what may be only the start of that value.
+bool details_reading_is_cut(const ExplanationLine *reading);

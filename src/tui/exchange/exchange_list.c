@@ -1,7 +1,7 @@
 #include "tui/exchange/exchange_list.h"
 
-#include "tui/exchange/exchange_label.h"
-#include "tui/phase_bar.h"
+#include "tui/exchange/summary.h"
+#include "tui/term/pen.h"
 
 enum {
     MIN_ROOM = 8,
@@ -94,14 +94,14 @@ static void draw_outcome(const ExchangeList *list, Scene *scene, const Transcrip
     }
     int code = transcript->outcome.code;
     Pen status = pen_last_column(pen, is_wide ? STATUS_WIDTH : 3);
-    Slice words = code || is_wide ? exchange_label_status(scene, transcript) : SLICE("---");
+    Slice words = code || is_wide ? summary_outcome(scene, transcript) : SLICE("---");
     pen_text(&status, role_of_status(code), is_wide ? words : slice_take(words, 3));
     pen_last_column(pen, 2);
 }
 
 static Slice write_part(Scene *scene, size_t index) {
     const TaskRun *run = selected_run(scene);
-    exchange_label_write_part(scene_printer(scene)->out, run, run->transcripts.items[index]);
+    summary_write_role(scene_printer(scene)->out, run, run->transcripts.items[index]);
     return scene_printed(scene);
 }
 
@@ -129,7 +129,7 @@ static void draw_row(const ExchangeList *list, Scene *scene, Pen pen, size_t ind
     pen_text(&pen, ROLE_TEXT, kept.transcript->verb);
     pen_skip(&pen, 1);
     pen_text(&pen, ROLE_TEXT,
-             exchange_label_target(exchange_label_url(scene, kept.transcript, withholds)));
+             summary_without_origin(summary_target(scene, kept.transcript, withholds)));
 }
 
 void exchange_list_draw(ExchangeList *list, Scene *scene, Rect area, bool has_focus,
@@ -190,8 +190,8 @@ static bool matches(Scene *scene, const Transcript *transcript, bool withholds) 
     // Scrubbing costs far more than looking, so only a URL that matches as it is gets scrubbed.
     return search_matches(status ? (Slice){code, sizeof code} : SLICE("---"), scene->search) ||
            search_matches(transcript->verb, scene->search) ||
-           (search_matches(exchange_label_target(transcript->target), scene->search) &&
-            search_matches(exchange_label_url(scene, transcript, withholds), scene->search));
+           (search_matches(summary_without_origin(transcript->target), scene->search) &&
+            search_matches(summary_target(scene, transcript, withholds), scene->search));
 }
 
 bool exchange_list_search(ExchangeList *list, Scene *scene, SearchDirection direction,

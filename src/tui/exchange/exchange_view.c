@@ -1,41 +1,247 @@
 // Screen 2: one exchange of the selected task, with the verdicts on it.
-#include "tui/exchange/detail_copy.h"
-#include "tui/exchange/heading.h"
-#include "tui/exchange/panes.h"
-#include "tui/exchange/placeholder.h"
-#include "tui/exchange/timing_line.h"
+#include "tui/body/body_pane.h"
+#include "tui/exchange/detail_pane.h"
+#include "tui/exchange/details.h"
+#include "tui/exchange/exchange_list.h"
+#include "tui/exchange/summary.h"
 #include "tui/view.h"
+
+// In the order of Tab.
+typedef enum { PANE_DETAILS, PANE_RESPONSE, PANE_REQUEST, PANE_EXCHANGES, PANE_COUNT } PaneName;
+
+// All that the details are made from.
+typedef struct {
+    uint32_t task, step;
+    Nanos started_at;       // tells one run of the task from another
+    Transcript *transcript; // retained
+    bool has_result, withholds;
+    uint64_t scrubber_version;
+} Shown;
+
+typedef struct {
+    View view;
+    Shown shown;
+    PaneName active;
+    DetailPane details;
+    BodyPane *response, *request;
+    ExchangeList transcripts;
+    Rect areas[PANE_COUNT]; // when they were last drawn
+} Panes;
+
+enum { MIN_SIDE_BY_SIDE = 60, MAX_DETAILS_WIDTH = 72, GUTTER = 2 };
+
+static void leave_bookmark(const Panes *panes) {
+    Bookmark *bookmark = &panes->view.scene->bookmark;
+    const Path *path = NULL;
+    if (!bookmark->is_wanted || panes->active != PANE_RESPONSE ||
+        !body_pane_cursor(panes->response, &path))
+        return;
+    bookmark->has_path = true;
+    bookmark->path = path_copy(path, &bookmark->arena);
+}
+
+static void free_view(View *view) {
+    Panes *panes = (Panes *)view;
+    leave_bookmark(panes);
+    transcript_release(panes->shown.transcript);
+    detail_pane_free(&panes->details);
+    body_pane_free(panes->response);
+    body_pane_free(panes->request);
+    exchange_list_free(&panes->transcripts);
+    free(panes);
+}
+
+static bool panes_has(const Panes *panes, const Focus *focus, PaneName pane) {
+    bool has_bodies = focus->transcript && !panes->shown.withholds;
+    switch (pane) {
+    case PANE_RESPONSE:
+        return has_bodies && !focus->is_unsent;
+    case PANE_REQUEST:
+        return has_bodies && transcript_request(focus->transcript)->body.size > 0;
+    case PANE_EXCHANGES:
+        return focus->count > 1;
+    default:
+        return focus->count > 0;
+    }
+}
+
+// The request's while that is active, and else the response's.
+static BodyPane *panes_body(const Panes *panes) {
+    return panes->active == PANE_REQUEST ? panes->request : panes->response;
+}
+
+// `responses` holds the last exchange of each call, in the order in which they ended.
+static size_t exchange_of_element(const TaskRun *run, const Focus *focus, int32_t element) {
+    for (size_t i = 0; i < run->transcripts.count; i++) {
+        KeptTranscript kept = run->transcripts.items[i];
+        if (kept.step == focus->step && kept.transcript->role == ROLE_FINAL && element-- == 0)
+            return i;
+    }
+    return focus->index;
+}
+
+// The exchange that the selected detail is about.
+static size_t panes_exchange_of_detail(const Panes *panes, const Focus *focus) {
+    const TaskRun *run = &panes->view.scene->record->runs[focus->task];
+    const Detail *detail = detail_pane_selected(&panes->details);
+    const ExplanationLine *reading = details_reading(detail, focus);
+    if (reading && reading->response >= 0 && focus->result->status_count)
+        return exchange_of_element(run, focus, reading->response);
+    for (size_t i = 0; detail->kind == DETAIL_ELSEWHERE && i < run->transcripts.count; i++)
+        if (run->transcripts.items[i].step == focus->step &&
+            scene_is_judged(run, run->transcripts.items[i]))
+            return i;
+    return focus->index;
+}
+
+// Puts the body's cursor on what the selected detail read, and returns whether that is there.
+static bool panes_point_at_reading(Panes *panes, const Focus *focus) {
+    const ExplanationLine *reading = details_reading(detail_pane_selected(&panes->details), focus);
+    if (!reading || !reading->in_body || !panes_has(panes, focus, PANE_RESPONSE) ||
+        panes_exchange_of_detail(panes, focus) != focus->index)
+        return false;
+    body_pane_go_to(panes->response, reading->path);
+    return true;
+}
+
+// What they show next, they show as on opening.
+static void panes_start_afresh(Panes *panes) {
+    panes->shown.task = UINT32_MAX;
+}
+
+static Shown shown_of(const Scene *scene, const Focus *focus) {
+    return (Shown){.task = focus->task,
+                   .step = focus->step,
+                   .started_at = scene->record->runs[focus->task].started_at,
+                   .transcript = focus->transcript,
+                   .has_result = focus->result != NULL,
+                   .withholds = !scene->reveals && !focus->is_unsent &&
+                                scene_awaits_secret(scene, focus->task),
+                   .scrubber_version = scene_scrubber_version(scene)};
+}
+
+static bool return_to_bookmark(Panes *panes, const Focus *focus) {
+    const Bookmark *bookmark = &panes->view.scene->bookmark;
+    if (!bookmark->has_path || !panes_has(panes, focus, PANE_RESPONSE))
+        return false;
+    panes->active = PANE_RESPONSE;
+    body_pane_go_to(panes->response, bookmark->path);
+    return true;
+}
+
+// Before any other use: makes them show the scene's focus, which is returned.
+static Focus panes_refresh(Panes *panes) {
+    Focus focus = scene_focus(panes->view.scene);
+    Shown before = panes->shown, now = shown_of(panes->view.scene, &focus);
+    bool same_run = now.task == before.task && now.started_at == before.started_at;
+    bool same_step = same_run && now.step == before.step && now.has_result == before.has_result;
+    bool same_content =
+        same_step && now.transcript == before.transcript && now.withholds == before.withholds;
+    panes->shown = now;
+    if (now.transcript)
+        transcript_retain(now.transcript);
+    transcript_release(before.transcript);
+
+    exchange_list_follow(&panes->transcripts, panes->view.scene, &focus, !same_run);
+    if (!same_run || !panes_has(panes, &focus, panes->active))
+        panes->active = PANE_DETAILS;
+    body_pane_show(panes->response, now.withholds ? NULL : now.transcript);
+    body_pane_show(panes->request, now.withholds ? NULL : now.transcript);
+    if (focus.count && (!same_content || now.scrubber_version != before.scrubber_version))
+        detail_pane_show(&panes->details, &focus, scene_scrubber(panes->view.scene), now.withholds,
+                         same_step);
+    if (focus.count && !same_content && !return_to_bookmark(panes, &focus))
+        panes_point_at_reading(panes, &focus);
+    return focus;
+}
+
+static void draw_bodies(Panes *panes, const Focus *focus, Rect area) {
+    if (panes->shown.withholds) {
+        summary_draw_withheld(area);
+        return;
+    }
+    if (focus->is_unsent) {
+        body_pane_draw(panes->request, panes->areas[PANE_REQUEST] = area,
+                       panes->active == PANE_REQUEST);
+        return;
+    }
+    if (panes_has(panes, focus, PANE_REQUEST)) {
+        bool is_active = panes->active == PANE_REQUEST;
+        int response = body_pane_height(panes->response, area.width, area.height) + 1;
+        int share = area.height * (is_active ? 2 : 1) / 3;
+        int most = area.height - response > share ? area.height - response : share;
+        Rect request = rect_take_top(&area, body_pane_height(panes->request, area.width, most));
+        rect_take_top(&area, 1);
+        body_pane_draw(panes->request, panes->areas[PANE_REQUEST] = request, is_active);
+    }
+    body_pane_draw(panes->response, panes->areas[PANE_RESPONSE] = area,
+                   panes->active == PANE_RESPONSE);
+}
+
+// The bodies give up their share of the width where it would cut the selected assertion that
+// failed.
+static int details_width(const Panes *panes, const Focus *focus, Rect area) {
+    bool body_is_active = panes->active == PANE_RESPONSE || panes->active == PANE_REQUEST;
+    bool has_no_body =
+        !focus->transcript || (focus->is_unsent && !panes_has(panes, focus, PANE_REQUEST));
+    if (has_no_body || area.width < MIN_SIDE_BY_SIDE)
+        return body_is_active ? 0 : area.width;
+    Rect half = area;
+    half.width = (area.width - GUTTER) / 2;
+    if (half.width > MAX_DETAILS_WIDTH)
+        half.width = MAX_DETAILS_WIDTH;
+    bool is_enough = panes->active != PANE_DETAILS || detail_pane_start_fits(&panes->details, half);
+    return is_enough ? half.width : area.width;
+}
+
+static void draw_exchanges(Panes *panes, const Focus *focus, Rect *area) {
+    bool is_active = panes->active == PANE_EXCHANGES;
+    int height = exchange_list_height(focus, area->height, is_active);
+    if (height == 0)
+        return;
+    Rect rest = *area;
+    rest.height -= height + 1;
+    if (!is_active && !detail_pane_start_fits(&panes->details, rest))
+        height = 1;
+    panes->areas[PANE_EXCHANGES] = rect_take_top(area, height);
+    exchange_list_draw(&panes->transcripts, panes->view.scene, panes->areas[PANE_EXCHANGES],
+                       is_active, panes->shown.withholds);
+    pen_rule_across(rect_take_top(area, 1));
+}
+
+static void panes_draw(Panes *panes, const Focus *focus, Rect area) {
+    memset(panes->areas, 0, sizeof panes->areas);
+    draw_exchanges(panes, focus, &area);
+    Rect details = rect_take_left(&area, details_width(panes, focus, area));
+    detail_pane_draw(&panes->details, panes->view.scene, panes->areas[PANE_DETAILS] = details,
+                     panes->active == PANE_DETAILS);
+    pen_rule_down(rect_take_left(&area, details.width ? GUTTER : 0));
+    if (area.width > 0)
+        draw_bodies(panes, focus, area);
+}
 
 // In a lower window, the rule and then the timing give way to the panes.
 enum { MIN_HEIGHT_FOR_RULE = 16, MIN_HEIGHT_FOR_TIMING = 8 };
 
-typedef struct {
-    View view;
-    Panes panes;
-} ExchangeView;
-
-static Panes *panes_of(View *view) {
-    return &((ExchangeView *)view)->panes;
-}
-
 static void draw(View *view, Rect area) {
-    Panes *panes = panes_of(view);
+    Panes *panes = (Panes *)view;
     Focus focus = panes_refresh(panes);
-    heading_draw(view->scene, &focus, rect_take_top(&area, focus.transcript ? HEADING_HEIGHT : 1),
-                 panes->shown.withholds);
+    summary_draw_heading(view->scene, &focus,
+                         rect_take_top(&area, focus.transcript ? HEADING_HEIGHT : 1),
+                         panes->shown.withholds);
     if (area.height >= MIN_HEIGHT_FOR_RULE)
         pen_rule_across(rect_take_top(&area, 1));
     if (focus.transcript && !focus.is_unsent && area.height >= MIN_HEIGHT_FOR_TIMING)
-        timing_line_draw(view->scene, focus.transcript, &area);
+        summary_draw_timing(view->scene, focus.transcript, &area);
     if (focus.count)
         panes_draw(panes, &focus, area);
     else
-        placeholder_draw_task(view->scene, focus.task, area);
+        summary_draw_no_exchange(view->scene, focus.task, area);
 }
 
 // The screen follows a running task's latest exchange only until the user starts to read one.
 static void stay_here(Panes *panes, const Focus *focus) {
-    scene_choose_exchange(panes->scene, focus->index);
+    scene_choose_exchange(panes->view.scene, focus->index);
 }
 
 static PaneName pane_beside(const Panes *panes, const Focus *focus, PaneName pane, bool back) {
@@ -48,7 +254,7 @@ static PaneName pane_beside(const Panes *panes, const Focus *focus, PaneName pan
 static void open_detail(Panes *panes, const Focus *focus) {
     size_t transcript = panes_exchange_of_detail(panes, focus);
     if (transcript != focus->index)
-        scene_choose_exchange(panes->scene, transcript);
+        scene_choose_exchange(panes->view.scene, transcript);
     else if (panes_point_at_reading(panes, focus))
         panes->active = PANE_RESPONSE;
 }
@@ -66,11 +272,11 @@ static bool act_on_details(Panes *panes, const Focus *focus, Action action) {
 static bool act_on_exchanges(Panes *panes, Action action) {
     if (action == ACTION_OPEN)
         panes->active = PANE_DETAILS;
-    return exchange_list_act(&panes->transcripts, panes->scene, action);
+    return exchange_list_act(&panes->transcripts, panes->view.scene, action);
 }
 
 static bool act(View *view, Action action) {
-    Panes *panes = panes_of(view);
+    Panes *panes = (Panes *)view;
     Focus focus = panes_refresh(panes);
     if (focus.count == 0)
         return false;
@@ -90,7 +296,7 @@ static bool act(View *view, Action action) {
 }
 
 static Action mouse(View *view, Input input) {
-    Panes *panes = panes_of(view);
+    Panes *panes = (Panes *)view;
     Focus focus = panes_refresh(panes);
     PaneName pane = 0;
     while (pane < PANE_COUNT && !rect_holds(panes->areas[pane], input.x, input.y))
@@ -117,9 +323,9 @@ static Action mouse(View *view, Input input) {
 static bool search_pane(Panes *panes, PaneName pane, SearchDirection direction, bool from_edge) {
     switch (pane) {
     case PANE_DETAILS:
-        return detail_pane_search(&panes->details, panes->scene->search, direction, from_edge);
+        return detail_pane_search(&panes->details, panes->view.scene->search, direction, from_edge);
     case PANE_EXCHANGES:
-        return exchange_list_search(&panes->transcripts, panes->scene, direction, from_edge,
+        return exchange_list_search(&panes->transcripts, panes->view.scene, direction, from_edge,
                                     panes->shown.withholds);
     default:
         return body_pane_search(pane == PANE_REQUEST ? panes->request : panes->response, direction,
@@ -129,7 +335,7 @@ static bool search_pane(Panes *panes, PaneName pane, SearchDirection direction, 
 
 // From the cursor on, through the other panes, and round to the start of the first.
 static bool search(View *view, SearchDirection direction) {
-    Panes *panes = panes_of(view);
+    Panes *panes = (Panes *)view;
     Focus focus = panes_refresh(panes);
     if (focus.count == 0)
         return false;
@@ -147,19 +353,19 @@ static bool search(View *view, SearchDirection direction) {
 }
 
 static bool copy_from_details(Panes *panes, const Focus *focus, Action what, Buffer *out) {
-    Scrubber *scrubber = panes->scene->record->scrubber;
+    Scrubber *scrubber = panes->view.scene->record->scrubber;
     const Detail *detail = detail_pane_selected(&panes->details);
     if (what == ACTION_COPY_PATH)
-        return detail_copy_path(detail, focus, scrubber, out);
+        return details_copy_path(detail, focus, scrubber, out);
     // A line holds only the start of a long value, and the body all of it.
     const ExplanationLine *reading = details_reading(detail, focus);
-    if (reading && detail_copy_is_cut(reading) && panes_point_at_reading(panes, focus))
+    if (reading && details_reading_is_cut(reading) && panes_point_at_reading(panes, focus))
         return body_pane_copy(panes->response, what, out);
-    return detail_copy_value(detail, focus, scrubber, out);
+    return details_copy_value(detail, focus, scrubber, out);
 }
 
 static bool copy(View *view, Action what, Buffer *out) {
-    Panes *panes = panes_of(view);
+    Panes *panes = (Panes *)view;
     Focus focus = panes_refresh(panes);
     if (focus.count == 0)
         return false;
@@ -173,7 +379,7 @@ static bool copy(View *view, Action what, Buffer *out) {
 }
 
 static uint32_t line(View *view) {
-    Panes *panes = panes_of(view);
+    Panes *panes = (Panes *)view;
     Focus focus = panes_refresh(panes);
     if (focus.count == 0)
         return 0;
@@ -185,11 +391,6 @@ static uint32_t line(View *view) {
     return view->scene->record->graph->tasks[focus.task].steps[focus.step].line;
 }
 
-static void free_view(View *view) {
-    panes_free(panes_of(view));
-    free(view);
-}
-
 View *exchange_view_new(Scene *scene) {
     static const Action hints[] = {
         ACTION_NEXT_PANE, ACTION_BACK,          ACTION_EDIT,         ACTION_RERUN_TASK,
@@ -198,8 +399,10 @@ View *exchange_view_new(Scene *scene) {
         ACTION_PAGER,     ACTION_NONE,
     };
     static const ViewType type = {draw, act, mouse, search, copy, line, free_view, hints};
-    ExchangeView *self = MEMORY_NEW(ExchangeView);
-    self->view = (View){&type, scene};
-    panes_init(&self->panes, scene);
+    Panes *self = MEMORY_NEW(Panes);
+    *self = (Panes){{&type, scene},
+                    .shown = {.task = UINT32_MAX},
+                    .response = body_pane_new(scene, SIDE_RESPONSE),
+                    .request = body_pane_new(scene, SIDE_REQUEST)};
     return &self->view;
 }

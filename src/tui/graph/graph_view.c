@@ -1,11 +1,59 @@
-#include "tui/graph/kin.h"
+// Screen 1: the task list with its edges, beside a pane about the selected task.
 #include "tui/graph/lanes.h"
 #include "tui/graph/task_pane.h"
-#include "tui/phase_bar.h"
-#include "tui/run_header.h"
+#include "tui/task_list.h"
 #include "tui/task_row.h"
+#include "tui/term/pen.h"
 
 #include <math.h>
+
+// The ancestors and the dependants of one task, however far away. A zeroed one is ready.
+typedef struct {
+    bool *is_related; // for each task; the task itself counts
+    uint32_t task;
+} Relatives;
+
+static void mark_all(Relatives *relatives, const TaskList *list, bool upstream) {
+    const Outline *outline = &list->outline;
+    VECTOR(uint32_t) pending = {0};
+    VECTOR_PUSH(&pending, outline->head[relatives->task]);
+    while (pending.count) {
+        uint32_t task = pending.items[--pending.count], first = outline->first_dependant[task];
+        const GraphTask *described = outline_edges(&list->record->graph->tasks[task]);
+        uint32_t count =
+            upstream ? described->need_count : outline->first_dependant[task + 1] - first;
+        for (uint32_t i = 0; i < count; i++) {
+            uint32_t next = upstream ? described->needs[i].task : outline->dependants[first + i];
+            if (!relatives->is_related[next])
+                VECTOR_PUSH(&pending, next);
+            relatives->is_related[next] = true;
+        }
+    }
+    VECTOR_FREE(&pending);
+}
+
+static void relatives_free(Relatives *relatives);
+
+static void relatives_follow(Relatives *relatives, const TaskList *list, uint32_t task) {
+    if (relatives->is_related && relatives->task == task)
+        return;
+    relatives_free(relatives);
+    *relatives = (Relatives){MEMORY_ARRAY(bool, list->record->graph->task_count), task};
+    relatives->is_related[list->outline.head[task]] = true;
+    mark_all(relatives, list, true);
+    mark_all(relatives, list, false);
+}
+
+static bool relatives_has(const Relatives *relatives, const TaskList *list, uint32_t task) {
+    uint32_t head = list->outline.head[task];
+    bool is_other_row =
+        head != task && head != relatives->task && head == list->outline.head[relatives->task];
+    return task == relatives->task || (relatives->is_related[head] && !is_other_row);
+}
+
+static void relatives_free(Relatives *relatives) {
+    free(relatives->is_related);
+}
 
 enum {
     SIDE_BY_SIDE_WIDTH = 110,
@@ -27,7 +75,7 @@ typedef struct {
 typedef struct {
     View view;
     Lanes lanes;
-    Kin kin;
+    Relatives relatives;
     Holders holders;
     TaskPane pane;
     PhaseSum *sums; // for each task
@@ -81,8 +129,8 @@ static void draw_row(GraphView *graph, Pen pen, size_t at) {
     TaskRow row = list->rows.items[at];
     const TaskRun *run = &scene->record->runs[row.task];
     bool has_cursor = at == list->scroll.cursor;
-    bool is_related =
-        !row.is_heading && !list->selected.is_heading && kin_has(&graph->kin, list, row.task);
+    bool is_related = !row.is_heading && !list->selected.is_heading &&
+                      relatives_has(&graph->relatives, list, row.task);
     pen_skip(&pen, 1);
     pen_last_column(&pen, 1);
     if (graph->lanes.cap > 0) {
@@ -120,7 +168,7 @@ static void draw_list(GraphView *graph, int screen_width) {
     Rect area = graph->list_area;
     int cap = screen_width >= 120 ? 6 : screen_width >= 80 ? 3 : screen_width >= 40 ? 1 : 0;
     lanes_follow(&graph->lanes, list, cap);
-    kin_follow(&graph->kin, list, list->selected.task);
+    relatives_follow(&graph->relatives, list, list->selected.task);
     scroll_fit(&list->scroll, list->rows.count, area.height);
     if (list->rows.count == 0)
         task_row_draw_none(area);
@@ -150,7 +198,7 @@ static Rect take_pane(const GraphView *graph, Rect *area) {
 static void draw(View *view, Rect area) {
     GraphView *graph = (GraphView *)view;
     int screen_width = area.width;
-    run_header_draw(view->scene, rect_take_top(&area, 1));
+    task_row_draw_header(view->scene, rect_take_top(&area, 1));
     Rect pane = graph->pane_area = take_pane(graph, &area);
     graph->list_area = area;
     graph->pane.has_focus &= pane.height > 0 && !view->scene->tasks.selected.is_heading;
@@ -197,7 +245,7 @@ static uint32_t line(View *view) {
 static void free_view(View *view) {
     GraphView *graph = (GraphView *)view;
     lanes_free(&graph->lanes);
-    kin_free(&graph->kin);
+    relatives_free(&graph->relatives);
     task_status_free(&graph->holders);
     task_pane_free(&graph->pane);
     free(graph->sums);

@@ -12,12 +12,12 @@ typedef struct {
     uint32_t edges_in, edges_out, last_out;
     int lane;
     bool lacks_edge;
-} Knot;
+} ForestNode;
 
 typedef struct {
     const TaskList *list;
-    uint32_t *row_of; // for each task
-    Knot *knots;      // for each row
+    uint32_t *row_of;  // for each task
+    ForestNode *nodes; // for each row
     uint32_t count;
 } Layout;
 
@@ -31,14 +31,14 @@ static const GraphTask *task_at(const Layout *layout, uint32_t row) {
 static void find_parents(Layout *layout) {
     for (uint32_t row = 0; row < layout->count; row++) {
         const GraphTask *task = task_at(layout, row);
-        Knot *knot = &layout->knots[row];
-        *knot = (Knot){.parent = NO_ROW, .size = 1, .lane = NO_LANE};
+        ForestNode *node = &layout->nodes[row];
+        *node = (ForestNode){.parent = NO_ROW, .size = 1, .lane = NO_LANE};
         for (uint32_t i = 0; i < task->need_count; i++) {
             uint32_t need = layout->row_of[task->needs[i].task];
             if (need == NO_ROW)
-                knot->lacks_edge = true;
-            else if (knot->parent == NO_ROW || need > knot->parent)
-                knot->parent = need;
+                node->lacks_edge = true;
+            else if (node->parent == NO_ROW || need > node->parent)
+                node->parent = need;
         }
         if (!layout->list->rows.items[row].is_heading)
             layout->row_of[layout->list->rows.items[row].task] = row;
@@ -46,26 +46,26 @@ static void find_parents(Layout *layout) {
 }
 
 static void number_forest(Layout *layout) {
-    Knot *knots = layout->knots;
+    ForestNode *nodes = layout->nodes;
     for (uint32_t row = layout->count; row-- > 0;)
-        if (knots[row].parent != NO_ROW)
-            knots[knots[row].parent].size += knots[row].size;
+        if (nodes[row].parent != NO_ROW)
+            nodes[nodes[row].parent].size += nodes[row].size;
     uint32_t next_root = 0;
-    for (Knot *knot = knots; knot < knots + layout->count; knot++) {
-        uint32_t *next = knot->parent == NO_ROW ? &next_root : &knots[knot->parent].next;
-        knot->first = *next;
-        knot->next = knot->first + 1;
-        *next += knot->size;
+    for (ForestNode *node = nodes; node < nodes + layout->count; node++) {
+        uint32_t *next = node->parent == NO_ROW ? &next_root : &nodes[node->parent].next;
+        node->first = *next;
+        node->next = node->first + 1;
+        *next += node->size;
     }
 }
 
 // The other end of a row's edge, or NULL where the edge is implied or has no row above.
-static Knot *edge_source(const Layout *layout, uint32_t row, GraphEdge edge) {
+static ForestNode *edge_source(const Layout *layout, uint32_t row, GraphEdge edge) {
     uint32_t need = layout->row_of[edge.task];
     if (need >= row)
         return NULL;
-    Knot *source = &layout->knots[need];
-    uint32_t parent = layout->knots[layout->knots[row].parent].first;
+    ForestNode *source = &layout->nodes[need];
+    uint32_t parent = layout->nodes[layout->nodes[row].parent].first;
     return parent > source->first && parent < source->first + source->size ? NULL : source;
 }
 
@@ -73,11 +73,11 @@ static void count_edges(Layout *layout) {
     for (uint32_t row = 0; row < layout->count; row++) {
         const GraphTask *task = task_at(layout, row);
         for (uint32_t i = 0; i < task->need_count; i++) {
-            Knot *source = edge_source(layout, row, task->needs[i]);
+            ForestNode *source = edge_source(layout, row, task->needs[i]);
             if (source) {
                 source->edges_out++;
                 source->last_out = row;
-                layout->knots[row].edges_in++;
+                layout->nodes[row].edges_in++;
             }
         }
     }
@@ -86,17 +86,17 @@ static void count_edges(Layout *layout) {
 // A node sits in a lane only where that can mean one thing: the one edge out of the node above is
 // the one edge into this.
 static bool continues_chain(const Layout *layout, uint32_t row) {
-    const Knot *knot = &layout->knots[row];
-    return knot->edges_in == 1 && !knot->lacks_edge && layout->knots[knot->parent].edges_out == 1;
+    const ForestNode *node = &layout->nodes[row];
+    return node->edges_in == 1 && !node->lacks_edge && layout->nodes[node->parent].edges_out == 1;
 }
 
 static LaneRow join_needs(const Layout *layout, uint32_t row, uint8_t open) {
     const GraphTask *task = task_at(layout, row);
     LaneRow drawn = {.above = open, .node = task->need_count ? NODE_WHOLE : NODE_ROOT};
-    if (layout->knots[row].lacks_edge)
+    if (layout->nodes[row].lacks_edge)
         drawn.node = NODE_PARTIAL;
     for (uint32_t i = 0; i < task->need_count; i++) {
-        const Knot *source = edge_source(layout, row, task->needs[i]);
+        const ForestNode *source = edge_source(layout, row, task->needs[i]);
         if (source && source->lane == NO_LANE) {
             drawn.node = NODE_PARTIAL;
         } else if (source) {
@@ -111,7 +111,7 @@ static void place_nodes(Lanes *lanes, Layout *layout) {
     uint8_t open = 0;
     lanes->columns = 1;
     for (uint32_t row = 0; row < layout->count; row++) {
-        Knot *knot = &layout->knots[row];
+        ForestNode *node = &layout->nodes[row];
         LaneRow *drawn = &lanes->rows[row];
         *drawn = join_needs(layout, row, open);
         TaskRow shown = layout->list->rows.items[row];
@@ -124,9 +124,9 @@ static void place_nodes(Lanes *lanes, Layout *layout) {
         lanes->columns = drawn->column < lanes->columns ? lanes->columns : drawn->column + 1;
         open &= (uint8_t)~drawn->ending;
         // One column stays free for the nodes below, unless the next one sits in this lane.
-        if (knot->edges_out && (__builtin_popcount(open) < lanes->cap ||
-                                (knot->last_out == row + 1 && continues_chain(layout, row + 1)))) {
-            knot->lane = drawn->column;
+        if (node->edges_out && (__builtin_popcount(open) < lanes->cap ||
+                                (node->last_out == row + 1 && continues_chain(layout, row + 1)))) {
+            node->lane = drawn->column;
             open |= (uint8_t)(1U << drawn->column);
         }
     }
@@ -138,8 +138,8 @@ void lanes_follow(Lanes *lanes, const TaskList *list, int cap) {
     lanes_free(lanes);
     *lanes = (Lanes){MEMORY_ARRAY(LaneRow, list->rows.count), 0, cap, list->rows_version};
     uint32_t task_count = list->record->graph->task_count;
-    Layout layout = {list, MEMORY_ARRAY(uint32_t, task_count), MEMORY_ARRAY(Knot, list->rows.count),
-                     (uint32_t)list->rows.count};
+    Layout layout = {list, MEMORY_ARRAY(uint32_t, task_count),
+                     MEMORY_ARRAY(ForestNode, list->rows.count), (uint32_t)list->rows.count};
     for (uint32_t task = 0; task < task_count; task++)
         layout.row_of[task] = NO_ROW;
     find_parents(&layout);
@@ -147,7 +147,7 @@ void lanes_follow(Lanes *lanes, const TaskList *list, int cap) {
     count_edges(&layout);
     place_nodes(lanes, &layout);
     free(layout.row_of);
-    free(layout.knots);
+    free(layout.nodes);
 }
 
 void lanes_free(Lanes *lanes) {

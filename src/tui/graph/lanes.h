@@ -4,8 +4,8 @@
 // where no lane was free. What is drawn always exists.
 #pragma once
 
-#include "tui/pen.h"
 #include "tui/task_list.h"
+#include "tui/term/pen.h"
 
 typedef enum {
     NODE_NONE, // a heading

@@ -1,16 +1,299 @@
 #include "tui/graph/task_pane.h"
 
 #include "report/step_text.h"
-#include "tui/graph/sheet_line.h"
+#include "report/verdict_text.h"
+#include "tui/exchange/summary.h"
+#include "tui/scene.h"
 #include "tui/task_row.h"
+
+// These three are of the selected task.
+static uint32_t task_pane_index(const TaskPane *pane) {
+    return pane->scene->tasks.selected.task;
+}
+
+static const GraphTask *task_pane_task(const TaskPane *pane) {
+    return &pane->scene->record->graph->tasks[task_pane_index(pane)];
+}
+
+static const TaskRun *task_pane_run(const TaskPane *pane) {
+    return &pane->scene->record->runs[task_pane_index(pane)];
+}
+
+typedef struct {
+    PaneLines *content;
+    Scene *scene;
+    int width;
+    bool is_brief;
+} LineBuilder;
+
+static void add(LineBuilder *builder, PaneLine line) {
+    VECTOR_PUSH(&builder->content->lines, line);
+}
+
+// What the scene's printer holds, on as many lines as it takes.
+static void add_printed(LineBuilder *builder, PaneLine line, int indent) {
+    Slice rest = arena_copy(&builder->content->arena, scene_printed(builder->scene));
+    while (rest.len) {
+        line.text = cell_wrap_words(&rest, builder->width - indent);
+        add(builder, line);
+    }
+}
+
+static void add_neighbours(LineBuilder *builder, PaneLineKind kind, uint32_t count) {
+    uint32_t each = builder->is_brief ? count : 1;
+    for (uint32_t index = 0; index < count; index += each)
+        add(builder, (PaneLine){.kind = kind, .index = index, .count = each});
+}
+
+static void add_verdicts(LineBuilder *builder, const StepResult *result) {
+    const Verdict *culprit = step_text_culprit(result);
+    for (uint32_t i = 0; i < result->verdict_count; i++) {
+        const Explanation *explanation = &result->verdicts[i].explanation;
+        bool held = explanation->outcome == OUTCOME_HELD;
+        if (!held || !builder->is_brief)
+            add(builder, (PaneLine){.kind = LINE_VERDICT, .step = result->step, .index = i});
+        for (size_t line = 0; !held && line < explanation->line_count; line++) {
+            verdict_text_print_line(scene_printer(builder->scene), &explanation->lines[line]);
+            add_printed(builder, (PaneLine){.kind = LINE_VALUE, .step = result->step, .index = i},
+                        LINE_VALUE_INDENT);
+        }
+        if (&result->verdicts[i] == culprit)
+            builder->content->key_line = builder->content->lines.count - 1;
+    }
+}
+
+static void add_error(LineBuilder *builder, const StepResult *result) {
+    printer_text(scene_printer(builder->scene), result->error);
+    add_printed(builder, (PaneLine){.kind = LINE_ERROR, .step = result->step}, LINE_INDENT);
+    builder->content->key_line = builder->content->lines.count - 1;
+}
+
+static void add_step(LineBuilder *builder, const TaskRun *run, uint32_t step) {
+    PaneLines *content = builder->content;
+    const StepResult *result = scene_step_result(run, step);
+    if (!builder->is_brief)
+        add(builder, (PaneLine){.kind = LINE_BLANK, .step = step});
+    add(builder, (PaneLine){.kind = LINE_STEP, .step = step});
+    if (run->now.state == STATE_RUNNING && step == run->steps.count)
+        content->key_line = content->lines.count - 1;
+    if (!result || result->is_when)
+        return;
+    if (result->error.len)
+        add_error(builder, result);
+    add_verdicts(builder, result);
+}
+
+// Of the selected task. A brief one has its neighbours on a line for each side, and leaves out the
+// assertions that held.
+static void list_lines(PaneLines *content, Scene *scene, Holders *holders, int width,
+                       bool is_brief) {
+    LineBuilder builder = {content, scene, width, is_brief};
+    uint32_t task = scene->tasks.selected.task;
+    const GraphTask *described = &scene->record->graph->tasks[task];
+    const TaskRun *run = &scene->record->runs[task];
+    const uint32_t *first_dependant = scene->tasks.outline.first_dependant;
+    content->lines.count = content->key_line = 0;
+    arena_free(&content->arena);
+    content->arena = (Arena){0};
+    if (described->is_join) {
+        add(&builder, (PaneLine){.kind = LINE_SUMS});
+    } else if (run->now.state < STATE_PASSED || run->now.state > STATE_ERRORED) {
+        Printer *printer = scene_printer(scene);
+        printer_words(printer, state_name(run->now.state));
+        printer_words(printer, run->now.state == STATE_WAITING ? " " : ": ");
+        task_status_print(printer, scene, holders, task);
+        add_printed(&builder, (PaneLine){.kind = LINE_STATUS}, 0);
+    }
+    if (run->steps.count && run->steps.items[0]->is_when)
+        add_error(&builder, run->steps.items[0]);
+    if (described->row_line)
+        add(&builder, (PaneLine){.kind = LINE_ROW});
+    add_neighbours(&builder, LINE_NEEDS, graph_as_written(described)->need_count);
+    add_neighbours(&builder, LINE_FEEDS, first_dependant[task + 1] - first_dependant[task]);
+    for (uint32_t i = 0; i < described->hold_count; i++)
+        add(&builder, (PaneLine){.kind = LINE_HOLD, .index = i});
+    for (uint32_t step = 0; step < described->step_count; step++)
+        add_step(&builder, run, step);
+}
+
+static void free_lines(PaneLines *content) {
+    VECTOR_FREE(&content->lines);
+    arena_free(&content->arena);
+}
+
+#define NO_EXCHANGE SIZE_MAX
+
+enum { MORE_WIDTH = sizeof " +100000 more" - 1, MIN_REQUEST_WIDTH = 16 };
+
+// `side` is LINE_NEEDS or LINE_FEEDS.
+static GraphEdge neighbour_at(const TaskPane *pane, PaneLineKind side, uint32_t index) {
+    const Outline *outline = &pane->scene->tasks.outline;
+    if (side == LINE_NEEDS)
+        return graph_as_written(task_pane_task(pane))->needs[index];
+    return (GraphEdge){
+        .task = outline->dependants[outline->first_dependant[task_pane_index(pane)] + index]};
+}
+
+// The exchange that the step's verdicts are about, or else its latest. SIZE_MAX if it has none.
+static size_t shown_exchange(const TaskRun *run, uint32_t step) {
+    size_t first = scene_step_start(run, step), end = scene_step_start(run, step + 1);
+    for (size_t i = end; i-- > first;)
+        if (scene_is_judged(run, run->transcripts.items[i]))
+            return i;
+    return first < end ? end - 1 : NO_EXCHANGE;
+}
+
+static void draw_label(Pen *pen, const char *label, bool is_first) {
+    Pen column = pen_column(pen, LINE_LABEL_WIDTH);
+    pen_words(&column, ROLE_MUTED, is_first ? label : "");
+}
+
+static void draw_neighbours(TaskPane *pane, Pen *pen, PaneLine line) {
+    Scene *scene = pane->scene;
+    draw_label(pen, line.kind == LINE_NEEDS ? "needs" : "feeds", line.index == 0);
+    for (uint32_t i = 0; i < line.count; i++) {
+        GraphEdge edge = neighbour_at(pane, line.kind, line.index + i);
+        Printer *printer = scene_printer(scene);
+        task_status_print_name(printer, scene, task_pane_index(pane), edge.task);
+        size_t name_size = printer->out->len;
+        if (edge.results.len) {
+            printer_words(printer, " (");
+            printer_text(printer, edge.results);
+            printer_words(printer, ")");
+        }
+        Slice words = scene_printed(scene);
+        int room = pen_room(pen) - 2 - (i + 1 < line.count ? MORE_WIDTH : 0);
+        if (i > 0 && cell_width(words, room) > room) {
+            pen_format(pen, ROLE_MUTED, "+%u more", line.count - i);
+            return;
+        }
+        pen_state(pen, task_list_state(&scene->tasks, edge.task));
+        pen_skip(pen, 1);
+        pen_text(pen, ROLE_TEXT, slice_take(words, name_size));
+        pen_text(pen, ROLE_MUTED, slice_skip(words, name_size));
+        pen_skip(pen, 2);
+    }
+}
+
+static Slice without_origin(Slice url) {
+    Slice rest = slice_skip(url, slice_find(url, SLICE("://")) + SLICE("://").len);
+    size_t path = slice_find(rest, SLICE("/"));
+    return path == SLICE_NOT_FOUND ? url : slice_skip(rest, path);
+}
+
+static void draw_answer(Scene *scene, Pen *pen, const Transcript *transcript, size_t count) {
+    Printer *printer = scene_printer(scene);
+    printer_words(printer, "  ");
+    clock_write_measured(printer->out, transcript->timing.phases[PHASE_TOTAL]);
+    if (count > 1)
+        buffer_format(printer->out, "  %s%zu", cell_symbol("×", "x"), count);
+    pen_text_right(pen, ROLE_MUTED, scene_printed(scene));
+    Slice answer = summary_outcome(scene, transcript);
+    if (transcript->outcome.code &&
+        cell_width(answer, pen_room(pen)) + MIN_REQUEST_WIDTH > pen_room(pen))
+        answer = slice_split(&answer, ' ');
+    pen_text_right(pen, role_of_status(transcript->outcome.code), answer);
+    pen_last_column(pen, 2);
+}
+
+static void draw_step(TaskPane *pane, Pen *pen, uint32_t step) {
+    Scene *scene = pane->scene;
+    const TaskRun *run = task_pane_run(pane);
+    size_t index = shown_exchange(run, step);
+    const StepResult *result = scene_step_result(run, step);
+    bool has_ended = result && !result->is_when;
+    bool has_begun = has_ended || (step == run->steps.count && run->now.state == STATE_RUNNING);
+    pen_format(pen, has_begun ? ROLE_HEADING : ROLE_MUTED, "step %u", step + 1);
+    const Transcript *transcript =
+        index == NO_EXCHANGE ? NULL : run->transcripts.items[index].transcript;
+    if (transcript)
+        draw_answer(scene, pen, transcript,
+                    scene_step_start(run, step + 1) - scene_step_start(run, step));
+    else if (!has_ended)
+        pen_text_right(pen, has_begun ? ROLE_RUNNING : ROLE_MUTED,
+                       slice_of(has_begun                        ? "  running"
+                                : state_is_final(run->now.state) ? "  not run"
+                                                                 : ""));
+    if (task_pane_task(pane)->steps[step].name.len) {
+        printer_text(scene_printer(scene), task_pane_task(pane)->steps[step].name);
+        pen_skip(pen, 1);
+        pen_text(pen, has_begun ? ROLE_HEADING : ROLE_MUTED, scene_printed(scene));
+    }
+    if (!transcript)
+        return;
+    pen_skip(pen, 2);
+    pen_text(pen, ROLE_TEXT, transcript->verb);
+    pen_skip(pen, 1);
+    bool withholds = scene_withholds(scene, task_pane_index(pane));
+    pen_text(pen, ROLE_TEXT, without_origin(summary_target(scene, transcript, withholds)));
+}
+
+static const Verdict *verdict_of(const TaskPane *pane, PaneLine line) {
+    return &scene_step_result(task_pane_run(pane), line.step)->verdicts[line.index];
+}
+
+static void draw_verdict(TaskPane *pane, Pen *pen, const Verdict *verdict) {
+    State state = state_of_outcome(verdict->explanation.outcome);
+    pen_skip(pen, LINE_INDENT);
+    pen_state(pen, state);
+    pen_skip(pen, 1);
+    if (verdict->kind != CHECK_ASSERT) {
+        pen_words(pen, ROLE_MUTED, verdict_text_kind(verdict->kind));
+        pen_skip(pen, 1);
+    }
+    scene_draw_text(pane->scene, pen, state == STATE_PASSED ? ROLE_TEXT : role_of_state(state),
+                    slice_trim(verdict->source));
+}
+
+static void draw_line(TaskPane *pane, Pen *pen, PaneLine line) {
+    switch (line.kind) {
+    case LINE_BLANK:
+        break;
+    case LINE_STATUS:
+    case LINE_ERROR:
+        pen_skip(pen, line.kind == LINE_ERROR ? LINE_INDENT : 0);
+        pen_text(pen, role_of_state(task_pane_run(pane)->now.state), line.text);
+        break;
+    case LINE_ROW:
+        draw_label(pen, "row", true);
+        step_text_print_place(scene_printer(pane->scene), task_pane_task(pane)->row_path,
+                              task_pane_task(pane)->row_line);
+        pen_text(pen, ROLE_TEXT, scene_printed(pane->scene));
+        break;
+    case LINE_SUMS:
+        draw_label(pen, "rows", true);
+        task_row_draw_sums(pane->scene, pen, pane->scene->tasks.selected);
+        break;
+    case LINE_NEEDS:
+    case LINE_FEEDS:
+        draw_neighbours(pane, pen, line);
+        break;
+    case LINE_HOLD:
+        draw_label(pen, "holds", line.index == 0);
+        task_status_print_hold(scene_printer(pane->scene), pane->scene, pane->holders,
+                               task_pane_index(pane), task_pane_task(pane)->holds[line.index]);
+        pen_text(pen, ROLE_TEXT, scene_printed(pane->scene));
+        break;
+    case LINE_STEP:
+        draw_step(pane, pen, line.step);
+        break;
+    case LINE_VERDICT:
+        draw_verdict(pane, pen, verdict_of(pane, line));
+        break;
+    case LINE_VALUE:
+        pen_skip(pen, LINE_VALUE_INDENT);
+        pen_text(pen, ROLE_TEXT, line.text);
+        break;
+    }
+}
 
 static void draw_title(TaskPane *pane, Pen pen) {
     Scene *scene = pane->scene;
     const GraphTask *task = task_pane_task(pane);
     const GraphFile *file = &scene->record->graph->files[task->file];
     bool is_heading = scene->tasks.selected.is_heading;
-    printer_text(scene_printer(scene), is_heading ? file->name : task->name);
-    pen_text(&pen, pane->has_focus ? ROLE_ACCENT : ROLE_HEADING, scene_printed(scene));
+    scene_draw_text(scene, &pen, pane->has_focus ? ROLE_ACCENT : ROLE_HEADING,
+                    is_heading ? file->name : task->name);
     pen_skip(&pen, 2);
     if (is_heading)
         printer_text(scene_printer(scene), file->path);
@@ -24,16 +307,16 @@ static void draw_title(TaskPane *pane, Pen pen) {
 }
 
 static void fill(TaskPane *pane) {
-    TaskSheet *sheet = &pane->sheet;
+    PaneLines *content = &pane->content;
     Rect area = pane->lines;
-    task_sheet_fill(sheet, pane->scene, pane->holders, area.width, false);
-    if (!pane->has_focus && sheet->lines.count > (size_t)area.height)
-        task_sheet_fill(sheet, pane->scene, pane->holders, area.width, true);
+    list_lines(content, pane->scene, pane->holders, area.width, false);
+    if (!pane->has_focus && content->lines.count > (size_t)area.height)
+        list_lines(content, pane->scene, pane->holders, area.width, true);
     if (pane->has_focus) {
-        scroll_fit(&pane->scroll, sheet->lines.count, area.height);
+        scroll_fit(&pane->scroll, content->lines.count, area.height);
         return;
     }
-    size_t needed = sheet->key_line + 1, height = (size_t)area.height;
+    size_t needed = content->key_line + 1, height = (size_t)area.height;
     pane->scroll = (Scroll){.top = needed > height ? needed - height : 0, .height = area.height};
 }
 
@@ -41,7 +324,7 @@ void task_pane_draw(TaskPane *pane, Rect area) {
     Scene *scene = pane->scene;
     Rect title = rect_take_top(&area, 1);
     pane->lines = area;
-    pane->sheet.lines.count = 0;
+    pane->content.lines.count = 0;
     if (scene->tasks.rows.count == 0)
         return;
     draw_title(pane, scene_pen(scene, title, 0));
@@ -53,7 +336,7 @@ void task_pane_draw(TaskPane *pane, Rect area) {
     fill(pane);
     for (int row = 0; row < area.height; row++) {
         size_t at = pane->scroll.top + (size_t)row;
-        if (at >= pane->sheet.lines.count)
+        if (at >= pane->content.lines.count)
             break;
         if (pane->has_focus && at == pane->scroll.cursor) {
             Pen margin = pen_at((Rect){area.x - 1, area.y, 1, area.height}, row);
@@ -62,39 +345,38 @@ void task_pane_draw(TaskPane *pane, Rect area) {
         Pen pen = scene_pen(scene, area, row);
         if (pane->has_focus && at == pane->scroll.cursor)
             pen_fill(&pen, ROLE_SELECTED);
-        sheet_line_draw(pane, &pen, pane->sheet.lines.items[at]);
+        draw_line(pane, &pen, pane->content.lines.items[at]);
     }
 }
 
 void task_pane_free(TaskPane *pane) {
-    task_sheet_free(&pane->sheet);
+    free_lines(&pane->content);
 }
 
-static SheetLine line_at(const TaskPane *pane, size_t at) {
-    return at < pane->sheet.lines.count ? pane->sheet.lines.items[at] : (SheetLine){0};
+static PaneLine line_at(const TaskPane *pane, size_t at) {
+    return at < pane->content.lines.count ? pane->content.lines.items[at] : (PaneLine){0};
 }
 
 // Returns whether it went to another task.
-static bool follow(TaskPane *pane, SheetLine line) {
-    if (line.kind == SHEET_NEEDS || line.kind == SHEET_FEEDS) {
-        task_list_select(&pane->scene->tasks,
-                         sheet_line_neighbour(pane, line.kind, line.index).task);
+static bool follow(TaskPane *pane, PaneLine line) {
+    if (line.kind == LINE_NEEDS || line.kind == LINE_FEEDS) {
+        task_list_select(&pane->scene->tasks, neighbour_at(pane, line.kind, line.index).task);
         pane->has_focus = false;
         return true;
     }
-    if (line.kind >= SHEET_STEP)
-        scene_choose_exchange(pane->scene, sheet_line_exchange(task_pane_run(pane), line.step));
+    if (line.kind >= LINE_STEP)
+        scene_choose_exchange(pane->scene, shown_exchange(task_pane_run(pane), line.step));
     return false;
 }
 
 bool task_pane_act(TaskPane *pane, Action action) {
     Scroll *scroll = &pane->scroll;
-    size_t count = pane->sheet.lines.count;
+    size_t count = pane->content.lines.count;
     if (action == ACTION_OPEN)
         return follow(pane, line_at(pane, scroll->cursor));
     if (!scroll_act(scroll, action, count))
         return false;
-    if (line_at(pane, scroll->cursor).kind == SHEET_BLANK)
+    if (line_at(pane, scroll->cursor).kind == LINE_BLANK)
         scroll_act(scroll, action == ACTION_UP ? ACTION_UP : ACTION_DOWN, count);
     return true;
 }
@@ -102,23 +384,22 @@ bool task_pane_act(TaskPane *pane, Action action) {
 bool task_pane_mouse(TaskPane *pane, Input input) {
     int row = input.y - pane->lines.y;
     if (input.key != INPUT_CLICK) {
-        pane->has_focus = pane->sheet.lines.count > 0;
-        scroll_mouse(&pane->scroll, input.key, row, pane->sheet.lines.count);
+        pane->has_focus = pane->content.lines.count > 0;
+        scroll_mouse(&pane->scroll, input.key, row, pane->content.lines.count);
         return false;
     }
-    SheetLine line = line_at(pane, pane->scroll.top + (size_t)row);
+    PaneLine line = line_at(pane, pane->scroll.top + (size_t)row);
     if (line.count > 1) {
         pane->has_focus = true;
         return false;
     }
-    return !follow(pane, line) && line.kind >= SHEET_STEP;
+    return !follow(pane, line) && line.kind >= LINE_STEP;
 }
 
 uint32_t task_pane_line(const TaskPane *pane) {
-    SheetLine line = line_at(pane, pane->scroll.cursor);
-    if (!pane->has_focus || line.kind < SHEET_STEP)
+    PaneLine line = line_at(pane, pane->scroll.cursor);
+    if (!pane->has_focus || line.kind < LINE_STEP)
         return 0;
-    bool is_verdict = line.kind == SHEET_VERDICT || line.kind == SHEET_VALUE;
-    return is_verdict ? sheet_line_verdict(pane, line)->line
-                      : task_pane_task(pane)->steps[line.step].line;
+    bool is_verdict = line.kind == LINE_VERDICT || line.kind == LINE_VALUE;
+    return is_verdict ? verdict_of(pane, line)->line : task_pane_task(pane)->steps[line.step].line;
 }

@@ -1,13 +1,43 @@
 // The graph's side pane: the selected task's neighbours, holds, steps and verdicts.
 #pragma once
 
-#include "tui/graph/task_sheet.h"
+#include "tui/graph/task_status.h"
+
+// What the pane says is a list of lines. Most are put into words only when drawn.
+typedef enum {
+    LINE_BLANK,
+    LINE_STATUS,
+    LINE_ROW,   // where it is written
+    LINE_SUMS,  // of the rows of a join
+    LINE_NEEDS, // `count` neighbours from the one at `index`
+    LINE_FEEDS,
+    LINE_HOLD,
+    LINE_STEP,
+    LINE_VERDICT,
+    LINE_VALUE, // of the verdict at `index`
+    LINE_ERROR,
+} PaneLineKind;
+
+typedef struct {
+    PaneLineKind kind;
+    uint32_t step, index, count;
+    Slice text; // of the kinds that wrap: a status, a value and an error
+} PaneLine;
+
+enum { LINE_LABEL_WIDTH = 7, LINE_INDENT = 2, LINE_VALUE_INDENT = 6 };
+
+// A zeroed one is empty.
+typedef struct {
+    VECTOR(PaneLine) lines;
+    size_t key_line; // the last of those that say what went wrong first, or what goes on
+    Arena arena;
+} PaneLines;
 
 // Zeroed but for `scene` and `holders`, it is ready.
 typedef struct {
     Scene *scene;
     Holders *holders;
-    TaskSheet sheet;
+    PaneLines content;
     Scroll scroll;
     Rect lines; // where they were last drawn
     bool has_focus;
@@ -24,16 +54,3 @@ bool task_pane_act(TaskPane *pane, Action action);
 bool task_pane_mouse(TaskPane *pane, Input input);
 // The plan's line that the cursor is about, or 0.
 uint32_t task_pane_line(const TaskPane *pane);
-
-// These three are of the selected task.
-static inline uint32_t task_pane_index(const TaskPane *pane) {
-    return pane->scene->tasks.selected.task;
-}
-
-static inline const GraphTask *task_pane_task(const TaskPane *pane) {
-    return &pane->scene->record->graph->tasks[task_pane_index(pane)];
-}
-
-static inline const TaskRun *task_pane_run(const TaskPane *pane) {
-    return &pane->scene->record->runs[task_pane_index(pane)];
-}

@@ -87,8 +87,8 @@ static void offer(Search *search, Slice word) {
     search->common = completion->count++ ? text_cut(search->common, shared) : word;
 }
 
-static void offer_keys(Search *search, Subject *subject, Slice before_dot, Arena *arena) {
-    Value parent = subject_evaluate(subject, standalone_operand(before_dot, arena), arena);
+static void offer_keys(Search *search, PromptScope *scope, Slice before_dot, Arena *arena) {
+    Value parent = prompt_scope_evaluate(scope, standalone_operand(before_dot, arena), arena);
     if (!(KIND(parent.kind) & KINDS_OBJECT))
         return;
     search->ignores_case = parent.flags & VALUE_CASELESS;
@@ -106,10 +106,10 @@ static void offer_keys(Search *search, Subject *subject, Slice before_dot, Arena
     }
 }
 
-static void offer_names(Search *search, const Subject *subject, Arena *arena) {
+static void offer_names(Search *search, const PromptScope *scope, Arena *arena) {
     for (Name name = 0; name < NAME_COUNT; name++)
-        if (name == NAME_RESPONSE || subject->answer.type->names & NAME_BIT(name) ||
-            subject->fixed[name].kind != VALUE_ABSENT)
+        if (name == NAME_RESPONSE || scope->answer.type->names & NAME_BIT(name) ||
+            scope->fixed[name].kind != VALUE_ABSENT)
             offer(search, slice_of(name_text(name)));
     for (const Function *function = function_table; function->name; function++)
         offer(search, arena_format(arena, "%s(", function->name));
@@ -141,7 +141,7 @@ static bool is_in_string(Slice text) {
     return quote;
 }
 
-Completion completion_find(Subject *subject, Slice before_cursor, Arena *arena) {
+Completion completion_find(PromptScope *scope, Slice before_cursor, Arena *arena) {
     Slice before = without_word(before_cursor);
     Search search = {.completion.start = before.len,
                      .typed = slice_skip(before_cursor, before.len),
@@ -149,9 +149,9 @@ Completion completion_find(Subject *subject, Slice before_cursor, Arena *arena) 
     if (is_in_string(before))
         return search.completion;
     if (last_of(before) == '.')
-        offer_keys(&search, subject, slice_take(before, before.len - 1), arena);
+        offer_keys(&search, scope, slice_take(before, before.len - 1), arena);
     else if (!ends_with_operand(without_spaces(before)))
-        offer_names(&search, subject, arena);
+        offer_names(&search, scope, arena);
     else if (last_of(before) == ' ')
         offer_operators(&search, arena);
     if (search.common.len > search.typed.len)

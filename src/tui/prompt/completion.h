@@ -1,7 +1,7 @@
 // What the word before the cursor may become: a name, a function, an operator or a key.
 #pragma once
 
-#include "tui/prompt/subject.h"
+#include "tui/prompt/prompt_scope.h"
 
 enum { COMPLETION_MOST_LISTED = 40 };
 
@@ -12,5 +12,5 @@ typedef struct {
     Slice replacement;                   // empty where it would add nothing
 } Completion;
 
-// It borrows from the arena and the subject.
-Completion completion_find(Subject *subject, Slice before_cursor, Arena *arena);
+// It borrows from the arena and the scope.
+Completion completion_find(PromptScope *scope, Slice before_cursor, Arena *arena);

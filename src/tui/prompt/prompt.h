@@ -1,7 +1,53 @@
 // The `:` prompt: an expression, evaluated against the open exchange as it is typed.
 #pragma once
 
-#include "tui/explorer_state.h"
+#include "tui/prompt/eval_thread.h"
+#include "tui/run_control.h"
+#include "tui/term/line_editor.h"
+
+typedef struct Explorer Explorer;
+
+typedef enum {
+    ADDING_NOTHING,
+    ADDING_ASKS,  // for the proposal
+    ADDING_TRIES, // it on the file, once the record is unlocked
+    ADDING_SHOWS, // the line, and waits for Enter
+    ADDING_WRITES,
+} AssertionStage;
+
+typedef struct {
+    AssertionStage stage;
+    Slice source;     // of the expression
+    Slice file, task; // as shown
+    bool holds, is_row;
+    AssertionRequest request;
+    AssertionEdit edit;
+    Arena arena;
+    size_t transcript; // that is open
+} NewAssertion;
+
+// A zeroed one is closed.
+typedef struct {
+    EvalThread *evaluator; // started at its first use
+    LineEditor editor;
+    bool is_shown;  // its panel is, whether or not the keys go to the prompt
+    bool completes; // Tab waits for the result
+    int top;        // the panel's first row
+    VECTOR(Slice) history;
+    size_t recalled; // a place in the history, or its count
+    Buffer draft;    // what was typed before going back in it
+    NewAssertion adding;
+    Arena arena;
+} Prompt;
+
+// `a`: from the prompt's expression or the cursor to a new assertion in the plan file.
+// These need the record locked.
+void prompt_start_assertion(Explorer *explorer);
+// Enter confirms the line once it is shown, and any other key cancels.
+void prompt_confirm_assertion(Explorer *explorer, Key key);
+
+// With the record unlocked: tries the edit or writes it. Returns whether it did either.
+bool prompt_write_assertion(Explorer *explorer);
 
 // These need the record locked.
 void prompt_open(Explorer *explorer);
@@ -14,3 +60,7 @@ void prompt_follow(Explorer *explorer);
 // With the record unlocked, before each frame: gives a quick answer the time to be in it.
 void prompt_settle(Prompt *prompt);
 void prompt_free(Prompt *prompt);
+
+// The prompt's result, or the assertion that is about to be added, below whichever screen is open.
+// It takes its rows off the bottom of the area.
+void prompt_panel_draw(Explorer *explorer, Rect *area);

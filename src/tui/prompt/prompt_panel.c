@@ -1,6 +1,8 @@
-#include "tui/prompt/prompt_panel.h"
+// The prompt's result, or the assertion that is about to be added, below whichever screen is open.
+#include "tui/prompt/prompt.h"
 
 #include "report/verdict_text.h"
+#include "tui/explorer_state.h"
 
 enum { MIN_ROWS = 4, MOST_ROWS = 10, MOST_WRAPPED_ROWS = 200, TYPED_TEXT_X = 2 };
 
@@ -9,7 +11,7 @@ typedef struct {
     Scene *scene;
     Rect area;
     int row; // the next, counted from the area's first
-} Sheet;
+} Panel;
 
 // A value keeps its spaces, and fills each row.
 static Slice take_row(Slice *text, Role role, int width) {
@@ -20,49 +22,49 @@ static Slice take_row(Slice *text, Role role, int width) {
     return row;
 }
 
-static void put_wrapped(Sheet *sheet, Role role, Slice text) {
+static void put_wrapped(Panel *panel, Role role, Slice text) {
     for (int count = 1; text.len; count++) {
-        Pen pen = pen_at(sheet->area, sheet->row++);
+        Pen pen = pen_at(panel->area, panel->row++);
         pen_skip(&pen, 1);
         if (count == MOST_WRAPPED_ROWS) {
             pen_text(&pen, role, text);
             break;
         }
-        pen_text(&pen, role, take_row(&text, role, sheet->area.width - 2));
+        pen_text(&pen, role, take_row(&text, role, panel->area.width - 2));
     }
 }
 
-static void put_fault(Sheet *sheet, const Error *fault) {
-    Printer *printer = scene_printer(sheet->scene);
+static void put_fault(Panel *panel, const Error *fault) {
+    Printer *printer = scene_printer(panel->scene);
     if (fault->column && !fault->file.len)
         buffer_format(printer->out, "column %u: ", fault->column);
     printer_text(printer, fault->message);
-    put_wrapped(sheet, ROLE_ERRORED, scene_printed(sheet->scene));
+    put_wrapped(panel, ROLE_ERRORED, scene_printed(panel->scene));
 }
 
-static Role role_of_value(const Finding *finding) {
-    if (finding->kind == VALUE_BOOLEAN)
-        return finding->is_true ? ROLE_PASSED : ROLE_FAILED;
-    if (finding->value.kind == PIECE_WORDS)
+static Role role_of_value(const PromptResult *result) {
+    if (result->kind == VALUE_BOOLEAN)
+        return result->is_true ? ROLE_PASSED : ROLE_FAILED;
+    if (result->value.kind == PIECE_WORDS)
         return ROLE_MUTED;
-    return role_of_scalar(finding->kind);
+    return role_of_scalar(result->kind);
 }
 
-static void put_value(Sheet *sheet, const Finding *finding, bool with_lines) {
-    Scene *scene = sheet->scene;
+static void put_value(Panel *panel, const PromptResult *result, bool with_lines) {
+    Scene *scene = panel->scene;
     Printer *printer = scene_printer(scene);
     printer_words(printer, "= ");
-    if (finding->value.kind == PIECE_WORDS)
-        printer_text(printer, finding->value.text);
+    if (result->value.kind == PIECE_WORDS)
+        printer_text(printer, result->value.text);
     else
-        scrubber_write_value(printer->scrubber, printer->out, finding->value.key,
-                             finding->value.text);
-    put_wrapped(sheet, role_of_value(finding), scene_printed(scene));
-    for (size_t i = 0; with_lines && i < finding->line_count; i++) {
-        Pen pen = pen_at(sheet->area, sheet->row++);
+        scrubber_write_value(printer->scrubber, printer->out, result->value.key,
+                             result->value.text);
+    put_wrapped(panel, role_of_value(result), scene_printed(scene));
+    for (size_t i = 0; with_lines && i < result->line_count; i++) {
+        Pen pen = pen_at(panel->area, panel->row++);
         if (pen_room(&pen) <= 0)
             continue;
-        verdict_text_print_line(scene_printer(scene), &finding->lines[i]);
+        verdict_text_print_line(scene_printer(scene), &result->lines[i]);
         pen_skip(&pen, 3);
         pen_text(&pen, ROLE_TEXT, scene_printed(scene));
     }
@@ -72,26 +74,26 @@ static bool withholds(const Scene *scene) {
     return scene_withholds(scene, scene->tasks.selected.task);
 }
 
-static void put_finding(Sheet *sheet, const Finding *finding) {
-    Scrubber *scrubber = scene_scrubber(sheet->scene);
-    bool is_veiled = finding && scrubber && finding_is_veiled(finding, scrubber);
-    if (finding && finding->caveat)
-        put_wrapped(sheet, ROLE_ERRORED, slice_of(finding->caveat));
-    if (!finding)
-        put_wrapped(sheet, ROLE_MUTED, SLICE("Working…"));
-    else if (withholds(sheet->scene))
-        put_wrapped(sheet, ROLE_MUTED,
+static void put_result(Panel *panel, const PromptResult *result) {
+    Scrubber *scrubber = scene_scrubber(panel->scene);
+    bool is_hidden = result && scrubber && prompt_result_is_hidden(result, scrubber);
+    if (result && result->caveat)
+        put_wrapped(panel, ROLE_ERRORED, slice_of(result->caveat));
+    if (!result)
+        put_wrapped(panel, ROLE_MUTED, SLICE("Working…"));
+    else if (withholds(panel->scene))
+        put_wrapped(panel, ROLE_MUTED,
                     SLICE("Held back until the task ends: it may hold a secret that is not known"));
-    else if (finding->fault.message.len)
-        put_fault(sheet, &finding->fault);
-    else if (finding->kind == VALUE_ABSENT)
-        put_wrapped(sheet, ROLE_MUTED,
+    else if (result->fault.message.len)
+        put_fault(panel, &result->fault);
+    else if (result->kind == VALUE_ABSENT)
+        put_wrapped(panel, ROLE_MUTED,
                     SLICE("Type an expression, such as status == 200. Nothing is sent."));
-    else if (is_veiled && finding->kind != VALUE_BOOLEAN)
-        put_wrapped(sheet, ROLE_SECRET,
+    else if (is_hidden && result->kind != VALUE_BOOLEAN)
+        put_wrapped(panel, ROLE_SECRET,
                     SLICE("= hidden, since it may be made from a secret; S shows a kept result"));
     else
-        put_value(sheet, finding, !is_veiled);
+        put_value(panel, result, !is_hidden);
 }
 
 static void draw_candidates(Scene *scene, const Completion *completion, Pen pen) {
@@ -120,15 +122,15 @@ static void draw_pointer(Slice typed, uint32_t column, Pen pen) {
     pen_words(&pen, ROLE_ERRORED, cell_symbol("▾", "v"));
 }
 
-static void draw_aids(Explorer *explorer, const Finding *finding, Rect *area) {
+static void draw_aids(Explorer *explorer, const PromptResult *result, Rect *area) {
     Pen last = pen_at(rect_take_bottom(area, 1), 0);
-    if (!finding || withholds(&explorer->scene))
+    if (!result || withholds(&explorer->scene))
         return;
-    if (finding->fault.column && !finding->fault.file.len) {
-        draw_pointer(buffer_slice(&explorer->prompt.editor.text), finding->fault.column, last);
+    if (result->fault.column && !result->fault.file.len) {
+        draw_pointer(buffer_slice(&explorer->prompt.editor.text), result->fault.column, last);
         last = pen_at(rect_take_bottom(area, 1), 0);
     }
-    draw_candidates(&explorer->scene, &finding->completion, last);
+    draw_candidates(&explorer->scene, &result->completion, last);
 }
 
 // The rest of a title's line parts the panel from the screen above it.
@@ -139,64 +141,58 @@ static void draw_rule(Pen *pen) {
 
 static void draw_title(Explorer *explorer, Pen pen, bool has_more) {
     Scene *scene = &explorer->scene;
-    Focus focus = scene_focus(scene);
     pen_fill(&pen, ROLE_BAR);
     pen_skip(&pen, 1);
     if (explorer->mode == MODE_PROMPT) {
         pen_text_right(&pen, ROLE_MUTED, SLICE("  enter keep  esc close "));
         pen_text_right(&pen, ROLE_ACCENT, has_more ? SLICE("  pgdn more") : SLICE(""));
-        printer_text(scene_printer(scene), scene->record->graph->tasks[focus.task].name);
-        pen_text(&pen, ROLE_HEADING, scene_printed(scene));
-        if (focus.count)
-            pen_format(&pen, ROLE_MUTED, "  step %u, exchange %zu/%zu", focus.step + 1,
-                       focus.index + 1, focus.count);
+        scene_draw_focus(scene, &pen);
         draw_rule(&pen);
         return;
     }
     pen_text_right(&pen, ROLE_MUTED, SLICE("  : edit  esc close "));
     if (explorer->options->control->add_assertion)
         pen_text_right(&pen, ROLE_MUTED, SLICE("  a assert"));
-    printer_text(scene_printer(scene), buffer_slice(&explorer->prompt.editor.text));
-    pen_text(&pen, ROLE_HEADING, scene_printed(scene));
+    scene_draw_text(scene, &pen, ROLE_HEADING, buffer_slice(&explorer->prompt.editor.text));
     draw_rule(&pen);
 }
 
 // While it is typed in, its height is fixed, so that the screen above it holds still.
 static void draw_result(Explorer *explorer, Rect *area) {
     Prompt *prompt = &explorer->prompt;
-    const Finding *finding = inquiry_finding(prompt->inquiry);
+    const PromptResult *result = eval_thread_result(prompt->evaluator);
     bool is_typing = explorer->mode == MODE_PROMPT;
-    Sheet measure = {.scene = &explorer->scene, .area.width = area->width};
-    put_finding(&measure, finding);
+    Panel measure = {.scene = &explorer->scene, .area.width = area->width};
+    put_result(&measure, result);
     int third = area->height / 3;
     int most = third < MIN_ROWS ? MIN_ROWS : third > MOST_ROWS ? MOST_ROWS : third;
     Rect own = rect_take_bottom(area, 1 + (is_typing || measure.row > most ? most : measure.row));
     Pen title = pen_at(rect_take_top(&own, 1), 0);
     if (is_typing)
-        draw_aids(explorer, finding, &own);
+        draw_aids(explorer, result, &own);
     int hidden = measure.row > own.height ? measure.row - own.height : 0;
     prompt->top = prompt->top < 0 ? 0 : prompt->top > hidden ? hidden : prompt->top;
     draw_title(explorer, title, prompt->top < hidden);
-    put_finding(&(Sheet){&explorer->scene, own, -prompt->top}, finding);
+    put_result(&(Panel){&explorer->scene, own, -prompt->top}, result);
 }
 
-static void put_addition(Sheet *sheet, const Adding *adding) {
+static void put_addition(Panel *panel, const NewAssertion *adding) {
     if (adding->stage != ADDING_SHOWS) {
-        put_wrapped(sheet, ROLE_MUTED, SLICE("Working…"));
+        put_wrapped(panel, ROLE_MUTED, SLICE("Working…"));
         return;
     }
-    Printer *printer = scene_printer(sheet->scene);
+    Printer *printer = scene_printer(panel->scene);
     printer_text(printer, adding->edit.shown);
-    put_wrapped(sheet, ROLE_ACCENT, scene_printed(sheet->scene));
-    put_wrapped(sheet, adding->holds ? ROLE_PASSED : ROLE_FAILED,
+    put_wrapped(panel, ROLE_ACCENT, scene_printed(panel->scene));
+    put_wrapped(panel, adding->holds ? ROLE_PASSED : ROLE_FAILED,
                 adding->holds ? SLICE("It holds now.") : SLICE("It does not hold now."));
     if (adding->is_row)
-        put_wrapped(sheet, ROLE_ERRORED,
+        put_wrapped(panel, ROLE_ERRORED,
                     SLICE("Every row of the task will check it, and only this one was tried."));
 }
 
-static void draw_addition(Scene *scene, const Adding *adding, Rect *area) {
-    Sheet measure = {.scene = scene, .area.width = area->width};
+static void draw_addition(Scene *scene, const NewAssertion *adding, Rect *area) {
+    Panel measure = {.scene = scene, .area.width = area->width};
     put_addition(&measure, adding);
     Rect own = rect_take_bottom(area, 1 + measure.row);
     Pen title = pen_at(rect_take_top(&own, 1), 0);
@@ -204,7 +200,7 @@ static void draw_addition(Scene *scene, const Adding *adding, Rect *area) {
     pen_words(&title, ROLE_HEADING, " New assertion");
     if (adding->stage == ADDING_SHOWS) {
         Printer *printer = scene_printer(scene);
-        buffer_format(printer->out, " for step %u of ", adding->order.wish.step + 1);
+        buffer_format(printer->out, " for step %u of ", adding->request.wish.step + 1);
         printer_text(printer, adding->task);
         printer_words(printer, ", at ");
         printer_text(printer, adding->file);
@@ -212,7 +208,7 @@ static void draw_addition(Scene *scene, const Adding *adding, Rect *area) {
         pen_text(&title, ROLE_TEXT, scene_printed(scene));
     }
     draw_rule(&title);
-    put_addition(&(Sheet){scene, own, 0}, adding);
+    put_addition(&(Panel){scene, own, 0}, adding);
 }
 
 void prompt_panel_draw(Explorer *explorer, Rect *area) {

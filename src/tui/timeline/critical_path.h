@@ -3,6 +3,7 @@
 #pragma once
 
 #include "record/record.h"
+#include "tui/timeline/track.h"
 
 // A zeroed one is ready.
 typedef struct {
@@ -19,3 +20,11 @@ typedef struct {
 // While tasks run, it ends in the one that has run longest.
 void critical_path_follow(CriticalPath *path, const Record *record);
 void critical_path_free(CriticalPath *path);
+
+#define CRITICAL_PATH_MARK cell_symbol("◆", "*")
+
+// Why the run took as long as it did. `tracks` has one for each task.
+void critical_path_print(Printer *printer, const Scene *scene, const CriticalPath *path,
+                         Track *tracks);
+// "waited 12.0ms for tasks, 300ms for a hold; ran 1.2s, 3 exchanges"
+void critical_path_print_task(Printer *printer, const Scene *scene, const TaskRun *run);

@@ -1,6 +1,6 @@
 #include "tui/timeline/histogram.h"
 
-#include "tui/step_exchanges.h"
+#include "tui/scene.h"
 
 enum { MAX_BINS = 40, BIN_WIDTH = 2, EIGHTHS = 8 };
 
@@ -33,12 +33,12 @@ static Nanos percentile(Histogram *histogram, ptrdiff_t percent) {
 }
 
 static bool repeats(const TaskRun *run, uint32_t step) {
-    StepMode mode = step_exchanges_mode(run, step);
+    StepMode mode = scene_step_mode(run, step);
     return step_mode_repeats(mode);
 }
 
 static void take_new(Histogram *histogram, const TaskRun *run) {
-    size_t before = histogram->times.count, end = step_exchanges_start(run, histogram->step + 1);
+    size_t before = histogram->times.count, end = scene_step_start(run, histogram->step + 1);
     for (; histogram->next < end; histogram->next++) {
         const Transcript *transcript = run->transcripts.items[histogram->next].transcript;
         if (transcript->role != ROLE_FINAL || transcript->outcome.code == 0)
@@ -71,7 +71,7 @@ bool histogram_follow(Histogram *histogram, const Scene *scene) {
         memset(histogram, 0, sizeof *histogram);
         histogram->task = task;
         histogram->step = step;
-        histogram->next = step_exchanges_start(run, step);
+        histogram->next = scene_step_start(run, step);
         histogram->least = NANOS_NEVER;
     }
     take_new(histogram, run);

@@ -1,8 +1,86 @@
-#include "tui/run_header.h"
+// Screen 3: a waterfall of the tasks on a time axis that zooms.
 #include "tui/task_row.h"
+#include "tui/timeline/critical_path.h"
 #include "tui/timeline/histogram.h"
-#include "tui/timeline/time_axis.h"
-#include "tui/timeline/time_text.h"
+#include "tui/timeline/track.h"
+
+// The part of the run that the waterfall shows. A zeroed one shows the whole run, and grows with
+// it.
+typedef struct {
+    Period zoomed; // of no length unless it is zoomed in
+} TimeAxis;
+
+static inline bool time_axis_is_zoomed(const TimeAxis *axis) {
+    return axis->zoomed.length > 0;
+}
+
+#define MIN_LENGTH (100 * MICROSECOND)
+
+enum { MIN_TICK_GAP = 11, PAN_PARTS = 4 };
+
+// The least of 1, 2, 5, 10, 20 and so on that is not below `least`.
+static Nanos round_step(Nanos least) {
+    Nanos power = 1;
+    while (power * 5 < least)
+        power *= 10;
+    return power >= least ? power : power * 2 >= least ? power * 2 : power * 5;
+}
+
+// It grows in steps while the run goes on, so that the picture does not creep with every frame.
+static Nanos whole_length(const Scene *scene) {
+    Nanos length = scene->now > MIN_LENGTH ? scene->now : MIN_LENGTH;
+    Nanos step = round_step(length / 4);
+    return scene->record->ended ? length : (length / step + 1) * step;
+}
+
+static Period time_axis_period(const TimeAxis *axis, const Scene *scene) {
+    return time_axis_is_zoomed(axis) ? axis->zoomed : (Period){0, whole_length(scene)};
+}
+
+static void show(TimeAxis *axis, const Scene *scene, Period period) {
+    Nanos latest = whole_length(scene) - period.length;
+    period.from = period.from > latest ? latest : period.from < 0 ? 0 : period.from;
+    // Halving rounds down, so doubling may come back a little short of the whole.
+    axis->zoomed = latest > period.length / 8 ? period : (Period){0};
+}
+
+// By a factor of two. The moment `around` stays where it is, or comes to the middle if out of view.
+static void time_axis_zoom(TimeAxis *axis, const Scene *scene, bool in, Nanos around) {
+    Period old = time_axis_period(axis, scene);
+    Nanos length = in ? old.length / 2 : old.length * 2, before = around - old.from;
+    if (length < MIN_LENGTH)
+        return;
+    before = before < 0 || before > old.length ? length / 2 : in ? before / 2 : before * 2;
+    show(axis, scene, (Period){around - before, length});
+}
+
+// By a quarter of what is shown.
+static void time_axis_pan(TimeAxis *axis, const Scene *scene, bool later) {
+    Period period = time_axis_period(axis, scene);
+    period.from += (later ? period.length : -period.length) / PAN_PARTS;
+    show(axis, scene, period);
+}
+
+static void time_axis_draw(Pen pen, Period period) {
+    int width = pen_room(&pen), start = pen.x;
+    if (width <= 0)
+        return;
+    Nanos step = round_step(period.length * MIN_TICK_GAP / width);
+    Buffer label = {0};
+    for (Nanos tick = (period.from + step - 1) / step * step; tick < period.from + period.length;
+         tick += step) {
+        buffer_clear(&label);
+        if (tick == 0)
+            buffer_append_byte(&label, '0');
+        else
+            clock_write_exact(&label, tick);
+        pen_skip(&pen, start + (int)((tick - period.from) * width / period.length) - pen.x);
+        pen_repeat(&pen, ROLE_BORDER, cell_symbol("▏", "|"), 1);
+        if ((int)label.len <= pen_room(&pen))
+            pen_text(&pen, ROLE_MUTED, buffer_slice(&label));
+    }
+    buffer_free(&label);
+}
 
 enum {
     MIN_LIST_HEIGHT = 5,
@@ -53,7 +131,7 @@ static void draw_row(TimelineView *timeline, int row, Period period) {
     task_row_draw_time(scene, &pen, shown.task);
     pen_skip(&mark, 1);
     if (timeline->path.is_on[shown.task])
-        pen_words(&mark, ROLE_CRITICAL, TIME_TEXT_CRITICAL_MARK);
+        pen_words(&mark, ROLE_CRITICAL, CRITICAL_PATH_MARK);
     draw_track(timeline, waterfall, shown.task, period);
 }
 
@@ -88,7 +166,7 @@ static Rect take_spare(Rect *area, int height) {
 
 static void draw_why(TimelineView *timeline, Rect *area) {
     Scene *scene = timeline->view.scene;
-    time_text_print_run(scene_printer(scene), scene, &timeline->path, timeline->tracks);
+    critical_path_print(scene_printer(scene), scene, &timeline->path, timeline->tracks);
     Slice rest = scene_printed(scene), lines[MAX_WHY_LINES];
     int count = 0;
     for (; rest.len && count < MAX_WHY_LINES; count++)
@@ -115,10 +193,9 @@ static void draw_selected(TimelineView *timeline, Rect *area) {
     if (!is_task || place.height == 0)
         return;
     Pen pen = pen_at(place, 0);
-    printer_text(scene_printer(scene), scene->record->graph->tasks[task].name);
-    pen_text(&pen, ROLE_HEADING, scene_printed(scene));
+    scene_draw_text(scene, &pen, ROLE_HEADING, scene->record->graph->tasks[task].name);
     pen_skip(&pen, 2);
-    time_text_print_task(scene_printer(scene), scene, run);
+    critical_path_print_task(scene_printer(scene), scene, run);
     pen_text(&pen, ROLE_TEXT, scene_printed(scene));
     if (run->started_at >= 0)
         draw_track(timeline, pen_at(place, 1), task,
@@ -128,7 +205,7 @@ static void draw_selected(TimelineView *timeline, Rect *area) {
 
 static void draw(View *view, Rect area) {
     TimelineView *timeline = (TimelineView *)view;
-    run_header_draw(view->scene, rect_take_top(&area, 1));
+    task_row_draw_header(view->scene, rect_take_top(&area, 1));
     rect_take_left(&area, 1);
     rect_take_right(&area, 1);
     critical_path_follow(&timeline->path, view->scene->record);

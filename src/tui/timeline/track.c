@@ -1,8 +1,8 @@
 #include "tui/timeline/track.h"
 
-#include "tui/phase_bar.h"
-#include "tui/step_exchanges.h"
+#include "tui/scene.h"
 #include "tui/task_row.h"
+#include "tui/term/pen.h"
 
 // Where a cell covers more spans than this, its first ones stand for it.
 enum { MAX_SPANS_WEIGHED = 24, ONE_LINE_LEGEND_WIDTH = 140 };
@@ -62,7 +62,7 @@ static SpanKind gap_after(const KeptTranscript *kept, uint32_t step) {
 }
 
 static SpanKind kind_of(const TaskRun *run, Span span) {
-    bool is_work = span.kind == SPAN_POLL_PAUSE && step_exchanges_mode(run, span.step) != STEP_POLL;
+    bool is_work = span.kind == SPAN_POLL_PAUSE && scene_step_mode(run, span.step) != STEP_POLL;
     return is_work ? SPAN_WORK : span.kind;
 }
 

@@ -1,0 +1,125 @@
+#include "tui/export.h"
+
+#include "base/text.h"
+#include "report/body_text.h"
+#include "report/curl_command.h"
+#include "report/step_text.h"
+#include "tui/term/terminal.h"
+
+static bool write_response_body(const Scene *scene, Buffer *out) {
+    const Transcript *transcript = scene_focus(scene).transcript;
+    if (transcript)
+        scrubber_write_body(scene->record->scrubber, out, body_text_of_response(transcript),
+                            SIZE_MAX);
+    return out->len > 0;
+}
+
+static bool write_copy(const Explorer *explorer, Action what, Buffer *out) {
+    View *view = explorer_view(explorer);
+    const Scene *scene = &explorer->scene;
+    if (what == ACTION_COPY_CURL) {
+        const Transcript *transcript = scene_focus(scene).transcript;
+        return transcript && report_curl_command_write(out, transcript, scene->record->scrubber);
+    }
+    if (what != ACTION_COPY_BODY || explorer->screen == SCREEN_EXCHANGE)
+        return view->type->copy(view, what, out);
+    return write_response_body(scene, out);
+}
+
+// A pager may pass control characters on to the terminal.
+static void keep_only_text(Buffer *body) {
+    Buffer text = {0};
+    for (Slice rest = buffer_slice(body); rest.data;) {
+        Slice line = slice_split(&rest, '\n');
+        line.len -= rest.data && slice_ends_with(line, SLICE("\r"));
+        while (line.data) {
+            text_write_visible(&text, slice_split(&line, '\t'));
+            buffer_append_text(&text, line.data ? "\t" : "");
+        }
+        buffer_append_text(&text, rest.data ? "\n" : "");
+    }
+    buffer_free(body);
+    *body = text;
+}
+
+static uint32_t line_of_fault(const Scene *scene, const GraphTask *task) {
+    const StepResult *result = scene_focus(scene).result;
+    if (!result || result->state == STATE_PASSED)
+        return task->line;
+    const Verdict *culprit = step_text_culprit(result);
+    return culprit              ? culprit->line
+           : result->error_line ? result->error_line
+                                : task->steps[result->step].line;
+}
+
+static void prepare_edit(Explorer *explorer) {
+    const Scene *scene = &explorer->scene;
+    const GraphTask *task = &scene->record->graph->tasks[scene->tasks.selected.task];
+    Slice path = scene->record->graph->files[task->file].location;
+    View *view = explorer_view(explorer);
+    uint32_t line = view->type->line ? view->type->line(view) : 0;
+    if (explorer->load_panel.file.len) {
+        path = buffer_slice(&explorer->load_panel.file);
+        line = explorer->load_panel.line ? explorer->load_panel.line : 1;
+    }
+    explorer->pending_export.kind = EXPORT_EDIT;
+    explorer->pending_export.line = line ? line : line_of_fault(scene, task);
+    // An editor would take such a name for an option.
+    if (slice_starts_with(path, SLICE("-")) || slice_starts_with(path, SLICE("+")))
+        buffer_append_text(&explorer->pending_export.text, "./");
+    buffer_append(&explorer->pending_export.text, path);
+}
+
+void export_prepare(Explorer *explorer, Action action) {
+    Export *pending = &explorer->pending_export;
+    buffer_clear(&pending->text);
+    if (action == ACTION_EDIT) {
+        prepare_edit(explorer);
+        return;
+    }
+    if (scene_awaits_secret(&explorer->scene, explorer->scene.tasks.selected.task)) {
+        scene_notify(&explorer->scene, ROLE_ERRORED,
+                     "Not until the task ends: it may hold a secret that is not known yet");
+        return;
+    }
+    Action what = action == ACTION_PAGER ? ACTION_COPY_BODY : action;
+    const char *noun = what == ACTION_COPY_CURL ? "request as curl" : action_entry(what)->hint;
+    if (!write_copy(explorer, what, &pending->text)) {
+        scene_notify(&explorer->scene, ROLE_ERRORED, "There is no %s here",
+                     what == ACTION_COPY_CURL ? "whole request" : noun);
+    } else if (action == ACTION_PAGER) {
+        pending->kind = EXPORT_PAGE;
+    } else {
+        pending->kind = EXPORT_COPY;
+        bool hides = slice_contains(buffer_slice(&pending->text), SLICE("«secret"));
+        scene_notify(&explorer->scene, ROLE_PASSED, "Copied the %s%s (%zu bytes)", noun,
+                     hides ? ", with its secrets hidden" : "", pending->text.len);
+    }
+}
+
+static void report_status(Scene *scene, const char *variable, int status) {
+    if (status != 0)
+        scene_notify(scene, ROLE_ERRORED, "$%s ended with status %d", variable, status);
+}
+
+void export_run(Explorer *explorer) {
+    Export *pending = &explorer->pending_export;
+    Arena arena = {0};
+    if (pending->kind == EXPORT_COPY) {
+        terminal_copy(buffer_slice(&pending->text));
+    } else if (pending->kind == EXPORT_EDIT) {
+        const char *line = arena_format(&arena, "+%u", pending->line).data;
+        const char *path = arena_copy(&arena, buffer_slice(&pending->text)).data;
+        report_status(
+            &explorer->scene, "EDITOR",
+            terminal_run("eval \"${EDITOR:-${VISUAL:-vi}}\" '\"$@\"'", line, path, (Slice){0}));
+    } else if (pending->kind == EXPORT_PAGE) {
+        keep_only_text(&pending->text);
+        report_status(
+            &explorer->scene, "PAGER",
+            terminal_run("eval \"${PAGER:-less}\"", NULL, NULL, buffer_slice(&pending->text)));
+    }
+    arena_free(&arena);
+    buffer_free(&pending->text);
+    pending->kind = EXPORT_NONE;
+}
