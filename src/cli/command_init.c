@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "plan/format_schema.h"
+#include "plan/format/schema.h"
 #include "report/shell_word.h"
 
 #include <errno.h>

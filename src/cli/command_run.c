@@ -4,7 +4,7 @@
 #include "cli/interrupt.h"
 #include "cli/outputs.h"
 #include "cli/session.h"
-#include "plan/selection.h"
+#include "plan/select/selection.h"
 #include "record/feed.h"
 #include "report/text_report.h"
 #include "tui/explorer.h"

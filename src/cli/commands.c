@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/session.h"
-#include "plan/format_schema.h"
+#include "plan/format/schema.h"
 #include "report/diagram.h"
 #include "run/publisher.h"
 

@@ -5,8 +5,8 @@
 #include "cli/console.h"
 #include "cli/output_file.h"
 #include "log/log_reader.h"
-#include "plan/past_tasks.h"
-#include "plan/shard.h"
+#include "plan/select/selection.h"
+#include "plan/select/shard.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -198,7 +198,7 @@ static bool add_assertion(RunControl *control, const AssertionRequest *request, 
     bool is_done =
         find_file(request->location, &file, arena, error) &&
         read_unchanged(request, &bytes, arena, error) &&
-        assertion_edit_make(buffer_slice(&bytes), &request->wish, arena, edit, error) &&
+        edit_add_assertion(buffer_slice(&bytes), &request->wish, arena, edit, error) &&
         still_loads((Session *)control, (Substitute){request->location, edit->bytes}, arena, error);
     // An editor may have saved the file during the load.
     if (is_done && request->writes)

@@ -4,7 +4,7 @@
 
 #include "cli/options.h"
 #include "cli/watch.h"
-#include "plan/loader.h"
+#include "plan/load/loader.h"
 #include "run/engine.h"
 #include "tui/run_control.h"
 

@@ -1,6 +1,6 @@
 #include "cli/watch.h"
 
-#include "plan/folder.h"
+#include "plan/load/folder.h"
 
 #include <limits.h>
 #include <sys/epoll.h>

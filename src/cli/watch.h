@@ -3,7 +3,7 @@
 #pragma once
 
 #include "loop/wakeup.h"
-#include "plan/inputs.h"
+#include "plan/problem.h"
 
 #include <time.h>
 

@@ -1,15 +1,15 @@
 // All that the explorer can ask of a run. None of it may be called with the record locked.
 #pragma once
 
-#include "edit/assertion_edit.h"
 #include "loop/wakeup.h"
+#include "plan/edit.h"
 #include "plan/problem.h"
 #include "run/engine_options.h"
 
 typedef struct {
     Slice location; // of the plan, with its digest, as in its GraphFile
     uint64_t digest;
-    AssertionWish wish;
+    AssertionTarget wish;
     bool writes; // or else only tries it
 } AssertionRequest;
 

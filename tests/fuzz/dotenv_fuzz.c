@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "base/text.h"
-#include "plan/dotenv.h"
+#include "plan/env/override.h"
 
 static Slice quoted(const DotenvEntry *entry, Arena *arena) {
     Buffer line = {0};

@@ -3,7 +3,7 @@
 
 #include "scratch.h"
 
-#include "plan/loader.h"
+#include "plan/load/loader.h"
 
 static inline Plan *loading_plan(Slice text, bool skip_secrets, Problems *problems, Arena *arena) {
     const char *path = scratch_write(".yaml", text, arena).data;

@@ -1,7 +1,7 @@
 #include "testing.h"
 
 #include "base/buffer.h"
-#include "edit/assertion_edit.h"
+#include "plan/edit.h"
 #include "value/yaml_node.h"
 
 #define HEAD "tasks:\n- name: t\n  steps:\n"
@@ -11,9 +11,9 @@ static Arena arena;
 static Slice edited(const char *text, const char *assertion) {
     AssertionEdit edit;
     Error error;
-    const AssertionWish wish = {SLICE("t"), 0, slice_of(assertion)};
-    return assertion_edit_make(slice_of(text), &wish, &arena, &edit, &error) ? edit.bytes
-                                                                             : error.message;
+    const AssertionTarget wish = {SLICE("t"), 0, slice_of(assertion)};
+    return edit_add_assertion(slice_of(text), &wish, &arena, &edit, &error) ? edit.bytes
+                                                                            : error.message;
 }
 
 TEST(it_writes_as_the_step_is_written) {
@@ -60,9 +60,9 @@ TEST(utf16_stays_utf16) {
     }
     AssertionEdit edit;
     Error error;
-    assert_true(assertion_edit_make((Slice){wide[0], 2 * sizeof before},
-                                    &(AssertionWish){SLICE("t"), 0, SLICE("b")}, &arena, &edit,
-                                    &error));
+    assert_true(edit_add_assertion((Slice){wide[0], 2 * sizeof before},
+                                   &(AssertionTarget){SLICE("t"), 0, SLICE("b")}, &arena, &edit,
+                                   &error));
     assert_true(slice_equal(edit.bytes, (Slice){wide[1], sizeof wide[1]}));
     assert_int_equal(edit.line, 4);
     assert_slice_equal(edit.shown, "- assert: [a, b]");
@@ -128,8 +128,8 @@ static void check_random_edit(uint64_t *seed) {
 
     AssertionEdit edit;
     Error error;
-    const AssertionWish wish = {SLICE("t"), target, buffer_slice(&assertion)};
-    if (!assertion_edit_make(buffer_slice(&plan), &wish, &arena, &edit, &error))
+    const AssertionTarget wish = {SLICE("t"), target, buffer_slice(&assertion)};
+    if (!edit_add_assertion(buffer_slice(&plan), &wish, &arena, &edit, &error))
         fail_msg("%.*s\n%.*s", SLICE_ARG(error.message), SLICE_ARG(buffer_slice(&plan)));
     assert_true(is_subsequence(buffer_slice(&plan), edit.bytes));
     assert_true(edit.bytes.len - plan.len < 2 * assertion.len + 40);

@@ -1,7 +1,7 @@
 #include "testing.h"
 
 #include "base/buffer.h"
-#include "plan/dotenv.h"
+#include "plan/env/override.h"
 
 enum { ROUNDS = 3000, MAX_LEN = 24 };
 

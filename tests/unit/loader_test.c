@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "kinds/http/load/request_plan.h"
-#include "plan/format.h"
-#include "plan/loader.h"
+#include "plan/format/format.h"
+#include "plan/load/loader.h"
 
 #include <stdio.h>
 #include <sys/mman.h>

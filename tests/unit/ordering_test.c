@@ -1,6 +1,6 @@
 #include "testing.h"
 
-#include "plan/ordering.h"
+#include "plan/load/edge.h"
 
 enum { MAX_NODES = 12, ROUNDS = 2000 };
 
@@ -24,12 +24,12 @@ static RandomGraph random_graph(uint64_t *seed, Arena *arena) {
     return graph;
 }
 
-static void assert_loops_are_real_and_apart(const RandomGraph *graph, const Loop *loop) {
+static void assert_loops_are_real_and_apart(const RandomGraph *graph, const Cycle *cycle) {
     bool seen[MAX_NODES] = {0};
-    for (; loop; loop = loop->next) {
-        for (size_t i = 0; i < loop->nodes.count; i++) {
-            uint32_t node = loop->nodes.items[i];
-            assert_true(graph->points[node][loop->nodes.items[(i + 1) % loop->nodes.count]]);
+    for (; cycle; cycle = cycle->next) {
+        for (size_t i = 0; i < cycle->nodes.count; i++) {
+            uint32_t node = cycle->nodes.items[i];
+            assert_true(graph->points[node][cycle->nodes.items[(i + 1) % cycle->nodes.count]]);
             assert_false(seen[node]);
             seen[node] = true;
         }
@@ -54,11 +54,11 @@ TEST(a_random_graph_gets_a_true_order_or_true_loops) {
         Arena arena = {0};
         RandomGraph graph = random_graph(&seed, &arena);
         Ordering ordering = ordering_find(graph.targets, graph.count, &arena);
-        if (ordering.loops)
-            assert_loops_are_real_and_apart(&graph, ordering.loops);
+        if (ordering.cycles)
+            assert_loops_are_real_and_apart(&graph, ordering.cycles);
         else
             assert_targets_come_first(&graph, ordering.order);
-        with_loops += ordering.loops != NULL;
+        with_loops += ordering.cycles != NULL;
         arena_free(&arena);
     }
     assert_in_range(with_loops, ROUNDS / 5, ROUNDS * 4 / 5);
@@ -75,8 +75,8 @@ TEST(a_long_loop_is_found_and_printed_without_its_middle) {
         targets[i] = (Nodes){&next[i], 1};
         names[i] = i ? SLICE("b") : SLICE("a");
     }
-    const Loop *loop = ordering_find(targets, COUNT, &arena).loops;
-    assert_string_equal(ordering_describe(loop, names, &arena),
+    const Cycle *cycle = ordering_find(targets, COUNT, &arena).cycles;
+    assert_string_equal(ordering_describe(cycle, names, &arena),
                         "a -> b -> b -> b -> b -> b -> b -> b -> b -> b -> b -> b -> b -> b -> "
                         "b -> b -> b -> b -> b -> b -> (199980 more) -> a");
     arena_free(&arena);

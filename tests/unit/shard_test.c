@@ -1,6 +1,6 @@
 #include "testing.h"
 
-#include "plan/shard.h"
+#include "plan/select/shard.h"
 
 enum { MAX_TASKS = 40, MAX_PARTS = 6, HOLDS = 4, ROUNDS = 500 };
 

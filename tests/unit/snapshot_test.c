@@ -2,7 +2,7 @@
 #include "testing.h"
 
 #include "base/file.h"
-#include "plan/loader.h"
+#include "plan/load/loader.h"
 #include "run/engine.h"
 
 #include <arpa/inet.h>

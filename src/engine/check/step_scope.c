@@ -1,6 +1,6 @@
 #include "check/step_scope.h"
 
-#include "plan/secrecy.h"
+#include "plan/load/secrecy.h"
 
 enum { MOST_UNINDEXED = 16 };
 

@@ -16,8 +16,9 @@ bool plan_find_task(const Plan *plan, uint32_t file, Slice name, uint32_t *task)
     return true;
 }
 
-bool plan_find_jar_giver(const Plan *plan, const Task *task, uint32_t *giver) {
-    return task->cookies_from.len && plan_find_task(plan, task->file, task->cookies_from, giver);
+bool plan_find_jar_source(const Plan *plan, const Task *task, uint32_t *jar_source) {
+    return task->cookies_from.len &&
+           plan_find_task(plan, task->file, task->cookies_from, jar_source);
 }
 
 Slice plan_full_name(const Plan *plan, const Task *task, Arena *arena) {

@@ -3,8 +3,8 @@
 
 #include "expr/template.h"
 #include "openapi/contract.h"
-#include "plan/inputs.h"
-#include "plan/row_set.h"
+#include "plan/problem.h"
+#include "plan/rows/row_set.h"
 #include "plan/step_kind.h"
 #include "record/graph.h"
 #include "record/step_result.h"
@@ -163,7 +163,7 @@ typedef struct {
 bool plan_find_task(const Plan *plan, uint32_t file, Slice name, uint32_t *task);
 
 // The task that its `cookies_from` names. False if it copies no jar.
-bool plan_find_jar_giver(const Plan *plan, const Task *task, uint32_t *giver);
+bool plan_find_jar_source(const Plan *plan, const Task *task, uint32_t *jar_source);
 
 static inline bool plan_is_row(const Task *task) {
     return task->rows && !task->is_join;

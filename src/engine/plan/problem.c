@@ -1,6 +1,60 @@
 #include "plan/problem.h"
 
+#include "base/buffer.h"
 #include "base/text.h"
+
+void phrase_add(Phrase *phrase, Slice name) {
+    if (phrase->count < PHRASE_MAX_NAMES)
+        phrase->names[phrase->count] = name;
+    phrase->count++;
+}
+
+const char *phrase_words(const Phrase *phrase, const char *conjunction, Arena *arena) {
+    Buffer words = {0};
+    for (size_t i = 0; i < phrase->count && i < PHRASE_MAX_NAMES; i++) {
+        if (i > 0 && i + 1 == phrase->count)
+            buffer_format(&words, " %s ", conjunction);
+        else if (i > 0)
+            buffer_append_text(&words, ", ");
+        buffer_append(&words, phrase->names[i]);
+    }
+    if (phrase->count > PHRASE_MAX_NAMES)
+        buffer_format(&words, " %s %zu more", conjunction, phrase->count - PHRASE_MAX_NAMES);
+    return buffer_finish(&words, arena).data;
+}
+
+void inputs_note(InputLog *log, Slice path) {
+    if (table_find(&log->seen, path))
+        return;
+    path = arena_copy(&log->seen.arena, path);
+    table_add(&log->seen, path);
+    VECTOR_PUSH(&log->paths, path);
+}
+
+static void note_read(FileObserver *observer, Slice path, Slice bytes) {
+    (void)bytes;
+    inputs_note(CONTAINER_OF(observer, InputLog, observer), path);
+}
+
+void inputs_start(InputLog *log) {
+    *log = (InputLog){.observer = {note_read}};
+    file_observe(&log->observer);
+}
+
+Inputs inputs_stop(InputLog *log, Arena *arena) {
+    file_observe(NULL);
+    Inputs inputs = inputs_copy((Inputs){log->paths.items, log->paths.count}, arena);
+    VECTOR_FREE(&log->paths);
+    table_free(&log->seen);
+    return inputs;
+}
+
+Inputs inputs_copy(Inputs inputs, Arena *arena) {
+    Slice *paths = ARENA_ARRAY(arena, Slice, inputs.count);
+    for (size_t i = 0; i < inputs.count; i++)
+        paths[i] = arena_copy(arena, inputs.items[i]);
+    return (Inputs){paths, inputs.count};
+}
 
 void problems_add(Problems *problems, Problem problem) {
     problem.sequence = (uint32_t)problems->list.count;

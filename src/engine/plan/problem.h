@@ -1,7 +1,46 @@
 // Load errors and lint warnings, and their text.
 #pragma once
 
-#include "plan/inputs.h"
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/table.h"
+#include "base/vector.h"
+
+// Names joined for a message: "a", "a and b", "a, b and c".
+
+enum { PHRASE_MAX_NAMES = 12 };
+
+// A zeroed one is empty. Names past PHRASE_MAX_NAMES are only counted.
+typedef struct {
+    Slice names[PHRASE_MAX_NAMES];
+    size_t count;
+} Phrase;
+
+void phrase_add(Phrase *phrase, Slice name);
+// `conjunction` is "and" or "or".
+const char *phrase_words(const Phrase *phrase, const char *conjunction, Arena *arena);
+
+// Every file and folder that a load read or tried to read.
+
+// Each is NUL-terminated, as seen from the working directory, and there once. It may not exist.
+typedef struct {
+    const Slice *items;
+    size_t count;
+} Inputs;
+
+typedef struct {
+    FileObserver observer;
+    VECTOR(Slice) paths;
+    Table seen;
+} InputLog;
+
+// Until inputs_stop, notes each file that this thread reads.
+void inputs_start(InputLog *log);
+void inputs_note(InputLog *log, Slice path);
+// The result lives in the arena.
+Inputs inputs_stop(InputLog *log, Arena *arena);
+
+Inputs inputs_copy(Inputs inputs, Arena *arena);
 
 typedef struct {
     Slice file;    // empty where the command line is at fault

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kinds/http/redirect.h"
-#include "plan/fingerprint.h"
+#include "plan/load/fingerprint.h"
 #include "plan/plan.h"
 #include "record/event.h"
 #include "record/feed.h"

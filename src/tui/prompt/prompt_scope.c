@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/table.h"
-#include "plan/format.h"
+#include "plan/format/format.h"
 #include "plan/step_kind.h"
 
 // An object in the making, in which the first member of a name counts.

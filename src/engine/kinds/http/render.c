@@ -2,7 +2,7 @@
 
 #include "kinds/http/load/origin_plan.h"
 #include "kinds/http/load/url_plan.h"
-#include "plan/format.h"
+#include "plan/format/format.h"
 #include "record/transcript.h"
 #include "value/json.h"
 

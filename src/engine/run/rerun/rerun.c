@@ -1,6 +1,6 @@
 #include "run/rerun/rerun.h"
 
-#include "plan/selection.h"
+#include "plan/select/selection.h"
 #include "run/rerun/rerun_decision.h"
 
 static TaskTable make_table(const Dispatcher *dispatcher, Plan *plan) {

@@ -1,7 +1,7 @@
 #include "run/rerun/rerun_decision.h"
 
 #include "base/vector.h"
-#include "plan/clean_up_rules.h"
+#include "plan/select/clean_up.h"
 #include "run/schedule/scheduler.h"
 
 typedef struct {
@@ -71,7 +71,7 @@ static bool falls_short(const Deciding *deciding, const Task *task, const Edge *
     if (now.state != STATE_PASSED)
         return now.cause == CAUSE_NOT_RUN;
     uint32_t kept = deciding->question->predecessors[need->task], giver = 0;
-    bool gives_jar = plan_find_jar_giver(deciding->plan, task, &giver) && giver == need->task;
+    bool gives_jar = plan_find_jar_source(deciding->plan, task, &giver) && giver == need->task;
     return (gives_jar && !old->entries[kept].jar) ||
            !generation_has_results(old->generation, kept, need->results);
 }
@@ -149,7 +149,7 @@ static void remake_what_was_cleaned(Deciding *deciding, uint32_t task) {
         return;
     for (const Edge *need = planned->needs; need < planned->needs + planned->need_count; need++) {
         const Task *maker = &plan->tasks[need->task];
-        if (deciding->marks[need->task].is_remade || !clean_up_rules_follows(planned, need))
+        if (deciding->marks[need->task].is_remade || !clean_up_follows(planned, need))
             continue;
         deciding->marks[need->task].is_remade = true;
         spread_to(deciding, need->task);

@@ -1,6 +1,6 @@
 #include "run/schedule/clean_up.h"
 
-#include "plan/clean_up_rules.h"
+#include "plan/select/clean_up.h"
 
 // What one step of a clean-up reads.
 typedef struct {
@@ -19,7 +19,7 @@ static void add_read(StepReads *reads, const Reference *read) {
     if (read->name == NAME_TASKS)
         reads->reads_data |=
             !plan_find_task(plan, plan->tasks[reads->task].file, read->keys[0], &owner) ||
-            clean_up_rules_is_data(&plan->tasks[owner], name);
+            clean_up_is_data(&plan->tasks[owner], name);
     bool is_there =
         owner == reads->task && reads->foreseen
             ? table_find(reads->foreseen, name) != NULL

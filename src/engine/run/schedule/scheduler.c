@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/vector.h"
-#include "plan/clean_up_rules.h"
+#include "plan/select/clean_up.h"
 
 #include <utlist.h>
 
@@ -215,7 +215,7 @@ Effect scheduler_upstream_effect(const Scheduler *scheduler, uint32_t task) {
     const Task *planned = &scheduler->plan->tasks[task];
     Effect effect = EFFECT_NONE;
     for (const Edge *need = planned->needs; need < planned->needs + planned->need_count; need++)
-        if (planned->always ? clean_up_rules_follows(planned, need) : need->kind != EDGE_SUPPORT)
+        if (planned->always ? clean_up_follows(planned, need) : need->kind != EDGE_SUPPORT)
             effect = effect_combine(effect, scheduler->nodes[need->task].effect);
     return effect;
 }
@@ -226,7 +226,7 @@ static Effect effect_of(const Scheduler *scheduler, uint32_t task) {
     const Task *planned = &scheduler->plan->tasks[task];
     TaskChange now = scheduler->nodes[task].now;
     Effect upstream = scheduler_upstream_effect(scheduler, task);
-    bool writes = clean_up_rules_writes(planned);
+    bool writes = clean_up_writes(planned);
     if (cause_is_choice(now.cause))
         return writes ? EFFECT_UNMADE : upstream == EFFECT_READ ? EFFECT_NONE : upstream;
     Effect own = writes ? effect_combine(now.effect, EFFECT_UNMADE)

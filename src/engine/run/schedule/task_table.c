@@ -57,7 +57,7 @@ CookieJar *task_table_make_jar(const TaskTable *table, uint32_t task) {
     const Plan *plan = task_table_plan(table);
     const Task *planned = &plan->tasks[task];
     uint32_t giver = 0;
-    if (plan_find_jar_giver(plan, planned, &giver) && table->entries[giver].jar)
+    if (plan_find_jar_source(plan, planned, &giver) && table->entries[giver].jar)
         return cookie_jar_copy(table->entries[giver].jar);
     return planned->cookies ? cookie_jar_new() : NULL;
 }

@@ -1,7 +1,7 @@
 // Where each task of the latest load stands, and what it carries from one load to the next.
 #pragma once
 
-#include "plan/fingerprint.h"
+#include "plan/load/fingerprint.h"
 #include "run/step/active_task.h"
 
 typedef struct {

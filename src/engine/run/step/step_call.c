@@ -1,6 +1,6 @@
 #include "run/step/step_call.h"
 
-#include "plan/format.h"
+#include "plan/format/format.h"
 #include "run/step/active_step.h"
 
 #include <utlist.h>

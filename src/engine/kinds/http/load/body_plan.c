@@ -1,9 +1,9 @@
 #include "kinds/http/load/body_plan.h"
 
 #include "base/file.h"
-#include "plan/compile.h"
-#include "plan/section.h"
-#include "plan/source.h"
+#include "plan/format/section.h"
+#include "plan/load/compile.h"
+#include "plan/load/source.h"
 #include "value/json.h"
 
 enum { MULTIPART_FIELDS, MULTIPART_FILES };

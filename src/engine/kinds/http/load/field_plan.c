@@ -1,9 +1,9 @@
 #include "kinds/http/load/field_plan.h"
 
 #include "kinds/http/request.h"
-#include "plan/compile.h"
-#include "plan/secrecy.h"
-#include "plan/yaml_trap.h"
+#include "plan/format/yaml_trap.h"
+#include "plan/load/compile.h"
+#include "plan/load/secrecy.h"
 #include "secrets/scrubber.h"
 #include "secrets/secret_name.h"
 

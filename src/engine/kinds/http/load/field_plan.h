@@ -2,8 +2,8 @@
 #pragma once
 
 #include "kinds/http/auth.h"
-#include "plan/section.h"
-#include "plan/usage.h"
+#include "plan/format/section.h"
+#include "plan/load/compile.h"
 
 typedef struct {
     AuthKind kind;

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "kinds/http/load/url_plan.h"
 #include "kinds/http/url.h"
-#include "plan/edge.h"
+#include "plan/load/edge.h"
 
 // Origins that are known at load, as target_origin writes them.
 typedef struct OriginSet {

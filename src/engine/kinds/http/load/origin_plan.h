@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kinds/http/load/request_plan.h"
-#include "plan/defaults.h"
+#include "plan/load/defaults.h"
 
 typedef struct {
     const Template *url; // NULL if it is at fault

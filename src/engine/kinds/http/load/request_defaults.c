@@ -5,7 +5,7 @@
 #include "kinds/http/load/field_plan.h"
 #include "kinds/http/load/origin_plan.h"
 #include "kinds/http/url.h"
-#include "plan/edge.h"
+#include "plan/load/edge.h"
 #include "secrets/secret_name.h"
 
 const FormatKey request_defaults_keys[] = {
@@ -198,8 +198,8 @@ void request_defaults_add(const Site *url, UrlForm form, RequestUse use) {
     Defaults *defaults = of_file(url->source);
     const DefaultUrls *urls = &defaults->set.urls;
     VECTOR_PUSH(&defaults->requests, use);
-    if (form == URL_PATH && !urls->has_base && !site_lost(url, "defaults") &&
-        !site_lost(url, "baseUrl"))
+    if (form == URL_PATH && !urls->has_base && !site_is_broken(url, "defaults") &&
+        !site_is_broken(url, "baseUrl"))
         site_error(
             url,
             "a url that starts with / needs defaults.baseUrl; set that, or write the whole URL");

@@ -3,8 +3,8 @@
 #include "kinds/http/load/field_plan.h"
 #include "kinds/http/load/request_defaults.h"
 #include "kinds/http/load/url_plan.h"
-#include "plan/phrase.h"
-#include "plan/section.h"
+#include "plan/format/section.h"
+#include "plan/problem.h"
 
 // The bodies stand together, from HTTP_FORM to HTTP_MULTIPART.
 enum {
@@ -75,7 +75,7 @@ static void read_bodies(const Site *site, const Entries *entries, const Context 
     if (bodies.count > 1)
         site_error(site, "an http step sends one body; this one sets %s",
                    phrase_words(&bodies, "and", &site->source->arena));
-    if (bodies.count && !entries->at[HTTP_METHOD].written && !site_lost(site, "method"))
+    if (bodies.count && !entries->at[HTTP_METHOD].written && !site_is_broken(site, "method"))
         site_error(site, "a request with a body needs a method; add one, such as method: POST");
     if (entries->at[HTTP_MULTIPART].valid &&
         field_plan_has_header(request->headers, SLICE("Content-Type")))

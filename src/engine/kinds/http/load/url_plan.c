@@ -2,9 +2,9 @@
 
 #include "kinds/http/request.h"
 #include "kinds/http/url.h"
-#include "plan/compile.h"
-#include "plan/env.h"
-#include "plan/secrecy.h"
+#include "plan/env/env.h"
+#include "plan/load/compile.h"
+#include "plan/load/secrecy.h"
 
 static bool only_reads(Slice method) {
     return slice_is(method, "GET") || slice_is(method, "HEAD");

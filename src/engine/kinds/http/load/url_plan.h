@@ -3,8 +3,8 @@
 #pragma once
 
 #include "kinds/http/load/field_plan.h"
+#include "plan/load/site.h"
 #include "plan/plan.h"
-#include "plan/site.h"
 
 // Refuses a URL that a template has made name more than its author meant, at load as in a run.
 

@@ -1,0 +1,164 @@
+#include "plan/load/loader.h"
+
+#include "plan/env/env_value.h"
+#include "plan/env/override.h"
+#include "plan/load/plan_file.h"
+#include "plan/load/secrecy.h"
+#include "plan/select/clean_up.h"
+#include "plan/select/subset.h"
+
+static uint32_t count_rows(const Task *task) {
+    return task->rows ? task->rows->count : 0;
+}
+
+static Slice name_row(const Task *written, uint32_t row, Buffer *scratch, Arena *arena) {
+    buffer_clear(scratch);
+    buffer_append(scratch, written->name);
+    buffer_append_byte(scratch, '[');
+    buffer_append_unsigned(scratch, row + 1);
+    buffer_append_byte(scratch, ']');
+    return arena_copy(arena, buffer_slice(scratch));
+}
+
+// The rows share all that was compiled, and the edges.
+static void expand(Task *join, uint32_t place, Arena *arena) {
+    const Task written = *join;
+    Edge *needs = ARENA_ARRAY(arena, Edge, written.rows->count);
+    Buffer scratch = {0};
+    for (uint32_t row = 0; row < written.rows->count; row++) {
+        Task *task = &join[1 + row];
+        *task = written;
+        task->name = name_row(&written, row, &scratch, arena);
+        task->is_join = false;
+        task->row = row;
+        task->ordinal = needs[row].task = place + 1 + row;
+    }
+    buffer_free(&scratch);
+    *join = (Task){.name = written.name,
+                   .file = written.file,
+                   .line = written.line,
+                   .needs = needs,
+                   .steps = written.steps,
+                   .need_count = written.rows->count,
+                   .tags = written.tags,
+                   .tag_count = written.tag_count,
+                   .ordinal = place,
+                   .rows = written.rows,
+                   .is_join = true};
+}
+
+// Gives the plan its tasks, and renumbers the names in its files.
+static void expand_tasks(const Load *load) {
+    Plan *plan = load->plan;
+    uint32_t *places = MEMORY_ARRAY(uint32_t, load->tasks.count);
+    for (size_t i = 0; i < load->tasks.count; i++) {
+        places[i] = plan->task_count;
+        plan->task_count += 1 + count_rows(&load->tasks.items[i].task);
+    }
+    Task *tasks = ARENA_ARRAY(load->arena, Task, plan->task_count);
+    for (size_t i = 0; i < load->tasks.count; i++) {
+        Task *task = &tasks[places[i]];
+        *task = load->tasks.items[i].task;
+        task->ordinal = places[i];
+        if (plan->task_count > load->tasks.count)
+            subset_renumber(plan, task, places[i], places);
+        if (task->rows)
+            expand(task, places[i], load->arena);
+    }
+    plan->tasks = tasks;
+    free(places);
+}
+
+static void read_files(Load *load) {
+    inputs_start(&load->inputs);
+    override_read_all(load);
+    for (size_t i = 0; i < load->options->path_count; i++)
+        plan_file_add_operand(load, slice_of(load->options->paths[i]));
+    load->plan->inputs = inputs_stop(&load->inputs, load->arena);
+    load->problems->inputs = inputs_copy(load->plan->inputs, &load->problems->arena);
+}
+
+static void fill_plan(const Load *load) {
+    Plan *plan = load->plan;
+    plan->files = ARENA_COPY_ARRAY(load->arena, load->files.items, load->files.count);
+    expand_tasks(load);
+    plan->holds = ARENA_COPY_ARRAY(load->arena, load->holds.items, load->holds.count);
+    plan->hold_count = (uint32_t)load->holds.count;
+    plan->secrets =
+        (Fields){ARENA_COPY_ARRAY(load->arena, load->secrets.items, load->secrets.count),
+                 load->secrets.count};
+}
+
+// Only a sound plan can be narrowed, and so show which secrets a part of it needs.
+static void select_tasks(Load *load) {
+    const Selection *selection = &load->options->selection;
+    bool narrows = !selection_takes_all(selection);
+    if (!narrows || (load->problems->error_count == 0 &&
+                     selection_apply(selection, load->plan, load->problems)))
+        secret_ref_report_missing(load, narrows);
+}
+
+static void release_sources(Load *load) {
+    for (size_t i = 0; i < load->plans.count; i++)
+        source_free(load->plans.items[i]);
+    for (size_t i = 0; i < load->env_files.count; i++)
+        source_free(load->env_files.items[i]);
+    VECTOR_FREE(&load->plans);
+    VECTOR_FREE(&load->env_files);
+}
+
+static void release_files(Load *load) {
+    release_sources(load);
+    VECTOR_FREE(&load->files);
+    VECTOR_FREE(&load->overrides);
+    table_free(&load->plans_by_path);
+    table_free(&load->plan_names);
+    table_free(&load->contracts);
+    table_free(&load->overrides_by_name);
+}
+
+static void release(Load *load) {
+    release_files(load);
+    VECTOR_FREE(&load->task_reads);
+    VECTOR_FREE(&load->missing_secrets);
+    expr_compiler_free(load->compiler);
+    VECTOR_FREE(&load->tasks);
+    VECTOR_FREE(&load->holds);
+    VECTOR_FREE(&load->secrets);
+    VECTOR_FREE(&load->credential_uses);
+    table_free(&load->hold_indexes);
+    table_free(&load->secrets_seen);
+    table_free(&load->attachments);
+    variables_free(&load->variables);
+    arena_free(&load->scratch);
+}
+
+Plan *loader_load(const LoadOptions *options, Problems *problems) {
+    Arena arena = {0};
+    Plan *plan = ARENA_NEW(&arena, Plan);
+    plan->arena = arena;
+    plan->run_id = arena_copy(&plan->arena, options->run_id);
+    plan->run_id_is_given = options->run_id_is_given;
+    plan->shard = (Shard){1, 1};
+    Load load = {.options = options,
+                 .problems = problems,
+                 .plan = plan,
+                 .arena = &plan->arena,
+                 .compiler = expr_compiler_new(&plan->arena)};
+    read_files(&load);
+    override_check(&load);
+    secrecy_infer(&load);
+    clean_up_classify_edges(&load);
+    // The plan's tasks can take the files' memory, unless a place in one is still to be reported.
+    if (load.missing_secrets.count == 0)
+        release_sources(&load);
+    fill_plan(&load);
+    select_tasks(&load);
+    secrecy_scrub_problems(&load);
+    problems_sort(problems);
+    release(&load);
+    if (problems->error_count == 0)
+        return plan;
+    plan_free(plan);
+    return NULL;
+}

@@ -1,0 +1,346 @@
+#include "plan/load/step_plan.h"
+
+#include "plan/format/section.h"
+#include "plan/format/yaml_trap.h"
+#include "plan/load/compile.h"
+#include "plan/load/fingerprint.h"
+#include "plan/load/lint.h"
+#include "plan/problem.h"
+
+typedef VECTOR(Assertion) AssertionList;
+
+static const Expr *read_expression(const Site *site, const Context *context, Step *step) {
+    const Expr *expr = compile_expression(site, context);
+    if (!expr || !compile_check_fields(site, step, expr))
+        return NULL;
+    step->response_fields |= expr_facts(expr)->response_fields;
+    step->named_fields |= expr_facts(expr)->named_fields;
+    return expr;
+}
+
+static void read_assertion(const Site *site, const Context *context, Step *step,
+                           AssertionList *list) {
+    const Expr *expr = read_expression(site, context, step);
+    if (!expr)
+        return;
+    step->asserted_fields |= expr_facts(expr)->named_fields;
+    if (expr_facts(expr)->never_boolean)
+        site_error(site,
+                   "an assertion must yield true or false, and `%.*s` never does; compare it, as "
+                   "in status == 200",
+                   SLICE_ARG(slice_trim(expr_facts(expr)->source)));
+    else
+        VECTOR_PUSH(list, (Assertion){expr, site->line});
+}
+
+static void flatten(const Site *site, const Context *context, Step *step, AssertionList *list) {
+    if (site->node->kind != NODE_LIST || site->node->flags & NODE_TAGGED) {
+        read_assertion(site, context, step, list);
+        return;
+    }
+    YamlSplit split = {0};
+    bool is_rest = false; // of an expression whose first piece was reported
+    for (size_t i = 0; i < site->node->len; i++) {
+        Site item = site_of_item(site, i);
+        if (!is_rest)
+            flatten(&item, context, step, list);
+        is_rest = site->node->flags & NODE_FLOW && yaml_trap_continues(&split, item.node);
+    }
+}
+
+static Assertions read_assertions(const Site *site, const Context *context, Step *step) {
+    AssertionList list = {0};
+    flatten(site, context, step, &list);
+    Assertions assertions = {ARENA_COPY_ARRAY(site->source->load->arena, list.items, list.count),
+                             list.count};
+    VECTOR_FREE(&list);
+    return assertions;
+}
+
+static void read_capture(const Site *site, const Context *context, Step *step, Capture *capture) {
+    const YamlNode *node = site->node;
+    capture->line = site->line;
+    if (node->kind != NODE_MAP || (node->len && node->pairs[0].key.kind != NODE_SCALAR)) {
+        capture->expr = read_expression(site, context, step);
+        return;
+    }
+    const YamlPair *secret =
+        yaml_node_find_pair(node, slice_of(format_result.keys[RESULT_SECRET].name));
+    if (!secret) {
+        site_error(site, "a result is an expression, or { secret: expression }; put an expression "
+                         "that holds \": \" or starts with { in quotes");
+        return;
+    }
+    // The pieces of a split expression would pass for unknown keys.
+    if (!yaml_trap_continues(&(YamlSplit){0}, &secret->value))
+        section_read(site, &format_result, &(Entries){0});
+    Site expression = site_of_pair(site, secret);
+    capture->expr = read_expression(&expression, context, step);
+    capture->secrecy = SECRECY_DECLARED;
+}
+
+static void define_result(Load *load, uint32_t task, Capture *capture, UseRange reads) {
+    Variable *result = variables_get(&load->variables, VARIABLE_RESULT, task, capture->name);
+    if (!result->definitions) {
+        result->next = load->tasks.items[task].results;
+        load->tasks.items[task].results = result;
+    }
+    variables_define(&load->variables, result, reads, capture);
+}
+
+// Defines the results, for the steps that follow and for other tasks.
+static void read_results(const Site *map, const Context *context, Step *step) {
+    Load *load = map->source->load;
+    Capture *captures = ARENA_ARRAY(load->arena, Capture, map->node->len);
+    UseRange *reads = ARENA_ARRAY(&map->source->arena, UseRange, map->node->len);
+    YamlSplit split = {0};
+    bool is_rest = false;
+    for (const YamlPair *pair = map->node->pairs; pair < map->node->pairs + map->node->len;
+         pair++) {
+        Slice name = {0};
+        if (is_rest) {
+            yaml_trap_continues(&split, &pair->key);
+        } else if (site_key(map, pair, &name)) {
+            size_t uses = load->variables.uses.count;
+            Site site = site_of_pair(map, pair);
+            captures[step->capture_count].name = arena_copy(load->arena, name);
+            read_capture(&site, context, step, &captures[step->capture_count]);
+            reads[step->capture_count++] = variables_uses_since(&load->variables, uses);
+        }
+        is_rest = map->node->flags & NODE_FLOW && yaml_trap_continues(&split, &pair->value);
+    }
+    for (size_t i = 0; i < step->capture_count; i++)
+        define_result(load, context->task, &captures[i], reads[i]);
+    step->captures = captures;
+}
+
+static void check_repeat_keys(const Site *site, const Entries *entries) {
+    const Entry *condition = &entries->at[REPEAT_WHILE], *max = &entries->at[REPEAT_MAX];
+    int kinds =
+        entries->at[REPEAT_COUNT].written + entries->at[REPEAT_OVER].written + condition->written;
+    if (kinds > 1)
+        site_error(site, "repeat takes only one of count, over and while");
+    else if (kinds == 0 && !entries->has_unknown_key)
+        site_error(site, "repeat needs one of count, over and while");
+    else if (condition->written && !max->written && !entries->has_unknown_key)
+        site_error(site, "while needs max, the most requests to send, as in max: 100");
+    else if (max->valid && !condition->written && kinds)
+        site_error(&max->site, "goes only with while");
+}
+
+static void read_over(const Site *site, Context *request, Step *step) {
+    if (site->node->kind == NODE_LIST) {
+        site_error(site, "must be an expression, but is a YAML list; put it in quotes, as in "
+                         "'[\"a\", \"b\"]', or give the list a name in env");
+        return;
+    }
+    const Variables *variables = &site->source->load->variables;
+    size_t uses = variables->uses.count;
+    const Context context = {.stage = STAGE_OVER, .task = request->task};
+    step->over = (Assertion){compile_expression(site, &context), site->line};
+    request->item_reads = variables_uses_since(variables, uses);
+}
+
+static void read_while(const Site *site, const Context *request, Step *step) {
+    const Context context = {.stage = STAGE_WHILE, .task = request->task, .mode = STEP_SERIAL};
+    const Expr *expr = compile_condition(site, &context);
+    step->condition = (Assertion){expr, site->line};
+    if (expr && compile_check_fields(site, step, expr))
+        step->named_fields |= expr_facts(expr)->named_fields;
+    if (expr && expr_facts(expr)->names & NAME_BIT(NAME_RESPONSES))
+        step->response_fields |= expr_facts(expr)->response_fields;
+    if (step->mode == STEP_PARALLEL)
+        site_error(site, "each request waits for the response before it, so the mode cannot be "
+                         "parallel");
+}
+
+// Sets the step's mode, and adds to the context of its request what the repeat gives that.
+static void read_repeat(const Site *site, Context *request, Step *step) {
+    const Task *task = &site->source->load->tasks.items[request->task].task;
+    Entries entries;
+    section_read(site, &format_repeat, &entries);
+    if (step != &task->steps[task->step_count - 1])
+        site_error(site, "only a task's last step may repeat; move the steps after it to a task "
+                         "that needs this one");
+    check_repeat_keys(site, &entries);
+    const Entry *over = &entries.at[REPEAT_OVER], *condition = &entries.at[REPEAT_WHILE];
+    step->count =
+        (uint32_t)section_number_or(&entries.at[condition->valid ? REPEAT_MAX : REPEAT_COUNT], 1);
+    int64_t mode = section_number_or(&entries.at[REPEAT_MODE], REPEAT_MODE_SERIAL);
+    request->mode = step->mode = mode == REPEAT_MODE_PARALLEL ? STEP_PARALLEL : STEP_SERIAL;
+    request->has_item = over->written;
+    request->has_previous = condition->written;
+    if (over->valid)
+        read_over(&over->site, request, step);
+    if (condition->valid)
+        read_while(&condition->site, request, step);
+}
+
+#define DEFAULT_RETRY_DELAY (100 * MILLISECOND)
+#define DEFAULT_POLL_INTERVAL (250 * MILLISECOND)
+
+static Retry read_retry(const Site *site, const Task *task) {
+    Entries entries;
+    section_read(site, &format_retry, &entries);
+    if (task->hold_count)
+        site_error(site, "retry is refused in a task that holds a resource: a retry adds requests "
+                         "not explicitly listed in the plan while a shared resource is claimed");
+    int64_t causes = section_number_or(&entries.at[RETRY_ON], 0);
+    return (Retry){.attempts = (uint32_t)section_number_or(&entries.at[RETRY_ATTEMPTS], 1),
+                   .on_connect = causes & 1 << RETRY_ON_CONNECT,
+                   .on_5xx = causes & 1 << RETRY_ON_5XX,
+                   .delay = section_number_or(&entries.at[RETRY_DELAY], DEFAULT_RETRY_DELAY)};
+}
+
+static const StepKind *kind_with_key(const FormatKey *key) {
+    const StepKind *const *kind = step_kinds;
+    while ((*kind)->key->name != key->name)
+        kind++;
+    return *kind;
+}
+
+// The keys of kinds are those of the section from `first` on. In a step, waitFor may stand for
+// them.
+static void choose_kind(const Site *site, const Section *section, size_t first,
+                        const Entries *entries, Step *step) {
+    bool is_step = section == &format_step, polls = is_step && entries->at[STEP_WAIT_FOR].written;
+    size_t count = polls;
+    for (size_t i = first; i < section->key_count; i++)
+        if (entries->at[i].written && count++ == (size_t)polls)
+            step->kind = kind_with_key(&section->keys[i]);
+    if (count == 1 || (count == 0 && (entries->has_unknown_key || section->keys[first].required)))
+        return;
+    Phrase keys = {0};
+    for (size_t i = first; i < section->key_count; i++)
+        if (count == 0 || entries->at[i].written)
+            phrase_add(&keys, slice_of(section->keys[i].name));
+    if (count ? polls : is_step)
+        phrase_add(&keys, slice_of(section->keys[STEP_WAIT_FOR].name));
+    const char *words = phrase_words(&keys, count ? "and" : "or", &site->source->arena);
+    if (count == 0)
+        site_error(site, "%s needs %s", section->title, words);
+    else
+        site_error(site, "%s has one of %s, and this one has %s; %s", section->title, words,
+                   count == 2 ? "both" : "all",
+                   polls && step->kind->polling ? "the request to poll goes inside waitFor"
+                                                : "give each a step of its own");
+}
+
+static void load_kind(const Section *section, size_t first, Entries *entries,
+                      const Context *context, Step *step) {
+    for (size_t i = first; i < section->key_count; i++) {
+        Entry *entry = &entries->at[i];
+        if (!entry->valid)
+            continue;
+        entry->site.line = step->line;
+        entry->site.keeps_line = true;
+        kind_with_key(&section->keys[i])->load(entry, context, step);
+    }
+}
+
+static void read_wait(const Site *site, const Context *request, Step *step) {
+    Entries entries;
+    section_read(site, &format_wait, &entries);
+    choose_kind(site, &format_wait, WAIT_KINDS, &entries, step);
+    step->interval = section_number_or(&entries.at[WAIT_INTERVAL], DEFAULT_POLL_INTERVAL);
+    load_kind(&format_wait, WAIT_KINDS, &entries, request, step);
+    const Entry *until = &entries.at[WAIT_UNTIL];
+    if (!until->valid)
+        return;
+    size_t faults = site->source->load->fault_count;
+    const Context context = {.stage = STAGE_RESPONSE, .task = request->task, .mode = step->mode};
+    step->until = read_assertions(&until->site, &context, step);
+    if (step->until.count == 0 && site->source->load->fault_count == faults)
+        site_error(&until->site, "is empty; say what to wait for, such as status == 200");
+}
+
+static void read_sending(const Entries *entries, const Task *task, Context *request, Step *step) {
+    const Entry *retry = &entries->at[STEP_RETRY], *repeat = &entries->at[STEP_REPEAT];
+    if (!entries->at[STEP_WAIT_FOR].written) {
+        if (retry->valid && !step->kind->repeat)
+            site_error(&retry->site, "a %s step takes no retry: it sends nothing; remove this key",
+                       step->kind->key->name);
+        else if (retry->valid)
+            step->retry = read_retry(&retry->site, task);
+        if (repeat->valid)
+            read_repeat(&repeat->site, request, step);
+        return;
+    }
+    request->mode = step->mode = STEP_POLL;
+    if (retry->valid)
+        site_error(&retry->site,
+                   "a waitFor step takes no retry: it already sends until its timeout");
+    if (repeat->valid) {
+        site_error(&repeat->site,
+                   "a waitFor step takes no repeat: it already sends until its timeout");
+        site_mark_broken(&repeat->site, "repeat");
+    }
+}
+
+static void read_todos(const Site *list, Step *step) {
+    Load *load = list->source->load;
+    Todo *todos = ARENA_ARRAY(load->arena, Todo, site_count(list));
+    for (size_t i = 0; i < site_count(list); i++) {
+        Site item = site_at(list, i);
+        Slice text = {0};
+        if (!site_text(&item, "text that says what is left to do", &text))
+            continue;
+        todos[step->todo_count++] = (Todo){arena_copy(load->arena, text), item.line};
+        Slice first_line = slice_split(&text, '\n');
+        if (load->options->skip_secrets)
+            site_todo(&item, "this step fails until this is done and removed: %.*s",
+                      SLICE_ARG(first_line));
+    }
+    step->todos = todos;
+}
+
+// What only assertions read is no reason to send again.
+static void read_asserts(const Site *site, const Context *context, Step *step) {
+    Load *load = site->source->load;
+    Fingerprint *fingerprint = load->tasks.items[context->task].task.fingerprint;
+    const Site no_yaml = {.source = site->source};
+    if (fingerprint)
+        fingerprint->requests += fingerprint_take(&no_yaml);
+    step->asserts = read_assertions(site, context, step);
+    if (fingerprint)
+        fingerprint->checks += fingerprint_take(&no_yaml);
+}
+
+static void read_entries(const Site *site, Entries *entries, uint32_t task, Step *step) {
+    Load *load = site->source->load;
+    const Entry *wait = &entries->at[STEP_WAIT_FOR];
+    choose_kind(site, &format_step, STEP_KINDS, entries, step);
+    if (entries->at[STEP_NAME].valid)
+        step->name = arena_copy(load->arena, entries->at[STEP_NAME].text);
+    step->timeout = site->source->timeout ? site->source->timeout : load->options->default_timeout;
+    step->skips_contract = !section_number_or(&entries->at[STEP_OPENAPI], true);
+    Context request = {.stage = STAGE_REQUEST, .task = task};
+    read_sending(entries, &load->tasks.items[task].task, &request, step);
+    load_kind(&format_step, STEP_KINDS, entries, &request, step);
+    if (wait->valid)
+        read_wait(&wait->site, &request, step);
+    step->timeout = section_number_or(&entries->at[STEP_TIMEOUT], step->timeout);
+    const Context context = {.stage = STAGE_RESPONSE, .task = task, .mode = step->mode};
+    if (entries->at[STEP_ASSERT].valid)
+        read_asserts(&entries->at[STEP_ASSERT].site, &context, step);
+    if (entries->at[STEP_RESULTS].valid)
+        read_results(&entries->at[STEP_RESULTS].site, &context, step);
+    if (entries->at[STEP_TODO].valid)
+        read_todos(&entries->at[STEP_TODO].site, step);
+}
+
+void step_plan_read(const Site *site, uint32_t task, size_t index) {
+    Load *load = site->source->load;
+    const TaskDraft *draft = &load->tasks.items[task];
+    Step *step = &draft->steps[index];
+    *step = (Step){.line = site->line, .count = 1, .retry.attempts = 1, .kind = step_kinds[0]};
+    size_t faults = load->fault_count;
+    Entries entries;
+    if (section_read(site, &format_step, &entries))
+        read_entries(site, &entries, task, step);
+    else
+        site_mark_broken(site, "results");
+    // Without all of its assertions, a step would draw warnings that it has not earned.
+    if (load->fault_count == faults && !site_is_broken(site, "assert"))
+        lint_step(site, &draft->task, step);
+}

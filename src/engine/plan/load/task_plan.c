@@ -1,0 +1,247 @@
+#include "plan/load/task_plan.h"
+
+#include "plan/format/section.h"
+#include "plan/load/compile.h"
+#include "plan/load/edge.h"
+#include "plan/load/fingerprint.h"
+#include "plan/load/step_plan.h"
+#include "plan/rows/each.h"
+#include "plan/select/clean_up.h"
+
+#include <unictype.h>
+#include <unistr.h>
+
+static void read_when(const Site *site, uint32_t task) {
+    Load *load = site->source->load;
+    size_t uses = load->variables.uses.count;
+    const Expr *expr = compile_condition(site, &(Context){.stage = STAGE_WHEN, .task = task});
+    load->tasks.items[task].task.when = (Assertion){expr, site->line};
+    UseRange reads = variables_uses_since(&load->variables, uses);
+    if (load->tasks.items[task].task.always)
+        edge_add_support(load, task, reads);
+    else
+        edge_add_reads(load, task, reads);
+}
+
+static void read_jar_source(const Site *site, uint32_t task) {
+    Load *load = site->source->load;
+    TaskDraft *draft = &load->tasks.items[task];
+    Entries entries;
+    section_read(site, &format_cookies, &entries);
+    const Entry *from = &entries.at[COOKIES_FROM];
+    Link link = {.line = site->line};
+    if (!from->valid || !compile_find_task(&from->site, from->text, &link.task))
+        return;
+    draft->task.cookies_from = load->tasks.items[link.task].task.name;
+    VECTOR_PUSH(&draft->links, link);
+}
+
+// `entries` are those of the task.
+static void read_when_and_cookies(const Entries *entries, uint32_t task) {
+    const Entry *when = &entries->at[TASK_WHEN], *cookies = &entries->at[TASK_COOKIES];
+    if (when->valid)
+        read_when(&when->site, task);
+    if (cookies->valid && cookies->site.node->kind == NODE_MAP)
+        read_jar_source(&cookies->site, task);
+}
+
+static void check_jar(const Site *task, const YamlPair *cookies) {
+    const Load *load = task->source->load;
+    const YamlNode *from =
+        yaml_node_find(&cookies->value, slice_of(format_cookies.keys[COOKIES_FROM].name));
+    uint32_t index = 0;
+    if (!from || from->kind != NODE_SCALAR ||
+        !plan_find_task(load->plan, task->source->index, yaml_node_text(from), &index))
+        return;
+    const Task *jar_source = &load->tasks.items[index].task;
+    Site site = site_of_pair(task, cookies);
+    if (jar_source->rows)
+        site_error(&site, "task %.*s has a jar for each of its rows, so there is no one to copy",
+                   SLICE_ARG(jar_source->name));
+    else if (!jar_source->cookies)
+        site_error(&site, "task %.*s has no jar to copy; give it cookies: true",
+                   SLICE_ARG(jar_source->name));
+}
+
+// Reports each `from` in the list of tasks that names a task with no jar, once all have been read.
+static void check_jars(const Site *list) {
+    for (uint32_t i = 0; i < list->node->len; i++) {
+        Site task = site_of_item(list, i);
+        const YamlNode *name =
+            yaml_node_find(task.node, slice_of(format_task.keys[TASK_NAME].name));
+        const YamlPair *cookies =
+            yaml_node_find_pair(task.node, slice_of(format_task.keys[TASK_COOKIES].name));
+        if (name && name->kind == NODE_SCALAR && name->len)
+            task.path.key = yaml_node_text(name);
+        if (cookies)
+            check_jar(&task, cookies);
+    }
+}
+
+void task_plan_declare(const Site *list) {
+    Source *source = list->source;
+    Load *load = source->load;
+    Table *names = &load->plan->files[source->index].names;
+    source->task_count = list->node->len;
+    VECTOR_RESERVE(&load->tasks, list->node->len);
+    for (size_t i = 0; i < list->node->len; i++) {
+        const YamlNode *node = &list->node->items[i];
+        const YamlNode *name = yaml_node_find(node, slice_of(format_task.keys[TASK_NAME].name));
+        TaskDraft draft = {.task = {.file = source->index, .line = node->line}};
+        if (name && name->kind == NODE_SCALAR && name->len) {
+            draft.task.name = arena_copy(load->arena, yaml_node_text(name));
+            if (!plan_find_task(load->plan, source->index, draft.task.name, &(uint32_t){0}))
+                table_add(names, draft.task.name)->index = load->tasks.count;
+        } else {
+            source->has_nameless_task = true;
+        }
+        VECTOR_PUSH(&load->tasks, draft);
+    }
+}
+
+// Many scripts write their vowels as marks.
+static bool is_name(Slice text) {
+    for (Slice rest = text; rest.len;) {
+        ucs4_t c = 0;
+        rest = slice_skip(rest, (size_t)u8_mbtouc(&c, (const uint8_t *)rest.data, rest.len));
+        if (c != '-' && c != '_' && !uc_is_alnum(c) && !uc_is_general_category(c, UC_CATEGORY_M))
+            return false;
+    }
+    return text.len > 0;
+}
+
+static void report_taken_name(const Entry *name, const Task *first) {
+    const Source *source = name->site.source;
+    if (first->file == source->index)
+        site_error(&name->site, "there is already a task \"%.*s\", on line %u",
+                   SLICE_ARG(name->text), first->line);
+    else
+        site_error(&name->site, "there is already a task \"%.*s\", in the included %.*s:%u",
+                   SLICE_ARG(name->text), SLICE_ARG(source->load->files.items[first->file].path),
+                   first->line);
+}
+
+static void check_name(const Entry *name, uint32_t task) {
+    const Load *load = name->site.source->load;
+    uint32_t first = task;
+    if (!is_name(name->text))
+        site_error(&name->site,
+                   "task name \"%.*s\" must be made of letters, digits, - and _; a step's name may "
+                   "be any text",
+                   SLICE_ARG(name->text));
+    else if (plan_find_task(load->plan, name->site.source->index, name->text, &first) &&
+             first != task)
+        report_taken_name(name, &load->tasks.items[first].task);
+}
+
+static void read_needs(const Site *list, TaskDraft *draft) {
+    for (size_t i = 0; i < site_count(list); i++) {
+        Site item = site_at(list, i);
+        Slice name = {0};
+        Link link = {.line = item.line};
+        if (site_literal(&item, "a task's name", &name) &&
+            compile_find_task(&item, name, &link.task))
+            VECTOR_PUSH(&draft->links, link);
+    }
+}
+
+static uint32_t find_or_add_hold(Load *load, Slice name) {
+    const TableSlot *known = table_find(&load->hold_indexes, name);
+    if (known)
+        return (uint32_t)known->index;
+    name = arena_copy(load->arena, name);
+    table_add(&load->hold_indexes, name)->index = load->holds.count;
+    VECTOR_PUSH(&load->holds, name);
+    return (uint32_t)load->holds.count - 1;
+}
+
+static void read_holds(const Site *list, Task *task) {
+    Load *load = list->source->load;
+    uint32_t *holds = ARENA_ARRAY(load->arena, uint32_t, site_count(list));
+    Table seen = {0};
+    for (size_t i = 0; i < site_count(list); i++) {
+        Site item = site_at(list, i);
+        Slice name = {0};
+        if (!site_literal(&item, "a resource's name", &name) || table_find(&seen, name))
+            continue;
+        table_add(&seen, name);
+        holds[task->hold_count++] = find_or_add_hold(load, name);
+    }
+    task->holds = holds;
+    table_free(&seen);
+}
+
+static void read_tags(const Site *list, Task *task) {
+    Arena *arena = list->source->load->arena;
+    Slice *tags = ARENA_ARRAY(arena, Slice, site_count(list));
+    for (size_t i = 0; i < site_count(list); i++) {
+        Site item = site_at(list, i);
+        Slice tag = {0};
+        if (!site_literal(&item, "a tag", &tag))
+            continue;
+        if (tag.len == 0 || slice_contains(tag, SLICE(",")) || slice_contains(tag, SLICE(" ")))
+            site_error(&item, "a tag is one word; write several as a list, as in [smoke, orders]");
+        tags[task->tag_count++] = arena_copy(arena, tag);
+    }
+    task->tags = tags;
+}
+
+static void read_steps(const Site *list, uint32_t task) {
+    Load *load = list->source->load;
+    TaskDraft *draft = &load->tasks.items[task];
+    draft->task.step_count = list->node->len;
+    draft->task.steps = draft->steps = ARENA_ARRAY(load->arena, Step, list->node->len);
+    size_t uses = load->variables.uses.count;
+    for (size_t i = 0; i < list->node->len; i++) {
+        Site step = site_of_item(list, i);
+        size_t before = load->variables.uses.count;
+        step_plan_read(&step, task, i);
+        if (draft->task.always)
+            clean_up_note_reads(load, &draft->steps[i],
+                                variables_uses_since(&load->variables, before));
+    }
+    edge_add_reads(load, task, variables_uses_since(&load->variables, uses));
+}
+
+static void read_task(const Site *site, uint32_t task) {
+    TaskDraft *draft = &site->source->load->tasks.items[task];
+    Entries entries;
+    section_read(site, &format_task, &entries);
+    if (entries.at[TASK_NAME].valid)
+        check_name(&entries.at[TASK_NAME], task);
+    if (entries.at[TASK_NEEDS].valid)
+        read_needs(&entries.at[TASK_NEEDS].site, draft);
+    if (entries.at[TASK_HOLDS].valid)
+        read_holds(&entries.at[TASK_HOLDS].site, &draft->task);
+    if (entries.at[TASK_TAGS].valid)
+        read_tags(&entries.at[TASK_TAGS].site, &draft->task);
+    draft->task.cookies = section_number_or(&entries.at[TASK_COOKIES], false);
+    draft->task.always = section_number_or(&entries.at[TASK_ALWAYS], false);
+    draft->task.is_join = entries.at[TASK_EACH].written;
+    const Variables *variables = &site->source->load->variables;
+    size_t uses = variables->uses.count;
+    if (site->source->load->options->takes_fingerprints)
+        draft->task.fingerprint = ARENA_NEW(site->source->load->arena, Fingerprint);
+    read_when_and_cookies(&entries, task);
+    if (entries.at[TASK_STEPS].valid)
+        read_steps(&entries.at[TASK_STEPS].site, task);
+    if (draft->task.fingerprint)
+        fingerprint_finish(site, draft->task.fingerprint);
+    if (entries.at[TASK_EACH].valid)
+        each_read(&entries.at[TASK_EACH].site, task, variables_uses_since(variables, uses));
+    draft->results_incomplete = draft->task.step_count == 0 || site_is_broken(site, "results");
+}
+
+void task_plan_read(const Site *list) {
+    Source *source = list->source;
+    size_t broken_in_file = source->broken_keys.count;
+    for (uint32_t i = 0; i < list->node->len; i++) {
+        Site site = site_of_item(list, i);
+        Slice name = source->load->tasks.items[source->first_task + i].task.name;
+        if (name.len)
+            site.path.key = name;
+        read_task(&site, source->first_task + i);
+        source->broken_keys.count = broken_in_file;
+    }
+    check_jars(list);
+}
