@@ -3,12 +3,11 @@
 #pragma once
 
 #include "loop/wakeup.h"
-#include "record/event.h"
+
 #include "record/record.h"
 
 // The ring buffer that carries events from the workers to the one thread that fills the record. Its
 // size is fixed. A writer waits while it is full, so nothing is lost.
-
 enum { RING_CAPACITY = 8192 };
 
 typedef struct Ring Ring;

@@ -81,7 +81,7 @@ static void move_runs(Record *record, Graph *graph, TaskRun *runs) {
 }
 
 // Takes over the graph, and frees the one before it.
-static void regraph(Record *record, Graph *graph) {
+static void take_graph(Record *record, Graph *graph) {
     TaskRun *runs = MEMORY_ARRAY(TaskRun, graph->task_count);
     if (record->graph)
         move_runs(record, graph, runs);
@@ -124,7 +124,7 @@ static void hide_in_step(const KeptTranscript *kept, size_t count, const StepRes
         hide_strings(kept[count - 1].transcript, result, list);
 }
 
-static void read_values(const Explanation *explanation, bool hides_strings, SecretList *list) {
+static void search_values(const Explanation *explanation, bool hides_strings, SecretList *list) {
     for (size_t i = 0; i < explanation->line_count; i++) {
         const ExplanationLine *line = &explanation->lines[i];
         // The step's result is the record's by now.
@@ -140,7 +140,7 @@ static void read_values(const Explanation *explanation, bool hides_strings, Secr
     }
 }
 
-static void read_step(TaskRun *run, const StepResult *result, SecretList *list) {
+static void search_step(TaskRun *run, const StepResult *result, SecretList *list) {
     for (size_t i = 0; i < result->shown_count; i++) {
         if (run->transcripts_heard == 0)
             transcript_secrets_of_large_bodies(result->shown[i], list);
@@ -148,27 +148,30 @@ static void read_step(TaskRun *run, const StepResult *result, SecretList *list) 
             hide_strings(result->shown[i], result, list);
     }
     for (size_t i = 0; i < result->verdict_count; i++)
-        read_values(&result->verdicts[i].explanation, result->lost_secret, list);
+        search_values(&result->verdicts[i].explanation, result->lost_secret, list);
     if (result->lost_secret) {
-        hide_in_step(run->unsettled.items, run->unsettled.count, result, list);
+        hide_in_step(run->awaiting_secrets.items, run->awaiting_secrets.count, result, list);
         hide_in_step(run->transcripts.items, run->transcripts.count, result, list);
     }
 }
 
 // The engine publishes no result for most steps that pass, so the next step's transcript ends one
 // too.
-static void read_exchange(TaskRun *run, bool yields_secret, KeptTranscript sent, SecretList *list) {
+static void search_transcript(TaskRun *run, bool yields_secret, KeptTranscript sent,
+                              SecretList *list) {
     sent.transcript->hides_strings = false; // an earlier run of the task may have set it
     transcript_secrets_of_large_bodies(sent.transcript, list);
     if (!yields_secret)
         return;
-    if (run->unsettled.count && run->unsettled.items[0].step != sent.step)
-        task_run_settle(run);
+    if (run->awaiting_secrets.count && run->awaiting_secrets.items[0].step != sent.step)
+        task_run_stop_awaiting(run);
     // One that nothing else holds can no longer be shown.
-    while (run->unsettled.count &&
-           atomic_load(&run->unsettled.items[run->unsettled.count - 1].transcript->references) == 1)
-        transcript_release(run->unsettled.items[--run->unsettled.count].transcript);
-    VECTOR_PUSH(&run->unsettled, (KeptTranscript){sent.step, transcript_retain(sent.transcript)});
+    while (run->awaiting_secrets.count &&
+           atomic_load(&run->awaiting_secrets.items[run->awaiting_secrets.count - 1]
+                            .transcript->references) == 1)
+        transcript_release(run->awaiting_secrets.items[--run->awaiting_secrets.count].transcript);
+    VECTOR_PUSH(&run->awaiting_secrets,
+                (KeptTranscript){sent.step, transcript_retain(sent.transcript)});
 }
 
 // What a call sends is searched once, however many snapshots of it follow.
@@ -177,7 +180,7 @@ static bool is_of_new_call(const TaskRun *run, const Transcript *snapshot) {
     return snapshot && (!last || last->timing.started != snapshot->timing.started);
 }
 
-static void learn(Record *record, Slice text, Nanos at) {
+static void add_secret(Record *record, Slice text, Nanos at) {
     if (!scrubber_add(record->scrubber, SLICE(""), text))
         return;
     Buffer copy = {0};
@@ -188,22 +191,23 @@ static void learn(Record *record, Slice text, Nanos at) {
 
 // Learns those that the engine did not look for, as if an EVENT_SECRET had come first for each, and
 // hides the strings of the bodies in which a secret result was not found.
-static void record_secrets_prepare(Record *record, const Event *event) {
+static void learn_secrets(Record *record, const Event *event) {
     if (scrubber_is_off(record->scrubber))
         return;
     SecretList list = {0};
     if (event->kind == EVENT_STEP)
-        read_step(&record->runs[event->task], event->step, &list);
+        search_step(&record->runs[event->task], event->step, &list);
     else if (event->kind == EVENT_TRANSCRIPT)
-        read_exchange(&record->runs[event->task], record->graph->tasks[event->task].yields_secret,
-                      (KeptTranscript){event->sent.step, event->sent.transcript}, &list);
+        search_transcript(&record->runs[event->task],
+                          record->graph->tasks[event->task].yields_secret,
+                          (KeptTranscript){event->sent.step, event->sent.transcript}, &list);
     else if (event->kind == EVENT_PROGRESS &&
              is_of_new_call(&record->runs[event->task], event->progress.snapshot))
         transcript_secrets_of_large_bodies(event->progress.snapshot, &list);
     else if (event->kind == EVENT_TASK && state_is_final(event->change.state))
-        task_run_settle(&record->runs[event->task]);
+        task_run_stop_awaiting(&record->runs[event->task]);
     for (size_t i = 0; i < list.texts.count; i++)
-        learn(record, list.texts.items[i], event->at);
+        add_secret(record, list.texts.items[i], event->at);
     secret_list_free(&list);
 }
 
@@ -267,7 +271,7 @@ static void take_step(Record *record, const Event *event) {
                      (Retried){event->task, run->number, result->step, result->retries, event->at});
 }
 
-static void take_exchange(Record *record, const Event *event) {
+static void take_transcript(Record *record, const Event *event) {
     TaskRun *run = &record->runs[event->task];
     record->transcripts++;
     run->transcripts_heard++;
@@ -292,14 +296,14 @@ static void take_debug(Record *record, uint32_t task, DebugChange change) {
     record->stop_count += change.kind == DEBUG_STOPPED && change.is_on;
 }
 
-static void take_in(Record *record, const Event *event) {
+static void update(Record *record, const Event *event) {
     record->version++;
     record->elapsed = event->at;
     switch (event->kind) {
     case EVENT_GRAPH:
         record->began = clock_now() - event->at;
         record->ended = false;
-        regraph(record, event->graph);
+        take_graph(record, event->graph);
         break;
     case EVENT_RERUN:
         task_run_restart(&record->runs[event->task]);
@@ -315,7 +319,7 @@ static void take_in(Record *record, const Event *event) {
         change_task(record, event->task, event->change, event->at);
         break;
     case EVENT_TRANSCRIPT:
-        take_exchange(record, event);
+        take_transcript(record, event);
         break;
     case EVENT_PROGRESS:
         task_run_progress(&record->runs[event->task], event->progress, event->at);
@@ -334,7 +338,7 @@ static void take_in(Record *record, const Event *event) {
     }
 }
 
-static void settle_task(Record *record, uint32_t task) {
+static void finish_task(Record *record, uint32_t task) {
     TaskRun *run = &record->runs[task];
     if (!record->retains) {
         task_run_empty(run);
@@ -347,23 +351,23 @@ static void settle_task(Record *record, uint32_t task) {
     body_budget_task_ended(record, task);
 }
 
-static void drop_what_was_heard(Record *record, const Event *event) {
+static void release_event(Record *record, const Event *event) {
     if (event->kind == EVENT_SECRET) {
         blob_release(event->secret.name);
         blob_release(event->secret.value);
     } else if (event->kind == EVENT_TRANSCRIPT) {
         transcript_release(event->sent.transcript);
     } else if (event->kind == EVENT_TASK && state_is_final(event->change.state)) {
-        settle_task(record, event->task);
+        finish_task(record, event->task);
     }
 }
 
 void record_apply(Record *record, const Event *event) {
-    record_secrets_prepare(record, event);
-    take_in(record, event);
+    learn_secrets(record, event);
+    update(record, event);
     for (size_t i = 0; i < record->listeners.count; i++)
         record->listeners.items[i]->hear(record->listeners.items[i], record, event);
-    drop_what_was_heard(record, event);
+    release_event(record, event);
 }
 
 bool record_passed(const Record *record) {

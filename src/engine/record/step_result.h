@@ -1,14 +1,12 @@
 // How one step ended, with all that its block in the text output shows.
 #pragma once
 
-#include "base/slice.h"
 #include "expr/explanation.h"
 #include "record/transcript.h"
 #include "value/value.h"
 
 // What a step's requests reached of a contract. It goes by names, which outlast an edit of the
 // file.
-
 typedef struct {
     uint32_t contract; // among the graph's
     uint32_t count;    // of requests

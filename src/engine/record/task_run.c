@@ -53,10 +53,10 @@ void task_run_debug(TaskRun *run, DebugChange change) {
     }
 }
 
-void task_run_settle(TaskRun *run) {
-    for (size_t i = 0; i < run->unsettled.count; i++)
-        transcript_release(run->unsettled.items[i].transcript);
-    VECTOR_FREE(&run->unsettled);
+void task_run_stop_awaiting(TaskRun *run) {
+    for (size_t i = 0; i < run->awaiting_secrets.count; i++)
+        transcript_release(run->awaiting_secrets.items[i].transcript);
+    VECTOR_FREE(&run->awaiting_secrets);
 }
 
 static void free_previous(TaskRun *run) {
@@ -83,7 +83,7 @@ void task_run_restart(TaskRun *run) {
 
 void task_run_empty(TaskRun *run) {
     task_run_drop_snapshot(run);
-    task_run_settle(run);
+    task_run_stop_awaiting(run);
     for (size_t i = 0; i < run->steps.count; i++)
         step_result_free(run->steps.items[i]);
     VECTOR_FREE(&run->steps);
@@ -93,10 +93,10 @@ void task_run_empty(TaskRun *run) {
     free_previous(run);
 }
 
-static BodyWorth worth_of(const TaskRun *run) {
-    return run->now.state == STATE_PASSED   ? WORTH_PASSED
-           : state_is_final(run->now.state) ? WORTH_FAILED
-                                            : WORTH_RUNNING;
+static KeptPriority priority_of(const TaskRun *run) {
+    return run->now.state == STATE_PASSED   ? KEPT_PASSED
+           : state_is_final(run->now.state) ? KEPT_FAILED
+                                            : KEPT_RUNNING;
 }
 
 static bool has_bodies(const TaskRun *run) {
@@ -104,7 +104,7 @@ static bool has_bodies(const TaskRun *run) {
 }
 
 static void enqueue(Record *record, uint32_t task) {
-    VECTOR_PUSH(&record->budget.queues[worth_of(&record->runs[task])].tasks, task);
+    VECTOR_PUSH(&record->budget.queues[priority_of(&record->runs[task])].tasks, task);
 }
 
 static void drop_oldest(BodyBudget *budget, TaskRun *run) {
@@ -118,12 +118,12 @@ static void drop_oldest(BodyBudget *budget, TaskRun *run) {
     transcript_release(whole);
 }
 
-static void drop_from(Record *record, BodyWorth worth) {
+static void drop_from(Record *record, KeptPriority priority) {
     BodyBudget *budget = &record->budget;
-    size_t *next = &budget->queues[worth].next;
-    while (budget->used > budget->limit && *next < budget->queues[worth].tasks.count) {
-        TaskRun *run = &record->runs[budget->queues[worth].tasks.items[*next]];
-        if (worth_of(run) == worth && has_bodies(run))
+    size_t *next = &budget->queues[priority].next;
+    while (budget->used > budget->limit && *next < budget->queues[priority].tasks.count) {
+        TaskRun *run = &record->runs[budget->queues[priority].tasks.items[*next]];
+        if (priority_of(run) == priority && has_bodies(run))
             drop_oldest(budget, run);
         else
             ++*next;
@@ -166,8 +166,8 @@ void body_budget_add(Record *record, uint32_t task) {
         enqueue(record, task);
     if (record->budget.used > record->budget.limit && record->budget.has_earlier_runs)
         drop_earlier_runs(record);
-    for (BodyWorth worth = 0; worth < WORTH_COUNT; worth++)
-        drop_from(record, worth);
+    for (KeptPriority priority = 0; priority < KEPT_COUNT; priority++)
+        drop_from(record, priority);
 }
 
 void body_budget_task_ended(Record *record, uint32_t task) {
@@ -176,6 +176,6 @@ void body_budget_task_ended(Record *record, uint32_t task) {
 }
 
 void body_budget_free(BodyBudget *budget) {
-    for (BodyWorth worth = 0; worth < WORTH_COUNT; worth++)
-        VECTOR_FREE(&budget->queues[worth].tasks);
+    for (KeptPriority priority = 0; priority < KEPT_COUNT; priority++)
+        VECTOR_FREE(&budget->queues[priority].tasks);
 }

@@ -1,11 +1,8 @@
-// One run of one task, as the record holds it.
+// One run of one task, as the record holds it, and the limit on the bodies that all runs keep.
 #pragma once
 
 #include "base/vector.h"
 #include "record/event.h"
-
-#include <stdbool.h>
-#include <stdint.h>
 
 typedef struct {
     uint32_t step;
@@ -27,7 +24,7 @@ typedef struct TaskRun {
     // bodies, so a reader that holds on to one must retain it.
     VECTOR(KeptTranscript) transcripts;
     // Those of its latest step that an output holds, and in which a secret result may be lost.
-    VECTOR(KeptTranscript) unsettled;
+    VECTOR(KeptTranscript) awaiting_secrets;
     uint32_t bodies_dropped;    // from that many of the first transcripts
     uint32_t transcripts_heard; // kept or not
     bool is_stale;              // the plan has changed the task since this run
@@ -45,21 +42,20 @@ void task_run_progress(TaskRun *run, Progress progress, Nanos at);
 void task_run_drop_snapshot(TaskRun *run);
 // Takes over the change's request.
 void task_run_debug(TaskRun *run, DebugChange change);
-// Releases its unsettled transcripts.
-void task_run_settle(TaskRun *run);
+// Releases the transcripts that await secrets.
+void task_run_stop_awaiting(TaskRun *run);
 // Makes it the task's next run.
 void task_run_restart(TaskRun *run);
 // Releases its steps, its transcripts and its previous run.
 void task_run_empty(TaskRun *run);
 
+typedef struct Record Record;
+
+typedef enum { KEPT_PASSED, KEPT_RUNNING, KEPT_FAILED, KEPT_COUNT } KeptPriority;
+
 // Keeps the bodies in a record under a limit. Those of earlier runs go first, then those of passed
 // tasks, then of running ones, and last those of tasks that did not pass; among each, the oldest
 // first.
-
-typedef struct Record Record;
-
-typedef enum { WORTH_PASSED, WORTH_RUNNING, WORTH_FAILED, WORTH_COUNT } BodyWorth;
-
 typedef struct {
     size_t limit, used;
     bool has_earlier_runs; // with bodies
@@ -67,7 +63,7 @@ typedef struct {
     struct {
         VECTOR(uint32_t) tasks;
         size_t next;
-    } queues[WORTH_COUNT];
+    } queues[KEPT_COUNT];
 } BodyBudget;
 
 // The task has a new last transcript.

@@ -1,6 +1,7 @@
 #include "kinds/http/auth.h"
 
 #include "base/encoding.h"
+#include "base/text.h"
 #include "base/vector.h"
 #include "kinds/http/request.h"
 #include "kinds/http/url.h"
@@ -134,11 +135,6 @@ static Fields signed_headers(Fields headers, const Url *url, Arena *arena) {
     return fields_sorted((Fields){items, count}, FIELDS_WITHOUT_CASE, arena);
 }
 
-static void write_lower(Buffer *out, Slice name) {
-    for (size_t i = 0; i < name.len; i++)
-        buffer_append_byte(out, ascii_lower(name.data[i]));
-}
-
 static bool is_blank(char c) {
     return c == ' ' || c == '\t';
 }
@@ -160,15 +156,20 @@ static Slice write_headers(Buffer *out, Fields headers, Arena *arena) {
             buffer_append_byte(out, ',');
         } else {
             buffer_append_text(&names, names.len ? ";" : "");
-            write_lower(&names, it->name);
-            buffer_append_byte(out, '\n');
-            write_lower(out, it->name);
-            buffer_append_byte(out, ':');
+            Slice name = text_lower(it->name, arena);
+            buffer_append(&names, name);
+            buffer_format(out, "\n%.*s:", SLICE_ARG(name));
         }
         write_with_single_spaces(out, it->value);
     }
     return buffer_finish(&names, arena);
 }
+
+// Both are NUL-terminated.
+typedef struct {
+    Slice text;
+    Slice header_names; // those that are signed, as "host;x-amz-date"
+} Sigv4Canonical;
 
 // S3 signs a path encoded once, and other services a normalised one encoded twice.
 static Sigv4Canonical sigv4_canonical(const Transcript *transcript, Slice payload_hash, bool for_s3,

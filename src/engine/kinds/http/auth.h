@@ -1,4 +1,4 @@
-// A step's `auth`, rendered.
+// A step's `auth`, rendered: bearer, basic, and AWS Signature Version 4 in headers.
 #pragma once
 
 #include "base/error.h"
@@ -24,21 +24,11 @@ bool auth_check_part(AuthKind kind, size_t part, Slice text, Arena *arena, Error
 Slice auth_header(const Auth *auth, Arena *arena);
 Slice auth_basic_header(Slice user_and_password, Arena *arena);
 
-// The canonical request of AWS Signature Version 4.
-
-// Both are NUL-terminated.
-typedef struct {
-    Slice text;
-    Slice header_names; // those that are signed, as "host;x-amz-date"
-} Sigv4Canonical;
-
-// AWS Signature Version 4, in headers.
-
 // Signs a request that is otherwise complete. An X-Amz-Date or X-Amz-Content-Sha256 that it has
 // already is used as it is.
 void sigv4_sign(Transcript *transcript, const Auth *auth);
 
-// Signs, as of now, the retry or the next hop of an exchange, if that one was signed.
+// Signs, as of now, the retry or the next hop of a transcript, if that one was signed.
 void sigv4_sign_like(Transcript *transcript, const Transcript *earlier);
 
 // Whether signing sets a header of this name.

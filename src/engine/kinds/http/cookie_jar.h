@@ -1,12 +1,10 @@
 // One task run's cookies, by RFC 6265.
 #pragma once
 
-#include "base/slice.h"
 #include "record/transcript.h"
 
-// One Set-Cookie header, read by RFC 6265, 5.2.
-
-// The slices borrow from the header. An attribute that is missing or unusable has NULL `data`.
+// One Set-Cookie header, from which the slices borrow. An attribute that is missing or unusable has
+// NULL `data`.
 typedef struct {
     Slice name, value;
     Slice domain; // without a leading dot

@@ -1,20 +1,15 @@
 // From the bytes that came to the body that a plan reads.
 #pragma once
 
-#include "base/buffer.h"
-#include "base/fields.h"
 #include "record/transcript.h"
 #include "value/value.h"
-
-// gzip, as a Content-Encoding.
-
-// From a body in the charset that its Content-Type names to UTF-8.
 
 // Empty where Content-Type names none.
 Slice charset_of(Fields headers);
 
-// The text has no byte order mark, and one for UTF-8 overrules the charset. UTF-8 is taken as it
-// is; in any other charset, what is invalid becomes U+FFFD. False where the charset is unknown.
+// To UTF-8. The text has no byte order mark, and one for UTF-8 overrules the charset. UTF-8 is
+// taken as it is; in any other charset, what is invalid becomes U+FFFD. False where the charset is
+// unknown.
 bool charset_decode(Slice bytes, Slice charset, Arena *arena, Slice *text);
 
 // application/json, or a type that ends in +json.
@@ -27,7 +22,7 @@ bool decode_is_still_encoded(const Part *response);
 // About how many bytes decode_gzip and decode_json will have to read.
 size_t decode_cost(const Transcript *transcript);
 
-// Each does nothing to an exchange that has failed, and gives a body that it cannot read a
+// Each does nothing to a transcript that has failed, and gives a body that it cannot read a
 // FAILURE_DECODE that begins "response `number`".
 void decode_gzip(Transcript *transcript, size_t number);
 // Validates a JSON body. Unless `tree` is NULL it also builds the value, in the arena.

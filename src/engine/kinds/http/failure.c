@@ -124,7 +124,7 @@ static bool got_alert(const Transfer *transfer) {
 
 // In TLS 1.3 the server's verdict on a client comes after the request has left, and a reset may
 // overtake its alert.
-static bool turned_client_away(const Transfer *transfer, CURLcode result) {
+static bool rejected_client(const Transfer *transfer, CURLcode result) {
     return transfer->origin->asked_for_certificate && transfer->origin->answers == 0 &&
            (result == CURLE_SSL_CONNECT_ERROR || result == CURLE_HTTP2 ||
             result == CURLE_SSL_CLIENTCERT ||
@@ -203,12 +203,12 @@ static Slice explain_fault(IncomingFault fault) {
 // The faults that libcurl finds before a line reaches us.
 static IncomingFault fault_of(const Transfer *transfer, CURLcode result) {
     const IncomingState *state = &transfer->incoming.state;
-    if (state->fault != INCOMING_SOUND)
+    if (state->fault != INCOMING_OK)
         return state->fault;
     if (mentions(transfer, "Too large response headers"))
         return INCOMING_HEADERS_TOO_LARGE;
     if (result != CURLE_WEIRD_SERVER_REPLY && result != CURLE_UNSUPPORTED_PROTOCOL)
-        return INCOMING_SOUND;
+        return INCOMING_OK;
     if (mentions(transfer, "Content-Length"))
         return INCOMING_BAD_LENGTH;
     return state->in_head ? INCOMING_BAD_HEADER : INCOMING_NOT_HTTP;
@@ -250,7 +250,7 @@ static Slice explain_sent(const Transfer *transfer, CURLcode result) {
     Arena *arena = arena_of(transfer);
     const IncomingState *state = &transfer->incoming.state;
     IncomingFault fault = fault_of(transfer, result);
-    if (fault != INCOMING_SOUND)
+    if (fault != INCOMING_OK)
         return explain_fault(fault);
     if (transfer->attempt.http2.reset)
         return explain_reset_stream(transfer);
@@ -273,7 +273,7 @@ static Slice explain_sent(const Transfer *transfer, CURLcode result) {
 Failure failure_of_result(const Transfer *transfer, CURLcode result) {
     Failure failure = {.kind =
                            transfer->incoming.state.status ? FAILURE_TRANSFER : FAILURE_CONNECT};
-    if (turned_client_away(transfer, result))
+    if (rejected_client(transfer, result))
         failure.words = explain_client_certificate(transfer, result);
     else if (transfer->attempt.reached.sending)
         failure.words = explain_sent(transfer, result);

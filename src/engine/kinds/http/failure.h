@@ -1,5 +1,5 @@
 // Why a transfer gave no whole response, in words that a user can act on. They go in the arena of
-// its exchange.
+// its transcript.
 #pragma once
 
 #include "kinds/http/transfer.h"

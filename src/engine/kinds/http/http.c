@@ -113,7 +113,7 @@ static void hit_deadline(Timer *timer) {
 static void release_waiters(HttpClient *client) {
     client->network.found_http1 = false;
     for (Transfer *transfer = client->in_flight; transfer; transfer = transfer->next) {
-        if (!transfer_waits_in_vain(transfer))
+        if (!transfer_waits_needlessly(transfer))
             continue;
         curl_multi_remove_handle(client->multi, transfer->easy);
         transfer_stop_waiting(transfer);

@@ -1,4 +1,4 @@
-// Sends requests through libcurl. One request in, one exchange out: it never retries, follows or
+// Sends requests through libcurl. One request in, one transcript out: it never retries, follows or
 // decodes, and no request reaches a server twice. These are operations of a StepKind.
 #pragma once
 

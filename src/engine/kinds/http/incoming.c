@@ -103,13 +103,13 @@ static IncomingFault read_status(Incoming *incoming, const char *protocol, Slice
         return INCOMING_NOT_HTTP;
     state->in_head = true;
     if (status < 200 && status != INCOMING_SWITCHING_PROTOCOLS)
-        return INCOMING_SOUND;
+        return INCOMING_OK;
     Slice reason = slice_trim(line);
     buffer_append(&incoming->head, reason);
     state->reason_len = reason.len;
     state->status = (int)status;
     state->protocol = protocol;
-    return INCOMING_SOUND;
+    return INCOMING_OK;
 }
 
 // libcurl 7.88 believes the last of two lengths, and reads to the end where one overflows.
@@ -120,7 +120,7 @@ static IncomingFault read_length(IncomingState *state, Slice value) {
         return INCOMING_BAD_LENGTH;
     state->has_length = true;
     state->length = length;
-    return INCOMING_SOUND;
+    return INCOMING_OK;
 }
 
 static IncomingFault keep_field(Incoming *incoming, Slice name, Slice value) {
@@ -131,7 +131,7 @@ static IncomingFault keep_field(Incoming *incoming, Slice name, Slice value) {
         return read_length(&incoming->state, value);
     if (slice_is_caseless(name, "transfer-encoding"))
         incoming->state.chunked = true;
-    return INCOMING_SOUND;
+    return INCOMING_OK;
 }
 
 static IncomingFault read_folded_line(Incoming *incoming, Slice line) {
@@ -144,7 +144,7 @@ static IncomingFault read_folded_line(Incoming *incoming, Slice line) {
         buffer_append_byte(&incoming->head, ' ');
     buffer_append(&incoming->head, more);
     last->value_len += incoming->head.len - before;
-    return INCOMING_SOUND;
+    return INCOMING_OK;
 }
 
 void incoming_end_fields(Incoming *incoming) {
@@ -158,17 +158,17 @@ static IncomingFault read_line(Incoming *incoming, Slice line) {
     if (state->head_size > TRANSCRIPT_MAX_FIELDS)
         return INCOMING_HEADERS_TOO_LARGE;
     if (state->head_complete) // a trailer
-        return INCOMING_SOUND;
+        return INCOMING_OK;
     if (!state->in_head) {
         const char *protocol = protocol_of(slice_split(&line, ' '));
         return read_status(incoming, protocol, line);
     }
     if (slice_equal(line, SLICE("\r\n")) || slice_equal(line, SLICE("\n"))) {
         incoming_end_fields(incoming);
-        return INCOMING_SOUND;
+        return INCOMING_OK;
     }
     if (state->status == 0) // a header of an interim response
-        return INCOMING_SOUND;
+        return INCOMING_OK;
     if (slice_starts_with(line, SLICE(" ")) || slice_starts_with(line, SLICE("\t")))
         return read_folded_line(incoming, line);
     Slice name = slice_trim(slice_split(&line, ':'));
@@ -182,22 +182,22 @@ static IncomingFault read_field(Incoming *incoming, Slice name, Slice value) {
     if (state->head_size > TRANSCRIPT_MAX_FIELDS)
         return INCOMING_HEADERS_TOO_LARGE;
     if (state->head_complete) // a trailer
-        return INCOMING_SOUND;
+        return INCOMING_OK;
     if (!state->in_head)
         return read_status(incoming, "HTTP/2.0", value);
-    return state->status ? keep_field(incoming, name, slice_trim(value)) : INCOMING_SOUND;
+    return state->status ? keep_field(incoming, name, slice_trim(value)) : INCOMING_OK;
 }
 
 bool incoming_add_line(Incoming *incoming, Slice line) {
-    if (incoming->state.fault == INCOMING_SOUND)
+    if (incoming->state.fault == INCOMING_OK)
         incoming->state.fault = read_line(incoming, line);
-    return incoming->state.fault == INCOMING_SOUND;
+    return incoming->state.fault == INCOMING_OK;
 }
 
 bool incoming_add_field(Incoming *incoming, Slice name, Slice value) {
-    if (incoming->state.fault == INCOMING_SOUND)
+    if (incoming->state.fault == INCOMING_OK)
         incoming->state.fault = read_field(incoming, name, value);
-    return incoming->state.fault == INCOMING_SOUND;
+    return incoming->state.fault == INCOMING_OK;
 }
 
 bool incoming_add_body(Incoming *incoming, Slice bytes) {

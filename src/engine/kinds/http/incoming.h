@@ -11,7 +11,7 @@ const char *reason_phrase(int status);
 enum { INCOMING_SWITCHING_PROTOCOLS = 101 }; // the one 1xx status that is final
 
 typedef enum {
-    INCOMING_SOUND,
+    INCOMING_OK,
     INCOMING_NOT_HTTP,
     INCOMING_BAD_HEADER,
     INCOMING_BAD_LENGTH,

@@ -21,7 +21,7 @@ struct Pool {
 
 struct PoolOrigin {
     Pool *pool;
-    size_t count; // of its entries, and of the room that is reserved
+    size_t count; // of its entries, and of the places that are reserved
     PoolEntry *entries;
 };
 
@@ -72,7 +72,7 @@ void pool_reserve(PoolOrigin *origin) {
     pthread_mutex_unlock(&origin->pool->lock);
 }
 
-void pool_settle(PoolOrigin *origin, PoolEntry *entry) {
+void pool_end_reservation(PoolOrigin *origin, PoolEntry *entry) {
     pthread_mutex_lock(&origin->pool->lock);
     if (entry && !entry->origin) {
         entry->origin = origin;
@@ -98,10 +98,6 @@ bool pool_use(PoolEntry *entry) {
     int users = entry->users;
     return users != POOL_EVICTED &&
            atomic_compare_exchange_strong(&entry->users, &users, users + 1);
-}
-
-static void pool_release(PoolEntry *entry) {
-    entry->users--;
 }
 
 enum { BUCKET_COUNT = 2039 };
@@ -158,13 +154,13 @@ static void forget(Connections *connections, size_t socket) {
     connections->by_socket.items[socket] = NULL;
     pool_remove(&connection->pooled);
     connection->is_closed = true;
-    if (!pool_is_in_use(&connection->pooled))
+    if (connection->pooled.users <= 0)
         free(connection);
 }
 
 void connections_release(Connection *connection) {
-    pool_release(&connection->pooled);
-    if (connection->is_closed && !pool_is_in_use(&connection->pooled))
+    connection->pooled.users--;
+    if (connection->is_closed && connection->pooled.users <= 0)
         free(connection);
 }
 
@@ -229,7 +225,7 @@ Connection *connections_find(Connections *connections, int local_port, const cha
     return it;
 }
 
-bool connections_is_spent(const Connection *connection) {
+bool connections_is_stale(const Connection *connection) {
     struct pollfd probe = {
         .fd = connection->pooled.socket,
         .events = connection->is_http1 ? POLLRDHUP | POLLIN : POLLRDHUP,

@@ -25,21 +25,16 @@ void pool_free(Pool *pool);
 
 PoolOrigin *pool_find_origin(Pool *pool, Slice key);
 
-// Makes room for a connection that is about to be opened.
+// Reserves a place for a connection that is about to be opened.
 void pool_reserve(PoolOrigin *origin);
-// Gives that room to the entry, which is in use, or with NULL gives it up.
-void pool_settle(PoolOrigin *origin, PoolEntry *entry);
+// Gives that place to the entry, which is in use, or with NULL gives it up.
+void pool_end_reservation(PoolOrigin *origin, PoolEntry *entry);
 
-// These two are for the thread that owns the entry. False if it has been shut down.
+// For the thread that owns the entry. False if it has been shut down.
 bool pool_use(PoolEntry *entry);
 
-static inline bool pool_is_in_use(const PoolEntry *entry) {
-    return entry->users > 0;
-}
-
-// The sockets that libcurl has open. It does not say which one a request is about to use, so they
-// are opened here and found again by their addresses.
-
+// A socket that libcurl has open. It does not say which one a request is about to use, so they are
+// opened here and found again by their addresses.
 typedef struct Connection {
     bool is_http1;  // it has carried an HTTP/1 response
     bool is_closed; // but a request still points to it
@@ -70,4 +65,4 @@ Connection *connections_find(Connections *connections, int local_port, const cha
 void connections_release(Connection *connection);
 
 // Whether the server has closed it, or has spoken out of turn, as with a 408 to an idle client.
-bool connections_is_spent(const Connection *connection);
+bool connections_is_stale(const Connection *connection);

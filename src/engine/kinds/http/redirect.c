@@ -69,7 +69,7 @@ static bool refuse_long_chain(Transcript *const *chain, size_t chain_length, con
 }
 
 // NULL where the hop is safe to follow.
-static const char *danger_of(const Hop *hop, const SecretFinder *secrets) {
+static const char *refusal_of(const Hop *hop, const SecretFinder *secrets) {
     const Part *sent = transcript_request(hop->from);
     if (url_is_https(&hop->origin) && !url_is_https(&hop->target))
         return "from https to http";
@@ -137,7 +137,7 @@ static const char *widening_of(Slice own_url, const Url *target, Arena *arena) {
 
 // Many servers answer a change with a 302 to the list, and count on a browser's GET. The target is
 // held against every hop so far, since a detour may lead there too.
-static bool check_reach(Transcript *const *chain, size_t chain_length, const Hop *hop, Arena *arena,
+static bool check_scope(Transcript *const *chain, size_t chain_length, const Hop *hop, Arena *arena,
                         Error *error) {
     Slice method = hop->from->verb;
     if (hop->drops_body || hop->from->outcome.code > 302 ||
@@ -193,11 +193,11 @@ bool redirect_follow(Transcript *next, Transcript *const *chain, size_t chain_le
         return false;
     if (chain_length > REDIRECT_MAX_HOPS)
         return refuse_long_chain(chain, chain_length, &hop, arena, error);
-    const char *danger = danger_of(&hop, secrets);
-    if (danger)
-        return error_set(error, arena, "redirect %s refused: %s to %s", danger,
+    const char *refusal = refusal_of(&hop, secrets);
+    if (refusal)
+        return error_set(error, arena, "redirect %s refused: %s to %s", refusal,
                          describe(hop.from, arena), hop.url.data);
-    if (!check_reach(chain, chain_length, &hop, arena, error))
+    if (!check_scope(chain, chain_length, &hop, arena, error))
         return false;
 
     Part request = hop.drops_body ? (Part){0} : *transcript_request(hop.from);

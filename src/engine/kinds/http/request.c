@@ -92,8 +92,8 @@ static const Upload **sort_uploads(const RequestDraft *draft, Arena *arena) {
     return uploads;
 }
 
-// Gives the exchange's request the draft's fields and then its files as a body, and sets
-// `content_type`, in `scratch`. False, with the error in `scratch`, where they cannot be sent.
+// multipart/form-data as browsers write it: the draft's fields and then its files. `content_type`
+// and any error are in `scratch`.
 static bool multipart_build(Transcript *transcript, const RequestDraft *draft, Arena *scratch,
                             Slice *content_type, Error *error) {
     for (size_t i = 0; i < draft->upload_count; i++) {

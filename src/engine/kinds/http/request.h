@@ -1,21 +1,16 @@
 // From a step's rendered values to the request that goes on the wire.
 #pragma once
 
-#include "base/error.h"
 #include "kinds/http/auth.h"
 #include "kinds/http/cookie_jar.h"
-#include "record/transcript.h"
 
 // A file that was read when the plan loaded.
-
 typedef struct {
     Slice field, filename, content_type; // for multipart
     Slice path, sha256;
     Blob *bytes;
     Slice location; // the path as seen from the working directory
 } Upload;
-
-// multipart/form-data, as browsers write it.
 
 typedef enum {
     BODY_NONE,
@@ -49,13 +44,13 @@ Resend request_resend(const Transcript *transcript);
 // To fill it in.
 Resend *request_own_resend(Transcript *transcript);
 
-// Fills in the request of a new exchange, which then borrows nothing from the draft: encodes,
+// Fills in the request of a new transcript, which then borrows nothing from the draft: encodes,
 // sorts, and adds the default headers, a URL's credentials and, unless `jar` is NULL, its cookies.
-// False, with the error in the exchange's arena, where the request must not be sent.
+// False, with the error in the transcript's arena, where the request must not be sent.
 bool request_build(Transcript *transcript, const RequestDraft *draft, const CookieJar *jar,
                    Error *error);
 
-// Gives a new exchange the same request as another, for a retry. It is signed afresh, and cookies
+// Gives a new transcript the same request as another, for a retry. It is signed afresh, and cookies
 // are taken afresh from the jar, which may be NULL.
 void request_repeat(Transcript *transcript, const Transcript *earlier, const CookieJar *jar);
 // The same from a request that may differ from one that was sent, and whose headers need no order.

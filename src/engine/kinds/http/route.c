@@ -169,7 +169,7 @@ void origins_free(Origins *origins) {
     arena_free(&origins->arena);
 }
 
-static bool check(const char *value, Arena *arena, Error *error) {
+static bool check_resolve(const char *value, Arena *arena, Error *error) {
     Slice rest = slice_of(value);
     Slice host = slice_split(&rest, ':');
     Slice port = slice_split(&rest, ':');
@@ -195,7 +195,7 @@ bool resolve_read(const CallOptions *options, Arena *storage, struct curl_slist 
                   Arena *arena, Error *error) {
     for (size_t i = 0; i < options->resolve_count; i++) {
         const char *value = options->resolve[i];
-        if (!check(value, arena, error))
+        if (!check_resolve(value, arena, error))
             return false;
         *list = ARENA_NEW(storage, struct curl_slist);
         (*list)->data = arena_duplicate(storage, value, strlen(value) + 1);

@@ -1,16 +1,11 @@
-// What is known of each scheme://host:port that has been asked for.
+// How a request reaches its origin: through which proxy, and at which address. Proxies are chosen
+// by the rules of Go's net/http, from which libcurl's own differ.
 #pragma once
 
-#include "base/arena.h"
 #include "base/table.h"
 #include "kinds/http/http.h"
 #include "kinds/http/pool.h"
 #include "kinds/http/url.h"
-#include "record/transcript.h"
-
-#include <curl/curl.h>
-
-// Which proxy a request goes through, by the rules of Go's net/http. libcurl's own differ.
 
 typedef struct {
     const char *variable; // that names it
@@ -30,6 +25,7 @@ ProxyRules proxy_read_environment(Arena *arena);
 // NULL where the request goes direct.
 const Proxy *proxy_for(const ProxyRules *rules, const Url *url);
 
+// What is known of a scheme://host:port that has been asked for.
 typedef struct {
     Slice address; // host:port
     Slice host;
@@ -55,8 +51,7 @@ typedef struct {
 Origin *origins_find(Origins *origins, const Url *url);
 void origins_free(Origins *origins);
 
-// The values of --resolve, which libcurl would pass over in silence where it cannot read them.
-
-// Checks each value, and lists them in `storage` for CURLOPT_RESOLVE. Errors go in `arena`.
+// Checks each value of --resolve, which libcurl would ignore if it could not read it, and lists
+// them in `storage` for CURLOPT_RESOLVE. Errors go in `arena`.
 bool resolve_read(const CallOptions *options, Arena *storage, struct curl_slist **list,
                   Arena *arena, Error *error);

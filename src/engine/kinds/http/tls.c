@@ -218,7 +218,7 @@ static Slice name_text_of(const X509_NAME *name, Arena *arena) {
 }
 
 // CURLINFO_CERTINFO is filled only by the transfer that made the handshake.
-void peer_certificate_read(CURL *easy, Transcript *transcript) {
+void tls_read_certificate(CURL *easy, Transcript *transcript) {
     struct curl_tlssessioninfo *session = NULL;
     curl_easy_getinfo(easy, CURLINFO_TLS_SSL_PTR, &session);
     const X509 *peer =

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "kinds/http/http.h"
-#include "record/transcript.h"
 
 #include <curl/curl.h>
 #include <openssl/types.h>
@@ -24,7 +23,5 @@ bool tls_prepare(Tls *tls, SSL_CTX *context, bool *asked);
 // For a connection whose handshake is over.
 bool tls_agreed_on_http2(const SSL *connection);
 
-// The certificate that a server presented.
-
-// Gives the response that of the transfer's connection, new or reused. For use in a callback.
-void peer_certificate_read(CURL *easy, Transcript *transcript);
+// Gives the transcript the certificate of the transfer's connection. For use in a callback.
+void tls_read_certificate(CURL *easy, Transcript *transcript);

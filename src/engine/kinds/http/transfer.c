@@ -99,9 +99,9 @@ static curl_socket_t on_open_socket(void *context, curlsocktype purpose,
     if (block_resend(transfer))
         return CURL_SOCKET_BAD;
     reach(transfer, &transfer->attempt.reached.socket, ACTIVITY_CONNECTING);
-    if (!transfer->attempt.has_room)
+    if (!transfer->attempt.has_reservation)
         pool_reserve(transfer->origin->pooled);
-    transfer->attempt.has_room = true;
+    transfer->attempt.has_reservation = true;
     int socket = connections_open(transfer->network->connections, address);
     transfer->attempt.socket_error = socket < 0 ? errno : 0;
     return socket;
@@ -134,7 +134,7 @@ static void note_answer(Transfer *transfer) {
     transfer->origin->answers++;
     if (transfer->origin->is_https &&
         transfer->call->fields & NAME_BIT(name_find(SLICE("certificate"))))
-        peer_certificate_read(transfer->easy, transfer->call->transcript);
+        tls_read_certificate(transfer->easy, transfer->call->transcript);
 }
 
 // libcurl would wait for a body after these: another protocol begins, or the request was a HEAD
@@ -211,16 +211,16 @@ static const Http2Handlers STREAM_HANDLERS = {
     .closed = stop_stream,
 };
 
-static void settle_room(Transfer *transfer) {
+static void end_reservation(Transfer *transfer) {
     Attempt *attempt = &transfer->attempt;
-    if (attempt->has_room)
-        pool_settle(transfer->origin->pooled,
-                    attempt->connection ? &attempt->connection->pooled : NULL);
-    attempt->has_room = false;
+    if (attempt->has_reservation)
+        pool_end_reservation(transfer->origin->pooled,
+                             attempt->connection ? &attempt->connection->pooled : NULL);
+    attempt->has_reservation = false;
 }
 
 static void leave_connection(Transfer *transfer) {
-    settle_room(transfer);
+    end_reservation(transfer);
     if (transfer->attempt.connection)
         connections_release(transfer->attempt.connection);
     transfer->attempt.connection = NULL;
@@ -235,17 +235,17 @@ static int on_sending(void *context, char *peer, char *local, int peer_port, int
     (void)local;
     Transfer *transfer = context;
     Attempt *attempt = &transfer->attempt;
-    if (block_resend(transfer) || attempt->found_spent)
+    if (block_resend(transfer) || attempt->found_stale)
         return CURL_PREREQFUNC_ABORT;
     Connection *connection =
         connections_find(transfer->network->connections, local_port, peer, peer_port);
     attempt->connection = connection && pool_use(&connection->pooled) ? connection : NULL;
-    settle_room(transfer);
+    end_reservation(transfer);
     // libcurl takes an idle connection for alive where a 408 or a TLS alert precedes its end.
-    attempt->found_spent =
+    attempt->found_stale =
         connection &&
-        (!attempt->connection || (!attempt->reached.socket && connections_is_spent(connection)));
-    if (attempt->found_spent) {
+        (!attempt->connection || (!attempt->reached.socket && connections_is_stale(connection)));
+    if (attempt->found_stale) {
         close_connection_afterwards(transfer);
         return CURL_PREREQFUNC_ABORT;
     }
@@ -364,7 +364,7 @@ Activity transfer_activity(const Transfer *transfer) {
                                transcript_request(transfer->call->transcript)->body.bytes.len);
 }
 
-bool transfer_waits_in_vain(const Transfer *transfer) {
+bool transfer_waits_needlessly(const Transfer *transfer) {
     const Milestones *reached = &transfer->attempt.reached;
     return transfer->outgoing.waits_to_share && !transfer->origin->may_multiplex &&
            !reached->lookup && !reached->socket && !reached->sending;
@@ -391,12 +391,12 @@ void transfer_snapshot(Transfer *transfer, Transcript *into) {
 }
 
 static void restart(Transfer *transfer) {
-    // The neighbours of a spent connection are likely spent too. Refused streams go on sharing
+    // The neighbours of a stale connection are likely stale too. Refused streams go on sharing
     // while the server answers others, or a GOAWAY would cost a handshake for each of them.
     const Attempt *attempt = &transfer->attempt;
-    bool in_vain = attempt->found_spent || attempt->earlier_answers == transfer->origin->answers;
-    bool fresh = attempt->found_spent || (in_vain && transfer->restarts > 1);
-    transfer->restarts += in_vain;
+    bool was_futile = attempt->found_stale || attempt->earlier_answers == transfer->origin->answers;
+    bool fresh = attempt->found_stale || (was_futile && transfer->restarts > 1);
+    transfer->restarts += was_futile;
     discard_handle(transfer);
     begin_attempt(transfer);
     curl_easy_setopt(transfer->easy, CURLOPT_FRESH_CONNECT, (long)fresh);
@@ -411,7 +411,7 @@ static bool can_have_no_body(const Transfer *transfer) {
 static bool is_whole(const Transfer *transfer, CURLcode result) {
     const Attempt *attempt = &transfer->attempt;
     const Incoming *incoming = &transfer->incoming;
-    if (!incoming->state.head_complete || incoming->state.fault != INCOMING_SOUND)
+    if (!incoming->state.head_complete || incoming->state.fault != INCOMING_OK)
         return false;
     if (incoming->body.overflowed)
         return true;
@@ -422,7 +422,7 @@ static bool is_whole(const Transfer *transfer, CURLcode result) {
 bool transfer_conclude(Transfer *transfer, CURLcode result) {
     leave_connection(transfer);
     bool refused = transfer->attempt.http2.refused && !transfer->attempt.reached.first_byte;
-    bool unprocessed = refused || transfer->attempt.found_spent;
+    bool unprocessed = refused || transfer->attempt.found_stale;
     if (unprocessed && transfer->restarts < MAX_RESTARTS) {
         restart(transfer);
         return false;

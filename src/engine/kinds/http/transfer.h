@@ -5,15 +5,11 @@
 #include "kinds/http/http2_stream.h"
 #include "kinds/http/incoming.h"
 #include "kinds/http/outgoing.h"
-#include "kinds/http/pool.h"
+
 #include "kinds/http/route.h"
 #include "kinds/http/tls.h"
 
-#include <curl/curl.h>
-
-// When a request reached each stage, from which follow its phases and what it is doing.
-
-// On clock_now(); 0 where the stage was not reached.
+// When a request reached each stage, on clock_now(), or 0. Its phases and activity follow from it.
 typedef struct {
     Nanos lookup, socket, handshake;
     Nanos sending; // it has a connection, and bytes may have left
@@ -34,8 +30,8 @@ typedef struct {
 typedef struct {
     Milestones reached;
     Connection *connection; // from the time of sending
-    bool has_room;          // in the pool, for a connection that it is opening
-    bool found_spent;       // the server had closed the connection, so nothing was sent
+    bool has_reservation;   // in the pool, for a connection that it is opening
+    bool found_stale;       // the server had closed the connection, so nothing was sent
     bool resend_blocked;
     bool ended_at_head; // the response is whole, though libcurl was stopped
     bool stopped;       // it is on the network's list
@@ -70,13 +66,13 @@ Activity transfer_activity(const Transfer *transfer);
 // Gives a copy of its transcript the phases and the response so far.
 void transfer_snapshot(Transfer *transfer, Transcript *into);
 // Whether it waits to share a connection that has turned out to carry one request at a time.
-bool transfer_waits_in_vain(const Transfer *transfer);
+bool transfer_waits_needlessly(const Transfer *transfer);
 
 // The rest are for a handle that has left the multi handle.
 
 // Readies `easy` to start again, without waiting.
 void transfer_stop_waiting(Transfer *transfer);
-// Fills in the exchange and returns true, or readies `easy` to start again and returns false.
+// Fills in the transcript and returns true, or readies `easy` to start again and returns false.
 bool transfer_conclude(Transfer *transfer, CURLcode result);
-// Fills in the exchange with what has come, and FAILURE_DEADLINE or FAILURE_CANCELLED.
+// Fills in the transcript with what has come, and FAILURE_DEADLINE or FAILURE_CANCELLED.
 void transfer_abandon(Transfer *transfer, FailureKind kind);
