@@ -98,8 +98,6 @@ void buffer_free(Buffer *buffer) {
     *buffer = (Buffer){.ceiling = buffer->ceiling};
 }
 
-// Immutable bytes with a count of references, which any thread may take or drop.
-
 struct Blob {
     atomic_uint references;
     char *data;

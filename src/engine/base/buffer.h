@@ -33,6 +33,7 @@ Slice buffer_finish(Buffer *buffer, Arena *arena);
 void buffer_clear(Buffer *buffer);
 void buffer_free(Buffer *buffer);
 
+// Immutable bytes with a count of references, which any thread may take or drop.
 typedef struct Blob Blob;
 
 // Takes over the buffer's bytes without copying them, and leaves it empty.

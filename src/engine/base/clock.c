@@ -118,8 +118,6 @@ void clock_write_exact(Buffer *out, Nanos duration) {
     buffer_append_text(out, unit->name);
 }
 
-// A point in time from the year 0 to 9999, which is more than Nanos can span.
-
 // The starts of the years 0 and 10000.
 #define FIRST_SECOND ((int64_t)-62167219200)
 #define END_SECOND ((int64_t)253402300800)

@@ -29,6 +29,7 @@ void clock_write_measured(Buffer *out, Nanos duration);
 // Every digit, as a plan would write it: "250ms", "1.5s", "30d".
 void clock_write_exact(Buffer *out, Nanos duration);
 
+// A point in time from the year 0 to 9999, which is more than Nanos can span.
 typedef struct {
     int64_t seconds; // since the Unix epoch
     uint32_t nanos;  // after that second

@@ -20,8 +20,6 @@ void error_locate(Error *error, Slice before) {
     }
 }
 
-// "Did you mean": the known name nearest to one that is not known.
-
 enum { LONGEST_NAME = 64 };
 
 // Names are compared without case, - and _, so base_url is nearest of all to baseUrl.

@@ -16,6 +16,8 @@ __attribute__((format(printf, 3, 4))) bool error_set(Error *error, Arena *arena,
 // Sets the line, and the column in characters, to those of whatever follows `before`.
 void error_locate(Error *error, Slice before);
 
+// "Did you mean": the known name nearest to one that is not known.
+
 // Start with `(Suggestion){.typed = name}` and offer each known name.
 typedef struct {
     Slice typed;

@@ -128,8 +128,6 @@ Slice file_real_path(Arena *arena, Slice path) {
     return copy;
 }
 
-// A hash of the files that a piece of work reads on this thread.
-
 static void mix_in(FileObserver *observer, Slice path, Slice bytes) {
     const FileDigest *digest = (const FileDigest *)observer;
     *digest->hash = slice_hash(bytes, *digest->hash);
@@ -146,8 +144,6 @@ void file_digest_start(FileDigest *digest, uint64_t *hash) {
 void file_digest_stop(const FileDigest *digest) {
     file_observe(digest->outer);
 }
-
-// The text of a file as editors and shells save it: UTF-8, or UTF-16 after a byte order mark.
 
 const char *saved_text_utf16(Slice bytes) {
     return slice_starts_with(bytes, SLICE("\xff\xfe"))   ? "UTF-16LE"

@@ -38,6 +38,7 @@ Slice file_join(Arena *arena, Slice directory, Slice path);
 // Absolute, through every link, and NUL-terminated. Empty where the path leads nowhere.
 Slice file_real_path(Arena *arena, Slice path);
 
+// A hash of the files that a piece of work reads on this thread.
 typedef struct {
     FileObserver observer, *outer;
     uint64_t *hash;
@@ -46,6 +47,8 @@ typedef struct {
 // Until file_digest_stop, each file's bytes are mixed into `hash`. Any other observer still hears.
 void file_digest_start(FileDigest *digest, uint64_t *hash);
 void file_digest_stop(const FileDigest *digest);
+
+// The text of a file as editors and shells save it: UTF-8, or UTF-16 after a byte order mark.
 
 // iconv's name for the UTF-16 that the bytes start as, or NULL.
 const char *saved_text_utf16(Slice bytes);

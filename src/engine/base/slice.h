@@ -6,6 +6,9 @@
 #include <stdint.h>
 #include <string.h>
 
+// Classes of bytes. Unlike those of <ctype.h>, they do not follow the locale that the explorer
+// sets.
+
 static inline bool ascii_is_digit(char c) {
     return c >= '0' && c <= '9';
 }

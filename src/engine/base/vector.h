@@ -40,6 +40,7 @@
         (vector)->count = (vector)->capacity = 0;                                                  \
     } while (0)
 
+// A priority queue: the entry with the smallest key is first. A zeroed Heap is empty.
 typedef struct {
     int64_t key;
     void *item;

@@ -136,8 +136,6 @@ Slice openapi_server_url(Value server, Arena *arena) {
     return buffer_finish(&out, arena);
 }
 
-// The paths under which a list of OpenAPI servers offers its operations.
-
 enum { MAX_URLS = 1000, MAX_VARIABLES = 32 };
 
 typedef struct {

@@ -44,6 +44,8 @@ const char *openapi_method(Slice key);
 // The `url` of a server, with each variable's default in place.
 Slice openapi_server_url(Value server, Arena *arena);
 
+// The paths under which a list of OpenAPI servers offers its operations.
+
 // None is there twice. Each is empty, or starts with a slash and does not end with one. A variable
 // with an `enum` gives a path for each value; any other its default, and `{name}` for the rest.
 typedef struct {

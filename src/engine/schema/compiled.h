@@ -9,6 +9,7 @@
 #include "value/value.h"
 #include "value/value_set.h"
 
+// The types of JSON Schema, as a mask with one bit for each kind of value.
 typedef uint16_t TypeSet;
 
 enum {

@@ -5,8 +5,6 @@
 #include "schema/reference.h"
 #include "value/document.h"
 
-// The dialects of JSON Schema, and how a file says which it is in.
-
 static const struct {
     const char *name;
     const char *uri; // without its scheme and its empty fragment, which both vary in the wild

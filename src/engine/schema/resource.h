@@ -7,6 +7,7 @@
 #include "schema/schema.h"
 #include "value/value.h"
 
+// The dialects of JSON Schema, and how a file says which it is in.
 typedef enum {
     DIALECT_UNSUPPORTED = 0,
     DIALECT_DRAFT_04 = 1 << 0,

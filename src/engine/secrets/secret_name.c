@@ -200,8 +200,6 @@ Slice credential_next(CredentialLayout layout, Slice *rest) {
     return layout == CREDENTIAL_AFTER_SCHEME ? without_scheme(value) : value;
 }
 
-// Marks on values that follow a secret through a plan's expressions, templates and results.
-
 typedef struct {
     size_t min_size;
     Arena *arena;

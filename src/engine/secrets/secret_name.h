@@ -47,6 +47,8 @@ static inline bool credential_is_header(Slice name) {
     return secret_name_is(name);
 }
 
+// Marks on values that follow a secret through a plan's expressions, templates and results.
+
 // These two return a copy where a part must be marked, and never lower a mark.
 
 // Each string in it is a secret from `min_size` bytes on, and below that only holds one.

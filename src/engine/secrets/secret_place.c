@@ -304,9 +304,6 @@ void secret_place_find(Slice text, PlaceContext context, Unescaped *scratch, Mas
     scan_under_escapes(&scan, ESCAPE_HTML, scratch, plain_count);
 }
 
-// Gathers the texts that must be hidden everywhere because they are hidden in one place. It knows
-// no secrets of its own, so any thread may use one. A zeroed SecretList is empty.
-
 enum { MAX_LAYERS = 2 };
 
 void secret_list_free(SecretList *list) {

@@ -28,6 +28,9 @@ void secret_place_find_in_header(Slice text, Slice name, Slice value, Masks *mas
 // Masks what a key or a header name makes secret in the JSON under it.
 void secret_place_find_under_key(Slice key, Slice json, Masks *masks);
 
+// Gathers the texts that must be hidden everywhere because they are hidden in one place. It knows
+// no secrets of its own, so any thread may use one. A zeroed SecretList is empty.
+
 // The texts borrow from what was read, or from the arena.
 typedef struct {
     VECTOR(Slice) texts;

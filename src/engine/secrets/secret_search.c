@@ -4,9 +4,6 @@
 
 #include <unistr.h>
 
-// The known secrets, as a radix tree: a look-up costs the length of what it matches, and what
-// secrets share at their start is stored once. A zeroed SecretSet is empty.
-
 enum {
     HEAD_SIZE = sizeof(uint64_t),
     HEAD_HASH_BITS = 22,

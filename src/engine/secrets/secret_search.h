@@ -7,6 +7,8 @@
 #include "secrets/escape.h"
 #include "secrets/mask.h"
 
+// The known secrets, as a radix tree: a look-up costs the length of what it matches, and what
+// secrets share at their start is stored once. A zeroed SecretSet is empty.
 typedef struct SecretNode {
     const char *label;
     const char *name; // NULL unless a secret ends here

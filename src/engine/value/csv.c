@@ -1,7 +1,10 @@
 #include "value/csv.h"
 
+#include "base/buffer.h"
+#include "base/vector.h"
 #include "value/yaml_node.h"
 
+#include <csv.h>
 #include <unicase.h>
 
 enum { CSV_RECORDS_MAX_CELLS = 16384 };

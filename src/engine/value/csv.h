@@ -1,12 +1,8 @@
 // CSV as spreadsheets save it: named columns, and rows of text.
 #pragma once
 
-#include "base/buffer.h"
 #include "base/error.h"
 #include "base/table.h"
-#include "base/vector.h"
-
-#include <csv.h>
 
 // Rows that are empty, and columns without a name, are left out.
 typedef struct {

@@ -3,6 +3,8 @@
 #include "base/buffer.h"
 #include "base/memory.h"
 
+#include <gmp.h>
+
 typedef struct {
     int sign;         // -1, 0 or 1
     Slice head, tail; // the digits on either side of the point, with no zero at either end

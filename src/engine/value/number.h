@@ -4,8 +4,6 @@
 #include "base/error.h"
 #include "base/slice.h"
 
-#include <gmp.h>
-
 enum { NUMBER_MAX_DIGITS = 10000, NUMBER_DIVISION_DIGITS = 34 };
 
 typedef enum {

@@ -1,5 +1,6 @@
 #include "value/pattern.h"
 
+#include "base/buffer.h"
 #include "base/memory.h"
 #include "value/json_string.h"
 

@@ -1,7 +1,6 @@
 // PCRE2 regular expressions over UTF-8, unanchored, with a bound on the work of one match.
 #pragma once
 
-#include "base/buffer.h"
 #include "base/error.h"
 
 #include <stdatomic.h>

@@ -189,8 +189,6 @@ const char *value_kind_name(ValueKind kind) {
     return names[kind];
 }
 
-// The members of an object: finding one by its key, and finding a key that stands twice.
-
 enum { MOST_UNINDEXED = 24 };
 
 // An index is a power of two of slots, at most half full. Each holds a position plus one, or 0.
@@ -290,8 +288,6 @@ const Member *object_find(Value object, Slice key) {
     uint32_t found = slots[probe(slots, count_slots(object.len), object.members, key)];
     return found ? &object.members[found - 1] : NULL;
 }
-
-// A value that owns its memory, with a count of references that any thread may take or drop.
 
 struct SharedValue {
     atomic_uint references;

@@ -169,6 +169,8 @@ uint64_t value_hash(Value value);
 // As the expression language names types: "string", "list", "nil".
 const char *value_kind_name(ValueKind kind);
 
+// The members of an object: finding one by its key, and finding a key that stands twice.
+
 // The position of the first member whose key an earlier one has, or `count` if there is none.
 // In that case `object`, unless it is NULL, gets a copy of the members, indexed if they are many.
 size_t object_build(const Member *members, size_t count, Arena *arena, Value *object);
@@ -176,6 +178,7 @@ size_t object_build(const Member *members, size_t count, Arena *arena, Value *ob
 // NULL if the object has no such key.
 const Member *object_find(Value object, Slice key);
 
+// A value that owns its memory, with a count of references that any thread may take or drop.
 typedef struct SharedValue SharedValue;
 
 // A deep copy, whose first reference is the arena's.
