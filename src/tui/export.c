@@ -19,7 +19,8 @@ static bool write_copy(const Explorer *explorer, Action what, Buffer *out) {
     const Scene *scene = &explorer->scene;
     if (what == ACTION_COPY_CURL) {
         const Transcript *transcript = scene_focus(scene).transcript;
-        return transcript && report_curl_command_write(out, transcript, scene->record->scrubber);
+        return transcript && slice_is(transcript->kind, "http") &&
+               report_curl_command_write(out, transcript, scene->record->scrubber);
     }
     if (what != ACTION_COPY_BODY || explorer->screen == SCREEN_EXCHANGE)
         return view->type->copy(view, what, out);

@@ -80,6 +80,13 @@ void scene_choose_exchange(Scene *scene, size_t index) {
     scene->chosen_exchange = index;
 }
 
+bool scene_lists_parts(const Transcript *transcript) {
+    for (size_t i = 0; i < transcript->part_count; i++)
+        if (transcript->parts[i].label.len || transcript->parts[i].direction != i)
+            return true;
+    return false;
+}
+
 Pen scene_pen(const Scene *scene, Rect rect, int row) {
     Pen pen = pen_at(rect, row);
     pen.search = scene->search;

@@ -55,6 +55,9 @@ const StepResult *scene_step_result(const TaskRun *run, uint32_t step);
 // Whether the verdicts of its step are about this exchange.
 bool scene_is_judged(const TaskRun *run, KeptTranscript kept);
 
+// Whether it has more to show than one request and its response.
+bool scene_lists_parts(const Transcript *transcript);
+
 // A pen that marks the search.
 Pen scene_pen(const Scene *scene, Rect rect, int row);
 // Draws text from a plan or a server, scrubbed.

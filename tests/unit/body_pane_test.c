@@ -17,7 +17,7 @@ static int open_pane(void **state __attribute__((unused))) {
     record = (Record){.scrubber = scrubber_new()};
     scrubber_add(record.scrubber, SLICE("pin"), SLICE("48151623"));
     scene = (Scene){.record = &record};
-    pane = body_pane_new(&scene, SIDE_RESPONSE);
+    pane = body_pane_new(&scene);
     return 0;
 }
 
@@ -29,7 +29,7 @@ static int close_pane(void **state __attribute__((unused))) {
 }
 
 static void show(Transcript *transcript) {
-    body_pane_show(pane, transcript);
+    body_pane_show(pane, transcript, transcript_response(transcript));
     transcript_release(transcript);
 }
 

@@ -35,12 +35,17 @@ TypedBody body_text_of_request(const Part *request, Buffer *storage) {
     return body;
 }
 
-TypedBody body_text_of_response(const Transcript *transcript) {
-    const Part *response = transcript_response(transcript);
+TypedBody body_text_of_part(const Transcript *transcript, const Part *part, Buffer *storage) {
+    if (part->direction == DIRECTION_SENT)
+        return body_text_of_request(part, storage);
     bool broke_off = transcript->failure.kind != FAILURE_NONE;
-    return (TypedBody){fields_find(response->fields, SLICE("content-type")), response->body.bytes,
-                       response->truncated || broke_off || body_is_partial(response->body),
+    return (TypedBody){fields_find(part->fields, SLICE("content-type")), part->body.bytes,
+                       part->truncated || broke_off || body_is_partial(part->body),
                        transcript->hides_strings ? SECRET_NAME_ALL : SLICE("")};
+}
+
+TypedBody body_text_of_response(const Transcript *transcript) {
+    return body_text_of_part(transcript, transcript_response(transcript), NULL);
 }
 
 bool body_text_is_binary(TypedBody body) {

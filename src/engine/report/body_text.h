@@ -7,6 +7,8 @@
 // and from `storage`, and is not scrubbed yet.
 TypedBody body_text_of_request(const Part *request, Buffer *storage);
 TypedBody body_text_of_response(const Transcript *transcript);
+// The same for any part, by its direction.
+TypedBody body_text_of_part(const Transcript *transcript, const Part *part, Buffer *storage);
 
 // Text may hold a stray control character or be in a legacy charset; both are shown escaped.
 bool body_text_is_binary(TypedBody body);

@@ -65,42 +65,24 @@ static void choose_form(Content *content, Body kept, Fields headers) {
                             : text_rows_new(content->settings, content->body, ROLE_TEXT);
 }
 
-static void read_request(Content *content, const Part *request) {
+static void read_part(Content *content, const Transcript *transcript, const Part *part) {
     Buffer storage = {0};
-    content->body = body_text_of_request(request, &storage);
-    // What stands in for a file is not JSON, whatever the file is.
-    Fields headers = request->file_count ? (Fields){0} : request->fields;
+    content->body = body_text_of_part(transcript, part, &storage);
     if (storage.data)
         content->body.bytes = buffer_finish(&storage, &content->arena);
-    if (!request->has_body)
-        note(content, ROLE_MUTED, SLICE("none"));
-    choose_form(content, request->body, headers);
-}
-
-static void read_response(Content *content, const Transcript *transcript) {
-    const Part *response = transcript_response(transcript);
-    content->body = body_text_of_response(transcript);
-    content->wire_size = response->decoded ? response->wire_size : 0;
-    if (transcript->outcome.code == 0)
+    content->wire_size = part->decoded ? part->wire_size : 0;
+    FailureKind failure = transcript->failure.kind;
+    if (part->direction == DIRECTION_SENT)
+        note(content, ROLE_MUTED, part->has_body ? SLICE("") : SLICE("none"));
+    else if (!transcript->outcome.came && !part->label.len && !part->body.size)
         note(content, ROLE_MUTED, SLICE("no response"));
-    else if (response->truncated)
+    else if (part->truncated)
         note(content, ROLE_ERRORED,
              arena_format(&content->arena, "cut at the %d MiB cap", TRANSCRIPT_MAX_BODY / MIB));
-    else if (transcript->failure.kind != FAILURE_NONE && transcript->failure.kind != FAILURE_DECODE)
+    else if (failure != FAILURE_NONE && failure != FAILURE_DECODE && !part->label.len)
         note(content, ROLE_ERRORED, SLICE("incomplete: the response broke off"));
-    choose_form(content, response->body, response->fields);
-}
-
-// It borrows the exchange, which may be NULL, and the settings.
-static void content_init(Content *content, const Transcript *transcript, Side side,
-                         const ViewSettings *settings) {
-    *content = (Content){.settings = settings};
-    if (!transcript)
-        note(content, ROLE_MUTED, SLICE("nothing was sent"));
-    else if (side == SIDE_REQUEST)
-        read_request(content, transcript_request(transcript));
-    else
-        read_response(content, transcript);
+    // What stands in for a file is not JSON, whatever the file is.
+    choose_form(content, part->body, part->file_count ? (Fields){0} : part->fields);
 }
 
 static void content_free(Content *content) {
@@ -176,8 +158,8 @@ enum { GUTTER = 1, GAP = 3, MOST_NOTE_ROWS = 3, WIDTH_UNTIL_DRAWN = 80 };
 
 struct BodyPane {
     Scene *scene;
-    Side side;
     Transcript *transcript;
+    const Part *part;
     ViewSettings settings;
     Content content;
     Viewport viewport;
@@ -199,10 +181,10 @@ static bool refresh(BodyPane *pane) {
     return true;
 }
 
-BodyPane *body_pane_new(Scene *scene, Side side) {
+BodyPane *body_pane_new(Scene *scene) {
     BodyPane *pane = MEMORY_NEW(BodyPane);
-    *pane = (BodyPane){.scene = scene, .side = side, .settings.width = WIDTH_UNTIL_DRAWN};
-    content_init(&pane->content, NULL, side, &pane->settings);
+    *pane = (BodyPane){.scene = scene, .settings.width = WIDTH_UNTIL_DRAWN};
+
     return pane;
 }
 
@@ -212,19 +194,33 @@ void body_pane_free(BodyPane *pane) {
     free(pane);
 }
 
-void body_pane_show(BodyPane *pane, Transcript *transcript) {
-    if (transcript == pane->transcript)
+void body_pane_show(BodyPane *pane, Transcript *transcript, const Part *part) {
+    if (transcript == pane->transcript && part == pane->part)
         return;
     content_free(&pane->content);
     transcript_release(pane->transcript);
     pane->transcript = transcript ? transcript_retain(transcript) : NULL;
-    content_init(&pane->content, transcript, pane->side, &pane->settings);
+    pane->part = part;
+    pane->content = (Content){.settings = &pane->settings};
+    if (transcript)
+        read_part(&pane->content, transcript, part);
     pane->viewport.rows = NULL;
     pane->was_visited = false;
 }
 
+Slice body_pane_title(const Part *part) {
+    return part->label.len
+               ? part->label
+               : slice_of(part->direction == DIRECTION_SENT ? "Request body" : "Response body");
+}
+
+Slice body_pane_path(const Part *part) {
+    return part->label.len ? part->label
+                           : slice_of(part->direction == DIRECTION_SENT ? "request.body" : "body");
+}
+
 static void write_path(const BodyPane *pane, Scrubber *scrubber, Buffer *out) {
-    buffer_append_text(out, pane->side == SIDE_REQUEST ? "request.body" : "body");
+    buffer_append(out, body_pane_path(pane->part));
     if (!pane->content.tree)
         return;
     Buffer path = {0};
@@ -278,7 +274,7 @@ static int place_note(BodyPane *pane, Rect area) {
 }
 
 static void draw_heading(BodyPane *pane, Pen pen, Slice path) {
-    pen_words(&pen, ROLE_HEADING, pane->side == SIDE_REQUEST ? "Request body" : "Response body");
+    pen_text(&pen, ROLE_HEADING, body_pane_title(pane->part));
     pen_skip(&pen, GAP);
     if (path.len)
         draw_path(&pen, path);

@@ -7,13 +7,16 @@
 
 typedef struct BodyPane BodyPane;
 
-typedef enum { SIDE_REQUEST, SIDE_RESPONSE } Side;
-
-BodyPane *body_pane_new(Scene *scene, Side side);
+BodyPane *body_pane_new(Scene *scene);
 void body_pane_free(BodyPane *pane);
 
-// Retains the exchange, which may be NULL. It keeps its place if the exchange is the same.
-void body_pane_show(BodyPane *pane, Transcript *transcript);
+// What a part's body is called in a heading, and in an expression.
+Slice body_pane_title(const Part *part);
+Slice body_pane_path(const Part *part);
+
+// Shows one part of a transcript, which it retains; or with NULL, nothing. It keeps its place if
+// both are the same.
+void body_pane_show(BodyPane *pane, Transcript *transcript, const Part *part);
 
 // The first row is its heading: its name, type and sizes. The cursor stands out while it has the
 // focus, and is only marked otherwise, once it has been used.

@@ -49,8 +49,10 @@ static void add_text(Comparison *comparison, const char *label, Slice before, Sl
 
 static Slice status_of(const Transcript *transcript, Arena *arena) {
     Slice failure = transcript->failure.words;
-    if (!transcript->outcome.code)
+    if (!transcript->outcome.came)
         return failure.len ? failure : SLICE("no response");
+    if (!transcript->outcome.code)
+        return failure.len ? failure : SLICE("ok");
     return arena_format(arena, "%d %.*s%s%.*s", transcript->outcome.code,
                         SLICE_ARG(transcript->outcome.reason), failure.len ? ", " : "",
                         SLICE_ARG(failure));
@@ -121,20 +123,39 @@ static void add_phase(Comparison *comparison, Phase phase, Nanos before, Nanos a
     buffer_free(&words);
 }
 
+// Listed parts are paired by their places. One that a run lacks counts as empty there.
+static void add_parts(Comparison *comparison, const Transcript *before, const Transcript *after) {
+    if (!scene_lists_parts(before) && !scene_lists_parts(after)) {
+        for (int is_sent = 0; after->part_count && is_sent <= 1; is_sent++) {
+            Direction direction = is_sent ? DIRECTION_SENT : DIRECTION_RECEIVED;
+            const Part *old = transcript_first(before, direction),
+                       *new = transcript_first(after, direction);
+            comparison_add_bodies(comparison, before, old, after, new);
+            add_header_part(comparison, is_sent ? "Request headers" : "Response headers",
+                            old->fields, new->fields);
+        }
+        return;
+    }
+    for (size_t i = 0; i < before->part_count || i < after->part_count; i++) {
+        const Part *known = i < after->part_count ? &after->parts[i] : &before->parts[i];
+        const Part none = {.direction = known->direction, .label = known->label};
+        const Part *old = i < before->part_count ? &before->parts[i] : &none,
+                   *new = i < after->part_count ? known : &none;
+        comparison_add_bodies(comparison, before, old, after, new);
+        add_headers(comparison, old->fields, new->fields);
+    }
+}
+
 static void add_transcripts(Comparison *comparison, const Transcript *before,
                             const Transcript *after) {
     Arena *arena = &comparison->arena;
     if (!slice_equal(before->verb, after->verb))
         add_text(comparison, "method", before->verb, after->verb, scrubber_write_text);
-    add_text(comparison, "url", before->target, after->target, scrubber_write_url);
-    add_text(comparison, "status", status_of(before, arena), status_of(after, arena),
-             scrubber_write_text);
-    comparison_add_bodies(comparison, before, after, SIDE_RESPONSE);
-    add_header_part(comparison, "Response headers", transcript_response(before)->fields,
-                    transcript_response(after)->fields);
-    comparison_add_bodies(comparison, before, after, SIDE_REQUEST);
-    add_header_part(comparison, "Request headers", transcript_request(before)->fields,
-                    transcript_request(after)->fields);
+    add_text(comparison, after->timing.connects ? "url" : "target", before->target, after->target,
+             scrubber_write_url);
+    add_text(comparison, after->timing.connects ? "status" : "outcome", status_of(before, arena),
+             status_of(after, arena), scrubber_write_text);
+    add_parts(comparison, before, after);
     comparison_say(comparison, CHANGE_HEADING, "Timing");
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
         add_phase(comparison, phase, before->timing.phases[phase], after->timing.phases[phase]);

@@ -147,26 +147,15 @@ static void add_lines(Comparison *comparison, Slice before, Slice after) {
 enum { ENOUGH_OF_A_VALUE = 1 << 16 };
 
 typedef struct {
-    Body kept;
+    const Part *part;
     TypedBody typed;
-    bool is_json;
     Buffer storage;
 } Version;
 
-static Version version_of(const Transcript *transcript, Side side) {
-    const Part *request = transcript_request(transcript);
-    bool is_request = side == SIDE_REQUEST;
-    Version version = {.kept = is_request ? request->body : transcript_response(transcript)->body,
-                       .is_json = decode_is_json(
-                           is_request ? request->fields : transcript_response(transcript)->fields)};
-    version.typed = is_request ? body_text_of_request(request, &version.storage)
-                               : body_text_of_response(transcript);
-    return version;
-}
-
 static bool parse(const Comparison *comparison, const Version *version, Arena *arena, Value *tree) {
     Error error;
-    return version->is_json && json_parse(version->typed.bytes, arena, tree, &error) &&
+    return decode_is_json(version->part->fields) &&
+           json_parse(version->typed.bytes, arena, tree, &error) &&
            !(comparison->scrubber &&
              json_secret_spans_values(comparison->scrubber, version->typed));
 }
@@ -180,10 +169,10 @@ static Slice value_words(const Comparison *comparison, const Path *path, Value v
     return buffer_finish(&text, arena);
 }
 
-static void add_difference(Comparison *comparison, const char *root, const Difference *difference) {
+static void add_difference(Comparison *comparison, Slice root, const Difference *difference) {
     Arena arena = {0};
     Buffer path = {0};
-    buffer_append_text(&path, root);
+    buffer_append(&path, root);
     path_write(&path, difference->path);
     Buffer label = {0};
     scrubber_write_text(comparison->scrubber, &label, buffer_slice(&path));
@@ -194,8 +183,7 @@ static void add_difference(Comparison *comparison, const char *root, const Diffe
     arena_free(&arena);
 }
 
-static bool add_json(Comparison *comparison, const Version *before, const Version *after,
-                     Side side) {
+static bool add_json(Comparison *comparison, const Version *before, const Version *after) {
     Arena arena = {0};
     Value left, right;
     bool is_json =
@@ -204,7 +192,7 @@ static bool add_json(Comparison *comparison, const Version *before, const Versio
         Difference *found = ARENA_ARRAY(&arena, Difference, COMPARISON_MOST_PER_PART);
         size_t count = diff_values(left, right, &arena, found, COMPARISON_MOST_PER_PART);
         for (size_t i = 0; i < count && i < COMPARISON_MOST_PER_PART; i++)
-            add_difference(comparison, side == SIDE_REQUEST ? "request.body" : "body", &found[i]);
+            add_difference(comparison, body_pane_path(after->part), &found[i]);
         if (count == 0)
             comparison_say(comparison, CHANGE_NOTE, "The same JSON, written another way");
         if (count > COMPARISON_MOST_PER_PART)
@@ -227,22 +215,20 @@ static void add_text_bodies(Comparison *comparison, TypedBody before, TypedBody 
     buffer_free(&right);
 }
 
-static void add_heading(Comparison *comparison, Side side, size_t before, size_t after) {
-    const char *name = side == SIDE_REQUEST ? "Request body" : "Response body";
+static void add_heading(Comparison *comparison, Slice name, size_t before, size_t after) {
     Slice sizes = before == after ? arena_format(&comparison->arena, "%zu B", after)
                                   : arena_format(&comparison->arena, "%zu B  %s  %zu B", before,
                                                  cell_symbol("→", "->"), after);
-    comparison_add(comparison,
-                   (Change){.kind = CHANGE_HEADING, .label = slice_of(name), .after = sizes});
+    comparison_add(comparison, (Change){.kind = CHANGE_HEADING, .label = name, .after = sizes});
 }
 
-static void add_rows(Comparison *comparison, const Version *before, const Version *after,
-                     Side side) {
-    bool is_whole = !body_is_partial(before->kept) && !body_is_partial(after->kept);
+static void add_rows(Comparison *comparison, const Version *before, const Version *after) {
+    bool is_whole = !body_is_partial(before->part->body) && !body_is_partial(after->part->body);
     bool is_same = is_whole && slice_equal(before->typed.bytes, after->typed.bytes);
-    if (is_same && side == SIDE_REQUEST)
+    if (is_same && after->part->direction == DIRECTION_SENT)
         return;
-    add_heading(comparison, side, before->kept.size, after->kept.size);
+    add_heading(comparison, body_pane_title(after->part), before->part->body.size,
+                after->part->body.size);
     if (!is_whole)
         comparison_say(comparison, CHANGE_NOTE, "Not compared: one of the two was not kept whole");
     else if (is_same)
@@ -250,14 +236,16 @@ static void add_rows(Comparison *comparison, const Version *before, const Versio
     else if (body_text_is_binary(before->typed) || body_text_is_binary(after->typed))
         comparison_say(comparison, CHANGE_ALTERED, "Binary, and different from offset %zu on",
                        slice_shared_start(before->typed.bytes, after->typed.bytes));
-    else if (!add_json(comparison, before, after, side))
+    else if (!add_json(comparison, before, after))
         add_text_bodies(comparison, before->typed, after->typed);
 }
 
-void comparison_add_bodies(Comparison *comparison, const Transcript *before,
-                           const Transcript *after, Side side) {
-    Version left = version_of(before, side), right = version_of(after, side);
-    add_rows(comparison, &left, &right, side);
+void comparison_add_bodies(Comparison *comparison, const Transcript *before, const Part *old,
+                           const Transcript *after, const Part *new) {
+    Version left = {.part = old}, right = {.part = new};
+    left.typed = body_text_of_part(before, old, &left.storage);
+    right.typed = body_text_of_part(after, new, &right.storage);
+    add_rows(comparison, &left, &right);
     buffer_free(&left.storage);
     buffer_free(&right.storage);
 }

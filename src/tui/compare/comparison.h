@@ -40,5 +40,5 @@ __attribute__((format(printf, 3, 4))) void comparison_say(Comparison *comparison
 void comparison_add_pair(Comparison *comparison, Slice label, Slice before, Slice after);
 
 // Adds a heading and its rows. A request's body that is the same adds nothing.
-void comparison_add_bodies(Comparison *comparison, const Transcript *before,
-                           const Transcript *after, Side side);
+void comparison_add_bodies(Comparison *comparison, const Transcript *before, const Part *old,
+                           const Transcript *after, const Part *new);

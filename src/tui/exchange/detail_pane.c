@@ -42,8 +42,7 @@ static int indent_of(const Detail *detail, bool is_first_row) {
         return 5;
     case DETAIL_READING:
         return is_first_row ? 7 : 9;
-    case DETAIL_REQUEST_HEADER:
-    case DETAIL_RESPONSE_HEADER:
+    case DETAIL_FIELD:
         return is_first_row ? 3 : 5;
     default:
         return 3;

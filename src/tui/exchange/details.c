@@ -142,14 +142,7 @@ static void add_assertions(Writer *writer) {
             add_verdict(writer, item);
 }
 
-static Fields sorted_headers(const Transcript *transcript, DetailKind kind, Arena *arena) {
-    bool is_sent = kind == DETAIL_REQUEST_HEADER;
-    return fields_sorted(is_sent ? transcript_request(transcript)->fields
-                                 : transcript_response(transcript)->fields,
-                         FIELDS_WITHOUT_CASE, arena);
-}
-
-static void add_header(Writer *writer, DetailKind kind, uint32_t item, Field header) {
+static void add_field(Writer *writer, Detail detail, Field header) {
     Buffer *text = writer->printer.out;
     // Before its case is lost: a name, too, can echo a secret.
     printer_text(&writer->printer, header.name);
@@ -160,27 +153,69 @@ static void add_header(Writer *writer, DetailKind kind, uint32_t item, Field hea
         printer_words(&writer->printer, "…");
     else
         printer_header_value(&writer->printer, header);
-    end_detail(writer, (Detail){kind, .item = item, .head_role = ROLE_KEY});
+    detail.head_role = ROLE_KEY;
+    end_detail(writer, detail);
 }
 
-static void add_headers(Writer *writer, DetailKind kind, const char *title) {
-    if (!writer->focus->transcript)
-        return;
+static void add_fields(Writer *writer, uint32_t part) {
     Arena arena = {0};
-    Fields headers = sorted_headers(writer->focus->transcript, kind, &arena);
-    if (headers.count)
-        add_title(writer, title);
-    for (uint32_t item = 0; item < headers.count; item++)
-        add_header(writer, kind, item, headers.items[item]);
+    Fields fields =
+        fields_sorted(writer->focus->transcript->parts[part].fields, FIELDS_WITHOUT_CASE, &arena);
+    for (uint32_t item = 0; item < fields.count; item++)
+        add_field(writer, (Detail){DETAIL_FIELD, .item = item, .line = part}, fields.items[item]);
     arena_free(&arena);
 }
 
-static void add_withheld(Writer *writer) {
+static void add_headers(Writer *writer, uint32_t part, const char *title) {
     const Transcript *transcript = writer->focus->transcript;
-    if (!transcript || fields_find(transcript->notes, NOTE_WITHHELD).len == 0)
+    if (part < transcript->part_count && transcript->parts[part].fields.count) {
+        add_title(writer, title);
+        add_fields(writer, part);
+    }
+}
+
+static void add_notes(Writer *writer) {
+    Fields notes = writer->focus->transcript->notes;
+    for (uint32_t i = 0; i < notes.count; i++) {
+        Detail detail = {DETAIL_WORDS, .item = i + 1, .tail_role = ROLE_MUTED};
+        if (slice_equal(notes.items[i].name, NOTE_WITHHELD)) {
+            exchange_text_print_withheld(&writer->printer, notes.items[i].value);
+            end_detail(writer, detail);
+        } else {
+            add_field(writer, detail, notes.items[i]);
+        }
+    }
+}
+
+// "< stdout  12 B  at 0.5ms"
+static void add_part(Writer *writer, uint32_t index) {
+    const Part *part = &writer->focus->transcript->parts[index];
+    bool is_sent = part->direction == DIRECTION_SENT;
+    printer_words(&writer->printer, is_sent ? "> " : "< ");
+    printer_text(&writer->printer,
+                 part->label.len ? part->label : slice_of(is_sent ? "sent" : "received"));
+    end_head(writer);
+    buffer_format(writer->printer.out, "  %zu B  at ", part->body.size);
+    clock_write_measured(writer->printer.out, part->at);
+    end_detail(writer, (Detail){DETAIL_PART, .line = index, .tail_role = ROLE_MUTED});
+    add_fields(writer, index);
+}
+
+static void add_transcript(Writer *writer, const Transcript *transcript) {
+    if (scene_lists_parts(transcript)) {
+        add_title(writer, "Parts");
+        for (uint32_t i = 0; i < transcript->part_count; i++)
+            add_part(writer, i);
+        add_notes(writer);
         return;
-    exchange_text_print_withheld(&writer->printer, fields_find(transcript->notes, NOTE_WITHHELD));
-    end_detail(writer, (Detail){DETAIL_WORDS, .item = 1, .tail_role = ROLE_MUTED});
+    }
+    if (transcript->part_count == 0) {
+        add_title(writer, "Step");
+        add_aside(writer, DETAIL_WORDS, "It sends and receives nothing.");
+    }
+    add_headers(writer, 0, "Request headers");
+    add_notes(writer);
+    add_headers(writer, 1, "Response headers");
 }
 
 void details_build(Details *details, const Focus *focus, Scrubber *scrubber, bool withholds) {
@@ -191,10 +226,8 @@ void details_build(Details *details, const Focus *focus, Scrubber *scrubber, boo
     add_nothing_sent(&writer);
     add_assertions(&writer);
     add_statuses(&writer);
-    add_headers(&writer, DETAIL_REQUEST_HEADER, "Request headers");
-    add_withheld(&writer);
-    if (!focus->is_unsent)
-        add_headers(&writer, DETAIL_RESPONSE_HEADER, "Response headers");
+    if (focus->transcript)
+        add_transcript(&writer, focus->transcript);
     printer_free(&writer.printer);
 }
 
@@ -266,18 +299,15 @@ const ExplanationLine *details_reading(const Detail *detail, const Focus *focus)
     return best;
 }
 
-static Field details_header(const Detail *detail, const Focus *focus) {
+static Field field_of(const Detail *detail, const Focus *focus) {
     Arena arena = {0};
-    Field header = sorted_headers(focus->transcript, detail->kind, &arena).items[detail->item];
+    Fields fields = focus->transcript->parts[detail->line].fields;
+    Field field = fields_sorted(fields, FIELDS_WITHOUT_CASE, &arena).items[detail->item];
     arena_free(&arena);
-    return header;
+    return field;
 }
 
 #define EQUALS SLICE(" = ")
-
-static bool is_header(const Detail *detail) {
-    return detail->kind == DETAIL_REQUEST_HEADER || detail->kind == DETAIL_RESPONSE_HEADER;
-}
 
 static bool is_plain(const ExplanationLine *reading) {
     return reading->piece_count == 2 && slice_ends_with(reading->pieces[0].text, EQUALS);
@@ -319,8 +349,8 @@ bool details_copy_value(const Detail *detail, const Focus *focus, Scrubber *scru
     const ExplanationLine *reading = details_reading(detail, focus);
     if (reading)
         return write_first_value(reading, scrubber, out);
-    if (is_header(detail))
-        scrubber_write_header(scrubber, out, details_header(detail, focus));
+    if (detail->kind == DETAIL_FIELD)
+        scrubber_write_header(scrubber, out, field_of(detail, focus));
     else if (detail->kind == DETAIL_ERROR || detail->kind == DETAIL_STATUSES)
         write_scrubbed(detail, focus, scrubber, out);
     return out->len > 0;
@@ -345,8 +375,9 @@ static void write_header_path(const Detail *detail, const Focus *focus, Scrubber
     Buffer line = {0};
     write_scrubbed(detail, focus, scrubber, &line);
     Slice rest = buffer_slice(&line);
-    buffer_append_text(out,
-                       detail->kind == DETAIL_REQUEST_HEADER ? "request.headers[" : "headers[");
+    buffer_append_text(out, focus->transcript->parts[detail->line].direction == DIRECTION_SENT
+                                ? "request.headers["
+                                : "headers[");
     json_write_string(out, slice_split(&rest, ':'));
     buffer_append_byte(out, ']');
     buffer_free(&line);
@@ -354,7 +385,7 @@ static void write_header_path(const Detail *detail, const Focus *focus, Scrubber
 
 bool details_copy_path(const Detail *detail, const Focus *focus, Scrubber *scrubber, Buffer *out) {
     const ExplanationLine *reading = details_reading(detail, focus);
-    if (is_header(detail)) {
+    if (detail->kind == DETAIL_FIELD) {
         write_header_path(detail, focus, scrubber, out);
     } else if (reading) {
         Buffer path = {0};

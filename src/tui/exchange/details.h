@@ -1,5 +1,5 @@
 // What is said of the open exchange beside its bodies, as a list of sections: the error, a repeat's
-// statuses, the assertions and the headers.
+// statuses, the assertions, the notes, and the parts with their fields.
 #pragma once
 
 #include "tui/scene.h"
@@ -12,16 +12,16 @@ typedef enum {
     DETAIL_ELSEWHERE, // leads to the exchange that the step's verdicts are about
     DETAIL_VERDICT,
     DETAIL_READING, // a line of the explanation of the verdict above it
-    DETAIL_REQUEST_HEADER,
-    DETAIL_RESPONSE_HEADER,
+    DETAIL_PART,
+    DETAIL_FIELD, // of a part, such as a header
 } DetailKind;
 
 // One paragraph. Its text is a head and a tail, each in its own role.
 typedef struct {
     DetailKind kind;
     State state;   // of a verdict
-    uint32_t item; // which error, which verdict, or which header in order of name
-    uint32_t line; // of that verdict's explanation
+    uint32_t item; // which error, which verdict, or which field in order of name
+    uint32_t line; // of that verdict's explanation; or which part
     bool leads_on; // Enter opens the exchange that it is about
     size_t start, len, head_len;
     Role head_role, tail_role;

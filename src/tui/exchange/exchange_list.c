@@ -3,6 +3,8 @@
 #include "tui/exchange/summary.h"
 #include "tui/term/pen.h"
 
+#include <limits.h>
+
 enum {
     MIN_ROOM = 8,
     STEP_WIDTH = 9,
@@ -28,7 +30,9 @@ void exchange_list_follow(ExchangeList *list, const Scene *scene, const Focus *f
     const TaskRun *run = selected_run(scene);
     while (list->statuses.count < run->transcripts.count) {
         const Transcript *transcript = run->transcripts.items[list->statuses.count].transcript;
-        VECTOR_PUSH(&list->statuses, (uint16_t)transcript->outcome.code);
+        VECTOR_PUSH(&list->statuses,
+                    (ListedStatus){transcript->outcome.came ? transcript->outcome.code : INT_MAX,
+                                   summary_outcome_role(transcript)});
         if (transcript->timing.phases[PHASE_TOTAL] > list->slowest)
             list->slowest = transcript->timing.phases[PHASE_TOTAL];
     }
@@ -43,15 +47,10 @@ int exchange_list_height(const Focus *focus, int room, bool has_focus) {
     return 1 + (int)(focus->count < most ? focus->count : most);
 }
 
-// The higher, the more it needs to be seen.
-static int weight_of(uint16_t status) {
-    return status ? status : UINT16_MAX;
-}
-
-static const char *symbol_of(uint16_t status) {
-    if (status == 0 || status >= 400)
-        return cell_symbol("✗", "x");
-    return status >= 300 ? cell_symbol("→", ">") : cell_symbol("·", ".");
+static const char *symbol_of(Role role) {
+    return role == ROLE_PASSED   ? cell_symbol("·", ".")
+           : role == ROLE_ACCENT ? cell_symbol("→", ">")
+                                 : cell_symbol("✗", "x");
 }
 
 // The first exchange that a cell of the map stands for.
@@ -62,7 +61,7 @@ static size_t first_of_cell(const ExchangeList *list, int cell) {
 static size_t worst_of_cell(const ExchangeList *list, int cell) {
     size_t worst = first_of_cell(list, cell);
     for (size_t i = worst, end = first_of_cell(list, cell + 1); i < end; i++)
-        if (weight_of(list->statuses.items[i]) > weight_of(list->statuses.items[worst]))
+        if (list->statuses.items[i].code > list->statuses.items[worst].code)
             worst = i;
     return worst;
 }
@@ -71,11 +70,11 @@ static void draw_map(ExchangeList *list, Pen pen) {
     size_t room = (size_t)pen_room(&pen), count = list->statuses.count;
     list->map = (Rect){pen.x, pen.y, (int)(count < room ? count : room), 1};
     for (int cell = 0; cell < list->map.width; cell++) {
-        uint16_t status = list->statuses.items[worst_of_cell(list, cell)];
+        Role role = list->statuses.items[worst_of_cell(list, cell)].role;
         bool is_open =
             list->open >= first_of_cell(list, cell) && list->open < first_of_cell(list, cell + 1);
         pen.row = is_open ? ROLE_SELECTED : ROLE_TEXT;
-        pen_words(&pen, role_of_status(status), symbol_of(status));
+        pen_words(&pen, role, symbol_of(role));
     }
 }
 
@@ -92,14 +91,15 @@ static void draw_outcome(const ExchangeList *list, Scene *scene, const Transcrip
         clock_write_measured(scene_printer(scene)->out, transcript->timing.phases[PHASE_TOTAL]);
         pen_text_right(&time, ROLE_MUTED, scene_printed(scene));
     }
-    int code = transcript->outcome.code;
+
     Pen status = pen_last_column(pen, is_wide ? STATUS_WIDTH : 3);
-    Slice words = code || is_wide ? summary_outcome(scene, transcript) : SLICE("---");
-    pen_text(&status, role_of_status(code), is_wide ? words : slice_take(words, 3));
+    Slice words =
+        transcript->outcome.came || is_wide ? summary_outcome(scene, transcript) : SLICE("---");
+    pen_text(&status, summary_outcome_role(transcript), is_wide ? words : slice_split(&words, ' '));
     pen_last_column(pen, 2);
 }
 
-static Slice write_part(Scene *scene, size_t index) {
+static Slice write_role(Scene *scene, size_t index) {
     const TaskRun *run = selected_run(scene);
     summary_write_role(scene_printer(scene)->out, run, run->transcripts.items[index]);
     return scene_printed(scene);
@@ -124,8 +124,8 @@ static void draw_row(const ExchangeList *list, Scene *scene, Pen pen, size_t ind
     draw_outcome(list, scene, kept.transcript, &pen);
     Pen step = pen_column(&pen, STEP_WIDTH);
     pen_format(&step, ROLE_MUTED, "step %u", kept.step + 1);
-    Pen part = pen_column(&pen, list->part_width ? list->part_width + 2 : 0);
-    pen_text(&part, ROLE_ACCENT, write_part(scene, index));
+    Pen part = pen_column(&pen, list->role_width ? list->role_width + 2 : 0);
+    pen_text(&part, ROLE_ACCENT, write_role(scene, index));
     pen_text(&pen, ROLE_TEXT, kept.transcript->verb);
     pen_skip(&pen, 1);
     pen_text(&pen, ROLE_TEXT,
@@ -143,8 +143,8 @@ void exchange_list_draw(ExchangeList *list, Scene *scene, Rect area, bool has_fo
     scroll_fit(&list->scroll, count, area.height);
     size_t top = list->scroll.top, end = top + (size_t)area.height;
     for (size_t index = top; index < end && index < list->statuses.count; index++)
-        if ((int)write_part(scene, index).len > list->part_width)
-            list->part_width = (int)scene_printed(scene).len;
+        if ((int)write_role(scene, index).len > list->role_width)
+            list->role_width = (int)scene_printed(scene).len;
     for (size_t index = top; index < end && index < count; index++) {
         Pen pen = scene_pen(scene, area, (int)(index - top));
         if (has_focus && index == list->scroll.cursor)
@@ -154,9 +154,9 @@ void exchange_list_draw(ExchangeList *list, Scene *scene, Rect area, bool has_fo
 }
 
 static void find_other_status(ExchangeList *list, Scene *scene, bool forward) {
-    const uint16_t *statuses = list->statuses.items;
+    const ListedStatus *statuses = list->statuses.items;
     size_t count = list->statuses.count, from = list->scroll.cursor, at = from;
-    while (at < count && statuses[at] == statuses[from])
+    while (at < count && statuses[at].code == statuses[from].code)
         at += forward ? 1 : SIZE_MAX;
     if (at < count)
         list->scroll.cursor = at;
@@ -188,7 +188,8 @@ static bool matches(Scene *scene, const Transcript *transcript, bool withholds) 
     char code[] = {(char)('0' + status / 100), (char)('0' + status / 10 % 10),
                    (char)('0' + status % 10)};
     // Scrubbing costs far more than looking, so only a URL that matches as it is gets scrubbed.
-    return search_matches(status ? (Slice){code, sizeof code} : SLICE("---"), scene->search) ||
+    return search_matches(transcript->outcome.came ? (Slice){code, sizeof code} : SLICE("---"),
+                          scene->search) ||
            search_matches(transcript->verb, scene->search) ||
            (search_matches(summary_without_origin(transcript->target), scene->search) &&
             search_matches(summary_target(scene, transcript, withholds), scene->search));

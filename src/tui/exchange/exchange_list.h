@@ -3,13 +3,18 @@
 
 #include "tui/scene.h"
 
+typedef struct {
+    int code; // the higher, the more it needs to be seen: INT_MAX where none came
+    Role role;
+} ListedStatus;
+
 // A zeroed one is empty.
 typedef struct {
     Scroll scroll;
-    size_t open;               // the exchange that the cursor last followed
-    VECTOR(uint16_t) statuses; // of each, side by side for the map
+    size_t open;                   // the exchange that the cursor last followed
+    VECTOR(ListedStatus) statuses; // of each, side by side for the map
     Nanos slowest;
-    int part_width; // the widest that a row has needed
+    int role_width; // the widest that a row has needed
     Rect area, map; // when it was last drawn
 } ExchangeList;
 

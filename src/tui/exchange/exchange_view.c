@@ -23,7 +23,8 @@ typedef struct {
     Shown shown;
     PaneName active;
     DetailPane details;
-    BodyPane *response, *request;
+    BodyPane *response, *request; // where parts are listed, the first shows the chosen one
+    const Part *part;             // that `response` shows
     ExchangeList transcripts;
     Rect areas[PANE_COUNT]; // when they were last drawn
 } Panes;
@@ -55,9 +56,11 @@ static bool panes_has(const Panes *panes, const Focus *focus, PaneName pane) {
     bool has_bodies = focus->transcript && !panes->shown.withholds;
     switch (pane) {
     case PANE_RESPONSE:
-        return has_bodies && !focus->is_unsent;
+        return has_bodies && focus->transcript->part_count &&
+               (!focus->is_unsent || scene_lists_parts(focus->transcript));
     case PANE_REQUEST:
-        return has_bodies && transcript_request(focus->transcript)->body.size > 0;
+        return has_bodies && !scene_lists_parts(focus->transcript) &&
+               transcript_request(focus->transcript)->body.size > 0;
     case PANE_EXCHANGES:
         return focus->count > 1;
     default:
@@ -129,6 +132,18 @@ static bool return_to_bookmark(Panes *panes, const Focus *focus) {
     return true;
 }
 
+// Of listed parts it shows the one that the cursor was last on, and at first what came first.
+static void show_bodies(Panes *panes, Transcript *transcript, bool is_same) {
+    const Detail *detail = detail_pane_selected(&panes->details);
+    bool is_listed = transcript && scene_lists_parts(transcript);
+    if (is_listed && (detail->kind == DETAIL_PART || detail->kind == DETAIL_FIELD))
+        panes->part = &transcript->parts[detail->line];
+    else if (!is_same)
+        panes->part = transcript ? transcript_response(transcript) : NULL;
+    body_pane_show(panes->response, transcript, panes->part);
+    body_pane_show(panes->request, transcript, transcript ? transcript_request(transcript) : NULL);
+}
+
 // Before any other use: makes them show the scene's focus, which is returned.
 static Focus panes_refresh(Panes *panes) {
     Focus focus = scene_focus(panes->view.scene);
@@ -145,11 +160,11 @@ static Focus panes_refresh(Panes *panes) {
     exchange_list_follow(&panes->transcripts, panes->view.scene, &focus, !same_run);
     if (!same_run || !panes_has(panes, &focus, panes->active))
         panes->active = PANE_DETAILS;
-    body_pane_show(panes->response, now.withholds ? NULL : now.transcript);
-    body_pane_show(panes->request, now.withholds ? NULL : now.transcript);
+
     if (focus.count && (!same_content || now.scrubber_version != before.scrubber_version))
         detail_pane_show(&panes->details, &focus, scene_scrubber(panes->view.scene), now.withholds,
                          same_step);
+    show_bodies(panes, now.withholds ? NULL : now.transcript, same_content);
     if (focus.count && !same_content && !return_to_bookmark(panes, &focus))
         panes_point_at_reading(panes, &focus);
     return focus;
@@ -160,7 +175,7 @@ static void draw_bodies(Panes *panes, const Focus *focus, Rect area) {
         summary_draw_withheld(area);
         return;
     }
-    if (focus->is_unsent) {
+    if (!panes_has(panes, focus, PANE_RESPONSE)) {
         body_pane_draw(panes->request, panes->areas[PANE_REQUEST] = area,
                        panes->active == PANE_REQUEST);
         return;
@@ -183,7 +198,8 @@ static void draw_bodies(Panes *panes, const Focus *focus, Rect area) {
 static int details_width(const Panes *panes, const Focus *focus, Rect area) {
     bool body_is_active = panes->active == PANE_RESPONSE || panes->active == PANE_REQUEST;
     bool has_no_body =
-        !focus->transcript || (focus->is_unsent && !panes_has(panes, focus, PANE_REQUEST));
+        !panes_has(panes, focus, PANE_RESPONSE) && !panes_has(panes, focus, PANE_REQUEST) &&
+        !(panes->shown.withholds && focus->transcript && focus->transcript->part_count);
     if (has_no_body || area.width < MIN_SIDE_BY_SIDE)
         return body_is_active ? 0 : area.width;
     Rect half = area;
@@ -255,7 +271,9 @@ static void open_detail(Panes *panes, const Focus *focus) {
     size_t transcript = panes_exchange_of_detail(panes, focus);
     if (transcript != focus->index)
         scene_choose_exchange(panes->view.scene, transcript);
-    else if (panes_point_at_reading(panes, focus))
+    else if (panes_point_at_reading(panes, focus) ||
+             (detail_pane_selected(&panes->details)->kind == DETAIL_PART &&
+              panes_has(panes, focus, PANE_RESPONSE)))
         panes->active = PANE_RESPONSE;
 }
 
@@ -402,7 +420,7 @@ View *exchange_view_new(Scene *scene) {
     Panes *self = MEMORY_NEW(Panes);
     *self = (Panes){{&type, scene},
                     .shown = {.task = UINT32_MAX},
-                    .response = body_pane_new(scene, SIDE_RESPONSE),
-                    .request = body_pane_new(scene, SIDE_REQUEST)};
+                    .response = body_pane_new(scene),
+                    .request = body_pane_new(scene)};
     return &self->view;
 }

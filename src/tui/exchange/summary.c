@@ -26,8 +26,11 @@ void summary_write_role(Buffer *out, const TaskRun *run, KeptTranscript kept) {
     buffer_append_text(out, kept.transcript->role == ROLE_RETRIED ? "retried" : "redirect hop");
 }
 
-Slice summary_without_origin(Slice url) {
-    Slice rest = slice_skip(url, slice_find(url, SLICE("//")) + 2);
+Slice summary_without_origin(Slice target) {
+    Slice rest = target, scheme = slice_split(&rest, ':');
+    if (slice_contains(scheme, SLICE(" ")) || !slice_starts_with(rest, SLICE("//")))
+        return target;
+    rest = slice_skip(rest, 2);
     return slice_skip(rest, slice_find(rest, SLICE("/")));
 }
 
@@ -36,15 +39,29 @@ Slice summary_target(Scene *scene, const Transcript *transcript, bool withholds)
     Slice url = transcript->target;
     url.len -= withholds ? summary_without_origin(url).len : 0;
     printer_url(printer, url);
-    printer_words(printer, withholds ? "/…" : "");
+    printer_words(printer, !withholds ? "" : url.len ? "/…" : "…");
     return scene_printed(scene);
 }
 
 Slice summary_outcome(Scene *scene, const Transcript *transcript) {
+    if (!transcript->outcome.came)
+        return transcript->timing.connects ? SLICE("no response") : SLICE("unfinished");
     if (transcript->outcome.code == 0)
-        return SLICE("no response");
+        return SLICE("ok");
     exchange_text_print_status(scene_printer(scene), transcript);
     return scene_printed(scene);
+}
+
+Role summary_outcome_role(const Transcript *transcript) {
+    int code = transcript->outcome.code;
+    if (!transcript->outcome.came)
+        return ROLE_FAILED;
+    if (transcript->outcome.protocol.len == 0)
+        return code ? ROLE_FAILED : ROLE_PASSED;
+    return code >= 500   ? ROLE_FAILED
+           : code >= 400 ? ROLE_ERRORED
+           : code >= 300 ? ROLE_ACCENT
+                         : ROLE_PASSED;
 }
 
 enum { GAP = 2 };
@@ -100,15 +117,14 @@ static void draw_owner(Scene *scene, const Focus *focus, Pen pen) {
         pen_words(&pen, ROLE_ERRORED, ", before the plan changed");
 }
 
-static void draw_request_line(Scene *scene, const Focus *focus, Pen pen, bool withholds) {
+static void draw_title(Scene *scene, const Focus *focus, Pen pen, bool withholds) {
     const Transcript *transcript = focus->transcript;
     if (focus->is_unsent)
         draw_right(&pen, ROLE_ERRORED, SLICE("not sent yet"));
     else
-        draw_right(&pen, role_of_status(transcript->outcome.code),
-                   summary_outcome(scene, transcript));
+        draw_right(&pen, summary_outcome_role(transcript), summary_outcome(scene, transcript));
     Slice url = summary_target(scene, transcript, withholds);
-    if (transcript->outcome.code) {
+    if (transcript->outcome.protocol.len) {
         pen.end += pen_room(&pen) > 0; // one space parts the protocol from the status
         draw_right(&pen, ROLE_MUTED, transcript->outcome.protocol);
     }
@@ -120,7 +136,7 @@ static void draw_request_line(Scene *scene, const Focus *focus, Pen pen, bool wi
 void summary_draw_heading(Scene *scene, const Focus *focus, Rect area, bool withholds) {
     draw_owner(scene, focus, pen_within_margins(scene, area, 0));
     if (focus->transcript)
-        draw_request_line(scene, focus, pen_within_margins(scene, area, 1), withholds);
+        draw_title(scene, focus, pen_within_margins(scene, area, 1), withholds);
 }
 
 enum { ONE_LINE_WIDTH = 120, MAX_BARS_WIDTH = 40, BAR_SLACK = 2 };
@@ -169,6 +185,13 @@ static void draw_phases(Pen *pen, const TimingWords *words, const Timing *timing
 }
 
 void summary_draw_timing(Scene *scene, const Transcript *transcript, Rect *area) {
+    if (!transcript->timing.connects) {
+        Pen pen = pen_at(rect_take_bottom(area, 1), 0);
+        pen_words(&pen, ROLE_HEADING, " timing  ");
+        pen_words(&pen, ROLE_MUTED, "total ");
+        pen_duration(&pen, ROLE_TEXT, transcript->timing.phases[PHASE_TOTAL]);
+        return;
+    }
     exchange_text_print_timing(scene_printer(scene), transcript);
     TimingWords words = split_words(scene_printed(scene));
     bool hit_deadline = transcript->failure.kind == FAILURE_DEADLINE;

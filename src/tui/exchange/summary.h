@@ -1,32 +1,25 @@
-// The parts that name an exchange, in the heading and in the list of exchanges alike.
+// An exchange in a line or two: its title, outcome and timing, or why there is none.
 #pragma once
 
 #include "tui/scene.h"
 
-// Its part in its step: "retried", "hop", "poll 3", "repeat 2/4, retried", or nothing.
-void summary_write_role(Buffer *out, const TaskRun *run, KeptTranscript kept);
-
-// Scrubbed. With `withholds`, only its origin: a response may have given the rest.
-Slice summary_target(Scene *scene, const Transcript *transcript, bool withholds);
-// What follows the origin of a URL.
-Slice summary_without_origin(Slice url);
-// "200 OK" or "no response", scrubbed.
-Slice summary_outcome(Scene *scene, const Transcript *transcript);
-
-// The two lines above an exchange: whose it is, and what it asked and got.
-
 enum { HEADING_HEIGHT = 2 };
 
+// Its role in its step: "retried", "redirect hop", "poll 3", "repeat 2/4, retried", or nothing.
+void summary_write_role(Buffer *out, const TaskRun *run, KeptTranscript kept);
+// Scrubbed. With `withholds`, at most a URL's origin: a response may have given the rest.
+Slice summary_target(Scene *scene, const Transcript *transcript, bool withholds);
+// What follows the origin of a URL, and the whole of any other target.
+Slice summary_without_origin(Slice target);
+// "200 OK", "no response" or "ok", scrubbed.
+Slice summary_outcome(Scene *scene, const Transcript *transcript);
+// A code that came by a protocol is a status, and any other an exit code.
+Role summary_outcome_role(const Transcript *transcript);
+
+// Whose it is, and its title and outcome.
 void summary_draw_heading(Scene *scene, const Focus *focus, Rect area, bool withholds);
-
-// An exchange's phases under its panes, each with a bar.
-
-// Takes one row off the bottom of `area`, or two where it is narrow.
+// Its phases, each with a bar. It takes one row off the bottom, or two where the area is narrow.
 void summary_draw_timing(Scene *scene, const Transcript *transcript, Rect *area);
-
-// What stands where there is nothing to show, and says why.
-
-// For a task that has no exchange.
 void summary_draw_no_exchange(Scene *scene, uint32_t task, Rect area);
 // For bodies that may hold a secret that is not known yet.
 void summary_draw_withheld(Rect area);

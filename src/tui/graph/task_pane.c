@@ -175,12 +175,6 @@ static void draw_neighbours(TaskPane *pane, Pen *pen, PaneLine line) {
     }
 }
 
-static Slice without_origin(Slice url) {
-    Slice rest = slice_skip(url, slice_find(url, SLICE("://")) + SLICE("://").len);
-    size_t path = slice_find(rest, SLICE("/"));
-    return path == SLICE_NOT_FOUND ? url : slice_skip(rest, path);
-}
-
 static void draw_answer(Scene *scene, Pen *pen, const Transcript *transcript, size_t count) {
     Printer *printer = scene_printer(scene);
     printer_words(printer, "  ");
@@ -192,7 +186,7 @@ static void draw_answer(Scene *scene, Pen *pen, const Transcript *transcript, si
     if (transcript->outcome.code &&
         cell_width(answer, pen_room(pen)) + MIN_REQUEST_WIDTH > pen_room(pen))
         answer = slice_split(&answer, ' ');
-    pen_text_right(pen, role_of_status(transcript->outcome.code), answer);
+    pen_text_right(pen, summary_outcome_role(transcript), answer);
     pen_last_column(pen, 2);
 }
 
@@ -225,7 +219,7 @@ static void draw_step(TaskPane *pane, Pen *pen, uint32_t step) {
     pen_text(pen, ROLE_TEXT, transcript->verb);
     pen_skip(pen, 1);
     bool withholds = scene_withholds(scene, task_pane_index(pane));
-    pen_text(pen, ROLE_TEXT, without_origin(summary_target(scene, transcript, withholds)));
+    pen_text(pen, ROLE_TEXT, summary_without_origin(summary_target(scene, transcript, withholds)));
 }
 
 static const Verdict *verdict_of(const TaskPane *pane, PaneLine line) {

@@ -65,7 +65,7 @@ static void prepare_request(NewAssertion *adding, const Scene *scene, Slice asse
     Slice row = graph_own_name(graph, focus.task);
     adding->task = arena_copy(arena, slice_split(&row, '['));
     adding->is_row = row.data != NULL;
-    adding->transcript = focus.index;
+    adding->exchange = focus.index;
     adding->file = arena_copy(arena, file->path);
     adding->request =
         (AssertionRequest){.location = arena_copy(arena, file->location),
@@ -111,7 +111,7 @@ static void finish(Explorer *explorer) {
     scene_notify(&explorer->scene, ROLE_PASSED, "Added to %.*s:%u%s", SLICE_ARG(adding->file),
                  adding->edit.line, watches ? "" : "; r runs the task with it");
     explorer->scene.bookmark.is_wanted = true;
-    explorer->scene.bookmark.transcript = adding->transcript;
+    explorer->scene.bookmark.transcript = adding->exchange;
     if (!watches)
         explorer->pending_command =
             (PendingCommand){.is_pending = true, .command = COMMAND_RERUN_TASK};

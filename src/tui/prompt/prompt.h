@@ -23,7 +23,7 @@ typedef struct {
     AssertionRequest request;
     AssertionEdit edit;
     Arena arena;
-    size_t transcript; // that is open
+    size_t exchange; // the index of the one that is open
 } NewAssertion;
 
 // A zeroed one is closed.

@@ -35,7 +35,7 @@ typedef struct {
 } Question;
 
 typedef struct {
-    Error fault;    // why it has no value; a slip in its text has a column
+    Error fault;    // why it has no value; a syntax error has a column
     ValueKind kind; // of its value
     bool is_true;
     Piece value;                  // whole, or words about it where `lines` hold its parts
@@ -44,7 +44,7 @@ typedef struct {
     const char *caveat; // or NULL
     // Its value may be a secret that the scrubber would not know, if an input is one.
     bool is_derived;
-    bool hides_strings;   // as in an Exchange that it may have read
+    bool hides_strings;   // as in a Transcript that it may have read
     bool spells_reshaped; // as in an ExprOutline
     InputValues inputs;
     Completion completion;

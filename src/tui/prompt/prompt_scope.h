@@ -16,7 +16,7 @@ typedef struct {
     const char *no_responses; // why there are none; or NULL
     bool repeats, is_log;
     bool lacks_body, lacks_bodies, lacks_request_body; // the second of any of `responses`
-    bool hides_strings;                                // as in an Exchange
+    bool hides_strings;                                // as in a Transcript
     bool is_altered; // a log has hidden something in one of the bodies
     const atomic_bool *is_abandoned;
     Arena arena;

@@ -193,7 +193,7 @@ void pen_rule_across(Rect rect) {
 }
 
 void phase_bar_add(PhaseParts *parts, const Timing *timing) {
-    Nanos rest = timing->phases[PHASE_TOTAL];
+    Nanos rest = timing->connects ? timing->phases[PHASE_TOTAL] : 0;
     for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
         Nanos length = timing->phases[phase] < rest ? timing->phases[phase] : rest;
         if (length > 0) {

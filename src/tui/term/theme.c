@@ -33,12 +33,6 @@ Role role_of_scalar(ValueKind kind) {
     return kind == VALUE_STRING ? ROLE_STRING : kind == VALUE_NUMBER ? ROLE_NUMBER : ROLE_LITERAL;
 }
 
-Role role_of_status(int status) {
-    if (status == 0 || status >= 500)
-        return ROLE_FAILED;
-    return status >= 400 ? ROLE_ERRORED : status >= 300 ? ROLE_ACCENT : ROLE_PASSED;
-}
-
 // In the order of the terminal's palette.
 static const char *const color_names[] = {
     "black",        "red",           "green",       "yellow",         "blue",

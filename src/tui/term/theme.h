@@ -48,9 +48,6 @@ static inline Role role_of_phase(Phase phase) {
 // For a JSON scalar.
 Role role_of_scalar(ValueKind kind);
 
-// For a status code, where 0 is no response.
-Role role_of_status(int status);
-
 typedef enum { COLOR_OF_ROW, COLOR_PALETTE, COLOR_RGB } ColorKind;
 
 typedef struct {

@@ -41,7 +41,7 @@ static void take_new(Histogram *histogram, const TaskRun *run) {
     size_t before = histogram->times.count, end = scene_step_start(run, histogram->step + 1);
     for (; histogram->next < end; histogram->next++) {
         const Transcript *transcript = run->transcripts.items[histogram->next].transcript;
-        if (transcript->role != ROLE_FINAL || transcript->outcome.code == 0)
+        if (transcript->role != ROLE_FINAL || !transcript->outcome.came)
             continue;
         Nanos time = transcript->timing.phases[PHASE_TOTAL];
         histogram->least = time < histogram->least ? time : histogram->least;

@@ -99,12 +99,14 @@ typedef struct {
     TimeAxis axis;
     Rect list_area, waterfall; // the second is the right-hand part of the first
     int name_width;
+    bool has_drawn_local;
 } TimelineView;
 
 static void draw_track(TimelineView *timeline, Pen pen, uint32_t task, Period period) {
     const Scene *scene = timeline->view.scene;
     track_follow(&timeline->tracks[task], scene, &scene->record->runs[task]);
     track_draw(&timeline->tracks[task], &scene->record->runs[task], pen, period);
+    timeline->has_drawn_local |= timeline->tracks[task].has_local;
 }
 
 static void draw_row(TimelineView *timeline, int row, Period period) {
@@ -212,8 +214,9 @@ static void draw(View *view, Rect area) {
     draw_why(timeline, &area);
     pen_rule_across(take_spare(&area, 1));
     draw_selected(timeline, &area);
-    track_draw_legend(take_spare(&area, track_legend_height(area.width)));
+    Rect legend = take_spare(&area, track_legend_height(area.width));
     draw_waterfall(timeline, area);
+    track_draw_legend(legend, timeline->has_drawn_local);
 }
 
 // The keys zoom in on where the selected task started.

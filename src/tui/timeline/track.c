@@ -17,6 +17,7 @@ static const struct {
     [PHASE_TLS] = {.label = "tls", .words = "in TLS handshakes"},
     [PHASE_TTFB] = {.label = "ttfb", .words = "waiting for first byte"},
     [PHASE_TOTAL] = {.label = "transfer", .words = "transferring"},
+    [SPAN_LOCAL] = {"local", "in steps that make no connection", "═", "o", ROLE_ACCENT},
     [SPAN_NEEDS] = {"needs", NULL, "·", ".", ROLE_WAITING},
     [SPAN_HOLD] = {"hold", NULL, "▒", "h", ROLE_WAITING},
     [SPAN_SLOT] = {"job slot", NULL, "░", "_", ROLE_WAITING},
@@ -74,6 +75,9 @@ static void add_exchange(Track *track, const KeptTranscript *kept, const KeptTra
     cut_back(track, timing->started);
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
         extend(track, (Span){end_of(track) + parts.lengths[phase], kept->step, (SpanKind)phase});
+    if (!timing->connects)
+        extend(track, (Span){end_of(track) + timing->phases[PHASE_TOTAL], kept->step, SPAN_LOCAL});
+    track->has_local |= !timing->connects;
 }
 
 static void add_present(Track *track, const TaskRun *run, Nanos end) {
@@ -152,7 +156,7 @@ static void weigh(const Track *track, const TaskRun *run, Period period, size_t 
 
 static void draw_kind(Pen *pen, SpanKind kind) {
     // Less than a whole cell high, so that the bars of neighbouring rows stay apart.
-    if (kind < SPAN_NEEDS)
+    if (kind < SPAN_LOCAL)
         pen_repeat(pen, role_of_phase((Phase)kind), phase_bar_symbol((Phase)kind), 1);
     else
         pen_repeat(pen, kinds[kind].role, cell_symbol(kinds[kind].unicode, kinds[kind].ascii), 1);
@@ -187,12 +191,13 @@ int track_legend_height(int width) {
     return width >= ONE_LINE_LEGEND_WIDTH ? 1 : 2;
 }
 
-void track_draw_legend(Rect area) {
+void track_draw_legend(Rect area, bool with_local) {
     Pen pen = pen_at(area, 0);
     for (SpanKind kind = 0; kind < SPAN_COUNT; kind++) {
         if (kind == SPAN_NEEDS && area.height > 1)
             pen = pen_at(area, 1);
-        if (pen_room(&pen) < (int)strlen(kinds[kind].label) + 2)
+        if (pen_room(&pen) < (int)strlen(kinds[kind].label) + 2 ||
+            (kind == SPAN_LOCAL && !with_local))
             continue;
         draw_kind(&pen, kind);
         pen_format(&pen, ROLE_MUTED, " %s", kinds[kind].label);

@@ -5,7 +5,8 @@
 
 // The phases come first, in the order of Phase.
 typedef enum {
-    SPAN_NEEDS = PHASE_COUNT,
+    SPAN_LOCAL = PHASE_COUNT, // a call that makes no connection, and so has no phases
+    SPAN_NEEDS,
     SPAN_HOLD,
     SPAN_SLOT,
     SPAN_RETRY_PAUSE,
@@ -28,6 +29,7 @@ typedef struct {
     VECTOR(Span) spans;
     size_t settled;     // the spans that exchanges made; a last one leads on to the present
     size_t transcripts; // taken in so far
+    bool has_local;
 } Track;
 
 // A stretch of the run.
@@ -46,4 +48,4 @@ const char *track_main_words(const Track *track, const TaskRun *run);
 
 // A line for the phases and one for the waits, or one for both if that fits.
 int track_legend_height(int width);
-void track_draw_legend(Rect area);
+void track_draw_legend(Rect area, bool with_local);
