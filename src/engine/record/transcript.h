@@ -188,7 +188,7 @@ void transcript_add_note(Transcript *transcript, Slice name, Slice text);
 size_t transcript_body_bytes(const Transcript *transcript);
 
 // A copy in as little memory as holds it, for keeping. Without `with_bodies` only their sizes stay.
-Transcript *transcript_compact(const Transcript *transcript, bool with_bodies);
+Transcript *transcript_compact(const Transcript *from, bool with_bodies);
 
 // A copy of the bytes: in the arena if they are few, and else in a blob.
 Body body_copy(Slice bytes, Arena *arena);
