@@ -1,5 +1,4 @@
 // `vero completion`: each shell's script, made from the tables of commands and flags.
-#include "base/buffer.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 

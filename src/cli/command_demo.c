@@ -1,5 +1,4 @@
 // `vero demo`: runs the installed examples against a vero-fixture that it starts.
-#include "base/error.h"
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/console.h"
@@ -37,7 +36,12 @@ static Slice read_url(int input, Arena *arena) {
     return arena_copy(arena, slice_skip(text, slice_find(text, SLICE("http://"))));
 }
 
-static void fixture_process_stop(const FixtureProcess *fixture);
+static void fixture_process_stop(const FixtureProcess *fixture) {
+    if (fixture->id > 0) {
+        kill(fixture->id, SIGTERM);
+        waitpid(fixture->id, NULL, 0);
+    }
+}
 
 // Returns once it is listening. It ends with this process at the latest.
 static bool fixture_process_start(FixtureProcess *fixture, Arena *arena, Error *error) {
@@ -55,13 +59,6 @@ static bool fixture_process_start(FixtureProcess *fixture, Arena *arena, Error *
         return true;
     fixture_process_stop(fixture);
     return error_set(error, arena, "%s did not start", program);
-}
-
-static void fixture_process_stop(const FixtureProcess *fixture) {
-    if (fixture->id > 0) {
-        kill(fixture->id, SIGTERM);
-        waitpid(fixture->id, NULL, 0);
-    }
 }
 
 static const char showpiece[] = "shop";

@@ -1,4 +1,3 @@
-#include "base/error.h"
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/console.h"

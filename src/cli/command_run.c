@@ -5,10 +5,7 @@
 #include "cli/outputs.h"
 #include "cli/session.h"
 #include "plan/select/selection.h"
-#include "record/feed.h"
-#include "report/text_report.h"
 #include "tui/explorer.h"
-#include "tui/run_control.h"
 #include "tui/term/terminal.h"
 
 // Unlocks the feed first, since the write may block. Returns whether the feed is over.

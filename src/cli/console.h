@@ -4,7 +4,6 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
-#include "base/error.h"
 #include "cli/options.h"
 #include "report/text_report.h"
 #include "tui/term/theme.h"

@@ -1,5 +1,4 @@
 // Sets up the process, and finds and runs the command.
-#include "base/error.h"
 #include "base/memory.h"
 #include "cli/console.h"
 #include "cli/help.h"

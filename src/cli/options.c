@@ -1,6 +1,5 @@
 #include "cli/options.h"
 
-#include "base/error.h"
 #include "report/diagram.h"
 
 Options options_default(void) {

@@ -2,7 +2,6 @@
 // from it.
 #pragma once
 
-#include "tui/term/pen.h"
 #include "tui/term/terminal.h"
 
 typedef enum {

@@ -1,10 +1,7 @@
 // From a key or a click to what it does.
-#include "tui/explorer_state.h"
 
 #include "tui/debugger.h"
 #include "tui/export.h"
-#include "tui/prompt/prompt.h"
-#include "tui/term/theme.h"
 
 static void go_back(Explorer *explorer) {
     Scene *scene = &explorer->scene;

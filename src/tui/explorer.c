@@ -1,13 +1,6 @@
-#include "tui/explorer.h"
 
-#include "tui/action.h"
 #include "tui/debugger.h"
-#include "tui/explorer_state.h"
 #include "tui/export.h"
-#include "tui/footer.h"
-#include "tui/prompt/prompt.h"
-#include "tui/term/terminal.h"
-#include "tui/term/theme.h"
 
 // While the run goes on. A key is answered at once.
 #define FRAME_INTERVAL (50 * MILLISECOND)

@@ -4,7 +4,6 @@
 #include "tui/explorer.h"
 #include "tui/footer.h"
 #include "tui/prompt/prompt.h"
-#include "tui/term/line_editor.h"
 #include "tui/view.h"
 
 // Those before the comparison have a tab, in the order of their actions.

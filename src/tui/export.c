@@ -4,7 +4,6 @@
 #include "report/body_text.h"
 #include "report/curl_command.h"
 #include "report/step_text.h"
-#include "tui/term/terminal.h"
 
 static bool write_response_body(const Scene *scene, Buffer *out) {
     const Transcript *transcript = scene_focus(scene).transcript;

@@ -1,6 +1,4 @@
-#include "tui/footer.h"
 
-#include "tui/action.h"
 #include "tui/explorer_state.h"
 
 void load_panel_close(LoadPanel *panel) {

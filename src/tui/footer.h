@@ -3,7 +3,6 @@
 
 #include "plan/problem.h"
 #include "tui/scene.h"
-#include "tui/term/pen.h"
 
 // The errors and warnings of the latest load. A zeroed one is closed.
 typedef struct {

@@ -1,10 +1,8 @@
 // What every screen shows and shares: the record, the selection, and how text is to be shown.
 #pragma once
 
-#include "record/record.h"
 #include "report/printer.h"
 #include "tui/task_list.h"
-#include "tui/term/pen.h"
 
 // The reader's place in a response, kept while an assertion that they added is loaded.
 typedef struct {

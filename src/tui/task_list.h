@@ -4,7 +4,6 @@
 
 #include "record/graph.h"
 #include "record/record.h"
-#include "tui/term/cell.h"
 #include "tui/term/scroll.h"
 
 // The graph as a list: a fixed topological order in which a task's dependants follow it, and the

@@ -1,7 +1,6 @@
 // What the graph and the timeline both draw: the rows of the task list, and the header above them.
 #pragma once
 
-#include "tui/scene.h"
 #include "tui/view.h"
 
 enum { TASK_ROW_MARKS_WIDTH = 3, TASK_ROW_TIME_WIDTH = 7 };

@@ -35,11 +35,11 @@ static void assert_failure(const char *headers, Slice body, const char *words) {
 
 TEST(json_is_known_by_its_media_type_alone) {
     Arena arena = {0};
-    assert_true(decode_is_json(fields_of("content-type: Application/JSON ; a=b", &arena)));
-    assert_true(decode_is_json(fields_of("Content-Type: application/problem+json", &arena)));
-    assert_false(decode_is_json(fields_of("Content-Type: application/json-seq", &arena)));
-    assert_false(decode_is_json(fields_of("Content-Type: text/plain; a=b+json", &arena)));
-    assert_false(decode_is_json((Fields){0}));
+    assert_true(fields_declare_json(fields_of("content-type: Application/JSON ; a=b", &arena)));
+    assert_true(fields_declare_json(fields_of("Content-Type: application/problem+json", &arena)));
+    assert_false(fields_declare_json(fields_of("Content-Type: application/json-seq", &arena)));
+    assert_false(fields_declare_json(fields_of("Content-Type: text/plain; a=b+json", &arena)));
+    assert_false(fields_declare_json((Fields){0}));
     arena_free(&arena);
 }
 

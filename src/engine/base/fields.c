@@ -77,3 +77,11 @@ Fields fields_merged(Fields headers, Arena *arena) {
     }
     return (Fields){merged, count};
 }
+
+bool fields_declare_json(Fields headers) {
+    Slice rest = fields_find(headers, SLICE("Content-Type"));
+    Slice type = slice_trim(slice_split(&rest, ';'));
+    Slice suffix = SLICE("+json");
+    return slice_is_caseless(type, "application/json") ||
+           (type.len > suffix.len && slice_ends_with_caseless(type, suffix));
+}

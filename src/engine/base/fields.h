@@ -25,3 +25,6 @@ Fields fields_copy(Fields fields, Arena *arena);
 Fields fields_sorted(Fields fields, FieldOrder order, Arena *arena);
 // Headers as they are read and printed: lower-cased, sorted, and repeats joined by ", ".
 Fields fields_merged(Fields headers, Arena *arena);
+
+// application/json, or a type that ends in +json.
+bool fields_declare_json(Fields headers);

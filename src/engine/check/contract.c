@@ -121,7 +121,7 @@ static void reject_type(Inspection *inspection, const Expectation *expectation, 
 static void check_body(Inspection *inspection, const Schema *schema, Value body) {
     const Transcript *transcript = inspection->answer->transcript;
     bool is_tree = transcript->role != ROLE_REDIRECT &&
-                   decode_is_json(transcript_response(transcript)->fields);
+                   fields_declare_json(transcript_response(transcript)->fields);
     check_value(
         inspection, schema, body, SLICE("body"),
         place_of_name(name_find(slice_of(is_tree ? "body" : "text")), inspection->trace.scratch));
@@ -138,7 +138,7 @@ static void check_json(Inspection *inspection, const Schema *schema) {
                json_parse(response->body.bytes, trace->scratch, &body, &error)) {
         check_body(inspection, schema, body);
         return;
-    } else if (decode_is_json(response->fields)) {
+    } else if (fields_declare_json(response->fields)) {
         trace_words(trace, "body: is not valid JSON: %.*s", SLICE_ARG(error.message));
     } else {
         trace_words(trace,
@@ -157,7 +157,7 @@ static bool describes_data(const Schema *schema) {
 
 // A format with a structure of its own, such as XML, is let pass only where the contract names it.
 static Reading choose_reading(const Media *media, const Part *response, Slice type) {
-    if (decode_is_json(response->fields))
+    if (fields_declare_json(response->fields))
         return READ_AS_JSON;
     if (schema_describes(media->schema, VALUE_STRING))
         return media_range_rank(SLICE("text/*"), type) ? READ_AS_TEXT : READ_NOT;

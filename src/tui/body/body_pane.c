@@ -1,9 +1,7 @@
 #include "tui/body/body_pane.h"
 
 #include "base/text.h"
-#include "kinds/http/decode.h"
 #include "report/body_text.h"
-#include "tui/body/rows.h"
 #include "tui/body/text_rows.h"
 #include "tui/body/tree.h"
 #include "value/json.h"
@@ -57,7 +55,7 @@ static void choose_form(Content *content, Body kept, Fields headers) {
             note(content, ROLE_MUTED, SLICE("empty"));
         return;
     }
-    if (!content->note.len && decode_is_json(headers))
+    if (!content->note.len && fields_declare_json(headers))
         read_as_json(content);
     if (!content->rows)
         content->rows = body_text_is_binary(content->body)

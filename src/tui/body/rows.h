@@ -4,8 +4,6 @@
 #include "record/transcript.h"
 #include "secrets/scrubber.h"
 #include "tui/action.h"
-#include "tui/term/cell.h"
-#include "tui/term/pen.h"
 
 // What the rows depend on beside the body. Its owner may change it between any two calls, and then
 // settles the positions that it holds.

@@ -1,7 +1,6 @@
 #include "tui/body/text_rows.h"
 
 #include "base/text.h"
-#include "tui/term/cell.h"
 
 static Slice without_line_break(Slice line) {
     if (slice_ends_with(line, SLICE("\n")))

@@ -2,7 +2,6 @@
 // are found from anywhere in it, in either direction.
 #pragma once
 
-#include "base/slice.h"
 #include "base/vector.h"
 #include "tui/body/rows.h"
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/table.h"
-#include "secrets/scrubber.h"
 #include "tui/body/rows.h"
 #include "value/path.h"
 #include "value/value.h"

@@ -1,6 +1,5 @@
 // The open exchange against the same one of its task's previous run.
 #include "tui/compare/comparison.h"
-#include "tui/scene.h"
 #include "tui/view.h"
 
 // How many exchanges of the same call and role come before it.

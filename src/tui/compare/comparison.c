@@ -1,7 +1,6 @@
 #include "tui/compare/comparison.h"
 
 #include "base/text.h"
-#include "kinds/http/decode.h"
 #include "report/body_text.h"
 #include "tui/body/tree.h"
 #include "value/diff.h"
@@ -154,7 +153,7 @@ typedef struct {
 
 static bool parse(const Comparison *comparison, const Version *version, Arena *arena, Value *tree) {
     Error error;
-    return decode_is_json(version->part->fields) &&
+    return fields_declare_json(version->part->fields) &&
            json_parse(version->typed.bytes, arena, tree, &error) &&
            !(comparison->scrubber &&
              json_secret_spans_values(comparison->scrubber, version->typed));

@@ -3,8 +3,6 @@
 
 #include "base/vector.h"
 #include "tui/body/body_pane.h"
-#include "tui/scene.h"
-#include "tui/term/theme.h"
 
 typedef enum {
     CHANGE_HEADING,

@@ -1,7 +1,6 @@
 #include "tui/exchange/exchange_list.h"
 
 #include "tui/exchange/summary.h"
-#include "tui/term/pen.h"
 
 #include <limits.h>
 

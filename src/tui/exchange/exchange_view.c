@@ -1,7 +1,6 @@
 // Screen 2: one exchange of the selected task, with the verdicts on it.
 #include "tui/body/body_pane.h"
 #include "tui/exchange/detail_pane.h"
-#include "tui/exchange/details.h"
 #include "tui/exchange/exchange_list.h"
 #include "tui/exchange/summary.h"
 #include "tui/view.h"

@@ -2,7 +2,6 @@
 
 #include "report/exchange_text.h"
 #include "report/task_text.h"
-#include "tui/term/pen.h"
 
 static void write_call(Buffer *out, const TaskRun *run, KeptTranscript kept) {
     const StepResult *result = scene_step_result(run, kept.step);

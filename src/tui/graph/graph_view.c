@@ -1,9 +1,7 @@
 // Screen 1: the task list with its edges, beside a pane about the selected task.
 #include "tui/graph/lanes.h"
 #include "tui/graph/task_pane.h"
-#include "tui/task_list.h"
 #include "tui/task_row.h"
-#include "tui/term/pen.h"
 
 #include <math.h>
 
@@ -32,7 +30,9 @@ static void mark_all(Relatives *relatives, const TaskList *list, bool upstream) 
     VECTOR_FREE(&pending);
 }
 
-static void relatives_free(Relatives *relatives);
+static void relatives_free(Relatives *relatives) {
+    free(relatives->is_related);
+}
 
 static void relatives_follow(Relatives *relatives, const TaskList *list, uint32_t task) {
     if (relatives->is_related && relatives->task == task)
@@ -49,10 +49,6 @@ static bool relatives_has(const Relatives *relatives, const TaskList *list, uint
     bool is_other_row =
         head != task && head != relatives->task && head == list->outline.head[relatives->task];
     return task == relatives->task || (relatives->is_related[head] && !is_other_row);
-}
-
-static void relatives_free(Relatives *relatives) {
-    free(relatives->is_related);
 }
 
 enum {

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "tui/task_list.h"
-#include "tui/term/pen.h"
 
 typedef enum {
     NODE_NONE, // a heading

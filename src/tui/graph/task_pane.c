@@ -3,7 +3,6 @@
 #include "report/step_text.h"
 #include "report/verdict_text.h"
 #include "tui/exchange/summary.h"
-#include "tui/scene.h"
 #include "tui/task_row.h"
 
 // These three are of the selected task.

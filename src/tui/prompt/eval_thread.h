@@ -2,7 +2,6 @@
 // neither the screen nor the record. A new question abandons the one before it.
 #pragma once
 
-#include "loop/wakeup.h"
 #include "tui/prompt/prompt_result.h"
 
 typedef struct EvalThread EvalThread;

@@ -1,8 +1,5 @@
-#include "tui/prompt/prompt.h"
 
 #include "tui/debugger.h"
-#include "tui/explorer_state.h"
-#include "tui/scene.h"
 
 static void stop(Explorer *explorer) {
     arena_free(&explorer->prompt.adding.arena);

@@ -41,7 +41,7 @@ typedef struct {
 } Prompt;
 
 // `a`: from the prompt's expression or the cursor to a new assertion in the plan file.
-// These need the record locked.
+// These two need the record locked.
 void prompt_start_assertion(Explorer *explorer);
 // Enter confirms the line once it is shown, and any other key cancels.
 void prompt_confirm_assertion(Explorer *explorer, Key key);

@@ -1,5 +1,4 @@
 // The prompt's result, or the assertion that is about to be added, below whichever screen is open.
-#include "tui/prompt/prompt.h"
 
 #include "report/verdict_text.h"
 #include "tui/explorer_state.h"

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "expr/function.h"
 #include "expr/trace.h"
-#include "tui/term/cell.h"
 #include "value/json.h"
 
 enum { MOST_CHECKED_BYTES = 128 << 10, BYTES_PER_VALUE = 4 };

@@ -3,7 +3,6 @@
 
 #include "expr/facts.h"
 #include "tui/prompt/completion.h"
-#include "tui/prompt/prompt_scope.h"
 
 // The values that an expression starts from. The scrubber cannot know a secret once it is reshaped,
 // but it can tell whether one went in.

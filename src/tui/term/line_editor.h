@@ -1,7 +1,6 @@
 // One line of text as it is typed, with a shell's editing keys.
 #pragma once
 
-#include "tui/term/pen.h"
 #include "tui/term/terminal.h"
 
 // A zeroed one is empty.

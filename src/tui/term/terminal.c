@@ -2,7 +2,6 @@
 
 #include "base/encoding.h"
 #include "base/file.h"
-#include "tui/term/cell.h"
 
 #include <curses.h>
 #include <errno.h>

@@ -2,7 +2,6 @@
 // whichever task each had been waiting for, be it a need, a hold or a job slot.
 #pragma once
 
-#include "record/record.h"
 #include "tui/timeline/track.h"
 
 // A zeroed one is ready.

@@ -1,7 +1,5 @@
 #include "tui/timeline/histogram.h"
 
-#include "tui/scene.h"
-
 enum { MAX_BINS = 40, BIN_WIDTH = 2, EIGHTHS = 8 };
 
 // Hoare's selection, which reorders the times. A sort would not fit in a frame.

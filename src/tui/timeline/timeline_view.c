@@ -2,7 +2,6 @@
 #include "tui/task_row.h"
 #include "tui/timeline/critical_path.h"
 #include "tui/timeline/histogram.h"
-#include "tui/timeline/track.h"
 
 // The part of the run that the waterfall shows. A zeroed one shows the whole run, and grows with
 // it.

@@ -1,8 +1,6 @@
 #include "tui/timeline/track.h"
 
-#include "tui/scene.h"
 #include "tui/task_row.h"
-#include "tui/term/pen.h"
 
 // Where a cell covers more spans than this, its first ones stand for it.
 enum { MAX_SPANS_WEIGHED = 24, ONE_LINE_LEGEND_WIDTH = 140 };

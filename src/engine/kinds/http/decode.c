@@ -150,14 +150,6 @@ bool charset_decode(Slice bytes, Slice charset, Arena *arena, Slice *text) {
 
 enum { SCRATCH_WORDS = 128 };
 
-bool decode_is_json(Fields headers) {
-    Slice rest = fields_find(headers, SLICE("Content-Type"));
-    Slice type = slice_trim(slice_split(&rest, ';'));
-    Slice suffix = SLICE("+json");
-    return slice_is_caseless(type, "application/json") ||
-           (type.len > suffix.len && slice_ends_with_caseless(type, suffix));
-}
-
 typedef enum { CODING_NONE, CODING_GZIP, CODING_OTHER } Coding;
 
 static Coding coding_of(Fields headers) {
@@ -192,7 +184,7 @@ size_t decode_cost(const Transcript *transcript) {
         return 0;
     if (awaits_gzip(response))
         return body.len + gzip_expected_size(body);
-    return decode_is_json(response->fields) ? body.len : 0;
+    return fields_declare_json(response->fields) ? body.len : 0;
 }
 
 __attribute__((format(printf, 2, 3))) static void fail(Transcript *transcript, const char *format,
@@ -242,7 +234,7 @@ static void parse(Transcript *transcript, size_t number, Arena *arena, Value *tr
 void decode_json(Transcript *transcript, size_t number, Arena *arena, Value *tree) {
     const Part *response = transcript_response(transcript);
     Fields headers = response->fields;
-    if (transcript->failure.kind != FAILURE_NONE || !decode_is_json(headers))
+    if (transcript->failure.kind != FAILURE_NONE || !fields_declare_json(headers))
         return;
     if (!response->body.bytes.len) {
         if (tree)

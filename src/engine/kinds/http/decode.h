@@ -12,9 +12,6 @@ Slice charset_of(Fields headers);
 // unknown.
 bool charset_decode(Slice bytes, Slice charset, Arena *arena, Slice *text);
 
-// application/json, or a type that ends in +json.
-bool decode_is_json(Fields headers);
-
 // Whether the body is still in a Content-Encoding such as br, or in gzip that was cut. One that
 // reads as UTF-8 is not, since some servers put a charset into that header.
 bool decode_is_still_encoded(const Part *response);

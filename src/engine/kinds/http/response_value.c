@@ -83,7 +83,7 @@ static Value request_body(const Part *request, Arena *arena) {
     if (!request->has_body)
         return value_of_kind(VALUE_NIL);
     Slice bytes = bytes_of(request->body);
-    Value tree = decode_is_json(request->fields) ? json_value(bytes, arena) : (Value){0};
+    Value tree = fields_declare_json(request->fields) ? json_value(bytes, arena) : (Value){0};
     return tree.kind == VALUE_ABSENT ? value_string(bytes) : tree;
 }
 
@@ -137,11 +137,11 @@ static Value text_value(const Part *response, Arena *arena) {
 static Value body_value(const Answer *answer, Arena *arena) {
     const Part *response = transcript_response(answer->transcript);
     Slice bytes = bytes_of(response->body);
-    if (!bytes.len && decode_is_json(response->fields))
+    if (!bytes.len && fields_declare_json(response->fields))
         return (Value){.kind = VALUE_NIL, .flags = VALUE_NOT_JSON};
     if (answer->body.kind != VALUE_ABSENT)
         return answer->body;
-    if (decode_is_json(response->fields))
+    if (fields_declare_json(response->fields))
         return json_value(bytes, arena);
     Value text = text_value(response, arena);
     text.flags = VALUE_NOT_JSON;
