@@ -1,3 +1,4 @@
+// The functions on lists, objects and quantities.
 #include "expr/function.h"
 #include "expr/operators.h"
 #include "expr/typo.h"

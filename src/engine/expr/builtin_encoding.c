@@ -1,3 +1,4 @@
+// The functions on encodings, hashes and ids.
 #include "base/encoding.h"
 #include "base/system.h"
 #include "base/text.h"

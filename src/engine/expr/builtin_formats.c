@@ -1,3 +1,4 @@
+// The functions on formats inside a text: NDJSON, SSE, Link headers and XPath.
 #include "base/text.h"
 #include "expr/function.h"
 #include "expr/typo.h"

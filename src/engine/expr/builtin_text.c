@@ -1,3 +1,4 @@
+// The functions on text and time.
 #include "expr/function.h"
 #include "expr/operators.h"
 #include "expr/url_marks.h"

@@ -7,8 +7,6 @@
 #include "run/publisher.h"
 #include "value/value.h"
 
-// What one run of a task exchanged, kept so that changed assertions can be checked against it.
-
 // For all of a run's tasks together. A task that would pass it has none.
 enum { SAVED_CALLS_BUDGET = 256 << 20 };
 
@@ -18,6 +16,7 @@ typedef struct {
     uint32_t retries;
 } SavedStep;
 
+// What one run of a task exchanged, kept so that changed assertions can be checked against it.
 typedef struct {
     size_t *budget_used;
     size_t size;

@@ -155,7 +155,7 @@ static void send_away(StepCall *call, void (*work)(Job *job)) {
 }
 
 void step_call_send(StepCall *first) {
-    for (StepCall *call = first; call; call = call->leaves_with)
+    for (StepCall *call = first->leaves_with; call; call = call->leaves_with)
         call->is_away = true;
     send_away(first, start_all);
 }
