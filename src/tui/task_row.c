@@ -170,7 +170,7 @@ void task_row_draw_header(Scene *scene, Rect line) {
 
     clock_write_measured(scene_printer(scene)->out, scene->now);
     draw_last(&pen, ROLE_HEADING, scene_printed(scene), reserve - GAP);
-    printer_count(scene_printer(scene), record->transcripts, "request", "requests");
+    printer_count(scene_printer(scene), record->requests, "request", "requests");
     draw_last(&pen, ROLE_MUTED, scene_printed(scene),
               reserve + (title_width < MIN_TITLE ? title_width : MIN_TITLE));
     if (record->ended && coverage_is_void(record))

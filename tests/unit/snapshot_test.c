@@ -111,7 +111,7 @@ TEST(a_call_shows_what_has_come_until_it_ends) {
     assert_int_equal(transcript_response(call)->body.bytes.len, TRANSCRIPT_SMALL_BODY);
 
     answer(&run, SLICE("!"));
-    while (run.record->transcripts == 0)
+    while (run.record->requests == 0)
         assert_true(take_event(&run));
     assert_null(run.record->runs[0].progress.snapshot);
     finish(&run, STATE_PASSED);

@@ -91,7 +91,7 @@ static void take_graph(Record *record, Graph *graph) {
     record->graph = graph;
     record->graph_count++;
     record->totals = (Totals){0};
-    record->transcripts = record->held_back = 0;
+    record->requests = record->held_back = 0;
     for (TaskRun *run = runs; run < runs + graph->task_count; run++) {
         if (run->number == 0) {
             *run = task_run_make(record->id_count++, 1);
@@ -103,7 +103,7 @@ static void take_graph(Record *record, Graph *graph) {
         record->totals.all++;
         record->totals.tasks[run->now.state]++;
         record->totals.requests += run->now.requests;
-        record->transcripts += run->transcripts_heard;
+        record->requests += run->requests_heard;
     }
     body_budget_recount(record);
 }
@@ -273,7 +273,10 @@ static void take_step(Record *record, const Event *event) {
 
 static void take_transcript(Record *record, const Event *event) {
     TaskRun *run = &record->runs[event->task];
-    record->transcripts++;
+    // A call with no part, such as a sleep, has sent nothing.
+    bool is_request = event->sent.transcript->part_count > 0;
+    record->requests += is_request;
+    run->requests_heard += is_request;
     run->transcripts_heard++;
     if (run->progress.snapshot && run->progress.snapshot->call == event->sent.transcript->call)
         task_run_drop_snapshot(run);

@@ -51,7 +51,7 @@ struct Record {
     uint32_t stop_count;         // so far
     int signal;                  // that ended the run, or 0
     uint64_t version;            // grows with each event
-    uint64_t transcripts;        // so far, also those of running tasks
+    uint64_t requests;           // so far, also those of running tasks
     uint64_t secrets;            // that the scrubber has been told of
     bool retains;
     BodyBudget budget;

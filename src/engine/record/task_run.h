@@ -25,10 +25,10 @@ typedef struct TaskRun {
     VECTOR(KeptTranscript) transcripts;
     // Those of its latest step that an output holds, and in which a secret result may be lost.
     VECTOR(KeptTranscript) awaiting_secrets;
-    uint32_t bodies_dropped;    // from that many of the first transcripts
-    uint32_t transcripts_heard; // kept or not
-    bool is_stale;              // the plan has changed the task since this run
-    bool has_stale_requests;    // and not only in its assertions
+    uint32_t bodies_dropped;                    // from that many of the first transcripts
+    uint32_t transcripts_heard, requests_heard; // kept or not
+    bool is_stale;                              // the plan has changed the task since this run
+    bool has_stale_requests;                    // and not only in its assertions
     bool has_breakpoint, is_held_back;
     KeptTranscript stop;      // the request that it has stopped before, or none
     struct TaskRun *previous; // its last run that sent anything, where the record retains

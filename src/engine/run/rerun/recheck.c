@@ -121,11 +121,11 @@ TaskChange recheck_task(Generation *generation, uint32_t task, const SavedCalls 
     TaskChange end = {.state = STATE_PASSED, .cause = CAUSE_RECHECKED};
     for (uint32_t step = 0; step < planned->step_count && end.state == STATE_PASSED; step++) {
         const SavedStep *saved_step = &saved->steps.items[step];
-        Exchanges sent = {saved->transcripts.items + end.requests,
-                          saved_step->exchange_end - end.requests};
+        size_t first = step ? saved_step[-1].exchange_end : 0;
+        Exchanges sent = {saved->transcripts.items + first, saved_step->exchange_end - first};
         for (size_t i = 0; i < sent.count; i++)
             publisher_transcript_again(publisher, task, step, sent.items[i]);
-        end.requests += (uint32_t)sent.count;
+        end.requests += planned->steps[step].kind->takes_slot ? (uint32_t)sent.count : 0;
         *visible_results = saved_step->results_before;
         Results captured = {0};
         StepResult *result =

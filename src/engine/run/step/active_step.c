@@ -141,7 +141,7 @@ void active_step_cancel(ActiveStep *step) {
 }
 
 bool active_step_wind_down(ActiveStep *step) {
-    if (!step->calls)
+    if (!step->calls || !step->planned->kind->takes_slot)
         return false;
     step->is_winding_down = true;
     step->cancelled |= slots_is_waiting(&step->waiter);

@@ -56,7 +56,7 @@ struct ActiveStep {
 ActiveStep *active_step_start(const StepModeOps *ops, StepOwner *owner, uint32_t index);
 void active_step_cancel(ActiveStep *step);
 // Lets the calls in flight finish and starts no more: a step that had more to send ends cancelled.
-// False, with nothing done, if it has no call in flight.
+// False, with nothing done, if it has no request in flight.
 bool active_step_wind_down(ActiveStep *step);
 // Does nothing to one that is not stopped.
 void active_step_resume(ActiveStep *step);
