@@ -190,7 +190,7 @@ static bool is_text(const YamlNode *node, Slice text) {
            slice_equal(yaml_node_text(node), text);
 }
 
-static bool reads_alike(const YamlNode *old, const YamlNode *new, EditPath way);
+static bool reads_alike(const YamlNode *old, const YamlNode *new, EditPath path);
 
 static bool has_one_more(const YamlNode *old, const YamlNode *new, Slice assertion) {
     uint32_t count = !old ? 0 : old->kind == NODE_LIST ? old->len : 1;
@@ -212,29 +212,31 @@ static bool step_reads_alike(const YamlNode *old, const YamlNode *new, Slice ass
            old->len + !list &&has_one_more(list, yaml_node_find(new, SLICE("assert")), assertion);
 }
 
-static EditPath way_to_child(const YamlNode *parent, uint32_t index, EditPath way) {
-    bool is_on_way = false;
+static EditPath path_to_child(const YamlNode *parent, uint32_t index, EditPath path) {
+    bool is_on_path = false;
     if (parent->kind == NODE_MAP)
-        is_on_way = (way.place == AT_ROOT && is_text(&parent->pairs[index].key, SLICE("tasks"))) ||
-                    (way.place == AT_TASK && is_text(&parent->pairs[index].key, SLICE("steps")));
-    else if (way.place == AT_TASKS)
-        is_on_way = is_text(yaml_node_find(&parent->items[index], SLICE("name")), way.target->task);
+        is_on_path =
+            (path.place == AT_ROOT && is_text(&parent->pairs[index].key, SLICE("tasks"))) ||
+            (path.place == AT_TASK && is_text(&parent->pairs[index].key, SLICE("steps")));
+    else if (path.place == AT_TASKS)
+        is_on_path =
+            is_text(yaml_node_find(&parent->items[index], SLICE("name")), path.target->task);
     else
-        is_on_way = way.place == AT_STEPS && index == way.target->step;
-    way.place = is_on_way ? way.place + 1 : ELSEWHERE;
-    return way;
+        is_on_path = path.place == AT_STEPS && index == path.target->step;
+    path.place = is_on_path ? path.place + 1 : ELSEWHERE;
+    return path;
 }
 
-static bool reads_alike(const YamlNode *old, const YamlNode *new, EditPath way) {
+static bool reads_alike(const YamlNode *old, const YamlNode *new, EditPath path) {
     if (!new || old->kind != new->kind)
         return false;
-    if (way.place == AT_STEP)
-        return old->kind == NODE_MAP && step_reads_alike(old, new, way.target->assertion);
+    if (path.place == AT_STEP)
+        return old->kind == NODE_MAP && step_reads_alike(old, new, path.target->assertion);
     if (old->kind == NODE_SCALAR)
         return slice_equal(yaml_node_text(old), yaml_node_text(new));
     bool alike = old->len == new->len;
     for (uint32_t i = 0; alike && i < old->len; i++) {
-        EditPath next = way_to_child(old, i, way);
+        EditPath next = path_to_child(old, i, path);
         alike = old->kind == NODE_LIST
                     ? reads_alike(&old->items[i], &new->items[i], next)
                     : reads_alike(&old->pairs[i].key, &new->pairs[i].key, elsewhere) &&

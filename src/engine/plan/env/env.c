@@ -25,8 +25,8 @@ typedef struct Env {
     VECTOR(EnvName *) own, inherited; // of the second kind, only those that it reads
     Table inheritable;                // all the names of its includes, once that pays
     size_t search_budget;             // includes that may be searched until then
-    size_t settled;                   // how many of its own names have been read and rendered
-    bool is_settling;
+    size_t rendered;                  // how many of its own names have been read and rendered
+    bool is_reading;
     EnvName *const *declared; // for the files that include this one
     size_t declared_count;
 } Env;
@@ -183,26 +183,26 @@ static void render_name(const Env *env, EnvName *name) {
         name->is_rendered &= fill(env, name, &name->parts.holes.items[i], &draws);
 }
 
-// Counted from the first name that is not settled.
-static Nodes unsettled_reads(const Env *env, const EnvName *name) {
+// Counted from the first new name.
+static Nodes new_reads(const Env *env, const EnvName *name) {
     UseRange reads = name->variable->definitions->reads;
     Nodes nodes = {ARENA_ARRAY(&env->source->arena, uint32_t, reads.end - reads.start), 0};
     for (size_t i = reads.start; i < reads.end; i++) {
         const EnvName *read = name_used(env, i);
-        if (read->site.source == env->source && read->position >= env->settled)
-            nodes.items[nodes.count++] = read->position - (uint32_t)env->settled;
+        if (read->site.source == env->source && read->position >= env->rendered)
+            nodes.items[nodes.count++] = read->position - (uint32_t)env->rendered;
     }
     return nodes;
 }
 
-static void render_unsettled(const Env *env) {
+static void render_new_names(const Env *env) {
     Arena *arena = &env->source->arena;
-    EnvName **names = env->own.items + env->settled;
-    size_t count = env->own.count - env->settled;
+    EnvName **names = env->own.items + env->rendered;
+    size_t count = env->own.count - env->rendered;
     Nodes *reads = ARENA_ARRAY(arena, Nodes, count);
     Slice *keys = ARENA_ARRAY(arena, Slice, count);
     for (size_t i = 0; i < count; i++) {
-        reads[i] = unsettled_reads(env, names[i]);
+        reads[i] = new_reads(env, names[i]);
         keys[i] = names[i]->variable->name;
     }
     Ordering ordering = ordering_find(reads, count, arena);
@@ -214,15 +214,15 @@ static void render_unsettled(const Env *env) {
 }
 
 // Reading a name may declare more, which overrides define.
-static void settle(Env *env) {
-    if (env->is_settling || env->settled == env->own.count)
+static void read_new_names(Env *env) {
+    if (env->is_reading || env->rendered == env->own.count)
         return;
-    env->is_settling = true;
-    for (size_t i = env->settled; i < env->own.count; i++)
+    env->is_reading = true;
+    for (size_t i = env->rendered; i < env->own.count; i++)
         read_name(env->source->load, env->own.items[i]);
-    render_unsettled(env);
-    env->settled = env->own.count;
-    env->is_settling = false;
+    render_new_names(env);
+    env->rendered = env->own.count;
+    env->is_reading = false;
 }
 
 void env_read(const Site *root, const Site *map) {
@@ -246,7 +246,7 @@ void env_read(const Site *root, const Site *map) {
     env->declared_count = env->own.count;
     for (uint32_t i = 0; i < includes_of(env).count; i++)
         env->search_budget += included_env(env, i)->declared_count;
-    settle(env);
+    read_new_names(env);
 }
 
 static void report_unknown(const Site *site, Slice name) {
@@ -279,7 +279,7 @@ Variable *env_find(const Site *site, Slice key) {
     if (!name && override_take(site->source->load, key)) {
         Site place = site_named(&env->site, arena_copy(&site->source->arena, key), 0);
         name = declare(&place, key);
-        settle(env);
+        read_new_names(env);
     }
     if (!name)
         report_unknown(site, key);

@@ -29,7 +29,7 @@ typedef enum {
     SHAPE_SECTION_MAP, // from the author's own names to a section, or to a value in its place
 } Shape;
 
-// What --watch must do again when a key's value changes.
+// What --watch must do again when a key's value changes. The fingerprint goes by this.
 typedef enum { AFFECTS_CALLS, AFFECTS_CHECKS, AFFECTS_NOTHING } Affects;
 
 typedef struct Section Section;

@@ -6,7 +6,7 @@
 
 // Of a plan that was loaded with `takes_fingerprints`. A random seed keeps a fingerprint in a log
 // from confirming a guess at a secret.
-Fingerprint fingerprint_task(const Plan *plan, uint32_t task, uint64_t seed);
+Fingerprint fingerprint_task(const Plan *plan, uint32_t index, uint64_t seed);
 
 // The rest is for the loader, and costs nothing in a load that takes no fingerprints.
 

@@ -107,7 +107,7 @@ static void release_sources(Load *load) {
     VECTOR_FREE(&load->env_files);
 }
 
-static void release_files(Load *load) {
+static void release(Load *load) {
     release_sources(load);
     VECTOR_FREE(&load->files);
     VECTOR_FREE(&load->overrides);
@@ -115,10 +115,6 @@ static void release_files(Load *load) {
     table_free(&load->plan_names);
     table_free(&load->contracts);
     table_free(&load->overrides_by_name);
-}
-
-static void release(Load *load) {
-    release_files(load);
     VECTOR_FREE(&load->task_reads);
     VECTOR_FREE(&load->missing_secrets);
     expr_compiler_free(load->compiler);

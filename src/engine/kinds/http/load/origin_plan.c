@@ -75,13 +75,14 @@ struct OriginPlan {
     VECTOR(Unproven) unproven;
 };
 
-static void add_owner(OriginPlan *plan, DefaultUrl owner) {
+static void add_allowed(OriginPlan *plan, DefaultUrl allowed) {
     Source *source = plan->source;
-    Forecast forecast = owner.url ? url_forecast(source, owner.url, &source->arena) : (Forecast){0};
+    Forecast forecast =
+        allowed.url ? url_forecast(source, allowed.url, &source->arena) : (Forecast){0};
     if (forecast.is_certain && forecast.origin.len)
         origins_add(plan->known, forecast.origin);
-    else if (owner.url && edge_is_in(source->load, owner.source.reads))
-        VECTOR_PUSH(&plan->late, owner);
+    else if (allowed.url && edge_is_in(source->load, allowed.source.reads))
+        VECTOR_PUSH(&plan->late, allowed);
     else
         plan->is_unsure = true;
 }
@@ -103,11 +104,11 @@ OriginPlan *origin_plan_new(Source *source, const DefaultUrls *urls, bool has_he
     *plan = (OriginPlan){source, urls->has_base, has_headers,
                          .known = origins_new_set(source->load->arena)};
     if (urls->has_base)
-        add_owner(plan, urls->base);
+        add_allowed(plan, urls->base);
     else if (has_headers)
         take_included(plan->known, included, included_count, source->load->arena);
     for (size_t i = 0; i < urls->origin_count; i++)
-        add_owner(plan, urls->origins[i]);
+        add_allowed(plan, urls->origins[i]);
     return plan;
 }
 
@@ -163,7 +164,7 @@ static bool check_forecast(void *context, Forecast forecast, uint32_t row) {
             : arena_format(arena, "headers: { %.*s: null }", SLICE_ARG(credential->name)).data);
 }
 
-static void settle(const OriginPlan *plan, Unproven *entry) {
+static void check_unproven(const OriginPlan *plan, Unproven *entry) {
     Load *load = plan->source->load;
     Visit visit = {plan, entry};
     if (entry->forecast.is_certain)
@@ -203,7 +204,7 @@ static void depend_on_origins(const OriginPlan *plan, RequestUse use) {
 
 void origin_plan_finish(OriginPlan *plan) {
     for (size_t i = 0; i < plan->unproven.count; i++)
-        settle(plan, &plan->unproven.items[i]);
+        check_unproven(plan, &plan->unproven.items[i]);
     for (size_t i = 0; i < plan->unproven.count; i++)
         depend_on_origins(plan, plan->unproven.items[i].use);
     for (size_t i = 0; i < plan->late.count; i++)
