@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "cli/outputs.h"
+#include "log/log_codec.h"
 #include "log/log_merge.h"
 #include "tui/explorer.h"
 #include "tui/term/terminal.h"
@@ -50,7 +51,7 @@ static int replay_read(Replay *replay, const Options *options) {
     if (outcome == LOG_READ)
         return EXIT_PASSED;
     console_complain_of(&error);
-    return outcome == LOG_UNBEGUN ? EXIT_NOT_PASSED : EXIT_USAGE;
+    return outcome == LOG_CUT_AT_START ? EXIT_NOT_PASSED : EXIT_USAGE;
 }
 
 // Writes the text output and the reports, and returns the exit status of the recorded run.

@@ -4,9 +4,7 @@
 #include "cli/output_file.h"
 #include "log/log_reader.h"
 #include "log/log_writer.h"
-#include "report/har_report.h"
-#include "report/json_report.h"
-#include "report/junit_report.h"
+#include "report/report.h"
 
 #include <errno.h>
 

@@ -1,14 +1,15 @@
 #include "tui/export.h"
 
 #include "base/text.h"
-#include "report/body_text.h"
 #include "report/curl_command.h"
 #include "report/step_text.h"
+#include "report/transcript_text.h"
 
 static bool write_response_body(const Scene *scene, Buffer *out) {
     const Transcript *transcript = scene_focus(scene).transcript;
     if (transcript)
-        scrubber_write_body(scene->record->scrubber, out, body_text_of_response(transcript),
+        scrubber_write_body(scene->record->scrubber, out,
+                            transcript_text_body(transcript, transcript_response(transcript), NULL),
                             SIZE_MAX);
     return out->len > 0;
 }
@@ -46,7 +47,7 @@ static uint32_t line_of_fault(const Scene *scene, const GraphTask *task) {
     const StepResult *result = scene_focus(scene).result;
     if (!result || result->state == STATE_PASSED)
         return task->line;
-    const Verdict *culprit = step_text_culprit(result);
+    const Verdict *culprit = step_text_first_failure(result);
     return culprit              ? culprit->line
            : result->error_line ? result->error_line
                                 : task->steps[result->step].line;

@@ -2,7 +2,7 @@
 
 #include "record/coverage.h"
 #include "report/step_text.h"
-#include "report/task_text.h"
+#include "report/text_report.h"
 
 void task_row_draw_name(Scene *scene, Pen *pen, TaskRow row, bool has_cursor) {
     const Graph *graph = scene->record->graph;
@@ -72,7 +72,7 @@ bool task_row_copy(View *view, Action what, Buffer *out) {
     else if (what == ACTION_COPY_PATH)
         step_text_print_place(&printer, file->path, task->line);
     else if (STATES_AT_FAULT & STATE_BIT(record->runs[row.task].now.state))
-        task_text_print(&printer, record, row.task, false);
+        text_report_print_task(&printer, record, row.task, false);
     else
         printer_text(&printer, task->name);
     printer_free(&printer);

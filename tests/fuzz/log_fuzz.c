@@ -4,9 +4,7 @@
 
 #include "base/text.h"
 #include "log/log_merge.h"
-#include "report/har_report.h"
-#include "report/json_report.h"
-#include "report/junit_report.h"
+#include "report/report.h"
 #include "report/text_report.h"
 #include "value/json.h"
 

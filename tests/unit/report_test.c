@@ -1,8 +1,6 @@
 #include "testing.h"
 
-#include "report/har_report.h"
-#include "report/json_report.h"
-#include "report/junit_report.h"
+#include "report/report.h"
 #include "value/json.h"
 
 enum { JUNIT, HAR, JSON, REPORT_COUNT };

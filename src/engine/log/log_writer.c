@@ -1,24 +1,21 @@
 #include "log/log_writer.h"
 
-#include "log/log_exchange.h"
-#include "log/log_graph.h"
-#include "log/log_rescrub.h"
-#include "log/log_step.h"
+#include "log/log_format.h"
 
 // A later step may show that an earlier one held a secret. A file can be put right afterwards, so a
 // step's lines wait only for its own end. Those for a pipe wait for the task's. Past these limits
-// exchanges go out as they come.
-enum { MAX_HELD_EXCHANGES = 64, MAX_HELD_BYTES = 1 << 20 };
+// transcripts go out as they come.
+enum { MAX_HELD_TRANSCRIPTS = 64, MAX_HELD_BYTES = 1 << 20 };
 enum { HAND_OVER_SIZE = 64 << 10 };
 
 typedef struct {
     KeptTranscript sent;
     Nanos at;
     bool is_shown;
-} HeldExchange;
+} HeldTranscript;
 
 typedef struct {
-    VECTOR(HeldExchange) transcripts;
+    VECTOR(HeldTranscript) transcripts;
     size_t next, bytes;      // the first that is not written, and the size of all their bodies
     VECTOR(Nanos) step_ends; // of the latest steps, which are not written
 } Held;
@@ -27,10 +24,9 @@ struct LogWriter {
     RecordListener listener;
     const Record *record;
     LogFile *file;
-    LogLine line;
-    size_t body_cap;
+    LogCodec log;
     VECTOR(Held) held; // by the id of a task, which lasts through a change of the graph
-    bool owes_graph;   // until the plan's secrets, which follow it, are known
+    bool is_graph_due; // until the plan's secrets, which follow it, are known
     Nanos graph_at;
     bool can_rescrub;
     uint64_t secrets_version;
@@ -42,12 +38,12 @@ static Held *held_of(LogWriter *writer, uint32_t task) {
 }
 
 static void hand_over(LogWriter *writer) {
-    log_file_append(writer->file, buffer_slice(&writer->line.out));
-    buffer_clear(&writer->line.out);
+    log_file_append(writer->file, buffer_slice(&writer->log.out));
+    buffer_clear(&writer->log.out);
 }
 
 static void note_secrets(LogWriter *writer) {
-    uint64_t version = scrubber_version(writer->line.scrubber);
+    uint64_t version = scrubber_version(writer->log.scrubber);
     if (version != writer->secrets_version)
         writer->early_lines = writer->lines;
     writer->secrets_version = version;
@@ -56,82 +52,54 @@ static void note_secrets(LogWriter *writer) {
 static void hide_late_secrets(LogWriter *writer) {
     note_secrets(writer);
     if (writer->can_rescrub && writer->early_lines)
-        log_file_rescrub(writer->file, writer->early_lines, writer->line.scrubber);
+        log_file_rescrub(writer->file, writer->early_lines, writer->log.scrubber);
     writer->early_lines = 0;
 }
 
-static LogLine *begin_line(LogWriter *writer, const char *type) {
+static void write_line(LogWriter *writer, LogLine line) {
     note_secrets(writer);
-    log_line_begin(&writer->line, type);
-    return &writer->line;
-}
-
-static void end_line(LogWriter *writer) {
-    log_line_end(&writer->line);
+    log_format_write(&writer->log, line, writer->record);
     writer->lines++;
-    if (writer->line.out.len >= HAND_OVER_SIZE)
+    if (writer->log.out.len >= HAND_OVER_SIZE)
         hand_over(writer);
 }
 
-static LogLine *begin_task_line(LogWriter *writer, const char *type, uint32_t task, Nanos at) {
-    LogLine *line = begin_line(writer, type);
-    log_line_number(line, "at", (uint64_t)at);
-    log_line_number(line, "task", task);
-    log_line_bytes(line, "name", writer->record->graph->tasks[task].name);
-    log_line_number(line, "run", writer->record->runs[task].number);
-    return line;
-}
-
 static void write_graph(LogWriter *writer) {
-    bool is_first = writer->lines == 0;
-    LogLine *line = begin_line(writer, is_first ? "run" : "graph");
-    if (is_first) {
-        log_line_number(line, "format", LOG_FORMAT);
-        log_line_bytes(line, "vero", SLICE(VERO_VERSION));
-        log_line_number(line, "body_cap", writer->body_cap);
-    }
-    log_line_number(line, "at", (uint64_t)writer->graph_at);
-    log_graph_write(line, writer->record);
-    end_line(writer);
-    writer->owes_graph = false;
-}
-
-static void write_exchange(LogWriter *writer, const char *type, uint32_t task, HeldExchange held) {
-    LogLine *line = begin_task_line(writer, type, task, held.at);
-    log_line_number(line, "step", held.sent.step + 1);
-    log_line_flag(line, "shown", held.is_shown);
-    log_exchange_write(line, held.sent.transcript, writer->body_cap);
-    end_line(writer);
+    write_line(writer, (LogLine){writer->lines ? LINE_GRAPH : LINE_RUN, writer->graph_at,
+                                 .graph = writer->record->graph});
+    writer->is_graph_due = false;
 }
 
 // Those of the steps up to `last_step`.
 static void write_held(LogWriter *writer, uint32_t task, uint32_t last_step) {
     Held *held = held_of(writer, task);
     for (; held->next < held->transcripts.count; held->next++) {
-        HeldExchange transcript = held->transcripts.items[held->next];
-        if (transcript.sent.step > last_step)
+        HeldTranscript next = held->transcripts.items[held->next];
+        if (next.sent.step > last_step)
             return;
-        write_exchange(writer, "exchange", task, transcript);
-        transcript_release(transcript.sent.transcript);
+        write_line(writer,
+                   (LogLine){LINE_EXCHANGE, next.at, task, next.sent.step,
+                             .is_shown = next.is_shown, .transcript = next.sent.transcript});
+        transcript_release(next.sent.transcript);
     }
     held->transcripts.count = held->next = held->bytes = 0;
 }
 
-static void hold_exchange(LogWriter *writer, const Event *event) {
+static void hold_transcript(LogWriter *writer, const Event *event) {
     Held *held = held_of(writer, event->task);
     Transcript *transcript = transcript_retain(event->sent.transcript);
     VECTOR_PUSH(&held->transcripts,
-                (HeldExchange){{event->sent.step, transcript}, event->at, .is_shown = false});
-    held->bytes +=
-        transcript_request(transcript)->body.size + transcript_response(transcript)->body.size;
+                (HeldTranscript){{event->sent.step, transcript}, event->at, .is_shown = false});
+    held->bytes += transcript_body_bytes(transcript);
     if (!record_awaits_secrets(writer->record, event->task) &&
-        (held->transcripts.count > MAX_HELD_EXCHANGES || held->bytes > MAX_HELD_BYTES))
+        (held->transcripts.count > MAX_HELD_TRANSCRIPTS || held->bytes > MAX_HELD_BYTES))
         write_held(writer, event->task, UINT32_MAX);
 }
 
-// Marks the step's call among the held exchanges. False, with none marked, unless it is all there.
+// Marks the step's call among the held transcripts. False, with none marked, unless it is all
+// there.
 static bool mark_shown(Held *held, const StepResult *result) {
-    HeldExchange *items = held->transcripts.items;
+    HeldTranscript *items = held->transcripts.items;
     size_t found = 0, end = held->next;
     for (; end < held->transcripts.count && found < result->shown_count; end++) {
         items[end].is_shown = items[end].sent.transcript == result->shown[found];
@@ -142,20 +110,16 @@ static bool mark_shown(Held *held, const StepResult *result) {
     return found == result->shown_count;
 }
 
-static void write_step(LogWriter *writer, uint32_t task, const StepResult *result, Nanos at) {
+static void write_step(LogWriter *writer, uint32_t task, StepResult *result, Nanos at) {
     bool is_marked = mark_shown(held_of(writer, task), result);
     write_held(writer, task, result->step);
     for (size_t i = 0; !is_marked && i < result->shown_count; i++)
-        write_exchange(writer, "shown", task,
-                       (HeldExchange){{result->step, result->shown[i]}, at, .is_shown = false});
-    for (size_t i = 0; i < result->verdict_count; i++) {
-        log_line_number(begin_task_line(writer, "assertion", task, at), "step", result->step + 1);
-        log_step_write_verdict(&writer->line, &result->verdicts[i]);
-        end_line(writer);
-    }
-    log_line_number(begin_task_line(writer, "step", task, at), "step", result->step + 1);
-    log_step_write(&writer->line, result);
-    end_line(writer);
+        write_line(writer,
+                   (LogLine){LINE_SHOWN, at, task, result->step, .transcript = result->shown[i]});
+    for (size_t i = 0; i < result->verdict_count; i++)
+        write_line(writer, (LogLine){LINE_ASSERTION, at, task, result->step,
+                                     .verdict = &result->verdicts[i]});
+    write_line(writer, (LogLine){LINE_STEP, at, task, result->step, .result = result});
 }
 
 static void write_steps(LogWriter *writer, uint32_t task) {
@@ -167,7 +131,7 @@ static void write_steps(LogWriter *writer, uint32_t task) {
     held->step_ends.count = 0;
 }
 
-static void write_work(LogWriter *writer, uint32_t task) {
+static void write_all_held(LogWriter *writer, uint32_t task) {
     Held *held = held_of(writer, task);
     write_steps(writer, task);
     write_held(writer, task, UINT32_MAX);
@@ -175,62 +139,32 @@ static void write_work(LogWriter *writer, uint32_t task) {
     VECTOR_FREE(&held->step_ends);
 }
 
-static void write_change(LogWriter *writer, const Event *event) {
-    TaskChange change = event->change;
-    if (state_is_final(change.state))
-        write_work(writer, event->task);
-    LogLine *line = begin_task_line(writer, "task", event->task, event->at);
-    log_line_flag(line, "join", writer->record->graph->tasks[event->task].is_join);
-    log_line_name(line, "state", log_names_state, change.state);
-    if (change.state == STATE_WAITING)
-        log_line_name(line, "wait", log_names_wait, change.wait);
-    if (change.state == STATE_WAITING && change.wait == WAIT_HOLD)
-        log_line_number(line, "hold", change.subject);
-    if (change.cause != CAUSE_NONE)
-        log_line_name(line, "cause", log_names_cause, change.cause);
-    if (cause_names_task(change.cause))
-        log_line_number(line, "because", change.subject);
-    log_line_count(line, "requests", change.requests);
-    end_line(writer);
-}
-
-static void write_summary(LogWriter *writer, const Event *event) {
-    const Record *record = writer->record;
-    LogLine *line = begin_line(writer, "summary");
-    log_line_number(line, "at", (uint64_t)event->at);
-    log_line_count(line, "signal", (uint64_t)event->signal);
-    log_line_number(line, "tasks", record->totals.all);
-    for (State state = STATE_PASSED; state < STATE_COUNT; state++)
-        log_line_number(line, state_name(state), record->totals.tasks[state]);
-    log_line_number(line, "requests", record->totals.requests);
-    end_line(writer);
-}
-
 static void note_graph(LogWriter *writer, const Event *event) {
     while (writer->held.count < writer->record->id_count)
         VECTOR_PUSH(&writer->held, (Held){0});
-    writer->owes_graph = true;
+    writer->is_graph_due = true;
     writer->graph_at = event->at;
 }
 
 static void hear(RecordListener *listener, const Record *record, const Event *event) {
     LogWriter *writer = (LogWriter *)listener;
     (void)record;
-    if (writer->owes_graph && event->kind != EVENT_SECRET && event->kind != EVENT_GRAPH)
+    if (writer->is_graph_due && event->kind != EVENT_SECRET && event->kind != EVENT_GRAPH)
         write_graph(writer);
     switch (event->kind) {
     case EVENT_GRAPH:
         note_graph(writer, event);
         break;
     case EVENT_RERUN:
-        begin_task_line(writer, "rerun", event->task, event->at);
-        end_line(writer);
+        write_line(writer, (LogLine){LINE_RERUN, event->at, .task = event->task});
         break;
     case EVENT_TASK:
-        write_change(writer, event);
+        if (state_is_final(event->change.state))
+            write_all_held(writer, event->task);
+        write_line(writer, (LogLine){LINE_TASK, event->at, event->task, .change = event->change});
         break;
     case EVENT_TRANSCRIPT:
-        hold_exchange(writer, event);
+        hold_transcript(writer, event);
         break;
     case EVENT_STEP:
         VECTOR_PUSH(&held_of(writer, event->task)->step_ends, event->at);
@@ -240,14 +174,14 @@ static void hear(RecordListener *listener, const Record *record, const Event *ev
     case EVENT_END:
         hand_over(writer);
         hide_late_secrets(writer);
-        write_summary(writer, event);
+        write_line(writer, (LogLine){LINE_SUMMARY, event->at, .signal = event->signal});
         break;
     case EVENT_SECRET:
     case EVENT_PROGRESS:
     case EVENT_DEBUG:
         break;
     }
-    if (writer->line.out.len)
+    if (writer->log.out.len)
         hand_over(writer);
 }
 
@@ -256,9 +190,8 @@ LogWriter *log_writer_start(Record *record, int descriptor, size_t body_cap, Log
     *writer = (LogWriter){.listener = {hear},
                           .record = record,
                           .file = log_file_start(descriptor, brake),
-                          .line.scrubber = record->scrubber,
-                          .body_cap = body_cap,
-                          .can_rescrub = log_rescrub_is_possible(descriptor)};
+                          .log = {.scrubber = record->scrubber, .body_cap = body_cap},
+                          .can_rescrub = log_file_can_rescrub(descriptor)};
     record_listen(record, &writer->listener);
     return writer;
 }
@@ -266,7 +199,7 @@ LogWriter *log_writer_start(Record *record, int descriptor, size_t body_cap, Log
 int log_writer_finish(LogWriter *writer) {
     hide_late_secrets(writer);
     int failure = log_file_finish(writer->file);
-    log_line_free(&writer->line);
+    log_codec_free(&writer->log);
     VECTOR_FREE(&writer->held);
     free(writer);
     return failure;

@@ -155,6 +155,10 @@ typedef struct {
     Arena arena;     // holds all of the above but blobs
 } Transcript;
 
+static inline bool transcript_is_http(const Transcript *transcript) {
+    return slice_is(transcript->kind, "http");
+}
+
 // The first part in that direction, or else an empty one.
 static inline const Part *transcript_first(const Transcript *transcript, Direction direction) {
     static const Part none[] = {{.direction = DIRECTION_SENT}, {.direction = DIRECTION_RECEIVED}};

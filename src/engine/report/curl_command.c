@@ -161,7 +161,7 @@ static void write_data(Command *command, DataSource source) {
 bool report_curl_command_write(Buffer *out, const Transcript *transcript, Scrubber *scrubber) {
     const Part *request = transcript_request(transcript);
 
-    if (body_is_partial(request->body))
+    if (!transcript_is_http(transcript) || body_is_partial(request->body))
         return false;
     Command command = {
         .out = out, .transcript = transcript, .request = request, .scrubber = scrubber};

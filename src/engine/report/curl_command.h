@@ -4,5 +4,5 @@
 #include "record/transcript.h"
 #include "secrets/scrubber.h"
 
-// False where the request's body is no longer kept.
+// False for another kind of call than HTTP, and where the request's body is no longer kept.
 bool report_curl_command_write(Buffer *out, const Transcript *transcript, Scrubber *scrubber);

@@ -1,108 +1,271 @@
-#include "report/json_report.h"
+// The summary, coverage, tasks, steps and verdicts as JSON.
+#include "record/coverage.h"
+#include "report/json_tree.h"
+#include "report/report.h"
+#include "report/step_text.h"
+#include "report/text_report.h"
+#include "value/json.h"
 
-#include "report/coverage_report.h"
-#include "report/json_field.h"
-#include "report/json_rescrub.h"
-#include "report/json_step.h"
-#include "report/task_text.h"
+// What is no longer JSON, because it was cut or a number in it is hidden, becomes a string.
+static void add_value(JsonNode values, const Piece *piece) {
+    Printer *printer = values.tree->printer;
+    scrubber_write_value(printer->scrubber, printer_scratch(printer), piece->key, piece->text);
+    Slice text = buffer_slice(&printer->scratch);
+    bool is_json = json_parse(text, &values.tree->arena, NULL, &(Error){0});
+    json_tree_scrubbed(values, NULL, text, is_json ? TEXT_AS_JSON : TEXT_AS_STRING);
+}
 
+static void add_line(JsonNode object, const ExplanationLine *line) {
+    Printer *printer = object.tree->printer;
+    Buffer *out = printer->out, text = {0};
+    printer->out = &text;
+    step_text_print_explanation(printer, line);
+    printer->out = out;
+    json_tree_scrubbed(object, "text", buffer_slice(&text), TEXT_AS_STRING);
+    buffer_free(&text);
+    JsonNode values = json_tree_list(object, "values");
+    for (uint32_t i = 0; i < line->piece_count; i++)
+        if (line->pieces[i].kind == PIECE_VALUE)
+            add_value(values, &line->pieces[i]);
+}
+
+static void add_verdict(JsonNode object, const Verdict *verdict) {
+    json_tree_word(object, "kind", step_text_check_name(verdict->kind));
+    json_tree_count(object, "number", verdict->number);
+    json_tree_count(object, "line", verdict->line);
+    json_tree_text(object, "source", slice_trim(verdict->source));
+    json_tree_word(object, "outcome", step_text_outcome_name(verdict->explanation.outcome));
+    JsonNode lines = json_tree_list(object, "explanation");
+    for (size_t i = 0; i < verdict->explanation.line_count; i++)
+        add_line(json_tree_object(lines, NULL), &verdict->explanation.lines[i]);
+}
+
+static void add_code(JsonNode parent, const char *key, int code, bool came) {
+    if (came)
+        json_tree_count(parent, key, (uint64_t)code);
+    else
+        json_tree_null(parent, key);
+}
+
+static void add_optional(JsonNode parent, const char *key, Slice text) {
+    if (text.len)
+        json_tree_text(parent, key, text);
+    else
+        json_tree_null(parent, key);
+}
+
+static void add_target(JsonNode object, const char *key, const Transcript *transcript) {
+    Printer *printer = object.tree->printer;
+    scrubber_write_url(printer->scrubber, printer_scratch(printer), transcript->target);
+    json_tree_scrubbed(object, key, buffer_slice(&printer->scratch), TEXT_AS_STRING);
+}
+
+static void add_timing(JsonNode object, const Timing *timing) {
+    if (timing->connects)
+        json_tree_boolean(object, "reusedConnection", timing->reused);
+    JsonNode phases = json_tree_object(object, "timingMs");
+    for (Phase phase = timing->connects ? 0 : PHASE_TOTAL; phase < PHASE_COUNT; phase++)
+        json_tree_duration(phases, phase_name(phase), timing->phases[phase]);
+}
+
+static void add_exchange(JsonNode object, const Transcript *transcript) {
+    json_tree_name(object, "method", transcript->verb);
+    add_target(object, "url", transcript);
+    add_code(object, "status", transcript->outcome.code, transcript->outcome.came);
+    json_tree_count(object, "bodyBytes", transcript_response(transcript)->body.size);
+    add_timing(object, &transcript->timing);
+}
+
+static void add_part(JsonNode object, const Part *part) {
+    json_tree_word(object, "direction", part->direction == DIRECTION_SENT ? "sent" : "received");
+    add_optional(object, "label", part->label);
+    json_tree_duration(object, "atMs", part->at);
+    json_tree_fields(object, "fields", part->fields);
+    json_tree_count(object, "bodyBytes", part->body.size);
+}
+
+static void add_transcript(JsonNode object, const Transcript *transcript) {
+    json_tree_name(object, "kind", transcript->kind);
+    json_tree_name(object, "verb", transcript->verb);
+    add_target(object, "target", transcript);
+    add_code(object, "code", transcript->outcome.code, transcript->outcome.came);
+    add_optional(object, "reason", transcript->outcome.reason);
+    add_timing(object, &transcript->timing);
+    json_tree_fields(object, "notes", transcript->notes);
+    JsonNode parts = json_tree_list(object, "parts");
+    for (size_t i = 0; i < transcript->part_count; i++)
+        add_part(json_tree_object(parts, NULL), &transcript->parts[i]);
+}
+
+static void add_calls(JsonNode object, const StepResult *result) {
+    json_tree_word(object, "mode", step_mode_name(result->mode));
+    json_tree_count(object, "calls", result->calls);
+    json_tree_count(object, "retries", result->retries);
+    if (result->cut_bodies)
+        json_tree_count(object, "cutBodies", result->cut_bodies);
+    if (result->dropped_cookies)
+        json_tree_count(object, "droppedCookies", result->dropped_cookies);
+    JsonNode statuses = json_tree_list(object, "statuses");
+    for (size_t i = 0; step_mode_repeats(result->mode) && i < result->status_count; i++)
+        add_code(statuses, NULL, result->statuses[i], result->statuses[i]);
+    const Transcript *shown = result->shown_count ? result->shown[result->shown_count - 1] : NULL;
+    if (shown && transcript_is_http(shown)) {
+        add_exchange(json_tree_object(object, "exchange"), shown);
+        return;
+    }
+    json_tree_null(object, "exchange");
+    if (shown)
+        add_transcript(json_tree_object(object, "transcript"), shown);
+}
+
+static void add_step(JsonNode object, const GraphTask *task, const StepResult *result) {
+    const GraphStep *step = &task->steps[result->step];
+    json_tree_count(object, "number", result->is_when ? 0 : result->step + 1);
+    add_optional(object, "name", result->is_when ? SLICE("when") : step->name);
+    json_tree_count(object, "line", result->is_when ? result->error_line : step->line);
+    json_tree_word(object, "state", state_name(result->state));
+    add_optional(object, "error", result->error);
+    add_calls(object, result);
+    JsonNode verdicts = json_tree_list(object, "verdicts");
+    for (size_t i = 0; i < result->verdict_count; i++)
+        add_verdict(json_tree_object(verdicts, NULL), &result->verdicts[i]);
+}
+
+// An entry is a task's steps, with a tree for each.
 static void hear(Report *report, Printer *printer, const Record *record, const Event *event) {
     if (event->kind != EVENT_TASK || !state_is_final(event->change.state))
         return;
     const TaskRun *run = &record->runs[event->task];
-    printer_words(printer, "[");
     for (size_t i = 0; i < run->steps.count; i++) {
-        const StepResult *result = run->steps.items[i];
-        json_step_print(printer, &record->graph->tasks[event->task].steps[result->step], result);
+        JsonTree tree;
+        printer_words(printer, i ? "," : "");
+        add_step(json_tree_start(&tree, printer), &record->graph->tasks[event->task],
+                 run->steps.items[i]);
+        json_tree_print(&tree, 0);
     }
-    printer_words(printer, "]");
-    spool_commit(&report->spool, run, event->at);
+    report_commit(report, run, event->at);
 }
 
-static const char *state_word(State state) {
-    return state_is_final(state) ? state_name(state) : "unfinished";
-}
-
-static void print_reason(Printer *printer, const Graph *graph, TaskChange now) {
-    if (now.cause == CAUSE_NONE) {
-        json_field(printer, "reason", "null");
-        return;
-    }
-    task_text_print_cause(&(Printer){.out = printer_scratch(printer)}, graph, now);
-    json_field_string(printer, "reason", buffer_slice(&printer->scratch));
-}
-
-static void print_identity(Printer *printer, const Graph *graph, uint32_t index) {
-    const GraphTask *task = &graph->tasks[index];
-    json_field_string(printer, "name", task->name);
-    json_field_string(printer, "plan", graph->files[task->file].name);
-    json_field_string(printer, "file", graph->files[task->file].path);
-    json_field_count(printer, "line", task->line);
+static void add_identity(JsonNode object, const Graph *graph, const GraphTask *task) {
+    json_tree_name(object, "name", task->name);
+    json_tree_name(object, "plan", graph->files[task->file].name);
+    json_tree_name(object, "file", graph->files[task->file].path);
+    json_tree_count(object, "line", task->line);
     if (task->row_line) {
-        json_field_string(printer, "rowFile", task->row_path);
-        json_field_count(printer, "rowLine", task->row_line);
+        json_tree_name(object, "rowFile", task->row_path);
+        json_tree_count(object, "rowLine", task->row_line);
     }
-    json_field(printer, "needs", "[");
+    JsonNode needs = json_tree_list(object, "needs");
     for (uint32_t i = 0; i < task->need_count; i++)
-        json_field_string(printer, NULL, graph->tasks[task->needs[i].task].name);
-    printer_words(printer, "]");
+        json_tree_name(needs, NULL, graph->tasks[task->needs[i].task].name);
 }
 
-static void print_run(Printer *printer, const Graph *graph, const TaskRun *run) {
-    bool ran = run->started_at >= 0 && run->ended_at >= 0;
-    json_field_word(printer, "state", state_word(run->now.state));
-    print_reason(printer, graph, run->now);
-    json_field_count(printer, "run", run->number);
-    json_field_boolean(printer, "stale", run->is_stale);
-    json_field_count(printer, "requests", run->now.requests);
-    json_field_duration(printer, "startMs", run->started_at, "null");
-    json_field_duration(printer, "durationMs", ran ? report_task_duration(run) : -1, "null");
-}
-
-static void print_tasks(Report *report, Printer *printer, const Record *record) {
-    const SpoolEntry **steps = spool_index(&report->spool, record);
-    json_field(printer, "tasks", "[");
-    for (uint32_t task = 0; task < record->graph->task_count; task++) {
-        if (record->graph->tasks[task].is_join)
-            continue;
-        const TaskRun *run = &record->runs[task];
-        json_field_line(printer);
-        print_identity(printer, record->graph, task);
-        print_run(printer, record->graph, run);
-        json_field(printer, "steps", steps[run->id] ? "" : "[]");
-        if (steps[run->id])
-            report_read_entry(report, steps[run->id], json_rescrub_steps, printer->out);
-        printer_words(printer, "}");
-        report_flush(report, printer);
+static void add_run(JsonNode object, const Graph *graph, const TaskRun *run) {
+    State state = run->now.state;
+    json_tree_word(object, "state", state_is_final(state) ? state_name(state) : "unfinished");
+    if (run->now.cause == CAUSE_NONE) {
+        json_tree_null(object, "reason");
+    } else {
+        Buffer *cause = printer_scratch(object.tree->printer);
+        text_report_print_cause(&(Printer){.out = cause}, graph, run->now);
+        json_tree_name(object, "reason", buffer_slice(cause));
     }
-    printer_words(printer, "\n]");
-    free(steps);
+    json_tree_count(object, "run", run->number);
+    json_tree_boolean(object, "stale", run->is_stale);
+    json_tree_count(object, "requests", run->now.requests);
+    json_tree_duration(object, "startMs", run->started_at);
+    bool ran = run->started_at >= 0 && run->ended_at >= 0;
+    json_tree_duration(object, "durationMs", ran ? report_task_duration(run) : -1);
 }
 
-static void print_summary(Printer *printer, const Record *record) {
-    const uint32_t *tasks = record->totals.tasks;
-    json_field(printer, "summary", "{");
-    json_field_count(printer, "tasks", record->totals.all);
+static void print_task(Report *report, Printer *printer, const Record *record, uint32_t task,
+                       const SpoolEntry *steps) {
+    JsonTree tree;
+    JsonNode object = json_tree_start(&tree, printer);
+    add_identity(object, record->graph, &record->graph->tasks[task]);
+    add_run(object, record->graph, &record->runs[task]);
+    json_tree_list(object, "steps");
+    json_tree_print(&tree, strlen("]}"));
+    if (steps) {
+        Scrubber *late;
+        Slice entry = report_read_entry(report, steps, &late);
+        json_tree_finish(late, printer->out, entry);
+    }
+    printer_words(printer, "]}");
+}
+
+static void add_operation(JsonNode object, const CoveredOperation *operation) {
+    json_tree_name(object, "contract", operation->contract->path);
+    json_tree_name(object, "operation", operation->outline->name);
+    json_tree_count(object, "requests", operation->requests);
+    JsonNode tested = json_tree_list(object, "tested");
+    JsonNode untested = json_tree_list(object, "untested");
+    for (uint32_t i = 0; i < operation->outline->response_count; i++)
+        json_tree_name(operation->responses[i] ? tested : untested, NULL,
+                       operation->outline->responses[i]);
+}
+
+static void add_coverage(JsonNode object, const Record *record) {
+    Coverage coverage = coverage_measure(record, record->scrubber);
+    json_tree_count(object, "operations", coverage.operations.count);
+    json_tree_count(object, "testedOperations", coverage.tested_operations);
+    json_tree_count(object, "responses", coverage.responses);
+    json_tree_count(object, "testedResponses", coverage.tested_responses);
+    json_tree_count(object, "unmatchedRequests", coverage.unmatched_requests);
+    JsonNode operations = json_tree_list(object, "byOperation");
+    for (size_t i = 0; i < coverage.operations.count; i++)
+        add_operation(json_tree_object(operations, NULL), &coverage.operations.items[i]);
+    JsonNode unmatched = json_tree_list(object, "unmatched");
+    for (size_t i = 0; i < coverage.unmatched.count; i++) {
+        JsonNode request = json_tree_object(unmatched, NULL);
+        json_tree_name(request, "request", coverage.unmatched.items[i].name);
+        json_tree_count(request, "requests", coverage.unmatched.items[i].requests);
+    }
+    coverage_free(&coverage);
+}
+
+static void add_summary(JsonNode object, const Totals *totals) {
+    json_tree_count(object, "tasks", totals->all);
     for (State state = STATE_PASSED; state < STATE_COUNT; state++)
-        json_field_count(printer, state_name(state), tasks[state]);
-    json_field_count(printer, "unfinished", tasks[STATE_WAITING] + tasks[STATE_RUNNING]);
-    json_field_count(printer, "requests", record->totals.requests);
-    printer_words(printer, "}");
+        json_tree_count(object, state_name(state), totals->tasks[state]);
+    json_tree_count(object, "unfinished",
+                    totals->tasks[STATE_WAITING] + totals->tasks[STATE_RUNNING]);
+    json_tree_count(object, "requests", totals->requests);
+}
+
+// Up to the start of the list of tasks.
+static void print_head(const Report *report, Printer *printer, const Record *record) {
+    RunOutcome outcome = report_outcome(record);
+    JsonTree tree;
+    JsonNode object = json_tree_start(&tree, printer);
+    json_tree_count(object, "format", 1);
+    json_tree_word(object, "vero", VERO_VERSION);
+    json_tree_name(object, "runId", record->graph->run_id);
+    json_tree_boolean(object, "passed", outcome == RUN_PASSED);
+    json_tree_word(object, "outcome", report_outcome_name(outcome));
+    json_tree_date(object, "started", report->started);
+    json_tree_duration(object, "durationMs", record->elapsed);
+    add_summary(json_tree_object(object, "summary"), &record->totals);
+    if (record->graph->contracts.count)
+        add_coverage(json_tree_object(object, "coverage"), record);
+    else
+        json_tree_null(object, "coverage");
+    json_tree_list(object, "tasks");
+    json_tree_print(&tree, strlen("]}"));
 }
 
 static void write_json(Report *report, Printer *printer, const Record *record) {
-    RunOutcome outcome = report_outcome(record);
-    printer_words(printer, json_report.opening);
-    printer_words(printer, "\"" VERO_VERSION "\"");
-    json_field_string(printer, "runId", record->graph->run_id);
-    json_field_boolean(printer, "passed", outcome == RUN_PASSED);
-    json_field_word(printer, "outcome", report_outcome_name(outcome));
-    json_field_date(printer, "started", report->started);
-    json_field_duration(printer, "durationMs", record->elapsed, "null");
-    print_summary(printer, record);
-    coverage_report_json(printer, record);
-    print_tasks(report, printer, record);
-    printer_words(printer, "}\n");
+    print_head(report, printer, record);
+    const SpoolEntry **steps = report_index_entries(report, record);
+    for (uint32_t task = 0, written = 0; task < record->graph->task_count; task++) {
+        if (record->graph->tasks[task].is_join)
+            continue;
+        printer_words(printer, written++ ? ",\n" : "\n");
+        print_task(report, printer, record, task, steps[record->runs[task].id]);
+        report_flush(report, printer);
+    }
+    free(steps);
+    printer_words(printer, "\n]}\n");
 }
 
 const ReportFormat json_report = {

@@ -1,10 +1,8 @@
-#include "report/junit_report.h"
-
-#include "report/coverage_report.h"
+// JUnit XML: a suite for each plan, and a case for each task.
+#include "base/text.h"
+#include "report/report.h"
 #include "report/step_text.h"
-#include "report/task_text.h"
-#include "report/verdict_text.h"
-#include "report/xml_text.h"
+#include "report/text_report.h"
 
 enum { MAX_MESSAGE_SIZE = 500 };
 
@@ -18,6 +16,51 @@ typedef struct {
     VECTOR(uint32_t) tasks;
 } Suite;
 
+static bool is_plain(char byte) {
+    return byte >= ' ' && byte <= '~' && byte != '&' && byte != '<' && byte != '>' && byte != '"';
+}
+
+// Writes the first character, and returns its size.
+static size_t write_special(Buffer *out, Slice text, bool in_attribute) {
+    char escape[TEXT_MAX_ESCAPE];
+    TextCharacter character = text_first_character(text, escape);
+    char first = text.data[0];
+    if (first == '&')
+        buffer_append_text(out, "&amp;");
+    else if (first == '<' || first == '>')
+        buffer_append_text(out, first == '<' ? "&lt;" : "&gt;");
+    else if (first == '"' && in_attribute)
+        buffer_append_text(out, "&quot;");
+    else if (character.escape_len && (first != '\n' || in_attribute))
+        buffer_append(out, (Slice){escape, character.escape_len});
+    else if (character.code == 0xfffe || character.code == 0xffff)
+        buffer_format(out, "\\u%x", character.code);
+    else
+        buffer_append(out, slice_take(text, character.size));
+    return character.size;
+}
+
+// What XML or a terminal cannot hold is spelt out, as in \x00.
+static void write_escaped(Buffer *out, Slice text, bool in_attribute) {
+    while (text.len) {
+        size_t plain = 0;
+        while (plain < text.len && is_plain(text.data[plain]))
+            plain++;
+        buffer_append(out, slice_take(text, plain));
+        text = slice_skip(text, plain);
+        if (text.len)
+            text = slice_skip(text, write_special(out, text, in_attribute));
+    }
+}
+
+static void write_attribute(Buffer *out, const char *name, Slice value) {
+    buffer_append_byte(out, ' ');
+    buffer_append_text(out, name);
+    buffer_append_text(out, "=\"");
+    write_escaped(out, value, true);
+    buffer_append_byte(out, '"');
+}
+
 // A task that was cancelled or never ended is an error, since readers take a skip for harmless.
 static const char *element_of(State state) {
     return state == STATE_FAILED ? "failure" : state == STATE_SKIPPED ? "skipped" : "error";
@@ -27,23 +70,23 @@ static const char *element_of(State state) {
 static void print_ending(Printer *printer, const char *element, const char *type, Slice message,
                          Slice text) {
     buffer_format(printer->out, "      <%s type=\"%s\"", element, type);
-    xml_text_write_attribute(printer->out, "message", printer_cut(message, MAX_MESSAGE_SIZE));
+    write_attribute(printer->out, "message", printer_cut(message, MAX_MESSAGE_SIZE));
     printer_words(printer, ">");
-    xml_text_write(printer->out, text);
+    write_escaped(printer->out, text, false);
     buffer_format(printer->out, "</%s>\n", element);
 }
 
 static void print_message(Printer *printer, const StepResult *result) {
-    const Verdict *culprit = step_text_culprit(result);
+    const Verdict *failed = step_text_first_failure(result);
     printer_text(printer, result->error);
-    if (!culprit)
+    if (!failed)
         return;
     if (result->error.len)
         printer_words(printer, "; ");
-    printer_text(printer, slice_trim(culprit->source));
-    for (size_t i = 0; i < culprit->explanation.line_count; i++) {
+    printer_text(printer, slice_trim(failed->source));
+    for (size_t i = 0; i < failed->explanation.line_count; i++) {
         printer_words(printer, i ? "; " : ": ");
-        verdict_text_print_line(printer, &culprit->explanation.lines[i]);
+        step_text_print_explanation(printer, &failed->explanation.lines[i]);
     }
 }
 
@@ -55,14 +98,16 @@ static void hear(Report *report, Printer *printer, const Record *record, const E
     if (run->steps.count)
         print_message(printer, run->steps.items[run->steps.count - 1]);
     printer_words(printer, "\n");
-    task_text_print(printer, record, event->task, false);
-    spool_commit(&report->spool, run, event->at);
+    text_report_print_task(printer, record, event->task, false);
+    report_commit(report, run, event->at);
 }
 
 // An entry is the message, on one line, and then the block.
 static void print_fault(Report *report, Printer *printer, State state, const SpoolEntry *entry) {
-    report_read_entry(report, entry, scrubber_write_known, printer_scratch(printer));
-    Slice block = buffer_slice(&printer->scratch);
+    Scrubber *late;
+    Slice block = report_read_entry(report, entry, &late);
+    if (late && printer_hide_late(late, printer_scratch(printer), block, false))
+        block = buffer_slice(&printer->scratch);
     Slice message = slice_split(&block, '\n');
     print_ending(printer, element_of(state), state_name(state), message, slice_trim(block));
 }
@@ -70,7 +115,7 @@ static void print_fault(Report *report, Printer *printer, State state, const Spo
 static void print_cause(Printer *printer, const Graph *graph, TaskChange now) {
     Buffer cause = {0};
     if (state_is_final(now.state))
-        task_text_print_cause(&(Printer){.out = &cause}, graph, now);
+        text_report_print_cause(&(Printer){.out = &cause}, graph, now);
     else
         buffer_format(&cause, "still %s where the record ends", state_name(now.state));
     print_ending(printer, element_of(now.state),
@@ -81,7 +126,7 @@ static void print_cause(Printer *printer, const Graph *graph, TaskChange now) {
 
 static void print_time(Printer *printer, Nanos time) {
     printer_words(printer, " time=\"");
-    report_print_duration(printer, time, SECOND);
+    printer_duration(printer, time, SECOND);
     printer_words(printer, "\"");
 }
 
@@ -91,9 +136,9 @@ static void print_case(Report *report, Printer *printer, const Record *record, u
     const GraphFile *file = &graph->files[graph->tasks[task].file];
     const TaskRun *run = &record->runs[task];
     printer_words(printer, "    <testcase");
-    xml_text_write_attribute(printer->out, "name", graph_own_name(graph, task));
-    xml_text_write_attribute(printer->out, "classname", file->name);
-    xml_text_write_attribute(printer->out, "file", file->path);
+    write_attribute(printer->out, "name", graph_own_name(graph, task));
+    write_attribute(printer->out, "classname", file->name);
+    write_attribute(printer->out, "file", file->path);
     printer_words(printer, " line=\"");
     buffer_append_unsigned(printer->out, graph->tasks[task].line);
     printer_words(printer, "\"");
@@ -108,7 +153,7 @@ static void print_case(Report *report, Printer *printer, const Record *record, u
     else if (run->now.state != STATE_PASSED)
         print_cause(printer, graph, run->now);
     if (run->is_stale)
-        printer_words(printer, "      <system-out>" TASK_TEXT_STALE "</system-out>\n");
+        printer_words(printer, "      <system-out>" TEXT_REPORT_STALE "</system-out>\n");
     printer_words(printer, "    </testcase>\n");
 }
 
@@ -120,17 +165,18 @@ static void print_counts(Printer *printer, Counts counts) {
 
 static void open_suite(const Report *report, Printer *printer, Slice name, Counts counts) {
     printer_words(printer, "  <testsuite");
-    xml_text_write_attribute(printer->out, "name", name);
+    write_attribute(printer->out, "name", name);
     print_counts(printer, counts);
     printer_words(printer, " timestamp=\"");
-    report_print_date(printer, report->started);
+    printer_date(printer, report->started);
     printer_words(printer, "\">\n");
 }
 
 // A reader sees only cases, so what is wrong with the run as a whole needs one.
 static void print_run_case(const Report *report, Printer *printer, const Record *record,
                            RunOutcome outcome) {
-    const char *cause = record->totals.tasks[STATE_PASSED] ? COVERAGE_VOID_WORDS : "no task passed";
+    const char *cause =
+        record->totals.tasks[STATE_PASSED] ? TEXT_REPORT_NO_MATCH : "no task passed";
     Slice words = slice_of(outcome == RUN_FAILED ? cause : report_outcome_words(outcome));
     open_suite(report, printer, SLICE("(vero)"), (Counts){.tests = 1, .errors = 1});
     printer_words(printer, "    <testcase name=\"run\" classname=\"(vero)\" time=\"0.000\">\n");
@@ -157,7 +203,7 @@ static void print_suites(Report *report, Printer *printer, const Record *record)
         VECTOR_PUSH(&suite->tasks, task);
         count(&suite->counts, &record->runs[task]);
     }
-    const SpoolEntry **endings = spool_index(&report->spool, record);
+    const SpoolEntry **endings = report_index_entries(report, record);
     for (Suite *suite = suites; suite < suites + graph->file_count; suite++) {
         if (suite->tasks.count == 0)
             continue;

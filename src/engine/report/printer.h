@@ -32,6 +32,10 @@ static inline void printer_words(Printer *printer, const char *words) {
 
 // "1 task", "3 tasks"
 void printer_count(Printer *printer, uint64_t count, const char *one, const char *many);
+// "1.500": so many of the unit, rounded down.
+void printer_duration(Printer *printer, Nanos duration, Nanos unit);
+// "2027-01-02T04:44:36.125Z"
+void printer_date(Printer *printer, Nanos wall);
 
 // Text from a plan or a server.
 void printer_text(Printer *printer, Slice text);
@@ -42,6 +46,8 @@ void printer_header_value(Printer *printer, Field header);
 Buffer *printer_scratch(Printer *printer);
 // At most about `max` bytes of scrubbed text, ending neither in a character nor in a «marker».
 Slice printer_cut(Slice scrubbed, size_t max);
+// Appends scrubbed text without the secrets that were learnt since. Returns whether it held any.
+bool printer_hide_late(Scrubber *late, Buffer *out, Slice scrubbed, bool is_cut);
 
 // The style of what follows, until STYLE_PLAIN.
 void printer_style(Printer *printer, Style style);

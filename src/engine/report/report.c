@@ -1,8 +1,136 @@
 #include "report/report.h"
 
-#include <time.h>
+#include "base/file.h"
 
-enum { FLUSH_SIZE = 64 << 10 };
+#include <errno.h>
+#include <unistd.h>
+
+enum { FLUSH_SIZE = 64 << 10, MEMORY_LIMIT = 4 << 20 };
+
+static void spool_free(Spool *spool) {
+    VECTOR_FREE(&spool->entries);
+    buffer_free(&spool->text);
+    if (spool->file)
+        fclose(spool->file);
+}
+
+// tmpfile() ignores TMPDIR, which is the cure for a small or read-only /tmp.
+static FILE *open_temporary(void) {
+    const char *folder = getenv("TMPDIR");
+    Arena arena = {0};
+    char *name =
+        (char *)arena_format(&arena, "%s/vero-XXXXXX", folder && *folder ? folder : "/tmp").data;
+    int descriptor = mkstemp(name);
+    if (descriptor >= 0)
+        unlink(name);
+    arena_free(&arena);
+    return descriptor < 0 ? NULL : fdopen(descriptor, "r+");
+}
+
+static void store(Spool *spool) {
+    if (!spool->file && !spool->error)
+        spool->file = open_temporary();
+    if (!spool->error &&
+        (!spool->file || !file_write_all(fileno(spool->file), buffer_slice(&spool->text))))
+        spool->error = errno;
+    spool->stored = spool->end;
+    buffer_clear(&spool->text);
+}
+
+static void add_entry(Spool *spool, SpoolEntry entry) {
+    entry.offset = spool->end;
+    entry.size = (uint32_t)(spool->stored + spool->text.len - spool->end);
+    VECTOR_PUSH(&spool->entries, entry);
+    spool->end += entry.size;
+    if (spool->text.overflowed)
+        spool->error = EFBIG;
+    if (spool->text.len >= MEMORY_LIMIT)
+        store(spool);
+}
+
+void report_commit(Report *report, const TaskRun *run, Nanos time) {
+    add_entry(&report->spool,
+              (SpoolEntry){
+                  .serial = report->spool.made++, .time = time, .id = run->id, .run = run->number});
+}
+
+static void read_entry(Spool *spool, const SpoolEntry *entry, Buffer *out) {
+    if (spool->error)
+        return;
+    if (entry->offset >= spool->stored) {
+        Slice rest = slice_skip(buffer_slice(&spool->text), entry->offset - spool->stored);
+        buffer_append(out, slice_take(rest, entry->size));
+        return;
+    }
+    char *room = buffer_reserve(out, entry->size);
+    if (room && pread(fileno(spool->file), room, entry->size, (off_t)entry->offset) == entry->size)
+        out->len += entry->size;
+    else
+        spool->error = EIO;
+}
+
+static void drop_outdated(Spool *spool, const Record *record) {
+    uint32_t *latest = MEMORY_ARRAY(uint32_t, record->id_count);
+    for (uint32_t task = 0; task < record->graph->task_count; task++)
+        latest[record->runs[task].id] = record->runs[task].number;
+    size_t kept = 0;
+    for (size_t i = 0; i < spool->entries.count; i++) {
+        SpoolEntry entry = spool->entries.items[i];
+        if (entry.run == latest[entry.id])
+            spool->entries.items[kept++] = entry;
+    }
+    spool->entries.count = kept;
+    free(latest);
+}
+
+// Gives back the room of the runs that have been replaced, once that is most of it.
+static void spool_compact(Spool *spool, const Record *record) {
+    drop_outdated(spool, record);
+    uint64_t used = 0;
+    for (size_t i = 0; i < spool->entries.count; i++)
+        used += spool->entries.items[i].size;
+    if (spool->error || used * 2 >= spool->end)
+        return;
+    Spool fresh = {.made = spool->made};
+    for (size_t i = 0; i < spool->entries.count; i++) {
+        read_entry(spool, &spool->entries.items[i], &fresh.text);
+        add_entry(&fresh, spool->entries.items[i]);
+    }
+    fresh.error = fresh.error ? fresh.error : spool->error;
+    spool_free(spool);
+    *spool = fresh;
+}
+
+static int compare_times(const void *left, const void *right) {
+    const SpoolEntry *a = left;
+    const SpoolEntry *b = right;
+    if (a->time != b->time)
+        return a->time > b->time ? 1 : -1;
+    return (a->serial > b->serial) - (a->serial < b->serial);
+}
+
+void report_sort_entries(Report *report, const Record *record) {
+    Spool *spool = &report->spool;
+    drop_outdated(spool, record);
+    if (spool->entries.count)
+        qsort(spool->entries.items, spool->entries.count, sizeof(SpoolEntry), compare_times);
+}
+
+const SpoolEntry **report_index_entries(Report *report, const Record *record) {
+    Spool *spool = &report->spool;
+    drop_outdated(spool, record);
+    const SpoolEntry **index = MEMORY_ARRAY(const SpoolEntry *, record->id_count);
+    for (size_t i = 0; i < spool->entries.count; i++)
+        index[spool->entries.items[i].id] = &spool->entries.items[i];
+    return index;
+}
+
+// False, with errno set, if anything was lost.
+static bool spool_is_whole(const Spool *spool) {
+    if (spool->error)
+        errno = spool->error;
+    return !spool->error;
+}
 
 static void note_late_secret(Report *report, const Event *event) {
     if (report->spool.made == 0)
@@ -48,9 +176,8 @@ void report_flush(Report *report, Printer *printer) {
     if (text->len < FLUSH_SIZE)
         return;
     if (!ferror(report->out))
-        fwrite(text->data, 1, text->len - 1, report->out);
-    text->data[0] = text->data[text->len - 1];
-    text->len = 1;
+        fwrite(text->data, 1, text->len, report->out);
+    text->len = 0;
 }
 
 bool report_write(Report *report, const Record *record, FILE *out) {
@@ -60,6 +187,8 @@ bool report_write(Report *report, const Record *record, FILE *out) {
     Printer printer = {.out = &text, .scrubber = record->scrubber};
     report->out = out;
     report->format->write(report, &printer, record);
+    if (text.overflowed)
+        report->spool.error = EFBIG;
     if (!report->spool.error)
         fwrite(text.data, 1, text.len, out);
     printer_free(&printer);
@@ -67,23 +196,20 @@ bool report_write(Report *report, const Record *record, FILE *out) {
     return spool_is_whole(&report->spool);
 }
 
-void report_read_entry(Report *report, const SpoolEntry *entry, Rescrub *rescrub, Buffer *out) {
-    if (entry->serial >= report->early) {
-        spool_read(&report->spool, entry, out);
-        return;
-    }
+Slice report_read_entry(Report *report, const SpoolEntry *entry, Scrubber **late) {
+    *late = entry->serial < report->early ? report->late : NULL;
     buffer_clear(&report->scratch);
-    spool_read(&report->spool, entry, &report->scratch);
-    rescrub(report->late, out, buffer_slice(&report->scratch));
+    read_entry(&report->spool, entry, &report->scratch);
+    return buffer_slice(&report->scratch);
 }
 
-HeldExchanges *report_held(Report *report, uint32_t id) {
+HeldTranscripts *report_held(Report *report, uint32_t id) {
     while (report->held.count <= id)
-        VECTOR_PUSH(&report->held, (HeldExchanges){0});
+        VECTOR_PUSH(&report->held, (HeldTranscripts){0});
     return &report->held.items[id];
 }
 
-void report_release_held(HeldExchanges *held) {
+void report_release_held(HeldTranscripts *held) {
     for (size_t i = 0; i < held->transcripts.count; i++)
         transcript_release(held->transcripts.items[i].transcript);
     VECTOR_FREE(&held->transcripts);
@@ -117,26 +243,4 @@ const char *report_outcome_words(RunOutcome outcome) {
 
 Nanos report_task_duration(const TaskRun *run) {
     return run->started_at >= 0 && run->ended_at >= 0 ? run->ended_at - run->started_at : 0;
-}
-
-static void print_thousandths(Printer *printer, uint64_t count) {
-    const char digits[] = {'.', (char)('0' + count / 100 % 10), (char)('0' + count / 10 % 10),
-                           (char)('0' + count % 10)};
-    buffer_append(printer->out, (Slice){digits, sizeof digits});
-}
-
-void report_print_duration(Printer *printer, Nanos duration, Nanos unit) {
-    uint64_t thousandths = duration > 0 ? (uint64_t)(duration / (unit / 1000)) : 0;
-    buffer_append_unsigned(printer->out, thousandths / 1000);
-    print_thousandths(printer, thousandths);
-}
-
-void report_print_date(Printer *printer, Nanos wall) {
-    time_t seconds = wall / SECOND;
-    struct tm parts;
-    char text[sizeof "2027-01-02T04:44:36"];
-    size_t len = strftime(text, sizeof text, "%FT%T", gmtime_r(&seconds, &parts));
-    buffer_append(printer->out, (Slice){text, len});
-    print_thousandths(printer, (uint64_t)(wall / MILLISECOND));
-    printer_words(printer, "Z");
 }

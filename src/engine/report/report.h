@@ -2,8 +2,10 @@
 // record retains, and hides secrets whatever the terminal shows.
 #pragma once
 
+#include "record/record.h"
 #include "report/printer.h"
-#include "report/spool.h"
+
+#include <stdio.h>
 
 typedef struct Report Report;
 
@@ -17,18 +19,41 @@ typedef struct {
     const char *opening; // how each file of this format starts
 } ReportFormat;
 
+// docs/reports.md gives their fields.
+extern const ReportFormat junit_report, har_report, json_report;
+
+typedef struct {
+    uint64_t offset;
+    uint64_t serial; // how many entries were ever made before it
+    Nanos time;
+    uint32_t size;
+    uint32_t id, run; // the TaskRun's id and number
+} SpoolEntry;
+
+// Text that a report has made of task runs, put aside until the report is written. Past a few
+// megabytes it goes to a temporary file with no name.
+typedef struct {
+    VECTOR(SpoolEntry) entries;
+    Buffer text;     // the entries that are not in the file, and then the one being written
+    uint64_t stored; // bytes in the file
+    uint64_t end;    // of the last entry
+    uint64_t made;   // entries, ever
+    FILE *file;
+    int error; // the errno of the first failure
+} Spool;
+
 typedef struct {
     VECTOR(KeptTranscript) transcripts;
-} HeldExchanges;
+} HeldTranscripts;
 
 struct Report {
     RecordListener listener;
     const ReportFormat *format;
     Nanos started; // on clock_wall(): when the first round began
     Spool spool;
-    Scrubber *late;             // the secrets that became known after the spool's first entry
-    uint64_t early;             // how many entries were made before the last of those
-    VECTOR(HeldExchanges) held; // by task id: those that wait for the secrets which it may yield
+    Scrubber *late;               // the secrets that became known after the spool's first entry
+    uint64_t early;               // how many entries were made before the last of those
+    VECTOR(HeldTranscripts) held; // by task id: those that wait for the secrets which it may yield
     Buffer scratch;
     FILE *out; // while it is being written
 };
@@ -41,16 +66,21 @@ void report_free(Report *report);
 // Writes each task's latest run, and may be called again later. The record must have a graph.
 // False, with errno set, if the spool lost something; the caller checks `out`.
 bool report_write(Report *report, const Record *record, FILE *out);
-// Passes on what has been printed, if that is much. The last byte stays, for json_field.
+// Passes on what has been printed, if that is much.
 void report_flush(Report *report, Printer *printer);
 
-// Hides secrets in what a format has put in the spool, and keeps it well formed.
-typedef void Rescrub(Scrubber *scrubber, Buffer *out, Slice entry);
-// Appends an entry of the spool, less the secrets that have become known since it was made.
-void report_read_entry(Report *report, const SpoolEntry *entry, Rescrub *rescrub, Buffer *out);
+// Makes an entry of what has been printed since the last one.
+void report_commit(Report *report, const TaskRun *run, Nanos time);
+// Leaves only the entries of each task's latest run, in order of time.
+void report_sort_entries(Report *report, const Record *record);
+// For each task id, the entry of its latest run or NULL. Released with free().
+const SpoolEntry **report_index_entries(Report *report, const Record *record);
+// Its text lasts until the next is read. `late` becomes the secrets that were learnt after it was
+// made, which the caller must hide, or NULL.
+Slice report_read_entry(Report *report, const SpoolEntry *entry, Scrubber **late);
 
-HeldExchanges *report_held(Report *report, uint32_t id);
-void report_release_held(HeldExchanges *held);
+HeldTranscripts *report_held(Report *report, uint32_t id);
+void report_release_held(HeldTranscripts *held);
 
 typedef enum { RUN_PASSED, RUN_FAILED, RUN_INTERRUPTED, RUN_UNFINISHED } RunOutcome;
 
@@ -62,7 +92,3 @@ const char *report_outcome_words(RunOutcome outcome);
 
 // 0 unless it has started and ended.
 Nanos report_task_duration(const TaskRun *run);
-// "1.500": so many of the unit, rounded down.
-void report_print_duration(Printer *printer, Nanos duration, Nanos unit);
-// "2027-01-02T04:44:36.125Z"
-void report_print_date(Printer *printer, Nanos wall);

@@ -1,12 +1,62 @@
 #include "report/step_text.h"
 
 #include "base/text.h"
-#include "report/exchange_text.h"
-#include "report/verdict_text.h"
+#include "report/transcript_text.h"
+
+enum { MAX_VALUE_SIZE = 120 };
+
+const char *step_text_check_name(CheckKind kind) {
+    static const char *const names[] = {[CHECK_ASSERT] = "assert",
+                                        [CHECK_UNTIL] = "until",
+                                        [CHECK_CONTRACT] = "openapi",
+                                        [CHECK_IMPLIED] = "implied",
+                                        [CHECK_TODO] = "todo"};
+    return names[kind];
+}
+
+static const struct {
+    const char *word;
+    Style style;
+} outcomes[] = {
+    [OUTCOME_HELD] = {"passed", STYLE_PASSED},
+    [OUTCOME_FAILED] = {"failed", STYLE_FAILED},
+    [OUTCOME_NOT_APPLICABLE] = {"n/a", STYLE_FAILED},
+    [OUTCOME_ERRORED] = {"errored", STYLE_ERRORED},
+};
+
+const char *step_text_outcome_name(Outcome outcome) {
+    return outcomes[outcome].word;
+}
+
+// "status == 200    failed"
+static void print_source(Printer *printer, const Verdict *verdict) {
+    Outcome outcome = verdict->explanation.outcome;
+    printer_text(printer, slice_trim(verdict->source));
+    printer_words(printer, "    ");
+    printer_styled(printer, outcomes[outcome].style, outcomes[outcome].word);
+}
+
+static void print_value(Printer *printer, const Piece *piece) {
+    Buffer *scrubbed = printer_scratch(printer);
+    scrubber_write_value(printer->scrubber, scrubbed, piece->key, piece->text);
+    Slice shown = printer_cut(buffer_slice(scrubbed), MAX_VALUE_SIZE);
+    text_write_visible(printer->out, shown);
+    if (shown.len < scrubbed->len)
+        printer_words(printer, "…");
+}
+
+void step_text_print_explanation(Printer *printer, const ExplanationLine *line) {
+    for (const Piece *piece = line->pieces; piece < line->pieces + line->piece_count; piece++) {
+        if (piece->kind == PIECE_VALUE)
+            print_value(printer, piece);
+        else
+            printer_text(printer, piece->text);
+    }
+}
 
 enum { MAX_LISTED_STATUSES = 200, STATUS_LIMIT = 1000, LABEL_WIDTH = 8 };
 
-const Verdict *step_text_culprit(const StepResult *result) {
+const Verdict *step_text_first_failure(const StepResult *result) {
     for (size_t i = 0; i < result->verdict_count; i++) {
         if (result->verdicts[i].explanation.outcome != OUTCOME_HELD)
             return &result->verdicts[i];
@@ -86,10 +136,10 @@ static void print_polls(Printer *printer, const StepResult *result) {
 static void print_call(Printer *printer, const StepResult *result) {
     for (size_t i = 0; i + 1 < result->shown_count; i++) {
         printer_words(printer, "  ");
-        exchange_text_print_passed_over(printer, result->shown[i]);
+        transcript_text_print_passed_over(printer, result->shown[i]);
         printer_words(printer, "\n");
     }
-    exchange_text_print(printer, result->shown[result->shown_count - 1]);
+    transcript_text_print(printer, result->shown[result->shown_count - 1]);
     printer_words(printer, "\n");
 }
 
@@ -100,15 +150,15 @@ static void print_error(Printer *printer, Slice words) {
 }
 
 static void print_verdict(Printer *printer, const Verdict *verdict) {
-    print_label(printer, verdict_text_kind(verdict->kind));
-    verdict_text_print(printer, verdict);
+    print_label(printer, step_text_check_name(verdict->kind));
+    print_source(printer, verdict);
     printer_words(printer, "\n");
     // Its values are kept only for other outputs, which must not change this one.
     if (verdict->explanation.outcome == OUTCOME_HELD)
         return;
     for (size_t i = 0; i < verdict->explanation.line_count; i++) {
         print_label(printer, "");
-        verdict_text_print_line(printer, &verdict->explanation.lines[i]);
+        step_text_print_explanation(printer, &verdict->explanation.lines[i]);
         printer_words(printer, "\n");
     }
 }
@@ -145,7 +195,7 @@ void step_text_print(Printer *printer, const StepResult *result, Slice path, boo
     print_verdicts(printer, result, path, all_verdicts);
     if (answer) {
         print_label(printer, "timing");
-        exchange_text_print_timing(printer, answer);
+        transcript_text_print_timing(printer, answer);
         printer_words(printer, "\n\n");
     }
 }

@@ -1,11 +1,20 @@
-// What a step's block shows under its heading.
+// A step and its verdicts in words: what its block shows under the heading.
 #pragma once
 
 #include "record/step_result.h"
 #include "report/printer.h"
 
+// "assert", "until"
+const char *step_text_check_name(CheckKind kind);
+
+// "passed", "n/a"
+const char *step_text_outcome_name(Outcome outcome);
+
+// "status = 503". Each value is scrubbed, and then cut to fit a line.
+void step_text_print_explanation(Printer *printer, const ExplanationLine *line);
+
 // The first verdict that did not hold, or NULL.
-const Verdict *step_text_culprit(const StepResult *result);
+const Verdict *step_text_first_failure(const StepResult *result);
 
 // "orders.yaml:31"
 void step_text_print_place(Printer *printer, Slice path, uint32_t line);
@@ -13,6 +22,6 @@ void step_text_print_place(Printer *printer, Slice path, uint32_t line);
 // Of a repeat: " 200 200 429  (serial, in send order, 3 sent)"
 void step_text_print_statuses(Printer *printer, const StepResult *result);
 
-// The statuses or polls, the exchange, the error, the verdicts and the timing, each followed by an
-// empty line. Verdicts that held are left out unless `all_verdicts`.
+// The statuses or polls, the transcript, the error, the verdicts and the timing, each followed by
+// an empty line. Verdicts that held are left out unless `all_verdicts`.
 void step_text_print(Printer *printer, const StepResult *result, Slice path, bool all_verdicts);

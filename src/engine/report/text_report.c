@@ -1,13 +1,259 @@
 #include "report/text_report.h"
 
 #include "base/text.h"
-#include "report/coverage_report.h"
-#include "report/task_text.h"
+#include "record/coverage.h"
+#include "report/step_text.h"
+
+enum { LABEL_WIDTH = 5 };
+
+static const struct {
+    const char *label;
+    Style style;
+} endings[STATE_COUNT] = {
+    [STATE_PASSED] = {"PASS", STYLE_PASSED},       [STATE_FAILED] = {"FAIL", STYLE_FAILED},
+    [STATE_ERRORED] = {"ERROR", STYLE_ERRORED},    [STATE_SKIPPED] = {"SKIP", STYLE_SKIPPED},
+    [STATE_CANCELLED] = {"CANCEL", STYLE_SKIPPED},
+};
+
+void text_report_print_step(Printer *printer, const GraphTask *task, uint32_t step) {
+    text_write_visible(printer->out, task->name);
+    printer_words(printer, " › step ");
+    buffer_append_unsigned(printer->out, step + 1);
+    if (task->steps[step].name.len) {
+        printer_words(printer, " ");
+        printer_text(printer, task->steps[step].name);
+    }
+}
+
+void text_report_print_cause(Printer *printer, const Graph *graph, TaskChange change) {
+    static const char *const causes[] = {
+        [CAUSE_NEEDS] = "needs ",
+        [CAUSE_FAIL_FAST] = "--fail-fast after ",
+        [CAUSE_INTERRUPTED] = "interrupted",
+        [CAUSE_WHEN] = "when is false in ",
+        [CAUSE_NO_RESULT] = "a result was never captured by ",
+        [CAUSE_NO_UPSTREAM] = "no upstream task started",
+        [CAUSE_NOT_MADE] = "what it removes was not made",
+        [CAUSE_SKIP_TAG] = "--skip-tag leaves out ",
+        [CAUSE_USER] = "cancelled by hand",
+        [CAUSE_RESTART] = "to run again",
+        [CAUSE_NOT_RUN] = "not run yet",
+        [CAUSE_RECHECKED] = "checked again, nothing sent",
+        [CAUSE_UNFINISHED] = "the log ends here",
+    };
+    printer_words(printer, change.cause ? causes[change.cause] : state_name(change.state));
+    if (cause_names_task(change.cause))
+        text_write_visible(printer->out, graph->tasks[change.subject].name);
+}
+
+static void print_label(Printer *printer, Style style, const char *label) {
+    printer_styled(printer, style, label);
+    size_t len = strlen(label);
+    buffer_append_repeated(printer->out, ' ', len < LABEL_WIDTH ? LABEL_WIDTH - len + 1 : 1);
+}
+
+static void print_line(Printer *printer, const Record *record, uint32_t task) {
+    const TaskRun *run = &record->runs[task];
+    print_label(printer, endings[run->now.state].style, endings[run->now.state].label);
+    text_write_visible(printer->out, record->graph->tasks[task].name);
+    printer_right_column(printer);
+    printer_style(printer, STYLE_ASIDE);
+    if (run->now.state == STATE_PASSED && run->now.cause == CAUSE_NONE)
+        clock_write_measured(printer->out, run->ended_at - run->started_at);
+    else
+        text_report_print_cause(printer, record->graph, run->now);
+    printer_style(printer, STYLE_PLAIN);
+    printer_words(printer, "\n");
+}
+
+static void print_skipped_step(Printer *printer, const GraphTask *task, const StepResult *result) {
+    print_label(printer, STYLE_SKIPPED, endings[STATE_SKIPPED].label);
+    text_report_print_step(printer, task, result->step);
+    printer_right_column(printer);
+    printer_style(printer, STYLE_ASIDE);
+    printer_text(printer, result->error);
+    printer_style(printer, STYLE_PLAIN);
+    printer_words(printer, "\n");
+}
+
+static void print_heading(Printer *printer, const GraphTask *task, const StepResult *result,
+                          Slice path) {
+    if (result->state == STATE_PASSED)
+        print_label(printer, STYLE_ASIDE, "STEP");
+    else
+        print_label(printer, endings[result->state].style, endings[result->state].label);
+    printer_style(printer, STYLE_HEADING);
+    if (result->is_when) {
+        text_write_visible(printer->out, task->name);
+        printer_words(printer, " › when");
+    } else {
+        text_report_print_step(printer, task, result->step);
+    }
+    uint32_t line = result->error_line ? result->error_line : task->steps[result->step].line;
+    const Verdict *failed = step_text_first_failure(result);
+    if (failed) {
+        printer_words(printer, " › ");
+        printer_words(printer, step_text_check_name(failed->kind));
+        printer_words(printer, " #");
+        buffer_append_unsigned(printer->out, failed->number);
+        line = failed->line;
+    }
+    printer_style(printer, STYLE_PLAIN);
+    printer_right_column(printer);
+    step_text_print_place(printer, path, line);
+    printer_words(printer, "\n\n");
+    if (task->row_line) {
+        printer_words(printer, "  row     ");
+        step_text_print_place(printer, task->row_path, task->row_line);
+        printer_words(printer, "\n\n");
+    }
+}
+
+static void begin_remark(Printer *printer, const GraphTask *task, const StepResult *result) {
+    buffer_append_repeated(printer->out, ' ', LABEL_WIDTH + 1);
+    text_report_print_step(printer, task, result->step);
+    printer_words(printer, ": ");
+}
+
+static void print_dropped_cookies(Printer *printer, const GraphTask *task, const TaskRun *run) {
+    for (size_t i = 0; i < run->steps.count; i++) {
+        const StepResult *result = run->steps.items[i];
+        if (!result->dropped_cookies)
+            continue;
+        begin_remark(printer, task, result);
+        printer_words(printer, "the jar is full, and dropped ");
+        printer_count(printer, result->dropped_cookies, "old cookie", "old cookies");
+        printer_words(printer, "\n");
+    }
+}
+
+static void print_cuts(Printer *printer, const GraphTask *task, const StepResult *result) {
+    begin_remark(printer, task, result);
+    printer_count(printer, result->cut_bodies, "body was", "bodies were");
+    buffer_format(printer->out, " cut at the %d byte cap\n", TRANSCRIPT_MAX_BODY);
+}
+
+void text_report_print_task(Printer *printer, const Record *record, uint32_t task, bool verbose) {
+    const TaskRun *run = &record->runs[task];
+    const GraphTask *described = &record->graph->tasks[task];
+    Slice path = record->graph->files[described->file].path;
+    for (size_t i = 0; i < run->steps.count; i++) {
+        const StepResult *result = run->steps.items[i];
+        bool at_fault = result->state == STATE_FAILED || result->state == STATE_ERRORED;
+        if (at_fault || (verbose && result->state == STATE_PASSED)) {
+            print_heading(printer, described, result, path);
+            step_text_print(printer, result, path, verbose);
+        }
+        if (result->state == STATE_SKIPPED)
+            print_skipped_step(printer, described, result);
+        if (at_fault) {
+            print_dropped_cookies(printer, described, run);
+            return;
+        }
+    }
+    print_line(printer, record, task);
+    print_dropped_cookies(printer, described, run);
+    for (size_t i = 0; i < run->steps.count; i++)
+        if (run->steps.items[i]->cut_bodies)
+            print_cuts(printer, described, run->steps.items[i]);
+}
+
+// Enough to see what is wrong with the paths, where nothing matched.
+enum { UNMATCHED_EXAMPLES = 3 };
+
+static void print_share(Printer *printer, size_t tested, size_t all, const char *one,
+                        const char *many) {
+    buffer_append_unsigned(printer->out, tested);
+    printer_words(printer, " of ");
+    printer_count(printer, all, one, many);
+}
+
+static void print_counts(Printer *printer, const Coverage *coverage) {
+    printer_styled(printer, STYLE_HEADING, "coverage");
+    printer_words(printer, "  ");
+    print_share(printer, coverage->tested_operations, coverage->operations.count, "operation",
+                "operations");
+    printer_words(printer, "; ");
+    print_share(printer, coverage->tested_responses, coverage->responses, "response", "responses");
+    if (coverage->unmatched_requests) {
+        printer_words(printer, "; ");
+        printer_count(printer, coverage->unmatched_requests, "request", "requests");
+        printer_words(printer, " matched no operation");
+    }
+    printer_words(printer, "\n");
+}
+
+static void print_unmatched(Printer *printer, const Coverage *coverage, size_t limit) {
+    uint64_t rest = coverage->unmatched_requests;
+    for (size_t i = 0; i < coverage->unmatched.count && i < limit; i++) {
+        UnmatchedRequest request = coverage->unmatched.items[i];
+        printer_words(printer, "unmatched ");
+        text_write_visible(printer->out, request.name);
+        if (request.requests > 1)
+            buffer_format(printer->out, " (%llu requests)", (unsigned long long)request.requests);
+        printer_words(printer, "\n");
+        rest -= request.requests;
+    }
+    if (rest)
+        buffer_format(printer->out, "unmatched … and %llu more\n", (unsigned long long)rest);
+}
+
+static bool is_tested_fully(const CoveredOperation *operation) {
+    for (uint32_t i = 0; i < operation->outline->response_count; i++)
+        if (operation->responses[i] == 0)
+            return false;
+    return operation->requests > 0;
+}
+
+static void print_untested(Printer *printer, const CoveredOperation *operation, bool names_file) {
+    printer_words(printer, "untested  ");
+    text_write_visible(printer->out, operation->outline->name);
+    for (uint32_t i = 0, listed = 0; i < operation->outline->response_count; i++) {
+        if (operation->responses[i])
+            continue;
+        printer_words(printer, listed++ ? ", " : " ");
+        text_write_visible(printer->out, operation->outline->responses[i]);
+    }
+    if (names_file) {
+        printer_words(printer, " in ");
+        text_write_visible(printer->out, operation->contract->path);
+    }
+    printer_words(printer, operation->requests ? "\n" : " (never called)\n");
+}
+
+// With `lists`, also each request that matched nothing and each response that went untested.
+static void print_coverage(Printer *printer, const Record *record, bool lists) {
+    if (record->graph->contracts.count == 0)
+        return;
+    Coverage coverage = coverage_measure(record, printer->scrubber);
+    bool is_void = coverage_is_void(record);
+    print_counts(printer, &coverage);
+    if (lists || is_void)
+        print_unmatched(printer, &coverage, lists ? SIZE_MAX : UNMATCHED_EXAMPLES);
+    for (size_t i = 0; lists && i < coverage.operations.count; i++)
+        if (!is_tested_fully(&coverage.operations.items[i]))
+            print_untested(printer, &coverage.operations.items[i],
+                           record->graph->contracts.count > 1);
+    const ContractOutlines contracts = record->graph->contracts;
+    for (uint32_t i = 0; is_void && i < contracts.count; i++) {
+        if (!coverage_is_void_for(record, i))
+            continue;
+        printer_styled(printer, STYLE_FAILED, TEXT_REPORT_NO_MATCH);
+        if (contracts.count > 1) {
+            printer_words(printer, " ");
+            text_write_visible(printer->out, contracts.items[i].path);
+        }
+        printer_words(printer, coverage.unmatched_requests
+                                   ? "; a path must start with that of one of its servers\n"
+                                   : "\n");
+    }
+    coverage_free(&coverage);
+}
 
 static void print_state_count(Printer *printer, const Totals *totals, State state) {
     uint32_t count = totals->tasks[state];
     if (count)
-        printer_style(printer, task_text_style(state));
+        printer_style(printer, endings[state].style);
     printer_count(printer, count, state_name(state), state_name(state));
     if (count)
         printer_style(printer, STYLE_PLAIN);
@@ -33,7 +279,7 @@ static void print_summary(Printer *printer, const Record *record) {
 
 static void print_retried(Printer *printer, const Graph *graph, Retried retried) {
     printer_words(printer, "retried  ");
-    task_text_print_step(printer, &graph->tasks[retried.task], retried.step);
+    text_report_print_step(printer, &graph->tasks[retried.task], retried.step);
     printer_words(printer, " (");
     printer_count(printer, retried.retries, "retry", "retries");
     printer_words(printer, ")\n");
@@ -46,7 +292,7 @@ static void print_stale(Printer *printer, const Record *record) {
         printer_styled(printer, STYLE_SKIPPED, "stale");
         printer_words(printer, "    ");
         text_write_visible(printer->out, record->graph->tasks[task].name);
-        printer_words(printer, " (" TASK_TEXT_STALE ")\n");
+        printer_words(printer, " (" TEXT_REPORT_STALE ")\n");
     }
 }
 
@@ -88,7 +334,7 @@ static void keep_latest_runs(TextReport *report, const Record *record) {
 
 static void print_task(TextReport *report, Printer *printer, const Record *record, uint32_t task) {
     size_t start = report->pending.len;
-    task_text_print(printer, record, task, report->options.verbosity == VERBOSITY_VERBOSE);
+    text_report_print_task(printer, record, task, report->options.verbosity == VERBOSITY_VERBOSE);
     report->after_line = ends_in_line(&report->pending);
     if (report->options.latest_only)
         VECTOR_PUSH(&report->spans, (TextSpan){record->runs[task].id, record->runs[task].number,
@@ -111,7 +357,7 @@ static void hear(RecordListener *listener, const Record *record, const Event *ev
             printer_words(&printer, "\n");
         report->after_line = false;
         print_summary(&printer, record);
-        coverage_report_text(&printer, record, options.verbosity == VERBOSITY_VERBOSE);
+        print_coverage(&printer, record, options.verbosity == VERBOSITY_VERBOSE);
         for (size_t i = 0; i < record->retried.count; i++)
             print_retried(&printer, record->graph, record->retried.items[i]);
         print_stale(&printer, record);

@@ -2,6 +2,20 @@
 #pragma once
 
 #include "record/record.h"
+#include "report/printer.h"
+
+#define TEXT_REPORT_STALE "the plan has changed this task since it ran"
+#define TEXT_REPORT_NO_MATCH "no request matched an operation of the contract"
+
+// "login › step 1", and then the step's name if it has one.
+void text_report_print_step(Printer *printer, const GraphTask *task, uint32_t step);
+
+// Why it was skipped or cancelled: "needs ping".
+void text_report_print_cause(Printer *printer, const Graph *graph, TaskChange change);
+
+// Its line, or the block of the step that failed or errored. With `verbose`, a block for each step
+// that passed comes first.
+void text_report_print_task(Printer *printer, const Record *record, uint32_t task, bool verbose);
 
 typedef enum { VERBOSITY_QUIET, VERBOSITY_NORMAL, VERBOSITY_VERBOSE } Verbosity;
 

@@ -1,7 +1,7 @@
 #include "tui/body/body_pane.h"
 
 #include "base/text.h"
-#include "report/body_text.h"
+#include "report/transcript_text.h"
 #include "tui/body/text_rows.h"
 #include "tui/body/tree.h"
 #include "value/json.h"
@@ -58,14 +58,14 @@ static void choose_form(Content *content, Body kept, Fields headers) {
     if (!content->note.len && fields_declare_json(headers))
         read_as_json(content);
     if (!content->rows)
-        content->rows = body_text_is_binary(content->body)
+        content->rows = transcript_text_is_binary(content->body)
                             ? hex_rows_new(content->settings, content->body)
                             : text_rows_new(content->settings, content->body, ROLE_TEXT);
 }
 
 static void read_part(Content *content, const Transcript *transcript, const Part *part) {
     Buffer storage = {0};
-    content->body = body_text_of_part(transcript, part, &storage);
+    content->body = transcript_text_body(transcript, part, &storage);
     if (storage.data)
         content->body.bytes = buffer_finish(&storage, &content->arena);
     content->wire_size = part->decoded ? part->wire_size : 0;

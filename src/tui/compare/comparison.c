@@ -1,7 +1,7 @@
 #include "tui/compare/comparison.h"
 
 #include "base/text.h"
-#include "report/body_text.h"
+#include "report/transcript_text.h"
 #include "tui/body/tree.h"
 #include "value/diff.h"
 #include "value/json.h"
@@ -232,7 +232,7 @@ static void add_rows(Comparison *comparison, const Version *before, const Versio
         comparison_say(comparison, CHANGE_NOTE, "Not compared: one of the two was not kept whole");
     else if (is_same)
         comparison_say(comparison, CHANGE_NOTE, "The same");
-    else if (body_text_is_binary(before->typed) || body_text_is_binary(after->typed))
+    else if (transcript_text_is_binary(before->typed) || transcript_text_is_binary(after->typed))
         comparison_say(comparison, CHANGE_ALTERED, "Binary, and different from offset %zu on",
                        slice_shared_start(before->typed.bytes, after->typed.bytes));
     else if (!add_json(comparison, before, after))
@@ -242,8 +242,8 @@ static void add_rows(Comparison *comparison, const Version *before, const Versio
 void comparison_add_bodies(Comparison *comparison, const Transcript *before, const Part *old,
                            const Transcript *after, const Part *new) {
     Version left = {.part = old}, right = {.part = new};
-    left.typed = body_text_of_part(before, old, &left.storage);
-    right.typed = body_text_of_part(after, new, &right.storage);
+    left.typed = transcript_text_body(before, old, &left.storage);
+    right.typed = transcript_text_body(after, new, &right.storage);
     add_rows(comparison, &left, &right);
     buffer_free(&left.storage);
     buffer_free(&right.storage);

@@ -1,9 +1,8 @@
 #include "tui/exchange/details.h"
 
 #include "base/text.h"
-#include "report/exchange_text.h"
 #include "report/step_text.h"
-#include "report/verdict_text.h"
+#include "report/transcript_text.h"
 #include "tui/body/tree.h"
 #include "value/json.h"
 
@@ -98,16 +97,16 @@ static void add_verdict(Writer *writer, uint32_t item) {
     const Verdict *verdict = &writer->focus->result->verdicts[item];
     State state = state_of_outcome(verdict->explanation.outcome);
     if (verdict->kind != CHECK_ASSERT)
-        buffer_format(writer->printer.out, "%s ", verdict_text_kind(verdict->kind));
+        buffer_format(writer->printer.out, "%s ", step_text_check_name(verdict->kind));
     printer_text(&writer->printer, slice_trim(verdict->source));
     end_head(writer);
     if (state != STATE_PASSED)
         buffer_format(writer->printer.out, "  %s",
-                      verdict_text_outcome(verdict->explanation.outcome));
+                      step_text_outcome_name(verdict->explanation.outcome));
     end_detail(writer, (Detail){DETAIL_VERDICT, state, item, .tail_role = role_of_state(state)});
     for (uint32_t line = 0; !writer->withholds && line < verdict->explanation.line_count; line++) {
         const ExplanationLine *reading = &verdict->explanation.lines[line];
-        verdict_text_print_line(&writer->printer, reading);
+        step_text_print_explanation(&writer->printer, reading);
         end_detail(writer, (Detail){DETAIL_READING, state, item, line,
                                     reading->response >= 0 && is_repeat(writer->focus->result),
                                     .tail_role = state == STATE_PASSED ? ROLE_MUTED : ROLE_TEXT});
@@ -179,7 +178,7 @@ static void add_notes(Writer *writer) {
     for (uint32_t i = 0; i < notes.count; i++) {
         Detail detail = {DETAIL_WORDS, .item = i + 1, .tail_role = ROLE_MUTED};
         if (slice_equal(notes.items[i].name, NOTE_WITHHELD)) {
-            exchange_text_print_withheld(&writer->printer, notes.items[i].value);
+            transcript_text_print_withheld(&writer->printer, notes.items[i].value);
             end_detail(writer, detail);
         } else {
             add_field(writer, detail, notes.items[i]);

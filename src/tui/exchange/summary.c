@@ -1,7 +1,7 @@
 #include "tui/exchange/summary.h"
 
-#include "report/exchange_text.h"
-#include "report/task_text.h"
+#include "report/text_report.h"
+#include "report/transcript_text.h"
 
 static void write_call(Buffer *out, const TaskRun *run, KeptTranscript kept) {
     const StepResult *result = scene_step_result(run, kept.step);
@@ -47,7 +47,7 @@ Slice summary_outcome(Scene *scene, const Transcript *transcript) {
         return transcript->timing.connects ? SLICE("no response") : SLICE("unfinished");
     if (transcript->outcome.code == 0)
         return SLICE("ok");
-    exchange_text_print_status(scene_printer(scene), transcript);
+    transcript_text_print_status(scene_printer(scene), transcript);
     return scene_printed(scene);
 }
 
@@ -102,7 +102,7 @@ static void draw_owner(Scene *scene, const Focus *focus, Pen pen) {
     pen_skip(&pen, 1);
     Printer *printer = scene_printer(scene);
     if (focus->count)
-        task_text_print_step(printer, task, focus->step);
+        text_report_print_step(printer, task, focus->step);
     else
         printer_text(printer, task->name);
     Pen name = pen;
@@ -191,7 +191,7 @@ void summary_draw_timing(Scene *scene, const Transcript *transcript, Rect *area)
         pen_duration(&pen, ROLE_TEXT, transcript->timing.phases[PHASE_TOTAL]);
         return;
     }
-    exchange_text_print_timing(scene_printer(scene), transcript);
+    transcript_text_print_timing(scene_printer(scene), transcript);
     TimingWords words = split_words(scene_printed(scene));
     bool hit_deadline = transcript->failure.kind == FAILURE_DEADLINE;
     bool is_one_line = area->width >= ONE_LINE_WIDTH + (hit_deadline ? MAX_BARS_WIDTH : 0);
@@ -256,7 +256,7 @@ void summary_draw_no_exchange(Scene *scene, uint32_t task, Rect area) {
         printer_words(printer, "The log ends before this task did, so what it sent is not known");
     } else {
         printer_words(printer, "Nothing was sent: ");
-        task_text_print_cause(printer, scene->record->graph, run->now);
+        text_report_print_cause(printer, scene->record->graph, run->now);
     }
     printer_words(printer, ".");
     Pen pen = scene_pen(scene, area, 0);

@@ -1,7 +1,6 @@
 #include "tui/graph/task_pane.h"
 
 #include "report/step_text.h"
-#include "report/verdict_text.h"
 #include "tui/exchange/summary.h"
 #include "tui/task_row.h"
 
@@ -45,14 +44,14 @@ static void add_neighbours(LineBuilder *builder, PaneLineKind kind, uint32_t cou
 }
 
 static void add_verdicts(LineBuilder *builder, const StepResult *result) {
-    const Verdict *culprit = step_text_culprit(result);
+    const Verdict *culprit = step_text_first_failure(result);
     for (uint32_t i = 0; i < result->verdict_count; i++) {
         const Explanation *explanation = &result->verdicts[i].explanation;
         bool held = explanation->outcome == OUTCOME_HELD;
         if (!held || !builder->is_brief)
             add(builder, (PaneLine){.kind = LINE_VERDICT, .step = result->step, .index = i});
         for (size_t line = 0; !held && line < explanation->line_count; line++) {
-            verdict_text_print_line(scene_printer(builder->scene), &explanation->lines[line]);
+            step_text_print_explanation(scene_printer(builder->scene), &explanation->lines[line]);
             add_printed(builder, (PaneLine){.kind = LINE_VALUE, .step = result->step, .index = i},
                         LINE_VALUE_INDENT);
         }
@@ -231,7 +230,7 @@ static void draw_verdict(TaskPane *pane, Pen *pen, const Verdict *verdict) {
     pen_state(pen, state);
     pen_skip(pen, 1);
     if (verdict->kind != CHECK_ASSERT) {
-        pen_words(pen, ROLE_MUTED, verdict_text_kind(verdict->kind));
+        pen_words(pen, ROLE_MUTED, step_text_check_name(verdict->kind));
         pen_skip(pen, 1);
     }
     scene_draw_text(pane->scene, pen, state == STATE_PASSED ? ROLE_TEXT : role_of_state(state),

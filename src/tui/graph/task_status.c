@@ -1,7 +1,7 @@
 #include "tui/graph/task_status.h"
 
 #include "report/step_text.h"
-#include "report/task_text.h"
+#include "report/text_report.h"
 
 #define NOBODY UINT32_MAX
 
@@ -106,7 +106,7 @@ static void print_fault(Printer *printer, const TaskRun *run) {
     if (run->steps.count == 0)
         return;
     const StepResult *result = run->steps.items[run->steps.count - 1];
-    const Verdict *culprit = step_text_culprit(result);
+    const Verdict *culprit = step_text_first_failure(result);
     printer_text(printer,
                  culprit && !result->error.len ? slice_trim(culprit->source) : result->error);
 }
@@ -128,5 +128,5 @@ void task_status_print(Printer *printer, const Scene *scene, Holders *holders, u
     else if (STATES_AT_FAULT & STATE_BIT(run->now.state))
         print_fault(printer, run);
     else if (run->now.cause != CAUSE_NONE)
-        task_text_print_cause(printer, scene->record->graph, run->now);
+        text_report_print_cause(printer, scene->record->graph, run->now);
 }

@@ -1,6 +1,6 @@
 // The prompt's result, or the assertion that is about to be added, below whichever screen is open.
 
-#include "report/verdict_text.h"
+#include "report/step_text.h"
 #include "tui/explorer_state.h"
 
 enum { MIN_ROWS = 4, MOST_ROWS = 10, MOST_WRAPPED_ROWS = 200, TYPED_TEXT_X = 2 };
@@ -63,7 +63,7 @@ static void put_value(Panel *panel, const PromptResult *result, bool with_lines)
         Pen pen = pen_at(panel->area, panel->row++);
         if (pen_room(&pen) <= 0)
             continue;
-        verdict_text_print_line(scene_printer(scene), &result->lines[i]);
+        step_text_print_explanation(scene_printer(scene), &result->lines[i]);
         pen_skip(&pen, 3);
         pen_text(&pen, ROLE_TEXT, scene_printed(scene));
     }

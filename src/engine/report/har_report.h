@@ -1,6 +1,0 @@
-// An HTTP Archive, version 1.2, of every exchange.
-#pragma once
-
-#include "report/report.h"
-
-extern const ReportFormat har_report;
