@@ -2,11 +2,12 @@
 #pragma once
 
 #include "base/error.h"
-#include "kinds/http/redirect.h"
 #include "loop/loop.h"
 #include "record/answer.h"
+#include "secrets/secret_search.h"
 
 typedef struct Context Context;
+typedef struct CookieJar CookieJar;
 typedef struct Entry Entry;
 typedef struct FormatKey FormatKey;
 typedef struct Site Site;

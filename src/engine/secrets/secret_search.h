@@ -54,3 +54,9 @@ void secret_search_run(SecretSearch *search, Slice text, bool cut, Masks *masks)
 
 // How much of the text must be searched to find every secret that starts before `offset`.
 size_t secret_search_reach(const SecretSearch *search, Slice text, size_t offset);
+
+// The first member of whatever knows the run's secrets.
+typedef struct SecretFinder {
+    // The content type is empty for anything but a body.
+    bool (*holds_secret)(const struct SecretFinder *finder, Slice content_type, Slice bytes);
+} SecretFinder;

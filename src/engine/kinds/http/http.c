@@ -1,5 +1,6 @@
 #include "kinds/http/http.h"
 
+#include "kinds/http/cookie_jar.h"
 #include "kinds/http/route.h"
 #include "kinds/http/transfer.h"
 

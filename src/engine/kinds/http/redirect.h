@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "kinds/http/cookie_jar.h"
+#include "secrets/secret_search.h"
 
 enum { REDIRECT_MAX_HOPS = 10 };
 
@@ -11,12 +12,6 @@ typedef enum {
     REDIRECTS_ON,
     REDIRECTS_WITH_GET, // a 301 or 302 turns any method but HEAD into GET, and not only POST
 } RedirectMode;
-
-// The first member of whatever knows the run's secrets.
-typedef struct SecretFinder {
-    // The content type is empty for anything but a body.
-    bool (*holds_secret)(const struct SecretFinder *finder, Slice content_type, Slice bytes);
-} SecretFinder;
 
 // A 301, 302, 303, 307 or 308 with a Location.
 bool redirect_is_offered(const Transcript *transcript);
