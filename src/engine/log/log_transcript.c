@@ -49,6 +49,7 @@ static const char *activity_word(unsigned value) {
         LOG_CASE(ACTIVITY_WRITING, "writing");
         LOG_CASE(ACTIVITY_WAITING, "waiting");
         LOG_CASE(ACTIVITY_READING, "reading");
+        LOG_CASE(ACTIVITY_SLEEPING, "sleeping");
     }
     return NULL;
 }

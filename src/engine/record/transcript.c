@@ -211,6 +211,7 @@ const char *activity_words(Activity activity) {
         [ACTIVITY_WRITING] = "writing the request",
         [ACTIVITY_WAITING] = "waiting for first byte",
         [ACTIVITY_READING] = "reading body",
+        [ACTIVITY_SLEEPING] = "sleeping",
     };
     return words[activity];
 }

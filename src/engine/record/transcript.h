@@ -104,6 +104,7 @@ typedef enum {
     ACTIVITY_WRITING,
     ACTIVITY_WAITING,
     ACTIVITY_READING,
+    ACTIVITY_SLEEPING,
 } Activity;
 
 typedef enum {
