@@ -18,3 +18,9 @@ def test_a_sleep_shows_on_each_screen(explore, server):
     term.wait_for("There is no whole request here")
     term.press("3")
     term.wait_for(re.compile(r"nap +passed .*oo"), "o local")
+
+
+def test_a_sleep_that_goes_on_is_no_request_in_flight(explore):
+    term = explore(plan(task("nap", {"sleep": "10m"})), size=(160, 36), locale=ASCII)
+    term.press("3")
+    term.wait_for("mostly in steps that make no connection", "o local")

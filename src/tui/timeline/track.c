@@ -87,7 +87,8 @@ static void add_present(Track *track, const TaskRun *run, Nanos end) {
     if (run->now.state == STATE_RUNNING && run->progress.doing == DOING_REQUEST) {
         bool was_pause = step_goes_on && kind_of(run, gap) != SPAN_WORK;
         extend(track, (Span){was_pause ? run->progress_at : 0, step, gap.kind});
-        gap.kind = SPAN_IN_FLIGHT;
+        gap.kind = run->progress.activity == ACTIVITY_SLEEPING ? SPAN_LOCAL : SPAN_IN_FLIGHT;
+        track->has_local |= gap.kind == SPAN_LOCAL;
     } else if (!step_goes_on && run->steps.items[step]->state == STATE_PASSED) {
         gap.kind = SPAN_WORK;
     }
