@@ -2,13 +2,13 @@
 // use the finder. All else needs the workers' lock.
 #pragma once
 
-#include "kinds/http/redirect.h"
 #include "plan/load/fingerprint.h"
 #include "plan/plan.h"
 #include "record/event.h"
 #include "record/feed.h"
 #include "record/graph.h"
 #include "secrets/scrubber.h"
+#include "secrets/secret_search.h"
 
 #include <pthread.h>
 

@@ -1,6 +1,7 @@
 // What running tasks work with. The workers' lock guards it.
 #pragma once
 
+#include "kinds/http/cookie_jar.h"
 #include "run/generation.h"
 #include "run/publisher.h"
 #include "run/rerun/recheck.h"
