@@ -146,7 +146,7 @@ static bool choose_examples(Options *options, Arena *arena) {
 }
 
 static int run_with_fixture(Options *options, Arena *arena) {
-    FixtureProcess fixture = {0};
+    FixtureProcess fixture = {.url = SLICE("")};
     Error error;
     if (!fixture_process_start(&fixture, arena, &error)) {
         console_complain_of(&error);
