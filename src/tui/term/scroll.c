@@ -25,6 +25,10 @@ bool scroll_act(Scroll *scroll, Action action, size_t count) {
     case ACTION_DOWN:
         scroll->cursor = at_most(scroll->cursor + 1, less(count, 1));
         return true;
+    case ACTION_HALF_PAGE_UP:
+    case ACTION_HALF_PAGE_DOWN:
+        shift(scroll, action == ACTION_HALF_PAGE_DOWN, (page + 1) / 2, count);
+        return true;
     case ACTION_PAGE_UP:
     case ACTION_PAGE_DOWN:
         shift(scroll, action == ACTION_PAGE_DOWN, page, count);

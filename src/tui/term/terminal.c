@@ -127,7 +127,10 @@ void input_write_name(Buffer *out, Key key) {
             return;
         }
     }
-    buffer_append_byte(out, (char)key);
+    if (key < ' ')
+        buffer_format(out, "ctrl-%c", (char)key + 'a' - 1);
+    else
+        buffer_append_byte(out, (char)key);
 }
 
 enum { ESCAPE_DELAY_MS = 25, MAX_WAKEUPS = 4, COMMAND_NOT_RUN = 127 };
