@@ -282,14 +282,14 @@ static void code_http(LogCodec *log, Transcript *transcript) {
     code_request(log, transcript, &first[0]);
     size_t count = code_response(log, transcript, &first[1]) ? 2 : 1;
     size_t more_count = transcript->part_count > 2 ? transcript->part_count - 2 : 0;
-    Part *more = more_count ? transcript->parts + 2 : NULL;
+    Part *more = more_count ? transcript->parts + 2 : first;
     LOG_OBJECTS(log, "parts", false, Part, more, more_count, code_part(log, transcript, item));
     if (!log->reads)
         return;
     transcript->part_count = count + more_count;
     transcript->parts = ARENA_ARRAY(&log->arena, Part, transcript->part_count);
-    memcpy(mempcpy(transcript->parts, first, count * sizeof(Part)), more,
-           more_count * sizeof(Part));
+    for (size_t i = 0; i < transcript->part_count; i++)
+        transcript->parts[i] = i < count ? first[i] : more[i - count];
 }
 
 static void code_other_kind(LogCodec *log, Transcript *transcript) {
