@@ -115,7 +115,7 @@ State task_list_state(const TaskList *list, uint32_t task) {
     return *state;
 }
 
-static bool passes_filter(const TaskList *list, uint32_t task) {
+bool task_list_shows(const TaskList *list, uint32_t task) {
     return list->filter & states_of(list, task);
 }
 
@@ -183,7 +183,7 @@ static void build_rows(TaskList *list) {
             first = task;
             needs_heading = graph->file_count > 1;
         }
-        if (!passes_filter(list, task))
+        if (!task_list_shows(list, task))
             continue;
         if (needs_heading)
             VECTOR_PUSH(&list->rows, (TaskRow){true, first});
@@ -262,7 +262,7 @@ void task_list_filter(TaskList *list, StateSet filter) {
 void task_list_select(TaskList *list, uint32_t task) {
     list->selected = (TaskRow){false, task};
     list->was_moved = true;
-    if (passes_filter(list, task) && !is_under_fold(list, task)) {
+    if (task_list_shows(list, task) && !is_under_fold(list, task)) {
         task_list_refresh(list);
         put_cursor_on_selection(list);
         return;
@@ -270,7 +270,7 @@ void task_list_select(TaskList *list, uint32_t task) {
     *fold_of(list, task) = false;
     if (list->outline.head[task] != task)
         fold(list, (TaskRow){false, list->outline.head[task]}, false);
-    task_list_filter(list, passes_filter(list, task) ? list->filter : STATES_ALL);
+    task_list_filter(list, task_list_shows(list, task) ? list->filter : STATES_ALL);
 }
 
 // Goes up to the nearest group that is open, if there is one.
@@ -325,7 +325,7 @@ static bool find(TaskList *list, Slice query, SearchDirection direction) {
     for (int64_t tried = 0; tried < count; tried++) {
         at = (at + count + (direction == SEARCH_BACK ? -1 : 1)) % count;
         uint32_t task = list->outline.order[at];
-        if (query.len ? passes_filter(list, task) &&
+        if (query.len ? task_list_shows(list, task) &&
                             search_matches(graph_of(list)->tasks[task].name, query)
                       : STATES_AT_FAULT & STATE_BIT(list->record->runs[task].now.state)) {
             task_list_select(list, task);

@@ -63,6 +63,8 @@ void task_list_follow_graph(TaskList *list);
 // Before each frame: follows the record where a filter is on.
 void task_list_refresh(TaskList *list);
 void task_list_filter(TaskList *list, StateSet filter);
+// Whether every filter that is on lets the task through, folded or not.
+bool task_list_shows(const TaskList *list, uint32_t task);
 
 // Whether the row stands for others: it is a heading or a join.
 bool task_list_is_group(const TaskList *list, TaskRow row);

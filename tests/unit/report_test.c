@@ -28,7 +28,7 @@ static int tear_down(void **state __attribute__((unused))) {
 // `names` has a comma between tasks. One whose name starts with "login" yields a secret.
 static void load(Slice names) {
     static const GraphFile file = {.name = {"p", 1}, .path = {"p.yaml", 6}};
-    static const GraphStep step = {{0}, 7};
+    static const GraphStep step = {.line = 7};
     Arena arena = {0};
     Graph *graph = ARENA_NEW(&arena, Graph);
     GraphTask *tasks = ARENA_ARRAY(&arena, GraphTask, names.len);

@@ -6,7 +6,7 @@ static Record *record;
 static TextReport report;
 
 static const GraphFile files[] = {{.name = {"orders", 6}, .path = {"orders.yaml", 11}}};
-static const GraphStep steps[] = {{{0}, 7}, {{"place it", 8}, 12}};
+static const GraphStep steps[] = {{.line = 7}, {{"place it", 8}, .line = 12}};
 static GraphTask tasks[] = {
     {.name = {"login", 5}, .steps = steps, .step_count = 2},
     {.name = {"注文", 6}, .steps = steps, .step_count = 2},

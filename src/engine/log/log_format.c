@@ -149,6 +149,9 @@ static void code_need(LogCodec *log, GraphEdge *need, const Graph *graph) {
 
 static void code_graph_step(LogCodec *log, GraphStep *step) {
     log_text(log, "name", &step->name);
+    if (!log->reads)
+        scrubber_write_url(log->scrubber, log_scratch(log), step->title);
+    log_scrubbed(log, "title", &step->title);
     LOG_NUMBER(log, "line", step->line, INT32_MAX);
 }
 
@@ -170,6 +173,7 @@ static void code_graph_task(LogCodec *log, GraphTask *task, const Graph *graph, 
                 code_need(log, item, graph));
     LOG_LIST(log, "holds", false, uint32_t, task->holds, task->hold_count,
              LOG_INDEX(log, NULL, *item, 0, graph->hold_count));
+    LOG_LIST(log, "tags", false, Slice, task->tags, task->tag_count, log_text(log, NULL, item));
     LOG_OBJECTS(log, "steps", true, GraphStep, task->steps, task->step_count,
                 code_graph_step(log, item));
     log_check(log, "steps", (task->step_count == 0) == task->is_join);

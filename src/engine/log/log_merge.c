@@ -196,8 +196,14 @@ static GraphTask copy_task(GraphTask task, const ShardPlaces *places, Arena *are
     for (uint32_t i = 0; i < task.hold_count; i++)
         holds[i] = places->holds[task.holds[i]];
     GraphStep *steps = ARENA_COPY_ARRAY(arena, task.steps, task.step_count);
-    for (uint32_t i = 0; i < task.step_count; i++)
+    for (uint32_t i = 0; i < task.step_count; i++) {
         steps[i].name = arena_copy(arena, steps[i].name);
+        steps[i].title = arena_copy(arena, steps[i].title);
+    }
+    Slice *tags = ARENA_ARRAY(arena, Slice, task.tag_count);
+    for (uint32_t i = 0; i < task.tag_count; i++)
+        tags[i] = arena_copy(arena, task.tags[i]);
+    task.tags = tags;
     task.name = arena_copy(arena, task.name);
     task.row_path = task.row_line ? arena_copy(arena, task.row_path) : task.row_path;
     task.file = places->files[task.file];

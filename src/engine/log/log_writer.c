@@ -178,6 +178,7 @@ static void hear(RecordListener *listener, const Record *record, const Event *ev
         break;
     case EVENT_SECRET:
     case EVENT_PROGRESS:
+    case EVENT_POLL:
     case EVENT_DEBUG:
         break;
     }

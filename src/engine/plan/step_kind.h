@@ -55,6 +55,9 @@ typedef struct StepKind {
     // Reads its key into the step's `spec`, and reports what is amiss. It may also set `writes`,
     // and a `timeout` in place of the default one.
     void (*load)(const Entry *entry, const Context *context, Step *step);
+    // Appends the target of its spec as written, and returns the verb. May be NULL, and the kind's
+    // key is then all of the step's title.
+    Slice (*write_title)(const Step *step, Buffer *target);
     // For the warning on a step with no assertion: what it passes on, and what to add. NULL where a
     // step needs none.
     const char *(*passes_on)(const Step *step);

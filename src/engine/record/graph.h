@@ -27,7 +27,20 @@ typedef struct {
 typedef struct {
     Slice name; // may be empty
     uint32_t line;
+    // As written, with its templates: "GET /orders/{{ id }}". It may hold a secret. Empty unless
+    // the run keeps passed values.
+    Slice title;
 } GraphStep;
+
+// "GET"
+static inline Slice graph_step_verb(const GraphStep *step) {
+    return slice_take(step->title, slice_find(step->title, SLICE(" ")));
+}
+
+// "/orders/{{ id }}"
+static inline Slice graph_step_target(const GraphStep *step) {
+    return slice_skip(step->title, graph_step_verb(step).len + 1);
+}
 
 typedef struct {
     Slice name; // as shown: "login", or "orders/login" in a run of several plans
@@ -35,11 +48,12 @@ typedef struct {
     const GraphEdge *needs;
     const uint32_t *holds;
     const GraphStep *steps;
+    const Slice *tags;
     uint64_t fingerprint; // the upper half of what it sends, and the lower of what it checks
     Slice row_path;       // of the file that has its row, for a row of `each`
     uint32_t row_line;    // there; 0 for any other task
     uint32_t ordinal;     // its place among the tasks of all shards
-    uint32_t need_count, hold_count, step_count;
+    uint32_t need_count, hold_count, step_count, tag_count;
     bool yields_secret; // its transcripts may hold a secret that is known only once it has ended
     // It has no steps and is no task to a reader. It stands for the rows that it needs, which are
     // the tasks right after it.

@@ -195,7 +195,7 @@ static void learn_secrets(Record *record, const Event *event) {
     if (scrubber_is_off(record->scrubber))
         return;
     SecretList list = {0};
-    if (event->kind == EVENT_STEP)
+    if (event->kind == EVENT_STEP || event->kind == EVENT_POLL)
         search_step(&record->runs[event->task], event->step, &list);
     else if (event->kind == EVENT_TRANSCRIPT)
         search_transcript(&record->runs[event->task],
@@ -265,6 +265,7 @@ static void take_step(Record *record, const Event *event) {
     TaskRun *run = &record->runs[event->task];
     StepResult *result = event->step;
     VECTOR_PUSH(&run->steps, result);
+    task_run_poll(run, NULL);
     coverage_note(record, run, result->visits);
     if (result->retries)
         note_retried(record,
@@ -326,6 +327,9 @@ static void update(Record *record, const Event *event) {
         break;
     case EVENT_PROGRESS:
         task_run_progress(&record->runs[event->task], event->progress, event->at);
+        break;
+    case EVENT_POLL:
+        task_run_poll(&record->runs[event->task], event->step);
         break;
     case EVENT_STEP:
         take_step(record, event);

@@ -18,6 +18,33 @@ StepResult *step_result_new(uint32_t step) {
     return result;
 }
 
+static ExplanationLine copy_line(ExplanationLine line, Arena *arena) {
+    Piece *pieces = ARENA_ARRAY(arena, Piece, line.piece_count);
+    for (uint32_t i = 0; i < line.piece_count; i++)
+        pieces[i] = (Piece){line.pieces[i].kind, arena_copy(arena, line.pieces[i].text),
+                            arena_copy(arena, line.pieces[i].key)};
+    line.pieces = pieces;
+    line.path = path_copy(line.path, arena);
+    return line;
+}
+
+StepResult *step_result_copy_verdicts(const StepResult *from) {
+    StepResult *result = step_result_new(from->step);
+    Arena *arena = &result->arena;
+    result->verdicts = ARENA_ARRAY(arena, Verdict, from->verdict_count);
+    while (result->verdict_count < from->verdict_count) {
+        Verdict verdict = from->verdicts[result->verdict_count];
+        ExplanationLine *lines =
+            ARENA_ARRAY(arena, ExplanationLine, verdict.explanation.line_count);
+        for (size_t i = 0; i < verdict.explanation.line_count; i++)
+            lines[i] = copy_line(verdict.explanation.lines[i], arena);
+        verdict.explanation.lines = lines;
+        verdict.source = arena_copy(arena, verdict.source);
+        result->verdicts[result->verdict_count++] = verdict;
+    }
+    return result;
+}
+
 void step_result_show(StepResult *result, Transcript *const *transcripts, size_t count) {
     result->shown = ARENA_COPY_ARRAY(&result->arena, transcripts, count);
     result->shown_count = count;

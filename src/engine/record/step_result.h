@@ -88,12 +88,15 @@ typedef struct {
     Transcript *const *shown;
     size_t shown_count;
     uint32_t shown_call; // its number, set even where `shown` is empty; or STEP_NO_CALL
+    Nanos deadline;      // of a poll that goes on, since the run began
     // An object of its results, its task's row and the list of its `over`, if it has those and the
     // run keeps passed values. A log has none.
     SharedValue *captured, *row, *items;
 } StepResult;
 
 StepResult *step_result_new(uint32_t step);
+// A result with the same step and verdicts, which borrows nothing.
+StepResult *step_result_copy_verdicts(const StepResult *from);
 // Copies the array and takes a reference to each.
 void step_result_show(StepResult *result, Transcript *const *transcripts, size_t count);
 // Drops those references.

@@ -42,6 +42,11 @@ void task_run_progress(TaskRun *run, Progress progress, Nanos at) {
     run->progress = progress;
 }
 
+void task_run_poll(TaskRun *run, StepResult *poll) {
+    step_result_free(run->poll);
+    run->poll = poll;
+}
+
 void task_run_debug(TaskRun *run, DebugChange change) {
     if (change.kind == DEBUG_BREAKPOINT) {
         run->has_breakpoint = change.is_on;
@@ -83,6 +88,7 @@ void task_run_restart(TaskRun *run) {
 
 void task_run_empty(TaskRun *run) {
     task_run_drop_snapshot(run);
+    task_run_poll(run, NULL);
     task_run_stop_awaiting(run);
     for (size_t i = 0; i < run->steps.count; i++)
         step_result_free(run->steps.items[i]);

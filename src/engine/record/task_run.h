@@ -19,6 +19,7 @@ typedef struct TaskRun {
     Nanos ready_at, claimed_at, started_at, ended_at;
     Progress progress;          // with the latest snapshot of its oldest call in flight, if any
     Nanos progress_at;          // when that last changed
+    StepResult *poll;           // the latest verdicts of a poll that goes on, or NULL
     VECTOR(StepResult *) steps; // in order; those that the engine published
     // In the order in which they ended. Past the body budget one is replaced by a copy without its
     // bodies, so a reader that holds on to one must retain it.
@@ -40,6 +41,8 @@ void task_run_change(TaskRun *run, TaskChange change, Nanos at);
 // Takes over the snapshot.
 void task_run_progress(TaskRun *run, Progress progress, Nanos at);
 void task_run_drop_snapshot(TaskRun *run);
+// Takes over the verdicts. NULL drops those that it has.
+void task_run_poll(TaskRun *run, StepResult *poll);
 // Takes over the change's request.
 void task_run_debug(TaskRun *run, DebugChange change);
 // Releases the transcripts that await secrets.

@@ -1,5 +1,6 @@
 #include "run/publisher.h"
 
+#include "plan/format/format.h"
 #include "record/transcript.h"
 #include "secrets/secret_name.h"
 
@@ -60,14 +61,30 @@ static Slice shown_name(const Plan *plan, const Task *task, const Files *files, 
     return files->count == 1 ? arena_copy(arena, task->name) : plan_full_name(plan, task, arena);
 }
 
-static GraphTask copy_task(const Plan *plan, const Task *task, const Files *files, Arena *arena) {
+static Slice title_of(const Step *step, Arena *arena) {
+    if (!step->kind->write_title)
+        return slice_of(step->kind->key->name);
+    Buffer target = {0};
+    Slice verb = step->kind->write_title(step, &target);
+    Slice title =
+        arena_format(arena, "%.*s %.*s", SLICE_ARG(verb), SLICE_ARG(buffer_slice(&target)));
+    buffer_free(&target);
+    return title;
+}
+
+static GraphTask copy_task(const Plan *plan, const Task *task, const Files *files, bool with_titles,
+                           Arena *arena) {
     GraphEdge *needs = ARENA_ARRAY(arena, GraphEdge, task->need_count);
     for (uint32_t i = 0; i < task->need_count; i++)
         needs[i] =
             (GraphEdge){task->needs[i].task, copy_unless_empty(arena, task->needs[i].results)};
     GraphStep *steps = ARENA_ARRAY(arena, GraphStep, task->step_count);
     for (uint32_t i = 0; i < task->step_count; i++)
-        steps[i] = (GraphStep){copy_unless_empty(arena, task->steps[i].name), task->steps[i].line};
+        steps[i] = (GraphStep){copy_unless_empty(arena, task->steps[i].name), task->steps[i].line,
+                               with_titles ? title_of(&task->steps[i], arena) : SLICE("")};
+    Slice *tags = ARENA_ARRAY(arena, Slice, task->tag_count);
+    for (uint32_t i = 0; i < task->tag_count; i++)
+        tags[i] = arena_copy(arena, task->tags[i]);
     return (GraphTask){
         .name = shown_name(plan, task, files, arena),
         .file = files->places[task->file],
@@ -75,6 +92,8 @@ static GraphTask copy_task(const Plan *plan, const Task *task, const Files *file
         .needs = needs,
         .holds = ARENA_COPY_ARRAY(arena, task->holds, task->hold_count),
         .steps = steps,
+        .tags = tags,
+        .tag_count = task->tag_count,
         .need_count = task->need_count,
         .hold_count = task->hold_count,
         .step_count = task->step_count,
@@ -87,12 +106,12 @@ static GraphTask copy_task(const Plan *plan, const Task *task, const Files *file
 }
 
 // A row shares all but its name and place with the one before it.
-static GraphTask *copy_tasks(const Plan *plan, const Files *files, Arena *arena) {
+static GraphTask *copy_tasks(const Plan *plan, const Files *files, bool with_titles, Arena *arena) {
     GraphTask *tasks = ARENA_ARRAY(arena, GraphTask, plan->task_count);
     for (uint32_t i = 0; i < plan->task_count; i++) {
         const Task *task = &plan->tasks[i];
         if (!plan_is_row(task) || task[-1].is_join) {
-            tasks[i] = copy_task(plan, task, files, arena);
+            tasks[i] = copy_task(plan, task, files, with_titles, arena);
             continue;
         }
         tasks[i] = tasks[i - 1];
@@ -117,13 +136,13 @@ static ContractOutlines copy_contracts(const Plan *plan, Arena *arena) {
     return (ContractOutlines){outlines, plan->contracts->number + 1};
 }
 
-Graph *plan_graph_make(const Plan *plan, bool with_env) {
+Graph *plan_graph_make(const Plan *plan, bool is_detailed) {
     Arena arena = {0};
-    Files files = copy_files(plan, with_env, &arena);
+    Files files = copy_files(plan, is_detailed, &arena);
     Slice *holds = ARENA_ARRAY(&arena, Slice, plan->hold_count);
     for (uint32_t i = 0; i < plan->hold_count; i++)
         holds[i] = arena_copy(&arena, plan->holds[i]);
-    GraphTask *tasks = copy_tasks(plan, &files, &arena);
+    GraphTask *tasks = copy_tasks(plan, &files, is_detailed, &arena);
     Graph *graph = ARENA_NEW(&arena, Graph);
     *graph = (Graph){.arena = arena,
                      .files = files.items,
@@ -275,6 +294,15 @@ void publisher_step(Publisher *publisher, uint32_t task, StepResult *result) {
         publish(publisher, (Event){.kind = EVENT_STEP, .task = task, .step = result});
     else
         step_result_free(result);
+}
+
+void publisher_poll(Publisher *publisher, uint32_t task, const StepResult *result, Nanos deadline) {
+    if (!publisher->keep.progress)
+        return;
+    StepResult *copy = step_result_copy_verdicts(result);
+    copy->mode = STEP_POLL;
+    copy->deadline = deadline - publisher->began;
+    publish(publisher, (Event){.kind = EVENT_POLL, .task = task, .step = copy});
 }
 
 void publisher_end(Publisher *publisher, int signal) {

@@ -12,9 +12,9 @@
 
 #include <pthread.h>
 
-// The record's own copy of a plan's graph.
-
-Graph *plan_graph_make(const Plan *plan, bool with_env);
+// The record's own copy of a plan's graph. Only a detailed one has each file's env and each step's
+// title.
+Graph *plan_graph_make(const Plan *plan, bool is_detailed);
 
 typedef struct {
     SecretFinder finder;
@@ -52,4 +52,6 @@ void publisher_transcript_again(Publisher *publisher, uint32_t task, uint32_t st
                                 Transcript *transcript);
 // Takes over the result.
 void publisher_step(Publisher *publisher, uint32_t task, StepResult *result);
+// The verdicts of a poll that has to go on, until that time on clock_now().
+void publisher_poll(Publisher *publisher, uint32_t task, const StepResult *result, Nanos deadline);
 void publisher_end(Publisher *publisher, int signal);

@@ -25,6 +25,18 @@ static bool follow(const Call *call, Transcript *const *hops, size_t count, Tran
                            error);
 }
 
+static Slice write_title(const Step *step, Buffer *target) {
+    const RequestPlan *request = step->spec;
+    for (size_t i = 0; i < request->url->part_count; i++) {
+        TemplatePart part = request->url->parts[i];
+        buffer_append(target, part.literal);
+        if (part.expr)
+            buffer_format(target, "{{ %.*s }}",
+                          SLICE_ARG(slice_trim(expr_facts(part.expr)->source)));
+    }
+    return request->method;
+}
+
 static const char *passes_on(const Step *step) {
     static const char *const words[2][2] = {
         {"a redirect; add one, such as status == 200",
@@ -45,6 +57,7 @@ const StepKind http_kind = {
     .begin_file = request_defaults_read,
     .end_file = request_defaults_apply,
     .load = request_plan_load,
+    .write_title = write_title,
     .passes_on = passes_on,
     .open = http_open,
     .close = http_close,

@@ -15,6 +15,11 @@ static void load(const Entry *entry, const Context *context __attribute__((unuse
     step->timeout = NANOS_NEVER;
 }
 
+static Slice write_title(const Step *step, Buffer *target) {
+    clock_write_exact(target, *(const Nanos *)step->spec);
+    return SLICE("sleep");
+}
+
 static Nanos length_of(const Call *call) {
     return *(const Nanos *)call->spec;
 }
@@ -66,6 +71,7 @@ const StepKind sleep_kind = {
     .key = &(const FormatKey){KEY("sleep", SHAPE_DURATION, "Waits this long, and sends nothing."),
                               .may_be_zero = true, .elsewhere = "pause"},
     .load = load,
+    .write_title = write_title,
     .render = render,
     .start = start,
     .cancel = cancel,
