@@ -18,6 +18,7 @@ static const ActionEntry table[ACTION_NONE] = {
     [ACTION_BACK] = {NULL, "back", "Back", .keys = {INPUT_ESCAPE}},
     [ACTION_NEXT_PANE] = {NULL, "pane", "Next pane", .keys = {INPUT_TAB}},
     [ACTION_ZOOM_PANE] = {NULL, "zoom", "Zoom the pane, or go back", .keys = {'Z'}},
+    [ACTION_RELATIVES] = {NULL, "boxes", "Upstream and downstream", .keys = {'z'}},
     [ACTION_GRAPH] = {NULL, "graph", "The graph", .keys = {'1'}},
     [ACTION_EXCHANGE] = {NULL, "exchange", "The exchange", .keys = {'2'}},
     [ACTION_TIMELINE] = {NULL, "timeline", "The timeline", .keys = {'3'}},
@@ -32,6 +33,9 @@ static const ActionEntry table[ACTION_NONE] = {
     [ACTION_NEXT_MATCH] = {NULL, "next match", "Next match", .keys = {'n'}},
     [ACTION_PREVIOUS_MATCH] = {NULL, "previous match", "Previous match", .keys = {'N'}},
     [ACTION_FILTER] = {NULL, "filter", "Filter tasks by state", .keys = {'f'}},
+    [ACTION_CRITICAL_PATH] = {NULL, "critical path", "Only the critical path", .keys = {'C'}},
+    [ACTION_NEXT_CRITICAL] = {NULL, "along it", "Next task on that path", .keys = {'>'}},
+    [ACTION_PREVIOUS_CRITICAL] = {NULL, "back along it", "Previous task on it", .keys = {'<'}},
 
     [ACTION_COPY_VALUE] = {"Take away", "value", "Copy the value", 'y', {'v'}},
     [ACTION_COPY_PATH] = {NULL, "path", "Copy its path", 'y', {'p'}},
@@ -78,8 +82,6 @@ bool action_is_prefix(Key key) {
     return false;
 }
 
-enum { KEYS_WIDTH = 9, COLUMN_WIDTH = 39 };
-
 void action_write_keys(Buffer *out, Action action, bool all) {
     const ActionEntry *entry = action_entry(action);
     if (entry->prefix)
@@ -88,60 +90,4 @@ void action_write_keys(Buffer *out, Action action, bool all) {
         buffer_append_text(out, i || entry->prefix ? " " : "");
         input_write_name(out, entry->keys[i]);
     }
-}
-
-// A group's heading and actions, and the empty row above them.
-static int group_height(Action first) {
-    Action next = first + 1;
-    while (next < ACTION_NONE && !action_entry(next)->group)
-        next++;
-    return (int)(next - first) + 2;
-}
-
-static void draw_action(Rect column, int row, Action action) {
-    Buffer keys = {0};
-    action_write_keys(&keys, action, true);
-    Pen pen = pen_at(column, row);
-    pen_skip(&pen, 2);
-    Pen keys_pen = pen_column(&pen, KEYS_WIDTH);
-    pen_text(&keys_pen, ROLE_ACCENT, buffer_slice(&keys));
-    pen_words(&pen, ROLE_TEXT, action_entry(action)->help);
-    buffer_free(&keys);
-}
-
-// Lays the groups out in columns of at most `height` rows, and returns how many columns that takes.
-static int lay_out(Rect area, int height, int top) {
-    int columns = 1, row = 0;
-    Rect column = rect_take_left(&area, COLUMN_WIDTH);
-    for (Action action = 0; action < ACTION_NONE; action++) {
-        const char *group = action_entry(action)->group;
-        if (group && row > 0 && row + group_height(action) > height) {
-            column = rect_take_left(&area, COLUMN_WIDTH);
-            columns++;
-            row = 0;
-        }
-        if (group) {
-            row += row > 0;
-            Pen pen = pen_at(column, row++ - top);
-            pen_skip(&pen, 1);
-            pen_words(&pen, ROLE_HEADING, group);
-        }
-        draw_action(column, row++ - top, action);
-    }
-    return columns;
-}
-
-void action_draw_help(Rect area, int *top) {
-    Pen title = pen_at(rect_take_top(&area, 1), 0);
-    pen_fill(&title, ROLE_BAR);
-    pen_words(&title, ROLE_HEADING, " Keys");
-    int fitting = area.width >= 2 * COLUMN_WIDTH ? area.width / COLUMN_WIDTH : 1, height = 1;
-    while (lay_out((Rect){0}, height, 0) > fitting)
-        height++;
-    int hidden = height > area.height ? height - area.height : 0;
-    *top = *top < 0 ? 0 : *top > hidden ? hidden : *top;
-    if (*top < hidden)
-        pen_text_right(&title, ROLE_ACCENT, SLICE(" j more "));
-    pen_words(&title, ROLE_MUTED, "   The mouse scrolls and selects; a second click opens.");
-    lay_out(area, height, *top);
 }

@@ -21,6 +21,7 @@ typedef enum {
     ACTION_BACK,
     ACTION_NEXT_PANE,
     ACTION_ZOOM_PANE,
+    ACTION_RELATIVES,
     ACTION_GRAPH,
     ACTION_EXCHANGE,
     ACTION_TIMELINE,
@@ -34,6 +35,9 @@ typedef enum {
     ACTION_NEXT_MATCH,
     ACTION_PREVIOUS_MATCH,
     ACTION_FILTER,
+    ACTION_CRITICAL_PATH,
+    ACTION_NEXT_CRITICAL,
+    ACTION_PREVIOUS_CRITICAL,
     ACTION_COPY_VALUE,
     ACTION_COPY_PATH,
     ACTION_COPY_BODY,
@@ -73,9 +77,6 @@ const ActionEntry *action_entry(Action action);
 // `prefix` is 0 where none is pending.
 Action action_for(Key prefix, Key key);
 bool action_is_prefix(Key key);
-
-// In as many columns as fit. `top` is the first row shown, and is kept within the help.
-void action_draw_help(Rect area, int *top);
 
 // An action's first key, or all of them: "y c", "j ↓".
 void action_write_keys(Buffer *out, Action action, bool all);

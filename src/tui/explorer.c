@@ -1,6 +1,7 @@
 
 #include "tui/debugger.h"
 #include "tui/export.h"
+#include "tui/help.h"
 
 // While the run goes on. A key is answered at once.
 #define FRAME_INTERVAL (50 * MILLISECOND)
@@ -50,7 +51,7 @@ static Frame compose(Explorer *explorer) {
     Rect bottom = rect_take_bottom(&area, 1);
     View *view = explorer_view(explorer);
     if (explorer->mode == MODE_HELP) {
-        action_draw_help(area, &explorer->help_top);
+        help_draw(area, &explorer->help_top);
     } else {
         prompt_panel_draw(explorer, &area);
         footer_draw_halt(&explorer->scene, &area);

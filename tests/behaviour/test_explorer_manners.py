@@ -79,7 +79,7 @@ def wait_until_taken(term):
 
 
 def test_help_lists_every_key_and_any_other_key_closes_it(ended):
-    term = ended(size=(120, 30))
+    term = ended(size=(200, 50))
     term.press("?")
     screen = term.wait_for("Keys", "esc back", without=["j more"])
     for group in "Move", "Screens", "Find", "Take away", "Debug", "Other":
@@ -95,8 +95,8 @@ def test_help_scrolls_in_a_small_window(ended):
     term = ended(size=(60, 12), locale=ASCII)
     term.press("?")
     term.wait_for("k up", "j more", without=["Quit"])
-    term.press(*["NPage"] * 8)
-    term.wait_for("Quit", without=["j more"])
+    term.press(*["NPage"] * 16)
+    term.wait_for("A request in flight", without=["j more"])
 
 
 def test_quitting_prints_the_text_output_and_ends_with_the_runs_status(ended, vero, shop):

@@ -327,7 +327,8 @@ static void code_failure(LogCodec *log, Failure *failure) {
     LOG_WORD(log, "kind", failure->kind, failure_word);
     LOG_ASSIGN(log, failure->kind,
                failure->kind == FAILURE_NONE ? FAILURE_TRANSFER : failure->kind);
-    if (failure->kind == FAILURE_DEADLINE)
+    if (log_has(log, "activity",
+                failure->kind == FAILURE_DEADLINE || failure->activity != ACTIVITY_RESOLVING))
         LOG_WORD(log, "activity", failure->activity, activity_word);
     log_text(log, "message", &failure->words);
     log_leave(log, VALUE_OBJECT);

@@ -98,7 +98,7 @@ static void draw_bar(GraphView *graph, Pen pen, uint32_t task) {
     const TaskRun *run = &graph->view.scene->record->runs[task];
     PhaseSum *sum = &graph->sums[task];
     for (; sum->count < run->transcripts.count; sum->count++)
-        phase_bar_add(&sum->parts, &run->transcripts.items[sum->count].transcript->timing);
+        phase_bar_add(&sum->parts, run->transcripts.items[sum->count].transcript);
     double total = 0, took = (double)(run->ended_at - run->started_at);
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
         total += (double)sum->parts.lengths[phase];

@@ -65,10 +65,11 @@ typedef struct {
     Nanos lengths[PHASE_COUNT];
 } PhaseParts;
 
-void phase_bar_add(PhaseParts *parts, const Timing *timing);
+// Where no byte came, the rest goes to the phase in which the call ended.
+void phase_bar_add(PhaseParts *parts, const Transcript *transcript);
 
 // `full` is the time that the whole of `width` stands for. Any time at all shows.
 void phase_bar_draw(Pen *pen, const PhaseParts *parts, Nanos full, int width);
 
-// A whole cell of one phase. Without UTF-8 each has its own.
+// A whole cell of one phase. Without colour or UTF-8 each has its own.
 const char *phase_bar_symbol(Phase phase);

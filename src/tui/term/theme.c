@@ -321,6 +321,14 @@ void theme_use(const Theme *theme) {
     bkgrndset(&blank);
 }
 
+bool theme_tells_phases_apart(void) {
+    for (Role role = ROLE_DNS; role <= ROLE_TRANSFER; role++)
+        for (Role other = ROLE_DNS; other < role; other++)
+            if (styles_in_use[role].foreground == styles_in_use[other].foreground)
+                return false;
+    return true;
+}
+
 static CursesStyle over(CursesStyle top, CursesStyle below) {
     return (CursesStyle){top.foreground != TERMINAL_DEFAULT ? top.foreground : below.foreground,
                          top.background != TERMINAL_DEFAULT ? top.background : below.background,

@@ -92,5 +92,8 @@ Slice theme_next_name(const ThemeFolders *folders, Slice name, Arena *arena);
 // NULL, or a terminal without colour, gives emphasis alone.
 void theme_use(const Theme *theme);
 
+// Whether the theme in use gives each phase a colour of its own, on this terminal.
+bool theme_tells_phases_apart(void);
+
 // What is drawn next has this role, on a row of that role.
 void theme_select(Role role, Role row);

@@ -6,23 +6,27 @@
 enum { MAX_SPANS_WEIGHED = 24, ONE_LINE_LEGEND_WIDTH = 140 };
 
 static const struct {
-    const char *label, *words;
+    const char *label, *help, *words;
     const char *unicode, *ascii;
     Role role;
 } kinds[SPAN_COUNT] = {
-    [PHASE_DNS] = {.label = "dns", .words = "resolving host names"},
-    [PHASE_CONNECT] = {.label = "connect", .words = "connecting"},
-    [PHASE_TLS] = {.label = "tls", .words = "in TLS handshakes"},
-    [PHASE_TTFB] = {.label = "ttfb", .words = "waiting for first byte"},
-    [PHASE_TOTAL] = {.label = "transfer", .words = "transferring"},
-    [SPAN_LOCAL] = {"local", "in steps that make no connection", "═", "o", ROLE_ACCENT},
-    [SPAN_NEEDS] = {"needs", NULL, "·", ".", ROLE_WAITING},
-    [SPAN_HOLD] = {"hold", NULL, "▒", "h", ROLE_WAITING},
-    [SPAN_SLOT] = {"job slot", NULL, "░", "_", ROLE_WAITING},
-    [SPAN_RETRY_PAUSE] = {"retry pause", "pausing before retries", "~", "~", ROLE_ERRORED},
-    [SPAN_POLL_PAUSE] = {"poll pause", "pausing between polls", "╌", ":", ROLE_RUNNING},
-    [SPAN_WORK] = {"other", "between requests", "─", "-", ROLE_MUTED},
-    [SPAN_IN_FLIGHT] = {"in flight", "on a request in flight", "»", ">", ROLE_RUNNING},
+    [PHASE_DNS] = {"dns", "Resolving the host name", .words = "resolving host names"},
+    [PHASE_CONNECT] = {"connect", "Connecting", .words = "connecting"},
+    [PHASE_TLS] = {"tls", "The TLS handshake", .words = "in TLS handshakes"},
+    [PHASE_TTFB] = {"ttfb", "Waiting for the first byte", .words = "waiting for first byte"},
+    [PHASE_TOTAL] = {"transfer", "Receiving the rest", .words = "transferring"},
+    [SPAN_LOCAL] = {"local", "A step with no connection", "in steps that make no connection", "═",
+                    "o", ROLE_ACCENT},
+    [SPAN_NEEDS] = {"needs", "Waiting for its needs", NULL, "·", ".", ROLE_WAITING},
+    [SPAN_HOLD] = {"hold", "Waiting for a hold", NULL, "▒", "h", ROLE_WAITING},
+    [SPAN_SLOT] = {"job slot", "Waiting for a job slot", NULL, "░", "_", ROLE_WAITING},
+    [SPAN_RETRY_PAUSE] = {"retry pause", "A pause before a retry", "pausing before retries", "~",
+                          "~", ROLE_ERRORED},
+    [SPAN_POLL_PAUSE] = {"poll pause", "A pause between polls", "pausing between polls", "╌", ":",
+                         ROLE_RUNNING},
+    [SPAN_WORK] = {"other", "Between requests", "between requests", "─", "-", ROLE_MUTED},
+    [SPAN_IN_FLIGHT] = {"in flight", "A request in flight", "on a request in flight", "»", ">",
+                        ROLE_RUNNING},
 };
 
 static Nanos end_of(const Track *track) {
@@ -68,7 +72,7 @@ static SpanKind kind_of(const TaskRun *run, Span span) {
 static void add_exchange(Track *track, const KeptTranscript *kept, const KeptTranscript *before) {
     const Timing *timing = &kept->transcript->timing;
     PhaseParts parts = {0};
-    phase_bar_add(&parts, timing);
+    phase_bar_add(&parts, kept->transcript);
     extend(track, (Span){timing->started, kept->step, gap_after(before, kept->step)});
     cut_back(track, timing->started);
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
@@ -153,12 +157,16 @@ static void weigh(const Track *track, const TaskRun *run, Period period, size_t 
     }
 }
 
-static void draw_kind(Pen *pen, SpanKind kind) {
-    // Less than a whole cell high, so that the bars of neighbouring rows stay apart.
+void track_draw_span(Pen *pen, SpanKind kind, int width) {
     if (kind < SPAN_LOCAL)
-        pen_repeat(pen, role_of_phase((Phase)kind), phase_bar_symbol((Phase)kind), 1);
+        pen_repeat(pen, role_of_phase((Phase)kind), phase_bar_symbol((Phase)kind), width);
     else
-        pen_repeat(pen, kinds[kind].role, cell_symbol(kinds[kind].unicode, kinds[kind].ascii), 1);
+        pen_repeat(pen, kinds[kind].role, cell_symbol(kinds[kind].unicode, kinds[kind].ascii),
+                   width);
+}
+
+const char *track_span_help(SpanKind kind) {
+    return kinds[kind].help;
 }
 
 void track_draw(const Track *track, const TaskRun *run, Pen pen, Period period) {
@@ -175,7 +183,7 @@ void track_draw(const Track *track, const TaskRun *run, Pen pen, Period period) 
         if (kind == SPAN_COUNT)
             pen_skip(&pen, 1);
         else
-            draw_kind(&pen, kind);
+            track_draw_span(&pen, kind, 1);
     }
 }
 
@@ -198,7 +206,7 @@ void track_draw_legend(Rect area, bool with_local) {
         if (pen_room(&pen) < (int)strlen(kinds[kind].label) + 2 ||
             (kind == SPAN_LOCAL && !with_local))
             continue;
-        draw_kind(&pen, kind);
+        track_draw_span(&pen, kind, 1);
         pen_format(&pen, ROLE_MUTED, " %s", kinds[kind].label);
         pen_skip(&pen, 2);
     }

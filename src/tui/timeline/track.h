@@ -46,6 +46,10 @@ void track_draw(const Track *track, const TaskRun *run, Pen pen, Period period);
 // What took most of the time since the task started: "waiting for first byte".
 const char *track_main_words(const Track *track, const TaskRun *run);
 
+void track_draw_span(Pen *pen, SpanKind kind, int width);
+// "Waiting for a hold"
+const char *track_span_help(SpanKind kind);
+
 // A line for the phases and one for the waits, or one for both if that fits.
 int track_legend_height(int width);
 void track_draw_legend(Rect area, bool with_local);

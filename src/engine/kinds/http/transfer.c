@@ -429,9 +429,11 @@ bool transfer_conclude(Transfer *transfer, CURLcode result) {
     }
     bool whole = is_whole(transfer, result);
     describe(transfer, transfer->call->transcript, true);
-    if (!whole)
+    if (!whole) {
         transfer->call->transcript->failure =
             unprocessed ? failure_of_refusals(transfer) : failure_of_result(transfer, result);
+        transfer->call->transcript->failure.activity = transfer_activity(transfer);
+    }
     if (!whole || result != CURLE_OK)
         discard_handle(transfer);
     else if (transfer->restarts)

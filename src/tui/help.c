@@ -1,0 +1,131 @@
+#include "tui/help.h"
+
+#include "tui/timeline/track.h"
+
+enum { KEYS_WIDTH = 9, COLUMN_WIDTH = 39 };
+
+typedef struct {
+    const char *unicode, *ascii;
+    Role role;
+    const char *meaning;
+} Glyph;
+
+static const Glyph graph_glyphs[] = {
+    {"○", "o", ROLE_PASSED, "A task that needs no other"},
+    {"├─●", "+-*", ROLE_PASSED, "Needs the task up the line"},
+    {"╰─●", "`-*", ROLE_PASSED, "The last task that needs it"},
+    {"┴ ┼ ┤ ╯", "' +", ROLE_BORDER, "Needs this line's task too"},
+    {"─│─", "-|-", ROLE_BORDER, "Lines that only cross"},
+    {"┿ ┷", "v", ROLE_PASSED, "Next, and last, in a chain"},
+    {"◌", ":", ROLE_PASSED, "Has needs that are not drawn"},
+    {"◉", "@", ROLE_PASSED, "Only this task has its lines"},
+    {"╭─●", ",-*", ROLE_PASSED, "One that this task needs"},
+    {"▸ ▾", "+ -", ROLE_ACCENT, "A group, folded or open"},
+    {"─id─▶", "-id->", ROLE_BORDER, "The results an edge carries"},
+    {"╰+a╯", "`+a'", ROLE_BORDER, "The box needs task a too"},
+    {"×3", "x3", ROLE_MUTED, "So many exchanges or rows"},
+    {"◆", "*", ROLE_CRITICAL, "On the critical path"},
+    {"█░", "#.", ROLE_BORDER, "Tasks ended, and to come"},
+};
+
+typedef enum { TOPIC_KEYS, TOPIC_STATES, TOPIC_GRAPH, TOPIC_SPANS } Topic;
+
+// A heading, and the entries of its topic from `first` up to `end`.
+typedef struct {
+    const char *heading;
+    Topic topic;
+    int first, end;
+} Group;
+
+typedef VECTOR(Group) Groups;
+
+static Groups list_groups(void) {
+    Groups groups = {0};
+    for (int action = 0; action < ACTION_NONE; action++) {
+        const char *heading = action_entry((Action)action)->group;
+        if (heading || groups.count == 0)
+            VECTOR_PUSH(&groups, (Group){heading, TOPIC_KEYS, action, action});
+        groups.items[groups.count - 1].end++;
+    }
+    VECTOR_PUSH(&groups, (Group){"States", TOPIC_STATES, 0, STATE_COUNT});
+    VECTOR_PUSH(&groups, (Group){"Graph", TOPIC_GRAPH, 0, COUNT_OF(graph_glyphs)});
+    VECTOR_PUSH(&groups, (Group){"Bars", TOPIC_SPANS, 0, SPAN_COUNT});
+    return groups;
+}
+
+static void draw_entry(Pen pen, Topic topic, int entry) {
+    static const char *const states[STATE_COUNT] = {
+        [STATE_WAITING] = "Waiting",
+        [STATE_RUNNING] = "Running",
+        [STATE_PASSED] = "Passed",
+        [STATE_FAILED] = "Failed: a check was false",
+        [STATE_ERRORED] = "Errored: no verdict reached",
+        [STATE_SKIPPED] = "Skipped, or not run",
+        [STATE_CANCELLED] = "Cancelled",
+    };
+    pen_skip(&pen, 2);
+    Pen sign = pen_column(&pen, KEYS_WIDTH);
+    Buffer keys = {0};
+    switch (topic) {
+    case TOPIC_KEYS:
+        action_write_keys(&keys, (Action)entry, true);
+        pen_text(&sign, ROLE_ACCENT, buffer_slice(&keys));
+        pen_words(&pen, ROLE_TEXT, action_entry((Action)entry)->help);
+        break;
+    case TOPIC_STATES:
+        pen_state(&sign, (State)entry);
+        pen_words(&pen, ROLE_TEXT, states[entry]);
+        break;
+    case TOPIC_GRAPH:
+        pen_words(&sign, graph_glyphs[entry].role,
+                  cell_symbol(graph_glyphs[entry].unicode, graph_glyphs[entry].ascii));
+        pen_words(&pen, ROLE_TEXT, graph_glyphs[entry].meaning);
+        break;
+    case TOPIC_SPANS:
+        track_draw_span(&sign, (SpanKind)entry, 3);
+        pen_words(&pen, ROLE_TEXT, track_span_help((SpanKind)entry));
+        break;
+    }
+    buffer_free(&keys);
+}
+
+// Lays the groups out in columns of at most `height` rows, and returns how many columns that takes.
+static int lay_out(const Groups *groups, Rect area, int height, int top) {
+    int columns = 1, row = 0;
+    Rect column = rect_take_left(&area, COLUMN_WIDTH);
+    for (const Group *group = groups->items; group < groups->items + groups->count; group++) {
+        if (row > 0 && row + 2 + group->end - group->first > height) {
+            column = rect_take_left(&area, COLUMN_WIDTH);
+            columns++;
+            row = 0;
+        }
+        row += row > 0;
+        Pen heading = pen_at(column, row++ - top);
+        pen_skip(&heading, 1);
+        pen_words(&heading, ROLE_HEADING, group->heading);
+        for (int entry = group->first; entry < group->end; entry++, row++)
+            if (row >= top && row - top < column.height)
+                draw_entry(pen_at(column, row - top), group->topic, entry);
+    }
+    return columns;
+}
+
+void help_draw(Rect area, int *top) {
+    Pen title = pen_at(rect_take_top(&area, 1), 0);
+    pen_fill(&title, ROLE_BAR);
+    pen_words(&title, ROLE_HEADING, " Keys and glyphs");
+    Groups groups = list_groups();
+    int fitting = area.width >= 2 * COLUMN_WIDTH ? area.width / COLUMN_WIDTH : 1, height = 1;
+    for (size_t i = 0; i < groups.count; i++)
+        if (groups.items[i].end - groups.items[i].first >= height)
+            height = groups.items[i].end - groups.items[i].first + 1;
+    while (lay_out(&groups, (Rect){0}, height, 0) > fitting)
+        height++;
+    int hidden = height > area.height ? height - area.height : 0;
+    *top = *top < 0 ? 0 : *top > hidden ? hidden : *top;
+    if (*top < hidden)
+        pen_text_right(&title, ROLE_ACCENT, SLICE(" j more "));
+    pen_words(&title, ROLE_MUTED, "   The mouse selects; a second click opens.");
+    lay_out(&groups, area, height, *top);
+    VECTOR_FREE(&groups);
+}
