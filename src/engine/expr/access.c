@@ -31,6 +31,8 @@ static bool is_worth_showing(const Node *node, const Cursor *cursor) {
         return true;
     bool reshaped = cursor->place && cursor->place->reshaped;
     bool is_quantity = KIND(value.kind) & (KINDS_QUANTITY | KIND(VALUE_TIME));
+    if (node->op == OP_CALL && node->function->traits & FUNCTION_CHOOSES)
+        return false; // the branch has shown what it read
     if (node->op == OP_CALL)
         return is_quantity || (value.kind == VALUE_STRING && !reshaped);
     return node->op == OP_ARITHMETIC && is_quantity &&

@@ -6,6 +6,11 @@
 #include "value/json.h"
 
 #include <inttypes.h>
+#include <openssl/evp.h>
+
+static Value text_or_bytes(Slice bytes) {
+    return value_of_text(text_is_utf8(bytes) ? VALUE_STRING : VALUE_BYTES, bytes);
+}
 
 Value builtin_base64(Evaluator *evaluator, const Node *call, const Value *arguments) {
     Buffer text = {.ceiling = EVALUATOR_MAX_TEXT};
@@ -13,8 +18,22 @@ Value builtin_base64(Evaluator *evaluator, const Node *call, const Value *argume
     return builtin_finish_text(evaluator, call, &text);
 }
 
-// It may be broken into lines, as in MIME and PEM.
-static bool decode_base64(Slice text, Arena *arena, Slice *bytes) {
+void builtin_write_base64_url(Buffer *out, Slice bytes) {
+    const size_t start = out->len;
+    encoding_write_base64(out, bytes);
+    while (out->len > start && out->data[out->len - 1] == '=')
+        out->len--;
+    for (size_t i = start; i < out->len; i++)
+        out->data[i] = (char)(out->data[i] == '+' ? '-' : out->data[i] == '/' ? '_' : out->data[i]);
+}
+
+Value builtin_base64_url(Evaluator *evaluator, const Node *call, const Value *arguments) {
+    Buffer text = {.ceiling = EVALUATOR_MAX_TEXT};
+    builtin_write_base64_url(&text, value_text(arguments[0]));
+    return builtin_finish_text(evaluator, call, &text);
+}
+
+bool builtin_read_base64(Slice text, Arena *arena, Slice *bytes) {
     Buffer joined = {0}, decoded = {0};
     while (text.len)
         buffer_append(&joined, slice_trim(slice_split(&text, '\n')));
@@ -26,9 +45,33 @@ static bool decode_base64(Slice text, Arena *arena, Slice *bytes) {
 
 Value builtin_base64_decode(Evaluator *evaluator, const Node *call, const Value *arguments) {
     Slice bytes;
-    if (!decode_base64(value_text(arguments[0]), evaluator->arena, &bytes))
+    if (!builtin_read_base64(value_text(arguments[0]), evaluator->arena, &bytes))
         return evaluator_fail(evaluator, call, "the text is not base64");
-    return value_of_text(text_is_utf8(bytes) ? VALUE_STRING : VALUE_BYTES, bytes);
+    return text_or_bytes(bytes);
+}
+
+Value builtin_url_decode(Evaluator *evaluator, UNUSED const Node *call, const Value *arguments) {
+    Buffer bytes = {0};
+    encoding_read_percent(&bytes, value_text(arguments[0]), SPACE_AS_PLUS);
+    return text_or_bytes(buffer_finish(&bytes, evaluator->arena));
+}
+
+Value builtin_path(Evaluator *evaluator, const Node *call, const Value *arguments) {
+    Buffer text = {.ceiling = EVALUATOR_MAX_TEXT};
+    Slice rest = value_text(arguments[0]);
+    do {
+        const Slice segment = slice_split(&rest, '/');
+        if (!segment.len || slice_is(segment, ".") || slice_is(segment, "..")) {
+            buffer_free(&text);
+            return evaluator_fail(evaluator, call,
+                                  "a segment is empty, . or ..; to send it anyway, use raw()");
+        }
+        encoding_write_percent(&text, segment, SPACE_AS_PERCENT);
+        buffer_append_text(&text, rest.data ? "/" : "");
+    } while (rest.data);
+    Value path = builtin_finish_text(evaluator, call, &text);
+    path.flags |= VALUE_URL_PATH;
+    return path;
 }
 
 Value builtin_url_encode(Evaluator *evaluator, const Node *call, const Value *arguments) {
@@ -47,41 +90,50 @@ Value builtin_json_escape(Evaluator *evaluator, const Node *call, const Value *a
                                        : quoted;
 }
 
-Value builtin_sha256(Evaluator *evaluator, UNUSED const Node *call, const Value *arguments) {
-    Buffer hex = {0};
-    encoding_write_sha256(&hex, value_text(arguments[0]));
-    return value_string(buffer_finish(&hex, evaluator->arena));
+static Value hex_of(Evaluator *evaluator, const Node *call, Slice bytes) {
+    Buffer text = {.ceiling = EVALUATOR_MAX_TEXT};
+    encoding_write_hex(&text, bytes);
+    return builtin_finish_text(evaluator, call, &text);
 }
 
-Value builtin_hmac_sha256(Evaluator *evaluator, UNUSED const Node *call, const Value *arguments) {
-    char digest[ENCODING_SHA256_SIZE];
-    encoding_hmac_sha256(value_text(arguments[0]), value_text(arguments[1]), digest);
-    Buffer hex = {0};
-    encoding_write_hex(&hex, (Slice){digest, sizeof digest});
-    return value_string(buffer_finish(&hex, evaluator->arena));
+Value builtin_hex(Evaluator *evaluator, const Node *call, const Value *arguments) {
+    return hex_of(evaluator, call, value_text(arguments[0]));
 }
 
-static bool decode_object(Slice part, Arena *arena, Value *object) {
-    Slice json;
-    return decode_base64(part, arena, &json) && json_parse(json, arena, object, &(Error){0}) &&
-           object->kind == VALUE_OBJECT;
+Value builtin_hex_decode(Evaluator *evaluator, const Node *call, const Value *arguments) {
+    const Slice text = value_text(arguments[0]);
+    char *bytes = arena_alloc(evaluator->arena, text.len / 2 + 1);
+    for (size_t i = 0; i < text.len; i += 2) {
+        int high = encoding_hex_digit(text.data[i]),
+            low = encoding_hex_digit(slice_at(text, i + 1));
+        if (high < 0 || low < 0)
+            return evaluator_fail(evaluator, call, "the text is not pairs of hex digits");
+        bytes[i / 2] = (char)(high * 16 + low);
+    }
+    return text_or_bytes((Slice){bytes, text.len / 2});
 }
 
-Value builtin_jwt(Evaluator *evaluator, const Node *call, const Value *arguments) {
-    Slice rest = value_text(arguments[0]);
-    if (slice_starts_with_caseless(rest, SLICE("Bearer ")))
-        rest = slice_skip(rest, strlen("Bearer "));
-    Slice header = slice_split(&rest, '.');
-    Slice payload = slice_split(&rest, '.');
-    if (!rest.data || slice_contains(rest, SLICE(".")))
-        return evaluator_fail(
-            evaluator, call, "a JWT that is not encrypted has three parts, with dots between them");
-    Value object;
-    if (!decode_object(header, evaluator->arena, &object) ||
-        !decode_object(payload, evaluator->arena, &object))
-        return evaluator_fail(evaluator, call,
-                              "the token's header or claims are not a JSON object in base64");
-    return object;
+static const char no_digest[] = "this system's OpenSSL does not offer that digest";
+
+// OpenSSL knows each digest by the name of its function.
+Value builtin_digest(Evaluator *evaluator, const Node *call, const Value *arguments) {
+    unsigned char digest[EVP_MAX_MD_SIZE];
+    size_t size = 0;
+    if (!EVP_Q_digest(NULL, call->function->name, NULL, arguments[0].text, arguments[0].len, digest,
+                      &size))
+        return evaluator_fail(evaluator, call, no_digest);
+    return hex_of(evaluator, call, (Slice){(const char *)digest, size});
+}
+
+Value builtin_hmac(Evaluator *evaluator, const Node *call, const Value *arguments) {
+    unsigned char digest[EVP_MAX_MD_SIZE];
+    size_t size = 0;
+    const Slice key = value_text(arguments[0]), text = value_text(arguments[1]);
+    if (!EVP_Q_mac(NULL, "HMAC", NULL, call->function->name + strlen("hmac"), NULL,
+                   key.len ? key.data : "", key.len, (const unsigned char *)text.data, text.len,
+                   digest, sizeof digest, &size))
+        return evaluator_fail(evaluator, call, no_digest);
+    return hex_of(evaluator, call, (Slice){(const char *)digest, size});
 }
 
 // A trace evaluates some elements twice, so the bits depend on the call and on the elements at
@@ -114,4 +166,19 @@ Value builtin_uuid(Evaluator *evaluator, const Node *call, UNUSED const Value *a
         encoding_write_hex(&text, (Slice){bits + at, groups[i]});
     }
     return value_string(buffer_finish(&text, evaluator->arena));
+}
+
+Value builtin_random_int(Evaluator *evaluator, const Node *call, const Value *arguments) {
+    int64_t least = 0, most = 0;
+    if (!number_to_int64(value_text(arguments[0]), &least) ||
+        !number_to_int64(value_text(arguments[1]), &most) || least > most)
+        return evaluator_fail(evaluator, call,
+                              "it needs two whole numbers of at most 18 digits, the smaller first");
+    char bits[ENCODING_SHA256_SIZE];
+    draw_bits(evaluator, call, bits);
+    // Twice the bits of any range, so that the remainder favours no number.
+    __uint128_t drawn = 0;
+    memcpy(&drawn, bits, sizeof drawn);
+    drawn %= (__uint128_t)((uint64_t)most - (uint64_t)least) + 1;
+    return value_integer(evaluator->arena, (int64_t)((uint64_t)least + (uint64_t)drawn));
 }

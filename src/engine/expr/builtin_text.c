@@ -1,4 +1,4 @@
-// The functions on text and time.
+// The functions on text.
 #include "expr/function.h"
 #include "expr/operators.h"
 #include "expr/url_marks.h"
@@ -157,28 +157,4 @@ Value builtin_capture(Evaluator *evaluator, const Node *call, const Value *argum
     return absence_report(
         evaluator->trace, NULL, ABSENT_MISSING, "%.*s is absent; %s", SLICE_ARG(call->text),
         found.boolean ? "its group took no part in the match" : "nothing matches");
-}
-
-// In whole microseconds, because many servers refuse a finer fraction.
-Value builtin_now(Evaluator *evaluator, UNUSED const Node *call, UNUSED const Value *arguments) {
-    EvalState *state = evaluator->state;
-    if (!state->now)
-        state->now = clock_wall();
-    Nanos now = state->now - state->now % MICROSECOND;
-    return value_time((Instant){now / SECOND, (uint32_t)(now % SECOND)});
-}
-
-Value builtin_time(Evaluator *evaluator, const Node *call, const Value *arguments) {
-    if (arguments[0].kind == VALUE_TIME)
-        return arguments[0];
-    Instant instant;
-    if (instant_parse(value_text(arguments[0]), &instant))
-        return value_time(instant);
-    return evaluator_fail(
-        evaluator, call,
-        "the text is neither a time with its zone, such as 2024-05-31T09:30:00Z, nor an HTTP date");
-}
-
-Value builtin_unix(Evaluator *evaluator, UNUSED const Node *call, const Value *arguments) {
-    return value_integer(evaluator->arena, arguments[0].seconds);
 }

@@ -30,7 +30,8 @@ static Value take_part(const Evaluator *evaluator, Slice key, Value whole, Value
 }
 
 static bool passes_on(const Function *function) {
-    return function->traits & FUNCTION_RAW || function->body == builtin_default;
+    return function->traits & (FUNCTION_RAW | FUNCTION_CHOOSES) ||
+           function->body == builtin_default;
 }
 
 // Whether a function that gave `value` read a secret in its first argument. One that gives a list

@@ -50,6 +50,12 @@ const Function function_table[] = {
      {&text, &text},
      FUNCTION_RESHAPES | FUNCTION_CAPTURES},
     {"default", "x, fallback", builtin_default, {&anything, &anything}, FUNCTION_MAY_BE_BOOLEAN},
+    {"if",
+     "test, a, b",
+     NULL,
+     {&anything, &anything, &anything},
+     FUNCTION_MAY_BE_BOOLEAN | FUNCTION_CHOOSES},
+    {"path", "x", builtin_path, {&numeral}, FUNCTION_RESHAPES},
     {"raw", "x", builtin_raw, {&anything}, FUNCTION_MAY_BE_BOOLEAN | FUNCTION_RAW},
     {"headerValues", "\"name\"", builtin_header_values, {&text}, FUNCTION_READS_HEADERS},
     {"ndjson", "text", builtin_ndjson, {&text}, 0},
@@ -68,14 +74,41 @@ const Function function_table[] = {
     {"file", "\"path\"", NULL, {&text}, 0},
     {"base64", "text", builtin_base64, {&text}, FUNCTION_RESHAPES},
     {"base64Decode", "text", builtin_base64_decode, {&text}, FUNCTION_RESHAPES},
+    {"base64Url", "text", builtin_base64_url, {&text}, FUNCTION_RESHAPES},
+    {"hex", "text", builtin_hex, {&text}, FUNCTION_RESHAPES},
+    {"hexDecode", "text", builtin_hex_decode, {&text}, FUNCTION_RESHAPES},
+    {"urlDecode", "text", builtin_url_decode, {&text}, FUNCTION_RESHAPES},
     {"urlEncode", "text", builtin_url_encode, {&text}, FUNCTION_RESHAPES},
     {"jsonEscape", "text", builtin_json_escape, {&text}, FUNCTION_RESHAPES},
-    {"sha256", "text", builtin_sha256, {&text}, FUNCTION_IS_COSTLY},
-    {"hmacSha256", "key, text", builtin_hmac_sha256, {&text, &text}, FUNCTION_IS_COSTLY},
+    {"md5", "text", builtin_digest, {&text}, FUNCTION_IS_COSTLY},
+    {"sha1", "text", builtin_digest, {&text}, FUNCTION_IS_COSTLY},
+    {"sha256", "text", builtin_digest, {&text}, FUNCTION_IS_COSTLY},
+    {"sha512", "text", builtin_digest, {&text}, FUNCTION_IS_COSTLY},
+    {"hmacMd5", "key, text", builtin_hmac, {&text, &text}, FUNCTION_IS_COSTLY},
+    {"hmacSha1", "key, text", builtin_hmac, {&text, &text}, FUNCTION_IS_COSTLY},
+    {"hmacSha256", "key, text", builtin_hmac, {&text, &text}, FUNCTION_IS_COSTLY},
+    {"hmacSha512", "key, text", builtin_hmac, {&text, &text}, FUNCTION_IS_COSTLY},
     {"jwt", "token", builtin_jwt, {&text}, 0},
+    {"jwtSign",
+     "claims, key, \"HS256\"",
+     builtin_jwt_sign,
+     {&object, &text, &text},
+     FUNCTION_RESHAPES | FUNCTION_IS_COSTLY},
+    {"jwtVerify",
+     "token, key, \"HS256\"",
+     builtin_jwt_verify,
+     {&text, &text, &text},
+     FUNCTION_MAY_BE_BOOLEAN | FUNCTION_VARIES | FUNCTION_IS_COSTLY},
+    {"randomInt",
+     "min, max",
+     builtin_random_int,
+     {&number, &number},
+     FUNCTION_VARIES | FUNCTION_IS_COSTLY},
     {"uuid", "", builtin_uuid, {NULL}, FUNCTION_VARIES | FUNCTION_IS_COSTLY},
     {"now", "", builtin_now, {NULL}, FUNCTION_VARIES},
-    {"time", "text", builtin_time, {&date}, 0},
+    {"time", "text, format", builtin_time, {&date, &text}, FUNCTION_LAST_OPTIONAL},
+    {"formatTime", "time, format", builtin_format_time, {&instant, &text}, 0},
+    {"fromUnix", "seconds", builtin_from_unix, {&number}, 0},
     {"unix", "time", builtin_unix, {&instant}, 0},
     {0},
 };
@@ -114,7 +147,18 @@ static Value admit(Evaluator *evaluator, const Node *call, size_t index, const C
                           SLICE_ARG(node->text), absence_kind_words(value));
 }
 
+static Value choose(Evaluator *evaluator, const Node *call, Cursor *cursor) {
+    Value test = absence_unless_boolean(evaluator->trace, call->subject, cursor->value);
+    if (is_absent(test))
+        return test;
+    Cursor chosen = evaluator_follow(evaluator, call->operands[test.boolean ? 0 : 1]);
+    cursor->place = chosen.place;
+    return chosen.value;
+}
+
 Value function_call(Evaluator *evaluator, const Node *call, Cursor *cursor) {
+    if (call->function->traits & FUNCTION_CHOOSES)
+        return choose(evaluator, call, cursor);
     Value arguments[FUNCTION_MAX_ARGUMENTS] = {cursor->value};
     Value admitted = call->subject ? admit(evaluator, call, 0, cursor) : value_boolean(true);
     for (uint32_t i = 1; i <= call->operand_count; i++) {

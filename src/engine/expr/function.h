@@ -23,6 +23,7 @@ typedef enum {
     FUNCTION_VARIES = 1 << 7,        // its arguments do not settle its result
     FUNCTION_XPATH = 1 << 8,         // its second argument is an XPath
     FUNCTION_IS_COSTLY = 1 << 9,     // on any input, so it counts as many turns of a loop
+    FUNCTION_CHOOSES = 1 << 10,      // it evaluates one of its other arguments, as the first says
 } FunctionTrait;
 
 // The arguments are of the kinds that the table gives.
@@ -36,7 +37,7 @@ typedef struct {
 struct Function {
     const char *name;
     const char *usage;  // its parameters, as a person reads them
-    FunctionBody *body; // NULL for file(), which the parser turns into a literal
+    FunctionBody *body; // NULL for if(), and for file(), which the parser turns into a literal
     const Parameter *parameters[FUNCTION_MAX_ARGUMENTS];
     unsigned traits; // of FunctionTrait
 };
@@ -69,8 +70,7 @@ Value builtin_first_keys_of(Value object, uint32_t most, Arena *arena);
 
 // builtin_text.c
 FunctionBody builtin_string, builtin_json, builtin_lower, builtin_upper, builtin_trim,
-    builtin_split, builtin_join, builtin_replace, builtin_capture, builtin_now, builtin_time,
-    builtin_unix;
+    builtin_split, builtin_join, builtin_replace, builtin_capture;
 
 // What string() gives: text as it is, a duration as a plan writes it, a time by RFC 3339, and
 // the rest as JSON.
@@ -79,8 +79,20 @@ Slice builtin_text_of(Value value, Arena *arena);
 Value builtin_finish_text(Evaluator *evaluator, const Node *call, Buffer *text);
 
 // builtin_encoding.c
-FunctionBody builtin_base64, builtin_base64_decode, builtin_sha256, builtin_hmac_sha256,
-    builtin_url_encode, builtin_json_escape, builtin_jwt, builtin_uuid;
+FunctionBody builtin_base64, builtin_base64_url, builtin_base64_decode, builtin_hex,
+    builtin_hex_decode, builtin_digest, builtin_hmac, builtin_url_encode, builtin_url_decode,
+    builtin_path, builtin_json_escape, builtin_uuid, builtin_random_int;
+
+// The URL's alphabet, without padding.
+void builtin_write_base64_url(Buffer *out, Slice bytes);
+// Either alphabet. It may be broken into lines, as in MIME and PEM.
+bool builtin_read_base64(Slice text, Arena *arena, Slice *bytes);
+
+// builtin_jwt.c
+FunctionBody builtin_jwt, builtin_jwt_sign, builtin_jwt_verify;
+
+// builtin_time.c
+FunctionBody builtin_now, builtin_time, builtin_format_time, builtin_unix, builtin_from_unix;
 
 // builtin_formats.c
 FunctionBody builtin_ndjson, builtin_sse, builtin_link, builtin_xpath, builtin_xpath_all;

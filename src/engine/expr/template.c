@@ -156,7 +156,7 @@ static bool write_expression(Writer *writer, const Expr *expr, bool encodes,
     size_t start = writer->out.len;
     if (piece.kind != URL_PIECE_RAW)
         writer->latest = expr;
-    if (encodes && piece.kind != URL_PIECE_RAW) {
+    if (encodes && piece.kind != URL_PIECE_RAW && !(value.flags & VALUE_URL_PATH)) {
         encoding_write_percent(&writer->out, text, SPACE_AS_PERCENT);
         piece.marks = 0;
     } else {

@@ -69,7 +69,7 @@ static Node *function_node_add(Parser *parser, const char *start, const Function
     Node call = {.op = OP_CALL, .function = function, .varies = function->traits & FUNCTION_VARIES};
     if (count == 0)
         return parser_add(parser, start, call);
-    if (!function->body)
+    if (slice_is(SLICE("file"), function->name))
         return add_file(parser, start, arguments[0]);
     call.subject = arguments[0];
     call.operands = arguments + 1;

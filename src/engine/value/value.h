@@ -27,6 +27,7 @@ typedef enum {
     VALUE_TESTED = 1 << 3,     // a response that has passed every early test of its step
     VALUE_CREDENTIAL = 1 << 4, // a string that is secret because of where it came from
     VALUE_SORTED = 1 << 5,     // a caseless object whose keys are in order
+    VALUE_URL_PATH = 1 << 6,   // a string that path() has encoded, which a URL takes as it is
 } ValueFlag;
 
 // Whether a value comes of a secret.
