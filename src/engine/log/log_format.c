@@ -58,6 +58,7 @@ static const char *check_word(unsigned value) {
         LOG_CASE(CHECK_UNTIL, "until");
         LOG_CASE(CHECK_CONTRACT, "openapi");
         LOG_CASE(CHECK_TODO, "todo");
+        LOG_CASE(CHECK_SNAPSHOT, "snapshot");
         LOG_CASE(CHECK_IMPLIED, "implied");
     }
     return NULL;
@@ -296,6 +297,8 @@ static void code_result(LogCodec *log, StepResult *result) {
     LOG_OPTIONAL(log, "shown_call", result->shown_call, STEP_NO_CALL, INT32_MAX);
     log_text(log, "error", &result->error);
     LOG_OPTIONAL(log, "error_line", result->error_line, 0, INT32_MAX);
+    LOG_OBJECTS(log, "results", false, ExplanationLine, result->results, result->result_count,
+                code_explanation_line(log, item));
     LOG_OBJECTS(log, "visits", false, ContractVisit, result->visits.items, result->visits.count,
                 code_visit(log, item));
     LOG_LIST(log, "statuses", false, uint16_t, result->statuses, result->status_count,

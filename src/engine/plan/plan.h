@@ -72,6 +72,7 @@ typedef struct Step {
     size_t read_count;
     const Todo *todos;
     size_t todo_count;
+    const struct SnapshotRule *snapshot; // or NULL
 } Step;
 
 // Whether it may read a body that the cap has cut.
@@ -105,6 +106,7 @@ typedef struct {
     const uint32_t *holds; // no hold twice
     const Step *steps;
     const Slice *tags;
+    struct SnapshotFile *snapshots; // one for each step; NULL where no step has one
     uint32_t need_count, hold_count, step_count, tag_count;
     uint32_t ordinal;         // its place among the tasks of all shards
     uint32_t row;             // its place in `rows`
@@ -147,6 +149,7 @@ typedef struct {
     Arena arena; // holds the plan itself too
     Slice run_id;
     bool run_id_is_given;
+    bool updates_snapshots; // one that differs or is missing does not fail its step
     Shard shard;
     uint64_t fingerprint; // of the plans' text and the selection, wherever and however they run
     Inputs inputs;

@@ -38,7 +38,14 @@ static inline bool state_is_final(State state) {
     return state >= STATE_PASSED;
 }
 
-typedef enum { CHECK_ASSERT, CHECK_UNTIL, CHECK_CONTRACT, CHECK_IMPLIED, CHECK_TODO } CheckKind;
+typedef enum {
+    CHECK_ASSERT,
+    CHECK_UNTIL,
+    CHECK_CONTRACT,
+    CHECK_IMPLIED,
+    CHECK_TODO,
+    CHECK_SNAPSHOT
+} CheckKind;
 
 typedef struct {
     CheckKind kind;
@@ -92,6 +99,11 @@ typedef struct {
     // An object of its results, its task's row and the list of its `over`, if it has those and the
     // run keeps passed values. A log has none.
     SharedValue *captured, *row, *items;
+    // What its snapshot's file should hold instead, as check/snapshot.h describes; or NULL.
+    SharedValue *snapshot;
+    // A line for each result that it captured, where the run keeps passed values.
+    const ExplanationLine *results;
+    size_t result_count;
 } StepResult;
 
 StepResult *step_result_new(uint32_t step);

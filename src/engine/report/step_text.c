@@ -6,11 +6,9 @@
 enum { MAX_VALUE_SIZE = 120 };
 
 const char *step_text_check_name(CheckKind kind) {
-    static const char *const names[] = {[CHECK_ASSERT] = "assert",
-                                        [CHECK_UNTIL] = "until",
-                                        [CHECK_CONTRACT] = "openapi",
-                                        [CHECK_IMPLIED] = "implied",
-                                        [CHECK_TODO] = "todo"};
+    static const char *const names[] = {
+        [CHECK_ASSERT] = "assert",   [CHECK_UNTIL] = "until", [CHECK_CONTRACT] = "openapi",
+        [CHECK_IMPLIED] = "implied", [CHECK_TODO] = "todo",   [CHECK_SNAPSHOT] = "snapshot"};
     return names[kind];
 }
 
@@ -75,7 +73,8 @@ void step_text_print_place(Printer *printer, Slice path, uint32_t line) {
 static void print_label(Printer *printer, const char *label) {
     printer_words(printer, "  ");
     printer_words(printer, label);
-    buffer_append_repeated(printer->out, ' ', LABEL_WIDTH - strlen(label));
+    const size_t len = strlen(label);
+    buffer_append_repeated(printer->out, ' ', len < LABEL_WIDTH ? LABEL_WIDTH - len : 1);
 }
 
 static void print_status(Printer *printer, unsigned status) {
