@@ -1,4 +1,5 @@
-// `vero run`: starts the engine, and shows its record in the explorer or as text.
+// `vero run` and `vero explore`: they start the engine, and show its record in the explorer or as
+// text.
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/interrupt.h"
@@ -91,6 +92,7 @@ static EngineOptions engine_options(const Run *run) {
         .stays_open = explores || options->watch,
         .watches = options->watch,
         .holds_back = explores,
+        .browses = options->browses,
         .breakpoints = options->breakpoints.items,
         .breakpoint_count = options->breakpoints.count,
     };
@@ -101,6 +103,7 @@ static void explore(Run *run, Feed *feed, Wakeup quit) {
     explorer_run(&(ExplorerOptions){.feed = feed,
                                     .control = control,
                                     .quit = quit,
+                                    .first_problems = &run->session.problems,
                                     .theme_folders = run->appearance.theme_folders,
                                     .theme = run->appearance.theme,
                                     .reveals_secrets = run->appearance.text.show_secrets});
@@ -115,7 +118,7 @@ static void explore(Run *run, Feed *feed, Wakeup quit) {
 static void show(Run *run, Feed *feed, TextReport *text, Wakeup interrupted) {
     if (run->appearance.explores)
         explore(run, feed, interrupted);
-    if (run->session.watch && !run->appearance.explores)
+    if (run->session.options->watch && !run->appearance.explores)
         print_and_watch(feed, text, &run->session.control, run->outputs);
     else
         print_text(feed, text);
@@ -147,12 +150,15 @@ static int run_engine(Run *run, Plan *plan) {
 
     // Between the rounds of a plain watch, a signal is the only way out.
     int signal = interrupt_stop_watching();
-    if (!signal || (run->session.watch && !explores))
+    if (!signal || (run->session.options->watch && !explores))
         signal = record->signal;
-    int status = signal                  ? EXIT_SIGNAL_BASE + signal
-                 : !written              ? EXIT_OWN_FAULT
-                 : record_passed(record) ? EXIT_PASSED
-                                         : EXIT_NOT_PASSED;
+    bool has_passed =
+        record_passed(record) || (run->session.options->browses &&
+                                  record->totals.tasks[STATE_SKIPPED] == record->totals.all);
+    int status = signal       ? EXIT_SIGNAL_BASE + signal
+                 : !written   ? EXIT_OWN_FAULT
+                 : has_passed ? EXIT_PASSED
+                              : EXIT_NOT_PASSED;
     text_report_free(&text);
     record_free(record);
     return status;
@@ -168,7 +174,7 @@ static bool names_a_task(const Plan *plan, const char *glob) {
 
 static bool can_break(const Run *run, const Plan *plan) {
     const Arguments *globs = &run->session.options->breakpoints;
-    for (size_t i = 0; i < globs->count; i++)
+    for (size_t i = 0; i < globs->count && !run->session.problems.error_count; i++)
         if (!names_a_task(plan, globs->items[i]))
             return false;
     if (globs->count && !run->appearance.explores)
@@ -176,14 +182,23 @@ static bool can_break(const Run *run, const Plan *plan) {
     return globs->count == 0 || run->appearance.explores;
 }
 
+static bool refuse_to_browse(void) {
+    console_complain("explore needs a terminal and no --plain; vero run runs plans without one");
+    return false;
+}
+
 static bool prepare(Run *run, const Plan *plan) {
+    bool browses = run->session.options->browses;
     if (!can_break(run, plan))
         return false;
     run->outputs = outputs_open(run->session.options, plan->inputs.items, plan->inputs.count);
     if (!run->outputs)
         return false;
     bool wants_explorer = run->appearance.explores;
-    run->appearance.explores = wants_explorer && plan->task_count > 0 && terminal_open();
+    run->appearance.explores =
+        wants_explorer && (plan->task_count > 0 || browses) && terminal_open();
+    if (browses && !run->appearance.explores)
+        return refuse_to_browse();
     if (wants_explorer && !can_break(run, plan))
         return false;
     Error error;
@@ -217,4 +232,15 @@ int command_run(Options *options) {
     session_close(&run.session);
     arena_free(&run.arena);
     return status;
+}
+
+int command_explore(Options *options) {
+    if (!console_can_explore(options)) {
+        refuse_to_browse();
+        return EXIT_USAGE;
+    }
+    if (options->operands.count == 0)
+        VECTOR_PUSH(&options->operands, ".");
+    options->browses = true;
+    return command_run(options);
 }

@@ -50,6 +50,8 @@ static int command_schema(Options *options) {
 const Command commands[] = {
     {"run", "PLAN...", "Run plans as one graph",
      FLAGS_LOAD | FLAGS_RUN | FLAGS_EXPLORER | FLAGS_TEXT | FLAGS_REPORTS, command_run},
+    {"explore", "[PATH...]", "Open plans in the explorer; send only what you pick",
+     FLAGS_LOAD | FLAGS_RUN | FLAGS_EXPLORER | FLAGS_TEXT | FLAGS_REPORTS, command_explore},
     {"check", "PLAN...", "Load and lint plans; send nothing", FLAGS_LOAD | FLAGS_CHECK,
      command_check},
     {"open", "LOG...", "Open a recorded run in the explorer", FLAGS_EXPLORER | FLAGS_TEXT,

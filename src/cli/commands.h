@@ -15,6 +15,7 @@ extern const Command commands[];
 extern const size_t command_count;
 
 int command_run(Options *options);
+int command_explore(Options *options);
 int command_open(Options *options);
 int command_report(Options *options);
 int command_demo(Options *options);

@@ -26,6 +26,7 @@ typedef struct {
     size_t color;           // a ColorChoice
     Nanos timeout;
     bool watch;
+    bool browses; // `vero explore`
     bool help, plain, fail_fast, strict, verbose, quiet, show_secrets, insecure_skip_verify;
 } Options;
 

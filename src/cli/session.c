@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/system.h"
 #include "cli/console.h"
+#include "cli/env_files.h"
 #include "cli/output_file.h"
 #include "log/log_reader.h"
 #include "plan/select/selection.h"
@@ -105,18 +106,19 @@ static Words words_of(const Arguments *arguments) {
 }
 
 // Prints nothing. NULL after an error. The caller frees the problems, which start zeroed.
-static Plan *try_load(const Options *options, const RunIdentity *identity, LoadPurpose purpose,
-                      Substitute substitute, Problems *problems) {
+static Plan *try_load(const Options *options, Words env_files, const RunIdentity *identity,
+                      LoadPurpose purpose, Substitute substitute, Problems *problems) {
     Arena arena = {0};
     LoadOptions load = {
         .paths = options->operands.items,
         .path_count = options->operands.count,
         .folder = options->folder,
-        .env_files = words_of(&options->env_files),
+        .env_files = env_files,
         .selection = {.globs = words_of(&options->only),
                       .tags = words_of(&options->tags),
                       .skipped_tags = words_of(&options->skipped_tags),
-                      .failed = options->failed},
+                      .failed = options->failed,
+                      .may_be_empty = options->browses},
         .run_id = identity->given_id ? slice_of(identity->given_id)
                                      : (Slice){identity->drawn_id, sizeof identity->drawn_id},
         .run_id_is_given = identity->given_id != NULL,
@@ -149,7 +151,8 @@ void session_print_problems(const Problems *problems) {
 Plan *session_load_to_check(const Options *options) {
     Problems problems = {0};
     const RunIdentity identity = new_identity(options->run_id);
-    Plan *plan = try_load(options, &identity, LOAD_TO_CHECK, (Substitute){0}, &problems);
+    Plan *plan = try_load(options, words_of(&options->env_files), &identity, LOAD_TO_CHECK,
+                          (Substitute){0}, &problems);
     session_print_problems(&problems);
     problems_free(&problems);
     return plan;
@@ -165,7 +168,8 @@ static bool read_unchanged(const AssertionRequest *request, Buffer *bytes, Arena
 
 static bool still_loads(const Session *session, Substitute edited, Arena *arena, Error *error) {
     Problems problems = {0};
-    Plan *plan = try_load(session->options, &session->identity, LOAD_TO_RUN, edited, &problems);
+    Plan *plan = try_load(session->options, session->env_files, &session->identity, LOAD_TO_RUN,
+                          edited, &problems);
     bool loads = plan != NULL;
     for (size_t i = problems.list.count; !loads && i-- > 0;)
         if (!problems.list.items[i].is_warning)
@@ -208,14 +212,18 @@ static bool add_assertion(RunControl *control, const AssertionRequest *request, 
     return is_done;
 }
 
-static Plan *load(Session *session, bool as_new_run, Problems *problems) {
-    const RunIdentity identity = as_new_run ? new_identity(NULL) : session->identity;
+static Plan *load(Session *session, Words env_files, RunIdentity identity, Problems *problems) {
     struct timespec began = watch_now();
     Plan *plan =
-        try_load(session->options, &identity, session->stays_open ? LOAD_TO_RERUN : LOAD_TO_RUN,
-                 (Substitute){0}, problems);
-    if (session->watch)
+        try_load(session->options, env_files, &identity,
+                 session->stays_open ? LOAD_TO_RERUN : LOAD_TO_RUN, (Substitute){0}, problems);
+    if (session->watch && (plan || env_files.items == session->env_files.items))
         watch_set(session->watch, problems->inputs, began);
+    if (plan && plan->task_count == 0 && session->engine && !session->options->browses) {
+        problems_refuse(problems, "no task is left in this shard");
+        plan_free(plan);
+        return NULL;
+    }
     if (plan)
         session->identity = identity;
     return plan;
@@ -229,16 +237,43 @@ static bool send_command(RunControl *control, CommandKind kind, Slice task, Prob
     Session *session = (Session *)control;
     RunCommand command = {.kind = kind};
     if (command_reruns(kind)) {
-        command.plan = load(session, kind == COMMAND_RERUN_ALL, problems);
-        if (command.plan && command.plan->task_count == 0)
-            problems_refuse(problems, "no task is left in this shard");
-        if (problems->error_count) {
-            command_free(&command);
+        bool is_new_run = kind == COMMAND_RERUN_ALL && session->has_sent;
+        command.plan = load(session, session->env_files,
+                            is_new_run ? new_identity(NULL) : session->identity, problems);
+        if (!command.plan)
             return false;
-        }
+        session->has_sent |= kind < COMMAND_RERUN_CHANGED;
     }
     buffer_append(&command.task, task);
     engine_send(session->engine, command);
+    return true;
+}
+
+static void name_env(Session *session) {
+    session->control.env_name = env_files_name(session->env_files, &session->env_arena);
+}
+
+static EnvChoices list_envs(RunControl *control, Arena *arena) {
+    const Options *options = ((Session *)control)->options;
+    return env_files_find(words_of(&options->operands), words_of(&options->env_files), arena);
+}
+
+static bool switch_env(RunControl *control, Words files, Problems *problems) {
+    Session *session = (Session *)control;
+    Arena arena = {0};
+    const char **paths = ARENA_ARRAY(&arena, const char *, files.count + 1);
+    for (size_t i = 0; i < files.count; i++)
+        paths[i] = arena_copy(&arena, slice_of(files.items[i])).data;
+    files.items = paths;
+    Plan *plan = load(session, files, new_identity(session->options->run_id), problems);
+    arena_free(plan ? &session->env_arena : &arena);
+    if (!plan)
+        return false;
+    session->env_arena = arena;
+    session->env_files = files;
+    session->has_sent = false;
+    name_env(session);
+    engine_send(session->engine, (RunCommand){.kind = COMMAND_FORGET, .plan = plan});
     return true;
 }
 
@@ -246,32 +281,65 @@ static bool take_save(RunControl *control) {
     return watch_take_change(((Session *)control)->watch);
 }
 
+// Under a plain `vero run` only a breakpoint looks for saves, and that is no reason to refuse it.
 static bool start_watching(Session *session) {
+    const Options *options = session->options;
     session->watch = watch_new();
-    if (!session->watch) {
-        console_complain("--watch cannot watch files: %s", strerror(errno));
+    if (session->watch) {
+        session->control.take_save = take_save;
+        session->control.saved = watch_wakeup(session->watch);
+    } else if (options->watch || options->browses) {
+        console_complain("%s cannot watch files: %s", options->watch ? "--watch" : "explore",
+                         strerror(errno));
         return false;
     }
-    session->control.take_save = take_save;
-    session->control.saved = watch_wakeup(session->watch);
     return true;
 }
 
+static bool blames_command_line(const Problems *problems) {
+    for (size_t i = 0; i < problems->list.count; i++)
+        if (!problems->list.items[i].is_warning && problems->list.items[i].file.len == 0)
+            return true;
+    return false;
+}
+
+static Plan *load_nothing(const Session *session) {
+    Problems none = {0};
+    const Options options = options_default();
+    Plan *plan =
+        try_load(&options, (Words){0}, &session->identity, LOAD_TO_RERUN, (Substitute){0}, &none);
+    plan->inputs = inputs_copy(session->problems.inputs, &plan->arena);
+    problems_free(&none);
+    return plan;
+}
+
 Plan *session_open(Session *session, const Options *options, bool explores) {
-    *session = (Session){
-        .control = {.interrupt = interrupt, .send = send_command, .add_assertion = add_assertion},
-        .options = options,
-        .stays_open = explores || options->watch,
-        .identity = new_identity(options->run_id)};
-    if (options->watch && !start_watching(session))
+    *session = (Session){.control = {.interrupt = interrupt,
+                                     .send = send_command,
+                                     .add_assertion = add_assertion,
+                                     .watches = options->watch,
+                                     .browses = options->browses,
+                                     .list_envs = list_envs,
+                                     .switch_env = switch_env},
+                         .options = options,
+                         .stays_open = explores || options->watch,
+                         .has_sent = !options->browses,
+                         .env_files = words_of(&options->env_files),
+                         .identity = new_identity(options->run_id)};
+    name_env(session);
+    if (session->stays_open && !start_watching(session))
         return NULL;
-    Problems problems = {0};
-    Plan *plan = load(session, false, &problems);
-    session_print_problems(&problems);
-    problems_free(&problems);
+    Plan *plan = load(session, session->env_files, session->identity, &session->problems);
+    if (options->browses && !blames_command_line(&session->problems))
+        return plan ? plan : load_nothing(session);
+    session_print_problems(&session->problems);
+    problems_free(&session->problems);
+    session->problems = (Problems){0};
     return plan;
 }
 
 void session_close(Session *session) {
     watch_free(session->watch);
+    arena_free(&session->env_arena);
+    problems_free(&session->problems);
 }

@@ -29,10 +29,15 @@ typedef struct {
     const Options *options;
     RunIdentity identity;
     bool stays_open; // for reruns
-    Watch *watch;    // NULL without --watch
-    Engine *engine;  // set by its owner before any command
+    bool has_sent;   // any task under this identity
+    Watch *watch;    // NULL unless it stays open
+    Words env_files; // in force
+    Arena env_arena;
+    Problems problems; // of the first load, for the explorer to show
+    Engine *engine;    // set by its owner before any command
 } Session;
 
-// Returns the first load. NULL, with the cause on standard error, where there is none.
+// Returns the first load. NULL, with the cause on standard error, where there is none. To
+// browse, an empty plan stands in for one whose files have errors.
 Plan *session_open(Session *session, const Options *options, bool explores);
 void session_close(Session *session);

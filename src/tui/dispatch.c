@@ -248,6 +248,9 @@ void dispatch_input(Explorer *explorer, Input input) {
     case MODE_ADD:
         prompt_confirm_assertion(explorer, input.key);
         break;
+    case MODE_ENV:
+        env_picker_key(explorer, input.key);
+        break;
     case MODE_HELP:
         read_help(explorer, input.key);
         break;

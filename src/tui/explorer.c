@@ -14,7 +14,11 @@ typedef struct {
 
 static void open_views(Explorer *explorer) {
     explorer->graphs_shown = explorer->scene.record->graph_count;
-    explorer->views[SCREEN_GRAPH] = graph_view_new(&explorer->scene);
+    bool has_tasks = explorer->scene.record->graph->task_count > 0;
+    if (!has_tasks && explorer->screen <= SCREEN_COMPARE)
+        explorer->screen = explorer->screen_behind = SCREEN_GRAPH;
+    explorer->views[SCREEN_GRAPH] =
+        has_tasks ? graph_view_new(&explorer->scene) : welcome_view_new(&explorer->scene);
     explorer->views[SCREEN_EXCHANGE] = exchange_view_new(&explorer->scene);
     explorer->views[SCREEN_TIMELINE] = timeline_view_new(&explorer->scene);
     explorer->views[SCREEN_COMPARE] = compare_view_new(&explorer->scene);
@@ -53,9 +57,11 @@ static Frame compose(Explorer *explorer) {
     if (explorer->mode == MODE_HELP) {
         help_draw(area, &explorer->help_top);
     } else {
+        env_picker_draw_line(explorer, &area);
+        env_picker_draw(explorer, &area);
         prompt_panel_draw(explorer, &area);
         footer_draw_halt(&explorer->scene, &area);
-        load_panel_draw(&explorer->load_panel, &area);
+        load_panel_draw(&explorer->load_panel, record->graph->task_count > 0, &area);
         view->type->draw(view, area);
     }
     Frame frame = {footer_draw_bottom_line(explorer, bottom), bottom.y, record->ended,
@@ -76,6 +82,7 @@ static bool take_input(Explorer *explorer) {
     unlock_scene(explorer);
     export_run(explorer);
     debugger_send(explorer);
+    env_picker_settle(explorer);
     return true;
 }
 
@@ -86,7 +93,7 @@ static TerminalEvent wait_for_event(const Explorer *explorer, Frame frame) {
     size_t count = 1;
     if (explorer->prompt.evaluator)
         wakeups[count++] = eval_thread_wakeup(explorer->prompt.evaluator);
-    if (options->control->take_save)
+    if (debugger_awaits_saves(explorer))
         wakeups[count++] = options->control->saved;
     if (frame.has_ended || frame.is_halted)
         wakeups[count++] = feed_wakeup(options->feed);
@@ -118,7 +125,7 @@ static void loop(Explorer *explorer) {
 static void open_scene(Explorer *explorer) {
     Feed *feed = explorer->options->feed;
     const Record *record = feed_lock(feed);
-    while (!record->graph) {
+    while (!record->graph || (explorer->options->control->browses && !record->ended)) {
         feed_unlock(feed);
         wakeup_wait(feed_wakeup(feed), WAKEUP_FOREVER);
         feed_lock(feed);
@@ -135,9 +142,12 @@ void explorer_run(const ExplorerOptions *options) {
         explorer.theme_name = options->theme->name;
     theme_use(options->theme);
     open_scene(&explorer);
+    if (options->first_problems)
+        load_panel_show(&explorer.load_panel, options->first_problems);
     loop(&explorer);
     close_views(&explorer);
     load_panel_close(&explorer.load_panel);
+    env_picker_free(&explorer.env_picker);
     scene_free(&explorer.scene);
     line_editor_free(&explorer.search);
     prompt_free(&explorer.prompt);

@@ -11,6 +11,7 @@ typedef struct {
     Feed *feed;
     RunControl *control;
     Wakeup quit; // once it has rung, the explorer closes as soon as the run has ended
+    const Problems *first_problems; // of the first load, to be shown; may be NULL
     ThemeFolders theme_folders;
     const Theme *theme; // NULL for no colour
     bool reveals_secrets;

@@ -1,6 +1,7 @@
 // What the explorer's loop, its commands and its bottom line share.
 #pragma once
 
+#include "tui/env_picker.h"
 #include "tui/explorer.h"
 #include "tui/footer.h"
 #include "tui/prompt/prompt.h"
@@ -17,7 +18,15 @@ typedef enum {
 enum { TAB_COUNT = SCREEN_COMPARE };
 
 // What the next key is for.
-typedef enum { MODE_BROWSE, MODE_SEARCH, MODE_PROMPT, MODE_ADD, MODE_HELP, MODE_CONFIRM_QUIT } Mode;
+typedef enum {
+    MODE_BROWSE,
+    MODE_SEARCH,
+    MODE_PROMPT,
+    MODE_ADD,
+    MODE_ENV,
+    MODE_HELP,
+    MODE_CONFIRM_QUIT
+} Mode;
 
 // Work that can block on the terminal, and so waits until the record is unlocked.
 typedef enum { EXPORT_NONE, EXPORT_COPY, EXPORT_EDIT, EXPORT_PAGE } ExportKind;
@@ -49,9 +58,11 @@ typedef struct Explorer {
     Export pending_export;
     PendingCommand pending_command;
     LoadPanel load_panel;
+    EnvPicker env_picker;
     uint32_t graphs_shown, stops_shown; // of the record's counts
     Arena theme_arena;
     Slice theme_name;
+    bool has_stops; // when the record was last locked
     bool is_quitting;
     int tab_ends[TAB_COUNT], bottom_row; // where the bottom line names each screen
 } Explorer;

@@ -55,16 +55,17 @@ static uint32_t line_of_fault(const Scene *scene, const GraphTask *task) {
 
 static void prepare_edit(Explorer *explorer) {
     const Scene *scene = &explorer->scene;
-    const GraphTask *task = &scene->record->graph->tasks[scene->tasks.selected.task];
-    Slice path = scene->record->graph->files[task->file].location;
-    View *view = explorer_view(explorer);
-    uint32_t line = view->type->line ? view->type->line(view) : 0;
-    if (explorer->load_panel.file.len) {
-        path = buffer_slice(&explorer->load_panel.file);
-        line = explorer->load_panel.line ? explorer->load_panel.line : 1;
+    Slice path = buffer_slice(&explorer->load_panel.file);
+    uint32_t line = explorer->load_panel.line ? explorer->load_panel.line : 1;
+    if (path.len == 0) {
+        const GraphTask *task = &scene->record->graph->tasks[scene->tasks.selected.task];
+        View *view = explorer_view(explorer);
+        path = scene->record->graph->files[task->file].location;
+        line = view->type->line ? view->type->line(view) : 0;
+        line = line ? line : line_of_fault(scene, task);
     }
     explorer->pending_export.kind = EXPORT_EDIT;
-    explorer->pending_export.line = line ? line : line_of_fault(scene, task);
+    explorer->pending_export.line = line;
     // An editor would take such a name for an option.
     if (slice_starts_with(path, SLICE("-")) || slice_starts_with(path, SLICE("+")))
         buffer_append_text(&explorer->pending_export.text, "./");

@@ -1,5 +1,4 @@
-
-#include "tui/explorer_state.h"
+#include "tui/debugger.h"
 
 void load_panel_close(LoadPanel *panel) {
     buffer_free(&panel->text);
@@ -47,7 +46,7 @@ static int draw_lines(Slice text, Rect area, bool for_real) {
     return row;
 }
 
-void load_panel_draw(const LoadPanel *panel, Rect *area) {
+void load_panel_draw(const LoadPanel *panel, bool has_tasks, Rect *area) {
     if (!load_panel_is_open(panel))
         return;
     Rect most = {.width = area->width, .height = area->height / 2};
@@ -58,8 +57,9 @@ void load_panel_draw(const LoadPanel *panel, Rect *area) {
     pen_text_right(&title, ROLE_MUTED,
                    panel->file.len ? SLICE("e edit  esc close ") : SLICE("esc close "));
     pen_words(&title, panel->has_errors ? ROLE_FAILED : ROLE_ERRORED,
-              panel->has_errors ? " The plan did not load. Above is the last good run."
-                                : " The plan loaded, with warnings.");
+              !panel->has_errors ? " The plan loaded, with warnings."
+              : has_tasks        ? " The plan did not load. Above is the last good run."
+                                 : " The plan did not load.");
     draw_lines(buffer_slice(&panel->text), own, true);
 }
 
@@ -113,11 +113,20 @@ static void draw_keys(Explorer *explorer, Pen *pen) {
     Pen help = pen_last_column(pen, (int)sizeof "  ? help" - 1);
     draw_action_hint(&help, ACTION_HELP);
     draw_warnings(&explorer->scene, pen);
-    if (explorer->options->control->take_save)
+    if (explorer->options->control->watches)
         pen_text_right(pen, ROLE_RUNNING, SLICE("  watching"));
-    draw_tabs(explorer, pen);
+    bool has_tasks = explorer->scene.record->graph->task_count > 0;
+    if (has_tasks)
+        draw_tabs(explorer, pen);
+    bool picks =
+        has_tasks && explorer->options->control->browses && explorer->screen == SCREEN_GRAPH;
+    if (picks) {
+        draw_hint(pen, SLICE("r"), "run");
+        draw_hint(pen, SLICE("R"), "all");
+        draw_action_hint(pen, ACTION_MARK);
+    }
     for (const Action *hint = explorer_view(explorer)->type->hints; *hint != ACTION_NONE; hint++)
-        if (*hint != ACTION_RERUN_TASK || explorer->options->control->send)
+        if (!debugger_rules_out(explorer, *hint) && !(picks && *hint == ACTION_RERUN_TASK))
             draw_action_hint(pen, *hint);
 }
 
@@ -150,6 +159,10 @@ int footer_draw_bottom_line(Explorer *explorer, Rect line) {
         pen_words(&pen, ROLE_HEADING, "Write it into the plan?");
         draw_hint(&pen, SLICE("enter"), "yes");
         draw_hint(&pen, SLICE("esc"), "no");
+    } else if (explorer->mode == MODE_ENV) {
+        pen_words(&pen, ROLE_HEADING, "Which env?");
+        draw_hint(&pen, SLICE("enter"), "switch");
+        draw_hint(&pen, SLICE("esc"), "stay");
     } else if (explorer->mode == MODE_HELP) {
         pen.x -= pen.x > 0;
         draw_action_hint(&pen, ACTION_BACK);

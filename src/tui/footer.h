@@ -21,7 +21,7 @@ static inline bool load_panel_is_open(const LoadPanel *panel) {
 }
 
 // Takes its rows off the bottom of the area.
-void load_panel_draw(const LoadPanel *panel, Rect *area);
+void load_panel_draw(const LoadPanel *panel, bool has_tasks, Rect *area);
 
 struct Explorer;
 

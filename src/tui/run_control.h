@@ -4,7 +4,18 @@
 #include "loop/wakeup.h"
 #include "plan/edit.h"
 #include "plan/problem.h"
+#include "plan/select/selection.h"
 #include "run/engine_options.h"
+
+typedef struct {
+    Slice name; // empty for no file
+    Words files;
+} EnvChoice;
+
+typedef struct {
+    const EnvChoice *items;
+    size_t count;
+} EnvChoices;
 
 typedef struct {
     Slice location; // of the plan, with its digest, as in its GraphFile
@@ -16,14 +27,19 @@ typedef struct {
 // The first member of whatever provides it.
 typedef struct RunControl {
     void (*interrupt)(struct RunControl *control);
-    // `task` is a graph_identity, or empty. A rerun loads the plans first, and returns false with
+    // `task` is as in a RunCommand. A rerun loads the plans first, and returns false with
     // nothing changed if they have errors. The caller frees the problems, which start zeroed.
     bool (*send)(struct RunControl *control, CommandKind kind, Slice task, Problems *problems);
     // False, with the file untouched, if that has changed or would no longer load. Like `send`, it
     // is NULL for a log.
     bool (*add_assertion)(struct RunControl *control, const AssertionRequest *request, Arena *arena,
                           AssertionEdit *edit, Error *error);
-    // Under --watch, whether a file was saved; `saved` rings when one may have been. Else NULL.
+    // Whether a file was saved; `saved` rings when one may have been. NULL for a log.
     bool (*take_save)(struct RunControl *control);
     Wakeup saved;
+    bool watches, browses; // --watch, and `vero explore`
+    Slice env_name;        // of the choice that is in force
+    EnvChoices (*list_envs)(struct RunControl *control, Arena *arena);
+    // Cleans up and forgets all results. It loads the plans first, as a rerun does.
+    bool (*switch_env)(struct RunControl *control, Words files, Problems *problems);
 } RunControl;

@@ -9,6 +9,7 @@ void scene_init(Scene *scene, const Record *record) {
 
 void scene_free(Scene *scene) {
     task_list_free(&scene->tasks);
+    VECTOR_FREE(&scene->marks);
     printer_free(&scene->printer);
     buffer_free(&scene->printed);
     buffer_free(&scene->notice);

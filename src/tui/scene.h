@@ -16,7 +16,8 @@ typedef struct {
     const Record *record;
     Nanos now; // since the run began; it stops when the run ends
     TaskList tasks;
-    bool reveals; // secrets, on screen
+    bool reveals;       // secrets, on screen
+    VECTOR(bool) marks; // by a task's id: the next `r` runs it
     Slice search;
     Buffer notice; // on the bottom line until the next key
     Role notice_role;
@@ -44,6 +45,11 @@ void scene_free(Scene *scene);
 // The record has another graph.
 void scene_follow_graph(Scene *scene);
 void scene_drop_bookmark(Scene *scene);
+
+static inline bool scene_is_marked(const Scene *scene, uint32_t task) {
+    uint32_t id = scene->record->runs[task].id;
+    return id < scene->marks.count && scene->marks.items[id];
+}
 
 // Until the user goes to another, it is the exchange that the task's last verdicts are about.
 Focus scene_focus(const Scene *scene);

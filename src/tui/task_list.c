@@ -206,7 +206,7 @@ void task_list_init(TaskList *list, const Record *record) {
                        .outline = outline_make(record->graph),
                        .folded = MEMORY_ARRAY(bool, record->graph->file_count),
                        .filter = STATES_ALL};
-    list->selected.task = list->outline.order[0];
+    list->selected.task = record->graph->task_count ? list->outline.order[0] : 0;
     for (uint32_t task = 0; task < record->graph->task_count; task++)
         fit_name(list, task_list_name(list, task),
                  record->graph->tasks[task].row_line ? TASK_LIST_INDENT : 0);
@@ -224,7 +224,8 @@ void task_list_free(TaskList *list) {
 }
 
 void task_list_remember(TaskList *list) {
-    list->selected_id = list->record->runs[list->selected.task].id;
+    list->selected_id =
+        graph_of(list)->task_count ? list->record->runs[list->selected.task].id : UINT32_MAX;
     list->file_count = graph_of(list)->file_count;
 }
 
@@ -244,8 +245,9 @@ void task_list_follow_graph(TaskList *list) {
     list->scroll = old.scroll;
     list->was_moved = old.was_moved;
     // A filter would hide the task just as it runs again.
-    task_list_filter(list,
-                     old.filter & states_of(list, list->selected.task) ? old.filter : STATES_ALL);
+    task_list_filter(list, graph->task_count && old.filter & states_of(list, list->selected.task)
+                               ? old.filter
+                               : STATES_ALL);
     task_list_free(&old);
 }
 

@@ -33,3 +33,4 @@ View *graph_view_new(Scene *scene);
 View *exchange_view_new(Scene *scene);
 View *timeline_view_new(Scene *scene);
 View *compare_view_new(Scene *scene);
+View *welcome_view_new(Scene *scene);

@@ -41,6 +41,28 @@ static void take_interrupt(Engine *engine) {
     dispatcher_wind_down(&engine->dispatcher, CAUSE_INTERRUPTED);
 }
 
+// Returns whether that has left something to dispatch.
+static bool advance_reruns(Engine *engine) {
+    if (!engine->rerun.is_under_way && engine->reruns.count) {
+        RunCommand *queue = engine->reruns.items;
+        engine->rerun = rerun_make(&engine->dispatcher, queue[0]);
+        memmove(queue, queue + 1, --engine->reruns.count * sizeof *queue);
+        dispatcher_dispatch(&engine->dispatcher);
+    }
+    if (!engine->rerun.is_under_way)
+        return false;
+    return rerun_advance(&engine->rerun, &engine->dispatcher);
+}
+
+// Whether the command would send a request that a save has just replaced.
+static bool is_overtaken(Engine *engine, CommandKind kind) {
+    if (kind != COMMAND_STEP && kind != COMMAND_CONTINUE)
+        return false;
+    while (advance_reruns(engine))
+        continue;
+    return engine->rerun.is_under_way && engine->dispatcher.context.cancelling > 0;
+}
+
 static void take_commands(Engine *engine) {
     pthread_mutex_lock(&engine->commands_lock);
     RunCommand *commands = engine->commands.items;
@@ -52,25 +74,11 @@ static void take_commands(Engine *engine) {
             VECTOR_PUSH(&engine->reruns, commands[i]);
             continue;
         }
-        if (!engine->is_closing)
+        if (!engine->is_closing && !is_overtaken(engine, commands[i].kind))
             dispatcher_obey(&engine->dispatcher, &commands[i]);
         command_free(&commands[i]);
     }
     free(commands);
-}
-
-// Returns whether the run has moved to another load.
-static bool advance_reruns(Engine *engine) {
-    if (!engine->rerun.is_under_way && engine->reruns.count) {
-        RunCommand *queue = engine->reruns.items;
-        engine->rerun = rerun_make(&engine->dispatcher, queue[0]);
-        memmove(queue, queue + 1, --engine->reruns.count * sizeof *queue);
-        dispatcher_dispatch(&engine->dispatcher);
-    }
-    if (!engine->rerun.is_under_way)
-        return false;
-    rerun_advance(&engine->rerun, &engine->dispatcher);
-    return !engine->rerun.is_under_way;
 }
 
 // Returns when the worker's next sample is due. It comes after the dispatch, or a request that is
@@ -96,7 +104,7 @@ static void move_on(Engine *engine) {
     Dispatcher *dispatcher = &engine->dispatcher;
     do {
         if (dispatcher->is_winding_down ? dispatcher->context.cancelling > 0
-                                        : engine->rerun.is_under_way)
+                                        : engine->rerun.is_under_way && !engine->rerun.is_cleaning)
             while (slots_admit_next(&dispatcher->context.slots))
                 continue;
         else

@@ -12,6 +12,8 @@ typedef enum {
     COMMAND_RERUN_FAILED,
     COMMAND_RERUN_ALL,
     COMMAND_RERUN_CHANGED,
+    COMMAND_RELOAD, // starts again only a changed task that stops before its steps
+    COMMAND_FORGET, // cleans up, and then no task has run
 
     COMMAND_TOGGLE_PAUSE,
     // Goes on from a pause and from every breakpoint; with neither, lets held-back tasks go.
@@ -22,13 +24,19 @@ typedef enum {
 } CommandKind;
 
 static inline bool command_reruns(CommandKind kind) {
-    return kind <= COMMAND_RERUN_CHANGED;
+    return kind <= COMMAND_FORGET;
+}
+
+static inline bool command_starts_afresh(CommandKind kind) {
+    return kind == COMMAND_RERUN_ALL || kind == COMMAND_FORGET;
 }
 
 // It owns what it points to.
 typedef struct {
     CommandKind kind;
-    Buffer task; // its graph_identity, where the command is about one
+    // The graph_identity of the task that it is about. A rerun may have several, with a NUL after
+    // each.
+    Buffer task;
     Plan *plan;
 } RunCommand;
 
@@ -43,6 +51,7 @@ typedef struct {
     bool fail_fast;
     bool stays_open;                // for commands, until it is interrupted
     bool watches;                   // so transcripts are recorded, for changed assertions
+    bool browses;                   // no task runs until a command asks for it
     bool holds_back;                // clean-up tasks, after a failure
     const char *const *breakpoints; // globs of task names
     size_t breakpoint_count;

@@ -151,7 +151,7 @@ static void bypass_unchosen(Plan *plan, Task *task, const bool *chosen, const Ta
     VECTOR_FREE(&edges);
 }
 
-void clean_up_bring_along(Plan *plan, bool *chosen) {
+void clean_up_choose(const Plan *plan, bool *chosen) {
     Arena arena = {0};
     const uint32_t *order = ordering_of_tasks(plan, &arena);
     const CleanUpSearch search = {plan, chosen, ARENA_ARRAY(&arena, bool, plan->task_count),
@@ -160,6 +160,12 @@ void clean_up_bring_along(Plan *plan, bool *chosen) {
         search.file_is_used[plan->tasks[task].file] |= chosen[task];
     while (add_clean_ups(&search, order))
         continue;
+    arena_free(&arena);
+}
+
+void clean_up_bring_along(Plan *plan, bool *chosen) {
+    clean_up_choose(plan, chosen);
+    Arena arena = {0};
     Task *tasks = ARENA_COPY_ARRAY(&plan->arena, plan->tasks, plan->task_count);
     const Task **visitors = ARENA_ARRAY(&arena, const Task *, plan->task_count);
     const Task *last = NULL;

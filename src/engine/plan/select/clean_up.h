@@ -19,6 +19,8 @@ bool clean_up_follows(const Task *task, const Edge *need);
 bool clean_up_is_data(const Task *owner, Slice result);
 
 // Adds to `chosen` each clean-up that is not left out and may have something to remove, with the
-// logins that it needs. In place of a need that is not chosen, it then waits for the chosen tasks
+// logins that it needs.
+void clean_up_choose(const Plan *plan, bool *chosen);
+// The same. In place of a need that is not chosen, a clean-up then waits for the chosen tasks
 // upstream of that need.
 void clean_up_bring_along(Plan *plan, bool *chosen);

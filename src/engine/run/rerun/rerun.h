@@ -7,8 +7,9 @@
 // A zeroed one is not under way.
 typedef struct {
     bool is_under_way;
+    bool is_cleaning; // it waits for clean-up tasks to remove what it will make again
     CommandKind kind;
-    uint32_t task;
+    bool *is_named; // for each task of `next`
     TaskTable next;
     uint32_t *successors, *predecessors;
 } Rerun;
@@ -18,7 +19,8 @@ void rerun_begin_first(Dispatcher *dispatcher, Plan *plan);
 
 // Takes over the command.
 Rerun rerun_make(Dispatcher *dispatcher, RunCommand command);
-// Makes the move, or else cancels the running tasks that are in its way and stays under way.
-void rerun_advance(Rerun *rerun, Dispatcher *dispatcher);
+// Makes the move, or else clears the way for it and stays under way.
+// Returns whether it has left something to dispatch.
+bool rerun_advance(Rerun *rerun, Dispatcher *dispatcher);
 // Gives up one that is under way.
 void rerun_abandon(Rerun *rerun);

@@ -5,7 +5,8 @@
 #include "run/schedule/task_table.h"
 
 typedef enum {
-    RERUN_KEEP, // as it stands: ended, running or waiting; one that is new is not run
+    RERUN_KEEP,   // as it stands: ended, running or waiting
+    RERUN_FORGET, // it counts as not run
     RERUN_RECHECK,
     RERUN_SEND,
 } RerunDecision;
@@ -14,8 +15,10 @@ typedef struct {
     const TaskTable *old, *new;
     const uint32_t *successors, *predecessors; // task_table_match, either way
     CommandKind kind;
-    uint32_t task; // in `new`, where the command names one; else GRAPH_NO_TASK
+    const bool *is_named; // by the command, for each task of `new`
+    bool browses;
 } RerunQuestion;
 
-// One for each task of `new`. Released with free().
-RerunDecision *rerun_decide(const RerunQuestion *question);
+// One for each task of `new`. Released with free(). Sets `is_wanted` for those that the command
+// names, or without which it cannot run one that it names.
+RerunDecision *rerun_decide(const RerunQuestion *question, bool *is_wanted);

@@ -44,6 +44,9 @@ static void stop(Dispatcher *dispatcher, Cause cause, uint32_t subject) {
 static void finish(Dispatcher *dispatcher, uint32_t task, TaskChange end) {
     set_state(dispatcher, task, end);
     scheduler_finish(dispatcher->scheduler, task, end);
+    if (dispatcher->options->stays_open && end.state == STATE_PASSED && end.cause == CAUSE_NONE &&
+        task_table_plan(&dispatcher->table)->tasks[task].always)
+        task_table_note_cleaned(&dispatcher->table, task);
     if (end.state != STATE_FAILED && end.state != STATE_ERRORED)
         return;
     dispatcher->holds_back = dispatcher->options->holds_back;
@@ -124,8 +127,9 @@ static void decide_on_task(Dispatcher *dispatcher, uint32_t task) {
         run_condition_evaluate(table, task, scheduler_upstream_effect(dispatcher->scheduler, task));
     if (condition.end.state != STATE_WAITING)
         refuse(dispatcher, task, condition);
-    else if (task_table_plan(table)->tasks[task].always && dispatcher->holds_back &&
-             !dispatcher->is_winding_down && !entry->was_asked_for && !entry->rechecks)
+    else if (task_table_plan(table)->tasks[task].always &&
+             (dispatcher->holds_back || entry->comes_along) && !dispatcher->is_winding_down &&
+             !entry->was_asked_for && !entry->rechecks)
         hold_back(dispatcher, task, true);
     else
         scheduler_admit(dispatcher->scheduler, task);
@@ -183,15 +187,26 @@ void dispatcher_cancel(Dispatcher *dispatcher, uint32_t task, Cause cause) {
     }
 }
 
+static void admit_if_held_back(Dispatcher *dispatcher, uint32_t task) {
+    if (!dispatcher->table.entries[task].is_held_back)
+        return;
+    reopen(dispatcher);
+    hold_back(dispatcher, task, false);
+    scheduler_admit(dispatcher->scheduler, task);
+}
+
+void dispatcher_let_go(Dispatcher *dispatcher, uint32_t task) {
+    dispatcher->table.entries[task].was_asked_for =
+        scheduler_is_waiting(dispatcher->scheduler, task);
+    admit_if_held_back(dispatcher, task);
+}
+
 // Lets the clean-up tasks go that were held back.
 static void dispatcher_release(Dispatcher *dispatcher) {
     dispatcher->holds_back = false;
     for (uint32_t task = 0; task < task_table_plan(&dispatcher->table)->task_count; task++) {
-        if (!dispatcher->table.entries[task].is_held_back)
-            continue;
-        reopen(dispatcher);
-        hold_back(dispatcher, task, false);
-        scheduler_admit(dispatcher->scheduler, task);
+        dispatcher->table.entries[task].comes_along = false;
+        admit_if_held_back(dispatcher, task);
     }
 }
 

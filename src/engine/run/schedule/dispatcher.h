@@ -29,6 +29,8 @@ void dispatcher_cancel(Dispatcher *dispatcher, uint32_t task, Cause cause);
 // Cancels and skips all but the clean-up tasks, and lets those go. A request whose result one of
 // them reads may finish.
 void dispatcher_wind_down(Dispatcher *dispatcher, Cause cause);
+// Lets a clean-up task go as soon as its turn comes.
+void dispatcher_let_go(Dispatcher *dispatcher, uint32_t task);
 void dispatcher_set_breakpoint(Dispatcher *dispatcher, uint32_t task, bool is_set);
 
 // Pauses, continues, steps or cancels. A command about a task that the plan no longer has does

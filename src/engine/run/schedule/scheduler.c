@@ -227,7 +227,7 @@ static Effect effect_of(const Scheduler *scheduler, uint32_t task) {
     TaskChange now = scheduler->nodes[task].now;
     Effect upstream = scheduler_upstream_effect(scheduler, task);
     bool writes = clean_up_writes(planned);
-    if (cause_is_choice(now.cause))
+    if (cause_is_choice(now.cause) || now.cause == CAUSE_NOT_RUN)
         return writes ? EFFECT_UNMADE : upstream == EFFECT_READ ? EFFECT_NONE : upstream;
     Effect own = writes ? effect_combine(now.effect, EFFECT_UNMADE)
                  : !planned->is_join && has_started(scheduler, task) ? EFFECT_READ

@@ -1,6 +1,7 @@
 #include "run/schedule/task_table.h"
 
 #include "base/table.h"
+#include "plan/select/clean_up.h"
 
 TaskTable task_table_make(Plan *plan) {
     return (TaskTable){.generation = generation_new(plan),
@@ -33,7 +34,23 @@ void task_table_forget_run(TaskTable *table, uint32_t task) {
     cookie_jar_free(entry->jar);
     entry->saved = NULL;
     entry->jar = NULL;
-    entry->rechecks = entry->has_newer_needs = false;
+    entry->rechecks = entry->has_newer_needs = entry->is_cleaned = false;
+}
+
+// One that reads no data finds it by name, so any need that writes may have made it.
+void task_table_note_cleaned(TaskTable *table, uint32_t clean_up) {
+    const Task *tasks = task_table_plan(table)->tasks, *task = &tasks[clean_up];
+    const Edge *end = task->needs + task->need_count;
+    bool reads_data = false;
+    for (const Edge *need = task->needs; need < end; need++)
+        reads_data |= need->kind == EDGE_DATA;
+    for (const Edge *need = task->needs; need < end; need++) {
+        if (reads_data ? need->kind != EDGE_DATA : !clean_up_follows(task, need))
+            continue;
+        uint32_t rows = tasks[need->task].is_join ? tasks[need->task].need_count : 0;
+        for (uint32_t maker = need->task; maker <= need->task + rows; maker++)
+            table->entries[maker].is_cleaned |= clean_up_writes(&tasks[maker]);
+    }
 }
 
 static bool checks_read_needs(const Task *task) {
@@ -83,6 +100,19 @@ uint32_t task_table_find(const TaskTable *table, Slice identity) {
     uint32_t task = look_up(&tasks, identity);
     table_free(&tasks);
     return task;
+}
+
+bool *task_table_find_all(const TaskTable *table, Slice identities) {
+    Table tasks = index_tasks(task_table_plan(table));
+    bool *is_named = MEMORY_ARRAY(bool, task_table_plan(table)->task_count);
+    while (identities.len) {
+        Slice path = slice_split(&identities, '\0'), name = slice_split(&identities, '\0');
+        uint32_t task = look_up(&tasks, graph_identity(path, name, &tasks.arena));
+        if (task != GRAPH_NO_TASK)
+            is_named[task] = true;
+    }
+    table_free(&tasks);
+    return is_named;
 }
 
 uint32_t *task_table_match(const TaskTable *from, const TaskTable *to) {

@@ -14,6 +14,9 @@ typedef struct {
     bool has_breakpoint;
     bool is_held_back;
     bool was_asked_for; // by name, so it is not held back
+    bool comes_along;   // a clean-up that nobody picked, so it is held back
+    bool goes_first;    // a clean-up that a rerun waits for
+    bool is_cleaned;    // a clean-up has removed what it made
     bool restarts;      // it was cancelled in order to run again
     bool rechecks;      // when its turn comes, in place of sending
 } TaskEntry;
@@ -37,6 +40,8 @@ static inline const Plan *task_table_plan(const TaskTable *table) {
 
 // Drops the results, the saved calls and the jar of the task's last run.
 void task_table_forget_run(TaskTable *table, uint32_t task);
+// A clean-up has passed.
+void task_table_note_cleaned(TaskTable *table, uint32_t clean_up);
 // Whether the task's assertions, as they are now, can be judged on what the entry recorded.
 bool task_table_can_recheck(const TaskEntry *entry, const Task *task);
 // The jar with which the task starts, or NULL if it has none. The caller takes it over.
@@ -44,5 +49,8 @@ CookieJar *task_table_make_jar(const TaskTable *table, uint32_t task);
 
 // By its graph_identity. GRAPH_NO_TASK if there is none.
 uint32_t task_table_find(const TaskTable *table, Slice identity);
+// For each task, whether it is among these graph_identities, each of which ends in a NUL. Released
+// with free().
+bool *task_table_find_all(const TaskTable *table, Slice identities);
 // For each task of `from`, the same task in `to`, or GRAPH_NO_TASK. Released with free().
 uint32_t *task_table_match(const TaskTable *from, const TaskTable *to);
