@@ -5,6 +5,7 @@
 #include "cli/interrupt.h"
 #include "cli/outputs.h"
 #include "cli/session.h"
+#include "cli/snapshot_writer.h"
 #include "plan/select/selection.h"
 #include "tui/explorer.h"
 #include "tui/term/terminal.h"
@@ -41,13 +42,15 @@ static void rerun_changed(RunControl *control) {
 }
 
 // The same, and it reruns what each save changes and writes the reports after each round.
-static void print_and_watch(Feed *feed, TextReport *text, RunControl *control, Outputs *outputs) {
+static void print_and_watch(Feed *feed, TextReport *text, RunControl *control, Outputs *outputs,
+                            SnapshotWriter *snapshots) {
     const Wakeup wakeups[] = {feed_wakeup(feed), control->saved};
     for (uint32_t reported = 0;;) {
         const Record *record = feed_lock(feed);
         bool has_rested = record->ended && reported != record->graph_count && !feed_is_over(feed);
         if (has_rested) {
             reported = record->graph_count;
+            snapshot_writer_flush(snapshots, record);
             outputs_write(outputs, record);
         }
         if (print_pending(feed, text))
@@ -66,6 +69,7 @@ typedef struct {
     Session session;
     Appearance appearance;
     Outputs *outputs;
+    SnapshotWriter snapshots;
     LogBrake brake;
     Arena arena;
 } Run;
@@ -73,9 +77,11 @@ typedef struct {
 static EngineOptions engine_options(const Run *run) {
     const Options *options = run->session.options;
     bool explores = run->appearance.explores;
-    const Keep keep = {.passed_steps = options->verbose || explores,
-                       .passed_calls = options->verbose,
-                       .passed_values = explores,
+    // The record looks for secrets in a large body only if it gets the call.
+    const bool needs_calls = options->verbose || options->update_snapshots;
+    const Keep keep = {.passed_steps = needs_calls || explores,
+                       .passed_calls = needs_calls,
+                       .passed_values = options->verbose || explores,
                        .transcripts = explores,
                        .progress = explores};
     return (EngineOptions){
@@ -119,7 +125,7 @@ static void show(Run *run, Feed *feed, TextReport *text, Wakeup interrupted) {
     if (run->appearance.explores)
         explore(run, feed, interrupted);
     if (run->session.options->watch && !run->appearance.explores)
-        print_and_watch(feed, text, &run->session.control, run->outputs);
+        print_and_watch(feed, text, &run->session.control, run->outputs, &run->snapshots);
     else
         print_text(feed, text);
 }
@@ -135,6 +141,8 @@ static int run_engine(Run *run, Plan *plan) {
     run->appearance.text.latest_only = explores;
     TextReport text = text_report_make(run->appearance.text);
     record_listen(record, &text.listener);
+    run->snapshots = snapshot_writer_make();
+    record_listen(record, &run->snapshots.listener);
     outputs_begin(run->outputs, record);
     run->brake.apply = apply_brake;
     outputs_start_log(run->outputs, record, &run->brake);
@@ -145,7 +153,8 @@ static int run_engine(Run *run, Plan *plan) {
     Feed *feed = feed_start(record, engine_events(engine));
     show(run, feed, &text, interrupted);
     feed_free(feed);
-    bool written = outputs_write(run->outputs, record);
+    bool written = snapshot_writer_flush(&run->snapshots, record);
+    written &= outputs_write(run->outputs, record);
     written &= outputs_finish_log(run->outputs);
 
     // Between the rounds of a plain watch, a signal is the only way out.

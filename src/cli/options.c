@@ -50,6 +50,8 @@ const Flag flags[] = {
      SETS(FLAG_DURATION, timeout)},
     {"fail-fast", NULL, "Start no task after one has failed", FLAGS_RUN,
      SETS(FLAG_SWITCH, fail_fast)},
+    {"update-snapshots", NULL, "Write the snapshots that are missing or differ", FLAGS_RUN,
+     SETS(FLAG_SWITCH, update_snapshots)},
     {"run-id", "ID", "The value of run.id (default: random)", FLAGS_RUN, SETS(FLAG_TEXT, run_id)},
     {"resolve", "HOST:PORT:ADDRESS", "Connect to ADDRESS for this host and port", FLAGS_RUN,
      SETS(FLAG_LIST, resolve)},
@@ -64,7 +66,8 @@ const Flag flags[] = {
     {"show-secrets", NULL, "Do not hide secrets on the terminal", FLAGS_RUN,
      SETS(FLAG_SWITCH, show_secrets)},
 
-    {"verbose", NULL, "Show passing exchanges too", FLAGS_TEXT, SETS(FLAG_SWITCH, verbose)},
+    {"verbose", NULL, "Show passing exchanges, values and results too", FLAGS_TEXT,
+     SETS(FLAG_SWITCH, verbose)},
     {"quiet", NULL, "Show only failures and the summary", FLAGS_TEXT, SETS(FLAG_SWITCH, quiet)},
     {"color", "auto|always|never", "Colour the text output (default auto)", FLAGS_TEXT,
      SETS(FLAG_CHOICE, color)},

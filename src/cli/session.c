@@ -5,6 +5,7 @@
 #include "cli/console.h"
 #include "cli/env_files.h"
 #include "cli/output_file.h"
+#include "cli/snapshot_writer.h"
 #include "log/log_reader.h"
 #include "plan/select/selection.h"
 #include "plan/select/shard.h"
@@ -136,6 +137,8 @@ static Plan *try_load(const Options *options, Words env_files, const RunIdentity
                      ? loader_load(&load, problems)
                      : NULL;
     arena_free(&arena);
+    if (plan)
+        plan->updates_snapshots = options->update_snapshots;
     if (purpose != LOAD_TO_CHECK)
         memory_trim();
     return plan;
@@ -316,6 +319,7 @@ static Plan *load_nothing(const Session *session) {
 Plan *session_open(Session *session, const Options *options, bool explores) {
     *session = (Session){.control = {.interrupt = interrupt,
                                      .send = send_command,
+                                     .save_snapshot = snapshot_writer_save,
                                      .add_assertion = add_assertion,
                                      .watches = options->watch,
                                      .browses = options->browses,

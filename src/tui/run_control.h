@@ -34,6 +34,8 @@ typedef struct RunControl {
     // is NULL for a log.
     bool (*add_assertion)(struct RunControl *control, const AssertionRequest *request, Arena *arena,
                           AssertionEdit *edit, Error *error);
+    // Writes a snapshot's file. The error gives the cause without the path. NULL for a log.
+    bool (*save_snapshot)(Slice location, Slice text, Arena *arena, Error *error);
     // Whether a file was saved; `saved` rings when one may have been. NULL for a log.
     bool (*take_save)(struct RunControl *control);
     Wakeup saved;

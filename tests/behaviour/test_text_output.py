@@ -124,6 +124,7 @@ def test_verbose_prints_passing_steps_and_assertions(vero, server):
             < content-length: 0
 
           assert  status == 200    passed
+                  status = 200
 
           timing  dns n/a  connect TIME  tls n/a  ttfb TIME  total TIME  (new connection)
 

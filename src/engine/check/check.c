@@ -86,8 +86,8 @@ static const struct {
     void (*run)(const Check *check);
     When when;
 } checks[] = {
-    {status_check, WHEN_JUDGED}, {assert_check, WHEN_JUDGED},  {capture_check, WHEN_JUDGED},
-    {todo_check, WHEN_JUDGED},   {contract_check, WHEN_ENDED},
+    {status_check, WHEN_JUDGED},  {assert_check, WHEN_JUDGED}, {snapshot_check, WHEN_JUDGED},
+    {capture_check, WHEN_JUDGED}, {todo_check, WHEN_JUDGED},   {contract_check, WHEN_ENDED},
 };
 
 static void run_checks(const Check *check, When when) {

@@ -64,6 +64,7 @@ void check_reserve(const Check *check, size_t count);
 void check_add(const Check *check, Verdict verdict);
 
 void contract_check(const Check *check);
+void snapshot_check(const Check *check);
 
 // A step that never reads its code fails on one that its kind calls bad.
 void status_check(const Check *check);

@@ -152,9 +152,6 @@ static void print_verdict(Printer *printer, const Verdict *verdict) {
     print_label(printer, step_text_check_name(verdict->kind));
     print_source(printer, verdict);
     printer_words(printer, "\n");
-    // Its values are kept only for other outputs, which must not change this one.
-    if (verdict->explanation.outcome == OUTCOME_HELD)
-        return;
     for (size_t i = 0; i < verdict->explanation.line_count; i++) {
         print_label(printer, "");
         step_text_print_explanation(printer, &verdict->explanation.lines[i]);
@@ -176,6 +173,12 @@ static void print_verdicts(Printer *printer, const StepResult *result, Slice pat
             step_text_print_place(printer, path, verdict->line);
             printer_words(printer, "\n\n");
         }
+    }
+    for (size_t i = 0; all && i < result->result_count; i++) {
+        print_label(printer, "result");
+        step_text_print_explanation(printer, &result->results[i]);
+        printer_words(printer, "\n");
+        paragraph_open = true;
     }
     if (paragraph_open)
         printer_words(printer, "\n");

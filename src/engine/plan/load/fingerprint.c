@@ -2,6 +2,7 @@
 
 #include "plan/env/env.h"
 #include "plan/format/format.h"
+#include "plan/load/snapshots.h"
 #include "value/json.h"
 
 static uint64_t mix(uint64_t hash, uint64_t number) {
@@ -91,6 +92,10 @@ Fingerprint fingerprint_task(const Plan *plan, uint32_t index, uint64_t seed) {
         whole.requests = mix(whole.requests, (uint64_t)step->timeout);
         for (size_t i = 0; i < step->capture_count; i++)
             whole.requests = mix(whole.requests, step->captures[i].secrecy);
+        if (step->snapshot)
+            whole.checks =
+                slice_hash(task->snapshots[step - task->steps].bytes,
+                           slice_hash(task->snapshots[step - task->steps].location, whole.checks));
         if (contract && !step->skips_contract)
             whole.checks = mix(whole.checks, contract->digest + contract->number);
     }

@@ -67,7 +67,7 @@ void lint_expression(const Site *site, const Expr *expr) {
 }
 
 void lint_step(const Site *site, const Task *task, const Step *step) {
-    if (step->asserts.count + step->until.count == 0 && step->kind->passes_on)
+    if (step->asserts.count + step->until.count == 0 && !step->snapshot && step->kind->passes_on)
         site_warn(site, "step %zu of %.*s has no assert, so it passes on %s",
                   (size_t)(step - task->steps) + 1, SLICE_ARG(task->name),
                   step->kind->passes_on(step));

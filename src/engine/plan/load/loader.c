@@ -4,6 +4,7 @@
 #include "plan/env/override.h"
 #include "plan/load/plan_file.h"
 #include "plan/load/secrecy.h"
+#include "plan/load/snapshots.h"
 #include "plan/select/clean_up.h"
 #include "plan/select/subset.h"
 
@@ -74,8 +75,6 @@ static void read_files(Load *load) {
     override_read_all(load);
     for (size_t i = 0; i < load->options->path_count; i++)
         plan_file_add_operand(load, slice_of(load->options->paths[i]));
-    load->plan->inputs = inputs_stop(&load->inputs, load->arena);
-    load->problems->inputs = inputs_copy(load->plan->inputs, &load->problems->arena);
 }
 
 static void fill_plan(const Load *load) {
@@ -149,7 +148,11 @@ Plan *loader_load(const LoadOptions *options, Problems *problems) {
     if (load.missing_secrets.count == 0)
         release_sources(&load);
     fill_plan(&load);
+    snapshots_name_files(&load);
     select_tasks(&load);
+    snapshots_read_files(&load);
+    plan->inputs = inputs_stop(&load.inputs, load.arena);
+    problems->inputs = inputs_copy(plan->inputs, &problems->arena);
     secrecy_scrub_problems(&load);
     problems_sort(problems);
     release(&load);
