@@ -12,8 +12,7 @@
 
 `explore` takes a plan as `vero.run` does. `terminal("demo", size=…)` takes any command line, and
 `terminal(shell=True)` gives an interactive shell, with job control, that has vero on its PATH.
-Keys have tmux's names: Enter, Escape, Tab, Up, PPage, NPage, BSpace, Space, C-c. Escape and then
-[ or O begins a sequence, so wait for the effect of the Escape between them.
+Keys have tmux's names: Enter, Escape, Tab, Up, PPage, NPage, BSpace, Space, C-c, M-r.
 
 Whatever waits shows the screen when it gives up.
 """
@@ -101,7 +100,11 @@ class Terminal:
 
     def press(self, *keys):
         for key in keys:
-            self.tmux("send-keys", "--", key.replace(";", r"\;"))
+            if key == "Escape":
+                # With the next key it would read as Alt, so a sequence that is no key parts them.
+                self.type("\033\033[0~")
+            else:
+                self.tmux("send-keys", "--", key.replace(";", r"\;"))
 
     def type(self, text):
         self._send(text.encode())

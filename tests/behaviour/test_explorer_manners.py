@@ -419,8 +419,9 @@ def test_a_sequence_that_the_terminal_does_not_describe_is_no_key(ended, shop):
     term = ended(env={"TERM": "screen"})
     term.type("\033[1;5F\033[1;2R\033O2R\033[114;5u\033[[R?")
     term.wait_for("Keys")
-    term.type("\033]")
-    term.press("Enter")
+    term.type("\033")
+    term.wait_for("? help")
+    term.press("]", "Enter")
     term.wait_for("check › step 1")
     assert term.quit() == 1
     assert shop.targets == ["/login", "/order"]

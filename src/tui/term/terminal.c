@@ -75,10 +75,12 @@ static void put_back(int byte) {
 }
 
 // After an escape. ncurses passes on a sequence that terminfo lacks byte by byte, and the last of
-// Shift-F3's is R.
+// Shift-F3's is R. Alt and a key is an escape and that key.
 static bool skip_unknown_sequence(void) {
     int opening = getch();
     int byte = opening == '[' || opening == 'O' ? getch() : ERR;
+    if (byte == ERR && opening > 0 && opening != INPUT_ESCAPE && opening <= INPUT_BACKSPACE)
+        return true;
     if (byte == ERR || byte < '0' || byte > '~') {
         put_back(byte);
         put_back(opening);
