@@ -194,7 +194,7 @@ const char *debugger_rules_out(const Explorer *explorer, Action action) {
         (find_key(action) < COUNT_OF(keys) || action == ACTION_MARK || action == ACTION_SWITCH_ENV))
         return "This is a log: nothing can be sent";
     if (!control->add_assertion && action == ACTION_ASSERT)
-        return "This is a log: its plan cannot be changed from here";
+        return "This is a log, so there is no plan to add to";
     if (!control->browses && action == ACTION_SWITCH_ENV)
         return "A run keeps its env; vero explore can switch";
     return NULL;

@@ -19,8 +19,6 @@ static const char *refusal(const Explorer *explorer) {
     Focus focus = scene_focus(scene);
     const TaskRun *run = &scene->record->runs[focus.task];
     StepMode mode = scene_step_mode(run, focus.step);
-    if (!explorer->options->control->add_assertion)
-        return "this is a log, so there is no plan to add to";
     if (!focus.transcript || !focus.result || scene->tasks.selected.is_heading)
         return "select a step that has sent its request and ended";
     if (run->has_stale_requests)
@@ -104,14 +102,13 @@ void prompt_confirm_assertion(Explorer *explorer, Key key) {
 // Under --watch the save itself loads the plan, and checks the recorded exchanges again.
 static void finish(Explorer *explorer) {
     const NewAssertion *adding = &explorer->prompt.adding;
-    bool watches = explorer->options->control->take_save != NULL;
+    bool watches = explorer->options->control->watches;
     scene_notify(&explorer->scene, ROLE_PASSED, "Added to %.*s:%u%s", SLICE_ARG(adding->file),
                  adding->edit.line, watches ? "" : "; r runs the task with it");
     explorer->scene.bookmark.is_wanted = true;
     explorer->scene.bookmark.transcript = adding->exchange;
     if (!watches)
-        explorer->pending_command =
-            (PendingCommand){.is_pending = true, .command = COMMAND_RERUN_TASK};
+        explorer->pending_command = (PendingCommand){.is_pending = true, .command = COMMAND_RELOAD};
     debugger_send(explorer);
     explorer->prompt.is_shown = false;
     stop(explorer);
