@@ -84,8 +84,16 @@ TEST(a_loop_names_its_elements) {
         {"[1, 2] none (it == env.qty)", "env.qty = 2\n"
                                         "[1, 2] element 1 matches: it = 2"},
         {"not ([1, 2] any (it > 0))", "[1, 2] element 0 matches: it = 1"},
-        {"[[1], [2]] all (it all (it == 1))",
-         "[[1], [2]] element 1 fails: it = [2]; it element 0 fails: it = 2"},
+        {"[[1], [2]] all (it all (it == 1))", "[[1], [2]][1][0] = 2"},
+        {"[[[1, 2, 3]]] all (it all (it none (it > env.qty)))", "[[[1, 2, 3]]][0][0][2] = 3\n"
+                                                                "env.qty = 2"},
+        {"[[2]] all (it any (it == 1))",
+         "[[2]] element 0 fails: it = [2]; it element 0 fails: it = 2"},
+        {"[[{}]] all (it all (it.a == 1))", "[[{}]][0][0].a is absent; it has no keys"},
+        {"[[2, 3, 4, 5]] all (it all (it == 1))", "[[2, 3, 4, 5]][0][0] = 2\n"
+                                                  "[[2, 3, 4, 5]][0][1] = 3\n"
+                                                  "[[2, 3, 4, 5]][0][2] = 4\n"
+                                                  "[[2, 3, 4, 5]][0]: … and 1 more element"},
         {"[{\"a\": 1}] where (it.b > 0) count 0",
          "[{\"a\": 1}] element 0: it.b is absent; it has a\n"
          "where left out every element as absent or nil; for an optional key, write "

@@ -55,15 +55,23 @@ static Value name_element(Loop *loop, uint32_t index, const char *outcome) {
     Trace *trace = loop->outer->trace;
     Trace nested = {.keep = trace->scratch, .scratch = trace->scratch, .nested = true};
     const Place *place = place_of_element(loop->place, loop->list, index, trace->scratch);
+    const Node *list = loop->node->subject;
+    // One element is to blame where an `all` or a `none` fails, but not where an `any` does.
+    bool is_leaf = trace->wants_leaves && (loop->node->op == OP_ALL || loop->node->op == OP_NONE);
+    nested.wants_leaves = strcmp(outcome, " matches") != 0 && (is_leaf || !trace->nested);
+    nested.element = trace_element_path(trace, list, index, place);
     loop->inner.trace = &nested;
     loop->element.place = place;
     Value result = test_element(loop, index);
     loop->inner.trace = NULL;
     loop->element.place = NULL;
-    Slice name = arena_format(trace->scratch, "%.*s element %u",
-                              SLICE_ARG(loop->node->subject->text), index);
-    trace_words(trace, "%s%s", name.data, outcome);
-    trace_end_line_with(trace, &nested, place);
+    Slice name = arena_format(trace->scratch, "%.*s element %u", SLICE_ARG(list->text), index);
+    if (is_leaf || nested.leaf_count) {
+        trace_add_leaves(trace, &nested, list, place);
+    } else {
+        trace_words(trace, "%s%s", name.data, outcome);
+        trace_end_line_with(trace, &nested, place);
+    }
     trace_free(&nested);
     if (!is_absent(result))
         return result;

@@ -249,9 +249,34 @@ void trace_value(Trace *trace, Value value, const Place *place) {
                                         .key = preview_key(value, key)});
 }
 
+static bool needs_brackets(const Node *root) {
+    return root->op > OP_SLICE && root->op != OP_CALL;
+}
+
+static bool starts_with_it(Slice text) {
+    return slice_starts_with(text, SLICE("it")) &&
+           (text.len == 2 || ascii_is_one_of(text.data[2], ".[ "));
+}
+
+Slice trace_element_path(const Trace *trace, const Node *list, size_t index, const Place *place) {
+    Buffer text = {0};
+    if (place->in_body) {
+        if (place->response >= 0)
+            buffer_format(&text, "responses[%d].", place->response);
+        buffer_append_text(&text, "body");
+        path_write(&text, place->path);
+    } else {
+        bool is_within = trace->nested && starts_with_it(list->text);
+        buffer_format(&text, needs_brackets(list) ? "(%.*s%.*s)[%zu]" : "%.*s%.*s[%zu]",
+                      SLICE_ARG(is_within ? trace->element : SLICE("")),
+                      SLICE_ARG(slice_skip(list->text, is_within ? 2 : 0)), index);
+    }
+    return buffer_finish(&text, trace->scratch);
+}
+
 void trace_path(Trace *trace, const Node *root, const Path *path) {
     Buffer text = {0};
-    bool grouped = path && root->op > OP_SLICE && root->op != OP_CALL;
+    bool grouped = path && needs_brackets(root);
     buffer_format(&text, grouped ? "(%.*s)" : "%.*s", SLICE_ARG(root->text));
     path_write(&text, path);
     add_words(trace, buffer_finish(&text, trace->scratch));
@@ -299,20 +324,81 @@ void trace_end_line(Trace *trace, const Place *place) {
     trace->pieces.count = 0;
 }
 
-void trace_end_line_with(Trace *trace, const Trace *nested, const Place *place) {
+// Adds the lines to the one being written, and returns the place that they are about.
+static const Place *join_lines(Trace *trace, const ExplanationLine *lines, size_t count,
+                               const Place *place) {
     Place *about = place_copy(place, trace->scratch);
     bool located = false;
-    for (size_t i = 0; i < nested->lines.count && trace->pieces.count < MAX_PIECES_IN_LINE; i++) {
-        const ExplanationLine *line = &nested->lines.items[i];
-        add_words(trace, i ? SLICE("; ") : SLICE(": "));
-        for (uint32_t j = 0; j < line->piece_count; j++)
-            VECTOR_PUSH(&trace->pieces, line->pieces[j]);
-        if (line->in_body && !located) {
+    for (size_t i = 0; i < count && trace->pieces.count < MAX_PIECES_IN_LINE; i++) {
+        if (trace->pieces.count)
+            add_words(trace, i ? SLICE("; ") : SLICE(": "));
+        for (uint32_t j = 0; j < lines[i].piece_count; j++)
+            VECTOR_PUSH(&trace->pieces, lines[i].pieces[j]);
+        if (lines[i].in_body && !located) {
             about->in_body = located = true;
-            about->path = line->path;
+            about->path = lines[i].path;
         }
     }
-    trace_end_line(trace, about);
+    return about;
+}
+
+void trace_end_line_with(Trace *trace, const Trace *nested, const Place *place) {
+    trace_end_line(trace, join_lines(trace, nested->lines.items, nested->lines.count, place));
+}
+
+static void drop_line_of(Trace *trace, const Node *node) {
+    Slice label = arena_format(trace->scratch, "%.*s = ", SLICE_ARG(node->text));
+    ExplanationLine *lines = trace->lines.items;
+    for (size_t i = trace->leaf_count; i < trace->lines.count; i++) {
+        if (slice_equal(lines[i].pieces[0].text, label)) {
+            memmove(&lines[i], &lines[i + 1], (--trace->lines.count - i) * sizeof *lines);
+            return;
+        }
+    }
+}
+
+// Ends the line, and moves it up to the other leaves.
+static void end_leaf(Trace *trace, const Place *place) {
+    size_t count = trace->lines.count;
+    bool is_kept = !is_full(trace);
+    trace_end_line(trace, place);
+    if (!is_kept || trace->lines.count == count)
+        return;
+    ExplanationLine *first = &trace->lines.items[trace->leaf_count],
+                    leaf = trace->lines.items[count];
+    memmove(first + 1, first, (count - trace->leaf_count++) * sizeof leaf);
+    *first = leaf;
+}
+
+// As join_lines, at the start of a line, which then starts with the element.
+static const Place *join_under(Trace *trace, Slice element, const ExplanationLine *lines,
+                               size_t count, const Place *place) {
+    bool reads_it = count && starts_with_it(lines->pieces[0].text);
+    if (!reads_it)
+        add_words(trace, element);
+    place = join_lines(trace, lines, count, place);
+    Piece *first = trace->pieces.items;
+    if (reads_it)
+        first->text = arena_format(trace->scratch, "%.*s%.*s", SLICE_ARG(element),
+                                   SLICE_ARG(slice_skip(first->text, 2)));
+    return place;
+}
+
+void trace_add_leaves(Trace *trace, const Trace *nested, const Node *list, const Place *place) {
+    const ExplanationLine *lines = nested->lines.items;
+    drop_line_of(trace, list);
+    if (nested->leaf_count == 0) {
+        end_leaf(trace, join_under(trace, nested->element, lines, nested->lines.count, place));
+        return;
+    }
+    for (size_t i = 0; i < nested->leaf_count; i++)
+        end_leaf(trace, join_lines(trace, &lines[i], 1, place));
+    for (size_t i = nested->leaf_count; i < nested->lines.count; i++) {
+        // What a loop further in has said names its element already.
+        bool is_named = slice_starts_with(lines[i].pieces[0].text, nested->element);
+        trace_end_line(trace, is_named ? join_lines(trace, &lines[i], 1, place)
+                                       : join_under(trace, nested->element, &lines[i], 1, place));
+    }
 }
 
 void trace_count_rest(Trace *trace, size_t count, const char *one, const char *many) {

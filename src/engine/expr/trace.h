@@ -46,9 +46,12 @@ enum { TRACE_MAX_NAMED = 20 };
 
 // Start with the two arenas set.
 typedef struct {
-    Arena *keep;    // for the lines
-    Arena *scratch; // lasts as long as the evaluation, and is never rewound past a call
-    bool nested;    // it is about one element, and will become one line of another trace
+    Arena *keep;       // for the lines
+    Arena *scratch;    // lasts as long as the evaluation, and is never rewound past a call
+    bool nested;       // it is about one element, and will become one line of another trace
+    Slice element;     // the expression for that one
+    bool wants_leaves; // a loop within it names its elements by their whole paths
+    size_t leaf_count; // of such lines, which come first
     VECTOR(ExplanationLine) lines;
     VECTOR(Piece) pieces; // of the line being written
     bool overflowed;
@@ -66,6 +69,11 @@ void trace_path(Trace *trace, const Node *root, const Path *path);
 void trace_end_line(Trace *trace, const Place *place);
 // Ends the line with all those of a nested trace.
 void trace_end_line_with(Trace *trace, const Trace *nested, const Place *place);
+// Adds what a nested trace says of its element, whose whole path then stands for `it`. The
+// innermost elements lead, and the line that shows their `list` goes.
+void trace_add_leaves(Trace *trace, const Trace *nested, const Node *list, const Place *place);
+// "body.orders[217]": the expression for an element of `list`, which is at `place`.
+Slice trace_element_path(const Trace *trace, const Node *list, size_t index, const Place *place);
 
 // A line that counts what was not named, if anything: "… and 3 more differences".
 void trace_count_rest(Trace *trace, size_t count, const char *one, const char *many);
