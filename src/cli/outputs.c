@@ -178,8 +178,7 @@ Outputs *outputs_open(const Options *options, const Slice *inputs, size_t input_
         else
             outputs->log = output;
     }
-    outputs->body_cap =
-        options->events_body_cap == SIZE_MAX ? LOG_DEFAULT_BODY_CAP : options->events_body_cap;
+    outputs->body_cap = options->events_body_cap;
     return outputs;
 }
 

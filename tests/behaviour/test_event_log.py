@@ -160,9 +160,9 @@ def test_a_cap_of_nothing_leaves_bodies_out(vero, server):
 
 
 @pytest.mark.parametrize("body", ["é" * 50000, b"\0\xff" * 50000])
-def test_a_body_past_the_default_cap_is_reported_as_it_was(vero, server, body):
+def test_a_body_past_the_cap_is_reported_as_it_was(vero, server, body):
     server.reply = Response(500, body)
-    live = vero.run(plan(task("a")), *EVENTS, url=server.url)
+    live = vero.run(plan(task("a")), *EVENTS, "--events-body-cap", 65536, url=server.url)
     [logged] = response_bodies(vero)
     assert (logged["size"], logged["cut"]) == (100000, True)
     assert_repeats(vero, live)

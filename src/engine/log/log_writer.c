@@ -6,6 +6,12 @@
 // step's lines wait only for its own end. Those for a pipe wait for the task's. Past these limits
 // transcripts go out as they come.
 enum { MAX_HELD_TRANSCRIPTS = 64, MAX_HELD_BYTES = 1 << 20 };
+// Whether its bodies are kept whole is known only at a step's end, so they wait for that while all
+// tasks together hold less than this.
+enum { MAX_BYTES_AWAITING_VERDICTS = 32 << 20 };
+// For the large bodies of failed steps, in one round. Half of it is only for their final calls.
+enum { WHOLE_BODIES_BUDGET = 64 << 20 };
+enum { DEFAULT_BODY_CAP = 64 << 10 };
 enum { HAND_OVER_SIZE = 64 << 10 };
 
 typedef struct {
@@ -29,6 +35,8 @@ struct LogWriter {
     bool is_graph_due; // until the plan's secrets, which follow it, are known
     Nanos graph_at;
     bool can_rescrub;
+    bool keeps_failures_whole;
+    size_t held_bytes, whole_bytes; // of all tasks; and what is spent of that budget
     uint64_t secrets_version;
     uint64_t lines, early_lines; // so far, and before the scrubber last learnt something
 };
@@ -70,18 +78,33 @@ static void write_graph(LogWriter *writer) {
     writer->is_graph_due = false;
 }
 
-// Those of the steps up to `last_step`.
-static void write_held(LogWriter *writer, uint32_t task, uint32_t last_step) {
+static bool spend_on_whole_bodies(LogWriter *writer, HeldTranscript held) {
+    size_t bytes = transcript_body_bytes(held.sent.transcript);
+    size_t budget = held.is_shown ? WHOLE_BODIES_BUDGET : WHOLE_BODIES_BUDGET / 2;
+    if (bytes <= DEFAULT_BODY_CAP || writer->whole_bytes + bytes > budget)
+        return false;
+    writer->whole_bytes += bytes;
+    return true;
+}
+
+// Those up to the step of `result`, or with NULL, all.
+static void write_held(LogWriter *writer, uint32_t task, const StepResult *result) {
+    bool has_failed = result && (result->state == STATE_FAILED || result->state == STATE_ERRORED);
+    size_t cap = writer->log.body_cap;
     Held *held = held_of(writer, task);
     for (; held->next < held->transcripts.count; held->next++) {
         HeldTranscript next = held->transcripts.items[held->next];
-        if (next.sent.step > last_step)
+        if (result && next.sent.step > result->step)
             return;
+        if (has_failed && writer->keeps_failures_whole && spend_on_whole_bodies(writer, next))
+            writer->log.body_cap = WHOLE_BODIES_BUDGET;
         write_line(writer,
                    (LogLine){LINE_EXCHANGE, next.at, task, next.sent.step,
                              .is_shown = next.is_shown, .transcript = next.sent.transcript});
+        writer->log.body_cap = cap;
         transcript_release(next.sent.transcript);
     }
+    writer->held_bytes -= held->bytes;
     held->transcripts.count = held->next = held->bytes = 0;
 }
 
@@ -91,9 +114,13 @@ static void hold_transcript(LogWriter *writer, const Event *event) {
     VECTOR_PUSH(&held->transcripts,
                 (HeldTranscript){{event->sent.step, transcript}, event->at, .is_shown = false});
     held->bytes += transcript_body_bytes(transcript);
+    writer->held_bytes += transcript_body_bytes(transcript);
+    bool awaits_verdict =
+        writer->keeps_failures_whole && writer->held_bytes <= MAX_BYTES_AWAITING_VERDICTS;
     if (!record_awaits_secrets(writer->record, event->task) &&
-        (held->transcripts.count > MAX_HELD_TRANSCRIPTS || held->bytes > MAX_HELD_BYTES))
-        write_held(writer, event->task, UINT32_MAX);
+        (held->transcripts.count > MAX_HELD_TRANSCRIPTS ||
+         (held->bytes > MAX_HELD_BYTES && !awaits_verdict)))
+        write_held(writer, event->task, NULL);
 }
 
 // Marks the step's call among the held transcripts. False, with none marked, unless it is all
@@ -112,7 +139,7 @@ static bool mark_shown(Held *held, const StepResult *result) {
 
 static void write_step(LogWriter *writer, uint32_t task, StepResult *result, Nanos at) {
     bool is_marked = mark_shown(held_of(writer, task), result);
-    write_held(writer, task, result->step);
+    write_held(writer, task, result);
     for (size_t i = 0; !is_marked && i < result->shown_count; i++)
         write_line(writer,
                    (LogLine){LINE_SHOWN, at, task, result->step, .transcript = result->shown[i]});
@@ -134,7 +161,7 @@ static void write_steps(LogWriter *writer, uint32_t task) {
 static void write_all_held(LogWriter *writer, uint32_t task) {
     Held *held = held_of(writer, task);
     write_steps(writer, task);
-    write_held(writer, task, UINT32_MAX);
+    write_held(writer, task, NULL);
     VECTOR_FREE(&held->transcripts);
     VECTOR_FREE(&held->step_ends);
 }
@@ -172,6 +199,7 @@ static void hear(RecordListener *listener, const Record *record, const Event *ev
             write_steps(writer, event->task);
         break;
     case EVENT_END:
+        writer->whole_bytes = 0;
         hand_over(writer);
         hide_late_secrets(writer);
         write_line(writer, (LogLine){LINE_SUMMARY, event->at, .signal = event->signal});
@@ -191,7 +219,9 @@ LogWriter *log_writer_start(Record *record, int descriptor, size_t body_cap, Log
     *writer = (LogWriter){.listener = {hear},
                           .record = record,
                           .file = log_file_start(descriptor, brake),
-                          .log = {.scrubber = record->scrubber, .body_cap = body_cap},
+                          .log = {.scrubber = record->scrubber,
+                                  .body_cap = body_cap == SIZE_MAX ? DEFAULT_BODY_CAP : body_cap},
+                          .keeps_failures_whole = body_cap == SIZE_MAX,
                           .can_rescrub = log_file_can_rescrub(descriptor)};
     record_listen(record, &writer->listener);
     return writer;
