@@ -4,13 +4,17 @@
 #include "report/curl_command.h"
 #include "report/step_text.h"
 #include "report/transcript_text.h"
+#include "tui/body/json_text.h"
 
-static bool write_response_body(const Scene *scene, Buffer *out) {
+static bool write_response_body(const Scene *scene, Action what, Buffer *out) {
     const Transcript *transcript = scene_focus(scene).transcript;
-    if (transcript)
-        scrubber_write_body(scene->record->scrubber, out,
-                            transcript_text_body(transcript, transcript_response(transcript), NULL),
-                            SIZE_MAX);
+    if (!transcript)
+        return false;
+    TypedBody body = transcript_text_body(transcript, transcript_response(transcript), NULL);
+    if (what == ACTION_PAGER)
+        json_text_write_indented(scene->record->scrubber, out, body);
+    else
+        scrubber_write_body(scene->record->scrubber, out, body, SIZE_MAX);
     return out->len > 0;
 }
 
@@ -22,9 +26,9 @@ static bool write_copy(const Explorer *explorer, Action what, Buffer *out) {
         return transcript && slice_is(transcript->kind, "http") &&
                report_curl_command_write(out, transcript, scene->record->scrubber);
     }
-    if (what != ACTION_COPY_BODY || explorer->screen == SCREEN_EXCHANGE)
+    if ((what != ACTION_COPY_BODY && what != ACTION_PAGER) || explorer->screen == SCREEN_EXCHANGE)
         return view->type->copy(view, what, out);
-    return write_response_body(scene, out);
+    return write_response_body(scene, what, out);
 }
 
 // A pager may pass control characters on to the terminal.
@@ -86,7 +90,7 @@ void export_prepare(Explorer *explorer, Action action) {
     }
     Action what = action == ACTION_PAGER ? ACTION_COPY_BODY : action;
     const char *noun = what == ACTION_COPY_CURL ? "request as curl" : action_entry(what)->hint;
-    if (!write_copy(explorer, what, &pending->text)) {
+    if (!write_copy(explorer, action, &pending->text)) {
         scene_notify(&explorer->scene, ROLE_ERRORED, "There is no %s here",
                      what == ACTION_COPY_CURL ? "whole request" : noun);
     } else if (action == ACTION_PAGER) {

@@ -55,11 +55,11 @@ def open_body(explore, server):
 def test_the_tree_opens_at_the_value_that_was_read_and_follows_a_resize(open_body):
     term = open_body(Response(json=ORDER), "body.order.total == 2000")
     term.expect(r"""
-        Response body   json   172 B
+        Response body   application/json   172 B
          ▾ order
              id: 17
-        >    total: 1999       body.order.total
-           ▸ note: "日本語 \u001b[2J ring twic…
+        >    total: 1999        body.order.total
+           ▸ note: "日本語 \u001b[2J ring twice…
            ▾ lines  [1]
              ▾ 0
                  sku: "A-1"
@@ -67,14 +67,14 @@ def test_the_tree_opens_at_the_value_that_was_read_and_follows_a_resize(open_bod
              token: "«secret»"
         """, pane)
     term.press("j", "l")
-    term.resize(160, 48)
+    term.resize(152, 48)
     term.expect(r"""
         Response body   application/json   172 B
          ▾ order
              id: 17
              total: 1999
-        >  ▾ note:                                                             body.order.note
-               "日本語 \u001b[2J ring twice, ring twice, ring twice, ring twice, "
+        >  ▾ note:                                                              body.order.note
+               日本語 \x1b[2J ring twice, ring twice, ring twice, ring twice,
            ▾ lines  [1]
              ▾ 0
                  sku: "A-1"
@@ -85,8 +85,8 @@ def test_the_tree_opens_at_the_value_that_was_read_and_follows_a_resize(open_bod
     term.press("G", "h", "h")
     term.resize(80, 24)
     term.expect("""
-        Response body                body.order
-        >▸ order  {5}  id: 17, total: 1999, no…
+        Response body                 body.order
+        >▸ order  {5}  id: 17, total: 1999, not…
         """, pane)
 
 
@@ -99,9 +99,9 @@ def test_without_utf8_a_long_string_unfolds_in_ascii(open_body):
              id: 17
              total: 1999
         >  - note:              body.order.note
-               "\u65e5\u672c\u8a9e \u001b[2J ri
-               ng twice, ring twice, ring twice
-               , ring twice, "
+               \u65e5\u672c\u8a9e \x1b[2J ring
+               twice, ring twice, ring twice,
+               ring twice,
            - lines  [1]
              - 0
                  sku: "A-1"
@@ -130,12 +130,12 @@ def test_search_reaches_into_folds_and_the_match_is_copied(open_body):
 
 
 def test_text_wraps_with_its_secrets_hidden_until_they_are_revealed(open_body):
-    body = b"\033]0;x\a\xff\r\n" + "日".encode() * 3 + b"." * 26 + b" 48151623\n"
+    body = b"\033]0;x\a\xff\r\n" + "日".encode() * 3 + b"." * 36 + b" 48151623\n"
     term = open_body(Response(200, body, TEXT))
     term.expect(r"""
-        Response body   text/plain   54 B
+        Response body   text/plain   64 B
         >\x1b]0;x\x07\xff
-         日日日..........................
+         日日日....................................
          «secret pin»
         """, pane)
     term.type("/481516\r")
@@ -156,9 +156,9 @@ def test_binary_is_hex_as_wide_as_fits(open_body):
     term.resize(80, 24)
     term.expect("""
         Response body   20 B (gzip 43 B)
-        >000000  8950 4e47 0000 **** .PNG..**
-         000008  **** **** **** 0001 ******..
-         000010  0203 0405           ....
+        >000000  89 50 4e 47 00 00 ** **  .PNG..**
+         000008  ** ** ** ** ** ** 00 01  ******..
+         000010  02 03 04 05              ....
         """, pane)
 
 

@@ -55,24 +55,24 @@ def test_two_keys_show_the_failure_and_its_value_across_a_resize(check):
          ✗ check › step 1  failed                                          exchange 1/1
          POST http://127.0.0.1:PPPPP/orders                             HTTP/1.1 200 OK
         ────────────────────────────────────────────────────────────────────────────────
-         Assertions  2 failed  1 passed        │ Request body   application/json   9 B
-           ✓ status == 200                     │    qty: 2
-               status = 200                    │
-          >✗ body.order.total == 2000  failed  │ Response body   application/json   58 B
-               body.order.total = 1999         │  ▾ order
-           ✗ body.order.lines all (it.n > 0)   │      id: 17
-             failed                            │ >    total: 1999       body.order.total
-               body.order.lines =              │    ▾ lines  [2]
-                 [{"n":1},{"n":0}]             │      ▾ 0
-               body.order.lines element 1      │          n: 1
-                 fails: it.n = 0               │      ▾ 1
-         Request headers                       │          n: 0
-           accept-encoding: gzip               │
-           authorization: Bearer «secret»      │
-           content-type: application/json      │
-           user-agent: vero                    │
-         Response headers                      │
-           content-length: 58                 ↓│
+         Assertions  2 failed  1 passed           │ Request body   json   9 B
+           ✓ status == 200                        │    qty: 2
+               status = 200                       │
+          >✗ body.order.total == 2000  failed     │ Response body   json   58 B
+               body.order.total = 1999            │  ▾ order
+           ✗ body.order.lines all (it.n > 0)      │      id: 17
+             failed                               │ >    total: 1999    body.order.total
+               body.order.lines =                 │    ▾ lines  [2]
+                 [{"n":1},{"n":0}]                │      ▾ 0
+               body.order.lines element 1 fails:  │          n: 1
+                 it.n = 0                         │      ▾ 1
+         Request headers                          │          n: 0
+           accept-encoding: gzip                  │
+           authorization: Bearer «secret»         │
+           content-type: application/json         │
+           user-agent: vero                       │
+         Response headers                         │
+           content-length: 58                    ↓│
          timing  (new connection)
          dns n/a  connect TIME tls n/a  ttfb TIME total TIME
          1 graph  2 exchange  3 timeline   tab pane  esc back  e edit  r rerun   ? help
@@ -86,24 +86,24 @@ def test_ascii_stands_in_for_every_symbol(check):
          x check > step 1  failed                                          exchange 1/1
          POST http://127.0.0.1:PPPPP/orders                             HTTP/1.1 200 OK
         --------------------------------------------------------------------------------
-         Assertions  2 failed  1 passed        | Request body   application/json   9 B
-           + status == 200                     |    qty: 2
-               status = 200                    |
-          >x body.order.total == 2000  failed  | Response body   application/json   58 B
-               body.order.total = 1999         |  - order
-           x body.order.lines all (it.n > 0)   |      id: 17
-             failed                            | >    total: 1999       body.order.total
-               body.order.lines =              |    - lines  [2]
-                 [{"n":1},{"n":0}]             |      - 0
-               body.order.lines element 1      |          n: 1
-                 fails: it.n = 0               |      - 1
-         Request headers                       |          n: 0
-           accept-encoding: gzip               |
-           authorization: Bearer <secret>      |
-           content-type: application/json      |
-           user-agent: vero                    |
-         Response headers                      |
-           content-length: 58                 v|
+         Assertions  2 failed  1 passed           | Request body   json   9 B
+           + status == 200                        |    qty: 2
+               status = 200                       |
+          >x body.order.total == 2000  failed     | Response body   json   58 B
+               body.order.total = 1999            |  - order
+           x body.order.lines all (it.n > 0)      |      id: 17
+             failed                               | >    total: 1999    body.order.total
+               body.order.lines =                 |    - lines  [2]
+                 [{"n":1},{"n":0}]                |      - 0
+               body.order.lines element 1 fails:  |          n: 1
+                 it.n = 0                         |      - 1
+         Request headers                          |          n: 0
+           accept-encoding: gzip                  |
+           authorization: Bearer <secret>         |
+           content-type: application/json         |
+           user-agent: vero                       |
+         Response headers                         |
+           content-length: 58                    v|
          timing  (new connection)
          dns n/a  connect TIME tls n/a  ttfb TIME total TIME
          1 graph  2 exchange  3 timeline   tab pane  esc back  e edit  r rerun   ? help
@@ -298,7 +298,7 @@ def test_hostile_text_stays_text_at_any_size(explore, server, locale, wide):
     screen = term.wait_for(r"200 \x1b[2JOK", r"x-a: \x1b]0;t\x07\xff", wide)
     assert b"\x1b]0;t" not in term.output
     rows = [row for row in screen.splitlines() if wide in row]
-    assert {re.sub("[日本]", "..", row).replace("│", "|").index("|") for row in rows} == {39}
+    assert {re.sub("[日本]", "..", row).replace("│", "|").index("|") for row in rows} == {46}
     for size in (40, 10), (12, 5), (3, 3), (1, 1):
         term.resize(*size)
         term.press("j", "Tab", "G", "Tab")

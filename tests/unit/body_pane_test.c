@@ -103,9 +103,9 @@ TEST(a_match_unfolds_a_long_string_at_its_row) {
     assert_true(finds("seven eight"));
     assert_slice_equal(drawn(24), "Response body     body.s\n"
                                   " ▾ s:\n"
-                                  "     \"one two three four\n"
-                                  ">     five six seven eig\n"
-                                  "     ht\"\n");
+                                  "     one two three four\n"
+                                  ">    five six seven\n"
+                                  "     eight\n");
 }
 
 TEST(hex_stars_out_a_secret_across_rows) {

@@ -139,7 +139,7 @@ static Tree *tree_of(const ViewSettings *settings, Slice json, Arena *arena) {
     Value value;
     Error error;
     assert_true(json_parse(json, arena, &value, &error));
-    return tree_new(settings, value);
+    return tree_new(settings, value, (Slice){0});
 }
 
 TEST(the_cursor_moves_folds_and_searches_as_in_a_flat_list) {

@@ -105,7 +105,8 @@ TEST(a_secret_deep_in_a_text_is_found_only_while_it_is_unknown_or_revealed) {
     buffer_append_text(&text, "hunter2!");
     Scrubber *scrubber = scrubber_new();
     ViewSettings settings = {scrubber, 64};
-    Rows *rows = text_rows_new(&settings, (TypedBody){.bytes = buffer_slice(&text)}, ROLE_TEXT);
+    Rows *rows =
+        text_rows_new(&settings, (TypedBody){.bytes = buffer_slice(&text)}, TEXT_PLAIN, ROLE_TEXT);
     Position position = {0};
     assert_true(rows->type->find(rows, &position, SLICE("hunter"), SEARCH_HERE));
     assert_int_equal(position.offset, WRAP_REACH * 8 - 64);

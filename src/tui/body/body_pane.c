@@ -1,10 +1,13 @@
 #include "tui/body/body_pane.h"
 
 #include "base/text.h"
+#include "expr/trace.h"
 #include "report/transcript_text.h"
-#include "tui/body/text_rows.h"
+#include "tui/body/markup_rows.h"
 #include "tui/body/tree.h"
 #include "value/json.h"
+
+#include <limits.h>
 
 // The form that a body is shown in, and what must be said about it.
 typedef struct {
@@ -13,10 +16,12 @@ typedef struct {
     size_t wire_size; // if it came as gzip, and else 0
     Slice note;       // why it is not shown, not whole or not a tree; not scrubbed
     Role note_role;
-    Rows *rows; // NULL where there is nothing to show
-    Tree *tree; // the same, for JSON
+    Rows *rows;    // NULL where there is nothing to show
+    Tree *tree;    // the same, for JSON
+    bool is_value; // of an expression, which may have marks that its text in `body` lacks
     const ViewSettings *settings;
     uint64_t secrets_version; // that the tree is known to be safe for
+    int width;                // that shows it whole, once that is known
     Arena arena;
 } Content;
 
@@ -31,7 +36,7 @@ static void read_as_json(Content *content) {
     Value value;
     Error error;
     if (json_parse(content->body.bytes, &content->arena, &value, &error)) {
-        content->tree = tree_new(content->settings, value);
+        content->tree = tree_new(content->settings, value, (Slice){0});
         content->rows = &content->tree->rows;
     } else {
         note(content, ROLE_ERRORED,
@@ -60,7 +65,8 @@ static void choose_form(Content *content, Body kept, Fields headers) {
     if (!content->rows)
         content->rows = transcript_text_is_binary(content->body)
                             ? hex_rows_new(content->settings, content->body)
-                            : text_rows_new(content->settings, content->body, ROLE_TEXT);
+                            : text_rows_new(content->settings, content->body,
+                                            markup_rows_form(content->body), ROLE_TEXT);
 }
 
 static void read_part(Content *content, const Transcript *transcript, const Part *part) {
@@ -99,10 +105,13 @@ static bool content_follow_secrets(Content *content, Scrubber *scrubber) {
         return false;
     content->rows->type->free(content->rows);
     content->tree = NULL;
-    content->rows = text_rows_new(content->settings, content->body, ROLE_TEXT);
+    if (content->is_value)
+        content->body.key = SECRET_NAME_ALL;
+    content->rows = text_rows_new(content->settings, content->body, TEXT_PLAIN, ROLE_TEXT);
     note(content, ROLE_MUTED,
-         content->body.key.len ? SLICE("strings hidden: a secret result could not be read")
-                               : SLICE("shown as text: a secret spans JSON values"));
+         content->body.key.len && !content->is_value
+             ? SLICE("strings hidden: a secret result could not be read")
+             : SLICE("shown as text: a secret spans JSON values"));
     return true;
 }
 
@@ -155,9 +164,10 @@ static void content_draw_summary(const Content *content, Scrubber *scrubber, Pen
 enum { GUTTER = 1, GAP = 3, MOST_NOTE_ROWS = 3, WIDTH_UNTIL_DRAWN = 80 };
 
 struct BodyPane {
-    Scene *scene;
+    const Scene *scene;
     Transcript *transcript;
     const Part *part;
+    Slice title, path;
     ViewSettings settings;
     Content content;
     Viewport viewport;
@@ -179,14 +189,59 @@ static bool refresh(BodyPane *pane) {
     return true;
 }
 
-BodyPane *body_pane_new(Scene *scene) {
+BodyPane *body_pane_new(const Scene *scene) {
     BodyPane *pane = MEMORY_NEW(BodyPane);
     *pane = (BodyPane){.scene = scene, .settings.width = WIDTH_UNTIL_DRAWN};
 
     return pane;
 }
 
+// A copy in the kinds that JSON has. Any other becomes words, as a number, whose text is shown as
+// it is.
+static Value copy_as_json(Value value, bool is_root, Arena *arena) {
+    if (value.kind == VALUE_BYTES && text_is_utf8(value_text(value)))
+        value.kind = VALUE_STRING;
+    if (value.kind == VALUE_STRING || value.kind == VALUE_NUMBER) {
+        value.text = arena_copy(arena, value_text(value)).data;
+    } else if (value.kind == VALUE_LIST) {
+        Value *items = ARENA_ARRAY(arena, Value, value.len);
+        for (uint32_t i = 0; i < value.len; i++)
+            items[i] = copy_as_json(value.items[i], false, arena);
+        value.items = items;
+    } else if (value.kind == VALUE_OBJECT && (is_root || !(value.flags & VALUE_CASELESS))) {
+        Member *members = ARENA_ARRAY(arena, Member, value.len);
+        for (uint32_t i = 0; i < value.len; i++)
+            members[i] = (Member){arena_copy(arena, value.members[i].key),
+                                  copy_as_json(value.members[i].value, false, arena)};
+        value.members = members;
+        value.flags &= VALUE_CREDENTIAL;
+    } else if (value.kind != VALUE_NIL && value.kind != VALUE_BOOLEAN) {
+        Buffer words = {0};
+        preview_write(&words, value, false, arena);
+        value = value_of_text(VALUE_NUMBER, buffer_finish(&words, arena));
+    }
+    return value;
+}
+
+BodyPane *body_pane_new_for_value(const Scene *scene, ShownValue shown) {
+    BodyPane *pane = body_pane_new(scene);
+    Content *content = &pane->content;
+    *content = (Content){.settings = &pane->settings, .is_value = true};
+    Arena *arena = &content->arena;
+    pane->title = arena_copy(arena, shown.title);
+    pane->path = arena_copy(arena, shown.path);
+    content->tree = tree_new(&pane->settings, copy_as_json(shown.value, true, arena),
+                             arena_copy(arena, shown.name));
+    content->rows = &content->tree->rows;
+    Buffer json = {0};
+    json_write(&json, content->tree->value);
+    content->body.bytes = buffer_finish(&json, arena);
+    return pane;
+}
+
 void body_pane_free(BodyPane *pane) {
+    if (!pane)
+        return;
     content_free(&pane->content);
     transcript_release(pane->transcript);
     free(pane);
@@ -202,6 +257,8 @@ void body_pane_show(BodyPane *pane, Transcript *transcript, const Part *part) {
     pane->content = (Content){.settings = &pane->settings};
     if (transcript)
         read_part(&pane->content, transcript, part);
+    pane->title = part ? body_pane_title(part) : SLICE("");
+    pane->path = part ? body_pane_path(part) : SLICE("");
     pane->viewport.rows = NULL;
     pane->was_visited = false;
 }
@@ -217,12 +274,12 @@ Slice body_pane_path(const Part *part) {
                            : slice_of(part->direction == DIRECTION_SENT ? "request.body" : "body");
 }
 
-static void write_path(const BodyPane *pane, Scrubber *scrubber, Buffer *out) {
-    buffer_append(out, body_pane_path(pane->part));
+static void write_path(const BodyPane *pane, Position position, Scrubber *scrubber, Buffer *out) {
+    scrubber_write_text(scrubber, out, pane->path);
     if (!pane->content.tree)
         return;
     Buffer path = {0};
-    path_write(&path, tree_path(pane->viewport.cursor.node));
+    path_write(&path, tree_path(position.node));
     scrubber_write_text(scrubber, out, buffer_slice(&path));
     buffer_free(&path);
 }
@@ -249,7 +306,7 @@ static int rows_width(int pane_width) {
 
 // Without rows or a size, the note is all there is to say, and stands in the heading.
 static bool is_blank(const Content *content) {
-    return content->size == 0 && content->note_role == ROLE_MUTED;
+    return content->size == 0 && !content->is_value && content->note_role == ROLE_MUTED;
 }
 
 // Wraps the note into as much of `area` as it needs, and returns how many rows that is.
@@ -272,13 +329,13 @@ static int place_note(BodyPane *pane, Rect area) {
 }
 
 static void draw_heading(BodyPane *pane, Pen pen, Slice path) {
-    pen_text(&pen, ROLE_HEADING, body_pane_title(pane->part));
+    pen_text(&pen, ROLE_HEADING, pane->title);
     pen_skip(&pen, GAP);
     if (path.len)
         draw_path(&pen, path);
     else if (is_blank(&pane->content))
         pen_text(&pen, ROLE_MUTED, pane->content.note);
-    else
+    else if (!pane->content.is_value)
         content_draw_summary(&pane->content, pane->settings.scrubber, &pen);
 }
 
@@ -314,7 +371,7 @@ void body_pane_draw(BodyPane *pane, Rect area, bool has_focus) {
     Buffer path = {0};
     Pen rest = has_rows ? draw_rows(pane, area, has_focus) : (Pen){0};
     if (pane->content.tree && pane->was_visited)
-        write_path(pane, pane->settings.scrubber, &path);
+        write_path(pane, pane->viewport.cursor, pane->settings.scrubber, &path);
     // The path stands on the cursor's row, or where that is full, in the heading.
     pen_skip(&rest, 2);
     bool is_on_row = cell_width(buffer_slice(&path), pen_room(&rest)) <= pen_room(&rest);
@@ -335,40 +392,54 @@ int body_pane_height(BodyPane *pane, int width, int max) {
     return height < max ? height : max;
 }
 
-static void fold(BodyPane *pane) {
-    Position cursor = pane->viewport.cursor;
-    // The window is placed while the rows that it shows are still there.
-    viewport_jump(&pane->viewport, (Position){cursor.node, 0});
-    viewport_jump(&pane->viewport, tree_fold(cursor));
+enum { MOST_MEASURED_ROWS = 60, MOST_MEASURED_BYTES = 16 * KIB, WIDEST = 200 };
+
+// Draws its first rows off the screen, to see how far they reach. A body with more may need any
+// width.
+static int measure_width(BodyPane *pane) {
+    int widest = GUTTER + cell_width(pane->content.note, WIDEST);
+    if (!refresh(pane))
+        return widest;
+    Rows *rows = pane->content.rows;
+    Position position = rows->type->edge(rows, SEARCH_ON), last = position;
+    if (viewport_walk(&pane->viewport, &last, MOST_MEASURED_ROWS) == MOST_MEASURED_ROWS)
+        return INT_MAX;
+    Buffer path = {0};
+    do {
+        Pen pen = {.y = -1, .end = WIDEST};
+        rows->type->draw(rows, position, &pen);
+        buffer_clear(&path);
+        if (pane->content.tree)
+            write_path(pane, position, pane->settings.scrubber, &path);
+        int width = GUTTER + pen.x + 2 + cell_width(buffer_slice(&path), WIDEST);
+        widest = width > widest ? width : widest;
+    } while (rows->type->step(rows, &position, SEARCH_ON));
+    buffer_free(&path);
+    return widest;
 }
 
-static void toggle(BodyPane *pane) {
-    if (pane->viewport.cursor.node->is_open)
-        fold(pane);
-    else
-        tree_unfold(pane->content.tree, pane->viewport.cursor);
+int body_pane_width(BodyPane *pane) {
+    Content *content = &pane->content;
+    if (content->width == 0) {
+        pane->settings.width = WIDEST;
+        content->width = content->size > MOST_MEASURED_BYTES ? INT_MAX : measure_width(pane);
+    }
+    if (content->width < BODY_PANE_MIN_WIDTH)
+        content->width = BODY_PANE_MIN_WIDTH;
+    return content->width;
 }
 
 bool body_pane_act(BodyPane *pane, Action action) {
     if (!refresh(pane))
         return false;
-    Viewport *viewport = &pane->viewport;
-    Tree *tree = pane->content.tree;
-    if (tree && action == ACTION_LEFT)
-        fold(pane);
-    else if (tree && action == ACTION_RIGHT)
-        viewport_jump(viewport, tree_unfold(tree, viewport->cursor));
-    else if (tree && action == ACTION_OPEN)
-        toggle(pane);
-    else
-        return viewport_act(viewport, action);
-    return true;
+    return pane->content.tree ? tree_act(pane->content.tree, &pane->viewport, action)
+                              : viewport_act(&pane->viewport, action);
 }
 
 void body_pane_mouse(BodyPane *pane, Input input) {
     if (refresh(pane) && viewport_mouse(&pane->viewport, input.key, input.y - pane->rows_area.y) &&
         pane->content.tree)
-        toggle(pane);
+        tree_act(pane->content.tree, &pane->viewport, ACTION_OPEN);
 }
 
 void body_pane_go_to(BodyPane *pane, const Path *path) {
@@ -407,9 +478,33 @@ bool body_pane_search(BodyPane *pane, SearchDirection direction, bool from_edge)
     return true;
 }
 
-static void copy_value(Scrubber *scrubber, const TreeNode *node, Buffer *out) {
+// One scalar at a time, so that each is hidden as on its row.
+static void write_marked(Scrubber *scrubber, Buffer *out, Slice name, const Value *value) {
+    if (!tree_is_container(value)) {
+        json_secret_write(scrubber, out, name, *value, SIZE_MAX);
+        return;
+    }
+    bool is_list = value->kind == VALUE_LIST;
+    buffer_append_byte(out, is_list ? '[' : '{');
+    for (size_t i = 0; i < value->len; i++) {
+        buffer_append_text(out, i ? "," : "");
+        if (!is_list) {
+            json_secret_write(scrubber, out, (Slice){0}, value_string(value->members[i].key),
+                              SIZE_MAX);
+            buffer_append_byte(out, ':');
+        }
+        write_marked(scrubber, out, tree_child_name(name, value, i), tree_child_value(value, i));
+    }
+    buffer_append_byte(out, is_list ? ']' : '}');
+}
+
+static void copy_value(const BodyPane *pane, Scrubber *scrubber, Buffer *out) {
+    const TreeNode *node = pane->viewport.cursor.node;
     Buffer json = {0};
-    json_secret_write(scrubber, &json, secret_name_at(tree_path(node)), *node->value, SIZE_MAX);
+    if (pane->content.is_value)
+        write_marked(scrubber, &json, node->name, node->value);
+    else
+        json_secret_write(scrubber, &json, node->name, *node->value, SIZE_MAX);
     json_secret_write_bare(out, buffer_slice(&json));
     buffer_free(&json);
 }
@@ -419,9 +514,11 @@ bool body_pane_copy(BodyPane *pane, Action what, Buffer *out) {
         return false;
     Scrubber *scrubber = pane->scene->record->scrubber;
     if (what == ACTION_COPY_PATH)
-        write_path(pane, scrubber, out);
+        write_path(pane, pane->viewport.cursor, scrubber, out);
     else if (what == ACTION_COPY_VALUE && pane->content.tree)
-        copy_value(scrubber, pane->viewport.cursor.node, out);
+        copy_value(pane, scrubber, out);
+    else if (what == ACTION_PAGER)
+        json_text_write_indented(scrubber, out, pane->content.body);
     else
         scrubber_write_body(scrubber, out, pane->content.body, SIZE_MAX);
     return true;

@@ -1,5 +1,5 @@
-// One body in a pane: JSON as a folding tree, text wrapped, binary as hex. What a frame or a key
-// costs does not grow with the body.
+// One body in a pane: JSON as a folding tree, XML and HTML indented, text wrapped, binary as hex.
+// What a frame or a key costs does not grow with the body.
 #pragma once
 
 #include "tui/scene.h"
@@ -7,7 +7,19 @@
 
 typedef struct BodyPane BodyPane;
 
-BodyPane *body_pane_new(Scene *scene);
+BodyPane *body_pane_new(const Scene *scene);
+
+typedef struct {
+    Value value; // a list or an object
+    Slice name;  // the key that it stands under, if any
+    Slice title; // for the heading
+    Slice path;  // the expression that gives it
+} ShownValue;
+
+// A pane that only ever shows a copy of this value. It does not read the scene yet, so any thread
+// may make it.
+BodyPane *body_pane_new_for_value(const Scene *scene, ShownValue shown);
+// Accepts NULL.
 void body_pane_free(BodyPane *pane);
 
 // What a part's body is called in a heading, and in an expression.
@@ -24,6 +36,11 @@ void body_pane_draw(BodyPane *pane, Rect area, bool has_focus);
 // The rows that would show it whole, its heading included, counted only up to `max`.
 int body_pane_height(BodyPane *pane, int width, int max);
 
+enum { BODY_PANE_MIN_WIDTH = 32 };
+// The columns that show it whole as it was opened, or INT_MAX for a large one. Folding and moving
+// do not change them, so the panes hold still.
+int body_pane_width(BodyPane *pane);
+
 // Moves, scrolls or folds, and returns whether the action is one of those.
 bool body_pane_act(BodyPane *pane, Action action);
 void body_pane_mouse(BodyPane *pane, Input input);
@@ -35,5 +52,5 @@ bool body_pane_cursor(const BodyPane *pane, const Path **path);
 // Goes to a match of the scene's search, also inside what is folded. It starts at the cursor, or
 // with `from_edge` at the end that the direction leaves, and does not go round.
 bool body_pane_search(BodyPane *pane, SearchDirection direction, bool from_edge);
-// As ViewType's `copy`.
+// As ViewType's `copy`. ACTION_PAGER is the body, indented if it is JSON.
 bool body_pane_copy(BodyPane *pane, Action what, Buffer *out);

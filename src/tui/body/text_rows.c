@@ -1,6 +1,8 @@
 #include "tui/body/text_rows.h"
 
 #include "base/text.h"
+#include "tui/body/json_text.h"
+#include "tui/body/markup_rows.h"
 
 static Slice without_line_break(Slice line) {
     if (slice_ends_with(line, SLICE("\n")))
@@ -48,10 +50,13 @@ static size_t before_split_marker(Slice line, size_t size, int width) {
     return close != SLICE_NOT_FOUND && start + close >= size ? start : size;
 }
 
-static size_t row_size(Slice line, int width) {
+static size_t row_size(Slice line, int width, bool by_words) {
     size_t size = cell_fit(line, width).len;
     if (size == line.len)
         return size;
+    const char *space = by_words ? memrchr(line.data + size / 2, ' ', size - size / 2) : NULL;
+    if (space && line.data[size] != ' ')
+        size = (size_t)(space - line.data) + 1;
     return size ? before_split_marker(line, size, width) : cell_first(line).size;
 }
 
@@ -61,7 +66,7 @@ static void lay_out(Wrap *wrap, Slice text, int width, size_t offset) {
     wrap->starts.count = 0;
     do {
         VECTOR_PUSH(&wrap->starts, (size_t)(rest.data - text.data));
-        rest = slice_skip(rest, row_size(rest, width));
+        rest = slice_skip(rest, row_size(rest, width, wrap->by_words));
     } while (rest.len);
     VECTOR_PUSH(&wrap->starts, (size_t)(stretch.data - text.data) + stretch.len);
 }
@@ -91,39 +96,52 @@ typedef struct {
     Rows rows;
     const ViewSettings *settings;
     TypedBody body;
+    TextForm form;
     Role role;
     uint64_t secrecy; // that `text` was made for
     Buffer scrubbed;
     Slice text;
     bool is_whole;
     Wrap wrap;
+    MarkupRows *markup; // in place of `wrap`
 } TextRows;
 
 static void scrub(TextRows *self, size_t enough) {
-    Slice text = self->body.bytes;
+    Scrubber *scrubber = self->settings->scrubber;
     self->secrecy = secrets_version_of(self->settings);
-    self->is_whole = true;
-    if (self->settings->scrubber) {
-        buffer_clear(&self->scrubbed);
+    buffer_clear(&self->scrubbed);
+    if (self->form == TEXT_SCALAR) {
+        self->is_whole = json_text_scrub(scrubber, &self->scrubbed, self->body, enough);
+        json_text_unquote(&self->scrubbed);
+    } else {
         self->is_whole =
-            scrubber_write_body(self->settings->scrubber, &self->scrubbed, self->body, enough);
-        text = buffer_slice(&self->scrubbed);
+            !scrubber || scrubber_write_body(scrubber, &self->scrubbed, self->body, enough);
     }
-    self->text = text;
+    bool is_copy = scrubber || self->form == TEXT_SCALAR;
+    self->text = is_copy ? buffer_slice(&self->scrubbed) : self->body.bytes;
     wrap_free(&self->wrap);
+    markup_rows_free(self->markup);
+    bool is_markup = self->form == TEXT_XML || self->form == TEXT_HTML;
+    self->markup = is_markup ? markup_rows_new(self->text, self->form) : NULL;
 }
 
-// Makes `text` reach well past the offset, or to its end.
+static bool reaches(const TextRows *self, size_t offset) {
+    return self->secrecy == secrets_version_of(self->settings) &&
+           (self->is_whole || (offset <= self->text.len && offset + WRAP_REACH <= self->text.len));
+}
+
+// Makes `text` reach well past the offset, or to its end. Undoing escapes may leave it short.
 static void reach(TextRows *self, size_t offset) {
     bool is_near_end = offset >= self->body.bytes.len / GROWTH;
-    if (self->secrecy != secrets_version_of(self->settings) ||
-        (!self->is_whole && (offset > self->text.len || offset + WRAP_REACH > self->text.len)))
-        scrub(self, is_near_end ? SIZE_MAX : offset * GROWTH + WRAP_REACH + WRAP_BLOCK);
+    size_t enough = is_near_end ? SIZE_MAX : offset * GROWTH + WRAP_REACH + WRAP_BLOCK;
+    for (; !reaches(self, offset); enough *= GROWTH)
+        scrub(self, enough);
 }
 
 static WrapRow row_at(TextRows *self, size_t offset) {
     reach(self, offset);
-    return wrap_row_at(&self->wrap, self->text, self->settings->width, offset);
+    return self->markup ? markup_rows_at(self->markup, self->settings->width, offset)
+                        : wrap_row_at(&self->wrap, self->text, self->settings->width, offset);
 }
 
 static Position settle(Rows *rows, Position position) {
@@ -165,19 +183,28 @@ static bool find(Rows *rows, Position *position, Slice query, SearchDirection di
 static void draw(Rows *rows, Position position, Pen *pen) {
     TextRows *self = (TextRows *)rows;
     WrapRow row = row_at(self, position.offset);
-    match_draw_row(pen, self->role, self->text, row.shown);
+    if (self->markup)
+        markup_rows_draw(self->markup, self->settings->width, row.start, pen);
+    else
+        match_draw_row(pen, self->role, self->text, row.shown);
 }
 
 static void free_rows(Rows *rows) {
     TextRows *self = (TextRows *)rows;
     buffer_free(&self->scrubbed);
     wrap_free(&self->wrap);
+    markup_rows_free(self->markup);
     free(self);
 }
 
-Rows *text_rows_new(const ViewSettings *settings, TypedBody body, Role role) {
+Rows *text_rows_new(const ViewSettings *settings, TypedBody body, TextForm form, Role role) {
     static const RowsType type = {edge, settle, step, find, draw, free_rows};
     TextRows *self = MEMORY_NEW(TextRows);
-    *self = (TextRows){.rows = {&type}, .settings = settings, .body = body, .role = role};
+    *self = (TextRows){.rows = {&type},
+                       .settings = settings,
+                       .body = body,
+                       .form = form,
+                       .role = role,
+                       .wrap.by_words = form == TEXT_SCALAR};
     return &self->rows;
 }

@@ -13,6 +13,7 @@ enum { WRAP_REACH = 3 * WRAP_BLOCK };
 
 // The rows around the last one asked for. A zeroed one is empty.
 typedef struct {
+    bool by_words; // a row ends after a space, unless that wastes half of it
     int width;
     VECTOR(size_t) starts; // and lastly, where those rows end
 } Wrap;
@@ -28,5 +29,12 @@ WrapRow wrap_row_at(Wrap *wrap, Slice text, int width, size_t offset);
 // Empties it, as it must be for another text.
 void wrap_free(Wrap *wrap);
 
-// It borrows the body and the settings.
-Rows *text_rows_new(const ViewSettings *settings, TypedBody body, Role role);
+typedef enum {
+    TEXT_PLAIN,
+    TEXT_SCALAR, // of JSON: a string is shown as the lines that it stands for
+    TEXT_XML,
+    TEXT_HTML,
+} TextForm;
+
+// It borrows the body and the settings. Markup has its own roles.
+Rows *text_rows_new(const ViewSettings *settings, TypedBody body, TextForm form, Role role);

@@ -1,62 +1,11 @@
 #include "tui/body/tree.h"
 
+#include "expr/trace.h"
 #include "tui/body/text_rows.h"
 #include "value/json.h"
-#include "value/json_string.h"
 
+#include <limits.h>
 #include <stdio.h>
-
-#define PUNCTUATION "\",:[]{}"
-
-void json_secret_write(Scrubber *scrubber, Buffer *out, Slice key, Value value, size_t enough) {
-    Buffer source = {0};
-    json_write(&source, value);
-    scrubber_write_body(scrubber, out, (TypedBody){.bytes = buffer_slice(&source), .key = key},
-                        enough);
-    buffer_free(&source);
-}
-
-void json_secret_write_bare(Buffer *out, Slice json) {
-    Arena arena = {0};
-    Value value;
-    bool is_string = json_parse(json, &arena, &value, &(Error){0}) && value.kind == VALUE_STRING;
-    buffer_append(out, is_string ? value_text(value) : json);
-    arena_free(&arena);
-}
-
-// The inside of the first string from `from` on. After the last one, an empty mask at the end.
-static Mask next_string(Slice json, size_t from) {
-    const char *quote = memchr(json.data + from, '"', json.len - from);
-    if (!quote)
-        return (Mask){json.len, json.len, ""};
-    const char *stop = json_string_scan(quote + 1, json.data + json.len).stop;
-    return (Mask){(size_t)(quote + 1 - json.data), (size_t)(stop - json.data), ""};
-}
-
-static bool has_punctuation(Slice json, Mask mask) {
-    for (size_t at = mask.start; at < mask.end; at++)
-        if (strchr(PUNCTUATION, json.data[at]))
-            return true;
-    return false;
-}
-
-bool json_secret_spans_values(Scrubber *scrubber, TypedBody body) {
-    if (body.key.len)
-        return true;
-    Slice json = body.bytes;
-    const Masks *masks = scrubber_find_verbatim(scrubber, json, PUNCTUATION);
-    if (masks->count == 0)
-        return false;
-    Mask string = next_string(json, 0);
-    for (const Mask *mask = masks->items; mask < masks->items + masks->count; mask++) {
-        while (string.end < mask->start)
-            string = next_string(json, string.end + 1);
-        bool is_in_string = mask->start >= string.start && mask->end <= string.end;
-        if (!is_in_string && has_punctuation(json, *mask))
-            return true;
-    }
-    return false;
-}
 
 // At first, as many whole levels are unfolded as stay within this many rows.
 enum { FIRST_ROWS = 100 };
@@ -77,9 +26,17 @@ static size_t count_rows(const Value *value, int levels, size_t max) {
 
 static int first_open_depth(const Value *value) {
     int depth = 1;
-    while (depth < FIRST_ROWS && count_rows(value, depth + 1, FIRST_ROWS) <= FIRST_ROWS)
+    // A level of one row hides nothing by unfolding, however much is in it.
+    while (depth < FIRST_ROWS && (count_rows(value, depth + 1, FIRST_ROWS) <= FIRST_ROWS ||
+                                  count_rows(value, depth, FIRST_ROWS) == (size_t)depth))
         depth++;
     return depth;
+}
+
+Slice tree_child_name(Slice name, const Value *value, size_t index) {
+    Slice key = tree_child_key(value, index);
+    return preview_key(*tree_child_value(value, index),
+                       key.data ? secret_name_below(name, key) : name);
 }
 
 TreeNode *tree_child(Tree *tree, TreeNode *parent, size_t index) {
@@ -91,10 +48,13 @@ TreeNode *tree_child(Tree *tree, TreeNode *parent, size_t index) {
     *node = (TreeNode){
         .value = value,
         .parent = parent,
+        .older = tree->newest,
+        .name = tree_child_name(parent->name, parent->value, index),
         .step = {tree_path(parent), tree_child_key(parent->value, index), index},
         .depth = parent->depth + 1,
         .is_open = parent->depth + 1 < tree->open_depth && tree_child_count(value) > 0,
     };
+    tree->newest = node;
     table_add(&tree->nodes, (Slice){(const char *)&node->value, sizeof value})->pointer = node;
     return node;
 }
@@ -137,8 +97,8 @@ static int tree_label_width(Tree *tree, TreeNode *node) {
 Slice tree_scalar_start(Tree *tree, TreeNode *node) {
     if (node->secrecy != secrets_version_of(tree->settings)) {
         Buffer start = {0};
-        json_secret_write(tree->settings->scrubber, &start, secret_name_at(tree_path(node)),
-                          *node->value, TREE_START_SIZE);
+        json_secret_write(tree->settings->scrubber, &start, node->name, *node->value,
+                          TREE_START_SIZE);
         if (!slice_equal(buffer_slice(&start), node->start))
             node->start = arena_copy(&tree->arena, buffer_slice(&start));
         node->secrecy = secrets_version_of(tree->settings);
@@ -157,9 +117,9 @@ Rows *tree_scalar_rows(Tree *tree, TreeNode *node) {
     if (!node->text) {
         TreeText *text = node->text = ARENA_NEW(&tree->arena, TreeText);
         json_write(&text->source, *node->value);
-        const TypedBody body = {.bytes = buffer_slice(&text->source),
-                                .key = secret_name_at(tree_path(node))};
-        text->rows = text_rows_new(&text->settings, body, role_of_scalar(node->value->kind));
+        const TypedBody body = {.bytes = buffer_slice(&text->source), .key = node->name};
+        text->rows =
+            text_rows_new(&text->settings, body, TEXT_SCALAR, role_of_scalar(node->value->kind));
         arena_on_release(&tree->arena, free_text, text);
     }
     int room = room_after_mark(tree, node) - TREE_INDENT;
@@ -175,7 +135,9 @@ bool tree_can_fold(Tree *tree, TreeNode *node) {
     int label = node->parent ? tree_label_width(tree, node) + (int)strlen(": ") : 0;
     int room = room_after_mark(tree, node) - label;
     Slice start = tree_scalar_start(tree, node);
-    return start.len >= TREE_START_SIZE || cell_width(start, room) > room;
+    return start.len >= TREE_START_SIZE || cell_width(start, room) > room ||
+           (slice_contains(start, SLICE("\\n")) &&
+            slice_contains(slice_trim(value_text(*node->value)), SLICE("\n")));
 }
 
 static bool has_row(const TreeNode *node) {
@@ -269,6 +231,41 @@ Position tree_unfold(Tree *tree, Position position) {
         return position.offset ? position : first_within(tree, position.node);
     position.node->is_open = tree_can_fold(tree, position.node);
     return position;
+}
+
+// Returns the row that then holds the position.
+static Position fold_all(Tree *tree, Position position) {
+    tree->open_depth = 1;
+    for (TreeNode *node = tree->newest; node; node = node->older)
+        node->is_open = !has_row(node);
+    while (position.node->depth > 1)
+        position.node = position.node->parent;
+    return (Position){position.node, 0};
+}
+
+// Long strings stay as they are.
+static void unfold_all(Tree *tree) {
+    tree->open_depth = INT_MAX;
+    for (TreeNode *node = tree->newest; node; node = node->older)
+        node->is_open |= tree_child_count(node->value) > 0;
+}
+
+bool tree_act(Tree *tree, Viewport *viewport, Action action) {
+    Position cursor = viewport->cursor;
+    if (action == ACTION_LEFT || (action == ACTION_OPEN && cursor.node->is_open)) {
+        // The window is placed while the rows that it shows are still there.
+        viewport_jump(viewport, (Position){cursor.node, 0});
+        viewport_jump(viewport, tree_fold(cursor));
+    } else if (action == ACTION_RIGHT || action == ACTION_OPEN) {
+        viewport_jump(viewport, tree_unfold(tree, cursor));
+    } else if (action == ACTION_FOLD_ALL) {
+        viewport->cursor = fold_all(tree, cursor);
+    } else if (action == ACTION_UNFOLD_ALL) {
+        unfold_all(tree);
+    } else {
+        return viewport_act(viewport, action);
+    }
+    return true;
 }
 
 void tree_reveal(TreeNode *node) {
@@ -388,11 +385,13 @@ static void free_rows(Rows *rows) {
     free(rows);
 }
 
-Tree *tree_new(const ViewSettings *settings, Value value) {
+Tree *tree_new(const ViewSettings *settings, Value value, Slice name) {
     static const RowsType type = {tree_edge, tree_settle, tree_step, find, draw, free_rows};
     Tree *tree = MEMORY_NEW(Tree);
     *tree = (Tree){{&type}, settings, value, .open_depth = first_open_depth(&value)};
-    tree->root = ARENA_NEW(&tree->arena, TreeNode);
-    *tree->root = (TreeNode){.value = &tree->value, .is_open = tree_child_count(&value) > 0};
+    tree->root = tree->newest = ARENA_NEW(&tree->arena, TreeNode);
+    *tree->root = (TreeNode){.value = &tree->value,
+                             .name = preview_key(value, name),
+                             .is_open = tree_child_count(&value) > 0};
     return tree;
 }

@@ -2,21 +2,10 @@
 #pragma once
 
 #include "base/table.h"
+#include "tui/body/json_text.h"
 #include "tui/body/rows.h"
 #include "value/path.h"
 #include "value/value.h"
-
-// Hides secrets in a JSON body one value at a time, by the rules for the whole of it.
-
-// Appends a value that stands under `key`, scrubbed, until `out` has grown by about `enough`.
-void json_secret_write(Scrubber *scrubber, Buffer *out, Slice key, Value value, size_t enough);
-
-// Whether no single value of valid JSON shows what must be hidden: a known secret takes in some of
-// its punctuation, as one that is itself a JSON document does, or only its shape may be shown.
-bool json_secret_spans_values(Scrubber *scrubber, TypedBody body);
-
-// Appends scrubbed JSON as it is copied: a string loses its quotes and escapes.
-void json_secret_write_bare(Buffer *out, Slice json);
 
 enum { TREE_INDENT = 2, TREE_FOLD_MARK = 2 };
 // More than a row can show.
@@ -25,8 +14,10 @@ enum { TREE_START_SIZE = 2048 };
 struct TreeNode {
     const Value *value;
     TreeNode *parent;
-    Path step; // from the parent; `index` is set for a member too
-    int depth; // 0 for the root
+    TreeNode *older; // the node that was made before it
+    Slice name;      // that decides whether it is a secret
+    Path step;       // from the parent; `index` is set for a member too
+    int depth;       // 0 for the root
     bool is_open;
     Slice start; // of a scalar, as tree_scalar_start last made it
     Slice label; // as tree_label last made it
@@ -40,7 +31,7 @@ typedef struct {
     Rows rows;
     const ViewSettings *settings;
     Value value;
-    TreeNode *root;
+    TreeNode *root, *newest;
     int open_depth; // nodes above it start unfolded
     Table nodes;    // by the address of their value
     Arena arena;
@@ -71,8 +62,10 @@ TreeNode *tree_child(Tree *tree, TreeNode *parent, size_t index);
 
 Position tree_edge(Rows *rows, SearchDirection direction);
 
-// Whether it has children, or is a scalar that is unfolded or too long for its row.
+// Whether it has children, or is a scalar that is unfolded, has lines or is too long for its row.
 bool tree_can_fold(Tree *tree, TreeNode *node);
+// Folds, unfolds or moves in a viewport on the tree, and returns whether the action does.
+bool tree_act(Tree *tree, Viewport *viewport, Action action);
 // Folds the node, or else goes to its parent.
 Position tree_fold(Position position);
 // Unfolds the node, or else goes to the first row within it.
@@ -82,6 +75,9 @@ void tree_reveal(TreeNode *node);
 // The row of the value at a path, or of the last one on the way there that exists, revealed.
 Position tree_go_to(Tree *tree, const Path *path);
 
+// The name that decides whether a part of a value is a secret.
+Slice tree_child_name(Slice name, const Value *value, size_t index);
+
 // Its key, scrubbed.
 Slice tree_label(Tree *tree, TreeNode *node);
 
@@ -90,7 +86,8 @@ Slice tree_scalar_start(Tree *tree, TreeNode *node);
 Rows *tree_scalar_rows(Tree *tree, TreeNode *node);
 
 // It borrows the value's parts and the settings, and is freed as its `rows`.
-Tree *tree_new(const ViewSettings *settings, Value value);
+// `name` is the key that the value stands under, if any.
+Tree *tree_new(const ViewSettings *settings, Value value, Slice name);
 
 // Finds text in the keys and values of a tree, folded or not, as they are shown.
 // As RowsType's `find`. It unfolds the way to the match.

@@ -40,7 +40,8 @@ static bool scalar_may_match(TreeSearch *search, Slice key, const Value *value) 
     Slice plain = plain_text(value);
     if (!holds_query(search, plain) && !(search->wants_spelling && value->kind == VALUE_STRING))
         return false;
-    if (plain.len > TREE_START_SIZE)
+    // Unfolded, a string has no escapes.
+    if (plain.len > TREE_START_SIZE || (search->wants_spelling && holds_query(search, plain)))
         return true;
     buffer_clear(&search->scratch);
     json_secret_write(search->tree->settings->scrubber, &search->scratch, key, *value, SIZE_MAX);
@@ -52,7 +53,10 @@ static bool has_text_rows(TreeSearch *search, TreeNode *node) {
 }
 
 static bool find_in_own_row(TreeSearch *search, TreeNode *node) {
-    bool shows_value = !tree_is_container(node->value) && !has_text_rows(search, node);
+    // Only a folded string shows its quotes and escapes.
+    bool shows_value = !tree_is_container(node->value) &&
+                       (!has_text_rows(search, node) ||
+                        (!node->is_open && !holds_query(search, plain_text(node->value))));
     search->found = (Position){node, 0};
     return holds_query(search, tree_label(search->tree, node)) ||
            (shows_value && holds_query(search, tree_scalar_start(search->tree, node)));

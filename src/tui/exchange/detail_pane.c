@@ -21,18 +21,6 @@ static void select_detail(DetailPane *pane, size_t index, size_t offset) {
     pane->is_wheeled = false;
 }
 
-void detail_pane_show(DetailPane *pane, const Focus *focus, Scrubber *scrubber, bool withholds,
-                      bool keeps_place) {
-    Detail before = *detail_pane_selected(pane);
-    details_build(&pane->details, focus, scrubber, withholds);
-    pane->width = 0;
-    pane->selected = details_find(&pane->details, &before);
-    if (keeps_place && before.kind != DETAIL_TITLE && pane->selected < pane->details.list.count)
-        return;
-    select_detail(pane, details_start(&pane->details), 0);
-    pane->top = 0;
-}
-
 // The columns before a row's text.
 static int indent_of(const Detail *detail, bool is_first_row) {
     switch (detail->kind) {
@@ -47,6 +35,30 @@ static int indent_of(const Detail *detail, bool is_first_row) {
     default:
         return 3;
     }
+}
+
+static int whole_width(const Details *details) {
+    int widest = 0;
+    for (size_t i = 0; i < details->list.count; i++) {
+        const Detail *detail = &details->list.items[i];
+        int width = indent_of(detail, true) + 1 +
+                    cell_width(details_text(details, detail), MAX_BYTES_PER_ROW);
+        widest = width > widest ? width : widest;
+    }
+    return widest;
+}
+
+void detail_pane_show(DetailPane *pane, const Focus *focus, Scrubber *scrubber, bool withholds,
+                      bool keeps_place) {
+    Detail before = *detail_pane_selected(pane);
+    details_build(&pane->details, focus, scrubber, withholds);
+    pane->width = pane->pin_height = 0;
+    pane->whole_width = whole_width(&pane->details);
+    pane->selected = details_find(&pane->details, &before);
+    if (keeps_place && before.kind != DETAIL_TITLE && pane->selected < pane->details.list.count)
+        return;
+    select_detail(pane, details_start(&pane->details), 0);
+    pane->top = 0;
 }
 
 static bool may_break_at(Slice text, size_t offset) {
@@ -130,20 +142,58 @@ static const Detail *detail_at(const DetailPane *pane, size_t row) {
     return &pane->details.list.items[pane->rows.items[row].detail];
 }
 
-// Brings the selected detail into sight, with its readings if it is a verdict, and its title.
+static bool is_failure(const Detail *detail) {
+    return detail->kind == DETAIL_VERDICT && detail->state != STATE_PASSED;
+}
+
+// The last failed verdict up to `index`, or else the first after it; or else the list's length.
+static size_t failure_near(const Details *details, size_t index) {
+    size_t found = details->list.count;
+    for (size_t i = 0; i < details->list.count && (i <= index || found > i); i++)
+        if (is_failure(&details->list.items[i]))
+            found = i;
+    return found;
+}
+
+// A pin is a verdict's first row and, with room, what it read.
+static int pin_height(int height) {
+    return height >= 8 ? 2 : height >= 3;
+}
+
+// Brings the selected detail into sight, with its readings if it is a verdict, and its title. It
+// keeps them clear of where a pin would be.
 static void place_window(DetailPane *pane) {
     size_t height = (size_t)pane->height, cursor = row_of(pane, pane->selected, pane->offset);
     size_t last = row_of(pane, details_block_end(&pane->details, pane->selected), SIZE_MAX);
+    size_t failure = failure_near(&pane->details, pane->selected);
+    size_t pin = (size_t)pin_height(pane->height), above = 0;
+    if (failure < pane->selected || (failure == pane->selected && pane->offset))
+        above = pin < cursor ? pin : cursor;
+    else if (failure > pane->selected && failure < pane->details.list.count)
+        last += pin;
     if (!pane->is_wheeled) {
-        if (cursor > 0 && pane->top >= cursor)
-            pane->top = cursor - 1;
+        if (cursor > above && pane->top + above >= cursor)
+            pane->top = cursor - above - 1;
         if (pane->top + height <= last)
             pane->top = last + 1 - height;
-        if (pane->top > cursor)
-            pane->top = cursor;
+        if (pane->top + above > cursor)
+            pane->top = cursor - above;
     }
     if (pane->top + height > pane->rows.count)
         pane->top = pane->rows.count > height ? pane->rows.count - height : 0;
+}
+
+static void place_pin(DetailPane *pane) {
+    size_t end = pane->top + (size_t)pane->height;
+    size_t last = (end < pane->rows.count ? end : pane->rows.count) - 1;
+    pane->pinned = failure_near(&pane->details, pane->rows.items[last].detail);
+    pane->pin_height = 0;
+    if (pane->pinned == pane->details.list.count)
+        return;
+    size_t row = row_of(pane, pane->pinned, 0);
+    if (row < pane->top || row >= end)
+        pane->pin_height = pin_height(pane->height);
+    pane->pin_row = row < pane->top ? 0 : pane->height - pane->pin_height;
 }
 
 static void draw_text(Pen *pen, const Detail *detail, Slice text, DetailRow row) {
@@ -175,6 +225,33 @@ static void draw_row(const DetailPane *pane, Pen pen, size_t index, bool has_foc
     draw_text(&pen, detail, details_text(&pane->details, detail), row);
 }
 
+static void draw_pin(const Details *details, size_t index, const Scene *scene, Rect area) {
+    Focus focus = scene_focus(scene);
+    const Detail *verdict = &details->list.items[index];
+    const ExplanationLine *reading = details_reading(verdict, &focus);
+    for (int row = 0; row < area.height; row++) {
+        Pen pen = scene_pen(scene, area, row);
+        pen_fill(&pen, ROLE_BAR);
+        const Detail *detail = verdict;
+        if (row > 0 && details_block_end(details, index) == index)
+            return;
+        if (row > 0)
+            detail += 1 + (reading - focus.result->verdicts[verdict->item].explanation.lines);
+        Pen margin = pen_column(&pen, indent_of(detail, true));
+        pen_skip(&margin, 3);
+        if (row == 0)
+            pen_state(&margin, detail->state);
+        pen_last_column(&pen, 1);
+        draw_text(&pen, detail, details_text(details, detail), (DetailRow){.len = detail->len});
+    }
+}
+
+void detail_pane_draw_failure(const DetailPane *pane, const Scene *scene, Rect *area) {
+    size_t failure = failure_near(&pane->details, pane->selected);
+    if (failure < pane->details.list.count)
+        draw_pin(&pane->details, failure, scene, rect_take_top(area, pin_height(area->height)));
+}
+
 static void draw_more(Rect area, int row, const char *arrow) {
     Pen pen = pen_at(rect_take_right(&area, 1), row);
     pen_words(&pen, ROLE_MUTED, arrow);
@@ -188,6 +265,11 @@ void detail_pane_draw(DetailPane *pane, const Scene *scene, Rect area, bool has_
     place_window(pane);
     for (int row = 0; row < area.height && pane->top + (size_t)row < pane->rows.count; row++)
         draw_row(pane, scene_pen(scene, area, row), pane->top + (size_t)row, has_focus);
+    if (pane->rows.count)
+        place_pin(pane);
+    if (pane->pin_height)
+        draw_pin(&pane->details, pane->pinned, scene,
+                 (Rect){area.x, area.y + pane->pin_row, area.width, pane->pin_height});
     if (pane->top > 0)
         draw_more(area, 0, cell_symbol("↑", "^"));
     if (pane->top + (size_t)area.height < pane->rows.count)
@@ -219,12 +301,16 @@ bool detail_pane_act(DetailPane *pane, Action action) {
     size_t distance = 0;
     if (action == ACTION_UP || action == ACTION_DOWN)
         distance = 1;
+    else if (action == ACTION_HALF_PAGE_UP || action == ACTION_HALF_PAGE_DOWN)
+        distance = ((size_t)pane->height + 1) / 2;
     else if (action == ACTION_PAGE_UP || action == ACTION_PAGE_DOWN)
         distance = (size_t)pane->height;
     else if (action == ACTION_FIRST || action == ACTION_LAST)
         distance = SIZE_MAX;
     if (distance && pane->width)
-        move(pane, action == ACTION_DOWN || action == ACTION_PAGE_DOWN || action == ACTION_LAST,
+        move(pane,
+             action == ACTION_DOWN || action == ACTION_HALF_PAGE_DOWN ||
+                 action == ACTION_PAGE_DOWN || action == ACTION_LAST,
              distance);
     return distance > 0;
 }
@@ -234,6 +320,10 @@ bool detail_pane_mouse(DetailPane *pane, Key key, int row) {
         size_t up = pane->top > WHEEL_ROWS ? pane->top - WHEEL_ROWS : 0;
         pane->top = key == INPUT_WHEEL_DOWN ? pane->top + WHEEL_ROWS : up;
         pane->is_wheeled = true;
+        return false;
+    }
+    if (row >= pane->pin_row && row < pane->pin_row + pane->pin_height) {
+        select_detail(pane, pane->pinned, 0);
         return false;
     }
     size_t clicked = pane->top + (size_t)row, before = pane->selected;

@@ -17,6 +17,9 @@ typedef struct {
     size_t offset;   // of the cursor's row in the selected detail's text
     size_t top;      // row
     int height;      // when it was last drawn
+    int whole_width; // at which nothing wraps
+    size_t pinned;   // the failed verdict that is drawn over an edge of the window
+    int pin_row, pin_height;
     bool is_wheeled; // the window may have left the cursor behind
 } DetailPane;
 
@@ -29,7 +32,10 @@ const Detail *detail_pane_selected(const DetailPane *pane);
 
 // False while the cursor is where a reader starts, and the area would cut what it shows there.
 bool detail_pane_start_fits(const DetailPane *pane, Rect area);
+// While no failed verdict is in the window, the nearest stays at its edge.
 void detail_pane_draw(DetailPane *pane, const Scene *scene, Rect area, bool has_focus);
+// For a screen without the pane: takes rows off the top for the failed verdict, if there is one.
+void detail_pane_draw_failure(const DetailPane *pane, const Scene *scene, Rect *area);
 
 // Returns whether the action is one that moves.
 bool detail_pane_act(DetailPane *pane, Action action);

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "report/step_text.h"
 #include "report/transcript_text.h"
-#include "tui/body/tree.h"
+#include "tui/body/json_text.h"
 #include "value/json.h"
 
 typedef struct {

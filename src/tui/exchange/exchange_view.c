@@ -21,6 +21,7 @@ typedef struct {
     View view;
     Shown shown;
     PaneName active;
+    bool is_zoomed; // the active pane has all the room
     DetailPane details;
     BodyPane *response, *request; // where parts are listed, the first shows the chosen one
     const Part *part;             // that `response` shows
@@ -28,7 +29,7 @@ typedef struct {
     Rect areas[PANE_COUNT]; // when they were last drawn
 } Panes;
 
-enum { MIN_SIDE_BY_SIDE = 60, MAX_DETAILS_WIDTH = 72, GUTTER = 2 };
+enum { MIN_SIDE_BY_SIDE = 60, USUAL_DETAILS_WIDTH = 72, GUTTER = 2 };
 
 static void leave_bookmark(const Panes *panes) {
     Bookmark *bookmark = &panes->view.scene->bookmark;
@@ -174,12 +175,13 @@ static void draw_bodies(Panes *panes, const Focus *focus, Rect area) {
         summary_draw_withheld(area);
         return;
     }
-    if (!panes_has(panes, focus, PANE_RESPONSE)) {
+    if (!panes_has(panes, focus, PANE_RESPONSE) ||
+        (panes->is_zoomed && panes->active == PANE_REQUEST)) {
         body_pane_draw(panes->request, panes->areas[PANE_REQUEST] = area,
                        panes->active == PANE_REQUEST);
         return;
     }
-    if (panes_has(panes, focus, PANE_REQUEST)) {
+    if (panes_has(panes, focus, PANE_REQUEST) && !panes->is_zoomed) {
         bool is_active = panes->active == PANE_REQUEST;
         int response = body_pane_height(panes->response, area.width, area.height) + 1;
         int share = area.height * (is_active ? 2 : 1) / 3;
@@ -192,26 +194,47 @@ static void draw_bodies(Panes *panes, const Focus *focus, Rect area) {
                    panes->active == PANE_RESPONSE);
 }
 
+static int smaller(int a, int b) {
+    return a < b ? a : b;
+}
+
+static int larger(int a, int b) {
+    return a > b ? a : b;
+}
+
+// Each side has half, and what the other does not need.
+static int share_width(Panes *panes, const Focus *focus, int width) {
+    int bodies = panes->shown.withholds ? width : BODY_PANE_MIN_WIDTH;
+    if (panes_has(panes, focus, PANE_RESPONSE))
+        bodies = body_pane_width(panes->response);
+    if (panes_has(panes, focus, PANE_REQUEST))
+        bodies = larger(bodies, body_pane_width(panes->request));
+    int spare = width - bodies, usual = smaller(width / 2, USUAL_DETAILS_WIDTH);
+    int wanted = larger(panes->details.whole_width, smaller(usual, spare));
+    return smaller(larger(wanted, MIN_SIDE_BY_SIDE / 2), larger(width / 2, spare));
+}
+
 // The bodies give up their share of the width where it would cut the selected assertion that
 // failed.
-static int details_width(const Panes *panes, const Focus *focus, Rect area) {
+static int details_width(Panes *panes, const Focus *focus, Rect area) {
     bool body_is_active = panes->active == PANE_RESPONSE || panes->active == PANE_REQUEST;
     bool has_no_body =
         !panes_has(panes, focus, PANE_RESPONSE) && !panes_has(panes, focus, PANE_REQUEST) &&
         !(panes->shown.withholds && focus->transcript && focus->transcript->part_count);
-    if (has_no_body || area.width < MIN_SIDE_BY_SIDE)
+    if (has_no_body || panes->is_zoomed || area.width < MIN_SIDE_BY_SIDE)
         return body_is_active ? 0 : area.width;
-    Rect half = area;
-    half.width = (area.width - GUTTER) / 2;
-    if (half.width > MAX_DETAILS_WIDTH)
-        half.width = MAX_DETAILS_WIDTH;
-    bool is_enough = panes->active != PANE_DETAILS || detail_pane_start_fits(&panes->details, half);
-    return is_enough ? half.width : area.width;
+    Rect share = area;
+    share.width = share_width(panes, focus, area.width - GUTTER);
+    bool is_enough =
+        panes->active != PANE_DETAILS || detail_pane_start_fits(&panes->details, share);
+    return is_enough ? share.width : area.width;
 }
 
 static void draw_exchanges(Panes *panes, const Focus *focus, Rect *area) {
     bool is_active = panes->active == PANE_EXCHANGES;
     int height = exchange_list_height(focus, area->height, is_active);
+    if (panes->is_zoomed)
+        height = is_active ? area->height : 0;
     if (height == 0)
         return;
     Rect rest = *area;
@@ -226,6 +249,9 @@ static void draw_exchanges(Panes *panes, const Focus *focus, Rect *area) {
 
 static void panes_draw(Panes *panes, const Focus *focus, Rect area) {
     memset(panes->areas, 0, sizeof panes->areas);
+    if (details_width(panes, focus, area) == 0 ||
+        (panes->is_zoomed && panes->active == PANE_EXCHANGES))
+        detail_pane_draw_failure(&panes->details, panes->view.scene, &area);
     draw_exchanges(panes, focus, &area);
     Rect details = rect_take_left(&area, details_width(panes, focus, area));
     detail_pane_draw(&panes->details, panes->view.scene, panes->areas[PANE_DETAILS] = details,
@@ -233,6 +259,13 @@ static void panes_draw(Panes *panes, const Focus *focus, Rect area) {
     pen_rule_down(rect_take_left(&area, details.width ? GUTTER : 0));
     if (area.width > 0)
         draw_bodies(panes, focus, area);
+}
+
+static void draw_rule(const Panes *panes, Rect row) {
+    pen_rule_across(row);
+    Pen pen = pen_at(row, 0);
+    if (panes->is_zoomed)
+        pen_text_right(&pen, ROLE_ACCENT, SLICE(" zoomed: Z shows all panes "));
 }
 
 // In a lower window, the rule and then the timing give way to the panes.
@@ -245,8 +278,9 @@ static void draw(View *view, Rect area) {
                          rect_take_top(&area, focus.transcript ? HEADING_HEIGHT : 1),
                          panes->shown.withholds);
     if (area.height >= MIN_HEIGHT_FOR_RULE)
-        pen_rule_across(rect_take_top(&area, 1));
-    if (focus.transcript && !focus.is_unsent && area.height >= MIN_HEIGHT_FOR_TIMING)
+        draw_rule(panes, rect_take_top(&area, 1));
+    if (focus.transcript && !focus.is_unsent && !panes->is_zoomed &&
+        area.height >= MIN_HEIGHT_FOR_TIMING)
         summary_draw_timing(view->scene, focus.transcript, &area);
     if (focus.count)
         panes_draw(panes, &focus, area);
@@ -297,12 +331,18 @@ static bool act(View *view, Action action) {
     Focus focus = panes_refresh(panes);
     if (focus.count == 0)
         return false;
-    if (action <= ACTION_OPEN || action == ACTION_NEXT_PANE)
+    if (action <= ACTION_OPEN || action == ACTION_NEXT_PANE || action == ACTION_ZOOM_PANE)
         stay_here(panes, &focus);
     if (action == ACTION_NEXT_PANE) {
         panes->active = pane_beside(panes, &focus, panes->active, false);
         return true;
     }
+    if (action == ACTION_ZOOM_PANE || (action == ACTION_BACK && panes->is_zoomed)) {
+        panes->is_zoomed = !panes->is_zoomed;
+        return true;
+    }
+    if (action == ACTION_FOLD_ALL || action == ACTION_UNFOLD_ALL)
+        return body_pane_act(panes_body(panes), action);
     if (action == ACTION_BACK || action == ACTION_NEXT_FAILURE || action == ACTION_PREVIOUS_FAILURE)
         panes_start_afresh(panes);
     if (panes->active == PANE_DETAILS)
@@ -350,7 +390,8 @@ static bool search_pane(Panes *panes, PaneName pane, SearchDirection direction, 
     }
 }
 
-// From the cursor on, through the other panes, and round to the start of the first.
+// From the cursor on, through the other panes, and round to the start of the first. A zoomed pane
+// keeps the search to itself.
 static bool search(View *view, SearchDirection direction) {
     Panes *panes = (Panes *)view;
     Focus focus = panes_refresh(panes);
@@ -360,7 +401,7 @@ static bool search(View *view, SearchDirection direction) {
     PaneName pane = panes->active;
     bool found = search_pane(panes, pane, direction, false);
     for (bool is_round = false; !found && !is_round; is_round = pane == panes->active) {
-        pane = pane_beside(panes, &focus, pane, direction == SEARCH_BACK);
+        pane = panes->is_zoomed ? pane : pane_beside(panes, &focus, pane, direction == SEARCH_BACK);
         found = search_pane(panes, pane, direction, true);
     }
     panes->active = pane;
@@ -386,9 +427,10 @@ static bool copy(View *view, Action what, Buffer *out) {
     Focus focus = panes_refresh(panes);
     if (focus.count == 0)
         return false;
-    if (what != ACTION_COPY_BODY && panes->active == PANE_DETAILS)
+    bool is_body = what == ACTION_COPY_BODY || what == ACTION_PAGER;
+    if (!is_body && panes->active == PANE_DETAILS)
         return copy_from_details(panes, &focus, what, out);
-    if (what == ACTION_COPY_BODY || panes->active != PANE_EXCHANGES)
+    if (is_body || panes->active != PANE_EXCHANGES)
         return focus.transcript && body_pane_copy(panes_body(panes), what, out);
     if (what == ACTION_COPY_VALUE && focus.transcript)
         scrubber_write_url(view->scene->record->scrubber, out, focus.transcript->target);
@@ -410,10 +452,10 @@ static uint32_t line(View *view) {
 
 View *exchange_view_new(Scene *scene) {
     static const Action hints[] = {
-        ACTION_NEXT_PANE, ACTION_BACK,          ACTION_EDIT,         ACTION_RERUN_TASK,
-        ACTION_EVALUATE,  ACTION_ASSERT,        ACTION_COMPARE,      ACTION_SEARCH,
-        ACTION_OPEN,      ACTION_NEXT_EXCHANGE, ACTION_NEXT_FAILURE, ACTION_COPY_CURL,
-        ACTION_PAGER,     ACTION_NONE,
+        ACTION_NEXT_PANE, ACTION_BACK,   ACTION_EDIT,          ACTION_RERUN_TASK,
+        ACTION_EVALUATE,  ACTION_ASSERT, ACTION_COMPARE,       ACTION_SEARCH,
+        ACTION_ZOOM_PANE, ACTION_OPEN,   ACTION_NEXT_EXCHANGE, ACTION_NEXT_FAILURE,
+        ACTION_COPY_CURL, ACTION_PAGER,  ACTION_NONE,
     };
     static const ViewType type = {draw, act, mouse, search, copy, line, free_view, hints};
     Panes *self = MEMORY_NEW(Panes);
