@@ -23,7 +23,8 @@ FONT_SIZE, CELL_WIDTH, CELL_HEIGHT, BASELINE, MARGIN = 15, 9, 19, 14, 10
 # Each character's arms: left, right, up, down. A capital is a heavy one.
 ARMS = {"─": "lr", "│": "ud", "┌": "rd", "┐": "ld", "└": "ru", "┘": "lu", "├": "rud", "┤": "lud",
         "┬": "lrd", "┴": "lru", "┼": "lrud", "╴": "l", "╶": "r", "╵": "u", "╷": "d",
-        "━": "LR", "┃": "UD", "╸": "L", "╺": "R"}
+        "━": "LR", "┃": "UD", "╸": "L", "╺": "R", "┿": "LRud", "┷": "LRu",
+        "┏": "RD", "┓": "LD", "┗": "RU", "┛": "LU"}
 CURVES = {"╭": (1, 1), "╮": (-1, 1), "╯": (-1, -1), "╰": (1, -1)}
 SHADES = {"░": 0.25, "▒": 0.5, "▓": 0.75}
 

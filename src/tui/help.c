@@ -22,6 +22,8 @@ static const Glyph graph_glyphs[] = {
     {"╭─●", ",-*", ROLE_PASSED, "One that this task needs"},
     {"▸ ▾", "+ -", ROLE_ACCENT, "A group, folded or open"},
     {"─id─▶", "-id->", ROLE_BORDER, "The results an edge carries"},
+    {"┏━┓", "#=#", ROLE_BORDER, "The task that z centred on"},
+    {"↑9 ↓9", "^9 v9", ROLE_MUTED, "More boxes above or below"},
     {"╰+a╯", "`+a'", ROLE_BORDER, "The box needs task a too"},
     {"×3", "x3", ROLE_MUTED, "So many exchanges or rows"},
     {"◆", "*", ROLE_CRITICAL, "On the critical path"},

@@ -28,14 +28,14 @@ def explore_diamond(explore, server, **options):
 def test_lanes_show_a_diamond_and_leave_out_the_edge_that_it_implies(explore, server):
     term = explore_diamond(explore, server)
     assert lanes(term) == ["○     login", "├─●   left", "╰─│─● right", "●─┴─╯ join",
-                           "●     after", "○     alone"]
+                           "┷     after", "○     alone"]
 
 
 def test_ascii_stands_in_for_lanes(explore, server):
     term = explore_diamond(explore, server, locale=ASCII, size=(160, 48))
     assert term.screen.isascii()
     assert lanes(term) == ["o     login", "+-*   left", "`-|-* right", "*-'-' join",
-                           "*     after", "o     alone"]
+                           "v     after", "o     alone"]
 
 
 def test_a_task_whose_need_is_filtered_out_says_so_and_gets_no_edge(explore, server):
@@ -70,7 +70,7 @@ def test_a_click_on_a_neighbour_selects_it(explore, server):
     term = explore_diamond(explore, server)
     term.click_on("join")
     term.click_on("feeds  - after")
-    term.wait_for(">- after", "skipped: needs join")
+    term.wait_for(">- after", "skipped: needs join, which failed")
     assert term.copy("y", "v") == b"after"
     assert re.fullmatch(rb".*plan\.yaml:\d+", term.copy("y", "p"))
 
@@ -98,3 +98,21 @@ def test_hostile_text_is_drawn_as_text(explore, server):
     term = explore(plan(task("注文", step("/a", name="\x1b]0;x\a")), task("wide")), url=server.url)
     term.wait_for("2/2", "✗ 注文  failed", "✗ wide  failed", "]0;x")
     assert b"\x1b]0;x" not in term.output
+
+
+def test_lanes_that_cannot_be_followed_give_way_to_those_of_the_selection(explore, server):
+    tasks = [task(f"a{i}") for i in range(8)]
+    tasks += [task(f"b{i}", needs=[f"a{i}", "a7"]) for i in range(7)]
+    term = explore(plan(*tasks), url=server.url, size=(80, 40))
+    term.wait_for("15/15")
+    term.press("g", *"j" * 9)
+    term.wait_for(">✓ b1")
+    assert lanes(term)[:11] == ["    a0", "╭─● a1", *(f"│   a{i}" for i in range(2, 7)), "├─● a7",
+                                "│   b0", "◉   b1", "    b2"]
+
+
+def test_the_help_explains_each_glyph_of_the_graph(explore, server):
+    term = explore_diamond(explore, server, size=(200, 50))
+    glyphs = {glyph for row in lanes(term) for glyph in row if not glyph.isascii()} | set("✓✗▆█")
+    term.press("?")
+    assert glyphs <= set(term.wait_for("Keys and glyphs", without=["j more"]))

@@ -2,7 +2,8 @@
 
 #define NO_ROW UINT32_MAX
 
-enum { NO_LANE = -1 };
+// A lane is far where its task is more than a screen above.
+enum { NO_LANE = -1, FAR_ROWS = 48, MAX_FAR_LANES = 2, MAX_LANES = 8 };
 
 // Each row hangs from the nearest row that it needs. That makes a forest, and numbering it depth
 // first tells in one comparison whether an edge is implied by a path through it.
@@ -19,6 +20,8 @@ typedef struct {
     uint32_t *row_of;  // for each task
     ForestNode *nodes; // for each row
     uint32_t count;
+    uint32_t opened_at[MAX_LANES];
+    uint32_t lost; // rows whose edges cannot be followed
 } Layout;
 
 static const GraphTask *task_at(const Layout *layout, uint32_t row) {
@@ -90,20 +93,26 @@ static bool continues_chain(const Layout *layout, uint32_t row) {
     return node->edges_in == 1 && !node->lacks_edge && layout->nodes[node->parent].edges_out == 1;
 }
 
-static LaneRow join_needs(const Layout *layout, uint32_t row, uint8_t open) {
+static LaneRow join_needs(Layout *layout, uint32_t row, uint8_t open) {
     const GraphTask *task = task_at(layout, row);
     LaneRow drawn = {.above = open, .node = task->need_count ? NODE_WHOLE : NODE_ROOT};
     if (layout->nodes[row].lacks_edge)
         drawn.node = NODE_PARTIAL;
+    bool is_lost = false;
     for (uint32_t i = 0; i < task->need_count; i++) {
         const ForestNode *source = edge_source(layout, row, task->needs[i]);
         if (source && source->lane == NO_LANE) {
+            is_lost = true;
             drawn.node = NODE_PARTIAL;
         } else if (source) {
             drawn.joined |= (uint8_t)(1U << source->lane);
             drawn.ending |= (uint8_t)(source->last_out == row ? 1U << source->lane : 0);
         }
     }
+    int far = 0;
+    for (int lane = 0; lane < MAX_LANES; lane++)
+        far += open >> lane & 1 && row - layout->opened_at[lane] > FAR_ROWS;
+    layout->lost += is_lost || far > MAX_FAR_LANES;
     return drawn;
 }
 
@@ -127,31 +136,73 @@ static void place_nodes(Lanes *lanes, Layout *layout) {
         if (node->edges_out && (__builtin_popcount(open) < lanes->cap ||
                                 (node->last_out == row + 1 && continues_chain(layout, row + 1)))) {
             node->lane = drawn->column;
+            drawn->has_lane = true;
+            layout->opened_at[drawn->column] = row;
             open |= (uint8_t)(1U << drawn->column);
         }
     }
 }
 
-void lanes_follow(Lanes *lanes, const TaskList *list, int cap) {
-    if (lanes->rows_version == list->rows_version && lanes->cap == cap)
-        return;
+static void lay_out(Lanes *lanes, const TaskList *list, int cap) {
     lanes_free(lanes);
-    *lanes = (Lanes){MEMORY_ARRAY(LaneRow, list->rows.count), 0, cap, list->rows_version};
     uint32_t task_count = list->record->graph->task_count;
-    Layout layout = {list, MEMORY_ARRAY(uint32_t, task_count),
-                     MEMORY_ARRAY(ForestNode, list->rows.count), (uint32_t)list->rows.count};
+    *lanes = (Lanes){.rows = MEMORY_ARRAY(LaneRow, list->rows.count),
+                     .cap = cap,
+                     .rows_version = list->rows_version,
+                     .row_of = MEMORY_ARRAY(uint32_t, task_count),
+                     .selected = NO_ROW};
+    Layout layout = {.list = list,
+                     .row_of = lanes->row_of,
+                     .nodes = MEMORY_ARRAY(ForestNode, list->rows.count),
+                     .count = (uint32_t)list->rows.count};
     for (uint32_t task = 0; task < task_count; task++)
         layout.row_of[task] = NO_ROW;
     find_parents(&layout);
     number_forest(&layout);
     count_edges(&layout);
     place_nodes(lanes, &layout);
-    free(layout.row_of);
+    lanes->has_given_way = layout.lost > layout.count / 4;
+    lanes->columns = lanes->has_given_way ? 2 : lanes->columns;
     free(layout.nodes);
+}
+
+static void add_neighbour(Lanes *lanes, uint32_t task) {
+    uint32_t row = lanes->row_of[task];
+    if (row == NO_ROW)
+        return;
+    lanes->rows[row].is_neighbour = true;
+    lanes->top = row < lanes->top ? row : lanes->top;
+    lanes->bottom = row > lanes->bottom ? row : lanes->bottom;
+}
+
+static void follow_selection(Lanes *lanes, const TaskList *list) {
+    uint32_t task = list->outline.head[list->selected.task];
+    uint32_t row = list->selected.is_heading ? NO_ROW : lanes->row_of[task];
+    if (lanes->selected == row)
+        return;
+    for (size_t at = lanes->top; lanes->selected != NO_ROW && at <= lanes->bottom; at++)
+        lanes->rows[at].is_neighbour = false;
+    lanes->selected = lanes->top = lanes->bottom = row;
+    if (row == NO_ROW)
+        return;
+    const GraphTask *edges = outline_edges(&list->record->graph->tasks[task]);
+    for (uint32_t i = 0; i < edges->need_count; i++)
+        add_neighbour(lanes, edges->needs[i].task);
+    const uint32_t *first = list->outline.first_dependant;
+    for (uint32_t i = first[task]; i < first[task + 1]; i++)
+        add_neighbour(lanes, list->outline.dependants[i]);
+}
+
+void lanes_follow(Lanes *lanes, const TaskList *list, int cap) {
+    if (lanes->rows_version != list->rows_version || lanes->cap != cap)
+        lay_out(lanes, list, cap);
+    if (lanes->has_given_way)
+        follow_selection(lanes, list);
 }
 
 void lanes_free(Lanes *lanes) {
     free(lanes->rows);
+    free(lanes->row_of);
 }
 
 // `left` and `right` say whether the row's own line leaves the cell on that side.
@@ -165,9 +216,38 @@ static const char *lane_symbol(LaneRow row, unsigned bit, bool left, bool right)
     return cell_symbol(!left ? "├" : right ? "┼" : "┤", "+");
 }
 
+// A node that sits in a lane has arms, which join it to the rows of its chain.
+static const char *node_symbol(LaneRow row) {
+    if (row.joined >> row.column & 1)
+        return cell_symbol(row.has_lane ? "┿" : "┷", "v");
+    if (row.node == NODE_PARTIAL)
+        return cell_symbol("◌", ":");
+    return row.node == NODE_ROOT ? cell_symbol("○", "o") : cell_symbol("●", "*");
+}
+
+static void draw_single_lane(const Lanes *lanes, Pen *pen, size_t row, Role node) {
+    LaneRow drawn = lanes->rows[row];
+    if (row == lanes->selected) {
+        pen_repeat(pen, node, cell_symbol("◉", "@"), 1);
+        pen_skip(pen, 2);
+        return;
+    }
+    if (drawn.is_neighbour)
+        pen_words(pen, ROLE_ACCENT,
+                  row == lanes->top      ? cell_symbol("╭─", ",-")
+                  : row == lanes->bottom ? cell_symbol("╰─", "`-")
+                                         : cell_symbol("├─", "+-"));
+    else
+        pen_words(pen, ROLE_ACCENT,
+                  row > lanes->top && row < lanes->bottom ? cell_symbol("│ ", "| ") : "  ");
+    pen_repeat(pen, node, drawn.is_neighbour ? cell_symbol("●", "*") : " ", 1);
+}
+
 void lanes_draw(const Lanes *lanes, Pen *pen, size_t row, Role node) {
-    static const char *const nodes[][2] = {
-        [NODE_ROOT] = {"○", "o"}, [NODE_WHOLE] = {"●", "*"}, [NODE_PARTIAL] = {"◌", ":"}};
+    if (lanes->has_given_way) {
+        draw_single_lane(lanes, pen, row, node);
+        return;
+    }
     LaneRow drawn = lanes->rows[row];
     unsigned ends = drawn.node == NODE_NONE ? 0 : drawn.joined | 1U << drawn.column;
     for (int column = 0; column < lanes->columns; column++) {
@@ -176,7 +256,7 @@ void lanes_draw(const Lanes *lanes, Pen *pen, size_t row, Role node) {
         if (column > 0)
             pen_repeat(pen, ROLE_BORDER, left && ends >> column ? cell_symbol("─", "-") : " ", 1);
         if (drawn.node != NODE_NONE && column == drawn.column)
-            pen_repeat(pen, node, cell_symbol(nodes[drawn.node][0], nodes[drawn.node][1]), 1);
+            pen_repeat(pen, node, node_symbol(drawn), 1);
         else
             pen_repeat(pen, ROLE_BORDER, lane_symbol(drawn, bit, left, right), 1);
     }

@@ -17,6 +17,8 @@ static const TaskRun *task_pane_run(const TaskPane *pane) {
     return &pane->scene->record->runs[task_pane_index(pane)];
 }
 
+enum { SOURCE_INDENT = LINE_INDENT + 2 };
+
 typedef struct {
     PaneLines *content;
     Scene *scene;
@@ -43,13 +45,34 @@ static void add_neighbours(LineBuilder *builder, PaneLineKind kind, uint32_t cou
         add(builder, (PaneLine){.kind = kind, .index = index, .count = each});
 }
 
+// One that did not hold is never cut.
+static void add_verdict(LineBuilder *builder, const StepResult *result, uint32_t index) {
+    const Verdict *verdict = &result->verdicts[index];
+    Printer *printer = scene_printer(builder->scene);
+    if (verdict->kind != CHECK_ASSERT)
+        buffer_format(printer->out, "%s ", step_text_check_name(verdict->kind));
+    printer_text(printer, slice_trim(verdict->source));
+    Slice rest = arena_copy(&builder->content->arena, scene_printed(builder->scene));
+    PaneLine line = {.kind = LINE_VERDICT, .step = result->step, .index = index, .text = rest};
+    if (verdict->explanation.outcome == OUTCOME_HELD || rest.len == 0) {
+        add(builder, line);
+        return;
+    }
+    for (; rest.len; line.kind = LINE_SOURCE) {
+        line.text = cell_wrap_words(&rest, builder->width - SOURCE_INDENT);
+        add(builder, line);
+    }
+}
+
 static void add_verdicts(LineBuilder *builder, const StepResult *result) {
     const Verdict *culprit = step_text_first_failure(result);
     for (uint32_t i = 0; i < result->verdict_count; i++) {
         const Explanation *explanation = &result->verdicts[i].explanation;
         bool held = explanation->outcome == OUTCOME_HELD;
+        if (&result->verdicts[i] == culprit)
+            builder->content->key_start = builder->content->lines.count;
         if (!held || !builder->is_brief)
-            add(builder, (PaneLine){.kind = LINE_VERDICT, .step = result->step, .index = i});
+            add_verdict(builder, result, i);
         for (size_t line = 0; !held && line < explanation->line_count; line++) {
             step_text_print_explanation(scene_printer(builder->scene), &explanation->lines[line]);
             add_printed(builder, (PaneLine){.kind = LINE_VALUE, .step = result->step, .index = i},
@@ -61,6 +84,7 @@ static void add_verdicts(LineBuilder *builder, const StepResult *result) {
 }
 
 static void add_error(LineBuilder *builder, const StepResult *result) {
+    builder->content->key_start = builder->content->lines.count;
     printer_text(scene_printer(builder->scene), result->error);
     add_printed(builder, (PaneLine){.kind = LINE_ERROR, .step = result->step}, LINE_INDENT);
     builder->content->key_line = builder->content->lines.count - 1;
@@ -73,7 +97,7 @@ static void add_step(LineBuilder *builder, const TaskRun *run, uint32_t step) {
         add(builder, (PaneLine){.kind = LINE_BLANK, .step = step});
     add(builder, (PaneLine){.kind = LINE_STEP, .step = step});
     if (run->now.state == STATE_RUNNING && step == run->steps.count)
-        content->key_line = content->lines.count - 1;
+        content->key_start = content->key_line = content->lines.count - 1;
     if (!result || result->is_when)
         return;
     if (result->error.len)
@@ -90,7 +114,7 @@ static void list_lines(PaneLines *content, Scene *scene, Holders *holders, int w
     const GraphTask *described = &scene->record->graph->tasks[task];
     const TaskRun *run = &scene->record->runs[task];
     const uint32_t *first_dependant = scene->tasks.outline.first_dependant;
-    content->lines.count = content->key_line = 0;
+    content->lines.count = content->key_start = content->key_line = 0;
     arena_free(&content->arena);
     content->arena = (Arena){0};
     if (described->is_join) {
@@ -224,17 +248,13 @@ static const Verdict *verdict_of(const TaskPane *pane, PaneLine line) {
     return &scene_step_result(task_pane_run(pane), line.step)->verdicts[line.index];
 }
 
-static void draw_verdict(TaskPane *pane, Pen *pen, const Verdict *verdict) {
-    State state = state_of_outcome(verdict->explanation.outcome);
-    pen_skip(pen, LINE_INDENT);
-    pen_state(pen, state);
-    pen_skip(pen, 1);
-    if (verdict->kind != CHECK_ASSERT) {
-        pen_words(pen, ROLE_MUTED, step_text_check_name(verdict->kind));
-        pen_skip(pen, 1);
-    }
-    scene_draw_text(pane->scene, pen, state == STATE_PASSED ? ROLE_TEXT : role_of_state(state),
-                    slice_trim(verdict->source));
+static void draw_verdict(const TaskPane *pane, Pen *pen, PaneLine line) {
+    State state = state_of_outcome(verdict_of(pane, line)->explanation.outcome);
+    Pen margin = pen_column(pen, SOURCE_INDENT);
+    pen_skip(&margin, LINE_INDENT);
+    if (line.kind == LINE_VERDICT)
+        pen_state(&margin, state);
+    pen_text(pen, state == STATE_PASSED ? ROLE_TEXT : role_of_state(state), line.text);
 }
 
 static void draw_line(TaskPane *pane, Pen *pen, PaneLine line) {
@@ -270,7 +290,8 @@ static void draw_line(TaskPane *pane, Pen *pen, PaneLine line) {
         draw_step(pane, pen, line.step);
         break;
     case LINE_VERDICT:
-        draw_verdict(pane, pen, verdict_of(pane, line));
+    case LINE_SOURCE:
+        draw_verdict(pane, pen, line);
         break;
     case LINE_VALUE:
         pen_skip(pen, LINE_VALUE_INDENT);
@@ -304,12 +325,25 @@ static void fill(TaskPane *pane) {
     list_lines(content, pane->scene, pane->holders, area.width, false);
     if (!pane->has_focus && content->lines.count > (size_t)area.height)
         list_lines(content, pane->scene, pane->holders, area.width, true);
+    // It opens on the failure, which the lines that it gains would otherwise push out of sight.
+    if (pane->has_focus && !pane->had_focus && content->key_line >= (size_t)area.height)
+        pane->scroll = (Scroll){.cursor = content->key_start, .top = content->key_start};
+    pane->had_focus = pane->has_focus;
     if (pane->has_focus) {
         scroll_fit(&pane->scroll, content->lines.count, area.height);
         return;
     }
     size_t needed = content->key_line + 1, height = (size_t)area.height;
-    pane->scroll = (Scroll){.top = needed > height ? needed - height : 0, .height = area.height};
+    size_t top = needed > height ? needed - height : 0;
+    pane->scroll =
+        (Scroll){.top = top < content->key_start ? top : content->key_start, .height = area.height};
+}
+
+int task_pane_height(TaskPane *pane, int width) {
+    if (pane->scene->tasks.rows.count == 0 || pane->scene->tasks.selected.is_heading)
+        return 2;
+    list_lines(&pane->content, pane->scene, pane->holders, width, !pane->has_focus);
+    return 1 + (int)pane->content.lines.count;
 }
 
 void task_pane_draw(TaskPane *pane, Rect area) {
@@ -392,6 +426,6 @@ uint32_t task_pane_line(const TaskPane *pane) {
     PaneLine line = line_at(pane, pane->scroll.cursor);
     if (!pane->has_focus || line.kind < LINE_STEP)
         return 0;
-    bool is_verdict = line.kind == LINE_VERDICT || line.kind == LINE_VALUE;
+    bool is_verdict = line.kind >= LINE_VERDICT && line.kind <= LINE_VALUE;
     return is_verdict ? verdict_of(pane, line)->line : task_pane_task(pane)->steps[line.step].line;
 }

@@ -14,14 +14,15 @@ typedef enum {
     LINE_HOLD,
     LINE_STEP,
     LINE_VERDICT,
-    LINE_VALUE, // of the verdict at `index`
+    LINE_SOURCE, // the rest of a verdict that did not hold
+    LINE_VALUE,  // of the verdict at `index`
     LINE_ERROR,
 } PaneLineKind;
 
 typedef struct {
     PaneLineKind kind;
     uint32_t step, index, count;
-    Slice text; // of the kinds that wrap: a status, a value and an error
+    Slice text; // of the kinds that wrap: a status, a verdict, a value and an error
 } PaneLine;
 
 enum { LINE_LABEL_WIDTH = 7, LINE_INDENT = 2, LINE_VALUE_INDENT = 6 };
@@ -29,7 +30,8 @@ enum { LINE_LABEL_WIDTH = 7, LINE_INDENT = 2, LINE_VALUE_INDENT = 6 };
 // A zeroed one is empty.
 typedef struct {
     VECTOR(PaneLine) lines;
-    size_t key_line; // the last of those that say what went wrong first, or what goes on
+    // The first and the last of those that say what went wrong first, or what goes on.
+    size_t key_start, key_line;
     Arena arena;
 } PaneLines;
 
@@ -39,10 +41,12 @@ typedef struct {
     Holders *holders;
     PaneLines content;
     Scroll scroll;
-    Rect lines; // where they were last drawn
-    bool has_focus;
+    Rect lines;                // where they were last drawn
+    bool has_focus, had_focus; // the second as of the last frame
 } TaskPane;
 
+// The rows that it asks for at that width, with its title.
+int task_pane_height(TaskPane *pane, int width);
 // The cursor is marked in the column before `area`.
 void task_pane_draw(TaskPane *pane, Rect area);
 void task_pane_free(TaskPane *pane);

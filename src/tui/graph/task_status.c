@@ -1,11 +1,12 @@
 #include "tui/graph/task_status.h"
 
+#include "base/text.h"
 #include "report/step_text.h"
 #include "report/text_report.h"
 
 #define NOBODY UINT32_MAX
 
-enum { MAX_NAMED_NEEDS = 2 };
+enum { MAX_NAMED_NEEDS = 2, MAX_SHORT_VALUE = 32 };
 
 static uint32_t holder_of(Holders *holders, const Record *record, uint32_t hold) {
     const Graph *graph = record->graph;
@@ -102,13 +103,60 @@ static void print_progress(Printer *printer, const Scene *scene, uint32_t task) 
                       (long long)((scene->now - run->progress_at) / SECOND));
 }
 
+// Whether the line is just the short value of what the assertion begins with: "status = 500".
+static bool is_value_of_subject(const ExplanationLine *line, Slice source) {
+    const Slice sign = SLICE(" = ");
+    if (line->piece_count != 2 || !slice_ends_with(line->pieces[0].text, sign))
+        return false;
+    Slice subject = slice_take(line->pieces[0].text, line->pieces[0].text.len - sign.len);
+    return line->pieces[1].text.len <= MAX_SHORT_VALUE && slice_starts_with(source, subject) &&
+           ascii_is_one_of(slice_at(source, subject.len), " =!<>");
+}
+
+// What came is first, since the end may be cut off.
 static void print_fault(Printer *printer, const TaskRun *run) {
     if (run->steps.count == 0)
         return;
     const StepResult *result = run->steps.items[run->steps.count - 1];
     const Verdict *culprit = step_text_first_failure(result);
-    printer_text(printer,
-                 culprit && !result->error.len ? slice_trim(culprit->source) : result->error);
+    if (!culprit || result->error.len) {
+        printer_text(printer, result->error);
+        return;
+    }
+    Slice source = slice_trim(culprit->source);
+    if (culprit->explanation.line_count && culprit->kind != CHECK_TODO) {
+        ExplanationLine line = culprit->explanation.lines[0];
+        if (is_value_of_subject(&line, source)) {
+            printer_words(printer, "got ");
+            line.pieces++;
+            line.piece_count--;
+        }
+        step_text_print_explanation(printer, &line);
+        printer_words(printer, source.len ? " for " : "");
+    }
+    printer_text(printer, source);
+}
+
+// Goes up the tasks that were skipped in turn, to the one that did not pass by itself.
+static bool print_root_failure(Printer *printer, const Scene *scene, uint32_t task) {
+    const TaskRun *runs = scene->record->runs;
+    uint32_t need = runs[task].now.subject, root = need;
+    // Runs of different rounds may point at each other.
+    for (uint32_t left = scene->record->graph->task_count;
+         left > 0 && runs[root].now.cause == CAUSE_NEEDS; left--)
+        root = runs[root].now.subject;
+    State state = runs[root].now.state;
+    if (!(STATES_AT_FAULT & STATE_BIT(state)) && state != STATE_CANCELLED)
+        return false;
+    printer_words(printer, "needs ");
+    task_status_print_name(printer, scene, task, root);
+    buffer_format(printer->out, ", which %s%s", state == STATE_CANCELLED ? "was " : "",
+                  state_name(state));
+    if (need != scene->tasks.outline.head[root] && need != root) {
+        printer_words(printer, ", via ");
+        task_status_print_name(printer, scene, task, need);
+    }
+    return true;
 }
 
 void task_status_print(Printer *printer, const Scene *scene, Holders *holders, uint32_t task) {
@@ -127,6 +175,7 @@ void task_status_print(Printer *printer, const Scene *scene, Holders *holders, u
         print_progress(printer, scene, task);
     else if (STATES_AT_FAULT & STATE_BIT(run->now.state))
         print_fault(printer, run);
-    else if (run->now.cause != CAUSE_NONE)
+    else if (run->now.cause != CAUSE_NONE &&
+             (run->now.cause != CAUSE_NEEDS || !print_root_failure(printer, scene, task)))
         text_report_print_cause(printer, scene->record->graph, run->now);
 }
