@@ -56,7 +56,7 @@ def test_every_error_is_listed_by_line_and_nothing_is_sent(vero, server):
         "plan.yaml:15: tasks.two-bodies.steps[0].assert[0]: column 8 of `status = 200`: "
         '"=" does not compare; write ==',
         'plan.yaml:16: colour: unknown key "colour"; the top level takes name, include, env, '
-        "defaults, openapi and tasks",
+        "defaults, openapi, flows and tasks",
         "plan.yaml: 5 load error(s); nothing ran",
     ]
     assert (result.status, result.stdout, server.connections) == (2, "", 0)

@@ -67,7 +67,7 @@ def test_it_repeats(vero, mode):
     ({"sleep": 5}, "sleep: a duration needs a unit: write 5ms or 5s"),
     ({"sleep": "{{ env.pause }}"}, "written out: it cannot be a template"),
     ({"slep": "1s"}, 'unknown key "slep"; did you mean "sleep"?'),
-    ({"name": "idle"}, "a step needs http, sleep or waitFor"),
+    ({"name": "idle"}, "a step needs http, sleep, waitFor or call"),
     ({**MOMENT, "http": {"url": "http://h/"}},
      "a step has one of http and sleep, and this one has both; give each a step of its own"),
     ({"waitFor": {**MOMENT, "until": ["true"]}}, 'key "sleep" belongs in a step, not in waitFor'),
@@ -82,8 +82,7 @@ def test_load_errors(vero, written, error):
 
 
 def test_the_editors_schema_has_it(vero):
-    tasks = json.loads(vero("schema").stdout)["properties"]["tasks"]["items"]
-    keys = tasks["properties"]["steps"]["items"]["properties"]
+    keys = json.loads(vero("schema").stdout)["definitions"]["step"]["properties"]
     assert keys["sleep"]["allOf"] == [{"$ref": "#/definitions/duration"}]
     assert "sleep" not in keys["waitFor"]["properties"]
 

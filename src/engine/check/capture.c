@@ -65,6 +65,11 @@ static void add_results(const Check *check, const Value *values) {
             results_add(check->checker->results, check->step->captures[i].name, values[i]);
 }
 
+static void note_expected_code(const Check *check) {
+    if (check->step->undo)
+        check->checker->results->had_expected_code = true;
+}
+
 static void withhold_results(const Check *check, const Value *values) {
     for (size_t i = 0; i < check->step->capture_count; i++)
         if (values[i].kind != VALUE_ABSENT)
@@ -78,6 +83,8 @@ static void capture_from_some(const Check *check) {
     Arena *arena = check->evaluation.arena;
     const Value successes = status_select_successes(step, check->scope->responses, arena);
     const Value expected = status_select_expected(step, check->scope, successes, arena);
+    if (expected.len)
+        note_expected_code(check);
     StepScope scope = *check->scope;
     Evaluation evaluation = check->evaluation;
     evaluation.scope = &scope.scope;
@@ -96,9 +103,10 @@ static void capture_from_some(const Check *check) {
 
 // A response that the step did not expect may name something that it did not make.
 static void capture_after_fault(const Check *check, const Value *values) {
-    if (check->step->capture_count == 0)
+    if (check->step->capture_count == 0 && !check->step->undo)
         return;
     if (status_is_expected(check->step, check->scope, check->evaluation.arena)) {
+        note_expected_code(check);
         add_results(check, values);
         return;
     }
@@ -110,10 +118,12 @@ static void capture_after_fault(const Check *check, const Value *values) {
 void capture_check(const Check *check) {
     size_t first = check->checker->results->members.count;
     const Value *values = read_results(check, READ_ALL);
-    if (check->result->state == STATE_PASSED)
+    if (check->result->state == STATE_PASSED) {
+        note_expected_code(check);
         add_results(check, values);
-    else
+    } else {
         capture_after_fault(check, values);
+    }
     keep_captured(check, first);
     keep_row(check);
 }

@@ -141,6 +141,12 @@ static Value repeat_value(const StepScope *scope, Arena *arena) {
     return value_object(arena, members, scope->item ? 2 : 1);
 }
 
+static Value row_value(const StepScope *scope, Arena *arena) {
+    const Task *task = &scope->plan->tasks[scope->task];
+    task = task->undo ? &scope->plan->tasks[task->needs[0].task] : task;
+    return task->rows ? row_set_value(task->rows, task->row, &scope->scope, arena) : (Value){0};
+}
+
 static Value look_up(const Scope *base, Name name, Arena *arena) {
     const StepScope *scope = (const StepScope *)base;
     switch (name) {
@@ -151,12 +157,14 @@ static Value look_up(const Scope *base, Name name, Arena *arena) {
     case NAME_TASKS:
         return tasks_value(scope, arena);
     case NAME_RESULTS:
-        return results_value(&scope->results[scope->task], arena);
+        return results_value(scope->frame ? &scope->frame->results : &scope->results[scope->task],
+                             arena);
+    case NAME_PARAMS:
+        return scope->frame ? results_value(&scope->frame->params, arena) : (Value){0};
+    case NAME_FLOW:
+        return scope->returned ? results_value(scope->returned, arena) : (Value){0};
     case NAME_ROW:
-        if (!scope->plan->tasks[scope->task].rows)
-            return (Value){0};
-        return row_set_value(scope->plan->tasks[scope->task].rows,
-                             scope->plan->tasks[scope->task].row, base, arena);
+        return row_value(scope, arena);
     case NAME_REPEAT:
         return repeat_value(scope, arena);
     case NAME_PREVIOUS:

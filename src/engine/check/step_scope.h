@@ -18,6 +18,7 @@ typedef struct {
     VECTOR(Member) members; // in the order captured; of two with one name, the later counts
     Table latest;           // from a name to its position, once there are many
     VECTOR(WithheldResult) withheld; // until their secrets are published
+    bool had_expected_code; // the step at hand has an `undo`, and its assertions on the code held
 } Results;
 
 // Keeps a deep copy of the value. The name is borrowed.
@@ -34,11 +35,20 @@ void results_truncate(Results *results, size_t count);
 void results_revise(Results *results, size_t first, const Results *revised, bool keeps_values);
 void results_free(Results *results);
 
+// One call of a flow, or an undo, while it runs.
+typedef struct FlowFrame {
+    struct FlowFrame *outer;
+    uint32_t caller; // as its steps have it
+    Results params, results;
+} FlowFrame;
+
 typedef struct {
     Scope scope;
     const Plan *plan;
     const Results *results; // one for each task of the plan
     uint32_t task;
+    const FlowFrame *frame;  // NULL where the step reads the results of its task
+    const Results *returned; // NULL but in the checks of a calling step
     uint32_t repeat_index;
     const Value *item;      // NULL but in the request of a step with `over`
     const Answer *previous; // NULL but in a later request of a step with `while`

@@ -27,9 +27,15 @@ const Expr *expr_compile(ExprCompiler *compiler, Slice source, Slice directory, 
 // A name with the literal keys that follow it: tasks.login.results.token has three.
 typedef struct {
     Name name;
-    uint32_t key_count;
+    uint16_t key_count;
+    bool is_optional; // default() gives it a fallback
     Slice keys[3];
 } Reference;
+
+typedef struct {
+    const Reference *items;
+    size_t count;
+} References;
 
 // What the loader needs in order to check names, find edges and lint.
 typedef struct {

@@ -99,7 +99,11 @@ static void survey_early_test(Survey *survey, const Node *early_test) {
 
 static void survey_reads(Survey *survey, const Node *last, Shape element) {
     Shape shape = SHAPE_OTHER;
+    size_t required = survey->references.count;
     for (const Node *node = last->head; node != last->next; node = node->next) {
+        if (node->op == OP_CALL && strcmp(node->function->name, "default") == 0)
+            while (required < survey->references.count)
+                survey->references.items[required++].is_optional = true;
         Shape inner = shape == SHAPE_RESPONSES ? SHAPE_RESPONSE : SHAPE_OTHER;
         for (uint32_t i = 0; i < node->operand_count; i++) {
             if (!node->operands[i])

@@ -29,8 +29,8 @@ static bool reshapes(const Node *node) {
 
 // A bare `tasks` is a view of one evaluation's scope, though each task in it stays the same.
 static bool reads_exchange(const Node *node) {
-    const NameSet settled =
-        NAME_BIT(NAME_ENV) | NAME_BIT(NAME_RUN) | NAME_BIT(NAME_RESULTS) | NAME_BIT(NAME_ROW);
+    const NameSet settled = NAME_BIT(NAME_ENV) | NAME_BIT(NAME_RUN) | NAME_BIT(NAME_RESULTS) |
+                            NAME_BIT(NAME_ROW) | NAME_BIT(NAME_PARAMS);
     const Node *subject = node->subject;
     if (node->op == OP_NAME)
         return !(NAME_BIT(node->name) & settled);

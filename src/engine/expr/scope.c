@@ -3,9 +3,12 @@
 #include <stdlib.h>
 
 static const char *texts[NAME_COUNT + 1] = {
-    [NAME_RESPONSE] = "response", [NAME_RESPONSES] = "responses", [NAME_ENV] = "env",
-    [NAME_RUN] = "run",           [NAME_TASKS] = "tasks",         [NAME_RESULTS] = "results",
-    [NAME_ROW] = "row",           [NAME_REPEAT] = "repeat",       [NAME_PREVIOUS] = "previous"};
+    [NAME_RESPONSE] = "response", [NAME_RESPONSES] = "responses",
+    [NAME_ENV] = "env",           [NAME_RUN] = "run",
+    [NAME_TASKS] = "tasks",       [NAME_RESULTS] = "results",
+    [NAME_ROW] = "row",           [NAME_REPEAT] = "repeat",
+    [NAME_PREVIOUS] = "previous", [NAME_PARAMS] = "params",
+    [NAME_FLOW] = "flow"};
 static Name field_count;
 
 NameSet names_by_trait[__builtin_ctz(FIELD_LAST_TRAIT) + 1];

@@ -6,7 +6,7 @@
 // Those below NAME_RESPONSE are the fields that the kinds of step declare, such as `status`. Each
 // is a name of its own and a key of `response`.
 typedef enum {
-    NAME_RESPONSE = 54,
+    NAME_RESPONSE = 52,
     NAME_RESPONSES,
     NAME_ENV,
     NAME_RUN,
@@ -15,6 +15,8 @@ typedef enum {
     NAME_ROW,
     NAME_REPEAT,
     NAME_PREVIOUS,
+    NAME_PARAMS,
+    NAME_FLOW,
     NAME_COUNT,
 } Name;
 

@@ -154,6 +154,12 @@ static void code_graph_step(LogCodec *log, GraphStep *step) {
         scrubber_write_url(log->scrubber, log_scratch(log), step->title);
     log_scrubbed(log, "title", &step->title);
     LOG_NUMBER(log, "line", step->line, INT32_MAX);
+    LOG_OPTIONAL(log, "number", step->number, 0, INT32_MAX);
+    LOG_OPTIONAL(log, "caller", step->caller, 0, INT32_MAX);
+    if (log->reads || step->flow.len)
+        log_name(log, "flow", &step->flow);
+    if (log->reads || step->path.len)
+        log_name(log, "path", &step->path);
 }
 
 static void code_graph_task(LogCodec *log, GraphTask *task, const Graph *graph, bool is_stale) {
@@ -178,6 +184,10 @@ static void code_graph_task(LogCodec *log, GraphTask *task, const Graph *graph, 
     LOG_OBJECTS(log, "steps", true, GraphStep, task->steps, task->step_count,
                 code_graph_step(log, item));
     log_check(log, "steps", (task->step_count == 0) == task->is_join);
+    for (uint32_t i = 0; log->reads && i < task->step_count; i++) {
+        const uint32_t caller = task->steps[i].caller;
+        log_check(log, "caller", !caller || (caller > i + 1 && caller <= task->step_count));
+    }
 }
 
 static void code_graph(LogCodec *log, Graph *graph, const Record *record) {

@@ -195,11 +195,7 @@ static GraphTask copy_task(GraphTask task, const ShardPlaces *places, Arena *are
     uint32_t *holds = ARENA_ARRAY(arena, uint32_t, task.hold_count);
     for (uint32_t i = 0; i < task.hold_count; i++)
         holds[i] = places->holds[task.holds[i]];
-    GraphStep *steps = ARENA_COPY_ARRAY(arena, task.steps, task.step_count);
-    for (uint32_t i = 0; i < task.step_count; i++) {
-        steps[i].name = arena_copy(arena, steps[i].name);
-        steps[i].title = arena_copy(arena, steps[i].title);
-    }
+    GraphStep *steps = graph_copy_steps(&task, arena);
     Slice *tags = ARENA_ARRAY(arena, Slice, task.tag_count);
     for (uint32_t i = 0; i < task.tag_count; i++)
         tags[i] = arena_copy(arena, task.tags[i]);

@@ -17,8 +17,19 @@ bool plan_find_task(const Plan *plan, uint32_t file, Slice name, uint32_t *task)
 }
 
 bool plan_find_jar_source(const Plan *plan, const Task *task, uint32_t *jar_source) {
+    if (task->undo) {
+        *jar_source = task->needs[0].task;
+        return task->cookies;
+    }
     return task->cookies_from.len &&
            plan_find_task(plan, task->file, task->cookies_from, jar_source);
+}
+
+bool plan_step_captures(const Step *step, Slice name) {
+    for (size_t i = 0; i < step->capture_count; i++)
+        if (slice_equal(step->captures[i].name, name))
+            return true;
+    return false;
 }
 
 Slice plan_full_name(const Plan *plan, const Task *task, Arena *arena) {

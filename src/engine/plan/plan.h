@@ -48,9 +48,35 @@ typedef struct {
     Nanos delay;
 } Retry;
 
+// What a call gives one parameter of its flow.
+typedef struct {
+    Capture as; // its name and its secrecy
+    Row value;
+    bool is_default; // so it is rendered within the flow
+} Argument;
+
+typedef struct {
+    Slice flow;
+    const Argument *arguments; // one for each parameter
+    size_t argument_count;
+} FlowCall;
+
+typedef struct {
+    const Step *steps;
+    uint32_t step_count;
+    Slice key;        // its step's number, as "2.1", with the NUL after it
+    References reads; // the results and parameters that it takes over from its step
+} Undo;
+
+// A task has the steps of each flow that it calls, and right after them the calling step.
 typedef struct Step {
     Slice name;
-    uint32_t line;
+    uint32_t file, line;
+    uint32_t number; // from 1, in the list where it is written
+    uint32_t caller; // in a flow: the index of the calling step, plus 1; else 0
+    Assertion when;
+    const FlowCall *call; // or NULL
+    const Undo *undo;     // or NULL
     StepMode mode;
     uint32_t count;            // of a repeat, or its `max`; else 1
     Assertion over, condition; // of a repeat: its `over` and its `while`, where it has them
@@ -68,12 +94,13 @@ typedef struct Step {
     Assertions until, asserts;
     const Capture *captures;
     size_t capture_count;
-    const Reference *reads; // only in a clean-up task: the names that it reads, its defaults aside
-    size_t read_count;
+    References reads; // of results and of its row, less those of its defaults, `when` and `undo`
     const Todo *todos;
     size_t todo_count;
     const struct SnapshotRule *snapshot; // or NULL
 } Step;
+
+bool plan_step_captures(const Step *step, Slice name);
 
 // Whether it may read a body that the cap has cut.
 static inline bool plan_accepts_cut(const Step *step) {
@@ -113,6 +140,7 @@ typedef struct {
     const RowSet *rows;       // of a row and of its join; else NULL
     Fingerprint *fingerprint; // less its row; NULL in a join, or where the load takes none
     Assertion when;
+    const Undo *undo;   // in the clean-up task that runs it, whose first need has its step
     Slice cookies_from; // the name of the task whose jar it copies, or empty
     bool cookies;
     bool always;
@@ -149,6 +177,7 @@ typedef struct {
     Arena arena; // holds the plan itself too
     Slice run_id;
     bool run_id_is_given;
+    bool skips_steps;       // some step has a `when`, so a task may pass without all its results
     bool updates_snapshots; // one that differs or is missing does not fail its step
     Shard shard;
     uint64_t fingerprint; // of the plans' text and the selection, wherever and however they run
@@ -165,7 +194,7 @@ typedef struct {
 // The task that `name` means in a file, with its includes. False if there is none.
 bool plan_find_task(const Plan *plan, uint32_t file, Slice name, uint32_t *task);
 
-// The task that its `cookies_from` names. False if it copies no jar.
+// The task that its `cookies_from` names, or that it undoes. False if it copies no jar.
 bool plan_find_jar_source(const Plan *plan, const Task *task, uint32_t *jar_source);
 
 static inline bool plan_is_row(const Task *task) {

@@ -4,6 +4,38 @@
 #include "base/memory.h"
 #include "base/table.h"
 
+#include <stdio.h>
+
+StepNumber graph_step_number(const GraphTask *task, uint32_t step) {
+    enum { LONGEST = sizeof ".4294967295" };
+    StepNumber number;
+    char *start = number.text + sizeof number.text - 1;
+    *start = '\0';
+    for (uint32_t at = step + 1; at && start - number.text >= LONGEST;
+         at = task->steps[at - 1].caller) {
+        const uint32_t written = task->steps[at - 1].number;
+        char part[LONGEST];
+        const int len = snprintf(part, sizeof part, ".%u", written ? written : at);
+        start = memcpy(start - len, part, (size_t)len);
+    }
+    memmove(number.text, start + 1, strlen(start));
+    return number;
+}
+
+Slice graph_step_path(const Graph *graph, const GraphTask *task, uint32_t step) {
+    return task->steps[step].path.len ? task->steps[step].path : graph->files[task->file].path;
+}
+
+GraphStep *graph_copy_steps(const GraphTask *task, Arena *arena) {
+    GraphStep *steps = ARENA_COPY_ARRAY(arena, task->steps, task->step_count);
+    for (GraphStep *step = steps; step < steps + task->step_count; step++) {
+        Slice *texts[] = {&step->name, &step->title, &step->flow, &step->path};
+        for (size_t i = 0; i < COUNT_OF(texts); i++)
+            *texts[i] = texts[i]->len ? arena_copy(arena, *texts[i]) : SLICE("");
+    }
+    return steps;
+}
+
 Slice graph_own_name(const Graph *graph, uint32_t task) {
     return slice_after_last(graph->tasks[task].name, '/');
 }

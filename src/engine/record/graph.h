@@ -30,6 +30,11 @@ typedef struct {
     // As written, with its templates: "GET /orders/{{ id }}". It may hold a secret. Empty unless
     // the run keeps passed values.
     Slice title;
+    // A task has the steps of each flow that it calls, and right after them the calling step.
+    uint32_t number; // from 1, in the list where it is written; 0 where that is its place
+    uint32_t caller; // the index of the calling step, plus 1; else 0
+    Slice flow;      // that it calls, or empty
+    Slice path;      // of the file that has it, where that is not its task's; else empty
 } GraphStep;
 
 // "GET"
@@ -83,6 +88,17 @@ typedef struct {
 static inline const GraphTask *graph_as_written(const GraphTask *task) {
     return task + task->is_join;
 }
+
+typedef struct {
+    char text[256];
+} StepNumber;
+
+// As written: "3", or "2.1" for the first step of the flow that step 2 calls.
+StepNumber graph_step_number(const GraphTask *task, uint32_t step);
+// Of the file that has the step, as shown.
+Slice graph_step_path(const Graph *graph, const GraphTask *task, uint32_t step);
+// A deep copy of the task's steps.
+GraphStep *graph_copy_steps(const GraphTask *task, Arena *arena);
 
 // Without its plan's name.
 Slice graph_own_name(const Graph *graph, uint32_t task);

@@ -5,11 +5,9 @@
 
 // A run is shown with the steps that it ran, whatever the plan says now.
 static void keep_old_steps(GraphTask *task, const GraphTask *old, Arena *arena) {
-    GraphStep *steps = ARENA_COPY_ARRAY(arena, old->steps, old->step_count);
-    for (uint32_t i = 0; i < old->step_count; i++) {
-        steps[i].name = arena_copy(arena, steps[i].name);
-        steps[i].line += task->line - old->line;
-    }
+    GraphStep *steps = graph_copy_steps(old, arena);
+    for (uint32_t i = 0; i < old->step_count; i++)
+        steps[i].line += steps[i].caller || steps[i].path.len ? 0 : task->line - old->line;
     task->steps = steps;
     task->step_count = old->step_count;
     task->fingerprint = old->fingerprint;

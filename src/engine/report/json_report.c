@@ -123,6 +123,12 @@ static void add_step(JsonNode object, const GraphTask *task, const StepResult *r
     json_tree_count(object, "number", result->is_when ? 0 : result->step + 1);
     add_optional(object, "name", result->is_when ? SLICE("when") : step->name);
     json_tree_count(object, "line", result->is_when ? result->error_line : step->line);
+    if (!result->is_when && (step->caller || step->number))
+        json_tree_word(object, "written_as", graph_step_number(task, result->step).text);
+    if (!result->is_when && step->caller)
+        json_tree_name(object, "flow", task->steps[step->caller - 1].flow);
+    if (!result->is_when && step->path.len)
+        json_tree_name(object, "file", step->path);
     json_tree_word(object, "state", state_name(result->state));
     add_optional(object, "error", result->error);
     add_calls(object, result);

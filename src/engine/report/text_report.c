@@ -18,10 +18,11 @@ static const struct {
 void text_report_print_step(Printer *printer, const GraphTask *task, uint32_t step) {
     text_write_visible(printer->out, task->name);
     printer_words(printer, " › step ");
-    buffer_append_unsigned(printer->out, step + 1);
-    if (task->steps[step].name.len) {
+    printer_words(printer, graph_step_number(task, step).text);
+    const Slice name = task->steps[step].name.len ? task->steps[step].name : task->steps[step].flow;
+    if (name.len) {
         printer_words(printer, " ");
-        printer_text(printer, task->steps[step].name);
+        printer_text(printer, name);
     }
 }
 
@@ -76,8 +77,21 @@ static void print_skipped_step(Printer *printer, const GraphTask *task, const St
     printer_words(printer, "\n");
 }
 
-static void print_heading(Printer *printer, const GraphTask *task, const StepResult *result,
-                          Slice path) {
+// From the innermost outwards.
+static void print_calls(Printer *printer, const Graph *graph, const GraphTask *task,
+                        uint32_t step) {
+    for (uint32_t at = task->steps[step].caller; at; at = task->steps[at - 1].caller) {
+        printer_words(printer, "  call    ");
+        text_write_visible(printer->out, task->steps[at - 1].flow);
+        printer_words(printer, " at ");
+        step_text_print_place(printer, graph_step_path(graph, task, at - 1),
+                              task->steps[at - 1].line);
+        printer_words(printer, task->steps[at - 1].caller ? "\n" : "\n\n");
+    }
+}
+
+static void print_heading(Printer *printer, const Graph *graph, const GraphTask *task,
+                          const StepResult *result, Slice path) {
     if (result->state == STATE_PASSED)
         print_label(printer, STYLE_ASIDE, "STEP");
     else
@@ -102,6 +116,8 @@ static void print_heading(Printer *printer, const GraphTask *task, const StepRes
     printer_right_column(printer);
     step_text_print_place(printer, path, line);
     printer_words(printer, "\n\n");
+    if (!result->is_when)
+        print_calls(printer, graph, task, result->step);
     if (task->row_line) {
         printer_words(printer, "  row     ");
         step_text_print_place(printer, task->row_path, task->row_line);
@@ -136,15 +152,18 @@ static void print_cuts(Printer *printer, const GraphTask *task, const StepResult
 void text_report_print_task(Printer *printer, const Record *record, uint32_t task, bool verbose) {
     const TaskRun *run = &record->runs[task];
     const GraphTask *described = &record->graph->tasks[task];
-    Slice path = record->graph->files[described->file].path;
     for (size_t i = 0; i < run->steps.count; i++) {
         const StepResult *result = run->steps.items[i];
+        const Slice path = result->is_when
+                               ? record->graph->files[described->file].path
+                               : graph_step_path(record->graph, described, result->step);
         bool at_fault = result->state == STATE_FAILED || result->state == STATE_ERRORED;
         if (at_fault || (verbose && result->state == STATE_PASSED)) {
-            print_heading(printer, described, result, path);
+            print_heading(printer, record->graph, described, result, path);
             step_text_print(printer, result, path, verbose);
         }
-        if (result->state == STATE_SKIPPED)
+        // The steps of a flow that was not entered have no reason of their own.
+        if (result->state == STATE_SKIPPED && result->error.len)
             print_skipped_step(printer, described, result);
         if (at_fault) {
             print_dropped_cookies(printer, described, run);

@@ -72,6 +72,21 @@ static Slice title_of(const Step *step, Arena *arena) {
     return title;
 }
 
+static GraphStep copy_step(const Plan *plan, const Task *task, uint32_t index, bool with_title,
+                           Arena *arena) {
+    const Step *step = &task->steps[index];
+    return (GraphStep){
+        .name = copy_unless_empty(arena, step->name),
+        .line = step->line,
+        .title = with_title ? title_of(step, arena) : SLICE(""),
+        .number = step->number == index + 1 ? 0 : step->number,
+        .caller = step->caller,
+        .flow = step->call ? arena_copy(arena, step->call->flow) : SLICE(""),
+        .path =
+            step->file == task->file ? SLICE("") : arena_copy(arena, plan->files[step->file].path),
+    };
+}
+
 static GraphTask copy_task(const Plan *plan, const Task *task, const Files *files, bool with_titles,
                            Arena *arena) {
     GraphEdge *needs = ARENA_ARRAY(arena, GraphEdge, task->need_count);
@@ -80,8 +95,7 @@ static GraphTask copy_task(const Plan *plan, const Task *task, const Files *file
             (GraphEdge){task->needs[i].task, copy_unless_empty(arena, task->needs[i].results)};
     GraphStep *steps = ARENA_ARRAY(arena, GraphStep, task->step_count);
     for (uint32_t i = 0; i < task->step_count; i++)
-        steps[i] = (GraphStep){copy_unless_empty(arena, task->steps[i].name), task->steps[i].line,
-                               with_titles ? title_of(&task->steps[i], arena) : SLICE("")};
+        steps[i] = copy_step(plan, task, i, with_titles, arena);
     Slice *tags = ARENA_ARRAY(arena, Slice, task->tag_count);
     for (uint32_t i = 0; i < task->tag_count; i++)
         tags[i] = arena_copy(arena, task->tags[i]);

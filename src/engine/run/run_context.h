@@ -32,6 +32,7 @@ typedef struct {
     CookieJar *jar;        // or NULL
     Worker *worker;        // that made its last call, or NULL
     SavedCalls *saved;     // or NULL
+    FlowFrame *frame;      // the innermost call or the undo that it is in, or NULL
     Effect effect;         // of its steps so far
     bool stops;            // before each step
 } TaskContext;
@@ -40,6 +41,14 @@ static inline const Task *task_context_task(const TaskContext *task) {
     return &task->generation->plan->tasks[task->index];
 }
 
+// Those to which its step adds.
 static inline Results *task_context_results(const TaskContext *task) {
-    return &task->generation->results[task->index];
+    return task->frame ? &task->frame->results : &task->generation->results[task->index];
+}
+
+static inline StepScope task_context_scope(const TaskContext *task) {
+    StepScope scope =
+        step_scope_make(task->generation->plan, task->generation->results, task->index);
+    scope.frame = task->frame;
+    return scope;
 }

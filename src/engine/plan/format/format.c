@@ -7,7 +7,7 @@
 static const FormatKey plan_keys[] = {
     [PLAN_NAME] = {KEY("name", SHAPE_TEXT, "The plan's name. By default, the file's stem.")},
     [PLAN_INCLUDE] = {KEY("include", SHAPE_NAMES,
-                          "Plans whose tasks, env and defaults this one shares."),
+                          "Plans whose tasks, flows, env and defaults this one shares."),
                       .elsewhere = "import imports extends"},
     [PLAN_ENV] = {KEY("env", SHAPE_SECTION_MAP, "Values of any type, read as env.NAME."),
                   .section = &format_secret_ref, .elsewhere = "variables vars environment"},
@@ -15,11 +15,31 @@ static const FormatKey plan_keys[] = {
                        .section = &format_defaults, .elsewhere = "config options"},
     [PLAN_OPENAPI] = {KEY("openapi", SHAPE_TEXT, "An OpenAPI document to check responses against."),
                       .elsewhere = "swagger contract spec"},
+    [PLAN_FLOWS] = {KEY("flows", SHAPE_SECTION_MAP,
+                        "Steps with parameters, which tasks call by name."),
+                    .section = &format_flow, .in_place = SHAPE_SECTION,
+                    .elsewhere = "macros functions procedures"},
     [PLAN_TASKS] = {KEY("tasks", SHAPE_SECTION_LIST, "The tasks, which run as a dependency graph."),
                     .section = &format_task, .if_none = "the plan has no tasks",
                     .elsewhere = "tests requests scenarios jobs item"},
 };
 SECTION(plan, .title = "the top level", .ignored_prefix = "x-");
+
+static const FormatKey flow_keys[] = {
+    [FLOW_PARAMS] = {KEY("params", SHAPE_SECTION_MAP,
+                         "Each parameter's default, or null where the caller must give it."),
+                     .section = &format_parameter, .elsewhere = "parameters args arguments inputs"},
+    [FLOW_STEPS] = {KEY("steps", SHAPE_SECTION_LIST, "Run in order, as part of the calling task."),
+                    .required = true, .section = &format_step, .if_none = "the flow has no steps"},
+};
+SECTION(flow, .title = "a flow");
+
+static const FormatKey parameter_keys[] = {
+    [PARAMETER_SECRET] = {KEY("secret", SHAPE_ANY,
+                              "The default of a parameter that every output hides, or null."),
+                          .required = true},
+};
+SECTION(parameter, .title = "a secret parameter");
 
 static const FormatKey secret_file_keys[] = {
     [SECRET_FILE_PATH] = {KEY("file", SHAPE_TEXT, "Holds the secret, less its last newline."),
@@ -100,6 +120,17 @@ static FormatKey step_keys[SECTION_MAX_KEYS] = {
                      .section = &format_repeat, .elsewhere = "iterations loop"},
     [STEP_OPENAPI] = {KEY("openapi", SHAPE_BOOLEAN, "False keeps the step out of the contract."),
                       .affects = AFFECTS_CHECKS},
+    [STEP_WHEN] = {KEY("when", SHAPE_EXPRESSION, "Where it is false, the step is skipped."),
+                   .elsewhere = "if condition"},
+    [STEP_UNDO] =
+        {KEY("undo", SHAPE_SECTION_LIST,
+             "Steps that remove what this one made, once the task and its dependants have ended."),
+         .section = &format_step, .if_none = "the undo has no steps",
+         .elsewhere = "cleanup teardown rollback defer"},
+    [STEP_CALL] = {KEY("call", SHAPE_TEXT, "The flow to run. Its results are read as flow.NAME."),
+                   .elsewhere = "flow use uses"},
+    [STEP_WITH] = {KEY("with", SHAPE_SECTION_MAP, "Values for the parameters of the flow."),
+                   .elsewhere = "args arguments"},
     [STEP_TODO] = {KEY("todo", SHAPE_NOTES,
                        "What is left to write. The step fails until this is removed."),
                    .affects = AFFECTS_CHECKS},

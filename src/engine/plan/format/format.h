@@ -65,7 +65,9 @@ struct Section {
     const Section format_##name = {                                                                \
         .keys = name##_keys, .key_count = COUNT_OF(name##_keys), __VA_ARGS__}
 
-enum { PLAN_NAME, PLAN_INCLUDE, PLAN_ENV, PLAN_DEFAULTS, PLAN_OPENAPI, PLAN_TASKS };
+enum { PLAN_NAME, PLAN_INCLUDE, PLAN_ENV, PLAN_DEFAULTS, PLAN_OPENAPI, PLAN_FLOWS, PLAN_TASKS };
+enum { FLOW_PARAMS, FLOW_STEPS };
+enum { PARAMETER_SECRET };
 enum { EACH_FILE };
 enum { SECRET_REF_NAME };
 enum { SECRET_FILE_PATH };
@@ -92,6 +94,10 @@ enum {
     STEP_REPEAT,
     STEP_OPENAPI,
     STEP_TODO,
+    STEP_WHEN,
+    STEP_UNDO,
+    STEP_CALL,
+    STEP_WITH,
     STEP_NAME,
     STEP_KINDS,
 };
@@ -103,7 +109,7 @@ enum { REPEAT_COUNT, REPEAT_OVER, REPEAT_WHILE, REPEAT_MAX, REPEAT_MODE };
 enum { REPEAT_MODE_SERIAL, REPEAT_MODE_PARALLEL };
 
 extern const Section format_plan, format_secret_ref, format_secret_file, format_task, format_each,
-    format_result, format_retry, format_repeat, format_cookies;
+    format_result, format_retry, format_repeat, format_cookies, format_flow, format_parameter;
 
 // Before main starts, these get the keys of step_kinds, from their index ..._KINDS on.
 extern Section format_defaults, format_step, format_wait;

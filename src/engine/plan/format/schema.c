@@ -86,6 +86,10 @@ static cJSON *section_or(const FormatKey *key, Shape other) {
 }
 
 static cJSON *map_value(const FormatKey *key) {
+    if (!key->section)
+        return cJSON_CreateObject();
+    if (key->in_place == SHAPE_SECTION)
+        return shape_of(key, SHAPE_SECTION);
     if (key->in_place != SHAPE_NAMES)
         return section_or(key, key->in_place);
     return branch(cJSON_Parse("{\"type\": \"array\"}"),
@@ -149,7 +153,9 @@ static cJSON *shape_of(const FormatKey *key, Shape shape) {
         return with_keys(cJSON_Parse("{\"type\": [\"array\", \"object\"], \"minItems\": 1}"),
                          key->section);
     case SHAPE_SECTION_LIST:
-        return list_of(with_keys(object(), key->section));
+        // A step holds steps, under `undo`.
+        return list_of(key->section == &format_step ? cJSON_Parse(DEFINED("step"))
+                                                    : with_keys(object(), key->section));
     case SHAPE_SECTION_MAP:
         return with(object(), "additionalProperties", map_value(key));
     }
@@ -163,6 +169,7 @@ void format_schema_write(Buffer *out) {
     cJSON *defined = cJSON_AddObjectToObject(schema, "definitions");
     for (size_t i = 0; i < COUNT_OF(definitions); i++)
         with(defined, definitions[i][0], cJSON_Parse(definitions[i][1]));
+    with(defined, "step", with_keys(object(), &format_step));
     char *text = cJSON_Print(with_keys(schema, &format_plan));
     buffer_format(out, "%s\n", text);
     cJSON_free(text);

@@ -5,6 +5,7 @@
 #include "plan/format/yaml_trap.h"
 #include "plan/load/fingerprint.h"
 #include "plan/load/lint.h"
+#include "plan/load/step_list.h"
 #include "plan/problem.h"
 
 typedef struct EarlyRead {
@@ -19,6 +20,11 @@ static bool repeats(const Context *context) {
     return step_mode_repeats(context->mode);
 }
 
+// An env value may be read in the midst of a step.
+static const Frame *frame_of(const Site *site, const Context *context) {
+    return context->stage >= STAGE_OVER ? site->source->load->frame : NULL;
+}
+
 static NameSet names_in_scope(const Site *site, const Context *context) {
     NameSet names = NAME_BIT(NAME_ENV) | NAME_BIT(NAME_RUN);
     if (context->stage >= STAGE_DEFAULTS)
@@ -29,6 +35,11 @@ static NameSet names_in_scope(const Site *site, const Context *context) {
         names |= NAME_BIT(NAME_ROW);
     if (context->stage >= STAGE_OVER)
         names |= NAME_BIT(NAME_RESULTS);
+    const Frame *frame = frame_of(site, context);
+    if (frame && frame->flow)
+        names = (names | NAME_BIT(NAME_PARAMS)) & ~NAME_BIT(NAME_ROW);
+    if (frame && (frame->returned || site_is_broken(site, "call")))
+        names |= NAME_BIT(NAME_FLOW);
     bool may_repeat = repeats(context) || site_is_broken(site, "repeat");
     if (context->stage == STAGE_REQUEST && may_repeat)
         names |= NAME_BIT(NAME_REPEAT);
@@ -55,6 +66,20 @@ static bool report_out_of_scope(const Site *site, const Context *context, Name n
             text);
     if (context->stage == STAGE_ROW)
         return site_error(site, "a row can read only env, run and tasks, not %s", text);
+    const Frame *frame = frame_of(site, context);
+    if (name == NAME_ROW && frame && frame->flow)
+        return site_error(site, "a flow cannot read its caller's row; pass the value in under "
+                                "with, and read it as params.NAME");
+    if (name == NAME_PARAMS)
+        return site_error(site, "params exists only in the steps of a flow");
+    if (name == NAME_FLOW)
+        return site_error(site, "flow exists only in the assert and results of a step that has "
+                                "call; capture the value there, and read results.NAME");
+    if (frame && frame->returned && NAME_BIT(name) & any_response)
+        return site_error(site,
+                          "%s belongs to a response, and a call has none; capture the value in the "
+                          "flow, and read flow.NAME",
+                          text);
     if (name == NAME_ROW)
         return site_error(site, "row exists only in a task that has each");
     if (context->stage == STAGE_WHEN)
@@ -122,10 +147,10 @@ static bool add_column_use(const Site *site, const Context *context, const Refer
 }
 
 // A near name, or else all that the task captures so far.
-static const char *hint_at_result(const Site *site, const TaskDraft *draft, Slice name) {
+static const char *hint_at_result(const Site *site, const Variable *results, Slice name) {
     Suggestion suggestion = {.typed = name};
     Phrase known = {0};
-    for (const Variable *it = draft->results; it && site_may_suggest(site, 1); it = it->next) {
+    for (const Variable *it = results; it && site_may_suggest(site, 1); it = it->next) {
         suggestion_offer(&suggestion, it->name);
         phrase_add(&known, it->name);
     }
@@ -140,14 +165,57 @@ static bool check_own_result(const Site *site, const Context *context, const Ref
         return site_error(site, "results must be followed by a literal name, as in results.id");
     Load *load = site->source->load;
     Slice name = reference->keys[0];
-    Variable *result = variables_find(&load->variables, VARIABLE_RESULT, context->task, name);
-    if (result && result->definitions)
+    const Frame *frame = load->frame;
+    Variable *result = step_list_find_result(load, frame, name);
+    if (result)
         return add_use(site, result, reference);
     if (site_is_broken(site, "results"))
         return site_silent_error(site);
-    return site_error(site, "no earlier step of this task captures the result \"%.*s\"%s",
-                      SLICE_ARG(name),
-                      hint_at_result(site, &load->tasks.items[context->task], name));
+    frame = frame->outer ? frame->outer : frame;
+    return site_error(
+        site, "no earlier step of this %s captures the result \"%.*s\"%s",
+        frame->flow ? "flow" : "task", SLICE_ARG(name),
+        hint_at_result(site, frame->id ? frame->results : load->tasks.items[context->task].results,
+                       name));
+}
+
+static bool check_flow_result(const Site *site, const Reference *reference) {
+    Load *load = site->source->load;
+    const Frame *called = load->frame->returned;
+    if (reference->key_count == 0)
+        return site_error(site, "flow must be followed by a literal name, as in flow.id");
+    Slice name = reference->keys[0];
+    Variable *result = called && called->flow ? step_list_find_result(load, called, name) : NULL;
+    if (result)
+        return add_use(site, result, reference);
+    if (!called || !called->flow || site_is_broken(site, "results"))
+        return site_silent_error(site);
+    return site_error(site, "no step of flow %.*s captures the result \"%.*s\"%s",
+                      SLICE_ARG(called->flow->name), SLICE_ARG(name),
+                      hint_at_result(site, called->results, name));
+}
+
+static bool check_parameter(const Site *site, const Reference *reference) {
+    Load *load = site->source->load;
+    const Flow *flow = load->frame->flow;
+    if (reference->key_count == 0)
+        return site_error(site, "params must be followed by a literal name, as in params.id");
+    Suggestion suggestion = {.typed = reference->keys[0]};
+    Variable *parameter = variables_find(&load->variables, VARIABLE_PARAMETER, load->frame->call_id,
+                                         suggestion.typed);
+    if (parameter)
+        return add_use(site, parameter, reference);
+    for (size_t i = 0; i < flow->parameter_count && site_may_suggest(site, 1); i++) {
+        if (slice_equal(flow->parameters[i].name, suggestion.typed))
+            return site_error(site,
+                              "a default can read only the parameters before its own; move %.*s up",
+                              SLICE_ARG(suggestion.typed));
+        suggestion_offer(&suggestion, flow->parameters[i].name);
+    }
+    return site_error(site, "flow %.*s has no parameter \"%.*s\"%s", SLICE_ARG(flow->name),
+                      SLICE_ARG(suggestion.typed),
+                      suggestion.best.len ? site_suggest(site, &suggestion)
+                                          : "; declare it under params");
 }
 
 static void offer_tasks(const Site *site, const Source *file, Suggestion *suggestion) {
@@ -229,6 +297,10 @@ static bool check_reference(const Site *site, const Context *context, const Refe
         return add_column_use(site, context, reference);
     case NAME_RESULTS:
         return check_own_result(site, context, reference);
+    case NAME_PARAMS:
+        return check_parameter(site, reference);
+    case NAME_FLOW:
+        return check_flow_result(site, reference);
     case NAME_REPEAT:
         return check_repeat(site, context, reference);
     case NAME_PREVIOUS:
@@ -279,7 +351,7 @@ void compile_finish(Source *source) {
         if (!read->result->definitions && !draft->results_incomplete)
             site_error(&read->site, "task %.*s has no result \"%.*s\"%s",
                        SLICE_ARG(draft->task.name), SLICE_ARG(read->result->name),
-                       hint_at_result(&read->site, draft, read->result->name));
+                       hint_at_result(&read->site, draft->results, read->result->name));
     }
     VECTOR_FREE(&source->early_reads);
 }
@@ -304,16 +376,21 @@ static void report_expression(const Site *site, Slice text, const Error *error) 
                slice_trim(text).len > shown.len ? "…" : "", SLICE_ARG(error->message));
 }
 
+// Files are seen from the flow that names them, and from the plan where an env file does.
+static const Source *home_of(const Site *site) {
+    return site_file(site)->flow_count ? site_file(site) : site->source;
+}
+
 const Expr *compile_expression(const Site *site, const Context *context) {
     Source *source = site->source;
-    const char *trap = yaml_trap_in_expression(site->node, source->text);
+    const char *trap = yaml_trap_in_expression(site->node, site_file(site)->text);
     Slice text = {0};
     Error error = {0};
     const Expr *expr = NULL;
     if (trap)
         site_error(site, "%s", trap);
     else if (site_text(site, "an expression", &text) &&
-             !(expr = expr_compile(source->load->compiler, text, source->directory, &error)))
+             !(expr = expr_compile(source->load->compiler, text, home_of(site)->directory, &error)))
         report_expression(site, text, &error);
     source->load->uses_incomplete |= !expr;
     if (!expr || !check_names(site, context, expr))
@@ -358,9 +435,8 @@ static void report_template(const Site *site, const Context *context, Slice text
                    SLICE_ARG(error->message));
         return;
     }
-    bool is_result =
-        context->stage == STAGE_REQUEST &&
-        variables_find(&site->source->load->variables, VARIABLE_RESULT, context->task, name);
+    bool is_result = context->stage == STAGE_REQUEST &&
+                     step_list_find_result(site->source->load, site->source->load->frame, name);
     site_error(site,
                "unknown name \"%.*s\"; a variable is read through its source, as in {{ %s.%.*s }}",
                SLICE_ARG(name), is_result ? "results" : "env", SLICE_ARG(name));
@@ -379,7 +455,7 @@ static const Template *compile_unless_recent(const Source *source, Slice text, E
 const Template *compile_text(const Site *site, const Context *context, Slice text) {
     Source *source = site->source;
     Error error = {0};
-    const Template *template = compile_unless_recent(source, text, &error);
+    const Template *template = compile_unless_recent(home_of(site), text, &error);
     if (!template) {
         report_template(site, context, text, &error);
         source->load->uses_incomplete = true;

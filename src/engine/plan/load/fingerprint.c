@@ -62,6 +62,12 @@ uint64_t fingerprint_take(const Site *site) {
     return mix(hash, hash_node(site->node, NULL, AFFECTS_CALLS));
 }
 
+uint64_t fingerprint_of_flow(const Site *site) {
+    return site->source->load->options->takes_fingerprints
+               ? hash_node(site->node, &(FormatKey){.section = &format_flow}, AFFECTS_CHECKS)
+               : 0;
+}
+
 void fingerprint_finish(const Site *site, Fingerprint *fingerprint) {
     const FormatKey *tasks = &format_plan.keys[PLAN_TASKS];
     fingerprint->requests += fingerprint_take(&(Site){.source = site->source}) +

@@ -15,5 +15,7 @@ void fingerprint_note(const Source *source, Slice name, Slice content);
 void fingerprint_note_env(const Source *source, Slice name);
 // Hashes and forgets the notes so far, with the site's YAML unless its node is NULL.
 uint64_t fingerprint_take(const Site *site);
+// Of all that it sends and checks.
+uint64_t fingerprint_of_flow(const Site *site);
 // Gives the task its YAML and the notes so far, once it has been read.
 void fingerprint_finish(const Site *site, Fingerprint *fingerprint);

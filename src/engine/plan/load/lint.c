@@ -1,5 +1,7 @@
 #include "plan/load/lint.h"
 
+#include "plan/load/step_list.h"
+
 // Each prefix of a chain is a list, and each warning repeats its assertion, so both are bounded.
 enum { LONGEST_LIST = 1000, MOST_WARNINGS = 5 };
 
@@ -35,8 +37,8 @@ static void lint_quantifiers(const Site *step, const char *key, Assertions asser
 // The first {{ … }} that reads a value of the plan, less its braces; empty where there is none.
 // Other braces are likely to be text that the server is meant to send.
 static Slice quoted_template(Slice source) {
-    static const char *const starts[] = {"env.",    "run.", "results.", "tasks.",
-                                         "repeat.", "row.", "previous."};
+    static const char *const starts[] = {"env.", "run.",      "results.", "tasks.", "repeat.",
+                                         "row.", "previous.", "params.",  "flow."};
     for (Slice rest = source; slice_contains(rest, SLICE("{{"));) {
         rest = slice_skip(rest, slice_find(rest, SLICE("{{")) + 2);
         Slice inside = slice_trim(rest);
@@ -67,9 +69,11 @@ void lint_expression(const Site *site, const Expr *expr) {
 }
 
 void lint_step(const Site *site, const Task *task, const Step *step) {
+    const Frame *frame = site->source->load->frame;
     if (step->asserts.count + step->until.count == 0 && !step->snapshot && step->kind->passes_on)
-        site_warn(site, "step %zu of %.*s has no assert, so it passes on %s",
-                  (size_t)(step - task->steps) + 1, SLICE_ARG(task->name),
+        site_warn(site, "step %u of %s%.*s has no assert, so it passes on %s", step->number,
+                  frame->outer ? "an undo in " : "",
+                  SLICE_ARG(frame->flow ? frame->flow->name : task->name),
                   step->kind->passes_on(step));
     Table counted = {0};
     add_counted_lists(&counted, step->until);

@@ -92,8 +92,9 @@ static void fill_plan(const Load *load) {
 static void select_tasks(Load *load) {
     const Selection *selection = &load->options->selection;
     bool narrows = !selection_takes_all(selection);
-    if (!narrows || (load->problems->error_count == 0 &&
-                     selection_apply(selection, load->plan, load->problems)))
+    bool is_applied = (narrows || load->has_undo) && load->problems->error_count == 0 &&
+                      selection_apply(selection, load->plan, load->problems);
+    if (!narrows || is_applied)
         secret_ref_report_missing(load, narrows);
 }
 

@@ -6,6 +6,7 @@
 #include "plan/load/compile.h"
 #include "plan/load/defaults.h"
 #include "plan/load/edge.h"
+#include "plan/load/flow.h"
 #include "plan/load/folder.h"
 #include "plan/load/site.h"
 #include "plan/load/task_plan.h"
@@ -81,7 +82,7 @@ enum { MAX_INCLUDE_DEPTH = 64 };
 // The files gathered so far for one plan.
 typedef struct {
     VECTOR(uint32_t) files;
-    Table paths, task_names;
+    Table paths, task_names, flow_names;
     bool may_clash; // one include alone has been checked already
 } IncludeList;
 
@@ -140,8 +141,10 @@ static void gather_file(const Site *site, uint32_t file, IncludeList *found) {
         return;
     table_add(&found->paths, included->location);
     VECTOR_PUSH(&found->files, file);
-    if (found->may_clash)
+    if (found->may_clash) {
         check_task_names(site, file, &found->task_names);
+        flow_check_names(site, included, &found->flow_names);
+    }
 }
 
 static void gather(const Site *site, const Source *included, IncludeList *found) {
@@ -159,6 +162,7 @@ static void mark_missing_file(const Site *site) {
     site->source->has_nameless_task = true;
     site_mark_broken(site, "env");
     site_mark_broken(site, "defaults");
+    site_mark_broken(site, "flows");
 }
 
 // Reads the files that the load does not have yet, and reports cycles and task names that clash.
@@ -187,6 +191,7 @@ static Includes read_includes(const Site *list) {
     VECTOR_FREE(&found.files);
     table_free(&found.paths);
     table_free(&found.task_names);
+    table_free(&found.flow_names);
     return includes;
 }
 
@@ -248,6 +253,8 @@ static void read_entries(const Site *root, const Entries *entries) {
         task_plan_declare(tasks);
     env_read(root, site_if_valid(&entries->at[PLAN_ENV]));
     defaults_read(root, site_if_valid(&entries->at[PLAN_DEFAULTS]));
+    if (entries->at[PLAN_FLOWS].valid)
+        flow_declare_all(&entries->at[PLAN_FLOWS].site);
     if (tasks)
         task_plan_read(tasks);
     compile_finish(source);

@@ -8,7 +8,7 @@
 // A site points to its parent, which must stay where it is.
 typedef struct Site {
     Source *source;
-    Source *written_in;   // the env file that gives this value to the plan; else NULL
+    Source *written_in;   // the env file or the flow's file that has this text; else NULL
     const YamlNode *node; // NULL for a fault that only has a line
     Path path;
     uint32_t line;

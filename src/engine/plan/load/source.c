@@ -19,6 +19,7 @@ void source_free(Source *source) {
     VECTOR_FREE(&source->document.faults);
     VECTOR_FREE(&source->broken_keys);
     table_free(&source->reported);
+    table_free(&source->flows);
     arena_free(&source->arena);
     buffer_free(&source->bytes);
     free(source);
@@ -82,7 +83,7 @@ static Attachment *read_attachment(const Site *site, Slice path, size_t max_size
 }
 
 Attachment source_attach(const Site *site, Slice path, size_t max_size) {
-    Slice location = file_join(&site->source->arena, site->source->directory, path);
+    Slice location = file_join(&site->source->arena, site_file(site)->directory, path);
     const TableSlot *known = table_find(&site->source->load->attachments, location);
     const Attachment *file = known ? known->pointer : read_attachment(site, location, max_size);
     if (!file)

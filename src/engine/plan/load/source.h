@@ -17,7 +17,6 @@ typedef struct {
 // in one.
 typedef struct {
     Task task;
-    Step *steps;
     VECTOR(Link) links;
     Variable *results;       // those that its steps capture, newest first
     bool results_incomplete; // a fault may hide some
@@ -69,6 +68,10 @@ typedef struct {
     Table hold_indexes, secrets_seen, attachments;
     uint64_t reads_digest; // of the env values and files that were read since fingerprint_take
     Variables variables;
+    struct Frame *frame;   // of the steps that are being read, or NULL
+    uint32_t frame_count;  // of calls and undos so far
+    size_t expanded_steps; // that calls have added
+    bool has_undo;
     Uses credential_uses;      // those inside a header that carries credentials
     bool overrides_incomplete; // a fault in an env file may hide some
     bool uses_incomplete;      // a fault may hide the use of a name
@@ -92,6 +95,9 @@ struct Source {
     Nanos own_timeout, timeout;    // of its `defaults`, or 0; and with those that it inherits
     void *defaults[STEP_KIND_MAX]; // as step_kinds
     VECTOR(struct EarlyRead *) early_reads;
+    struct Flow *own_flows;
+    size_t flow_count;
+    Table flows; // those, by name
     Table reported;
     // Keys of the file, or of the task being read, that failed to load. Errors that they cause are
     // not reported again.

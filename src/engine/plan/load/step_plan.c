@@ -5,6 +5,7 @@
 #include "plan/load/compile.h"
 #include "plan/load/fingerprint.h"
 #include "plan/load/lint.h"
+#include "plan/load/step_list.h"
 #include "plan/problem.h"
 
 typedef VECTOR(Assertion) AssertionList;
@@ -80,10 +81,14 @@ static void read_capture(const Site *site, const Context *context, Step *step, C
 }
 
 static void define_result(Load *load, uint32_t task, Capture *capture, UseRange reads) {
-    Variable *result = variables_get(&load->variables, VARIABLE_RESULT, task, capture->name);
+    Frame *frame = load->frame;
+    Variable **known = frame->id ? &frame->results : &load->tasks.items[task].results;
+    Variable *result =
+        frame->id ? variables_get(&load->variables, VARIABLE_LOCAL, frame->id, capture->name)
+                  : variables_get(&load->variables, VARIABLE_RESULT, task, capture->name);
     if (!result->definitions) {
-        result->next = load->tasks.items[task].results;
-        load->tasks.items[task].results = result;
+        result->next = *known;
+        *known = result;
     }
     variables_define(&load->variables, result, reads, capture);
 }
@@ -156,10 +161,13 @@ static void read_while(const Site *site, const Context *request, Step *step) {
 
 // Sets the step's mode, and adds to the context of its request what the repeat gives that.
 static void read_repeat(const Site *site, Context *request, Step *step) {
-    const Task *task = &site->source->load->tasks.items[request->task].task;
     Entries entries;
     section_read(site, &format_repeat, &entries);
-    if (step != &task->steps[task->step_count - 1])
+    const Frame *frame = site->source->load->frame;
+    if (step->number != frame->length && frame->id)
+        site_error(site, "only the last step of a flow or an undo may repeat; move this one to a "
+                         "flow of its own, and call that here");
+    else if (step->number != frame->length)
         site_error(site, "only a task's last step may repeat; move the steps after it to a task "
                          "that needs this one");
     check_repeat_keys(site, &entries);
@@ -216,6 +224,8 @@ static void choose_kind(const Site *site, const Section *section, size_t first,
             phrase_add(&keys, slice_of(section->keys[i].name));
     if (count ? polls : is_step)
         phrase_add(&keys, slice_of(section->keys[STEP_WAIT_FOR].name));
+    if (count == 0 && is_step)
+        phrase_add(&keys, slice_of(section->keys[STEP_CALL].name));
     const char *words = phrase_words(&keys, count ? "and" : "or", &site->source->arena);
     if (count == 0)
         site_error(site, "%s needs %s", section->title, words);
@@ -306,12 +316,13 @@ static void read_asserts(const Site *site, const Context *context, Step *step) {
         fingerprint->checks += fingerprint_take(&no_yaml);
 }
 
-static void read_entries(const Site *site, Entries *entries, uint32_t task, Step *step) {
+static void read_request(const Site *site, Entries *entries, uint32_t task, Step *step) {
     Load *load = site->source->load;
     const Entry *wait = &entries->at[STEP_WAIT_FOR];
     choose_kind(site, &format_step, STEP_KINDS, entries, step);
-    if (entries->at[STEP_NAME].valid)
-        step->name = arena_copy(load->arena, entries->at[STEP_NAME].text);
+    if (entries->at[STEP_WITH].valid && !entries->has_unknown_key)
+        site_error(&entries->at[STEP_WITH].site,
+                   "goes only with call, and gives values to that flow's parameters");
     step->timeout = site->source->timeout ? site->source->timeout : load->options->default_timeout;
     step->skips_contract = !section_number_or(&entries->at[STEP_OPENAPI], true);
     Context request = {.stage = STAGE_REQUEST, .task = task};
@@ -320,7 +331,32 @@ static void read_entries(const Site *site, Entries *entries, uint32_t task, Step
     if (wait->valid)
         read_wait(&wait->site, &request, step);
     step->timeout = section_number_or(&entries->at[STEP_TIMEOUT], step->timeout);
-    const Context context = {.stage = STAGE_RESPONSE, .task = task, .mode = step->mode};
+}
+
+static void refuse_beside_call(const Entries *entries) {
+    const uint32_t allowed = 1U << STEP_CALL | 1U << STEP_WITH | 1U << STEP_NAME | 1U << STEP_WHEN |
+                             1U << STEP_ASSERT | 1U << STEP_RESULTS | 1U << STEP_UNDO |
+                             1U << STEP_TODO;
+    for (size_t i = 0; i < format_step.key_count; i++)
+        if (entries->at[i].valid && !(allowed & 1U << i))
+            site_error(&entries->at[i].site,
+                       "a step that calls a flow sends nothing itself; move %s to %s",
+                       format_step.keys[i].name,
+                       i >= STEP_KINDS || i == STEP_WAIT_FOR ? "a step of its own"
+                                                             : "a step of the flow");
+}
+
+static void read_step_condition(const Site *site, uint32_t task, Step *step) {
+    Load *load = site->source->load;
+    const Context context = {.stage = STAGE_OVER, .task = task};
+    step->when = (Assertion){compile_condition(site, &context), site->line};
+    load->plan->skips_steps = load->frame->has_condition = true;
+}
+
+static void read_checks(const Entries *entries, uint32_t task, Step *step) {
+    const Context context = {.stage = entries->at[STEP_CALL].written ? STAGE_OVER : STAGE_RESPONSE,
+                             .task = task,
+                             .mode = step->mode};
     if (entries->at[STEP_ASSERT].valid)
         read_asserts(&entries->at[STEP_ASSERT].site, &context, step);
     if (entries->at[STEP_RESULTS].valid)
@@ -329,11 +365,36 @@ static void read_entries(const Site *site, Entries *entries, uint32_t task, Step
         read_todos(&entries->at[STEP_TODO].site, step);
 }
 
-void step_plan_read(const Site *site, uint32_t task, size_t index) {
+static void read_entries(const Site *site, Entries *entries, uint32_t task, Step *step) {
+    Load *load = site->source->load;
+    if (entries->at[STEP_NAME].valid)
+        step->name = arena_copy(load->arena, entries->at[STEP_NAME].text);
+    if (entries->at[STEP_WHEN].valid)
+        read_step_condition(&entries->at[STEP_WHEN].site, task, step);
+    const size_t first_use = load->variables.uses.count;
+    Frame called = {0};
+    if (entries->at[STEP_CALL].written) {
+        refuse_beside_call(entries);
+        step_list_read_call(entries, step, &called);
+        load->frame->returned = &called;
+    } else {
+        read_request(site, entries, task, step);
+    }
+    read_checks(entries, task, step);
+    load->frame->returned = NULL;
+    step->reads = variables_list_reads(
+        &load->variables, variables_uses_since(&load->variables, first_use), called.uses,
+        NAME_BIT(NAME_TASKS) | NAME_BIT(NAME_RESULTS) | NAME_BIT(NAME_FLOW) | NAME_BIT(NAME_ROW),
+        load->arena);
+    if (entries->at[STEP_UNDO].valid)
+        step_list_read_undo(&entries->at[STEP_UNDO].site, step);
+}
+
+void step_plan_read(const Site *site, uint32_t task, Step *step) {
     Load *load = site->source->load;
     const TaskDraft *draft = &load->tasks.items[task];
-    Step *step = &draft->steps[index];
-    *step = (Step){.line = site->line, .count = 1, .retry.attempts = 1, .kind = step_kinds[0]};
+    step->count = step->retry.attempts = 1;
+    step->kind = step_kinds[0];
     size_t faults = load->fault_count;
     Entries entries;
     if (section_read(site, &format_step, &entries))

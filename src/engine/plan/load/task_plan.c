@@ -4,9 +4,8 @@
 #include "plan/load/compile.h"
 #include "plan/load/edge.h"
 #include "plan/load/fingerprint.h"
-#include "plan/load/step_plan.h"
+#include "plan/load/step_list.h"
 #include "plan/rows/each.h"
-#include "plan/select/clean_up.h"
 
 #include <unictype.h>
 #include <unistr.h>
@@ -188,18 +187,8 @@ static void read_tags(const Site *list, Task *task) {
 
 static void read_steps(const Site *list, uint32_t task) {
     Load *load = list->source->load;
-    TaskDraft *draft = &load->tasks.items[task];
-    draft->task.step_count = list->node->len;
-    draft->task.steps = draft->steps = ARENA_ARRAY(load->arena, Step, list->node->len);
     size_t uses = load->variables.uses.count;
-    for (size_t i = 0; i < list->node->len; i++) {
-        Site step = site_of_item(list, i);
-        size_t before = load->variables.uses.count;
-        step_plan_read(&step, task, i);
-        if (draft->task.always)
-            clean_up_note_reads(load, &draft->steps[i],
-                                variables_uses_since(&load->variables, before));
-    }
+    step_list_read(list, task);
     edge_add_reads(load, task, variables_uses_since(&load->variables, uses));
 }
 

@@ -40,6 +40,19 @@ void variables_append_uses(const Variables *variables, UseRange range, Uses *use
         VECTOR_PUSH(uses, variables->uses.items[i]);
 }
 
+References variables_list_reads(const Variables *variables, UseRange range, UseRange gap,
+                                NameSet names, Arena *arena) {
+    VECTOR(Reference) found = {0};
+    for (size_t i = range.start; i < range.end; i++) {
+        const Reference *reference = variables->uses.items[i].reference;
+        if ((i < gap.start || i >= gap.end) && NAME_BIT(reference->name) & names)
+            VECTOR_PUSH(&found, *reference);
+    }
+    References reads = {ARENA_COPY_ARRAY(arena, found.items, found.count), found.count};
+    VECTOR_FREE(&found);
+    return reads;
+}
+
 void variables_spread(const Variables *variables, Uses *uses, VariableMark mark) {
     for (size_t i = 0; i < uses->count; i++) {
         Variable *variable = uses->items[i].variable;

@@ -5,8 +5,13 @@
 #include "base/vector.h"
 #include "plan/plan.h"
 
-// A column with no name stands for the whole row.
-typedef enum { VARIABLE_ENV, VARIABLE_RESULT, VARIABLE_COLUMN } VariableKind;
+typedef enum {
+    VARIABLE_ENV,
+    VARIABLE_RESULT,
+    VARIABLE_COLUMN, // one with no name stands for the whole row
+    VARIABLE_LOCAL,  // a result of one call of a flow, or of an undo
+    VARIABLE_PARAMETER,
+} VariableKind;
 
 typedef enum {
     MARK_READ = 1 << 0,       // a task reads it, itself or through others
@@ -39,7 +44,7 @@ typedef struct Definition {
 struct Variable {
     Slice name;
     VariableKind kind;
-    uint32_t owner;                // the file of an env name, or else a task
+    uint32_t owner;                // the file of an env name, or else a task or a Frame
     unsigned marks;                // of VariableMark
     const Definition *definitions; // NULL while it has only been read
     Variable *next;                // among the results of its task
@@ -61,6 +66,10 @@ void variables_define(Variables *variables, Variable *variable, UseRange reads, 
 // The uses that were met since there were `start` of them.
 UseRange variables_uses_since(const Variables *variables, size_t start);
 void variables_append_uses(const Variables *variables, UseRange range, Uses *uses);
+
+// The references of those uses that start from one of the names, less the uses in `gap`.
+References variables_list_reads(const Variables *variables, UseRange range, UseRange gap,
+                                NameSet names, Arena *arena);
 
 // Marks what `uses` read, and all that those are made of, whose uses it appends.
 void variables_spread(const Variables *variables, Uses *uses, VariableMark mark);

@@ -65,21 +65,27 @@ static Value fill(Filling *filling, const Value *slot) {
     return value;
 }
 
+bool row_render(const Row *row, const Evaluation *evaluation, Value *value, Error *error) {
+    Filling filling = {row->holes, row->holes + row->hole_count, .evaluation = *evaluation};
+    *value = fill(&filling, &row->value);
+    *error = filling.error;
+    return error->message.len == 0;
+}
+
 Value row_set_value(const RowSet *set, uint32_t row, const Scope *scope, Arena *arena) {
     if (set->table || set->rows[row].hole_count == 0)
         return row_set_written(set, row, arena);
-    const Row *written = &set->rows[row];
     Buffer seed = {0};
     buffer_append(&seed, set->seed);
     buffer_append_unsigned(&seed, row);
     Draws draws = {.seed = buffer_finish(&seed, arena)};
-    Filling filling = {
-        written->holes, written->holes + written->hole_count,
-        .evaluation = {.scope = scope, .arena = arena, .now = set->now, .draws = &draws}};
-    Value value = fill(&filling, &written->value);
-    if (filling.error.message.len == 0)
+    const Evaluation evaluation = {
+        .scope = scope, .arena = arena, .now = set->now, .draws = &draws};
+    Value value;
+    Error error;
+    if (row_render(&set->rows[row], &evaluation, &value, &error))
         return value;
-    return (Value){.text = arena_format(arena, "the row cannot be rendered: %.*s",
-                                        SLICE_ARG(filling.error.message))
-                               .data};
+    return (Value){
+        .text =
+            arena_format(arena, "the row cannot be rendered: %.*s", SLICE_ARG(error.message)).data};
 }

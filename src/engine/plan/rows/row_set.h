@@ -29,6 +29,9 @@ typedef struct {
     Slice seed;
 } RowSet;
 
+// Renders its templates, in the order written.
+bool row_render(const Row *row, const Evaluation *evaluation, Value *value, Error *error);
+
 // With an empty string for each template. It may live in the arena.
 Value row_set_written(const RowSet *set, uint32_t row, Arena *arena);
 // As Scope's `lookup`, with its templates rendered in the scope.

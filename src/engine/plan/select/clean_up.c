@@ -9,7 +9,7 @@ typedef VECTOR(Edge) EdgeList;
 bool clean_up_is_data(const Task *owner, Slice result) {
     owner += owner->is_join && owner->step_count == 0; // its rows have the steps
     for (const Step *step = owner->steps; step < owner->steps + owner->step_count; step++)
-        for (size_t i = 0; i < step->capture_count; i++)
+        for (size_t i = 0; !step->caller && i < step->capture_count; i++)
             if (step->captures[i].secrecy != SECRECY_NONE &&
                 slice_equal(step->captures[i].name, result))
                 return false;
@@ -36,13 +36,6 @@ void clean_up_classify_edges(Load *load) {
                 edge->kind = EDGE_DATA;
         }
     }
-}
-
-void clean_up_note_reads(Load *load, Step *step, UseRange uses) {
-    Reference *reads = ARENA_ARRAY(load->arena, Reference, uses.end - uses.start);
-    for (size_t i = uses.start; i < uses.end; i++)
-        reads[step->read_count++] = *load->variables.uses.items[i].reference;
-    step->reads = reads;
 }
 
 bool clean_up_is_one(const Plan *plan, const Task *task) {

@@ -5,8 +5,6 @@
 
 // Gives each edge of the load its kind, once it is known which results are credentials.
 void clean_up_classify_edges(Load *load);
-// Gives a step of a clean-up task its `reads`, from the uses that were met in it.
-void clean_up_note_reads(Load *load, Step *step, UseRange uses);
 
 // An `always` task, or the join of such rows.
 bool clean_up_is_one(const Plan *plan, const Task *task);

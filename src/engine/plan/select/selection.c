@@ -4,6 +4,7 @@
 #include "plan/select/clean_up.h"
 #include "plan/select/shard.h"
 #include "plan/select/subset.h"
+#include "plan/select/undo_task.h"
 
 #include <fnmatch.h>
 
@@ -20,9 +21,9 @@ static FileIndex index_files(const Plan *plan) {
     return index;
 }
 
-// A row's name is its join's, with its number in brackets.
+// A row's name is its join's, with its number in brackets. An undo stands for its task.
 static bool find_task(const Plan *plan, uint32_t file, Slice name, uint32_t *task) {
-    Slice rest = name;
+    Slice rest = slice_take(name, slice_find(name, SLICE(UNDO_TASK_INFIX)));
     uint64_t number = 0;
     if (!plan_find_task(plan, file, slice_split(&rest, '['), task))
         return false;
@@ -240,6 +241,8 @@ bool selection_takes_all(const Selection *selection) {
 
 bool selection_apply(const Selection *selection, Plan *plan, Problems *problems) {
     if (has_conditions(selection) && !keep_chosen(selection, plan, problems))
+        return false;
+    if (!undo_task_add_all(plan, problems))
         return false;
     if (selection->shard.count > 1)
         keep_shard(plan, selection->shard);

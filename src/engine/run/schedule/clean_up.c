@@ -48,8 +48,9 @@ static StepReads read_step(const Generation *generation, uint32_t task, uint32_t
     const Task *planned = &generation->plan->tasks[task];
     const Step *step = &planned->steps[index];
     StepReads reads = {.generation = generation, .task = task, .foreseen = foreseen};
-    for (const Reference *read = step->reads; read < step->reads + step->read_count; read++) {
-        if (read->name == NAME_TASKS || read->name == NAME_RESULTS)
+    for (const Reference *read = step->reads.items; read < step->reads.items + step->reads.count;
+         read++) {
+        if (read->name == NAME_TASKS || (read->name == NAME_RESULTS && !step->caller))
             add_read(&reads, read);
         else if (read->name == NAME_ROW)
             add_row_reads(&reads, planned);
@@ -76,7 +77,7 @@ static bool has_data_to_remove(const Generation *generation, uint32_t task, Step
         has_data = reads.reads_data && !reads.missing;
         if (reads.missing && !unready->missing)
             *unready = reads;
-        for (size_t i = 0; !reads.missing && i < step->capture_count; i++)
+        for (size_t i = 0; !reads.missing && !step->caller && i < step->capture_count; i++)
             if (!table_find(&foreseen, step->captures[i].name))
                 table_add(&foreseen, step->captures[i].name);
     }
@@ -84,8 +85,17 @@ static bool has_data_to_remove(const Generation *generation, uint32_t task, Step
     return has_data;
 }
 
+Value clean_up_kept_for_undo(const Generation *generation, uint32_t task) {
+    const Task *planned = &generation->plan->tasks[task];
+    return results_find(&generation->results[planned->needs[0].task], planned->undo->key);
+}
+
 TaskChange clean_up_decide(const Generation *generation, uint32_t task, Effect upstream) {
     const Task *planned = &generation->plan->tasks[task];
+    if (planned->undo)
+        return clean_up_kept_for_undo(generation, task).kind == VALUE_ABSENT
+                   ? skipped(CAUSE_NOT_MADE, 0)
+                   : (TaskChange){.state = STATE_WAITING};
     for (const Edge *need = planned->needs; need < planned->needs + planned->need_count; need++)
         if (need->kind == EDGE_SUPPORT &&
             !generation_has_results(generation, need->task, need->results))
@@ -103,18 +113,21 @@ TaskChange clean_up_decide(const Generation *generation, uint32_t task, Effect u
 }
 
 static bool captures_any(const Step *step, Slice names) {
-    while (names.len) {
-        Slice name = slice_trim(slice_split(&names, ','));
-        for (size_t i = 0; i < step->capture_count; i++)
-            if (slice_equal(step->captures[i].name, name))
-                return true;
-    }
+    while (names.len)
+        if (plan_step_captures(step, slice_trim(slice_split(&names, ','))))
+            return true;
     return false;
 }
 
+// A step in a flow may be making what its callers capture or undo.
 static void mark(const TaskTable *table, uint32_t task, Slice names, bool *awaited) {
-    const ActiveTask *active = table->entries[task].active;
-    awaited[task] |= active && captures_any(active_task_planned_step(active), names);
+    ActiveTask *active = table->entries[task].active;
+    const Step *step = active ? active_task_planned_step(active) : NULL;
+    while (step && !awaited[task]) {
+        const Task *planned = task_context_task(active_task_context(active));
+        awaited[task] = step->undo || (!step->caller && captures_any(step, names));
+        step = step->caller ? &planned->steps[step->caller - 1] : NULL;
+    }
 }
 
 static void mark_need(const TaskTable *table, const Edge *need, bool *awaited) {

@@ -55,7 +55,7 @@ static void gather_all(Generation *generation, uint32_t join) {
     const Task *row = &generation->plan->tasks[join + 1];
     results_free(&generation->results[join]);
     for (const Step *step = row->steps; step < row->steps + row->step_count; step++)
-        for (size_t i = 0; i < step->capture_count; i++)
+        for (size_t i = 0; !step->caller && i < step->capture_count; i++)
             gather(generation, join, step->captures[i].name);
 }
 

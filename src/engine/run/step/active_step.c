@@ -102,10 +102,8 @@ ActiveStep *active_step_start(const StepModeOps *ops, StepOwner *owner, uint32_t
     step->ops = ops;
     step->owner = owner;
     step->count = step->planned->count;
-    const Generation *generation = owner->task.generation;
-    step->checker =
-        checker_start(step_scope_make(generation->plan, generation->results, owner->task.index),
-                      index, task_context_results(step->task), step->run->publisher.keep);
+    step->checker = checker_start(task_context_scope(step->task), index,
+                                  task_context_results(step->task), step->run->publisher.keep);
     step->waiter.admit = admit;
     step->wake.fire = wake;
     step->results_before = step->checker.results->members.count;

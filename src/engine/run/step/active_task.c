@@ -1,14 +1,18 @@
 #include "run/step/active_task.h"
 
-#include "run/schedule/clean_up.h"
+#include "run/step/flow_run.h"
 
 #include <utlist.h>
 
 struct ActiveTask {
     StepOwner base;
     TaskOwner *owner;
-    ActiveStep *step;
-    uint32_t next_step, requests;
+    ActiveStep *step; // NULL where the task is over before its first
+    FlowRun flow;
+    size_t results_before; // that step
+    uint32_t requests;
+    Timer end;          // of a task that has no step to start
+    State state;        // in which that one ends
     Cause cancel_cause; // once set, no other step starts
     bool is_cancelled;
     Progress reported;
@@ -19,27 +23,6 @@ static const Task *planned(const ActiveTask *task) {
     return task_context_task(&task->base.task);
 }
 
-// Passes over each step of a clean-up that has nothing to remove. Returns whether a step is left.
-static bool find_next_step(ActiveTask *task) {
-    const TaskContext *context = &task->base.task;
-    for (; planned(task)->always && task->next_step < planned(task)->step_count;
-         task->next_step++) {
-        const Reference *missing =
-            clean_up_find_missing(context->generation, context->index, task->next_step);
-        if (!missing)
-            break;
-        StepResult *result = step_result_new(task->next_step);
-        result->state = STATE_SKIPPED;
-        Slice owner = missing->name == NAME_TASKS ? missing->keys[0] : planned(task)->name;
-        result->error = arena_format(&result->arena, "%.*s was never captured by %.*s",
-                                     SLICE_ARG(missing->keys[missing->name == NAME_TASKS ? 2 : 0]),
-                                     SLICE_ARG(owner));
-        saved_calls_discard(context->saved);
-        publisher_step(&context->run->publisher, context->latest_index, result);
-    }
-    return task->next_step < planned(task)->step_count;
-}
-
 static void start_next_step(ActiveTask *task) {
     static const StepModeOps *const modes[] = {
         [STEP_SINGLE] = &single_step_ops,
@@ -47,28 +30,43 @@ static void start_next_step(ActiveTask *task) {
         [STEP_PARALLEL] = &repeat_step_ops,
         [STEP_POLL] = &poll_step_ops,
     };
-    uint32_t index = task->next_step++;
+    uint32_t index = task->flow.next_step++;
+    task->results_before = task_context_results(&task->base.task)->members.count;
     task->step = active_step_start(modes[planned(task)->steps[index].mode], &task->base, index);
+}
+
+static void end_task(ActiveTask *task, State state) {
+    StepOwner *base = &task->base;
+    flow_run_end(&base->task);
+    TaskChange end = {.state = state, .requests = task->requests};
+    if (state == STATE_CANCELLED)
+        end.cause = task->cancel_cause;
+    if (state == STATE_SKIPPED) {
+        end.cause = task->flow.skipped_for;
+        end.subject = base->task.latest_index;
+    }
+    base->task.run->cancelling -= task->is_cancelled;
+    DL_DELETE(base->task.run->running, task);
+    task->owner->task_ended(task->owner, &base->task, end);
+    generation_release(base->task.generation);
+    free(task);
 }
 
 static void end_step(StepOwner *base, State state, uint32_t requests) {
     ActiveTask *task = (ActiveTask *)base;
     task->requests += requests;
-    if (state == STATE_PASSED && find_next_step(task)) {
-        if (task->cancel_cause == CAUSE_NONE) {
-            start_next_step(task);
-            return;
-        }
-        state = STATE_CANCELLED;
-    }
-    Cause cause = state == STATE_CANCELLED ? task->cancel_cause : CAUSE_NONE;
-    base->task.run->cancelling -= task->is_cancelled;
-    DL_DELETE(base->task.run->running, task);
-    task->owner->task_ended(
-        task->owner, &base->task,
-        (TaskChange){.state = state, .cause = cause, .requests = task->requests});
-    generation_release(base->task.generation);
-    free(task);
+    flow_run_end_step(&base->task, active_task_planned_step(task), task->results_before);
+    if (state == STATE_PASSED)
+        state = flow_run_advance(&task->flow, &base->task);
+    if (state == STATE_RUNNING && task->cancel_cause == CAUSE_NONE)
+        start_next_step(task);
+    else
+        end_task(task, state == STATE_RUNNING ? STATE_CANCELLED : state);
+}
+
+static void end_unstarted(Timer *timer) {
+    ActiveTask *task = CONTAINER_OF(timer, ActiveTask, end);
+    end_task(task, task->state);
 }
 
 ActiveTask *active_task_start(TaskOwner *owner, TaskContext context) {
@@ -77,28 +75,34 @@ ActiveTask *active_task_start(TaskOwner *owner, TaskContext context) {
     task->owner = owner;
     generation_retain(context.generation);
     DL_APPEND(context.run->running, task);
-    find_next_step(task);
-    start_next_step(task);
+    flow_run_begin(&task->base.task);
+    task->state = flow_run_advance(&task->flow, &task->base.task);
+    task->end.fire = end_unstarted;
+    if (task->state == STATE_RUNNING)
+        start_next_step(task);
+    else
+        timers_set(&context.run->timers, &task->end, TIMER_SOON);
     return task;
 }
 
 void active_task_cancel(ActiveTask *task, Cause cause) {
     if (!task->is_cancelled) {
         task->base.task.run->cancelling++;
-        active_step_cancel(task->step);
+        if (task->step)
+            active_step_cancel(task->step);
     }
     task->is_cancelled = true;
     task->cancel_cause = cause;
 }
 
 void active_task_wind_down(ActiveTask *task, Cause cause) {
-    if (task->is_cancelled || !active_step_wind_down(task->step))
+    if (task->is_cancelled || !task->step || !active_step_wind_down(task->step))
         active_task_cancel(task, cause);
     task->cancel_cause = cause;
 }
 
 const Step *active_task_planned_step(const ActiveTask *task) {
-    return task->step->planned;
+    return task->step ? &planned(task)->steps[task->flow.next_step - 1] : NULL;
 }
 
 TaskContext *active_task_context(ActiveTask *task) {
@@ -106,23 +110,26 @@ TaskContext *active_task_context(ActiveTask *task) {
 }
 
 bool active_task_is_stopped(const ActiveTask *task) {
-    return task->step->is_stopped;
+    return task->step && task->step->is_stopped;
 }
 
 void active_task_step(ActiveTask *task) {
+    if (!task->step)
+        return;
     task->step->waiter.passes_closed = task->step->passes_pause = true;
     active_step_resume(task->step);
 }
 
 void active_task_continue(ActiveTask *task) {
     task->base.task.stops = false;
-    active_step_resume(task->step);
+    if (task->step)
+        active_step_resume(task->step);
 }
 
 void active_task_report_progress(RunContext *run) {
     for (ActiveTask *task = run->running; task; task = task->next) {
         Progress progress;
-        if (!active_step_progress(task->step, &progress) ||
+        if (!task->step || !active_step_progress(task->step, &progress) ||
             memcmp(&progress, &task->reported, sizeof progress) == 0)
             continue;
         task->reported = progress;

@@ -16,6 +16,7 @@ ActiveTask *active_task_start(TaskOwner *owner, TaskContext context);
 void active_task_cancel(ActiveTask *task, Cause cause);
 // Lets the requests that it has in flight finish, and is cancelled if it had more to send.
 void active_task_wind_down(ActiveTask *task, Cause cause);
+// NULL if it has none to start, and is about to end.
 const Step *active_task_planned_step(const ActiveTask *task);
 TaskContext *active_task_context(ActiveTask *task);
 

@@ -9,7 +9,7 @@
 
 static bool is_nil(const Site *site) {
     return site->node->kind == NODE_SCALAR && yaml_node_type(site->node) == VALUE_NIL &&
-           !yaml_trap_in_value(site->node, site->source->text);
+           !yaml_trap_in_value(site->node, site_file(site)->text);
 }
 
 static void read_values(const Site *site, Slice name, const Context *context, FieldPlanList *list) {

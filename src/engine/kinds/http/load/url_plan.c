@@ -5,6 +5,7 @@
 #include "plan/env/env.h"
 #include "plan/load/compile.h"
 #include "plan/load/secrecy.h"
+#include "plan/load/step_list.h"
 
 static bool only_reads(Slice method) {
     return slice_is(method, "GET") || slice_is(method, "HEAD");
@@ -68,10 +69,11 @@ static void add_url_secrets(Load *load, Slice url) {
     transcript_release(transcript);
 }
 
-// A `when`, the task's own or that of a task it needs, may be there to keep an empty value out.
+// A `when`, of the step, its task or a task that it needs, may be there to keep an empty value out.
 static bool is_sure_to_run(const Site *site, const Context *context) {
     const TaskDraft *draft = &site->source->load->tasks.items[context->task];
-    return !draft->task.when.expr && draft->links.count == 0;
+    const Frame *frame = site->source->load->frame;
+    return !(frame && frame->has_condition) && !draft->task.when.expr && draft->links.count == 0;
 }
 
 const Template *url_plan_read(const Site *site, const Context *context, Slice method,
