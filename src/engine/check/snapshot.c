@@ -139,8 +139,13 @@ static void compare(Comparison *comparison, const Path *path, Value stored, Valu
     }
 }
 
-// Only the first line that differs is named, since one that is added moves all after it. A line may
-// be a part of a secret, which no scrubber would know; so the exchange has to show it.
+static Value rest_from(Slice text, Slice line) {
+    return line.data ? value_string(slice_skip(text, (size_t)(line.data - text.data))) : (Value){0};
+}
+
+// Only the first line that differs is named, since one that is added moves all after it. The text
+// is shown from there on, so that the scrubber sees the whole of a secret that spans lines; but not
+// after a secret's place, where it might start inside one.
 static void compare_text(Comparison *comparison, Value lines, Slice text) {
     Buffer joined = {0};
     for (size_t i = 0; i < value_child_count(lines); i++) {
@@ -160,10 +165,14 @@ static void compare_text(Comparison *comparison, Value lines, Slice text) {
              snapshot_text_matches(old_line, new_line, comparison->run_id, comparison->arena));
     comparison->differences++;
     Trace *trace = &comparison->trace;
-    trace_words(trace, "text differs from line %zu on; %s", number,
-                old_line.data ? "that line was " : "it ended before that line");
-    if (old_line.data)
-        trace_value(trace, value_string(old_line), NULL);
+    trace_words(trace, "text from line %zu on was ", number);
+    trace_value(trace, rest_from(stored, old_line), NULL);
+    const Slice before =
+        slice_take(stored, old_line.data ? (size_t)(old_line.data - stored.data) : stored.len);
+    if (snapshot_text_expand(before, comparison->run_id, comparison->arena, &(Slice){0})) {
+        trace_words(trace, ", and is now ");
+        trace_value(trace, rest_from(text, new_line), NULL);
+    }
     trace_end_line(trace, NULL);
 }
 
