@@ -1,5 +1,6 @@
 // Reads the results that a step captures.
 #include "check/check.h"
+#include "expr/trace.h"
 #include "secrets/secret_name.h"
 
 static void fault_capture(StepResult *result, const Capture *capture, Slice cause) {
@@ -9,13 +10,30 @@ static void fault_capture(StepResult *result, const Capture *capture, Slice caus
                                  SLICE_ARG(cause));
 }
 
+static void describe_captured(const Check *check, Value captured) {
+    StepResult *result = check->result;
+    Trace trace = {.keep = &result->arena, .scratch = check->evaluation.arena};
+    for (const Member *it = captured.members; it < captured.members + captured.len; it++) {
+        // A piece of a secret may be too short for the scrubber to be told of it.
+        const Place place = {.key = it->value.secrecy || result->lost_secret ? SECRET_NAME_ALL
+                                                                             : it->key};
+        trace_words(&trace, "%.*s = ", SLICE_ARG(it->key));
+        trace_value(&trace, it->value, &place);
+        trace_end_line(&trace, NULL);
+    }
+    result->result_count = trace.lines.count;
+    result->results = ARENA_COPY_ARRAY(&result->arena, trace.lines.items, trace.lines.count);
+    trace_free(&trace);
+}
+
 static void keep_captured(const Check *check, size_t first) {
     const Results *results = check->checker->results;
-    if (check->checker->keep.passed_values && results->members.count > first)
-        check->result->captured =
-            shared_value_new(value_object(check->evaluation.arena, results->members.items + first,
-                                          results->members.count - first),
-                             &check->result->arena);
+    if (!check->checker->keep.passed_values || results->members.count == first)
+        return;
+    const Value captured = value_object(check->evaluation.arena, results->members.items + first,
+                                        results->members.count - first);
+    check->result->captured = shared_value_new(captured, &check->result->arena);
+    describe_captured(check, captured);
 }
 
 static void keep_row(const Check *check) {

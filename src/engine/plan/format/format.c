@@ -1,5 +1,6 @@
 #include "plan/format/format.h"
 
+#include "plan/load/snapshots.h"
 #include "plan/step_kind.h"
 
 #include <assert.h>
@@ -131,6 +132,10 @@ static FormatKey step_keys[SECTION_MAX_KEYS] = {
                    .elsewhere = "flow use uses"},
     [STEP_WITH] = {KEY("with", SHAPE_SECTION_MAP, "Values for the parameters of the flow."),
                    .elsewhere = "args arguments"},
+    [STEP_SNAPSHOT] = {KEY("snapshot", SHAPE_BOOLEAN_OR_SECTION,
+                           "Compares the status and the body with a file under snapshots/."),
+                       .section = &format_snapshot, .affects = AFFECTS_CHECKS,
+                       .elsewhere = "golden"},
     [STEP_TODO] = {KEY("todo", SHAPE_NOTES,
                        "What is left to write. The step fails until this is removed."),
                    .affects = AFFECTS_CHECKS},

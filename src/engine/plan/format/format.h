@@ -94,6 +94,7 @@ enum {
     STEP_REPEAT,
     STEP_OPENAPI,
     STEP_TODO,
+    STEP_SNAPSHOT,
     STEP_WHEN,
     STEP_UNDO,
     STEP_CALL,

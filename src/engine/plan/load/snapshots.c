@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "plan/format/section.h"
+#include "plan/load/step_list.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -10,8 +11,8 @@
 // Not .json, which a run of the folder would read in search of plans.
 #define EXTENSION ".snap"
 
-// A task's name and a step's then fit the 255 bytes of a file's.
-enum { LONGEST_NAME = 100 };
+// The names of a task, a call and a step then fit the 255 bytes of a file's.
+enum { LONGEST_NAME = 70 };
 
 enum { SNAPSHOT_IGNORE };
 
@@ -46,6 +47,9 @@ void snapshots_read_rule(const Site *site, Step *step) {
     if (!content)
         site_error(site, "a %s step has no body to compare; remove this key",
                    step->kind->key->name);
+    else if (site->source->load->frame->is_in_undo)
+        site_error(site, "an undo takes no snapshot; assert its status here, and compare the "
+                         "response in a step of a task");
     else if (step_mode_repeats(step->mode))
         site_error(site, "a snapshot holds one response, and this step repeats; use each in place "
                          "of repeat, for a snapshot of every row");
@@ -105,6 +109,13 @@ static Slice name_file(Naming *naming, Slice folder, const Task *task, const Ste
     if (plan_is_row(task)) {
         buffer_append_byte(path, '@');
         buffer_append_unsigned(path, task->row + 1);
+    }
+    const Step *call = step;
+    while (call->caller)
+        call = &task->steps[call->caller - 1];
+    if (call != step && call->name.len) {
+        buffer_append_byte(path, '.');
+        write_words(path, call->name);
     }
     if (step->name.len) {
         buffer_append_byte(path, '.');

@@ -5,6 +5,7 @@
 #include "plan/load/compile.h"
 #include "plan/load/fingerprint.h"
 #include "plan/load/lint.h"
+#include "plan/load/snapshots.h"
 #include "plan/load/step_list.h"
 #include "plan/problem.h"
 
@@ -361,6 +362,8 @@ static void read_checks(const Entries *entries, uint32_t task, Step *step) {
         read_asserts(&entries->at[STEP_ASSERT].site, &context, step);
     if (entries->at[STEP_RESULTS].valid)
         read_results(&entries->at[STEP_RESULTS].site, &context, step);
+    if (section_number_or(&entries->at[STEP_SNAPSHOT], false))
+        snapshots_read_rule(&entries->at[STEP_SNAPSHOT].site, step);
     if (entries->at[STEP_TODO].valid)
         read_todos(&entries->at[STEP_TODO].site, step);
 }
