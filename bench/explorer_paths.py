@@ -1,7 +1,7 @@
 """What the explorer costs. Each function takes a size, and gives seconds as a Budget wants them."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from statistics import median
 
@@ -14,6 +14,7 @@ from process import Command, medians
 from terminal import Terminal, terminal
 
 ENTER, TAB, PAGE_UP, PAGE_DOWN = "\r", "\t", "\033[5~", "\033[6~"
+CLEAR = "\x15"
 SCROLLING = [PAGE_DOWN, "j", "G", PAGE_UP, "k", "g"]
 
 
@@ -67,20 +68,32 @@ def idle(lab: Lab, count: int) -> Sequence[float]:
         return medians(lab.runs, cpu_in_a_second)
 
 
-def slowest_key(lab: Lab, load: Load, keys: Sequence[str]) -> Sequence[float]:
+def slowest_key(lab: Lab, load: Load, keys: Sequence[str],
+                press: Callable[[Terminal, str], float] = Terminal.press) -> Sequence[float]:
     """Each round is a new process, so that what a key costs only the first time counts."""
     with finish_line() as line:
         run = Run(lab, load, line)
         rounds = []
         for _ in range(lab.runs):
             with run.explored() as (screen, _seconds):
-                rounds.append([screen.press(key) for key in keys])
+                rounds.append([press(screen, key) for key in keys])
     return [max(median(presses) for presses in zip(*rounds))]
 
 
 def keys_on_tasks(lab: Lab, count: int) -> Sequence[float]:
-    search = ["/", f"t{count - 1}", ENTER]
-    return slowest_key(lab, Load(count), [*SCROLLING, *search, "2", "3", "g", *SCROLLING, "+", "1"])
+    return slowest_key(lab, Load(count), [*SCROLLING, "G", "2", "3", "g", *SCROLLING, "+", "1"])
+
+
+def filter_on_tasks(lab: Lab, count: int) -> Sequence[float]:
+    terms = [f"t{count - 1}", "status:2xx method:get", "body:zq"]
+    typed = [key for term in terms for key in [*term, CLEAR]]
+    requests = ["4", "O", "O", "G", "/", *"t12", ENTER, "O"]
+    return slowest_key(lab, Load(count), ["/", *typed, ENTER, *requests], Terminal.first_frame)
+
+
+def filter_on_body(lab: Lab, count: int) -> Sequence[float]:
+    return slowest_key(lab, Load(count, path="/largest", items=LARGEST_ITEMS),
+                       ["/", *f"body:SKU-{LARGEST_ITEMS - 1:06}x"], Terminal.first_frame)
 
 
 def keys_on_body(lab: Lab, count: int) -> Sequence[float]:

@@ -58,6 +58,16 @@ class Terminal:
             if not self._read(WITHIN_FRAME):
                 return end - start
 
+    def first_frame(self, key: str) -> float:
+        """The seconds to the frame that answers a key, whose work goes on in later frames."""
+        start = time.perf_counter()
+        self.send(key)
+        if not self._read(SLOWEST_ANSWER):
+            raise Invalid(f"the key {key!r} drew nothing in {SLOWEST_ANSWER} s")
+        seconds = time.perf_counter() - start
+        self.settle()
+        return seconds
+
     def cpu_seconds(self) -> float:
         return sum(int((thread / "schedstat").read_text().split()[0])
                    for thread in self._threads()) / 1e9

@@ -2,10 +2,13 @@
 
 #include "tui/debugger.h"
 #include "tui/export.h"
+#include "tui/filter/filter_bar.h"
 
 static void go_back(Explorer *explorer) {
     Scene *scene = &explorer->scene;
-    if (explorer->screen == SCREEN_COMPARE)
+    if (explorer_shows_list(explorer) && scene->tasks.query.text.len)
+        task_list_set_query(&scene->tasks, SLICE(""));
+    else if (explorer->screen == SCREEN_COMPARE)
         explorer->screen = SCREEN_EXCHANGE;
     else if (explorer->screen != SCREEN_GRAPH)
         explorer->screen =
@@ -17,8 +20,15 @@ static void go_back(Explorer *explorer) {
 
 static void find_match(Explorer *explorer, SearchDirection direction) {
     Scene *scene = &explorer->scene;
-    scene->search = buffer_slice(&explorer->search.text);
     View *view = explorer_view(explorer);
+    if (explorer_shows_list(explorer)) {
+        view->type->act(view, direction == SEARCH_BACK ? ACTION_UP : ACTION_DOWN);
+        return;
+    }
+    // What a list was filtered by is what its reader looks for here.
+    if (explorer->search.text.len == 0 && direction != SEARCH_HERE)
+        line_editor_set(&explorer->search, query_mark(&scene->tasks.query));
+    scene->search = buffer_slice(&explorer->search.text);
     if (scene->search.len && !view->type->search(view, direction))
         scene_notify(scene, ROLE_ERRORED, "No match");
 }
@@ -102,14 +112,27 @@ static void toggle_comparison(Explorer *explorer) {
                      explorer->options->control->send ? "; r runs it again" : "");
 }
 
+// Any other key is about the selected task, which must then stay selected.
+static bool lets_list_follow(Action action) {
+    return action == ACTION_GRAPH || action == ACTION_TIMELINE || action == ACTION_REQUESTS ||
+           action == ACTION_RERUN_ALL || action == ACTION_RERUN_FAILED || action == ACTION_PAUSE ||
+           action >= ACTION_REVEAL;
+}
+
 static void act(Explorer *explorer, Action action) {
     Scene *scene = &explorer->scene;
     View *view = explorer_view(explorer);
+    scene->tasks.follows &= lets_list_follow(action);
+    if (action >= ACTION_RERUN_TASK && action < ACTION_BREAKPOINT)
+        scene_settle(scene);
     if (action == ACTION_BACK && load_panel_is_open(&explorer->load_panel)) {
         load_panel_close(&explorer->load_panel);
         return;
     }
     if (action == ACTION_BACK && prompt_close(explorer))
+        return;
+    // The list of requests selects its task first, for the debugger to act on.
+    if (explorer->screen == SCREEN_REQUESTS && view->type->act(view, action))
         return;
     if (action == ACTION_NONE || debugger_prepare(explorer, action) ||
         view->type->act(view, action))
@@ -124,6 +147,7 @@ static void act(Explorer *explorer, Action action) {
     case ACTION_GRAPH:
     case ACTION_EXCHANGE:
     case ACTION_TIMELINE:
+    case ACTION_REQUESTS:
         explorer_show(explorer, (ScreenName)(action - ACTION_GRAPH));
         break;
     case ACTION_NEXT_FAILURE:
@@ -138,6 +162,8 @@ static void act(Explorer *explorer, Action action) {
         explorer->mode = MODE_SEARCH;
         line_editor_set(&explorer->search, SLICE(""));
         scene->search = (Slice){0};
+        if (explorer_shows_list(explorer))
+            filter_bar_open(explorer);
         break;
     case ACTION_NEXT_MATCH:
     case ACTION_PREVIOUS_MATCH:
@@ -231,7 +257,8 @@ void dispatch_input(Explorer *explorer, Input input) {
         return;
     buffer_clear(&explorer->scene.notice);
     scene_drop_bookmark(&explorer->scene);
-    if (input.is_pasted && explorer->mode != MODE_SEARCH && explorer->mode != MODE_PROMPT) {
+    if (input.is_pasted && explorer->mode != MODE_SEARCH && explorer->mode != MODE_FILTER &&
+        explorer->mode != MODE_PROMPT) {
         scene_notify(&explorer->scene, ROLE_MUTED, "To paste text, press : or / first");
         return;
     }
@@ -241,6 +268,9 @@ void dispatch_input(Explorer *explorer, Input input) {
         break;
     case MODE_SEARCH:
         type_search(explorer, input.key);
+        break;
+    case MODE_FILTER:
+        filter_bar_type(explorer, input.key);
         break;
     case MODE_PROMPT:
         prompt_type(explorer, input.key);

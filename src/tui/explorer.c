@@ -1,6 +1,7 @@
 
 #include "tui/debugger.h"
 #include "tui/export.h"
+#include "tui/filter/filter_bar.h"
 #include "tui/help.h"
 
 // While the run goes on. A key is answered at once.
@@ -10,6 +11,7 @@ typedef struct {
     int cursor_x, cursor_y;
     bool has_ended;
     bool is_halted; // nothing moves but the clock
+    bool has_work;  // the filter's, for the next frame
 } Frame;
 
 static void open_views(Explorer *explorer) {
@@ -21,6 +23,7 @@ static void open_views(Explorer *explorer) {
         has_tasks ? graph_view_new(&explorer->scene) : welcome_view_new(&explorer->scene);
     explorer->views[SCREEN_EXCHANGE] = exchange_view_new(&explorer->scene);
     explorer->views[SCREEN_TIMELINE] = timeline_view_new(&explorer->scene);
+    explorer->views[SCREEN_REQUESTS] = requests_view_new(&explorer->scene);
     explorer->views[SCREEN_COMPARE] = compare_view_new(&explorer->scene);
 }
 
@@ -38,7 +41,6 @@ static void lock_scene(Explorer *explorer) {
         scene_follow_graph(scene);
         open_views(explorer);
     }
-    task_list_refresh(&scene->tasks);
     debugger_follow_stops(explorer);
 }
 
@@ -50,22 +52,30 @@ static void unlock_scene(Explorer *explorer) {
 static Frame compose(Explorer *explorer) {
     lock_scene(explorer);
     const Record *record = explorer->scene.record;
+    bool has_work = scene_refresh(&explorer->scene, explorer->screen == SCREEN_REQUESTS);
     prompt_follow(explorer);
     Rect area = terminal_begin_frame();
     Rect bottom = rect_take_bottom(&area, 1);
     View *view = explorer_view(explorer);
+    int filter_x = -1;
     if (explorer->mode == MODE_HELP) {
         help_draw(area, &explorer->help_top);
     } else {
         env_picker_draw_line(explorer, &area);
         env_picker_draw(explorer, &area);
+        filter_x = filter_bar_draw(explorer, &area);
         prompt_panel_draw(explorer, &area);
         footer_draw_halt(&explorer->scene, &area);
         load_panel_draw(&explorer->load_panel, record->graph->task_count > 0, &area);
         view->type->draw(view, area);
     }
     Frame frame = {footer_draw_bottom_line(explorer, bottom), bottom.y, record->ended,
-                   record->is_paused || record->stopped == record->totals.tasks[STATE_RUNNING]};
+                   record->is_paused || record->stopped == record->totals.tasks[STATE_RUNNING],
+                   has_work};
+    if (filter_x >= 0) {
+        frame.cursor_x = filter_x;
+        frame.cursor_y--;
+    }
     unlock_scene(explorer);
     return frame;
 }
@@ -98,7 +108,8 @@ static TerminalEvent wait_for_event(const Explorer *explorer, Frame frame) {
     if (frame.has_ended || frame.is_halted)
         wakeups[count++] = feed_wakeup(options->feed);
     return terminal_wait(wakeups, count,
-                         frame.has_ended   ? NANOS_NEVER
+                         frame.has_work    ? MILLISECOND
+                         : frame.has_ended ? NANOS_NEVER
                          : frame.is_halted ? SECOND
                                            : FRAME_INTERVAL);
 }

@@ -12,6 +12,7 @@ typedef enum {
     SCREEN_GRAPH,
     SCREEN_EXCHANGE,
     SCREEN_TIMELINE,
+    SCREEN_REQUESTS,
     SCREEN_COMPARE,
     SCREEN_COUNT
 } ScreenName;
@@ -21,6 +22,7 @@ enum { TAB_COUNT = SCREEN_COMPARE };
 typedef enum {
     MODE_BROWSE,
     MODE_SEARCH,
+    MODE_FILTER,
     MODE_PROMPT,
     MODE_ADD,
     MODE_ENV,
@@ -69,6 +71,11 @@ typedef struct Explorer {
 
 static inline View *explorer_view(const Explorer *explorer) {
     return explorer->views[explorer->screen];
+}
+
+// On these / filters. On the others it searches.
+static inline bool explorer_shows_list(const Explorer *explorer) {
+    return !explorer_view(explorer)->type->search;
 }
 
 static inline void explorer_show(Explorer *explorer, ScreenName screen) {

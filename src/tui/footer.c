@@ -1,4 +1,5 @@
 #include "tui/debugger.h"
+#include "tui/filter/filter_bar.h"
 
 void load_panel_close(LoadPanel *panel) {
     buffer_free(&panel->text);
@@ -91,11 +92,16 @@ static void draw_second_keys(Pen *pen, Key prefix) {
 }
 
 static void draw_tabs(Explorer *explorer, Pen *pen) {
+    // In a narrow window the whole names would leave no room for the keys.
+    static const char *const short_names[TAB_COUNT] = {"graph", "exch", "time", "reqs"};
+    enum { ROOM_FOR_NAMES = 80 };
+    bool is_narrow = pen_room(pen) < ROOM_FOR_NAMES;
     for (ScreenName screen = 0; screen < SCREEN_COMPARE; screen++) {
         const ActionEntry *entry = action_entry(ACTION_GRAPH + screen);
         bool is_open = screen == explorer->screen;
         pen_format(pen, ROLE_ACCENT, "%c", entry->keys[0]);
-        pen_format(pen, is_open ? ROLE_HEADING : ROLE_MUTED, " %s", entry->hint);
+        pen_format(pen, is_open ? ROLE_HEADING : ROLE_MUTED, " %s",
+                   is_narrow ? short_names[screen] : entry->hint);
         pen_skip(pen, screen + 1 < SCREEN_COMPARE ? 2 : 1);
         explorer->tab_ends[screen] = pen->x;
     }
@@ -163,6 +169,8 @@ int footer_draw_bottom_line(Explorer *explorer, Rect line) {
         pen_words(&pen, ROLE_HEADING, "Which env?");
         draw_hint(&pen, SLICE("enter"), "switch");
         draw_hint(&pen, SLICE("esc"), "stay");
+    } else if (explorer->mode == MODE_FILTER) {
+        filter_bar_draw_terms(&scene->tasks.query, &pen);
     } else if (explorer->mode == MODE_HELP) {
         pen.x -= pen.x > 0;
         draw_action_hint(&pen, ACTION_BACK);

@@ -1,6 +1,13 @@
 #include "tui/scene.h"
 
+#include "report/step_text.h"
+
 enum { NO_TASK = -1 };
+
+// A key costs two frames at most, each of which has its drawing to do too.
+#define WORK_PER_FRAME (2 * MILLISECOND)
+// A quick request gets no place of its own after others of its step, or the screen would flicker.
+#define LIVE_DELAY (500 * MILLISECOND)
 
 void scene_init(Scene *scene, const Record *record) {
     *scene = (Scene){.record = record, .chosen_task = (uint32_t)NO_TASK};
@@ -8,6 +15,7 @@ void scene_init(Scene *scene, const Record *record) {
 }
 
 void scene_free(Scene *scene) {
+    request_list_free(&scene->requests);
     task_list_free(&scene->tasks);
     VECTOR_FREE(&scene->marks);
     printer_free(&scene->printer);
@@ -23,9 +31,23 @@ void scene_drop_bookmark(Scene *scene) {
 
 void scene_follow_graph(Scene *scene) {
     scene->chosen_task = (uint32_t)NO_TASK;
+    request_list_free(&scene->requests);
     task_list_follow_graph(&scene->tasks);
     if (scene->bookmark.is_wanted)
         scene_choose_exchange(scene, scene->bookmark.transcript);
+}
+
+bool scene_refresh(Scene *scene, bool with_requests) {
+    Nanos budget = with_requests ? WORK_PER_FRAME / 2 : WORK_PER_FRAME;
+    task_list_refresh(&scene->tasks, scene_scrubber(scene), budget);
+    if (with_requests)
+        request_list_refresh(&scene->requests, &scene->tasks, scene_scrubber(scene), budget);
+    return scene->tasks.scan.is_busy || (with_requests && scene->requests.scan.is_busy);
+}
+
+void scene_settle(Scene *scene) {
+    if (query_is_on(&scene->tasks.query))
+        task_list_refresh(&scene->tasks, scene_scrubber(scene), NANOS_NEVER);
 }
 
 const StepResult *scene_step_result(const TaskRun *run, uint32_t step) {
@@ -39,21 +61,68 @@ bool scene_is_judged(const TaskRun *run, KeptTranscript kept) {
            kept.transcript->call == result->shown_call;
 }
 
+// `responses` holds the last exchange of each call, in the order in which they ended.
+size_t scene_exchange_of_element(const TaskRun *run, uint32_t step, size_t element) {
+    size_t first = scene_step_start(run, step), end = scene_step_start(run, step + 1);
+    const StepResult *result = scene_step_result(run, step);
+    if (result && result->status_count == end - first && element < end - first)
+        return first + element;
+    for (size_t i = first; i < end; i++)
+        if (run->transcripts.items[i].transcript->role == ROLE_FINAL && element-- == 0)
+            return i;
+    return SIZE_MAX;
+}
+
+// The response that the first failure names. A count names none, and the likely cause is then the
+// first with the status of an error.
+static size_t element_at_fault(const StepResult *result) {
+    const Verdict *failure = step_text_first_failure(result);
+    if (!failure || result->error.len || failure->kind == CHECK_CONTRACT)
+        return SIZE_MAX;
+    for (size_t i = 0; i < failure->explanation.line_count; i++)
+        if (failure->explanation.lines[i].response >= 0)
+            return (size_t)failure->explanation.lines[i].response;
+    for (size_t i = 0; i < result->status_count; i++)
+        if (result->statuses[i] >= 400)
+            return i;
+    return SIZE_MAX;
+}
+
+size_t scene_shown_exchange(const TaskRun *run, uint32_t step) {
+    const StepResult *result = scene_step_result(run, step);
+    size_t element =
+        result && step_mode_repeats(result->mode) ? element_at_fault(result) : SIZE_MAX;
+    size_t at_fault = element == SIZE_MAX ? element : scene_exchange_of_element(run, step, element);
+    if (at_fault != SIZE_MAX)
+        return at_fault;
+    size_t first = scene_step_start(run, step), end = scene_step_start(run, step + 1);
+    for (size_t i = end; result && i-- > first;)
+        if (scene_is_judged(run, run->transcripts.items[i]))
+            return i;
+    return first < end ? end - 1 : SIZE_MAX;
+}
+
 static size_t default_index(const TaskRun *run, size_t count) {
     if (count > run->transcripts.count || !state_is_final(run->now.state))
         return count - 1;
-    for (size_t i = count; i-- > 0;)
-        if (scene_is_judged(run, run->transcripts.items[i]))
-            return i;
-    return count - 1;
+    return scene_shown_exchange(run, run->transcripts.items[count - 1].step);
+}
+
+Transcript *scene_live_request(const Scene *scene, const TaskRun *run) {
+    Transcript *snapshot = run->progress.snapshot;
+    if (!snapshot || run->stop.transcript || run->progress.step < run->steps.count)
+        return NULL;
+    bool is_first = scene_step_start(run, run->progress.step) == run->transcripts.count;
+    return is_first || scene->now - snapshot->timing.started >= LIVE_DELAY ? snapshot : NULL;
 }
 
 Focus scene_focus(const Scene *scene) {
     Focus focus = {.task = scene->tasks.selected.task};
     const TaskRun *run = &scene->record->runs[focus.task];
     const StepResult *last = run->steps.count ? run->steps.items[run->steps.count - 1] : NULL;
+    Transcript *live = scene_live_request(scene, run);
     focus.count = run->transcripts.count +
-                  (run->stop.transcript || (last && last->shown_call == STEP_NO_CALL));
+                  (run->stop.transcript || live || (last && last->shown_call == STEP_NO_CALL));
     if (focus.count == 0)
         return focus;
     bool was_chosen = scene->chosen_task == focus.task && scene->chosen_exchange < focus.count;
@@ -68,11 +137,16 @@ Focus scene_focus(const Scene *scene) {
         focus.step = run->stop.step;
         focus.transcript = run->stop.transcript;
         focus.is_unsent = true;
+    } else if (live) {
+        focus.step = run->progress.step;
+        focus.transcript = live;
+        focus.is_live = true;
     } else if (last) {
         focus.step = last->step;
         focus.result = last;
         focus.is_judged = true;
     }
+    focus.poll = run->poll && run->poll->step == focus.step ? run->poll : NULL;
     return focus;
 }
 
@@ -90,7 +164,7 @@ bool scene_lists_parts(const Transcript *transcript) {
 
 Pen scene_pen(const Scene *scene, Rect rect, int row) {
     Pen pen = pen_at(rect, row);
-    pen.search = scene->search;
+    pen.search = scene->search.len ? scene->search : query_mark(&scene->tasks.query);
     return pen;
 }
 
@@ -143,6 +217,12 @@ void scene_notify(Scene *scene, Role role, const char *format, ...) {
 
 bool scene_withholds(const Scene *scene, uint32_t task) {
     return !scene->reveals && scene_awaits_secret(scene, task);
+}
+
+bool scene_withholds_focus(const Scene *scene, const Focus *focus) {
+    bool is_unanswered = focus->is_live && focus->index == 0 && !focus->transcript->outcome.came &&
+                         transcript_response(focus->transcript)->body.size == 0;
+    return !focus->is_unsent && !is_unanswered && scene_withholds(scene, focus->task);
 }
 
 size_t scene_step_start(const TaskRun *run, uint32_t step) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/printer.h"
-#include "tui/task_list.h"
+#include "tui/requests/request_list.h"
 
 // The reader's place in a response, kept while an assertion that they added is loaded.
 typedef struct {
@@ -16,6 +16,7 @@ typedef struct {
     const Record *record;
     Nanos now; // since the run began; it stops when the run ends
     TaskList tasks;
+    RequestList requests;
     bool reveals;       // secrets, on screen
     VECTOR(bool) marks; // by a task's id: the next `r` runs it
     Slice search;
@@ -30,7 +31,7 @@ typedef struct {
 } Scene;
 
 // The selected task's open exchange. A step that ended with nothing sent counts as a last one, and
-// so does the request that a breakpoint has stopped.
+// so do the request that a breakpoint has stopped and one that is in flight.
 typedef struct {
     uint32_t task, step;
     size_t index, count;      // `count` is 0 for a task with nothing to open
@@ -38,6 +39,8 @@ typedef struct {
     const StepResult *result; // of its step, once that has ended
     bool is_judged;           // the verdicts of `result` are about this exchange
     bool is_unsent;           // the exchange is that request
+    bool is_live;             // it is in flight, and `transcript` is as far as it has come
+    const StepResult *poll;   // the latest verdicts of its step, while that polls; else NULL
 } Focus;
 
 void scene_init(Scene *scene, const Record *record);
@@ -45,6 +48,11 @@ void scene_free(Scene *scene);
 // The record has another graph.
 void scene_follow_graph(Scene *scene);
 void scene_drop_bookmark(Scene *scene);
+// Before each frame: a few milliseconds of the filter's work, and of the list of requests if that
+// is shown. Returns whether more is left.
+bool scene_refresh(Scene *scene, bool with_requests);
+// Finishes the filter's work, for a command that acts on all that it shows.
+void scene_settle(Scene *scene);
 
 static inline bool scene_is_marked(const Scene *scene, uint32_t task) {
     uint32_t id = scene->record->runs[task].id;
@@ -58,6 +66,14 @@ void scene_choose_exchange(Scene *scene, size_t index);
 const StepResult *scene_step_result(const TaskRun *run, uint32_t step);
 // Whether the verdicts of its step are about this exchange.
 bool scene_is_judged(const TaskRun *run, KeptTranscript kept);
+
+// The call in flight that counts as its last exchange, or NULL.
+Transcript *scene_live_request(const Scene *scene, const TaskRun *run);
+// The exchange that best shows how the step ended: of a repeat that failed, the response at fault.
+// Until then its latest, and SIZE_MAX if it has none.
+size_t scene_shown_exchange(const TaskRun *run, uint32_t step);
+// The exchange that is `responses[element]` in a repeat, or SIZE_MAX.
+size_t scene_exchange_of_element(const TaskRun *run, uint32_t step, size_t element);
 
 // Whether it has more to show than one request and its response.
 bool scene_lists_parts(const Transcript *transcript);
@@ -76,6 +92,8 @@ uint64_t scene_scrubber_version(const Scene *scene);
 bool scene_awaits_secret(const Scene *scene, uint32_t task);
 // The same, unless secrets are shown.
 bool scene_withholds(const Scene *scene, uint32_t task);
+// The same for one exchange. A request holds no such secret until something has come back.
+bool scene_withholds_focus(const Scene *scene, const Focus *focus);
 // For the wording under report/: a printer with nothing printed yet, and then what it printed.
 Printer *scene_printer(Scene *scene);
 Slice scene_printed(const Scene *scene);

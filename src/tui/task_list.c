@@ -90,8 +90,12 @@ static const Graph *graph_of(const TaskList *list) {
     return list->record->graph;
 }
 
+static bool has_query(const TaskList *list) {
+    return query_is_on(&list->query);
+}
+
 static bool *fold_of(const TaskList *list, uint32_t task) {
-    return &list->folded[graph_of(list)->tasks[task].file];
+    return &list->folds[has_query(list)].plans[graph_of(list)->tasks[task].file];
 }
 
 static StateSet states_of(const TaskList *list, uint32_t task) {
@@ -115,8 +119,26 @@ State task_list_state(const TaskList *list, uint32_t task) {
     return *state;
 }
 
+static bool passes_filters(const TaskList *list, uint32_t task) {
+    return (!has_query(list) || list->scan.tasks[task].is_listed) &&
+           (list->filter == STATES_ALL ||
+            list->filter & STATE_BIT(list->record->runs[task].now.state));
+}
+
 bool task_list_shows(const TaskList *list, uint32_t task) {
-    return list->filter & states_of(list, task);
+    const GraphTask *described = &graph_of(list)->tasks[task];
+    if (!described->is_join)
+        return passes_filters(list, task);
+    for (uint32_t row = task + 1; row <= task + described->need_count; row++)
+        if (passes_filters(list, row))
+            return true;
+    return false;
+}
+
+// What is being read or run again does not slip away when it stops matching.
+static bool is_kept(const TaskList *list, uint32_t task) {
+    return has_query(list) && !list->seeks_match && !list->selected.is_heading && list->was_moved &&
+           (task == list->selected.task || task == list->outline.head[list->selected.task]);
 }
 
 bool task_list_is_group(const TaskList *list, TaskRow row) {
@@ -127,8 +149,10 @@ bool task_list_is_folded(const TaskList *list, TaskRow group) {
     if (group.is_heading)
         return *fold_of(list, group.task);
     uint32_t id = list->record->runs[group.task].id;
-    return (graph_of(list)->tasks[group.task].need_count > TASK_LIST_MAX_OPEN_ROWS) !=
-           (id < list->refolded.count && list->refolded.items[id]);
+    const Folds *folds = &list->folds[has_query(list)];
+    bool starts_folded =
+        !has_query(list) && graph_of(list)->tasks[group.task].need_count > TASK_LIST_MAX_OPEN_ROWS;
+    return starts_folded != (id < folds->joins.count && folds->joins.items[id]);
 }
 
 static void fold(TaskList *list, TaskRow group, bool folded) {
@@ -137,15 +161,22 @@ static void fold(TaskList *list, TaskRow group, bool folded) {
         return;
     }
     uint32_t id = list->record->runs[group.task].id;
-    while (list->refolded.count <= id)
-        VECTOR_PUSH(&list->refolded, false);
-    list->refolded.items[id] ^= task_list_is_folded(list, group) != folded;
+    Folds *folds = &list->folds[has_query(list)];
+    while (folds->joins.count <= id)
+        VECTOR_PUSH(&folds->joins, false);
+    folds->joins.items[id] ^= task_list_is_folded(list, group) != folded;
 }
 
 static bool is_under_fold(const TaskList *list, uint32_t task) {
     uint32_t head = list->outline.head[task];
     return *fold_of(list, task) ||
            (head != task && task_list_is_folded(list, (TaskRow){false, head}));
+}
+
+static void unfold_above(TaskList *list, uint32_t task) {
+    *fold_of(list, task) = false;
+    if (list->outline.head[task] != task)
+        fold(list, (TaskRow){false, list->outline.head[task]}, false);
 }
 
 // Rows are in the order of this number.
@@ -174,7 +205,7 @@ static void put_cursor_on_selection(TaskList *list) {
 
 static void build_rows(TaskList *list) {
     const Graph *graph = graph_of(list);
-    list->rows.count = 0;
+    list->rows.count = list->shown_count = 0;
     uint32_t first = 0;
     bool needs_heading = false;
     for (uint32_t i = 0; i < graph->task_count; i++) {
@@ -183,7 +214,9 @@ static void build_rows(TaskList *list) {
             first = task;
             needs_heading = graph->file_count > 1;
         }
-        if (!task_list_shows(list, task))
+        bool is_shown = task_list_shows(list, task);
+        list->shown_count += is_shown && !graph->tasks[task].is_join;
+        if (!is_shown && !is_kept(list, task))
             continue;
         if (needs_heading)
             VECTOR_PUSH(&list->rows, (TaskRow){true, first});
@@ -204,8 +237,11 @@ static void fit_name(TaskList *list, Slice name, int indent) {
 void task_list_init(TaskList *list, const Record *record) {
     *list = (TaskList){.record = record,
                        .outline = outline_make(record->graph),
-                       .folded = MEMORY_ARRAY(bool, record->graph->file_count),
+                       .follows = true,
                        .filter = STATES_ALL};
+    for (size_t i = 0; i < COUNT_OF(list->folds); i++)
+        list->folds[i].plans = MEMORY_ARRAY(bool, record->graph->file_count);
+    scan_init(&list->scan, SCAN_TASKS, record, &list->query);
     list->selected.task = record->graph->task_count ? list->outline.order[0] : 0;
     for (uint32_t task = 0; task < record->graph->task_count; task++)
         fit_name(list, task_list_name(list, task),
@@ -213,14 +249,22 @@ void task_list_init(TaskList *list, const Record *record) {
     for (uint32_t file = 0; record->graph->file_count > 1 && file < record->graph->file_count;
          file++)
         fit_name(list, record->graph->files[file].name, 0);
+    for (uint32_t task = 0; task < record->graph->task_count; task++)
+        if (record->graph->tasks[task].name.len > (size_t)list->full_name_width)
+            list->full_name_width =
+                (int)slice_take(record->graph->tasks[task].name, MAX_NAME_WIDTH).len;
     build_rows(list);
 }
 
 void task_list_free(TaskList *list) {
     outline_free(&list->outline);
     VECTOR_FREE(&list->rows);
-    VECTOR_FREE(&list->refolded);
-    free(list->folded);
+    for (size_t i = 0; i < COUNT_OF(list->folds); i++) {
+        VECTOR_FREE(&list->folds[i].joins);
+        free(list->folds[i].plans);
+    }
+    scan_free(&list->scan);
+    query_free(&list->query);
 }
 
 void task_list_remember(TaskList *list) {
@@ -233,10 +277,15 @@ void task_list_follow_graph(TaskList *list) {
     TaskList old = *list;
     task_list_init(list, old.record);
     const Graph *graph = graph_of(list);
-    if (graph->file_count == old.file_count)
-        memcpy(list->folded, old.folded, graph->file_count * sizeof *list->folded);
-    for (size_t id = 0; id < old.refolded.count; id++)
-        VECTOR_PUSH(&list->refolded, old.refolded.items[id]);
+    for (size_t i = 0; i < COUNT_OF(list->folds); i++) {
+        if (graph->file_count == old.file_count)
+            memcpy(list->folds[i].plans, old.folds[i].plans, graph->file_count * sizeof(bool));
+        for (size_t id = 0; id < old.folds[i].joins.count; id++)
+            VECTOR_PUSH(&list->folds[i].joins, old.folds[i].joins.items[id]);
+    }
+    list->query = query_parse(old.query.text, graph);
+    list->follows = old.follows;
+    list->has_followed = old.has_followed;
     list->selected = old.selected;
     list->selected.task = old.selected.task < graph->task_count ? old.selected.task : 0;
     for (uint32_t task = 0; task < graph->task_count; task++)
@@ -251,9 +300,95 @@ void task_list_follow_graph(TaskList *list) {
     task_list_free(&old);
 }
 
-void task_list_refresh(TaskList *list) {
-    if (list->filter != STATES_ALL && list->filtered_at != list->record->version)
+// Of the running tasks that started last, or within a second of it, the first. So the cursor keeps
+// up with a busy run, and rests on a request that hangs once nothing else starts.
+static uint32_t busiest_task(const TaskList *list) {
+    const Record *record = list->record;
+    VECTOR(uint32_t) running = {0};
+    Nanos latest = 0;
+    for (uint32_t task = 0;
+         task < record->graph->task_count && running.count < record->totals.tasks[STATE_RUNNING];
+         task++) {
+        const TaskRun *run = &record->runs[task];
+        if (run->now.state != STATE_RUNNING || record->graph->tasks[task].is_join)
+            continue;
+        VECTOR_PUSH(&running, task);
+        latest = run->started_at > latest ? run->started_at : latest;
+    }
+    uint32_t best = GRAPH_NO_TASK;
+    for (size_t i = 0; i < running.count; i++) {
+        uint32_t task = running.items[i];
+        if (record->runs[task].started_at + SECOND >= latest &&
+            (best == GRAPH_NO_TASK || list->outline.position[task] < list->outline.position[best]))
+            best = task;
+    }
+    VECTOR_FREE(&running);
+    return best;
+}
+
+// A list that fits its window has all of the activity in sight. A run that ends unwatched leaves
+// the list as it began.
+static void follow_activity(TaskList *list) {
+    list->followed_at = list->scroll.height ? list->record->version : 0;
+    bool is_long = list->scroll.height > 0 && list->rows.count > (size_t)list->scroll.height;
+    uint32_t task = is_long ? busiest_task(list) : GRAPH_NO_TASK;
+    if (task != GRAPH_NO_TASK) {
+        list->selected =
+            (TaskRow){false, is_under_fold(list, task) ? list->outline.head[task] : task};
+        list->has_followed = true;
+    } else if (list->record->ended && list->has_followed && graph_of(list)->task_count) {
+        list->selected = (TaskRow){false, list->outline.order[0]};
+        list->has_followed = false;
+    } else {
+        return;
+    }
+    put_cursor_on_selection(list);
+}
+
+static void seek_match(TaskList *list) {
+    size_t row = 0;
+    while (row + 1 < list->rows.count && task_list_is_group(list, list->rows.items[row]))
+        row++;
+    list->scroll.cursor = row;
+    take_selection_from_cursor(list);
+    list->seeks_match = list->scan.is_first;
+    list->was_moved |= !list->seeks_match && list->rows.count;
+}
+
+void task_list_refresh(TaskList *list, Scrubber *scrubber, Nanos budget) {
+    if (has_query(list))
+        scan_run(&list->scan, scrubber, budget);
+    if (list->scan.has_changed ||
+        (list->filter != STATES_ALL && list->filtered_at != list->record->version))
         build_rows(list);
+    list->scan.has_changed = false;
+    if (list->seeks_match)
+        seek_match(list);
+    else if (list->follows && list->followed_at != list->record->version)
+        follow_activity(list);
+}
+
+void task_list_set_query(TaskList *list, Slice text) {
+    if (slice_equal(text, list->query.text))
+        return;
+    bool had_query = has_query(list), had_rows = list->rows.count > 0;
+    Query query = query_parse(text, graph_of(list));
+    query_free(&list->query);
+    list->query = query;
+    list->query_version++;
+    list->folds[true].joins.count = 0;
+    memset(list->folds[true].plans, 0, graph_of(list)->file_count * sizeof(bool));
+    scan_restart(&list->scan);
+    list->seeks_match = has_query(list);
+    list->was_moved &= !has_query(list);
+    if (!had_query || has_query(list))
+        return;
+    for (uint32_t task = 0; task < graph_of(list)->task_count; task++)
+        list->scan.tasks[task].is_listed = true;
+    if (had_rows && !list->selected.is_heading)
+        unfold_above(list, list->selected.task);
+    build_rows(list);
+    list->scan.has_changed = false;
 }
 
 void task_list_filter(TaskList *list, StateSet filter) {
@@ -261,18 +396,21 @@ void task_list_filter(TaskList *list, StateSet filter) {
     build_rows(list);
 }
 
+static void note_move(TaskList *list) {
+    list->was_moved = true;
+    list->follows = list->seeks_match = false;
+}
+
 void task_list_select(TaskList *list, uint32_t task) {
     list->selected = (TaskRow){false, task};
-    list->was_moved = true;
-    if (task_list_shows(list, task) && !is_under_fold(list, task)) {
-        task_list_refresh(list);
+    note_move(list);
+    bool is_current = list->filter == STATES_ALL || list->filtered_at == list->record->version;
+    if (is_current && task_list_shows(list, task) && !is_under_fold(list, task)) {
         put_cursor_on_selection(list);
         return;
     }
-    *fold_of(list, task) = false;
-    if (list->outline.head[task] != task)
-        fold(list, (TaskRow){false, list->outline.head[task]}, false);
-    task_list_filter(list, task_list_shows(list, task) ? list->filter : STATES_ALL);
+    unfold_above(list, task);
+    task_list_filter(list, list->filter & states_of(list, task) ? list->filter : STATES_ALL);
 }
 
 // Goes up to the nearest group that is open, if there is one.
@@ -306,30 +444,31 @@ bool task_list_act(TaskList *list, Action action) {
         set_fold(list, !task_list_is_folded(list, list->selected));
     else if (!scroll_act(&list->scroll, action, list->rows.count))
         return false;
-    list->was_moved = true;
+    note_move(list);
     take_selection_from_cursor(list);
     return true;
 }
 
 bool task_list_mouse(TaskList *list, Key key, int row) {
     bool opens = scroll_mouse(&list->scroll, key, row, list->rows.count);
-    list->was_moved = true;
+    note_move(list);
     take_selection_from_cursor(list);
     return opens && !task_list_act(list, ACTION_OPEN);
 }
 
-// With an empty query it looks for a failure, and otherwise for a name that the filter lets
-// through.
-static bool find(TaskList *list, Slice query, SearchDirection direction) {
-    int64_t count = graph_of(list)->task_count, at = list->outline.position[list->selected.task];
-    if (direction == SEARCH_HERE || (direction == SEARCH_ON && list->selected.is_heading))
+static bool find_failure(TaskList *list, SearchDirection direction, bool among_matches) {
+    int64_t count = graph_of(list)->task_count;
+    int64_t at = count ? list->outline.position[list->selected.task] : 0;
+    // From launch, the next failure is the first, wherever the cursor has followed the run to.
+    if (direction == SEARCH_ON && !list->was_moved)
+        at = -1;
+    else if (direction == SEARCH_ON && list->selected.is_heading)
         at--;
     for (int64_t tried = 0; tried < count; tried++) {
-        at = (at + count + (direction == SEARCH_BACK ? -1 : 1)) % count;
+        at = (at + count + direction) % count;
         uint32_t task = list->outline.order[at];
-        if (query.len ? task_list_shows(list, task) &&
-                            search_matches(graph_of(list)->tasks[task].name, query)
-                      : STATES_AT_FAULT & STATE_BIT(list->record->runs[task].now.state)) {
+        if (STATES_AT_FAULT & STATE_BIT(list->record->runs[task].now.state) &&
+            (!among_matches || list->scan.tasks[task].is_listed)) {
             task_list_select(list, task);
             return true;
         }
@@ -337,14 +476,9 @@ static bool find(TaskList *list, Slice query, SearchDirection direction) {
     return false;
 }
 
-bool task_list_find_name(TaskList *list, Slice query, SearchDirection direction) {
-    return query.len && find(list, query, direction);
-}
-
 bool task_list_find_failure(TaskList *list, SearchDirection direction) {
-    // From launch, the next failure is the first, also where that is the first task.
-    return find(list, (Slice){0},
-                direction == SEARCH_ON && !list->was_moved ? SEARCH_HERE : direction);
+    return (has_query(list) && find_failure(list, direction, true)) ||
+           find_failure(list, direction, false);
 }
 
 uint32_t task_list_group_end(const TaskList *list, TaskRow group) {

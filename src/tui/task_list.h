@@ -4,6 +4,7 @@
 
 #include "record/graph.h"
 #include "record/record.h"
+#include "tui/filter/scan.h"
 #include "tui/term/scroll.h"
 
 // The graph as a list: a fixed topological order in which a task's dependants follow it, and the
@@ -37,17 +38,30 @@ typedef unsigned StateSet;
 #define STATES_ALL (STATE_BIT(STATE_COUNT) - 1)
 
 typedef struct {
+    bool *plans;
+    VECTOR(bool) joins; // by a join's id: its fold is not as it started
+} Folds;
+
+// It must stay where it is made.
+typedef struct {
     const Record *record;
     Outline outline;
     VECTOR(TaskRow) rows;
     uint64_t rows_version; // grows whenever `rows` is built again
     int name_width;        // of the widest, in columns
+    int full_name_width;   // the same, with its plan's
     Scroll scroll;
-    bool *folded;          // one for each plan
-    VECTOR(bool) refolded; // by a join's id: its fold is not as it started
+    Folds folds[2]; // the second is for the time of one query, which starts with none
     StateSet filter;
-    uint64_t filtered_at;             // the record's version
-    TaskRow selected;                 // stays, also while the filter leaves no row
+    uint64_t filtered_at; // the record's version
+    Query query;
+    uint64_t query_version; // grows with each change
+    Scan scan;
+    uint32_t shown_count;       // of the tasks that the filters let through
+    bool seeks_match;           // the cursor goes to the query's first, until the scan has ended
+    bool follows, has_followed; // the cursor goes where tasks run
+    uint64_t followed_at;       // the record's version
+    TaskRow selected;           // stays, also while the filter leaves no row
     uint32_t selected_id, file_count; // as of task_list_remember, for the next graph
     bool was_moved;                   // by the user
 } TaskList;
@@ -60,8 +74,11 @@ void task_list_remember(TaskList *list);
 // After it has got one: the same task stays selected, at the same height.
 void task_list_follow_graph(TaskList *list);
 
-// Before each frame: follows the record where a filter is on.
-void task_list_refresh(TaskList *list);
+// Before each frame: follows the record, and tries the query for about that long. `scrubber` is
+// NULL while secrets are shown.
+void task_list_refresh(TaskList *list, Scrubber *scrubber, Nanos budget);
+// The rows follow at the next refresh. Without a query, the selected task is unfolded.
+void task_list_set_query(TaskList *list, Slice text);
 void task_list_filter(TaskList *list, StateSet filter);
 // Whether every filter that is on lets the task through, folded or not.
 bool task_list_shows(const TaskList *list, uint32_t task);
@@ -70,7 +87,8 @@ bool task_list_shows(const TaskList *list, uint32_t task);
 bool task_list_is_group(const TaskList *list, TaskRow row);
 bool task_list_is_folded(const TaskList *list, TaskRow group);
 
-// Unfolds what is above it and drops the filter, if either hides it.
+// Unfolds what is above it and drops the filter of states, if either hides it. A query stays: the
+// selected task has a row whether it matches or not.
 void task_list_select(TaskList *list, uint32_t task);
 
 // Moves, or folds. Returns whether the action is one of those; ACTION_OPEN is, on a group.
@@ -78,8 +96,8 @@ bool task_list_act(TaskList *list, Action action);
 // `row` counts from the top of the window. Returns whether the click asks to open the task.
 bool task_list_mouse(TaskList *list, Key key, int row);
 
-// Each selects the nearest such task, going round at the ends, and returns whether there is one.
-bool task_list_find_name(TaskList *list, Slice query, SearchDirection direction);
+// Selects the nearest, going round at the ends, and returns whether there is one. Those that the
+// query lets through come first.
 bool task_list_find_failure(TaskList *list, SearchDirection direction);
 
 // Where the outline's order leaves the group.

@@ -58,7 +58,7 @@ void task_row_draw_time(const Scene *scene, Pen *pen, uint32_t task) {
 
 void task_row_draw_none(Rect area) {
     Pen pen = pen_at(area, 0);
-    pen_words(&pen, ROLE_MUTED, " No task is in this state now. Press f for the next filter.");
+    pen_words(&pen, ROLE_MUTED, " No task matches the filter now. Esc shows them all.");
 }
 
 bool task_row_copy(View *view, Action what, Buffer *out) {
@@ -77,10 +77,6 @@ bool task_row_copy(View *view, Action what, Buffer *out) {
         printer_text(&printer, task->name);
     printer_free(&printer);
     return true;
-}
-
-bool task_row_search(View *view, SearchDirection direction) {
-    return task_list_find_name(&view->scene->tasks, view->scene->search, direction);
 }
 
 enum { MIN_METER = 8, MAX_METER = 20, MIN_TITLE = 16, GAP = 2 };

@@ -21,7 +21,6 @@ Nanos task_row_end(const Scene *scene, const TaskRun *run);
 // the text output. The path is its place in its plan.
 bool task_row_copy(View *view, Action what, Buffer *out);
 // As ViewType's `search`, by name.
-bool task_row_search(View *view, SearchDirection direction);
 
 // The top line: the plans, the progress and the counts.
 void task_row_draw_header(Scene *scene, Rect line);

@@ -12,7 +12,8 @@ typedef struct {
     bool (*act)(View *view, Action action);
     // Returns the action that a click stands for, if any.
     Action (*mouse)(View *view, Input input);
-    // Goes to a match of the scene's search, and returns whether there is one.
+    // Goes to a match of the scene's search, and returns whether there is one. NULL in a list,
+    // which is filtered instead.
     bool (*search)(View *view, SearchDirection direction);
     // Appends what ACTION_COPY_VALUE, _PATH or _BODY copies, always scrubbed, and returns whether
     // there is any. Only the exchange screen is asked for a body; elsewhere it is the focus's.
@@ -32,5 +33,6 @@ struct View {
 View *graph_view_new(Scene *scene);
 View *exchange_view_new(Scene *scene);
 View *timeline_view_new(Scene *scene);
+View *requests_view_new(Scene *scene);
 View *compare_view_new(Scene *scene);
 View *welcome_view_new(Scene *scene);

@@ -75,7 +75,7 @@ def test_two_keys_show_the_failure_and_its_value_across_a_resize(check):
            content-length: 58                    ↓│
          timing  (new connection)
          dns n/a  connect TIME tls n/a  ttfb TIME total TIME
-         1 graph  2 exchange  3 timeline   tab pane  esc back  e edit  r rerun   ? help
+         1 graph  2 exch  3 time  4 reqs   tab pane  esc back  e edit  r rerun   ? help
         """, masked)
     term.resize(160, 48)
     term.expect((Path(__file__).parent / "screens/exchange-160x48.txt").read_text("utf-8"), masked)
@@ -106,7 +106,7 @@ def test_ascii_stands_in_for_every_symbol(check):
            content-length: 58                    v|
          timing  (new connection)
          dns n/a  connect TIME tls n/a  ttfb TIME total TIME
-         1 graph  2 exchange  3 timeline   tab pane  esc back  e edit  r rerun   ? help
+         1 graph  2 exch  3 time  4 reqs   tab pane  esc back  e edit  r rerun   ? help
         """, masked)
 
 
@@ -202,7 +202,7 @@ def test_retries_and_hops_are_named_and_lead_to_the_verdicts(explore, server):
                                                │
          timing  (reused connection)
          dns n/a  connect n/a  tls n/a  ttfb TIME total TIME
-         1 graph  2 exchange  3 timeline   tab pane  esc back  e edit  r rerun   ? help
+         1 graph  2 exch  3 time  4 reqs   tab pane  esc back  e edit  r rerun   ? help
         """, masked)
     term.click_on("retried")
     term.wait_for("retried  exchange 1/3", "503 Service Unavailable")
@@ -216,7 +216,9 @@ def test_a_line_about_one_response_opens_it(explore, server):
     term = open_failure(explore(one_step(
         server.url, ["responses count 9", "responses all (it.body.ok)"],
         repeat={"count": 9, "mode": "serial"}), size=(80, 32)))
-    term.wait_for("repeat 9/9  exchange 9/9", "Exchanges  ····✗····")
+    term.wait_for("repeat 5/9  exchange 5/9", "Exchanges  ····✗····")
+    term.press("}")
+    term.wait_for("repeat 6/9  exchange 6/9")
     term.press("j", "j", "Enter")
     term.wait_for("repeat 5/9  exchange 5/9", re.compile(r"> +ok: false"))
     term.wait_for("200 200 200 200 429 200 200 200 200")
@@ -258,7 +260,7 @@ def test_a_task_with_nothing_to_open_says_why(explore, server):
     term.press("]", "Enter")
     term.wait_for("unsent › step 1  errored", "tasks.first.results.n.id", "Nothing was sent.")
     for words in ("Nothing was sent: needs unsent.",
-                  "No exchange has ended yet: it is waiting for first byte.",
+                  "now     waiting for first byte",
                   "Nothing has been sent yet: it waits for slow to end."):
         term.press("1", "j", "Enter")
         term.wait_for(words)
@@ -280,8 +282,8 @@ def test_a_token_is_held_back_until_it_is_known(explore, server):
                 assert: [status == 200]
                 results: { key: { secret: body.t } }
         """, url=server.url)
-    term.wait_for("1 running")
-    term.press("Enter")
+    term.wait_for("step 2/2, waiting for first byte")
+    term.press("Enter", "{")
     term.wait_for("exchange 2/2", "Held back until the task ends", "x-t: …", "✓ body.t is string")
     term.press("j", "y", "b")
     term.wait_for("Not until the task ends")

@@ -5,6 +5,7 @@
 #include "report/transcript_text.h"
 #include "tui/body/markup_rows.h"
 #include "tui/body/tree.h"
+#include "tui/exchange/summary.h"
 #include "value/json.h"
 
 #include <limits.h>
@@ -51,6 +52,10 @@ static void choose_form(Content *content, Body kept, Fields headers) {
              kept.bytes.len ? SLICE("cut at the log's cap") : SLICE("left out of the log"));
         if (kept.bytes.len == 0)
             return;
+    } else if (kept.is_growing) {
+        note(content, ROLE_RUNNING,
+             kept.bytes.len < kept.size ? SLICE("still arriving; this is its start")
+                                        : SLICE("still arriving"));
     } else if (body_is_partial(kept)) {
         note(content, ROLE_ERRORED, SLICE("dropped to stay within the memory budget"));
         return;
@@ -79,7 +84,8 @@ static void read_part(Content *content, const Transcript *transcript, const Part
     if (part->direction == DIRECTION_SENT)
         note(content, ROLE_MUTED, part->has_body ? SLICE("") : SLICE("none"));
     else if (!transcript->outcome.came && !part->label.len && !part->body.size)
-        note(content, ROLE_MUTED, SLICE("no response"));
+        note(content, ROLE_MUTED,
+             transcript->timing.deadline ? SLICE("nothing has arrived yet") : SLICE("no response"));
     else if (part->truncated)
         note(content, ROLE_ERRORED,
              arena_format(&content->arena, "cut at the %d MiB cap", TRANSCRIPT_MAX_BODY / MIB));
@@ -115,20 +121,11 @@ static bool content_follow_secrets(Content *content, Scrubber *scrubber) {
     return true;
 }
 
-static void write_size(Buffer *out, size_t size) {
-    if (size < KIB)
-        buffer_format(out, "%zu B", size);
-    else if (size < MIB)
-        buffer_format(out, "%.1f KiB", (double)size / KIB);
-    else
-        buffer_format(out, "%.1f MiB", (double)size / MIB);
-}
-
 static void write_sizes(const Content *content, Buffer *out) {
-    write_size(out, content->size);
+    summary_write_size(out, content->size);
     if (content->wire_size) {
         buffer_append_text(out, " (gzip ");
-        write_size(out, content->wire_size);
+        summary_write_size(out, content->wire_size);
         buffer_append_text(out, ")");
     }
 }

@@ -4,6 +4,7 @@
 #include "report/step_text.h"
 #include "report/transcript_text.h"
 #include "tui/body/json_text.h"
+#include "tui/captured.h"
 #include "value/json.h"
 
 typedef struct {
@@ -124,6 +125,41 @@ static void add_verdict_counts(Writer *writer) {
             buffer_format(writer->printer.out, "  %zu %s", counts[order[i]], state_name(order[i]));
 }
 
+// Its verdicts come and go, so these lead nowhere.
+static void add_poll(Writer *writer, const StepResult *poll) {
+    add_title(writer, "Until, at the latest poll");
+    for (uint32_t item = 0; item < poll->verdict_count; item++) {
+        const Verdict *verdict = &poll->verdicts[item];
+        bool held = verdict->explanation.outcome == OUTCOME_HELD;
+        printer_text(&writer->printer, slice_trim(verdict->source));
+        end_head(writer);
+        printer_words(&writer->printer, held ? "  holds" : "  not yet");
+        end_detail(writer, (Detail){DETAIL_UNTIL, .item = item,
+                                    .tail_role = held ? ROLE_PASSED : ROLE_RUNNING});
+        for (uint32_t i = 0; !held && !writer->withholds && i < verdict->explanation.line_count;
+             i++) {
+            printer_words(&writer->printer, "  ");
+            step_text_print_explanation(&writer->printer, &verdict->explanation.lines[i]);
+            end_detail(writer, (Detail){DETAIL_UNTIL, .item = item, .line = i + 1});
+        }
+    }
+    if (poll->verdict_count == 0)
+        add_aside(writer, DETAIL_UNTIL, "It got no usable response.");
+}
+
+static void add_results(Writer *writer) {
+    Arena arena = {0};
+    Value results = shared_value_hold(
+        shows_verdicts(writer->focus) ? writer->focus->result->captured : NULL, &arena);
+    for (uint32_t item = 0; results.kind == VALUE_OBJECT && item < results.len; item++) {
+        if (item == 0)
+            add_title(writer, "Results");
+        captured_print(&writer->printer, results.members[item], writer->withholds);
+        end_detail(writer, (Detail){DETAIL_RESULT, .item = item});
+    }
+    arena_free(&arena);
+}
+
 static void add_assertions(Writer *writer) {
     const StepResult *result = writer->focus->result;
     if ((result && result->verdict_count == 0) || writer->focus->is_unsent)
@@ -223,7 +259,11 @@ void details_build(Details *details, const Focus *focus, Scrubber *scrubber, boo
     Writer writer = {details, focus, withholds, .printer = {&details->text, .scrubber = scrubber}};
     add_error(&writer);
     add_nothing_sent(&writer);
-    add_assertions(&writer);
+    if (focus->poll)
+        add_poll(&writer, focus->poll);
+    else
+        add_assertions(&writer);
+    add_results(&writer);
     add_statuses(&writer);
     if (focus->transcript)
         add_transcript(&writer, focus->transcript);
@@ -350,7 +390,8 @@ bool details_copy_value(const Detail *detail, const Focus *focus, Scrubber *scru
         return write_first_value(reading, scrubber, out);
     if (detail->kind == DETAIL_FIELD)
         scrubber_write_header(scrubber, out, field_of(detail, focus));
-    else if (detail->kind == DETAIL_ERROR || detail->kind == DETAIL_STATUSES)
+    else if (detail->kind == DETAIL_ERROR || detail->kind == DETAIL_STATUSES ||
+             detail->kind == DETAIL_RESULT)
         write_scrubbed(detail, focus, scrubber, out);
     return out->len > 0;
 }

@@ -12,6 +12,8 @@ typedef enum {
     DETAIL_ELSEWHERE, // leads to the exchange that the step's verdicts are about
     DETAIL_VERDICT,
     DETAIL_READING, // a line of the explanation of the verdict above it
+    DETAIL_UNTIL,   // of a poll that goes on, or a line of its explanation
+    DETAIL_RESULT,
     DETAIL_PART,
     DETAIL_FIELD, // of a part, such as a header
 } DetailKind;

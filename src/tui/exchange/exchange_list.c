@@ -92,9 +92,7 @@ static void draw_outcome(const ExchangeList *list, Scene *scene, const Transcrip
     }
 
     Pen status = pen_last_column(pen, is_wide ? STATUS_WIDTH : 3);
-    Slice words =
-        transcript->outcome.came || is_wide ? summary_outcome(scene, transcript) : SLICE("---");
-    pen_text(&status, summary_outcome_role(transcript), is_wide ? words : slice_split(&words, ' '));
+    summary_draw_outcome(scene, &status, transcript, is_wide);
     pen_last_column(pen, 2);
 }
 
@@ -114,8 +112,12 @@ static void draw_row(const ExchangeList *list, Scene *scene, Pen pen, size_t ind
     pen_words(&pen, ROLE_ACCENT, index == list->open ? "  >" : "   ");
     if (index == run->transcripts.count) {
         bool is_stopped = run->stop.transcript != NULL;
-        pen_format(&pen, ROLE_MUTED, "%*s  step %zu   %s", digits, "",
-                   run->steps.count + is_stopped, is_stopped ? "not sent yet" : "nothing was sent");
+        bool is_live = scene_live_request(scene, run) != NULL;
+        pen_format(&pen, is_live ? ROLE_RUNNING : ROLE_MUTED, "%*s  step %zu   %s", digits, "",
+                   run->steps.count + (is_stopped || is_live),
+                   is_live      ? "in flight"
+                   : is_stopped ? "not sent yet"
+                                : "nothing was sent");
         return;
     }
     KeptTranscript kept = run->transcripts.items[index];

@@ -13,6 +13,8 @@ typedef struct {
     uint32_t task, step;
     Nanos started_at;       // tells one run of the task from another
     Transcript *transcript; // retained
+    const StepResult *poll; // with `polls`, only to tell that there is a newer one
+    size_t polls;
     bool has_result, withholds;
     uint64_t scrubber_version;
 } Shown;
@@ -73,28 +75,17 @@ static BodyPane *panes_body(const Panes *panes) {
     return panes->active == PANE_REQUEST ? panes->request : panes->response;
 }
 
-// `responses` holds the last exchange of each call, in the order in which they ended.
-static size_t exchange_of_element(const TaskRun *run, const Focus *focus, int32_t element) {
-    for (size_t i = 0; i < run->transcripts.count; i++) {
-        KeptTranscript kept = run->transcripts.items[i];
-        if (kept.step == focus->step && kept.transcript->role == ROLE_FINAL && element-- == 0)
-            return i;
-    }
-    return focus->index;
-}
-
 // The exchange that the selected detail is about.
 static size_t panes_exchange_of_detail(const Panes *panes, const Focus *focus) {
     const TaskRun *run = &panes->view.scene->record->runs[focus->task];
     const Detail *detail = detail_pane_selected(&panes->details);
     const ExplanationLine *reading = details_reading(detail, focus);
+    size_t index = SIZE_MAX;
     if (reading && reading->response >= 0 && focus->result->status_count)
-        return exchange_of_element(run, focus, reading->response);
-    for (size_t i = 0; detail->kind == DETAIL_ELSEWHERE && i < run->transcripts.count; i++)
-        if (run->transcripts.items[i].step == focus->step &&
-            scene_is_judged(run, run->transcripts.items[i]))
-            return i;
-    return focus->index;
+        index = scene_exchange_of_element(run, focus->step, (size_t)reading->response);
+    else if (detail->kind == DETAIL_ELSEWHERE)
+        index = scene_shown_exchange(run, focus->step);
+    return index == SIZE_MAX ? focus->index : index;
 }
 
 // Puts the body's cursor on what the selected detail read, and returns whether that is there.
@@ -118,8 +109,9 @@ static Shown shown_of(const Scene *scene, const Focus *focus) {
                    .started_at = scene->record->runs[focus->task].started_at,
                    .transcript = focus->transcript,
                    .has_result = focus->result != NULL,
-                   .withholds = !scene->reveals && !focus->is_unsent &&
-                                scene_awaits_secret(scene, focus->task),
+                   .withholds = scene_withholds_focus(scene, focus),
+                   .poll = focus->poll,
+                   .polls = focus->poll ? focus->count : 0,
                    .scrubber_version = scene_scrubber_version(scene)};
 }
 
@@ -161,7 +153,9 @@ static Focus panes_refresh(Panes *panes) {
     if (!same_run || !panes_has(panes, &focus, panes->active))
         panes->active = PANE_DETAILS;
 
-    if (focus.count && (!same_content || now.scrubber_version != before.scrubber_version))
+    bool same_poll = now.poll == before.poll && now.polls == before.polls;
+    if (focus.count &&
+        (!same_content || !same_poll || now.scrubber_version != before.scrubber_version))
         detail_pane_show(&panes->details, &focus, scene_scrubber(panes->view.scene), now.withholds,
                          same_step);
     show_bodies(panes, now.withholds ? NULL : now.transcript, same_content);
@@ -279,7 +273,8 @@ static void draw(View *view, Rect area) {
                          panes->shown.withholds);
     if (area.height >= MIN_HEIGHT_FOR_RULE)
         draw_rule(panes, rect_take_top(&area, 1));
-    if (focus.transcript && !focus.is_unsent && !panes->is_zoomed &&
+    summary_draw_live(view->scene, &focus, &area);
+    if (focus.transcript && !focus.is_unsent && !focus.is_live && !panes->is_zoomed &&
         area.height >= MIN_HEIGHT_FOR_TIMING)
         summary_draw_timing(view->scene, focus.transcript, &area);
     if (focus.count)

@@ -63,6 +63,22 @@ Role summary_outcome_role(const Transcript *transcript) {
                          : ROLE_PASSED;
 }
 
+void summary_draw_outcome(Scene *scene, Pen *column, const Transcript *transcript, bool is_wide) {
+    Slice words =
+        transcript->outcome.came || is_wide ? summary_outcome(scene, transcript) : SLICE("---");
+    pen_text(column, summary_outcome_role(transcript), is_wide ? words : slice_split(&words, ' '));
+}
+
+void summary_write_size(Buffer *out, size_t size) {
+    enum { KIB = 1 << 10, MIB = 1 << 20 };
+    if (size < KIB)
+        buffer_format(out, "%zu B", size);
+    else if (size < MIB)
+        buffer_format(out, "%.1f KiB", (double)size / KIB);
+    else
+        buffer_format(out, "%.1f MiB", (double)size / MIB);
+}
+
 enum { GAP = 2 };
 
 static Pen pen_within_margins(const Scene *scene, Rect area, int row) {
@@ -83,7 +99,7 @@ static void draw_right(Pen *pen, Role role, Slice text) {
 static void draw_position(Scene *scene, const Focus *focus, Pen *pen) {
     Buffer words = {0};
     buffer_format(&words, "exchange %zu/%zu", focus->index + 1,
-                  scene->record->runs[focus->task].transcripts.count);
+                  scene->record->runs[focus->task].transcripts.count + focus->is_live);
     draw_right(pen, ROLE_MUTED, buffer_slice(&words));
     buffer_clear(&words);
     summary_write_role(&words, &scene->record->runs[focus->task],
@@ -120,6 +136,8 @@ static void draw_title(Scene *scene, const Focus *focus, Pen pen, bool withholds
     const Transcript *transcript = focus->transcript;
     if (focus->is_unsent)
         draw_right(&pen, ROLE_ERRORED, SLICE("not sent yet"));
+    else if (focus->is_live && !transcript->outcome.came)
+        draw_right(&pen, ROLE_RUNNING, SLICE("in flight"));
     else
         draw_right(&pen, summary_outcome_role(transcript), summary_outcome(scene, transcript));
     Slice url = summary_target(scene, transcript, withholds);
@@ -203,6 +221,36 @@ void summary_draw_timing(Scene *scene, const Transcript *transcript, Rect *area)
     int taken = words.width + (is_one_line ? (int)words.remark.len : 0);
     draw_phases(phases, &words, &transcript->timing, pen_room(phases) - taken);
     pen_text(&first, hit_deadline ? ROLE_ERRORED : ROLE_MUTED, words.remark);
+}
+
+// A deadline this far off stands for none.
+#define NO_DEADLINE (NANOS_NEVER / 2)
+
+static void draw_time_left(const Scene *scene, Pen *pen, const char *words, Nanos deadline) {
+    if (deadline >= NO_DEADLINE)
+        return;
+    pen_words(pen, ROLE_MUTED, words);
+    pen_duration(pen, ROLE_ERRORED, deadline > scene->now ? deadline - scene->now : 0);
+}
+
+void summary_draw_live(Scene *scene, const Focus *focus, Rect *area) {
+    const Progress *progress = &scene->record->runs[focus->task].progress;
+    if (focus->poll) {
+        Pen pen = pen_at(rect_take_bottom(area, 1), 0);
+        pen_words(&pen, ROLE_HEADING, " poll    ");
+        pen_words(&pen, ROLE_RUNNING, "until does not hold yet");
+        draw_time_left(scene, &pen, "  gives up in ", focus->poll->deadline);
+    }
+    if (!focus->is_live)
+        return;
+    const Timing *timing = &focus->transcript->timing;
+    Pen pen = pen_at(rect_take_bottom(area, 1), 0);
+    pen_words(&pen, ROLE_HEADING, " now     ");
+    pen_words(&pen, ROLE_RUNNING, activity_words(progress->activity));
+    pen_skip(&pen, GAP);
+    pen_duration(&pen, ROLE_TEXT, scene->now > timing->started ? scene->now - timing->started : 0);
+    pen_words(&pen, ROLE_MUTED, " so far");
+    draw_time_left(scene, &pen, "  deadline in ", timing->deadline);
 }
 
 static void print_needs(Printer *printer, const Record *record, const GraphTask *waiter) {

@@ -16,10 +16,18 @@ Slice summary_outcome(Scene *scene, const Transcript *transcript);
 // A code that came by a protocol is a status, and any other an exit code.
 Role summary_outcome_role(const Transcript *transcript);
 
+// In a column: "200 OK" where that is wide, and else "200" or "---".
+void summary_draw_outcome(Scene *scene, Pen *column, const Transcript *transcript, bool is_wide);
+// "212 B", "1.5 KiB"
+void summary_write_size(Buffer *out, size_t size);
+
 // Whose it is, and its title and outcome.
 void summary_draw_heading(Scene *scene, const Focus *focus, Rect area, bool withholds);
 // Its phases, each with a bar. It takes one row off the bottom, or two where the area is narrow.
 void summary_draw_timing(Scene *scene, const Transcript *transcript, Rect *area);
+// For a call in flight: its phase, its time so far and the time to its deadline. For a poll: the
+// time until it gives up. Each takes a row off the bottom.
+void summary_draw_live(Scene *scene, const Focus *focus, Rect *area);
 void summary_draw_no_exchange(Scene *scene, uint32_t task, Rect area);
 // For bodies that may hold a secret that is not known yet.
 void summary_draw_withheld(Rect area);

@@ -211,7 +211,7 @@ static bool act(View *view, Action action) {
         return true;
     }
     if (action == ACTION_NEXT_FAILURE || action == ACTION_PREVIOUS_FAILURE ||
-        action == ACTION_FILTER)
+        action == ACTION_FILTER || action == ACTION_SEARCH)
         pane->has_focus = false;
     return pane->has_focus ? task_pane_act(pane, action)
                            : task_list_act(&view->scene->tasks, action);
@@ -227,11 +227,6 @@ static Action mouse(View *view, Input input) {
         opens = task_list_mouse(&view->scene->tasks, input.key, input.y - graph->list_area.y);
     }
     return opens ? ACTION_EXCHANGE : ACTION_NONE;
-}
-
-static bool search(View *view, SearchDirection direction) {
-    ((GraphView *)view)->pane.has_focus = false;
-    return task_row_search(view, direction);
 }
 
 static uint32_t line(View *view) {
@@ -252,7 +247,7 @@ View *graph_view_new(Scene *scene) {
     static const Action hints[] = {
         ACTION_OPEN,   ACTION_NEXT_FAILURE, ACTION_RERUN_TASK, ACTION_EVALUATE, ACTION_SEARCH,
         ACTION_FILTER, ACTION_NEXT_PANE,    ACTION_EDIT,       ACTION_QUIT,     ACTION_NONE};
-    static const ViewType type = {draw, act, mouse, search, task_row_copy, line, free_view, hints};
+    static const ViewType type = {draw, act, mouse, NULL, task_row_copy, line, free_view, hints};
     GraphView *graph = MEMORY_NEW(GraphView);
     graph->view = (View){&type, scene};
     graph->pane = (TaskPane){.scene = scene, .holders = &graph->holders};

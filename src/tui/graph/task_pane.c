@@ -1,6 +1,7 @@
 #include "tui/graph/task_pane.h"
 
 #include "report/step_text.h"
+#include "tui/captured.h"
 #include "tui/exchange/summary.h"
 #include "tui/task_row.h"
 
@@ -90,6 +91,38 @@ static void add_error(LineBuilder *builder, const StepResult *result) {
     builder->content->key_line = builder->content->lines.count - 1;
 }
 
+static void add_poll(LineBuilder *builder, const StepResult *poll) {
+    Scene *scene = builder->scene;
+    bool withholds = scene_withholds(scene, scene->tasks.selected.task);
+    for (uint32_t i = 0; i < poll->verdict_count; i++) {
+        const Explanation *explanation = &poll->verdicts[i].explanation;
+        if (explanation->outcome == OUTCOME_HELD)
+            continue;
+        printer_words(scene_printer(scene), "until ");
+        printer_text(&scene->printer, slice_trim(poll->verdicts[i].source));
+        add_printed(builder, (PaneLine){.kind = LINE_UNTIL, .step = poll->step}, SOURCE_INDENT);
+        for (size_t line = 0; !withholds && line < explanation->line_count; line++) {
+            step_text_print_explanation(scene_printer(scene), &explanation->lines[line]);
+            add_printed(builder, (PaneLine){.kind = LINE_POLLED, .step = poll->step},
+                        LINE_VALUE_INDENT);
+        }
+        builder->content->key_line = builder->content->lines.count - 1;
+    }
+}
+
+static void add_results(LineBuilder *builder, const StepResult *result) {
+    Scene *scene = builder->scene;
+    Arena *arena = &builder->content->arena;
+    Value results = shared_value_hold(result->captured, arena);
+    for (uint32_t i = 0; results.kind == VALUE_OBJECT && i < results.len; i++) {
+        captured_print(scene_printer(scene), results.members[i],
+                       scene_withholds(scene, scene->tasks.selected.task));
+        add(builder, (PaneLine){.kind = LINE_RESULT,
+                                .step = result->step,
+                                .text = arena_copy(arena, scene_printed(scene))});
+    }
+}
+
 static void add_step(LineBuilder *builder, const TaskRun *run, uint32_t step) {
     PaneLines *content = builder->content;
     const StepResult *result = scene_step_result(run, step);
@@ -98,11 +131,14 @@ static void add_step(LineBuilder *builder, const TaskRun *run, uint32_t step) {
     add(builder, (PaneLine){.kind = LINE_STEP, .step = step});
     if (run->now.state == STATE_RUNNING && step == run->steps.count)
         content->key_start = content->key_line = content->lines.count - 1;
+    if (run->poll && run->poll->step == step)
+        add_poll(builder, run->poll);
     if (!result || result->is_when)
         return;
     if (result->error.len)
         add_error(builder, result);
     add_verdicts(builder, result);
+    add_results(builder, result);
 }
 
 // Of the selected task. A brief one has its neighbours on a line for each side, and leaves out the
@@ -156,15 +192,6 @@ static GraphEdge neighbour_at(const TaskPane *pane, PaneLineKind side, uint32_t 
         .task = outline->dependants[outline->first_dependant[task_pane_index(pane)] + index]};
 }
 
-// The exchange that the step's verdicts are about, or else its latest. SIZE_MAX if it has none.
-static size_t shown_exchange(const TaskRun *run, uint32_t step) {
-    size_t first = scene_step_start(run, step), end = scene_step_start(run, step + 1);
-    for (size_t i = end; i-- > first;)
-        if (scene_is_judged(run, run->transcripts.items[i]))
-            return i;
-    return first < end ? end - 1 : NO_EXCHANGE;
-}
-
 static void draw_label(Pen *pen, const char *label, bool is_first) {
     Pen column = pen_column(pen, LINE_LABEL_WIDTH);
     pen_words(&column, ROLE_MUTED, is_first ? label : "");
@@ -180,7 +207,7 @@ static void draw_neighbours(TaskPane *pane, Pen *pen, PaneLine line) {
         size_t name_size = printer->out->len;
         if (edge.results.len) {
             printer_words(printer, " (");
-            printer_text(printer, edge.results);
+            captured_print_edge(printer, scene, edge);
             printer_words(printer, ")");
         }
         Slice words = scene_printed(scene);
@@ -215,7 +242,7 @@ static void draw_answer(Scene *scene, Pen *pen, const Transcript *transcript, si
 static void draw_step(TaskPane *pane, Pen *pen, uint32_t step) {
     Scene *scene = pane->scene;
     const TaskRun *run = task_pane_run(pane);
-    size_t index = shown_exchange(run, step);
+    size_t index = scene_shown_exchange(run, step);
     const StepResult *result = scene_step_result(run, step);
     bool has_ended = result && !result->is_when;
     bool has_begun = has_ended || (step == run->steps.count && run->now.state == STATE_RUNNING);
@@ -293,6 +320,16 @@ static void draw_line(TaskPane *pane, Pen *pen, PaneLine line) {
     case LINE_SOURCE:
         draw_verdict(pane, pen, line);
         break;
+    case LINE_UNTIL:
+        pen_skip(pen, SOURCE_INDENT);
+        pen_text(pen, ROLE_RUNNING, line.text);
+        break;
+    case LINE_RESULT:
+        pen_skip(pen, LINE_INDENT);
+        pen_words(pen, ROLE_ACCENT, cell_symbol("→ ", "> "));
+        pen_text(pen, ROLE_TEXT, line.text);
+        break;
+    case LINE_POLLED:
     case LINE_VALUE:
         pen_skip(pen, LINE_VALUE_INDENT);
         pen_text(pen, ROLE_TEXT, line.text);
@@ -391,7 +428,7 @@ static bool follow(TaskPane *pane, PaneLine line) {
         return true;
     }
     if (line.kind >= LINE_STEP)
-        scene_choose_exchange(pane->scene, shown_exchange(task_pane_run(pane), line.step));
+        scene_choose_exchange(pane->scene, scene_shown_exchange(task_pane_run(pane), line.step));
     return false;
 }
 

@@ -17,6 +17,9 @@ typedef enum {
     LINE_SOURCE, // the rest of a verdict that did not hold
     LINE_VALUE,  // of the verdict at `index`
     LINE_ERROR,
+    LINE_UNTIL,  // that is still false
+    LINE_POLLED, // a value that it read
+    LINE_RESULT,
 } PaneLineKind;
 
 typedef struct {

@@ -184,7 +184,7 @@ static void take_responses(PromptScope *scope, const TaskRun *run, uint32_t step
 }
 
 static void take_exchange(PromptScope *scope, const TaskRun *run, const Focus *focus) {
-    scope->answer = focus->is_unsent
+    scope->answer = focus->is_unsent || focus->is_live
                         ? (Answer){scope->answer.type, .transcript = hold(scope, focus->transcript)}
                         : answer_at(scope, run, scene_step_start(run, focus->step), focus->index);
     scope->lacks_body = body_is_partial(transcript_response(focus->transcript)->body);

@@ -267,8 +267,7 @@ View *timeline_view_new(Scene *scene) {
     static const Action hints[] = {ACTION_ZOOM_IN,      ACTION_ZOOM_OUT, ACTION_OPEN,
                                    ACTION_NEXT_FAILURE, ACTION_SEARCH,   ACTION_FILTER,
                                    ACTION_QUIT,         ACTION_NONE};
-    static const ViewType type = {draw,          act,  mouse,     task_row_search,
-                                  task_row_copy, NULL, free_view, hints};
+    static const ViewType type = {draw, act, mouse, NULL, task_row_copy, NULL, free_view, hints};
     TimelineView *timeline = MEMORY_NEW(TimelineView);
     timeline->view = (View){&type, scene};
     timeline->track_count = scene->record->graph->task_count;
