@@ -74,7 +74,7 @@ const Flag flags[] = {
 
     {"events", "FILE", "Write the event log, for open and report", FLAGS_RUN,
      SETS(FLAG_TEXT, events)},
-    {"events-body-cap", "BYTES", "Log this much of each body (default 65536)", FLAGS_RUN,
+    {"events-body-cap", "BYTES", "Log this much of each body (default: 65536; all if failed)", FLAGS_RUN,
      SETS(FLAG_NUMBER, events_body_cap), .max = 128 << 20},
     {"junit", "FILE", "Write a JUnit XML report", FLAGS_REPORTS, SETS(FLAG_TEXT, junit)},
     {"har", "FILE", "Write every exchange as an HTTP Archive", FLAGS_REPORTS, SETS(FLAG_TEXT, har)},
