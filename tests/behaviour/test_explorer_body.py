@@ -67,20 +67,20 @@ def test_the_tree_opens_at_the_value_that_was_read_and_follows_a_resize(open_bod
              token: "«secret»"
         """, pane)
     term.press("j", "l")
-    term.resize(152, 48)
+    term.resize(160, 48)
     term.expect(r"""
-        Response body   application/json   172 B
-         ▾ order
-             id: 17
-             total: 1999
-        >  ▾ note:                                                              body.order.note
-               日本語 \x1b[2J ring twice, ring twice, ring twice, ring twice,
-           ▾ lines  [1]
-             ▾ 0
-                 sku: "A-1"
-                 price: 1.5
-             token: "«secret»"
-        """, pane)
+    Response body   application/json   172 B
+     ▾ order
+         id: 17
+         total: 1999
+    >  ▾ note:                                                                      body.order.note
+           日本語 \x1b[2J ring twice, ring twice, ring twice, ring twice,
+       ▾ lines  [1]
+         ▾ 0
+             sku: "A-1"
+             price: 1.5
+         token: "«secret»"
+    """, pane)
     term.resize(1, 1)
     term.press("G", "h", "h")
     term.resize(80, 24)

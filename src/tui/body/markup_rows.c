@@ -8,9 +8,22 @@ enum { LONGEST_LINE = 8 << 10 };
 enum { MOST_LEFT_OPEN = 16 };
 enum { INDENT = 2 };
 
-#define VOID_ELEMENTS "area base br col embed hr img input link meta source track wbr"
-#define RAW_ELEMENTS "script style textarea"
-#define ENDED_BY_SIBLING "li p dt dd tr td th option"
+typedef enum { ELEMENT_PLAIN, ELEMENT_VOID, ELEMENT_RAW, ELEMENT_ENDED_BY_SIBLING } ElementKind;
+
+// The elements of HTML that are not plain.
+static const char *const html_elements[] = {
+    [ELEMENT_VOID] = "area base br col embed hr img input link meta source track wbr",
+    [ELEMENT_RAW] = "script style textarea",
+    [ELEMENT_ENDED_BY_SIBLING] = "li p dt dd tr td th option",
+};
+
+// A page has few names and many tags, so the kind of each is remembered.
+enum { REMEMBERED_NAMES = 64 };
+
+typedef struct {
+    Slice name;
+    ElementKind kind;
+} KnownName;
 
 // What a byte is within.
 typedef enum {
@@ -36,6 +49,7 @@ struct MarkupRows {
     size_t read;        // the text before this has its lines
     VECTOR(Slice) open; // the names of the elements that are open there
     VECTOR(Line) lines;
+    KnownName known[REMEMBERED_NAMES];
     size_t line; // that was last asked for, and that `wrap` is about
     Wrap wrap;
 };
@@ -197,8 +211,17 @@ static size_t leaf_size(const MarkupRows *markup, Slice rest, Slice name, size_t
     return is_leaf ? size : 0;
 }
 
-static bool is_html_among(const MarkupRows *markup, Slice name, const char *names) {
-    return markup->is_html && slice_is_among_caseless(name, names);
+static ElementKind kind_of(MarkupRows *markup, Slice name) {
+    if (!markup->is_html)
+        return ELEMENT_PLAIN;
+    size_t hash = (size_t)name.data[0] * 5 + (size_t)name.data[name.len - 1] + name.len;
+    KnownName *known = &markup->known[hash % REMEMBERED_NAMES];
+    if (!slice_equal(known->name, name)) {
+        *known = (KnownName){name, ELEMENT_ENDED_BY_SIBLING};
+        while (known->kind && !slice_is_among_caseless(name, html_elements[known->kind]))
+            known->kind--;
+    }
+    return known->kind;
 }
 
 static void read_raw_text(MarkupRows *markup, Slice name) {
@@ -216,8 +239,9 @@ static void read_tag(MarkupRows *markup, Slice rest) {
         add_lines(markup, tag.len, IN_TEXT);
         return;
     }
+    ElementKind kind = kind_of(markup, name);
     // A new row also ends the last cell of the one before.
-    if (is_html_among(markup, name, ENDED_BY_SIBLING))
+    if (kind == ELEMENT_ENDED_BY_SIBLING)
         close_element(markup, name, slice_is_caseless(name, "tr") ? 2 : 1);
     bool is_empty = tag.data[tag.len - 1] != '>' || tag.data[tag.len - 2] == '/';
     size_t leaf = is_empty ? 0 : leaf_size(markup, rest, name, tag.len);
@@ -227,10 +251,10 @@ static void read_tag(MarkupRows *markup, Slice rest) {
         return;
     }
     add_lines(markup, tag.len, IN_TEXT);
-    if (is_empty || is_html_among(markup, name, VOID_ELEMENTS))
+    if (is_empty || kind == ELEMENT_VOID)
         return;
     VECTOR_PUSH(&markup->open, name);
-    if (is_html_among(markup, name, RAW_ELEMENTS))
+    if (kind == ELEMENT_RAW)
         read_raw_text(markup, name);
 }
 

@@ -250,6 +250,18 @@ static void unfold_all(Tree *tree) {
         node->is_open |= tree_child_count(node->value) > 0;
 }
 
+// Scrolls up for the rows within the cursor's node, as far as that stays in the window.
+static void show_inside(Viewport *viewport) {
+    const TreeNode *node = viewport->cursor.node;
+    Position position = viewport->cursor;
+    int row = viewport->height - 1;
+    while (row > 0 && viewport_walk(viewport, &position, 1) &&
+           (position.node == node || position.node->depth > node->depth))
+        row--;
+    if (row >= 0 && row < viewport->cursor_row)
+        viewport->cursor_row = row;
+}
+
 bool tree_act(Tree *tree, Viewport *viewport, Action action) {
     Position cursor = viewport->cursor;
     if (action == ACTION_LEFT || (action == ACTION_OPEN && cursor.node->is_open)) {
@@ -258,6 +270,8 @@ bool tree_act(Tree *tree, Viewport *viewport, Action action) {
         viewport_jump(viewport, tree_fold(cursor));
     } else if (action == ACTION_RIGHT || action == ACTION_OPEN) {
         viewport_jump(viewport, tree_unfold(tree, cursor));
+        if (viewport->cursor.node == cursor.node && !cursor.offset)
+            show_inside(viewport);
     } else if (action == ACTION_FOLD_ALL) {
         viewport->cursor = fold_all(tree, cursor);
     } else if (action == ACTION_UNFOLD_ALL) {

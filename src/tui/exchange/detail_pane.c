@@ -37,15 +37,19 @@ static int indent_of(const Detail *detail, bool is_first_row) {
     }
 }
 
-static int whole_width(const Details *details) {
-    int widest = 0;
+static void measure(DetailPane *pane) {
+    const Details *details = &pane->details;
+    size_t start = details_start(details);
+    pane->whole_width = pane->reason_width = 0;
     for (size_t i = 0; i < details->list.count; i++) {
         const Detail *detail = &details->list.items[i];
         int width = indent_of(detail, true) + 1 +
                     cell_width(details_text(details, detail), MAX_BYTES_PER_ROW);
-        widest = width > widest ? width : widest;
+        if (width > pane->whole_width)
+            pane->whole_width = width;
+        if (i == start + 1 && detail->kind == DETAIL_READING && detail->state != STATE_PASSED)
+            pane->reason_width = width;
     }
-    return widest;
 }
 
 void detail_pane_show(DetailPane *pane, const Focus *focus, Scrubber *scrubber, bool withholds,
@@ -53,7 +57,7 @@ void detail_pane_show(DetailPane *pane, const Focus *focus, Scrubber *scrubber, 
     Detail before = *detail_pane_selected(pane);
     details_build(&pane->details, focus, scrubber, withholds);
     pane->width = pane->pin_height = 0;
-    pane->whole_width = whole_width(&pane->details);
+    measure(pane);
     pane->selected = details_find(&pane->details, &before);
     if (keeps_place && before.kind != DETAIL_TITLE && pane->selected < pane->details.list.count)
         return;

@@ -14,11 +14,12 @@ typedef struct {
     VECTOR(DetailRow) rows;
     int width; // that the rows were wrapped to, or 0
     size_t selected;
-    size_t offset;   // of the cursor's row in the selected detail's text
-    size_t top;      // row
-    int height;      // when it was last drawn
-    int whole_width; // at which nothing wraps
-    size_t pinned;   // the failed verdict that is drawn over an edge of the window
+    size_t offset;    // of the cursor's row in the selected detail's text
+    size_t top;       // row
+    int height;       // when it was last drawn
+    int whole_width;  // at which nothing wraps
+    int reason_width; // at which the first line under the first failure does not
+    size_t pinned;    // the failed verdict that is drawn over an edge of the window
     int pin_row, pin_height;
     bool is_wheeled; // the window may have left the cursor behind
 } DetailPane;

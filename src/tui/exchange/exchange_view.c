@@ -196,7 +196,8 @@ static int larger(int a, int b) {
     return a > b ? a : b;
 }
 
-// Each side has half, and what the other does not need.
+// Each side has half, and what the other does not need. The bodies also give way where that puts
+// the reason for a failure on one row.
 static int share_width(Panes *panes, const Focus *focus, int width) {
     int bodies = panes->shown.withholds ? width : BODY_PANE_MIN_WIDTH;
     if (panes_has(panes, focus, PANE_RESPONSE))
@@ -204,6 +205,9 @@ static int share_width(Panes *panes, const Focus *focus, int width) {
     if (panes_has(panes, focus, PANE_REQUEST))
         bodies = larger(bodies, body_pane_width(panes->request));
     int spare = width - bodies, usual = smaller(width / 2, USUAL_DETAILS_WIDTH);
+    int reason = panes->details.reason_width;
+    if (reason <= width - BODY_PANE_MIN_WIDTH)
+        spare = larger(spare, reason);
     int wanted = larger(panes->details.whole_width, smaller(usual, spare));
     return smaller(larger(wanted, MIN_SIDE_BY_SIDE / 2), larger(width / 2, spare));
 }
