@@ -9,6 +9,7 @@ import budget
 import debugger_paths
 import contract_paths
 import each_paths
+import flow_paths
 import engine_paths
 import explorer_paths
 import import_paths
@@ -84,6 +85,7 @@ PATHS = Table("paths", "Other paths", budget.COLUMNS, [
     Budget("schema", "`matches schema` on a 5 MB body, parse included", engine_paths.schema, 20,
            "half the time of Ajv with `JSON.parse`", ratio=0.5),
     *each_paths.ROWS,
+    *flow_paths.ROWS,
     *contract_paths.ROWS,
     *import_paths.ROWS,
 ])

@@ -191,6 +191,12 @@ def test_editing_a_flow_reruns_its_callers(vero, server):
     assert run.settle() == ["/b"]
 
 
+def test_each_call_has_a_snapshot_of_its_own(vero, server):
+    suite = flows(f=flow(step("/", snapshot=True))) | plan(task("t", call("f"), call("f")))
+    assert vero.run(suite, "--update-snapshots", url=server.url).status == 0
+    assert len({path.read_text() for path in vero.folder.glob("snapshots/plan/*")}) == 2
+
+
 def doubling(depth):
     return {f"f{i}": flow(call(f"f{i + 1}"), call(f"f{i + 1}")) for i in range(depth)} | \
         {f"f{depth}": flow(step("/"))}
@@ -218,6 +224,7 @@ def doubling(depth):
     ({f"f{i}": flow(call(f"f{i + 1}")) for i in range(33)} | {"f33": MAKE}, call("f0"),
      "deeper than the limit of 32"),
     ({}, step("/", undo=[step("/", undo=[step("/")])]), "itself part of an undo"),
+    ({}, step("/", undo=[step("/", snapshot=True)]), "an undo takes no snapshot"),
     ({}, step("/", undo=[step("/{{ results.id }}")]), 'captures the result "id"'),
 ])
 def test_load_errors(vero, declared, written, words):

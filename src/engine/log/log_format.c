@@ -117,7 +117,8 @@ static bool has_its_rows(const Graph *graph, uint32_t join) {
 bool log_format_is_valid_graph(const Graph *graph) {
     for (uint32_t index = 0; index < graph->task_count; index++) {
         const GraphTask *task = &graph->tasks[index];
-        if (task->row_line || (task->is_join && !has_its_rows(graph, index)))
+        if (task->row_line ||
+            !(task->is_join ? has_its_rows(graph, index) : needs_no_row(graph, task)))
             return false;
         index += task->is_join ? task->need_count : 0;
     }

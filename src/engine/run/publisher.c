@@ -87,12 +87,15 @@ static GraphStep copy_step(const Plan *plan, const Task *task, uint32_t index, b
     };
 }
 
-static GraphTask copy_task(const Plan *plan, const Task *task, const Files *files, bool with_titles,
-                           Arena *arena) {
+// To a reader only a join needs rows, so the undo of a row needs `join`, the last before it.
+static GraphTask copy_task(const Plan *plan, const Task *task, const Files *files, uint32_t join,
+                           bool with_titles, Arena *arena) {
     GraphEdge *needs = ARENA_ARRAY(arena, GraphEdge, task->need_count);
     for (uint32_t i = 0; i < task->need_count; i++)
         needs[i] =
             (GraphEdge){task->needs[i].task, copy_unless_empty(arena, task->needs[i].results)};
+    if (task->undo && plan_is_row(&plan->tasks[needs[0].task]))
+        needs[0].task = join;
     GraphStep *steps = ARENA_ARRAY(arena, GraphStep, task->step_count);
     for (uint32_t i = 0; i < task->step_count; i++)
         steps[i] = copy_step(plan, task, i, with_titles, arena);
@@ -122,10 +125,11 @@ static GraphTask copy_task(const Plan *plan, const Task *task, const Files *file
 // A row shares all but its name and place with the one before it.
 static GraphTask *copy_tasks(const Plan *plan, const Files *files, bool with_titles, Arena *arena) {
     GraphTask *tasks = ARENA_ARRAY(arena, GraphTask, plan->task_count);
-    for (uint32_t i = 0; i < plan->task_count; i++) {
+    for (uint32_t i = 0, join = 0; i < plan->task_count; i++) {
         const Task *task = &plan->tasks[i];
+        join = task->is_join ? i : join;
         if (!plan_is_row(task) || task[-1].is_join) {
-            tasks[i] = copy_task(plan, task, files, with_titles, arena);
+            tasks[i] = copy_task(plan, task, files, join, with_titles, arena);
             continue;
         }
         tasks[i] = tasks[i - 1];

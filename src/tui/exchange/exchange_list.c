@@ -105,6 +105,7 @@ static Slice write_role(Scene *scene, size_t index) {
 static void draw_row(const ExchangeList *list, Scene *scene, Pen pen, size_t index,
                      bool withholds) {
     const TaskRun *run = selected_run(scene);
+    const GraphTask *task = &scene->record->graph->tasks[scene->tasks.selected.task];
     int digits = 1;
     for (size_t rest = run->transcripts.count; rest >= 10; rest /= 10)
         digits++;
@@ -113,8 +114,8 @@ static void draw_row(const ExchangeList *list, Scene *scene, Pen pen, size_t ind
     if (index == run->transcripts.count) {
         bool is_stopped = run->stop.transcript != NULL;
         bool is_live = scene_live_request(scene, run) != NULL;
-        pen_format(&pen, is_live ? ROLE_RUNNING : ROLE_MUTED, "%*s  step %zu   %s", digits, "",
-                   run->steps.count + (is_stopped || is_live),
+        pen_format(&pen, is_live ? ROLE_RUNNING : ROLE_MUTED, "%*s  step %s   %s", digits, "",
+                   graph_step_number(task, scene_focus(scene).step).text,
                    is_live      ? "in flight"
                    : is_stopped ? "not sent yet"
                                 : "nothing was sent");
@@ -123,8 +124,8 @@ static void draw_row(const ExchangeList *list, Scene *scene, Pen pen, size_t ind
     KeptTranscript kept = run->transcripts.items[index];
     pen_format(&pen, ROLE_MUTED, "%*zu  ", digits, index + 1);
     draw_outcome(list, scene, kept.transcript, &pen);
-    Pen step = pen_column(&pen, STEP_WIDTH);
-    pen_format(&step, ROLE_MUTED, "step %u", kept.step + 1);
+    Pen step = pen_column(&pen, STEP_WIDTH + (task->steps[task->step_count - 1].number ? 4 : 0));
+    pen_format(&step, ROLE_MUTED, "step %s", graph_step_number(task, kept.step).text);
     Pen part = pen_column(&pen, list->role_width ? list->role_width + 2 : 0);
     pen_text(&part, ROLE_ACCENT, write_role(scene, index));
     pen_text(&pen, ROLE_TEXT, kept.transcript->verb);

@@ -81,11 +81,13 @@ static void print_progress(Printer *printer, const Scene *scene, uint32_t task) 
     const TaskRun *run = &scene->record->runs[task];
     Progress progress = run->progress;
     // The sample may be of a step that has ended since.
-    uint32_t steps = scene->record->graph->tasks[task].step_count;
+    const GraphTask *described = &scene->record->graph->tasks[task];
+    uint32_t steps = described->step_count;
     uint32_t step = run->steps.count < steps ? (uint32_t)run->steps.count : steps - 1;
     bool is_sampled = progress.doing != DOING_UNKNOWN && progress.step == step;
     if (steps > 1 || !is_sampled)
-        buffer_format(printer->out, "step %u/%u%s", step + 1, steps, is_sampled ? ", " : "");
+        buffer_format(printer->out, "step %s/%s%s", graph_step_number(described, step).text,
+                      graph_step_number(described, steps - 1).text, is_sampled ? ", " : "");
     if (!is_sampled)
         return;
     if (progress.mode == STEP_POLL)
@@ -168,7 +170,8 @@ void task_status_print(Printer *printer, const Scene *scene, Holders *holders, u
     if (run->is_held_back)
         printer_words(printer, "held back until c, R or quit");
     else if (run->stop.transcript)
-        buffer_format(printer->out, "stopped before step %u", run->stop.step + 1);
+        buffer_format(printer->out, "stopped before step %s",
+                      graph_step_number(&scene->record->graph->tasks[task], run->stop.step).text);
     else if (run->now.state == STATE_WAITING)
         print_wait(printer, scene, holders, task);
     else if (run->now.state == STATE_RUNNING)

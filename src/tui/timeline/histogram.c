@@ -72,6 +72,7 @@ bool histogram_follow(Histogram *histogram, const Scene *scene) {
         histogram->next = scene_step_start(run, step);
         histogram->least = NANOS_NEVER;
     }
+    histogram->number = graph_step_number(&scene->record->graph->tasks[histogram->task], step);
     take_new(histogram, run);
     return histogram->times.count > 0;
 }
@@ -85,7 +86,7 @@ static void draw_figures(const Histogram *histogram, Pen pen) {
                    {"p99", histogram->p99},
                    {"max", histogram->most}};
     size_t count = histogram->times.count;
-    pen_format(&pen, ROLE_TEXT, "step %u, %zu response%s", histogram->step + 1, count,
+    pen_format(&pen, ROLE_TEXT, "step %s, %zu response%s", histogram->number.text, count,
                count == 1 ? "" : "s");
     for (size_t i = 0; i < COUNT_OF(figures); i++) {
         pen_format(&pen, ROLE_MUTED, "   %s ", figures[i].name);

@@ -6,7 +6,8 @@
 // A zeroed one is ready.
 typedef struct {
     uint32_t task, step;
-    size_t next; // among the task's exchanges
+    StepNumber number; // of that step
+    size_t next;       // among the task's exchanges
     VECTOR(Nanos) times;
     Nanos least, p50, p95, p99, most;
 } Histogram;

@@ -44,7 +44,9 @@ static void read_ignored(const Site *list, SnapshotRule *rule) {
 
 void snapshots_read_rule(const Site *site, Step *step) {
     const NameSet content = step_kind_answers(step->kind)->names & names_with(FIELD_IS_CONTENT);
-    if (!content)
+    if (site->source->load->frame->is_in_undo)
+        site_error(site, "a step of an undo takes no snapshot; use assert");
+    else if (!content)
         site_error(site, "a %s step has no body to compare; remove this key",
                    step->kind->key->name);
     else if (site->source->load->frame->is_in_undo)

@@ -82,14 +82,15 @@ static bool cancel_tasks_in_the_way(const Rerun *rerun, const RerunDecision *dec
 
 // Whether the rerun replaces a result of this need, which names something that the need made.
 static bool loses_data(const Rerun *rerun, const RerunDecision *decisions, const TaskTable *old,
-                       const Edge *need) {
+                       const Task *clean_up, const Edge *need) {
     const Task *tasks = task_table_plan(old)->tasks;
     uint32_t rows = tasks[need->task].is_join ? tasks[need->task].need_count : 0;
     for (uint32_t maker = need->task; need->kind == EDGE_DATA && maker <= need->task + rows;
          maker++) {
         uint32_t next = rerun->successors[maker];
         if ((next == GRAPH_NO_TASK || decisions[next] == RERUN_SEND) &&
-            clean_up_writes(&tasks[maker]) && !old->entries[maker].is_cleaned &&
+            (clean_up->undo ||
+             (clean_up_writes(&tasks[maker]) && !old->entries[maker].is_cleaned)) &&
             old->generation->results[maker].members.count)
             return true;
     }
@@ -110,7 +111,7 @@ static bool clean_up_first(const Rerun *rerun, const RerunDecision *decisions,
         const Task *planned = &plan->tasks[task];
         bool is_due = planned->always && !state_is_final(old->states[task].state);
         for (uint32_t i = 0; is_due && i < planned->need_count; i++)
-            is_awaited[task] |= loses_data(rerun, decisions, old, &planned->needs[i]);
+            is_awaited[task] |= loses_data(rerun, decisions, old, planned, &planned->needs[i]);
         for (uint32_t i = 0; is_awaited[task] && i < planned->need_count; i++)
             is_awaited[planned->needs[i].task] = true;
         old->entries[task].goes_first = is_due && is_awaited[task];
