@@ -1,5 +1,6 @@
 #include "tui/export.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "report/curl_command.h"
 #include "report/step_text.h"
@@ -47,26 +48,42 @@ static void keep_only_text(Buffer *body) {
     *body = text;
 }
 
-static uint32_t line_of_fault(const Scene *scene, const GraphTask *task) {
-    const StepResult *result = scene_focus(scene).result;
-    if (!result || result->state == STATE_PASSED)
-        return task->line;
+static uint32_t line_of_fault(const StepResult *result, const GraphTask *task) {
     const Verdict *culprit = step_text_first_failure(result);
     return culprit              ? culprit->line
            : result->error_line ? result->error_line
                                 : task->steps[result->step].line;
 }
 
+// A step of a flow may be in another file, whose path is seen from where the task's is.
+static Slice location_of_step(const GraphFile *file, const GraphStep *step, Arena *arena) {
+    if (step->path.len == 0)
+        return file->location;
+    Slice folder = slice_ends_with(file->location, file->path)
+                       ? slice_take(file->location, file->location.len - file->path.len)
+                       : SLICE("");
+    return file_join(arena, folder, step->path);
+}
+
 static void prepare_edit(Explorer *explorer) {
     const Scene *scene = &explorer->scene;
+    Arena arena = {0};
     Slice path = buffer_slice(&explorer->load_panel.file);
     uint32_t line = explorer->load_panel.line ? explorer->load_panel.line : 1;
     if (path.len == 0) {
         const GraphTask *task = &scene->record->graph->tasks[scene->tasks.selected.task];
         View *view = explorer_view(explorer);
-        path = scene->record->graph->files[task->file].location;
+        const GraphFile *file = &scene->record->graph->files[task->file];
+        const Focus focus = scene_focus(scene);
         line = view->type->line ? view->type->line(view) : 0;
-        line = line ? line : line_of_fault(scene, task);
+        bool is_in_step = line && explorer->screen != SCREEN_GRAPH;
+        if (!line && focus.result && focus.result->state != STATE_PASSED) {
+            line = line_of_fault(focus.result, task);
+            is_in_step = !focus.result->is_when;
+        }
+        path =
+            is_in_step ? location_of_step(file, &task->steps[focus.step], &arena) : file->location;
+        line = line ? line : task->line;
     }
     explorer->pending_export.kind = EXPORT_EDIT;
     explorer->pending_export.line = line;
@@ -74,6 +91,7 @@ static void prepare_edit(Explorer *explorer) {
     if (slice_starts_with(path, SLICE("-")) || slice_starts_with(path, SLICE("+")))
         buffer_append_text(&explorer->pending_export.text, "./");
     buffer_append(&explorer->pending_export.text, path);
+    arena_free(&arena);
 }
 
 void export_prepare(Explorer *explorer, Action action) {

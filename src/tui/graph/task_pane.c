@@ -246,12 +246,15 @@ static void draw_step(TaskPane *pane, Pen *pen, uint32_t step) {
     const StepResult *result = scene_step_result(run, step);
     bool has_ended = result && !result->is_when;
     bool has_begun = has_ended || (step == run->steps.count && run->now.state == STATE_RUNNING);
-    pen_format(pen, has_begun ? ROLE_HEADING : ROLE_MUTED, "step %u", step + 1);
+    pen_format(pen, has_begun ? ROLE_HEADING : ROLE_MUTED, "step %s",
+               graph_step_number(task_pane_task(pane), step).text);
     const Transcript *transcript =
         index == NO_EXCHANGE ? NULL : run->transcripts.items[index].transcript;
     if (transcript)
         draw_answer(scene, pen, transcript,
                     scene_step_start(run, step + 1) - scene_step_start(run, step));
+    else if (has_ended && result->state == STATE_SKIPPED)
+        pen_text_right(pen, ROLE_MUTED, SLICE("  skipped"));
     else if (!has_ended)
         pen_text_right(pen, has_begun ? ROLE_RUNNING : ROLE_MUTED,
                        slice_of(has_begun                        ? "  running"
@@ -261,6 +264,13 @@ static void draw_step(TaskPane *pane, Pen *pen, uint32_t step) {
         printer_text(scene_printer(scene), task_pane_task(pane)->steps[step].name);
         pen_skip(pen, 1);
         pen_text(pen, has_begun ? ROLE_HEADING : ROLE_MUTED, scene_printed(scene));
+    }
+    const GraphStep *written = &task_pane_task(pane)->steps[step];
+    const GraphStep *call =
+        written->caller ? &task_pane_task(pane)->steps[written->caller - 1] : NULL;
+    if (written->flow.len || call) {
+        pen_words(pen, ROLE_MUTED, written->flow.len ? "  call " : "  in ");
+        scene_draw_text(scene, pen, ROLE_MUTED, written->flow.len ? written->flow : call->flow);
     }
     if (!transcript)
         return;
@@ -463,6 +473,12 @@ uint32_t task_pane_line(const TaskPane *pane) {
     PaneLine line = line_at(pane, pane->scroll.cursor);
     if (!pane->has_focus || line.kind < LINE_STEP)
         return 0;
-    bool is_verdict = line.kind >= LINE_VERDICT && line.kind <= LINE_VALUE;
-    return is_verdict ? verdict_of(pane, line)->line : task_pane_task(pane)->steps[line.step].line;
+    // The line is one of the task's file, so a step of another file gives that of its call.
+    const GraphTask *task = task_pane_task(pane);
+    const GraphStep *step = &task->steps[line.step];
+    if (line.kind >= LINE_VERDICT && line.kind <= LINE_VALUE && step->path.len == 0)
+        return verdict_of(pane, line)->line;
+    while (step->path.len && step->caller)
+        step = &task->steps[step->caller - 1];
+    return step->path.len ? task->line : step->line;
 }

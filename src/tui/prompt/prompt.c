@@ -1,4 +1,5 @@
 
+#include "plan/select/undo_task.h"
 #include "tui/debugger.h"
 
 static void stop(Explorer *explorer) {
@@ -61,11 +62,12 @@ static void prepare_request(NewAssertion *adding, const Scene *scene, Slice asse
     adding->task = arena_copy(arena, slice_split(&row, '['));
     adding->is_row = row.data != NULL;
     adding->exchange = focus.index;
+    const uint32_t number = graph->tasks[focus.task].steps[focus.step].number;
     adding->file = arena_copy(arena, file->path);
-    adding->request =
-        (AssertionRequest){.location = arena_copy(arena, file->location),
-                           .digest = file->digest,
-                           .wish = {adding->task, focus.step, arena_copy(arena, assertion)}};
+    adding->request = (AssertionRequest){
+        .location = arena_copy(arena, file->location),
+        .digest = file->digest,
+        .wish = {adding->task, number ? number - 1 : focus.step, arena_copy(arena, assertion)}};
 }
 
 static void refuse_unscrubbed(Explorer *explorer, Slice why) {
@@ -75,11 +77,20 @@ static void refuse_unscrubbed(Explorer *explorer, Slice why) {
     buffer_free(&scrubbed);
 }
 
+static bool is_step_of_its_task(const Scene *scene) {
+    const Focus focus = scene_focus(scene);
+    const Graph *graph = scene->record->graph;
+    return !graph->tasks[focus.task].steps[focus.step].caller &&
+           !slice_contains(graph_own_name(graph, focus.task), SLICE(UNDO_TASK_INFIX));
+}
+
 static void take_proposal(Explorer *explorer, const PromptResult *result) {
     NewAssertion *adding = &explorer->prompt.adding;
     const char *why_not = refusal(explorer);
     if (why_not) {
         refuse(explorer, slice_of(why_not));
+    } else if (!is_step_of_its_task(&explorer->scene)) {
+        refuse(explorer, SLICE("this step is in a flow or an undo; e opens it in your editor"));
     } else if (result->proposal.text.len == 0) {
         refuse_unscrubbed(explorer, result->proposal.refusal);
     } else if (prompt_result_proposes_secret(result, explorer->scene.record->scrubber)) {

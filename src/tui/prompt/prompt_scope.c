@@ -45,16 +45,19 @@ static void gather_step(ObjectBuilder *builder, const TaskRun *run, size_t step,
 }
 
 // As the step's assertions read them, and then those that it captured itself.
-static Value results_at(const TaskRun *run, size_t step, Arena *arena) {
+static Value results_at(const GraphTask *task, const TaskRun *run, size_t step, Arena *arena) {
+    const uint32_t caller = step < task->step_count ? task->steps[step].caller : 0;
     ObjectBuilder results = {0};
     for (size_t earlier = step; earlier-- > 0;)
-        gather_step(&results, run, earlier, arena);
+        if (task->steps[earlier].caller == caller)
+            gather_step(&results, run, earlier, arena);
     gather_step(&results, run, step, arena);
     return finish(&results, arena);
 }
 
-static Value all_results(const TaskRun *run, Arena *arena) {
-    return results_at(run, run->steps.count, arena);
+static Value all_results(const Record *record, uint32_t task, Arena *arena) {
+    const GraphTask *described = &record->graph->tasks[task];
+    return results_at(described, &record->runs[task], described->step_count, arena);
 }
 
 static Value list_across(const Value *rows, size_t row_count, Slice name, Arena *arena) {
@@ -72,7 +75,7 @@ static Value results_of_join(const Record *record, const GraphTask *join, Arena 
     size_t count = join->need_count;
     Value *rows = ARENA_ARRAY(arena, Value, count);
     for (size_t i = 0; i < count; i++)
-        rows[i] = all_results(&record->runs[join->needs[i].task], arena);
+        rows[i] = all_results(record, join->needs[i].task, arena);
     ObjectBuilder lists = {0};
     for (const Value *row = rows; row < rows + count; row++) {
         for (uint32_t i = 0; i < row->len; i++) {
@@ -90,7 +93,7 @@ static void gather_task(ObjectBuilder *tasks, const Record *record, uint32_t tas
     if (planned->row_line || table_find(&tasks->seen, name))
         return;
     Member results = {SLICE("results"), planned->is_join ? results_of_join(record, planned, arena)
-                                                         : all_results(&record->runs[task], arena)};
+                                                         : all_results(record, task, arena)};
     gather(tasks, (Member){arena_copy(arena, name), value_object(arena, &results, 1)});
 }
 
@@ -116,7 +119,8 @@ static void take_run_names(const Record *record, const Focus *focus, Value value
     if (!record->graph->files[file].env)
         return;
     values[NAME_ENV] = env_of(&record->graph->files[file], arena);
-    values[NAME_RESULTS] = results_at(&record->runs[focus->task], focus->step, arena);
+    values[NAME_RESULTS] = results_at(&record->graph->tasks[focus->task],
+                                      &record->runs[focus->task], focus->step, arena);
     values[NAME_ROW] = shared_value_hold(focus->result ? focus->result->row : NULL, arena);
     values[NAME_TASKS] = tasks_seen_from(record, file, arena);
 }
