@@ -17,6 +17,7 @@ import log_paths
 import plans
 import prompt_paths
 import race
+import snapshot_paths
 import suite_paths
 from budget import Budget
 from documents import DEEP_ITEMS, ESCAPED_ITEMS, ITEMS, PAGE_ITEMS
@@ -85,6 +86,7 @@ PATHS = Table("paths", "Other paths", budget.COLUMNS, [
     Budget("schema", "`matches schema` on a 5 MB body, parse included", engine_paths.schema, 20,
            "half the time of Ajv with `JSON.parse`", ratio=0.5),
     *each_paths.ROWS,
+    *snapshot_paths.ROWS,
     *flow_paths.ROWS,
     *contract_paths.ROWS,
     *import_paths.ROWS,
