@@ -25,12 +25,19 @@ static const Glyph graph_glyphs[] = {
     {"┏━┓", "#=#", ROLE_BORDER, "The task that z centred on"},
     {"↑9 ↓9", "^9 v9", ROLE_MUTED, "More boxes above or below"},
     {"╰+a╯", "`+a'", ROLE_BORDER, "The box needs task a too"},
-    {"×3", "x3", ROLE_MUTED, "So many exchanges or rows"},
     {"◆", "*", ROLE_CRITICAL, "On the critical path"},
-    {"█░", "#.", ROLE_BORDER, "Tasks ended, and to come"},
 };
 
-typedef enum { TOPIC_KEYS, TOPIC_STATES, TOPIC_GRAPH, TOPIC_SPANS } Topic;
+static const Glyph other_glyphs[] = {
+    {"█░", "#.", ROLE_BORDER, "Tasks ended, and to come"},
+    {"×3", "x3", ROLE_MUTED, "So many exchanges or rows"},
+    {"→", ">", ROLE_ACCENT, "A result, or a redirect"},
+    {"↵", ">", ROLE_ACCENT, "Enter goes there"},
+    {"▴ ▾", "^ v", ROLE_ACCENT, "The order of a column"},
+    {"…", "~", ROLE_MUTED, "Text that is cut short"},
+};
+
+typedef enum { TOPIC_KEYS, TOPIC_STATES, TOPIC_GRAPH, TOPIC_SPANS, TOPIC_OTHER } Topic;
 
 // A heading, and the entries of its topic from `first` up to `end`.
 typedef struct {
@@ -52,6 +59,7 @@ static Groups list_groups(void) {
     VECTOR_PUSH(&groups, (Group){"States", TOPIC_STATES, 0, STATE_COUNT});
     VECTOR_PUSH(&groups, (Group){"Graph", TOPIC_GRAPH, 0, COUNT_OF(graph_glyphs)});
     VECTOR_PUSH(&groups, (Group){"Bars", TOPIC_SPANS, 0, SPAN_COUNT});
+    VECTOR_PUSH(&groups, (Group){"Other glyphs", TOPIC_OTHER, 0, COUNT_OF(other_glyphs)});
     return groups;
 }
 
@@ -79,10 +87,12 @@ static void draw_entry(Pen pen, Topic topic, int entry) {
         pen_words(&pen, ROLE_TEXT, states[entry]);
         break;
     case TOPIC_GRAPH:
-        pen_words(&sign, graph_glyphs[entry].role,
-                  cell_symbol(graph_glyphs[entry].unicode, graph_glyphs[entry].ascii));
-        pen_words(&pen, ROLE_TEXT, graph_glyphs[entry].meaning);
+    case TOPIC_OTHER: {
+        const Glyph *glyph = &(topic == TOPIC_GRAPH ? graph_glyphs : other_glyphs)[entry];
+        pen_words(&sign, glyph->role, cell_symbol(glyph->unicode, glyph->ascii));
+        pen_words(&pen, ROLE_TEXT, glyph->meaning);
         break;
+    }
     case TOPIC_SPANS:
         track_draw_span(&sign, (SpanKind)entry, 3);
         pen_words(&pen, ROLE_TEXT, track_span_help((SpanKind)entry));

@@ -18,6 +18,7 @@ void scene_free(Scene *scene) {
     request_list_free(&scene->requests);
     task_list_free(&scene->tasks);
     VECTOR_FREE(&scene->marks);
+    critical_path_free(&scene->critical_path);
     printer_free(&scene->printer);
     buffer_free(&scene->printed);
     buffer_free(&scene->notice);
@@ -39,6 +40,9 @@ void scene_follow_graph(Scene *scene) {
 
 bool scene_refresh(Scene *scene, bool with_requests) {
     Nanos budget = with_requests ? WORK_PER_FRAME / 2 : WORK_PER_FRAME;
+    // A run's path is taken as it ends, before a rerun replaces any of its tasks.
+    if (scene->record->ended || scene->tasks.path)
+        critical_path_follow(scene);
     task_list_refresh(&scene->tasks, scene_scrubber(scene), budget);
     if (with_requests)
         request_list_refresh(&scene->requests, &scene->tasks, scene_scrubber(scene), budget);

@@ -12,10 +12,18 @@ typedef struct {
     Arena arena;
 } Bookmark;
 
+// What the user has chosen on the graph's screen, which outlasts a rerun.
 typedef struct {
+    bool is_zoomed, shows_boxes;
+    uint32_t centre_id; // of the task that the boxes are about
+} GraphChoices;
+
+typedef struct Scene {
     const Record *record;
     Nanos now; // since the run began; it stops when the run ends
     TaskList tasks;
+    GraphChoices graph;
+    CriticalPath critical_path;
     RequestList requests;
     bool reveals;       // secrets, on screen
     VECTOR(bool) marks; // by a task's id: the next `r` runs it

@@ -119,8 +119,17 @@ State task_list_state(const TaskList *list, uint32_t task) {
     return *state;
 }
 
+static bool passes_path(const TaskList *list, uint32_t task) {
+    return !list->path || critical_path_has(list->path, &list->record->runs[task]);
+}
+
+// Whether the record has moved on under a filter.
+static bool is_outdated(const TaskList *list) {
+    return (list->filter != STATES_ALL || list->path) && list->filtered_at != list->record->version;
+}
+
 static bool passes_filters(const TaskList *list, uint32_t task) {
-    return (!has_query(list) || list->scan.tasks[task].is_listed) &&
+    return passes_path(list, task) && (!has_query(list) || list->scan.tasks[task].is_listed) &&
            (list->filter == STATES_ALL ||
             list->filter & STATE_BIT(list->record->runs[task].now.state));
 }
@@ -284,6 +293,7 @@ void task_list_follow_graph(TaskList *list) {
             VECTOR_PUSH(&list->folds[i].joins, old.folds[i].joins.items[id]);
     }
     list->query = query_parse(old.query.text, graph);
+    list->path = old.path;
     list->follows = old.follows;
     list->has_followed = old.has_followed;
     list->selected = old.selected;
@@ -358,8 +368,7 @@ static void seek_match(TaskList *list) {
 void task_list_refresh(TaskList *list, Scrubber *scrubber, Nanos budget) {
     if (has_query(list))
         scan_run(&list->scan, scrubber, budget);
-    if (list->scan.has_changed ||
-        (list->filter != STATES_ALL && list->filtered_at != list->record->version))
+    if (list->scan.has_changed || is_outdated(list))
         build_rows(list);
     list->scan.has_changed = false;
     if (list->seeks_match)
@@ -404,12 +413,12 @@ static void note_move(TaskList *list) {
 void task_list_select(TaskList *list, uint32_t task) {
     list->selected = (TaskRow){false, task};
     note_move(list);
-    bool is_current = list->filter == STATES_ALL || list->filtered_at == list->record->version;
-    if (is_current && task_list_shows(list, task) && !is_under_fold(list, task)) {
+    if (!is_outdated(list) && task_list_shows(list, task) && !is_under_fold(list, task)) {
         put_cursor_on_selection(list);
         return;
     }
     unfold_above(list, task);
+    list->path = passes_path(list, task) ? list->path : NULL;
     task_list_filter(list, list->filter & states_of(list, task) ? list->filter : STATES_ALL);
 }
 

@@ -6,6 +6,7 @@
 #include "record/record.h"
 #include "tui/filter/scan.h"
 #include "tui/term/scroll.h"
+#include "tui/timeline/critical_path.h"
 
 // The graph as a list: a fixed topological order in which a task's dependants follow it, and the
 // edges read forwards. The rows of `each` follow their join, which has their edges in their place.
@@ -53,7 +54,8 @@ typedef struct {
     Scroll scroll;
     Folds folds[2]; // the second is for the time of one query, which starts with none
     StateSet filter;
-    uint64_t filtered_at; // the record's version
+    const CriticalPath *path; // if set, only its tasks pass
+    uint64_t filtered_at;     // the record's version
     Query query;
     uint64_t query_version; // grows with each change
     Scan scan;
@@ -87,8 +89,8 @@ bool task_list_shows(const TaskList *list, uint32_t task);
 bool task_list_is_group(const TaskList *list, TaskRow row);
 bool task_list_is_folded(const TaskList *list, TaskRow group);
 
-// Unfolds what is above it and drops the filter of states, if either hides it. A query stays: the
-// selected task has a row whether it matches or not.
+// Unfolds what is above it and drops a filter of states or of the path that hides it. A query
+// stays: the selected task has a row whether it matches or not.
 void task_list_select(TaskList *list, uint32_t task);
 
 // Moves, or folds. Returns whether the action is one of those; ACTION_OPEN is, on a group.

@@ -61,6 +61,20 @@ void task_row_draw_none(Rect area) {
     pen_words(&pen, ROLE_MUTED, " No task matches the filter now. Esc shows them all.");
 }
 
+bool task_row_act(Scene *scene, Action action) {
+    TaskList *list = &scene->tasks;
+    if (action == ACTION_NEXT_CRITICAL || action == ACTION_PREVIOUS_CRITICAL) {
+        critical_path_walk(scene, action == ACTION_NEXT_CRITICAL);
+        return true;
+    }
+    if (action != ACTION_CRITICAL_PATH && (action != ACTION_BACK || !list->path))
+        return false;
+    critical_path_follow(scene);
+    list->path = list->path ? NULL : &scene->critical_path;
+    task_list_filter(list, list->filter);
+    return true;
+}
+
 bool task_row_copy(View *view, Action what, Buffer *out) {
     const Record *record = view->scene->record;
     TaskRow row = view->scene->tasks.selected;
@@ -154,6 +168,10 @@ void task_row_draw_header(Scene *scene, Rect line) {
     pen_skip(&pen, GAP);
     if (scene->tasks.filter != STATES_ALL) {
         pen_text(&pen, ROLE_MATCH, filter_words(scene->tasks.filter, &arena));
+        pen_skip(&pen, GAP);
+    }
+    if (scene->tasks.path) {
+        pen_words(&pen, ROLE_MATCH, "[critical path]");
         pen_skip(&pen, GAP);
     }
     uint32_t all = record->totals.all;

@@ -17,10 +17,11 @@ void task_row_draw_none(Rect area);
 // When a task that has started ended, or else the present.
 Nanos task_row_end(const Scene *scene, const TaskRun *run);
 
+// Filters by the critical path or walks it, and returns whether the action is one that does.
+bool task_row_act(Scene *scene, Action action);
 // As ViewType's `copy`. The value is the selected task's name or, if it is at fault, its block of
 // the text output. The path is its place in its plan.
 bool task_row_copy(View *view, Action what, Buffer *out);
-// As ViewType's `search`, by name.
 
 // The top line: the plans, the progress and the counts.
 void task_row_draw_header(Scene *scene, Rect line);

@@ -100,6 +100,15 @@ def test_hostile_text_is_drawn_as_text(explore, server):
     assert b"\x1b]0;x" not in term.output
 
 
+def test_a_chain_is_joined_and_its_nodes_have_their_states_colours(explore, server):
+    server.reply = {"/a": Response(), "/b": Response(500), "/d": Response()}
+    term = explore(plan(task("a"), task("b", needs=["a"]), task("c", needs=["b"]), task("d")),
+                   url=server.url)
+    term.wait_for("4/4")
+    assert lanes(term) == ["○ a", "┿ b", "┷ c", "○ d"]
+    assert "\x1b[32m○" in term.styled and "\x1b[31m┿" in term.styled
+
+
 def test_lanes_that_cannot_be_followed_give_way_to_those_of_the_selection(explore, server):
     tasks = [task(f"a{i}") for i in range(8)]
     tasks += [task(f"b{i}", needs=[f"a{i}", "a7"]) for i in range(7)]

@@ -268,7 +268,7 @@ def test_the_timeline_counts_a_rerun_from_when_it_was_asked_for(debug, server):
     run.term.press("j", "r")
     run.sent(1, "2 passed")
     run.term.press("3")
-    screen = run.term.wait_for("with its reruns")
+    screen = run.term.wait_for("without its reruns")
     assert not re.search(r"waited [\d.]+s", screen)
     assert "··" not in screen
 

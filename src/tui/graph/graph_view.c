@@ -1,65 +1,26 @@
 // Screen 1: the task list with its edges, beside a pane about the selected task.
+#include "tui/graph/boxes.h"
 #include "tui/graph/lanes.h"
 #include "tui/graph/task_pane.h"
 #include "tui/task_row.h"
 
 #include <math.h>
 
-// The ancestors and the dependants of one task, however far away. A zeroed one is ready.
-typedef struct {
-    bool *is_related; // for each task; the task itself counts
-    uint32_t task;
-} Relatives;
-
-static void mark_all(Relatives *relatives, const TaskList *list, bool upstream) {
-    const Outline *outline = &list->outline;
-    VECTOR(uint32_t) pending = {0};
-    VECTOR_PUSH(&pending, outline->head[relatives->task]);
-    while (pending.count) {
-        uint32_t task = pending.items[--pending.count], first = outline->first_dependant[task];
-        const GraphTask *described = outline_edges(&list->record->graph->tasks[task]);
-        uint32_t count =
-            upstream ? described->need_count : outline->first_dependant[task + 1] - first;
-        for (uint32_t i = 0; i < count; i++) {
-            uint32_t next = upstream ? described->needs[i].task : outline->dependants[first + i];
-            if (!relatives->is_related[next])
-                VECTOR_PUSH(&pending, next);
-            relatives->is_related[next] = true;
-        }
-    }
-    VECTOR_FREE(&pending);
-}
-
-static void relatives_free(Relatives *relatives) {
-    free(relatives->is_related);
-}
-
-static void relatives_follow(Relatives *relatives, const TaskList *list, uint32_t task) {
-    if (relatives->is_related && relatives->task == task)
-        return;
-    relatives_free(relatives);
-    *relatives = (Relatives){MEMORY_ARRAY(bool, list->record->graph->task_count), task};
-    relatives->is_related[list->outline.head[task]] = true;
-    mark_all(relatives, list, true);
-    mark_all(relatives, list, false);
-}
-
-static bool relatives_has(const Relatives *relatives, const TaskList *list, uint32_t task) {
-    uint32_t head = list->outline.head[task];
-    bool is_other_row =
-        head != task && head != relatives->task && head == list->outline.head[relatives->task];
-    return task == relatives->task || (relatives->is_related[head] && !is_other_row);
-}
-
 enum {
     SIDE_BY_SIDE_WIDTH = 110,
+    MIN_PANE_WIDTH = 44,
     MIN_LIST_HEIGHT = 6,
-    MIN_PANE_HEIGHT = 9,
+    MIN_BOXES_HEIGHT = 12,
+    MIN_PANE_HEIGHT = 6,
     STATE_WIDTH = sizeof "cancelled" - 1,
     BAR_WIDTH = 10,
-    MIN_FAULT_WIDTH = 40,
+    MIN_STATUS_WIDTH = 30,
+    MAX_STATUS_WIDTH = 110,
+    MAX_MEASURED_FAULTS = 200,
     MIN_NAME_WIDTH = 8,
     GAP = 2,
+    // All of a row but its lanes, its name and its status.
+    COLUMNS_WIDTH = TASK_ROW_MARKS_WIDTH + GAP + STATE_WIDTH + TASK_ROW_TIME_WIDTH + 2,
 };
 
 // The phases of a task's first `count` exchanges.
@@ -72,13 +33,20 @@ typedef struct {
     View view;
     Lanes lanes;
     Relatives relatives;
+    Boxes boxes;
     Holders holders;
     TaskPane pane;
     PhaseSum *sums; // for each task
     Nanos longest;  // of the tasks that have ended
     uint64_t longest_version;
+    int status_width; // of the longest reason so far
+    uint64_t status_version;
     Rect list_area, pane_area;
 } GraphView;
+
+static int larger(int a, int b) {
+    return a > b ? a : b;
+}
 
 static Nanos longest_task(GraphView *graph) {
     const Record *record = graph->view.scene->record;
@@ -109,11 +77,11 @@ static void draw_bar(GraphView *graph, Pen pen, uint32_t task) {
 static void draw_details(GraphView *graph, Pen *pen, uint32_t task) {
     Scene *scene = graph->view.scene;
     State state = scene->record->runs[task].now.state;
+    task_status_print(scene_printer(scene), scene, &graph->holders, task);
     // Why a task failed matters more than its phases.
-    bool has_room = pen_room(pen) > BAR_WIDTH + MIN_FAULT_WIDTH;
+    bool has_room = pen_room(pen) > BAR_WIDTH + graph->status_width;
     if (state == STATE_PASSED || (state == STATE_FAILED && has_room))
         draw_bar(graph, pen_column(pen, BAR_WIDTH + 1), task);
-    task_status_print(scene_printer(scene), scene, &graph->holders, task);
     pen_text(pen,
              state == STATE_RUNNING || STATES_AT_FAULT & STATE_BIT(state) ? ROLE_TEXT : ROLE_MUTED,
              scene_printed(scene));
@@ -130,11 +98,13 @@ static void draw_row(GraphView *graph, Pen pen, size_t at) {
     pen_skip(&pen, 1);
     pen_last_column(&pen, 1);
     if (graph->lanes.cap > 0) {
-        lanes_draw(&graph->lanes, &pen, at, is_related ? ROLE_ACCENT : ROLE_MUTED);
+        lanes_draw(&graph->lanes, &pen, at, role_of_state(task_list_state(list, row.task)));
         pen_skip(&pen, 1);
     }
-    int name_width = (pen_room(&pen) - STATE_WIDTH) * 2 / 5;
-    name_width = name_width > MIN_NAME_WIDTH ? name_width : MIN_NAME_WIDTH;
+    // Names and reasons share what room there is, and either takes what the other leaves.
+    int room = pen_room(&pen) - COLUMNS_WIDTH;
+    int name_width = larger(room - graph->status_width, room * 2 / 5);
+    name_width = larger(name_width, MIN_NAME_WIDTH);
     name_width =
         TASK_ROW_MARKS_WIDTH + (list->name_width < name_width ? list->name_width : name_width);
     // The highlight stops before the bar, which would lose its colours.
@@ -158,12 +128,10 @@ static void draw_row(GraphView *graph, Pen pen, size_t at) {
     draw_details(graph, &after, row.task);
 }
 
-static void draw_list(GraphView *graph, int screen_width) {
+static void draw_list(GraphView *graph) {
     Scene *scene = graph->view.scene;
     TaskList *list = &scene->tasks;
     Rect area = graph->list_area;
-    int cap = screen_width >= 120 ? 6 : screen_width >= 80 ? 3 : screen_width >= 40 ? 1 : 0;
-    lanes_follow(&graph->lanes, list, cap);
     relatives_follow(&graph->relatives, list, list->selected.task);
     scroll_fit(&list->scroll, list->rows.count, area.height);
     if (list->rows.count == 0)
@@ -172,49 +140,171 @@ static void draw_list(GraphView *graph, int screen_width) {
         draw_row(graph, scene_pen(scene, area, row), list->scroll.top + (size_t)row);
 }
 
-// Takes the pane off the side of a wide area, and off the bottom of a narrow one.
-static Rect take_pane(const GraphView *graph, Rect *area) {
-    if (area->width >= SIDE_BY_SIDE_WIDTH) {
-        Rect pane = rect_take_right(area, area->width * 2 / 5);
-        pen_rule_down(rect_take_left(&pane, 1));
-        return pane;
+// The width at which no name and no reason is cut.
+static int list_width(GraphView *graph) {
+    Scene *scene = graph->view.scene;
+    const Record *record = scene->record;
+    uint32_t left = graph->status_version == record->version ? 0 : MAX_MEASURED_FAULTS;
+    graph->status_version = record->version;
+    for (uint32_t task = 0; left > 0 && task < record->graph->task_count; task++) {
+        TaskChange now = record->runs[task].now;
+        if (!(STATES_AT_FAULT & STATE_BIT(now.state)) && now.cause != CAUSE_NEEDS)
+            continue;
+        task_status_print(scene_printer(scene), scene, &graph->holders, task);
+        int width = cell_width(cell_fit(scene_printed(scene), MAX_STATUS_WIDTH), MAX_STATUS_WIDTH);
+        graph->status_width = larger(graph->status_width, width);
+        left--;
     }
-    if (area->height < MIN_LIST_HEIGHT + MIN_PANE_HEIGHT)
-        return (Rect){0};
-    // By the whole graph, so that the rule stays put under folds and filters.
+    return 2 * graph->lanes.columns + scene->tasks.name_width + COLUMNS_WIDTH +
+           graph->status_width + 2;
+}
+
+// By the whole graph, so that the rule stays put under folds and filters.
+static int list_height(const GraphView *graph) {
     const Graph *tasks = graph->view.scene->record->graph;
-    int spare =
-        area->height - (int)(tasks->task_count + (tasks->file_count > 1 ? tasks->file_count : 0));
-    int least = area->height / 3 > MIN_PANE_HEIGHT ? area->height / 3 : MIN_PANE_HEIGHT;
-    Rect pane = rect_take_bottom(area, spare > least ? spare : least);
+    return (int)(tasks->task_count + (tasks->file_count > 1 ? tasks->file_count : 0));
+}
+
+// The pane gets the rows that those above leave, and more where a failure or the cursor needs them.
+static Rect take_pane_below(GraphView *graph, Rect *area, int wanted_above, int least_above) {
+    Scene *scene = graph->view.scene;
+    least_above = wanted_above < least_above ? wanted_above : least_above;
+    if (area->height < least_above + MIN_PANE_HEIGHT)
+        return (Rect){0};
+    State state = scene->record->runs[scene->tasks.selected.task].now.state;
+    bool is_read = graph->pane.has_focus || STATES_AT_FAULT & STATE_BIT(state);
+    int most = is_read ? area->height - least_above : area->height / 3;
+    most = most < area->height - least_above ? most : area->height - least_above;
+    int wanted = 1 + task_pane_height(&graph->pane, area->width - 2);
+    wanted = larger(wanted, area->height / 4);
+    int height = larger(wanted < most ? wanted : most, MIN_PANE_HEIGHT);
+    Rect pane = rect_take_bottom(area, larger(height, area->height - wanted_above - 1));
     pen_rule_across(rect_take_top(&pane, 1));
     return pane;
 }
 
+// The pane stands beside the list only where that cuts nothing in the list.
+static Rect take_pane(GraphView *graph, Rect *area) {
+    const GraphChoices *choices = &graph->view.scene->graph;
+    int spare = area->width - larger(list_width(graph), area->width / 2);
+    if (choices->is_zoomed)
+        return rect_take_bottom(area, graph->pane.has_focus ? area->height : 0);
+    if (choices->shows_boxes)
+        return take_pane_below(graph, area, boxes_height(&graph->boxes), MIN_BOXES_HEIGHT);
+    if (area->width < SIDE_BY_SIDE_WIDTH || spare < MIN_PANE_WIDTH)
+        return take_pane_below(graph, area, list_height(graph), MIN_LIST_HEIGHT);
+    Rect pane = rect_take_right(area, spare);
+    pen_rule_down(rect_take_left(&pane, 1));
+    return pane;
+}
+
+// The centre is remembered by its id, which outlasts a rerun.
+static void follow_boxes(GraphView *graph) {
+    Scene *scene = graph->view.scene;
+    const Record *record = scene->record;
+    uint32_t centre = boxes_centre(&graph->boxes);
+    for (uint32_t task = 0; record->runs[centre].id != scene->graph.centre_id; task++) {
+        if (task == record->graph->task_count) {
+            centre = scene->tasks.selected.task;
+            break;
+        }
+        centre = task;
+    }
+    boxes_follow(&graph->boxes, scene->tasks.outline.head[centre]);
+    scene->graph.centre_id = record->runs[boxes_centre(&graph->boxes)].id;
+}
+
 static void draw(View *view, Rect area) {
     GraphView *graph = (GraphView *)view;
-    int screen_width = area.width;
-    task_row_draw_header(view->scene, rect_take_top(&area, 1));
+    Scene *scene = view->scene;
+    int cap = area.width >= 120 ? 6 : area.width >= 80 ? 3 : area.width >= 40 ? 1 : 0;
+    lanes_follow(&graph->lanes, &scene->tasks, cap);
+    scene->graph.shows_boxes &= scene->tasks.rows.count > 0 && !scene->tasks.selected.is_heading;
+    if (scene->graph.shows_boxes)
+        follow_boxes(graph);
+    task_row_draw_header(scene, rect_take_top(&area, 1));
+    if (scene->graph.is_zoomed) {
+        Pen pen = pen_at(rect_take_bottom(&area, 1), 0);
+        pen_text_right(&pen, ROLE_ACCENT, SLICE(" zoomed: Z shows all panes "));
+    }
+    graph->pane.has_focus &= !scene->tasks.selected.is_heading;
     Rect pane = graph->pane_area = take_pane(graph, &area);
     graph->list_area = area;
-    graph->pane.has_focus &= pane.height > 0 && !view->scene->tasks.selected.is_heading;
-    draw_list(graph, screen_width);
+    graph->pane.has_focus &= pane.height > 0;
+    if (scene->graph.shows_boxes)
+        boxes_draw(&graph->boxes, area, !graph->pane.has_focus);
+    else if (area.height > 0)
+        draw_list(graph);
     rect_take_left(&pane, 1);
     rect_take_right(&pane, 1);
     task_pane_draw(&graph->pane, pane);
 }
 
-static bool act(View *view, Action action) {
-    TaskPane *pane = &((GraphView *)view)->pane;
-    if (action == ACTION_NEXT_PANE || (pane->has_focus && action == ACTION_BACK)) {
-        pane->has_focus = !pane->has_focus;
-        return true;
+// Away from the centre, the key centres the boxes there.
+static void toggle_boxes(GraphView *graph) {
+    Scene *scene = graph->view.scene;
+    if (scene->tasks.rows.count == 0)
+        return;
+    task_list_select(&scene->tasks, scene->tasks.selected.task);
+    uint32_t id = scene->record->runs[scene->tasks.outline.head[scene->tasks.selected.task]].id;
+    scene->graph.shows_boxes = !scene->graph.shows_boxes || scene->graph.centre_id != id;
+    scene->graph.centre_id = id;
+    graph->pane.has_focus = false;
+}
+
+// Undoes one thing, and returns whether there was one.
+static bool go_back(GraphView *graph) {
+    GraphChoices *choices = &graph->view.scene->graph;
+    bool *open = choices->is_zoomed      ? &choices->is_zoomed
+                 : graph->pane.has_focus ? &graph->pane.has_focus
+                                         : &choices->shows_boxes;
+    bool was_open = *open;
+    *open = false;
+    return was_open;
+}
+
+static bool act_in_pane(GraphView *graph, Action action) {
+    Scene *scene = graph->view.scene;
+    if (graph->pane.has_focus)
+        return task_pane_act(&graph->pane, action);
+    // The rows of `each` are only in the list.
+    if (action == ACTION_OPEN && scene->graph.shows_boxes &&
+        task_list_is_group(&scene->tasks, scene->tasks.selected)) {
+        scene->graph.shows_boxes = false;
+        action = ACTION_RIGHT;
     }
-    if (action == ACTION_NEXT_FAILURE || action == ACTION_PREVIOUS_FAILURE ||
-        action == ACTION_FILTER || action == ACTION_SEARCH)
-        pane->has_focus = false;
-    return pane->has_focus ? task_pane_act(pane, action)
-                           : task_list_act(&view->scene->tasks, action);
+    return scene->graph.shows_boxes ? boxes_act(&graph->boxes, action)
+                                    : task_list_act(&scene->tasks, action);
+}
+
+static bool act(View *view, Action action) {
+    GraphView *graph = (GraphView *)view;
+    switch (action) {
+    case ACTION_NEXT_PANE:
+        graph->pane.has_focus = !graph->pane.has_focus;
+        return true;
+    case ACTION_ZOOM_PANE:
+        view->scene->graph.is_zoomed = !view->scene->graph.is_zoomed;
+        return true;
+    case ACTION_RELATIVES:
+        toggle_boxes(graph);
+        return true;
+    case ACTION_BACK:
+        return go_back(graph) || task_row_act(view->scene, action);
+    case ACTION_NEXT_FAILURE:
+    case ACTION_PREVIOUS_FAILURE:
+    case ACTION_FILTER:
+    case ACTION_CRITICAL_PATH:
+    case ACTION_NEXT_CRITICAL:
+    case ACTION_PREVIOUS_CRITICAL:
+        graph->pane.has_focus = false;
+        return task_row_act(view->scene, action);
+    case ACTION_SEARCH:
+        graph->pane.has_focus = view->scene->graph.shows_boxes = false;
+        return false;
+    default:
+        return act_in_pane(graph, action);
+    }
 }
 
 static Action mouse(View *view, Input input) {
@@ -224,6 +314,8 @@ static Action mouse(View *view, Input input) {
         opens = task_pane_mouse(&graph->pane, input);
     } else if (rect_holds(graph->list_area, input.x, input.y)) {
         graph->pane.has_focus = false;
+        if (view->scene->graph.shows_boxes)
+            return boxes_mouse(&graph->boxes, input) ? ACTION_OPEN : ACTION_NONE;
         opens = task_list_mouse(&view->scene->tasks, input.key, input.y - graph->list_area.y);
     }
     return opens ? ACTION_EXCHANGE : ACTION_NONE;
@@ -237,6 +329,7 @@ static void free_view(View *view) {
     GraphView *graph = (GraphView *)view;
     lanes_free(&graph->lanes);
     relatives_free(&graph->relatives);
+    boxes_free(&graph->boxes);
     task_status_free(&graph->holders);
     task_pane_free(&graph->pane);
     free(graph->sums);
@@ -244,13 +337,16 @@ static void free_view(View *view) {
 }
 
 View *graph_view_new(Scene *scene) {
-    static const Action hints[] = {
-        ACTION_OPEN,   ACTION_NEXT_FAILURE, ACTION_RERUN_TASK, ACTION_EVALUATE, ACTION_SEARCH,
-        ACTION_FILTER, ACTION_NEXT_PANE,    ACTION_EDIT,       ACTION_QUIT,     ACTION_NONE};
+    static const Action hints[] = {ACTION_OPEN,      ACTION_NEXT_FAILURE, ACTION_RERUN_TASK,
+                                   ACTION_RELATIVES, ACTION_EVALUATE,     ACTION_SEARCH,
+                                   ACTION_FILTER,    ACTION_NEXT_PANE,    ACTION_EDIT,
+                                   ACTION_QUIT,      ACTION_NONE};
     static const ViewType type = {draw, act, mouse, NULL, task_row_copy, line, free_view, hints};
     GraphView *graph = MEMORY_NEW(GraphView);
     graph->view = (View){&type, scene};
     graph->pane = (TaskPane){.scene = scene, .holders = &graph->holders};
+    graph->boxes.scene = scene;
+    graph->status_width = MIN_STATUS_WIDTH;
     graph->sums = MEMORY_ARRAY(PhaseSum, scene->record->graph->task_count);
     return &graph->view;
 }

@@ -142,7 +142,7 @@ static void print_fault(Printer *printer, const TaskRun *run) {
 // Goes up the tasks that were skipped in turn, to the one that did not pass by itself.
 static bool print_root_failure(Printer *printer, const Scene *scene, uint32_t task) {
     const TaskRun *runs = scene->record->runs;
-    uint32_t need = runs[task].now.subject, root = need;
+    uint32_t root = runs[task].now.subject;
     // Runs of different rounds may point at each other.
     for (uint32_t left = scene->record->graph->task_count;
          left > 0 && runs[root].now.cause == CAUSE_NEEDS; left--)
@@ -154,10 +154,6 @@ static bool print_root_failure(Printer *printer, const Scene *scene, uint32_t ta
     task_status_print_name(printer, scene, task, root);
     buffer_format(printer->out, ", which %s%s", state == STATE_CANCELLED ? "was " : "",
                   state_name(state));
-    if (need != scene->tasks.outline.head[root] && need != root) {
-        printer_words(printer, ", via ");
-        task_status_print_name(printer, scene, task, need);
-    }
     return true;
 }
 

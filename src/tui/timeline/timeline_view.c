@@ -1,7 +1,7 @@
 // Screen 3: a waterfall of the tasks on a time axis that zooms.
 #include "tui/task_row.h"
-#include "tui/timeline/critical_path.h"
 #include "tui/timeline/histogram.h"
+#include "tui/timeline/track.h"
 
 // The part of the run that the waterfall shows. A zeroed one shows the whole run, and grows with
 // it.
@@ -93,7 +93,6 @@ typedef struct {
     View view;
     Track *tracks; // for each task
     uint32_t track_count;
-    CriticalPath path;
     Histogram histogram;
     TimeAxis axis;
     Rect list_area, waterfall; // the second is the right-hand part of the first
@@ -131,7 +130,7 @@ static void draw_row(TimelineView *timeline, int row, Period period) {
     pen_format(&word, role_of_state(state), "  %s", state_name(state));
     task_row_draw_time(scene, &pen, shown.task);
     pen_skip(&mark, 1);
-    if (timeline->path.is_on[shown.task])
+    if (critical_path_has(&scene->critical_path, &scene->record->runs[shown.task]))
         pen_words(&mark, ROLE_CRITICAL, CRITICAL_PATH_MARK);
     draw_track(timeline, waterfall, shown.task, period);
 }
@@ -167,7 +166,7 @@ static Rect take_spare(Rect *area, int height) {
 
 static void draw_why(TimelineView *timeline, Rect *area) {
     Scene *scene = timeline->view.scene;
-    critical_path_print(scene_printer(scene), scene, &timeline->path, timeline->tracks);
+    critical_path_print(scene_printer(scene), scene, timeline->tracks);
     Slice rest = scene_printed(scene), lines[MAX_WHY_LINES];
     int count = 0;
     for (; rest.len && count < MAX_WHY_LINES; count++)
@@ -209,7 +208,7 @@ static void draw(View *view, Rect area) {
     task_row_draw_header(view->scene, rect_take_top(&area, 1));
     rect_take_left(&area, 1);
     rect_take_right(&area, 1);
-    critical_path_follow(&timeline->path, view->scene->record);
+    critical_path_follow(view->scene);
     draw_why(timeline, &area);
     pen_rule_across(take_spare(&area, 1));
     draw_selected(timeline, &area);
@@ -234,7 +233,7 @@ static bool act(View *view, Action action) {
     else if (time_axis_is_zoomed(axis) && action == ACTION_BACK)
         *axis = (TimeAxis){0};
     else
-        return task_list_act(&scene->tasks, action);
+        return task_row_act(scene, action) || task_list_act(&scene->tasks, action);
     return true;
 }
 
@@ -258,15 +257,14 @@ static void free_view(View *view) {
     for (uint32_t task = 0; task < timeline->track_count; task++)
         track_free(&timeline->tracks[task]);
     free(timeline->tracks);
-    critical_path_free(&timeline->path);
     histogram_free(&timeline->histogram);
     free(timeline);
 }
 
 View *timeline_view_new(Scene *scene) {
-    static const Action hints[] = {ACTION_ZOOM_IN,      ACTION_ZOOM_OUT, ACTION_OPEN,
-                                   ACTION_NEXT_FAILURE, ACTION_SEARCH,   ACTION_FILTER,
-                                   ACTION_QUIT,         ACTION_NONE};
+    static const Action hints[] = {ACTION_ZOOM_IN, ACTION_CRITICAL_PATH, ACTION_ZOOM_OUT,
+                                   ACTION_OPEN,    ACTION_NEXT_FAILURE,  ACTION_SEARCH,
+                                   ACTION_FILTER,  ACTION_QUIT,          ACTION_NONE};
     static const ViewType type = {draw, act, mouse, NULL, task_row_copy, NULL, free_view, hints};
     TimelineView *timeline = MEMORY_NEW(TimelineView);
     timeline->view = (View){&type, scene};

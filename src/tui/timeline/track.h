@@ -24,7 +24,7 @@ typedef struct {
 } Span;
 
 // A zeroed one is ready. Of exchanges that overlap, it shows the one that ended last.
-typedef struct {
+typedef struct Track {
     Nanos start; // of the first span
     VECTOR(Span) spans;
     size_t settled;     // the spans that exchanges made; a last one leads on to the present
