@@ -158,3 +158,12 @@ def test_a_request_joins_the_list_when_it_ends(explore, server):
     assert requests(term.wait_for("▴ start", "/a")) == ["/a"]
     released.set()
     assert requests(term.wait_for(re.compile(r"(?m)^ >.*/b"))) == ["/a", "/b"]
+
+
+def test_the_log_has_a_step_as_written_without_its_secret(vero, server):
+    vero.run(plan(task("a", step("/a", "status == 500")),
+                  task("b", step(f"/b?api_key={TOKEN}&n=1"), needs=["a"])),
+             "--events", "run.jsonl", url=server.url)
+    log = (vero.folder / "run.jsonl").read_text()
+    assert f'"title":"GET {server.url}/b?api_key=«secret»&n=1"' in log
+    assert TOKEN not in log

@@ -18,12 +18,12 @@ void matcher_free(Matcher *matcher) {
     buffer_free(&matcher->printed);
 }
 
-// Looks between the secrets, as far as `limit`.
-static bool shows_before(Scrubber *scrubber, TypedBody text, Slice wanted, size_t limit) {
+// Looks between the secrets, from `from` up to `limit`.
+static bool shows_within(Scrubber *scrubber, TypedBody text, Slice wanted, size_t from,
+                         size_t limit) {
     Masks masks = *scrubber_find_in_body(scrubber, text, limit);
     masks_sort(&masks);
     Slice seen = slice_take(text.bytes, limit);
-    size_t from = 0;
     for (size_t i = 0; i < masks.count; i++) {
         if (search_matches(slice_skip(slice_take(seen, masks.items[i].start), from), wanted))
             return true;
@@ -32,12 +32,15 @@ static bool shows_before(Scrubber *scrubber, TypedBody text, Slice wanted, size_
     return search_matches(slice_skip(seen, from), wanted);
 }
 
-// Finding secrets costs far more than looking, so it is done only around the first occurrence, and
+// Finding secrets costs far more than looking, so it is done only up to the first occurrence, and
 // in the rest only if that one is hidden.
 static bool shows_from(const Matcher *matcher, TypedBody text, Slice wanted, size_t first) {
-    size_t end = first + wanted.len;
-    return !matcher->scrubber || shows_before(matcher->scrubber, text, wanted, end) ||
-           (end < text.bytes.len && shows_before(matcher->scrubber, text, wanted, text.bytes.len));
+    Scrubber *scrubber = matcher->scrubber;
+    if (!scrubber || shows_within(scrubber, text, wanted, first, first + wanted.len))
+        return true;
+    size_t next = search_find(slice_skip(text.bytes, first + 1), wanted);
+    return next != SLICE_NOT_FOUND &&
+           shows_within(scrubber, text, wanted, first + 1 + next, text.bytes.len);
 }
 
 static bool shows(const Matcher *matcher, TypedBody text, Slice wanted) {

@@ -9,8 +9,9 @@ typedef struct {
 } RequestsView;
 
 enum {
-    TIME_WIDTH = sizeof "v start" - 1 + 1,
-    MEASURE_WIDTH = sizeof "  v duration" - 1,
+    TIME_WIDTH = sizeof "v start" - 1,
+    DURATION_WIDTH = sizeof " v duration" - 1,
+    BYTES_WIDTH = sizeof " 100.5 KiB" - 1,
     STATUS_WIDTH = sizeof "status" - 1,
     WIDE_STATUS_WIDTH = 26,
     METHOD_WIDTH = sizeof "OPTIONS " - 1,
@@ -30,11 +31,11 @@ static Columns split_line(const Scene *scene, Pen pen, int width) {
     columns.sortables[ORDER_TIME] = pen_column(&pen, width < NARROW ? 0 : TIME_WIDTH);
     pen_skip(&pen, width < NARROW ? 0 : GAP);
     columns.bar = pen_last_column(&pen, width < WIDE ? 0 : BAR_WIDTH);
-    columns.sortables[ORDER_SIZE] = pen_last_column(&pen, MEASURE_WIDTH - 1);
-    columns.sortables[ORDER_DURATION] = pen_last_column(&pen, MEASURE_WIDTH);
+    columns.sortables[ORDER_SIZE] = pen_last_column(&pen, BYTES_WIDTH);
+    columns.sortables[ORDER_DURATION] = pen_last_column(&pen, DURATION_WIDTH);
     columns.status = pen_last_column(&pen, width < WIDE ? STATUS_WIDTH : WIDE_STATUS_WIDTH);
     pen_last_column(&pen, 1);
-    int most = width < NARROW ? 0 : pen_room(&pen) * 2 / 5;
+    int most = width < NARROW ? 0 : pen_room(&pen) / 3;
     int names = scene->tasks.full_name_width + GAP;
     columns.task = pen_column(&pen, names + GAP < most ? names : most - GAP);
     pen_skip(&pen, most ? GAP : 0);
