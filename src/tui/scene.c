@@ -181,8 +181,9 @@ void scene_draw_focus(Scene *scene, Pen *pen) {
     Focus focus = scene_focus(scene);
     scene_draw_text(scene, pen, ROLE_HEADING, scene->record->graph->tasks[focus.task].name);
     if (focus.count)
-        pen_format(pen, ROLE_MUTED, "  step %u, exchange %zu/%zu", focus.step + 1, focus.index + 1,
-                   focus.count);
+        pen_format(pen, ROLE_MUTED, "  step %s, exchange %zu/%zu",
+                   graph_step_number(&scene->record->graph->tasks[focus.task], focus.step).text,
+                   focus.index + 1, focus.count);
 }
 
 Scrubber *scene_scrubber(const Scene *scene) {

@@ -121,7 +121,7 @@ static void declare(const Site *site, Slice name, Flow *flow) {
 static void report_flow_cycle(const Site *step, const Flow *last, const Flow *first) {
     Arena *arena = &step->source->arena;
     Slice loop = first->name;
-    for (const Flow *it = last; it != first->measured_for; it = it->measured_for)
+    for (const Flow *it = last; it && it != first->measured_for; it = it->measured_for)
         loop = arena_format(arena, "%.*s -> %.*s", SLICE_ARG(it->name), SLICE_ARG(loop));
     site_error(step, "flows call each other in a cycle: %.*s", SLICE_ARG(loop));
 }

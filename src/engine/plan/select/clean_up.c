@@ -147,8 +147,9 @@ static void bypass_unchosen(Plan *plan, Task *task, const bool *chosen, const Ta
 void clean_up_choose(const Plan *plan, bool *chosen) {
     Arena arena = {0};
     const uint32_t *order = ordering_of_tasks(plan, &arena);
-    const CleanUpSearch search = {plan, chosen, ARENA_ARRAY(&arena, bool, plan->task_count),
-                                  ARENA_ARRAY(&arena, bool, plan->file_count)};
+    CleanUpSearch search = {plan, .has_maker = ARENA_ARRAY(&arena, bool, plan->task_count),
+                            .file_is_used = ARENA_ARRAY(&arena, bool, plan->file_count)};
+    search.chosen = chosen;
     for (uint32_t task = 0; task < plan->task_count; task++)
         search.file_is_used[plan->tasks[task].file] |= chosen[task];
     while (add_clean_ups(&search, order))
