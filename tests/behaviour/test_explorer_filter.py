@@ -167,3 +167,19 @@ def test_the_log_has_a_step_as_written_without_its_secret(vero, server):
     log = (vero.folder / "run.jsonl").read_text()
     assert f'"title":"GET {server.url}/b?api_key=«secret»&n=1"' in log
     assert TOKEN not in log
+
+
+def test_capital_r_runs_what_the_filter_shows_and_a_rerun_keeps_its_row(terminal, vero, server):
+    server.reply = REPLIES
+    term = terminal("explore", vero.write("plan.yaml", SHOP, url=server.url), size=(100, 40))
+    term.wait_for("refund")
+    term.press("/")
+    typed(term, "total", "1 of 5 tasks")
+    term.press("Enter", "R")
+    term.wait_for("1 failed")
+    assert server.targets == ["/total"]
+    term.press("/")
+    typed(term, "state:failed", "1 of 5 tasks")
+    server.reply = Response(json={"total": 2})
+    term.press("Enter", "r")
+    term.wait_for("0 of 5 tasks", re.compile(">✓ sum +passed"))
