@@ -146,11 +146,9 @@ static void place_nodes(Lanes *lanes, Layout *layout) {
 static void lay_out(Lanes *lanes, const TaskList *list, int cap) {
     lanes_free(lanes);
     uint32_t task_count = list->record->graph->task_count;
-    *lanes = (Lanes){.rows = MEMORY_ARRAY(LaneRow, list->rows.count),
-                     .cap = cap,
-                     .rows_version = list->rows_version,
-                     .row_of = MEMORY_ARRAY(uint32_t, task_count),
-                     .selected = NO_ROW};
+    *lanes = (Lanes){.cap = cap, .rows_version = list->rows_version, .selected = NO_ROW};
+    lanes->rows = MEMORY_ARRAY(LaneRow, list->rows.count);
+    lanes->row_of = MEMORY_ARRAY(uint32_t, task_count);
     Layout layout = {.list = list,
                      .row_of = lanes->row_of,
                      .nodes = MEMORY_ARRAY(ForestNode, list->rows.count),
