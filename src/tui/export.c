@@ -19,13 +19,13 @@ static bool write_response_body(const Scene *scene, Action what, Buffer *out) {
     return out->len > 0;
 }
 
-static bool write_copy(const Explorer *explorer, Action what, Buffer *out) {
+static bool write_copy(const Explorer *explorer, Action what, Buffer *out, Buffer *unset) {
     View *view = explorer_view(explorer);
     const Scene *scene = &explorer->scene;
     if (what == ACTION_COPY_CURL) {
         const Transcript *transcript = scene_focus(scene).transcript;
         return transcript && slice_is(transcript->kind, "http") &&
-               report_curl_command_write(out, transcript, scene->record->scrubber);
+               report_curl_command_write(out, transcript, scene->record->scrubber, unset);
     }
     if ((what != ACTION_COPY_BODY && what != ACTION_PAGER) || explorer->screen == SCREEN_EXCHANGE)
         return view->type->copy(view, what, out);
@@ -108,7 +108,8 @@ void export_prepare(Explorer *explorer, Action action) {
     }
     Action what = action == ACTION_PAGER ? ACTION_COPY_BODY : action;
     const char *noun = what == ACTION_COPY_CURL ? "request as curl" : action_entry(what)->hint;
-    if (!write_copy(explorer, action, &pending->text)) {
+    Buffer unset = {0};
+    if (!write_copy(explorer, action, &pending->text, &unset)) {
         scene_notify(&explorer->scene, ROLE_ERRORED, "There is no %s here",
                      what == ACTION_COPY_CURL ? "whole request" : noun);
     } else if (action == ACTION_PAGER) {
@@ -116,9 +117,11 @@ void export_prepare(Explorer *explorer, Action action) {
     } else {
         pending->kind = EXPORT_COPY;
         bool hides = slice_contains(buffer_slice(&pending->text), SLICE("«secret"));
-        scene_notify(&explorer->scene, ROLE_PASSED, "Copied the %s%s (%zu bytes)", noun,
-                     hides ? ", with its secrets hidden" : "", pending->text.len);
+        scene_notify(&explorer->scene, ROLE_PASSED, "Copied the %s%s (%zu bytes)%s%.*s", noun,
+                     hides ? ", with its secrets hidden" : "", pending->text.len,
+                     unset.len ? "; first set " : "", SLICE_ARG(buffer_slice(&unset)));
     }
+    buffer_free(&unset);
 }
 
 static void report_status(Scene *scene, const char *variable, int status) {
@@ -126,24 +129,28 @@ static void report_status(Scene *scene, const char *variable, int status) {
         scene_notify(scene, ROLE_ERRORED, "$%s ended with status %d", variable, status);
 }
 
+int export_open_editor(Slice path, uint32_t line) {
+    Arena arena = {0};
+    int status = terminal_run("eval \"${EDITOR:-${VISUAL:-vi}}\" '\"$@\"'",
+                              arena_format(&arena, "+%u", line).data, arena_copy(&arena, path).data,
+                              (Slice){0});
+    arena_free(&arena);
+    return status;
+}
+
 void export_run(Explorer *explorer) {
     Export *pending = &explorer->pending_export;
-    Arena arena = {0};
     if (pending->kind == EXPORT_COPY) {
         terminal_copy(buffer_slice(&pending->text));
     } else if (pending->kind == EXPORT_EDIT) {
-        const char *line = arena_format(&arena, "+%u", pending->line).data;
-        const char *path = arena_copy(&arena, buffer_slice(&pending->text)).data;
-        report_status(
-            &explorer->scene, "EDITOR",
-            terminal_run("eval \"${EDITOR:-${VISUAL:-vi}}\" '\"$@\"'", line, path, (Slice){0}));
+        report_status(&explorer->scene, "EDITOR",
+                      export_open_editor(buffer_slice(&pending->text), pending->line));
     } else if (pending->kind == EXPORT_PAGE) {
         keep_only_text(&pending->text);
         report_status(
             &explorer->scene, "PAGER",
             terminal_run("eval \"${PAGER:-less}\"", NULL, NULL, buffer_slice(&pending->text)));
     }
-    arena_free(&arena);
     buffer_free(&pending->text);
     pending->kind = EXPORT_NONE;
 }

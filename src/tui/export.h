@@ -8,3 +8,5 @@
 void export_prepare(Explorer *explorer, Action action);
 // Runs any export. The record must not be locked.
 void export_run(Explorer *explorer);
+// Nor for this one, which returns the exit status of $EDITOR.
+int export_open_editor(Slice path, uint32_t line);

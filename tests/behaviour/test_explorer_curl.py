@@ -38,9 +38,10 @@ def sending(name, http):
     return task(name, {"http": {"url": "$url/x"} | http, "assert": ["status == 200"]})
 
 
-def run_in(shell, command, folder):
+def run_in(shell, command, folder, variables=()):
     environment = {name: os.environ[name] for name in ("PATH", "LD_LIBRARY_PATH")
                    if name in os.environ}
+    environment.update(variables)
     subprocess.run([shell], input=command, cwd=folder, env=environment | {"CURL_HOME": folder},
                    check=True, capture_output=True, timeout=20)
 
@@ -85,7 +86,22 @@ def test_a_usual_command_is_readable_and_holds_no_secret(explore, server, keys):
     term = explore(plan(sending("order", http)), url=server.url)
     term.wait_for("1 passed")
     assert term.copy(*keys, "y", "c").decode() == (
-        f"curl '{server.url}/orders?token=«secret»' -H Accept: -H 'Accept-Encoding: gzip' "
-        "-H 'Authorization: Bearer «secret»' -H 'Content-Type: application/json' "
-        """-H 'User-Agent: vero' --compressed --data-raw '{"sku":"A","password":"«secret»"}'""")
-    term.wait_for("Copied the request as curl, with its secrets hidden")
+        f"curl '{server.url}/orders?token='\"$TOKEN\" -H Accept: -H 'Accept-Encoding: gzip' "
+        "-H 'Authorization: Bearer '\"$TOKEN_2\" -H 'Content-Type: application/json' "
+        """-H 'User-Agent: vero' --compressed """
+        """--data-raw '{"sku":"A","password":"'"$PASSWORD"'"}'""")
+    term.wait_for("Copied the request as curl", "set TOKEN, TOKEN_2, PASSWORD")
+
+
+def test_a_command_runs_with_the_variables_that_hold_its_secrets(explore, vero, server):
+    secrets = {"SHOP_KEY": "it's $(a) key", "SHOP_PASSWORD": "hunter2 hunter2"}
+    http = {"method": "POST", "body": "a\n{{ env.key }}\n", "headers": {"X-K": "{{ env.key }}"},
+            "auth": {"basic": {"user": "ada", "password": "{{ env.pw }}"}}}
+    env = {"key": {"secretRef": "SHOP_KEY"}, "pw": {"secretRef": "SHOP_PASSWORD"}}
+    term = explore(plan(sending("t", http)) | {"env": env}, url=server.url, env=secrets)
+    term.wait_for("1 passed")
+    command = term.copy("y", "c")
+    assert b"hunter2" not in command and b"$(a)" not in command
+    run_in("sh", command, vero.folder, secrets)
+    sent, again = (sorted(request.raw.splitlines()) for request in server.requests)
+    assert again == sent
