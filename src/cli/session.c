@@ -7,11 +7,13 @@
 #include "cli/output_file.h"
 #include "cli/snapshot_writer.h"
 #include "log/log_reader.h"
+#include "plan/load/folder.h"
 #include "plan/select/selection.h"
 #include "plan/select/shard.h"
 
 #include <errno.h>
 #include <signal.h>
+#include <unistd.h>
 
 typedef VECTOR(PastTask) PastTaskList;
 
@@ -108,7 +110,7 @@ static Words words_of(const Arguments *arguments) {
 
 // Prints nothing. NULL after an error. The caller frees the problems, which start zeroed.
 static Plan *try_load(const Options *options, Words env_files, const RunIdentity *identity,
-                      LoadPurpose purpose, Substitute substitute, Problems *problems) {
+                      LoadPurpose purpose, PlanText text, Problems *problems) {
     Arena arena = {0};
     LoadOptions load = {
         .paths = options->operands.items,
@@ -124,7 +126,8 @@ static Plan *try_load(const Options *options, Words env_files, const RunIdentity
                                      : (Slice){identity->drawn_id, sizeof identity->drawn_id},
         .run_id_is_given = identity->given_id != NULL,
         .origin = identity->origin,
-        .substitute = substitute,
+        .substitute = {text.location, text.bytes},
+        .variables = text.variables,
         .default_timeout = options->timeout,
         .openapi = options->openapi,
         .may_defer_contracts = purpose != LOAD_TO_CHECK && !options->watch,
@@ -155,24 +158,73 @@ Plan *session_load_to_check(const Options *options) {
     Problems problems = {0};
     const RunIdentity identity = new_identity(options->run_id);
     Plan *plan = try_load(options, words_of(&options->env_files), &identity, LOAD_TO_CHECK,
-                          (Substitute){0}, &problems);
+                          (PlanText){0}, &problems);
     session_print_problems(&problems);
     problems_free(&problems);
     return plan;
 }
 
-static bool read_unchanged(const AssertionRequest *request, Buffer *bytes, Arena *arena,
-                           Error *error) {
-    buffer_clear(bytes);
-    return file_read(request->location, FILE_MAX_SIZE, bytes, arena, error) &&
-           (slice_hash(buffer_slice(bytes), 0) == request->digest ||
+// As try_load, and with the files and the variables that the explorer has added.
+static Plan *load_with_additions(const Session *session, Options options, Words env_files,
+                                 const RunIdentity *identity, LoadPurpose purpose, PlanText text,
+                                 Problems *problems) {
+    Arena arena = {0};
+    const Arguments given = options.operands;
+    options.operands = (Arguments){0};
+    for (size_t i = 0; i < given.count; i++)
+        VECTOR_PUSH(&options.operands, given.items[i]);
+    for (size_t i = 0; i < session->added_plans.count; i++)
+        if (access(session->added_plans.items[i], F_OK) == 0)
+            VECTOR_PUSH(&options.operands, session->added_plans.items[i]);
+    if (text.location.len && (text.task.len || !text.bytes.data))
+        VECTOR_PUSH(&options.operands, arena_copy(&arena, text.location).data);
+    size_t kept = session->variables.count;
+    Field *variables = ARENA_ARRAY(&arena, Field, kept + text.variables.count);
+    for (size_t i = 0; i < kept + text.variables.count; i++)
+        variables[i] = i < kept ? session->variables.items[i] : text.variables.items[i - kept];
+    text.variables = (Fields){variables, kept + text.variables.count};
+    Plan *plan = try_load(&options, env_files, identity, purpose, text, problems);
+    VECTOR_FREE(&options.operands);
+    arena_free(&arena);
+    return plan;
+}
+
+static Plan *load_text(RunControl *control, const PlanText *text, Problems *problems) {
+    const Session *session = (Session *)control;
+    Arena arena = {0};
+    const char *task = arena_copy(&arena, text->task).data;
+    Options options = *session->options;
+    options.only = (Arguments){&task, .count = text->task.len > 0};
+    options.tags = options.skipped_tags = (Arguments){0};
+    options.failed = NULL;
+    options.shard = NULL;
+    options.strict = false;
+    Plan *plan = load_with_additions(session, options, session->env_files, &session->identity,
+                                     text->task.len ? LOAD_TO_RUN : LOAD_TO_CHECK, *text, problems);
+    arena_free(&arena);
+    return plan;
+}
+
+// A file that does not exist counts as empty.
+static bool is_unchanged(Slice location, OutputFile *file, uint64_t digest, Arena *arena,
+                         Error *error) {
+    Buffer bytes = {0};
+    bool is_read =
+        output_file_find(arena_copy(arena, location).data, file, arena, error) &&
+        (file->kind <= OUTPUT_OLD_FILE ||
+         error_set(error, arena, "the plan is not in a regular file")) &&
+        (file->kind == OUTPUT_NEW_FILE || file_read(location, FILE_MAX_SIZE, &bytes, arena, error));
+    uint64_t now = slice_hash(buffer_slice(&bytes), 0);
+    buffer_free(&bytes);
+    return is_read &&
+           (now == digest ||
             error_set(error, arena, "the file has changed since it was loaded; r loads it again"));
 }
 
-static bool still_loads(const Session *session, Substitute edited, Arena *arena, Error *error) {
+static bool still_loads(const Session *session, const PlanText *text, Arena *arena, Error *error) {
     Problems problems = {0};
-    Plan *plan = try_load(session->options, session->env_files, &session->identity, LOAD_TO_RUN,
-                          edited, &problems);
+    Plan *plan = load_with_additions(session, *session->options, session->env_files,
+                                     &session->identity, LOAD_TO_RUN, *text, &problems);
     bool loads = plan != NULL;
     for (size_t i = problems.list.count; !loads && i-- > 0;)
         if (!problems.list.items[i].is_warning)
@@ -183,12 +235,6 @@ static bool still_loads(const Session *session, Substitute edited, Arena *arena,
     return loads;
 }
 
-static bool find_file(Slice location, OutputFile *file, Arena *arena, Error *error) {
-    return output_file_find(arena_copy(arena, location).data, file, arena, error) &&
-           (file->kind == OUTPUT_OLD_FILE ||
-            error_set(error, arena, "the plan is not in a regular file"));
-}
-
 static bool replace(const OutputFile *file, Slice bytes, Arena *arena, Error *error) {
     OutputDraft draft;
     return (output_file_begin(file, &draft) &&
@@ -197,29 +243,43 @@ static bool replace(const OutputFile *file, Slice bytes, Arena *arena, Error *er
            error_set(error, arena, "cannot write the file: %s", strerror(errno));
 }
 
-// RunControl's `add_assertion`, for the control of a Session.
-static bool add_assertion(RunControl *control, const AssertionRequest *request, Arena *arena,
-                          AssertionEdit *edit, Error *error) {
-    Buffer bytes = {0};
+// It checks the file last, because an editor may save it during the load.
+static bool save_text(RunControl *control, const PlanText *text, uint64_t digest, bool writes,
+                      Arena *arena, Error *error) {
+    Session *session = (Session *)control;
     OutputFile file;
-    bool is_done =
-        find_file(request->location, &file, arena, error) &&
-        read_unchanged(request, &bytes, arena, error) &&
-        edit_add_assertion(buffer_slice(&bytes), &request->wish, arena, edit, error) &&
-        still_loads((Session *)control, (Substitute){request->location, edit->bytes}, arena, error);
-    // An editor may have saved the file during the load.
-    if (is_done && request->writes)
-        is_done = read_unchanged(request, &bytes, arena, error) &&
-                  replace(&file, edit->bytes, arena, error);
-    buffer_free(&bytes);
-    return is_done;
+    if (!still_loads(session, text, arena, error) ||
+        !is_unchanged(text->location, &file, digest, arena, error) ||
+        (writes && !replace(&file, text->bytes, arena, error)))
+        return false;
+    if (writes && text->task.len)
+        VECTOR_PUSH(&session->added_plans, arena_copy(&session->arena, text->location).data);
+    Fields variables = fields_copy(text->variables, &session->arena);
+    for (size_t i = 0; writes && i < variables.count; i++)
+        VECTOR_PUSH(&session->variables, variables.items[i]);
+    return true;
+}
+
+static Engine *start_beside(RunControl *control, Plan *plan, uint32_t task, LackingTask *lacking,
+                            Arena *arena, Error *error) {
+    return engine_start_beside(((Session *)control)->engine, plan, task, lacking, arena, error);
+}
+
+// In the first folder that the command line names.
+static Slice place_first_plan(const Options *options, Arena *arena) {
+    for (size_t i = 0; i < options->operands.count; i++) {
+        Slice operand = slice_of(options->operands.items[i]);
+        if (folder_exists(arena_copy(arena, operand)) && !slice_is(operand, "."))
+            return file_join(arena, operand, SLICE("plan.yaml"));
+    }
+    return SLICE("plan.yaml");
 }
 
 static Plan *load(Session *session, Words env_files, RunIdentity identity, Problems *problems) {
     struct timespec began = watch_now();
-    Plan *plan =
-        try_load(session->options, env_files, &identity,
-                 session->stays_open ? LOAD_TO_RERUN : LOAD_TO_RUN, (Substitute){0}, problems);
+    Plan *plan = load_with_additions(session, *session->options, env_files, &identity,
+                                     session->stays_open ? LOAD_TO_RERUN : LOAD_TO_RUN,
+                                     (PlanText){0}, problems);
     if (session->watch && (plan || env_files.items == session->env_files.items))
         watch_set(session->watch, problems->inputs, began);
     if (plan && plan->task_count == 0 && session->engine && !session->options->browses) {
@@ -310,7 +370,7 @@ static Plan *load_nothing(const Session *session) {
     Problems none = {0};
     const Options options = options_default();
     Plan *plan =
-        try_load(&options, (Words){0}, &session->identity, LOAD_TO_RERUN, (Substitute){0}, &none);
+        try_load(&options, (Words){0}, &session->identity, LOAD_TO_RERUN, (PlanText){0}, &none);
     plan->inputs = inputs_copy(session->problems.inputs, &plan->arena);
     problems_free(&none);
     return plan;
@@ -320,7 +380,9 @@ Plan *session_open(Session *session, const Options *options, bool explores) {
     *session = (Session){.control = {.interrupt = interrupt,
                                      .send = send_command,
                                      .save_snapshot = snapshot_writer_save,
-                                     .add_assertion = add_assertion,
+                                     .load_text = load_text,
+                                     .save_text = save_text,
+                                     .start_beside = start_beside,
                                      .watches = options->watch,
                                      .browses = options->browses,
                                      .list_envs = list_envs,
@@ -331,6 +393,7 @@ Plan *session_open(Session *session, const Options *options, bool explores) {
                          .env_files = words_of(&options->env_files),
                          .identity = new_identity(options->run_id)};
     name_env(session);
+    session->control.first_plan = place_first_plan(options, &session->arena);
     if (session->stays_open && !start_watching(session))
         return NULL;
     Plan *plan = load(session, session->env_files, session->identity, &session->problems);
@@ -345,5 +408,8 @@ Plan *session_open(Session *session, const Options *options, bool explores) {
 void session_close(Session *session) {
     watch_free(session->watch);
     arena_free(&session->env_arena);
+    VECTOR_FREE(&session->added_plans);
+    VECTOR_FREE(&session->variables);
+    arena_free(&session->arena);
     problems_free(&session->problems);
 }

@@ -1,5 +1,5 @@
 // A run from its first load to its last. It loads the plans that the command line names, anew for
-// each rerun, hands them to the engine, and writes new assertions into them.
+// each rerun, hands them to the engine, and writes the explorer's edits into them.
 #pragma once
 
 #include "cli/options.h"
@@ -33,6 +33,10 @@ typedef struct {
     Watch *watch;    // NULL unless it stays open
     Words env_files; // in force
     Arena env_arena;
+    // What the explorer has written tasks into, and the secrets that it kept out of them.
+    VECTOR(const char *) added_plans;
+    VECTOR(Field) variables;
+    Arena arena;
     Problems problems; // of the first load, for the explorer to show
     Engine *engine;    // set by its owner before any command
 } Session;

@@ -48,6 +48,7 @@ static const ActionEntry table[ACTION_NONE] = {
 
     [ACTION_EVALUATE] = {"Debug", "evaluate", "Evaluate an expression", .keys = {':'}},
     [ACTION_ASSERT] = {NULL, "assert", "Add an assertion to the plan", .keys = {'a'}},
+    [ACTION_CAPTURE] = {NULL, "capture", "Capture it as a result", .keys = {'A'}},
     [ACTION_COMPARE] = {NULL, "compare", "Compare with the last run", .keys = {'d'}},
     [ACTION_RERUN_TASK] = {NULL, "rerun", "Run the task, plan or marks", .keys = {'r'}},
     [ACTION_RERUN_UPSTREAM] = {NULL, "with upstream", "The same, with its upstream", .keys = {'u'}},
@@ -61,6 +62,10 @@ static const ActionEntry table[ACTION_NONE] = {
     [ACTION_CONTINUE] = {NULL, "continue", "Continue", .keys = {'c'}},
     [ACTION_PAUSE] = {NULL, "resume", "Pause or resume the run", .keys = {' '}},
     [ACTION_CANCEL] = {NULL, "cancel", "Cancel the task", .keys = {'x'}},
+
+    [ACTION_SCRATCH] = {"Scratch", "change", "Change and send a copy", .keys = {'o'}},
+    [ACTION_BLANK_SCRATCH] = {NULL, "blank", "A blank request", .keys = {INPUT_CONTROL('n')}},
+    [ACTION_WRITE] = {NULL, "write", "Write it into a plan", .keys = {'w'}},
 
     [ACTION_REVEAL] = {"Other", "secrets", "Reveal or hide secrets", .keys = {'S'}},
     [ACTION_THEME] = {NULL, "theme", "Next theme", .keys = {'t'}},

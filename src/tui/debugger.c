@@ -191,9 +191,11 @@ static size_t find_key(Action action) {
 const char *debugger_rules_out(const Explorer *explorer, Action action) {
     const RunControl *control = explorer->options->control;
     if (!control->send &&
-        (find_key(action) < COUNT_OF(keys) || action == ACTION_MARK || action == ACTION_SWITCH_ENV))
+        (find_key(action) < COUNT_OF(keys) || action == ACTION_MARK ||
+         action == ACTION_SWITCH_ENV || action == ACTION_SCRATCH || action == ACTION_BLANK_SCRATCH))
         return "This is a log: nothing can be sent";
-    if (!control->add_assertion && action == ACTION_ASSERT)
+    if (!control->save_text &&
+        (action == ACTION_ASSERT || action == ACTION_CAPTURE || action == ACTION_WRITE))
         return "This is a log, so there is no plan to add to";
     if (!control->browses && action == ACTION_SWITCH_ENV)
         return "A run keeps its env; vero explore can switch";
@@ -206,7 +208,8 @@ static bool lacks_task_for(const Explorer *explorer, Action action) {
     return action == ACTION_EDIT ? explorer->load_panel.file.len == 0
                                  : action != ACTION_BACK && action != ACTION_HELP &&
                                        action != ACTION_QUIT && action != ACTION_THEME &&
-                                       action != ACTION_SWITCH_ENV && action != action_for(0, 'o');
+                                       action != ACTION_SWITCH_ENV && action != ACTION_SCRATCH &&
+                                       action != ACTION_BLANK_SCRATCH && action != ACTION_REVEAL;
 }
 
 static void steer(Explorer *explorer, Action action, CommandKind command, bool names_task) {

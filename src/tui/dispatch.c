@@ -3,6 +3,7 @@
 #include "tui/debugger.h"
 #include "tui/export.h"
 #include "tui/filter/filter_bar.h"
+#include "tui/scratch/scratch.h"
 
 static void go_back(Explorer *explorer) {
     Scene *scene = &explorer->scene;
@@ -184,7 +185,15 @@ static void act(Explorer *explorer, Action action) {
         prompt_open(explorer);
         break;
     case ACTION_ASSERT:
-        prompt_start_assertion(explorer);
+    case ACTION_CAPTURE:
+        prompt_start_assertion(explorer, action == ACTION_CAPTURE);
+        break;
+    case ACTION_SCRATCH:
+    case ACTION_BLANK_SCRATCH:
+        scratch_open(explorer, action);
+        break;
+    case ACTION_WRITE:
+        scene_notify(scene, ROLE_MUTED, "w writes a scratch request; o opens one");
         break;
     case ACTION_COMPARE:
         toggle_comparison(explorer);

@@ -3,9 +3,12 @@
 #include "tui/export.h"
 #include "tui/filter/filter_bar.h"
 #include "tui/help.h"
+#include "tui/scratch/scratch.h"
 
 // While the run goes on. A key is answered at once.
 #define FRAME_INTERVAL (50 * MILLISECOND)
+// While a scratch request is in flight, which rings no wakeup.
+#define SCRATCH_INTERVAL (15 * MILLISECOND)
 
 typedef struct {
     int cursor_x, cursor_y;
@@ -54,13 +57,15 @@ static Frame compose(Explorer *explorer) {
     const Record *record = explorer->scene.record;
     bool has_work = scene_refresh(&explorer->scene, explorer->screen == SCREEN_REQUESTS);
     prompt_follow(explorer);
+    scratch_follow(explorer);
+    bool shows_scratch = scratch_is_open(explorer) && explorer->mode != MODE_HELP;
     Rect area = terminal_begin_frame();
     Rect bottom = rect_take_bottom(&area, 1);
     View *view = explorer_view(explorer);
     int filter_x = -1;
     if (explorer->mode == MODE_HELP) {
         help_draw(area, &explorer->help_top);
-    } else {
+    } else if (!shows_scratch) {
         env_picker_draw_line(explorer, &area);
         env_picker_draw(explorer, &area);
         filter_x = filter_bar_draw(explorer, &area);
@@ -69,13 +74,15 @@ static Frame compose(Explorer *explorer) {
         load_panel_draw(&explorer->load_panel, record->graph->task_count > 0, &area);
         view->type->draw(view, area);
     }
-    Frame frame = {footer_draw_bottom_line(explorer, bottom), bottom.y, record->ended,
-                   record->is_paused || record->stopped == record->totals.tasks[STATE_RUNNING],
-                   has_work};
+    Frame frame = {
+        shows_scratch ? -1 : footer_draw_bottom_line(explorer, bottom), bottom.y, record->ended,
+        record->is_paused || record->stopped == record->totals.tasks[STATE_RUNNING], has_work};
     if (filter_x >= 0) {
         frame.cursor_x = filter_x;
         frame.cursor_y--;
     }
+    if (shows_scratch)
+        scratch_draw(explorer, area, bottom, &frame.cursor_x, &frame.cursor_y);
     unlock_scene(explorer);
     return frame;
 }
@@ -87,12 +94,14 @@ static bool take_input(Explorer *explorer) {
     if (!input_read(&input))
         return false;
     lock_scene(explorer);
-    dispatch_input(explorer, input);
+    if (!scratch_take_input(explorer, input))
+        dispatch_input(explorer, input);
     prompt_follow(explorer);
     unlock_scene(explorer);
     export_run(explorer);
     debugger_send(explorer);
     env_picker_settle(explorer);
+    scratch_work(explorer);
     return true;
 }
 
@@ -108,10 +117,11 @@ static TerminalEvent wait_for_event(const Explorer *explorer, Frame frame) {
     if (frame.has_ended || frame.is_halted)
         wakeups[count++] = feed_wakeup(options->feed);
     return terminal_wait(wakeups, count,
-                         frame.has_work    ? MILLISECOND
-                         : frame.has_ended ? NANOS_NEVER
-                         : frame.is_halted ? SECOND
-                                           : FRAME_INTERVAL);
+                         frame.has_work              ? MILLISECOND
+                         : scratch_is_busy(explorer) ? SCRATCH_INTERVAL
+                         : frame.has_ended           ? NANOS_NEVER
+                         : frame.is_halted           ? SECOND
+                                                     : FRAME_INTERVAL);
 }
 
 static void loop(Explorer *explorer) {
@@ -123,7 +133,7 @@ static void loop(Explorer *explorer) {
         Frame frame = compose(explorer);
         if (explorer->is_quitting && frame.has_ended)
             return;
-        if (prompt_write_assertion(explorer) || take_input(explorer))
+        if (prompt_write_assertion(explorer) || scratch_work(explorer) || take_input(explorer))
             continue;
         terminal_end_frame(frame.cursor_x, frame.cursor_y);
         if (wait_for_event(explorer, frame) == TERMINAL_GONE) {
@@ -156,6 +166,7 @@ void explorer_run(const ExplorerOptions *options) {
     if (options->first_problems)
         load_panel_show(&explorer.load_panel, options->first_problems);
     loop(&explorer);
+    scratch_free(&explorer);
     close_views(&explorer);
     load_panel_close(&explorer.load_panel);
     env_picker_free(&explorer.env_picker);

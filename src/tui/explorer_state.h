@@ -56,6 +56,7 @@ typedef struct Explorer {
     Key prefix; // pressed, and waiting for its second key
     LineEditor search;
     Prompt prompt;
+    struct Scratch *scratch; // made at its first use
     int help_top;
     Export pending_export;
     PendingCommand pending_command;

@@ -161,8 +161,14 @@ int footer_draw_bottom_line(Explorer *explorer, Rect line) {
                                        : "Tasks are still running. Cancel them and quit?");
         draw_hint(&pen, SLICE("y"), "yes");
         draw_hint(&pen, SLICE("n"), "no");
+    } else if (explorer->mode == MODE_ADD && explorer->prompt.adding.captures) {
+        pen_text_right(&pen, ROLE_MUTED, SLICE("  enter add  esc cancel"));
+        pen_words(&pen, ROLE_HEADING, "Capture it as ");
+        return line_editor_draw(&explorer->prompt.adding.name, &pen);
     } else if (explorer->mode == MODE_ADD) {
-        pen_words(&pen, ROLE_HEADING, "Write it into the plan?");
+        pen_words(&pen, ROLE_HEADING,
+                  explorer->prompt.run_scene ? "Add it to the request?"
+                                             : "Write it into the plan?");
         draw_hint(&pen, SLICE("enter"), "yes");
         draw_hint(&pen, SLICE("esc"), "no");
     } else if (explorer->mode == MODE_ENV) {

@@ -5,7 +5,7 @@
 #include "plan/edit.h"
 #include "plan/problem.h"
 #include "plan/select/selection.h"
-#include "run/engine_options.h"
+#include "run/engine.h"
 
 typedef struct {
     Slice name; // empty for no file
@@ -17,12 +17,12 @@ typedef struct {
     size_t count;
 } EnvChoices;
 
+// One plan as it would be after an edit.
 typedef struct {
-    Slice location; // of the plan, with its digest, as in its GraphFile
-    uint64_t digest;
-    AssertionTarget wish;
-    bool writes; // or else only tries it
-} AssertionRequest;
+    Slice location, bytes; // the file need not exist
+    Slice task;            // that the edit adds, if any
+    Fields variables;      // that its secretRefs read, and the environment may lack
+} PlanText;
 
 // The first member of whatever provides it.
 typedef struct RunControl {
@@ -30,12 +30,21 @@ typedef struct RunControl {
     // `task` is as in a RunCommand. A rerun loads the plans first, and returns false with
     // nothing changed if they have errors. The caller frees the problems, which start zeroed.
     bool (*send)(struct RunControl *control, CommandKind kind, Slice task, Problems *problems);
-    // False, with the file untouched, if that has changed or would no longer load. Like `send`, it
-    // is NULL for a log.
-    bool (*add_assertion)(struct RunControl *control, const AssertionRequest *request, Arena *arena,
-                          AssertionEdit *edit, Error *error);
     // Writes a snapshot's file. The error gives the cause without the path. NULL for a log.
     bool (*save_snapshot)(Slice location, Slice text, Arena *arena, Error *error);
+    // These three are NULL for a log, like `send`.
+
+    // The plans with this text, if it has bytes, narrowed to its task. Without a task it reads no
+    // secret. NULL after an error.
+    Plan *(*load_text)(struct RunControl *control, const PlanText *text, Problems *problems);
+    // False, with the file untouched, if the slice_hash of that is no longer `digest`, or the plans
+    // would not load. Later loads have the file, and its variables. Without `writes` it only tries.
+    bool (*save_text)(struct RunControl *control, const PlanText *text, uint64_t digest,
+                      bool writes, Arena *arena, Error *error);
+    // As engine_start_beside.
+    Engine *(*start_beside)(struct RunControl *control, Plan *plan, uint32_t task,
+                            LackingTask *lacking, Arena *arena, Error *error);
+    Slice first_plan; // where a task goes while there is no plan
     // Whether a file was saved; `saved` rings when one may have been. NULL for a log.
     bool (*take_save)(struct RunControl *control);
     Wakeup saved;

@@ -171,8 +171,8 @@ def test_the_cursor_becomes_one_new_line_and_nothing_is_sent(failure, server, pl
     plan_file.symlink_to("real.yaml")
     real.chmod(0o640)
     before = real.read_text()
-    term.press("a")
-    term.wait_for("- body.order.total == 1999", "plan.yaml:16", "It holds now")
+    term.press("Tab", "k", "a")
+    term.wait_for("- body.order.id == 17", "plan.yaml:16", "It holds now")
     term.press("Escape")
     term.wait_for(without=["New assertion"])
     assert real.read_text() == before
@@ -180,11 +180,11 @@ def test_the_cursor_becomes_one_new_line_and_nothing_is_sent(failure, server, pl
     term.wait_for("It holds now")
     term.press("Enter")
     term.wait_for("Added to plan.yaml:16")
-    assert real.read_text() == before + "          - body.order.total == 1999\n"
+    assert real.read_text() == before + "          - body.order.id == 17\n"
     assert plan_file.is_symlink() and real.stat().st_mode & 0o777 == 0o640
     term.press("1")
     term.wait_for("plan changed since")
-    propose(term, "body.order.id == 17", "It holds now")
+    propose(term, "body.order.id > 0", "It holds now")
     term.press("Enter")
     term.wait_for("Added to plan.yaml:17")
     assert server.targets == ["/login", "/check"]

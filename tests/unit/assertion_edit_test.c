@@ -9,11 +9,10 @@
 static Arena arena;
 
 static Slice edited(const char *text, const char *assertion) {
-    AssertionEdit edit;
+    PlanEdit edit;
     Error error;
-    const AssertionTarget wish = {SLICE("t"), 0, slice_of(assertion)};
-    return edit_add_assertion(slice_of(text), &wish, &arena, &edit, &error) ? edit.bytes
-                                                                            : error.message;
+    const StepEdit wish = {SLICE("t"), 0, .expression = slice_of(assertion)};
+    return edit_step(slice_of(text), &wish, &arena, &edit, &error) ? edit.bytes : error.message;
 }
 
 TEST(it_writes_as_the_step_is_written) {
@@ -58,11 +57,11 @@ TEST(utf16_stays_utf16) {
         wide[0][2 + 2 * i] = (char)(i < sizeof before ? before[i] : 0);
         wide[1][2 + 2 * i] = after[i];
     }
-    AssertionEdit edit;
+    PlanEdit edit;
     Error error;
-    assert_true(edit_add_assertion((Slice){wide[0], 2 * sizeof before},
-                                   &(AssertionTarget){SLICE("t"), 0, SLICE("b")}, &arena, &edit,
-                                   &error));
+    assert_true(edit_step((Slice){wide[0], 2 * sizeof before},
+                          &(StepEdit){SLICE("t"), 0, .expression = SLICE("b")}, &arena, &edit,
+                          &error));
     assert_true(slice_equal(edit.bytes, (Slice){wide[1], sizeof wide[1]}));
     assert_int_equal(edit.line, 4);
     assert_slice_equal(edit.shown, "- assert: [a, b]");
@@ -126,10 +125,10 @@ static void check_random_edit(uint64_t *seed) {
     for (uint32_t i = random_below(seed, 4); i < 4; i++)
         buffer_append_text(&assertion, PICK(seed, pieces));
 
-    AssertionEdit edit;
+    PlanEdit edit;
     Error error;
-    const AssertionTarget wish = {SLICE("t"), target, buffer_slice(&assertion)};
-    if (!edit_add_assertion(buffer_slice(&plan), &wish, &arena, &edit, &error))
+    const StepEdit wish = {SLICE("t"), target, .expression = buffer_slice(&assertion)};
+    if (!edit_step(buffer_slice(&plan), &wish, &arena, &edit, &error))
         fail_msg("%.*s\n%.*s", SLICE_ARG(error.message), SLICE_ARG(buffer_slice(&plan)));
     assert_true(is_subsequence(buffer_slice(&plan), edit.bytes));
     assert_true(edit.bytes.len - plan.len < 2 * assertion.len + 40);
@@ -142,7 +141,7 @@ static void check_random_edit(uint64_t *seed) {
     const YamlNode *list =
         yaml_node_find(&yaml_node_find(task, SLICE("steps"))->items[target], SLICE("assert"));
     assert_int_equal(list->len, before + 1);
-    assert_true(slice_equal(yaml_node_text(&list->items[before]), wish.assertion));
+    assert_true(slice_equal(yaml_node_text(&list->items[before]), wish.expression));
     assert_int_equal(list->items[before].line, edit.line);
     buffer_free(&plan);
     buffer_free(&assertion);
@@ -155,11 +154,51 @@ TEST(any_assertion_goes_into_any_step_and_only_adds_bytes) {
         check_random_edit(&seed);
 }
 
+static void expect_edit(bool is_made, const PlanEdit *edit, const char *wanted) {
+    assert_true(is_made);
+    assert_string_equal(arena_copy(&arena, edit->bytes).data, wanted);
+}
+
+TEST(a_task_and_a_secret_are_written_as_the_file_is) {
+    static const char *const cases[][3] = {
+        {"tasks:\r\n- name: a # why", "tasks:\r\n- name: a # why\r\n- name: b\r\n  x: 1",
+         "env:\r\n  k: { secretRef: K }\r\ntasks:\r\n- name: a # why"},
+        {"env: { a: 1 }\ntasks: [{ name: a }]\n",
+         "env: { a: 1 }\ntasks: [{ name: a }, {\"name\":\"b\",\"x\":1}]\n",
+         "env: { a: 1, \"k\":{\"secretRef\":\"K\"} }\ntasks: [{ name: a }]\n"},
+        {"tasks:\n    - name: a\n# last\nenv:\n    a: 1\n",
+         "tasks:\n    - name: a\n    - name: b\n      x: 1\n# last\nenv:\n    a: 1\n",
+         "tasks:\n    - name: a\n# last\nenv:\n    a: 1\n    k: { secretRef: K }\n"},
+    };
+    PlanEdit edit;
+    Error error;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Slice text = slice_of(cases[i][0]);
+        expect_edit(edit_add_task(text, SLICE("- name: b\n  x: 1\n"), &arena, &edit, &error), &edit,
+                    cases[i][1]);
+        expect_edit(edit_add_secret(text, SLICE("k"), SLICE("K"), &arena, &edit, &error), &edit,
+                    cases[i][2]);
+    }
+}
+
+TEST(a_replacement_keeps_its_neighbours_and_leaves_an_alias_alone) {
+    const StepEdit change = {SLICE("t"), 0, SLICE("a == [1, 2]"), .replaced = SLICE("a == 1")};
+    PlanEdit edit;
+    Error error;
+    expect_edit(
+        edit_step(SLICE(HEAD "  - assert: [\"a == 1\", b]\n"), &change, &arena, &edit, &error),
+        &edit, HEAD "  - assert: ['a == [1, 2]', b]\n");
+    assert_false(edit_step(SLICE(HEAD "  - assert: &s [a == 1]\n  - assert: *s\n"), &change, &arena,
+                           &edit, &error));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_writes_as_the_step_is_written),
         cmocka_unit_test(it_refuses_what_an_alias_shares),
         cmocka_unit_test(utf16_stays_utf16),
+        cmocka_unit_test(a_task_and_a_secret_are_written_as_the_file_is),
+        cmocka_unit_test(a_replacement_keeps_its_neighbours_and_leaves_an_alias_alone),
         cmocka_unit_test(any_assertion_goes_into_any_step_and_only_adds_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

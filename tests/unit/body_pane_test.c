@@ -160,7 +160,7 @@ TEST(nothing_is_drawn_outside_the_pane_at_any_size) {
             Rect area = {1, 1, (int)random_below(&seed, 30), (int)random_below(&seed, 6)};
             body_pane_act(pane, (Action)random_below(&seed, ACTION_BACK));
             body_pane_mouse(pane,
-                            (Input){INPUT_CLICK + random_below(&seed, 3), 1, turn % 8, false});
+                            (Input){INPUT_CLICK + random_below(&seed, 3), .x = 1, .y = turn % 8});
             scene.search = turn % 2 ? SLICE("t") : SLICE("日本");
             body_pane_search(pane, (int)random_below(&seed, 3) - 1, turn % 5 == 0);
             erase();

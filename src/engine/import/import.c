@@ -134,7 +134,7 @@ bool import_run(const ImportSource *source, ImportInput input, ImportPlan *plan,
     import_repair(plan);
     import_origins_extract(plan);
     import_defaults_extract(plan);
-    import_secrets_hide(plan);
+    import_secrets_hide(plan, NULL);
     import_sequence_finish(plan);
     output->yaml.ceiling = FILE_MAX_SIZE;
     output->todo_count = plan_writer_write(&output->yaml, plan);

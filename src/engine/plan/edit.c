@@ -6,8 +6,8 @@
 #include "value/json.h"
 #include "value/yaml_node.h"
 
-// The ways in which one more assertion could be written into a step's text. They follow the
-// step's own style, and only add bytes. Not each one is sure to parse as meant.
+// The ways in which a change could be written. They follow the style of the text around it. Not
+// each one is sure to parse as meant.
 typedef struct {
     size_t offset; // in the document's source
     Slice text;
@@ -16,6 +16,7 @@ typedef struct {
 // `opening` comes first in the text, and is empty unless a lone assertion becomes a list.
 typedef struct {
     Insert opening, addition;
+    size_t removed; // bytes, from the addition's offset on
 } Insertion;
 
 typedef VECTOR(Insertion) Insertions;
@@ -43,7 +44,7 @@ static size_t skip_back_blanks(Slice source, size_t offset) {
 }
 
 static void offer(Writing *writing, Insert opening, size_t offset, Slice text) {
-    VECTOR_PUSH(&writing->found, (Insertion){opening, {offset, text}});
+    VECTOR_PUSH(&writing->found, (Insertion){opening, {offset, text}, 0});
 }
 
 // Below the line on which a node ends. A block scalar ends at the start of the next.
@@ -57,8 +58,16 @@ static void offer_lines(Writing *writing, Insert opening, size_t end, Slice line
               arena_format(writing->arena, "%.*s%s", SLICE_ARG(lines), writing->newline));
 }
 
-static Slice list_line(const Writing *writing, int column, Slice item) {
-    return arena_format(writing->arena, "%*s- %.*s", column, "", SLICE_ARG(item));
+// Each line at the column, with the file's line ends, and none after the last.
+static Slice indented(const Writing *writing, int column, Slice lines) {
+    Buffer out = {0};
+    while (lines.len) {
+        Slice line = slice_split(&lines, '\n');
+        buffer_append_repeated(&out, ' ', line.len ? (size_t)column : 0);
+        buffer_append(&out, line);
+        buffer_append_text(&out, lines.len ? writing->newline : "");
+    }
+    return buffer_finish(&out, writing->arena);
 }
 
 // An anchor may come before the first dash.
@@ -104,28 +113,42 @@ static int key_column(Slice source, const YamlNode *step) {
     return column_of(source, step->start);
 }
 
-static bool is_like_json(Slice source, const YamlNode *step) {
-    return step->flags & NODE_FLOW && source.data[step->pairs[0].key.start] == '"';
+static bool is_like_json(Slice source, const YamlNode *map) {
+    return map->flags & NODE_FLOW && source.data[map->pairs[0].key.start] == '"';
 }
 
-static void offer_new_list(Writing *writing, const YamlNode *step, Slice item) {
-    if (step->flags & NODE_FLOW) {
-        const char *key = is_like_json(writing->source, step) ? "\"assert\"" : "assert";
-        offer_in_flow(writing, step, &step->pairs[step->len - 1].value,
-                      arena_format(writing->arena, "%s: [%.*s]", key, SLICE_ARG(item)));
+// One more element of the list, or entry of the map, that stands under a key.
+typedef struct {
+    const char *key;
+    bool is_element;
+    Slice block, flow; // its text in each style; the first has an element's dash
+} Addition;
+
+static void offer_new_key(Writing *writing, const YamlNode *map, Addition addition) {
+    Arena *arena = writing->arena;
+    if (map->flags & NODE_FLOW) {
+        const char *quote = is_like_json(writing->source, map) ? "\"" : "";
+        offer_in_flow(writing, map, &map->pairs[map->len - 1].value,
+                      arena_format(arena,
+                                   addition.is_element ? "%s%s%s: [%.*s]" : "%s%s%s: { %.*s }",
+                                   quote, addition.key, quote, SLICE_ARG(addition.flow)));
         return;
     }
-    int column = key_column(writing->source, step);
-    offer_lines(writing, (Insert){0}, step->end,
-                arena_format(writing->arena, "%*sassert:%s%s", column, "", writing->newline,
-                             list_line(writing, column + 2, item).data));
+    int column = key_column(writing->source, map);
+    Slice lines = arena_format(arena, "%*s%s:%s%s", column, "", addition.key, writing->newline,
+                               indented(writing, column + 2, addition.block).data);
+    const YamlPair *tasks = yaml_node_find_pair(map, SLICE("tasks"));
+    if (tasks)
+        offer(writing, (Insert){0}, line_start(writing->source, tasks->key.start),
+              arena_format(arena, "%s%s", lines.data, writing->newline));
+    offer_lines(writing, (Insert){0}, map->end, lines);
 }
 
-static void offer_beside_scalar(Writing *writing, const YamlPair *pair, Slice item) {
+static void offer_beside_scalar(Writing *writing, const YamlPair *pair, Addition addition) {
     const YamlNode *lone = &pair->value;
     if (lone->flags & NODE_IN_FLOW) {
         offer(writing, (Insert){lone->start, SLICE("[")}, lone->end,
-              arena_format(writing->arena, ", %.*s]", SLICE_ARG(item)));
+              arena_format(writing->arena, ", %.*s]", SLICE_ARG(addition.flow)));
         return;
     }
     size_t colon_end = skip_back_blanks(writing->source, lone->start);
@@ -136,21 +159,34 @@ static void offer_beside_scalar(Writing *writing, const YamlPair *pair, Slice it
         opening = (Insert){lone->start, SLICE("- ")};
         column = column_of(writing->source, lone->start);
     }
-    offer_lines(writing, opening, lone->end, list_line(writing, column, item));
+    offer_lines(writing, opening, lone->end, indented(writing, column, addition.block));
 }
 
-static void offer_item(Writing *writing, const YamlNode *step, Slice item) {
-    const YamlPair *pair = yaml_node_find_pair(step, SLICE("assert"));
-    const YamlNode *list = pair ? &pair->value : NULL;
-    if (!list)
-        offer_new_list(writing, step, item);
-    else if (list->kind != NODE_LIST)
-        offer_beside_scalar(writing, pair, item);
-    else if (list->flags & NODE_FLOW)
-        offer_in_flow(writing, list, list->len ? &list->items[list->len - 1] : NULL, item);
+static const YamlNode *last_child(const YamlNode *node) {
+    return !node->len                ? NULL
+           : node->kind == NODE_LIST ? &node->items[node->len - 1]
+                                     : &node->pairs[node->len - 1].value;
+}
+
+static void offer_addition(Writing *writing, const YamlNode *map, Addition addition) {
+    Slice source = writing->source;
+    const YamlPair *pair = yaml_node_find_pair(map, slice_of(addition.key));
+    const YamlNode *old = pair ? &pair->value : NULL;
+    if (!old)
+        offer_new_key(writing, map, addition);
+    else if (yaml_node_type(old) == VALUE_NIL)
+        offer_lines(writing, (Insert){0}, pair->key.end,
+                    indented(writing, column_of(source, pair->key.start) + 2, addition.block));
+    else if (old->kind == NODE_SCALAR)
+        offer_beside_scalar(writing, pair, addition);
+    else if (old->flags & NODE_FLOW)
+        offer_in_flow(writing, old, last_child(old), addition.flow);
     else
-        offer_lines(writing, (Insert){0}, list->end,
-                    list_line(writing, dash_column(writing->source, list), item));
+        offer_lines(
+            writing, (Insert){0}, old->end,
+            indented(writing,
+                     old->kind == NODE_LIST ? dash_column(source, old) : key_column(source, old),
+                     addition.block));
 }
 
 static Slice in_single_quotes(Slice text, Arena *arena) {
@@ -163,99 +199,109 @@ static Slice in_single_quotes(Slice text, Arena *arena) {
     return buffer_finish(&quoted, arena);
 }
 
-// The plainest first.
-static Insertions insertion_list(Slice source, const YamlNode *step, Slice assertion,
-                                 Arena *arena) {
-    Writing writing = {source, slice_contains(source, SLICE("\r\n")) ? "\r\n" : "\n", arena, {0}};
-    if (!is_like_json(source, step)) {
-        offer_item(&writing, step, assertion);
-        offer_item(&writing, step, in_single_quotes(assertion, arena));
-    }
+static Slice in_double_quotes(Slice text, Arena *arena) {
     Buffer quoted = {0};
-    json_write_string(&quoted, assertion);
-    offer_item(&writing, step, buffer_finish(&quoted, arena));
-    return writing.found;
+    json_write_string(&quoted, text);
+    return buffer_finish(&quoted, arena);
 }
 
-// An alias has no node of its own, so the step is told from its other uses by the way to it.
+// The tree that the new text must parse to.
+
+enum { DEEPEST_CHANGE = 7 };
+
+// From the root down. An alias has no node of its own, so only the way to a node tells it from its
+// other uses.
 typedef struct {
-    const AssertionTarget *target;
-    enum { AT_ROOT, AT_TASKS, AT_TASK, AT_STEPS, AT_STEP, ELSEWHERE } place;
-} EditPath;
+    const YamlNode *nodes[DEEPEST_CHANGE];
+    size_t count;
+} NodePath;
 
-static const EditPath elsewhere = {.place = ELSEWHERE};
-
-static bool is_text(const YamlNode *node, Slice text) {
-    return node && node->kind == NODE_SCALAR && !(node->flags & NODE_TAGGED) &&
-           slice_equal(yaml_node_text(node), text);
+static const YamlNode *descend(NodePath *path, const YamlNode *child) {
+    return path->nodes[path->count++] = child;
 }
 
-static bool reads_alike(const YamlNode *old, const YamlNode *new, EditPath path);
+static YamlNode scalar_of(Slice text) {
+    return (YamlNode){.kind = NODE_SCALAR, .len = (uint32_t)text.len, .text = text.data};
+}
 
-static bool has_one_more(const YamlNode *old, const YamlNode *new, Slice assertion) {
-    uint32_t count = !old ? 0 : old->kind == NODE_LIST ? old->len : 1;
-    if (!new || new->kind != NODE_LIST || new->len != count + 1)
-        return false;
+// The root, with `node` in place of the path's last.
+static YamlNode tree_with(NodePath path, YamlNode node, Arena *arena) {
+    for (size_t depth = path.count - 1; depth > 0; depth--) {
+        const YamlNode *old = path.nodes[depth];
+        YamlNode parent = *path.nodes[depth - 1];
+        if (parent.kind == NODE_LIST) {
+            YamlNode *items = ARENA_COPY_ARRAY(arena, parent.items, parent.len);
+            items[old - parent.items] = node;
+            parent.items = items;
+        } else {
+            YamlPair *pairs = ARENA_COPY_ARRAY(arena, parent.pairs, parent.len);
+            pairs[CONTAINER_OF(old, YamlPair, value) - parent.pairs].value = node;
+            parent.pairs = pairs;
+        }
+        node = parent;
+    }
+    return node;
+}
+
+// `old` may be NULL, or a lone element.
+static YamlNode list_with(const YamlNode *old, YamlNode item, Arena *arena) {
+    bool is_list = old && old->kind == NODE_LIST;
+    uint32_t count = is_list ? old->len : old && yaml_node_type(old) != VALUE_NIL;
+    YamlNode *items = ARENA_ARRAY(arena, YamlNode, count + 1);
     for (uint32_t i = 0; i < count; i++)
-        if (!reads_alike(old->kind == NODE_LIST ? &old->items[i] : old, &new->items[i], elsewhere))
-            return false;
-    return is_text(&new->items[count], assertion);
+        items[i] = is_list ? old->items[i] : *old;
+    items[count] = item;
+    return (YamlNode){.kind = NODE_LIST, .len = count + 1, .items = items};
 }
 
-static bool step_reads_alike(const YamlNode *old, const YamlNode *new, Slice assertion) {
-    const YamlNode *list = yaml_node_find(old, SLICE("assert"));
-    for (const YamlPair *pair = old->pairs; pair < old->pairs + old->len; pair++)
-        if (&pair->value != list &&
-            !reads_alike(&pair->value, yaml_node_find(new, yaml_node_text(&pair->key)), elsewhere))
-            return false;
-    return new->len ==
-           old->len + !list &&has_one_more(list, yaml_node_find(new, SLICE("assert")), assertion);
+static YamlNode map_with(const YamlNode *old, Slice key, YamlNode value, Arena *arena) {
+    uint32_t count = old && old->kind == NODE_MAP ? old->len : 0;
+    YamlPair *pairs = ARENA_ARRAY(arena, YamlPair, count + 1);
+    for (uint32_t i = 0; i < count; i++)
+        pairs[i] = old->pairs[i];
+    pairs[count] = (YamlPair){scalar_of(key), value};
+    return (YamlNode){.kind = NODE_MAP, .len = count + 1, .pairs = pairs};
 }
 
-static EditPath path_to_child(const YamlNode *parent, uint32_t index, EditPath path) {
-    bool is_on_path = false;
-    if (parent->kind == NODE_MAP)
-        is_on_path =
-            (path.place == AT_ROOT && is_text(&parent->pairs[index].key, SLICE("tasks"))) ||
-            (path.place == AT_TASK && is_text(&parent->pairs[index].key, SLICE("steps")));
-    else if (path.place == AT_TASKS)
-        is_on_path =
-            is_text(yaml_node_find(&parent->items[index], SLICE("name")), path.target->task);
-    else
-        is_on_path = path.place == AT_STEPS && index == path.target->step;
-    path.place = is_on_path ? path.place + 1 : ELSEWHERE;
-    return path;
+// The root, with one more child under `key` of the path's last: an entry if it has a name.
+static YamlNode tree_with_child(NodePath path, const char *key, Slice name, YamlNode child,
+                                Arena *arena) {
+    const YamlNode *map = path.nodes[path.count - 1], *old = yaml_node_find(map, slice_of(key));
+    YamlNode grown = name.len ? map_with(old, name, child, arena) : list_with(old, child, arena);
+    if (old)
+        descend(&path, old);
+    return tree_with(path, old ? grown : map_with(map, slice_of(key), grown, arena), arena);
 }
 
-static bool reads_alike(const YamlNode *old, const YamlNode *new, EditPath path) {
-    if (!new || old->kind != new->kind)
+// The order of a map's keys does not count.
+static bool reads_alike(const YamlNode *wanted, const YamlNode *got) {
+    if (!got || wanted->kind != got->kind || wanted->len != got->len ||
+        (wanted->flags ^ got->flags) & NODE_TAGGED)
         return false;
-    if (path.place == AT_STEP)
-        return old->kind == NODE_MAP && step_reads_alike(old, new, path.target->assertion);
-    if (old->kind == NODE_SCALAR)
-        return slice_equal(yaml_node_text(old), yaml_node_text(new));
-    bool alike = old->len == new->len;
-    for (uint32_t i = 0; alike && i < old->len; i++) {
-        EditPath next = path_to_child(old, i, path);
-        alike = old->kind == NODE_LIST
-                    ? reads_alike(&old->items[i], &new->items[i], next)
-                    : reads_alike(&old->pairs[i].key, &new->pairs[i].key, elsewhere) &&
-                          reads_alike(&old->pairs[i].value, &new->pairs[i].value, next);
+    if (wanted->kind == NODE_SCALAR)
+        return slice_equal(yaml_node_text(wanted), yaml_node_text(got));
+    bool alike = true;
+    for (uint32_t i = 0; alike && i < wanted->len; i++) {
+        if (wanted->kind == NODE_LIST) {
+            alike = reads_alike(&wanted->items[i], &got->items[i]);
+            continue;
+        }
+        const YamlPair *pair = &wanted->pairs[i];
+        alike = reads_alike(&pair->value, reads_alike(&pair->key, &got->pairs[i].key)
+                                              ? &got->pairs[i].value
+                                          : pair->key.kind == NODE_SCALAR
+                                              ? yaml_node_find(got, yaml_node_text(&pair->key))
+                                              : NULL);
     }
     return alike;
 }
 
-// Whether the one difference between the roots is that assertion, last in that step.
-static bool edit_check_passes(const YamlNode *old, const YamlNode *new,
-                              const AssertionTarget *target) {
-    return reads_alike(old, new, (EditPath){target, AT_ROOT});
-}
-
 typedef struct {
-    const AssertionTarget *target;
-    Slice text; // the file as UTF-8
+    Slice bytes, text; // the file as it is saved, and as UTF-8
     YamlDocument document;
-    bool is_shared; // the step, or its list, may also stand elsewhere
+    NodePath path;
+    YamlNode wanted;
+    Writing writing;
 } Editing;
 
 static bool parse(Slice text, Arena *arena, YamlDocument *document, Error *error) {
@@ -265,21 +311,19 @@ static bool parse(Slice text, Arena *arena, YamlDocument *document, Error *error
     return is_parsed;
 }
 
-static const YamlNode *find_step(const YamlNode *root, const AssertionTarget *target,
-                                 bool *is_shared) {
-    const YamlNode *tasks = yaml_node_find(root, SLICE("tasks"));
+static const YamlNode *find_step(NodePath *path, const StepEdit *change) {
+    const YamlNode *tasks = yaml_node_find(path->nodes[0], SLICE("tasks"));
     for (uint32_t i = 0; tasks && tasks->kind == NODE_LIST && i < tasks->len; i++) {
         const YamlNode *name = yaml_node_find(&tasks->items[i], SLICE("name"));
         const YamlNode *steps = yaml_node_find(&tasks->items[i], SLICE("steps"));
         if (!name || name->kind != NODE_SCALAR ||
-            !slice_equal(yaml_node_text(name), target->task) || !steps ||
-            steps->kind != NODE_LIST || target->step >= steps->len)
+            !slice_equal(yaml_node_text(name), change->task) || !steps ||
+            steps->kind != NODE_LIST || change->step >= steps->len)
             continue;
-        const YamlNode *step = &steps->items[target->step];
-        const YamlNode *list = yaml_node_find(step, SLICE("assert"));
-        *is_shared = (tasks->flags | tasks->items[i].flags | steps->flags | step->flags |
-                      (list ? list->flags : 0)) &
-                     NODE_SHARED;
+        descend(path, tasks);
+        descend(path, &tasks->items[i]);
+        descend(path, steps);
+        const YamlNode *step = descend(path, &steps->items[change->step]);
         return step->kind == NODE_MAP && step->len ? step : NULL;
     }
     return NULL;
@@ -298,7 +342,7 @@ static size_t offset_in_text(const Editing *editing, size_t offset) {
     return at;
 }
 
-static void show_line(Slice text, size_t end, AssertionEdit *edit) {
+static void show_line(Slice text, size_t end, PlanEdit *edit) {
     Slice before = slice_take(text, end);
     while (slice_ends_with(before, SLICE("\n")) || slice_ends_with(before, SLICE("\r")))
         before.len--;
@@ -310,7 +354,7 @@ static void show_line(Slice text, size_t end, AssertionEdit *edit) {
 }
 
 static bool try_insertion(const Editing *editing, Insertion insertion, Arena *arena,
-                          AssertionEdit *edit) {
+                          PlanEdit *edit) {
     size_t first = offset_in_text(editing, insertion.opening.offset);
     size_t second = offset_in_text(editing, insertion.addition.offset);
     Buffer text = {0};
@@ -319,12 +363,14 @@ static bool try_insertion(const Editing *editing, Insertion insertion, Arena *ar
     buffer_append(&text, slice_skip(slice_take(editing->text, second), first));
     buffer_append(&text, insertion.addition.text);
     size_t end = text.len;
-    buffer_append(&text, slice_skip(editing->text, second));
+    buffer_append(
+        &text, slice_skip(editing->text,
+                          offset_in_text(editing, insertion.addition.offset + insertion.removed)));
     Arena scratch = {0};
     YamlDocument edited;
     Error ignored;
     bool is_right = parse(buffer_slice(&text), &scratch, &edited, &ignored) &&
-                    edit_check_passes(&editing->document.root, &edited.root, editing->target);
+                    reads_alike(&editing->wanted, &edited.root);
     if (is_right) {
         edit->bytes = arena_copy(arena, buffer_slice(&text));
         show_line(edit->bytes, end, edit);
@@ -341,31 +387,131 @@ static bool has_assertion(const YamlNode *list, Slice assertion) {
     return list && list->kind == NODE_SCALAR && slice_equal(yaml_node_text(list), assertion);
 }
 
-static bool edit_text(Editing *editing, Arena *arena, AssertionEdit *edit, Error *error) {
-    if (!parse(editing->text, arena, &editing->document, error))
+static bool begin(Editing *editing, Slice bytes, Arena *arena, Error *error) {
+    *editing = (Editing){.bytes = bytes};
+    if (!saved_text_decode(bytes, arena, &editing->text, error) ||
+        !parse(editing->text, arena, &editing->document, error))
         return false;
-    const YamlNode *step = find_step(&editing->document.root, editing->target, &editing->is_shared);
-    if (!step)
-        return error_set(error, arena, "the file has no such step");
-    if (has_assertion(yaml_node_find(step, SLICE("assert")), editing->target->assertion))
-        return error_set(error, arena, "the step has this assertion already");
-    Insertions ways =
-        insertion_list(editing->document.source, step, editing->target->assertion, arena);
-    bool is_made = false;
-    for (size_t i = 0; i < ways.count && !is_made; i++)
-        is_made = try_insertion(editing, ways.items[i], arena, edit);
-    VECTOR_FREE(&ways);
-    return is_made ||
-           error_set(error, arena, "%s",
-                     editing->is_shared ? "this step's assertions are shared by an alias"
-                                        : "no line can be added to this step as it is written");
+    Slice source = editing->document.source;
+    editing->writing =
+        (Writing){source, slice_contains(source, SLICE("\r\n")) ? "\r\n" : "\n", arena, {0}};
+    const YamlNode *root = descend(&editing->path, &editing->document.root);
+    return (root->kind == NODE_MAP && root->len) ||
+           error_set(error, arena, "the file is not a plan");
 }
 
-bool edit_add_assertion(Slice bytes, const AssertionTarget *target, Arena *arena,
-                        AssertionEdit *edit, Error *error) {
-    Editing editing = {.target = target};
-    return saved_text_decode(bytes, arena, &editing.text, error) &&
-           edit_text(&editing, arena, edit, error) &&
-           (saved_text_encode(edit->bytes, bytes, arena, &edit->bytes) ||
-            error_set(error, arena, "the assertion is not valid Unicode"));
+// Takes the first of the ways that reads as wanted.
+static bool finish(Editing *editing, const char *refusal, PlanEdit *edit, Error *error) {
+    Insertions *ways = &editing->writing.found;
+    Arena *arena = editing->writing.arena;
+    bool is_made = false;
+    for (size_t i = 0; i < ways->count && !is_made; i++)
+        is_made = try_insertion(editing, ways->items[i], arena, edit);
+    VECTOR_FREE(ways);
+    if (!is_made)
+        return error_set(error, arena, "%s", refusal);
+    return saved_text_encode(edit->bytes, editing->bytes, arena, &edit->bytes) ||
+           error_set(error, arena, "the new text is not valid Unicode");
+}
+
+// False unless the step's own list, and not one nested in it, has the assertion.
+static bool find_assertion(NodePath *path, const YamlNode *list, Slice assertion) {
+    if (!list || !has_assertion(list, assertion))
+        return false;
+    descend(path, list);
+    for (uint32_t i = 0; list->kind == NODE_LIST && i < list->len; i++)
+        if (list->items[i].kind == NODE_SCALAR && has_assertion(&list->items[i], assertion))
+            return descend(path, &list->items[i]) != NULL;
+    return list->kind == NODE_SCALAR;
+}
+
+static void offer_spelling(Editing *editing, const StepEdit *change, Slice spelling) {
+    Writing *writing = &editing->writing;
+    Arena *arena = writing->arena;
+    const YamlNode *node = editing->path.nodes[editing->path.count - 1];
+    if (change->replaced.len) {
+        size_t size = skip_back_blanks(writing->source, node->end) - node->start;
+        VECTOR_PUSH(&writing->found,
+                    (Insertion){.addition = {node->start, spelling}, .removed = size});
+    } else if (change->result.len) {
+        Slice name = is_like_json(writing->source, node) ? in_double_quotes(change->result, arena)
+                                                         : change->result;
+        Slice entry = arena_format(arena, "%.*s: %.*s", SLICE_ARG(name), SLICE_ARG(spelling));
+        offer_addition(writing, node, (Addition){"results", false, entry, entry});
+    } else {
+        Slice item = arena_format(arena, "- %.*s", SLICE_ARG(spelling));
+        offer_addition(writing, node, (Addition){"assert", true, item, spelling});
+    }
+}
+
+static const char *refusal_of_step(const NodePath *path, const YamlNode *old, bool captures) {
+    unsigned flags = old ? old->flags : 0;
+    for (size_t depth = 1; depth < path->count; depth++)
+        flags |= path->nodes[depth]->flags;
+    return !(flags & NODE_SHARED) ? "no line can be added to this step as it is written"
+           : captures             ? "this step's results are shared by an alias"
+                                  : "this step's assertions are shared by an alias";
+}
+
+bool edit_step(Slice bytes, const StepEdit *change, Arena *arena, PlanEdit *edit, Error *error) {
+    Editing editing;
+    if (!begin(&editing, bytes, arena, error))
+        return false;
+    const YamlNode *step = find_step(&editing.path, change);
+    if (!step)
+        return error_set(error, arena, "the file has no such step");
+    bool captures = change->result.len > 0;
+    const char *key = captures ? "results" : "assert";
+    const YamlNode *old = yaml_node_find(step, slice_of(key));
+    if (captures && old && yaml_node_find(old, change->result))
+        return error_set(error, arena, "the step has a result %.*s already",
+                         SLICE_ARG(change->result));
+    if (!captures && has_assertion(old, change->expression))
+        return error_set(error, arena, "the step has this assertion already");
+    if (change->replaced.len && !find_assertion(&editing.path, old, change->replaced))
+        return error_set(error, arena, "the failed assertion is not in the step's own list");
+    YamlNode scalar = scalar_of(change->expression);
+    editing.wanted = change->replaced.len
+                         ? tree_with(editing.path, scalar, arena)
+                         : tree_with_child(editing.path, key, change->result, scalar, arena);
+    // The plainest first.
+    if (!is_like_json(editing.document.source, step)) {
+        offer_spelling(&editing, change, change->expression);
+        offer_spelling(&editing, change, in_single_quotes(change->expression, arena));
+    }
+    offer_spelling(&editing, change, in_double_quotes(change->expression, arena));
+    return finish(&editing, refusal_of_step(&editing.path, old, captures), edit, error);
+}
+
+// `block` is a list of one element, or a map of one entry, and JSON stands for it in a flow.
+static bool add_at_top(Slice bytes, const char *key, Slice block, Arena *arena, PlanEdit *edit,
+                       Error *error) {
+    Editing editing;
+    YamlDocument added;
+    Value value;
+    if (!begin(&editing, bytes, arena, error) || !parse(block, arena, &added, error) ||
+        !yaml_node_value(&added.root, arena, &value, error))
+        return false;
+    Buffer json = {0};
+    json_write(&json, value);
+    Slice whole = buffer_finish(&json, arena), flow = {whole.data + 1, whole.len - 2};
+    bool is_element = added.root.kind == NODE_LIST;
+    editing.wanted = tree_with_child(editing.path, key, value_child_key(value, 0),
+                                     *last_child(&added.root), arena);
+    offer_addition(&editing.writing, &editing.document.root,
+                   (Addition){key, is_element, block, flow});
+    return finish(&editing,
+                  arena_format(arena, "nothing can be added to %s as it is written", key).data,
+                  edit, error);
+}
+
+bool edit_add_task(Slice bytes, Slice task, Arena *arena, PlanEdit *edit, Error *error) {
+    return add_at_top(bytes, "tasks", task, arena, edit, error);
+}
+
+bool edit_add_secret(Slice bytes, Slice name, Slice variable, Arena *arena, PlanEdit *edit,
+                     Error *error) {
+    Slice entry =
+        arena_format(arena, "%.*s: { secretRef: %.*s }", SLICE_ARG(name), SLICE_ARG(variable));
+    return add_at_top(bytes, "env", entry, arena, edit, error);
 }

@@ -1,4 +1,5 @@
-// Adds an assertion to a step in a plan's text, and changes no other byte.
+// Small changes to a plan's text, which leave every other byte as it is. Each is made only if the
+// new text reads as the old one does but for that change. The edit is in the arena.
 #pragma once
 
 #include "base/error.h"
@@ -6,16 +7,21 @@
 typedef struct {
     Slice task; // its name as written
     uint32_t step;
-    Slice assertion;
-} AssertionTarget;
+    Slice expression;
+    Slice result;   // if not empty, the expression is captured under this name, and not asserted
+    Slice replaced; // if not empty, the assertion whose place it takes
+} StepEdit;
 
 typedef struct {
     Slice bytes; // the whole file
-    Slice shown; // the line that holds the assertion, without its indentation
+    Slice shown; // the last line that changed, without its indentation
     uint32_t line;
-} AssertionEdit;
+} PlanEdit;
 
-// The edit is in the arena. It is made only if the new text reads as the old one does, but for this
-// one assertion in this one step.
-bool edit_add_assertion(Slice bytes, const AssertionTarget *target, Arena *arena,
-                        AssertionEdit *edit, Error *error);
+bool edit_step(Slice bytes, const StepEdit *change, Arena *arena, PlanEdit *edit, Error *error);
+
+// `task` is a list of one task, in block YAML.
+bool edit_add_task(Slice bytes, Slice task, Arena *arena, PlanEdit *edit, Error *error);
+// An entry of `env` that reads the environment variable.
+bool edit_add_secret(Slice bytes, Slice name, Slice variable, Arena *arena, PlanEdit *edit,
+                     Error *error);

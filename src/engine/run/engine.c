@@ -1,6 +1,7 @@
 #include "run/engine.h"
 
 #include "base/system.h"
+#include "run/loan.h"
 #include "run/rerun/rerun.h"
 #include "run/schedule/dispatcher.h"
 
@@ -12,6 +13,7 @@ struct Engine {
     EngineOptions options;
     Dispatcher dispatcher;
     Plan *first_plan;
+    TaskTable first_table; // in place of that, beside another engine
     Rerun rerun;
     VECTOR(RunCommand) reruns; // behind that one
     Nanos *next_samples;       // for each worker; 0 while it has nothing to tell
@@ -124,7 +126,10 @@ static Nanos direct(Director *director, Worker *worker) {
     RunContext *run = &dispatcher->context;
     if (engine->first_plan)
         rerun_begin_first(dispatcher, engine->first_plan);
+    else if (engine->first_table.generation)
+        dispatcher_begin(dispatcher, engine->first_table);
     engine->first_plan = NULL;
+    engine->first_table.generation = NULL;
     take_interrupt(engine);
     if (engine->options.stays_open)
         take_commands(engine);
@@ -174,6 +179,25 @@ Engine *engine_new(const EngineOptions *options, Arena *arena, Error *error) {
 void engine_start(Engine *engine, Plan *plan) {
     engine->first_plan = plan;
     workers_start(engine->dispatcher.context.workers);
+}
+
+Engine *engine_start_beside(Engine *lender, Plan *plan, uint32_t task, LackingTask *lacking,
+                            Arena *arena, Error *error) {
+    TaskTable table;
+    task = loan_prepare(plan, task, &table);
+    workers_lock(lender->dispatcher.context.workers);
+    bool is_lent = loan_take(&table, task, &lender->dispatcher.table, lacking, arena);
+    workers_unlock(lender->dispatcher.context.workers);
+    EngineOptions options = {.calls = lender->options.calls, .keep = lender->options.keep};
+    options.calls.workers = 1;
+    Engine *engine = is_lent ? engine_new(&options, arena, error) : NULL;
+    if (!engine) {
+        task_table_free(&table);
+        return NULL;
+    }
+    engine->first_table = table;
+    workers_start(engine->dispatcher.context.workers);
+    return engine;
 }
 
 void engine_free(Engine *engine) {

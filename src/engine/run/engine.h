@@ -10,6 +10,18 @@ typedef struct Engine Engine;
 Engine *engine_new(const EngineOptions *options, Arena *arena, Error *error);
 // Takes over the plan.
 void engine_start(Engine *engine, Plan *plan);
+
+// A task whose results or cookies another reads, and that has not given them.
+typedef struct {
+    Slice identity, name; // its graph_identity, and its own name
+} LackingTask;
+
+// Runs one task of the plan, and no other, in a new engine that has the lender's options and copies
+// of its results and cookies. The lender never hears of it. Takes over the plan. NULL, with either
+// `lacking` or the error set, where it cannot.
+Engine *engine_start_beside(Engine *lender, Plan *plan, uint32_t task, LackingTask *lacking,
+                            Arena *arena, Error *error);
+
 // Call it once the last event has been read.
 void engine_free(Engine *engine);
 

@@ -318,6 +318,14 @@ void workers_start(Workers *workers) {
     workers->workers[0].thread = thread_start(serve, &workers->workers[0]);
 }
 
+void workers_lock(Workers *workers) {
+    pthread_mutex_lock(&workers->lock);
+}
+
+void workers_unlock(Workers *workers) {
+    pthread_mutex_unlock(&workers->lock);
+}
+
 void workers_wake(const Workers *workers) {
     loop_wake(workers->workers[0].loop);
 }

@@ -38,6 +38,10 @@ void workers_start(Workers *workers);
 // Waits for them to end.
 void workers_free(Workers *workers);
 
+// For a thread that is no worker, and does not keep the ring from being read.
+void workers_lock(Workers *workers);
+void workers_unlock(Workers *workers);
+
 // Has the director called soon. From any thread, or a signal handler.
 void workers_wake(const Workers *workers);
 // No job or call may be unfinished.

@@ -9,6 +9,7 @@ enum { PLACE_LOOKAHEAD = 4096 };
 
 struct Scrubber {
     SecretSearch search;
+    Scrubber *parent; // or NULL
     Unescaped unescaped;
     Masks masks; // of the text in hand
     uint64_t version;
@@ -17,6 +18,12 @@ struct Scrubber {
 
 Scrubber *scrubber_new(void) {
     return MEMORY_NEW(Scrubber);
+}
+
+Scrubber *scrubber_new_child(Scrubber *parent) {
+    Scrubber *scrubber = scrubber_new();
+    scrubber->parent = parent;
+    return scrubber;
 }
 
 void scrubber_free(Scrubber *scrubber) {
@@ -77,7 +84,12 @@ bool scrubber_add(Scrubber *scrubber, Slice name, Slice value) {
 }
 
 uint64_t scrubber_version(const Scrubber *scrubber) {
-    return scrubber->version;
+    return scrubber->version + (scrubber->parent ? scrubber_version(scrubber->parent) : 0);
+}
+
+static void add_known(Scrubber *scrubber, Slice text, bool cut, Masks *masks) {
+    for (; scrubber; scrubber = scrubber->parent)
+        secret_search_run(&scrubber->search, text, cut, masks);
 }
 
 static Masks *find_masks(Scrubber *scrubber, Slice text, PlaceContext context, bool cut) {
@@ -85,7 +97,7 @@ static Masks *find_masks(Scrubber *scrubber, Slice text, PlaceContext context, b
     if (scrubber->is_off)
         return &scrubber->masks;
     secret_place_find(text, context, &scrubber->unescaped, &scrubber->masks);
-    secret_search_run(&scrubber->search, text, cut, &scrubber->masks);
+    add_known(scrubber, text, cut, &scrubber->masks);
     return &scrubber->masks;
 }
 
@@ -104,10 +116,14 @@ void scrubber_write_text(Scrubber *scrubber, Buffer *out, Slice text) {
     write_whole(scrubber, out, text, PLACES_IN_TEXT);
 }
 
-void scrubber_write_known(Scrubber *scrubber, Buffer *out, Slice text) {
+Masks *scrubber_find_known(Scrubber *scrubber, Slice text) {
     scrubber->masks.count = 0;
-    secret_search_run(&scrubber->search, text, false, &scrubber->masks);
-    masks_write(&scrubber->masks, out, text, text.len);
+    add_known(scrubber, text, false, &scrubber->masks);
+    return &scrubber->masks;
+}
+
+void scrubber_write_known(Scrubber *scrubber, Buffer *out, Slice text) {
+    masks_write(scrubber_find_known(scrubber, text), out, text, text.len);
 }
 
 void scrubber_write_url(Scrubber *scrubber, Buffer *out, Slice url) {
@@ -130,7 +146,7 @@ static void find_under_quoting(Scrubber *scrubber, Slice json, bool cut) {
     if (!escape_undo(ESCAPE_JSON, json, &scrubber->unescaped))
         return;
     size_t first = masks->count;
-    secret_search_run(&scrubber->search, buffer_slice(&scrubber->unescaped.text), cut, masks);
+    add_known(scrubber, buffer_slice(&scrubber->unescaped.text), cut, masks);
     for (size_t i = first; i < masks->count; i++)
         masks->items[i] = escape_trace(&scrubber->unescaped, masks->items[i]);
 }
@@ -149,7 +165,11 @@ void scrubber_write_value(Scrubber *scrubber, Buffer *out, Slice key, Slice json
 }
 
 const Masks *scrubber_find_in_body(Scrubber *scrubber, TypedBody body, size_t limit) {
-    size_t reach = secret_search_reach(&scrubber->search, body.bytes, limit);
+    size_t reach = 0;
+    for (const Scrubber *it = scrubber; it; it = it->parent) {
+        size_t own = secret_search_reach(&it->search, body.bytes, limit);
+        reach = own > reach ? own : reach;
+    }
     Slice seen = slice_take(body.bytes, reach + PLACE_LOOKAHEAD);
     Masks *masks = find_masks(scrubber, seen, secret_place_context(body.content_type),
                               body.cut && seen.len == body.bytes.len);
@@ -160,10 +180,15 @@ const Masks *scrubber_find_in_body(Scrubber *scrubber, TypedBody body, size_t li
 
 const Masks *scrubber_find_verbatim(Scrubber *scrubber, Slice text, const char *characters) {
     scrubber->masks.count = 0;
-    while (*characters && !scrubber->search.in_word[(unsigned char)*characters])
-        characters++;
-    if (*characters)
-        secret_set_find(&scrubber->search.set, text, 1, false, &scrubber->masks);
+    for (Scrubber *it = scrubber; it; it = it->parent) {
+        const char *held = characters;
+        while (*held && !it->search.in_word[(unsigned char)*held])
+            held++;
+        if (*held)
+            secret_set_find(&it->search.set, text, 1, false, &scrubber->masks);
+    }
+    if (scrubber->parent)
+        masks_sort(&scrubber->masks);
     return &scrubber->masks;
 }
 

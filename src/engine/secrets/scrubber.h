@@ -10,6 +10,8 @@
 typedef struct Scrubber Scrubber;
 
 Scrubber *scrubber_new(void);
+// It also hides all that the parent knows or comes to know, and tells the parent nothing.
+Scrubber *scrubber_new_child(Scrubber *parent);
 void scrubber_free(Scrubber *scrubber);
 // For text that is scrubbed already, whose «markers» a second pass would mangle.
 void scrubber_switch_off(Scrubber *scrubber);
@@ -38,8 +40,10 @@ void scrubber_write_value(Scrubber *scrubber, Buffer *out, Slice key, Slice json
 // it reached the end of the body.
 bool scrubber_write_body(Scrubber *scrubber, Buffer *out, TypedBody body, size_t enough);
 
-// These two return masks that last until the scrubber's next use.
+// These return masks that last until the scrubber's next use.
 
+// What scrubber_write_known would hide.
+Masks *scrubber_find_known(Scrubber *scrubber, Slice text);
 // All that scrubber_write_body would hide before `limit`, and perhaps some of what follows.
 const Masks *scrubber_find_in_body(Scrubber *scrubber, TypedBody body, size_t limit);
 // The known secrets that stand in the text as they are, in order. It finds none, and reads nothing,

@@ -1,6 +1,6 @@
-// The open exchange against the same one of its task's previous run.
+#include "tui/compare/compare_view.h"
+
 #include "tui/compare/comparison.h"
-#include "tui/view.h"
 
 // How many exchanges of the same call and role come before it.
 static size_t rank_of(const TaskRun *run, const Focus *focus) {
@@ -167,6 +167,8 @@ typedef struct {
     Transcript *before, *after; // retained; with the next two, all that the rows are made from
     uint64_t scrubber_version;
     int width;
+    Transcript *pinned; // or NULL
+    Slice pinned_name;
     Comparison comparison;
     Scroll scroll;
     Rect rows_area;
@@ -188,14 +190,15 @@ static const char *refresh(CompareView *self, int width) {
     const Scene *scene = self->view.scene;
     Focus focus = scene_focus(scene);
     const TaskRun *run = &scene->record->runs[focus.task];
-    Transcript *before = find_counterpart(run, &focus);
+    Transcript *before =
+        self->pinned && focus.transcript ? self->pinned : find_counterpart(run, &focus);
     bool withholds = scene_withholds(scene, focus.task);
     if (!before || withholds) {
         forget(self);
-        return !run->previous      ? "This task has no earlier run to compare with."
-               : !focus.transcript ? "This run of the task has sent nothing."
-               : !before           ? "The previous run sent nothing in this step."
-                                   : "Held back until the task ends: it may hold a secret.";
+        return !run->previous && !self->pinned ? "This task has no earlier run to compare with."
+               : !focus.transcript             ? "This run of the task has sent nothing."
+               : !before                       ? "The previous run sent nothing in this step."
+                         : "Held back until the task ends: it may hold a secret.";
     }
     if (before == self->before && focus.transcript == self->after && width == self->width &&
         scene_scrubber_version(scene) == self->scrubber_version)
@@ -215,12 +218,17 @@ static const char *refresh(CompareView *self, int width) {
     return NULL;
 }
 
-static void draw_title(Scene *scene, Pen pen) {
+static void draw_title(const CompareView *self, Pen pen) {
+    Scene *scene = self->view.scene;
     Focus focus = scene_focus(scene);
     const TaskRun *run = &scene->record->runs[focus.task];
     pen_fill(&pen, ROLE_BAR);
     pen_skip(&pen, 1);
-    if (run->previous) {
+    if (self->pinned) {
+        pen_text_right(&pen, ROLE_TEXT, SLICE(" "));
+        pen_text_right(&pen, ROLE_TEXT, self->pinned_name);
+        pen_text_right(&pen, ROLE_MUTED, SLICE("  changes since "));
+    } else if (run->previous) {
         Pen runs = pen_last_column(&pen, (int)sizeof "run 100 x  ->  run 100 x");
         pen_format(&runs, ROLE_TEXT, "  run %u ", run->previous->number);
         pen_state(&runs, run->previous->now.state);
@@ -257,7 +265,7 @@ static void draw_change(const Change *change, Pen pen, int width) {
 
 static void draw(View *view, Rect area) {
     CompareView *self = (CompareView *)view;
-    draw_title(view->scene, pen_at(rect_take_top(&area, 1), 0));
+    draw_title(self, pen_at(rect_take_top(&area, 1), 0));
     self->rows_area = area;
     const char *why_not = refresh(self, area.width);
     if (why_not) {
@@ -320,6 +328,12 @@ static bool copy(View *view, Action what, Buffer *out) {
 static void free_view(View *view) {
     forget((CompareView *)view);
     free(view);
+}
+
+void compare_view_pin(View *view, Transcript *before, Slice name) {
+    CompareView *self = (CompareView *)view;
+    self->pinned = before;
+    self->pinned_name = name;
 }
 
 View *compare_view_new(Scene *scene) {

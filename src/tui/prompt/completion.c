@@ -108,7 +108,8 @@ static void offer_keys(Search *search, PromptScope *scope, Slice before_dot, Are
 
 static void offer_names(Search *search, const PromptScope *scope, Arena *arena) {
     for (Name name = 0; name < NAME_COUNT; name++)
-        if (name == NAME_RESPONSE || scope->answer.type->names & NAME_BIT(name) ||
+        if ((!scope->is_of_request &&
+             (name == NAME_RESPONSE || scope->answer.type->names & NAME_BIT(name))) ||
             scope->fixed[name].kind != VALUE_ABSENT)
             offer(search, slice_of(name_text(name)));
     for (const Function *function = function_table; function->name; function++)

@@ -118,7 +118,8 @@ static bool is_same_focus(Origin a, Origin b) {
            a.transcript == b.transcript && a.result == b.result;
 }
 
-void eval_thread_ask(EvalThread *evaluator, const Scene *scene, Question question) {
+void eval_thread_ask(EvalThread *evaluator, const Scene *scene, const Scene *run_scene,
+                     Question question) {
     const Record *record = scene->record;
     Focus focus = scene_focus(scene);
     Origin origin = {record->graph_count, focus.task,   focus.step,
@@ -135,6 +136,8 @@ void eval_thread_ask(EvalThread *evaluator, const Scene *scene, Question questio
     if (is_same && !is_outdated)
         return;
     PromptScope *scope = is_outdated ? prompt_scope_new(scene) : NULL;
+    if (scope && run_scene)
+        prompt_scope_take_tasks(scope, run_scene);
     if (scope) {
         scope->is_abandoned = &evaluator->is_abandoned;
         evaluator->origin = origin;

@@ -10,7 +10,9 @@ EvalThread *eval_thread_new(void);
 void eval_thread_free(EvalThread *evaluator);
 
 // With the record locked. It does nothing if the question and the scene's focus are as before.
-void eval_thread_ask(EvalThread *evaluator, const Scene *scene, Question question);
+// `tasks` is that of `run_scene`, unless that is NULL.
+void eval_thread_ask(EvalThread *evaluator, const Scene *scene, const Scene *run_scene,
+                     Question question);
 // Abandons the question, and lets go of its exchanges.
 void eval_thread_cancel(EvalThread *evaluator);
 

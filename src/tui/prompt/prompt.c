@@ -1,8 +1,10 @@
-
 #include "plan/select/undo_task.h"
 #include "tui/debugger.h"
 
-static void stop(Explorer *explorer) {
+#include <sys/stat.h>
+
+void prompt_stop_adding(Explorer *explorer) {
+    line_editor_free(&explorer->prompt.adding.name);
     arena_free(&explorer->prompt.adding.arena);
     explorer->prompt.adding = (NewAssertion){0};
     explorer->mode = MODE_BROWSE;
@@ -11,7 +13,16 @@ static void stop(Explorer *explorer) {
 // The reason is scrubbed already.
 static void refuse(Explorer *explorer, Slice why) {
     scene_notify(&explorer->scene, ROLE_ERRORED, "Not added: %.*s", SLICE_ARG(why));
-    stop(explorer);
+    prompt_stop_adding(explorer);
+}
+
+// A new result counts as a change of the task, but leaves its steps where they were.
+static bool may_capture_again(const Explorer *explorer) {
+    const Scene *scene = &explorer->scene;
+    const Graph *graph = scene->record->graph;
+    return explorer->prompt.adding.captures &&
+           graph->files[graph->tasks[scene->tasks.selected.task].file].digest ==
+               explorer->prompt.captured_digest;
 }
 
 // Why no assertion can be made from the open exchange, or NULL.
@@ -22,7 +33,7 @@ static const char *refusal(const Explorer *explorer) {
     StepMode mode = scene_step_mode(run, focus.step);
     if (!focus.transcript || !focus.result || scene->tasks.selected.is_heading)
         return "select a step that has sent its request and ended";
-    if (run->has_stale_requests)
+    if (run->has_stale_requests && !may_capture_again(explorer))
         return "the plan has changed this task since it ran; r runs it again";
     if (scene_awaits_secret(scene, focus.task))
         return "until the task ends, it may hold a secret that is not known yet";
@@ -40,8 +51,9 @@ static bool write_source(Explorer *explorer, Buffer *out) {
     return out->len > 0;
 }
 
-void prompt_start_assertion(Explorer *explorer) {
+void prompt_start_assertion(Explorer *explorer, bool captures) {
     NewAssertion *adding = &explorer->prompt.adding;
+    adding->captures = captures;
     const char *why_not = refusal(explorer);
     Buffer source = {0};
     if (!why_not && !write_source(explorer, &source))
@@ -64,10 +76,54 @@ static void prepare_request(NewAssertion *adding, const Scene *scene, Slice asse
     adding->exchange = focus.index;
     const uint32_t number = graph->tasks[focus.task].steps[focus.step].number;
     adding->file = arena_copy(arena, file->path);
-    adding->request = (AssertionRequest){
-        .location = arena_copy(arena, file->location),
-        .digest = file->digest,
-        .wish = {adding->task, number ? number - 1 : focus.step, arena_copy(arena, assertion)}};
+    adding->location = arena_copy(arena, file->location);
+    adding->digest = file->digest;
+    adding->change = (StepEdit){adding->task, number ? number - 1 : focus.step,
+                                .expression = arena_copy(arena, assertion)};
+}
+
+// Whether the assertion is one comparison, with the expression as one of its sides.
+static bool compares(Slice assertion, Slice expression) {
+    if (slice_contains(assertion, SLICE(" and ")) || slice_contains(assertion, SLICE(" or ")))
+        return false;
+    if (slice_starts_with(assertion, expression)) {
+        Slice rest = slice_trim(slice_skip(assertion, expression.len));
+        return ascii_is_one_of(slice_at(rest, 0), "=!<>") || slice_starts_with(rest, SLICE("in "));
+    }
+    Slice rest = slice_trim(slice_take(assertion, assertion.len - expression.len));
+    return slice_ends_with(assertion, expression) &&
+           ascii_is_one_of(slice_at(rest, rest.len - 1), "=<>");
+}
+
+// The failed assertion about the same value, or nothing.
+static Slice find_failed(const Scene *scene, Slice expression) {
+    const StepResult *result = scene_focus(scene).result;
+    for (size_t i = 0; i < result->verdict_count; i++) {
+        const Verdict *verdict = &result->verdicts[i];
+        if (verdict->kind == CHECK_ASSERT &&
+            state_of_outcome(verdict->explanation.outcome) == STATE_FAILED &&
+            compares(slice_trim(verdict->source), expression))
+            return verdict->source;
+    }
+    return SLICE("");
+}
+
+// The last key of a path, in camel case: headers["x-request-id"] gives xRequestId.
+static void suggest_name(LineEditor *name, Slice path) {
+    Buffer word = {0};
+    bool starts_key = false, starts_word = false;
+    for (size_t i = 0; i < path.len; i++) {
+        char c = path.data[i];
+        starts_key |= !ascii_is_alnum(c) && !ascii_is_one_of(c, "_- ");
+        if (starts_key && ascii_is_letter(c))
+            buffer_clear(&word);
+        starts_key &= !ascii_is_letter(c);
+        if (!starts_key && (ascii_is_alnum(c) || c == '_'))
+            buffer_append_byte(&word, (char)(starts_word && ascii_is_letter(c) ? c & ~' ' : c));
+        starts_word = c == '-' || c == ' ';
+    }
+    line_editor_set(name, buffer_slice(&word));
+    buffer_free(&word);
 }
 
 static void refuse_unscrubbed(Explorer *explorer, Slice why) {
@@ -84,6 +140,21 @@ static bool is_step_of_its_task(const Scene *scene) {
            !slice_contains(graph_own_name(graph, focus.task), SLICE(UNDO_TASK_INFIX));
 }
 
+static void take_capture(Explorer *explorer, const PromptResult *result) {
+    NewAssertion *adding = &explorer->prompt.adding;
+    if (result->kind == VALUE_ABSENT) {
+        refuse_unscrubbed(explorer, result->fault.message.len ? result->fault.message
+                                                              : SLICE("it has no value"));
+    } else if (scrubber_find_known(explorer->scene.record->scrubber, adding->source)->count ||
+               slice_contains(adding->source, SLICE("«secret"))) {
+        refuse(explorer, SLICE("it would put a secret into the plan"));
+    } else {
+        prepare_request(adding, &explorer->scene, slice_trim(adding->source));
+        suggest_name(&adding->name, adding->source);
+        adding->stage = ADDING_SHOWS;
+    }
+}
+
 static void take_proposal(Explorer *explorer, const PromptResult *result) {
     NewAssertion *adding = &explorer->prompt.adding;
     const char *why_not = refusal(explorer);
@@ -91,6 +162,8 @@ static void take_proposal(Explorer *explorer, const PromptResult *result) {
         refuse(explorer, slice_of(why_not));
     } else if (!is_step_of_its_task(&explorer->scene)) {
         refuse(explorer, SLICE("this step is in a flow or an undo; e opens it in your editor"));
+    } else if (adding->captures) {
+        take_capture(explorer, result);
     } else if (result->proposal.text.len == 0) {
         refuse_unscrubbed(explorer, result->proposal.refusal);
     } else if (prompt_result_proposes_secret(result, explorer->scene.record->scrubber)) {
@@ -98,43 +171,75 @@ static void take_proposal(Explorer *explorer, const PromptResult *result) {
     } else {
         prepare_request(adding, &explorer->scene, result->proposal.text);
         adding->holds = result->proposal.holds;
-        adding->stage = ADDING_TRIES;
+        adding->change.replaced =
+            arena_copy(&adding->arena, find_failed(&explorer->scene, slice_trim(adding->source)));
+        adding->edit.shown = adding->change.expression;
+        adding->stage = explorer->prompt.run_scene ? ADDING_SHOWS : ADDING_TRIES;
     }
 }
 
 void prompt_confirm_assertion(Explorer *explorer, Key key) {
     NewAssertion *adding = &explorer->prompt.adding;
-    if (key != INPUT_ENTER)
-        stop(explorer);
-    else if (adding->stage == ADDING_SHOWS)
+    bool is_naming = adding->captures && adding->stage == ADDING_SHOWS && key != INPUT_ESCAPE;
+    adding->change.result = arena_copy(&adding->arena, buffer_slice(&adding->name.text));
+    if (key != INPUT_ENTER && is_naming)
+        line_editor_key(&adding->name, key);
+    else if (key != INPUT_ENTER)
+        prompt_stop_adding(explorer);
+    else if (adding->stage == ADDING_SHOWS && (!adding->captures || adding->change.result.len))
         adding->stage = ADDING_WRITES;
 }
 
-// Under --watch the save itself loads the plan, and checks the recorded exchanges again.
+// It takes the news of its own save, which would load the plans once more.
+void prompt_reload(Explorer *explorer) {
+    RunControl *control = explorer->options->control;
+    CommandKind command = control->watches ? COMMAND_RERUN_CHANGED : COMMAND_RELOAD;
+    if (control->take_save)
+        control->take_save(control);
+    explorer->pending_command = (PendingCommand){.is_pending = true, .command = command};
+    debugger_send(explorer);
+}
+
 static void finish(Explorer *explorer) {
     const NewAssertion *adding = &explorer->prompt.adding;
-    bool watches = explorer->options->control->watches;
-    scene_notify(&explorer->scene, ROLE_PASSED, "Added to %.*s:%u%s", SLICE_ARG(adding->file),
-                 adding->edit.line, watches ? "" : "; r runs the task with it");
+    scene_notify(&explorer->scene, ROLE_PASSED, "%s %.*s:%u%s",
+                 adding->change.replaced.len ? "Replaced at" : "Added to", SLICE_ARG(adding->file),
+                 adding->edit.line,
+                 explorer->options->control->watches ? "" : "; r runs the task with it");
     explorer->scene.bookmark.is_wanted = true;
     explorer->scene.bookmark.transcript = adding->exchange;
-    if (!watches)
-        explorer->pending_command = (PendingCommand){.is_pending = true, .command = COMMAND_RELOAD};
-    debugger_send(explorer);
+    explorer->prompt.captured_digest = adding->captures ? slice_hash(adding->edit.bytes, 0) : 0;
+    prompt_reload(explorer);
     explorer->prompt.is_shown = false;
-    stop(explorer);
+    prompt_stop_adding(explorer);
+}
+
+static bool edit_plan(RunControl *control, NewAssertion *adding, Error *error) {
+    Arena *arena = &adding->arena;
+    Buffer bytes = {0};
+    struct stat status;
+    // Reading a pipe again would wait for ever.
+    if (stat(adding->location.data, &status) == 0 && !S_ISREG(status.st_mode))
+        return error_set(error, arena, "the plan is not in a regular file");
+    bool is_done =
+        file_read(adding->location, FILE_MAX_SIZE, &bytes, arena, error) &&
+        (slice_hash(buffer_slice(&bytes), 0) == adding->digest ||
+         error_set(error, arena, "the file has changed since it was loaded; r loads it again")) &&
+        edit_step(buffer_slice(&bytes), &adding->change, arena, &adding->edit, error) &&
+        control->save_text(control, &(PlanText){adding->location, .bytes = adding->edit.bytes},
+                           adding->digest, adding->stage == ADDING_WRITES, arena, error);
+    buffer_free(&bytes);
+    return is_done;
 }
 
 bool prompt_write_assertion(Explorer *explorer) {
     NewAssertion *adding = &explorer->prompt.adding;
-    RunControl *control = explorer->options->control;
     if (adding->stage != ADDING_TRIES && adding->stage != ADDING_WRITES)
         return false;
-    adding->request.writes = adding->stage == ADDING_WRITES;
     Error error = {0};
-    if (!control->add_assertion(control, &adding->request, &adding->arena, &adding->edit, &error))
+    if (!edit_plan(explorer->options->control, adding, &error))
         refuse(explorer, error.message);
-    else if (adding->request.writes)
+    else if (adding->stage == ADDING_WRITES)
         finish(explorer);
     else
         adding->stage = ADDING_SHOWS;
@@ -212,7 +317,7 @@ static void ask(Explorer *explorer, Question question) {
     Prompt *prompt = &explorer->prompt;
     if (!prompt->evaluator)
         prompt->evaluator = eval_thread_new();
-    eval_thread_ask(prompt->evaluator, &explorer->scene, question);
+    eval_thread_ask(prompt->evaluator, &explorer->scene, prompt->run_scene, question);
 }
 
 static void ask_as_typed(Explorer *explorer) {
@@ -233,7 +338,8 @@ static void complete(Explorer *explorer, const Completion *completion) {
 void prompt_follow(Explorer *explorer) {
     Prompt *prompt = &explorer->prompt;
     if (prompt->adding.stage == ADDING_ASKS) {
-        ask(explorer, (Question){.source = prompt->adding.source, .proposes = true});
+        ask(explorer,
+            (Question){.source = prompt->adding.source, .proposes = !prompt->adding.captures});
         const PromptResult *result = eval_thread_result(prompt->evaluator);
         if (result)
             take_proposal(explorer, result);
@@ -261,6 +367,7 @@ void prompt_free(Prompt *prompt) {
     line_editor_free(&prompt->editor);
     VECTOR_FREE(&prompt->history);
     buffer_free(&prompt->draft);
+    line_editor_free(&prompt->adding.name);
     arena_free(&prompt->adding.arena);
     arena_free(&prompt->arena);
 }

@@ -20,8 +20,12 @@ typedef struct {
     Slice source;     // of the expression
     Slice file, task; // as shown
     bool holds, is_row;
-    AssertionRequest request;
-    AssertionEdit edit;
+    bool captures;   // as a result, and asserts nothing
+    LineEditor name; // of that result
+    Slice location;  // of the plan, with its digest, as in its GraphFile
+    uint64_t digest;
+    StepEdit change;
+    PlanEdit edit;
     Arena arena;
     size_t exchange; // the index of the one that is open
 } NewAssertion;
@@ -30,22 +34,29 @@ typedef struct {
 typedef struct {
     EvalThread *evaluator; // started at its first use
     LineEditor editor;
-    bool is_shown;  // its panel is, whether or not the keys go to the prompt
+    bool is_shown; // its panel is, whether or not the keys go to the prompt
+    // Only on a scratch request's response: the run's scene, which has `tasks`. What such a prompt
+    // adds waits at ADDING_WRITES, for its owner.
+    const Scene *run_scene;
     bool completes; // Tab waits for the result
     int top;        // the panel's first row
     VECTOR(Slice) history;
     size_t recalled; // a place in the history, or its count
     Buffer draft;    // what was typed before going back in it
     NewAssertion adding;
+    uint64_t captured_digest; // of the file that `A` wrote last
     Arena arena;
 } Prompt;
 
-// `a`: from the prompt's expression or the cursor to a new assertion in the plan file.
-// These two need the record locked.
-void prompt_start_assertion(Explorer *explorer);
-// Enter confirms the line once it is shown, and any other key cancels.
+// `a` and `A`: from the prompt's expression or the cursor to a new assertion or result in the plan
+// file. These two need the record locked.
+void prompt_start_assertion(Explorer *explorer, bool captures);
+// Enter confirms the line once it is shown. Any other key cancels, unless it edits a result's name.
 void prompt_confirm_assertion(Explorer *explorer, Key key);
+void prompt_stop_adding(Explorer *explorer);
 
+// With the record unlocked: loads a plan that was written, and sends nothing but under --watch.
+void prompt_reload(Explorer *explorer);
 // With the record unlocked: tries the edit or writes it. Returns whether it did either.
 bool prompt_write_assertion(Explorer *explorer);
 

@@ -150,7 +150,7 @@ static void draw_title(Explorer *explorer, Pen pen, bool has_more) {
         return;
     }
     pen_text_right(&pen, ROLE_MUTED, SLICE("  : edit  esc close "));
-    if (explorer->options->control->add_assertion)
+    if (explorer->options->control->save_text)
         pen_text_right(&pen, ROLE_MUTED, SLICE("  a assert"));
     scene_draw_text(scene, &pen, ROLE_HEADING, buffer_slice(&explorer->prompt.editor.text));
     draw_rule(&pen);
@@ -181,7 +181,19 @@ static void put_addition(Panel *panel, const NewAssertion *adding) {
         return;
     }
     Printer *printer = scene_printer(panel->scene);
-    printer_text(printer, adding->edit.shown);
+    if (adding->captures) {
+        printer_text(printer, buffer_slice(&adding->name.text));
+        printer_words(printer, ": ");
+        printer_text(printer, adding->change.expression);
+        put_wrapped(panel, ROLE_ACCENT, scene_printed(panel->scene));
+        return;
+    }
+    if (adding->change.replaced.len) {
+        printer_words(printer, "In place of ");
+        printer_text(printer, adding->change.replaced);
+        put_wrapped(panel, ROLE_FAILED, scene_printed(panel->scene));
+    }
+    printer_text(scene_printer(panel->scene), adding->edit.shown);
     put_wrapped(panel, ROLE_ACCENT, scene_printed(panel->scene));
     put_wrapped(panel, adding->holds ? ROLE_PASSED : ROLE_FAILED,
                 adding->holds ? SLICE("It holds now.") : SLICE("It does not hold now."));
@@ -196,14 +208,19 @@ static void draw_addition(Scene *scene, const NewAssertion *adding, Rect *area) 
     Rect own = rect_take_bottom(area, 1 + measure.row);
     Pen title = pen_at(rect_take_top(&own, 1), 0);
     pen_fill(&title, ROLE_BAR);
-    pen_words(&title, ROLE_HEADING, " New assertion");
+    pen_words(&title, ROLE_HEADING,
+              adding->captures              ? " New result"
+              : adding->change.replaced.len ? " Replace the assertion"
+                                            : " New assertion");
     if (adding->stage == ADDING_SHOWS) {
         Printer *printer = scene_printer(scene);
-        buffer_format(printer->out, " for step %u of ", adding->request.wish.step + 1);
+        buffer_format(printer->out, " for step %u of ", adding->change.step + 1);
         printer_text(printer, adding->task);
-        printer_words(printer, ", at ");
-        printer_text(printer, adding->file);
-        buffer_format(printer->out, ":%u", adding->edit.line);
+        if (adding->edit.line) {
+            printer_words(printer, ", at ");
+            printer_text(printer, adding->file);
+            buffer_format(printer->out, ":%u", adding->edit.line);
+        }
         pen_text(&title, ROLE_TEXT, scene_printed(scene));
     }
     draw_rule(&title);

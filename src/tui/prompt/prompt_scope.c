@@ -289,3 +289,19 @@ Value prompt_scope_evaluate(PromptScope *scope, Slice source, Arena *arena) {
     const Expr *expr = prompt_scope_compile(scope, source, arena, &error);
     return expr ? prompt_scope_probe(scope, expr, arena).value : (Value){0};
 }
+
+PromptScope *prompt_scope_of_request(const Scene *scene) {
+    PromptScope *scope = prompt_scope_new(scene);
+    uint32_t task = scene->tasks.selected.task;
+    scope->is_of_request = true;
+    scope->fixed[NAME_RESPONSES] = (Value){0};
+    scope->fixed[NAME_RESULTS] = all_results(scene->record, task, &scope->arena);
+    return scope;
+}
+
+void prompt_scope_take_tasks(PromptScope *scope, const Scene *scene) {
+    const Graph *graph = scene->record->graph;
+    if (graph->task_count)
+        scope->fixed[NAME_TASKS] = tasks_seen_from(
+            scene->record, graph->tasks[scene->tasks.selected.task].file, &scope->arena);
+}

@@ -14,7 +14,7 @@ typedef struct {
     Value fixed[NAME_COUNT];  // for the names from `responses` on
     Value items;              // the list of the step's `over`, or absent
     const char *no_responses; // why there are none; or NULL
-    bool repeats, is_log;
+    bool repeats, is_log, is_of_request;
     bool lacks_body, lacks_bodies, lacks_request_body; // the second of any of `responses`
     bool hides_strings;                                // as in a Transcript
     bool is_altered; // a log has hidden something in one of the bodies
@@ -24,6 +24,10 @@ typedef struct {
 
 // With the record locked.
 PromptScope *prompt_scope_new(const Scene *scene);
+// For a template of a request that follows the selected task, and so reads no response.
+PromptScope *prompt_scope_of_request(const Scene *scene);
+// Makes `tasks` what the scene's selected task can read.
+void prompt_scope_take_tasks(PromptScope *scope, const Scene *scene);
 // Accepts NULL.
 void prompt_scope_free(PromptScope *scope);
 

@@ -111,7 +111,8 @@ bool input_read(Input *input) {
         *input = (Input){.key = kind == KEY_CODE_YES ? INPUT_OTHER
                                 : code < ' '         ? ' '
                                                      : code,
-                         .is_pasted = true};
+                         .is_pasted = true,
+                         .ends_line = kind == OK && (code == '\r' || code == '\n')};
     else if (kind == KEY_CODE_YES)
         *input = code == KEY_MOUSE ? read_mouse() : (Input){.key = key_of_code(code)};
     else if (code == INPUT_ESCAPE && skip_unknown_sequence())

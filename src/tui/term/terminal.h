@@ -36,6 +36,7 @@ typedef struct {
     Key key;
     int x, y;       // of the mouse
     bool is_pasted; // and so text, never a command: line ends and tabs come as spaces
+    bool ends_line; // it is such a space, for a line end
 } Input;
 
 // False when nothing is waiting.

@@ -99,6 +99,7 @@ typedef struct {
     ImportAuth auth;
     ImportBody body;
     RedirectMode redirects;
+    Value extras;                     // an object of further keys of `http`, or absent
     Nanos timeout;                    // 0 for none
     ImportChecks assertions, results; // with no assertion, the step gets `status < 400`
 } ImportStep;
@@ -119,6 +120,7 @@ typedef struct {
     Slice text;       // the template that reads it
     Value value;      // whose strings are texts
     Slice secret_ref; // if not empty, it is written in place of the value
+    Slice secret;     // the value that was taken out for that, if any
     Slice missing;    // if not empty, the source has no value, and this says what to give
 } ImportVariable;
 

@@ -130,6 +130,7 @@ static void walk_step(ImportVisitor *visitor, ImportStep *step) {
     if (step->body.kind == IMPORT_BODY_TEXT)
         walk_text(visitor, role_of_body(visitor->plan, step), SLICE(""), &step->body.text);
     step->body.json = walk_value(visitor, SLICE(""), step->body.json);
+    step->extras = walk_value(visitor, SLICE(""), step->extras);
     walk_checks(visitor, step, &step->assertions);
     walk_checks(visitor, step, &step->results);
     walk_text(visitor, ROLE_COMMENT, SLICE(""), &step->name);
@@ -167,6 +168,7 @@ static void secret_variables_watch(SecretVariables *secrets, Slice name, Slice v
 }
 
 static void keep(SecretVariables *secrets, Slice value, ImportVariable *variable) {
+    variable->secret = value;
     if (!table_find(&secrets->variables, value))
         table_add(&secrets->variables, value)->pointer = variable;
     secret_variables_watch(secrets, variable->name, value);
@@ -230,6 +232,7 @@ enum { MOST_SEPARATE_COOKIES = 3 };
 typedef struct {
     ImportVisitor visitor;
     SecretVariables secrets;
+    Scrubber *known; // or NULL
     Masks masks;
     Unescaped scratch;
 } Hider;
@@ -406,13 +409,18 @@ static Slice hide_by_place(ImportVisitor *visitor, TextRole role, Slice name, Sl
 static Slice hide_by_value(ImportVisitor *visitor, TextRole role, Slice name, Slice text) {
     Hider *hider = CONTAINER_OF(visitor, Hider, visitor);
     if (role == ROLE_NUMBER)
-        return text.len >= SECRET_MIN_INFERRED_SIZE && table_find(&hider->secrets.variables, text)
+        return text.len >= SECRET_MIN_INFERRED_SIZE &&
+                       (table_find(&hider->secrets.variables, text) ||
+                        (hider->known && scrubber_find_known(hider->known, text)->count))
                    ? hide_number(hider, name, text)
                    : text;
-    for (Slice rest = text; rest.len >= SECRET_MIN_INFERRED_SIZE;) {
+    for (Slice rest = text; rest.len;) {
         Slice literal = import_text_next(visitor->plan, &rest).literal;
         size_t first = hider->masks.count, offset = (size_t)(literal.data - text.data);
         secret_search_run(&hider->secrets.search, literal, false, &hider->masks);
+        const Masks *known = hider->known ? scrubber_find_known(hider->known, literal) : NULL;
+        for (size_t i = 0; known && i < known->count; i++)
+            masks_add(&hider->masks, known->items[i]);
         for (size_t i = first; i < hider->masks.count; i++) {
             hider->masks.items[i].start += offset;
             hider->masks.items[i].end += offset;
@@ -437,8 +445,8 @@ static void watch_issued(Hider *hider, Field issued) {
     hider->masks.count = 0;
 }
 
-void import_secrets_hide(ImportPlan *plan) {
-    Hider hider = {.visitor = {hide_by_place, plan}, .secrets = {.plan = plan}};
+void import_secrets_hide(ImportPlan *plan, Scrubber *known) {
+    Hider hider = {.visitor = {hide_by_place, plan}, .secrets = {.plan = plan}, .known = known};
     for (size_t i = 0, count = plan->env.count; i < count; i++) {
         ImportVariable *variable = plan->env.items[i];
         bool is_scalar = value_has_text(variable->value);
@@ -449,7 +457,7 @@ void import_secrets_hide(ImportPlan *plan) {
     for (size_t i = 0; i < plan->issued.count; i++)
         watch_issued(&hider, plan->issued.items[i]);
     hider.visitor.visit = hide_by_value;
-    if (hider.secrets.search.set.longest)
+    if (hider.secrets.search.set.longest || known)
         import_walk(&hider.visitor);
     VECTOR_FREE(&hider.masks);
     escape_free(&hider.scratch);

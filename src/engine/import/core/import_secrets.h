@@ -2,6 +2,8 @@
 #pragma once
 
 #include "import/core/import_plan.h"
+#include "secrets/scrubber.h"
 
-// First those that their place gives away, and then the same values wherever else they stand.
-void import_secrets_hide(ImportPlan *plan);
+// First those that their place gives away, and then the same values wherever else they stand,
+// along with those that `known` knows. That may be NULL.
+void import_secrets_hide(ImportPlan *plan, Scrubber *known);

@@ -134,6 +134,10 @@ static void write_request(YamlWriter *writer, const ImportStep *step) {
         write_string(writer, "followRedirects", SLICE("get"));
     else
         write_switch(writer, "followRedirects", step->redirects == REDIRECTS_ON);
+    for (size_t i = 0; i < value_child_count(step->extras); i++) {
+        yaml_writer_any_key(writer, value_child_key(step->extras, i));
+        yaml_writer_value(writer, value_child(step->extras, i));
+    }
     write_body(writer, &step->body);
     yaml_writer_close(writer);
 }
@@ -301,4 +305,10 @@ size_t plan_writer_write(Buffer *out, ImportPlan *plan) {
     (plan->is_env_file ? write_env : write_plan)(&writer, plan);
     buffer_free(&writer.scratch);
     return writer.todo_count;
+}
+
+void plan_writer_write_task(Buffer *out, ImportPlan *plan, const ImportTask *task) {
+    YamlWriter writer = {.plan = plan, .out = out};
+    write_task(&writer, task);
+    buffer_free(&writer.scratch);
 }

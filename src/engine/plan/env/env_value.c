@@ -43,7 +43,10 @@ static Slice read_variable(const Entry *variable, Slice name, const char **fault
                           SLICE_ARG(variable->text), SLICE_ARG(name))
                  .data;
     const char *secret = getenv(arena_copy(&source->arena, variable->text).data);
-    return arena_copy(load->arena, slice_of(secret ? secret : ""));
+    Slice given = fields_find(load->options->variables, variable->text);
+    return arena_copy(load->arena, secret && *secret ? slice_of(secret)
+                                   : given.data      ? given
+                                                     : SLICE(""));
 }
 
 static Slice without_last_newline(Slice text) {

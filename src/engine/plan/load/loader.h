@@ -20,6 +20,7 @@ typedef struct {
     Slice folder; // in which relative paths are found; empty for the working directory
     Words env_files;
     Fields overrides; // --env, in the order given
+    Fields variables; // for a secretRef whose variable the environment lacks
     Selection selection;
     const char *openapi;      // or NULL
     bool may_defer_contracts; // as for contract_load
