@@ -105,3 +105,13 @@ def test_a_command_runs_with_the_variables_that_hold_its_secrets(explore, vero, 
     run_in("sh", command, vero.folder, secrets)
     sent, again = (sorted(request.raw.splitlines()) for request in server.requests)
     assert again == sent
+
+
+def test_a_command_from_a_log_has_variables_for_its_markers(terminal, vero, server):
+    http = {"url": "$url/x?token=query-secret", "headers": {"X-Api-Key": "header-secret"}}
+    vero.run(plan(sending("t", http)), "--events", "run.jsonl", url=server.url)
+    term = terminal("open", "run.jsonl")
+    term.wait_for("1 passed")
+    command = term.copy("y", "c")
+    run_in("sh", command, vero.folder, {"TOKEN": "query-secret", "X_API_KEY": "header-secret"})
+    assert server.requests[1].raw == server.requests[0].raw

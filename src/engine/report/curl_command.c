@@ -34,13 +34,31 @@ typedef struct {
     Slice subject; // such as a header's name, for a secret that has none
 } Word;
 
+// A log has «secret NAME» where a secret was.
+static void find_markers(Command *command, Word *word) {
+    const Slice opening = SLICE("«secret"), closing = SLICE("»");
+    for (size_t from = 0, at;
+         (at = slice_find(slice_skip(word->text, from), opening)) != SLICE_NOT_FOUND;) {
+        Slice rest = slice_skip(word->text, from + at + opening.len);
+        size_t len = slice_find(rest, closing);
+        if (len == SLICE_NOT_FOUND)
+            return;
+        Mask mask = {from + at, from + at + opening.len + len + closing.len,
+                     arena_copy(&command->arena, slice_trim(slice_take(rest, len))).data};
+        masks_add(&word->masks, mask);
+        from = mask.end;
+    }
+}
+
 // `header` is the name of the one whose value this is, or empty.
 static Word find_secrets(Command *command, TypedBody body, Slice header) {
     Word word = {body.bytes, .subject = header};
     const Masks *found = scrubber_find_in_body(command->scrubber, body, body.bytes.len);
     for (size_t i = 0; i < found->count; i++)
         masks_add(&word.masks, found->items[i]);
-    if (header.len && !scrubber_is_off(command->scrubber))
+    if (scrubber_is_off(command->scrubber))
+        find_markers(command, &word);
+    else if (header.len)
         secret_place_find_in_header(word.text, header, word.text, &word.masks);
     masks_sort(&word.masks);
     return word;
@@ -123,8 +141,11 @@ static const char *variable_for(Command *command, const Word *word, Mask mask) {
                       slice_contains(secret, SLICE("%")) || slice_contains(secret, SLICE("\\")));
         buffer_format(command->unset, "%s%s", command->unset->len ? ", " : "", name.data);
     }
-    return table_add(&command->variables, secret)->constant =
-               arena_copy(&command->arena, name).data;
+    const char *variable = arena_copy(&command->arena, name).data;
+    // Two markers with no name may stand for different secrets.
+    if (!slice_is(secret, "«secret»"))
+        table_add(&command->variables, secret)->constant = variable;
+    return variable;
 }
 
 // As one word or, `is_piped`, as commands that print it. Frees its masks.
