@@ -50,6 +50,7 @@ static const ActionEntry table[ACTION_NONE] = {
     [ACTION_ASSERT] = {NULL, "assert", "Add an assertion to the plan", .keys = {'a'}},
     [ACTION_CAPTURE] = {NULL, "capture", "Capture it as a result", .keys = {'A'}},
     [ACTION_COMPARE] = {NULL, "compare", "Compare with the last run", .keys = {'d'}},
+    [ACTION_UPDATE_SNAPSHOT] = {NULL, "update", "Update the failed snapshot", .keys = {'U'}},
     [ACTION_RERUN_TASK] = {NULL, "rerun", "Run the task, plan or marks", .keys = {'r'}},
     [ACTION_RERUN_UPSTREAM] = {NULL, "with upstream", "The same, with its upstream", .keys = {'u'}},
     [ACTION_RERUN_FAILED] = {NULL, "rerun failed", "Rerun what failed", .keys = {'F'}},

@@ -1,5 +1,7 @@
 #include "tui/debugger.h"
 
+#include "check/snapshot_text.h"
+
 #include "report/text_report.h"
 
 static const struct {
@@ -181,6 +183,36 @@ static void queue_command(Explorer *explorer, CommandKind command, bool names_ta
                                        graph_own_name(graph, task), &pending->arena);
 }
 
+// A file never holds a secret, so it takes the record's scrubber even while they are revealed.
+static void queue_snapshot(Explorer *explorer) {
+    Scene *scene = &explorer->scene;
+    const Record *record = scene->record;
+    const TaskRun *run = &record->runs[scene->tasks.selected.task];
+    const bool has_failed =
+        !scene->tasks.selected.is_heading && run->now.state == STATE_FAILED && !run->is_stale;
+    const StepResult *result = NULL;
+    for (size_t i = 0; has_failed && i < run->steps.count; i++)
+        result = run->steps.items[i]->state == STATE_FAILED ? run->steps.items[i] : result;
+    const Verdict *verdict = result ? snapshot_text_offered(result) : NULL;
+    if (!verdict) {
+        scene_notify(scene, ROLE_MUTED,
+                     "No snapshot to update: it must be the task's only failure");
+        return;
+    }
+    const bool watches = explorer->options->control->watches;
+    queue_command(explorer, watches ? COMMAND_RERUN_CHANGED : COMMAND_RELOAD, false);
+    PendingCommand *pending = &explorer->pending_command;
+    Buffer text = {0};
+    const char *fault =
+        snapshot_text_write(&text, shared_value_hold(result->snapshot, &pending->arena),
+                            record->graph->run_id, record->scrubber);
+    pending->snapshot = buffer_finish(&text, &pending->arena);
+    pending->snapshot_location = arena_copy(&pending->arena, verdict->source);
+    pending->is_pending = !fault;
+    if (fault)
+        scene_notify(scene, ROLE_ERRORED, "Cannot write the snapshot: %s", fault);
+}
+
 static size_t find_key(Action action) {
     size_t at = 0;
     while (at < COUNT_OF(keys) && keys[at].action != action)
@@ -197,6 +229,8 @@ const char *debugger_rules_out(const Explorer *explorer, Action action) {
     if (!control->save_text &&
         (action == ACTION_ASSERT || action == ACTION_CAPTURE || action == ACTION_WRITE))
         return "This is a log, so there is no plan to add to";
+    if (!control->save_snapshot && action == ACTION_UPDATE_SNAPSHOT)
+        return "This is a log: its snapshots cannot be changed from here";
     if (!control->browses && action == ACTION_SWITCH_ENV)
         return "A run keeps its env; vero explore can switch";
     return NULL;
@@ -237,6 +271,8 @@ bool debugger_prepare(Explorer *explorer, Action action) {
         scene_notify(scene, ROLE_MUTED, "There is no task yet; o opens a request");
     else if (action == ACTION_SWITCH_ENV)
         explorer->env_picker.is_asked_for = true;
+    else if (action == ACTION_UPDATE_SNAPSHOT)
+        queue_snapshot(explorer);
     else if (action == ACTION_MARK)
         toggle_marks(scene);
     else if (action == ACTION_BACK && explorer->screen == SCREEN_GRAPH && count_marks(scene))
@@ -257,9 +293,23 @@ static void send(Explorer *explorer, CommandKind command, Slice task) {
     problems_free(&problems);
 }
 
+static bool save_snapshot(Explorer *explorer, PendingCommand *pending) {
+    Error error = {0};
+    const Slice location = pending->snapshot_location;
+    const bool is_saved = explorer->options->control->save_snapshot(location, pending->snapshot,
+                                                                    &pending->arena, &error);
+    if (is_saved)
+        scene_notify(&explorer->scene, ROLE_PASSED, "Wrote %s%s", location.data,
+                     explorer->options->control->watches ? "" : "; r runs the task again");
+    else
+        scene_notify(&explorer->scene, ROLE_ERRORED, "Cannot write %s: %s", location.data,
+                     error.message.data);
+    return is_saved;
+}
+
 void debugger_send(Explorer *explorer) {
     PendingCommand *pending = &explorer->pending_command;
-    if (pending->is_pending)
+    if (pending->is_pending && (!pending->snapshot.len || save_snapshot(explorer, pending)))
         send(explorer, pending->command, pending->task);
     arena_free(&pending->arena);
     *pending = (PendingCommand){0};

@@ -44,6 +44,7 @@ typedef struct {
     bool is_pending;
     CommandKind command;
     Slice task;
+    Slice snapshot_location, snapshot; // a file to write first, if any
     Arena arena;
 } PendingCommand;
 

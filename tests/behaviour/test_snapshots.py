@@ -234,3 +234,19 @@ def test_saving_a_snapshot_checks_again_and_sends_nothing(suite):
     assert watching.settle() == []
     assert "body.total changed from 1 to 2000" in watching.stdout
     watching.end()
+
+
+@pytest.mark.parametrize("flags, words, status", [
+    (["--watch"], "1 passed", 0), ([], "t.snap; r runs the task again", 1)])
+def test_a_key_writes_the_snapshot_and_sends_nothing(suite, explore, flags, words, status):
+    suite.run({**ORDER, "token": "t0ken"}, UPDATE)
+    suite.server.reply = Response(json={**ORDER, "token": "t0ken", "total": 2100})
+    term = explore({"tasks": [{"name": "t", "steps": [suite.step()]}]}, *flags)
+    term.wait_for("1 failed")
+    term.press("]", "Enter")
+    term.wait_for("body.total changed from 2000")
+    term.press("S", "U")
+    term.wait_for(words)
+    assert json.loads(suite.file.read_text())["body"] == {
+        **ORDER, "token": "«secret»", "total": 2100}
+    assert (term.quit(), len(suite.server.requests)) == (status, 2)
