@@ -177,7 +177,7 @@ static bool read_auth(ImportAuth *auth, Value value) {
     return true;
 }
 
-// The loader judges all but `auth`, whose credentials no name gives away.
+// The loader judges it. The kinds of `auth` whose credentials no name gives away are read here.
 static bool read_http_key(Reading *reading, Slice key, Slice text) {
     Arena *arena = &reading->plan->arena;
     YamlDocument document = {0};
@@ -187,11 +187,8 @@ static bool read_http_key(Reading *reading, Slice key, Slice text) {
         return error_set(reading->error, arena, DRAFT_OPTION "%.*s: %.*s", SLICE_ARG(key),
                          SLICE_ARG(reading->error->message));
     Value value = mark_value(reading, draft_value(&document.root, !slice_is(key, "json"), arena));
-    if (slice_is(key, "auth") && value.kind != VALUE_NIL)
-        return read_auth(&reading->step->auth, value) ||
-               error_set(reading->error, arena,
-                         DRAFT_OPTION "auth takes one of bearer, basic and awsSigV4");
-    VECTOR_PUSH(&reading->extras, (Member){key, value});
+    if (!slice_is(key, "auth") || !read_auth(&reading->step->auth, value))
+        VECTOR_PUSH(&reading->extras, (Member){key, value});
     return true;
 }
 
