@@ -72,9 +72,10 @@ def test_a_default_spares_the_login_and_yields_to_a_step(vero, server, default):
 
 
 @pytest.mark.parametrize("http, message", [
-    ({"auth": {}}, "auth takes exactly one of bearer, basic and awsSigV4"),
+    ({"auth": {}}, "auth takes exactly one of bearer, basic, digest and awsSigV4"),
     ({"auth": {"bearer": "a", **aws()}}, "auth takes exactly one of"),
-    ({"auth": "none"}, "must be a map (auth takes bearer, basic and awsSigV4), but is text"),
+    ({"auth": "none"},
+     "must be a map (auth takes bearer, basic, digest and awsSigV4), but is text"),
     ({"auth": {"bearer": ""}}, "auth.bearer: the value is empty"),
     ({"auth": {"bearer": "a"}, "headers": {"authorization": "b"}}, "and so does headers"),
     ({"auth": {"basic": {"username": "a", "password": "b"}}}, 'did you mean "user"?'),

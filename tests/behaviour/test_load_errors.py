@@ -124,7 +124,8 @@ def test_a_url_is_checked_where_it_is_known(vero, url, message):
     ("timeout: soon", 'timeout: "soon" is not a duration; write one such as 250ms, 1.5s or 2m'),
     ("retry: 3", "retry: must be a map (retry takes on, attempts and delay), but is a number"),
     ("retry: { attempts: 2 }", 'retry: retry needs the key "on"'),
-    ("retry: { on: [4xx], attempts: 2 }", 'retry.on[0]: must be connect or 5xx, not "4xx"'),
+    ("retry: { on: [4xx], attempts: 2 }",
+     'retry.on[0]: must be connect, 5xx or a status from 400 to 599, not "4xx"'),
     ("repeat: { count: 1000001 }",
      "repeat.count: must be a whole number from 1 to the limit of 1,000,000, not 1000001"),
     ("repeat: { count: 2, mode: race }", 'repeat.mode: must be serial or parallel, not "race"'),
@@ -135,7 +136,8 @@ def test_a_url_is_checked_where_it_is_known(vero, url, message):
     ("assert: [run.name == 1]", "assert[0]: run has one field; write run.id"),
     ("results: { a: body.a, b: results.a }",
      'results.b: no earlier step of this task captures the result "a"'),
-    ("results: { a: tasks.t.results.b }", "results.a: a task cannot read itself through tasks; "
+    ("results: { a: tasks.t.results.b }\nassert: status == 200", "results.a: "
+     "a task cannot read itself through tasks; "
      "read an earlier step's result as results.b"),
     ("results: { a: 'tasks[body.a].results.b' }",
      "results.a: a task is read as tasks.TASK.results.NAME, with both names written out, so that "

@@ -3,8 +3,13 @@
 static Upload upload_of(const char *field, const char *filename, Slice content) {
     Buffer bytes = {0};
     buffer_append(&bytes, content);
-    return (Upload){slice_of(field), slice_of(filename), SLICE("text/plain"), SLICE("dir/file"),
-                    SLICE("abc"),    blob_adopt(&bytes), SLICE("plans/file")};
+    return (Upload){slice_of(field),
+                    slice_of(filename),
+                    SLICE("text/plain"),
+                    SLICE("dir/file"),
+                    SLICE("abc"),
+                    blob_adopt(&bytes),
+                    .location = SLICE("plans/file")};
 }
 
 static void assert_refused(RequestDraft draft, const char *message) {

@@ -22,14 +22,19 @@ static bool refuses_a_body(const StepScope *scope) {
                             : answer_refuses_body(scope->answer);
 }
 
+static Explanation explain_cut(const Check *check) {
+    Arena *arena = &check->result->arena;
+    const Piece words = {.text = answer_cut_words(check->step->max_body, arena)};
+    const ExplanationLine line = {ARENA_COPY_ARRAY(arena, &words, 1), 1, .response = -1};
+    return (Explanation){OUTCOME_ERRORED, ARENA_COPY_ARRAY(arena, &line, 1), 1};
+}
+
 static Explanation explain(const Check *check, const Expr *expr) {
-    static const Piece cut = {.text = {ANSWER_CUT_WORDS, sizeof ANSWER_CUT_WORDS - 1}};
-    static const ExplanationLine line = {.pieces = &cut, .piece_count = 1, .response = -1};
     // A response that is taken whole would merely seem to lack the body.
     const ExprFacts *facts = expr_facts(expr);
     if (facts->response_fields & ~facts->named_fields & names_with(FIELD_IS_CONTENT) &&
         refuses_a_body(check->scope))
-        return (Explanation){OUTCOME_ERRORED, &line, 1};
+        return explain_cut(check);
     return check->checker->keep.passed_values
                ? expr_explain(expr, &check->evaluation, &check->result->arena)
                : expr_judge(expr, &check->evaluation, &check->result->arena);
@@ -60,6 +65,30 @@ static void assert_check(const Check *check) {
     judge(check, check->step->asserts, CHECK_ASSERT);
 }
 
+static void validity_check(const Check *check) {
+    const Assertion valid_for = check->step->valid_for;
+    StepResult *result = check->result;
+    if (!valid_for.expr || result->state != STATE_PASSED)
+        return;
+    Value time;
+    Error error;
+    if (!expr_evaluate(valid_for.expr, &check->evaluation, &time, &error))
+        result->error = arena_format(&result->arena, "validFor: %.*s", SLICE_ARG(error.message));
+    else if (time.kind != VALUE_DURATION)
+        result->error = arena_format(
+            &result->arena,
+            "validFor: must yield a duration, as body.expires_in * 1s does, but its type is %s",
+            value_kind_name(time.kind));
+    else if (time.duration <= 0)
+        result->error = SLICE("validFor: must be more than zero, or the login has expired already");
+    else
+        result->valid_for = time.duration;
+    if (result->valid_for)
+        return;
+    result->state = STATE_ERRORED;
+    result->error_line = valid_for.line;
+}
+
 static void todo_check(const Check *check) {
     static const char cure[] =
         "this step is not finished; write what this asks for, and then remove it from todo";
@@ -86,8 +115,9 @@ static const struct {
     void (*run)(const Check *check);
     When when;
 } checks[] = {
-    {status_check, WHEN_JUDGED},  {assert_check, WHEN_JUDGED}, {snapshot_check, WHEN_JUDGED},
-    {capture_check, WHEN_JUDGED}, {todo_check, WHEN_JUDGED},   {contract_check, WHEN_ENDED},
+    {status_check, WHEN_JUDGED},   {assert_check, WHEN_JUDGED},  {snapshot_check, WHEN_JUDGED},
+    {validity_check, WHEN_JUDGED}, {capture_check, WHEN_JUDGED}, {todo_check, WHEN_JUDGED},
+    {contract_check, WHEN_ENDED},
 };
 
 static void run_checks(const Check *check, When when) {
@@ -100,6 +130,26 @@ static Check check_of(const Checker *checker, const StepScope *scope, Arena *scr
                       StepResult *result) {
     return (Check){
         checker, checker->step, scope, {.scope = &scope->scope, .arena = scratch}, result};
+}
+
+// Fails a poll by the first of its `failIf` that holds, and returns whether one did.
+static bool gives_up(const Check *check) {
+    const Assertions conditions = check->step->fail_if;
+    Arena *arena = &check->result->arena;
+    for (uint32_t i = 0; i < conditions.count; i++) {
+        const Expr *expr = conditions.items[i].expr;
+        if (expr_test(expr, &check->evaluation) != OUTCOME_HELD)
+            continue;
+        Explanation explanation = expr_explain(expr, &check->evaluation, arena);
+        explanation.outcome = OUTCOME_FAILED;
+        check->result->state = STATE_FAILED;
+        check_reserve(check, 1);
+        check_add(check, (Verdict){CHECK_FAIL_IF, i + 1, conditions.items[i].line,
+                                   arena_copy(arena, expr_facts(expr)->source), explanation});
+        capture_salvage(check);
+        return true;
+    }
+    return false;
 }
 
 // False, with the state left as it is, for a poll whose `until` does not hold yet.
@@ -174,7 +224,7 @@ CheckedCall checker_examine(const Checker *checker, Answer *answer, Slice error,
     scope.answer = answer;
     call.result = step_result_new(checker->index);
     const Check check = check_of(checker, &scope, scratch, call.result);
-    if (!error.len && judge_step(check))
+    if (!error.len && (gives_up(&check) || judge_step(check)))
         return call;
     if (checker->step->mode == STEP_POLL) {
         capture_secrets(&check);
@@ -228,6 +278,7 @@ void checker_finish(Checker *checker, CheckedCall *call, Transcript *const *sent
                     StepResult *result) {
     result->mode = checker->step->mode;
     result->cut_bodies = checker->cut_bodies;
+    result->body_cap = (uint32_t)checker->step->max_body;
     // Of a poll's calls, only this one answers to the contract.
     if (call && !checker->responses)
         visits_add(&checker->visits, &call->visits, result->mode);

@@ -189,8 +189,10 @@ static void check_content(Inspection *inspection, const Expectation *expectation
     Reading reading = choose_reading(media, transcript_response(transcript), type);
     if (reading != READ_NOT && answer_refuses_body(inspection->answer)) {
         inspection->outcome = OUTCOME_ERRORED;
-        trace_words(&inspection->trace, "body: was cut at the 8 MiB cap, so its schema cannot be "
-                                        "checked; to accept that, assert truncated");
+        trace_words(&inspection->trace,
+                    "body: was cut at the %zu MiB cap, so its schema cannot be "
+                    "checked; to accept that, assert truncated",
+                    transcript_response(transcript)->body.size >> 20);
         end_fault(inspection);
     } else if (reading == READ_AS_JSON) {
         check_json(inspection, media->schema);

@@ -1,6 +1,7 @@
 #include "check/step_scope.h"
 
 #include "plan/load/secrecy.h"
+#include "secrets/scrubber.h"
 
 enum { MOST_UNINDEXED = 16 };
 
@@ -110,12 +111,69 @@ static Value object_of_one(Slice key, Value value, Arena *arena) {
     return value_object(arena, &(Member){key, value}, 1);
 }
 
+// Through `tasks` a login reads its own last run, and at first there is none.
+static const Results *results_of(const StepScope *scope, uint32_t task) {
+    static const Results none;
+    for (size_t i = 0; i < scope->login_count; i++) {
+        if (scope->logins[i].task != task)
+            continue;
+        if (scope->logins_read)
+            scope->logins_read[i] = true;
+        return scope->logins[i].latest ? &scope->logins[i].latest->results : &scope->results[task];
+    }
+    return task == scope->task ? &none : &scope->results[task];
+}
+
+typedef struct {
+    LazyResults params;
+    const StepScope *scope;
+} LazyParams;
+
+// The name of a result that is this text, or an empty slice.
+static Slice name_of_text(const Results *results, Slice text) {
+    for (size_t i = 0; i < results->members.count; i++) {
+        const Member *member = &results->members.items[i];
+        if (member->value.kind == VALUE_STRING && slice_equal(value_text(member->value), text))
+            return member->key;
+    }
+    return (Slice){0};
+}
+
+// A token that was handed to a flow is still its login's. It is known by its text, since it may
+// have come through other flows, or been kept for an undo.
+static Value find_param(const Lazy *lazy, Slice name, Arena *arena) {
+    const StepScope *scope = ((const LazyParams *)lazy)->scope;
+    const Value given = find_result(lazy, name, arena);
+    if (given.kind != VALUE_STRING || given.len < SECRET_MIN_INFERRED_SIZE)
+        return given;
+    for (const LoginResults *login = scope->logins; login < scope->logins + scope->login_count;
+         login++) {
+        if (login->task == scope->task)
+            continue;
+        Slice result = name_of_text(&scope->results[login->task], value_text(given));
+        for (const RenewedResults *it = login->latest; it && !result.len; it = it->older)
+            result = name_of_text(&it->results, value_text(given));
+        if (result.len)
+            return results_find(results_of(scope, login->task), result);
+    }
+    return given;
+}
+
+static Value params_value(const StepScope *scope, Arena *arena) {
+    static const LazyType type = {.field = find_param, .keys = list_names};
+    if (scope->login_count == 0)
+        return results_value(&scope->frame->params, arena);
+    LazyParams *view = ARENA_NEW(arena, LazyParams);
+    *view = (LazyParams){{{&type}, &scope->frame->params}, scope};
+    return value_lazy(&view->params.lazy);
+}
+
 static Value find_task(const Lazy *lazy, Slice name, Arena *arena) {
     const StepScope *scope = ((const LazyTasks *)lazy)->scope;
     uint32_t task = 0;
     if (!plan_find_task(scope->plan, scope->plan->tasks[scope->task].file, name, &task))
         return (Value){0};
-    return object_of_one(SLICE("results"), results_value(&scope->results[task], arena), arena);
+    return object_of_one(SLICE("results"), results_value(results_of(scope, task), arena), arena);
 }
 
 // Only a task's needs are sure to have ended, so only they are listed.
@@ -157,10 +215,9 @@ static Value look_up(const Scope *base, Name name, Arena *arena) {
     case NAME_TASKS:
         return tasks_value(scope, arena);
     case NAME_RESULTS:
-        return results_value(scope->frame ? &scope->frame->results : &scope->results[scope->task],
-                             arena);
+        return results_value(scope->frame ? &scope->frame->results : scope->own, arena);
     case NAME_PARAMS:
-        return scope->frame ? results_value(&scope->frame->params, arena) : (Value){0};
+        return scope->frame ? params_value(scope, arena) : (Value){0};
     case NAME_FLOW:
         return scope->returned ? results_value(scope->returned, arena) : (Value){0};
     case NAME_ROW:
@@ -189,6 +246,9 @@ static bool is_secret(const Scope *base, Slice text) {
 }
 
 StepScope step_scope_make(const Plan *plan, const Results *results, uint32_t task) {
-    return (StepScope){
-        {look_up, list_header, is_secret}, .plan = plan, .results = results, .task = task};
+    return (StepScope){{look_up, list_header, is_secret},
+                       .plan = plan,
+                       .results = results,
+                       .own = &results[task],
+                       .task = task};
 }

@@ -42,10 +42,25 @@ typedef struct FlowFrame {
     Results params, results;
 } FlowFrame;
 
+// What a login captured when it ran again.
+typedef struct RenewedResults {
+    Results results;
+    struct RenewedResults *older;
+} RenewedResults;
+
+typedef struct {
+    uint32_t task;
+    const RenewedResults *latest; // NULL while the results of its first run stand
+} LoginResults;
+
 typedef struct {
     Scope scope;
     const Plan *plan;
-    const Results *results; // one for each task of the plan
+    const Results *results;     // one for each task of the plan
+    const Results *own;         // those of its task, in this run of it
+    const LoginResults *logins; // read in place of `results`
+    size_t login_count;
+    bool *logins_read; // for each of those, set once it has been read; or NULL
     uint32_t task;
     const FlowFrame *frame;  // NULL where the step reads the results of its task
     const Results *returned; // NULL but in the checks of a calling step

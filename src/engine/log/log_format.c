@@ -56,6 +56,7 @@ static const char *check_word(unsigned value) {
     switch ((CheckKind)value) {
         LOG_CASE(CHECK_ASSERT, "assert");
         LOG_CASE(CHECK_UNTIL, "until");
+        LOG_CASE(CHECK_FAIL_IF, "fail_if");
         LOG_CASE(CHECK_CONTRACT, "openapi");
         LOG_CASE(CHECK_TODO, "todo");
         LOG_CASE(CHECK_SNAPSHOT, "snapshot");
@@ -295,6 +296,11 @@ static void code_visit(LogCodec *log, ContractVisit *visit) {
     log_check(log, "requests", visit->count > 0);
 }
 
+static void code_renewed(LogCodec *log, Renewed *renewed) {
+    log_name(log, "login", &renewed->login);
+    LOG_NUMBER(log, "count", renewed->count, INT32_MAX);
+}
+
 static void code_result(LogCodec *log, StepResult *result) {
     LOG_WORD(log, "state", result->state, state_word);
     log_check(log, "state", state_is_final(result->state));
@@ -303,6 +309,10 @@ static void code_result(LogCodec *log, StepResult *result) {
     LOG_NUMBER(log, "calls", result->calls, INT32_MAX);
     LOG_OPTIONAL(log, "retries", result->retries, 0, INT32_MAX);
     LOG_OPTIONAL(log, "cut_bodies", result->cut_bodies, 0, INT32_MAX);
+    if (result->cut_bodies)
+        LOG_OPTIONAL(log, "cut_at", result->body_cap, TRANSCRIPT_MAX_BODY, INT32_MAX);
+    LOG_OBJECTS(log, "renewed", false, Renewed, result->renewed, result->renewed_count,
+                code_renewed(log, item));
     LOG_OPTIONAL(log, "dropped_cookies", result->dropped_cookies, 0, INT32_MAX);
     LOG_OPTIONAL(log, "shown_call", result->shown_call, STEP_NO_CALL, INT32_MAX);
     log_text(log, "error", &result->error);

@@ -26,7 +26,7 @@ static const char *direction_word(unsigned value) {
 }
 
 static const char *role_word(unsigned value) {
-    return value <= ROLE_REDIRECT ? transcript_role_name(value) : NULL;
+    return value <= ROLE_RENEWAL ? transcript_role_name(value) : NULL;
 }
 
 static const char *failure_word(unsigned value) {

@@ -45,6 +45,8 @@ typedef struct {
 typedef struct {
     uint32_t attempts; // counts the first; 1 without `retry`
     bool on_connect, on_5xx;
+    const uint16_t *codes; // that `on` names one by one
+    size_t code_count;
     Nanos delay;
 } Retry;
 
@@ -84,14 +86,16 @@ typedef struct Step {
     NameSet named_fields;      // that those, or its `while`, name
     NameSet asserted_fields;   // that its assertions and `until` name
     Nanos timeout;
-    Nanos interval; // of a poll
+    Nanos interval;  // of a poll
+    size_t max_body; // of a file that it sends, and of a response
     Retry retry;
     bool skips_contract;
     bool writes; // it may change something on the server
     const StepKind *kind;
     const void *spec; // what the kind made of it
 
-    Assertions until, asserts;
+    Assertions until, fail_if, asserts;
+    Assertion valid_for;
     const Capture *captures;
     size_t capture_count;
     References reads; // of results and of its row, less those of its defaults, `when` and `undo`
@@ -143,6 +147,8 @@ typedef struct {
     const Undo *undo;   // in the clean-up task that runs it, whose first need has its step
     Slice cookies_from; // the name of the task whose jar it copies, or empty
     bool cookies;
+    bool expires; // a step has `validFor`, which makes the task a login that is renewed
+    bool rotates; // it reads the results of its own last run
     bool always;
     bool is_left_out; // by --skip-tag, though a selected task needs it
     bool is_join;     // it has no steps, and stands for the rows that it needs, which follow it

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "expr/expr.h"
 #include "loop/loop.h"
 #include "record/answer.h"
 #include "secrets/secret_search.h"
@@ -32,6 +33,10 @@ typedef struct Call {
     NameSet fields;         // that may be read of it
     CookieJar *jar;         // the task's, or NULL
     const SecretFinder *secrets;
+    // For a call that may be rendered twice, so that now() and uuid() give the same; else 0 and
+    // NULL.
+    Nanos now;
+    Draws *draws;
     // The kind calls this once for each start, on the same thread, and may do so within `start`.
     void (*ended)(struct Call *call);
     void *running; // the kind's own, from the start to the end
@@ -81,6 +86,10 @@ typedef struct StepKind {
 
     // For `retry`: fills in the same again. May be NULL where no call can fail.
     void (*repeat)(const Call *call, Transcript *into);
+    // Whether what came asks for credentials that the call has kept back. May be NULL.
+    bool (*is_challenged)(const Call *call);
+    // Fills in the same again with them. False, with the reason, where it cannot.
+    bool (*meet_challenge)(const Call *call, Transcript *into, Error *error);
     // Whether what came leads on to a hop, as a redirect does. May be NULL.
     bool (*leads_on)(const Call *call);
     // Fills in the hop after the last of `hops`. False, with the reason, where it is refused.

@@ -27,6 +27,13 @@ Value answer_type_keys(const AnswerType *type, bool with_item, Arena *arena) {
     return value_list(keys, count + with_item);
 }
 
+Slice answer_cut_words(size_t cap, Arena *arena) {
+    return arena_format(
+        arena,
+        "the body was cut at the %zu MiB cap; to check only its start, also assert truncated",
+        cap >> 20);
+}
+
 bool answer_is_cut(const Answer *answer) {
     for (size_t i = 0; i < answer->transcript->part_count; i++)
         if (answer->transcript->parts[i].truncated)
@@ -75,7 +82,8 @@ Value answer_field(const Answer *answer, Name name, Arena *arena) {
     if (name_has(name, FIELD_IS_DURATION))
         return duration_value(&transcript->timing, arena);
     if (name_has(name, FIELD_IS_CONTENT) && answer_refuses_body(answer))
-        return absence_with_cause(ABSENT_ERROR, ANSWER_CUT_WORDS);
+        return absence_with_cause(
+            ABSENT_ERROR, answer_cut_words(transcript_response(transcript)->body.size, arena).data);
     if (name_has(name, FIELD_IS_CONTENT) && transcript->failure.kind != FAILURE_NONE)
         return (Value){0};
     return answer->type->field(answer, answer->type->indexes[name], arena);

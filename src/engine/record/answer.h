@@ -52,6 +52,7 @@ struct AnswerType {
     CodeRule tolerable; // for one that has some
     int conflict;       // the code that says that what a write would make is there already
     int retried_from, retried_end; // the codes that `retry` takes for faults of the server
+    Nanos (*retry_after)(const Transcript *transcript); // the pause that it asks for, or 0
 
     // answer_type_declare fills these in.
     NameSet names;
@@ -66,8 +67,9 @@ void answer_type_declare(AnswerType *type);
 Value answer_type_keys(const AnswerType *type, bool with_item, Arena *arena);
 
 #define ANSWER_ITEM_KEY "item"
-#define ANSWER_CUT_WORDS                                                                           \
-    "the body was cut at the 8 MiB cap; to check only its start, also assert truncated"
+
+// Why a body that was cut at so many bytes cannot be read. It ends with a NUL.
+Slice answer_cut_words(size_t cap, Arena *arena);
 
 bool answer_is_cut(const Answer *answer);
 

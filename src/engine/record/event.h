@@ -81,6 +81,7 @@ typedef enum {
     DOING_CHECK,
     DOING_RETRY_DELAY,
     DOING_POLL_DELAY,
+    DOING_RENEWAL, // waiting for that of a login
 } Doing;
 
 typedef struct {

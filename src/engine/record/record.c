@@ -209,6 +209,22 @@ static void learn_secrets(Record *record, const Event *event) {
     secret_list_free(&list);
 }
 
+static void forget_renewals(Record *record) {
+    VECTOR_FREE(&record->renewed);
+    arena_free(&record->renewed_names);
+}
+
+static void note_renewed(Record *record, Renewed renewed) {
+    size_t place = 0;
+    while (place < record->renewed.count &&
+           !slice_equal(record->renewed.items[place].login, renewed.login))
+        place++;
+    if (place == record->renewed.count)
+        VECTOR_PUSH(&record->renewed,
+                    (Renewed){.login = arena_copy(&record->renewed_names, renewed.login)});
+    record->renewed.items[place].count += renewed.count;
+}
+
 Record *record_new(void) {
     Record *record = MEMORY_NEW(Record);
     record->scrubber = scrubber_new();
@@ -228,6 +244,7 @@ void record_free(Record *record) {
     scrubber_free(record->scrubber);
     body_budget_free(&record->budget);
     VECTOR_FREE(&record->retried);
+    forget_renewals(record);
     VECTOR_FREE(&record->visits);
     arena_free(&record->visit_names);
     VECTOR_FREE(&record->finished);
@@ -265,6 +282,8 @@ static void take_step(Record *record, const Event *event) {
     VECTOR_PUSH(&run->steps, result);
     task_run_poll(run, NULL);
     coverage_note(record, run, result->visits);
+    for (size_t i = 0; i < result->renewed_count; i++)
+        note_renewed(record, result->renewed[i]);
     if (result->retries)
         note_retried(record,
                      (Retried){event->task, run->number, result->step, result->retries, event->at});
@@ -304,6 +323,8 @@ static void update(Record *record, const Event *event) {
     switch (event->kind) {
     case EVENT_GRAPH:
         record->began = clock_now() - event->at;
+        if (record->ended)
+            forget_renewals(record);
         record->ended = false;
         take_graph(record, event->graph);
         break;

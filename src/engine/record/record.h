@@ -39,6 +39,8 @@ struct Record {
     Scrubber *scrubber;
     Totals totals; // of each task's latest run
     VECTOR(Retried) retried;
+    VECTOR(Renewed) renewed; // in its latest round, once for each login
+    Arena renewed_names;
     VECTOR(RunVisit) visits;
     Arena visit_names;
     VECTOR(uint32_t) finished; // the tasks that ran, in the order of their ends, where it retains

@@ -44,6 +44,7 @@ typedef enum {
     CHECK_CONTRACT,
     CHECK_IMPLIED,
     CHECK_TODO,
+    CHECK_FAIL_IF,
     CHECK_SNAPSHOT
 } CheckKind;
 
@@ -69,6 +70,12 @@ static inline bool step_mode_repeats(StepMode mode) {
     return mode == STEP_SERIAL || mode == STEP_PARALLEL;
 }
 
+// How often a login ran again.
+typedef struct {
+    Slice login;
+    uint32_t count;
+} Renewed;
+
 #define STEP_NO_CALL UINT32_MAX
 
 typedef struct {
@@ -86,7 +93,11 @@ typedef struct {
     ContractVisits visits;
     uint32_t calls; // how many of a repeat or a poll were sent
     uint32_t retries;
-    uint32_t cut_bodies;      // how many of its responses the cap cut
+    uint32_t cut_bodies;    // how many of its responses the cap cut
+    uint32_t body_cap;      // in bytes, where it cut any
+    const Renewed *renewed; // the logins that ran again for its requests
+    size_t renewed_count;
+    Nanos valid_for;          // what its `validFor` gave, or 0. A log has none.
     uint32_t dropped_cookies; // how many the task's full jar gave up
     const uint16_t *statuses; // of a repeat, in the order of `responses`; 0 for no response
     size_t status_count;

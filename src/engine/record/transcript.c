@@ -18,6 +18,7 @@ Transcript *transcript_new(const char *kind) {
     transcript->part_capacity = FIRST_PARTS;
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
         transcript->timing.phases[phase] = PHASE_NOT_APPLICABLE;
+    transcript->max_body = TRANSCRIPT_MAX_BODY;
     return transcript;
 }
 
@@ -190,8 +191,11 @@ Transcript *transcript_compact(const Transcript *from, bool with_bodies) {
 }
 
 const char *transcript_role_name(TranscriptRole role) {
-    static const char *const names[] = {
-        [ROLE_FINAL] = "final", [ROLE_RETRIED] = "retried", [ROLE_REDIRECT] = "redirect"};
+    static const char *const names[] = {[ROLE_FINAL] = "final",
+                                        [ROLE_RETRIED] = "retried",
+                                        [ROLE_REDIRECT] = "redirect",
+                                        [ROLE_CHALLENGE] = "challenge",
+                                        [ROLE_RENEWAL] = "renewal"};
     return names[role];
 }
 

@@ -11,6 +11,7 @@
 
 // A body up to this size is copied and not shared, and is always searched for secrets.
 enum { TRANSCRIPT_SMALL_BODY = 4 << 10 };
+// The first is the cap on a body unless its step has `maxBody`.
 enum { TRANSCRIPT_MAX_BODY = 8 << 20, TRANSCRIPT_MAX_FIELDS = 256 << 10 };
 
 // What is known of a body whose bytes, read from a log, are not those that were sent: secrets are
@@ -49,7 +50,7 @@ typedef struct {
     Direction direction;
     bool has_body;  // perhaps an empty one
     bool decoded;   // the body was decompressed
-    bool truncated; // TRANSCRIPT_MAX_BODY cut the body
+    bool truncated; // the cap cut the body, whose size is then that cap
     Nanos at;       // since the call started
     Slice label;    // "stdout", "message"; empty where the direction says enough
     Fields fields;  // such as headers, in the order in which they travelled
@@ -123,13 +124,17 @@ typedef struct {
 } Failure;
 
 typedef enum {
-    ROLE_FINAL,    // the answer to its call
-    ROLE_RETRIED,  // another attempt followed
-    ROLE_REDIRECT, // a hop that was followed
+    ROLE_FINAL,     // the answer to its call
+    ROLE_RETRIED,   // another attempt followed
+    ROLE_REDIRECT,  // a hop that was followed
+    ROLE_CHALLENGE, // it was sent without credentials, and asked for them
+    ROLE_RENEWAL,   // no part of its step's calls: a login that ran again for one of them
 } TranscriptRole;
 
 // The name of the note that lists the default credentials which a call's origin did not get.
 #define NOTE_WITHHELD SLICE("withheld")
+// That of the note which names the login of a renewal.
+#define NOTE_RENEWS SLICE("renews")
 
 typedef struct {
     atomic_uint references;
@@ -152,6 +157,7 @@ typedef struct {
     // The secrets that its templates yielded. A compact copy has none.
     const Slice *computed;
     size_t computed_count;
+    size_t max_body; // the cap on a body that it receives
     void *kind_data; // what the kind needs for a retry or a hop. A compact copy has none.
     Arena arena;     // holds all of the above but blobs
 } Transcript;

@@ -97,10 +97,22 @@ static void add_transcript(JsonNode object, const Transcript *transcript) {
         add_part(json_tree_object(parts, NULL), &transcript->parts[i]);
 }
 
+static void add_renewed(JsonNode object, const Renewed *renewed, size_t count) {
+    if (count == 0)
+        return;
+    JsonNode list = json_tree_list(object, "renewed");
+    for (size_t i = 0; i < count; i++) {
+        JsonNode item = json_tree_object(list, NULL);
+        json_tree_name(item, "login", renewed[i].login);
+        json_tree_count(item, "count", renewed[i].count);
+    }
+}
+
 static void add_calls(JsonNode object, const StepResult *result) {
     json_tree_word(object, "mode", step_mode_name(result->mode));
     json_tree_count(object, "calls", result->calls);
     json_tree_count(object, "retries", result->retries);
+    add_renewed(object, result->renewed, result->renewed_count);
     if (result->cut_bodies)
         json_tree_count(object, "cutBodies", result->cut_bodies);
     if (result->dropped_cookies)

@@ -7,8 +7,9 @@ enum { MAX_VALUE_SIZE = 120 };
 
 const char *step_text_check_name(CheckKind kind) {
     static const char *const names[] = {
-        [CHECK_ASSERT] = "assert",   [CHECK_UNTIL] = "until", [CHECK_CONTRACT] = "openapi",
-        [CHECK_IMPLIED] = "implied", [CHECK_TODO] = "todo",   [CHECK_SNAPSHOT] = "snapshot"};
+        [CHECK_ASSERT] = "assert",    [CHECK_UNTIL] = "until",     [CHECK_FAIL_IF] = "failIf",
+        [CHECK_CONTRACT] = "openapi", [CHECK_IMPLIED] = "implied", [CHECK_TODO] = "todo",
+        [CHECK_SNAPSHOT] = "snapshot"};
     return names[kind];
 }
 
@@ -31,7 +32,8 @@ static void print_source(Printer *printer, const Verdict *verdict) {
     Outcome outcome = verdict->explanation.outcome;
     printer_text(printer, slice_trim(verdict->source));
     printer_words(printer, "    ");
-    printer_styled(printer, outcomes[outcome].style, outcomes[outcome].word);
+    printer_styled(printer, outcomes[outcome].style,
+                   verdict->kind == CHECK_FAIL_IF ? "held" : outcomes[outcome].word);
 }
 
 static void print_value(Printer *printer, const Piece *piece) {

@@ -146,7 +146,7 @@ static void print_dropped_cookies(Printer *printer, const GraphTask *task, const
 static void print_cuts(Printer *printer, const GraphTask *task, const StepResult *result) {
     begin_remark(printer, task, result);
     printer_count(printer, result->cut_bodies, "body was", "bodies were");
-    buffer_format(printer->out, " cut at the %d byte cap\n", TRANSCRIPT_MAX_BODY);
+    buffer_format(printer->out, " cut at the %u byte cap\n", result->body_cap);
 }
 
 void text_report_print_task(Printer *printer, const Record *record, uint32_t task, bool verbose) {
@@ -304,6 +304,14 @@ static void print_retried(Printer *printer, const Graph *graph, Retried retried)
     printer_words(printer, ")\n");
 }
 
+static void print_renewed(Printer *printer, Renewed renewed) {
+    printer_words(printer, "renewed  ");
+    text_write_visible(printer->out, renewed.login);
+    printer_words(printer, " (");
+    printer_count(printer, renewed.count, "time", "times");
+    printer_words(printer, ")\n");
+}
+
 static void print_stale(Printer *printer, const Record *record) {
     for (uint32_t task = 0; task < record->graph->task_count; task++) {
         if (!record->runs[task].is_stale || record->graph->tasks[task].is_join)
@@ -379,6 +387,8 @@ static void hear(RecordListener *listener, const Record *record, const Event *ev
         print_coverage(&printer, record, options.verbosity == VERBOSITY_VERBOSE);
         for (size_t i = 0; i < record->retried.count; i++)
             print_retried(&printer, record->graph, record->retried.items[i]);
+        for (size_t i = 0; i < record->renewed.count; i++)
+            print_renewed(&printer, record->renewed.items[i]);
         print_stale(&printer, record);
         if (record->is_unfinished)
             print_unfinished(&printer);

@@ -196,7 +196,7 @@ static void print_sizes(Printer *printer, const Part *part) {
     }
     if (part->truncated) {
         printer_words(printer, "    (truncated at the ");
-        buffer_append_unsigned(printer->out, TRANSCRIPT_MAX_BODY);
+        buffer_append_unsigned(printer->out, part->body.size);
         printer_words(printer, " byte cap)\n");
     }
 }
@@ -257,7 +257,8 @@ void transcript_text_print(Printer *printer, const Transcript *transcript) {
 
 void transcript_text_print_passed_over(Printer *printer, const Transcript *transcript) {
     const Part *response = transcript_response(transcript);
-    printer_words(printer, transcript->role == ROLE_REDIRECT ? "redirect " : "retried ");
+    printer_words(printer, transcript_role_name(transcript->role));
+    printer_words(printer, " ");
     print_title(printer, transcript);
     printer_words(printer, " ");
     if (transcript->role == ROLE_REDIRECT) {

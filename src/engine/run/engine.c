@@ -206,6 +206,7 @@ void engine_free(Engine *engine) {
     take_commands(engine);
     drop_reruns(engine);
     timers_free(&run->timers);
+    logins_free(&run->logins);
     publisher_free(&run->publisher);
     scheduler_free(engine->dispatcher.scheduler);
     task_table_free(&engine->dispatcher.table);

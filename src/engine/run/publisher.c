@@ -277,7 +277,7 @@ void publisher_credentials(Publisher *publisher, const Transcript *transcript) {
     publish_list(publisher, SLICE(""), &list);
 }
 
-static void prepare_received(Publisher *publisher, Transcript *transcript) {
+void publisher_received(Publisher *publisher, Transcript *transcript) {
     SecretList list = {0};
     transcript_secrets_of_response(transcript, &list);
     publish_list(publisher, SLICE(""), &list);
@@ -286,7 +286,7 @@ static void prepare_received(Publisher *publisher, Transcript *transcript) {
 
 void publisher_progress(Publisher *publisher, uint32_t task, Progress progress) {
     if (progress.snapshot) {
-        prepare_received(publisher, progress.snapshot);
+        publisher_received(publisher, progress.snapshot);
         progress.snapshot->timing.deadline -= publisher->began;
     }
     publish(publisher, (Event){.kind = EVENT_PROGRESS, .task = task, .progress = progress});
@@ -294,7 +294,7 @@ void publisher_progress(Publisher *publisher, uint32_t task, Progress progress) 
 
 void publisher_transcript(Publisher *publisher, uint32_t task, uint32_t step,
                           Transcript *transcript) {
-    prepare_received(publisher, transcript);
+    publisher_received(publisher, transcript);
     publisher_transcript_again(publisher, task, step, transcript);
 }
 
@@ -308,7 +308,8 @@ void publisher_transcript_again(Publisher *publisher, uint32_t task, uint32_t st
 
 void publisher_step(Publisher *publisher, uint32_t task, StepResult *result) {
     if (result->state != STATE_PASSED || result->retries || result->visits.count ||
-        result->cut_bodies || result->dropped_cookies || publisher->keep.passed_steps)
+        result->renewed_count || result->cut_bodies || result->dropped_cookies ||
+        publisher->keep.passed_steps)
         publish(publisher, (Event){.kind = EVENT_STEP, .task = task, .step = result});
     else
         step_result_free(result);

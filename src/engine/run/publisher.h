@@ -47,7 +47,9 @@ void publisher_credentials(Publisher *publisher, const Transcript *transcript);
 // The transcript is immutable from here on.
 void publisher_transcript(Publisher *publisher, uint32_t task, uint32_t step,
                           Transcript *transcript);
-// One that an earlier run of the task published.
+// As publisher_transcript, but publishes only its secrets.
+void publisher_received(Publisher *publisher, Transcript *transcript);
+// One that has been through either of those.
 void publisher_transcript_again(Publisher *publisher, uint32_t task, uint32_t step,
                                 Transcript *transcript);
 // Takes over the result.

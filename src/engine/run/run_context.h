@@ -5,6 +5,7 @@
 #include "run/generation.h"
 #include "run/publisher.h"
 #include "run/rerun/recheck.h"
+#include "run/step/login.h"
 #include "run/step/slots.h"
 #include "run/workers.h"
 
@@ -19,12 +20,13 @@ typedef struct {
     size_t cancelling;       // those of them that are about to end so
     struct StepCall *parked; // retries and hops that wait for the end of a pause
     size_t held_body_bytes;  // by the steps that are repeating
+    Logins logins;
     size_t saved_bytes;
     uint64_t fingerprint_seed;
 } RunContext;
 
 // What the steps of one share.
-typedef struct {
+typedef struct TaskContext {
     RunContext *run;
     Generation *generation;
     uint32_t index;        // in that generation's plan
@@ -33,8 +35,11 @@ typedef struct {
     Worker *worker;        // that made its last call, or NULL
     SavedCalls *saved;     // or NULL
     FlowFrame *frame;      // the innermost call or the undo that it is in, or NULL
-    Effect effect;         // of its steps so far
-    bool stops;            // before each step
+    Leases *leases;        // NULL unless it is a login or uses one
+    Login *renews;         // where this run of it is a renewal; else NULL
+    Results *renewed; // in a renewal: takes its results, which others read only once it has passed
+    Effect effect;    // of its steps so far
+    bool stops;       // before each step
 } TaskContext;
 
 static inline const Task *task_context_task(const TaskContext *task) {
@@ -43,12 +48,18 @@ static inline const Task *task_context_task(const TaskContext *task) {
 
 // Those to which its step adds.
 static inline Results *task_context_results(const TaskContext *task) {
-    return task->frame ? &task->frame->results : &task->generation->results[task->index];
+    if (task->frame)
+        return &task->frame->results;
+    return task->renewed ? task->renewed : &task->generation->results[task->index];
 }
 
 static inline StepScope task_context_scope(const TaskContext *task) {
     StepScope scope =
         step_scope_make(task->generation->plan, task->generation->results, task->index);
     scope.frame = task->frame;
+    if (task->renewed)
+        scope.own = task->renewed;
+    if (task->leases)
+        credentials_enter_scope(leases_credentials(task->leases), &scope);
     return scope;
 }

@@ -88,7 +88,7 @@ static void read_part(Content *content, const Transcript *transcript, const Part
              transcript->timing.deadline ? SLICE("nothing has arrived yet") : SLICE("no response"));
     else if (part->truncated)
         note(content, ROLE_ERRORED,
-             arena_format(&content->arena, "cut at the %d MiB cap", TRANSCRIPT_MAX_BODY / MIB));
+             arena_format(&content->arena, "cut at the %zu MiB cap", part->body.size / MIB));
     else if (failure != FAILURE_NONE && failure != FAILURE_DECODE && !part->label.len)
         note(content, ROLE_ERRORED, SLICE("incomplete: the response broke off"));
     // What stands in for a file is not JSON, whatever the file is.

@@ -17,12 +17,18 @@ static void write_call(Buffer *out, const TaskRun *run, KeptTranscript kept) {
 }
 
 void summary_write_role(Buffer *out, const TaskRun *run, KeptTranscript kept) {
+    if (kept.transcript->role == ROLE_RENEWAL) {
+        buffer_append_text(out, "renewal");
+        return;
+    }
     size_t start = out->len;
     write_call(out, run, kept);
     if (kept.transcript->role == ROLE_FINAL)
         return;
     buffer_append_text(out, out->len > start ? ", " : "");
-    buffer_append_text(out, kept.transcript->role == ROLE_RETRIED ? "retried" : "redirect hop");
+    buffer_append_text(out, kept.transcript->role == ROLE_REDIRECT
+                                ? "redirect hop"
+                                : transcript_role_name(kept.transcript->role));
 }
 
 Slice summary_without_origin(Slice target) {

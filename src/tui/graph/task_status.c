@@ -74,6 +74,7 @@ static void print_wait(Printer *printer, const Scene *scene, Holders *holders, u
 static void print_progress(Printer *printer, const Scene *scene, uint32_t task) {
     static const char *const doings[] = {
         [DOING_QUEUED] = "waiting for a request slot",
+        [DOING_RENEWAL] = "waiting for a login to be renewed",
         [DOING_CHECK] = "checking",
         [DOING_RETRY_DELAY] = "pausing before a retry",
         [DOING_POLL_DELAY] = "pausing",

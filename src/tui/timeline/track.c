@@ -59,7 +59,8 @@ static void add_waits(Track *track, const TaskRun *run, Nanos end) {
 // What follows an exchange until one of `step` starts. Whether a step polls may not be known yet,
 // so kind_of has the last word.
 static SpanKind gap_after(const KeptTranscript *kept, uint32_t step) {
-    if (!kept || kept->step != step || kept->transcript->role == ROLE_REDIRECT)
+    if (!kept || kept->step != step ||
+        (kept->transcript->role != ROLE_FINAL && kept->transcript->role != ROLE_RETRIED))
         return SPAN_WORK;
     return kept->transcript->role == ROLE_RETRIED ? SPAN_RETRY_PAUSE : SPAN_POLL_PAUSE;
 }

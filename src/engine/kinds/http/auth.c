@@ -24,7 +24,7 @@ static const char *fault_of(AuthKind kind, size_t part, Slice text) {
         return part == AUTH_USER && has_any_of(text, SLICE(":"))
                    ? "has a colon, which a server would take for the start of the password"
                    : NULL;
-    if (kind == AUTH_AWS_SIGV4 && part == AUTH_SESSION_TOKEN)
+    if (kind == AUTH_DIGEST || (kind == AUTH_AWS_SIGV4 && part == AUTH_SESSION_TOKEN))
         return NULL;
     if (!slice_trim(text).len)
         return "is empty";

@@ -1,10 +1,11 @@
-// A step's `auth`, rendered: bearer, basic, and AWS Signature Version 4 in headers.
+// A step's `auth`, rendered: bearer, basic, and AWS Signature Version 4 in headers. See also
+// digest.h.
 #pragma once
 
 #include "base/error.h"
 #include "record/transcript.h"
 
-typedef enum { AUTH_NONE, AUTH_BEARER, AUTH_BASIC, AUTH_AWS_SIGV4 } AuthKind;
+typedef enum { AUTH_NONE, AUTH_BEARER, AUTH_BASIC, AUTH_DIGEST, AUTH_AWS_SIGV4 } AuthKind;
 
 // The parts of each kind.
 enum { AUTH_TOKEN };

@@ -90,7 +90,7 @@ struct CookieJar {
     VECTOR(Page *) pages;
     size_t count, bytes;
     uint32_t dropped;
-    uint64_t serial;
+    uint64_t serial, edition;
 };
 
 CookieJar *cookie_jar_new(void) {
@@ -118,7 +118,8 @@ static void release_page(Page *page) {
 
 CookieJar *cookie_jar_copy(const CookieJar *jar) {
     CookieJar *copy = cookie_jar_new();
-    *copy = (CookieJar){.count = jar->count, .bytes = jar->bytes, .serial = jar->serial};
+    *copy = (CookieJar){
+        .count = jar->count, .bytes = jar->bytes, .serial = jar->serial, .edition = jar->edition};
     for (size_t i = 0; i < jar->pages.count; i++) {
         atomic_fetch_add(&jar->pages.items[i]->references, 1);
         VECTOR_PUSH(&copy->pages, jar->pages.items[i]);
@@ -257,6 +258,21 @@ static void put(CookieJar *jar, Cookie *cookie, Nanos now) {
         size_t index = least_wanted(jar, now);
         jar->dropped += cookie_at(jar, index)->expiry > now;
         remove_at(jar, index);
+    }
+}
+
+void cookie_jar_refresh(CookieJar *jar, const CookieJar *renewed, uint64_t edition) {
+    if (edition <= jar->edition)
+        return;
+    jar->edition = edition;
+    Nanos now = clock_wall();
+    for (size_t i = 0; i < renewed->count; i++) {
+        // Other threads change its count of references, so it cannot be copied whole.
+        const Cookie *from = cookie_at(renewed, i);
+        put(jar,
+            &(Cookie){1, from->name, from->value, from->domain, from->path, from->host_only,
+                      from->secure, .expiry = from->expiry},
+            now);
     }
 }
 

@@ -29,6 +29,10 @@ CookieJar *cookie_jar_copy(const CookieJar *jar);
 // Accepts NULL.
 void cookie_jar_free(CookieJar *jar);
 
+// Takes the cookies of a login that has run again, in place of any with their names. Editions rise
+// from 1, and one that is not above the last that the jar or its original took does nothing.
+void cookie_jar_refresh(CookieJar *jar, const CookieJar *renewed, uint64_t edition);
+
 // How many live cookies have had to make room since the last call. Accepts NULL.
 uint32_t cookie_jar_take_dropped(CookieJar *jar);
 

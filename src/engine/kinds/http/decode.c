@@ -200,7 +200,7 @@ void decode_gzip(Transcript *transcript, size_t number) {
     if (transcript->failure.kind != FAILURE_NONE || !awaits_gzip(transcript_response(transcript)))
         return;
     Part *response = &transcript->parts[1];
-    Buffer expanded = {.ceiling = TRANSCRIPT_MAX_BODY};
+    Buffer expanded = {.ceiling = transcript->max_body};
     const char *fault = gzip_expand(response->body.bytes, &expanded);
     if (fault) {
         buffer_free(&expanded);
@@ -241,8 +241,8 @@ void decode_json(Transcript *transcript, size_t number, Arena *arena, Value *tre
             *tree = value_of_kind(VALUE_NIL);
     } else if (response->truncated) {
         fail(transcript,
-             "response %zu: the JSON body was cut at the %d byte cap and cannot be decoded", number,
-             TRANSCRIPT_MAX_BODY);
+             "response %zu: the JSON body was cut at the %zu byte cap and cannot be decoded",
+             number, response->body.size);
     } else if (!response->decoded && coding_of(headers) != CODING_NONE) {
         Slice name = SLICE("Content-Encoding");
         fail_on_encoding(transcript, number, name.data,

@@ -1,16 +1,21 @@
 #include "kinds/http/http_kind.h"
 
+#include "kinds/http/digest.h"
 #include "kinds/http/http.h"
 #include "kinds/http/load/request_defaults.h"
 #include "kinds/http/render.h"
 #include "kinds/http/response_value.h"
 
-static bool render(const Call *call, const Scope *scope, Transcript *into, Error *error) {
-    return render_request(into, call->spec, scope, call->jar, call->secrets, error);
-}
-
 static void repeat(const Call *call, Transcript *into) {
     request_repeat(into, call->transcript, call->jar);
+}
+
+static bool is_challenged(const Call *call) {
+    return digest_is_challenged(call->transcript);
+}
+
+static bool meet_challenge(const Call *call, Transcript *into, Error *error) {
+    return digest_answer(into, call->transcript, call->jar, error);
 }
 
 static bool leads_on(const Call *call) {
@@ -63,11 +68,13 @@ const StepKind http_kind = {
     .close = http_close,
     .attach = http_attach,
     .detach = http_detach,
-    .render = render,
+    .render = render_request,
     .start = http_start,
     .cancel = http_cancel,
     .snapshot = http_snapshot,
     .repeat = repeat,
+    .is_challenged = is_challenged,
+    .meet_challenge = meet_challenge,
     .leads_on = leads_on,
     .follow = follow,
 };

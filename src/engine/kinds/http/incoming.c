@@ -76,7 +76,8 @@ static void forget_head(Incoming *incoming) {
     incoming->fields.count = 0;
 }
 
-void incoming_reset(Incoming *incoming) {
+void incoming_reset(Incoming *incoming, size_t max_body) {
+    incoming->max_body = max_body;
     incoming->state = (IncomingState){0};
     forget_head(incoming);
     buffer_clear(&incoming->body);
@@ -204,8 +205,8 @@ bool incoming_add_body(Incoming *incoming, Slice bytes) {
     Buffer *body = &incoming->body;
     if (body->len == 0) {
         uint64_t length = incoming->state.length;
-        body->ceiling = TRANSCRIPT_MAX_BODY;
-        buffer_reserve(body, length < TRANSCRIPT_MAX_BODY ? length : TRANSCRIPT_MAX_BODY);
+        body->ceiling = incoming->max_body;
+        buffer_reserve(body, length < body->ceiling ? length : body->ceiling);
     }
     buffer_append(body, bytes);
     return !body->overflowed;

@@ -1,5 +1,6 @@
 // A response as it arrives, line by line and piece by piece, within the limits on its size. One
-// Incoming reads many responses in turn, and keeps its memory. A zeroed one is ready.
+// Incoming reads many responses in turn, and keeps its memory. A zeroed one is ready for its first
+// reset.
 #pragma once
 
 #include "base/vector.h"
@@ -40,10 +41,11 @@ typedef struct {
     IncomingState state;
     Buffer head; // the reason, then each name and value, with nothing between
     VECTOR(FieldLengths) fields;
+    size_t max_body;
     Buffer body; // overflowed where the cap cut it
 } Incoming;
 
-void incoming_reset(Incoming *incoming);
+void incoming_reset(Incoming *incoming, size_t max_body);
 void incoming_free(Incoming *incoming);
 
 // Each returns false where reading must stop: at a fault, or at the cap on a body.

@@ -2,7 +2,7 @@
 
 #include "base/encoding.h"
 #include "base/table.h"
-#include "kinds/http/auth.h"
+#include "kinds/http/digest.h"
 #include "kinds/http/request.h"
 #include "kinds/http/url.h"
 #include "secrets/secret_name.h"
@@ -209,7 +209,10 @@ bool redirect_follow(Transcript *next, Transcript *const *chain, size_t chain_le
                               .part_count = 1,
                               .kind_data = hop.from->kind_data};
     request_derive(next, &model, jar);
-    if (!hop.leaves_host)
-        sigv4_sign_like(next, hop.from);
+    if (hop.leaves_host)
+        return true;
+    sigv4_sign_like(next, hop.from);
+    if (!fields_find(transcript_request(next)->fields, SLICE("Authorization")).data)
+        digest_expect_like(next, hop.from);
     return true;
 }

@@ -42,9 +42,9 @@ static bool render_url(const RequestPlan *request, const Evaluation *evaluation,
 }
 
 static Slice name_of_part(AuthKind kind, size_t part) {
-    const Section *section = kind == AUTH_BEARER  ? &format_auth
-                             : kind == AUTH_BASIC ? &format_basic
-                                                  : &format_aws_sigv4;
+    const Section *section = kind == AUTH_BEARER      ? &format_auth
+                             : kind == AUTH_AWS_SIGV4 ? &format_aws_sigv4
+                                                      : &format_basic;
     return slice_of(section->keys[part].name);
 }
 
@@ -65,7 +65,7 @@ static bool render_authorization(const AuthPlan *plan, const Evaluation *evaluat
     Auth *auth = ARENA_NEW(evaluation->arena, Auth);
     if (!render_auth(plan, evaluation, auth, error))
         return false;
-    if (auth->kind == AUTH_AWS_SIGV4) {
+    if (auth->kind == AUTH_AWS_SIGV4 || auth->kind == AUTH_DIGEST) {
         draft->signs_with = auth;
         return true;
     }
@@ -165,11 +165,24 @@ static bool render_json(const BodyPlan *body, const Evaluation *evaluation, Slic
     return !overflowed || error_set(error, evaluation->arena, "the json body is over 1 GiB");
 }
 
+static bool render_parts(const BodyPlan *body, const Evaluation *evaluation, RequestDraft *draft,
+                         Error *error) {
+    Upload *parts = ARENA_COPY_ARRAY(evaluation->arena, body->uploads, body->upload_count);
+    draft->uploads = parts;
+    draft->keeps_order = true;
+    for (size_t i = 0; i < body->upload_count; i++)
+        if (body->values[i] && !template_text(body->values[i], evaluation, &parts[i].text, error))
+            return fail_in("the part ", parts[i].field, evaluation->arena, error);
+    return true;
+}
+
 static bool render_body(const BodyPlan *body, const Evaluation *evaluation, RequestDraft *draft,
                         Error *error) {
     draft->body_kind = body->kind;
     draft->uploads = body->uploads;
     draft->upload_count = body->upload_count;
+    if (body->values)
+        return render_parts(body, evaluation, draft, error);
     if (body->kind == BODY_JSON)
         return render_json(body, evaluation, &draft->text, error);
     if (body->kind == BODY_TEXT)
@@ -178,25 +191,29 @@ static bool render_body(const BodyPlan *body, const Evaluation *evaluation, Requ
     return render_fields(body->fields, PART_BODY, evaluation, draft, &draft->fields, error);
 }
 
-bool render_request(Transcript *transcript, const RequestPlan *request, const Scope *scope,
-                    const CookieJar *jar, const SecretFinder *secrets, Error *error) {
+bool render_request(const Call *call, const Scope *scope, Transcript *transcript, Error *error) {
+    const RequestPlan *request = call->spec;
     uint64_t storage[SCRATCH_WORDS];
     Arena scratch = arena_over(storage, sizeof storage);
     SecretList computed = {0};
-    const Evaluation evaluation = {
-        .scope = scope, .arena = &scratch, .secrets = &computed, .now = clock_wall()};
+    const Evaluation evaluation = {.scope = scope,
+                                   .arena = &scratch,
+                                   .secrets = &computed,
+                                   .now = call->now ? call->now : clock_wall(),
+                                   .draws = call->draws};
     RequestDraft draft = {.method = request->method};
     bool is_under_base = false;
     bool rendered =
         render_url(request, &evaluation, &draft.url, &is_under_base, error) &&
         render_fields(request->query, PART_QUERY, &evaluation, &draft, &draft.query, error) &&
-        render_fields(is_under_base ? request->headers
-                                    : headers_for_origin(request, &evaluation, secrets, &draft),
+        render_fields(is_under_base
+                          ? request->headers
+                          : headers_for_origin(request, &evaluation, call->secrets, &draft),
                       PART_HEADERS, &evaluation, &draft, &draft.headers, error) &&
         (!request->body || render_body(request->body, &evaluation, &draft, error));
     if (!rendered)
         error->message = arena_copy(&transcript->arena, error->message);
-    rendered = rendered && request_build(transcript, &draft, jar, error);
+    rendered = rendered && request_build(transcript, &draft, call->jar, error);
     transcript_secrets_keep_computed(transcript, &computed);
     secret_list_free(&computed);
     arena_free(&scratch);

@@ -5,5 +5,4 @@
 #include "kinds/http/redirect.h"
 
 // `jar` may be NULL. False, with the error in the exchange's arena, where nothing may be sent.
-bool render_request(Transcript *transcript, const RequestPlan *request, const Scope *scope,
-                    const CookieJar *jar, const SecretFinder *secrets, Error *error);
+bool render_request(const Call *call, const Scope *scope, Transcript *transcript, Error *error);

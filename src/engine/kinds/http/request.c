@@ -2,6 +2,7 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
+#include "kinds/http/digest.h"
 #include "kinds/http/url.h"
 
 #include <inttypes.h>
@@ -18,6 +19,10 @@ static BodyFile upload_describe(const Upload *upload, size_t offset, Arena *aren
     };
 }
 
+static Slice content_of(const Upload *upload) {
+    return upload->bytes ? blob_bytes(upload->bytes) : upload->text;
+}
+
 // The first content that holds the boundary. `data` is NULL where none does.
 static Slice find_clash(const RequestDraft *draft, Slice boundary) {
     for (size_t i = 0; i < draft->fields.count; i++) {
@@ -25,8 +30,8 @@ static Slice find_clash(const RequestDraft *draft, Slice boundary) {
             return draft->fields.items[i].value;
     }
     for (size_t i = 0; i < draft->upload_count; i++) {
-        if (slice_contains(blob_bytes(draft->uploads[i].bytes), boundary))
-            return blob_bytes(draft->uploads[i].bytes);
+        if (slice_contains(content_of(&draft->uploads[i]), boundary))
+            return content_of(&draft->uploads[i]);
     }
     return (Slice){0};
 }
@@ -55,25 +60,17 @@ static void write_parameter(Buffer *out, const char *name, Slice value) {
     buffer_append_byte(out, '"');
 }
 
-static void begin_part(Buffer *out, Slice boundary, Slice name) {
+// Returns where its content starts.
+static size_t write_part(Buffer *out, Slice boundary, const Upload *upload) {
     buffer_format(out, "--%.*s\r\nContent-Disposition: form-data", SLICE_ARG(boundary));
-    write_parameter(out, "name", name);
-}
-
-static void write_field(Buffer *out, Slice boundary, Field field) {
-    begin_part(out, boundary, field.name);
+    write_parameter(out, "name", upload->field);
+    if (upload->filename.data)
+        write_parameter(out, "filename", upload->filename);
+    if (upload->content_type.data)
+        buffer_format(out, "\r\nContent-Type: %.*s", SLICE_ARG(upload->content_type));
     buffer_append_text(out, "\r\n\r\n");
-    buffer_append(out, field.value);
-    buffer_append_text(out, "\r\n");
-}
-
-// Returns where the file's bytes start.
-static size_t write_file(Buffer *out, Slice boundary, const Upload *upload) {
-    begin_part(out, boundary, upload->field);
-    write_parameter(out, "filename", upload->filename);
-    buffer_format(out, "\r\nContent-Type: %.*s\r\n\r\n", SLICE_ARG(upload->content_type));
     size_t offset = out->len;
-    buffer_append(out, blob_bytes(upload->bytes));
+    buffer_append(out, content_of(upload));
     buffer_append_text(out, "\r\n");
     return offset;
 }
@@ -88,7 +85,8 @@ static const Upload **sort_uploads(const RequestDraft *draft, Arena *arena) {
     const Upload **uploads = ARENA_ARRAY(arena, const Upload *, draft->upload_count);
     for (size_t i = 0; i < draft->upload_count; i++)
         uploads[i] = &draft->uploads[i];
-    qsort(uploads, draft->upload_count, sizeof *uploads, compare_uploads);
+    if (!draft->keeps_order)
+        qsort(uploads, draft->upload_count, sizeof *uploads, compare_uploads);
     return uploads;
 }
 
@@ -107,12 +105,15 @@ static bool multipart_build(Transcript *transcript, const RequestDraft *draft, A
     Buffer body = {0};
     Fields fields = fields_sorted(draft->fields, FIELDS_BY_BYTES, scratch);
     for (size_t i = 0; i < fields.count; i++)
-        write_field(&body, boundary, fields.items[i]);
+        write_part(&body, boundary,
+                   &(Upload){.field = fields.items[i].name, .text = fields.items[i].value});
     const Upload **uploads = sort_uploads(draft, scratch);
     BodyFile *files = ARENA_ARRAY(&transcript->arena, BodyFile, draft->upload_count);
+    size_t file_count = 0;
     for (size_t i = 0; i < draft->upload_count; i++) {
-        size_t offset = write_file(&body, boundary, uploads[i]);
-        files[i] = upload_describe(uploads[i], offset, &transcript->arena);
+        size_t offset = write_part(&body, boundary, uploads[i]);
+        if (uploads[i]->bytes)
+            files[file_count++] = upload_describe(uploads[i], offset, &transcript->arena);
     }
     buffer_format(&body, "--%s--\r\n", boundary.data);
     if (body.overflowed) {
@@ -122,7 +123,7 @@ static bool multipart_build(Transcript *transcript, const RequestDraft *draft, A
     }
     transcript->parts->body = body_adopt(&body);
     transcript->parts->files = files;
-    transcript->parts->file_count = draft->upload_count;
+    transcript->parts->file_count = file_count;
     return true;
 }
 
@@ -301,7 +302,9 @@ static bool build(Transcript *transcript, const RequestDraft *draft, const Cooki
     add_default(&headers, draft, SLICE("Authorization"), target_authorization(&url, scratch));
     add_default(&headers, draft, SLICE("User-Agent"), SLICE("vero"));
     set_headers(transcript, headers, jar, scratch);
-    if (draft->signs_with)
+    if (draft->signs_with && draft->signs_with->kind == AUTH_DIGEST)
+        digest_expect(transcript, draft->signs_with);
+    else if (draft->signs_with)
         sigv4_sign(transcript, draft->signs_with);
     return true;
 }
@@ -330,6 +333,9 @@ void request_derive(Transcript *transcript, const Transcript *model, const Cooki
     HeaderList headers = header_list_with_room(sent->fields.count, &scratch);
     for (size_t i = 0; i < sent->fields.count; i++) {
         Field header = sent->fields.items[i];
+        if (request_resend(model).answers_challenge &&
+            slice_is_caseless(header.name, "Authorization"))
+            continue;
         if (jar_len && slice_is_caseless(header.name, "Cookie")) {
             header.value.len -= jar_len;
             if (!header.value.len)
@@ -344,6 +350,7 @@ void request_derive(Transcript *transcript, const Transcript *model, const Cooki
 void request_repeat(Transcript *transcript, const Transcript *earlier, const CookieJar *jar) {
     request_derive(transcript, earlier, jar);
     sigv4_sign_like(transcript, earlier);
+    digest_expect_like(transcript, earlier);
 }
 
 // As in net/http, these methods state a length of 0 where they have no body.

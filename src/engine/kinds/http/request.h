@@ -4,12 +4,13 @@
 #include "kinds/http/auth.h"
 #include "kinds/http/cookie_jar.h"
 
-// A file that was read when the plan loaded.
+// A file that was read when the plan loaded. Among the `parts` of multipart it may be text instead.
 typedef struct {
     Slice field, filename, content_type; // for multipart
     Slice path, sha256;
     Blob *bytes;
     Slice location; // the path as seen from the working directory
+    Slice text;     // in place of `bytes`; `filename` and `content_type` may then have NULL `data`
 } Upload;
 
 typedef enum {
@@ -25,19 +26,22 @@ typedef struct {
     Slice method, url;
     Fields query;           // in the order written, as are all fields here
     Fields headers;         // a value whose `data` is NULL removes a default header
-    const Auth *signs_with; // awsSigV4, or NULL
+    const Auth *signs_with; // awsSigV4 or digest, or NULL
     Slice withheld;         // the default credentials that its origin does not get
     BodyKind body_kind;
     Slice text;            // for BODY_TEXT and BODY_JSON
     Fields fields;         // for BODY_FORM and BODY_MULTIPART
     const Upload *uploads; // one for BODY_FILE; any number for BODY_MULTIPART
     size_t upload_count;
+    bool keeps_order; // of the uploads
 } RequestDraft;
 
 // What a retry or a hop must know of a request beyond its transcript, whose `kind_data` it is.
 typedef struct {
     size_t jar_len;              // how many bytes at the end of the Cookie header came from a jar
     const struct Signer *signer; // NULL unless it has awsSigV4
+    const Auth *digest;          // NULL unless it has that
+    bool answers_challenge;      // its Authorization is good for this once
 } Resend;
 
 Resend request_resend(const Transcript *transcript);

@@ -255,8 +255,10 @@ static Value field_value(const Answer *answer, size_t index, Arena *arena) {
     case BYTES:
         return value_of_text(VALUE_BYTES, bytes_of(response->body));
     case SIZE:
-        return answer_refuses_body(answer) ? absence_with_cause(ABSENT_ERROR, ANSWER_CUT_WORDS)
-                                           : size_value(response, arena);
+        return answer_refuses_body(answer)
+                   ? absence_with_cause(ABSENT_ERROR,
+                                        answer_cut_words(response->body.size, arena).data)
+                   : size_value(response, arena);
     case TRUNCATED:
         return value_boolean(response->truncated);
     case REUSED:
@@ -283,6 +285,24 @@ static Fields content_fields(const Part *response) {
     return (Fields){0};
 }
 
+// A date is held against the server's own clock where the response gives that.
+static Nanos retry_after(const Transcript *transcript) {
+    const Fields headers = transcript_response(transcript)->fields;
+    const Slice text = fields_find(headers, SLICE("Retry-After"));
+    uint64_t seconds = 0;
+    if (slice_to_unsigned(text, UINT64_MAX, &seconds))
+        return seconds < NANOS_NEVER / SECOND ? (Nanos)seconds * SECOND : NANOS_NEVER;
+    Instant then, now;
+    if (!instant_parse(text, &then))
+        return 0;
+    if (!instant_parse(fields_find(headers, SLICE("Date")), &now))
+        now = (Instant){.seconds = clock_wall() / SECOND};
+    Nanos pause = 0;
+    if (instant_compare(then, now) <= 0)
+        return 0;
+    return instant_subtract(then, now, &pause) ? pause : NANOS_NEVER;
+}
+
 AnswerType http_answers = {
     .fields = fields,
     .field_count = COUNT_OF(fields),
@@ -296,4 +316,5 @@ AnswerType http_answers = {
     .conflict = 409,
     .retried_from = 500,
     .retried_end = 600,
+    .retry_after = retry_after,
 };

@@ -337,7 +337,7 @@ static bool begin_attempt(Transfer *transfer) {
     if (!transfer->easy)
         transfer->easy = new_handle(transfer);
     transfer->attempt = (Attempt){.earlier_answers = transfer->origin->answers};
-    incoming_reset(&transfer->incoming);
+    incoming_reset(&transfer->incoming, transcript->max_body);
     outgoing_set(&transfer->outgoing, transfer->easy, transcript, &url, transfer->origin);
     return true;
 }

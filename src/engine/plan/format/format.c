@@ -57,6 +57,7 @@ SECTION(secret_ref, .title = "a secret of env");
 
 static FormatKey defaults_keys[SECTION_MAX_KEYS] = {
     [DEFAULTS_TIMEOUT] = {KEY("timeout", SHAPE_DURATION, "The timeout of a step that sets none.")},
+    [DEFAULTS_MAX_BODY] = {KEY("maxBody", SHAPE_SIZE, "The maxBody of a step that sets none.")},
 };
 Section format_defaults = {"defaults", defaults_keys, .key_count = DEFAULTS_KINDS};
 
@@ -115,7 +116,13 @@ static FormatKey step_keys[SECTION_MAX_KEYS] = {
                           "Values to keep for later steps and tasks."),
                       .section = &format_result, .in_place = SHAPE_EXPRESSION,
                       .elsewhere = "capture captures extract save vars outputs"},
-    [STEP_RETRY] = {KEY("retry", SHAPE_SECTION, "Sends again after no connection or a 5xx."),
+    [STEP_VALID_FOR] = {KEY("validFor", SHAPE_EXPRESSION,
+                            "How long its results and cookies last. The task then runs again."),
+                        .elsewhere = "expiresIn ttl lifetime"},
+    [STEP_MAX_BODY] = {KEY("maxBody", SHAPE_SIZE,
+                           "The limit on an upload and a response. By default, 8MiB."),
+                       .elsewhere = "maxSize maxBodySize"},
+    [STEP_RETRY] = {KEY("retry", SHAPE_SECTION, "Sends again after no connection or a bad status."),
                     .section = &format_retry, .elsewhere = "retries"},
     [STEP_REPEAT] = {KEY("repeat", SHAPE_SECTION, "Sends the request several times."),
                      .section = &format_repeat, .elsewhere = "iterations loop"},
@@ -145,6 +152,9 @@ Section format_step = {"a step", step_keys, STEP_KINDS, .first_listed = STEP_NAM
 static FormatKey wait_keys[SECTION_MAX_KEYS] = {
     [WAIT_UNTIL] = {KEY("until", SHAPE_ASSERTIONS, "Expressions that end the wait once all hold."),
                     .required = true},
+    [WAIT_FAIL_IF] = {KEY("failIf", SHAPE_ASSERTIONS,
+                          "Expressions that fail the step as soon as one holds."),
+                      .elsewhere = "abortIf failOn"},
     [WAIT_INTERVAL] = {KEY("interval", SHAPE_DURATION,
                            "The pause between polls. By default, 250ms."),
                        .elsewhere = "every delay"},
@@ -160,7 +170,7 @@ SECTION(result, .title = "a secret result");
 static const char *const retry_causes[] = {
     [RETRY_ON_CONNECT] = "connect", [RETRY_ON_5XX] = "5xx", NULL};
 static const FormatKey retry_keys[] = {
-    [RETRY_ON] = {KEY("on", SHAPE_CHOICES, "What to retry: connect, 5xx or both."),
+    [RETRY_ON] = {KEY("on", SHAPE_CHOICES, "What to retry: connect, 5xx, or a status such as 429."),
                   .required = true, .choices = retry_causes},
     [RETRY_ATTEMPTS] = {KEY("attempts", SHAPE_COUNT,
                             "How often to send at most, counting the first."),

@@ -12,9 +12,10 @@ typedef enum {
     SHAPE_BOOLEAN,
     SHAPE_COUNT,
     SHAPE_DURATION,
+    SHAPE_SIZE, // whole MiB, in bytes
     SHAPE_CHOICE,
     SHAPE_BOOLEAN_OR_CHOICE, // false is 0, true is 1, and the choices follow
-    SHAPE_CHOICES,           // a list of them, or one
+    SHAPE_CHOICES,           // a list of them and of statuses, or one
     SHAPE_NAMES,             // a list of literals, or one
     SHAPE_NOTES,             // a list of texts in which braces mean nothing, or one
     SHAPE_TEMPLATES,         // a list of them, or one
@@ -71,7 +72,7 @@ enum { PARAMETER_SECRET };
 enum { EACH_FILE };
 enum { SECRET_REF_NAME };
 enum { SECRET_FILE_PATH };
-enum { DEFAULTS_TIMEOUT, DEFAULTS_KINDS };
+enum { DEFAULTS_TIMEOUT, DEFAULTS_MAX_BODY, DEFAULTS_KINDS };
 enum {
     TASK_NAME,
     TASK_STEPS,
@@ -99,10 +100,12 @@ enum {
     STEP_UNDO,
     STEP_CALL,
     STEP_WITH,
+    STEP_VALID_FOR,
+    STEP_MAX_BODY,
     STEP_NAME,
     STEP_KINDS,
 };
-enum { WAIT_UNTIL, WAIT_INTERVAL, WAIT_KINDS };
+enum { WAIT_UNTIL, WAIT_FAIL_IF, WAIT_INTERVAL, WAIT_KINDS };
 enum { RESULT_SECRET };
 enum { RETRY_ON, RETRY_ATTEMPTS, RETRY_DELAY };
 enum { RETRY_ON_CONNECT, RETRY_ON_5XX };

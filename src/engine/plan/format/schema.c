@@ -104,6 +104,13 @@ static cJSON *choice(const FormatKey *key) {
     return with(cJSON_CreateObject(), "enum", cJSON_CreateStringArray(key->choices, count));
 }
 
+static cJSON *choice_or_status(const FormatKey *key) {
+    return either(
+        choice(key),
+        cJSON_Parse("{\"type\": [\"integer\", \"string\"], \"minimum\": 400, \"maximum\": 599, "
+                    "\"pattern\": \"^[45][0-9][0-9]$\", \"not\": {\"enum\": [401, \"401\"]}}"));
+}
+
 static cJSON *shape_of(const FormatKey *key, Shape shape) {
     switch (shape) {
     case SHAPE_ANY:
@@ -132,7 +139,11 @@ static cJSON *shape_of(const FormatKey *key, Shape shape) {
     case SHAPE_NOTES:
         return cJSON_Parse("{" IS("notes") "}");
     case SHAPE_CHOICES:
-        return either(choice(key), list_of(choice(key)));
+        return either(choice_or_status(key), list_of(choice_or_status(key)));
+    case SHAPE_SIZE:
+        return cJSON_Parse("{\"type\": \"string\", \"pattern\": "
+                           "\"^([1-9][0-9]{0,2}MiB|10([01][0-9]|2[0-4])MiB|1GiB)$\", "
+                           "\"patternErrorMessage\": \"Write a size from 1MiB to 1GiB.\"}");
     case SHAPE_NAMES:
         return cJSON_Parse("{" IS("names") "}");
     case SHAPE_TEMPLATES:

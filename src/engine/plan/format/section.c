@@ -41,10 +41,28 @@ static bool read_duration(Entry *entry, const FormatKey *key) {
                       SLICE_ARG(text));
 }
 
+static bool read_size(Entry *entry) {
+    if (!site_literal(&entry->site, "a size such as 200MiB", &entry->text))
+        return false;
+    Slice text = slice_is(entry->text, "1GiB") ? SLICE("1024MiB") : entry->text;
+    uint64_t count = 0;
+    if (!slice_ends_with(text, SLICE("MiB")) || slice_at(text, 0) == '0' ||
+        !slice_to_unsigned(slice_take(text, text.len - strlen("MiB")), BUFFER_DEFAULT_CEILING >> 20,
+                           &count))
+        return site_error(
+            &entry->site,
+            "must be a whole number of MiB from 1MiB to 1GiB, such as 200MiB, not \"%.*s\"",
+            SLICE_ARG(text));
+    entry->number = (int64_t)(count << 20);
+    return true;
+}
+
 static const char *list_choices(const Site *site, const FormatKey *key) {
     Phrase phrase = {0};
     for (const char *const *choice = key->choices; *choice; choice++)
         phrase_add(&phrase, slice_of(*choice));
+    if (key->shape == SHAPE_CHOICES)
+        phrase_add(&phrase, SLICE("a status from 400 to 599"));
     return phrase_words(&phrase, "or", &site->source->arena);
 }
 
@@ -70,6 +88,13 @@ static bool read_boolean_or_choice(Entry *entry, const FormatKey *key) {
     return read_boolean(entry, wanted.data);
 }
 
+uint16_t section_status(const Site *item) {
+    uint64_t status = 0;
+    bool is_status = item->node->kind == NODE_SCALAR &&
+                     slice_to_unsigned(yaml_node_text(item->node), 599, &status) && status >= 400;
+    return is_status ? (uint16_t)status : 0;
+}
+
 static bool read_choices(Entry *entry, const FormatKey *key) {
     size_t count = site_count(&entry->site);
     bool valid =
@@ -77,6 +102,8 @@ static bool read_choices(Entry *entry, const FormatKey *key) {
     for (size_t i = 0; i < count; i++) {
         Site item = site_at(&entry->site, i);
         int64_t index = 0;
+        if (section_status(&item))
+            continue;
         if (read_choice(&item, key, &index))
             entry->number |= (int64_t)1 << index;
         else
@@ -116,6 +143,8 @@ static bool read_shape(Entry *entry, const FormatKey *key) {
         return read_count(entry);
     case SHAPE_DURATION:
         return read_duration(entry, key);
+    case SHAPE_SIZE:
+        return read_size(entry);
     case SHAPE_CHOICE:
         return read_choice(site, key, &entry->number);
     case SHAPE_BOOLEAN_OR_CHOICE:

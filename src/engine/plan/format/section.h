@@ -21,6 +21,9 @@ typedef struct {
 // False, with no entry written, if the node is no map. The entries point to `site`.
 bool section_read(const Site *site, const Section *section, Entries *entries);
 
+// The status that an item of SHAPE_CHOICES names, or 0.
+uint16_t section_status(const Site *item);
+
 static inline int64_t section_number_or(const Entry *entry, int64_t fallback) {
     return entry->valid ? entry->number : fallback;
 }

@@ -11,6 +11,7 @@
 typedef struct EarlyRead {
     Site site;
     const Variable *result;
+    bool is_own; // a task reads itself, which only a login may
 } EarlyRead;
 
 static const NameSet single_response = NAMES_OF_RESPONSE | NAME_BIT(NAME_RESPONSE);
@@ -242,6 +243,13 @@ bool compile_find_task(const Site *site, Slice name, uint32_t *task) {
                       site_suggest(site, &suggestion));
 }
 
+static bool report_own_read(const Site *site, Slice name) {
+    return site_error(site,
+                      "a task cannot read itself through tasks; read an earlier step's result "
+                      "as results.%.*s",
+                      SLICE_ARG(name));
+}
+
 static bool check_task_result(const Site *site, const Context *context,
                               const Reference *reference) {
     Source *source = site->source;
@@ -252,15 +260,14 @@ static bool check_task_result(const Site *site, const Context *context,
         return site_error(site, "a task is read as tasks.TASK.results.NAME, with both names "
                                 "written out, so that the graph is known before anything runs");
     Slice name = reference->keys[2];
-    if (context->stage >= STAGE_ROW && task == context->task)
-        return site_error(site,
-                          "a task cannot read itself through tasks; read an earlier step's result "
-                          "as results.%.*s",
-                          SLICE_ARG(name));
+    bool is_own = context->stage >= STAGE_ROW && task == context->task;
+    if (is_own && context->stage == STAGE_ROW)
+        return report_own_read(site, name);
+    source->load->tasks.items[task].task.rotates |= is_own;
     Variable *result = variables_get(&source->load->variables, VARIABLE_RESULT, task, name);
-    if (!result->definitions) {
+    if (!result->definitions || is_own) {
         EarlyRead *read = ARENA_NEW(&source->arena, EarlyRead);
-        *read = (EarlyRead){site_keep(site), result};
+        *read = (EarlyRead){site_keep(site), result, is_own};
         VECTOR_PUSH(&source->early_reads, read);
     }
     return add_use(site, result, reference);
@@ -348,7 +355,9 @@ void compile_finish(Source *source) {
     for (size_t i = 0; i < source->early_reads.count; i++) {
         const EarlyRead *read = source->early_reads.items[i];
         const TaskDraft *draft = &source->load->tasks.items[read->result->owner];
-        if (!read->result->definitions && !draft->results_incomplete)
+        if (read->is_own && !draft->task.expires)
+            report_own_read(&read->site, read->result->name);
+        else if (!read->result->definitions && !draft->results_incomplete)
             site_error(&read->site, "task %.*s has no result \"%.*s\"%s",
                        SLICE_ARG(draft->task.name), SLICE_ARG(read->result->name),
                        hint_at_result(&read->site, draft->results, read->result->name));

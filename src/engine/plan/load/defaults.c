@@ -13,6 +13,10 @@ void defaults_read(const Site *root, const Site *map) {
     Includes includes = source->load->files.items[source->index].includes;
     for (uint32_t i = includes.count; i-- > 0 && !source->timeout;)
         source->timeout = source->load->plans.items[includes.items[i]]->own_timeout;
+    source->max_body = source->own_max_body =
+        (size_t)section_number_or(&entries.at[DEFAULTS_MAX_BODY], 0);
+    for (uint32_t i = includes.count; i-- > 0 && !source->max_body;)
+        source->max_body = source->load->plans.items[includes.items[i]]->own_max_body;
     const Entry *own = &entries.at[DEFAULTS_KINDS];
     for (size_t i = 0; step_kinds[i]; own += step_kinds[i++]->default_count)
         if (step_kinds[i]->begin_file)

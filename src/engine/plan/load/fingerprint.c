@@ -95,7 +95,7 @@ Fingerprint fingerprint_task(const Plan *plan, uint32_t index, uint64_t seed) {
     const PlanContract *contract = plan->files[task->file].contract;
     // The command line and other tasks have a say in these.
     for (const Step *step = task->steps; step < task->steps + task->step_count; step++) {
-        whole.requests = mix(whole.requests, (uint64_t)step->timeout);
+        whole.requests = mix(mix(whole.requests, (uint64_t)step->timeout), step->max_body);
         for (size_t i = 0; i < step->capture_count; i++)
             whole.requests = mix(whole.requests, step->captures[i].secrecy);
         if (step->snapshot)

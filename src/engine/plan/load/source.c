@@ -85,7 +85,10 @@ static Attachment *read_attachment(const Site *site, Slice path, size_t max_size
 Attachment source_attach(const Site *site, Slice path, size_t max_size) {
     Slice location = file_join(&site->source->arena, site_file(site)->directory, path);
     const TableSlot *known = table_find(&site->source->load->attachments, location);
-    const Attachment *file = known ? known->pointer : read_attachment(site, location, max_size);
+    const Attachment *file = known ? known->pointer : NULL;
+    // Another step may have read it under a higher limit.
+    if (!file || blob_bytes(file->bytes).len > max_size)
+        file = read_attachment(site, location, max_size);
     if (!file)
         return (Attachment){0};
     fingerprint_note(site->source, path, file->sha256);

@@ -93,6 +93,7 @@ struct Source {
     Arena arena; // holds the tree
     struct Env *env;
     Nanos own_timeout, timeout;    // of its `defaults`, or 0; and with those that it inherits
+    size_t own_max_body, max_body; // likewise
     void *defaults[STEP_KIND_MAX]; // as step_kinds
     VECTOR(struct EarlyRead *) early_reads;
     struct Flow *own_flows;

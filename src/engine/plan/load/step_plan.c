@@ -188,6 +188,21 @@ static void read_repeat(const Site *site, Context *request, Step *step) {
 #define DEFAULT_RETRY_DELAY (100 * MILLISECOND)
 #define DEFAULT_POLL_INTERVAL (250 * MILLISECOND)
 
+static void read_retried_codes(const Site *list, Retry *retry) {
+    enum { UNAUTHORIZED = 401 };
+    uint16_t *codes = ARENA_ARRAY(list->source->load->arena, uint16_t, site_count(list));
+    for (size_t i = 0; i < site_count(list); i++) {
+        Site item = site_at(list, i);
+        uint16_t code = section_status(&item);
+        if (code == UNAUTHORIZED)
+            site_error(&item, "a request is never sent again because of a 401; to renew a token in "
+                              "time, give its login validFor");
+        else if (code)
+            codes[retry->code_count++] = code;
+    }
+    retry->codes = codes;
+}
+
 static Retry read_retry(const Site *site, const Task *task) {
     Entries entries;
     section_read(site, &format_retry, &entries);
@@ -195,10 +210,13 @@ static Retry read_retry(const Site *site, const Task *task) {
         site_error(site, "retry is refused in a task that holds a resource: a retry adds requests "
                          "not explicitly listed in the plan while a shared resource is claimed");
     int64_t causes = section_number_or(&entries.at[RETRY_ON], 0);
-    return (Retry){.attempts = (uint32_t)section_number_or(&entries.at[RETRY_ATTEMPTS], 1),
+    Retry retry = {.attempts = (uint32_t)section_number_or(&entries.at[RETRY_ATTEMPTS], 1),
                    .on_connect = causes & 1 << RETRY_ON_CONNECT,
                    .on_5xx = causes & 1 << RETRY_ON_5XX,
                    .delay = section_number_or(&entries.at[RETRY_DELAY], DEFAULT_RETRY_DELAY)};
+    if (entries.at[RETRY_ON].valid)
+        read_retried_codes(&entries.at[RETRY_ON].site, &retry);
+    return retry;
 }
 
 static const StepKind *kind_with_key(const FormatKey *key) {
@@ -249,6 +267,16 @@ static void load_kind(const Section *section, size_t first, Entries *entries,
     }
 }
 
+// It accepts no status and no cut body by naming them, as an assertion does.
+static void read_fail_if(const Site *site, const Context *context, Step *step) {
+    size_t faults = site->source->load->fault_count;
+    Step reader = *step;
+    step->fail_if = read_assertions(site, context, &reader);
+    step->response_fields = reader.response_fields;
+    if (step->fail_if.count == 0 && site->source->load->fault_count == faults)
+        site_error(site, "is empty; say when to give up, such as status == 404");
+}
+
 static void read_wait(const Site *site, const Context *request, Step *step) {
     Entries entries;
     section_read(site, &format_wait, &entries);
@@ -263,6 +291,8 @@ static void read_wait(const Site *site, const Context *request, Step *step) {
     step->until = read_assertions(&until->site, &context, step);
     if (step->until.count == 0 && site->source->load->fault_count == faults)
         site_error(&until->site, "is empty; say what to wait for, such as status == 200");
+    if (entries.at[WAIT_FAIL_IF].valid)
+        read_fail_if(&entries.at[WAIT_FAIL_IF].site, &context, step);
 }
 
 static void read_sending(const Entries *entries, const Task *task, Context *request, Step *step) {
@@ -317,6 +347,44 @@ static void read_asserts(const Site *site, const Context *context, Step *step) {
         fingerprint->checks += fingerprint_take(&no_yaml);
 }
 
+static void read_max_body(const Entry *entry, const Source *source, Step *step) {
+    size_t fallback = source->max_body ? source->max_body : TRANSCRIPT_MAX_BODY;
+    step->max_body = (size_t)section_number_or(entry, (int64_t)fallback);
+    if (entry->valid && !step->kind->takes_slot)
+        site_error(&entry->site, "a %s step has no body; remove this key", step->kind->key->name);
+}
+
+// NULL where the step may have `validFor`.
+static const char *why_never_renewed(const Task *task, const Step *step, bool has_results) {
+    if (task->is_join)
+        return "a task with each is not renewed; write a task for each login";
+    if (task->always)
+        return "a clean-up task is not renewed; log in with a task of its own";
+    if (step_mode_repeats(step->mode))
+        return "a step that repeats has no one response to expire; log in with a step of its own";
+    if (!has_results && !task->cookies)
+        return "nothing here can expire; capture the token under results, or give the task "
+               "cookies: true";
+    return NULL;
+}
+
+static void read_valid_for(const Site *site, const Context *context, bool has_results, Step *step) {
+    Task *task = &site->source->load->tasks.items[context->task].task;
+    const char *refusal = why_never_renewed(task, step, has_results);
+    Slice text = site->node->kind == NODE_SCALAR ? yaml_node_text(site->node) : SLICE("");
+    Nanos literal = 0;
+    task->expires = true;
+    if (refusal)
+        site_error(site, "%s", refusal);
+    else if (yaml_node_type(site->node) == VALUE_NUMBER)
+        site_error(site, "a duration needs a unit: write %.*ss or %.*sm", SLICE_ARG(text),
+                   SLICE_ARG(text));
+    else if (clock_parse_duration(text, &literal) && literal == 0)
+        site_error(site, "must be more than zero");
+    else
+        step->valid_for = (Assertion){read_expression(site, context, step), site->line};
+}
+
 static void read_request(const Site *site, Entries *entries, uint32_t task, Step *step) {
     Load *load = site->source->load;
     const Entry *wait = &entries->at[STEP_WAIT_FOR];
@@ -325,6 +393,7 @@ static void read_request(const Site *site, Entries *entries, uint32_t task, Step
         site_error(&entries->at[STEP_WITH].site,
                    "goes only with call, and gives values to that flow's parameters");
     step->timeout = site->source->timeout ? site->source->timeout : load->options->default_timeout;
+    read_max_body(&entries->at[STEP_MAX_BODY], site->source, step);
     step->skips_contract = !section_number_or(&entries->at[STEP_OPENAPI], true);
     Context request = {.stage = STAGE_REQUEST, .task = task};
     read_sending(entries, &load->tasks.items[task].task, &request, step);
@@ -360,6 +429,9 @@ static void read_checks(const Entries *entries, uint32_t task, Step *step) {
                              .mode = step->mode};
     if (entries->at[STEP_ASSERT].valid)
         read_asserts(&entries->at[STEP_ASSERT].site, &context, step);
+    if (entries->at[STEP_VALID_FOR].valid && !entries->at[STEP_CALL].written)
+        read_valid_for(&entries->at[STEP_VALID_FOR].site, &context,
+                       entries->at[STEP_RESULTS].written, step);
     if (entries->at[STEP_RESULTS].valid)
         read_results(&entries->at[STEP_RESULTS].site, &context, step);
     if (section_number_or(&entries->at[STEP_SNAPSHOT], false))

@@ -185,10 +185,21 @@ static void read_tags(const Site *list, Task *task) {
     task->tags = tags;
 }
 
+static void refuse_undo_in_login(const Site *list, const Task *task) {
+    for (uint32_t i = 0; task->expires && i < task->step_count; i++) {
+        if (!task->steps[i].undo)
+            continue;
+        site_error(list, "validFor runs this task again, and its undo would run only once; move "
+                         "the step that has undo to a task that this one needs");
+        return;
+    }
+}
+
 static void read_steps(const Site *list, uint32_t task) {
     Load *load = list->source->load;
     size_t uses = load->variables.uses.count;
     step_list_read(list, task);
+    refuse_undo_in_login(list, &load->tasks.items[task].task);
     edge_add_reads(load, task, variables_uses_since(&load->variables, uses));
 }
 

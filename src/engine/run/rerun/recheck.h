@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     size_t *budget_used;
     size_t size;
+    bool read_renewed; // results of a login, in place of those that a new check would read
     bool is_discarded;
     VECTOR(Transcript *) transcripts; // a call at a time, in the order in which the calls ended
     VECTOR(SavedStep) steps;

@@ -67,7 +67,7 @@ static bool checks_read_needs(const Task *task) {
 
 bool task_table_can_recheck(const TaskEntry *entry, const Task *task) {
     return saved_calls_are_whole(entry->saved, task->step_count) &&
-           !(entry->has_newer_needs && checks_read_needs(task));
+           !((entry->has_newer_needs || entry->saved->read_renewed) && checks_read_needs(task));
 }
 
 CookieJar *task_table_make_jar(const TaskTable *table, uint32_t task) {

@@ -52,7 +52,7 @@ static void take_answer(ActiveStep *step, StepCall *call) {
     active_step_publish_secrets(step);
     const Answer answer = step_call_answer(call);
     if (final) {
-        publisher_transcript(&step->run->publisher, step->task->latest_index, step->index, final);
+        renewal_route_transcript(step->task, step->index, final);
         checker_add(&step->checker, &answer, &call->checked);
     }
     Effect effect = effect_of(step->planned, answer.transcript->outcome.code);
@@ -71,10 +71,7 @@ static void take_unsent(ActiveStep *step, StepCall *call) {
 
 void active_step_take_back(StepCall *call) {
     ActiveStep *step = call->step;
-    if (step->planned->kind->takes_slot) {
-        slots_release(&step->run->slots, 1);
-        worker_release(call->worker);
-    }
+    step_call_release_slot(call);
     DL_DELETE(step->calls, call);
     if (call->sent.count)
         take_answer(step, call);
@@ -83,8 +80,40 @@ void active_step_take_back(StepCall *call) {
     active_step_settle(step);
 }
 
+StepScope active_step_scope(const ActiveStep *step, uint32_t call, const Credentials *credentials) {
+    StepScope scope = step->checker.scope;
+    scope.repeat_index = call;
+    scope.item = step->items ? &step->items[call] : NULL;
+    scope.previous = step->previous;
+    if (credentials)
+        credentials_enter_scope(credentials, &scope);
+    return scope;
+}
+
+static bool is_waiting(const ActiveStep *step) {
+    return slots_is_waiting(&step->waiter) || step->login_waiter.renewal;
+}
+
+static void stop_waiting(ActiveStep *step) {
+    slots_leave(&step->run->slots, &step->waiter);
+    renewal_leave(&step->login_waiter);
+}
+
+static void resume_after_renewal(RenewalWaiter *waiter) {
+    ActiveStep *step = waiter->step;
+    if (step->fault)
+        active_step_settle(step);
+    else
+        slots_wait_first(&step->run->slots, &step->waiter);
+}
+
+// A login may fall due while the step waits for its slots, so that is decided once it has them.
 static void admit(SlotWaiter *waiter) {
     ActiveStep *step = CONTAINER_OF(waiter, ActiveStep, waiter);
+    if (step->task->leases && renewal_await(&step->login_waiter, step->started)) {
+        slots_release(&step->run->slots, waiter->slots);
+        return;
+    }
     step->ops->admitted(step, step->asked);
     active_step_settle(step);
 }
@@ -105,6 +134,9 @@ ActiveStep *active_step_start(const StepModeOps *ops, StepOwner *owner, uint32_t
     step->checker = checker_start(task_context_scope(step->task), index,
                                   task_context_results(step->task), step->run->publisher.keep);
     step->waiter.admit = admit;
+    // The request that waits for a renewal was let go already.
+    step->waiter.passes_closed = step->passes_pause = step->task->renews != NULL;
+    step->login_waiter = (RenewalWaiter){resume_after_renewal, .step = step};
     step->wake.fire = wake;
     step->results_before = step->checker.results->members.count;
     ops->start(step);
@@ -131,9 +163,9 @@ void active_step_cancel(ActiveStep *step) {
     step->cancelled = true;
     for (StepCall *call = step->calls; call; call = call->next)
         step_call_cancel(call);
-    if (slots_is_waiting(&step->waiter) && !step->calls)
+    if (is_waiting(step) && !step->calls && !step->hosted)
         timers_set(&run->timers, &step->wake, TIMER_SOON);
-    slots_leave(&run->slots, &step->waiter);
+    stop_waiting(step);
     if (step->ops->cancel)
         step->ops->cancel(step);
 }
@@ -142,8 +174,8 @@ bool active_step_wind_down(ActiveStep *step) {
     if (!step->calls || !step->planned->kind->takes_slot)
         return false;
     step->is_winding_down = true;
-    step->cancelled |= slots_is_waiting(&step->waiter);
-    slots_leave(&step->run->slots, &step->waiter);
+    step->cancelled |= is_waiting(step);
+    stop_waiting(step);
     for (StepCall *call = step->calls; call; call = call->next) {
         if (step_call_awaits_retry(call)) {
             step_call_cancel(call);
@@ -155,7 +187,8 @@ bool active_step_wind_down(ActiveStep *step) {
 
 bool active_step_progress(const ActiveStep *step, Progress *progress) {
     const Step *planned = step->planned;
-    if (step->calls && step->calls->is_away && step->calls->worker != workers_current())
+    if (step->task->renews ||
+        (step->calls && step->calls->is_away && step->calls->worker != workers_current()))
         return false;
     *progress = (Progress){.step = step->index,
                            .doing = planned->mode == STEP_POLL ? DOING_POLL_DELAY : DOING_CHECK,
@@ -166,11 +199,13 @@ bool active_step_progress(const ActiveStep *step, Progress *progress) {
         step_call_describe(step->calls, progress);
     else if (slots_is_waiting(&step->waiter))
         progress->doing = DOING_QUEUED;
+    else if (step->login_waiter.renewal || step->hosted)
+        progress->doing = DOING_RENEWAL;
     return true;
 }
 
 void active_step_fault(ActiveStep *step, Slice words) {
-    slots_leave(&step->run->slots, &step->waiter);
+    stop_waiting(step);
     if (step->fault)
         return;
     step->fault = step_result_new(step->index);
@@ -193,7 +228,7 @@ static bool stop_before_sending(ActiveStep *step) {
 
 void active_step_ask(ActiveStep *step, size_t slots) {
     step->cancelled |= step->is_winding_down;
-    if (step->cancelled || step->fault || slots_is_waiting(&step->waiter))
+    if (step->cancelled || step->fault || is_waiting(step))
         return;
     step->asked = slots;
     step->waiter.slots = step->planned->kind->takes_slot ? slots : 0;
@@ -201,8 +236,21 @@ void active_step_ask(ActiveStep *step, size_t slots) {
         slots_wait(&step->run->slots, &step->waiter);
 }
 
+// The checks read the token that was sent. Calls in flight read the scope without the lock.
+static void follow_renewals(ActiveStep *step) {
+    const Credentials *credentials = leases_credentials(step->task->leases);
+    if (!step->calls)
+        credentials_enter_scope(credentials, &step->checker.scope);
+    if (step->previewed && step->previewed->credentials != credentials) {
+        step_call_free(step->previewed);
+        step->previewed = NULL;
+    }
+}
+
 void active_step_send(ActiveStep *step, size_t slots, Nanos timeout) {
     TaskContext *task = step->task;
+    if (task->leases)
+        follow_renewals(step);
     // Calls that share a jar at the same time must share a thread.
     Worker *worker =
         step->planned->kind->takes_slot
@@ -216,6 +264,7 @@ void active_step_send(ActiveStep *step, size_t slots, Nanos timeout) {
         step->previewed = NULL;
         step->started++;
         call->worker = worker;
+        call->has_slot = step->planned->kind->takes_slot;
         call->timeout = timeout;
         DL_APPEND(step->calls, call);
     }
@@ -223,12 +272,27 @@ void active_step_send(ActiveStep *step, size_t slots, Nanos timeout) {
 }
 
 void active_step_settle(ActiveStep *step) {
-    if (!step->calls && !slots_is_waiting(&step->waiter))
+    if (!step->calls && !is_waiting(step) && !step->hosted)
         step->ops->drained(step);
 }
 
+static void note_logins(ActiveStep *step, StepResult *result, const StepCall *shown) {
+    if (result->valid_for)
+        leases_note_validity(step->task->leases,
+                             step_call_final(shown)->timing.started + step->run->publisher.began,
+                             result->valid_for);
+    if (step->renewed.count == 0)
+        return;
+    Renewed *renewed = ARENA_COPY_ARRAY(&result->arena, step->renewed.items, step->renewed.count);
+    for (size_t i = 0; i < step->renewed.count; i++)
+        renewed[i].login = arena_copy(&result->arena, renewed[i].login);
+    result->renewed = renewed;
+    result->renewed_count = step->renewed.count;
+    VECTOR_FREE(&step->renewed);
+    arena_free(&step->renewed_names);
+}
+
 void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown) {
-    Publisher *publisher = &step->run->publisher;
     if (step->cancelled || !result) {
         step_result_free(result);
         result = step->fault;
@@ -241,7 +305,10 @@ void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown) {
     result->calls = step->started;
     result->retries = step->retries;
     result->dropped_cookies = cookie_jar_take_dropped(step->task->jar);
-    if (shown)
+    if (step->task->leases)
+        note_logins(step, result, shown);
+    // The fault of a renewal shows that one's call.
+    if (shown && !result->shown_count)
         checker_finish(&step->checker, &shown->checked, shown->sent.items, shown->sent.count,
                        result);
     else
@@ -259,7 +326,7 @@ void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown) {
     uint32_t requests = step->requests;
     bool is_judged = !step->cancelled && (result->error.len == 0 || result->error_line);
     saved_calls_end_step(owner->task.saved, step->results_before, result->retries, is_judged);
-    publisher_step(publisher, owner->task.latest_index, result);
+    renewal_route_step(&owner->task, result);
     step_call_free(step->previewed);
     step_call_free(shown);
     step_result_free(step->fault);

@@ -11,7 +11,7 @@ typedef struct {
     void (*admitted)(ActiveStep *step, size_t slots);
     // The call has ended, its transcripts are published and its slot is free. Takes over the call.
     void (*answered)(ActiveStep *step, StepCall *call);
-    // No call is left, and none is waiting for a slot.
+    // No call is left, and none is waiting for a slot or a login.
     void (*drained)(ActiveStep *step);
     // Ends any wait of its own at once. May be NULL.
     void (*cancel)(ActiveStep *step);
@@ -33,6 +33,10 @@ struct ActiveStep {
     const StepModeOps *ops;
     StepOwner *owner;
     SlotWaiter waiter;
+    RenewalWaiter login_waiter;
+    size_t hosted; // renewals that it asked for first, and that go on
+    VECTOR(Renewed) renewed;
+    Arena renewed_names;
     size_t asked; // how many calls the waiter is for
     Timer wake;
     StepCall *calls; // those that have not been answered
@@ -67,6 +71,9 @@ bool active_step_progress(const ActiveStep *step, Progress *progress);
 // without the lock.
 void active_step_examine(StepCall *call);
 void active_step_take_back(StepCall *call);
+
+// In which its call of that index is rendered. The credentials may be NULL.
+StepScope active_step_scope(const ActiveStep *step, uint32_t call, const Credentials *credentials);
 
 // The rest is for the modes.
 

@@ -38,6 +38,7 @@ static void start_next_step(ActiveTask *task) {
 static void end_task(ActiveTask *task, State state) {
     StepOwner *base = &task->base;
     flow_run_end(&base->task);
+    login_end_task(&base->task, state);
     TaskChange end = {.state = state, .requests = task->requests};
     if (state == STATE_CANCELLED)
         end.cause = task->cancel_cause;
@@ -75,6 +76,7 @@ ActiveTask *active_task_start(TaskOwner *owner, TaskContext context) {
     task->owner = owner;
     generation_retain(context.generation);
     DL_APPEND(context.run->running, task);
+    login_begin_task(&task->base.task);
     flow_run_begin(&task->base.task);
     task->state = flow_run_advance(&task->flow, &task->base.task);
     task->end.fire = end_unstarted;

@@ -2,6 +2,7 @@
 
 #include "check/check.h"
 #include "run/schedule/clean_up.h"
+#include "run/step/renewal.h"
 
 enum { SCRATCH_SIZE = 1024 };
 
@@ -11,7 +12,7 @@ static const Step *step_at(const TaskContext *task, uint32_t index) {
 
 static void publish_result(TaskContext *task, StepResult *result) {
     saved_calls_discard(task->saved);
-    publisher_step(&task->run->publisher, task->latest_index, result);
+    renewal_route_step(task, result);
 }
 
 static FlowFrame *frame_new(FlowFrame *outer, uint32_t caller) {

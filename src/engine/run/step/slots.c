@@ -9,6 +9,10 @@ void slots_wait(Slots *slots, SlotWaiter *waiter) {
         DL_PREPEND(slots->waiters, waiter);
 }
 
+void slots_wait_first(Slots *slots, SlotWaiter *waiter) {
+    DL_PREPEND(slots->waiters, waiter);
+}
+
 void slots_leave(Slots *slots, SlotWaiter *waiter) {
     if (slots_is_waiting(waiter)) {
         DL_DELETE(slots->waiters, waiter);

@@ -23,6 +23,8 @@ static inline bool slots_is_waiting(const SlotWaiter *waiter) {
 }
 
 void slots_wait(Slots *slots, SlotWaiter *waiter);
+// For one that had its turn, and gave its slots back.
+void slots_wait_first(Slots *slots, SlotWaiter *waiter);
 // Does nothing to one that is not waiting.
 void slots_leave(Slots *slots, SlotWaiter *waiter);
 void slots_release(Slots *slots, size_t count);

@@ -1,5 +1,6 @@
 #include "run/step/step_call.h"
 
+#include "base/system.h"
 #include "plan/format/format.h"
 #include "run/step/active_step.h"
 
@@ -18,15 +19,16 @@ static Transcript *last_sent(const StepCall *call) {
 static Transcript *prepare_next(StepCall *call) {
     call->unsent = transcript_new(call->step->planned->kind->key->name);
     call->unsent->call = call->index;
+    call->unsent->max_body = call->step->planned->max_body;
     return call->unsent;
 }
 
 bool step_call_render(StepCall *call) {
     const ActiveStep *step = call->step;
-    StepScope scope = step->checker.scope;
-    scope.repeat_index = call->index;
-    scope.item = step->items ? &step->items[call->index] : NULL;
-    scope.previous = step->previous;
+    const StepScope scope = active_step_scope(step, call->index, call->credentials);
+    if (call->credentials)
+        credentials_enter_jar(call->credentials, call->call.jar);
+    call->draws.count = 0;
     Error error;
     bool is_rendered = kind_of(call)->render(&call->call, &scope.scope, prepare_next(call), &error);
     publisher_credentials(&step->run->publisher, call->unsent);
@@ -71,6 +73,19 @@ static void start_next(Job *job) {
     start(call);
 }
 
+static void give_up(Job *job);
+
+static void start_with_new_credentials(Job *job) {
+    StepCall *call = CONTAINER_OF(job, StepCall, job);
+    transcript_release(call->unsent);
+    if (step_call_render(call)) {
+        start(call);
+        return;
+    }
+    call->job = (Job){.done = give_up};
+    worker_post_own(call->worker, &call->job);
+}
+
 static void cancel_in_flight(Job *job) {
     StepCall *call = CONTAINER_OF(job, StepCall, cancellation);
     if (call->in_flight)
@@ -83,8 +98,10 @@ static bool retry_covers(const Step *step, const Transcript *transcript) {
     int code = transcript->outcome.code;
     if (failure == FAILURE_CONNECT)
         return step->retry.on_connect;
-    return step->retry.on_5xx && code >= type->retried_from && code < type->retried_end &&
-           failure != FAILURE_DEADLINE;
+    bool is_named = step->retry.on_5xx && code >= type->retried_from && code < type->retried_end;
+    for (size_t i = 0; i < step->retry.code_count; i++)
+        is_named |= step->retry.codes[i] == code;
+    return is_named && failure != FAILURE_DEADLINE;
 }
 
 static bool plan_retry(StepCall *call, Transcript *transcript) {
@@ -95,12 +112,32 @@ static bool plan_retry(StepCall *call, Transcript *transcript) {
     Nanos delay = retry->delay;
     for (uint32_t i = 1; i < call->attempts && delay > 0 && delay < NANOS_NEVER; i++)
         delay = clock_after(delay, delay);
-    call->retry_at = clock_after(clock_now(), delay);
-    if (call->retry_at >= call->call.deadline)
+    const AnswerType *type = step_kind_answers(kind_of(call));
+    Nanos asked = type->retry_after ? type->retry_after(transcript) : 0;
+    call->retry_at = clock_after(clock_now(), asked > delay ? asked : delay);
+    if (call->retry_at >= call->call.deadline) {
+        if (asked > delay)
+            transcript_add_note(transcript, SLICE("not retried"),
+                                SLICE("Retry-After is past the step's timeout"));
         return false;
+    }
     call->attempts++;
     transcript->role = ROLE_RETRIED;
     kind_of(call)->repeat(&call->call, prepare_next(call));
+    return true;
+}
+
+static bool plan_answer(StepCall *call, Transcript *transcript) {
+    const StepKind *kind = kind_of(call);
+    if (transcript->failure.kind != FAILURE_NONE || !kind->is_challenged ||
+        !kind->is_challenged(&call->call))
+        return false;
+    Error error;
+    if (!kind->meet_challenge(&call->call, prepare_next(call), &error)) {
+        call->refusal = error.message;
+        return false;
+    }
+    transcript->role = ROLE_CHALLENGE;
     return true;
 }
 
@@ -136,7 +173,8 @@ static void end_attempt(Call *ended) {
     StepCall *call = CONTAINER_OF(ended, StepCall, call);
     Transcript *transcript = last_sent(call);
     call->in_flight = false;
-    bool goes_on = !call->cancelled && (plan_retry(call, transcript) || plan_hop(call, transcript));
+    bool goes_on = !call->cancelled && (plan_answer(call, transcript) ||
+                                        plan_retry(call, transcript) || plan_hop(call, transcript));
     const AnswerType *type = step_kind_answers(kind_of(call));
     size_t cost = type->decode_cost ? type->decode_cost(transcript) : 0;
     // An expression may convert, parse or hash a body that needs no decoding.
@@ -164,12 +202,66 @@ static bool is_paused(const StepCall *call) {
     return call->step->run->slots.is_closed && !call->step->passes_pause && !call->cancelled;
 }
 
+static void give_up(Job *job) {
+    StepCall *call = CONTAINER_OF(job, StepCall, job);
+    call->is_away = false;
+    worker_withdraw(&call->cancellation);
+    active_step_fault(call->step, call->refusal);
+    active_step_take_back(call);
+}
+
+void step_call_release_slot(StepCall *call) {
+    if (!call->has_slot)
+        return;
+    call->has_slot = false;
+    slots_release(&call->step->run->slots, 1);
+    worker_release(call->worker);
+}
+
+static void go_on(StepCall *call);
+
+static void take_slot_again(SlotWaiter *waiter) {
+    StepCall *call = CONTAINER_OF(waiter, StepCall, slot_waiter);
+    call->has_slot = true;
+    workers_assign(call->step->run->workers, call->worker, 1, true);
+    call->call.deadline = clock_after(call->call.deadline, clock_now() - call->released_at);
+    go_on(call);
+}
+
+static void resume_after_renewal(RenewalWaiter *waiter) {
+    StepCall *call = CONTAINER_OF(waiter, StepCall, login_waiter);
+    if (call->step->fault) {
+        active_step_take_back(call);
+        return;
+    }
+    call->slot_waiter = (SlotWaiter){take_slot_again, 1, .passes_closed = call->step->passes_pause};
+    slots_wait_first(&call->step->run->slots, &call->slot_waiter);
+}
+
+static void retry_with_logins(StepCall *call) {
+    ActiveStep *step = call->step;
+    if (renewal_await(&call->login_waiter, call->index)) {
+        step_call_release_slot(call);
+        call->released_at = clock_now();
+        return;
+    }
+    const Credentials *credentials = leases_credentials(step->task->leases);
+    const bool is_renewed = credentials != call->credentials;
+    call->credentials = credentials;
+    if (step->calls == call && !call->next)
+        credentials_enter_scope(credentials, &step->checker.scope);
+    send_away(call, is_renewed ? start_with_new_credentials : start_next);
+}
+
+// The retry of a hop is not rendered again, which would send the first request of the chain.
 static void go_on(StepCall *call) {
     if (call->cancelled) {
         active_step_take_back(call);
     } else if (is_paused(call)) {
         call->parked_at = clock_now();
         DL_APPEND2(call->step->run->parked, call, parked_prev, parked_next);
+    } else if (call->credentials && step_call_awaits_retry(call) && call->hops.count == 0) {
+        retry_with_logins(call);
     } else {
         send_away(call, start_next);
     }
@@ -188,8 +280,7 @@ static void come_back(Job *job) {
         active_step_take_back(call);
         return;
     }
-    publisher_transcript(&step->run->publisher, step->task->latest_index, step->index,
-                         last_sent(call));
+    renewal_route_transcript(step->task, step->index, last_sent(call));
     if (step_call_awaits_retry(call) && step->is_winding_down)
         call->cancelled = step->cancelled = true;
     if (step_call_awaits_retry(call) && !call->cancelled)
@@ -217,12 +308,26 @@ void step_call_unpark_all(RunContext *run) {
 void step_call_cancel(StepCall *call) {
     if (atomic_exchange(&call->cancelled, true))
         return;
+    renewal_leave(&call->login_waiter);
+    slots_leave(&call->step->run->slots, &call->slot_waiter);
     if (call->is_away)
         worker_post(call->worker, &call->cancellation);
     else if (call->parked_at)
         unpark(call);
     else
         timers_set(&call->step->run->timers, &call->timer, TIMER_SOON);
+}
+
+// A retry with a new token must be the same request otherwise, with the same Idempotency-Key.
+static void prepare_for_logins(StepCall *call) {
+    call->credentials = leases_credentials(call->step->task->leases);
+    if (call->step->planned->retry.attempts == 1)
+        return;
+    call->login_waiter = (RenewalWaiter){resume_after_renewal, .step = call->step};
+    random_fill(call->seed, sizeof call->seed);
+    call->draws.seed = (Slice){call->seed, sizeof call->seed};
+    call->call.draws = &call->draws;
+    call->call.now = clock_wall();
 }
 
 StepCall *step_call_new(ActiveStep *step, uint32_t index) {
@@ -240,6 +345,8 @@ StepCall *step_call_new(ActiveStep *step, uint32_t index) {
                                 .ended = end_attempt},
                        .index = index,
                        .attempts = 1};
+    if (step->task->leases)
+        prepare_for_logins(call);
     return call;
 }
 
@@ -276,8 +383,12 @@ static void take_snapshot(StepCall *call, Progress *progress) {
 }
 
 void step_call_describe(StepCall *call, Progress *progress) {
-    if (!call->is_away)
-        progress->doing = call->parked_at ? DOING_QUEUED : DOING_RETRY_DELAY;
+    if (call->login_waiter.renewal)
+        progress->doing = DOING_RENEWAL;
+    else if (!call->is_away)
+        progress->doing = call->parked_at || slots_is_waiting(&call->slot_waiter)
+                              ? DOING_QUEUED
+                              : DOING_RETRY_DELAY;
     else
         progress->doing = call->in_flight ? DOING_REQUEST : DOING_CHECK;
     if (progress->doing == DOING_REQUEST)

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "check/check.h"
-#include "run/run_context.h"
-
-typedef struct ActiveStep ActiveStep;
+#include "run/step/renewal.h"
 
 typedef struct StepCall {
     ActiveStep *step;
@@ -13,11 +11,19 @@ typedef struct StepCall {
     struct StepCall *parked_prev, *parked_next;
     Timer timer;
     Nanos parked_at;
+    bool has_slot;
+    // A retry gives its slot back while it waits for a login.
+    RenewalWaiter login_waiter;
+    SlotWaiter slot_waiter;
+    Nanos released_at;
     Job cancellation;
     atomic_bool cancelled;
     bool is_away; // so only its worker may use what follows
 
     Call call;
+    const Credentials *credentials; // with which it is rendered, or NULL
+    Draws draws;
+    char seed[16];
     Job job;
     struct StepCall *leaves_with; // the next of the calls that are sent together
     uint32_t index;               // among its step's, in the order of their starts
@@ -45,6 +51,8 @@ bool step_call_render(StepCall *call);
 // rendered, none is sent. Each comes back through active_step_take_back, and never within any of
 // these functions.
 void step_call_send(StepCall *first);
+// Does nothing to one that has none.
+void step_call_release_slot(StepCall *call);
 void step_call_cancel(StepCall *call);
 // Sends the retries and hops that a pause no longer holds up. Their deadlines have stood still.
 void step_call_unpark_all(RunContext *run);

@@ -77,8 +77,9 @@ static void poll_answered(ActiveStep *step, StepCall *call) {
         is_over = step->cancelled = true;
     if (!is_over) {
         step->checker.results->members.count = step->results_before;
-        publisher_poll(&run->publisher, step->task->latest_index, call->checked.result,
-                       poll->deadline);
+        if (!step->task->renews)
+            publisher_poll(&run->publisher, step->task->latest_index, call->checked.result,
+                           poll->deadline);
         Nanos next = clock_after(clock_now(), step->planned->interval);
         timers_set(&run->timers, &poll->pause, next < poll->deadline ? next : poll->deadline);
     }

@@ -6,8 +6,8 @@
 #include "plan/load/source.h"
 #include "value/json.h"
 
-enum { MULTIPART_FIELDS, MULTIPART_FILES };
-enum { UPLOAD_PATH, UPLOAD_FILENAME, UPLOAD_CONTENT_TYPE };
+enum { MULTIPART_FIELDS, MULTIPART_FILES, MULTIPART_PARTS };
+enum { UPLOAD_PATH, UPLOAD_FILENAME, UPLOAD_CONTENT_TYPE, PART_NAME, PART_VALUE };
 static const FormatKey upload_keys[] = {
     [UPLOAD_PATH] = {KEY("path", SHAPE_TEXT, "The file, as seen from the plan."), .required = true,
                      .elsewhere = "src file"},
@@ -19,10 +19,26 @@ static const FormatKey upload_keys[] = {
 };
 SECTION(upload, .title = "a file of multipart");
 
+static const FormatKey part_keys[] = {
+    [UPLOAD_PATH] = {KEY("path", SHAPE_TEXT, "A file to send, as seen from the plan."),
+                     .elsewhere = "src file"},
+    [UPLOAD_FILENAME] = {KEY("filename", SHAPE_TEXT, "By default the path's last part, or none.")},
+    [UPLOAD_CONTENT_TYPE] = {KEY("contentType", SHAPE_TEXT,
+                                 "By default application/octet-stream for a file, or none."),
+                             .elsewhere = "type"},
+    [PART_NAME] = {KEY("name", SHAPE_TEXT, "The name of the form's field."), .required = true},
+    [PART_VALUE] = {KEY("value", SHAPE_TEMPLATE, "Text to send, in place of a file."),
+                    .elsewhere = "text content body"},
+};
+SECTION(part, .title = "a part of multipart", .first_listed = PART_NAME);
+
 static const FormatKey multipart_keys[] = {
     [MULTIPART_FIELDS] = {KEY("fields", SHAPE_FIELDS, "The parts that are text.")},
     [MULTIPART_FILES] = {KEY("files", SHAPE_SECTION_MAP, "The parts that are files."),
                          .section = &format_upload, .in_place = SHAPE_NAMES},
+    [MULTIPART_PARTS] = {KEY("parts", SHAPE_SECTION_LIST,
+                             "Text and files, sent in the order written."),
+                         .section = &format_part, .if_none = "is empty; list at least one part"},
 };
 SECTION(multipart, .title = "multipart");
 
@@ -149,22 +165,44 @@ static void read_json(const Site *site, const Context *context, BodyPlan *body) 
 
 typedef VECTOR(Upload) Uploads;
 
-static Upload find_or_read(const Site *site, Slice written) {
-    Attachment file = source_attach(site, written, TRANSCRIPT_MAX_BODY);
+static Upload find_or_read(const Site *site, Slice written, size_t max_size) {
+    Attachment file = source_attach(site, written, max_size);
     return (Upload){.path = arena_copy(site->source->load->arena, written),
                     .sha256 = file.sha256,
                     .bytes = file.bytes,
                     .location = file.location};
 }
 
-static void read_body_file(const Site *site, Slice path, BodyPlan *body) {
-    Upload upload = find_or_read(site, path);
-    body->uploads = ARENA_COPY_ARRAY(site->source->load->arena, &upload, 1);
+static void read_body_file(const Entry *path, size_t max_size, BodyPlan *body) {
+    Upload upload = find_or_read(&path->site, path->text, max_size);
+    body->uploads = ARENA_COPY_ARRAY(path->site.source->load->arena, &upload, 1);
     body->upload_count = 1;
 }
 
-static void read_part(const Site *site, Slice field, Uploads *uploads) {
-    Arena *arena = site->source->load->arena;
+// From the entries of a file or a part, which may have no path.
+static Upload read_upload(Source *source, const Entries *entries, Slice field, size_t max_size) {
+    Arena *arena = source->load->arena;
+    const Entry *path = &entries->at[UPLOAD_PATH], *filename = &entries->at[UPLOAD_FILENAME],
+                *type = &entries->at[UPLOAD_CONTENT_TYPE];
+    Upload upload = {0};
+    if (path->valid) {
+        upload = find_or_read(&path->site, path->text, max_size);
+        upload.filename = file_name(upload.path);
+        upload.content_type = SLICE("application/octet-stream");
+    }
+    upload.field = arena_copy(arena, field);
+    if (filename->valid)
+        upload.filename = arena_copy(arena, filename->text);
+    if (type->valid)
+        upload.content_type = arena_copy(arena, type->text);
+    Error error = {0};
+    if (type->valid &&
+        !request_check_header(SLICE("Content-Type"), type->text, &source->arena, &error))
+        site_error(&type->site, "%.*s", SLICE_ARG(error.message));
+    return upload;
+}
+
+static void read_file(const Site *site, Slice field, size_t max_size, Uploads *uploads) {
     Entries entries = {0};
     Entry *path = &entries.at[UPLOAD_PATH];
     if (site->node->kind == NODE_MAP) {
@@ -173,22 +211,11 @@ static void read_part(const Site *site, Slice field, Uploads *uploads) {
         path->site = *site;
         path->valid = site_literal(site, "a path", &path->text);
     }
-    if (!path->valid)
-        return;
-    const Entry *filename = &entries.at[UPLOAD_FILENAME], *type = &entries.at[UPLOAD_CONTENT_TYPE];
-    Upload upload = find_or_read(&path->site, path->text);
-    upload.field = arena_copy(arena, field);
-    upload.filename = filename->valid ? arena_copy(arena, filename->text) : file_name(upload.path);
-    upload.content_type =
-        type->valid ? arena_copy(arena, type->text) : SLICE("application/octet-stream");
-    Error error = {0};
-    if (type->valid &&
-        !request_check_header(SLICE("Content-Type"), type->text, &site->source->arena, &error))
-        site_error(&type->site, "%.*s", SLICE_ARG(error.message));
-    VECTOR_PUSH(uploads, upload);
+    if (path->valid)
+        VECTOR_PUSH(uploads, read_upload(site->source, &entries, field, max_size));
 }
 
-static void read_parts(const Site *map, BodyPlan *body) {
+static void read_files(const Site *map, size_t max_size, BodyPlan *body) {
     Uploads uploads = {0};
     for (size_t i = 0; i < map->node->len; i++) {
         Slice field = {0};
@@ -196,8 +223,8 @@ static void read_parts(const Site *map, BodyPlan *body) {
             continue;
         Site site = site_of_pair(map, &map->node->pairs[i]);
         for (size_t j = 0; j < site_count(&site); j++) {
-            Site part = site_at(&site, j);
-            read_part(&part, field, &uploads);
+            Site file = site_at(&site, j);
+            read_file(&file, field, max_size, &uploads);
         }
     }
     body->uploads = ARENA_COPY_ARRAY(map->source->load->arena, uploads.items, uploads.count);
@@ -205,15 +232,45 @@ static void read_parts(const Site *map, BodyPlan *body) {
     VECTOR_FREE(&uploads);
 }
 
-static void read_multipart(const Site *site, const Context *context, BodyPlan *body) {
+static void read_parts(const Site *list, const Context *context, size_t max_size, BodyPlan *body) {
+    Arena *arena = list->source->load->arena;
+    Upload *parts = ARENA_ARRAY(arena, Upload, list->node->len);
+    const Template **values = ARENA_ARRAY(arena, const Template *, list->node->len);
+    for (size_t i = 0; i < list->node->len; i++) {
+        Site site = site_of_item(list, i);
+        Entries entries;
+        if (!section_read(&site, &format_part, &entries))
+            continue;
+        const Entry *name = &entries.at[PART_NAME], *value = &entries.at[PART_VALUE];
+        if (value->written == entries.at[UPLOAD_PATH].written && !entries.has_unknown_key)
+            site_error(&site, "a part has exactly one of value, for text, and path, for a file");
+        if (value->valid)
+            values[i] = compile_template(&value->site, context);
+        parts[i] =
+            read_upload(list->source, &entries, name->valid ? name->text : SLICE(""), max_size);
+    }
+    body->uploads = parts;
+    body->upload_count = list->node->len;
+    body->values = values;
+}
+
+static void read_multipart(const Site *site, const Context *context, size_t max_size,
+                           BodyPlan *body) {
     Entries entries;
     section_read(site, &format_multipart, &entries);
-    if (entries.at[MULTIPART_FIELDS].valid)
-        body->fields = field_plan_read(&entries.at[MULTIPART_FIELDS].site, context);
-    if (entries.at[MULTIPART_FILES].valid)
-        read_parts(&entries.at[MULTIPART_FILES].site, body);
+    const Entry *fields = &entries.at[MULTIPART_FIELDS], *files = &entries.at[MULTIPART_FILES],
+                *parts = &entries.at[MULTIPART_PARTS];
+    if (fields->valid)
+        body->fields = field_plan_read(&fields->site, context);
+    if (files->valid)
+        read_files(&files->site, max_size, body);
+    if (parts->valid)
+        read_parts(&parts->site, context, max_size, body);
+    if (parts->valid && (fields->valid || files->valid))
+        site_error(site, "parts go in the order written, which fields and files do not have; list "
+                         "those under parts too");
     if (site->node->len == 0)
-        site_error(site, "multipart needs fields, files or both");
+        site_error(site, "multipart needs fields, files or both, or else parts");
 }
 
 static void read_text_body(const Site *site, const Context *context, BodyPlan *body) {
@@ -224,7 +281,8 @@ static void read_text_body(const Site *site, const Context *context, BodyPlan *b
             site, "body takes text; write json to send this as JSON, or form to send it as a form");
 }
 
-const BodyPlan *body_plan_read(const Entry *entry, BodyKind kind, const Context *context) {
+const BodyPlan *body_plan_read(const Entry *entry, BodyKind kind, const Context *context,
+                               size_t max_file_size) {
     BodyPlan *body = ARENA_NEW(entry->site.source->load->arena, BodyPlan);
     body->kind = kind;
     if (kind == BODY_FORM)
@@ -234,8 +292,8 @@ const BodyPlan *body_plan_read(const Entry *entry, BodyKind kind, const Context 
     else if (kind == BODY_TEXT)
         read_text_body(&entry->site, context, body);
     else if (kind == BODY_FILE)
-        read_body_file(&entry->site, entry->text, body);
+        read_body_file(entry, max_file_size, body);
     else
-        read_multipart(&entry->site, context, body);
+        read_multipart(&entry->site, context, max_file_size, body);
     return body;
 }

@@ -18,9 +18,11 @@ typedef struct {
     FieldPlans fields; // BODY_FORM and BODY_MULTIPART
     const Upload *uploads;
     size_t upload_count;
+    const Template *const *values; // with `parts`, one for each upload: NULL for a file
 } BodyPlan;
 
 extern const Section format_multipart;
 
 // `entry` is that of the key for this kind of body.
-const BodyPlan *body_plan_read(const Entry *entry, BodyKind kind, const Context *context);
+const BodyPlan *body_plan_read(const Entry *entry, BodyKind kind, const Context *context,
+                               size_t max_file_size);

@@ -119,16 +119,18 @@ bool field_plan_has_header(FieldPlans headers, Slice name) {
     return false;
 }
 
-// The keys of basic and awsSigV4 are indexed as the parts of an Auth.
-enum { SCHEME_BEARER, SCHEME_BASIC, SCHEME_AWS_SIGV4 };
+// The keys of basic, digest and awsSigV4 are indexed as the parts of an Auth.
+enum { SCHEME_BEARER, SCHEME_BASIC, SCHEME_DIGEST, SCHEME_AWS_SIGV4 };
 
 static const FormatKey basic_keys[] = {
-    [AUTH_USER] = {KEY("user", SHAPE_TEMPLATE, "The user's name, with no colon."), .required = true,
-                   .elsewhere = "username"},
+    [AUTH_USER] = {KEY("user", SHAPE_TEMPLATE, "The user's name. In basic it has no colon."),
+                   .required = true, .elsewhere = "username"},
     [AUTH_PASSWORD] = {KEY("password", SHAPE_TEMPLATE, "The password, which may be \"\"."),
                        .required = true, .elsewhere = "pass"},
 };
 SECTION(basic, .title = "auth.basic");
+
+static const Section format_digest = {"auth.digest", basic_keys, .key_count = COUNT_OF(basic_keys)};
 
 static const FormatKey aws_sigv4_keys[] = {
     [AUTH_ACCESS_KEY] = {KEY("accessKey", SHAPE_TEMPLATE, "The access key's id."), .required = true,
@@ -148,13 +150,17 @@ static const FormatKey auth_keys[] = {
                        .elsewhere = "token"},
     [SCHEME_BASIC] = {KEY("basic", SHAPE_SECTION, "A user and a password."),
                       .section = &format_basic},
+    [SCHEME_DIGEST] = {KEY("digest", SHAPE_SECTION,
+                           "A user and a password, to answer a challenge with."),
+                       .section = &format_digest},
     [SCHEME_AWS_SIGV4] = {KEY("awsSigV4", SHAPE_SECTION, "Signs with AWS Signature Version 4."),
                           .section = &format_aws_sigv4, .elsewhere = "aws awsv4 sigv4"},
 };
 SECTION(auth, .title = "auth");
 
 static bool is_secret(AuthKind kind, size_t part) {
-    return kind == AUTH_BASIC ? part == AUTH_PASSWORD : part != AUTH_REGION && part != AUTH_SERVICE;
+    return kind == AUTH_BASIC || kind == AUTH_DIGEST ? part == AUTH_PASSWORD
+                                                     : part != AUTH_REGION && part != AUTH_SERVICE;
 }
 
 static void read_part(const Site *site, const Context *context, AuthPlan *auth, size_t part) {
@@ -177,6 +183,7 @@ static void read_part(const Site *site, const Context *context, AuthPlan *auth, 
 static const AuthPlan *read_scheme(const Site *site, size_t key, const Context *context) {
     static const AuthKind kinds[] = {[SCHEME_BEARER] = AUTH_BEARER,
                                      [SCHEME_BASIC] = AUTH_BASIC,
+                                     [SCHEME_DIGEST] = AUTH_DIGEST,
                                      [SCHEME_AWS_SIGV4] = AUTH_AWS_SIGV4};
     AuthPlan *auth = ARENA_NEW(site->source->load->arena, AuthPlan);
     auth->kind = kinds[key];
@@ -217,7 +224,7 @@ bool auth_plan_read(const Site *site, const Entry *headers, const Context *conte
             header->auth = read_scheme(&entries.at[key].site, key, context);
     }
     if (schemes > 1 || site->node->len == 0)
-        return site_error(site, "auth takes exactly one of bearer, basic and awsSigV4");
+        return site_error(site, "auth takes exactly one of bearer, basic, digest and awsSigV4");
     if (names_header(headers, header->name))
         return site_error(site,
                           "auth sets the header Authorization, and so does headers; keep one");

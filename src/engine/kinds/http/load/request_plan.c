@@ -59,7 +59,7 @@ static Slice read_method(const Entry *entry) {
 }
 
 static void read_bodies(const Site *site, const Entries *entries, const Context *context,
-                        RequestPlan *request) {
+                        size_t max_file_size, RequestPlan *request) {
     static const BodyKind kinds[] = {[HTTP_FORM] = BODY_FORM,
                                      [HTTP_JSON] = BODY_JSON,
                                      [HTTP_BODY] = BODY_TEXT,
@@ -70,7 +70,7 @@ static void read_bodies(const Site *site, const Entries *entries, const Context 
         if (!entries->at[key].valid)
             continue;
         phrase_add(&bodies, slice_of(format_http.keys[key].name));
-        request->body = body_plan_read(&entries->at[key], kinds[key], context);
+        request->body = body_plan_read(&entries->at[key], kinds[key], context, max_file_size);
     }
     if (bodies.count > 1)
         site_error(site, "an http step sends one body; this one sets %s",
@@ -106,5 +106,5 @@ void request_plan_load(const Entry *entry, const Context *context, Step *step) {
     if (request->query.count)
         url_plan_check_query(&entries.at[HTTP_QUERY].site, context, request->query,
                              request->method);
-    read_bodies(site, &entries, context, request);
+    read_bodies(site, &entries, context, step->max_body, request);
 }
