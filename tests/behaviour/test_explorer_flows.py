@@ -79,3 +79,11 @@ def test_an_assertion_is_added_to_the_step_as_written(explore, vero, server):
     term.wait_for(without=["for step 2"])
     term.press("{", ":", "C-u", "body.id == 7", "Enter", "a")
     term.wait_for("this step is in a flow or an undo")
+
+
+def test_the_prompt_reads_a_call_s_parameters(explore, server):
+    term = explore(FLOWS | plan(task("t", {"call": "make", "with": {"n": 21}})), url=server.url,
+                   size=(120, 36), locale=ASCII)
+    term.wait_for("1 errored")
+    term.press("2", ":", "params.n * 2", "Enter")
+    term.wait_for("= 42")

@@ -36,13 +36,12 @@ static void keep_captured(const Check *check, size_t first) {
     describe_captured(check, captured);
 }
 
-static void keep_row(const Check *check) {
+static SharedValue *keep_name(const Check *check, Name name) {
     const Scope *scope = check->evaluation.scope;
-    Value row = check->checker->keep.passed_values
-                    ? scope->lookup(scope, NAME_ROW, check->evaluation.arena)
-                    : (Value){0};
-    if (row.kind != VALUE_ABSENT)
-        check->result->row = shared_value_new(row, &check->result->arena);
+    Value value = check->checker->keep.passed_values
+                      ? scope->lookup(scope, name, check->evaluation.arena)
+                      : (Value){0};
+    return value.kind == VALUE_ABSENT ? NULL : shared_value_new(value, &check->result->arena);
 }
 
 static void note_lost_secret(StepResult *result, const Capture *capture) {
@@ -143,7 +142,8 @@ void capture_check(const Check *check) {
         capture_after_fault(check, values);
     }
     keep_captured(check, first);
-    keep_row(check);
+    check->result->row = keep_name(check, NAME_ROW);
+    check->result->params = keep_name(check, NAME_PARAMS);
 }
 
 void capture_secrets(const Check *check) {

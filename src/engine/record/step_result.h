@@ -107,9 +107,9 @@ typedef struct {
     size_t shown_count;
     uint32_t shown_call; // its number, set even where `shown` is empty; or STEP_NO_CALL
     Nanos deadline;      // of a poll that goes on, since the run began
-    // An object of its results, its task's row and the list of its `over`, if it has those and the
-    // run keeps passed values. A log has none.
-    SharedValue *captured, *row, *items;
+    // An object of its results, its task's row, its flow's parameters and the list of its `over`,
+    // if it has those and the run keeps passed values. A log has none.
+    SharedValue *captured, *row, *params, *items;
     // What its snapshot's file should hold instead, as check/snapshot.h describes; or NULL.
     SharedValue *snapshot;
     // A line for each result that it captured, where the run keeps passed values.

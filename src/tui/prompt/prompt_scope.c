@@ -122,6 +122,7 @@ static void take_run_names(const Record *record, const Focus *focus, Value value
     values[NAME_RESULTS] = results_at(&record->graph->tasks[focus->task],
                                       &record->runs[focus->task], focus->step, arena);
     values[NAME_ROW] = shared_value_hold(focus->result ? focus->result->row : NULL, arena);
+    values[NAME_PARAMS] = shared_value_hold(focus->result ? focus->result->params : NULL, arena);
     values[NAME_TASKS] = tasks_seen_from(record, file, arena);
 }
 

@@ -49,7 +49,7 @@ void task_table_note_cleaned(TaskTable *table, uint32_t clean_up) {
             continue;
         uint32_t rows = tasks[need->task].is_join ? tasks[need->task].need_count : 0;
         for (uint32_t maker = need->task; maker <= need->task + rows; maker++)
-            table->entries[maker].is_cleaned |= clean_up_writes(&tasks[maker]);
+            table->entries[maker].is_cleaned |= task->undo || clean_up_writes(&tasks[maker]);
     }
 }
 
