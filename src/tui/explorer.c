@@ -14,7 +14,7 @@ typedef struct {
     int cursor_x, cursor_y;
     bool has_ended;
     bool is_halted; // nothing moves but the clock
-    bool has_work;  // the filter's, for the next frame
+    bool has_work;  // the filter's or the screen's, for the next frame
 } Frame;
 
 static void open_views(Explorer *explorer) {
@@ -73,6 +73,7 @@ static Frame compose(Explorer *explorer) {
         footer_draw_halt(&explorer->scene, &area);
         load_panel_draw(&explorer->load_panel, record->graph->task_count > 0, &area);
         view->type->draw(view, area);
+        has_work |= explorer->screen == SCREEN_EXCHANGE && exchange_view_is_busy(view);
     }
     Frame frame = {
         shows_scratch ? -1 : footer_draw_bottom_line(explorer, bottom), bottom.y, record->ended,
@@ -82,7 +83,7 @@ static Frame compose(Explorer *explorer) {
         frame.cursor_y--;
     }
     if (shows_scratch)
-        scratch_draw(explorer, area, bottom, &frame.cursor_x, &frame.cursor_y);
+        frame.has_work |= scratch_draw(explorer, area, bottom, &frame.cursor_x, &frame.cursor_y);
     unlock_scene(explorer);
     return frame;
 }

@@ -32,6 +32,8 @@ struct View {
 
 View *graph_view_new(Scene *scene);
 View *exchange_view_new(Scene *scene);
+// Whether it last drew a body as still being read, and so wants another frame at once.
+bool exchange_view_is_busy(const View *view);
 View *timeline_view_new(Scene *scene);
 View *requests_view_new(Scene *scene);
 View *compare_view_new(Scene *scene);

@@ -82,7 +82,7 @@ TEST(indenting_json_changes_only_its_white_space) {
                  "{\n  \"a\": [\n    1.50e+400,\n    {},\n    []\n  ],\n"
                  "  \"b\": \"\\\",{ \\u00e9\",\n  \"c\": \"«secret my key»\"\n}\n");
     expect_paged("{\"a\":12345}", "[{\"a\":12345},1]", "[«secret my key»,1]");
-    expect_paged("48151623", "[INFO] a, 48151623", "[INFO] a, «secret my key»");
+    expect_paged("hunter-22", "[INFO] a, hunter-22", "[INFO] a, «secret my key»");
 }
 
 int main(void) {

@@ -26,6 +26,14 @@ Scrubber *scrubber_new_child(Scrubber *parent) {
     return scrubber;
 }
 
+Scrubber *scrubber_copy(const Scrubber *scrubber) {
+    Scrubber *copy = scrubber_new();
+    secret_search_copy(&copy->search, &scrubber->search);
+    copy->version = scrubber->version;
+    copy->is_off = scrubber->is_off;
+    return copy;
+}
+
 void scrubber_free(Scrubber *scrubber) {
     if (!scrubber)
         return;

@@ -12,6 +12,8 @@ typedef struct Scrubber Scrubber;
 Scrubber *scrubber_new(void);
 // It also hides all that the parent knows or comes to know, and tells the parent nothing.
 Scrubber *scrubber_new_child(Scrubber *parent);
+// One that knows the same secrets, for another thread.
+Scrubber *scrubber_copy(const Scrubber *scrubber);
 void scrubber_free(Scrubber *scrubber);
 // For text that is scrubbed already, whose «markers» a second pass would mangle.
 void scrubber_switch_off(Scrubber *scrubber);

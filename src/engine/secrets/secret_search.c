@@ -261,6 +261,23 @@ static bool has_byte_in(Slice text, unsigned char first, unsigned char last) {
     return false;
 }
 
+// `start` holds the labels above the node.
+static void copy_secrets(SecretSet *copy, const SecretNode *node, Buffer *start) {
+    buffer_append(start, (Slice){node->label, node->label_len});
+    if (node->name)
+        secret_set_add(copy, slice_of(node->name), buffer_slice(start));
+    for (size_t i = 0; i < node->child_count; i++)
+        copy_secrets(copy, &node->children[i], start);
+    start->len -= node->label_len;
+}
+
+void secret_search_copy(SecretSearch *copy, const SecretSearch *search) {
+    Buffer start = {0};
+    copy_secrets(&copy->set, &search->set.root, &start);
+    memcpy(copy->in_word, search->in_word, sizeof copy->in_word);
+    buffer_free(&start);
+}
+
 bool secret_search_add(SecretSearch *search, Slice name, Slice value) {
     if (search->set.longest == 0) {
         for (size_t byte = 0; byte < COUNT_OF(base64_codes); byte++)

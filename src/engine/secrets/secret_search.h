@@ -46,6 +46,9 @@ typedef struct {
 
 void secret_search_free(SecretSearch *search);
 
+// Into a zeroed one.
+void secret_search_copy(SecretSearch *copy, const SecretSearch *search);
+
 // As secret_set_add.
 bool secret_search_add(SecretSearch *search, Slice name, Slice value);
 

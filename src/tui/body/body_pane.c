@@ -1,5 +1,6 @@
 #include "tui/body/body_pane.h"
 
+#include "base/system.h"
 #include "base/text.h"
 #include "expr/trace.h"
 #include "report/transcript_text.h"
@@ -16,14 +17,22 @@ typedef struct {
     size_t size;      // of the whole body
     size_t wire_size; // if it came as gzip, and else 0
     Slice note;       // why it is not shown, not whole or not a tree; not scrubbed
-    Role note_role;
-    Rows *rows;    // NULL where there is nothing to show
-    Tree *tree;    // the same, for JSON
-    bool is_value; // of an expression, which may have marks that its text in `body` lacks
+    Rows *rows;       // NULL where there is nothing to show
+    Tree *tree;       // the same, for JSON
     const ViewSettings *settings;
     uint64_t secrets_version; // that the tree is known to be safe for
     int width;                // that shows it whole, once that is known
+    Role note_role;
     Arena arena;
+    // While another thread parses a large body, it owns the arena and these three.
+    Value json;
+    Error error;
+    bool is_json;
+
+    bool is_parsing;
+    bool is_value; // of an expression, which may have marks that its text in `body` lacks
+    Wakeup parsed;
+    pthread_t parser;
 } Content;
 
 enum { KIB = 1 << 10, MIB = 1 << 20 };
@@ -33,16 +42,53 @@ static void note(Content *content, Role role, Slice words) {
     content->note_role = role;
 }
 
-static void read_as_json(Content *content) {
-    Value value;
-    Error error;
-    if (json_parse(content->body.bytes, &content->arena, &value, &error)) {
-        content->tree = tree_new(content->settings, value, (Slice){0});
+static void show_as_text(Content *content) {
+    content->rows = transcript_text_is_binary(content->body)
+                        ? hex_rows_new(content->settings, content->body)
+                        : text_rows_new(content->settings, content->body,
+                                        markup_rows_form(content->body), ROLE_TEXT);
+}
+
+static void parse(Content *content) {
+    content->is_json =
+        json_parse(content->body.bytes, &content->arena, &content->json, &content->error);
+}
+
+static void show_parsed(Content *content) {
+    if (content->is_json) {
+        content->tree = tree_new(content->settings, content->json, (Slice){0});
         content->rows = &content->tree->rows;
-    } else {
-        note(content, ROLE_ERRORED,
-             arena_format(&content->arena, "not valid JSON: %.*s", SLICE_ARG(error.message)));
+        return;
     }
+    note(content, ROLE_ERRORED,
+         arena_format(&content->arena, "not valid JSON: %.*s", SLICE_ARG(content->error.message)));
+    show_as_text(content);
+}
+
+static void *parse_and_signal(void *content) {
+    parse(content);
+    wakeup_signal(((Content *)content)->parsed);
+    return NULL;
+}
+
+static void read_as_json(Content *content) {
+    content->is_parsing = content->body.bytes.len > MIB;
+    if (content->is_parsing) {
+        content->parsed = wakeup_open();
+        content->parser = thread_start(parse_and_signal, content);
+        return;
+    }
+    parse(content);
+    show_parsed(content);
+}
+
+static void finish_parsing(Content *content) {
+    if (!content->is_parsing)
+        return;
+    pthread_join(content->parser, NULL);
+    wakeup_close(content->parsed);
+    content->is_parsing = false;
+    show_parsed(content);
 }
 
 static void choose_form(Content *content, Body kept, Fields headers) {
@@ -67,11 +113,8 @@ static void choose_form(Content *content, Body kept, Fields headers) {
     }
     if (!content->note.len && fields_declare_json(headers))
         read_as_json(content);
-    if (!content->rows)
-        content->rows = transcript_text_is_binary(content->body)
-                            ? hex_rows_new(content->settings, content->body)
-                            : text_rows_new(content->settings, content->body,
-                                            markup_rows_form(content->body), ROLE_TEXT);
+    else
+        show_as_text(content);
 }
 
 static void read_part(Content *content, const Transcript *transcript, const Part *part) {
@@ -96,6 +139,7 @@ static void read_part(Content *content, const Transcript *transcript, const Part
 }
 
 static void content_free(Content *content) {
+    finish_parsing(content);
     if (content->rows)
         content->rows->type->free(content->rows);
     arena_free(&content->arena);
@@ -169,13 +213,17 @@ struct BodyPane {
     Content content;
     Viewport viewport;
     Rect rows_area;
+    bool has_goal; // where the cursor goes once the body is parsed
+    const Path *goal;
+    Arena goal_arena;
     bool was_visited; // until then, the cursor means nothing and is not shown
 };
 
-// Follows the secrets and the width, and returns whether there are rows.
+// Waits for the parser, follows the secrets and the width, and returns whether there are rows.
 static bool refresh(BodyPane *pane) {
     Viewport *viewport = &pane->viewport;
     pane->settings.scrubber = scene_scrubber(pane->scene);
+    finish_parsing(&pane->content);
     bool is_new = content_follow_secrets(&pane->content, pane->scene->record->scrubber);
     Rows *rows = pane->content.rows;
     if (!rows)
@@ -183,7 +231,16 @@ static bool refresh(BodyPane *pane) {
     if (is_new || !viewport->rows)
         *viewport = (Viewport){rows, rows->type->edge(rows, SEARCH_ON), 0, viewport->height};
     viewport->cursor = rows->type->settle(rows, viewport->cursor);
+    if (pane->has_goal && pane->content.tree) {
+        viewport_jump(viewport, tree_go_to(pane->content.tree, pane->goal));
+        pane->was_visited = true;
+    }
+    pane->has_goal = false;
     return true;
+}
+
+bool body_pane_is_busy(const BodyPane *pane) {
+    return pane->content.is_parsing;
 }
 
 BodyPane *body_pane_new(const Scene *scene) {
@@ -241,6 +298,7 @@ void body_pane_free(BodyPane *pane) {
         return;
     content_free(&pane->content);
     transcript_release(pane->transcript);
+    arena_free(&pane->goal_arena);
     free(pane);
 }
 
@@ -257,7 +315,7 @@ void body_pane_show(BodyPane *pane, Transcript *transcript, const Part *part) {
     pane->title = part ? body_pane_title(part) : SLICE("");
     pane->path = part ? body_pane_path(part) : SLICE("");
     pane->viewport.rows = NULL;
-    pane->was_visited = false;
+    pane->was_visited = pane->has_goal = false;
 }
 
 Slice body_pane_title(const Part *part) {
@@ -359,9 +417,19 @@ static Pen draw_rows(BodyPane *pane, Rect area, bool has_focus) {
 }
 
 void body_pane_draw(BodyPane *pane, Rect area, bool has_focus) {
+    enum { PATIENCE_MS = 4 };
+    if (pane->content.is_parsing && !wakeup_wait(pane->content.parsed, PATIENCE_MS)) {
+        pane->settings.scrubber = scene_scrubber(pane->scene);
+        draw_heading(pane, pen_at(area, 0), (Slice){0});
+        Pen pen = pen_at(area, 1);
+        pen_words(&pen, ROLE_MUTED, " reading…");
+        return;
+    }
     pane->settings.width = rows_width(area.width);
     pane->was_visited |= has_focus;
     bool has_rows = refresh(pane);
+    if (has_rows && has_focus)
+        text_rows_read_ahead(pane->content.rows);
     Pen heading = pen_at(rect_take_top(&area, 1), 0);
     rect_take_top(&area, place_note(pane, area));
     pane->rows_area = area;
@@ -379,6 +447,8 @@ void body_pane_draw(BodyPane *pane, Rect area, bool has_focus) {
 }
 
 int body_pane_height(BodyPane *pane, int width, int max) {
+    if (pane->content.is_parsing)
+        return max;
     pane->settings.width = rows_width(width);
     bool has_rows = refresh(pane);
     int height = 1 + place_note(pane, (Rect){.width = width});
@@ -440,10 +510,11 @@ void body_pane_mouse(BodyPane *pane, Input input) {
 }
 
 void body_pane_go_to(BodyPane *pane, const Path *path) {
-    if (!refresh(pane) || !pane->content.tree)
-        return;
-    viewport_jump(&pane->viewport, tree_go_to(pane->content.tree, path));
-    pane->was_visited = true;
+    arena_free(&pane->goal_arena);
+    pane->goal = path_copy(path, &pane->goal_arena);
+    pane->has_goal = true;
+    if (!pane->content.is_parsing)
+        refresh(pane);
 }
 
 bool body_pane_cursor(const BodyPane *pane, const Path **path) {

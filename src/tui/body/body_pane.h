@@ -33,6 +33,8 @@ void body_pane_show(BodyPane *pane, Transcript *transcript, const Part *part);
 // The first row is its heading: its name, type and sizes. The cursor stands out while it has the
 // focus, and is only marked otherwise, once it has been used.
 void body_pane_draw(BodyPane *pane, Rect area, bool has_focus);
+// Whether its last frame only said that a large body is being parsed. A key waits for that.
+bool body_pane_is_busy(const BodyPane *pane);
 // The rows that would show it whole, its heading included, counted only up to `max`.
 int body_pane_height(BodyPane *pane, int width, int max);
 

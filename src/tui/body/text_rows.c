@@ -1,5 +1,6 @@
 #include "tui/body/text_rows.h"
 
+#include "base/system.h"
 #include "base/text.h"
 #include "tui/body/json_text.h"
 #include "tui/body/markup_rows.h"
@@ -92,6 +93,11 @@ void wrap_free(Wrap *wrap) {
 // What is secret depends on all that precedes it, so each longer start is scrubbed afresh.
 enum { GROWTH = 4 };
 
+// Up to this size, a text is scrubbed well within a frame; and this many secrets are copied.
+enum { QUICK_SIZE = 1 << 20, MOST_COPIED_SECRETS = 5000 };
+
+typedef struct ReadAhead ReadAhead;
+
 typedef struct {
     Rows rows;
     const ViewSettings *settings;
@@ -104,12 +110,47 @@ typedef struct {
     bool is_whole;
     Wrap wrap;
     MarkupRows *markup; // in place of `wrap`
+    ReadAhead *ahead;
 } TextRows;
 
+// The same text, which its thread reads to the end with a copy of the scrubber.
+struct ReadAhead {
+    pthread_t thread;
+    ViewSettings settings;
+    TextRows whole;
+    uint64_t secrecy; // that it is good for
+};
+
+static void forget_text(TextRows *self) {
+    buffer_free(&self->scrubbed);
+    wrap_free(&self->wrap);
+    markup_rows_free(self->markup);
+    self->markup = NULL;
+}
+
+// Waits for the thread, and takes its text unless the secrets have changed since it began.
+static bool take_read_ahead(TextRows *self) {
+    ReadAhead *ahead = self->ahead;
+    pthread_join(ahead->thread, NULL);
+    scrubber_free(ahead->settings.scrubber);
+    bool is_good = ahead->secrecy == secrets_version_of(self->settings);
+    forget_text(is_good ? self : &ahead->whole);
+    if (is_good) {
+        ahead->whole.settings = self->settings;
+        ahead->whole.secrecy = ahead->secrecy;
+        *self = ahead->whole;
+    }
+    self->ahead = NULL;
+    free(ahead);
+    return is_good;
+}
+
 static void scrub(TextRows *self, size_t enough) {
+    if (self->ahead && enough > QUICK_SIZE && take_read_ahead(self))
+        return;
     Scrubber *scrubber = self->settings->scrubber;
     self->secrecy = secrets_version_of(self->settings);
-    buffer_clear(&self->scrubbed);
+    forget_text(self);
     if (self->form == TEXT_SCALAR) {
         self->is_whole = json_text_scrub(scrubber, &self->scrubbed, self->body, enough);
         json_text_unquote(&self->scrubbed);
@@ -119,8 +160,6 @@ static void scrub(TextRows *self, size_t enough) {
     }
     bool is_copy = scrubber || self->form == TEXT_SCALAR;
     self->text = is_copy ? buffer_slice(&self->scrubbed) : self->body.bytes;
-    wrap_free(&self->wrap);
-    markup_rows_free(self->markup);
     bool is_markup = self->form == TEXT_XML || self->form == TEXT_HTML;
     self->markup = is_markup ? markup_rows_new(self->text, self->form) : NULL;
 }
@@ -191,9 +230,9 @@ static void draw(Rows *rows, Position position, Pen *pen) {
 
 static void free_rows(Rows *rows) {
     TextRows *self = (TextRows *)rows;
-    buffer_free(&self->scrubbed);
-    wrap_free(&self->wrap);
-    markup_rows_free(self->markup);
+    if (self->ahead)
+        take_read_ahead(self);
+    forget_text(self);
     free(self);
 }
 
@@ -207,4 +246,27 @@ Rows *text_rows_new(const ViewSettings *settings, TypedBody body, TextForm form,
                        .role = role,
                        .wrap.by_words = form == TEXT_SCALAR};
     return &self->rows;
+}
+
+static void *read_to_end(void *text) {
+    row_at(text, SIZE_MAX);
+    return NULL;
+}
+
+void text_rows_read_ahead(Rows *rows) {
+    TextRows *self = (TextRows *)rows;
+    if (rows->type->free != free_rows || self->ahead || self->body.bytes.len <= QUICK_SIZE)
+        return;
+    Scrubber *scrubber = self->settings->scrubber;
+    uint64_t secrecy = secrets_version_of(self->settings);
+    if ((self->is_whole && self->secrecy == secrecy) ||
+        (scrubber && scrubber_version(scrubber) > MOST_COPIED_SECRETS))
+        return;
+    ReadAhead *ahead = self->ahead = MEMORY_NEW(ReadAhead);
+    *ahead =
+        (ReadAhead){.settings = {scrubber ? scrubber_copy(scrubber) : NULL, self->settings->width},
+                    .whole = {self->rows, &ahead->settings, self->body, self->form, self->role,
+                              .wrap.by_words = self->wrap.by_words},
+                    .secrecy = secrecy};
+    ahead->thread = thread_start(read_to_end, &ahead->whole);
 }

@@ -38,3 +38,6 @@ typedef enum {
 
 // It borrows the body and the settings. Markup has its own roles.
 Rows *text_rows_new(const ViewSettings *settings, TypedBody body, TextForm form, Role role);
+// Has another thread scrub and lay out the whole of a large text, so that its end is ready before a
+// key asks for it. It does nothing for other kinds of rows, or a second time.
+void text_rows_read_ahead(Rows *rows);

@@ -272,6 +272,8 @@ bool tree_act(Tree *tree, Viewport *viewport, Action action) {
         viewport_jump(viewport, tree_unfold(tree, cursor));
         if (viewport->cursor.node == cursor.node && !cursor.offset)
             show_inside(viewport);
+        if (cursor.node->is_open && !tree_is_container(cursor.node->value))
+            text_rows_read_ahead(tree_scalar_rows(tree, cursor.node));
     } else if (action == ACTION_FOLD_ALL) {
         viewport->cursor = fold_all(tree, cursor);
     } else if (action == ACTION_UNFOLD_ALL) {

@@ -287,6 +287,12 @@ static void draw(View *view, Rect area) {
         summary_draw_no_exchange(view->scene, focus.task, area);
 }
 
+bool exchange_view_is_busy(const View *view) {
+    const Panes *panes = (const Panes *)view;
+    return (panes->areas[PANE_RESPONSE].width && body_pane_is_busy(panes->response)) ||
+           (panes->areas[PANE_REQUEST].width && body_pane_is_busy(panes->request));
+}
+
 // The screen follows a running task's latest exchange only until the user starts to read one.
 static void stay_here(Panes *panes, const Focus *focus) {
     scene_choose_exchange(panes->view.scene, focus->index);

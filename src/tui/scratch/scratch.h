@@ -12,8 +12,9 @@ bool scratch_is_open(const Explorer *explorer);
 bool scratch_take_input(Explorer *explorer, Input input);
 // Before each frame.
 void scratch_follow(Explorer *explorer);
-// The whole screen. Sets the cursor's place, with an x of -1 for none.
-void scratch_draw(Explorer *explorer, Rect area, Rect bottom, int *cursor_x, int *cursor_y);
+// The whole screen. Sets the cursor's place, with an x of -1 for none. Returns whether it wants
+// another frame at once.
+bool scratch_draw(Explorer *explorer, Rect area, Rect bottom, int *cursor_x, int *cursor_y);
 
 // With the record unlocked: does what a key has asked for. Returns whether there was anything.
 bool scratch_work(Explorer *explorer);

@@ -150,9 +150,10 @@ static void draw_bottom_line(Drawing *drawing, Explorer *explorer, Rect line) {
     }
 }
 
-void scratch_draw(Explorer *explorer, Rect area, Rect bottom, int *cursor_x, int *cursor_y) {
+bool scratch_draw(Explorer *explorer, Rect area, Rect bottom, int *cursor_x, int *cursor_y) {
     Scratch *scratch = explorer->scratch;
     Drawing drawing = {scratch, explorer->scene.reveals ? NULL : scratch->history.scrubber, -1, 0};
+    bool is_busy = false;
     draw_bottom_line(&drawing, explorer, bottom);
     draw_title(&drawing, pen_at(rect_take_top(&area, 1), 0));
     draw_request(&drawing, &area);
@@ -170,7 +171,9 @@ void scratch_draw(Explorer *explorer, Rect area, Rect bottom, int *cursor_x, int
         View *view = explorer_view(&scratch->viewer);
         prompt_panel_draw(&scratch->viewer, &area);
         view->type->draw(view, area);
+        is_busy = scratch->viewer.screen == SCREEN_EXCHANGE && exchange_view_is_busy(view);
     }
     *cursor_x = drawing.cursor_x;
     *cursor_y = drawing.cursor_y;
+    return is_busy;
 }
