@@ -22,7 +22,8 @@ static void go_back(Explorer *explorer) {
 static void find_match(Explorer *explorer, SearchDirection direction) {
     Scene *scene = &explorer->scene;
     View *view = explorer_view(explorer);
-    if (explorer_shows_list(explorer)) {
+    BodyPane *result = prompt_active_tree(explorer);
+    if (!result && explorer_shows_list(explorer)) {
         view->type->act(view, direction == SEARCH_BACK ? ACTION_UP : ACTION_DOWN);
         return;
     }
@@ -30,7 +31,11 @@ static void find_match(Explorer *explorer, SearchDirection direction) {
     if (explorer->search.text.len == 0 && direction != SEARCH_HERE)
         line_editor_set(&explorer->search, query_mark(&scene->tasks.query));
     scene->search = buffer_slice(&explorer->search.text);
-    if (scene->search.len && !view->type->search(view, direction))
+    bool is_found =
+        scene->search.len == 0 || (result ? body_pane_search(result, direction, false) ||
+                                                body_pane_search(result, direction, true)
+                                          : view->type->search(view, direction));
+    if (!is_found)
         scene_notify(scene, ROLE_ERRORED, "No match");
 }
 
@@ -132,6 +137,8 @@ static void act(Explorer *explorer, Action action) {
     }
     if (action == ACTION_BACK && prompt_close(explorer))
         return;
+    if (prompt_act(explorer, action))
+        return;
     // The list of requests selects its task first, for the debugger to act on.
     if (explorer->screen == SCREEN_REQUESTS && view->type->act(view, action))
         return;
@@ -163,7 +170,7 @@ static void act(Explorer *explorer, Action action) {
         explorer->mode = MODE_SEARCH;
         line_editor_set(&explorer->search, SLICE(""));
         scene->search = (Slice){0};
-        if (explorer_shows_list(explorer))
+        if (explorer_shows_list(explorer) && !prompt_active_tree(explorer))
             filter_bar_open(explorer);
         break;
     case ACTION_NEXT_MATCH:
@@ -218,6 +225,8 @@ static void act(Explorer *explorer, Action action) {
 
 static Action action_of_mouse(Explorer *explorer, Input input) {
     View *view = explorer_view(explorer);
+    if (prompt_mouse(explorer, input))
+        return ACTION_NONE;
     if (input.y != explorer->bottom_row)
         return view->type->mouse(view, input);
     for (int screen = 0; input.key == INPUT_CLICK && screen < TAB_COUNT; screen++)

@@ -27,6 +27,9 @@ static bool write_copy(const Explorer *explorer, Action what, Buffer *out, Buffe
         return transcript && slice_is(transcript->kind, "http") &&
                report_curl_command_write(out, transcript, scene->record->scrubber, unset);
     }
+    BodyPane *result = prompt_active_tree(explorer);
+    if (result && (what == ACTION_COPY_VALUE || what == ACTION_COPY_PATH))
+        return body_pane_copy(result, what, out);
     if ((what != ACTION_COPY_BODY && what != ACTION_PAGER) || explorer->screen == SCREEN_EXCHANGE)
         return view->type->copy(view, what, out);
     return write_response_body(scene, what, out);

@@ -81,7 +81,7 @@ def test_every_name_is_evaluated_as_it_is_typed_and_nothing_is_sent(failure, ser
     term.press(":")
     ask(term, "body.order.total + 1", "= 2000\n")
     ask(term, "body.order.id == 18", "= false", "body.order.id = 17")
-    ask(term, "body.order.lines", "a list with 2 elements", '[1] {"sku":"B-2"}')
+    ask(term, "body.order.lines", "a list with 2 elements", 'sku: "B-2"')
     ask(term, "upper(env.shop) + run.id", '= "NORTHseven"')
     ask(term, "tasks.login.results.user + results.sum", "= 2016")
     ask(term, "responses", "only a step that repeats")

@@ -148,3 +148,46 @@ def test_the_failure_stays_in_sight(read):
     zoom_body(term).wait_for(reason)
     term.press("Escape")
     term.wait_for(reason, "│", without=["zoomed"])
+
+
+def test_the_prompts_result_is_a_tree(read):
+    term = read(Response(json=ORDERS))
+    term.type(":body.orders where (it.id > 215)\r")
+    term.wait_for("= a list with 84 elements", "▸ 1  {2}  id: 217", "Z zoom  tab leave")
+    term.press("Z", "L")
+    term.type("/-1\r")
+    term.wait_for(re.compile(r"> +qty: -1 "), without=["Assertions"])
+    assert term.copy("y", "p") == b"(body.orders where (it.id > 215))[1].lines[2].qty"
+    assert term.copy("h", "y", "v") == b'{"qty":-1}'
+    term.press("Tab", "j")
+    term.wait_for("Assertions", re.compile("> +status = 200"), without=["tab leave"])
+
+
+def test_the_prompts_tree_hides_secrets(read):
+    term = read(Response(json={"token": ["ab-12"], "user": {"password": "short", "n": "48151623"}}))
+    term.type(":body\r")
+    term.wait_for("= an object with 2 keys", "tab leave")
+    assert term.copy("j", "j", "y", "v") == '{"password":"«secret»","n":"«secret pin»"}'.encode()
+    term.press("Escape")
+    term.wait_for(without=["tab leave"])
+    term.type(":body.token\r")
+    term.wait_for("= a list with 1 element", "tab leave")
+    assert not re.search(b"48151623|short|ab-12", term.output)
+    term.press("S")
+    term.wait_for(re.compile('>  0: "ab-12"'))
+
+
+def test_a_large_body_opens_at_the_value_that_was_read(read):
+    term = read(Response(json={"items": [{"n": n} for n in range(400000)]}),
+                "body.items[399998].n == 0", size=(120, 36))
+    term.wait_for(re.compile(r"> +n: 399998 +body.items\[399998\].n"))
+
+
+def test_a_large_text_keeps_its_secrets_hidden_to_its_end(read):
+    term = zoom_body(read(Response(200, "<a>" + "<b>1</b>" * 400000 + "<c>48151623</c></a>", XML)))
+    term.press("G")
+    term.wait_for("  <c>«secret pin»</c>")
+    term.press("g", "S", "S", "S", "G")
+    term.wait_for("  <c>48151623</c>")
+    term.press("S")
+    term.wait_for("  <c>«secret pin»</c>")

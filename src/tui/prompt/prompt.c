@@ -257,6 +257,7 @@ void prompt_open(Explorer *explorer) {
     if (!prompt->is_shown)
         line_editor_set(&prompt->editor, SLICE(""));
     prompt->is_shown = true;
+    prompt->leaves_keys = prompt->is_zoomed = false;
     prompt->recalled = prompt->history.count;
     explorer->mode = MODE_PROMPT;
 }
@@ -265,6 +266,43 @@ bool prompt_close(Explorer *explorer) {
     bool was_shown = explorer->prompt.is_shown;
     explorer->prompt.is_shown = false;
     return was_shown;
+}
+
+static BodyPane *shown_tree(const Explorer *explorer) {
+    const Prompt *prompt = &explorer->prompt;
+    const PromptResult *result =
+        prompt->is_shown && prompt->evaluator ? eval_thread_result(prompt->evaluator) : NULL;
+    return prompt_result_shown_tree(result, &explorer->scene);
+}
+
+BodyPane *prompt_active_tree(const Explorer *explorer) {
+    return explorer->prompt.leaves_keys ? NULL : shown_tree(explorer);
+}
+
+bool prompt_act(Explorer *explorer, Action action) {
+    Prompt *prompt = &explorer->prompt;
+    BodyPane *tree = prompt_active_tree(explorer);
+    if (!tree)
+        return false;
+    if (action == ACTION_ZOOM_PANE) {
+        prompt->is_zoomed = !prompt->is_zoomed;
+    } else if (action == ACTION_NEXT_PANE) {
+        prompt->leaves_keys = true;
+    } else {
+        return body_pane_act(tree, action);
+    }
+    return true;
+}
+
+bool prompt_mouse(Explorer *explorer, Input input) {
+    Prompt *prompt = &explorer->prompt;
+    BodyPane *tree = shown_tree(explorer);
+    bool is_within = tree && rect_holds(prompt->tree_area, input.x, input.y);
+    if (input.key == INPUT_CLICK)
+        prompt->leaves_keys = !is_within;
+    if (is_within)
+        body_pane_mouse(tree, input);
+    return is_within;
 }
 
 static void keep(Prompt *prompt) {
@@ -305,7 +343,12 @@ void prompt_type(Explorer *explorer, Key key) {
         recall(prompt, key == INPUT_UP);
     else
         line_editor_key(&prompt->editor, key);
-    if (key == INPUT_PAGE_DOWN || key == INPUT_WHEEL_DOWN)
+    BodyPane *tree = shown_tree(explorer);
+    if (tree && (key == INPUT_PAGE_DOWN || key == INPUT_WHEEL_DOWN))
+        body_pane_act(tree, ACTION_PAGE_DOWN);
+    else if (tree && (key == INPUT_PAGE_UP || key == INPUT_WHEEL_UP))
+        body_pane_act(tree, ACTION_PAGE_UP);
+    else if (key == INPUT_PAGE_DOWN || key == INPUT_WHEEL_DOWN)
         prompt->top += PAGE;
     else if (key == INPUT_PAGE_UP || key == INPUT_WHEEL_UP)
         prompt->top -= PAGE;
@@ -317,6 +360,7 @@ static void ask(Explorer *explorer, Question question) {
     Prompt *prompt = &explorer->prompt;
     if (!prompt->evaluator)
         prompt->evaluator = eval_thread_new();
+    question.scene = &explorer->scene;
     eval_thread_ask(prompt->evaluator, &explorer->scene, prompt->run_scene, question);
 }
 

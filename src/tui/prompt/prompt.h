@@ -38,7 +38,10 @@ typedef struct {
     // Only on a scratch request's response: the run's scene, which has `tasks`. What such a prompt
     // adds waits at ADDING_WRITES, for its owner.
     const Scene *run_scene;
-    bool completes; // Tab waits for the result
+    bool completes;   // Tab waits for the result
+    bool leaves_keys; // to the screen, though its kept result is a tree
+    bool is_zoomed;
+    Rect tree_area; // when it was last drawn
     int top;        // the panel's first row
     VECTOR(Slice) history;
     size_t recalled; // a place in the history, or its count
@@ -65,6 +68,11 @@ void prompt_open(Explorer *explorer);
 void prompt_type(Explorer *explorer, Key key);
 // Returns whether there was a result on screen.
 bool prompt_close(Explorer *explorer);
+// The tree of the result, if that is on screen and has the keys; or NULL.
+BodyPane *prompt_active_tree(const Explorer *explorer);
+// Each returns whether the kept result's tree took it.
+bool prompt_act(Explorer *explorer, Action action);
+bool prompt_mouse(Explorer *explorer, Input input);
 // Before each frame and after each key: asks about what is now typed and open.
 void prompt_follow(Explorer *explorer);
 

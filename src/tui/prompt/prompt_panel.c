@@ -91,7 +91,7 @@ static void put_result(Panel *panel, const PromptResult *result) {
     else if (is_hidden && result->kind != VALUE_BOOLEAN)
         put_wrapped(panel, ROLE_SECRET,
                     SLICE("= hidden, since it may be made from a secret; S shows a kept result"));
-    else
+    else if (!result->tree)
         put_value(panel, result, !is_hidden);
 }
 
@@ -150,6 +150,8 @@ static void draw_title(Explorer *explorer, Pen pen, bool has_more) {
         return;
     }
     pen_text_right(&pen, ROLE_MUTED, SLICE("  : edit  esc close "));
+    if (prompt_active_tree(explorer))
+        pen_text_right(&pen, ROLE_MUTED, SLICE("  Z zoom  tab leave"));
     if (explorer->options->control->save_text)
         pen_text_right(&pen, ROLE_MUTED, SLICE("  a assert"));
     scene_draw_text(scene, &pen, ROLE_HEADING, buffer_slice(&explorer->prompt.editor.text));
@@ -165,14 +167,23 @@ static void draw_result(Explorer *explorer, Rect *area) {
     put_result(&measure, result);
     int third = area->height / 3;
     int most = third < MIN_ROWS ? MIN_ROWS : third > MOST_ROWS ? MOST_ROWS : third;
-    Rect own = rect_take_bottom(area, 1 + (is_typing || measure.row > most ? most : measure.row));
+    BodyPane *tree = prompt_result_shown_tree(result, &explorer->scene);
+    bool has_focus = !is_typing && prompt_active_tree(explorer);
+    if (has_focus)
+        most = area->height / 2;
+    int tree_rows = tree ? body_pane_height(tree, area->width, most + 1) : 0;
+    int rows = is_typing || measure.row + tree_rows > most ? most : measure.row + tree_rows;
+    Rect own = rect_take_bottom(area, has_focus && prompt->is_zoomed ? area->height : 1 + rows);
     Pen title = pen_at(rect_take_top(&own, 1), 0);
     if (is_typing)
         draw_aids(explorer, result, &own);
     int hidden = measure.row > own.height ? measure.row - own.height : 0;
     prompt->top = prompt->top < 0 ? 0 : prompt->top > hidden ? hidden : prompt->top;
-    draw_title(explorer, title, prompt->top < hidden);
+    draw_title(explorer, title, prompt->top < hidden || tree_rows > own.height);
     put_result(&(Panel){&explorer->scene, own, -prompt->top}, result);
+    rect_take_top(&own, measure.row);
+    if (tree)
+        body_pane_draw(tree, prompt->tree_area = own, has_focus);
 }
 
 static void put_addition(Panel *panel, const NewAssertion *adding) {

@@ -152,7 +152,7 @@ static Proposal proposal_make(PromptScope *scope, const Expr *expr, const Inspec
     return scope->repeats && proposal.text.len ? quantify(scope, proposal, arena) : proposal;
 }
 
-enum { MOST_PARTS = 200, LONGEST_KEY = 200 };
+enum { LONGEST_KEY = 200 };
 
 static Piece piece_of(Value value, Slice key, Arena *arena) {
     Buffer text = {0};
@@ -161,37 +161,23 @@ static Piece piece_of(Value value, Slice key, Arena *arena) {
                    preview_key(value, key)};
 }
 
-static ExplanationLine line_of_part(Value whole, uint32_t index, Slice key, Arena *arena) {
-    bool is_list = whole.kind == VALUE_LIST;
-    if (!is_list)
-        key = arena_copy(arena, whole.members[index].key);
-    Piece *pieces = ARENA_ARRAY(arena, Piece, 2);
-    pieces[0].text = is_list ? arena_format(arena, "[%u] ", index)
-                             : arena_format(arena, "%.*s: ", SLICE_ARG(key));
-    pieces[1] = piece_of(is_list ? whole.items[index] : whole.members[index].value, key, arena);
-    return (ExplanationLine){.pieces = pieces, .piece_count = 2};
+static BodyPane *tree_of(Value whole, Slice key, Question question, bool is_path, Arena *arena) {
+    Slice title =
+        arena_format(arena, " = %s with %u %s%s", absence_kind_words(whole), whole.len,
+                     whole.kind == VALUE_LIST ? "element" : "key", whole.len == 1 ? "" : "s");
+    Slice path =
+        arena_format(arena, is_path ? "%.*s" : "(%.*s)", SLICE_ARG(slice_trim(question.source)));
+    return body_pane_new_for_value(question.scene, (ShownValue){whole, key, title, path});
 }
 
-static void list_parts(PromptResult *result, Value whole, Slice key) {
-    Arena *arena = &result->arena;
-    result->line_count = whole.len < MOST_PARTS ? whole.len : MOST_PARTS;
-    ExplanationLine *lines = ARENA_ARRAY(arena, ExplanationLine, result->line_count);
-    for (uint32_t i = 0; i < result->line_count; i++)
-        lines[i] = line_of_part(whole, i, key, arena);
-    result->lines = lines;
-    result->value.text =
-        arena_format(arena, "%s with %u %s%s%s", absence_kind_words(whole), whole.len,
-                     whole.kind == VALUE_LIST ? "element" : "key", whole.len == 1 ? "" : "s",
-                     whole.len > MOST_PARTS ? ", which starts" : "");
-}
-
-static void describe(PromptResult *result, const Inspected *probe) {
+static void describe(PromptResult *result, const Inspected *probe, Question question,
+                     bool is_path) {
     Value value = value_force(probe->value, &result->arena);
     result->kind = value.kind;
     result->is_true = probe->explanation.outcome == OUTCOME_HELD;
     result->fault.message = probe->cause;
-    if (value.kind == VALUE_LIST || value.kind == VALUE_OBJECT)
-        list_parts(result, value, probe->key);
+    if ((value.kind == VALUE_LIST || value.kind == VALUE_OBJECT) && value.len)
+        result->tree = tree_of(value, probe->key, question, is_path, &result->arena);
     else if (value.kind != VALUE_ABSENT)
         result->value = piece_of(value, probe->key, &result->arena);
     if (value.kind == VALUE_BOOLEAN) {
@@ -209,20 +195,21 @@ static bool reads_marker(const PromptScope *scope, InputValues inputs) {
     return false;
 }
 
-static void evaluate(PromptResult *result, PromptScope *scope, const Expr *expr, bool proposes) {
+static void evaluate(PromptResult *result, PromptScope *scope, const Expr *expr,
+                     Question question) {
     Arena *arena = &result->arena;
     Inspected probe = prompt_scope_probe(scope, expr, arena);
     ExprOutline anatomy = facts_outline(expr, arena);
-    describe(result, &probe);
+    describe(result, &probe, question, anatomy.is_path);
     result->is_derived = anatomy.loses_keys || (probe.reshaped && result->kind != VALUE_BOOLEAN);
     result->hides_strings =
         scope->hides_strings && expr_facts(expr)->response_fields & names_with(FIELD_IS_CONTENT);
     result->spells_reshaped = anatomy.spells_reshaped;
-    if (result->is_derived || proposes || scope->is_log)
+    if (result->is_derived || question.proposes || scope->is_log)
         result->inputs = input_values_gather(scope, &anatomy, arena);
     if (scope->is_log && !anatomy.is_path && reads_marker(scope, result->inputs))
         result->caveat = "The log has a «marker» in what this reads, so the run saw other text";
-    if (proposes)
+    if (question.proposes)
         result->proposal = proposal_make(scope, expr, &probe, arena);
 }
 
@@ -243,15 +230,17 @@ PromptResult *prompt_result_make(PromptScope *scope, Question question) {
         return result;
     const Expr *expr = prompt_scope_compile(scope, question.source, &result->arena, &result->fault);
     if (expr)
-        evaluate(result, scope, expr, question.proposes);
+        evaluate(result, scope, expr, question);
     else
         result->proposal.refusal = result->fault.message;
     return result;
 }
 
 void prompt_result_free(PromptResult *result) {
-    if (result)
-        arena_free(&result->arena);
+    if (!result)
+        return;
+    body_pane_free(result->tree);
+    arena_free(&result->arena);
     free(result);
 }
 
@@ -259,6 +248,13 @@ bool prompt_result_is_hidden(const PromptResult *result, Scrubber *scrubber) {
     bool has_text = KIND(result->kind) & (KINDS_TEXT | KINDS_OBJECT | KIND(VALUE_LIST));
     return result->hides_strings ||
            (result->is_derived && input_values_may_be_secret(result->inputs, !has_text, scrubber));
+}
+
+BodyPane *prompt_result_shown_tree(const PromptResult *result, const Scene *scene) {
+    Scrubber *scrubber = scene_scrubber(scene);
+    if (!result || !result->tree || scene_withholds(scene, scene->tasks.selected.task))
+        return NULL;
+    return scrubber && prompt_result_is_hidden(result, scrubber) ? NULL : result->tree;
 }
 
 // A secret that is one only because of its key is not known to the scrubber anywhere else.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "expr/facts.h"
+#include "tui/body/body_pane.h"
 #include "tui/prompt/completion.h"
 
 // The values that an expression starts from. The scrubber cannot know a secret once it is reshaped,
@@ -31,14 +32,16 @@ typedef struct {
     Slice source;
     size_t cursor;
     bool proposes;
+    const Scene *scene; // in which a tree will be drawn
 } Question;
 
 typedef struct {
     Error fault;    // why it has no value; a syntax error has a column
     ValueKind kind; // of its value
     bool is_true;
-    Piece value;                  // whole, or words about it where `lines` hold its parts
-    const ExplanationLine *lines; // those parts, or what a test read
+    Piece value;                  // unless it has a tree
+    BodyPane *tree;               // of a list or an object that is not empty
+    const ExplanationLine *lines; // what a test read
     size_t line_count;
     const char *caveat; // or NULL
     // Its value may be a secret that the scrubber would not know, if an input is one.
@@ -58,5 +61,7 @@ void prompt_result_free(PromptResult *result);
 
 // Whether its value, or for a test what it read, must be hidden along with secrets.
 bool prompt_result_is_hidden(const PromptResult *result, Scrubber *scrubber);
+// Its tree, unless that must be hidden or held back. Accepts NULL.
+BodyPane *prompt_result_shown_tree(const PromptResult *result, const Scene *scene);
 // Whether its proposal would put a secret, in any form, into a plan.
 bool prompt_result_proposes_secret(const PromptResult *result, Scrubber *scrubber);

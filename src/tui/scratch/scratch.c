@@ -351,7 +351,7 @@ static bool browse(Explorer *explorer, Input input) {
     default:
         if (action_is_prefix(input.key))
             dispatch_input(viewer, input);
-        else if (action != ACTION_NONE)
+        else if (action != ACTION_NONE && !prompt_act(viewer, action))
             view->type->act(view, action);
         return true;
     }
