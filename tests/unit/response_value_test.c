@@ -111,7 +111,7 @@ TEST(a_list_retains_a_large_body_and_holds_none_that_is_not_read) {
     add(reading, transcript_retain(transcript));
     add(counting, transcript);
     assert_ptr_equal(field(response_list_value(reading).items[0], "text", &arena).text, bytes);
-    assert_int_equal(bytes[9999], '0');
+    assert_memory_equal(bytes + 9999, "0", 1);
     assert_int_equal(response_list_body_bytes(reading), 10000);
     assert_int_equal(response_list_body_bytes(counting), 0);
     response_list_free(reading);

@@ -190,7 +190,7 @@ void *http_attach(void *shared, Loop *loop) {
                            .multi = curl_multi_init(),
                            .loop = loop,
                            .sockets = {run_socket},
-                           .timer = {run_timer}};
+                           .timer = {.fire = run_timer}};
     if (!client->multi)
         memory_exhausted();
     curl_multi_setopt(client->multi, CURLMOPT_SOCKETFUNCTION, on_socket);
