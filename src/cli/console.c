@@ -98,7 +98,8 @@ bool console_choose_appearance(const Options *options, Arena *arena, Appearance 
                               : options->quiet ? VERBOSITY_QUIET
                                                : VERBOSITY_NORMAL,
                  .color = wants_color(options),
-                 .show_secrets = options->show_secrets},
+                 .show_secrets = options->show_secrets,
+                 .counts_not_run = options->browses},
         .explores = console_can_explore(options),
     };
     bool has_color = appearance->explores && appearance->text.color;

@@ -120,8 +120,8 @@ static Plan *try_load(const Options *options, Words env_files, const RunIdentity
         .selection = {.globs = words_of(&options->only),
                       .tags = words_of(&options->tags),
                       .skipped_tags = words_of(&options->skipped_tags),
-                      .failed = options->failed,
-                      .may_be_empty = options->browses},
+                      .failed = options->failed},
+        .browses = options->browses,
         .run_id = identity->given_id ? slice_of(identity->given_id)
                                      : (Slice){identity->drawn_id, sizeof identity->drawn_id},
         .run_id_is_given = identity->given_id != NULL,

@@ -16,6 +16,13 @@ void env_picker_draw_line(Explorer *explorer, Rect *area) {
     pen_words(&pen, ROLE_ACCENT, " E");
     pen_skip(&pen, 1);
     draw_name(scene, &pen, control->env_name.len ? ROLE_HEADING : ROLE_MUTED, control->env_name);
+    const Graph *graph = scene->record->graph;
+    if (graph->task_count == 0)
+        return;
+    printer_url(scene_printer(scene),
+                graph->files[graph->tasks[scene->tasks.selected.task].file].base_url);
+    pen_skip(&pen, 2);
+    pen_text(&pen, ROLE_TEXT, scene_printed(scene));
 }
 
 void env_picker_draw(Explorer *explorer, Rect *area) {

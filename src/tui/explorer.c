@@ -64,7 +64,10 @@ static Frame compose(Explorer *explorer) {
     View *view = explorer_view(explorer);
     int filter_x = -1;
     if (explorer->mode == MODE_HELP) {
-        help_draw(area, &explorer->help_top);
+        bool is_ruled_out[ACTION_NONE];
+        for (Action action = 0; action < ACTION_NONE; action++)
+            is_ruled_out[action] = debugger_rules_out(explorer, action) != NULL;
+        help_draw(area, is_ruled_out, &explorer->help_top);
     } else if (!shows_scratch) {
         env_picker_draw_line(explorer, &area);
         env_picker_draw(explorer, &area);

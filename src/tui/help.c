@@ -30,6 +30,8 @@ static const Glyph graph_glyphs[] = {
 
 static const Glyph other_glyphs[] = {
     {"█░", "#.", ROLE_BORDER, "Tasks ended, and to come"},
+    {"▫", "_", ROLE_MUTED, "A task that has not run"},
+    {"▫*", "_*", ROLE_ACCENT, "Marked for the next r"},
     {"×3", "x3", ROLE_MUTED, "So many exchanges or rows"},
     {"→", ">", ROLE_ACCENT, "A result, or a redirect"},
     {"↵", ">", ROLE_ACCENT, "Enter goes there"},
@@ -44,22 +46,23 @@ typedef struct {
     const char *heading;
     Topic topic;
     int first, end;
+    const bool *is_left_out; // for each entry, or NULL
 } Group;
 
 typedef VECTOR(Group) Groups;
 
-static Groups list_groups(void) {
+static Groups list_groups(const bool *is_left_out) {
     Groups groups = {0};
     for (int action = 0; action < ACTION_NONE; action++) {
         const char *heading = action_entry((Action)action)->group;
         if (heading || groups.count == 0)
-            VECTOR_PUSH(&groups, (Group){heading, TOPIC_KEYS, action, action});
+            VECTOR_PUSH(&groups, (Group){heading, TOPIC_KEYS, action, action, is_left_out});
         groups.items[groups.count - 1].end++;
     }
-    VECTOR_PUSH(&groups, (Group){"States", TOPIC_STATES, 0, STATE_COUNT});
-    VECTOR_PUSH(&groups, (Group){"Graph", TOPIC_GRAPH, 0, COUNT_OF(graph_glyphs)});
-    VECTOR_PUSH(&groups, (Group){"Bars", TOPIC_SPANS, 0, SPAN_COUNT});
-    VECTOR_PUSH(&groups, (Group){"Other glyphs", TOPIC_OTHER, 0, COUNT_OF(other_glyphs)});
+    VECTOR_PUSH(&groups, (Group){"States", TOPIC_STATES, 0, STATE_COUNT, NULL});
+    VECTOR_PUSH(&groups, (Group){"Graph", TOPIC_GRAPH, 0, COUNT_OF(graph_glyphs), NULL});
+    VECTOR_PUSH(&groups, (Group){"Bars", TOPIC_SPANS, 0, SPAN_COUNT, NULL});
+    VECTOR_PUSH(&groups, (Group){"Other glyphs", TOPIC_OTHER, 0, COUNT_OF(other_glyphs), NULL});
     return groups;
 }
 
@@ -70,7 +73,7 @@ static void draw_entry(Pen pen, Topic topic, int entry) {
         [STATE_PASSED] = "Passed",
         [STATE_FAILED] = "Failed: a check was false",
         [STATE_ERRORED] = "Errored: no verdict reached",
-        [STATE_SKIPPED] = "Skipped, or not run",
+        [STATE_SKIPPED] = "Skipped",
         [STATE_CANCELLED] = "Cancelled",
     };
     pen_skip(&pen, 2);
@@ -115,18 +118,22 @@ static int lay_out(const Groups *groups, Rect area, int height, int top) {
         Pen heading = pen_at(column, row++ - top);
         pen_skip(&heading, 1);
         pen_words(&heading, ROLE_HEADING, group->heading);
-        for (int entry = group->first; entry < group->end; entry++, row++)
+        for (int entry = group->first; entry < group->end; entry++) {
+            if (group->is_left_out && group->is_left_out[entry])
+                continue;
             if (row >= top && row - top < column.height)
                 draw_entry(pen_at(column, row - top), group->topic, entry);
+            row++;
+        }
     }
     return columns;
 }
 
-void help_draw(Rect area, int *top) {
+void help_draw(Rect area, const bool is_left_out[ACTION_NONE], int *top) {
     Pen title = pen_at(rect_take_top(&area, 1), 0);
     pen_fill(&title, ROLE_BAR);
     pen_words(&title, ROLE_HEADING, " Keys and glyphs");
-    Groups groups = list_groups();
+    Groups groups = list_groups(is_left_out);
     int fitting = area.width >= 2 * COLUMN_WIDTH ? area.width / COLUMN_WIDTH : 1, height = 1;
     for (size_t i = 0; i < groups.count; i++)
         if (groups.items[i].end - groups.items[i].first >= height)

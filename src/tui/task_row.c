@@ -14,12 +14,21 @@ void task_row_draw_name(Scene *scene, Pen *pen, TaskRow row, bool has_cursor) {
         pen_words(pen, ROLE_ACCENT,
                   task_list_is_folded(&scene->tasks, row) ? cell_symbol("▸", "+")
                                                           : cell_symbol("▾", "-"));
+    else if (scene->record->runs[row.task].now.cause == CAUSE_NOT_RUN)
+        pen_words(pen, ROLE_MUTED, cell_symbol("▫", "_"));
     else
         pen_state(pen, scene->record->runs[row.task].now.state);
-    pen_skip(pen, 1);
+    pen_words(pen, ROLE_ACCENT, !row.is_heading && scene_is_marked(scene, row.task) ? "*" : " ");
     scene_draw_text(scene, pen, row.is_heading ? ROLE_HEADING : ROLE_TEXT,
                     row.is_heading ? graph->files[file].name
                                    : task_list_name(&scene->tasks, row.task));
+}
+
+void task_row_draw_state(Pen *pen, const TaskRun *run) {
+    if (run->now.cause == CAUSE_NOT_RUN)
+        pen_words(pen, ROLE_MUTED, "not run");
+    else
+        pen_words(pen, role_of_state(run->now.state), state_name(run->now.state));
 }
 
 void task_row_draw_sums(const Scene *scene, Pen *pen, TaskRow group) {
@@ -29,15 +38,23 @@ void task_row_draw_sums(const Scene *scene, Pen *pen, TaskRow group) {
                                              STATE_CANCELLED};
     const Outline *outline = &scene->tasks.outline;
     uint32_t counts[STATE_COUNT] = {0}, end = task_list_group_end(&scene->tasks, group);
-    for (uint32_t at = outline->position[group.task]; at < end; at++)
-        counts[scene->record->runs[outline->order[at]].now.state] +=
+    uint32_t not_run = 0, marked = 0;
+    for (uint32_t at = outline->position[group.task]; at < end; at++) {
+        TaskChange now = scene->record->runs[outline->order[at]].now;
+        *(now.cause == CAUSE_NOT_RUN ? &not_run : &counts[now.state]) +=
             !scene->record->graph->tasks[outline->order[at]].is_join;
+        marked += scene_is_marked(scene, outline->order[at]);
+    }
+    if (marked)
+        pen_format(pen, ROLE_ACCENT, "%u marked  ", marked);
     for (const State *state = order; state < order + STATE_COUNT; state++) {
         if (counts[*state] == 0)
             continue;
         pen_format(pen, role_of_state(*state), "%u %s", counts[*state], state_name(*state));
         pen_skip(pen, 2);
     }
+    if (not_run)
+        pen_format(pen, ROLE_MUTED, "%u not run", not_run);
 }
 
 Nanos task_row_end(const Scene *scene, const TaskRun *run) {
@@ -50,7 +67,7 @@ void task_row_draw_time(const Scene *scene, Pen *pen, uint32_t task) {
     if (run->started_at < 0 || pen_room(&column) < TASK_ROW_TIME_WIDTH)
         return;
     Buffer time = {0};
-    clock_write_measured(&time, task_row_end(scene, run) - run->started_at);
+    clock_write_measured(&time, task_run_duration(run, scene->now));
     column.search = (Slice){0};
     pen_text_right(&column, ROLE_TEXT, buffer_slice(&time));
     buffer_free(&time);
@@ -108,22 +125,32 @@ static void draw_last(Pen *pen, Role role, Slice text, int reserve) {
     pen_last_column(pen, GAP);
 }
 
+static uint32_t count_of(const Record *record, State state) {
+    return record->totals.tasks[state] - (state == STATE_SKIPPED ? record->totals.not_run : 0);
+}
+
 static Slice count_words(const Record *record, State state, Arena *arena) {
-    return arena_format(arena, "%u %s", record->totals.tasks[state], state_name(state));
+    return arena_format(arena, "%u %s", count_of(record, state), state_name(state));
+}
+
+static Slice not_run_words(const Record *record, Arena *arena) {
+    return arena_format(arena, "%u not run", record->totals.not_run);
 }
 
 static int counts_width(const Record *record, Arena *arena) {
-    size_t width = 0;
+    size_t width = record->totals.not_run ? not_run_words(record, arena).len + GAP : 0;
     for (size_t i = 0; i < COUNT_OF(shown_states); i++)
-        if (record->totals.tasks[shown_states[i]])
+        if (count_of(record, shown_states[i]))
             width += count_words(record, shown_states[i], arena).len + GAP;
     return (int)width;
 }
 
 static void draw_counts(Pen *pen, const Record *record, Arena *arena) {
+    if (record->totals.not_run)
+        draw_last(pen, ROLE_MUTED, not_run_words(record, arena), 0);
     for (size_t i = COUNT_OF(shown_states); i-- > 0;) {
         State state = shown_states[i];
-        if (record->totals.tasks[state])
+        if (count_of(record, state))
             draw_last(pen, role_of_state(state), count_words(record, state, arena), 0);
     }
 }
@@ -132,10 +159,10 @@ static void draw_meter(Pen pen, const Record *record) {
     uint64_t width = (uint64_t)pen_room(&pen), sum = 0;
     int start = pen.x;
     for (size_t i = 0; state_is_final(shown_states[i]); i++) {
-        sum += record->totals.tasks[shown_states[i]];
+        sum += count_of(record, shown_states[i]);
         int cells = start + (int)(sum * width / record->totals.all) - pen.x;
         // One failure among thousands still shows.
-        if (cells < 1 && i > 0 && record->totals.tasks[shown_states[i]])
+        if (cells < 1 && i > 0 && count_of(record, shown_states[i]))
             cells = 1;
         pen_repeat(&pen, role_of_state(shown_states[i]), cell_symbol("█", "#"), cells);
     }
@@ -177,8 +204,9 @@ void task_row_draw_header(Scene *scene, Rect line) {
     uint32_t all = record->totals.all;
     printer_text(scene_printer(scene), title_of(record->graph, &arena));
     Slice title = arena_copy(&arena, scene_printed(scene));
-    Slice done =
-        arena_format(&arena, "%u/%u", all - tasks[STATE_WAITING] - tasks[STATE_RUNNING], all);
+    Slice done = arena_format(
+        &arena, "%u/%u", all - tasks[STATE_WAITING] - tasks[STATE_RUNNING] - record->totals.not_run,
+        all);
     int title_width = cell_width(title, pen_room(&pen));
     int reserve = counts_width(record, &arena) + (int)done.len + GAP;
 

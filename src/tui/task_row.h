@@ -25,3 +25,6 @@ bool task_row_copy(View *view, Action what, Buffer *out);
 
 // The top line: the plans, the progress and the counts.
 void task_row_draw_header(Scene *scene, Rect line);
+
+// "passed", or "not run".
+void task_row_draw_state(Pen *pen, const TaskRun *run);

@@ -112,7 +112,7 @@ def test_r_runs_a_new_need_and_one_that_lacks_a_result(debug):
     order = task("order", step("/order/{{ tasks.login.results.sum }}"), needs=["seed"])
     run.save(task("unasked"), task("seed", needs=["login"]), login, order)
     run.term.press("j", "r")
-    assert run.sent(3, "3 passed", "not run yet") == ["/login", "/seed", "/order/1999"]
+    assert run.sent(3, "3 passed", "1 not run") == ["/login", "/seed", "/order/1999"]
 
 
 def test_a_task_that_has_changed_since_it_ran_says_so(debug):

@@ -166,7 +166,7 @@ def test_a_task_that_gains_or_loses_rows_is_a_new_one(explore, vero, server, row
     term.wait_for("2 passed")
     vero.write("plan.yaml", after, url=server.url)
     term.press("r")
-    term.wait_for("not run yet", "1 passed")
+    term.wait_for("1 not run", "1 passed")
     term.press("G", "Enter", "3")
     assert term.quit() == 0
     live = read_json(vero)

@@ -228,6 +228,7 @@ static void code_change(LogCodec *log, TaskChange *change) {
     if (cause_names_task(change->cause))
         LOG_INDEX(log, "because", change->subject, 0, INT32_MAX);
     LOG_OPTIONAL(log, "requests", change->requests, 0, INT32_MAX);
+    LOG_OPTIONAL(log, "stopped", change->stopped, 0, LOG_MAX_TIME);
 }
 
 static void code_path_step(LogCodec *log, Path *step) {

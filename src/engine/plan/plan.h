@@ -73,6 +73,7 @@ typedef struct {
 // A task has the steps of each flow that it calls, and right after them the calling step.
 typedef struct Step {
     Slice name;
+    Slice text; // as step_source_copy makes it; only where the load is for browsing
     uint32_t file, line;
     uint32_t number; // from 1, in the list where it is written
     uint32_t caller; // in a flow: the index of the calling step, plus 1; else 0
@@ -144,8 +145,9 @@ typedef struct {
     const RowSet *rows;       // of a row and of its join; else NULL
     Fingerprint *fingerprint; // less its row; NULL in a join, or where the load takes none
     Assertion when;
-    const Undo *undo;   // in the clean-up task that runs it, whose first need has its step
-    Slice cookies_from; // the name of the task whose jar it copies, or empty
+    const Undo *undo;     // in the clean-up task that runs it, whose first need has its step
+    Slice cookies_from;   // the name of the task whose jar it copies, or empty
+    Slice missing_secret; // why it cannot be sent; only where the load is for browsing
     bool cookies;
     bool expires; // a step has `validFor`, which makes the task a login that is renewed
     bool rotates; // it reads the results of its own last run
@@ -174,6 +176,7 @@ typedef struct {
     Value declared_env; // the part that a file which includes it inherits
     Table names;        // of its own tasks but the rows, to their indexes
     Includes includes;
+    Slice base_url;               // as far as a load for browsing can tell; else empty
     bool has_tasks;               // as loaded; one that has none only lends its env and defaults
     const PlanContract *contract; // or NULL
     uint64_t digest;              // the slice_hash of its bytes

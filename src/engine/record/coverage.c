@@ -34,8 +34,9 @@ bool coverage_is_void_for(const Record *record, uint32_t contract) {
     }
     free(latest);
     const uint32_t *tasks = record->totals.tasks;
-    return has_any_response ? has_response && !has_match
-                            : tasks[STATE_ERRORED] + tasks[STATE_CANCELLED] == 0;
+    return has_any_response
+               ? has_response && !has_match
+               : tasks[STATE_ERRORED] + tasks[STATE_CANCELLED] + record->totals.not_run == 0;
 }
 
 bool coverage_is_void(const Record *record) {

@@ -71,6 +71,7 @@ typedef struct {
     uint32_t subject;  // the hold waited for, or the task of the cause
     uint32_t requests; // once ended: every attempt, hop and poll
     Effect effect;     // once ended: of its writes
+    Nanos stopped;     // once ended: for how long, at its breakpoint
 } TaskChange;
 
 // What a running task is doing, sampled a few times a second.

@@ -29,7 +29,7 @@ Slice graph_step_path(const Graph *graph, const GraphTask *task, uint32_t step) 
 GraphStep *graph_copy_steps(const GraphTask *task, Arena *arena) {
     GraphStep *steps = ARENA_COPY_ARRAY(arena, task->steps, task->step_count);
     for (GraphStep *step = steps; step < steps + task->step_count; step++) {
-        Slice *texts[] = {&step->name, &step->title, &step->flow, &step->path};
+        Slice *texts[] = {&step->name, &step->title, &step->text, &step->flow, &step->path};
         for (size_t i = 0; i < COUNT_OF(texts); i++)
             *texts[i] = texts[i]->len ? arena_copy(arena, *texts[i]) : SLICE("");
     }

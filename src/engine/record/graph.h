@@ -17,6 +17,7 @@ typedef struct {
     SharedValue *env;
     SharedValue *const *included_envs; // of which a later one wins
     uint32_t included_count;
+    Slice base_url; // only under `vero explore`
 } GraphFile;
 
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
     // As written, with its templates: "GET /orders/{{ id }}". It may hold a secret. Empty unless
     // the run keeps passed values.
     Slice title;
+    Slice text; // its YAML; only under `vero explore`
     // A task has the steps of each flow that it calls, and right after them the calling step.
     uint32_t number; // from 1, in the list where it is written; 0 where that is its place
     uint32_t caller; // the index of the calling step, plus 1; else 0
@@ -56,6 +58,7 @@ typedef struct {
     const Slice *tags;
     uint64_t fingerprint; // the upper half of what it sends, and the lower of what it checks
     Slice row_path;       // of the file that has its row, for a row of `each`
+    Slice missing_secret; // why it cannot be sent, or empty
     uint32_t row_line;    // there; 0 for any other task
     uint32_t ordinal;     // its place among the tasks of all shards
     uint32_t need_count, hold_count, step_count, tag_count;

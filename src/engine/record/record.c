@@ -100,6 +100,7 @@ static void take_graph(Record *record, Graph *graph) {
             continue;
         record->totals.all++;
         record->totals.tasks[run->now.state]++;
+        record->totals.not_run += run->now.cause == CAUSE_NOT_RUN;
         record->totals.requests += run->now.requests;
         record->requests += run->requests_heard;
     }
@@ -261,6 +262,7 @@ static void change_task(Record *record, uint32_t task, TaskChange change, Nanos 
     if (!record->graph->tasks[task].is_join) {
         record->totals.tasks[run->now.state]--;
         record->totals.tasks[change.state]++;
+        record->totals.not_run += change.cause == CAUSE_NOT_RUN;
     }
     record->totals.requests += change.requests;
     task_run_change(run, change, at);
@@ -310,7 +312,7 @@ static void take_debug(Record *record, uint32_t task, DebugChange change) {
         record->is_paused = change.is_on;
         return;
     }
-    task_run_debug(&record->runs[task], change);
+    task_run_debug(&record->runs[task], change, record->elapsed);
     uint32_t step = change.is_on ? 1 : (uint32_t)-1;
     record->held_back += change.kind == DEBUG_HELD_BACK ? step : 0;
     record->stopped += change.kind == DEBUG_STOPPED ? step : 0;

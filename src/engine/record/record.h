@@ -11,6 +11,7 @@
 
 typedef struct {
     uint32_t all, tasks[STATE_COUNT]; // less the joins
+    uint32_t not_run;                 // among the skipped
     uint64_t requests;
 } Totals;
 

@@ -11,6 +11,12 @@ TaskRun task_run_make(uint32_t id, uint32_t number) {
                      .ended_at = -1};
 }
 
+Nanos task_run_duration(const TaskRun *run, Nanos now) {
+    Nanos end = run->ended_at >= 0 ? run->ended_at : run->stop.transcript ? run->stopped_at : now;
+    Nanos duration = end - run->started_at - run->now.stopped;
+    return run->started_at >= 0 && duration > 0 ? duration : 0;
+}
+
 void task_run_change(TaskRun *run, TaskChange change, Nanos at) {
     run->now = change;
     if (state_is_final(change.state)) {
@@ -47,12 +53,14 @@ void task_run_poll(TaskRun *run, StepResult *poll) {
     run->poll = poll;
 }
 
-void task_run_debug(TaskRun *run, DebugChange change) {
+void task_run_debug(TaskRun *run, DebugChange change, Nanos at) {
     if (change.kind == DEBUG_BREAKPOINT) {
         run->has_breakpoint = change.is_on;
     } else if (change.kind == DEBUG_HELD_BACK) {
         run->is_held_back = change.is_on;
     } else if (change.kind == DEBUG_STOPPED) {
+        run->now.stopped += run->stop.transcript ? at - run->stopped_at : 0;
+        run->stopped_at = at;
         transcript_release(run->stop.transcript);
         run->stop = (KeptTranscript){change.step, change.request};
     }

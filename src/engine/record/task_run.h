@@ -17,6 +17,7 @@ typedef struct TaskRun {
     // Since the run began, or -1: when its needs had ended, when it had its holds, when it started
     // and when it ended.
     Nanos ready_at, claimed_at, started_at, ended_at;
+    Nanos stopped_at;           // of its latest stop at a breakpoint
     Progress progress;          // with the latest snapshot of its oldest call in flight, if any
     Nanos progress_at;          // when that last changed
     StepResult *poll;           // the latest verdicts of a poll that goes on, or NULL
@@ -37,6 +38,8 @@ typedef struct TaskRun {
 
 // Waiting for its needs.
 TaskRun task_run_make(uint32_t id, uint32_t number);
+// How long it has run by then, or by its end, less its stops at a breakpoint. 0 before its start.
+Nanos task_run_duration(const TaskRun *run, Nanos now);
 void task_run_change(TaskRun *run, TaskChange change, Nanos at);
 // Takes over the snapshot.
 void task_run_progress(TaskRun *run, Progress progress, Nanos at);
@@ -44,7 +47,7 @@ void task_run_drop_snapshot(TaskRun *run);
 // Takes over the verdicts. NULL drops those that it has.
 void task_run_poll(TaskRun *run, StepResult *poll);
 // Takes over the change's request.
-void task_run_debug(TaskRun *run, DebugChange change);
+void task_run_debug(TaskRun *run, DebugChange change, Nanos at);
 // Releases the transcripts that await secrets.
 void task_run_stop_awaiting(TaskRun *run);
 // Makes it the task's next run.

@@ -221,6 +221,8 @@ RunOutcome report_outcome(const Record *record) {
         return RUN_UNFINISHED;
     if (record->signal)
         return RUN_INTERRUPTED;
+    if (record->totals.not_run == record->totals.all && record->graph->shard.count == 1)
+        return RUN_NOT_RUN;
     return record_passed(record) ? RUN_PASSED : RUN_FAILED;
 }
 
@@ -231,6 +233,7 @@ static const struct {
     [RUN_FAILED] = {"failed", "the run did not pass"},
     [RUN_INTERRUPTED] = {"interrupted", "the run was interrupted"},
     [RUN_UNFINISHED] = {"unfinished", "the run did not finish"},
+    [RUN_NOT_RUN] = {"not_run", "no task was run"},
 };
 
 const char *report_outcome_name(RunOutcome outcome) {
@@ -242,5 +245,5 @@ const char *report_outcome_words(RunOutcome outcome) {
 }
 
 Nanos report_task_duration(const TaskRun *run) {
-    return run->started_at >= 0 && run->ended_at >= 0 ? run->ended_at - run->started_at : 0;
+    return task_run_duration(run, 0);
 }

@@ -82,7 +82,7 @@ Slice report_read_entry(Report *report, const SpoolEntry *entry, Scrubber **late
 HeldTranscripts *report_held(Report *report, uint32_t id);
 void report_release_held(HeldTranscripts *held);
 
-typedef enum { RUN_PASSED, RUN_FAILED, RUN_INTERRUPTED, RUN_UNFINISHED } RunOutcome;
+typedef enum { RUN_PASSED, RUN_FAILED, RUN_INTERRUPTED, RUN_UNFINISHED, RUN_NOT_RUN } RunOutcome;
 
 RunOutcome report_outcome(const Record *record);
 // "unfinished"

@@ -60,7 +60,7 @@ static void print_line(Printer *printer, const Record *record, uint32_t task) {
     printer_right_column(printer);
     printer_style(printer, STYLE_ASIDE);
     if (run->now.state == STATE_PASSED && run->now.cause == CAUSE_NONE)
-        clock_write_measured(printer->out, run->ended_at - run->started_at);
+        clock_write_measured(printer->out, task_run_duration(run, 0));
     else
         text_report_print_cause(printer, record->graph, run->now);
     printer_style(printer, STYLE_PLAIN);
@@ -278,8 +278,10 @@ static void print_state_count(Printer *printer, const Totals *totals, State stat
         printer_style(printer, STYLE_PLAIN);
 }
 
-static void print_summary(Printer *printer, const Record *record) {
-    const Totals *totals = &record->totals;
+static void print_summary(Printer *printer, const Record *record, bool counts_not_run) {
+    Totals shown = record->totals;
+    const Totals *totals = &shown;
+    shown.tasks[STATE_SKIPPED] -= counts_not_run ? shown.not_run : 0;
     printer_styled(printer, STYLE_HEADING, "summary");
     printer_words(printer, "  ");
     printer_count(printer, totals->all, "task", "tasks");
@@ -289,6 +291,8 @@ static void print_summary(Printer *printer, const Record *record) {
         printer_words(printer, state == STATE_PASSED ? ": " : ", ");
         print_state_count(printer, totals, state);
     }
+    if (counts_not_run && totals->not_run)
+        buffer_format(printer->out, ", %u not run", totals->not_run);
     printer_words(printer, "; ");
     printer_count(printer, totals->requests, "request", "requests");
     printer_words(printer, "; ");
@@ -375,6 +379,7 @@ static void hear(RecordListener *listener, const Record *record, const Event *ev
                        .scrubber = options.show_secrets ? NULL : record->scrubber,
                        .color = options.color};
     if (event->kind == EVENT_TASK && shows(options.verbosity, event->change.state) &&
+        !(options.counts_not_run && event->change.cause == CAUSE_NOT_RUN) &&
         !record->graph->tasks[event->task].is_join) {
         print_task(report, &printer, record, event->task);
     } else if (event->kind == EVENT_GRAPH && record->graph_count > 1 && options.latest_only) {
@@ -383,7 +388,7 @@ static void hear(RecordListener *listener, const Record *record, const Event *ev
         if (report->after_line)
             printer_words(&printer, "\n");
         report->after_line = false;
-        print_summary(&printer, record);
+        print_summary(&printer, record, options.counts_not_run);
         print_coverage(&printer, record, options.verbosity == VERBOSITY_VERBOSE);
         for (size_t i = 0; i < record->retried.count; i++)
             print_retried(&printer, record->graph, record->retried.items[i]);

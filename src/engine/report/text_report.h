@@ -23,7 +23,8 @@ typedef struct {
     Verbosity verbosity;
     bool color;
     bool show_secrets;
-    bool latest_only; // nothing is written out before the end, so a rerun replaces a task's text
+    bool latest_only;    // nothing is written out before the end, so a rerun replaces a task's text
+    bool counts_not_run; // such tasks have no line, and their own count in the summary
 } TextOptions;
 
 // Where one run of a task stands in the text.

@@ -38,7 +38,8 @@ static Files copy_files(const Plan *plan, bool with_env, Arena *arena) {
             continue;
         GraphFile *copy = &files.items[files.count++];
         *copy = (GraphFile){arena_copy(arena, file->name), arena_copy(arena, file->path),
-                            arena_copy(arena, file->location), .digest = file->digest};
+                            arena_copy(arena, file->location), .digest = file->digest,
+                            .base_url = arena_copy(arena, file->base_url)};
         if (with_env)
             copy_env(plan, file, lent, copy, arena);
     }
@@ -79,6 +80,7 @@ static GraphStep copy_step(const Plan *plan, const Task *task, uint32_t index, b
         .name = copy_unless_empty(arena, step->name),
         .line = step->line,
         .title = with_title ? title_of(step, arena) : SLICE(""),
+        .text = copy_unless_empty(arena, step->text),
         .number = step->number == index + 1 ? 0 : step->number,
         .caller = step->caller,
         .flow = step->call ? arena_copy(arena, step->call->flow) : SLICE(""),
@@ -110,6 +112,7 @@ static GraphTask copy_task(const Plan *plan, const Task *task, const Files *file
         .holds = ARENA_COPY_ARRAY(arena, task->holds, task->hold_count),
         .steps = steps,
         .tags = tags,
+        .missing_secret = copy_unless_empty(arena, task->missing_secret),
         .tag_count = task->tag_count,
         .need_count = task->need_count,
         .hold_count = task->hold_count,

@@ -39,6 +39,7 @@ typedef struct TaskContext {
     Login *renews;         // where this run of it is a renewal; else NULL
     Results *renewed; // in a renewal: takes its results, which others read only once it has passed
     Effect effect;    // of its steps so far
+    Nanos stopped;    // at its breakpoint so far; during a stop, less the time at which that began
     bool stops;       // before each step
 } TaskContext;
 

@@ -55,8 +55,8 @@ static Nanos longest_task(GraphView *graph) {
     graph->longest_version = record->version;
     graph->longest = 0;
     for (const TaskRun *run = record->runs; run < record->runs + record->graph->task_count; run++)
-        if (run->started_at >= 0 && run->ended_at - run->started_at > graph->longest)
-            graph->longest = run->ended_at - run->started_at;
+        if (task_run_duration(run, 0) > graph->longest)
+            graph->longest = task_run_duration(run, 0);
     return graph->longest;
 }
 
@@ -67,7 +67,7 @@ static void draw_bar(GraphView *graph, Pen pen, uint32_t task) {
     PhaseSum *sum = &graph->sums[task];
     for (; sum->count < run->transcripts.count; sum->count++)
         phase_bar_add(&sum->parts, run->transcripts.items[sum->count].transcript);
-    double total = 0, took = (double)(run->ended_at - run->started_at);
+    double total = 0, took = (double)task_run_duration(run, 0);
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
         total += (double)sum->parts.lengths[phase];
     double share = sqrt(fmax(took, 1) / fmax((double)longest_task(graph), 1));
@@ -122,7 +122,7 @@ static void draw_row(GraphView *graph, Pen pen, size_t at) {
         return;
     }
     Pen state = pen_column(&lit, STATE_WIDTH);
-    pen_words(&state, role_of_state(run->now.state), state_name(run->now.state));
+    task_row_draw_state(&state, run);
     task_row_draw_time(scene, &lit, row.task);
     pen_skip(&after, 1);
     draw_details(graph, &after, row.task);

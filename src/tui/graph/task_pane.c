@@ -123,6 +123,31 @@ static void add_results(LineBuilder *builder, const StepResult *result) {
     }
 }
 
+// It is scrubbed and wrapped in each frame, so a long one is cut, at the end of a line.
+static void add_written(LineBuilder *builder, uint32_t step, Slice text) {
+    enum { MAX_SIZE = 16 << 10 };
+    Slice shown = slice_take(text, MAX_SIZE);
+    shown.len -= shown.len < text.len ? slice_after_last(shown, '\n').len : 0;
+    Printer *printer = scene_printer(builder->scene);
+    scrubber_write_known(printer->scrubber, printer->out, shown);
+    printer_words(printer, shown.len < text.len ? "…" : "");
+    Slice rest = arena_copy(&builder->content->arena, scene_printed(builder->scene));
+    while (rest.len)
+        for (Slice line = slice_split(&rest, '\n'); line.len;)
+            add(builder, (PaneLine){.kind = LINE_WRITTEN,
+                                    .step = step,
+                                    .text = cell_wrap_words(&line, builder->width - LINE_INDENT)});
+}
+
+static void add_tags(LineBuilder *builder, const GraphTask *task) {
+    Printer *printer = scene_printer(builder->scene);
+    for (uint32_t i = 0; i < task->tag_count; i++) {
+        printer_words(printer, i ? ", " : "");
+        printer_text(printer, task->tags[i]);
+    }
+    add_printed(builder, (PaneLine){.kind = LINE_TAGS}, LINE_LABEL_WIDTH);
+}
+
 static void add_step(LineBuilder *builder, const TaskRun *run, uint32_t step) {
     PaneLines *content = builder->content;
     const StepResult *result = scene_step_result(run, step);
@@ -133,6 +158,10 @@ static void add_step(LineBuilder *builder, const TaskRun *run, uint32_t step) {
         content->key_start = content->key_line = content->lines.count - 1;
     if (run->poll && run->poll->step == step)
         add_poll(builder, run->poll);
+    const GraphTask *task =
+        &builder->scene->record->graph->tasks[builder->scene->tasks.selected.task];
+    if (run->started_at < 0 && task->steps[step].text.len)
+        add_written(builder, step, task->steps[step].text);
     if (!result || result->is_when)
         return;
     if (result->error.len)
@@ -155,6 +184,9 @@ static void list_lines(PaneLines *content, Scene *scene, Holders *holders, int w
     content->arena = (Arena){0};
     if (described->is_join) {
         add(&builder, (PaneLine){.kind = LINE_SUMS});
+    } else if (run->now.cause == CAUSE_NOT_RUN) {
+        printer_text(scene_printer(scene), described->missing_secret);
+        add_printed(&builder, (PaneLine){.kind = LINE_MISSING}, 0);
     } else if (run->now.state < STATE_PASSED || run->now.state > STATE_ERRORED) {
         Printer *printer = scene_printer(scene);
         printer_words(printer, state_name(run->now.state));
@@ -164,6 +196,7 @@ static void list_lines(PaneLines *content, Scene *scene, Holders *holders, int w
     }
     if (run->steps.count && run->steps.items[0]->is_when)
         add_error(&builder, run->steps.items[0]);
+    add_tags(&builder, described);
     if (described->row_line)
         add(&builder, (PaneLine){.kind = LINE_ROW});
     add_neighbours(&builder, LINE_NEEDS, graph_as_written(described)->need_count);
@@ -302,6 +335,17 @@ static void draw_line(TaskPane *pane, Pen *pen, PaneLine line) {
     case LINE_ERROR:
         pen_skip(pen, line.kind == LINE_ERROR ? LINE_INDENT : 0);
         pen_text(pen, role_of_state(task_pane_run(pane)->now.state), line.text);
+        break;
+    case LINE_TAGS:
+        draw_label(pen, "tags", true);
+        pen_text(pen, ROLE_TEXT, line.text);
+        break;
+    case LINE_MISSING:
+        pen_text(pen, ROLE_ERRORED, line.text);
+        break;
+    case LINE_WRITTEN:
+        pen_skip(pen, LINE_INDENT);
+        pen_text(pen, ROLE_TEXT, line.text);
         break;
     case LINE_ROW:
         draw_label(pen, "row", true);

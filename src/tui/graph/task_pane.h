@@ -12,13 +12,16 @@ typedef enum {
     LINE_NEEDS, // `count` neighbours from the one at `index`
     LINE_FEEDS,
     LINE_HOLD,
+    LINE_TAGS,
+    LINE_MISSING, // a secret
     LINE_STEP,
     LINE_VERDICT,
     LINE_SOURCE, // the rest of a verdict that did not hold
     LINE_VALUE,  // of the verdict at `index`
     LINE_ERROR,
-    LINE_UNTIL,  // that is still false
-    LINE_POLLED, // a value that it read
+    LINE_WRITTEN, // of the YAML of a step that has not begun
+    LINE_UNTIL,   // that is still false
+    LINE_POLLED,  // a value that it read
     LINE_RESULT,
 } PaneLineKind;
 

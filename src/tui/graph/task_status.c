@@ -175,6 +175,9 @@ void task_status_print(Printer *printer, const Scene *scene, Holders *holders, u
         print_progress(printer, scene, task);
     else if (STATES_AT_FAULT & STATE_BIT(run->now.state))
         print_fault(printer, run);
+    else if (run->now.cause == CAUSE_NOT_RUN)
+        printer_words(printer,
+                      scene->record->graph->tasks[task].missing_secret.len ? "lacks a secret" : "");
     else if (run->now.cause != CAUSE_NONE &&
              (run->now.cause != CAUSE_NEEDS || !print_root_failure(printer, scene, task)))
         text_report_print_cause(printer, scene->record->graph, run->now);

@@ -276,6 +276,8 @@ void critical_path_print_task(Printer *printer, const Scene *scene, const TaskRu
         printer_words(printer, state_is_final(run->now.state) ? "never ran" : "not started");
         return;
     }
-    print_time(printer, "ran ", end - run->started_at, ", ");
+    if (run->now.stopped)
+        print_time(printer, "stopped ", run->now.stopped, ", ");
+    print_time(printer, "ran ", task_run_duration(run, end), ", ");
     printer_count(printer, run->transcripts.count, "exchange", "exchanges");
 }

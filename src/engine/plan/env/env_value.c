@@ -105,6 +105,25 @@ static void mark_what_is_read(Load *load, bool is_narrowed) {
     VECTOR_FREE(&uses);
 }
 
+void secret_ref_defer_missing(Load *load) {
+    Uses uses = {0};
+    for (size_t i = 0; load->missing_secrets.count && i < load->task_reads.count; i++) {
+        const TaskReads *reads = &load->task_reads.items[i];
+        Task *task = &load->tasks.items[reads->task].task;
+        uses.count = 0;
+        variables_append_uses(&load->variables, reads->uses, &uses);
+        variables_spread(&load->variables, &uses, MARK_READ);
+        for (size_t at = 0; !task->missing_secret.len && at < load->missing_secrets.count; at++)
+            if (load->missing_secrets.items[at].variable->marks & MARK_READ)
+                task->missing_secret =
+                    arena_copy(load->arena, slice_of(load->missing_secrets.items[at].fault));
+        for (size_t at = 0; at < uses.count; at++)
+            uses.items[at].variable->marks &= ~(unsigned)MARK_READ;
+    }
+    VECTOR_FREE(&uses);
+    load->missing_secrets.count = 0;
+}
+
 void secret_ref_report_missing(Load *load, bool is_narrowed) {
     if (load->missing_secrets.count)
         mark_what_is_read(load, is_narrowed);

@@ -9,6 +9,9 @@ bool secret_ref_is(const YamlNode *map);
 
 // Reports the missing secrets that the plan's tasks read, once the selection has been made.
 void secret_ref_report_missing(Load *load, bool is_narrowed);
+// Gives each of them to the tasks that read it, as their `missing_secret`, and leaves none to
+// report.
+void secret_ref_defer_missing(Load *load);
 
 typedef struct {
     Site site;

@@ -145,6 +145,8 @@ Plan *loader_load(const LoadOptions *options, Problems *problems) {
     override_check(&load);
     secrecy_infer(&load);
     clean_up_classify_edges(&load);
+    if (options->browses)
+        secret_ref_defer_missing(&load);
     // The plan's tasks can take the files' memory, unless a place in one is still to be reported.
     if (load.missing_secrets.count == 0)
         release_sources(&load);

@@ -409,7 +409,7 @@ static void add_folder(Load *load, Slice path, Slice location) {
         else
             has_plan |= find_or_read(load, named) != NULL;
     }
-    if (!has_plan && load->fault_count == faults && !load->options->selection.may_be_empty)
+    if (!has_plan && load->fault_count == faults && !load->options->browses)
         report_folder(load, path,
                       "no .yaml or .yml file in this folder has the key \"tasks\", and no .json "
                       "file is a plan");

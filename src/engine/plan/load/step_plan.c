@@ -7,6 +7,7 @@
 #include "plan/load/lint.h"
 #include "plan/load/snapshots.h"
 #include "plan/load/step_list.h"
+#include "plan/load/step_source.h"
 #include "plan/problem.h"
 
 typedef VECTOR(Assertion) AssertionList;
@@ -476,6 +477,8 @@ void step_plan_read(const Site *site, uint32_t task, Step *step) {
         read_entries(site, &entries, task, step);
     else
         site_mark_broken(site, "results");
+    if (load->options->browses && load->fault_count == faults)
+        step->text = step_source_copy(site->source->document.source, site->node, load->arena);
     // Without all of its assertions, a step would draw warnings that it has not earned.
     if (load->fault_count == faults && !site_is_broken(site, "assert"))
         lint_step(site, &draft->task, step);

@@ -27,7 +27,6 @@ typedef struct {
     Words globs, tags, skipped_tags;
     const PastTasks *failed;
     Shard shard;
-    bool may_be_empty; // a folder may hold no plan
 } Selection;
 
 // By its own name, or with a / in the glob by its plan's too.

@@ -100,6 +100,7 @@ static void end_task(TaskOwner *owner, const TaskContext *ended, TaskChange end)
     table->entries[task].active = NULL;
     table->entries[task].jar = ended->jar;
     table->entries[task].effect = end.effect = ended->effect;
+    end.stopped = ended->stopped;
     bool is_outdated = ended->generation != table->generation;
     if (is_outdated)
         generation_set_results(table->generation, task, &ended->generation->results[ended->index]);

@@ -173,7 +173,8 @@ static void release_holds(Scheduler *scheduler, uint32_t task) {
 
 static void make_ready(Scheduler *scheduler, uint32_t task) {
     const Task *planned = &scheduler->plan->tasks[task];
-    if (outlives_failure(planned) || planned->when.expr || planned->is_left_out)
+    if (outlives_failure(planned) || planned->when.expr || planned->is_left_out ||
+        planned->missing_secret.len)
         VECTOR_PUSH(&scheduler->undecided.tasks, task);
     else
         scheduler_admit(scheduler, task);
@@ -206,8 +207,10 @@ static void tell_of_end(Scheduler *scheduler, uint32_t need, uint32_t task) {
 
 static bool has_started(const Scheduler *scheduler, uint32_t task) {
     TaskChange now = scheduler->nodes[task].now;
-    bool may_not_have = now.state == STATE_CANCELLED ||
-                        (now.state == STATE_ERRORED && scheduler->plan->tasks[task].when.expr);
+    const Task *planned = &scheduler->plan->tasks[task];
+    bool may_not_have =
+        now.state == STATE_CANCELLED ||
+        (now.state == STATE_ERRORED && (planned->when.expr || planned->missing_secret.len));
     return may_not_have ? now.requests > 0 : now.state != STATE_SKIPPED;
 }
 

@@ -145,6 +145,7 @@ ActiveStep *active_step_start(const StepModeOps *ops, StepOwner *owner, uint32_t
 
 static void publish_stop(ActiveStep *step, const Transcript *request) {
     step->is_stopped = request != NULL;
+    step->task->stopped += step->is_stopped ? -clock_now() : clock_now();
     publisher_debug(&step->run->publisher, step->task->latest_index,
                     (DebugChange){DEBUG_STOPPED, step->is_stopped, step->index,
                                   request ? transcript_compact(request, true) : NULL});

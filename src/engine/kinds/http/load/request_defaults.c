@@ -5,6 +5,7 @@
 #include "kinds/http/load/field_plan.h"
 #include "kinds/http/load/origin_plan.h"
 #include "kinds/http/url.h"
+#include "plan/env/env.h"
 #include "plan/load/edge.h"
 #include "secrets/secret_name.h"
 
@@ -169,6 +170,14 @@ static void reverse(HeaderList *list) {
     }
 }
 
+static Slice describe_base_url(const Source *source, const Template *base) {
+    const Evaluation evaluation = {.scope = env_scope(source), .arena = source->load->arena};
+    TemplateUrl url = {0};
+    return env_knows_template(source, base) && template_url(base, &evaluation, &url, &(Error){0})
+               ? url.text
+               : SLICE("(known only in a run)");
+}
+
 void *request_defaults_read(const Site *root, const Entry *entries) {
     Source *source = root->source;
     Defaults *defaults = ARENA_NEW(&source->arena, Defaults);
@@ -188,6 +197,9 @@ void *request_defaults_read(const Site *root, const Entry *entries) {
     reverse(&headers);
     keep_headers(set, &headers, &source->arena);
     table_free(&taken);
+    if (source->load->options->browses && set->urls.base.url)
+        source->load->files.items[source->index].base_url =
+            describe_base_url(source, set->urls.base.url);
     defaults->base_url_reads_task = edge_is_in(source->load, set->urls.base.source.reads);
     defaults->origins =
         origin_plan_new(source, &set->urls, set->header_count > 0, origins, includes.count);
