@@ -4,6 +4,13 @@
 #include "report/step_text.h"
 #include "report/text_report.h"
 
+void task_row_draw_glyph(const Scene *scene, Pen *pen, uint32_t task) {
+    if (scene->record->runs[task].now.cause == CAUSE_NOT_RUN)
+        pen_words(pen, ROLE_MUTED, cell_symbol("▫", "_"));
+    else
+        pen_state(pen, task_list_state(&scene->tasks, task));
+}
+
 void task_row_draw_name(Scene *scene, Pen *pen, TaskRow row, bool has_cursor) {
     const Graph *graph = scene->record->graph;
     uint32_t file = graph->tasks[row.task].file;
@@ -14,10 +21,8 @@ void task_row_draw_name(Scene *scene, Pen *pen, TaskRow row, bool has_cursor) {
         pen_words(pen, ROLE_ACCENT,
                   task_list_is_folded(&scene->tasks, row) ? cell_symbol("▸", "+")
                                                           : cell_symbol("▾", "-"));
-    else if (scene->record->runs[row.task].now.cause == CAUSE_NOT_RUN)
-        pen_words(pen, ROLE_MUTED, cell_symbol("▫", "_"));
     else
-        pen_state(pen, scene->record->runs[row.task].now.state);
+        task_row_draw_glyph(scene, pen, row.task);
     pen_words(pen, ROLE_ACCENT, !row.is_heading && scene_is_marked(scene, row.task) ? "*" : " ");
     scene_draw_text(scene, pen, row.is_heading ? ROLE_HEADING : ROLE_TEXT,
                     row.is_heading ? graph->files[file].name

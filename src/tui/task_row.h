@@ -26,5 +26,7 @@ bool task_row_copy(View *view, Action what, Buffer *out);
 // The top line: the plans, the progress and the counts.
 void task_row_draw_header(Scene *scene, Rect line);
 
+// Of its state, as task_list_state has it.
+void task_row_draw_glyph(const Scene *scene, Pen *pen, uint32_t task);
 // "passed", or "not run".
 void task_row_draw_state(Pen *pen, const TaskRun *run);

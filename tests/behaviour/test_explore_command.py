@@ -199,6 +199,17 @@ def test_saves_are_loaded_and_send_nothing(suite, vero):
     assert suite.quit() == (0, [])
 
 
+def test_the_log_of_an_explorer_that_began_empty_can_be_read(suite, vero):
+    suite.open().wait_for("No tasks yet")
+    suite.save(LOGIN, task("other"))
+    suite.term.wait_for("2 not run")
+    suite.run("login", 1)
+    suite.quit()
+    report = vero("report", "log")
+    assert report.status == 0
+    assert "PASS  login" in report.stdout and "not run yet" in report.stdout
+
+
 def test_a_plan_that_does_not_load_at_the_start_can_be_mended(suite):
     suite.save(task("first", needs=["nobody"]))
     suite.open().wait_for("The plan did not load", "nobody")

@@ -207,12 +207,12 @@ static void code_graph(LogCodec *log, Graph *graph, const Record *record) {
     LOG_NUMBER(log, "origin", graph->wall_origin, MAX_WALL_TIME);
     LOG_OBJECTS(log, "files", true, GraphFile, graph->files, graph->file_count,
                 code_file(log, item));
-    log_check(log, "files", graph->file_count > 0);
     LOG_LIST(log, "holds", true, Slice, graph->holds, graph->hold_count, log_text(log, NULL, item));
     LOG_OBJECTS(log, "contracts", false, ContractOutline, graph->contracts.items,
                 graph->contracts.count, code_contract(log, item));
     LOG_OBJECTS(log, "tasks", true, GraphTask, graph->tasks, graph->task_count,
                 code_graph_task(log, item, graph, record && record->runs[index].is_stale));
+    log_check(log, "files", graph->file_count > 0 || graph->task_count == 0);
     if (log->reads && !log->fault)
         log_check(log, "tasks", log_has(log, "tasks", true) && log_format_is_valid_graph(graph));
 }

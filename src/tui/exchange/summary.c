@@ -131,7 +131,8 @@ static void draw_owner(Scene *scene, const Focus *focus, Pen pen) {
     pen_last_column(&name, GAP + (int)strlen(state_name(state)));
     pen_text(&name, ROLE_HEADING, scene_printed(scene));
     pen_skip(&pen, name.x - pen.x + GAP);
-    pen_words(&pen, role_of_state(state), state_name(state));
+    bool has_run = scene->record->runs[focus->task].now.cause != CAUSE_NOT_RUN;
+    pen_words(&pen, role_of_state(state), has_run ? state_name(state) : "not run");
     if (focus->result && scene->record->runs[focus->task].now.state == STATE_RUNNING)
         pen_words(&pen, role_of_state(STATE_RUNNING), ", task still running");
     if (scene->record->runs[focus->task].is_stale)

@@ -249,7 +249,7 @@ static void draw_neighbours(TaskPane *pane, Pen *pen, PaneLine line) {
             pen_format(pen, ROLE_MUTED, "+%u more", line.count - i);
             return;
         }
-        pen_state(pen, task_list_state(&scene->tasks, edge.task));
+        task_row_draw_glyph(scene, pen, edge.task);
         pen_skip(pen, 1);
         pen_text(pen, ROLE_TEXT, slice_take(words, name_size));
         pen_text(pen, ROLE_MUTED, slice_skip(words, name_size));

@@ -125,9 +125,9 @@ static void draw_row(TimelineView *timeline, int row, Period period) {
         task_row_draw_sums(scene, &pen, shown);
         return;
     }
-    State state = scene->record->runs[shown.task].now.state;
     Pen word = pen_column(&pen, STATE_WIDTH);
-    pen_format(&word, role_of_state(state), "  %s", state_name(state));
+    pen_skip(&word, 2);
+    task_row_draw_state(&word, &scene->record->runs[shown.task]);
     task_row_draw_time(scene, &pen, shown.task);
     pen_skip(&mark, 1);
     if (critical_path_has(&scene->critical_path, &scene->record->runs[shown.task]))
