@@ -297,6 +297,17 @@ def test_the_explorer_shows_the_wait_and_the_renewal(explore, server, provider):
     assert re.search(r"renewal +POST /oauth/token +200 OK", term.screen)
 
 
+def test_a_scratch_request_gets_the_latest_token_and_cookies(explore, server, provider):
+    term = explore(suite(server, login(cookies=True), user("me", cookies={"from": "login"})))
+    term.wait_for("2 passed")
+    term.press("G", "o")
+    term.wait_for("Scratch")
+    term.press("Enter")
+    server.wait_for(4)
+    assert server.requests[3].header("Authorization") == f"Bearer {token(2)}"
+    assert server.requests[3].header("Cookie") == f"session={token(2)}"
+
+
 def from_the_manual(vero, server, login_task, auth=json.dumps(BEARER), cookies="false"):
     result = vero.run(f"""
 env: {{ clientId: app, clientSecret: hush-hush, password: hush-hush, refreshToken: from-the-env,

@@ -186,7 +186,8 @@ Engine *engine_start_beside(Engine *lender, Plan *plan, uint32_t task, LackingTa
     TaskTable table;
     task = loan_prepare(plan, task, &table);
     workers_lock(lender->dispatcher.context.workers);
-    bool is_lent = loan_take(&table, task, &lender->dispatcher.table, lacking, arena);
+    bool is_lent = loan_take(&table, task, &lender->dispatcher.table,
+                             &lender->dispatcher.context.logins, lacking, arena);
     workers_unlock(lender->dispatcher.context.workers);
     EngineOptions options = {.calls = lender->options.calls, .keep = lender->options.keep};
     options.calls.workers = 1;

@@ -295,12 +295,6 @@ void publisher_progress(Publisher *publisher, uint32_t task, Progress progress) 
     publish(publisher, (Event){.kind = EVENT_PROGRESS, .task = task, .progress = progress});
 }
 
-void publisher_transcript(Publisher *publisher, uint32_t task, uint32_t step,
-                          Transcript *transcript) {
-    publisher_received(publisher, transcript);
-    publisher_transcript_again(publisher, task, step, transcript);
-}
-
 void publisher_transcript_again(Publisher *publisher, uint32_t task, uint32_t step,
                                 Transcript *transcript) {
     if (publisher->keep.transcripts)

@@ -44,12 +44,9 @@ void publisher_progress(Publisher *publisher, uint32_t task, Progress progress);
 void publisher_capture(Publisher *publisher, const Capture *capture, Value value);
 // The secrets of a request that is about to be sent or shown.
 void publisher_credentials(Publisher *publisher, const Transcript *transcript);
-// The transcript is immutable from here on.
-void publisher_transcript(Publisher *publisher, uint32_t task, uint32_t step,
-                          Transcript *transcript);
-// As publisher_transcript, but publishes only its secrets.
+// The secrets in what a transcript received. It is immutable from here on.
 void publisher_received(Publisher *publisher, Transcript *transcript);
-// One that has been through either of those.
+// One that has been through that, in this run of the task or an earlier one.
 void publisher_transcript_again(Publisher *publisher, uint32_t task, uint32_t step,
                                 Transcript *transcript);
 // Takes over the result.

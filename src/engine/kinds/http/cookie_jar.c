@@ -270,7 +270,7 @@ void cookie_jar_refresh(CookieJar *jar, const CookieJar *renewed, uint64_t editi
         // Other threads change its count of references, so it cannot be copied whole.
         const Cookie *from = cookie_at(renewed, i);
         put(jar,
-            &(Cookie){1, from->name, from->value, from->domain, from->path, from->host_only,
+            &(Cookie){0, from->name, from->value, from->domain, from->path, from->host_only,
                       from->secure, .expiry = from->expiry},
             now);
     }

@@ -59,6 +59,11 @@ static Login **find(const Logins *logins, const Plan *plan, const Task *task) {
     return NULL;
 }
 
+const Edition *logins_find_edition(const Logins *logins, const Plan *plan, uint32_t task) {
+    Login **found = is_login(&plan->tasks[task]) ? find(logins, plan, &plan->tasks[task]) : NULL;
+    return found ? (*found)->edition : NULL;
+}
+
 static Leases *leases_of(TaskContext *task) {
     if (!task->leases) {
         task->leases = MEMORY_NEW(Leases);

@@ -35,6 +35,9 @@ typedef struct {
 
 void logins_free(Logins *logins);
 
+// NULL unless the task is a login that has been renewed.
+const Edition *logins_find_edition(const Logins *logins, const Plan *plan, uint32_t task);
+
 // The editions that one call reads. It never changes, and lasts until its task ends.
 typedef struct {
     const LoginResults *results; // as the leases; in a renewal its own last run follows them

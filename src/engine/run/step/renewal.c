@@ -13,7 +13,7 @@ typedef struct Renewal {
     ActiveTask *task;
     ActiveStep *host; // which asked first
     Edition *edition;
-    RenewalWaiter *waiters;
+    RenewalWaiter *waiters;    // from the last
     VECTOR(Transcript *) sent; // kept back until all the secrets in them are known
     StepResult *fault;         // of the step that ended it, or NULL
 } Renewal;
@@ -115,7 +115,7 @@ static void fail(ActiveStep *step, const StepResult *cause, Slice words) {
 static void resume_all(Renewal *renewal, Slice name, Arena *arena) {
     const Slice words = renewal->fault ? describe_fault(renewal, name, arena) : SLICE("");
     while (renewal->waiters) {
-        RenewalWaiter *waiter = renewal->waiters->prev;
+        RenewalWaiter *waiter = renewal->waiters;
         DL_DELETE(renewal->waiters, waiter);
         waiter->renewal = NULL;
         if (renewal->fault)
@@ -199,7 +199,7 @@ bool renewal_await(RenewalWaiter *waiter, uint32_t call) {
     if (!login->renewal)
         start_renewal(login, waiter->step);
     waiter->renewal = login->renewal;
-    DL_APPEND(login->renewal->waiters, waiter);
+    DL_PREPEND(login->renewal->waiters, waiter);
     return true;
 }
 
