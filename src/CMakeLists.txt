@@ -1,13 +1,15 @@
 pkg_check_modules(ENGINE_LIBRARIES REQUIRED IMPORTED_TARGET
-                  libcurl yaml-0.1 gmp libpcre2-8 liburiparser openssl zlib libidn2 libpsl libcjson)
+                  libcurl yaml-0.1 gmp libpcre2-8 liburiparser openssl zlib libidn2 libpsl libcjson
+                  libmicrohttpd)
 find_library(UNISTRING unistring REQUIRED)
 find_library(CSV csv REQUIRED)
+find_library(WSLAY wslay REQUIRED)
 
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS engine/*.c)
 add_library(vero-engine STATIC ${engine_sources})
 target_include_directories(vero-engine PUBLIC engine)
 target_compile_definitions(vero-engine PUBLIC VERO_VERSION="${PROJECT_VERSION}")
-target_link_libraries(vero-engine PUBLIC PkgConfig::ENGINE_LIBRARIES ${UNISTRING} ${CSV}
+target_link_libraries(vero-engine PUBLIC PkgConfig::ENGINE_LIBRARIES ${UNISTRING} ${CSV} ${WSLAY}
                       Threads::Threads m)
 # libxml2 is opened on first use, so only its headers are needed here.
 pkg_check_modules(LIBXML2 REQUIRED libxml-2.0)

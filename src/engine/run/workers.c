@@ -68,6 +68,14 @@ bool worker_has_calls(const Worker *worker) {
     return worker->calls > 0;
 }
 
+// Kinds that have the same `open` share what it gives, and the first of them keeps it.
+static size_t keeper_of_shared(const StepKind *kind) {
+    size_t index = 0;
+    while (step_kinds[index]->open != kind->open)
+        index++;
+    return index;
+}
+
 void *worker_client(Worker *worker, const StepKind *kind) {
     if (!kind->attach)
         return worker->loop;
@@ -75,7 +83,8 @@ void *worker_client(Worker *worker, const StepKind *kind) {
     while (step_kinds[index] != kind)
         index++;
     if (!worker->clients[index])
-        worker->clients[index] = kind->attach(worker->team->shared[index], worker->loop);
+        worker->clients[index] =
+            kind->attach(worker->team->shared[keeper_of_shared(kind)], worker->loop);
     return worker->clients[index];
 }
 
@@ -282,7 +291,7 @@ static void close_kinds(Workers *workers) {
 
 static bool open_kinds(Workers *workers, const CallOptions *options, Arena *arena, Error *error) {
     for (size_t kind = 0; step_kinds[kind]; kind++) {
-        if (!step_kinds[kind]->open)
+        if (!step_kinds[kind]->open || keeper_of_shared(step_kinds[kind]) != kind)
             continue;
         workers->shared[kind] = step_kinds[kind]->open(options, arena, error);
         if (!workers->shared[kind])

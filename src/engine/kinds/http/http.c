@@ -122,7 +122,23 @@ static void release_waiters(HttpClient *client) {
     }
 }
 
+// The handle stays in the multi handle, or its socket would be lost.
+static void hand_over(HttpClient *client, Transfer *transfer) {
+    timers_cancel(loop_timers(client->loop), &transfer->deadline);
+    DL_DELETE(client->in_flight, transfer);
+    transfer->takeover->connected(transfer->takeover, transfer);
+}
+
+void http_disconnect(Transfer *transfer) {
+    curl_multi_remove_handle(CONTAINER_OF(transfer->network, HttpClient, network)->multi,
+                             transfer->easy);
+}
+
 static void conclude(HttpClient *client, Transfer *transfer, CURLcode result) {
+    if (transfer->takeover && result == CURLE_OK) {
+        hand_over(client, transfer);
+        return;
+    }
     curl_multi_remove_handle(client->multi, transfer->easy);
     if (transfer_conclude(transfer, result))
         finish(client, transfer);
@@ -221,12 +237,13 @@ static void take_share_of_pool(HttpClient *client) {
     client->pool_share = count;
 }
 
-void http_start(void *client, Call *call) {
+void http_connect(void *client, Call *call, Takeover *takeover) {
     HttpClient *http = client;
     take_share_of_pool(http);
     Transfer *transfer =
         http->idle.count ? http->idle.items[--http->idle.count] : transfer_new(&http->network);
     call->running = transfer;
+    transfer->takeover = takeover;
     DL_APPEND(http->in_flight, transfer);
     transfer->deadline.fire = hit_deadline;
     timers_set(loop_timers(http->loop), &transfer->deadline, call->deadline);
@@ -236,6 +253,10 @@ void http_start(void *client, Call *call) {
         abandon(http, transfer, FAILURE_DEADLINE);
     else
         curl_multi_add_handle(http->multi, transfer->easy);
+}
+
+void http_start(void *client, Call *call) {
+    http_connect(client, call, NULL);
 }
 
 void http_cancel(void *client, Call *call) {

@@ -30,7 +30,7 @@ static bool follow(const Call *call, Transcript *const *hops, size_t count, Tran
                            error);
 }
 
-static Slice write_title(const Step *step, Buffer *target) {
+Slice http_write_title(const Step *step, Buffer *target) {
     const RequestPlan *request = step->spec;
     for (size_t i = 0; i < request->url->part_count; i++) {
         TemplatePart part = request->url->parts[i];
@@ -62,7 +62,7 @@ const StepKind http_kind = {
     .begin_file = request_defaults_read,
     .end_file = request_defaults_apply,
     .load = request_plan_load,
-    .write_title = write_title,
+    .write_title = http_write_title,
     .passes_on = passes_on,
     .open = http_open,
     .close = http_close,

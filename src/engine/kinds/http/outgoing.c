@@ -13,8 +13,7 @@ static void set_origin(Outgoing *outgoing, CURL *easy, const Origin *origin) {
 // Without credentials, from which libcurl would make a header.
 static void set_url(Buffer *text, CURL *easy, Slice whole, const Url *url) {
     buffer_clear(text);
-    buffer_append(text, url->scheme);
-    buffer_append(text, SLICE("://"));
+    buffer_append(text, url_is_https(url) ? SLICE("https://") : SLICE("http://"));
     buffer_append(text, slice_skip(whole, (size_t)(url->host.data - whole.data)));
     buffer_append_byte(text, '\0');
     curl_easy_setopt(easy, CURLOPT_URL, text->data);

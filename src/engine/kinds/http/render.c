@@ -2,6 +2,7 @@
 
 #include "kinds/http/load/origin_plan.h"
 #include "kinds/http/load/url_plan.h"
+#include "kinds/http/url.h"
 #include "plan/format/format.h"
 #include "record/transcript.h"
 #include "value/json.h"
@@ -29,7 +30,7 @@ static bool render_url(const RequestPlan *request, const Evaluation *evaluation,
         return fail_in("the url", SLICE(""), evaluation->arena, error);
     *is_under_base = request->base_url && slice_starts_with(*url, SLICE("/"));
     if (!*is_under_base)
-        return true;
+        return !request->is_websocket || target_from_websocket(url, evaluation->arena, error);
     Slice base = {0};
     if (!render_checked(request->base_url, SLICE("GET"), evaluation, &base, error) ||
         !request_check_base_url(base, evaluation->arena, error))
@@ -191,6 +192,12 @@ static bool render_body(const BodyPlan *body, const Evaluation *evaluation, Requ
     return render_fields(body->fields, PART_BODY, evaluation, draft, &draft->fields, error);
 }
 
+bool render_content(FieldPlans headers, const BodyPlan *body, const Evaluation *evaluation,
+                    RequestDraft *draft, Error *error) {
+    return render_fields(headers, PART_HEADERS, evaluation, draft, &draft->headers, error) &&
+           (!body || render_body(body, evaluation, draft, error));
+}
+
 bool render_request(const Call *call, const Scope *scope, Transcript *transcript, Error *error) {
     const RequestPlan *request = call->spec;
     uint64_t storage[SCRATCH_WORDS];
@@ -206,11 +213,10 @@ bool render_request(const Call *call, const Scope *scope, Transcript *transcript
     bool rendered =
         render_url(request, &evaluation, &draft.url, &is_under_base, error) &&
         render_fields(request->query, PART_QUERY, &evaluation, &draft, &draft.query, error) &&
-        render_fields(is_under_base
-                          ? request->headers
-                          : headers_for_origin(request, &evaluation, call->secrets, &draft),
-                      PART_HEADERS, &evaluation, &draft, &draft.headers, error) &&
-        (!request->body || render_body(request->body, &evaluation, &draft, error));
+        render_content(is_under_base
+                           ? request->headers
+                           : headers_for_origin(request, &evaluation, call->secrets, &draft),
+                       request->body, &evaluation, &draft, error);
     if (!rendered)
         error->message = arena_copy(&transcript->arena, error->message);
     rendered = rendered && request_build(transcript, &draft, call->jar, error);

@@ -6,3 +6,7 @@
 
 // `jar` may be NULL. False, with the error in the exchange's arena, where nothing may be sent.
 bool render_request(const Call *call, const Scope *scope, Transcript *transcript, Error *error);
+
+// Gives the draft its headers and its body, which may be NULL. All is in the evaluation's arena.
+bool render_content(FieldPlans headers, const BodyPlan *body, const Evaluation *evaluation,
+                    RequestDraft *draft, Error *error);

@@ -303,18 +303,21 @@ static Nanos retry_after(const Transcript *transcript) {
     return instant_subtract(then, now, &pause) ? pause : NANOS_NEVER;
 }
 
+#define ANY_RESPONSE                                                                               \
+    .fields = fields, .field_count = COUNT_OF(fields), .field = field_value,                       \
+    .content_fields = content_fields, .decode_cost = decode_cost, .decompress = decode_gzip,       \
+    .parse = decode_json, .retried_from = 500, .retried_end = 600, .retry_after = retry_after
+
 AnswerType http_answers = {
-    .fields = fields,
-    .field_count = COUNT_OF(fields),
-    .field = field_value,
-    .content_fields = content_fields,
-    .decode_cost = decode_cost,
-    .decompress = decode_gzip,
-    .parse = decode_json,
+    ANY_RESPONSE,
     .success = {400, "< 400", "a step with no assert fails on a 4xx or a 5xx"},
     .tolerable = {500, "< 500", "a step that never reads status fails on a 5xx"},
     .conflict = 409,
-    .retried_from = 500,
-    .retried_end = 600,
-    .retry_after = retry_after,
+};
+
+AnswerType upgrade_answers = {
+    ANY_RESPONSE,
+    .success = {102, "== 101", "a step with no assert fails where the handshake is refused"},
+    .tolerable = {102, "== 101",
+                  "a step that never reads status fails where the handshake is refused"},
 };

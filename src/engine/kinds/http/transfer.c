@@ -129,7 +129,7 @@ static void learn_protocol(Transfer *transfer) {
     origin->may_multiplex = multiplexes;
 }
 
-static void note_answer(Transfer *transfer) {
+void transfer_note_answer(Transfer *transfer) {
     transfer->attempt.reached.first_byte = clock_now();
     transfer->origin->answers++;
     if (transfer->origin->is_https &&
@@ -158,7 +158,7 @@ static size_t on_header(char *line, size_t one, size_t len, void *context) {
     if (transfer->stream.state.is_http2)
         return len;
     if (!attempt->reached.first_byte) {
-        note_answer(transfer);
+        transfer_note_answer(transfer);
         if (attempt->connection)
             attempt->connection->is_http1 = true;
     }
@@ -190,7 +190,7 @@ static void stop_reading_stream(Transfer *transfer) {
 
 static void on_stream_field(Transfer *transfer, Slice name, Slice value) {
     if (!transfer->attempt.reached.first_byte)
-        note_answer(transfer);
+        transfer_note_answer(transfer);
     if (!incoming_add_field(&transfer->incoming, name, value))
         stop_reading_stream(transfer);
 }
@@ -322,9 +322,17 @@ Transfer *transfer_new(Network *network) {
 }
 
 void transfer_free(Transfer *transfer) {
+    leave_connection(transfer);
     discard_handle(transfer);
     incoming_free(&transfer->incoming);
     free(transfer);
+}
+
+// libcurl 7.88 crashes in curl_easy_send where the handshake has settled on HTTP/2.
+static void set_connect_only(CURL *easy) {
+    curl_easy_setopt(easy, CURLOPT_CONNECT_ONLY, 1L);
+    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(easy, CURLOPT_HTTPPROXYTUNNEL, 1L);
 }
 
 static bool begin_attempt(Transfer *transfer) {
@@ -339,6 +347,8 @@ static bool begin_attempt(Transfer *transfer) {
     transfer->attempt = (Attempt){.earlier_answers = transfer->origin->answers};
     incoming_reset(&transfer->incoming, transcript->max_body);
     outgoing_set(&transfer->outgoing, transfer->easy, transcript, &url, transfer->origin);
+    if (transfer->takeover)
+        set_connect_only(transfer->easy);
     return true;
 }
 
@@ -388,6 +398,10 @@ static void describe(Transfer *transfer, Transcript *into, bool has_ended) {
 
 void transfer_snapshot(Transfer *transfer, Transcript *into) {
     describe(transfer, into, false);
+}
+
+void transfer_describe_upgrade(Transfer *transfer) {
+    describe(transfer, transfer->call->transcript, true);
 }
 
 static void restart(Transfer *transfer) {

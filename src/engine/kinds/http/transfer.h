@@ -46,6 +46,7 @@ typedef struct Transfer {
     Network *network;
     CURL *easy; // NULL until it is needed
     Call *call;
+    Takeover *takeover; // NULL where libcurl sends the request
     Origin *origin;
     unsigned restarts; // less those after a refusal by a server that was answering others
     Attempt attempt;
@@ -65,6 +66,10 @@ Transfer *transfer_of(CURL *easy);
 Activity transfer_activity(const Transfer *transfer);
 // Gives a copy of its transcript the phases and the response so far.
 void transfer_snapshot(Transfer *transfer, Transcript *into);
+// Gives its own transcript the same, for a response after which the connection stays open.
+void transfer_describe_upgrade(Transfer *transfer);
+// For a Takeover: the first byte of the response has come.
+void transfer_note_answer(Transfer *transfer);
 // Whether it waits to share a connection that has turned out to carry one request at a time.
 bool transfer_waits_needlessly(const Transfer *transfer);
 

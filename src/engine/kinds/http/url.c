@@ -51,7 +51,7 @@ bool url_split(Slice text, Url *url) {
 }
 
 bool url_is_https(const Url *url) {
-    return slice_is_caseless(url->scheme, "https");
+    return slice_is_caseless(url->scheme, "https") || slice_is(url->scheme, "wss");
 }
 
 Slice url_hostname(const Url *url) {
@@ -236,7 +236,7 @@ static bool refuse(Slice text, const char *fault, Arena *arena, Error *error) {
 
 bool target_parse(Slice text, Fields query, Arena *arena, Url *url, Error *error) {
     if (!url_split(text, url) || !url->host.len ||
-        !(url_is_https(url) || slice_is_caseless(url->scheme, "http")))
+        !(slice_is_caseless(url->scheme, "http") || slice_is_caseless(url->scheme, "https")))
         return refuse(text, "must be http or https with a host", arena, error);
     url->scheme = url_is_https(url) ? SLICE("https") : SLICE("http");
     url->host = ascii_host(url->host, arena);
@@ -247,6 +247,16 @@ bool target_parse(Slice text, Fields query, Arena *arena, Url *url, Error *error
     url->path = escape(url->path, arena);
     url->query = query.count ? form_encode(form_decode(url->query, query, arena), arena)
                              : escape(url->query, arena);
+    return true;
+}
+
+bool target_from_websocket(Slice *text, Arena *arena, Error *error) {
+    Url url;
+    if (!url_split(*text, &url) || !url.host.len ||
+        !slice_is_among_caseless(url.scheme, "ws wss http https"))
+        return refuse(*text, "must be ws or wss with a host", arena, error);
+    if (ascii_lower(text->data[0]) == 'w')
+        *text = arena_format(arena, "http%.*s", SLICE_ARG(slice_skip(*text, strlen("ws"))));
     return true;
 }
 
@@ -262,6 +272,8 @@ Slice target_authorization(const Url *url, Arena *arena) {
 
 Slice target_origin(Slice text, Arena *arena) {
     Url url;
+    if (slice_starts_with_caseless(text, SLICE("ws")))
+        target_from_websocket(&text, arena, &(Error){0});
     if (!target_parse(text, (Fields){0}, arena, &url, &(Error){0}))
         return SLICE("");
     Url origin = {.scheme = url.scheme, .host = text_lower(url.host, arena)};

@@ -18,6 +18,7 @@ typedef struct {
 // False unless the text starts with a scheme and "://". It checks nothing else.
 bool url_split(Slice text, Url *url);
 
+// Also true of wss.
 bool url_is_https(const Url *url);
 // The host without brackets.
 Slice url_hostname(const Url *url);
@@ -44,9 +45,12 @@ Fields form_decode(Slice text, Fields added, Arena *arena);
 // parts borrow from `text` and the arena. An error never quotes the URL's credentials.
 bool target_parse(Slice text, Fields query, Arena *arena, Url *url, Error *error);
 
+// Turns a WebSocket's URL into that of its handshake: ws into http, and wss into https.
+bool target_from_websocket(Slice *text, Arena *arena, Error *error);
+
 // The Authorization value for the URL's credentials. `data` is NULL where it has none.
 Slice target_authorization(const Url *url, Arena *arena);
 
 // The scheme, host and port that a URL is requested from, in one spelling: "https://a.example".
-// Empty where target_parse refuses it.
+// That of a WebSocket is its handshake's. Empty where target_parse refuses it.
 Slice target_origin(Slice text, Arena *arena);

@@ -16,6 +16,7 @@ typedef struct {
         *origins;         // NULL where the load has seen that its default headers may all go
     const BodyPlan *body; // NULL for none
     RedirectMode follow_redirects;
+    bool is_websocket; // so its URL may be ws or wss
 } RequestPlan;
 
 // A request while its file is being read.

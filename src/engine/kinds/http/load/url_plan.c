@@ -76,8 +76,18 @@ static bool is_sure_to_run(const Site *site, const Context *context) {
     return !(frame && frame->has_condition) && !draft->task.when.expr && draft->links.count == 0;
 }
 
-const Template *url_plan_read(const Site *site, const Context *context, Slice method,
-                              UrlForm *form) {
+static bool may_start_websocket_url(Slice start) {
+    return slice_starts_with_caseless(start, slice_take(SLICE("ws://"), start.len)) ||
+           slice_starts_with_caseless(start, slice_take(SLICE("wss://"), start.len));
+}
+
+static bool check_whole(Slice *url, bool is_websocket, Arena *arena, Error *error) {
+    return (!is_websocket || target_from_websocket(url, arena, error)) &&
+           request_check_url(*url, arena, error);
+}
+
+static const Template *read_url(const Site *site, const Context *context, Slice method,
+                                bool is_websocket, UrlForm *form) {
     const Template *template = compile_template(site, context);
     if (!template)
         return NULL;
@@ -90,12 +100,14 @@ const Template *url_plan_read(const Site *site, const Context *context, Slice me
     bool is_known = env_knows_template(site->source, template) &&
                     template_url(template, &evaluation, &known, &error);
     Slice url = is_known ? known.text : template->parts[0].literal;
-    bool is_open = !is_known && request_may_start_url(url), is_sound = true;
+    bool is_open =
+        !is_known && (request_may_start_url(url) || (is_websocket && may_start_websocket_url(url)));
+    bool is_sound = true;
     if (!is_base && slice_starts_with(url, SLICE("/")))
         *form = URL_PATH;
     else if (!is_base && is_open && url.len == 0)
         *form = URL_EITHER;
-    else if ((is_open || request_check_url(url, &arena, &error)) &&
+    else if ((is_open || check_whole(&url, is_websocket, &arena, &error)) &&
              (!is_base || request_check_base_url(url, &arena, &error)))
         add_url_secrets(site->source->load, url);
     else
@@ -106,6 +118,15 @@ const Template *url_plan_read(const Site *site, const Context *context, Slice me
         site_error(site, "%.*s", SLICE_ARG(error.message));
     arena_free(&arena);
     return is_sound ? template : NULL;
+}
+
+const Template *url_plan_read(const Site *site, const Context *context, Slice method,
+                              UrlForm *form) {
+    return read_url(site, context, method, false, form);
+}
+
+const Template *url_plan_read_websocket(const Site *site, const Context *context, UrlForm *form) {
+    return read_url(site, context, SLICE("GET"), true, form);
 }
 
 void url_plan_check_query(const Site *site, const Context *context, FieldPlans query,

@@ -14,6 +14,8 @@ typedef enum { URL_WHOLE, URL_PATH, URL_EITHER } UrlForm;
 // whole and have no query.
 const Template *url_plan_read(const Site *site, const Context *context, Slice method,
                               UrlForm *form);
+// The same where it may also be ws or wss.
+const Template *url_plan_read_websocket(const Site *site, const Context *context, UrlForm *form);
 void url_plan_check_query(const Site *site, const Context *context, FieldPlans query, Slice method);
 
 // The errors quote no value.
