@@ -230,7 +230,8 @@ CheckedCall checker_examine(const Checker *checker, Answer *answer, Slice error,
         capture_secrets(&check);
     } else {
         capture_salvage(&check);
-        call.result->state = STATE_ERRORED;
+        call.result->state =
+            answer->transcript->failure.kind == FAILURE_UNMET ? STATE_FAILED : STATE_ERRORED;
         call.result->error = arena_copy(&call.result->arena, error);
     }
     return call;

@@ -37,6 +37,7 @@ static const char *failure_word(unsigned value) {
         LOG_CASE(FAILURE_CANCELLED, "cancelled");
         LOG_CASE(FAILURE_TRANSFER, "transfer");
         LOG_CASE(FAILURE_DECODE, "decode");
+        LOG_CASE(FAILURE_UNMET, "unmet");
     }
     return NULL;
 }
@@ -50,6 +51,10 @@ static const char *activity_word(unsigned value) {
         LOG_CASE(ACTIVITY_WAITING, "waiting");
         LOG_CASE(ACTIVITY_READING, "reading");
         LOG_CASE(ACTIVITY_SLEEPING, "sleeping");
+        LOG_CASE(ACTIVITY_RUNNING, "running");
+        LOG_CASE(ACTIVITY_QUERYING, "querying");
+        LOG_CASE(ACTIVITY_SENDING, "sending");
+        LOG_CASE(ACTIVITY_RECEIVING, "receiving");
     }
     return NULL;
 }

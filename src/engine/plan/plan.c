@@ -1,5 +1,7 @@
 #include "plan/plan.h"
 
+#include <utlist.h>
+
 static const TableSlot *find_name(const Plan *plan, uint32_t file, Slice name) {
     const TableSlot *slot = table_find(&plan->files[file].names, name);
     Includes includes = plan->files[file].includes;
@@ -44,4 +46,20 @@ void plan_free(Plan *plan) {
         table_free(&plan->files[i].names);
     Arena arena = plan->arena;
     arena_free(&arena);
+}
+
+void call_keep(const Call *call, TaskResource *resource) {
+    LL_PREPEND(*call->resources, resource);
+}
+
+TaskResource *call_find(const Call *call, const void *type, Slice name) {
+    TaskResource *resource = *call->resources;
+    while (resource && (resource->type != type || !slice_equal(resource->name, name)))
+        resource = resource->next;
+    return resource;
+}
+
+void call_drop(const Call *call, TaskResource *resource) {
+    LL_DELETE(*call->resources, resource);
+    resource->close(resource);
 }

@@ -73,7 +73,8 @@ typedef struct {
 // A task has the steps of each flow that it calls, and right after them the calling step.
 typedef struct Step {
     Slice name;
-    Slice text; // as step_source_copy makes it; only where the load is for browsing
+    Slice text;  // as step_source_copy makes it; only where the load is for browsing
+    Slice opens; // the name of its channel, or empty
     uint32_t file, line;
     uint32_t number; // from 1, in the list where it is written
     uint32_t caller; // in a flow: the index of the calling step, plus 1; else 0

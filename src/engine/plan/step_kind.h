@@ -25,6 +25,16 @@ typedef struct {
     size_t resolve_count;
 } CallOptions;
 
+// What a task keeps open from step to step, such as a connection. The task then stays on one
+// worker.
+typedef struct TaskResource {
+    const void *type; // any address that only its sort has
+    Slice name;
+    // On that worker and without the lock, however the task ends, and before its dependants start.
+    void (*close)(struct TaskResource *resource);
+    struct TaskResource *next;
+} TaskResource;
+
 // One call of a step, such as a request. Each retry and each hop starts it anew.
 typedef struct Call {
     const void *spec;       // what the kind made of the step's YAML
@@ -33,6 +43,8 @@ typedef struct Call {
     NameSet fields;         // that may be read of it
     CookieJar *jar;         // the task's, or NULL
     const SecretFinder *secrets;
+    Slice opens;              // the name under the step's `open`, or empty
+    TaskResource **resources; // the task's, newest first; not for `render`
     // For a call that may be rendered twice, so that now() and uuid() give the same; else 0 and
     // NULL.
     Nanos now;
@@ -41,6 +53,13 @@ typedef struct Call {
     void (*ended)(struct Call *call);
     void *running; // the kind's own, from the start to the end
 } Call;
+
+// These three are for a call that `opens`, or whose kind `keeps_resources`.
+void call_keep(const Call *call, TaskResource *resource);
+// NULL if the task has none.
+TaskResource *call_find(const Call *call, const void *type, Slice name);
+// Closes one before the task ends.
+void call_drop(const Call *call, TaskResource *resource);
 
 // An operation that may be NULL says so. Those that take a `client` run on its worker's thread.
 typedef struct StepKind {
@@ -52,6 +71,10 @@ typedef struct StepKind {
     size_t default_count;
     AnswerType *answers; // what assertions read of a call; NULL where that is only `duration`
     bool takes_slot;     // a call is a request: it counts as one, and takes one of the --jobs slots
+    bool has_body;       // `maxBody` applies, though it takes no slot
+    bool keeps_resources;     // also without `open`
+    bool can_open, must_open; // a channel
+    bool can_send;            // through that
 
     // Before a file's tasks are read: `entries` are as `defaults`. Returns what defaults_of gives
     // for this file from then on. Both may be NULL.

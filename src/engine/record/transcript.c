@@ -216,6 +216,10 @@ const char *activity_words(Activity activity) {
         [ACTIVITY_WAITING] = "waiting for first byte",
         [ACTIVITY_READING] = "reading body",
         [ACTIVITY_SLEEPING] = "sleeping",
+        [ACTIVITY_RUNNING] = "running the command",
+        [ACTIVITY_QUERYING] = "running the query",
+        [ACTIVITY_SENDING] = "sending the message",
+        [ACTIVITY_RECEIVING] = "waiting for a message",
     };
     return words[activity];
 }

@@ -106,6 +106,10 @@ typedef enum {
     ACTIVITY_WAITING,
     ACTIVITY_READING,
     ACTIVITY_SLEEPING,
+    ACTIVITY_RUNNING, // a command
+    ACTIVITY_QUERYING,
+    ACTIVITY_SENDING, // a message
+    ACTIVITY_RECEIVING,
 } Activity;
 
 typedef enum {
@@ -115,6 +119,7 @@ typedef enum {
     FAILURE_CANCELLED,
     FAILURE_TRANSFER, // a status came, and then the response broke off or passed a limit
     FAILURE_DECODE,   // the response came whole, but its gzip or JSON cannot be read
+    FAILURE_UNMET,    // what the step waited for did not happen, so it has failed, and not errored
 } FailureKind;
 
 typedef struct {

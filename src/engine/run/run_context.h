@@ -29,14 +29,16 @@ typedef struct {
 typedef struct TaskContext {
     RunContext *run;
     Generation *generation;
-    uint32_t index;        // in that generation's plan
-    uint32_t latest_index; // in the latest graph, which events are about
-    CookieJar *jar;        // or NULL
-    Worker *worker;        // that made its last call, or NULL
-    SavedCalls *saved;     // or NULL
-    FlowFrame *frame;      // the innermost call or the undo that it is in, or NULL
-    Leases *leases;        // NULL unless it is a login or uses one
-    Login *renews;         // where this run of it is a renewal; else NULL
+    uint32_t index;          // in that generation's plan
+    uint32_t latest_index;   // in the latest graph, which events are about
+    CookieJar *jar;          // or NULL
+    Worker *worker;          // that made its last call, or NULL
+    TaskResource *resources; // which only that worker touches
+    bool stays;              // on that worker, since it may have resources
+    SavedCalls *saved;       // or NULL
+    FlowFrame *frame;        // the innermost call or the undo that it is in, or NULL
+    Leases *leases;          // NULL unless it is a login or uses one
+    Login *renews;           // where this run of it is a renewal; else NULL
     Results *renewed; // in a renewal: takes its results, which others read only once it has passed
     Effect effect;    // of its steps so far
     Nanos stopped;    // at its breakpoint so far; during a stop, less the time at which that began

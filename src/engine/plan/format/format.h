@@ -49,7 +49,7 @@ typedef struct FormatKey {
     const char *elsewhere;      // what other tools call it, separated by spaces
 } FormatKey;
 
-enum { SECTION_MAX_KEYS = 24 };
+enum { SECTION_MAX_KEYS = 32 };
 
 struct Section {
     const char *title; // as it reads after "in"
@@ -102,6 +102,7 @@ enum {
     STEP_WITH,
     STEP_VALID_FOR,
     STEP_MAX_BODY,
+    STEP_OPEN,
     STEP_NAME,
     STEP_KINDS,
 };

@@ -23,6 +23,13 @@ Variable *step_list_find_result(Load *load, const Frame *frame, Slice name) {
     return NULL;
 }
 
+const Step *step_list_find_opener(const Load *load, const Step *step, Slice name) {
+    while (step > load->frame->steps)
+        if ((--step)->opens.len && slice_equal(step->opens, name))
+            return step;
+    return NULL;
+}
+
 static void read_into(const Site *list, Frame *frame) {
     Load *load = list->source->load;
     Frame *around = load->frame;

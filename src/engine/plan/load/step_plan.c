@@ -351,7 +351,7 @@ static void read_asserts(const Site *site, const Context *context, Step *step) {
 static void read_max_body(const Entry *entry, const Source *source, Step *step) {
     size_t fallback = source->max_body ? source->max_body : TRANSCRIPT_MAX_BODY;
     step->max_body = (size_t)section_number_or(entry, (int64_t)fallback);
-    if (entry->valid && !step->kind->takes_slot)
+    if (entry->valid && !step->kind->takes_slot && !step->kind->has_body)
         site_error(&entry->site, "a %s step has no body; remove this key", step->kind->key->name);
 }
 
@@ -386,6 +386,31 @@ static void read_valid_for(const Site *site, const Context *context, bool has_re
         step->valid_for = (Assertion){read_expression(site, context, step), site->line};
 }
 
+static void read_open(const Site *site, const Entries *entries, Step *step) {
+    const Entry *open = &entries->at[STEP_OPEN];
+    const char *kind = step->kind->key->name;
+    if (!open->written && step->kind->must_open)
+        site_error(site, "a %s step needs open: NAME, by which later steps use it", kind);
+    if (!open->valid)
+        return;
+    const Step *earlier = step_list_find_opener(site->source->load, step, open->text);
+    step->opens = arena_copy(site->source->load->arena, open->text);
+    if (!open->text.len)
+        site_error(&open->site, "is empty; give the channel a name, such as events");
+    else if (step->mode != STEP_SINGLE)
+        site_error(&open->site,
+                   "a step with %s cannot open a channel; open it in a step of its own",
+                   step->mode == STEP_POLL ? "waitFor" : "repeat");
+    else if (!step->kind->can_open)
+        site_error(&open->site, "a %s step leaves nothing open; remove this key", kind);
+    // A flow that is called again opens its channel anew.
+    else if (earlier && (earlier->caller == step->caller || earlier->file != step->file ||
+                         earlier->line != step->line))
+        site_error(&open->site,
+                   "the step at line %u has opened \"%.*s\" already; choose another name",
+                   earlier->line, SLICE_ARG(open->text));
+}
+
 static void read_request(const Site *site, Entries *entries, uint32_t task, Step *step) {
     Load *load = site->source->load;
     const Entry *wait = &entries->at[STEP_WAIT_FOR];
@@ -398,6 +423,7 @@ static void read_request(const Site *site, Entries *entries, uint32_t task, Step
     step->skips_contract = !section_number_or(&entries->at[STEP_OPENAPI], true);
     Context request = {.stage = STAGE_REQUEST, .task = task};
     read_sending(entries, &load->tasks.items[task].task, &request, step);
+    read_open(site, entries, step);
     load_kind(&format_step, STEP_KINDS, entries, &request, step);
     if (wait->valid)
         read_wait(&wait->site, &request, step);

@@ -253,11 +253,12 @@ void active_step_send(ActiveStep *step, size_t slots, Nanos timeout) {
     if (task->leases)
         follow_renewals(step);
     // Calls that share a jar at the same time must share a thread.
-    Worker *worker =
-        step->planned->kind->takes_slot
-            ? workers_assign(step->run->workers, task->worker, slots, task->jar && step->calls)
-            : workers_current();
+    const bool must_stay = task->stays || (task->jar && step->calls);
+    Worker *worker = task->stays ? task->worker : workers_current();
+    if (step->planned->kind->takes_slot)
+        worker = workers_assign(step->run->workers, task->worker, slots, must_stay);
     task->worker = worker;
+    task->stays |= step->planned->opens.len || step->planned->kind->keeps_resources;
     StepCall *first = NULL;
     for (StepCall **link = &first; slots > 0; slots--, link = &(*link)->leaves_with) {
         StepCall *call = *link =

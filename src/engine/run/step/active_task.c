@@ -7,12 +7,13 @@
 struct ActiveTask {
     StepOwner base;
     TaskOwner *owner;
-    ActiveStep *step; // NULL where the task is over before its first
+    ActiveStep *step; // NULL where the task is over before its first, or is closing its resources
     FlowRun flow;
     size_t results_before; // that step
     uint32_t requests;
-    Timer end;          // of a task that has no step to start
-    State state;        // in which that one ends
+    Timer end; // of a task that has no step to start
+    Job closing;
+    State state;        // in which it ends after either of those
     Cause cancel_cause; // once set, no other step starts
     bool is_cancelled;
     Progress reported;
@@ -53,6 +54,28 @@ static void end_task(ActiveTask *task, State state) {
     free(task);
 }
 
+static void close_resources(Job *job) {
+    const Call call = {.resources = &CONTAINER_OF(job, ActiveTask, closing)->base.task.resources};
+    while (*call.resources)
+        call_drop(&call, *call.resources);
+}
+
+static void end_closed(Job *job) {
+    ActiveTask *task = CONTAINER_OF(job, ActiveTask, closing);
+    end_task(task, task->state);
+}
+
+static void close_and_end(ActiveTask *task, State state) {
+    if (!task->base.task.stays) {
+        end_task(task, state);
+        return;
+    }
+    task->step = NULL;
+    task->state = state;
+    task->closing = (Job){.work = close_resources, .done = end_closed};
+    worker_post(task->base.task.worker, &task->closing);
+}
+
 static void end_step(StepOwner *base, State state, uint32_t requests) {
     ActiveTask *task = (ActiveTask *)base;
     task->requests += requests;
@@ -62,7 +85,7 @@ static void end_step(StepOwner *base, State state, uint32_t requests) {
     if (state == STATE_RUNNING && task->cancel_cause == CAUSE_NONE)
         start_next_step(task);
     else
-        end_task(task, state == STATE_RUNNING ? STATE_CANCELLED : state);
+        close_and_end(task, state == STATE_RUNNING ? STATE_CANCELLED : state);
 }
 
 static void end_unstarted(Timer *timer) {

@@ -201,8 +201,12 @@ static void examine_all(Job *job) {
     StepResult *result = repeat->result;
     checker_judge_repeat(&repeat->base.checker, repeat->base.items, repeat->base.count, result);
     Slice error = repeat->shown ? step_call_error(repeat->shown) : SLICE("");
-    if (error.len)
-        add_ending(result, &(StepResult){.state = STATE_ERRORED, .error = error});
+    if (error.len) {
+        const Transcript *final = step_call_final(repeat->shown);
+        const bool is_unmet = final && final->failure.kind == FAILURE_UNMET;
+        add_ending(result,
+                   &(StepResult){.state = is_unmet ? STATE_FAILED : STATE_ERRORED, .error = error});
+    }
     if (repeat->stop_fault)
         add_ending(result, repeat->stop_fault);
 }

@@ -342,6 +342,8 @@ StepCall *step_call_new(ActiveStep *step, uint32_t index) {
                                 .fields = may_read_all ? ~(NameSet)0 : planned->response_fields,
                                 .jar = step->task->jar,
                                 .secrets = &step->run->publisher.finder,
+                                .opens = planned->opens,
+                                .resources = &step->task->resources,
                                 .ended = end_attempt},
                        .index = index,
                        .attempts = 1};
