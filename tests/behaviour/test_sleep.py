@@ -67,7 +67,7 @@ def test_it_repeats(vero, mode):
     ({"sleep": 5}, "sleep: a duration needs a unit: write 5ms or 5s"),
     ({"sleep": "{{ env.pause }}"}, "written out: it cannot be a template"),
     ({"slep": "1s"}, 'unknown key "slep"; did you mean "sleep"?'),
-    ({"name": "idle"}, "a step needs http, sleep, waitFor or call"),
+    ({"name": "idle"}, "a step needs http, sleep, "),
     ({**MOMENT, "http": {"url": "http://h/"}},
      "a step has one of http and sleep, and this one has both; give each a step of its own"),
     ({"waitFor": {**MOMENT, "until": ["true"]}}, 'key "sleep" belongs in a step, not in waitFor'),

@@ -100,6 +100,8 @@ def targets():
         "csv": (files("examples/**/*.csv")
                 + having(rb"[,;\t].*\n", strings("tests/behaviour/test_each_files.py")),
                 ["value/csv*.c"]),
+        "stream": (having(rb"data|\n", strings("tests/behaviour/test_streams.py")),
+                   ["kinds/http/stream_parser.c"]),
         "expr": (expressions, ["expr/*.c", "exchange/*_value.c"]),
         "template": (templates + [b"/a/{{ %s }}" % text for text in expressions[::8]],
                      ["expr/*.c"]),

@@ -4,6 +4,7 @@
 #include "expr/operators.h"
 #include "kinds/http/decode.h"
 #include "kinds/http/http_kind.h"
+#include "kinds/http/open_stream.h"
 #include "kinds/http/url.h"
 #include "openapi/expectation.h"
 #include "value/json.h"
@@ -184,7 +185,8 @@ static void check_content(Inspection *inspection, const Expectation *expectation
     const Media *media = type.data ? expectation_find_media(expectation, type) : NULL;
     if (!media)
         reject_type(inspection, expectation, type);
-    if (!media || !media->schema || transcript->failure.kind != FAILURE_NONE)
+    if (!media || !media->schema || transcript->failure.kind != FAILURE_NONE ||
+        fields_find(transcript->notes, NOTE_STREAM).data)
         return;
     Reading reading = choose_reading(media, transcript_response(transcript), type);
     if (reading != READ_NOT && answer_refuses_body(inspection->answer)) {

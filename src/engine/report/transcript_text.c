@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 
-enum { SHOWN_SIZE = 2048, READ_AHEAD = 128 };
+enum { SHOWN_SIZE = 2048, READ_AHEAD = 128, PARTS_AT_EACH_END = 10 };
 
 static void write_stand_in(Buffer *out, Slice kind, Slice path, size_t size) {
     buffer_append(out, SLICE("«"));
@@ -250,9 +250,15 @@ void transcript_text_print(Printer *printer, const Transcript *transcript) {
     bool notes_follow = transcript_is_http(transcript) && transcript->part_count;
     if (!notes_follow)
         print_notes(printer, transcript->notes);
-    for (size_t i = 0; i < transcript->part_count; i++)
+    const size_t count = transcript->part_count;
+    for (size_t i = 0; i < count; i++) {
+        if (i == PARTS_AT_EACH_END && count - i > PARTS_AT_EACH_END + 1) {
+            buffer_format(printer->out, "    (%zu more)\n", count - i - PARTS_AT_EACH_END);
+            i = count - PARTS_AT_EACH_END;
+        }
         print_part(printer, transcript, &transcript->parts[i],
                    notes_follow && i == 0 ? transcript->notes : (Fields){0});
+    }
 }
 
 void transcript_text_print_passed_over(Printer *printer, const Transcript *transcript) {

@@ -87,8 +87,7 @@ static void take_commands(Engine *engine) {
 // about to get its slot would seem to wait for one.
 static Nanos sample_progress(Engine *engine, const Worker *worker) {
     Nanos *next = &engine->next_samples[worker_number(worker)];
-    if (!engine->dispatcher.is_in_round || !engine->options.keep.progress ||
-        (worker_number(worker) > 0 && !worker_has_calls(worker))) {
+    if (!engine->dispatcher.is_in_round || !engine->options.keep.progress) {
         *next = 0;
         return NANOS_NEVER;
     }

@@ -64,10 +64,6 @@ size_t worker_number(const Worker *worker) {
     return (size_t)(worker - worker->team->workers);
 }
 
-bool worker_has_calls(const Worker *worker) {
-    return worker->calls > 0;
-}
-
 // Kinds that have the same `open` share what it gives, and the first of them keeps it.
 static size_t keeper_of_shared(const StepKind *kind) {
     size_t index = 0;

@@ -50,7 +50,6 @@ void workers_stop(Workers *workers);
 Worker *workers_current(void);
 // From 0. The first is always there.
 size_t worker_number(const Worker *worker);
-bool worker_has_calls(const Worker *worker);
 
 // Chooses the worker that is to make so many calls together. It prefers `last`, which may be NULL,
 // and takes no other if the calls `must_stay`.

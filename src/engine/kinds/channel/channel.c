@@ -1,5 +1,7 @@
 #include "kinds/channel/channel.h"
 
+#include <pthread.h>
+#include <sys/resource.h>
 #include <utlist.h>
 
 static const char channel_type;
@@ -35,7 +37,16 @@ Channel *channel_find(const Call *call, Slice name) {
     return NULL;
 }
 
+// A channel holds no request slot, so --jobs does not bound how many sockets are open.
+static void allow_more_descriptors(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
 void channel_open(Channel *channel, const ChannelOps *ops, const Call *call) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, allow_more_descriptors);
     Channel *earlier = channel_find(call, call->opens);
     if (earlier)
         call_drop(call, &earlier->resource);

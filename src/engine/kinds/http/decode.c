@@ -150,9 +150,7 @@ bool charset_decode(Slice bytes, Slice charset, Arena *arena, Slice *text) {
 
 enum { SCRATCH_WORDS = 128 };
 
-typedef enum { CODING_NONE, CODING_GZIP, CODING_OTHER } Coding;
-
-static Coding coding_of(Fields headers) {
+Coding decode_coding_of(Fields headers) {
     Coding coding = CODING_NONE;
     for (size_t i = 0; i < headers.count; i++) {
         if (!slice_is_caseless(headers.items[i].name, "Content-Encoding"))
@@ -169,11 +167,11 @@ static Coding coding_of(Fields headers) {
 
 static bool awaits_gzip(const Part *response) {
     return response->body.bytes.len && !response->decoded && !response->truncated &&
-           coding_of(response->fields) == CODING_GZIP;
+           decode_coding_of(response->fields) == CODING_GZIP;
 }
 
 bool decode_is_still_encoded(const Part *response) {
-    return !response->decoded && coding_of(response->fields) != CODING_NONE &&
+    return !response->decoded && decode_coding_of(response->fields) != CODING_NONE &&
            !text_is_utf8(response->body.bytes);
 }
 
@@ -243,7 +241,7 @@ void decode_json(Transcript *transcript, size_t number, Arena *arena, Value *tre
         fail(transcript,
              "response %zu: the JSON body was cut at the %zu byte cap and cannot be decoded",
              number, response->body.size);
-    } else if (!response->decoded && coding_of(headers) != CODING_NONE) {
+    } else if (!response->decoded && decode_coding_of(headers) != CODING_NONE) {
         Slice name = SLICE("Content-Encoding");
         fail_on_encoding(transcript, number, name.data,
                          fields_find(fields_merged(headers, &transcript->arena), name));

@@ -12,6 +12,11 @@ Slice charset_of(Fields headers);
 // unknown.
 bool charset_decode(Slice bytes, Slice charset, Arena *arena, Slice *text);
 
+typedef enum { CODING_NONE, CODING_GZIP, CODING_OTHER } Coding;
+
+// By Content-Encoding.
+Coding decode_coding_of(Fields headers);
+
 // Whether the body is still in a Content-Encoding such as br, or in gzip that was cut. One that
 // reads as UTF-8 is not, since some servers put a charset into that header.
 bool decode_is_still_encoded(const Part *response);

@@ -1,6 +1,7 @@
 #include "kinds/http/http.h"
 
 #include "kinds/http/cookie_jar.h"
+#include "kinds/http/open_stream.h"
 #include "kinds/http/route.h"
 #include "kinds/http/transfer.h"
 
@@ -88,15 +89,28 @@ void http_close(void *shared) {
     curl_global_cleanup();
 }
 
-static void finish(HttpClient *client, Transfer *transfer) {
-    Call *call = transfer->call;
-    timers_cancel(loop_timers(client->loop), &transfer->deadline);
-    DL_DELETE(client->in_flight, transfer);
-    VECTOR_PUSH(&client->idle, transfer);
+static void end_call(Call *call) {
     call->running = NULL;
     if (call->jar)
         cookie_jar_store(call->jar, call->transcript);
     call->ended(call);
+}
+
+static void finish(HttpClient *client, Transfer *transfer) {
+    timers_cancel(loop_timers(client->loop), &transfer->deadline);
+    DL_DELETE(client->in_flight, transfer);
+    VECTOR_PUSH(&client->idle, transfer);
+    if (open_stream_is_wanted(transfer->call))
+        open_stream_refuse(transfer->call);
+    end_call(transfer->call);
+}
+
+static void begin_stream(Transfer *transfer) {
+    HttpClient *client = CONTAINER_OF(transfer->network, HttpClient, network);
+    Call *call = transfer->call;
+    timers_cancel(loop_timers(client->loop), &transfer->deadline);
+    transfer->call = open_stream_begin(call, client, http_cancel);
+    end_call(call);
 }
 
 static void abandon(HttpClient *client, Transfer *transfer, FailureKind kind) {
@@ -198,7 +212,8 @@ static int on_timer(CURLM *multi, long milliseconds, void *context) {
 void *http_attach(void *shared, Loop *loop) {
     HttpShared *http = shared;
     HttpClient *client = MEMORY_NEW(HttpClient);
-    *client = (HttpClient){.network = {.connections = connections_new(loop),
+    *client = (HttpClient){.network = {.stream_began = begin_stream,
+                                       .connections = connections_new(loop),
                                        .tls = http->tls,
                                        .origins = {.proxies = http->proxies, .pool = http->pool},
                                        .resolve = http->resolve},
@@ -256,6 +271,8 @@ void http_connect(void *client, Call *call, Takeover *takeover) {
 }
 
 void http_start(void *client, Call *call) {
+    if (open_stream_is_wanted(call))
+        open_stream_forget(call);
     http_connect(client, call, NULL);
 }
 

@@ -59,6 +59,7 @@ const StepKind http_kind = {
     .default_count = DEFAULT_KEY_COUNT,
     .answers = &http_answers,
     .takes_slot = true,
+    .can_open = true,
     .begin_file = request_defaults_read,
     .end_file = request_defaults_apply,
     .load = request_plan_load,

@@ -57,7 +57,7 @@ static const char *const request_key_names[] = {
     [REQUEST_BODY] = "body",
 };
 
-static Value headers_value(Fields headers, Arena *arena) {
+Value response_value_of_headers(Fields headers, Arena *arena) {
     Fields merged = fields_merged(headers, arena);
     Member *members = arena_alloc(arena, merged.count * sizeof *members);
     for (size_t i = 0; i < merged.count; i++)
@@ -100,7 +100,7 @@ static Value request_field(const Lazy *lazy, Slice key, Arena *arena) {
     case REQUEST_URL:
         return value_string(transcript->target);
     case REQUEST_HEADERS:
-        return headers_value(request->fields, arena);
+        return response_value_of_headers(request->fields, arena);
     case REQUEST_BODY:
         return request_body(request, arena);
     default:
@@ -247,7 +247,7 @@ static Value field_value(const Answer *answer, size_t index, Arena *arena) {
     case URL:
         return value_string(transcript->target);
     case HEADERS:
-        return headers_value(response->fields, arena);
+        return response_value_of_headers(response->fields, arena);
     case BODY:
         return body_value(answer, arena);
     case TEXT:

@@ -1,6 +1,8 @@
 #include "kinds/http/transfer.h"
 
 #include "kinds/http/failure.h"
+#include "kinds/http/open_stream.h"
+#include "kinds/http/stream_parser.h"
 
 #include <errno.h>
 
@@ -150,6 +152,24 @@ static size_t stop_reading(const Transfer *transfer) {
     return 0;
 }
 
+// Any other status may be retried, followed or shown, and so is read whole.
+static void begin_stream_if_due(Transfer *transfer) {
+    const IncomingState *state = &transfer->incoming.state;
+    if (!open_stream_is_wanted(transfer->call) || !state->head_complete ||
+        state->fault != INCOMING_OK || state->status / 100 != 2)
+        return;
+    transfer_describe_upgrade(transfer);
+    transfer->attempt.is_streaming = true;
+    transfer->network->stream_began(transfer);
+}
+
+static bool add_body(Transfer *transfer, Slice bytes) {
+    if (!transfer->attempt.is_streaming)
+        return incoming_add_body(&transfer->incoming, bytes);
+    transfer->attempt.streamed += bytes.len;
+    return open_stream_feed(transfer->call, bytes);
+}
+
 // NOLINTNEXTLINE(readability-non-const-parameter): the signature is libcurl's
 static size_t on_header(char *line, size_t one, size_t len, void *context) {
     (void)one;
@@ -164,6 +184,7 @@ static size_t on_header(char *line, size_t one, size_t len, void *context) {
     }
     if (!incoming_add_line(&transfer->incoming, (Slice){line, len}))
         return stop_reading(transfer);
+    begin_stream_if_due(transfer);
     attempt->ended_at_head = transfer->incoming.state.head_complete && must_end_at_head(transfer);
     return attempt->ended_at_head ? stop_reading(transfer) : len;
 }
@@ -172,8 +193,7 @@ static size_t on_header(char *line, size_t one, size_t len, void *context) {
 static size_t on_body(char *bytes, size_t one, size_t len, void *context) {
     (void)one;
     Transfer *transfer = context;
-    return incoming_add_body(&transfer->incoming, (Slice){bytes, len}) ? len
-                                                                       : stop_reading(transfer);
+    return add_body(transfer, (Slice){bytes, len}) ? len : stop_reading(transfer);
 }
 
 // libcurl 7.88 may never end a transfer whose stream closed while it was sending.
@@ -197,10 +217,11 @@ static void on_stream_field(Transfer *transfer, Slice name, Slice value) {
 
 static void on_stream_end_of_fields(Transfer *transfer) {
     incoming_end_fields(&transfer->incoming);
+    begin_stream_if_due(transfer);
 }
 
 static void on_stream_body(Transfer *transfer, Slice bytes) {
-    if (!transfer->attempt.stopped && !incoming_add_body(&transfer->incoming, bytes))
+    if (!transfer->attempt.stopped && !add_body(transfer, bytes))
         stop_reading_stream(transfer);
 }
 
@@ -391,6 +412,7 @@ static void describe(Transfer *transfer, Transcript *into, bool has_ended) {
     Part *response = incoming_describe(incoming, into);
     if (!response)
         return;
+    response->wire_size += transfer->attempt.streamed;
     response->at = reached->first_byte - into->timing.started;
     response->body = has_ended ? incoming_take_body(incoming, &into->arena)
                                : body_so_far(buffer_slice(&incoming->body), &into->arena);
@@ -455,11 +477,23 @@ bool transfer_conclude(Transfer *transfer, CURLcode result) {
     return true;
 }
 
+static void suggest_open(Transcript *transcript) {
+    Failure *failure = &transcript->failure;
+    if (failure->kind == FAILURE_DEADLINE && transcript_is_http(transcript) &&
+        transcript->outcome.code / 100 == 2 &&
+        stream_format_of(transcript_response(transcript)->fields) != STREAM_LINES)
+        failure->words = arena_format(
+            &transcript->arena,
+            "%.*s; this is a stream, so give the step open: NAME, and read it with receive",
+            SLICE_ARG(failure->words));
+}
+
 void transfer_abandon(Transfer *transfer, FailureKind kind) {
     leave_connection(transfer);
     // A server that has answered in full need not read the rest of the request.
     if (kind != FAILURE_DEADLINE || !is_whole(transfer, CURLE_OPERATION_TIMEDOUT))
         transfer->call->transcript->failure = failure_of_interruption(transfer, kind);
     describe(transfer, transfer->call->transcript, true);
+    suggest_open(transfer->call->transcript);
     discard_handle(transfer);
 }

@@ -18,6 +18,8 @@ typedef struct {
 
 // What the transfers of one client share.
 typedef struct {
+    // The headers of a stream have come, and the transfer is to get the stream's own call.
+    void (*stream_began)(Transfer *transfer);
     Connections *connections;
     Tls *tls;
     Origins origins;
@@ -34,6 +36,8 @@ typedef struct {
     bool found_stale;       // the server had closed the connection, so nothing was sent
     bool resend_blocked;
     bool ended_at_head; // the response is whole, though libcurl was stopped
+    bool is_streaming;  // its body goes to a channel
+    size_t streamed;    // bytes of that
     bool stopped;       // it is on the network's list
     Http2State http2;   // once the handle has left the multi handle
     int socket_error;

@@ -47,6 +47,8 @@ static NameSet names_in_scope(const Site *site, const Context *context) {
     if (context->stage == STAGE_REQUEST &&
         (context->has_previous || site_is_broken(site, "repeat")))
         names |= NAME_BIT(NAME_PREVIOUS);
+    if (context->has_message)
+        names |= single_response;
     if (context->stage == STAGE_WHILE)
         names |= any_response | NAME_BIT(NAME_REPEAT);
     if (context->stage == STAGE_RESPONSE)

@@ -21,6 +21,7 @@ typedef struct Context {
     uint32_t task; // from STAGE_ROW on
     StepMode mode;
     bool has_item, has_previous; // in the request of a step with `over`, or with `while`
+    bool has_message;            // in the `where` of a receive
     UseRange item_reads;         // those of that `over`
 } Context;
 

@@ -12,10 +12,22 @@
 
 typedef VECTOR(Assertion) AssertionList;
 
+// A kind that must open has a body only where it was refused.
+static bool leaves_body_open(const Step *step) {
+    return step->opens.len && step->kind->can_open && !step->kind->must_open;
+}
+
 static const Expr *read_expression(const Site *site, const Context *context, Step *step) {
     const Expr *expr = compile_expression(site, context);
     if (!expr || !compile_check_fields(site, step, expr))
         return NULL;
+    if (leaves_body_open(step) && expr_facts(expr)->named_fields & names_with(FIELD_IS_CONTENT)) {
+        site_error(site,
+                   "a step with open ends before its body comes; read that in a later step, with "
+                   "receive: { from: %.*s }",
+                   SLICE_ARG(step->opens));
+        return NULL;
+    }
     step->response_fields |= expr_facts(expr)->response_fields;
     step->named_fields |= expr_facts(expr)->named_fields;
     return expr;
@@ -300,8 +312,11 @@ static void read_sending(const Entries *entries, const Task *task, Context *requ
     const Entry *retry = &entries->at[STEP_RETRY], *repeat = &entries->at[STEP_REPEAT];
     if (!entries->at[STEP_WAIT_FOR].written) {
         if (retry->valid && !step->kind->repeat)
-            site_error(&retry->site, "a %s step takes no retry: it sends nothing; remove this key",
-                       step->kind->key->name);
+            site_error(&retry->site, "a %s step takes no retry: %s; remove this key",
+                       step->kind->key->name,
+                       step->kind->has_body || step->kind->takes_slot
+                           ? "only a request can be sent again"
+                           : "it sends nothing");
         else if (retry->valid)
             step->retry = read_retry(&retry->site, task);
         if (repeat->valid)
@@ -461,7 +476,11 @@ static void read_checks(const Entries *entries, uint32_t task, Step *step) {
                        entries->at[STEP_RESULTS].written, step);
     if (entries->at[STEP_RESULTS].valid)
         read_results(&entries->at[STEP_RESULTS].site, &context, step);
-    if (section_number_or(&entries->at[STEP_SNAPSHOT], false))
+    const bool has_snapshot = section_number_or(&entries->at[STEP_SNAPSHOT], false);
+    if (has_snapshot && step->opens.len)
+        site_error(&entries->at[STEP_SNAPSHOT].site,
+                   "a step with open ends before its body comes; move snapshot to a receive step");
+    else if (has_snapshot)
         snapshots_read_rule(&entries->at[STEP_SNAPSHOT].site, step);
     if (entries->at[STEP_TODO].valid)
         read_todos(&entries->at[STEP_TODO].site, step);

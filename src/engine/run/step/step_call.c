@@ -25,12 +25,13 @@ static Transcript *prepare_next(StepCall *call) {
 
 bool step_call_render(StepCall *call) {
     const ActiveStep *step = call->step;
-    const StepScope scope = active_step_scope(step, call->index, call->credentials);
+    call->scope = active_step_scope(step, call->index, call->credentials);
     if (call->credentials)
         credentials_enter_jar(call->credentials, call->call.jar);
     call->draws.count = 0;
     Error error;
-    bool is_rendered = kind_of(call)->render(&call->call, &scope.scope, prepare_next(call), &error);
+    bool is_rendered =
+        kind_of(call)->render(&call->call, &call->scope.scope, prepare_next(call), &error);
     publisher_credentials(&step->run->publisher, call->unsent);
     if (!is_rendered)
         call->refusal = error.message;
@@ -376,7 +377,8 @@ static void take_snapshot(StepCall *call, Progress *progress) {
     progress->activity = kind_of(call)->snapshot(&call->call, snapshot);
     struct Sample now = {call->sent.count, progress->activity, snapshot->part_count};
     for (size_t i = 0; i < snapshot->part_count; i++)
-        now.arrived += snapshot->parts[i].fields.count + snapshot->parts[i].body.size;
+        now.arrived += snapshot->parts[i].fields.count + snapshot->parts[i].body.size +
+                       (size_t)snapshot->parts[i].at;
     if (memcmp(&now, &call->sampled, sizeof now) != 0)
         progress->snapshot = snapshot;
     else

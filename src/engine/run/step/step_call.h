@@ -22,6 +22,7 @@ typedef struct StepCall {
 
     Call call;
     const Credentials *credentials; // with which it is rendered, or NULL
+    StepScope scope;                // which its kind may read until it has ended
     Draws draws;
     char seed[16];
     Job job;
