@@ -3,6 +3,7 @@
 import gzip
 import json
 import queue
+import re
 import signal
 import zlib
 from contextlib import closing
@@ -13,6 +14,7 @@ from plans import plan, step, task
 from runner import until
 from scripted import CLOSE, PATIENCE, RESET, STALL, Response, drip, in_turn
 from scripted_h2 import H2Server
+from terminal import ASCII
 
 OPEN = step("/events", open="events")
 
@@ -293,6 +295,21 @@ def test_the_log_and_the_reports_have_it_less_its_secrets(run, vero):
     assert all("1 of 2 messages" in text for text in texts[:4])
     assert all("seen" in text for text in texts[:3])
     assert vero("report", "log").stdout == result.stdout
+
+
+def test_the_explorer_shows_messages_as_they_come(explore, server):
+    said = queue.Queue()
+    server.reply = [head(), (said.get(timeout=PATIENCE) for _ in range(3)), STALL]
+    term = explore(plan(task("a", OPEN, receive(count=3))), "--workers", 3, url=server.url,
+                   size=(120, 40), locale=ASCII)
+    term.wait_for("waiting for a message")
+    term.press("2")
+    term.wait_for("No message has come.")
+    for word in "alpha", "beta":
+        said.put(events(word))
+        term.wait_for(word, "waiting for a message")
+    said.put(events("gamma"))
+    term.wait_for("gamma", re.compile("receive events +ok"))
 
 
 @pytest.mark.parametrize("steps, words", [

@@ -222,7 +222,21 @@ static void add_notes(Writer *writer) {
     }
 }
 
-// "< stdout  12 B  at 0.5ms"
+// So that a list of messages can be read without choosing each.
+static void add_preview(Writer *writer, const Part *part) {
+    enum { PREVIEW_SIZE = 60, READ_AHEAD = 128 };
+    const TypedBody body = transcript_text_body(writer->focus->transcript, part, NULL);
+    if (writer->withholds || !body.bytes.len || part->file_count || transcript_text_is_binary(body))
+        return;
+    Buffer *scrubbed = printer_scratch(&writer->printer);
+    scrubber_write_body(writer->printer.scrubber, scrubbed, body, PREVIEW_SIZE + READ_AHEAD);
+    const Slice shown = printer_cut(buffer_slice(scrubbed), PREVIEW_SIZE);
+    printer_words(&writer->printer, "  ");
+    text_write_visible(writer->printer.out, slice_trim(shown));
+    printer_words(&writer->printer, shown.len < scrubbed->len ? "…" : "");
+}
+
+// "< stdout  12 B  at 0.5ms  hello, world"
 static void add_part(Writer *writer, uint32_t index) {
     const Part *part = &writer->focus->transcript->parts[index];
     bool is_sent = part->direction == DIRECTION_SENT;
@@ -232,6 +246,7 @@ static void add_part(Writer *writer, uint32_t index) {
     end_head(writer);
     buffer_format(writer->printer.out, "  %zu B  at ", part->body.size);
     clock_write_measured(writer->printer.out, part->at);
+    add_preview(writer, part);
     end_detail(writer, (Detail){DETAIL_PART, .line = index, .tail_role = ROLE_MUTED});
     add_fields(writer, index);
 }
@@ -246,7 +261,9 @@ static void add_transcript(Writer *writer, const Transcript *transcript) {
     }
     if (transcript->part_count == 0) {
         add_title(writer, "Step");
-        add_aside(writer, DETAIL_WORDS, "It sends and receives nothing.");
+        add_aside(writer, DETAIL_WORDS,
+                  slice_is(transcript->kind, "receive") ? "No message has come."
+                                                        : "It sends and receives nothing.");
     }
     add_headers(writer, 0, "Request headers");
     add_notes(writer);
