@@ -297,6 +297,23 @@ def test_the_log_and_the_reports_have_it_less_its_secrets(run, vero):
     assert vero("report", "log").stdout == result.stdout
 
 
+def test_a_secret_result_is_hidden_in_messages_that_were_not_taken(run):
+    result = run([head(), events({"pin": "zq81-kd73-aa"}), CLOSE],
+                 receive(where='event == "other"', keys={"results": {"p": {"secret": "body.pin"}}}))
+    assert result.states == {"a": "failed"}
+    assert "pin" in result.stdout and "zq81" not in result.stdout
+
+
+def test_a_message_has_a_snapshot(run):
+    def compare(word, *flags):
+        return run([head(), b"data: %s\n\n" % word, STALL], receive(keys={"snapshot": True}),
+                   flags=flags)
+    compare(b"before", "--update-snapshots")
+    assert compare(b"before").status == 0
+    changed = compare(b"after")
+    assert changed.states == {"a": "failed"} and "before" in changed.stdout
+
+
 def test_the_explorer_shows_messages_as_they_come(explore, server):
     said = queue.Queue()
     server.reply = [head(), (said.get(timeout=PATIENCE) for _ in range(3)), STALL]
@@ -326,6 +343,7 @@ def test_the_explorer_shows_messages_as_they_come(explore, server):
     ([OPEN, {"send": {"to": "events", "body": "a"}}], "nothing can be sent to what http opens"),
     ([OPEN, {"send": {"to": "events"}}], "exactly one of json, body and bodyFile"),
     ([OPEN, receive(count=2, for_="1s")], "count or for, not both"),
+    ([OPEN, receive(count=2, keys={"snapshot": True})], "has no body to compare"),
     ([OPEN, receive(count=100001)], "over the limit of 100,000"),
     ([OPEN, receive("body == 1", count=2)], "this one has duration and messages"),
     ([OPEN, receive("messages count 1")], "messages belongs to"),

@@ -257,14 +257,16 @@ static Value take_snapshot(const Check *check) {
     Arena *arena = check->evaluation.arena;
     const NameSet names = check->scope->answer->type->names;
     const Value body = field_of(check, names_first(names & names_with(FIELD_IS_JSON)));
+    const NameSet code = names & names_with(FIELD_IS_CODE);
     Member members[] = {
-        {SLICE("status"), field_of(check, names_first(names & names_with(FIELD_IS_CODE)))},
+        {SLICE("status"), code ? field_of(check, names_first(code)) : value_of_kind(VALUE_NIL)},
         {SLICE("body"), body}};
     if (!is_absent(body) && body.kind != VALUE_NIL && !(body.flags & VALUE_NOT_JSON))
         return value_object(arena, members, 2);
     const Slice bytes = value_text(field_of(check, name_find(SLICE("bytes"))));
-    if (bytes.len && is_text(body)) {
-        members[1].key = SLICE("text");
+    const Value text = is_absent(body) ? field_of(check, name_find(SLICE("text"))) : body;
+    if (bytes.len && is_text(text)) {
+        members[1] = (Member){SLICE("text"), text};
     } else if (bytes.len && body.kind != VALUE_NIL) {
         Buffer digest = {0};
         buffer_format(&digest, "%zu bytes with SHA-256 ", bytes.len);

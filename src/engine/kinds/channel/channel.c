@@ -50,11 +50,13 @@ void channel_open(Channel *channel, const ChannelOps *ops, const Call *call) {
     Channel *earlier = channel_find(call, call->opens);
     if (earlier)
         call_drop(call, &earlier->resource);
-    *channel = (Channel){.resource = {&channel_type, call->opens, destroy}, .ops = ops};
+    *channel = (Channel){.resource = {.type = &channel_type, .name = call->opens, .close = destroy},
+                         .ops = ops};
     call_keep(call, &channel->resource);
 }
 
-static void end(Channel *channel, bool is_broken, const char *format, va_list arguments) {
+__attribute__((format(printf, 3, 0))) static void end(Channel *channel, bool is_broken,
+                                                      const char *format, va_list arguments) {
     if (channel->is_closed)
         return;
     channel->is_closed = true;

@@ -171,7 +171,7 @@ static void show_arrivals(const Receive *receive, Transcript *into,
         first = first->prev;
     if (first != channel->backlog && first)
         transcript_add_note(into, SLICE("shown"), SLICE("only the last 20 messages"));
-    for (; count > 0; count--, first = first->next) {
+    for (; first && count > 0; count--, first = first->next) {
         const Slice bytes = first->part.body.bytes;
         add_message(into, first)->body =
             (bytes.len > TRANSCRIPT_SMALL_BODY ? copy : body_copy)(bytes, &into->arena);

@@ -43,7 +43,7 @@ static void read_ignored(const Site *list, SnapshotRule *rule) {
 }
 
 void snapshots_read_rule(const Site *site, Step *step) {
-    const NameSet content = step_kind_answers(step->kind)->names & names_with(FIELD_IS_CONTENT);
+    const NameSet content = step_kind_answers(step->kind)->names & names_with(FIELD_IS_JSON);
     if (site->source->load->frame->is_in_undo)
         site_error(site, "a step of an undo takes no snapshot; use assert");
     else if (!content)
