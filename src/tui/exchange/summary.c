@@ -51,7 +51,7 @@ Slice summary_target(Scene *scene, const Transcript *transcript, bool withholds)
 Slice summary_outcome(Scene *scene, const Transcript *transcript) {
     if (!transcript->outcome.came)
         return transcript->timing.connects ? SLICE("no response") : SLICE("unfinished");
-    if (transcript->outcome.code == 0)
+    if (transcript->outcome.code == 0 && !transcript->outcome.reason.len)
         return SLICE("ok");
     transcript_text_print_status(scene_printer(scene), transcript);
     return scene_printed(scene);
@@ -62,7 +62,7 @@ Role summary_outcome_role(const Transcript *transcript) {
     if (!transcript->outcome.came)
         return ROLE_FAILED;
     if (transcript->outcome.protocol.len == 0)
-        return code ? ROLE_FAILED : ROLE_PASSED;
+        return code || transcript->failure.kind != FAILURE_NONE ? ROLE_FAILED : ROLE_PASSED;
     return code >= 500   ? ROLE_FAILED
            : code >= 400 ? ROLE_ERRORED
            : code >= 300 ? ROLE_ACCENT
