@@ -153,6 +153,7 @@ static int run_with_fixture(Options *options, Arena *arena) {
         return EXIT_OWN_FAULT;
     }
     put_first(&options->env, arena_format(arena, "baseUrl=%s", fixture.url.data).data);
+    options->allow_exec = true; // the examples are vero's own
     int status = command_run(options);
     fixture_process_stop(&fixture);
     return status;

@@ -25,7 +25,7 @@ typedef struct {
     size_t jobs, workers;   // 0 workers unless it is given
     size_t color;           // a ColorChoice
     Nanos timeout;
-    bool watch, update_snapshots;
+    bool watch, allow_exec, update_snapshots;
     bool browses; // `vero explore`
     bool help, plain, fail_fast, strict, verbose, quiet, show_secrets, insecure_skip_verify;
 } Options;

@@ -132,6 +132,7 @@ static Plan *try_load(const Options *options, Words env_files, const RunIdentity
         .openapi = options->openapi,
         .may_defer_contracts = purpose != LOAD_TO_CHECK && !options->watch,
         .takes_fingerprints = purpose == LOAD_TO_RERUN,
+        .allows_exec = options->allow_exec || purpose == LOAD_TO_CHECK,
         .strict = options->strict,
         .skip_secrets = purpose == LOAD_TO_CHECK,
     };

@@ -1,8 +1,10 @@
 #include "kinds/channel/channel_kinds.h"
+#include "kinds/exec/exec_kind.h"
 #include "kinds/http/http_kind.h"
 #include "kinds/sleep/sleep_kind.h"
 
-const StepKind *const step_kinds[] = {&http_kind, &sleep_kind, &send_kind, &receive_kind, NULL};
+const StepKind *const step_kinds[] = {&http_kind,    &sleep_kind, &send_kind,
+                                      &receive_kind, &exec_kind,  NULL};
 
 _Static_assert(COUNT_OF(step_kinds) <= STEP_KIND_MAX, "raise STEP_KIND_MAX");
 

@@ -82,7 +82,8 @@ typedef enum {
     DOING_CHECK,
     DOING_RETRY_DELAY,
     DOING_POLL_DELAY,
-    DOING_RENEWAL, // waiting for that of a login
+    DOING_RENEWAL,    // waiting for that of a login
+    DOING_BACKGROUND, // a step has passed, and the snapshot replaces its transcript
 } Doing;
 
 typedef struct {

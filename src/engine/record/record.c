@@ -347,7 +347,10 @@ static void update(Record *record, const Event *event) {
         take_transcript(record, event);
         break;
     case EVENT_PROGRESS:
-        task_run_progress(&record->runs[event->task], event->progress, event->at);
+        if (event->progress.doing == DOING_BACKGROUND)
+            body_budget_replace(record, event->task, event->progress);
+        else
+            task_run_progress(&record->runs[event->task], event->progress, event->at);
         break;
     case EVENT_POLL:
         task_run_poll(&record->runs[event->task], event->step);

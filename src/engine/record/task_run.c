@@ -184,6 +184,22 @@ void body_budget_add(Record *record, uint32_t task) {
         drop_from(record, priority);
 }
 
+void body_budget_replace(Record *record, uint32_t task, Progress progress) {
+    const TaskRun *run = &record->runs[task];
+    Transcript *dropped = progress.snapshot;
+    for (size_t i = run->bodies_dropped; i < run->transcripts.count; i++) {
+        KeptTranscript *kept = &run->transcripts.items[i];
+        if (kept->step != progress.step || kept->transcript->role != ROLE_FINAL)
+            continue;
+        dropped = kept->transcript;
+        kept->transcript = progress.snapshot;
+        record->budget.used -= transcript_body_bytes(dropped);
+        record->budget.used += transcript_body_bytes(kept->transcript);
+        break;
+    }
+    transcript_release(dropped);
+}
+
 void body_budget_task_ended(Record *record, uint32_t task) {
     if (has_bodies(&record->runs[task]))
         enqueue(record, task);

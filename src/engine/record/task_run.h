@@ -74,6 +74,8 @@ typedef struct {
 
 // The task has a new last transcript.
 void body_budget_add(Record *record, uint32_t task);
+// Takes over the snapshot, which stands for the transcript of its step from now on.
+void body_budget_replace(Record *record, uint32_t task, Progress progress);
 void body_budget_task_ended(Record *record, uint32_t task);
 // The record has a new graph.
 void body_budget_recount(Record *record);

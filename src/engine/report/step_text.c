@@ -134,8 +134,16 @@ static void print_polls(Printer *printer, const StepResult *result) {
     printer_words(printer, "\n\n");
 }
 
+// Before a step's own call stand the commands that were in the background when it ended.
+static size_t count_backgrounds(const StepResult *result) {
+    size_t count = 0;
+    while (count + 1 < result->shown_count && result->shown[count]->role == ROLE_FINAL)
+        count++;
+    return count;
+}
+
 static void print_call(Printer *printer, const StepResult *result) {
-    for (size_t i = 0; i + 1 < result->shown_count; i++) {
+    for (size_t i = count_backgrounds(result); i + 1 < result->shown_count; i++) {
         printer_words(printer, "  ");
         transcript_text_print_passed_over(printer, result->shown[i]);
         printer_words(printer, "\n");
@@ -201,5 +209,9 @@ void step_text_print(Printer *printer, const StepResult *result, Slice path, boo
         print_label(printer, "timing");
         transcript_text_print_timing(printer, answer);
         printer_words(printer, "\n\n");
+    }
+    for (size_t i = 0; i < count_backgrounds(result); i++) {
+        transcript_text_print(printer, result->shown[i]);
+        printer_words(printer, "\n");
     }
 }

@@ -1,6 +1,7 @@
 #include "run/engine.h"
 
 #include "base/system.h"
+#include "run/background.h"
 #include "run/loan.h"
 #include "run/rerun/rerun.h"
 #include "run/schedule/dispatcher.h"
@@ -137,6 +138,7 @@ static Nanos direct(Director *director, Worker *worker) {
     step_call_unpark_all(run);
     bool is_ahead = publisher_is_ahead(&run->publisher);
     run->slots.is_throttled = (is_ahead || engine->is_throttled) && !engine->is_closing;
+    const Nanos next_output = background_tend(dispatcher);
     move_on(engine);
     if (!dispatcher->is_in_round && (engine->is_closing || !engine->options.stays_open)) {
         engine->is_closing = true;
@@ -144,7 +146,7 @@ static Nanos direct(Director *director, Worker *worker) {
         ring_close(engine->events);
     }
     return earlier(earlier(timers_next(&run->timers), sample_progress(engine, worker)),
-                   is_ahead ? clock_now() + MILLISECOND : NANOS_NEVER);
+                   is_ahead ? clock_now() + MILLISECOND : next_output);
 }
 
 Engine *engine_new(const EngineOptions *options, Arena *arena, Error *error) {
@@ -206,6 +208,7 @@ void engine_free(Engine *engine) {
     take_commands(engine);
     drop_reruns(engine);
     timers_free(&run->timers);
+    background_free_all(run);
     logins_free(&run->logins);
     publisher_free(&run->publisher);
     scheduler_free(engine->dispatcher.scheduler);

@@ -10,7 +10,7 @@
 #include "run/workers.h"
 
 // What they all share.
-typedef struct {
+typedef struct RunContext {
     size_t jobs;
     Slots slots;
     Timers timers; // which fire on whichever worker wakes first
@@ -21,6 +21,7 @@ typedef struct {
     struct StepCall *parked; // retries and hops that wait for the end of a pause
     size_t held_body_bytes;  // by the steps that are repeating
     Logins logins;
+    struct Background *backgrounds;
     size_t saved_bytes;
     uint64_t fingerprint_seed;
 } RunContext;

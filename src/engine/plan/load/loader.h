@@ -30,6 +30,7 @@ typedef struct {
     Substitute substitute;
     Nanos default_timeout;
     bool takes_fingerprints;
+    bool allows_exec;
     bool browses;      // for `vero explore`: a folder may hold no plan, and a secret may be missing
     bool strict;       // lint warnings are errors
     bool skip_secrets; // for `vero check`: no secretRef is read

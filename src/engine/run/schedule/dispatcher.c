@@ -1,5 +1,6 @@
 #include "run/schedule/dispatcher.h"
 
+#include "run/background.h"
 #include "run/rerun/recheck.h"
 #include "run/schedule/clean_up.h"
 #include "run/schedule/run_condition.h"
@@ -41,17 +42,34 @@ static void stop(Dispatcher *dispatcher, Cause cause, uint32_t subject) {
     dispatcher->has_stopped = true;
 }
 
+static void note_failure(Dispatcher *dispatcher, uint32_t task) {
+    dispatcher->holds_back = dispatcher->options->holds_back;
+    if (dispatcher->options->fail_fast)
+        stop(dispatcher, CAUSE_FAIL_FAST, task);
+}
+
 static void finish(Dispatcher *dispatcher, uint32_t task, TaskChange end) {
     set_state(dispatcher, task, end);
     scheduler_finish(dispatcher->scheduler, task, end);
     if (dispatcher->options->stays_open && end.state == STATE_PASSED && end.cause == CAUSE_NONE &&
         task_table_plan(&dispatcher->table)->tasks[task].always)
         task_table_note_cleaned(&dispatcher->table, task);
-    if (end.state != STATE_FAILED && end.state != STATE_ERRORED)
-        return;
-    dispatcher->holds_back = dispatcher->options->holds_back;
-    if (dispatcher->options->fail_fast)
-        stop(dispatcher, CAUSE_FAIL_FAST, task);
+    if (end.state == STATE_FAILED || end.state == STATE_ERRORED)
+        note_failure(dispatcher, task);
+}
+
+void dispatcher_reopen_task(Dispatcher *dispatcher, uint32_t task) {
+    publisher_rerun(&dispatcher->context.publisher, task);
+    publish_graph(dispatcher);
+    publisher_task(&dispatcher->context.publisher, task, (TaskChange){.state = STATE_RUNNING});
+}
+
+void dispatcher_overturn_task(Dispatcher *dispatcher, uint32_t task) {
+    TaskChange end = dispatcher->table.states[task];
+    end.state = STATE_ERRORED;
+    end.cause = CAUSE_NONE;
+    set_state(dispatcher, task, end);
+    note_failure(dispatcher, task);
 }
 
 static void start(Dispatcher *dispatcher, uint32_t task) {
@@ -68,6 +86,7 @@ static void start(Dispatcher *dispatcher, uint32_t task) {
         return;
     }
     task_table_forget_run(table, task);
+    background_stop_of_task(&dispatcher->context, task);
     entry->saved =
         dispatcher->options->watches ? saved_calls_new(&dispatcher->context.saved_bytes) : NULL;
     entry->active =
@@ -143,6 +162,7 @@ void dispatcher_begin(Dispatcher *dispatcher, TaskTable table) {
     }
     dispatcher->owner.task_ended = end_task;
     dispatcher->table = table;
+    background_follow_table(dispatcher);
     dispatcher->has_stopped = dispatcher->is_winding_down = false;
     publish_graph(dispatcher);
     dispatcher->scheduler =

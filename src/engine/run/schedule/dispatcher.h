@@ -5,7 +5,7 @@
 #include "run/schedule/scheduler.h"
 #include "run/schedule/task_table.h"
 
-typedef struct {
+typedef struct Dispatcher {
     TaskOwner owner;
     RunContext context;
     const EngineOptions *options;
@@ -23,6 +23,11 @@ void dispatcher_begin(Dispatcher *dispatcher, TaskTable table);
 // Starts tasks and requests until neither the scheduler nor the slots let more go.
 void dispatcher_dispatch(Dispatcher *dispatcher);
 void dispatcher_end_round(Dispatcher *dispatcher, int signal);
+
+// A task that has ended turns out to have errored. Its steps are published anew between these two.
+// Its results stand, and so do the decisions that the scheduler took from its first end.
+void dispatcher_reopen_task(Dispatcher *dispatcher, uint32_t task);
+void dispatcher_overturn_task(Dispatcher *dispatcher, uint32_t task);
 
 // Does nothing to a task that has ended. One that runs ends soon after.
 void dispatcher_cancel(Dispatcher *dispatcher, uint32_t task, Cause cause);

@@ -1,5 +1,7 @@
 #include "run/step/active_step.h"
 
+#include "run/background.h"
+
 #include <utlist.h>
 
 enum { SCRATCH_WORDS = 1024 };
@@ -52,6 +54,7 @@ static void take_answer(ActiveStep *step, StepCall *call) {
     active_step_publish_secrets(step);
     const Answer answer = step_call_answer(call);
     if (final) {
+        background_adopt(step->task, step->index, final);
         renewal_route_transcript(step->task, step->index, final);
         checker_add(&step->checker, &answer, &call->checked);
     }
@@ -317,6 +320,7 @@ void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown) {
         checker_finish(&step->checker, NULL, NULL, 0, result);
     if (step_mode_repeats(result->mode))
         active_step_publish_secrets(step);
+    background_show_beside(step->run, result);
 
     StepOwner *owner = step->owner;
     State state = result->state;

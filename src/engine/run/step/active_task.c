@@ -120,6 +120,11 @@ void active_task_cancel(ActiveTask *task, Cause cause) {
     task->cancel_cause = cause;
 }
 
+void active_task_fail(ActiveTask *task, Slice words) {
+    active_task_cancel(task, task->cancel_cause);
+    active_step_fault(task->step, words);
+}
+
 void active_task_wind_down(ActiveTask *task, Cause cause) {
     if (task->is_cancelled || !task->step || !active_step_wind_down(task->step))
         active_task_cancel(task, cause);

@@ -14,6 +14,8 @@ typedef struct TaskOwner {
 // The task frees itself as it ends, which is never within any of these functions.
 ActiveTask *active_task_start(TaskOwner *owner, TaskContext context);
 void active_task_cancel(ActiveTask *task, Cause cause);
+// Ends its step at once, errored with these words. It must have one.
+void active_task_fail(ActiveTask *task, Slice words);
 // Lets the requests that it has in flight finish, and is cancelled if it had more to send.
 void active_task_wind_down(ActiveTask *task, Cause cause);
 // NULL if it has none to start, and is about to end.
