@@ -9,6 +9,7 @@ import budget
 import debugger_paths
 import contract_paths
 import each_paths
+import exec_paths
 import flow_paths
 import engine_paths
 import explorer_paths
@@ -88,6 +89,7 @@ PATHS = Table("paths", "Other paths", budget.COLUMNS, [
     *each_paths.ROWS,
     *snapshot_paths.ROWS,
     *flow_paths.ROWS,
+    *exec_paths.ROWS,
     *contract_paths.ROWS,
     *import_paths.ROWS,
 ])

@@ -74,7 +74,8 @@ def test_an_unknown_example_is_a_usage_error_that_lists_the_others(vero):
 def test_an_example_passes_twice_against_one_fixture(vero, examples, fixture, name):
     assert "\n  baseUrl: http://127.0.0.1:18080\n" in (vero.folder / f"{name}.yaml").read_text()
     for _ in range(2):
-        result = vero("run", f"{name}.yaml", "--env", f"baseUrl={fixture.url}", "--run-id", "same")
+        result = vero("run", f"{name}.yaml", "--env", f"baseUrl={fixture.url}", "--run-id", "same",
+                      "--allow-exec")
         assert (result.status, result.stderr) == (0, "")
 
 

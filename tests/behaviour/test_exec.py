@@ -95,7 +95,7 @@ def test_load_errors(vero, written, words):
     ({"exec": {"run": ["ls"], "dir": "gone"}}, "errored", "cannot enter the dir"),
     (run("echo", '{{ "a\\u0000" }}'), "errored", "run[1] holds a NUL"),
     (run("yes", timeout="200ms"), "errored", "deadline exceeded"),
-    (sh("yes | head -c 2000000 >&2", maxBody="1MiB", check=['stderr != ""']), "errored",
+    (sh("echo; yes | head -c 2000000 >&2", maxBody="1MiB", check=['stderr != ""']), "errored",
      "cut at the 1 MiB cap"),
 ])
 def test_what_does_not_pass(vero, written, state, words):
@@ -183,7 +183,7 @@ def test_a_server_that_dies_after_its_task_has_passed_fails_the_run(vero, tmp_pa
     result = vero.run(plan(
         task("server", run("true"), sh(script, background=True)),
         task("killer", run("touch", "die"),
-             sh("until grep -q before.the.run log; do sleep 0.01; done"), needs=["server"])),
+             sh("until grep -q 'mus[t] stay' log; do sleep 0.01; done"), needs=["server"])),
         ALLOW, "--events", "log", "--json", "json")
     assert result.status == 1 and result.states == {"server": "errored", "killer": "passed"}
     assert "exited with code 0 before the run ended" in result.stdout and "< bye" in result.stdout
@@ -206,5 +206,5 @@ def test_the_explorer_shows_a_server_live_and_replaces_it_on_a_rerun(explore, tm
     term.wait_for("4202")
     assert len(alive(tmp_path / "servers")) == 1
     (tmp_path / "die").touch()
-    term.wait_for("1 errored")
+    term.wait_for("errored", "exited with code 0")
     assert term.quit() == 1

@@ -34,11 +34,15 @@ Slice answer_cut_words(size_t cap, Arena *arena) {
         cap >> 20);
 }
 
+static const Part *find_cut(const Transcript *transcript) {
+    for (size_t i = 0; i < transcript->part_count; i++)
+        if (transcript->parts[i].truncated)
+            return &transcript->parts[i];
+    return NULL;
+}
+
 bool answer_is_cut(const Answer *answer) {
-    for (size_t i = 0; i < answer->transcript->part_count; i++)
-        if (answer->transcript->parts[i].truncated)
-            return true;
-    return false;
+    return find_cut(answer->transcript) != NULL;
 }
 
 static Value duration_value(const Timing *timing, Arena *arena) {
@@ -82,8 +86,8 @@ Value answer_field(const Answer *answer, Name name, Arena *arena) {
     if (name_has(name, FIELD_IS_DURATION))
         return duration_value(&transcript->timing, arena);
     if (name_has(name, FIELD_IS_CONTENT) && answer_refuses_body(answer))
-        return absence_with_cause(
-            ABSENT_ERROR, answer_cut_words(transcript_response(transcript)->body.size, arena).data);
+        return absence_with_cause(ABSENT_ERROR,
+                                  answer_cut_words(find_cut(transcript)->body.size, arena).data);
     if (name_has(name, FIELD_IS_CONTENT) && transcript->failure.kind != FAILURE_NONE)
         return (Value){0};
     return answer->type->field(answer, answer->type->indexes[name], arena);

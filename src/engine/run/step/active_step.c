@@ -320,7 +320,8 @@ void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown) {
         checker_finish(&step->checker, NULL, NULL, 0, result);
     if (step_mode_repeats(result->mode))
         active_step_publish_secrets(step);
-    background_show_beside(step->run, result);
+    if (!step->task->renews)
+        background_show_beside(step->run, result);
 
     StepOwner *owner = step->owner;
     State state = result->state;
