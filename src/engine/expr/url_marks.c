@@ -24,7 +24,7 @@ static bool ends_in_dot_segment(Slice text) {
     for (int dots = 0; dots < 2; dots++) {
         if (last_of(text) == '.')
             text.len--;
-        else if (slice_ends_with_caseless(text, SLICE("%2e")))
+        else if (slice_at(text, text.len - 3) == '%' && slice_ends_with_caseless(text, SLICE("2e")))
             text.len -= strlen("%2e");
         else
             return false;
@@ -53,8 +53,15 @@ static UrlMarks close_part(UrlMarks marks, Slice before) {
     return marks & (UrlMarks) ~(UNFILLED | TOUCHED);
 }
 
-static bool is_delimiter(UrlMarks marks, char c) {
-    return c == '#' || (marks & IN_QUERY ? c == '&' : c == '/' || c == '?');
+// The place of the next delimiter, or else the end.
+static size_t find_delimiter(UrlMarks marks, Slice text, size_t at) {
+    enum { OF_PATH = 1, OF_QUERY = 2 };
+    static const uint8_t delimits[UINT8_MAX + 1] = {
+        ['/'] = OF_PATH, ['?'] = OF_PATH, ['&'] = OF_QUERY, ['#'] = OF_PATH | OF_QUERY};
+    const uint8_t part = marks & IN_QUERY ? OF_QUERY : OF_PATH;
+    while (at < text.len && !(delimits[(unsigned char)text.data[at]] & part))
+        at++;
+    return at;
 }
 
 UrlPiece url_marks_piece(const Node *node, Value value) {
@@ -85,11 +92,13 @@ UrlMarks url_marks_append(UrlMarks before, Slice text, UrlPiece piece) {
     if (is_value && !is_whole)
         marks |= TOUCHED;
     for (size_t i = start; i < text.len; i++) {
-        char c = text.data[i];
-        if (!is_delimiter(marks, c)) {
+        const size_t from = i;
+        i = find_delimiter(marks, text, from);
+        if (i > from)
             marks &= (UrlMarks)~UNFILLED;
-            continue;
-        }
+        if (i == text.len)
+            break;
+        const char c = text.data[i];
         marks = close_part(marks, slice_take(text, i));
         if (is_value && !is_judged && !(marks & IN_QUERY) && i > start &&
             ends_in_dot_segment(slice_take(text, i)))

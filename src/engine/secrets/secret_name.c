@@ -14,7 +14,6 @@ static const char whole_names[] = "pass auth xauth sig signature";
 // Tickets and rounds, where any other last word "pass" is short for a password.
 static const char other_passes[] =
     "boardingpass seasonpass daypass firstpass secondpass singlepass multipass";
-static const char header_endings[] = "authorization cookie";
 // The last words of members that say something about a secret.
 static const char descriptions[] =
     "type kind name username user email owner role roles scope scopes method mode provider status "
@@ -22,39 +21,79 @@ static const char descriptions[] =
     "message error errors description url uri at in on expires expiry expiration created updated "
     "ttl length";
 
-// For each two letters, a bit for each letter that may follow them at the end of a secret's name.
-// It turns away nearly every other name before a list is read.
-static uint32_t last_letters[LETTERS][LETTERS];
+typedef enum {
+    LIST_ENDINGS,
+    LIST_CURSORS,
+    LIST_OTHER_PASSES,
+    LIST_AUTHORIZATION,
+    LIST_PASS,
+    // The words of these count only as a whole name.
+    LIST_WHOLE_NAMES,
+    LIST_COOKIE,
+    LIST_SET_COOKIE,
+    LIST_COUNT,
+} List;
 
-static uint32_t *bits_after(const char *two) {
-    return &last_letters[two[0] & (LETTERS - 1)][two[1] & (LETTERS - 1)];
+typedef struct Word {
+    Slice text;
+    List list;
+    const struct Word *next; // of those with the same third and second letters from the end
+} Word;
+
+// For each two letters: the words that end in them and one more, and a bit for each such letter.
+// The bits turn away nearly every other name before a word is read.
+typedef struct {
+    const Word *words;
+    uint32_t last_letters;
+} Ending;
+
+static Ending by_ending[LETTERS][LETTERS];
+
+static Ending *ending_of(const char *three) {
+    return &by_ending[three[0] & (LETTERS - 1)][three[1] & (LETTERS - 1)];
 }
 
 static uint32_t bit_of(char letter) {
     return 1U << (letter & (LETTERS - 1));
 }
 
-__attribute__((constructor)) static void index_last_letters(void) {
-    const char *const lists[] = {endings, whole_names, header_endings};
-    for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        for (Slice rest = slice_of(lists[i]); rest.len;) {
-            Slice word = slice_split(&rest, ' ');
-            *bits_after(word.data + word.len - SHORTEST_NAME) |= bit_of(word.data[word.len - 1]);
+__attribute__((constructor)) static void index_words(void) {
+    static const char *const lists[LIST_COUNT] = {
+        [LIST_ENDINGS] = endings,
+        [LIST_CURSORS] = cursors,
+        [LIST_OTHER_PASSES] = other_passes,
+        [LIST_AUTHORIZATION] = "authorization",
+        [LIST_PASS] = "pass",
+        [LIST_WHOLE_NAMES] = whole_names,
+        [LIST_COOKIE] = "cookie",
+        [LIST_SET_COOKIE] = "setcookie",
+    };
+    // Each word takes at least its letters and a space.
+    static Word words[LIST_COUNT +
+                      (sizeof endings + sizeof cursors + sizeof other_passes + sizeof whole_names) /
+                          (SHORTEST_NAME + 1)];
+    Word *word = words;
+    for (List list = 0; list < LIST_COUNT; list++) {
+        for (Slice rest = slice_of(lists[list]); rest.len; word++) {
+            Slice text = slice_split(&rest, ' ');
+            Ending *ending = ending_of(text.data + text.len - SHORTEST_NAME);
+            *word = (Word){text, list, ending->words};
+            ending->words = word;
+            ending->last_letters |= bit_of(text.data[text.len - 1]);
         }
     }
 }
 
-// The name has only letters, and at least SHORTEST_NAME of them.
-static bool ends_in_any(Slice name, const char *words) {
-    const Slice all = slice_of(words), tail = slice_skip(name, name.len - SHORTEST_NAME);
-    for (size_t end = 0, found;
-         (found = slice_find(slice_skip(all, end), tail)) != SLICE_NOT_FOUND;) {
-        end += found + tail.len;
-        if (!ascii_is_letter(words[end]) &&
-            slice_ends_with(name, slice_after_last(slice_take(all, end), ' ')))
-            return true;
+// A bit for each list that has a word for the name, which is at least SHORTEST_NAME small letters.
+static unsigned find_lists(Slice name) {
+    unsigned lists = 0;
+    for (const Word *word = ending_of(name.data + name.len - SHORTEST_NAME)->words; word;
+         word = word->next) {
+        if (word->list < LIST_WHOLE_NAMES ? slice_ends_with(name, word->text)
+                                          : slice_equal(name, word->text))
+            lists |= 1U << word->list;
     }
-    return false;
+    return lists;
 }
 
 // Its last letters, in lower case.
@@ -82,17 +121,17 @@ static Slice last_word(Slice name) {
 
 static CredentialLayout look_up(Slice name) {
     char letters[LONGEST_ENDING];
-    Slice folded = fold(name, letters, sizeof letters);
-    if (slice_ends_with(folded, SLICE("authorization")))
+    const unsigned lists = find_lists(fold(name, letters, sizeof letters));
+    if (lists & 1U << LIST_AUTHORIZATION)
         return CREDENTIAL_AFTER_SCHEME;
-    if (slice_is(folded, "cookie"))
+    if (lists & 1U << LIST_COOKIE)
         return CREDENTIAL_COOKIES;
-    if (slice_is(folded, "setcookie"))
+    if (lists & 1U << LIST_SET_COOKIE)
         return CREDENTIAL_SET_COOKIE;
-    bool is_secret =
-        (ends_in_any(folded, endings) && !ends_in_any(folded, cursors)) ||
-        (slice_is_caseless(last_word(name), "pass") && !ends_in_any(folded, other_passes)) ||
-        slice_is_among(folded, whole_names);
+    bool is_secret = (lists & 1U << LIST_ENDINGS && !(lists & 1U << LIST_CURSORS)) ||
+                     (lists & 1U << LIST_PASS && !(lists & 1U << LIST_OTHER_PASSES) &&
+                      slice_is_caseless(last_word(name), "pass")) ||
+                     lists & 1U << LIST_WHOLE_NAMES;
     return is_secret ? CREDENTIAL_WHOLE : CREDENTIAL_NONE;
 }
 
@@ -107,7 +146,7 @@ bool secret_name_may_end(Slice text) {
             return false;
         end = letters;
     }
-    return *bits_after(end) & bit_of(end[2]);
+    return ending_of(end)->last_letters & bit_of(end[2]);
 }
 
 CredentialLayout credential_layout(Slice name) {
