@@ -30,6 +30,21 @@ typedef struct {
     const Path *path, **outermost;
 } Fault;
 
+// The objects of a list mostly have the same keys, written the same way. So the parser remembers
+// which key followed which, and first tries whether the text goes on as it did before. A shape
+// stands for the keys of an object up to one of them.
+typedef struct Shape {
+    // The text between the value before and this key's value, with its comma, colon and spaces.
+    const char *lead;
+    uint16_t lead_len, key_offset, key_len;
+    bool is_plain;       // an object that ends here has no key twice, and needs no index
+    struct Shape *next;  // the shape of one more key, as it was last seen
+    struct Shape *other; // with another last key
+    struct Shape *inner; // the shape of no keys, for the objects in this key's value
+} Shape;
+
+enum { MAX_SHAPES = 256, MAX_OTHER_SHAPES = 8, MAX_LEAD = 256 };
+
 // Each parse function returns the place after what it read, or NULL with the fault set.
 typedef struct {
     const char *start, *end;
@@ -37,6 +52,8 @@ typedef struct {
     bool building;
     unsigned depth;
     Stack items, members;
+    Shape *shapes; // room for MAX_SHAPES
+    size_t shape_count;
     char *decoded; // room for any one string that is still to come; NULL until one needs it
     Fault fault;
 } Parser;
@@ -88,42 +105,77 @@ static __attribute__((cold)) const char *fail_inside(Parser *parser, Slice key, 
     return NULL;
 }
 
+static ALWAYS_INLINE bool has_bytes(const char *at, const char *end) {
+    return __builtin_expect(end - at >= (ptrdiff_t)sizeof(JsonBytes), true);
+}
+
 // Moves past white space, and returns the byte there, or NUL at the end.
 static ALWAYS_INLINE char peek(const char **at, const char *end) {
-    for (; *at < end; ++*at) {
+    while (*at < end) {
         char c = **at;
         if (__builtin_expect(c > ' ', true) || (c != ' ' && c != '\n' && c != '\r' && c != '\t'))
             return c;
+        if (has_bytes(++*at, end))
+            *at += json_bytes_first(json_bytes_at(*at) != ' ');
     }
     return '\0';
 }
 
-// The end of a string that holds more than ASCII, and its text if that is wanted.
+// The end of a string that is long or holds more than ASCII, and its text if that is wanted.
 static const char *finish_string(Parser *parser, const char *start, const char *at, Slice *text) {
+    at = json_string_valid_run(at, parser->end);
+    if (at < parser->end && *at == '"') {
+        if (text)
+            *text = (Slice){start, (size_t)(at - start)};
+        return at + 1;
+    }
     if (text && !parser->decoded)
         parser->decoded = memory_alloc((size_t)(parser->end - start));
-    size_t len = 0;
-    JsonStringScan scan = text ? json_string_decode(start, parser->end, parser->decoded, &len)
+    size_t plain = (size_t)(at - start), len = 0;
+    JsonStringScan scan = text ? json_string_decode(at, parser->end, parser->decoded, &len)
                                : json_string_scan(at, parser->end);
     if (scan.expected)
         return expect(parser, scan.stop, scan.expected);
-    if (text)
-        *text = (Slice){scan.escaped ? arena_duplicate(parser->arena, parser->decoded, len) : start,
-                        len};
+    if (text) {
+        char *whole = memcpy(arena_alloc(parser->arena, plain + len), start, plain);
+        memcpy(whole + plain, parser->decoded, len);
+        *text = (Slice){whole, plain + len};
+    }
     return scan.stop + 1;
 }
 
 static ALWAYS_INLINE const char *parse_string(Parser *parser, const char *quote, bool wanted,
                                               Slice *text) {
-    const char *start = quote + 1, *stop = json_string_run(start, parser->end, JSON_RUN_ASCII);
-    if (__builtin_expect(stop < parser->end && *stop == '"', true)) {
-        *text = (Slice){start, (size_t)(stop - start)};
-        return stop + 1;
+    const char *start = quote + 1, *stop = start;
+    if (parser->end - start > (ptrdiff_t)sizeof(JsonBytes)) {
+        stop += json_string_short_run(start, JSON_RUN_ASCII);
+        if (__builtin_expect(*stop == '"', true)) {
+            *text = (Slice){start, (size_t)(stop - start)};
+            return stop + 1;
+        }
     }
     Slice finished = {0};
     stop = finish_string(parser, start, stop, wanted ? &finished : NULL);
     *text = finished;
     return stop;
+}
+
+static ALWAYS_INLINE size_t count_digits(const char *at) {
+    const JsonBytes bytes = json_bytes_at(at);
+    return json_bytes_first((bytes < '0') | (bytes > '9'));
+}
+
+// Plain integers and decimals are measured here, without a loop over their digits.
+static ALWAYS_INLINE size_t measure_number(const char *at, const char *end) {
+    if (end - at > 2 * (ptrdiff_t)sizeof(JsonBytes)) {
+        const size_t whole = count_digits(at);
+        const size_t part = at[whole] == '.' ? count_digits(at + whole + 1) : 0;
+        const size_t len = part ? whole + 1 + part : whole;
+        if (whole && len < sizeof(JsonBytes) && (at[len] | ' ') != 'e' &&
+            (*at != '0' || whole == 1))
+            return len;
+    }
+    return number_scan((Slice){at, (size_t)(end - at)});
 }
 
 static ALWAYS_INLINE const char *parse_word(Parser *parser, const char *at, Slice word) {
@@ -132,9 +184,62 @@ static ALWAYS_INLINE const char *parse_word(Parser *parser, const char *at, Slic
     return at + word.len;
 }
 
-static const char *parse_nested(Parser *parser, const char *at, Value *value);
+// NULL once there is no room for more.
+static Shape *add_shape(Parser *parser, Shape shape) {
+    if (parser->shape_count == MAX_SHAPES)
+        return NULL;
+    parser->shapes[parser->shape_count] = shape;
+    return &parser->shapes[parser->shape_count++];
+}
 
-static ALWAYS_INLINE const char *parse_value(Parser *parser, const char *at, Value *value) {
+static ALWAYS_INLINE bool goes_on_as(const Shape *shape, const char *at, const char *end) {
+    // The lead is earlier in the text, so it has as many bytes after it.
+    if (shape->lead_len <= sizeof(JsonBytes) && has_bytes(at, end))
+        return json_bytes_first(json_bytes_at(at) != json_bytes_at(shape->lead)) >= shape->lead_len;
+    return end - at >= shape->lead_len && memcmp(at, shape->lead, shape->lead_len) == 0;
+}
+
+// The shape that follows `before` with a key that was not foreseen, or NULL if none is kept.
+static Shape *learn_key(Parser *parser, Shape *before, Slice lead, Slice key) {
+    const size_t key_offset = (uintptr_t)key.data - (uintptr_t)lead.data;
+    if (key_offset >= lead.len || lead.len > MAX_LEAD) // a key with an escape has left the text
+        return NULL;
+    Shape **link = &before->next;
+    for (size_t tried = 0; *link && !goes_on_as(*link, lead.data, parser->end);
+         link = &(*link)->other) {
+        if (++tried == MAX_OTHER_SHAPES)
+            return NULL;
+    }
+    Shape *shape = *link ? *link
+                         : add_shape(parser, (Shape){.lead = lead.data,
+                                                     .lead_len = (uint16_t)lead.len,
+                                                     .key_offset = (uint16_t)key_offset,
+                                                     .key_len = (uint16_t)key.len});
+    if (shape) {
+        *link = shape->other;
+        shape->other = before->next;
+        before->next = shape;
+    }
+    return shape;
+}
+
+// `outer` is the shape that the value stands under, or NULL.
+static const char *parse_list(Parser *parser, const char *at, Shape *outer, Value *list);
+static const char *parse_object(Parser *parser, const char *at, Shape *outer, Value *object);
+
+static ALWAYS_INLINE const char *parse_nested(Parser *parser, const char *at, Shape *outer,
+                                              Value *value) {
+    if (parser->depth == JSON_MAX_DEPTH)
+        return fail(parser, (Fault){.kind = FAULT_DEPTH, .at = at});
+    parser->depth++;
+    at = *at == '{' ? parse_object(parser, at + 1, outer, value)
+                    : parse_list(parser, at + 1, outer, value);
+    parser->depth--;
+    return at;
+}
+
+static ALWAYS_INLINE const char *parse_value(Parser *parser, const char *at, Shape *outer,
+                                             Value *value) {
     char first = peek(&at, parser->end);
     if (first == '"') {
         Slice text;
@@ -143,14 +248,14 @@ static ALWAYS_INLINE const char *parse_value(Parser *parser, const char *at, Val
         return at;
     }
     if (first <= '9') {
-        size_t len = number_scan((Slice){at, (size_t)(parser->end - at)});
+        size_t len = measure_number(at, parser->end);
         *value = value_of_text(VALUE_NUMBER, (Slice){at, len});
         return len ? at + len : expect(parser, at, "a value");
     }
     if (first == '{' || first == '[') {
         // Its own variable keeps the caller's in registers.
         Value nested = {0};
-        at = parse_nested(parser, at, &nested);
+        at = parse_nested(parser, at, outer, &nested);
         *value = nested;
         return at;
     }
@@ -160,11 +265,12 @@ static ALWAYS_INLINE const char *parse_value(Parser *parser, const char *at, Val
                           : parse_word(parser, at, SLICE("false"));
 }
 
-static const char *parse_list(Parser *parser, const char *at, Value *list) {
+static const char *parse_list(Parser *parser, const char *at, Shape *outer, Value *list) {
+    outer = outer ? outer : add_shape(parser, (Shape){0});
     size_t base = parser->items.len, count = 0;
     for (bool more = peek(&at, parser->end) != ']'; more; at += more, count++) {
         Value item;
-        at = parse_value(parser, at, &item);
+        at = parse_value(parser, at, outer, &item);
         if (!at)
             return fail_inside(parser, (Slice){0}, count);
         if (parser->building)
@@ -179,11 +285,21 @@ static const char *parse_list(Parser *parser, const char *at, Value *list) {
     return at + 1;
 }
 
-static const char *close_object(Parser *parser, const char *brace, size_t base, Value *object) {
+static const char *close_object(Parser *parser, const char *brace, size_t base, Shape *shape,
+                                Value *object) {
     const Member *members = (const Member *)(parser->members.bytes + base);
     size_t count = (parser->members.len - base) / sizeof *members;
     parser->members.len = base;
+    if (shape && shape->is_plain) {
+        if (parser->building)
+            *object = (Value){.kind = VALUE_OBJECT,
+                              .len = (uint32_t)count,
+                              .members = ARENA_COPY_ARRAY(parser->arena, members, count)};
+        return brace + 1;
+    }
     size_t repeat = object_build(members, count, parser->arena, parser->building ? object : NULL);
+    if (shape)
+        shape->is_plain = repeat == count && !(object->flags & VALUE_INDEXED);
     if (repeat == count)
         return brace + 1;
     // A key with an escape has left the text, so the object's end stands for its place.
@@ -193,41 +309,54 @@ static const char *close_object(Parser *parser, const char *brace, size_t base, 
                 (Fault){.kind = FAULT_DUPLICATE, .at = in_text ? key.data - 1 : brace, .key = key});
 }
 
-static const char *parse_object(Parser *parser, const char *at, Value *object) {
-    size_t base = parser->members.len;
-    for (bool more = peek(&at, parser->end) != '}'; more; at += more) {
+// From the key's white space to past its colon.
+static ALWAYS_INLINE const char *parse_key(Parser *parser, const char *at, Slice *key) {
+    if (peek(&at, parser->end) != '"')
+        return expect(parser, at, "a key in double quotes");
+    at = parse_string(parser, at, true, key);
+    if (!at)
+        return NULL;
+    if (peek(&at, parser->end) != ':')
+        return expect(parser, at, "':'");
+    return at + 1;
+}
+
+static const char *parse_object(Parser *parser, const char *at, Shape *outer, Value *object) {
+    const size_t base = parser->members.len;
+    const char *const end = parser->end;
+    if (outer && !outer->inner)
+        outer->inner = add_shape(parser, (Shape){0});
+    for (Shape *shape = outer ? outer->inner : NULL;;) {
         Slice key;
+        if (shape && shape->next && goes_on_as(shape->next, at, end)) {
+            shape = shape->next;
+            key = (Slice){at + shape->key_offset, shape->key_len};
+            at += shape->lead_len;
+        } else {
+            const char *lead = at, next = peek(&at, end);
+            const bool is_first = parser->members.len == base;
+            if (next == '}')
+                return close_object(parser, at, base, shape, object);
+            if (!is_first && next != ',')
+                return expect(parser, at, "',' or '}'");
+            at = parse_key(parser, at + !is_first, &key);
+            if (!at)
+                return NULL;
+            if (shape) {
+                peek(&at, end);
+                shape = learn_key(parser, shape, (Slice){lead, (size_t)(at - lead)}, key);
+            }
+        }
         Value value;
-        if (peek(&at, parser->end) != '"')
-            return expect(parser, at, "a key in double quotes");
-        at = parse_string(parser, at, true, &key);
-        if (!at)
-            return NULL;
-        if (peek(&at, parser->end) != ':')
-            return expect(parser, at, "':'");
-        at = parse_value(parser, at + 1, &value);
+        at = parse_value(parser, at, shape, &value);
         if (!at)
             return fail_inside(parser, key, 0);
         *(Member *)push(&parser->members, sizeof(Member)) = (Member){key, value};
-        char next = peek(&at, parser->end);
-        more = next == ',';
-        if (!more && next != '}')
-            return expect(parser, at, "',' or '}'");
     }
-    return close_object(parser, at, base, object);
-}
-
-static const char *parse_nested(Parser *parser, const char *at, Value *value) {
-    if (parser->depth == JSON_MAX_DEPTH)
-        return fail(parser, (Fault){.kind = FAULT_DEPTH, .at = at});
-    parser->depth++;
-    at = *at == '{' ? parse_object(parser, at + 1, value) : parse_list(parser, at + 1, value);
-    parser->depth--;
-    return at;
 }
 
 static bool parse_text(Parser *parser, Value *value) {
-    const char *at = parse_value(parser, parser->start, value);
+    const char *at = parse_value(parser, parser->start, NULL, value);
     if (!at)
         return false;
     peek(&at, parser->end);
@@ -277,6 +406,7 @@ bool json_parse(Slice text, Arena *arena, Value *value, Error *error) {
     text = text.len ? text_skip_bom(text) : SLICE("");
     Value items[FRAME_ITEMS], root;
     Member members[FRAME_MEMBERS];
+    Shape shapes[MAX_SHAPES];
     Arena scratch = {0};
     Parser parser = {
         .start = text.data,
@@ -285,6 +415,7 @@ bool json_parse(Slice text, Arena *arena, Value *value, Error *error) {
         .building = value != NULL,
         .items = {.bytes = (char *)items, .capacity = sizeof items},
         .members = {.bytes = (char *)members, .capacity = sizeof members},
+        .shapes = shapes,
     };
     bool parsed = parse_text(&parser, &root);
     if (!parsed)

@@ -3,6 +3,9 @@
 #include "base/encoding.h"
 
 #include <unistr.h>
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
 
 enum {
     UNIT_ESCAPE_LEN = sizeof "\\u0000" - 1,
@@ -56,16 +59,77 @@ size_t json_string_read_escape(Slice text, uint32_t *character) {
     return *character ? 2 : read_units(text, character);
 }
 
-// From a byte above 127 to the end of the run, or to a byte above 127 that is not valid UTF-8.
-static const char *skip_unicode(const char *at, const char *end) {
+const char *json_string_valid_run_portably(const char *at, const char *end) {
+    at = json_string_run(at, end, JSON_RUN_ASCII);
+    if (at == end || (unsigned char)*at <= 127)
+        return at;
     const char *stop = json_string_run(at, end, JSON_RUN_ANY);
     const uint8_t *invalid = u8_check((const uint8_t *)at, (size_t)(stop - at));
     return invalid ? (const char *)invalid : stop;
 }
 
+#ifdef __x86_64__
+#define AVX2 __attribute__((target("avx2")))
+
+typedef uint8_t Block __attribute__((vector_size(32)));
+
+// A bit for each byte of which a comparison holds.
+#define BITS(truths) ((uint64_t)(uint32_t)_mm256_movemask_epi8((__m256i)(truths)))
+
+static inline AVX2 Block block_at(const char *at) {
+    return (Block)_mm256_loadu_si256((const __m256i *)at);
+}
+
+// The first bytes of a character that is spelt too long, is a surrogate or is past U+10FFFF.
+static inline AVX2 uint64_t find_bad_starts(Block first, Block second) {
+    return BITS(((first & 0xfe) == 0xc0) | (first > 0xf4) | ((first == 0xe0) & (second < 0xa0)) |
+                ((first == 0xed) & (second >= 0xa0)) | ((first == 0xf0) & (second < 0x90)) |
+                ((first == 0xf4) & (second >= 0x90)));
+}
+
+// Each block starts with a character. One that has a fault is left to the portable code.
+static AVX2 const char *valid_run_with_avx2(const char *at, const char *end) {
+    while (end - at > (ptrdiff_t)sizeof(Block)) {
+        const Block bytes = block_at(at);
+        const uint64_t stops = BITS((bytes < ' ') | (bytes == '"') | (bytes == '\\'));
+        const uint64_t high = BITS(bytes);
+        if (!(stops | high)) {
+            at += sizeof bytes;
+            continue;
+        }
+        const uint64_t inside = (stops ^ (stops - 1)) & UINT32_MAX; // up to and with the first stop
+        uint64_t starts = 0, owed = 0;
+        if (high & inside) {
+            starts = BITS(bytes >= 0xc0);
+            owed = starts << 1 | BITS(bytes >= 0xe0) << 2 | BITS(bytes >= 0xf0) << 3;
+            if (((owed ^ (high & ~starts)) | find_bad_starts(bytes, block_at(at + 1))) & inside)
+                break;
+        }
+        if (stops)
+            return at + __builtin_ctzll(stops);
+        at += owed > UINT32_MAX ? (size_t)(63 - __builtin_clzll(starts)) : sizeof bytes;
+    }
+    return json_string_valid_run_portably(at, end);
+}
+#endif
+
+const char *json_string_valid_run(const char *at, const char *end) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2"))
+        return valid_run_with_avx2(at, end);
+#endif
+    return json_string_valid_run_portably(at, end);
+}
+
+// Most runs between two escapes are short, and not worth a call.
 static inline const char *end_of_run(const char *at, const char *end) {
-    at = json_string_run(at, end, JSON_RUN_ASCII);
-    return at < end && (unsigned char)*at > 127 ? skip_unicode(at, end) : at;
+    if (end - at >= (ptrdiff_t)sizeof(JsonBytes)) {
+        size_t len = json_string_short_run(at, JSON_RUN_ASCII);
+        at += len;
+        if (len < sizeof(JsonBytes) && (unsigned char)*at <= 127)
+            return at;
+    }
+    return json_string_valid_run(at, end);
 }
 
 // 0 if the escape is bad.

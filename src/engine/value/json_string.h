@@ -4,25 +4,51 @@
 #include "base/arena.h"
 
 #include <endian.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 typedef enum {
     JSON_RUN_ASCII, // also ends at a byte above 127
     JSON_RUN_ANY,
 } JsonRun;
 
+// Sixteen bytes at once, which every 64-bit CPU has instructions for.
+typedef int8_t JsonBytes __attribute__((vector_size(16)));
+
+static inline JsonBytes json_bytes_at(const char *at) {
+    JsonBytes bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    return bytes;
+}
+
+// How many bytes of a comparison's result are false before the first that is true.
+static inline size_t json_bytes_first(JsonBytes truths) {
+#ifdef __SSE2__
+    return (unsigned)__builtin_ctz((unsigned)_mm_movemask_epi8((__m128i)truths) |
+                                   1U << sizeof truths);
+#else
+    typedef uint64_t Words __attribute__((vector_size(16)));
+    const Words words = (Words)truths;
+    return words[0]   ? (size_t)__builtin_ctzll(le64toh(words[0])) / 8
+           : words[1] ? 8 + (size_t)__builtin_ctzll(le64toh(words[1])) / 8
+                      : sizeof truths;
+#endif
+}
+
+// How many of the sixteen bytes at `at` stand for themselves.
+static inline size_t json_string_short_run(const char *at, JsonRun run) {
+    const JsonBytes bytes = json_bytes_at(at);
+    const JsonBytes low = run == JSON_RUN_ASCII ? bytes < ' ' : (bytes & ~31) == 0;
+    return json_bytes_first(low | (bytes == '"') | (bytes == '\\'));
+}
+
 // The end of the bytes that stand for themselves: the first quote, backslash or control character.
 static inline const char *json_string_run(const char *at, const char *end, JsonRun run) {
-    typedef int8_t Bytes __attribute__((vector_size(16)));
-    typedef uint64_t Words __attribute__((vector_size(16)));
-    for (; end - at >= (ptrdiff_t)sizeof(Bytes); at += sizeof(Bytes)) {
-        Bytes bytes;
-        memcpy(&bytes, at, sizeof bytes);
-        Bytes low = run == JSON_RUN_ASCII ? bytes < ' ' : (bytes & ~31) == 0;
-        Words stops = (Words)(low | (bytes == '"') | (bytes == '\\'));
-        if (stops[0])
-            return at + __builtin_ctzll(le64toh(stops[0])) / 8;
-        if (stops[1])
-            return at + 8 + __builtin_ctzll(le64toh(stops[1])) / 8;
+    for (; end - at >= (ptrdiff_t)sizeof(JsonBytes); at += sizeof(JsonBytes)) {
+        size_t len = json_string_short_run(at, run);
+        if (len < sizeof(JsonBytes))
+            return at + len;
     }
     unsigned char highest = run == JSON_RUN_ASCII ? 127 : 255;
     while (at < end && (unsigned char)*at >= ' ' && (unsigned char)*at <= highest && *at != '"' &&
@@ -30,6 +56,11 @@ static inline const char *json_string_run(const char *at, const char *end, JsonR
         at++;
     return at;
 }
+
+// As JSON_RUN_ANY, but it also ends where the text is not valid UTF-8. The first uses AVX2 where
+// the CPU has that, and else is the second.
+const char *json_string_valid_run(const char *at, const char *end);
+const char *json_string_valid_run_portably(const char *at, const char *end);
 
 // Each escape of one letter, and the character that it stands for.
 // clang-format off
