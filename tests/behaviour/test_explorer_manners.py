@@ -95,8 +95,8 @@ def test_help_scrolls_in_a_small_window(ended):
     term = ended(size=(60, 12), locale=ASCII)
     term.press("?")
     term.wait_for("k up", "j more", without=["Quit"])
-    term.press(*["NPage"] * 16)
-    term.wait_for("A request in flight", without=["j more"])
+    term.press(*["NPage"] * 24)
+    term.wait_for("Other glyphs", without=["j more"])
 
 
 def test_quitting_prints_the_text_output_and_ends_with_the_runs_status(ended, vero, shop):

@@ -278,4 +278,6 @@ def test_a_step_that_passed_says_that_its_task_is_still_running(debug, server):
     run = debug(task("a", step("/1"), step("/2")))
     run.sent(2, without=())
     run.term.press("Enter")
+    run.term.wait_for("a › step 2", "waiting for first byte")
+    run.term.press("{")
     run.term.wait_for("passed, task still running")

@@ -16,7 +16,7 @@ static void require_sound(const Plan *plan) {
         for (uint32_t j = 0; j < task->hold_count; j++)
             FUZZ_REQUIRE(task->holds[j] < plan->hold_count);
         for (uint32_t j = 0; j < task->step_count; j++)
-            FUZZ_REQUIRE(task->steps[j].kind && task->steps[j].spec);
+            FUZZ_REQUIRE(task->steps[j].kind && (task->steps[j].spec || task->steps[j].call));
     }
 }
 

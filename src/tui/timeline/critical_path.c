@@ -153,12 +153,22 @@ static void keep(CriticalPath *path, const Scene *scene) {
     path->is_kept = true;
 }
 
+// An edit may remove a task, and a path through it explains nothing.
+static bool is_whole(const CriticalPath *path, const Record *record) {
+    size_t count = 0;
+    for (uint32_t task = 0; task < record->graph->task_count; task++)
+        count +=
+            !record->graph->tasks[task].is_join && critical_path_has(path, &record->runs[task]);
+    return count >= path->ids.count;
+}
+
 void critical_path_follow(Scene *scene) {
     CriticalPath *path = &scene->critical_path;
     const Record *record = scene->record;
     if (path->version == record->version)
         return;
     path->version = record->version;
+    path->is_kept = path->is_kept && is_whole(path, record);
     if (path->is_kept) {
         uint32_t later = count_started(record, path->to);
         path->has_reruns |= later > 0;
