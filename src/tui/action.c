@@ -30,7 +30,7 @@ static const ActionEntry table[ACTION_NONE] = {
 
     [ACTION_NEXT_FAILURE] = {"Find", "next failure", "Next failure", .keys = {']'}},
     [ACTION_PREVIOUS_FAILURE] = {NULL, "previous failure", "Previous failure", .keys = {'['}},
-    [ACTION_SEARCH] = {NULL, "search", "Filter a list, or search", .keys = {'/'}},
+    [ACTION_SEARCH] = {NULL, "find", "Filter a list, or search", .keys = {'/'}},
     [ACTION_NEXT_MATCH] = {NULL, "next match", "Next match", .keys = {'n'}},
     [ACTION_PREVIOUS_MATCH] = {NULL, "previous match", "Previous match", .keys = {'N'}},
     [ACTION_FILTER] = {NULL, "state", "Filter tasks by state", .keys = {'f'}},

@@ -136,10 +136,9 @@ TEST(a_body_that_is_not_all_there_says_why) {
     show(transcript_compact(cut, false));
     assert_slice_equal(drawn(60), "Response body   application/json   5 B (gzip 2.0 KiB)\n"
                                   " dropped to stay within the memory budget\n");
-    cut->parts[1].body.size = TRANSCRIPT_MAX_BODY;
     show(cut);
-    assert_slice_equal(drawn(60), "Response body   application/json   8.0 MiB (gzip 2.0 KiB)\n"
-                                  " cut at the 8 MiB cap\n"
+    assert_slice_equal(drawn(60), "Response body   application/json   5 B (gzip 2.0 KiB)\n"
+                                  " cut at this size, its step's maxBody\n"
                                   ">[\"«secret pin»\"\n");
 
     show(response_of(JSON, SLICE("[1,]")));

@@ -130,8 +130,7 @@ static void read_part(Content *content, const Transcript *transcript, const Part
         note(content, ROLE_MUTED,
              transcript->timing.deadline ? SLICE("nothing has arrived yet") : SLICE("no response"));
     else if (part->truncated)
-        note(content, ROLE_ERRORED,
-             arena_format(&content->arena, "cut at the %zu MiB cap", part->body.size / MIB));
+        note(content, ROLE_ERRORED, SLICE("cut at this size, its step's maxBody"));
     else if (failure != FAILURE_NONE && failure != FAILURE_DECODE && !part->label.len)
         note(content, ROLE_ERRORED, SLICE("incomplete: the response broke off"));
     // What stands in for a file is not JSON, whatever the file is.

@@ -457,10 +457,10 @@ static uint32_t line(View *view) {
 
 View *exchange_view_new(Scene *scene) {
     static const Action hints[] = {
-        ACTION_NEXT_PANE, ACTION_BACK,   ACTION_EDIT,          ACTION_RERUN_TASK,
-        ACTION_EVALUATE,  ACTION_ASSERT, ACTION_COMPARE,       ACTION_SEARCH,
-        ACTION_ZOOM_PANE, ACTION_OPEN,   ACTION_NEXT_EXCHANGE, ACTION_NEXT_FAILURE,
-        ACTION_COPY_CURL, ACTION_PAGER,  ACTION_NONE,
+        ACTION_NEXT_PANE,    ACTION_BACK,      ACTION_EDIT,   ACTION_RERUN_TASK,
+        ACTION_SCRATCH,      ACTION_EVALUATE,  ACTION_ASSERT, ACTION_COMPARE,
+        ACTION_SEARCH,       ACTION_ZOOM_PANE, ACTION_OPEN,   ACTION_NEXT_EXCHANGE,
+        ACTION_NEXT_FAILURE, ACTION_COPY_CURL, ACTION_PAGER,  ACTION_NONE,
     };
     static const ViewType type = {draw, act, mouse, search, copy, line, free_view, hints};
     Panes *self = MEMORY_NEW(Panes);

@@ -338,9 +338,9 @@ static void free_view(View *view) {
 
 View *graph_view_new(Scene *scene) {
     static const Action hints[] = {ACTION_OPEN,      ACTION_NEXT_FAILURE, ACTION_RERUN_TASK,
-                                   ACTION_RELATIVES, ACTION_EVALUATE,     ACTION_SEARCH,
-                                   ACTION_FILTER,    ACTION_NEXT_PANE,    ACTION_EDIT,
-                                   ACTION_QUIT,      ACTION_NONE};
+                                   ACTION_RELATIVES, ACTION_SEARCH,       ACTION_SCRATCH,
+                                   ACTION_EVALUATE,  ACTION_FILTER,       ACTION_NEXT_PANE,
+                                   ACTION_EDIT,      ACTION_QUIT,         ACTION_NONE};
     static const ViewType type = {draw, act, mouse, NULL, task_row_copy, line, free_view, hints};
     GraphView *graph = MEMORY_NEW(GraphView);
     graph->view = (View){&type, scene};
