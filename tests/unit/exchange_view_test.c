@@ -72,12 +72,13 @@ static void the_cursor_reaches_each_part(void **state __attribute__((unused))) {
     add_part(DIRECTION_RECEIVED, "stderr", "bad pin 48151623");
     transcript_add_note(call, SLICE("folder"), SLICE("/srv"));
     assert_true(shows("> stdin  10 B") && shows("< stderr  16 B") && shows("folder: /srv"));
+    assert_true(shows("ms  yes please") && shows("ms  all built") && !shows("48151623"));
     view->type->act(view, ACTION_DOWN);
-    assert_true(shows("yes please"));
+    assert_true(shows("stdin   10 B"));
     view->type->act(view, ACTION_DOWN);
-    assert_true(shows("all built") && !shows("yes please"));
+    assert_true(shows("stdout   9 B") && !shows("stdin   10 B"));
     view->type->act(view, ACTION_DOWN);
-    assert_true(shows("bad pin «secret") && !shows("48151623"));
+    assert_true(shows("stderr   16 B") && shows("bad pin «secret") && !shows("48151623"));
 
     view->type->act(view, ACTION_OPEN);
     Buffer path = {0};
