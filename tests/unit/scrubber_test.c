@@ -4,6 +4,7 @@
 #include "secrets/scrubber.h"
 #include "secrets/secret_place.h"
 
+#include <stdio.h>
 #include <unistr.h>
 
 static Scrubber *scrubber;
@@ -129,6 +130,28 @@ TEST(what_stands_below_a_secret_name_is_hidden_unless_it_describes) {
                        "{\"password\":[\"is too short (8 at least)\",\"«secret»\"]}");
     assert_slice_equal(body("<a:Password T=\"x\">y</a:Password> send <token> here"),
                        "<a:Password T=\"x\">«secret»</a:Password> send <token> here");
+}
+
+TEST(html_inputs_and_meta_tags_are_hidden_by_their_names) {
+    static const char *const tags[][2] = {
+        {"<input type=\"hidden\" name=\"csrf_token\" value=\"", "\">"},
+        {"<input value=\"", "\" required name=\"user[password]\"/>"},
+        {"<meta name=\"csrf-token\" content=\"", "\">"},
+        {"<META\nCONTENT = '", "' title='a > b' NAME='_csrf'>"},
+        {"<input name=authenticity_token value=", ">"},
+        {"<input type=password name=pin value=\"", "\">"},
+        {"{\"html\":\"<input name=\\\"csrf_token\\\" value=\\\"", "\\\">\"}"},
+        {"<input name=\"csrf_token\" value=\"", ""}};
+    for (size_t i = 0; i < COUNT_OF(tags); i++) {
+        char source[128], hidden[128];
+        snprintf(source, sizeof source, "%sk3y+Value==%s", tags[i][0], tags[i][1]);
+        snprintf(hidden, sizeof hidden, "%s«secret»%s", tags[i][0], tags[i][1]);
+        assert_slice_equal(typed_body("text/html", source, false), hidden);
+    }
+    const char *plain = "<input name=\"token\"><input name=\"q\" value=\"a\"><input =><meta "
+                        "name=\"csrf-param\" content=\"authenticity_token\">"
+                        "<input type=\"submit\" name=\"reset_password\" value=\"Reset\"><input ";
+    assert_slice_equal(typed_body("text/html", plain, false), plain);
 }
 
 TEST(each_style_of_escaping_is_seen_through) {
@@ -398,6 +421,7 @@ int main(void) {
         CASE(one_rule_tells_the_names_of_secrets),
         CASE(a_hidden_number_becomes_a_string),
         CASE(what_stands_below_a_secret_name_is_hidden_unless_it_describes),
+        CASE(html_inputs_and_meta_tags_are_hidden_by_their_names),
         CASE(each_style_of_escaping_is_seen_through),
         CASE(a_secret_that_a_server_read_as_latin1_is_hidden),
         CASE(credential_headers_keep_their_scheme_and_cookie_names),

@@ -7,7 +7,8 @@ static const char endings[] =
     "token jwt secret sessionid clientassertion amzsignature googsignature oauthsignature "
     "password passwd pwd passphrase passcode userpass adminpass dbpass passwordconfirmation "
     "passwordconfirm apikey apikeys secretkey accesskey authkey privatekey subscriptionkey "
-    "applicationkey appkey masterkey adminkey functionskey signingkey encryptionkey licensekey";
+    "applicationkey appkey masterkey adminkey functionskey signingkey encryptionkey licensekey "
+    "csrf xsrf";
 static const char cursors[] = "pagetoken nexttoken continuationtoken paginationtoken synctoken";
 // Too many other words end in these.
 static const char whole_names[] = "pass auth xauth sig signature";

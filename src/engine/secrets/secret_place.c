@@ -149,7 +149,7 @@ void secret_place_find_under_key(Slice key, Slice json, Masks *masks) {
         mask_part(json, slice_trim(slice_skip(json, end)), masks);
 }
 
-// Each rule is tried at a colon, an equals sign or a >, and returns the last offset that
+// Each rule is tried at a colon, an equals sign, a > or a <, and returns the last offset that
 // it has used.
 
 static size_t scan_member(Scan *scan, size_t colon) {
@@ -189,6 +189,59 @@ static size_t scan_element(const Scan *scan, size_t close) {
         start--;
     mask_part(text, slice_trim(slice_skip(slice_take(text, slash - 1), start)), scan->masks);
     return close;
+}
+
+// Reads the attribute at `*at` of an HTML tag, and moves past it. False at the end of the tag.
+static bool next_attribute(Slice text, size_t *at, Field *attribute) {
+    size_t end = skip_spaces(text, *at), start = end;
+    if (end >= text.len || ascii_is_one_of(text.data[end], "<>"))
+        return false;
+    while (end < text.len && !ascii_is_one_of(text.data[end], "<>= \t\r\n"))
+        end++;
+    *attribute = (Field){.name = slice_skip(slice_take(text, end), start)};
+    *at = end = skip_spaces(text, end);
+    if (slice_at(text, end) != '=')
+        return true;
+    start = skip_spaces(text, end + 1);
+    const char first = slice_at(text, start);
+    // A tag whose quotes are escaped is read once the escapes are undone.
+    if (ascii_is_one_of(first, "\\&"))
+        return false;
+    const bool is_quoted = ascii_is_one_of(first, "\"'");
+    end = start += is_quoted;
+    while (end < text.len &&
+           (is_quoted ? text.data[end] != first : !ascii_is_one_of(text.data[end], "<> \t\r\n")))
+        end++;
+    attribute->value = slice_skip(slice_take(text, end), start);
+    *at = end + is_quoted;
+    return true;
+}
+
+// As in <input name="csrf_token" value="TEXT"> and <meta content="TEXT" name="csrf-token">.
+static size_t scan_tag(const Scan *scan, size_t open) {
+    const Slice rest = slice_skip(scan->text, open + 1);
+    const bool is_input = slice_starts_with_caseless(rest, SLICE("input"));
+    size_t at = open + (is_input ? SLICE("<input") : SLICE("<meta")).len;
+    if (!(is_input || slice_starts_with_caseless(rest, SLICE("meta"))) ||
+        !ascii_is_space(slice_at(scan->text, at)))
+        return open;
+    Slice value = {0}, type = SLICE("");
+    bool is_named = false;
+    for (Field attribute; next_attribute(scan->text, &at, &attribute);) {
+        if (!attribute.value.len)
+            continue;
+        if (slice_is_caseless(attribute.name, is_input ? "value" : "content"))
+            value = attribute.value;
+        else if (slice_is_caseless(attribute.name, "type"))
+            type = attribute.value;
+        else if (slice_is_among_caseless(attribute.name, "name id"))
+            is_named |= secret_name_is(attribute.value);
+    }
+    // The value of a button or a box is a label, as "Reset password".
+    const bool is_label = type.len && slice_is_among_caseless(type, "submit button checkbox radio");
+    if (is_named ? !is_label : slice_is_caseless(type, "password"))
+        mask_part(scan->text, value, scan->masks);
+    return at - 1;
 }
 
 static void mask_url_password(const Scan *scan, size_t authority) {
@@ -273,6 +326,8 @@ static void scan_text(Slice text, PlaceContext context, Masks *masks) {
         at = scan_field(&scan, at);
     for (size_t at = 0; (at = find_byte(text, at, '>')) < text.len; at++)
         at = scan_element(&scan, at);
+    for (size_t at = 0; (at = find_byte(text, at, '<')) < text.len; at++)
+        at = scan_tag(&scan, at);
 }
 
 // Decoding blurs where a value ends, so it adds only places that the text itself did not show.

@@ -1,6 +1,6 @@
 // Finds what is secret because of where it stands: a URL's password, and the value of a JSON key,
-// an XML element, or a form, multipart or query field with a secret's name. It looks only around
-// each place, so the text may be cut, invalid or nested in another.
+// an XML element, an HTML input or meta tag, or a form, multipart or query field with a secret's
+// name. It looks only around each place, so the text may be cut, invalid or nested in another.
 #pragma once
 
 #include "base/fields.h"
