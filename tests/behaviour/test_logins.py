@@ -233,6 +233,77 @@ def test_a_token_that_is_passed_to_a_flow_is_renewed_also_in_its_undo(vero, serv
     assert (provider.used("/make"), provider.used("/remove")) == ([2], [3])
 
 
+@pytest.mark.parametrize("lifetimes, last", [([3600], 1), ([0.000001, 3600], 2), ([0.000001], 3)])
+def test_the_undo_of_a_login_ends_its_latest_session(vero, server, provider, lifetimes, last):
+    provider.lifetimes = lifetimes
+    task = login()
+    task["steps"][0]["undo"] = [get("/out", {"auth": {"bearer": "{{ results.token }}"}},
+                                    results={"token": '"its-own"'}),
+                                get("/then/{{ results.token }}")]
+    assert vero.run(suite(server, task, user("me"))).status == 0
+    assert (provider.used("/out"), provider.issued) == ([last], last)
+    assert [request.path for request in server.requests[-2:]] == ["/out", "/then/its-own"]
+
+
+def test_the_undo_of_a_login_has_its_latest_parameters_and_cookies(vero, server, provider):
+    step = login()["steps"][0] | {"undo": [get("/out", {"query": {"key": "{{ params.key }}"}})]}
+    step["http"]["body"] = "{{ params.key }}"
+    flows = {"enter": {"params": {"key": "{{ uuid() }}"}, "steps": [step]}}
+    plan = suite(server, user("login", {"call": "enter"}, cookies=True),
+                 user("me", cookies={"from": "login"}), auth=None, flows=flows)
+    assert vero.run(plan).status == 0
+    first, second, _, out = server.requests
+    assert (provider.number(out), second.body in out.raw, first.body in out.raw) == (2, True, False)
+
+
+def test_no_other_step_of_a_login_may_have_an_undo(vero, server):
+    task = login()
+    task["steps"].insert(0, get("/make", undo=[get("/remove")]))
+    result = vero.check(suite(server, task))
+    assert result.status == 2 and "would make more than its one undo removes" in result.stderr
+
+
+TOKEN = "tasks.login.results.token"
+SENDS = {"send": {"params": {"it": None},
+                  "steps": [get("/me", {"headers": {"Authorization": "{{ params.it }}"}})]},
+         "show": {"params": {"it": None},
+                  "steps": [get("/me", {"query": {"q": "{{ params.it }}"}})]},
+         "keep": {"params": {"it": None}, "steps": [get("/me", results={"kept": "params.it"})]}}
+
+
+def calls(flow, value):
+    return user("me", {"call": flow, "with": {"it": value}})
+
+
+@pytest.mark.parametrize("task, cure", [
+    (user("me", get("/me", results={"copy": TOKEN})), "read the login's result"),
+    (user("me", get("/a", results={"copy": f'"Bearer " + {TOKEN}'}),
+          get("/b", {"headers": {"Authorization": "{{ results.copy }}"}})), "read the login's"),
+    (user("me", get("/me", results={"copy": "row.t"}), each=[{"t": BEARER["bearer"]}]), "read the"),
+    (calls("keep", BEARER["bearer"]), "read the login's result"),
+    (calls("send", "Bearer " + BEARER["bearer"]), "pass it alone"),
+    (calls("send", "{{ base64(%s) }}" % TOKEN), "pass it alone"),
+    (calls("show", [BEARER["bearer"]]), "pass it alone")])
+def test_a_copy_of_a_token_that_would_expire_is_refused(vero, server, task, cure):
+    result = vero.check(suite(server, login(), task, auth=None, flows=SENDS))
+    assert result.status == 2
+    assert f"{TOKEN} is renewed, but this copy of it would expire; {cure}" in result.stderr
+    lasting = login()
+    del lasting["steps"][0]["validFor"]
+    assert vero.check(suite(server, lasting, task, auth=None, flows=SENDS)).status == 0
+
+
+@pytest.mark.parametrize("task", [
+    user("me", get("/me", results={"who": "tasks.login.results.who", "size": f"len({TOKEN})"})),
+    user("me", get("/me", results={"key": {"secret": f"body.keys[{TOKEN}]"}})),
+    calls("show", "user {{ len(%s) }}" % TOKEN), calls("send", BEARER["bearer"])])
+def test_what_outlasts_a_token_may_be_copied(vero, server, task):
+    source = login()
+    source["steps"][0]["results"]["who"] = "body.user"
+    result = vero.check(suite(server, source, task, flows=SENDS))
+    assert (result.status, result.stderr) == (0, "")
+
+
 def test_clean_ups_get_fresh_tokens_after_an_interrupt(vero, server, provider):
     provider.lifetimes = [0.000001]
     provider.routes["/slow"] = lambda request: STALL
@@ -410,7 +481,6 @@ def test_a_time_that_is_none_errors_the_login(vero, server, provider, expression
     ({}, {"validFor": "0s"}, "must be more than zero"),
     ({}, {"results": None}, "nothing here can expire"),
     ({}, {"repeat": {"count": 2}}, "a step that repeats has no one response to expire"),
-    ({}, {"undo": [get("/out")]}, "its undo would run only once"),
     ({"each": [1]}, {}, "a task with each is not renewed"),
     ({"always": True}, {}, "a clean-up task is not renewed"),
     ({}, {"validFor": None, "assert": "tasks.login.results.token != 1"}, "cannot read itself")])

@@ -125,9 +125,51 @@ static const Results *results_of(const StepScope *scope, uint32_t task) {
 }
 
 typedef struct {
-    LazyResults params;
+    LazyResults values;
     const StepScope *scope;
-} LazyParams;
+} LazyInFrame;
+
+static bool undoes_login(const StepScope *scope) {
+    const Task *task = &scope->plan->tasks[scope->task];
+    return task->undo && !scope->frame->outer && scope->plan->tasks[task->needs[0].task].expires;
+}
+
+// The undo of a login removes what its latest run made. Each run keeps a list of entries for it:
+// whether it is a parameter, its name and its value.
+static Value find_kept(const StepScope *scope, bool is_param, Slice name, Value of_first_run) {
+    const Task *task = &scope->plan->tasks[scope->task];
+    const Value kept = results_find(results_of(scope, task->needs[0].task), task->undo->key);
+    for (size_t i = 0; i < kept.len; i++) {
+        const Value *entry = kept.items[i].items;
+        if (entry[0].boolean == is_param && slice_equal(value_text(entry[1]), name))
+            return entry[2];
+    }
+    return of_first_run;
+}
+
+// The results that it took over come first, and then those that its own steps captured.
+static Value find_result_in_undo(const Lazy *lazy, Slice name, Arena *arena) {
+    const StepScope *scope = ((const LazyInFrame *)lazy)->scope;
+    const References reads = scope->plan->tasks[scope->task].undo->reads;
+    const Results *results = &scope->frame->results;
+    const Value found = find_result(lazy, name, arena);
+    size_t taken_over = 0;
+    for (size_t i = 0; i < reads.count; i++)
+        taken_over += reads.items[i].name == NAME_RESULTS;
+    for (size_t i = taken_over; i < results->members.count; i++)
+        if (slice_equal(results->members.items[i].key, name))
+            return found;
+    return find_kept(scope, false, name, found);
+}
+
+static Value frame_results_value(const StepScope *scope, Arena *arena) {
+    static const LazyType type = {.field = find_result_in_undo, .keys = list_names};
+    if (!undoes_login(scope))
+        return results_value(&scope->frame->results, arena);
+    LazyInFrame *view = ARENA_NEW(arena, LazyInFrame);
+    *view = (LazyInFrame){{{&type}, &scope->frame->results}, scope};
+    return value_lazy(&view->values.lazy);
+}
 
 // The name of a result that is this text, or an empty slice.
 static Slice name_of_text(const Results *results, Slice text) {
@@ -142,8 +184,10 @@ static Slice name_of_text(const Results *results, Slice text) {
 // A token that was handed to a flow is still its login's. It is known by its text, since it may
 // have come through other flows, or been kept for an undo.
 static Value find_param(const Lazy *lazy, Slice name, Arena *arena) {
-    const StepScope *scope = ((const LazyParams *)lazy)->scope;
-    const Value given = find_result(lazy, name, arena);
+    const StepScope *scope = ((const LazyInFrame *)lazy)->scope;
+    Value given = find_result(lazy, name, arena);
+    if (undoes_login(scope))
+        given = find_kept(scope, true, name, given);
     if (given.kind != VALUE_STRING || given.len < SECRET_MIN_INFERRED_SIZE)
         return given;
     for (const LoginResults *login = scope->logins; login < scope->logins + scope->login_count;
@@ -163,9 +207,9 @@ static Value params_value(const StepScope *scope, Arena *arena) {
     static const LazyType type = {.field = find_param, .keys = list_names};
     if (scope->login_count == 0)
         return results_value(&scope->frame->params, arena);
-    LazyParams *view = ARENA_NEW(arena, LazyParams);
-    *view = (LazyParams){{{&type}, &scope->frame->params}, scope};
-    return value_lazy(&view->params.lazy);
+    LazyInFrame *view = ARENA_NEW(arena, LazyInFrame);
+    *view = (LazyInFrame){{{&type}, &scope->frame->params}, scope};
+    return value_lazy(&view->values.lazy);
 }
 
 static Value find_task(const Lazy *lazy, Slice name, Arena *arena) {
@@ -215,7 +259,7 @@ static Value look_up(const Scope *base, Name name, Arena *arena) {
     case NAME_TASKS:
         return tasks_value(scope, arena);
     case NAME_RESULTS:
-        return results_value(scope->frame ? &scope->frame->results : scope->own, arena);
+        return scope->frame ? frame_results_value(scope, arena) : results_value(scope->own, arena);
     case NAME_PARAMS:
         return scope->frame ? params_value(scope, arena) : (Value){0};
     case NAME_FLOW:

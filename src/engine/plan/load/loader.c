@@ -5,6 +5,7 @@
 #include "plan/load/plan_file.h"
 #include "plan/load/secrecy.h"
 #include "plan/load/snapshots.h"
+#include "plan/load/token_copy.h"
 #include "plan/select/clean_up.h"
 #include "plan/select/subset.h"
 
@@ -144,6 +145,7 @@ Plan *loader_load(const LoadOptions *options, Problems *problems) {
     read_files(&load);
     override_check(&load);
     secrecy_infer(&load);
+    token_copy_refuse_all(&load);
     clean_up_classify_edges(&load);
     if (options->browses)
         secret_ref_defer_missing(&load);

@@ -68,9 +68,10 @@ typedef struct {
     Table hold_indexes, secrets_seen, attachments;
     uint64_t reads_digest; // of the env values and files that were read since fingerprint_take
     Variables variables;
-    struct Frame *frame;   // of the steps that are being read, or NULL
-    uint32_t frame_count;  // of calls and undos so far
-    size_t expanded_steps; // that calls have added
+    struct Frame *frame;                  // of the steps that are being read, or NULL
+    uint32_t frame_count;                 // of calls and undos so far
+    size_t expanded_steps;                // that calls have added
+    const struct TokenCopy *token_copies; // results and parameters that may be one, from the last
     bool has_undo;
     Uses credential_uses;      // those inside a header that carries credentials
     bool overrides_incomplete; // a fault in an env file may hide some

@@ -2,6 +2,7 @@
 
 #include "plan/env/env_value.h"
 #include "plan/load/step_plan.h"
+#include "plan/load/token_copy.h"
 
 static Slice write_title(const Step *step, Buffer *target) {
     buffer_append(target, step->call->flow);
@@ -30,6 +31,15 @@ const Step *step_list_find_opener(const Load *load, const Step *step, Slice name
     return NULL;
 }
 
+static void note_results(const Site *site, const Frame *frame, const Step *step) {
+    for (size_t i = 0; i < step->capture_count; i++) {
+        const Capture *capture = &step->captures[i];
+        const Variable *result = step_list_find_result(site->source->load, frame, capture->name);
+        const Site place = site_named(site, SLICE("results"), capture->line);
+        token_copy_note(&place, frame->task, capture, NULL, result->definitions->reads);
+    }
+}
+
 static void read_into(const Site *list, Frame *frame) {
     Load *load = list->source->load;
     Frame *around = load->frame;
@@ -45,6 +55,7 @@ static void read_into(const Site *list, Frame *frame) {
                                      .number = i + 1,
                                      .caller = frame->caller};
         step_plan_read(&site, frame->task, &frame->steps[place]);
+        note_results(&site, frame, &frame->steps[place]);
         frame->has_condition = has_condition;
         frame->next = place + 1;
     }
@@ -141,6 +152,8 @@ static void read_argument(const Site *site, const Frame *called, Argument *argum
     variables_define(variables,
                      variables_get(variables, VARIABLE_PARAMETER, called->id, argument->as.name),
                      variables_uses_since(variables, first_use), &argument->as);
+    token_copy_note(site, called->task, &argument->as, &argument->value,
+                    variables_uses_since(variables, first_use));
 }
 
 static void report_unknown_parameter(const Site *site, const Flow *flow, Slice name) {

@@ -185,12 +185,15 @@ static void read_tags(const Site *list, Task *task) {
     task->tags = tags;
 }
 
+// What a step with `validFor` made in an earlier run expires by itself.
 static void refuse_undo_in_login(const Site *list, const Task *task) {
     for (uint32_t i = 0; task->expires && i < task->step_count; i++) {
-        if (!task->steps[i].undo)
+        if (!task->steps[i].undo || task->steps[i].valid_for.line)
             continue;
-        site_error(list, "validFor runs this task again, and its undo would run only once; move "
-                         "the step that has undo to a task that this one needs");
+        site_error(list,
+                   "validFor runs this task again, so the step on line %u would make more than its "
+                   "one undo removes; move that step to a task that this one needs",
+                   task->steps[i].line);
         return;
     }
 }

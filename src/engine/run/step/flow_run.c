@@ -58,8 +58,8 @@ static void keep_for_undo(TaskContext *task, const Step *step, size_t results_be
                                value_for_undo(task, step, &reads.items[i], results_before)};
         kept[i] = value_list(ARENA_COPY_ARRAY(&arena, entry, COUNT_OF(entry)), COUNT_OF(entry));
     }
-    results_add(&task->generation->results[task->index], step->undo->key,
-                value_list(kept, reads.count));
+    results_add(task->renewed ? task->renewed : &task->generation->results[task->index],
+                step->undo->key, value_list(kept, reads.count));
     arena_free(&arena);
 }
 
