@@ -138,6 +138,20 @@ def test_a_signal_lets_a_create_finish_and_undoes_it(vero, server):
     assert "/c" not in server.targets
 
 
+@pytest.mark.parametrize("is_undo", [True, False])
+def test_a_clean_up_with_nothing_to_remove_brings_no_task_into_a_rerun(vero, server, is_undo):
+    def tasks(path, when="false"):
+        maybe = make("b") if is_undo else step("/b", results={"id": "status"})
+        tidy = task("tidy", step("/undo/b?id={{ tasks.a.results.id }}"), always=True)
+        return [task("a", make("a"), maybe | {"when": when}), task("other", step(path)),
+                *([] if is_undo else [tidy])]
+    run = Watching(vero, server, tasks("/other"))
+    assert sorted(run.settle()) == ["/a", "/other", "/undo/a"]
+    assert run.save(*tasks("/anew")) == ["/anew"]
+    assert sorted(path.split("?")[0] for path in run.save(*tasks("/anew", "true"))) == \
+        ["/a", "/b", "/undo/a", "/undo/b"]
+
+
 def test_watch_makes_again_what_was_undone(vero, server):
     run = Watching(vero, server, [task("a", make("a")), task("use", needs="a")])
     assert run.settle() == ["/a", "/use", "/undo/a"]

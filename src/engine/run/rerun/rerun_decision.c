@@ -175,7 +175,8 @@ static bool gets_another_chance(const Deciding *deciding, uint32_t task) {
             return true;
         all_passed &= state_of(deciding, planned->needs[i].task).state == STATE_PASSED;
     }
-    return all_passed;
+    // A clean-up that found nothing to remove would find the same again.
+    return all_passed && now.cause != CAUSE_NOT_MADE && now.cause != CAUSE_NO_RESULT;
 }
 
 // Whether it is a clean-up that has had its turn, and would now miss what a rerun makes anew.
