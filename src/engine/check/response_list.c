@@ -105,12 +105,17 @@ static Value element_keys(const Lazy *lazy, Arena *arena) {
     return answer_type_keys(element->details->list->type, element->item != NULL, arena);
 }
 
-// Whether one part without a label is all that it received.
+// Its label, if any, only says under which name its JSON is read.
+static bool is_just_the_body(const Part *part) {
+    return !part->label.len || name_has(name_find(part->label), FIELD_IS_JSON);
+}
+
+// Whether one such part is all that it received.
 static bool fits_element(const Transcript *transcript) {
     size_t received = 0;
     for (size_t i = 0; i < transcript->part_count; i++)
         if (transcript->parts[i].direction == DIRECTION_RECEIVED &&
-            (received++ || transcript->parts[i].label.len))
+            (received++ || !is_just_the_body(&transcript->parts[i])))
             return false;
     return true;
 }
