@@ -252,6 +252,13 @@ static bool is_text(Value text) {
            !slice_contains(value_text(text), SLICE("\uFFFD"));
 }
 
+// A file holds only JSON, and rows may also hold times and bytes.
+static Value as_json(Value value, Arena *arena) {
+    if (value.kind == VALUE_LIST || value.kind == VALUE_OBJECT)
+        json_parse(json_plain_text(value, arena), arena, &value, &(Error){0});
+    return value;
+}
+
 // The response, in the form of StepResult's `snapshot`.
 static Value take_snapshot(const Check *check) {
     Arena *arena = check->evaluation.arena;
@@ -260,7 +267,7 @@ static Value take_snapshot(const Check *check) {
     const NameSet code = names & names_with(FIELD_IS_CODE);
     Member members[] = {
         {SLICE("status"), code ? field_of(check, names_first(code)) : value_of_kind(VALUE_NIL)},
-        {SLICE("body"), body}};
+        {SLICE("body"), code ? body : as_json(body, arena)}};
     if (!is_absent(body) && body.kind != VALUE_NIL && !(body.flags & VALUE_NOT_JSON))
         return value_object(arena, members, 2);
     const Slice bytes = value_text(field_of(check, name_find(SLICE("bytes"))));
