@@ -1,5 +1,6 @@
 """What running commands costs. Seconds are as a Budget wants them."""
 
+import shutil
 from collections.abc import Sequence
 
 from budget import Budget
@@ -17,7 +18,7 @@ def commands(lab: Lab, count: int) -> Sequence[float]:
         for number in range(count)))
     numbers.write_text("".join(f"{number}\n" for number in range(count)))
     vero = Command([VERO, "run", plan, "--allow-exec", "--jobs", JOBS])
-    xargs = Command(["xargs", "-a", numbers, "-n", 1, "-P", JOBS, "true"])
+    xargs = Command([shutil.which("xargs"), "-a", numbers, "-n", 1, "-P", JOBS, "true"])
     return medians(lab.runs, lambda: vero.cost().wall, lambda: xargs.cost().wall)
 
 

@@ -42,6 +42,8 @@ static Transcript *describe(const Background *it, size_t max_output, bool with_i
         transcript->part_count = 0;
     transcript->outcome.reason = SLICE("in the background");
     process_add_tail(it->process, max_output, transcript);
+    if (!with_input && transcript->parts[0].body.size == 0)
+        transcript->part_count = 0;
     return transcript;
 }
 

@@ -169,8 +169,8 @@ static KeeperReport spawn(const Keeping *keeping, Order order, pid_t *command) {
     posix_spawnattr_setflags(&attributes,
                              POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
     environ = split_words(keeping, order); // the program is sought on the step's own PATH
-    int failure =
-        posix_spawnp(command, keeping->words[0], NULL, &attributes, keeping->words, environ);
+    const char *program = keeping->text + strlen(keeping->text) + 1;
+    int failure = posix_spawnp(command, program, NULL, &attributes, keeping->words, environ);
     return (KeeperReport){failure ? KEEPER_NO_START : KEEPER_STARTED, .code = failure};
 }
 
