@@ -36,6 +36,7 @@ typedef struct {
     Loop *loop;
     Watcher sockets;
     Timer timer;       // libcurl's
+    bool is_due;       // it was last set for at once
     size_t pool_share; // the client count by which its part of the pool was sized
     VECTOR(Transfer *) idle;
     Transfer *in_flight;
@@ -166,8 +167,7 @@ static void run_libcurl(HttpClient *client, curl_socket_t socket, int readiness)
     for (const CURLMsg *ended = NULL; (ended = curl_multi_info_read(client->multi, &left));)
         conclude(client, transfer_of(ended->easy_handle), ended->data.result);
     // libcurl has its turn first, because a transfer that it ends keeps its handle.
-    while (!LIST_EMPTY(&client->network.stopped) &&
-           timers_next(loop_timers(client->loop)) != TIMER_SOON)
+    while (!LIST_EMPTY(&client->network.stopped) && !(client->timer.is_set && client->is_due))
         conclude(client, LIST_FIRST(&client->network.stopped), CURLE_HTTP2_STREAM);
     if (client->network.found_http1)
         release_waiters(client);
@@ -201,6 +201,7 @@ static int on_timer(CURLM *multi, long milliseconds, void *context) {
     (void)multi;
     HttpClient *client = context;
     Timers *timers = loop_timers(client->loop);
+    client->is_due = milliseconds == 0;
     if (milliseconds < 0)
         timers_cancel(timers, &client->timer);
     else
@@ -252,13 +253,13 @@ static void take_share_of_pool(HttpClient *client) {
     client->pool_share = count;
 }
 
-void http_connect(void *client, Call *call, Takeover *takeover) {
-    HttpClient *http = client;
+static void start(HttpClient *http, Call *call, Takeover *takeover, Duplex *duplex) {
     take_share_of_pool(http);
     Transfer *transfer =
         http->idle.count ? http->idle.items[--http->idle.count] : transfer_new(&http->network);
     call->running = transfer;
     transfer->takeover = takeover;
+    transfer->duplex = duplex;
     DL_APPEND(http->in_flight, transfer);
     transfer->deadline.fire = hit_deadline;
     timers_set(loop_timers(http->loop), &transfer->deadline, call->deadline);
@@ -268,6 +269,30 @@ void http_connect(void *client, Call *call, Takeover *takeover) {
         abandon(http, transfer, FAILURE_DEADLINE);
     else
         curl_multi_add_handle(http->multi, transfer->easy);
+}
+
+void http_connect(void *client, Call *call, Takeover *takeover) {
+    start(client, call, takeover, NULL);
+}
+
+void http_start_duplex(void *client, Call *call, Duplex *duplex) {
+    start(client, call, NULL, duplex);
+}
+
+void http_resume(const Call *call) {
+    const Transfer *transfer = call->running;
+    curl_easy_pause(transfer->easy, CURLPAUSE_CONT);
+}
+
+void http_lift_deadline(const Call *call) {
+    Transfer *transfer = call->running;
+    timers_cancel(loop_timers(CONTAINER_OF(transfer->network, HttpClient, network)->loop),
+                  &transfer->deadline);
+}
+
+Activity http_measure(const Call *call, Timing *timing) {
+    transfer_measure(call->running, timing);
+    return transfer_activity(call->running);
 }
 
 void http_start(void *client, Call *call) {

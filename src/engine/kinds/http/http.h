@@ -30,3 +30,23 @@ typedef struct Takeover {
 void http_connect(void *client, Call *call, Takeover *takeover);
 // Closes the connection of a transfer that was taken over.
 void http_disconnect(Transfer *transfer);
+
+#define DUPLEX_PAUSE SIZE_MAX
+
+// Follows a call over HTTP/2, also without TLS, whose trailers count and whose bodies may flow both
+// ways at once. These are called from within libcurl, and all but the first may be NULL.
+typedef struct Duplex {
+    void (*trailer)(struct Duplex *duplex, Slice name, Slice value);
+    void (*sending)(struct Duplex *duplex);           // it has a connection
+    void (*body)(struct Duplex *duplex, Slice bytes); // in place of the transcript's response
+    // In place of the request's body. Returns 0 at the end, or DUPLEX_PAUSE until http_resume.
+    size_t (*read)(struct Duplex *duplex, char *into, size_t room);
+} Duplex;
+
+// As http_start, for a client that starts nothing else.
+void http_start_duplex(void *client, Call *call, Duplex *duplex);
+// The rest are for such a call while it is in flight.
+void http_resume(const Call *call);
+void http_lift_deadline(const Call *call);
+// Fills in the phases so far.
+Activity http_measure(const Call *call, Timing *timing);

@@ -100,6 +100,10 @@ static curl_socket_t on_open_socket(void *context, curlsocktype purpose,
     Transfer *transfer = context;
     if (block_resend(transfer))
         return CURL_SOCKET_BAD;
+    if (transfer->attempt.only_reuses) {
+        transfer->attempt.found_stale = true;
+        return CURL_SOCKET_BAD;
+    }
     reach(transfer, &transfer->attempt.reached.socket, ACTIVITY_CONNECTING);
     if (!transfer->attempt.has_reservation)
         pool_reserve(transfer->origin->pooled);
@@ -164,6 +168,11 @@ static void begin_stream_if_due(Transfer *transfer) {
 }
 
 static bool add_body(Transfer *transfer, Slice bytes) {
+    if (transfer->duplex && transfer->duplex->body && transfer->incoming.state.status == 200) {
+        transfer->attempt.streamed += bytes.len;
+        transfer->duplex->body(transfer->duplex, bytes);
+        return true;
+    }
     if (!transfer->attempt.is_streaming)
         return incoming_add_body(&transfer->incoming, bytes);
     transfer->attempt.streamed += bytes.len;
@@ -213,6 +222,8 @@ static void on_stream_field(Transfer *transfer, Slice name, Slice value) {
         transfer_note_answer(transfer);
     if (!incoming_add_field(&transfer->incoming, name, value))
         stop_reading_stream(transfer);
+    else if (transfer->duplex && transfer->incoming.state.head_complete)
+        transfer->duplex->trailer(transfer->duplex, name, value);
 }
 
 static void on_stream_end_of_fields(Transfer *transfer) {
@@ -274,6 +285,8 @@ static int on_sending(void *context, char *peer, char *local, int peer_port, int
     if (attempt->reached.handshake)
         learn_protocol(transfer);
     http2_stream_watch(&transfer->stream, &STREAM_HANDLERS, transfer);
+    if (transfer->duplex && transfer->duplex->sending)
+        transfer->duplex->sending(transfer->duplex);
     return CURL_PREREQFUNC_OK;
 }
 
@@ -356,6 +369,37 @@ static void set_connect_only(CURL *easy) {
     curl_easy_setopt(easy, CURLOPT_HTTPPROXYTUNNEL, 1L);
 }
 
+static size_t on_read(char *into, size_t one, size_t room, void *context) {
+    (void)one;
+    Transfer *transfer = context;
+    size_t len = transfer->duplex->read(transfer->duplex, into, room);
+    if (len == DUPLEX_PAUSE)
+        return CURL_READFUNC_PAUSE;
+    transfer->attempt.has_read |= len > 0;
+    return len;
+}
+
+// Before version 8.1, libcurl breaks a cleartext connection on which it is told a second time to
+// start with HTTP/2. So a request is told that only once it has found none to reuse.
+static void set_duplex(Transfer *transfer) {
+    CURL *easy = transfer->easy;
+    const Origin *origin = transfer->origin;
+    bool breaks = !origin->is_https && curl_version_info(CURLVERSION_NOW)->version_num < 0x080100;
+    bool only_reuses = breaks && origin->answers && !transfer->restarts;
+    transfer->attempt.only_reuses = only_reuses;
+    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION,
+                     (long)(origin->is_https || only_reuses ? CURL_HTTP_VERSION_2TLS
+                                                            : CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE));
+    curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, (long)(breaks && !only_reuses));
+    curl_easy_setopt(easy, CURLOPT_HTTPPROXYTUNNEL, 1L);
+    if (!transfer->duplex->read)
+        return;
+    curl_easy_setopt(easy, CURLOPT_POSTFIELDS, NULL);
+    curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)-1);
+    curl_easy_setopt(easy, CURLOPT_READFUNCTION, on_read);
+    curl_easy_setopt(easy, CURLOPT_READDATA, transfer);
+}
+
 static bool begin_attempt(Transfer *transfer) {
     const Transcript *transcript = transfer->call->transcript;
     Url url = {0};
@@ -370,6 +414,8 @@ static bool begin_attempt(Transfer *transfer) {
     outgoing_set(&transfer->outgoing, transfer->easy, transcript, &url, transfer->origin);
     if (transfer->takeover)
         set_connect_only(transfer->easy);
+    if (transfer->duplex)
+        set_duplex(transfer);
     return true;
 }
 
@@ -405,9 +451,13 @@ void transfer_stop_waiting(Transfer *transfer) {
     begin_attempt(transfer);
 }
 
+void transfer_measure(const Transfer *transfer, Timing *timing) {
+    milestones_measure(&transfer->attempt.reached, transfer->origin, transfer->easy, timing);
+}
+
 static void describe(Transfer *transfer, Transcript *into, bool has_ended) {
     const Milestones *reached = &transfer->attempt.reached;
-    milestones_measure(reached, transfer->origin, transfer->easy, &into->timing);
+    transfer_measure(transfer, &into->timing);
     Incoming *incoming = &transfer->incoming;
     Part *response = incoming_describe(incoming, into);
     if (!response)
@@ -435,7 +485,8 @@ static void restart(Transfer *transfer) {
     transfer->restarts += was_futile;
     discard_handle(transfer);
     begin_attempt(transfer);
-    curl_easy_setopt(transfer->easy, CURLOPT_FRESH_CONNECT, (long)fresh);
+    if (fresh)
+        curl_easy_setopt(transfer->easy, CURLOPT_FRESH_CONNECT, 1L);
 }
 
 // libcurl ends these at their headers, so an END_STREAM in a frame of its own may come too late.
@@ -457,7 +508,8 @@ static bool is_whole(const Transfer *transfer, CURLcode result) {
 
 bool transfer_conclude(Transfer *transfer, CURLcode result) {
     leave_connection(transfer);
-    bool refused = transfer->attempt.http2.refused && !transfer->attempt.reached.first_byte;
+    bool refused = transfer->attempt.http2.refused && !transfer->attempt.reached.first_byte &&
+                   !transfer->attempt.has_read;
     bool unprocessed = refused || transfer->attempt.found_stale;
     if (unprocessed && transfer->restarts < MAX_RESTARTS) {
         restart(transfer);

@@ -34,6 +34,8 @@ typedef struct {
     Connection *connection; // from the time of sending
     bool has_reservation;   // in the pool, for a connection that it is opening
     bool found_stale;       // the server had closed the connection, so nothing was sent
+    bool only_reuses;       // a new connection would not speak HTTP/2, so it counts as stale
+    bool has_read;          // bytes from its duplex, which cannot be read again
     bool resend_blocked;
     bool ended_at_head; // the response is whole, though libcurl was stopped
     bool is_streaming;  // its body goes to a channel
@@ -51,6 +53,7 @@ typedef struct Transfer {
     CURL *easy; // NULL until it is needed
     Call *call;
     Takeover *takeover; // NULL where libcurl sends the request
+    Duplex *duplex;     // or NULL
     Origin *origin;
     unsigned restarts; // less those after a refusal by a server that was answering others
     Attempt attempt;
@@ -68,6 +71,7 @@ void transfer_free(Transfer *transfer);
 bool transfer_begin(Transfer *transfer, Call *call);
 Transfer *transfer_of(CURL *easy);
 Activity transfer_activity(const Transfer *transfer);
+void transfer_measure(const Transfer *transfer, Timing *timing);
 // Gives a copy of its transcript the phases and the response so far.
 void transfer_snapshot(Transfer *transfer, Transcript *into);
 // Gives its own transcript the same, for a response after which the connection stays open.
