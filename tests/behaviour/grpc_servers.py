@@ -106,7 +106,7 @@ class Lab:
                 ended.wait()
         if order.code:
             context.abort(CODES[order.code], order.text)
-        if len(self.calls) <= order.fails_first:
+        if order.fails_first and len(self.calls) <= order.fails_first:
             context.abort(grpc.StatusCode.UNAVAILABLE, "not yet")
         return self._reply(text=order.text + "x" * order.padding_size, number=order.number,
                            call_count=len(self.calls), access_token=order.password[::-1])
