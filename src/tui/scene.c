@@ -69,6 +69,12 @@ bool scene_is_judged(const TaskRun *run, KeptTranscript kept) {
 size_t scene_exchange_of_element(const TaskRun *run, uint32_t step, size_t element) {
     size_t first = scene_step_start(run, step), end = scene_step_start(run, step + 1);
     const StepResult *result = scene_step_result(run, step);
+    if (result && figures_are_of_load(result->figures)) {
+        size_t place = 0;
+        while (place < result->figures->kept_count && result->figures->kept[place] != element)
+            place++;
+        element = place;
+    }
     if (result && result->status_count == end - first && element < end - first)
         return first + element;
     for (size_t i = first; i < end; i++)
@@ -150,7 +156,9 @@ Focus scene_focus(const Scene *scene) {
         focus.result = last;
         focus.is_judged = true;
     }
-    focus.poll = run->poll && run->poll->step == focus.step ? run->poll : NULL;
+    focus.poll = run->poll && run->poll->mode == STEP_POLL && run->poll->step == focus.step
+                     ? run->poll
+                     : NULL;
     return focus;
 }
 

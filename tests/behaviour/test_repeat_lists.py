@@ -170,8 +170,8 @@ def test_a_retried_page_is_not_the_previous_one(vero, server):
 
 
 @pytest.mark.parametrize("repeat, path, message", [
-    ({}, "/", "repeat needs one of count, over and while"),
-    ({"count": 2, "over": "[1]"}, "/", "repeat takes only one of count, over and while"),
+    ({}, "/", "repeat needs one of count, over, while and for"),
+    ({"count": 2, "over": "[1]"}, "/", "repeat takes only one of count, over, while and for"),
     ({"while": True}, "/", "while needs max"),
     ({"count": 2, "max": 2}, "/", "repeat.max: goes only with while"),
     ({"while": True, "max": 1_000_001}, "/", "the limit of 1,000,000"),

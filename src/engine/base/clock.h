@@ -8,6 +8,7 @@ typedef int64_t Nanos;
 #define MICROSECOND ((Nanos)1000)
 #define MILLISECOND (1000 * MICROSECOND)
 #define SECOND (1000 * MILLISECOND)
+#define MINUTE (60 * SECOND)
 #define NANOS_NEVER INT64_MAX
 
 // Monotonic, from an arbitrary start.

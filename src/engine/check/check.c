@@ -202,7 +202,8 @@ Checker checker_start(StepScope scope, uint32_t index, Results *results, Keep ke
     Checker checker = {step,    index, scope,
                        results, keep,  .contract = contract_of_step(scope.plan, scope.task, step)};
     if (step_mode_repeats(step->mode)) {
-        checker.responses = response_list_new(step_kind_answers(step->kind), step->response_fields);
+        checker.responses = (step->load ? response_list_new_packed : response_list_new)(
+            step_kind_answers(step->kind), step->response_fields);
         checker.tests_early = can_test_early(step);
     }
     checker.needs_tree = checker.contract || ((!checker.responses || checker.tests_early) &&
@@ -217,7 +218,10 @@ CheckedCall checker_examine(const Checker *checker, Answer *answer, Slice error,
     if (checker->needs_tree)
         answer_build_body(answer, checker->step->response_fields, scratch);
     if (checker->responses) {
-        call.is_tested = checker->tests_early && test_early(checker, answer, scratch);
+        // A load must know at once which calls are worth showing.
+        call.fails_test =
+            (checker->tests_early || checker->step->load) && !test_early(checker, answer, scratch);
+        call.is_tested = checker->tests_early && !call.fails_test;
         return call;
     }
     StepScope scope = checker->scope;
@@ -245,20 +249,48 @@ void checker_add(Checker *checker, const Answer *answer, CheckedCall *call) {
     }
 }
 
-void checker_judge_repeat(const Checker *checker, const Value *items, size_t count,
-                          StepResult *result) {
-    result->status_count = response_list_value(checker->responses).len;
+static void count_statuses(const ResponseList *responses, StepResult *result) {
+    VECTOR(StatusCount) counts = {0};
+    for (size_t i = 0; i < response_list_count(responses); i++) {
+        const uint32_t status = (uint16_t)response_list_outcome(responses, i).code;
+        size_t at = 0;
+        while (at < counts.count && counts.items[at].status < status)
+            at++;
+        if (at == counts.count || counts.items[at].status != status) {
+            VECTOR_PUSH(&counts, (StatusCount){0});
+            memmove(&counts.items[at + 1], &counts.items[at],
+                    (counts.count - 1 - at) * sizeof *counts.items);
+            counts.items[at] = (StatusCount){status, 0};
+        }
+        counts.items[at].count++;
+    }
+    result->figures->statuses = ARENA_COPY_ARRAY(&result->arena, counts.items, counts.count);
+    result->figures->status_count = counts.count;
+    VECTOR_FREE(&counts);
+}
+
+static void list_statuses(const ResponseList *responses, StepResult *result) {
+    result->status_count = response_list_count(responses);
     uint16_t *codes = ARENA_ARRAY(&result->arena, uint16_t, result->status_count);
     for (size_t i = 0; i < result->status_count; i++)
-        codes[i] = (uint16_t)response_list_outcome(checker->responses, i).code;
+        codes[i] = (uint16_t)response_list_outcome(responses, i).code;
     result->statuses = codes;
+}
+
+void checker_judge_repeat(const Checker *checker, const Value *items, size_t count,
+                          StepResult *result) {
+    if (response_list_count(checker->responses)) {
+        result->figures = ARENA_NEW(&result->arena, Figures);
+        *result->figures = response_list_figures(checker->responses);
+        (checker->step->load ? count_statuses : list_statuses)(checker->responses, result);
+    }
     Arena scratch = {0};
     StepScope scope = checker->scope;
     scope.responses = checker->responses;
     const Check check = check_of(checker, &scope, &scratch, result);
     if (result->state == STATE_WAITING)
         judge_step(check);
-    else if (result->status_count)
+    else if (result->figures)
         capture_salvage(&check);
     arena_free(&scratch);
     if (items && checker->keep.passed_values)

@@ -25,7 +25,8 @@ typedef struct {
 typedef struct {
     StepResult *result; // NULL in a repeat. STATE_WAITING for a poll that means "not yet".
     Visits visits;
-    bool is_tested; // it passed every early test, so nothing will read its body again
+    bool is_tested;  // it passed every early test, so nothing will read its body again
+    bool fails_test; // an early one, where those were tried
 } CheckedCall;
 
 Checker checker_start(StepScope scope, uint32_t index, Results *results, Keep keep);

@@ -3,7 +3,7 @@
 #include "base/vector.h"
 
 // Up to this size a copy takes less memory than the blob around it.
-enum { LARGEST_COPIED_BODY = 1024, SCRATCH_WORDS = 64 };
+enum { LARGEST_COPIED_BODY = 1024, SCRATCH_WORDS = 64, RECENT_ELEMENTS = 8 };
 
 // What is often the same from one response to the next, which then share it.
 typedef struct {
@@ -17,6 +17,7 @@ typedef struct {
 } Details;
 
 // Enough to make a transcript with one part, from which the kind reads most fields again.
+// Responses that differ only in their Row share one.
 typedef struct {
     Lazy lazy;
     const Details *details;
@@ -26,15 +27,35 @@ typedef struct {
     uint32_t size, wire_size;
     int code;
     uint8_t failure; // a FailureKind
-    bool came : 1, reused : 1, truncated : 1, decoded : 1, accepts_cut : 1;
+    union {
+        struct {
+            bool came : 1, reused : 1, truncated : 1, decoded : 1, accepts_cut : 1, is_tested : 1,
+                is_answered : 1;
+        };
+        uint8_t flags;
+    };
 } Element;
+
+// One for each response.
+typedef struct {
+    uint32_t element;
+    uint32_t ttfb, total; // in nanoseconds, or IN_ELEMENT
+} Row;
+
+#define IN_ELEMENT UINT32_MAX
 
 struct ResponseList {
     Arena arena;
     const AnswerType *type;
     NameSet fields;
     NameSet copied; // those whose traits do not say what they are made of
-    VECTOR(Value) elements;
+    VECTOR(Row) rows;
+    VECTOR(Value) values; // of the rows, unless it is packed
+    VECTOR(const Element *) elements;
+    uint32_t recent[RECENT_ELEMENTS]; // those that may be shared, the last used first
+    size_t recent_count;
+    bool is_packed, drops_sizes;
+    Nanos first_start, last_end;
     const Details *last_details;
     size_t body_bytes;
     bool refuses_a_body;
@@ -50,11 +71,23 @@ ResponseList *response_list_new(const AnswerType *type, NameSet fields) {
     return list;
 }
 
+ResponseList *response_list_new_packed(const AnswerType *type, NameSet fields) {
+    ResponseList *list = response_list_new(type, fields);
+    const NameSet brief = names_with(FIELD_IS_CODE) | names_with(FIELD_IS_DURATION);
+    list->is_packed = true;
+    list->drops_sizes = !(fields & ~brief);
+    if (list->drops_sizes)
+        list->fields &= brief;
+    return list;
+}
+
 void response_list_free(ResponseList *list) {
     if (!list)
         return;
     arena_free(&list->arena);
     VECTOR_FREE(&list->elements);
+    VECTOR_FREE(&list->rows);
+    VECTOR_FREE(&list->values);
     free(list);
 }
 
@@ -66,7 +99,11 @@ static CallOutcome outcome_of(const Element *element) {
     return (CallOutcome){element->came, element->code, .protocol = element->details->protocol};
 }
 
-static Value element_field(const Lazy *lazy, Slice key, Arena *arena) {
+static Nanos time_of(const Element *element, Phase phase, uint32_t in_row) {
+    return in_row == IN_ELEMENT ? element->phases[phase] : in_row;
+}
+
+static Value element_field(const Lazy *lazy, uint32_t index, Slice key, Arena *arena) {
     const Element *element = (const Element *)lazy;
     const Details *details = element->details;
     const ResponseList *list = details->list;
@@ -94,8 +131,12 @@ static Value element_field(const Lazy *lazy, Slice key, Arena *arena) {
                              .timing.reused = element->reused,
                              .parts = &part,
                              .part_count = 1};
-    if (element->phases)
-        memcpy(transcript.timing.phases, element->phases, sizeof transcript.timing.phases);
+    if (element->phases) {
+        Nanos *phases = transcript.timing.phases;
+        memcpy(phases, element->phases, sizeof transcript.timing.phases);
+        phases[PHASE_TTFB] = time_of(element, PHASE_TTFB, list->rows.items[index].ttfb);
+        phases[PHASE_TOTAL] = time_of(element, PHASE_TOTAL, list->rows.items[index].total);
+    }
     answer.transcript = &transcript;
     return answer_field(&answer, name, arena);
 }
@@ -195,35 +236,106 @@ static const char *keep_body(ResponseList *list, Body body) {
     return body.bytes.data;
 }
 
+static bool is_alike(const Element *a, const Element *b) {
+    return a->code == b->code && a->details == b->details && a->size == b->size &&
+           a->wire_size == b->wire_size && a->flags == b->flags && a->failure == b->failure &&
+           (!a->phases || memcmp(a->phases, b->phases, sizeof(Nanos[PHASE_COUNT])) == 0);
+}
+
+// Returns its place among the elements.
+static uint32_t keep_element(ResponseList *list, Element element) {
+    const bool may_share = !element.body && !element.item;
+    for (size_t i = 0; may_share && i < list->recent_count; i++) {
+        const uint32_t place = list->recent[i];
+        const Element *other = list->elements.items[place];
+        if (!other->phases == !element.phases && is_alike(other, &element)) {
+            memmove(list->recent + 1, list->recent, i * sizeof *list->recent);
+            return list->recent[0] = place;
+        }
+    }
+    if (element.phases)
+        element.phases = ARENA_COPY_ARRAY(&list->arena, element.phases, PHASE_COUNT);
+    VECTOR_PUSH(&list->elements, ARENA_COPY_ARRAY(&list->arena, &element, 1));
+    const uint32_t place = (uint32_t)list->elements.count - 1;
+    if (may_share) {
+        memmove(list->recent + 1, list->recent, (RECENT_ELEMENTS - 1) * sizeof *list->recent);
+        list->recent[0] = place;
+        list->recent_count += list->recent_count < RECENT_ELEMENTS;
+    }
+    return place;
+}
+
+// Moves a time to the row if it fits there. They are equal for most calls once it has gone.
+static uint32_t take_time(Nanos *time) {
+    if (*time < 0 || *time >= IN_ELEMENT)
+        return IN_ELEMENT;
+    const uint32_t taken = (uint32_t)*time;
+    *time = 0;
+    return taken;
+}
+
+static void note_span(ResponseList *list, const Timing *timing) {
+    const Nanos end = timing->started + timing->phases[PHASE_TOTAL];
+    if (list->rows.count == 0 || timing->started < list->first_start)
+        list->first_start = timing->started;
+    if (list->rows.count == 0 || end > list->last_end)
+        list->last_end = end;
+}
+
 void response_list_add(ResponseList *list, const Answer *answer, bool is_tested) {
-    static const LazyType type = {element_field, element_keys, .is_response = true};
+    static const LazyType type = {
+        .keys = element_keys, .is_response = true, .field_at = element_field};
     const Transcript *transcript = answer->transcript;
     const Part *response = transcript_response(transcript);
     const bool with_content =
         !is_tested && keeps(list, FIELD_IS_CONTENT) && transcript->failure.kind == FAILURE_NONE;
-    Element *element = ARENA_NEW(&list->arena, Element);
-    *element = (Element){
+    Nanos phases[PHASE_COUNT];
+    memcpy(phases, transcript->timing.phases, sizeof phases);
+    Row row = {.ttfb = take_time(&phases[PHASE_TTFB]), .total = take_time(&phases[PHASE_TOTAL])};
+    Element element = {
         .lazy = {&type},
         .item = answer->item,
         .details = keep_details(list, answer, with_content),
-        .size = (uint32_t)response->body.size,
-        .wire_size = (uint32_t)response->wire_size,
+        .phases = keeps(list, FIELD_IS_DURATION) || row.total == IN_ELEMENT ? phases : NULL,
+        .size = list->drops_sizes ? 0 : (uint32_t)response->body.size,
+        .wire_size = list->drops_sizes ? 0 : (uint32_t)response->wire_size,
         .code = transcript->outcome.code,
         .failure = (uint8_t)transcript->failure.kind,
-        .came = transcript->outcome.came,
-        .reused = transcript->timing.reused,
-        .truncated = response->truncated,
-        .decoded = response->decoded,
-        .accepts_cut = answer->accepts_cut,
     };
+    element.came = transcript->outcome.came;
+    element.reused = transcript->timing.reused;
+    element.truncated = response->truncated;
+    element.decoded = response->decoded;
+    element.accepts_cut = answer->accepts_cut;
+    element.is_tested = is_tested;
+    element.is_answered = figures_is_answered(transcript);
     list->refuses_a_body |= answer_refuses_body(answer);
     if (with_content && fits_element(transcript))
-        element->body = keep_body(list, response->body);
-    if (keeps(list, FIELD_IS_DURATION))
-        element->phases = ARENA_COPY_ARRAY(&list->arena, transcript->timing.phases, PHASE_COUNT);
-    Value value = value_lazy(&element->lazy);
-    value.flags = is_tested ? VALUE_TESTED : 0;
-    VECTOR_PUSH(&list->elements, value);
+        element.body = keep_body(list, response->body);
+    note_span(list, &transcript->timing);
+    row.element = keep_element(list, element);
+    VECTOR_PUSH(&list->rows, row);
+    if (!list->is_packed)
+        VECTOR_PUSH(&list->values, response_list_at(list, list->rows.count - 1));
+}
+
+size_t response_list_count(const ResponseList *list) {
+    return list->rows.count;
+}
+
+static const Element *element_at(const ResponseList *list, size_t index) {
+    return list->elements.items[list->rows.items[index].element];
+}
+
+Figures response_list_figures(const ResponseList *list) {
+    Nanos *times = MEMORY_ARRAY(Nanos, list->rows.count);
+    size_t count = 0;
+    for (size_t i = 0; i < list->rows.count; i++)
+        if (element_at(list, i)->is_answered)
+            times[count++] = time_of(element_at(list, i), PHASE_TOTAL, list->rows.items[i].total);
+    const Latency latency = latency_measure(times, count, list->rows.count - count);
+    free(times);
+    return (Figures){latency, .span = list->last_end - list->first_start};
 }
 
 size_t response_list_body_bytes(const ResponseList *list) {
@@ -235,9 +347,28 @@ bool response_list_refuses_a_body(const ResponseList *list) {
 }
 
 CallOutcome response_list_outcome(const ResponseList *list, size_t index) {
-    return outcome_of((const Element *)list->elements.items[index].lazy);
+    return outcome_of(element_at(list, index));
+}
+
+Value response_list_at(const ResponseList *list, size_t index) {
+    const Element *element = element_at(list, index);
+    Value value = value_lazy(&element->lazy);
+    value.len = (uint32_t)index;
+    value.flags = element->is_tested ? VALUE_TESTED : 0;
+    return value;
+}
+
+Value response_list_lend(const ResponseList *list, Arena *arena) {
+    if (!list->is_packed)
+        return response_list_value(list);
+    Value *items = arena_alloc(arena, list->rows.count * sizeof *items);
+    for (size_t i = 0; i < list->rows.count; i++)
+        items[i] = response_list_at(list, i);
+    Value lent = value_list(items, list->rows.count);
+    lent.flags = VALUE_SCRATCH;
+    return lent;
 }
 
 Value response_list_value(const ResponseList *list) {
-    return value_list(list->elements.items, list->elements.count);
+    return value_list(list->values.items, list->values.count);
 }

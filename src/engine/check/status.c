@@ -3,7 +3,7 @@
 #include "expr/trace.h"
 
 static size_t count_responses(const StepScope *scope) {
-    return scope->responses ? response_list_value(scope->responses).len : 1;
+    return scope->responses ? response_list_count(scope->responses) : 1;
 }
 
 static CallOutcome outcome_at(const StepScope *scope, size_t index) {
@@ -20,10 +20,9 @@ static Explanation explain(const StepScope *scope, Name name, size_t first, cons
                            Arena *arena) {
     Trace trace = {.keep = arena, .scratch = arena};
     const char *text = name_text(name);
-    const Value code =
-        scope->responses
-            ? value_field(response_list_value(scope->responses).items[first], slice_of(text), arena)
-            : answer_field(scope->answer, name, arena);
+    const Value code = scope->responses ? value_field(response_list_at(scope->responses, first),
+                                                      slice_of(text), arena)
+                                        : answer_field(scope->answer, name, arena);
     if (scope->responses)
         trace_words(&trace, "responses[%zu].", first);
     trace_words(&trace, "%s = ", text);
@@ -92,12 +91,11 @@ bool status_is_expected(const Step *step, const StepScope *scope, Arena *scratch
 }
 
 Value status_select_successes(const Step *step, const ResponseList *responses, Arena *arena) {
-    const Value all = response_list_value(responses);
-    Value *kept = ARENA_ARRAY(arena, Value, all.len);
+    Value *kept = ARENA_ARRAY(arena, Value, response_list_count(responses));
     size_t count = 0;
-    for (size_t i = 0; i < all.len; i++)
+    for (size_t i = 0; i < response_list_count(responses); i++)
         if (is_success(step, response_list_outcome(responses, i)))
-            kept[count++] = all.items[i];
+            kept[count++] = response_list_at(responses, i);
     return value_list(kept, count);
 }
 

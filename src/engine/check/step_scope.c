@@ -274,7 +274,7 @@ static Value look_up(const Scope *base, Name name, Arena *arena) {
     case NAME_RESPONSES:
         if (scope->selection.kind == VALUE_LIST)
             return scope->selection;
-        return scope->responses ? response_list_value(scope->responses) : (Value){0};
+        return scope->responses ? response_list_lend(scope->responses, arena) : (Value){0};
     default:
         return scope->answer ? answer_field(scope->answer, name, arena) : (Value){0};
     }

@@ -192,6 +192,28 @@ static uint32_t nearest_rank(Slice percent_times_count, uint32_t count, Arena *a
     return low;
 }
 
+// The least duration that so many do not exceed. A sort would need two copies of a list of
+// millions.
+static Value duration_of_rank(Value list, uint32_t rank) {
+    Nanos low = INT64_MIN, high = INT64_MAX;
+    while (low < high) {
+        const Nanos middle = low + (Nanos)(((uint64_t)high - (uint64_t)low) / 2);
+        Nanos below = low, above = high; // the nearest on either side
+        uint32_t count = 0;
+        for (uint32_t i = 0; i < list.len; i++) {
+            const Nanos time = list.items[i].duration;
+            count += time <= middle;
+            below = time <= middle && time > below ? time : below;
+            above = time > middle && time < above ? time : above;
+        }
+        if (count >= rank)
+            high = below;
+        else
+            low = above;
+    }
+    return value_duration(low);
+}
+
 Value builtin_percentile(Evaluator *evaluator, const Node *call, const Value *arguments) {
     Slice percent = value_text(arguments[1]);
     if (number_compare(percent, SLICE("0")) < 0 || number_compare(percent, SLICE("100")) > 0)
@@ -206,6 +228,8 @@ Value builtin_percentile(Evaluator *evaluator, const Node *call, const Value *ar
     if (is_absent(scaled))
         return scaled;
     uint32_t rank = nearest_rank(value_text(scaled), list.len, evaluator->arena);
+    if (list.items[0].kind == VALUE_DURATION)
+        return duration_of_rank(list, rank);
     return builtin_sorted(evaluator, call, arguments).items[rank - 1];
 }
 

@@ -266,6 +266,7 @@ static void advance(Evaluator *evaluator, Cursor *cursor, const Node *node, cons
         if (evaluator->trace)
             access_note(evaluator->trace, node, cursor);
     }
+    cursor->value.flags &= (uint8_t)~VALUE_SCRATCH;
 }
 
 // What it reads is shown once, apart from the lines of the elements.

@@ -93,8 +93,21 @@ static Value point_to_default(Loop *loop, Value absence, const char *consequence
     return absence;
 }
 
+// For a result of each element. None is written before its element has been read for the last time.
+static Value *room_for_results(const Loop *loop) {
+    return loop->list.flags & VALUE_SCRATCH
+               ? (Value *)loop->list.items
+               : arena_alloc(loop->inner.arena, loop->list.len * sizeof(Value));
+}
+
+static Value list_of_results(const Loop *loop, const Value *results, size_t count) {
+    Value list = value_list(results, count);
+    list.flags = loop->list.flags & VALUE_SCRATCH;
+    return list;
+}
+
 static Value select_elements(Loop *loop) {
-    Value *kept = arena_alloc(loop->inner.arena, loop->list.len * sizeof *kept);
+    Value *kept = room_for_results(loop);
     uint32_t kept_count = 0, unknown_count = 0;
     for (uint32_t i = 0; i < loop->list.len; i++) {
         Value truth = test_element(loop, i);
@@ -106,14 +119,14 @@ static Value select_elements(Loop *loop) {
             kept[kept_count++] = loop->list.items[i];
     }
     if (unknown_count == 0 || unknown_count < loop->list.len)
-        return value_list(kept, kept_count);
+        return list_of_results(loop, kept, kept_count);
     return point_to_default(loop, stop_at(loop, 0, absence_with_cause(ABSENT_UNKNOWN, NULL)),
                             "where left out every element as absent or nil");
 }
 
 static Value map_elements(Loop *loop) {
     Arena *arena = loop->inner.arena;
-    Value *results = arena_alloc(arena, loop->list.len * sizeof *results);
+    Value *results = room_for_results(loop);
     for (uint32_t i = 0; i < loop->list.len; i++) {
         Arena mark = *arena;
         Value result = evaluate_body(loop, i);
@@ -122,7 +135,7 @@ static Value map_elements(Loop *loop) {
                                     "map needs a value for every element");
         results[i] = evaluator_keep_only(&loop->inner, result, mark);
     }
-    return evaluator_bound(loop->outer, loop->node, value_list(results, loop->list.len),
+    return evaluator_bound(loop->outer, loop->node, list_of_results(loop, results, loop->list.len),
                            LIMIT_SHAPE);
 }
 

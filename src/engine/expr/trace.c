@@ -52,7 +52,11 @@ static size_t index_in_origin(Value origin, const Value *item) {
 
 const Place *place_of_element(const Place *place, Value list, size_t index, Arena *arena) {
     Place *element = place_copy(place, arena);
-    if (element->origin.kind == VALUE_LIST)
+    // A response knows its own place, and its origin may have been overwritten.
+    if (element->is_responses && place_is_response(list.items[index]) &&
+        list.items[index].lazy->type->field_at)
+        index = list.items[index].len;
+    else if (element->origin.kind == VALUE_LIST)
         index = index_in_origin(element->origin, &list.items[index]);
     if (element->is_responses)
         element->response = (int32_t)index;

@@ -302,6 +302,33 @@ static void code_renewed(LogCodec *log, Renewed *renewed) {
     LOG_NUMBER(log, "count", renewed->count, INT32_MAX);
 }
 
+static void code_latency(LogCodec *log, Latency *latency) {
+    LOG_NUMBER(log, "responses", latency->responses, INT32_MAX);
+    LOG_OPTIONAL(log, "unanswered", latency->unanswered, 0, INT32_MAX);
+    LOG_NUMBER(log, "p50", latency->p50, LOG_MAX_TIME);
+    LOG_NUMBER(log, "p95", latency->p95, LOG_MAX_TIME);
+    LOG_NUMBER(log, "p99", latency->p99, LOG_MAX_TIME);
+    LOG_NUMBER(log, "max", latency->max, LOG_MAX_TIME);
+}
+
+static void code_status_count(LogCodec *log, StatusCount *count) {
+    LOG_NUMBER(log, "status", count->status, MAX_STATUS);
+    LOG_NUMBER(log, "count", count->count, INT32_MAX);
+}
+
+static void code_figures(LogCodec *log, Figures *figures) {
+    code_latency(log, &figures->latency);
+    LOG_NUMBER(log, "span", figures->span, LOG_MAX_TIME);
+    LOG_OPTIONAL(log, "late", figures->late, 0, LOG_MAX_TIME);
+    LOG_OPTIONAL(log, "interval", figures->interval, 0, LOG_MAX_TIME);
+    LOG_OBJECTS(log, "intervals", false, Latency, figures->intervals, figures->interval_count,
+                code_latency(log, item));
+    LOG_OBJECTS(log, "statuses", false, StatusCount, figures->statuses, figures->status_count,
+                code_status_count(log, item));
+    LOG_LIST(log, "kept", false, uint32_t, figures->kept, figures->kept_count,
+             LOG_NUMBER(log, NULL, *item, INT32_MAX));
+}
+
 static void code_result(LogCodec *log, StepResult *result) {
     LOG_WORD(log, "state", result->state, state_word);
     log_check(log, "state", state_is_final(result->state));
@@ -324,6 +351,12 @@ static void code_result(LogCodec *log, StepResult *result) {
                 code_visit(log, item));
     LOG_LIST(log, "statuses", false, uint16_t, result->statuses, result->status_count,
              LOG_NUMBER(log, NULL, *item, MAX_STATUS));
+    if (log_enter_if(log, "figures", result->figures != NULL)) {
+        if (log->reads)
+            result->figures = ARENA_NEW(&result->arena, Figures);
+        code_figures(log, result->figures);
+        log_leave(log, VALUE_OBJECT);
+    }
 }
 
 // For other readers. vero works these out again.

@@ -9,7 +9,7 @@
 #include "record/graph.h"
 #include "record/step_result.h"
 
-enum { PLAN_MAX_REPEAT = 1000000 };
+enum { PLAN_MAX_REPEAT = 1000000, PLAN_MAX_LOAD = 10000000 };
 
 // Also what stands under `when`, `over` and `while`, where `expr` is NULL for none.
 typedef struct {
@@ -70,6 +70,13 @@ typedef struct {
     References reads; // the results and parameters that it takes over from its step
 } Undo;
 
+// A repeat's `for`, with its rate or else its concurrency.
+typedef struct {
+    Nanos length;
+    uint32_t per_minute, concurrency;
+    uint32_t line;
+} LoadPlan;
+
 // A task has the steps of each flow that it calls, and right after them the calling step.
 typedef struct Step {
     Slice name;
@@ -84,6 +91,7 @@ typedef struct Step {
     StepMode mode;
     uint32_t count;            // of a repeat, or its `max`; else 1
     Assertion over, condition; // of a repeat: its `over` and its `while`, where it has them
+    const LoadPlan *load;      // or NULL
     NameSet response_fields;   // that its assertions, `until` and results may read
     NameSet named_fields;      // that those, or its `while`, name
     NameSet asserted_fields;   // that its assertions and `until` name

@@ -16,7 +16,8 @@ typedef enum {
     EVENT_TRANSCRIPT, // only where the run keeps every transcript
     EVENT_STEP, // for a step that passed, only with retries or visits, or where the run keeps those
     EVENT_PROGRESS, // only where the run keeps those
-    EVENT_POLL,     // likewise: as `step`, the verdicts of a poll whose `until` does not hold yet
+    EVENT_POLL,     // likewise: as `step`, the verdicts of a poll whose `until` does not hold yet,
+                    // or the figures so far of a step with `for`
     EVENT_DEBUG,    // only where the run stays open
     EVENT_END,
 } EventKind;

@@ -257,6 +257,14 @@ void record_listen(Record *record, RecordListener *listener) {
     VECTOR_PUSH(&record->listeners, listener);
 }
 
+// A step with `for` publishes only a sample of its requests.
+static void hear_of_requests(Record *record, TaskRun *run, uint32_t at_least) {
+    if (at_least <= run->requests_heard)
+        return;
+    record->requests += at_least - run->requests_heard;
+    run->requests_heard = at_least;
+}
+
 static void change_task(Record *record, uint32_t task, TaskChange change, Nanos at) {
     TaskRun *run = &record->runs[task];
     if (!record->graph->tasks[task].is_join) {
@@ -265,6 +273,7 @@ static void change_task(Record *record, uint32_t task, TaskChange change, Nanos 
         record->totals.not_run += change.cause == CAUSE_NOT_RUN;
     }
     record->totals.requests += change.requests;
+    hear_of_requests(record, run, change.requests);
     task_run_change(run, change, at);
 }
 
@@ -353,6 +362,8 @@ static void update(Record *record, const Event *event) {
             task_run_progress(&record->runs[event->task], event->progress, event->at);
         break;
     case EVENT_POLL:
+        if (event->step->figures)
+            hear_of_requests(record, &record->runs[event->task], event->step->calls);
         task_run_poll(&record->runs[event->task], event->step);
         break;
     case EVENT_STEP:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "expr/explanation.h"
+#include "record/figures.h"
 #include "record/transcript.h"
 #include "value/value.h"
 
@@ -100,7 +101,8 @@ typedef struct {
     Nanos valid_for;          // what its `validFor` gave, or 0. A log has none.
     uint32_t dropped_cookies; // how many the task's full jar gave up
     const uint16_t *statuses; // of a repeat, in the order of `responses`; 0 for no response
-    size_t status_count;
+    size_t status_count;      // 0 under `for`, whose figures count them
+    Figures *figures;         // of a repeat that sent anything; else NULL
     // The call that the block prints, as sent: retries and hops, and then its answer. Empty where
     // nothing was sent, and for a step that passed unless the run keeps those.
     Transcript *const *shown;

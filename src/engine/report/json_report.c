@@ -108,6 +108,38 @@ static void add_renewed(JsonNode object, const Renewed *renewed, size_t count) {
     }
 }
 
+static void add_latency(JsonNode object, const Latency *latency) {
+    json_tree_count(object, "responses", latency->responses);
+    json_tree_count(object, "unanswered", latency->unanswered);
+    json_tree_duration(object, "p50Ms", latency->responses ? latency->p50 : -1);
+    json_tree_duration(object, "p95Ms", latency->responses ? latency->p95 : -1);
+    json_tree_duration(object, "p99Ms", latency->responses ? latency->p99 : -1);
+    json_tree_duration(object, "maxMs", latency->responses ? latency->max : -1);
+}
+
+static void add_figures(JsonNode object, const StepResult *result) {
+    const Figures *figures = result->figures;
+    Buffer rate = {0};
+    figures_write_rate(&rate, result->calls, figures->span);
+    json_tree_raw(object, "rate", buffer_slice(&rate));
+    buffer_free(&rate);
+    add_latency(object, &figures->latency);
+    if (!figures_are_of_load(figures))
+        return;
+    json_tree_duration(object, "lateMs", figures->late);
+    json_tree_count(object, "kept", figures->kept_count);
+    JsonNode statuses = json_tree_list(object, "statuses");
+    for (size_t i = 0; i < figures->status_count; i++) {
+        JsonNode item = json_tree_object(statuses, NULL);
+        add_code(item, "status", (int)figures->statuses[i].status, figures->statuses[i].status);
+        json_tree_count(item, "count", figures->statuses[i].count);
+    }
+    json_tree_duration(object, "intervalMs", figures->interval);
+    JsonNode intervals = json_tree_list(object, "intervals");
+    for (size_t i = 0; i < figures->interval_count; i++)
+        add_latency(json_tree_object(intervals, NULL), &figures->intervals[i]);
+}
+
 static void add_calls(JsonNode object, const StepResult *result) {
     json_tree_word(object, "mode", step_mode_name(result->mode));
     json_tree_count(object, "calls", result->calls);
@@ -120,6 +152,8 @@ static void add_calls(JsonNode object, const StepResult *result) {
     JsonNode statuses = json_tree_list(object, "statuses");
     for (size_t i = 0; step_mode_repeats(result->mode) && i < result->status_count; i++)
         add_code(statuses, NULL, result->statuses[i], result->statuses[i]);
+    if (result->figures)
+        add_figures(json_tree_object(object, "figures"), result);
     const Transcript *shown = result->shown_count ? result->shown[result->shown_count - 1] : NULL;
     if (shown && transcript_is_http(shown)) {
         add_exchange(json_tree_object(object, "exchange"), shown);

@@ -98,7 +98,44 @@ static void print_status_counts(Printer *printer, const StepResult *result) {
     }
 }
 
+void step_text_print_figures(Printer *printer, const StepResult *result) {
+    const Latency *latency = &result->figures->latency;
+    const struct {
+        const char *label;
+        Nanos time;
+    } times[] = {{"  p50 ", latency->p50},
+                 {"  p95 ", latency->p95},
+                 {"  p99 ", latency->p99},
+                 {"  max ", latency->max}};
+    printer_count(printer, result->calls, "request", "requests");
+    printer_words(printer, " at ");
+    figures_write_rate(printer->out, result->calls, result->figures->span);
+    printer_words(printer, "/s");
+    for (size_t i = 0; latency->responses && i < COUNT_OF(times); i++) {
+        printer_words(printer, times[i].label);
+        clock_write_measured(printer->out, times[i].time);
+    }
+    if (latency->unanswered)
+        buffer_format(printer->out, "  %u got no response", latency->unanswered);
+}
+
+static void print_load_statuses(Printer *printer, const StepResult *result) {
+    const Figures *figures = result->figures;
+    for (size_t i = 0; i < figures->status_count; i++) {
+        print_status(printer, figures->statuses[i].status);
+        buffer_format(printer->out, "×%u", figures->statuses[i].count);
+    }
+    buffer_format(printer->out, "  (counted by status, %u sent", result->calls);
+    if (figures->kept_count < result->calls)
+        buffer_format(printer->out, ", a sample of %zu kept", figures->kept_count);
+    printer_words(printer, ")");
+}
+
 void step_text_print_statuses(Printer *printer, const StepResult *result) {
+    if (figures_are_of_load(result->figures)) {
+        print_load_statuses(printer, result);
+        return;
+    }
     bool serial = result->mode == STEP_SERIAL;
     const char *order = serial ? "in send order, " : "in completion order, ";
     if (result->status_count > MAX_LISTED_STATUSES) {
@@ -196,7 +233,12 @@ static void print_verdicts(Printer *printer, const StepResult *result, Slice pat
 
 void step_text_print(Printer *printer, const StepResult *result, Slice path, bool all_verdicts) {
     const Transcript *answer = result->shown_count ? result->shown[result->shown_count - 1] : NULL;
-    if (result->status_count && step_mode_repeats(result->mode))
+    if (figures_are_of_load(result->figures)) {
+        printer_words(printer, "  load       ");
+        step_text_print_figures(printer, result);
+        printer_words(printer, "\n");
+    }
+    if ((result->status_count || result->figures) && step_mode_repeats(result->mode))
         print_responses(printer, result);
     if (result->calls && result->mode == STEP_POLL)
         print_polls(printer, result);

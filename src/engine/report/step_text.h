@@ -22,6 +22,9 @@ void step_text_print_place(Printer *printer, Slice path, uint32_t line);
 // Of a repeat: " 200 200 429  (serial, in send order, 3 sent)"
 void step_text_print_statuses(Printer *printer, const StepResult *result);
 
+// Of a repeat: "200.0/s  p50 12ms  p95 31ms  p99 48ms  max 95ms"
+void step_text_print_figures(Printer *printer, const StepResult *result);
+
 // The statuses or polls, the transcript, the error, the verdicts and the timing, each followed by
 // an empty line. Verdicts that held are left out unless `all_verdicts`.
 void step_text_print(Printer *printer, const StepResult *result, Slice path, bool all_verdicts);

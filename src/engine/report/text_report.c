@@ -149,6 +149,17 @@ static void print_cuts(Printer *printer, const GraphTask *task, const StepResult
     buffer_format(printer->out, " cut at the %u byte cap\n", result->body_cap);
 }
 
+// Of each step with `for`, up to that one.
+static void print_loads(Printer *printer, const GraphTask *task, const TaskRun *run, size_t end) {
+    for (size_t i = 0; i < end; i++) {
+        if (!figures_are_of_load(run->steps.items[i]->figures))
+            continue;
+        begin_remark(printer, task, run->steps.items[i]);
+        step_text_print_figures(printer, run->steps.items[i]);
+        printer_words(printer, "\n");
+    }
+}
+
 void text_report_print_task(Printer *printer, const Record *record, uint32_t task, bool verbose) {
     const TaskRun *run = &record->runs[task];
     const GraphTask *described = &record->graph->tasks[task];
@@ -166,11 +177,13 @@ void text_report_print_task(Printer *printer, const Record *record, uint32_t tas
         if (result->state == STATE_SKIPPED && result->error.len)
             print_skipped_step(printer, described, result);
         if (at_fault) {
+            print_loads(printer, described, run, i);
             print_dropped_cookies(printer, described, run);
             return;
         }
     }
     print_line(printer, record, task);
+    print_loads(printer, described, run, run->steps.count);
     print_dropped_cookies(printer, described, run);
     for (size_t i = 0; i < run->steps.count; i++)
         if (run->steps.items[i]->cut_bodies)

@@ -306,7 +306,7 @@ void publisher_transcript_again(Publisher *publisher, uint32_t task, uint32_t st
 void publisher_step(Publisher *publisher, uint32_t task, StepResult *result) {
     if (result->state != STATE_PASSED || result->retries || result->visits.count ||
         result->renewed_count || result->cut_bodies || result->dropped_cookies ||
-        publisher->keep.passed_steps)
+        figures_are_of_load(result->figures) || publisher->keep.passed_steps)
         publish(publisher, (Event){.kind = EVENT_STEP, .task = task, .step = result});
     else
         step_result_free(result);
@@ -319,6 +319,10 @@ void publisher_poll(Publisher *publisher, uint32_t task, const StepResult *resul
     copy->mode = STEP_POLL;
     copy->deadline = deadline - publisher->began;
     publish(publisher, (Event){.kind = EVENT_POLL, .task = task, .step = copy});
+}
+
+void publisher_figures(Publisher *publisher, uint32_t task, StepResult *so_far) {
+    publish(publisher, (Event){.kind = EVENT_POLL, .task = task, .step = so_far});
 }
 
 void publisher_end(Publisher *publisher, int signal) {

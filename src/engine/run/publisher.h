@@ -53,4 +53,6 @@ void publisher_transcript_again(Publisher *publisher, uint32_t task, uint32_t st
 void publisher_step(Publisher *publisher, uint32_t task, StepResult *result);
 // The verdicts of a poll that has to go on, until that time on clock_now().
 void publisher_poll(Publisher *publisher, uint32_t task, const StepResult *result, Nanos deadline);
+// Takes over a result with the figures so far of a step that has `for`.
+void publisher_figures(Publisher *publisher, uint32_t task, StepResult *so_far);
 void publisher_end(Publisher *publisher, int signal);

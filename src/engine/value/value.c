@@ -21,7 +21,9 @@ Value value_object(Arena *arena, const Member *members, size_t count) {
 
 Value value_field(Value value, Slice key, Arena *arena) {
     if (value.kind == VALUE_LAZY)
-        return value.lazy->type->field(value.lazy, key, arena);
+        return value.lazy->type->field_at
+                   ? value.lazy->type->field_at(value.lazy, value.len, key, arena)
+                   : value.lazy->type->field(value.lazy, key, arena);
     const Member *member = value.kind == VALUE_OBJECT ? object_find(value, key) : NULL;
     return member ? member->value : value_of_kind(VALUE_ABSENT);
 }

@@ -28,6 +28,8 @@ typedef enum {
     VALUE_CREDENTIAL = 1 << 4, // a string that is secret because of where it came from
     VALUE_SORTED = 1 << 5,     // a caseless object whose keys are in order
     VALUE_URL_PATH = 1 << 6,   // a string that path() has encoded, which a URL takes as it is
+    VALUE_SCRATCH =
+        1 << 7, // a list that only the next step of its expression will read, and may overwrite
 } ValueFlag;
 
 // Whether a value comes of a secret.
@@ -69,6 +71,8 @@ typedef struct {
     // The list of its keys, as strings.
     Value (*keys)(const Lazy *lazy, Arena *arena);
     bool is_response;
+    // In place of `field`, where many values share a Lazy and each has its index as its `len`.
+    Value (*field_at)(const Lazy *lazy, uint32_t index, Slice key, Arena *arena);
 } LazyType;
 
 // The first member of whatever stands behind a lazy value.

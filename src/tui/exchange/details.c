@@ -86,7 +86,7 @@ static void add_nothing_sent(Writer *writer) {
 
 static void add_statuses(Writer *writer) {
     const StepResult *result = writer->focus->result;
-    if (!is_repeat(result) || result->status_count == 0)
+    if (!is_repeat(result) || (result->status_count == 0 && !result->figures))
         return;
     add_title(writer, "Responses");
     step_text_print_statuses(&writer->printer, result);

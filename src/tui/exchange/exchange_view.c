@@ -81,7 +81,8 @@ static size_t panes_exchange_of_detail(const Panes *panes, const Focus *focus) {
     const Detail *detail = detail_pane_selected(&panes->details);
     const ExplanationLine *reading = details_reading(detail, focus);
     size_t index = SIZE_MAX;
-    if (reading && reading->response >= 0 && focus->result->status_count)
+    if (reading && reading->response >= 0 &&
+        (focus->result->status_count || focus->result->figures))
         index = scene_exchange_of_element(run, focus->step, (size_t)reading->response);
     else if (detail->kind == DETAIL_ELSEWHERE)
         index = scene_shown_exchange(run, focus->step);

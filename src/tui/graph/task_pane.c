@@ -156,7 +156,7 @@ static void add_step(LineBuilder *builder, const TaskRun *run, uint32_t step) {
     add(builder, (PaneLine){.kind = LINE_STEP, .step = step});
     if (run->now.state == STATE_RUNNING && step == run->steps.count)
         content->key_start = content->key_line = content->lines.count - 1;
-    if (run->poll && run->poll->step == step)
+    if (run->poll && run->poll->mode == STEP_POLL && run->poll->step == step)
         add_poll(builder, run->poll);
     const GraphTask *task =
         &builder->scene->record->graph->tasks[builder->scene->tasks.selected.task];

@@ -97,6 +97,11 @@ static void print_progress(Printer *printer, const Scene *scene, uint32_t task) 
         buffer_format(printer->out, "%u/%u sent, ", progress.sent, progress.planned);
     else if (progress.mode != STEP_SINGLE)
         buffer_format(printer->out, "%u sent, ", progress.sent);
+    // Only a load is in this state: between two of its requests.
+    if (progress.doing == DOING_POLL_DELAY && progress.mode != STEP_POLL) {
+        printer_words(printer, "on schedule");
+        return;
+    }
     bool is_paused = scene->record->is_paused && progress.doing == DOING_QUEUED;
     printer_words(printer, is_paused                         ? "paused"
                            : progress.doing == DOING_REQUEST ? activity_words(progress.activity)

@@ -224,6 +224,9 @@ PromptScope *prompt_scope_new(const Scene *scene) {
         scope->no_responses = "only a step that repeats has responses";
     else if (!focus.result)
         scope->no_responses = "responses is not complete until the step has ended";
+    else if (figures_are_of_load(focus.result->figures) &&
+             focus.result->figures->kept_count < focus.result->calls)
+        scope->no_responses = "only a sample of this step's responses was kept";
     else
         take_responses(scope, run, focus.step);
     return scope;

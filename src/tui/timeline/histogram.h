@@ -1,4 +1,4 @@
-// How long the responses of a repeat took.
+// How long the responses of a repeat took: as a histogram, or under `for`, over time.
 #pragma once
 
 #include "tui/scene.h"
@@ -9,7 +9,10 @@ typedef struct {
     StepNumber number; // of that step
     size_t next;       // among the task's exchanges
     VECTOR(Nanos) times;
-    Nanos least, p50, p95, p99, most;
+    Nanos least;
+    Latency latency;
+    const StepResult *load; // with the figures of a step that has `for`, until the next frame
+    bool is_live;           // those are not its last
 } Histogram;
 
 // Takes the step of the open exchange if that repeats, and else the selected task's last that does.

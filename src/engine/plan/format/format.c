@@ -197,6 +197,14 @@ static const FormatKey repeat_keys[] = {
                     .elsewhere = "limit"},
     [REPEAT_MODE] = {KEY("mode", SHAPE_CHOICE, "serial, the default, or parallel."),
                      .choices = repeat_modes},
+    [REPEAT_FOR] = {KEY("for", SHAPE_DURATION, "How long to send, at a rate or a concurrency."),
+                    .elsewhere = "duration during"},
+    [REPEAT_RATE] = {KEY("rate", SHAPE_RATE,
+                         "With for: how often a request leaves, as 200/s or 30/m."),
+                     .elsewhere = "rps qps arrivalRate"},
+    [REPEAT_CONCURRENCY] = {KEY("concurrency", SHAPE_COUNT,
+                                "With for: how many requests to keep in flight."),
+                            .elsewhere = "vus users connections threads"},
 };
 SECTION(repeat, .title = "repeat");
 

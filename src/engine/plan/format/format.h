@@ -12,6 +12,7 @@ typedef enum {
     SHAPE_BOOLEAN,
     SHAPE_COUNT,
     SHAPE_DURATION,
+    SHAPE_RATE, // in requests a minute
     SHAPE_SIZE, // whole MiB, in bytes
     SHAPE_CHOICE,
     SHAPE_BOOLEAN_OR_CHOICE, // false is 0, true is 1, and the choices follow
@@ -110,7 +111,16 @@ enum { WAIT_UNTIL, WAIT_FAIL_IF, WAIT_INTERVAL, WAIT_KINDS };
 enum { RESULT_SECRET };
 enum { RETRY_ON, RETRY_ATTEMPTS, RETRY_DELAY };
 enum { RETRY_ON_CONNECT, RETRY_ON_5XX };
-enum { REPEAT_COUNT, REPEAT_OVER, REPEAT_WHILE, REPEAT_MAX, REPEAT_MODE };
+enum {
+    REPEAT_COUNT,
+    REPEAT_OVER,
+    REPEAT_WHILE,
+    REPEAT_MAX,
+    REPEAT_MODE,
+    REPEAT_FOR,
+    REPEAT_RATE,
+    REPEAT_CONCURRENCY
+};
 enum { REPEAT_MODE_SERIAL, REPEAT_MODE_PARALLEL };
 
 extern const Section format_plan, format_secret_ref, format_secret_file, format_task, format_each,

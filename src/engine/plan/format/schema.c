@@ -140,6 +140,10 @@ static cJSON *shape_of(const FormatKey *key, Shape shape) {
         return cJSON_Parse("{" IS("notes") "}");
     case SHAPE_CHOICES:
         return either(choice_or_status(key), list_of(choice_or_status(key)));
+    case SHAPE_RATE:
+        return cJSON_Parse(
+            "{\"type\": \"string\", \"pattern\": \"^([1-9][0-9]{0,5}|1000000)/[sm]$\", "
+            "\"patternErrorMessage\": \"Write a rate such as 200/s or 30/m.\"}");
     case SHAPE_SIZE:
         return cJSON_Parse("{\"type\": \"string\", \"pattern\": "
                            "\"^([1-9][0-9]{0,2}MiB|10([01][0-9]|2[0-4])MiB|1GiB)$\", "

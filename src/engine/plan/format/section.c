@@ -41,6 +41,22 @@ static bool read_duration(Entry *entry, const FormatKey *key) {
                       SLICE_ARG(text));
 }
 
+static bool read_rate(Entry *entry) {
+    if (!site_literal(&entry->site, "a rate such as 200/s", &entry->text))
+        return false;
+    const Slice text = entry->text;
+    const bool is_per_second = slice_ends_with(text, SLICE("/s"));
+    uint64_t count = 0;
+    if (!(is_per_second || slice_ends_with(text, SLICE("/m"))) || slice_at(text, 0) == '0' ||
+        !slice_to_unsigned(slice_take(text, text.len - strlen("/s")), PLAN_MAX_REPEAT, &count))
+        return site_error(&entry->site,
+                          "\"%.*s\" is not a rate; write from 1 to 1,000,000 whole requests a "
+                          "second or a minute, as 200/s or 30/m",
+                          SLICE_ARG(text));
+    entry->number = (int64_t)count * (is_per_second ? MINUTE / SECOND : 1);
+    return true;
+}
+
 static bool read_size(Entry *entry) {
     if (!site_literal(&entry->site, "a size such as 200MiB", &entry->text))
         return false;
@@ -143,6 +159,8 @@ static bool read_shape(Entry *entry, const FormatKey *key) {
         return read_count(entry);
     case SHAPE_DURATION:
         return read_duration(entry, key);
+    case SHAPE_RATE:
+        return read_rate(entry);
     case SHAPE_SIZE:
         return read_size(entry);
     case SHAPE_CHOICE:

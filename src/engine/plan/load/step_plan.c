@@ -135,12 +135,28 @@ static void read_results(const Site *map, const Context *context, Step *step) {
 
 static void check_repeat_keys(const Site *site, const Entries *entries) {
     const Entry *condition = &entries->at[REPEAT_WHILE], *max = &entries->at[REPEAT_MAX];
-    int kinds =
-        entries->at[REPEAT_COUNT].written + entries->at[REPEAT_OVER].written + condition->written;
+    const Entry *length = &entries->at[REPEAT_FOR], *rate = &entries->at[REPEAT_RATE],
+                *concurrency = &entries->at[REPEAT_CONCURRENCY];
+    int kinds = entries->at[REPEAT_COUNT].written + entries->at[REPEAT_OVER].written +
+                condition->written + length->written;
     if (kinds > 1)
-        site_error(site, "repeat takes only one of count, over and while");
+        site_error(site, "repeat takes only one of count, over, while and for");
+    else if (!length->written && (rate->written || concurrency->written) &&
+             !entries->has_unknown_key)
+        site_error(site, "%s goes only with for, how long to send, as in for: 30s",
+                   rate->written ? "rate" : "concurrency");
+    else if (rate->written && concurrency->written)
+        site_error(site, "for takes rate or concurrency, not both; under rate, --jobs limits the "
+                         "requests in flight");
+    else if (length->written && !rate->written && !concurrency->written &&
+             !entries->has_unknown_key)
+        site_error(site,
+                   "for needs a rate, as in rate: 200/s, or a concurrency, as in concurrency: 8");
+    else if (length->written && entries->at[REPEAT_MODE].valid)
+        site_error(&entries->at[REPEAT_MODE].site,
+                   "does not go with for; to send one request at a time, write concurrency: 1");
     else if (kinds == 0 && !entries->has_unknown_key)
-        site_error(site, "repeat needs one of count, over and while");
+        site_error(site, "repeat needs one of count, over, while and for");
     else if (condition->written && !max->written && !entries->has_unknown_key)
         site_error(site, "while needs max, the most requests to send, as in max: 100");
     else if (max->valid && !condition->written && kinds)
@@ -173,8 +189,27 @@ static void read_while(const Site *site, const Context *request, Step *step) {
                          "parallel");
 }
 
+static void read_load(const Site *site, const Entries *entries, const Task *task, Context *request,
+                      Step *step) {
+    LoadPlan *load = ARENA_NEW(site->source->load->arena, LoadPlan);
+    *load = (LoadPlan){
+        entries->at[REPEAT_FOR].number, (uint32_t)section_number_or(&entries->at[REPEAT_RATE], 0),
+        (uint32_t)section_number_or(&entries->at[REPEAT_CONCURRENCY], 0), site->line};
+    step->load = load;
+    request->mode = step->mode = STEP_PARALLEL;
+    if (load->concurrency > 1 && task->hold_count)
+        site_error(&entries->at[REPEAT_CONCURRENCY].site,
+                   "a task with holds sends one request at a time; remove its holds, and order it "
+                   "with needs");
+    if (load->per_minute && load->length > PLAN_MAX_LOAD * MINUTE / load->per_minute)
+        site_error(site,
+                   "that is over the limit of 10,000,000 requests; shorten for, or lower rate");
+    else if (load->per_minute)
+        step->count = (uint32_t)((load->length * load->per_minute + MINUTE - 1) / MINUTE);
+}
+
 // Sets the step's mode, and adds to the context of its request what the repeat gives that.
-static void read_repeat(const Site *site, Context *request, Step *step) {
+static void read_repeat(const Site *site, const Task *task, Context *request, Step *step) {
     Entries entries;
     section_read(site, &format_repeat, &entries);
     const Frame *frame = site->source->load->frame;
@@ -190,6 +225,8 @@ static void read_repeat(const Site *site, Context *request, Step *step) {
         (uint32_t)section_number_or(&entries.at[condition->valid ? REPEAT_MAX : REPEAT_COUNT], 1);
     int64_t mode = section_number_or(&entries.at[REPEAT_MODE], REPEAT_MODE_SERIAL);
     request->mode = step->mode = mode == REPEAT_MODE_PARALLEL ? STEP_PARALLEL : STEP_SERIAL;
+    if (entries.at[REPEAT_FOR].valid)
+        read_load(site, &entries, task, request, step);
     request->has_item = over->written;
     request->has_previous = condition->written;
     if (over->valid)
@@ -320,7 +357,7 @@ static void read_sending(const Entries *entries, const Task *task, Context *requ
         else if (retry->valid)
             step->retry = read_retry(&retry->site, task);
         if (repeat->valid)
-            read_repeat(&repeat->site, request, step);
+            read_repeat(&repeat->site, task, request, step);
         return;
     }
     request->mode = step->mode = STEP_POLL;

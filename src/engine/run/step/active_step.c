@@ -46,6 +46,13 @@ static Effect effect_of(const Step *step, int code) {
     return code_rule_breaks(&type->success, code) ? EFFECT_NONE : EFFECT_MADE;
 }
 
+void active_step_publish(const ActiveStep *step, Transcript *transcript) {
+    if (step->samples)
+        publisher_received(&step->run->publisher, transcript);
+    else
+        renewal_route_transcript(step->task, step->index, transcript);
+}
+
 static void take_answer(ActiveStep *step, StepCall *call) {
     Transcript *final = step_call_final(call);
     step->requests += step->planned->kind->takes_slot ? (uint32_t)call->sent.count : 0;
@@ -55,7 +62,7 @@ static void take_answer(ActiveStep *step, StepCall *call) {
     const Answer answer = step_call_answer(call);
     if (final) {
         background_adopt(step->task, step->index, final);
-        renewal_route_transcript(step->task, step->index, final);
+        active_step_publish(step, final);
         checker_add(&step->checker, &answer, &call->checked);
     }
     Effect effect = effect_of(step->planned, answer.transcript->outcome.code);
@@ -93,11 +100,11 @@ StepScope active_step_scope(const ActiveStep *step, uint32_t call, const Credent
     return scope;
 }
 
-static bool is_waiting(const ActiveStep *step) {
+bool active_step_is_waiting(const ActiveStep *step) {
     return slots_is_waiting(&step->waiter) || step->login_waiter.renewal;
 }
 
-static void stop_waiting(ActiveStep *step) {
+void active_step_stop_waiting(ActiveStep *step) {
     slots_leave(&step->run->slots, &step->waiter);
     renewal_leave(&step->login_waiter);
 }
@@ -167,9 +174,9 @@ void active_step_cancel(ActiveStep *step) {
     step->cancelled = true;
     for (StepCall *call = step->calls; call; call = call->next)
         step_call_cancel(call);
-    if (is_waiting(step) && !step->calls && !step->hosted)
+    if (active_step_is_waiting(step) && !step->calls && !step->hosted)
         timers_set(&run->timers, &step->wake, TIMER_SOON);
-    stop_waiting(step);
+    active_step_stop_waiting(step);
     if (step->ops->cancel)
         step->ops->cancel(step);
 }
@@ -178,8 +185,8 @@ bool active_step_wind_down(ActiveStep *step) {
     if (!step->calls || !step->planned->kind->takes_slot)
         return false;
     step->is_winding_down = true;
-    step->cancelled |= is_waiting(step);
-    stop_waiting(step);
+    step->cancelled |= active_step_is_waiting(step);
+    active_step_stop_waiting(step);
     for (StepCall *call = step->calls; call; call = call->next) {
         if (step_call_awaits_retry(call)) {
             step_call_cancel(call);
@@ -194,11 +201,14 @@ bool active_step_progress(const ActiveStep *step, Progress *progress) {
     if (step->task->renews ||
         (step->calls && step->calls->is_away && step->calls->worker != workers_current()))
         return false;
-    *progress = (Progress){.step = step->index,
-                           .doing = planned->mode == STEP_POLL ? DOING_POLL_DELAY : DOING_CHECK,
-                           .mode = planned->mode,
-                           .sent = step->started,
-                           .planned = step->count};
+    *progress =
+        (Progress){.step = step->index,
+                   .doing = planned->mode == STEP_POLL || (planned->load && step->wake.is_set)
+                                ? DOING_POLL_DELAY
+                                : DOING_CHECK,
+                   .mode = planned->mode,
+                   .sent = step->started,
+                   .planned = step->count};
     if (step->calls)
         step_call_describe(step->calls, progress);
     else if (slots_is_waiting(&step->waiter))
@@ -209,7 +219,7 @@ bool active_step_progress(const ActiveStep *step, Progress *progress) {
 }
 
 void active_step_fault(ActiveStep *step, Slice words) {
-    stop_waiting(step);
+    active_step_stop_waiting(step);
     if (step->fault)
         return;
     step->fault = step_result_new(step->index);
@@ -232,7 +242,7 @@ static bool stop_before_sending(ActiveStep *step) {
 
 void active_step_ask(ActiveStep *step, size_t slots) {
     step->cancelled |= step->is_winding_down;
-    if (step->cancelled || step->fault || is_waiting(step))
+    if (step->cancelled || step->fault || active_step_is_waiting(step))
         return;
     step->asked = slots;
     step->waiter.slots = step->planned->kind->takes_slot ? slots : 0;
@@ -277,7 +287,7 @@ void active_step_send(ActiveStep *step, size_t slots, Nanos timeout) {
 }
 
 void active_step_settle(ActiveStep *step) {
-    if (!step->calls && !is_waiting(step) && !step->hosted)
+    if (!step->calls && !active_step_is_waiting(step) && !step->hosted)
         step->ops->drained(step);
 }
 

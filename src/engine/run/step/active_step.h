@@ -50,6 +50,7 @@ struct ActiveStep {
     Checker checker;
     bool has_made, has_conflict; // as an Effect, by any of its calls
     bool cancelled, passes_pause;
+    bool samples;                // its mode chooses which calls to publish, once they have ended
     atomic_bool is_winding_down; // so nothing is retried, and no other call starts
     atomic_bool cannot_render;   // one call, so no later one is sent
     bool is_stopped;             // at a breakpoint, with `waiter.slots` still to ask for
@@ -72,12 +73,18 @@ bool active_step_progress(const ActiveStep *step, Progress *progress);
 void active_step_examine(StepCall *call);
 void active_step_take_back(StepCall *call);
 
+// Its secrets, and unless the step `samples`, the transcript too.
+void active_step_publish(const ActiveStep *step, Transcript *transcript);
+
 // In which its call of that index is rendered. The credentials may be NULL.
 StepScope active_step_scope(const ActiveStep *step, uint32_t call, const Credentials *credentials);
 
 // The rest is for the modes.
 
 void active_step_ask(ActiveStep *step, size_t slots);
+// For a slot or a login.
+bool active_step_is_waiting(const ActiveStep *step);
+void active_step_stop_waiting(ActiveStep *step);
 // Sends a call for each slot held. If one cannot be rendered none is sent, and the step gets its
 // `fault`.
 void active_step_send(ActiveStep *step, size_t slots, Nanos timeout);

@@ -1,5 +1,5 @@
 // A step with `repeat`: many calls, and then one check of them all.
-#include "run/step/active_step.h"
+#include "run/step/load.h"
 
 static StepResult *refuse(const ActiveStep *step, const char *key, Assertion control, State state,
                           const char *words) {
@@ -72,6 +72,7 @@ typedef struct {
     StepCall *shown; // the first call that got no response, or broke the contract, or else the last
     StepResult *result;
     Job job;
+    Load *load;  // under `for`; else NULL
     Arena arena; // holds the list of `over`, or the accumulators
     // Under `while`:
     StepCall *last; // the latest that got a response, which may be `shown` too
@@ -82,10 +83,29 @@ typedef struct {
     StepResult *stop_fault; // it could not be evaluated, or still held at `max`
 } RepeatStep;
 
+static void wake_load(Timer *timer) {
+    RepeatStep *repeat = CONTAINER_OF(timer, RepeatStep, base.wake);
+    load_pace(repeat->load);
+    active_step_settle(&repeat->base);
+}
+
+static void start_load(RepeatStep *repeat) {
+    ActiveStep *step = &repeat->base;
+    repeat->load = load_start(step);
+    if (repeat->load)
+        step->wake.fire = wake_load;
+    else
+        timers_set(&step->run->timers, &step->wake, TIMER_SOON);
+}
+
 static void start(ActiveStep *step) {
     RepeatStep *repeat = (RepeatStep *)step;
     RunContext *run = step->run;
     const Step *planned = step->planned;
+    if (planned->load) {
+        start_load(repeat);
+        return;
+    }
     bool one_at_a_time =
         planned->mode == STEP_SERIAL || task_context_task(step->task)->hold_count > 0;
     repeat->max_in_flight = one_at_a_time ? 1 : run->jobs;
@@ -110,8 +130,13 @@ static void ask_for_more(RepeatStep *repeat) {
 }
 
 static void admitted(ActiveStep *step, size_t slots) {
+    RepeatStep *repeat = (RepeatStep *)step;
+    if (repeat->load) {
+        load_send(repeat->load, slots);
+        return;
+    }
     active_step_send(step, slots, step->planned->timeout);
-    ask_for_more((RepeatStep *)step);
+    ask_for_more(repeat);
 }
 
 static void count_response(RepeatStep *repeat) {
@@ -136,6 +161,19 @@ static void replace(RepeatStep *repeat, StepCall **place, StepCall *call) {
     drop_if_unused(repeat, old);
 }
 
+// It shows a call that the outputs have: the first with an error, or else the first that is
+// suspect, or else the last.
+static void answered_under_load(RepeatStep *repeat, StepCall *call) {
+    const StepCall *shown = repeat->shown;
+    const bool keeps_earlier = shown && (step_call_error(shown).len ||
+                                         (load_suspects(shown) && !step_call_error(call).len));
+    if (load_count(repeat->load, call) && !keeps_earlier)
+        replace(repeat, &repeat->shown, call);
+    else
+        step_call_free(call);
+    load_pace(repeat->load);
+}
+
 static void answered(ActiveStep *step, StepCall *call) {
     RepeatStep *repeat = (RepeatStep *)step;
     const Transcript *transcript = step_call_final(call);
@@ -144,6 +182,10 @@ static void answered(ActiveStep *step, StepCall *call) {
         count_response(repeat);
         if (transcript->failure.kind == FAILURE_DECODE || call->refusal.len)
             active_step_fault(step, step_call_error(call));
+    }
+    if (repeat->load) {
+        answered_under_load(repeat, call);
+        return;
     }
     if (step_call_error(call).len == 0 || step->planned->mode == STEP_PARALLEL)
         ask_for_more(repeat);
@@ -200,6 +242,13 @@ static void examine_all(Job *job) {
     RepeatStep *repeat = CONTAINER_OF(job, RepeatStep, job);
     StepResult *result = repeat->result;
     checker_judge_repeat(&repeat->base.checker, repeat->base.items, repeat->base.count, result);
+    if (repeat->load)
+        load_add_figures(repeat->load, result);
+    if (result->state == STATE_CANCELLED)
+        return;
+    // The shown call has its own place in the block, and this has no other.
+    if (repeat->load && load_shortfall(repeat->load))
+        add_ending(result, load_shortfall(repeat->load));
     Slice error = repeat->shown ? step_call_error(repeat->shown) : SLICE("");
     if (error.len) {
         const Transcript *final = step_call_final(repeat->shown);
@@ -217,6 +266,13 @@ static void finish(Job *job) {
     arena_free(&repeat->arena);
     step_result_free(repeat->stop_fault);
     replace(repeat, &repeat->last, NULL);
+    // The figures of a load that was cut short are still worth having.
+    if (repeat->load && repeat->base.cancelled) {
+        repeat->result->state = STATE_CANCELLED;
+        repeat->base.fault = repeat->result;
+        repeat->result = NULL;
+    }
+    load_free(repeat->load);
     active_step_end(&repeat->base, repeat->result, repeat->shown);
 }
 
@@ -226,6 +282,9 @@ static void drained(ActiveStep *step) {
         ask_while(repeat);
         return;
     }
+    if (repeat->load && load_pace(repeat->load))
+        return;
+    timers_cancel(&step->run->timers, &step->wake);
     repeat->result = step->fault ? step->fault : step_result_new(step->index);
     step->fault = NULL;
     if (step->cancelled)
@@ -235,10 +294,18 @@ static void drained(ActiveStep *step) {
     worker_post(workers_current(), &repeat->job);
 }
 
+// Between two requests, a load waits for nothing but its time.
+static void cancel(ActiveStep *step) {
+    const RepeatStep *repeat = (RepeatStep *)step;
+    if (repeat->load && !repeat->result)
+        timers_set(&step->run->timers, &step->wake, TIMER_SOON);
+}
+
 const StepModeOps repeat_step_ops = {
     .size = sizeof(RepeatStep),
     .start = start,
     .admitted = admitted,
     .answered = answered,
     .drained = drained,
+    .cancel = cancel,
 };

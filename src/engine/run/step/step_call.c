@@ -281,7 +281,7 @@ static void come_back(Job *job) {
         active_step_take_back(call);
         return;
     }
-    renewal_route_transcript(step->task, step->index, last_sent(call));
+    active_step_publish(step, last_sent(call));
     if (step_call_awaits_retry(call) && step->is_winding_down)
         call->cancelled = step->cancelled = true;
     if (step_call_awaits_retry(call) && !call->cancelled)
