@@ -3,9 +3,11 @@
 #include "kinds/grpc/grpc_kind.h"
 #include "kinds/http/http_kind.h"
 #include "kinds/sleep/sleep_kind.h"
+#include "kinds/sql/sql_kind.h"
 
-const StepKind *const step_kinds[] = {&http_kind, &sleep_kind, &send_kind,     &receive_kind,
-                                      &exec_kind, &grpc_kind,  &grpc_end_kind, NULL};
+const StepKind *const step_kinds[] = {&http_kind,     &sleep_kind, &send_kind,
+                                      &receive_kind,  &exec_kind,  &grpc_kind,
+                                      &grpc_end_kind, &sql_kind,   NULL};
 
 _Static_assert(COUNT_OF(step_kinds) <= STEP_KIND_MAX, "raise STEP_KIND_MAX");
 
