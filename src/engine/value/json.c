@@ -38,6 +38,7 @@ typedef struct Shape {
     const char *lead;
     uint16_t lead_len, key_offset, key_len;
     bool is_plain;       // an object that ends here has no key twice, and needs no index
+    bool is_varied;      // too many keys have followed it to keep track
     struct Shape *next;  // the shape of one more key, as it was last seen
     struct Shape *other; // with another last key
     struct Shape *inner; // the shape of no keys, for the objects in this key's value
@@ -115,7 +116,8 @@ static ALWAYS_INLINE char peek(const char **at, const char *end) {
         char c = **at;
         if (__builtin_expect(c > ' ', true) || (c != ' ' && c != '\n' && c != '\r' && c != '\t'))
             return c;
-        if (has_bytes(++*at, end))
+        ++*at;
+        if (c == '\n' && has_bytes(*at, end))
             *at += json_bytes_first(json_bytes_at(*at) != ' ');
     }
     return '\0';
@@ -160,24 +162,6 @@ static ALWAYS_INLINE const char *parse_string(Parser *parser, const char *quote,
     return stop;
 }
 
-static ALWAYS_INLINE size_t count_digits(const char *at) {
-    const JsonBytes bytes = json_bytes_at(at);
-    return json_bytes_first((bytes < '0') | (bytes > '9'));
-}
-
-// Plain integers and decimals are measured here, without a loop over their digits.
-static ALWAYS_INLINE size_t measure_number(const char *at, const char *end) {
-    if (end - at > 2 * (ptrdiff_t)sizeof(JsonBytes)) {
-        const size_t whole = count_digits(at);
-        const size_t part = at[whole] == '.' ? count_digits(at + whole + 1) : 0;
-        const size_t len = part ? whole + 1 + part : whole;
-        if (whole && len < sizeof(JsonBytes) && (at[len] | ' ') != 'e' &&
-            (*at != '0' || whole == 1))
-            return len;
-    }
-    return number_scan((Slice){at, (size_t)(end - at)});
-}
-
 static ALWAYS_INLINE const char *parse_word(Parser *parser, const char *at, Slice word) {
     if ((size_t)(parser->end - at) < word.len || memcmp(at, word.data, word.len) != 0)
         return expect(parser, at, "a value");
@@ -207,7 +191,8 @@ static Shape *learn_key(Parser *parser, Shape *before, Slice lead, Slice key) {
     Shape **link = &before->next;
     for (size_t tried = 0; *link && !goes_on_as(*link, lead.data, parser->end);
          link = &(*link)->other) {
-        if (++tried == MAX_OTHER_SHAPES)
+        before->is_varied = ++tried == MAX_OTHER_SHAPES;
+        if (before->is_varied)
             return NULL;
     }
     Shape *shape = *link ? *link
@@ -248,7 +233,7 @@ static ALWAYS_INLINE const char *parse_value(Parser *parser, const char *at, Sha
         return at;
     }
     if (first <= '9') {
-        size_t len = measure_number(at, parser->end);
+        size_t len = number_scan((Slice){at, (size_t)(parser->end - at)});
         *value = value_of_text(VALUE_NUMBER, (Slice){at, len});
         return len ? at + len : expect(parser, at, "a value");
     }
@@ -342,10 +327,10 @@ static const char *parse_object(Parser *parser, const char *at, Shape *outer, Va
             at = parse_key(parser, at + !is_first, &key);
             if (!at)
                 return NULL;
-            if (shape) {
-                peek(&at, end);
-                shape = learn_key(parser, shape, (Slice){lead, (size_t)(at - lead)}, key);
-            }
+            peek(&at, end);
+            shape = shape && !shape->is_varied
+                        ? learn_key(parser, shape, (Slice){lead, (size_t)(at - lead)}, key)
+                        : NULL;
         }
         Value value;
         at = parse_value(parser, at, shape, &value);
