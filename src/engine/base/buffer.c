@@ -37,10 +37,20 @@ static char *extend(Buffer *buffer, size_t *count) {
     return end;
 }
 
-void buffer_append(Buffer *buffer, Slice bytes) {
+static __attribute__((noinline)) void grow_and_append(Buffer *buffer, Slice bytes) {
     char *end = extend(buffer, &bytes.len);
     if (end && bytes.len)
         memcpy(end, bytes.data, bytes.len);
+}
+
+void buffer_append(Buffer *buffer, Slice bytes) {
+    if (bytes.len && buffer->len + bytes.len <= buffer->capacity &&
+        bytes.len <= room_below_ceiling(buffer)) {
+        buffer->len += bytes.len;
+        memcpy(buffer->data + buffer->len - bytes.len, bytes.data, bytes.len);
+    } else {
+        grow_and_append(buffer, bytes);
+    }
 }
 
 void buffer_append_text(Buffer *buffer, const char *text) {

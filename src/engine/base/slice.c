@@ -8,8 +8,13 @@ static int compare_lengths(Slice a, Slice b) {
 }
 
 bool slice_equal_caseless(Slice a, Slice b) {
-    // Names that match are most often in the same case.
-    return a.len == b.len && (slice_equal(a, b) || slice_compare_caseless(a, b) == 0);
+    if (a.len != b.len)
+        return false;
+    for (size_t i = 0; i < a.len; i++) {
+        if (a.data[i] != b.data[i] && ascii_lower(a.data[i]) != ascii_lower(b.data[i]))
+            return false;
+    }
+    return true;
 }
 
 int slice_compare(Slice a, Slice b) {

@@ -1,5 +1,6 @@
 #include "kinds/http/outgoing.h"
 
+#include "base/memory.h"
 #include "kinds/http/request.h"
 
 static void set_origin(Outgoing *outgoing, CURL *easy, const Origin *origin) {
@@ -10,13 +11,32 @@ static void set_origin(Outgoing *outgoing, CURL *easy, const Origin *origin) {
     curl_easy_setopt(easy, CURLOPT_PIPEWAIT, (long)outgoing->waits_to_share);
 }
 
+// Given only text, libcurl parses it and prints it again for each request, which is a twentieth of
+// a small one's work. What does not parse is left to it to report. Its copy of a parsed URL would
+// lose the zone of an IPv6 address.
+static void set_parsed_url(Outgoing *outgoing, CURL *easy, const char *text, const Url *url) {
+    if (!outgoing->parsed_url && !(outgoing->parsed_url = curl_url()))
+        memory_exhausted();
+    const bool is_parsed =
+        !slice_contains(url->host, SLICE("%")) &&
+        curl_url_set(outgoing->parsed_url, CURLUPART_URL, text, CURLU_PATH_AS_IS) == CURLUE_OK;
+    curl_easy_setopt(easy, CURLOPT_CURLU, is_parsed ? outgoing->parsed_url : NULL);
+}
+
 // Without credentials, from which libcurl would make a header.
-static void set_url(Buffer *text, CURL *easy, Slice whole, const Url *url) {
+static void set_url(Outgoing *outgoing, CURL *easy, Slice whole, const Url *url) {
+    Buffer *text = &outgoing->url;
+    const Slice scheme = url_is_https(url) ? SLICE("https://") : SLICE("http://");
+    const Slice rest = slice_skip(whole, (size_t)(url->host.data - whole.data));
+    const Slice last = slice_take(buffer_slice(text), text->len ? text->len - 1 : 0);
+    if (slice_starts_with(last, scheme) && slice_equal(slice_skip(last, scheme.len), rest))
+        return;
     buffer_clear(text);
-    buffer_append(text, url_is_https(url) ? SLICE("https://") : SLICE("http://"));
-    buffer_append(text, slice_skip(whole, (size_t)(url->host.data - whole.data)));
+    buffer_append(text, scheme);
+    buffer_append(text, rest);
     buffer_append_byte(text, '\0');
     curl_easy_setopt(easy, CURLOPT_URL, text->data);
+    set_parsed_url(outgoing, easy, text->data, url);
 }
 
 // Newer libcurl turns a path's escapes into upper case, unless it is given the target as text.
@@ -94,8 +114,8 @@ void outgoing_set(Outgoing *outgoing, CURL *easy, const Transcript *transcript, 
                   const Origin *origin) {
     if (outgoing->origin != origin || outgoing->waits_to_share != origin->may_multiplex)
         set_origin(outgoing, easy, origin);
-    set_url(&outgoing->text, easy, transcript->target, url);
-    set_target(easy, outgoing->text.data, origin);
+    set_url(outgoing, easy, transcript->target, url);
+    set_target(easy, outgoing->url.data, origin);
     bool is_plain_get =
         !transcript_request(transcript)->has_body && slice_is(transcript->verb, "GET");
     if (!is_plain_get || !outgoing->is_plain_get)
@@ -105,6 +125,8 @@ void outgoing_set(Outgoing *outgoing, CURL *easy, const Transcript *transcript, 
 }
 
 void outgoing_free(Outgoing *outgoing) {
+    buffer_free(&outgoing->url);
+    curl_url_cleanup(outgoing->parsed_url);
     buffer_free(&outgoing->text);
     VECTOR_FREE(&outgoing->lines);
     *outgoing = (Outgoing){0};

@@ -11,7 +11,9 @@ typedef struct {
     const Origin *origin;
     bool waits_to_share;
     bool is_plain_get;
-    Buffer text; // the URL, the method and the header lines, each with a NUL
+    Buffer url; // with a NUL
+    CURLU *parsed_url;
+    Buffer text; // the method and the header lines, each with a NUL
     VECTOR(struct curl_slist) lines;
 } Outgoing;
 
