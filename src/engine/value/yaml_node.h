@@ -55,13 +55,21 @@ typedef struct {
     YamlNode root;
     // Faults that leave a usable tree: a key twice (the first stays) and a `<<` of no map.
     VECTOR(Error) faults;
-    bool is_past_limit; // parsing failed for that, and not for its syntax
+    struct YamlBatch *batches; // see yaml_document_release
+    bool is_past_limit;        // parsing failed for that, and not for its syntax
 } YamlDocument;
 
 // Reads UTF-8 or UTF-16. The tree borrows from `bytes` and the arena; the caller frees `faults`.
 // An empty document is an empty plain scalar. False, with a line and a column, on bad syntax, a
 // second document, or a limit.
 bool yaml_node_parse(Slice bytes, Arena *arena, YamlDocument *document, Error *error);
+
+// Frees most of the nodes inside the first `count` items of a long list, which is a value of the
+// root. The items' own nodes stay, as does all text, and whatever has an anchor or is kept.
+void yaml_document_release(YamlDocument *document, const YamlNode *list, size_t count);
+// The same node, which with all that is inside it outlasts any release. It may be a copy in
+// `arena`.
+const YamlNode *yaml_document_keep(YamlDocument *document, const YamlNode *node, Arena *arena);
 
 static inline Slice yaml_node_text(const YamlNode *scalar) {
     return (Slice){scalar->text, scalar->len};

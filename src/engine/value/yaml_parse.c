@@ -135,11 +135,23 @@ typedef struct {
     size_t height; // of its tallest child
 } Open;
 
+// The nodes inside a stretch of the items of a list or map under the root.
+typedef struct YamlBatch {
+    Arena arena;
+    uint32_t start, end; // in the source
+    bool is_kept;
+    struct YamlBatch *next;
+} YamlBatch;
+
+enum { BATCH_VALUES = 1 << 14 };
+
 typedef struct {
     YamlSource source;
     Arena *arena;
     YamlDocument *document;
     Error *error;
+    YamlBatch *batch;    // that takes new nodes; NULL while the arena does
+    size_t batch_values; // the total when it began
     Table anchors;
     VECTOR(YamlNode) nodes; // the children of all that is open
     Open open[YAML_NODE_MAX_DEPTH];
@@ -206,6 +218,8 @@ static Anchor *define_anchor(Builder *builder, const yaml_char_t *name, YamlNode
     if (!name)
         return NULL;
     node->flags |= NODE_SHARED;
+    if (builder->batch)
+        builder->batch->is_kept = true;
     Table *anchors = &builder->anchors;
     Slice key = slice_of((const char *)name);
     TableSlot *slot = table_find(anchors, key);
@@ -315,16 +329,36 @@ static bool open_collection(Builder *builder, const yaml_event_t *event) {
     return add_weight(builder, (Weight){.values = 1});
 }
 
+static void free_batch(void *batch) {
+    arena_free(&((YamlBatch *)batch)->arena);
+}
+
+// What has an anchor lies in one batch, so that keeping that one is enough.
+static void begin_batch_if_due(Builder *builder) {
+    if (builder->depth != 2 || builder->total.values - builder->batch_values < BATCH_VALUES ||
+        builder->open[0].anchor || builder->open[1].anchor || builder->only_weighs)
+        return;
+    YamlBatch *batch = ARENA_NEW(builder->arena, YamlBatch);
+    *batch = (YamlBatch){.start = builder->last_end, .end = UINT32_MAX};
+    arena_on_release(builder->arena, free_batch, batch);
+    if (builder->batch)
+        builder->batch->end = batch->start;
+    *(builder->batch ? &builder->batch->next : &builder->document->batches) = batch;
+    builder->batch = batch;
+    builder->batch_values = builder->total.values;
+}
+
 static void close_collection(Builder *builder, const yaml_event_t *event) {
     Open *open = &builder->open[--builder->depth];
     YamlNode *node = &open->node;
     size_t count = builder->only_weighs ? 0 : builder->nodes.count - open->first_child;
     const YamlNode *children = count ? &builder->nodes.items[open->first_child] : node;
     builder->nodes.count = open->first_child;
+    Arena *arena = builder->batch && builder->depth >= 2 ? &builder->batch->arena : builder->arena;
     if (node->kind == NODE_MAP) {
-        yaml_map_build(node, children, count, builder->arena, builder->document);
+        yaml_map_build(node, children, count, arena, builder->document);
     } else {
-        node->items = ARENA_COPY_ARRAY(builder->arena, children, count);
+        node->items = ARENA_COPY_ARRAY(arena, children, count);
         node->len = (uint32_t)count;
     }
     // Without a closing bracket the event stands at whatever comes next, past any comments.
@@ -337,6 +371,7 @@ static void close_collection(Builder *builder, const yaml_event_t *event) {
         *open->anchor = (Anchor){*node, weight, open->height + 1, true};
     }
     *add_node(builder, open->height + 1) = *node;
+    begin_batch_if_due(builder);
 }
 
 static bool add_event(Builder *builder, const yaml_event_t *event) {
@@ -420,4 +455,27 @@ bool yaml_node_parse(Slice bytes, Arena *arena, YamlDocument *document, Error *e
         return false;
     builder.only_weighs = false;
     return build(builder);
+}
+
+void yaml_document_release(YamlDocument *document, const YamlNode *list, size_t count) {
+    const uint32_t end = list->items[count - 1].end;
+    for (YamlBatch **link = &document->batches; *link && (*link)->end <= end;) {
+        YamlBatch *batch = *link;
+        if (batch->start < list->start) {
+            link = &batch->next;
+            continue;
+        }
+        if (!batch->is_kept)
+            free_batch(batch);
+        *link = batch->next;
+    }
+}
+
+const YamlNode *yaml_document_keep(YamlDocument *document, const YamlNode *node, Arena *arena) {
+    if (!document->batches)
+        return node;
+    for (YamlBatch *it = document->batches;
+         node->kind != NODE_SCALAR && it && it->start < node->end; it = it->next)
+        it->is_kept |= it->end > node->start;
+    return ARENA_COPY_ARRAY(arena, node, 1);
 }

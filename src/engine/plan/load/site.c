@@ -32,6 +32,9 @@ Site site_named(const Site *parent, Slice key, uint32_t line) {
 
 Site site_keep(const Site *site) {
     Site kept = *site;
+    if (site->node)
+        kept.node =
+            yaml_document_keep(&site_file(site)->document, site->node, &site->source->arena);
     kept.path.parent = path_copy(site->path.parent, &site->source->arena);
     return kept;
 }

@@ -25,7 +25,7 @@ Site site_of_pair(const Site *map, const YamlPair *pair);
 Site site_of_item(const Site *list, size_t index);
 // For a fault that is found once the nodes are no longer at hand.
 Site site_named(const Site *parent, Slice key, uint32_t line);
-// A copy that outlives its parents, though not the source.
+// A copy that outlives its parents and the reading of its task, though not the source.
 Site site_keep(const Site *site);
 
 // Where one item may stand for a list of one: how many there are, and each.

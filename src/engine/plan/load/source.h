@@ -97,6 +97,7 @@ struct Source {
     size_t own_max_body, max_body; // likewise
     void *defaults[STEP_KIND_MAX]; // as step_kinds
     VECTOR(struct EarlyRead *) early_reads;
+    VECTOR(struct JarCopy *) jar_copies;
     struct Flow *own_flows;
     size_t flow_count;
     Table flows; // those, by name

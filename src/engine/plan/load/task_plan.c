@@ -22,6 +22,12 @@ static void read_when(const Site *site, uint32_t task) {
         edge_add_reads(load, task, reads);
 }
 
+// A `cookies` with `from`, which may name a task that has not been read yet.
+typedef struct JarCopy {
+    Site site;
+    uint32_t from;
+} JarCopy;
+
 static void read_jar_source(const Site *site, uint32_t task) {
     Load *load = site->source->load;
     TaskDraft *draft = &load->tasks.items[task];
@@ -33,6 +39,9 @@ static void read_jar_source(const Site *site, uint32_t task) {
         return;
     draft->task.cookies_from = load->tasks.items[link.task].task.name;
     VECTOR_PUSH(&draft->links, link);
+    JarCopy *copy = ARENA_NEW(&site->source->arena, JarCopy);
+    *copy = (JarCopy){site_keep(site), link.task};
+    VECTOR_PUSH(&site->source->jar_copies, copy);
 }
 
 // `entries` are those of the task.
@@ -44,37 +53,19 @@ static void read_when_and_cookies(const Entries *entries, uint32_t task) {
         read_jar_source(&cookies->site, task);
 }
 
-static void check_jar(const Site *task, const YamlPair *cookies) {
-    const Load *load = task->source->load;
-    const YamlNode *from =
-        yaml_node_find(&cookies->value, slice_of(format_cookies.keys[COOKIES_FROM].name));
-    uint32_t index = 0;
-    if (!from || from->kind != NODE_SCALAR ||
-        !plan_find_task(load->plan, task->source->index, yaml_node_text(from), &index))
-        return;
-    const Task *jar_source = &load->tasks.items[index].task;
-    Site site = site_of_pair(task, cookies);
-    if (jar_source->rows)
-        site_error(&site, "task %.*s has a jar for each of its rows, so there is no one to copy",
-                   SLICE_ARG(jar_source->name));
-    else if (!jar_source->cookies)
-        site_error(&site, "task %.*s has no jar to copy; give it cookies: true",
-                   SLICE_ARG(jar_source->name));
-}
-
-// Reports each `from` in the list of tasks that names a task with no jar, once all have been read.
-static void check_jars(const Site *list) {
-    for (uint32_t i = 0; i < list->node->len; i++) {
-        Site task = site_of_item(list, i);
-        const YamlNode *name =
-            yaml_node_find(task.node, slice_of(format_task.keys[TASK_NAME].name));
-        const YamlPair *cookies =
-            yaml_node_find_pair(task.node, slice_of(format_task.keys[TASK_COOKIES].name));
-        if (name && name->kind == NODE_SCALAR && name->len)
-            task.path.key = yaml_node_text(name);
-        if (cookies)
-            check_jar(&task, cookies);
+static void check_jars(Source *source) {
+    for (size_t i = 0; i < source->jar_copies.count; i++) {
+        const JarCopy *copy = source->jar_copies.items[i];
+        const Task *from = &source->load->tasks.items[copy->from].task;
+        if (from->rows)
+            site_error(&copy->site,
+                       "task %.*s has a jar for each of its rows, so there is no one to copy",
+                       SLICE_ARG(from->name));
+        else if (!from->cookies)
+            site_error(&copy->site, "task %.*s has no jar to copy; give it cookies: true",
+                       SLICE_ARG(from->name));
     }
+    VECTOR_FREE(&source->jar_copies);
 }
 
 void task_plan_declare(const Site *list) {
@@ -245,6 +236,7 @@ void task_plan_read(const Site *list) {
             site.path.key = name;
         read_task(&site, source->first_task + i);
         source->broken_keys.count = broken_in_file;
+        yaml_document_release(&source->document, list->node, i + 1);
     }
-    check_jars(list);
+    check_jars(source);
 }
