@@ -94,6 +94,7 @@ def test_load_errors(vero, written, words):
     (run("no-such-program", background=True), "errored", "not on PATH"),
     ({"exec": {"run": ["ls"], "dir": "gone"}}, "errored", "cannot enter the dir"),
     (run("echo", '{{ "a\\u0000" }}'), "errored", "run[1] holds a NUL"),
+    (sh("exit {{ repeat.index }}", repeat={"count": 3}), "failed", "responses  0 1 2"),
     (run("yes", timeout="200ms"), "errored", "deadline exceeded"),
     (sh("echo; yes | head -c 2000000 >&2", maxBody="1MiB", check=['stderr != ""']), "errored",
      "cut at the 1 MiB cap"),

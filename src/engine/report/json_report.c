@@ -151,7 +151,8 @@ static void add_calls(JsonNode object, const StepResult *result) {
         json_tree_count(object, "droppedCookies", result->dropped_cookies);
     JsonNode statuses = json_tree_list(object, "statuses");
     for (size_t i = 0; step_mode_repeats(result->mode) && i < result->status_count; i++)
-        add_code(statuses, NULL, result->statuses[i], result->statuses[i]);
+        add_code(statuses, NULL, result->statuses[i],
+                 step_text_has_code(result, result->statuses[i]));
     if (result->figures)
         add_figures(json_tree_object(object, "figures"), result);
     const Transcript *shown = result->shown_count ? result->shown[result->shown_count - 1] : NULL;

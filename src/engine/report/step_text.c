@@ -79,9 +79,14 @@ static void print_label(Printer *printer, const char *label) {
     buffer_append_repeated(printer->out, ' ', len < LABEL_WIDTH ? LABEL_WIDTH - len : 1);
 }
 
-static void print_status(Printer *printer, unsigned status) {
-    printer_words(printer, status ? " " : " ---");
-    if (status)
+bool step_text_has_code(const StepResult *result, unsigned code) {
+    const Transcript *last = result->shown_count ? result->shown[result->shown_count - 1] : NULL;
+    return code || (last && last->outcome.protocol.len && !result->error.len);
+}
+
+static void print_status(Printer *printer, unsigned status, bool came) {
+    printer_words(printer, came ? " " : " ---");
+    if (came)
         buffer_append_unsigned(printer->out, status);
 }
 
@@ -92,7 +97,7 @@ static void print_status_counts(Printer *printer, const StepResult *result) {
     for (unsigned status = 0; status < STATUS_LIMIT; status++) {
         if (counts[status] == 0)
             continue;
-        print_status(printer, status);
+        print_status(printer, status, step_text_has_code(result, status));
         printer_words(printer, "×");
         buffer_append_unsigned(printer->out, counts[status]);
     }
@@ -122,7 +127,7 @@ void step_text_print_figures(Printer *printer, const StepResult *result) {
 static void print_load_statuses(Printer *printer, const StepResult *result) {
     const Figures *figures = result->figures;
     for (size_t i = 0; i < figures->status_count; i++) {
-        print_status(printer, figures->statuses[i].status);
+        print_status(printer, figures->statuses[i].status, figures->statuses[i].status);
         buffer_format(printer->out, "×%u", figures->statuses[i].count);
     }
     buffer_format(printer->out, "  (counted by status, %u sent", result->calls);
@@ -143,7 +148,8 @@ void step_text_print_statuses(Printer *printer, const StepResult *result) {
         order = "counted by status, ";
     } else {
         for (size_t i = 0; i < result->status_count; i++)
-            print_status(printer, result->statuses[i]);
+            print_status(printer, result->statuses[i],
+                         step_text_has_code(result, result->statuses[i]));
     }
     printer_words(printer, serial ? "  (serial, " : "  (parallel, ");
     printer_words(printer, order);
