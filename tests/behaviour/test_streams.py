@@ -326,7 +326,7 @@ def test_the_explorer_shows_messages_as_they_come(explore, server):
         said.put(events(word))
         term.wait_for(word, "waiting for a message")
     said.put(events("gamma"))
-    term.wait_for("gamma", re.compile("receive events +ok"))
+    term.wait_for("gamma", re.compile("receive events +3 messages"))
 
 
 @pytest.mark.parametrize("steps, words", [
