@@ -115,6 +115,11 @@ def targets():
                    + [line.replace(b"URL", b"http://h") for line in found(rb"curl .+", imported)]
                    + in_collections(having(rb"pm\.|tests\[", imported)),
                    ["import/**/*.c"]),
+        "handshake": ([text for path in paths("tests/behaviour/test_websocket.py",
+                                              "tests/behaviour/test_broken_servers.py")
+                       for node in ast.walk(ast.parse(path.read_text()))
+                       if isinstance(text := getattr(node, "value", None), bytes)],
+                      ["kinds/websocket/handshake.c", "kinds/http/incoming.c"]),
         "log": (files("tests/behaviour/recorded/*.jsonl"), ["report/log/*.c"]),
     }
 

@@ -2,12 +2,14 @@
 #include "kinds/exec/exec_kind.h"
 #include "kinds/grpc/grpc_kind.h"
 #include "kinds/http/http_kind.h"
+#include "kinds/listen/listen_kind.h"
 #include "kinds/sleep/sleep_kind.h"
 #include "kinds/sql/sql_kind.h"
+#include "kinds/websocket/websocket_kind.h"
 
-const StepKind *const step_kinds[] = {&http_kind,     &sleep_kind, &send_kind,
-                                      &receive_kind,  &exec_kind,  &grpc_kind,
-                                      &grpc_end_kind, &sql_kind,   NULL};
+const StepKind *const step_kinds[] = {
+    &http_kind,     &sleep_kind, &send_kind,      &receive_kind, &exec_kind, &grpc_kind,
+    &grpc_end_kind, &sql_kind,   &websocket_kind, &listen_kind,  NULL};
 
 _Static_assert(COUNT_OF(step_kinds) <= STEP_KIND_MAX, "raise STEP_KIND_MAX");
 
