@@ -1,8 +1,8 @@
-pkg_check_modules(FIXTURE_LIBRARIES REQUIRED IMPORTED_TARGET libmicrohttpd libcjson)
+pkg_check_modules(FIXTURE_LIBRARIES REQUIRED IMPORTED_TARGET libmicrohttpd libcjson libcrypto)
 
 file(GLOB fixture_sources CONFIGURE_DEPENDS fixture/*.c)
 add_executable(vero-fixture ${fixture_sources})
-target_link_libraries(vero-fixture PRIVATE PkgConfig::FIXTURE_LIBRARIES Threads::Threads)
+target_link_libraries(vero-fixture PRIVATE PkgConfig::FIXTURE_LIBRARIES ${WSLAY} Threads::Threads)
 add_dependencies(vero vero-fixture)
 install(TARGETS vero-fixture DESTINATION bin)
 
