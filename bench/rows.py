@@ -25,6 +25,7 @@ from documents import DEEP_ITEMS, ESCAPED_ITEMS, ITEMS, PAGE_ITEMS
 from load import Load
 from race import Race
 from server import HOSTS, MANY_HEADERS
+from websocket_paths import RoundTrips
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Table:
     name: str
     title: str
     columns: list[str]
-    rows: Sequence[Race | Budget | debugger_paths.RerunMemory]
+    rows: Sequence[Race | RoundTrips | Budget | debugger_paths.RerunMemory]
 
 
 WORKLOADS = Table("workloads", "Against k6 and bare libcurl", race.COLUMNS, [
@@ -50,6 +51,7 @@ WORKLOADS = Table("workloads", "Against k6 and bare libcurl", race.COLUMNS, [
          Load(2000, jobs=500, path="/slow"), target=2),
     Race("tls", "{count} requests over TLS and HTTP/2, 16 jobs", plans.repeat,
          Load(20_000, path="/http2", tls=True), target=2),
+    RoundTrips("websocket", 50_000),
 ])
 
 PATHS = Table("paths", "Other paths", budget.COLUMNS, [
