@@ -159,7 +159,7 @@ def test_the_log_keeps_each_failure_and_a_sample_and_gives_the_same_reports(vero
     assert re.search(FIGURES, result.stdout)
     exchanges = logs.of_type(logs.read(vero), "exchange")
     assert {"status": 503, "count": 9} in reported["figures"]["statuses"]
-    assert sum(line.get("outcome", {}).get("code") == 503 for line in exchanges) == 9
+    assert sum(line.get("response", {}).get("status") == 503 for line in exchanges) == 9
     assert len(exchanges) == reported["figures"]["kept"] < 250
     again = vero("report", "run.jsonl", "--json", "again.json")
     assert read_json(vero, "again.json")["tasks"] == read_json(vero)["tasks"]
