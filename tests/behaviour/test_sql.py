@@ -350,3 +350,9 @@ def test_a_snapshot_holds_times_and_bytes(vero, postgres):
     passes(vero, rows(30))
     changed = run_steps(vero, rows(31))
     assert changed.status == 1 and "2024-05-31T09:30:00Z" in changed.stdout
+
+
+def test_a_path_into_the_rows_starts_with_rows(vero, postgres):
+    run = run_steps(vero, sql(postgres.url, "select '[1, 2]'::json as tags",
+                              "rows all (it.tags all (it == 1))"))
+    assert "rows[0].tags[1]" in run.stdout

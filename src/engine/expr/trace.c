@@ -24,6 +24,7 @@ static void descend(Place *place, Path step, Arena *arena) {
 
 const Place *place_of_name(Name name, Arena *arena) {
     Place *place = place_copy(NULL, arena);
+    place->body = name;
     place->in_body = name_has(name, FIELD_IS_JSON);
     place->is_responses = name == NAME_RESPONSES;
     return place;
@@ -34,7 +35,8 @@ const Place *place_of_field(const Place *place, Value parent, Slice key, Arena *
     descend(field, (Path){.key = key.data ? key : SLICE("")}, arena);
     if (place_is_response(parent)) {
         field->owner = parent;
-        field->in_body = name_has(name_find(key), FIELD_IS_JSON);
+        field->body = name_find(key);
+        field->in_body = name_has(field->body, FIELD_IS_JSON);
     }
     return field;
 }
@@ -267,7 +269,7 @@ Slice trace_element_path(const Trace *trace, const Node *list, size_t index, con
     if (place->in_body) {
         if (place->response >= 0)
             buffer_format(&text, "responses[%d].", place->response);
-        buffer_append_text(&text, "body");
+        buffer_append_text(&text, name_text(place->body));
         path_write(&text, place->path);
     } else {
         bool is_within = trace->nested && starts_with_it(list->text);

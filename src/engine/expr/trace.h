@@ -11,6 +11,7 @@ typedef struct {
     bool is_responses; // it is `responses`, or a selection from it
     bool reshaped;     // as in a Node
     int32_t response;  // the element of `responses` that holds it, or -1
+    Name body;         // under which the body is read, such as `rows`
     const Path *path;  // in the body
     Slice key;         // the last on the way
     Value owner;       // the response that holds it, unless it came from a name of its own
