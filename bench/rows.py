@@ -18,6 +18,7 @@ import log_paths
 import plans
 import prompt_paths
 import race
+import rate_paths
 import snapshot_paths
 import suite_paths
 from budget import Budget
@@ -92,6 +93,7 @@ PATHS = Table("paths", "Other paths", budget.COLUMNS, [
     *snapshot_paths.ROWS,
     *flow_paths.ROWS,
     *exec_paths.ROWS,
+    *rate_paths.ROWS,
     *contract_paths.ROWS,
     *import_paths.ROWS,
 ])

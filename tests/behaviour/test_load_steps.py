@@ -206,6 +206,13 @@ def test_load_errors(vero, repeat, words):
     assert result.status == 2 and words in result.stderr
 
 
+def test_responses_is_never_empty_so_it_draws_no_warning(vero):
+    few_errors = "len(responses where (it.status != 200)) < 10"
+    result = vero.check(plan(load("30s", few_errors, ALL_OK, rate="200/s")), "--strict",
+                        url="http://a.test")
+    assert (result.status, result.stderr) == (0, "")
+
+
 def test_holds_refuse_a_concurrency(vero):
     result = vero.check(plan(load("1s", concurrency=2, task_keys={"holds": ["db"]})),
                         url="http://a.test")

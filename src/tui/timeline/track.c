@@ -188,10 +188,20 @@ void track_draw(const Track *track, const TaskRun *run, Pen pen, Period period) 
     }
 }
 
+// The track of a step with `for` has only a sample of its requests, so its gaps prove nothing.
+static bool has_load(const TaskRun *run) {
+    for (size_t i = 0; i < run->steps.count; i++)
+        if (figures_are_of_load(run->steps.items[i]->figures))
+            return true;
+    return run->poll && figures_are_of_load(run->poll->figures);
+}
+
 const char *track_main_words(const Track *track, const TaskRun *run) {
     Nanos times[SPAN_COUNT] = {0};
     weigh(track, run, (Period){run->started_at, end_of(track) - run->started_at}, SIZE_MAX, times);
     SpanKind kind = longest(times, 0, SPAN_COUNT);
+    if (kind == SPAN_WORK && has_load(run))
+        return "sending its load";
     return kinds[kind == SPAN_COUNT ? SPAN_WORK : kind].words;
 }
 

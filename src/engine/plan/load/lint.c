@@ -76,6 +76,9 @@ void lint_step(const Site *site, const Task *task, const Step *step) {
                   SLICE_ARG(frame->flow ? frame->flow->name : task->name),
                   step->kind->passes_on(step));
     Table counted = {0};
+    // A step with `for` sends at least once.
+    if (step->load)
+        table_add(&counted, SLICE("responses"));
     add_counted_lists(&counted, step->until);
     add_counted_lists(&counted, step->asserts);
     lint_quantifiers(site, "waitFor", step->until, &counted);
