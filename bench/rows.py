@@ -20,6 +20,7 @@ import prompt_paths
 import race
 import rate_paths
 import snapshot_paths
+import sql_paths
 import suite_paths
 from budget import Budget
 from documents import DEEP_ITEMS, ESCAPED_ITEMS, ITEMS, PAGE_ITEMS
@@ -92,6 +93,7 @@ PATHS = Table("paths", "Other paths", budget.COLUMNS, [
     *each_paths.ROWS,
     *snapshot_paths.ROWS,
     *flow_paths.ROWS,
+    *sql_paths.ROWS,
     *exec_paths.ROWS,
     *rate_paths.ROWS,
     *contract_paths.ROWS,
