@@ -10,6 +10,7 @@ import grpc_servers
 from daemons import Daemon
 from grpc_servers import PROTOS, Etcd, Lab, descriptor_set
 from runner import until
+from test_proxies import tunnel_to
 
 
 @pytest.fixture(autouse=True)
@@ -176,6 +177,15 @@ def test_tls_is_verified_and_resolve_is_heeded(vero, certificates):
                         "--resolve", f"api.test:{lab.port}:127.0.0.1").status == 0
 
 
+def test_a_proxy_opens_a_tunnel(vero, serve, either):
+    proxy = serve(tunnel_to(either))
+    either.url = either.url.replace("127.0.0.1", "api.test")
+    result = vero.run(plan(call(either), call(either)), *either.flags,
+                      "--resolve", f"api.test:{either.port}:127.0.0.1",
+                      env={"HTTP_PROXY": proxy.url, "HTTPS_PROXY": proxy.url})
+    assert (result.status, proxy.targets) == (0, [f"api.test:{either.port}"])
+
+
 def test_a_stall_and_a_large_response_are_errors(vero, lab):
     stalls = call(lab, json={"stalls": True}) | {"timeout": "200ms"}
     assert "deadline exceeded" in error_of(vero.run(plan(stalls)))
@@ -247,6 +257,7 @@ def test_a_stream_that_ends_badly_does_not_pass(vero, lab):
     assert result.status != 0 and "grpcEnd" in result.stdout
     assert 'did you mean "text"?' in error_of(
         vero.run(plan(opens(lab, "Chat", proto=None), send(txt="a"))))
+    assert 'did you mean "text"?' in vero.check(plan(opens(lab, "Chat"), send(txt="a"))).stderr
     assert "takes one message" in error_of(
         vero.run(plan(opens(lab, "Count", proto=None, json={"stalls": True}), send(text="a"))))
 
@@ -271,6 +282,19 @@ def test_a_server_that_dies(vero, streams):
 def test_a_stream_cannot_open_where_nothing_listens(vero, refusing_url):
     step = {"grpc": {"url": refusing_url, "method": "lab.Lab/Chat", "proto": "lab.proto"}}
     assert "refused" in error_of(vero.run(plan(step | {"open": "s"}, END)))
+
+
+def test_the_explorer_shows_a_message_as_a_tree(explore, lab):
+    term = explore(plan(call(lab, json={"text": "hello"})), size=(120, 40))
+    term.wait_for("1 passed")
+    term.press("2")
+    term.wait_for("0 OK", 'text: "hello"', '"callCount":1', "x-last: 2")
+
+
+def test_a_log_gives_the_same_report(vero, lab):
+    result = vero.run(plan(call(lab, json={"code": 5, "text": "gone"})), "--events", "log.jsonl")
+    assert "gRPC 5 NOT_FOUND" in result.stdout
+    assert vero("report", "log.jsonl").stdout == result.stdout
 
 
 def test_etcd(vero, tmp_path):

@@ -297,3 +297,10 @@ void transcript_text_print_timing(Printer *printer, const Transcript *transcript
         printer_words(printer, activity_words(transcript->failure.activity));
     }
 }
+
+// What stands in for a file is not JSON, whatever the file is. A gRPC message is kept as JSON,
+// whatever its header says.
+bool transcript_text_is_json(const Transcript *transcript, const Part *part) {
+    return !part->file_count &&
+           (fields_declare_json(part->fields) || slice_is_among(transcript->kind, "grpc grpcEnd"));
+}

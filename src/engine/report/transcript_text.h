@@ -29,3 +29,6 @@ void transcript_text_print_timing(Printer *printer, const Transcript *transcript
 
 // Why the request lacks the headers that it names as withheld.
 void transcript_text_print_withheld(Printer *printer, Slice withheld);
+
+// Whether the part's body is meant as JSON.
+bool transcript_text_is_json(const Transcript *transcript, const Part *part);

@@ -91,7 +91,7 @@ static void finish_parsing(Content *content) {
     show_parsed(content);
 }
 
-static void choose_form(Content *content, Body kept, Fields headers) {
+static void choose_form(Content *content, Body kept, bool is_json) {
     content->size = kept.size;
     if (kept.logged && kept.logged->is_cut) {
         note(content, ROLE_ERRORED,
@@ -111,7 +111,7 @@ static void choose_form(Content *content, Body kept, Fields headers) {
             note(content, ROLE_MUTED, SLICE("empty"));
         return;
     }
-    if (!content->note.len && fields_declare_json(headers))
+    if (!content->note.len && is_json)
         read_as_json(content);
     else
         show_as_text(content);
@@ -133,8 +133,7 @@ static void read_part(Content *content, const Transcript *transcript, const Part
         note(content, ROLE_ERRORED, SLICE("cut at this size, its step's maxBody"));
     else if (failure != FAILURE_NONE && failure != FAILURE_DECODE && !part->label.len)
         note(content, ROLE_ERRORED, SLICE("incomplete: the response broke off"));
-    // What stands in for a file is not JSON, whatever the file is.
-    choose_form(content, part->body, part->file_count ? (Fields){0} : part->fields);
+    choose_form(content, part->body, transcript_text_is_json(transcript, part));
 }
 
 static void content_free(Content *content) {

@@ -147,14 +147,14 @@ enum { ENOUGH_OF_A_VALUE = 1 << 16 };
 
 typedef struct {
     const Part *part;
+    bool is_json;
     TypedBody typed;
     Buffer storage;
 } Version;
 
 static bool parse(const Comparison *comparison, const Version *version, Arena *arena, Value *tree) {
     Error error;
-    return fields_declare_json(version->part->fields) &&
-           json_parse(version->typed.bytes, arena, tree, &error) &&
+    return version->is_json && json_parse(version->typed.bytes, arena, tree, &error) &&
            !(comparison->scrubber &&
              json_secret_spans_values(comparison->scrubber, version->typed));
 }
@@ -241,7 +241,8 @@ static void add_rows(Comparison *comparison, const Version *before, const Versio
 
 void comparison_add_bodies(Comparison *comparison, const Transcript *before, const Part *old,
                            const Transcript *after, const Part *new) {
-    Version left = {.part = old}, right = {.part = new};
+    Version left = {.part = old, .is_json = transcript_text_is_json(before, old)};
+    Version right = {.part = new, .is_json = transcript_text_is_json(after, new)};
     left.typed = transcript_text_body(before, old, &left.storage);
     right.typed = transcript_text_body(after, new, &right.storage);
     add_rows(comparison, &left, &right);

@@ -61,7 +61,7 @@ Role summary_outcome_role(const Transcript *transcript) {
     int code = transcript->outcome.code;
     if (!transcript->outcome.came)
         return ROLE_FAILED;
-    if (transcript->outcome.protocol.len == 0)
+    if (!slice_starts_with(transcript->outcome.protocol, SLICE("HTTP")))
         return code || transcript->failure.kind != FAILURE_NONE ? ROLE_FAILED : ROLE_PASSED;
     return code >= 500   ? ROLE_FAILED
            : code >= 400 ? ROLE_ERRORED

@@ -1,5 +1,7 @@
 #include "kinds/channel/channel_call.h"
 #include "kinds/channel/channel_kinds.h"
+#include "kinds/grpc/grpc_kind.h"
+#include "kinds/grpc/grpc_plan.h"
 #include "kinds/http/load/body_plan.h"
 #include "kinds/http/render.h"
 #include "plan/format/section.h"
@@ -46,6 +48,8 @@ static void load(const Entry *entry, const Context *context, Step *step) {
         if (entries.at[key].valid)
             plan->body = body_plan_read(&entries.at[key], kinds[key], context, step->max_body);
     }
+    if (opener && opener->kind == &grpc_kind && entries.at[SEND_JSON].valid && count == 1)
+        grpc_plan_check_sending(opener->spec, &entries.at[SEND_JSON].site, plan->body);
     if (count > 1 || (count == 0 && !plan->ends && !entries.has_unknown_key))
         site_error(&entry->site,
                    "send takes exactly one of json, body and bodyFile, or only end: true");

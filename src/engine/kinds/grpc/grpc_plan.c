@@ -95,7 +95,8 @@ static void report_at(const Site *site, const ProtoPlace *place, Slice message) 
     }
 }
 
-void grpc_plan_check_json(const ProtoMethod *method, const Site *site, const BodyPlan *json) {
+// But for what its templates will yield.
+static void check_json(const ProtoMethod *method, const Site *site, const BodyPlan *json) {
     Arena scratch = {0};
     Buffer text = {0};
     for (size_t i = 0; i < json->json_count; i++) {
@@ -112,6 +113,11 @@ void grpc_plan_check_json(const ProtoMethod *method, const Site *site, const Bod
     arena_free(&scratch);
 }
 
+void grpc_plan_check_sending(const GrpcPlan *plan, const Site *site, const BodyPlan *json) {
+    if (plan && plan->method && json)
+        check_json(plan->method, site, json);
+}
+
 static void read_types(const Entries *entries, const Step *step, GrpcPlan *plan) {
     const Entry *proto = &entries->at[GRPC_PROTO], *method = &entries->at[GRPC_METHOD];
     Source *source = proto->site.source;
@@ -125,7 +131,7 @@ static void read_types(const Entries *entries, const Step *step, GrpcPlan *plan)
         !grpc_plan_check_open(plan->method, step->opens.len, &source->arena, &error))
         site_error(&method->site, "%.*s", SLICE_ARG(error.message));
     else if (plan->request.body)
-        grpc_plan_check_json(plan->method, &entries->at[GRPC_JSON].site, plan->request.body);
+        check_json(plan->method, &entries->at[GRPC_JSON].site, plan->request.body);
 }
 
 void grpc_plan_load(const Entry *entry, const Context *context, Step *step) {

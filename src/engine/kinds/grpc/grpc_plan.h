@@ -18,5 +18,5 @@ void grpc_plan_load(const Entry *entry, const Context *context, Step *step);
 
 // Whether a stream has `open`, and nothing else has.
 bool grpc_plan_check_open(const ProtoMethod *method, bool opens, Arena *arena, Error *error);
-// Reports what a `json` gets wrong of the method's request, but for what its templates will yield.
-void grpc_plan_check_json(const ProtoMethod *method, const Site *site, const BodyPlan *json);
+// Reports what is known to be wrong with the `json` of a `send` to the step's stream.
+void grpc_plan_check_sending(const GrpcPlan *plan, const Site *site, const BodyPlan *json);
