@@ -8,6 +8,7 @@ import hashlib
 import json
 import re
 import shutil
+import subprocess
 import sys
 import textwrap
 from pathlib import Path
@@ -78,6 +79,21 @@ def in_collections(scripts):
     return [json.dumps({"item": [item(script), item(b"")]}).encode() for script in scripts]
 
 
+def protobuf_messages():
+    """Each after a frame with the descriptors of its type."""
+    def protoc(*flags, text=""):
+        return subprocess.check_output(["protoc", *flags, "lab.proto"], input=text.encode(),
+                                       cwd=ROOT / "tests/behaviour/protos")
+    types = protoc("--include_imports", "-o/dev/stdout")
+    texts = ['a_double: 0.1 a_float: 2 an_sint64: -3 a_string: "a" some_bytes: "b" colour: RED',
+             'child { child { id: 1 } } numbers: [1, -2] by_name { key: "k" value { number: 1 } }',
+             'any { type_url: "x/lab.Reply" value: "\\020\\001" } duration { seconds: -1 }',
+             'time { nanos: 1 } mask { paths: "a_b" } list { values { bool_value: true } }',
+             'older { loose: 1 tight: 2 Line { words: "a" } } wrapped_number { value: 1 }']
+    return [b"\0" + len(types).to_bytes(4, "big") + types
+            + protoc("--encode=lab.Everything", text=text) for text in texts]
+
+
 def targets():
     """Each target's seeds, and the sources of its dictionary."""
     docs = files("docs/*.md", "README.md")
@@ -120,6 +136,7 @@ def targets():
                        for node in ast.walk(ast.parse(path.read_text()))
                        if isinstance(text := getattr(node, "value", None), bytes)],
                       ["kinds/websocket/handshake.c", "kinds/http/incoming.c"]),
+        "protobuf": (protobuf_messages(), ["kinds/grpc/descriptor.c"]),
         "log": (files("tests/behaviour/recorded/*.jsonl"), ["report/log/*.c"]),
     }
 
