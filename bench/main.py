@@ -1,7 +1,6 @@
 """Measures vero against k6, bare libcurl and its own budgets, and prints Markdown."""
 
 import argparse
-import shlex
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ import markdown
 import page
 import setting
 from process import Invalid
-from rows import TABLES
+from rows import TABLES, Table
 
 LARGEST_SCALE = 10  # a repeat has at most a million requests
 
@@ -43,7 +42,7 @@ def read_options() -> argparse.Namespace:
                         help="X times the requests, tasks and secrets, such as 0.1; at most "
                         f"{LARGEST_SCALE}")
     parser.add_argument("--write", action="store_true",
-                        help="replace this scale's figures in docs/performance.md")
+                        help="replace the figures of these tables in the docs")
     parser.add_argument("--keep", type=Path, metavar="FOLDER",
                         help="leave the plans, bodies and nginx's files in this new folder")
     options = parser.parse_args()
@@ -52,47 +51,55 @@ def read_options() -> argparse.Namespace:
         parser.error(f"unknown row {unknown[0]}; the tables and their rows are\n{names}")
     if options.keep and options.keep.exists():
         parser.error(f"--keep {options.keep}: it is already there")
+    if options.write and (options.scale != 1 or set(options.rows) - {each.name for each in TABLES}):
+        parser.error("--write takes whole tables at their usual size")
     return options
 
 
-def tables(bench: lab.Lab, wanted: list[str], invalid: list[str]) -> Iterator[str]:
+def measure(table: Table, bench: lab.Lab, wanted: list[str], invalid: list[str]) -> Iterator[str]:
     """A row that cannot be measured says so, and is added to `invalid`."""
-    for table in TABLES:
-        rows = [row for row in table.rows if table.name in wanted or row.name in wanted]
-        if rows:
-            yield markdown.head(table.title, table.columns)
-        for row in rows:
-            try:
-                yield markdown.row(row.measure(bench))
-            except Invalid as fault:
-                print(f"bench/run: {row.name}: {fault}", file=sys.stderr)
-                invalid.append(row.name)
-                yield markdown.row([row.name, *[""] * (len(table.columns) - 2), "**not measured**"])
+    rows = [row for row in table.rows if table.name in wanted or row.name in wanted]
+    if rows:
+        yield markdown.head(table.title, table.columns)
+    for row in rows:
+        try:
+            yield markdown.row(row.measure(bench))
+        except Invalid as fault:
+            print(f"bench/run: {row.name}: {fault}", file=sys.stderr)
+            invalid.append(row.name)
+            yield markdown.row([row.name, *[""] * (len(table.columns) - 2), "**not measured**"])
 
 
-def report(options: argparse.Namespace, invalid: list[str]) -> Iterator[str]:
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(options.keep or temporary).resolve()
-        with lab.opened(folder, options.runs, options.scale) as bench:
-            yield from tables(bench, options.rows, invalid)
-    yield f"\n- Command: `{shlex.join(['bench/run', *sys.argv[1:]])}`, medians of {options.runs}"
-    yield f"- Versions: {setting.versions()}"
-    yield f"- Hardware: {setting.hardware()}"
+def describe_setting(table: Table, runs: int) -> str:
+    return (f"\nMedians of {runs}, by `bench/run --runs {runs} {table.name}`, on "
+            f"{setting.hardware()}.\nVersions: {setting.versions()}.")
+
+
+def report(table: Table, bench: lab.Lab, options: argparse.Namespace, invalid: list[str]) -> None:
+    lines = []
+    for line in measure(table, bench, options.rows, invalid):
+        print(line, flush=True)
+        lines.append(line)
+    if not lines:
+        return
+    lines.append(describe_setting(table, options.runs))
+    print(lines[-1], flush=True)
+    if options.write:
+        page.write(table.page, table.name, "\n".join(lines))
 
 
 def main() -> None:
     options = read_options()
-    if options.write:
-        page.around_figures(options.scale)  # refuses now rather than after the run
+    for table in TABLES if options.write else []:
+        page.around_figures(table.page, table.name)  # refuses now rather than after the run
     if options.keep:
         options.keep.mkdir(parents=True)
-    lines: list[str] = []
     invalid: list[str] = []
-    for line in report(options, invalid):
-        print(line, flush=True)
-        lines.append(line)
-    if options.write:
-        page.write(options.scale, "\n".join(lines))
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(options.keep or temporary).resolve()
+        with lab.opened(folder, options.runs, options.scale) as bench:
+            for table in TABLES:
+                report(table, bench, options, invalid)
     if invalid:
         raise Invalid(f"not measured: {' '.join(invalid)}")
 

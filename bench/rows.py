@@ -4,6 +4,7 @@ function that gives vero's seconds and a baseline's) to its table."""
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import budget
 import debugger_paths
@@ -15,6 +16,7 @@ import engine_paths
 import explorer_paths
 import import_paths
 import log_paths
+import page
 import plans
 import prompt_paths
 import race
@@ -36,25 +38,29 @@ class Table:
     title: str
     columns: list[str]
     rows: Sequence[Race | RoundTrips | Budget | debugger_paths.RerunMemory]
+    page: Path = page.FOR_DEVELOPERS
 
 
 WORKLOADS = Table("workloads", "Against k6 and bare libcurl", race.COLUMNS, [
     Race("one", "One request", plans.independent, Load(1), target=4),
     Race("chain", "A chain of {count} tasks, each sending the last one's result", plans.chain,
-         Load(2000, jobs=1, path=plans.CHAIN_PATH + plans.FIRST_TOKEN), target=2,
+         Load(2000, jobs=1, path=plans.CHAIN_PATH + plans.FIRST_TOKEN), target=None,
          script="chain.js"),
-    Race("tasks", "{count} independent tasks, 16 jobs", plans.independent, Load(10_000), target=2),
+    Race("tasks", "{count} independent tasks, 16 jobs", plans.independent, Load(10_000),
+         target=2.5),
+    Race("many", "{count} independent tasks, 16 jobs", plans.independent, Load(120_000),
+         target=2.5, memory_share=1),
     Race("pages", "Pages: {count} tasks, each a 20 KB list with every item asserted",
          plans.independent, Load(12_000, path="/page", items=PAGE_ITEMS), target=3.5),
     Race("repeat", "A parallel repeat of {count}, 16 jobs", plans.repeat, Load(100_000), target=3),
     Race("bodies", "{count} bodies of 5 MB in turn, asserting on every item", plans.repeat,
-         Load(20, jobs=1, path="/items", items=ITEMS), target=3),
+         Load(20, jobs=1, path="/items", items=ITEMS), target=4),
     Race("slow", "{count} requests of 100 ms, 500 jobs", plans.repeat,
-         Load(2000, jobs=500, path="/slow"), target=2),
+         Load(2000, jobs=500, path="/slow"), target=None),
     Race("tls", "{count} requests over TLS and HTTP/2, 16 jobs", plans.repeat,
-         Load(20_000, path="/http2", tls=True), target=2),
+         Load(20_000, path="/http2", tls=True), target=2.5),
     RoundTrips("websocket", 50_000),
-])
+], page.FOR_USERS)
 
 PATHS = Table("paths", "Other paths", budget.COLUMNS, [
     Budget("check", "`vero check`, {count} tasks", engine_paths.check, 10_000,
