@@ -44,6 +44,17 @@ def commands(lab: Lab, url: str, trips: int, off: int = 0) -> list[Command]:
                     K6_THRESHOLD_CROSSED)]
 
 
+def against_k6(lab: Lab, title: str, both: list[Command]) -> list[str]:
+    """The cells of a Race that has no floor, from vero's command and then k6's."""
+    vero, peer = map(median_cost, interleave(lab.runs, *(command.cost for command in both)))
+    lead, cpu = peer.wall / vero.wall, vero.cpu / peer.cpu
+    return [title,
+            *(f"{figure(cost.wall)}, {figure(cost.cpu)}, {cost.megabytes:.0f}"
+              for cost in (vero, peer)),
+            "", times(lead), "", f"{cpu:.0%}, {vero.megabytes / peer.megabytes:.0%}",
+            f"{TARGET}×, or half its CPU", verdict(lead >= TARGET or cpu <= SHARE_OF_K6)]
+
+
 @dataclass(frozen=True)
 class RoundTrips:
     """Its cells are those of a Race. Debian's libcurl has no WebSocket, so there is no floor."""
@@ -56,11 +67,5 @@ class RoundTrips:
         with echo_server() as url:
             for command in commands(lab, url, 2, off=1):
                 command.cost(fails=True)
-            takers = [command.cost for command in commands(lab, url, trips)]
-            vero, peer = map(median_cost, interleave(lab.runs, *takers))
-        lead, cpu = peer.wall / vero.wall, vero.cpu / peer.cpu
-        return [f"WebSocket: {trips * SOCKETS:,} round trips on {SOCKETS} sockets",
-                *(f"{figure(cost.wall)}, {figure(cost.cpu)}, {cost.megabytes:.0f}"
-                  for cost in (vero, peer)),
-                "", times(lead), "", f"{cpu:.0%}, {vero.megabytes / peer.megabytes:.0%}",
-                f"{TARGET}×, or half its CPU", verdict(lead >= TARGET or cpu <= SHARE_OF_K6)]
+            title = f"WebSocket: {trips * SOCKETS:,} round trips on {SOCKETS} sockets"
+            return against_k6(lab, title, commands(lab, url, trips))

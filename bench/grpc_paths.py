@@ -11,13 +11,11 @@ from dataclasses import dataclass
 
 import peers
 from lab import K6_THRESHOLD_CROSSED, Lab
-from markdown import figure, times, verdict
-from process import SOURCES, VERO, Command, Invalid, interleave, median_cost
-from race import SHARE_OF_K6
+from process import SOURCES, VERO, Command, Invalid
 from server import HOSTS, UNPACKED
+from websocket_paths import against_k6
 
 JOBS = 16
-TARGET = 2
 PROTOS = SOURCES.parent / "tests/behaviour/protos"
 
 
@@ -79,11 +77,5 @@ class UnaryCalls:
         with etcd(lab) as address:
             for command in commands(lab, address, 1, found=1):
                 command.cost(fails=True)
-            takers = [command.cost for command in commands(lab, address, each)]
-            ours, peer = map(median_cost, interleave(lab.runs, *takers))
-        lead, cpu = peer.wall / ours.wall, ours.cpu / peer.cpu
-        return [f"gRPC: {each * JOBS:,} unary calls over TLS",
-                *(f"{figure(cost.wall)}, {figure(cost.cpu)}, {cost.megabytes:.0f}"
-                  for cost in (ours, peer)),
-                "", times(lead), "", f"{cpu:.0%}, {ours.megabytes / peer.megabytes:.0%}",
-                f"{TARGET}×, or half its CPU", verdict(lead >= TARGET or cpu <= SHARE_OF_K6)]
+            return against_k6(lab, f"gRPC: {each * JOBS:,} unary calls over TLS",
+                              commands(lab, address, each))
