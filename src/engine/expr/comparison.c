@@ -78,7 +78,7 @@ int comparison_order(Value a, Value b) {
     return slice_compare(value_text(a), value_text(b));
 }
 
-static Value relate(Relation relation, int order) {
+Value comparison_relate(Relation relation, int order) {
     return value_boolean(relation & (order < 0   ? RELATION_LESS
                                      : order > 0 ? RELATION_GREATER
                                                  : RELATION_EQUAL));
@@ -153,7 +153,7 @@ static Value test_equality(Evaluator *evaluator, Relation relation, const Side *
         if (absence_is(other->at.value, ABSENT_MISSING) && nil->node->op != OP_LITERAL)
             return absent_beside_nil(evaluator, other);
         if (is_nil_or_missing(other->at.value) || !absence_follows_from(other->at.value))
-            return relate(relation, !is_nil_or_missing(other->at.value));
+            return comparison_relate(relation, !is_nil_or_missing(other->at.value));
         return absence_from(evaluator->trace, other->node, other->at.value);
     }
     if (absence_follows_from(a) || absence_follows_from(b))
@@ -167,7 +167,7 @@ static Value test_equality(Evaluator *evaluator, Relation relation, const Side *
         size_t total = diff_values(a, b, evaluator->arena, differences, COUNT_OF(differences));
         trace_differences(evaluator->trace, left, right, differences, total);
     }
-    return relate(relation, !equal);
+    return comparison_relate(relation, !equal);
 }
 
 static Value test_order(Evaluator *evaluator, Relation relation, const Side *left,
@@ -178,7 +178,7 @@ static Value test_order(Evaluator *evaluator, Relation relation, const Side *lef
     if (!(KIND(a.kind) & (KINDS_QUANTITY | KINDS_TEXT | KIND(VALUE_TIME))))
         return comparison_clash(evaluator, left->node, &left->at,
                                 "a number, a duration, a time or a string");
-    return relate(relation, comparison_order(a, b));
+    return comparison_relate(relation, comparison_order(a, b));
 }
 
 static Value test_count(Evaluator *evaluator, Relation relation, const Side *list,
@@ -195,8 +195,8 @@ static Value test_count(Evaluator *evaluator, Relation relation, const Side *lis
                     count == 1 ? "" : "s");
         trace_end_line(evaluator->trace, list->at.place);
     }
-    return relate(relation,
-                  comparison_order(value_integer(evaluator->arena, count), wanted->at.value));
+    return comparison_relate(
+        relation, comparison_order(value_integer(evaluator->arena, count), wanted->at.value));
 }
 
 // NULL unless the list is long and will be searched again.

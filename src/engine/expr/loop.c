@@ -18,6 +18,7 @@ typedef struct {
     Value list;
     const Place *place;
     bool is_early_test;
+    const Node *literal; // where the body only compares `it`, or a field in it, with this
 } Loop;
 
 static Value evaluate_body(Loop *loop, uint32_t index) {
@@ -38,10 +39,47 @@ static Value evaluate_body(Loop *loop, uint32_t index) {
     return value.kind == VALUE_NIL ? value : absence_from(loop->inner.trace, body, value);
 }
 
+static const Node *find_compared_literal(const Node *body) {
+    if (body->op != OP_COMPARE || body->head->op != OP_IT)
+        return NULL;
+    for (const Node *node = body->head->next; node != body; node = node->next) {
+        if (node->op != OP_FIELD)
+            return NULL;
+    }
+    const Node *operand = body->operands[0];
+    return node_is_literal(operand, VALUE_NUMBER) || node_is_literal(operand, VALUE_STRING)
+               ? operand
+               : NULL;
+}
+
+// The commonest body, as in `it.qty == 2`, needs no evaluator where the element has the field and
+// that is of the literal's kind. Absent in any other case.
+static Value compare_directly(const Loop *loop, Value value) {
+    const Node *body = loop->node->operands[0];
+    for (const Node *node = body->head->next; node != body; node = node->next) {
+        const Member *member = value.kind == VALUE_OBJECT ? object_find(value, node->key) : NULL;
+        if (!member)
+            return value_of_kind(VALUE_ABSENT);
+        value = member->value;
+    }
+    const Value literal = loop->literal->literal;
+    if (value.kind != literal.kind)
+        return value_of_kind(VALUE_ABSENT);
+    return comparison_relate(body->relation, slice_equal(value_text(value), value_text(literal))
+                                                 ? 0
+                                                 : comparison_order(value, literal));
+}
+
 // True, false or an absence. It keeps nothing in the arena.
 static Value test_element(Loop *loop, uint32_t index) {
     if (loop->is_early_test && loop->list.items[index].flags & VALUE_TESTED)
         return value_boolean(loop->node->op == OP_ALL);
+    if (loop->literal && loop->inner.state->turns < MAX_TURNS) {
+        const Value direct = compare_directly(loop, loop->list.items[index]);
+        loop->inner.state->turns += !is_absent(direct);
+        if (!is_absent(direct))
+            return direct;
+    }
     Arena *arena = loop->inner.arena;
     Arena mark = *arena;
     Value truth = evaluate_body(loop, index);
@@ -199,6 +237,8 @@ Value loop_step(Evaluator *evaluator, const Node *node, Cursor *cursor) {
     loop.element.outer = evaluator->element;
     loop.inner.element = &loop.element;
     loop.inner.trace = NULL;
+    if (!evaluator->trace && !evaluator->follows_secrets && !evaluator->is_abandoned)
+        loop.literal = find_compared_literal(node->operands[0]);
     if (node->op != OP_WHERE && node->op != OP_MAP)
         return quantify(&loop);
     if (evaluator->trace)

@@ -27,6 +27,8 @@ Value comparison_step(Evaluator *evaluator, const Node *node, const Cursor *curs
 
 // Negative, zero or positive, for two numbers, two durations or two texts.
 int comparison_order(Value a, Value b);
+// Whether the relation holds for two values in that order.
+Value comparison_relate(Relation relation, int order);
 
 // The absence for a part to search for that was computed and is empty, and so is in everything.
 // Else the part itself.
