@@ -90,6 +90,8 @@ static unsigned find_lists(Slice name) {
     unsigned lists = 0;
     for (const Word *word = ending_of(name.data + name.len - SHORTEST_NAME)->words; word;
          word = word->next) {
+        if (word->text.data[word->text.len - 1] != name.data[name.len - 1])
+            continue;
         if (word->list < LIST_WHOLE_NAMES ? slice_ends_with(name, word->text)
                                           : slice_equal(name, word->text))
             lists |= 1U << word->list;

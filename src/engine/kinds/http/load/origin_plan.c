@@ -73,6 +73,7 @@ struct OriginPlan {
     bool is_unsure; // a fault, or a secret that was not read, hides one of the origins
     VECTOR(DefaultUrl) late;
     VECTOR(Unproven) unproven;
+    Template proven; // the parts that settled the last URL which was plainly for one of the origins
 };
 
 static void add_allowed(OriginPlan *plan, DefaultUrl allowed) {
@@ -119,13 +120,31 @@ static bool admits(const OriginPlan *plan, Slice origin) {
     return origin.len == 0 || origins_has(plan->known, origin);
 }
 
+// Whether the URL has the same origin for the same reason.
+static bool starts_as(const Template *url, const Template *proven) {
+    if (proven->part_count == 0 || url->part_count < proven->part_count)
+        return false;
+    for (size_t i = 0; i < proven->part_count; i++) {
+        const TemplatePart *a = &url->parts[i], *b = &proven->parts[i];
+        const bool is_last = i + 1 == proven->part_count;
+        if (!slice_equal(a->literal, b->literal) || (a->expr != b->expr && !(is_last && b->expr)))
+            return false;
+    }
+    return true;
+}
+
 void origin_plan_add(OriginPlan *plan, const Site *url, RequestUse use) {
-    if (plan->has_base_url && !plan->has_headers)
+    const Template *template = use.request->url;
+    if ((plan->has_base_url && !plan->has_headers) || starts_as(template, &plan->proven))
         return;
     _Alignas(ARENA_ALIGNMENT) char storage[1024];
     Arena arena = arena_over(storage, sizeof storage);
-    Forecast forecast = url_forecast(plan->source, use.request->url, &arena);
-    if (!(admits(plan, forecast.origin) && forecast.is_certain) && plan->has_headers) {
+    Forecast forecast = url_forecast(plan->source, template, &arena);
+    const bool is_proven = admits(plan, forecast.origin) && forecast.is_certain;
+    if (is_proven && forecast.settled_by)
+        plan->proven =
+            (Template){template->parts, (size_t)(forecast.settled_by - template->parts) + 1};
+    if (!is_proven && plan->has_headers) {
         forecast.origin = arena_copy(&plan->source->arena, forecast.origin);
         VECTOR_PUSH(&plan->unproven, (Unproven){site_keep(url), use, forecast, NULL});
     }

@@ -205,10 +205,13 @@ static Slice followed_by(Slice start, Slice more, Arena *arena) {
 static Forecast forecast(const ForecastScope *scope, const Template *url, Arena *arena,
                          const Expr **stop) {
     Slice start = SLICE("");
+    const TemplatePart *settled_by = NULL;
     for (const TemplatePart *part = url->parts; part < url->parts + url->part_count; part++) {
         start = followed_by(start, part->literal, arena);
-        if (!part->expr || is_past_origin(start))
+        if (!part->expr || is_past_origin(start)) {
+            settled_by = part;
             break;
+        }
         Slice text = {0};
         if (!render_part(scope, part->expr, arena, &text)) {
             *stop = part->expr;
@@ -218,7 +221,7 @@ static Forecast forecast(const ForecastScope *scope, const Template *url, Arena 
         }
         start = followed_by(start, text, arena);
     }
-    return (Forecast){is_path(start) ? SLICE("") : target_origin(start, arena), true};
+    return (Forecast){is_path(start) ? SLICE("") : target_origin(start, arena), true, settled_by};
 }
 
 Forecast url_forecast(Source *source, const Template *url, Arena *arena) {

@@ -29,6 +29,7 @@ typedef struct {
     Slice origin; // empty for a path, and where there is no telling
     // Nothing that a response says can change it. Else it is the origin if the rest is a path.
     bool is_certain;
+    const TemplatePart *settled_by; // the part whose literal text made it certain, or NULL
 } Forecast;
 
 // From env and run alone. The origin lives in the arena.
