@@ -279,20 +279,21 @@ static void list_statuses(const ResponseList *responses, StepResult *result) {
 
 void checker_judge_repeat(const Checker *checker, const Value *items, size_t count,
                           StepResult *result) {
-    if (response_list_count(checker->responses)) {
-        result->figures = ARENA_NEW(&result->arena, Figures);
-        *result->figures = response_list_figures(checker->responses);
-        (checker->step->load ? count_statuses : list_statuses)(checker->responses, result);
-    }
     Arena scratch = {0};
     StepScope scope = checker->scope;
     scope.responses = checker->responses;
     const Check check = check_of(checker, &scope, &scratch, result);
     if (result->state == STATE_WAITING)
         judge_step(check);
-    else if (result->figures)
+    else if (response_list_count(checker->responses))
         capture_salvage(&check);
     arena_free(&scratch);
+    // After the assertions, so that these reuse their memory.
+    if (response_list_count(checker->responses)) {
+        result->figures = ARENA_NEW(&result->arena, Figures);
+        *result->figures = response_list_figures(checker->responses);
+        (checker->step->load ? count_statuses : list_statuses)(checker->responses, result);
+    }
     if (items && checker->keep.passed_values)
         result->items = shared_value_new(value_list(items, count), &result->arena);
 }

@@ -5,6 +5,10 @@
 // Up to this size a copy takes less memory than the blob around it.
 enum { LARGEST_COPIED_BODY = 1024, SCRATCH_WORDS = 64, RECENT_ELEMENTS = 8 };
 
+// Doubling would leave its copies on the heap. So many rows get a mapping of their own, which takes
+// no memory until it is written, and grows without a copy.
+enum { FEW_ROWS = 4096, MAPPED_ROWS = 3 << 20 };
+
 // What is often the same from one response to the next, which then share it.
 typedef struct {
     const ResponseList *list;
@@ -314,6 +318,8 @@ void response_list_add(ResponseList *list, const Answer *answer, bool is_tested)
         element.body = keep_body(list, response->body);
     note_span(list, &transcript->timing);
     row.element = keep_element(list, element);
+    if (list->is_packed && list->rows.count == FEW_ROWS)
+        VECTOR_RESERVE(&list->rows, MAPPED_ROWS);
     VECTOR_PUSH(&list->rows, row);
     if (!list->is_packed)
         VECTOR_PUSH(&list->values, response_list_at(list, list->rows.count - 1));
