@@ -26,6 +26,7 @@ import sql_paths
 import suite_paths
 from budget import Budget
 from documents import DEEP_ITEMS, ESCAPED_ITEMS, ITEMS, PAGE_ITEMS
+from grpc_paths import UnaryCalls
 from load import Load
 from race import Race
 from server import HOSTS, MANY_HEADERS
@@ -37,7 +38,7 @@ class Table:
     name: str
     title: str
     columns: list[str]
-    rows: Sequence[Race | RoundTrips | Budget | debugger_paths.RerunMemory]
+    rows: Sequence[Race | RoundTrips | UnaryCalls | Budget | debugger_paths.RerunMemory]
     page: Path = page.FOR_DEVELOPERS
 
 
@@ -60,6 +61,7 @@ WORKLOADS = Table("workloads", "Against k6 and bare libcurl", race.COLUMNS, [
     Race("tls", "{count} requests over TLS and HTTP/2, 16 jobs", plans.repeat,
          Load(20_000, path="/http2", tls=True), target=2.5),
     RoundTrips("websocket", 50_000),
+    UnaryCalls("grpc", 20_000),
 ], page.FOR_USERS)
 
 PATHS = Table("paths", "Other paths", budget.COLUMNS, [

@@ -215,10 +215,10 @@ static void on_end(Rpc *rpc) {
 GrpcStream *grpc_stream_new(const ProtoMethod *method, Loop *loop, void (*opened)(void *context),
                             void *context) {
     GrpcStream *stream = MEMORY_NEW(GrpcStream);
-    *stream = (GrpcStream){.rpc = {on_end,
-                                   {.sending = on_sending,
-                                    .body = on_body,
-                                    .read = method->client_streams ? on_read : NULL}},
+    *stream = (GrpcStream){.rpc = {.ended = on_end,
+                                   .duplex = {.sending = on_sending,
+                                              .body = on_body,
+                                              .read = method->client_streams ? on_read : NULL}},
                            .method = method,
                            .loop = loop,
                            .work.fire = work,

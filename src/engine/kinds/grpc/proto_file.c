@@ -66,11 +66,9 @@ static int run(const char **words, int out, int complaints, int *status) {
     posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, complaints, STDERR_FILENO);
     pid_t child = 0;
-    const union {
-        const char **ours;
-        char **theirs; // which posix_spawnp does not change
-    } arguments = {words};
-    int fault = posix_spawnp(&child, words[0], &actions, NULL, arguments.theirs, environ);
+    char *const *arguments = NULL; // posix_spawnp changes none, though its type would let it
+    memcpy(&arguments, &words, sizeof arguments);
+    int fault = posix_spawnp(&child, words[0], &actions, NULL, arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     while (!fault && waitpid(child, status, 0) < 0)
         fault = errno == EINTR ? 0 : errno;
