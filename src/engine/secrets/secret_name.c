@@ -85,8 +85,10 @@ __attribute__((constructor)) static void index_words(void) {
     }
 }
 
-// A bit for each list that has a word for the name, which is at least SHORTEST_NAME small letters.
+// A bit for each list that has a word for the name, which is all small letters.
 static unsigned find_lists(Slice name) {
+    if (name.len < SHORTEST_NAME)
+        return 0;
     unsigned lists = 0;
     for (const Word *word = ending_of(name.data + name.len - SHORTEST_NAME)->words; word;
          word = word->next) {
