@@ -280,11 +280,19 @@ void publisher_credentials(Publisher *publisher, const Transcript *transcript) {
     publish_list(publisher, SLICE(""), &list);
 }
 
-void publisher_received(Publisher *publisher, Transcript *transcript) {
+void publisher_response_secrets(Publisher *publisher, const Transcript *transcript) {
     SecretList list = {0};
     transcript_secrets_of_response(transcript, &list);
     publish_list(publisher, SLICE(""), &list);
+}
+
+void publisher_settle(const Publisher *publisher, Transcript *transcript) {
     transcript->timing.started -= publisher->began;
+}
+
+void publisher_received(Publisher *publisher, Transcript *transcript) {
+    publisher_response_secrets(publisher, transcript);
+    publisher_settle(publisher, transcript);
 }
 
 void publisher_progress(Publisher *publisher, uint32_t task, Progress progress) {

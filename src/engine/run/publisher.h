@@ -46,6 +46,9 @@ void publisher_capture(Publisher *publisher, const Capture *capture, Value value
 void publisher_credentials(Publisher *publisher, const Transcript *transcript);
 // The secrets in what a transcript received. It is immutable from here on.
 void publisher_received(Publisher *publisher, Transcript *transcript);
+// The two halves of that. The first needs no lock, and so holds up no other worker.
+void publisher_response_secrets(Publisher *publisher, const Transcript *transcript);
+void publisher_settle(const Publisher *publisher, Transcript *transcript);
 // One that has been through that, in this run of the task or an earlier one.
 void publisher_transcript_again(Publisher *publisher, uint32_t task, uint32_t step,
                                 Transcript *transcript);

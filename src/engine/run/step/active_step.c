@@ -47,9 +47,8 @@ static Effect effect_of(const Step *step, int code) {
 }
 
 void active_step_publish(const ActiveStep *step, Transcript *transcript) {
-    if (step->samples)
-        publisher_received(&step->run->publisher, transcript);
-    else
+    publisher_settle(&step->run->publisher, transcript);
+    if (!step->samples)
         renewal_route_transcript(step->task, step->index, transcript);
 }
 

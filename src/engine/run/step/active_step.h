@@ -73,7 +73,7 @@ bool active_step_progress(const ActiveStep *step, Progress *progress);
 void active_step_examine(StepCall *call);
 void active_step_take_back(StepCall *call);
 
-// Its secrets, and unless the step `samples`, the transcript too.
+// Unless the step `samples`. Its worker has published its secrets already.
 void active_step_publish(const ActiveStep *step, Transcript *transcript);
 
 // In which its call of that index is rendered. The credentials may be NULL.

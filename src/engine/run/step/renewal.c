@@ -42,16 +42,11 @@ static void count_renewed(ActiveStep *step, Renewed renewed) {
     step->renewed.items[place].count += renewed.count;
 }
 
-static void pass_on(const TaskContext *task, uint32_t step, Transcript *transcript) {
+void renewal_route_transcript(const TaskContext *task, uint32_t step, Transcript *transcript) {
     if (!task->renews)
         publisher_transcript_again(&task->run->publisher, task->latest_index, step, transcript);
     else if (task->run->publisher.keep.transcripts)
         VECTOR_PUSH(&task->renews->renewal->sent, transcript_retain(transcript));
-}
-
-void renewal_route_transcript(const TaskContext *task, uint32_t step, Transcript *transcript) {
-    publisher_received(&task->run->publisher, transcript);
-    pass_on(task, step, transcript);
 }
 
 void renewal_route_step(const TaskContext *task, StepResult *result) {
@@ -76,7 +71,7 @@ static void publish_sent(Renewal *renewal, Slice name) {
         if (copy->role != ROLE_RENEWAL)
             transcript_add_note(copy, NOTE_RENEWS, name);
         copy->role = ROLE_RENEWAL;
-        pass_on(renewal->host->task, renewal->host->index, copy);
+        renewal_route_transcript(renewal->host->task, renewal->host->index, copy);
         transcript_release(copy);
         transcript_release(renewal->sent.items[i]);
     }

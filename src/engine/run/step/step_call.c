@@ -164,10 +164,13 @@ static void decode_passed_over(Job *job) {
     const AnswerType *type = step_kind_answers(kind_of(call));
     if (type->decompress)
         type->decompress(last_sent(call), call->index + 1);
+    publisher_response_secrets(&call->step->run->publisher, last_sent(call));
 }
 
 static void examine(Job *job) {
-    active_step_examine(CONTAINER_OF(job, StepCall, job));
+    StepCall *call = CONTAINER_OF(job, StepCall, job);
+    active_step_examine(call);
+    publisher_response_secrets(&call->step->run->publisher, last_sent(call));
 }
 
 static void end_attempt(Call *ended) {
