@@ -130,6 +130,7 @@ static Plan *try_load(const Options *options, Words env_files, const RunIdentity
         .variables = text.variables,
         .default_timeout = options->timeout,
         .openapi = options->openapi,
+        .updates_snapshots = options->update_snapshots,
         .may_defer_contracts = purpose != LOAD_TO_CHECK && !options->watch,
         .takes_fingerprints = purpose == LOAD_TO_RERUN,
         .allows_exec = options->allow_exec || purpose == LOAD_TO_CHECK,

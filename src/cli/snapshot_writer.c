@@ -4,6 +4,8 @@
 #include "check/snapshot_text.h"
 #include "cli/console.h"
 #include "cli/output_file.h"
+#include "openapi/deviations.h"
+#include "record/coverage.h"
 
 #include <errno.h>
 
@@ -35,7 +37,7 @@ SnapshotWriter snapshot_writer_make(void) {
 }
 
 static bool make_folder(Slice path, Arena *arena) {
-    return mkdir(arena_copy(arena, path).data, ACCESSPERMS) == 0 || errno == EEXIST;
+    return !path.len || mkdir(arena_copy(arena, path).data, ACCESSPERMS) == 0 || errno == EEXIST;
 }
 
 bool snapshot_writer_save(Slice location, Slice text, Arena *arena, Error *error) {
@@ -67,13 +69,41 @@ static bool write_update(SnapshotUpdate *update, Scrubber *scrubber) {
     return !fault;
 }
 
+static bool write_known(const Record *record, uint32_t contract) {
+    const Slice location = record->graph->contracts.items[contract].known.location;
+    Drift drift = coverage_drift(record, contract);
+    Arena arena = {0};
+    Buffer text = {0};
+    Error error = {0};
+    for (size_t i = 0; i < drift.added.count; i++) {
+        scrubber_write_text(record->scrubber, &text, drift.added.items[i]);
+        VECTOR_PUSH(&drift.kept, arena_copy(&arena, buffer_slice(&text)));
+        buffer_clear(&text);
+    }
+    deviations_write(&text, drift.kept.items, drift.kept.count);
+    const bool differs = drift.added.count || drift.gone.count;
+    const bool is_written =
+        !differs || snapshot_writer_save(location, buffer_slice(&text), &arena, &error);
+    if (!is_written)
+        console_complain("cannot write %s: %s", location.data, error.message.data);
+    else if (differs)
+        console_complain("wrote %s", location.data);
+    buffer_free(&text);
+    arena_free(&arena);
+    drift_free(&drift);
+    return is_written;
+}
+
 bool snapshot_writer_flush(SnapshotWriter *writer, const Record *record) {
+    bool is_written = true;
+    for (uint32_t i = 0; record->graph && i < record->graph->contracts.count; i++)
+        if (record->graph->contracts.items[i].known.updates)
+            is_written &= write_known(record, i);
     if (!writer->updates.count)
-        return true;
+        return is_written;
     uint32_t *latest = MEMORY_ARRAY(uint32_t, record->id_count);
     for (uint32_t task = 0; task < record->graph->task_count; task++)
         latest[record->runs[task].id] = record->runs[task].number;
-    bool is_written = true;
     for (size_t i = 0; i < writer->updates.count; i++) {
         SnapshotUpdate *update = writer->updates.items[i];
         if (latest[update->id] == update->number)

@@ -1,4 +1,5 @@
-// Writes snapshots: at the end of a round, when its secrets are all known, and on the main thread.
+// Writes snapshots and known deviations: at the end of a round, when its secrets are all known, and
+// on the main thread.
 #pragma once
 
 #include "base/error.h"

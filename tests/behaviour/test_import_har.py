@@ -153,7 +153,7 @@ def test_a_dash_reads_standard_input(program):
     ("har", "curl -H 'a: b' a.test", "this is a curl command; use vero import curl"),
     ("har", "openapi: 3.1.0", "this is an OpenAPI document; use vero import openapi"),
     ("har", {"info": {}, "item": []}, "this is a Postman collection; use vero import postman"),
-    ("openapi", {"swagger": "2.0"}, "this is a Swagger 2.0 document; convert it to OpenAPI 3"),
+    ("har", {"swagger": "2.0"}, "this is an OpenAPI document; use vero import openapi"),
     ("postman", {"requests": [], "order": []}, "this is a Postman 1 collection; import it into"),
     ("curl", 'fetch("http://a.test");', "this is a JavaScript fetch call; use the browser's"),
     ("har", b"\x1f\x8b\x08", "this is a compressed file; unpack it first"),

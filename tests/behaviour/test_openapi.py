@@ -218,14 +218,21 @@ RESPONSE = "openapi: 3.1.0\npaths:\n  /a:\n    get:\n      responses:\n        "
 
 
 @pytest.mark.parametrize("text, fault", [
-    ("info: {}\nswagger: '2.0'", "2: this is Swagger 2.0, and vero reads OpenAPI 3.0 and 3.1; "
-     "convert it first, for example with swagger2openapi"),
+    ("info: {}\nswagger: '1.2'", "2: of Swagger, vero reads only 2.0"),
     ("openapi: 4.0.0", "1: this is OpenAPI 4.0.0, and vero reads 3.0 and 3.1"),
     ("type: object", "1: this is not an OpenAPI document"),
     ("openapi: 3.0", '1: the document has no operations under "paths"'),
     ("openapi: 3.0.0\npaths: []", '2: "paths" must be an object, not an array'),
-    ("openapi: 3.0.0\npaths:\n  a: {}", '3: the path "a" must start with /'),
     ("openapi: 3.0.0\nservers:\n  - https://example.test", '3: a server needs a "url"'),
+])
+def test_a_bad_document_is_refused_at_its_line(vero, server, text, fault):
+    vero.write("api.yaml", text)
+    result = vero.run(plan(task("a")), "--openapi", "api.yaml", url=server.url)
+    assert (result.status, server.requests) == (2, [])
+    assert result.stderr.startswith(f"api.yaml:{fault}")
+
+
+@pytest.mark.parametrize("text, fault", [
     (RESPONSE + "ok: {}", '6: "ok" is not a status, a range such as 2XX, or default'),
     (RESPONSE + "200: {$ref: '#/path'}",
      '6: broken "$ref": api.yaml has nothing at #/path; did you mean "paths"?'),
@@ -235,12 +242,14 @@ RESPONSE = "openapi: 3.1.0\npaths:\n  /a:\n    get:\n      responses:\n        "
     (RESPONSE + "200: {schema: {}}", "6: a response's \"schema\" goes under \"content\""),
     (RESPONSE + "200: {content: {json: {}}}", '6: "json" is not a media type'),
     (RESPONSE + "200: {content: {a/b: {schema: {type: strng}}}}", '6: unknown type "strng"'),
+    (RESPONSE.replace("openapi: 3.1.0", "swagger: '2.0'") + "200: {schema: {type: strng}}",
+     '6: unknown type "strng"'),
 ])
-def test_a_bad_document_is_refused_at_its_line(vero, server, text, fault):
+def test_check_lists_a_bad_operation_at_its_line(vero, text, fault):
     vero.write("api.yaml", text)
-    result = vero.run(plan(task("a")), "--openapi", "api.yaml", url=server.url)
-    assert (result.status, server.requests) == (2, [])
-    assert result.stderr.startswith(f"api.yaml:{fault}")
+    result = vero.check(plan(task("a")), "--openapi", "api.yaml", url="http://localhost")
+    assert result.status == 0
+    assert result.stderr.replace("warning: ", "").startswith(f"api.yaml:{fault}")
 
 
 def test_a_fault_has_its_line_in_json_that_is_not_yaml(vero):
@@ -249,7 +258,7 @@ def test_a_fault_has_its_line_in_json_that_is_not_yaml(vero):
     lines = (vero.folder / "api.json").read_text().splitlines()
     line = next(number for number, text in enumerate(lines, 1) if "strng" in text)
     result = vero.check(plan(task("a")), "--openapi", "api.json", url="http://localhost")
-    assert result.stderr.startswith(f'api.json:{line}: unknown type "strng"')
+    assert result.stderr.startswith(f'api.json:{line}: warning: unknown type "strng"')
 
 
 def test_a_missing_document_is_blamed_on_what_names_it(vero):
@@ -273,8 +282,7 @@ def test_a_large_json_document_is_compiled_on_use_and_wholly_by_check(run, vero,
     result = run(api(paths, info={"description": "x" * (2 << 20)}), "/orders/7", "/broken")
     assert result.states == {"t0": "failed", "t1": "errored"}
     checked = vero("check", "plan.yaml", "--openapi", "api.json")
-    assert checked.status == 2
-    assert verdicts(vero)[1][1] == checked.stderr.splitlines()[0]
+    assert checked.stderr.replace("warning: ", "") == verdicts(vero)[1][1] + ", in GET /broken\n"
 
 
 def test_large_bodies_are_checked_while_other_responses_are_compiled(run, server):

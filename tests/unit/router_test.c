@@ -31,7 +31,7 @@ TEST(a_template_matches_what_its_shell_pattern_does) {
             buffer_append_byte(&path, "aabb/"[random_below(&seed, 5)]);
         Slice route = buffer_finish(&template, &arena), request = buffer_finish(&path, &arena);
         Router *router = router_new(&arena);
-        router_add(router, "GET", SLICE(""), route, 7);
+        router_add(router, "GET", SLICE(""), route, false, 7);
         bool expected = fnmatch(buffer_finish(&glob, &arena).data, request.data, FNM_PATHNAME) == 0;
         if (router_find(router, SLICE("GET"), request, &arena) != (expected ? 7 : ROUTER_NO_MATCH))
             fail_msg("%s against %s", request.data, route.data);

@@ -6,6 +6,7 @@
 #include "kinds/http/http_kind.h"
 #include "kinds/http/open_stream.h"
 #include "kinds/http/url.h"
+#include "openapi/deviations.h"
 #include "openapi/expectation.h"
 #include "value/json.h"
 
@@ -23,20 +24,91 @@ typedef struct {
     Explanation explanation;
 } Mismatch;
 
+// The names of the deviations that were accepted, each once.
+typedef struct {
+    Arena arena;
+    VECTOR(Slice) names;
+    Table seen;
+} Accepted;
+
+static void accepted_add(Accepted **accepted, Slice name) {
+    if (!*accepted)
+        *accepted = MEMORY_ARRAY(Accepted, 1);
+    if (table_find(&(*accepted)->seen, name))
+        return;
+    name = arena_copy(&(*accepted)->arena, name);
+    table_add(&(*accepted)->seen, name);
+    VECTOR_PUSH(&(*accepted)->names, name);
+}
+
+// Accepts NULL.
+static void accepted_free(Accepted *accepted) {
+    if (!accepted)
+        return;
+    table_free(&accepted->seen);
+    VECTOR_FREE(&accepted->names);
+    arena_free(&accepted->arena);
+    free(accepted);
+}
+
 // The responses with one status from one operation, or those from one URL that matched none.
 struct Visit {
     Clause clause;
     int status;
     uint32_t count, faults;
     Mismatch *first_fault;
-    Buffer unmatched; // the method and the URL without its query
+    Accepted *accepted; // or NULL
+    Buffer unmatched;   // the method and the URL without its query
 };
 
 typedef struct {
+    Excuse excuse;
+    Visit *visit;
     const Answer *answer;
     Trace trace;
     Outcome outcome;
+    Slice label; // of the value that a schema is checking
 } Inspection;
+
+static const OperationOutline *operation_of(const Visit *visit) {
+    return &contract_outline(visit->clause.contract)->operations[visit->clause.operation];
+}
+
+// Whether the plan accepts that deviation, which is then noted.
+static bool accepts(Inspection *inspection, Slice path, const char *keyword) {
+    Visit *visit = inspection->visit;
+    Arena arena = {0};
+    Slice name = deviation_name(operation_of(visit)->name, visit->status, path, keyword, &arena);
+    bool is_accepted = contract_accepts(visit->clause.contract, name);
+    if (is_accepted)
+        accepted_add(&visit->accepted, name);
+    arena_free(&arena);
+    return is_accepted;
+}
+
+static void write_any_element(Buffer *out, const Path *path) {
+    if (!path)
+        return;
+    write_any_element(out, path->parent);
+    if (path->key.data)
+        path_write(out, &(Path){.key = path->key});
+    else
+        buffer_append_text(out, "[*]");
+}
+
+static bool covers(Excuse *excuse, const Path *path, const char *keyword) {
+    Inspection *inspection = CONTAINER_OF(excuse, Inspection, excuse);
+    Buffer text = {0};
+    buffer_append(&text, inspection->label);
+    write_any_element(&text, path);
+    bool is_accepted = accepts(inspection, buffer_slice(&text), keyword);
+    buffer_free(&text);
+    return is_accepted;
+}
+
+static Slice header_label(Slice name, Arena *arena) {
+    return arena_format(arena, "headers[\"%.*s\"]", SLICE_ARG(name));
+}
 
 static void end_fault(Inspection *inspection) {
     trace_end_line(&inspection->trace, NULL);
@@ -57,7 +129,10 @@ static void check_value(Inspection *inspection, const Schema *schema, Value valu
                         const Place *place) {
     Trace *trace = &inspection->trace;
     Violations violations;
-    SchemaResult result = schema_validate(schema, value, trace->scratch, &violations);
+    inspection->label = label;
+    bool has_known = contract_outline(inspection->visit->clause.contract)->known.location.len;
+    SchemaResult result = schema_validate_except(
+        schema, value, has_known ? &inspection->excuse : NULL, trace->scratch, &violations);
     if (result == SCHEMA_GAVE_UP)
         inspection->outcome = OUTCOME_ERRORED;
     if (result != SCHEMA_VALID)
@@ -67,8 +142,7 @@ static void check_value(Inspection *inspection, const Schema *schema, Value valu
 static void check_header_value(Inspection *inspection, const DeclaredHeader *header, Value value) {
     Arena *scratch = inspection->trace.scratch;
     if (schema_validate(header->schema, value, scratch, NULL) != SCHEMA_VALID)
-        check_value(inspection, header->schema, value,
-                    arena_format(scratch, "headers[\"%.*s\"]", SLICE_ARG(header->name)),
+        check_value(inspection, header->schema, value, header_label(header->name, scratch),
                     &(Place){.key = header->name, .response = -1});
 }
 
@@ -97,7 +171,9 @@ static void check_headers(Inspection *inspection, const Expectation *expectation
                 .data) {
             if (header->schema)
                 check_header(inspection, header);
-        } else if (header->is_required) {
+        } else if (header->is_required &&
+                   !accepts(inspection, header_label(header->name, inspection->trace.scratch),
+                            "required")) {
             trace_words(&inspection->trace, "headers: lacks \"%.*s\" (required)",
                         SLICE_ARG(header->name));
             end_fault(inspection);
@@ -133,12 +209,17 @@ static void check_json(Inspection *inspection, const Schema *schema) {
     Trace *trace = &inspection->trace;
     Value body = inspection->answer->body;
     Error error;
-    if (!response->body.bytes.len) {
-        trace_words(trace, "body: is empty, and the contract has a schema for it");
-    } else if (body.kind != VALUE_ABSENT ||
-               json_parse(response->body.bytes, trace->scratch, &body, &error)) {
+    if (body.kind == VALUE_ABSENT && response->body.bytes.len &&
+        !json_parse(response->body.bytes, trace->scratch, &body, &error))
+        body = (Value){0};
+    if (response->body.bytes.len && body.kind != VALUE_ABSENT) {
         check_body(inspection, schema, body);
         return;
+    }
+    if (accepts(inspection, SLICE("body"), response->body.bytes.len ? "json" : "empty"))
+        return;
+    if (!response->body.bytes.len) {
+        trace_words(trace, "body: is empty, and the contract has a schema for it");
     } else if (fields_declare_json(response->fields)) {
         trace_words(trace, "body: is not valid JSON: %.*s", SLICE_ARG(error.message));
     } else {
@@ -183,7 +264,13 @@ static void check_content(Inspection *inspection, const Expectation *expectation
         return;
     Slice type = fields_find(transcript_response(transcript)->fields, SLICE("Content-Type"));
     const Media *media = type.data ? expectation_find_media(expectation, type) : NULL;
-    if (!media)
+    // Another type, such as an error page's, is another deviation.
+    if (!media &&
+        !accepts(inspection, SLICE("headers[\"content-type\"]"),
+                 type.len ? arena_copy(inspection->trace.scratch,
+                                       slice_trim(slice_take(type, slice_find(type, SLICE(";")))))
+                                .data
+                          : "required"))
         reject_type(inspection, expectation, type);
     if (!media || !media->schema || transcript->failure.kind != FAILURE_NONE ||
         fields_find(transcript->notes, NOTE_STREAM).data)
@@ -222,14 +309,15 @@ static void check_declared(Inspection *inspection, Clause clause) {
 }
 
 // NULL if there is none.
-static Mismatch *mismatch_find(Clause clause, const Answer *answer, Arena *scratch) {
+static Mismatch *mismatch_find(Visit *visit, const Answer *answer, Arena *scratch) {
     Arena arena = {0};
-    Inspection inspection = {answer, {.keep = &arena, .scratch = scratch}, OUTCOME_FAILED};
-    const OperationOutline *operation =
-        &contract_outline(clause.contract)->operations[clause.operation];
+    Inspection inspection = {
+        {covers}, visit, answer, {.keep = &arena, .scratch = scratch}, .outcome = OUTCOME_FAILED};
+    const Clause clause = visit->clause;
+    const OperationOutline *operation = operation_of(visit);
     if (clause.response != CONTRACT_NONE)
         check_declared(&inspection, clause);
-    else if (operation->response_count)
+    else if (operation->response_count && !accepts(&inspection, SLICE("status"), "responses"))
         reject_status(&inspection, operation);
     size_t count = inspection.trace.lines.count;
     if (count == 0)
@@ -303,12 +391,15 @@ static uint32_t find_operation(const Contract *contract, const Transcript *trans
     Url url = {0};
     url_split(transcript->target, &url);
     uint32_t operation = contract_find_operation(contract, transcript->verb, url.path, scratch);
-    if (operation != CONTRACT_NONE || transcript->role == ROLE_REDIRECT)
+    if (operation != CONTRACT_NONE)
         return operation;
     Slice other = slice_ends_with(url.path, SLICE("/"))
                       ? slice_take(url.path, url.path.len - 1)
                       : arena_format(scratch, "%.*s/", SLICE_ARG(url.path));
-    return contract_find_operation(contract, transcript->verb, other, scratch);
+    operation = contract_find_operation(contract, transcript->verb, other, scratch);
+    if (operation == CONTRACT_NONE)
+        return contract_find_spanning(contract, transcript->verb, url.path, scratch);
+    return transcript->role == ROLE_REDIRECT ? CONTRACT_NONE : operation;
 }
 
 static Visit examine(Contract *contract, const Answer *answer, Arena *scratch) {
@@ -324,7 +415,7 @@ static Visit examine(Contract *contract, const Answer *answer, Arena *scratch) {
     }
     visit.status = transcript->outcome.code;
     visit.clause.response = contract_find_response(contract, operation, visit.status);
-    visit.first_fault = mismatch_find(visit.clause, answer, scratch);
+    visit.first_fault = mismatch_find(&visit, answer, scratch);
     visit.faults = visit.first_fault != NULL;
     return visit;
 }
@@ -369,6 +460,9 @@ static void add_visit(Visits *visits, Visit *visit) {
     }
     known->count += visit->count;
     known->faults += visit->faults;
+    for (size_t i = 0; visit->accepted && i < visit->accepted->names.count; i++)
+        accepted_add(&known->accepted, visit->accepted->names.items[i]);
+    accepted_free(visit->accepted);
     if (known->first_fault)
         mismatch_free(visit->first_fault);
     else
@@ -389,10 +483,6 @@ void visits_add(Visits *visits, Visits *call, StepMode mode) {
     VECTOR_FREE(&call->list);
 }
 
-static const OperationOutline *operation_of(const Visit *visit) {
-    return &contract_outline(visit->clause.contract)->operations[visit->clause.operation];
-}
-
 static ContractVisit summary_of(const Visit *visit, const PlanContract *contract, Arena *arena) {
     ContractVisit summary = {.contract = contract->number, .count = visit->count};
     summary.is_matched = visit->clause.operation != CONTRACT_NONE;
@@ -401,6 +491,13 @@ static ContractVisit summary_of(const Visit *visit, const PlanContract *contract
     if (visit->clause.response != CONTRACT_NONE)
         summary.response =
             arena_copy(arena, operation_of(visit)->responses[visit->clause.response]);
+    if (!visit->accepted)
+        return summary;
+    summary.deviation_count = (uint32_t)visit->accepted->names.count;
+    Slice *names = ARENA_ARRAY(arena, Slice, summary.deviation_count);
+    for (uint32_t i = 0; i < summary.deviation_count; i++)
+        names[i] = arena_copy(arena, visit->accepted->names.items[i]);
+    summary.deviations = names;
     return summary;
 }
 
@@ -457,6 +554,7 @@ void contract_check(const Check *check) {
 void visits_free(Visits *visits) {
     for (size_t i = 0; i < visits->list.count; i++) {
         mismatch_free(visits->list.items[i].first_fault);
+        accepted_free(visits->list.items[i].accepted);
         buffer_free(&visits->list.items[i].unmatched);
     }
     VECTOR_FREE(&visits->list);

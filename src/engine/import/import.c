@@ -39,12 +39,11 @@ static Kind kind_of_postman(Value root) {
 static Kind kind_of_document(Value root) {
     if (has(value_at(root, "log"), "entries"))
         return (Kind){"a HAR file", .source = "har"};
-    if (has(root, "swagger") || has(root, "swaggerVersion"))
-        return (Kind){has(root, "swagger") ? "a Swagger 2.0 document" : "a Swagger 1 document",
-                      .advice = "convert it to OpenAPI 3 first, for example with swagger2openapi"};
+    if (has(root, "swaggerVersion"))
+        return (Kind){"a Swagger 1 document", .advice = "convert it to Swagger 2.0 or OpenAPI 3"};
     if (has(root, "tasks"))
         return (Kind){"a vero plan", .advice = "run it with vero run"};
-    if (has(root, "openapi"))
+    if (has(root, "openapi") || has(root, "swagger"))
         return (Kind){"an OpenAPI document", .source = "openapi"};
     if (has(root, "asyncapi"))
         return (Kind){"an AsyncAPI document", .advice = "vero tests HTTP APIs only"};

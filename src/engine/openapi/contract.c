@@ -1,6 +1,7 @@
 #include "openapi/contract.h"
 
 #include "base/vector.h"
+#include "openapi/deviations.h"
 #include "openapi/openapi_document.h"
 #include "value/document.h"
 
@@ -81,49 +82,97 @@ static bool read_responses(Reading *reading, OpenApiPart map, Slice name) {
     return true;
 }
 
-static bool read_operation(Reading *reading, OpenApiPart operation, const char *method, Slice path,
-                           ServerPaths servers) {
-    if (!openapi_document_resolve(reading->document, &operation, reading->error) ||
-        !openapi_document_expect(reading->document, operation, VALUE_OBJECT, "an operation",
-                                 reading->error) ||
-        !server_paths_read(reading->document, operation, &servers, reading->error))
-        return false;
+// Whatever it answers meets the error in hand.
+static void add_broken(Reading *reading, Slice name) {
+    static const Slice any[] = {{"default", sizeof "default" - 1}};
+    DeclaredResponse *response = ARENA_NEW(reading->arena, DeclaredResponse);
+    *response = (DeclaredResponse){
+        .span = STATUS_LIMIT,
+        .is_prepared = true,
+        .fault = arena_duplicate(reading->arena, reading->error, sizeof *reading->error)};
+    *reading->error = (Error){0};
+    VECTOR_PUSH(&reading->outlines, (OperationOutline){name, any, 1});
+    VECTOR_PUSH(&reading->responses, response);
+}
+
+// Returns the name of the operation, which must be the next to be added.
+static Slice add_routes(Reading *reading, const char *method, Slice path, bool spans,
+                        ServerPaths servers) {
     for (size_t i = 0; i < servers.count; i++)
-        router_add(reading->router, method, servers.items[i], path,
+        router_add(reading->router, method, servers.items[i], path, spans,
                    (uint32_t)reading->outlines.count);
-    return read_responses(reading, openapi_part_field(operation, SLICE("responses")),
-                          arena_format(reading->arena, "%s %.*s", method, SLICE_ARG(path)));
+    return arena_format(reading->arena, "%s %.*s", method, SLICE_ARG(path));
+}
+
+// Whether the owner declares that path parameter as something with no slash in it, such as a
+// number.
+static bool rules_out_slash(const Reading *reading, OpenApiPart owner, Slice name) {
+    OpenApiPart list = openapi_part_field(owner, SLICE("parameters"));
+    for (size_t i = 0; list.value.kind == VALUE_LIST && i < list.value.len; i++) {
+        OpenApiPart parameter = openapi_part_at(list, i);
+        if (!openapi_document_resolve(reading->document, &parameter, &(Error){0}) ||
+            !slice_equal(value_text_or_empty(value_at(parameter.value, "name")), name))
+            continue;
+        OpenApiPart schema = openapi_part_field(parameter, SLICE("schema"));
+        return openapi_document_resolve(reading->document, &schema, &(Error){0}) &&
+               (slice_is_among(value_text_or_empty(value_at(schema.value, "type")),
+                               "integer number boolean") ||
+                slice_is(value_text_or_empty(value_at(schema.value, "format")), "uuid"));
+    }
+    return false;
+}
+
+static bool may_span(const Reading *reading, OpenApiPart item, OpenApiPart operation, Slice path) {
+    Slice last = path;
+    while (path.len)
+        last = slice_split(&path, '/');
+    if (!slice_starts_with(last, SLICE("{")) || slice_find(last, SLICE("}")) != last.len - 1)
+        return false;
+    Slice name = {last.data + 1, last.len - 2};
+    return !rules_out_slash(reading, operation, name) && !rules_out_slash(reading, item, name);
+}
+
+static void read_operation(Reading *reading, OpenApiPart item, OpenApiPart operation,
+                           const char *method, Slice path, ServerPaths servers) {
+    bool is_sound = openapi_document_resolve(reading->document, &operation, reading->error) &&
+                    openapi_document_expect(reading->document, operation, VALUE_OBJECT,
+                                            "an operation", reading->error) &&
+                    server_paths_read(reading->document, operation, &servers, reading->error);
+    Slice name =
+        add_routes(reading, method, path, may_span(reading, item, operation, path), servers);
+    if (!is_sound ||
+        !read_responses(reading, openapi_part_field(operation, SLICE("responses")), name))
+        add_broken(reading, name);
 }
 
 // Leaves out the methods that `overriding` has.
-static bool read_methods(Reading *reading, OpenApiPart item, Value overriding, Slice path,
+static void read_methods(Reading *reading, OpenApiPart item, Value overriding, Slice path,
                          ServerPaths servers) {
     for (size_t i = 0; i < item.value.len; i++) {
         Slice key = item.value.members[i].key;
         const char *method = openapi_method(key);
-        if (method && value_field(overriding, key, NULL).kind == VALUE_ABSENT &&
-            !read_operation(reading, openapi_part_at(item, i), method, path, servers))
-            return false;
+        if (method && value_field(overriding, key, NULL).kind == VALUE_ABSENT)
+            read_operation(reading, item, openapi_part_at(item, i), method, path, servers);
     }
-    return true;
 }
 
 // A path item alone may have more beside its `$ref`.
-static bool read_path(Reading *reading, OpenApiPart item, Slice path, ServerPaths servers) {
+static void read_path(Reading *reading, OpenApiPart item, Slice path, ServerPaths servers) {
     const OpenApiDocument *document = reading->document;
     if (!slice_starts_with(path, SLICE("/")))
-        return openapi_document_fail(document, item, reading->error,
-                                     "the path \"%.*s\" must start with /", SLICE_ARG(path));
+        path = arena_format(reading->arena, "/%.*s", SLICE_ARG(path));
     OpenApiPart target = item;
     if (!openapi_document_resolve(document, &target, reading->error) ||
         !openapi_document_expect(document, target, VALUE_OBJECT, "a path item", reading->error) ||
-        !server_paths_read(document, target, &servers, reading->error))
-        return false;
-    if (target.place == item.place)
-        return read_methods(reading, item, (Value){0}, path, servers);
-    return server_paths_read(document, item, &servers, reading->error) &&
-           read_methods(reading, target, item.value, path, servers) &&
-           read_methods(reading, item, (Value){0}, path, servers);
+        !server_paths_read(document, target, &servers, reading->error) ||
+        (target.place != item.place &&
+         !server_paths_read(document, item, &servers, reading->error))) {
+        add_broken(reading, add_routes(reading, ROUTER_ANY_METHOD, path, false, servers));
+        return;
+    }
+    if (target.place != item.place)
+        read_methods(reading, target, item.value, path, servers);
+    read_methods(reading, item, (Value){0}, path, servers);
 }
 
 static bool read_paths(Reading *reading) {
@@ -136,8 +185,8 @@ static bool read_paths(Reading *reading) {
         return false;
     for (size_t i = 0; i < paths.value.len; i++) {
         Slice path = paths.value.members[i].key;
-        if (!is_extension(path) && !read_path(reading, openapi_part_at(paths, i), path, servers))
-            return false;
+        if (!is_extension(path))
+            read_path(reading, openapi_part_at(paths, i), path, servers);
     }
     return reading->outlines.count ||
            openapi_document_fail(
@@ -165,6 +214,7 @@ struct Contract {
     OpenApiDocument document;
     Operations operations;
     ContractOutline outline;
+    Table known; // the names of deviations
     bool defers;
     pthread_rwlock_t lock; // compiling may add to what schemas in use can see
 };
@@ -172,6 +222,7 @@ struct Contract {
 static void free_contract(void *resource) {
     Contract *contract = resource;
     pthread_rwlock_destroy(&contract->lock);
+    table_free(&contract->known);
     arena_free(&contract->arena);
 }
 
@@ -182,18 +233,16 @@ static void prepare(Contract *contract, DeclaredResponse *response) {
     response->is_prepared = true;
 }
 
-static bool prepare_all(Contract *contract, Error *error) {
-    for (uint32_t i = 0; i < contract->outline.operation_count; i++) {
+// Finding the line of a fault reads the file again, so a run leaves the rest for later.
+static void prepare_all(Contract *contract, bool may_defer) {
+    for (uint32_t i = 0; !contract->defers && i < contract->outline.operation_count; i++) {
         for (uint32_t k = 0; k < contract->outline.operations[i].response_count; k++) {
             DeclaredResponse *response = &contract->operations.responses[i][k];
-            prepare(contract, response);
-            if (response->fault) {
-                *error = *response->fault;
-                return false;
-            }
+            if (!response->is_prepared)
+                prepare(contract, response);
+            contract->defers |= may_defer && response->fault;
         }
     }
-    return true;
 }
 
 static bool is_large_json(Slice path) {
@@ -209,10 +258,26 @@ Contract *contract_load(Slice path, Slice shown, bool may_defer, Arena *arena, E
     if (!openapi_document_read(path, &contract->arena, &contract->document, error) ||
         !operations_read(&contract->document, &contract->operations, error))
         return NULL;
-    contract->outline = (ContractOutline){arena_copy(arena, shown), contract->operations.outlines,
-                                          contract->operations.count};
+    contract->outline = (ContractOutline){.path = arena_copy(arena, shown),
+                                          .operations = contract->operations.outlines,
+                                          .operation_count = contract->operations.count};
     contract->defers = may_defer && is_large_json(arena_copy(arena, path));
-    return contract->defers || prepare_all(contract, error) ? contract : NULL;
+    prepare_all(contract, may_defer);
+    return contract;
+}
+
+const Error *contract_fault(const Contract *contract, uint32_t operation, uint32_t response) {
+    return contract->operations.responses[operation][response].fault;
+}
+
+bool contract_read_known(Contract *contract, KnownDeviations known, Error *error) {
+    known.location = arena_copy(&contract->arena, known.location);
+    contract->outline.known = known;
+    return deviations_read(&contract->outline.known, &contract->known, &contract->arena, error);
+}
+
+bool contract_accepts(const Contract *contract, Slice deviation) {
+    return contract->outline.known.updates || table_find(&contract->known, deviation);
 }
 
 const ContractOutline *contract_outline(const Contract *contract) {
@@ -222,6 +287,12 @@ const ContractOutline *contract_outline(const Contract *contract) {
 uint32_t contract_find_operation(const Contract *contract, Slice method, Slice path,
                                  Arena *scratch) {
     uint32_t operation = router_find(contract->operations.router, method, path, scratch);
+    return operation == ROUTER_NO_MATCH ? CONTRACT_NONE : operation;
+}
+
+uint32_t contract_find_spanning(const Contract *contract, Slice method, Slice path,
+                                Arena *scratch) {
+    uint32_t operation = router_find_spanning(contract->operations.router, method, path, scratch);
     return operation == ROUTER_NO_MATCH ? CONTRACT_NONE : operation;
 }
 

@@ -1,6 +1,7 @@
 #include "openapi/openapi_document.h"
 
 #include "base/vector.h"
+#include "openapi/swagger.h"
 #include "schema/compiled.h"
 #include "schema/reference.h"
 #include "value/value.h"
@@ -46,8 +47,7 @@ static bool refuse_kind(const OpenApiDocument *document, Error *error) {
     if (swagger.value.kind != VALUE_ABSENT)
         return openapi_document_fail(
             document, swagger, error,
-            "this is Swagger 2.0, and vero reads OpenAPI 3.0 and 3.1; convert it first, for "
-            "example with swagger2openapi");
+            "of Swagger, vero reads only 2.0; export the document as that, or as OpenAPI 3");
     if (value_has_text(version.value))
         return openapi_document_fail(
             document, version, error,
@@ -62,7 +62,11 @@ static bool open_root(Resources *resources, Resource *resource, OpenApiDocument 
                       Error *error) {
     *document = (OpenApiDocument){
         resources, {resource->root, resource, NULL}, dialect_of_openapi(resource->root)};
-    return document->version || refuse_kind(document, error);
+    if (!document->version)
+        return refuse_kind(document, error);
+    if (value_at(resource->root, "openapi").kind == VALUE_ABSENT)
+        document->root.value = swagger_convert(document);
+    return true;
 }
 
 bool openapi_document_adopt(Slice path, Value root, Arena *arena, OpenApiDocument *document,
@@ -104,6 +108,10 @@ bool openapi_document_resolve(const OpenApiDocument *document, OpenApiPart *part
         if (followed == MAX_CHAINED_REFERENCES)
             return openapi_document_fail(document, reference, error,
                                          "this \"$ref\" leads only to other references");
+        // A converted part may hold a schema from another file.
+        const Schema *schema = resource_known_schema(document->resources, part->value);
+        if (schema)
+            reference.resource = schema->resource;
         if (!follow(document, reference, part, error))
             return false;
     }

@@ -1,4 +1,5 @@
-// An OpenAPI 3.0 or 3.1 document, in JSON or YAML, with its `$ref`s across local files.
+// An OpenAPI 3.0 or 3.1 document, in JSON or YAML, with its `$ref`s across local files. One in
+// Swagger 2.0 is seen as 3.0.
 #pragma once
 
 #include "schema/resource.h"

@@ -12,8 +12,14 @@ ContractOutline outline_copy(const ContractOutline *outline, Arena *arena) {
     OperationOutline *operations = ARENA_ARRAY(arena, OperationOutline, outline->operation_count);
     for (uint32_t i = 0; i < outline->operation_count; i++)
         operations[i] = copy_operation(outline->operations[i], arena);
-    return (ContractOutline){arena_copy(arena, outline->path), operations,
-                             outline->operation_count};
+    KnownDeviations known = outline->known;
+    Slice *names = ARENA_ARRAY(arena, Slice, known.count);
+    for (uint32_t i = 0; i < known.count; i++)
+        names[i] = arena_copy(arena, known.names[i]);
+    known.names = names;
+    known.location = arena_copy(arena, known.location);
+    return (ContractOutline){arena_copy(arena, outline->path), operations, outline->operation_count,
+                             known};
 }
 
 uint64_t outline_hash(const ContractOutline *outline, uint64_t seed) {

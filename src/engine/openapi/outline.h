@@ -9,10 +9,20 @@ typedef struct {
     uint32_t response_count;
 } OperationOutline;
 
+// Those that a plan accepts: see deviations.h.
+typedef struct {
+    Slice location; // of their file, NUL-terminated; empty where there is none, and in a log
+    const Slice *names;
+    uint32_t count;
+    bool updates;     // the run accepts any other too, and writes the file
+    bool is_selected; // the run leaves out tasks, so it cannot tell that one is gone
+} KnownDeviations;
+
 typedef struct {
     Slice path; // as shown
     const OperationOutline *operations;
     uint32_t operation_count;
+    KnownDeviations known;
 } ContractOutline;
 
 typedef struct {

@@ -9,6 +9,7 @@ typedef struct Ending {
     const struct Ending *next;
     const char *method;
     uint32_t operation;
+    bool spans;
 } Ending;
 
 // A segment, after those that lead to it.
@@ -92,27 +93,30 @@ static Fork *add_path(Router *router, Fork *fork, Slice path) {
     return fork;
 }
 
-static uint32_t operation_at(const Fork *fork, Slice method) {
-    for (const Ending *ending = fork->endings; ending; ending = ending->next)
-        if (slice_is(method, ending->method))
-            return ending->operation;
-    return ROUTER_NO_MATCH;
+// An empty method stands for any.
+static const Ending *ending_at(const Fork *fork, Slice method) {
+    const Ending *ending = fork->endings;
+    while (ending && method.len && !slice_is(method, ending->method) &&
+           strcmp(ending->method, ROUTER_ANY_METHOD) != 0)
+        ending = ending->next;
+    return ending;
 }
 
-static void add_ending(Router *router, Fork *fork, const char *method, uint32_t operation) {
-    if (operation_at(fork, slice_of(method)) != ROUTER_NO_MATCH)
+static void add_ending(Router *router, Fork *fork, Ending ending) {
+    if (ending_at(fork, slice_of(ending.method)))
         return;
-    Ending *ending = ARENA_NEW(router->arena, Ending);
-    *ending = (Ending){fork->endings, method, operation};
-    fork->endings = ending;
+    ending.next = fork->endings;
+    fork->endings = arena_duplicate(router->arena, &ending, sizeof ending);
 }
 
-void router_add(Router *router, const char *method, Slice prefix, Slice path, uint32_t operation) {
+void router_add(Router *router, const char *method, Slice prefix, Slice path, bool spans,
+                uint32_t operation) {
+    const Ending ending = {NULL, method, operation, spans};
     Fork *base = add_path(router, &router->root, prefix);
-    add_ending(router, add_path(router, base, path), method, operation);
+    add_ending(router, add_path(router, base, path), ending);
     // A server's own URL is its path "/".
     if (slice_is(path, "/"))
-        add_ending(router, base, method, operation);
+        add_ending(router, base, ending);
 }
 
 // Each name stands for at least one byte.
@@ -140,11 +144,14 @@ typedef struct {
     const Router *router;
     Slice method;
     Arena *scratch;
+    bool spans;
 } Search;
 
 static uint32_t search_from(const Search *search, const Fork *fork, Slice rest, size_t depth) {
-    if (!rest.data || depth == MAX_SEGMENTS)
-        return rest.data ? ROUTER_NO_MATCH : operation_at(fork, search->method);
+    if (!rest.data || depth == MAX_SEGMENTS) {
+        const Ending *ending = rest.data ? NULL : ending_at(fork, search->method);
+        return ending ? ending->operation : ROUTER_NO_MATCH;
+    }
     Slice segment = uri_decode(slice_split(&rest, '/'), search->scratch);
     const TableSlot *literal =
         fork->has_literals
@@ -152,13 +159,25 @@ static uint32_t search_from(const Search *search, const Fork *fork, Slice rest, 
             : NULL;
     uint32_t found =
         literal ? search_from(search, literal->pointer, rest, depth + 1) : ROUTER_NO_MATCH;
-    for (const Fork *next = fork->templates; next && found == ROUTER_NO_MATCH; next = next->next)
-        if (fits(next->pattern, segment))
-            found = search_from(search, next, rest, depth + 1);
+    for (const Fork *next = fork->templates; next && found == ROUTER_NO_MATCH; next = next->next) {
+        if (!fits(next->pattern, segment))
+            continue;
+        found = search_from(search, next, rest, depth + 1);
+        const Ending *ending = search->spans && rest.len ? ending_at(next, search->method) : NULL;
+        if (found == ROUTER_NO_MATCH && ending && ending->spans)
+            found = ending->operation;
+    }
     return found;
 }
 
 uint32_t router_find(const Router *router, Slice method, Slice path, Arena *scratch) {
-    return search_from(&(Search){router, method, scratch}, &router->root,
+    return search_from(&(Search){router, method, scratch, false}, &router->root,
                        path.len ? slice_skip(path, 1) : SLICE(""), 0);
+}
+
+uint32_t router_find_spanning(const Router *router, Slice method, Slice path, Arena *scratch) {
+    if (!path.len || router_find(router, SLICE(""), path, scratch) != ROUTER_NO_MATCH)
+        return ROUTER_NO_MATCH;
+    return search_from(&(Search){router, method, scratch, true}, &router->root, slice_skip(path, 1),
+                       0);
 }

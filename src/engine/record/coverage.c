@@ -1,12 +1,17 @@
 #include "record/coverage.h"
 
 #include "base/table.h"
+#include "openapi/deviations.h"
 
 void coverage_note(Record *record, const TaskRun *run, ContractVisits visits) {
     for (size_t i = 0; i < visits.count; i++) {
         ContractVisit visit = visits.items[i];
         visit.name = arena_copy(&record->visit_names, visit.name);
         visit.response = arena_copy(&record->visit_names, visit.response);
+        Slice *names = ARENA_ARRAY(&record->visit_names, Slice, visit.deviation_count);
+        for (uint32_t k = 0; k < visit.deviation_count; k++)
+            names[k] = arena_copy(&record->visit_names, visit.deviations[k]);
+        visit.deviations = names;
         VECTOR_PUSH(&record->visits, (RunVisit){run->id, run->number, visit});
     }
 }
@@ -142,4 +147,61 @@ void coverage_free(Coverage *coverage) {
     VECTOR_FREE(&coverage->operations);
     VECTOR_FREE(&coverage->unmatched);
     arena_free(&coverage->arena);
+}
+
+// Any task that was left out or stopped early might have met a deviation.
+static bool can_tell_gone(const Record *record, const KnownDeviations *known) {
+    return !known->is_selected && record->graph->shard.count <= 1 && !record->is_unfinished &&
+           record->totals.tasks[STATE_PASSED] == record->totals.all;
+}
+
+static void meet(Drift *drift, Table *met, const Table *listed, Slice name, bool has_passed) {
+    bool is_listed = table_find(listed, name);
+    if (table_find(met, name) || !(is_listed || has_passed))
+        return;
+    table_add(met, name);
+    drift->met++;
+    if (!is_listed)
+        VECTOR_PUSH(&drift->added, name);
+}
+
+Drift coverage_drift(const Record *record, uint32_t contract) {
+    const KnownDeviations *known = &record->graph->contracts.items[contract].known;
+    Drift drift = {0};
+    Table listed = {0}, met = {0}, reached = {0};
+    for (uint32_t i = 0; i < known->count; i++)
+        table_find_or_add(&listed, known->names[i]);
+    const TaskRun **runs = MEMORY_ARRAY(const TaskRun *, record->id_count);
+    for (uint32_t task = 0; task < record->graph->task_count; task++)
+        runs[record->runs[task].id] = &record->runs[task];
+    for (size_t i = 0; i < record->visits.count; i++) {
+        const RunVisit *it = &record->visits.items[i];
+        const TaskRun *run = runs[it->id];
+        if (!run || run->number != it->number || it->visit.contract != contract)
+            continue;
+        if (known->count && it->visit.is_matched)
+            table_find_or_add(&reached, it->visit.name);
+        for (uint32_t k = 0; k < it->visit.deviation_count; k++)
+            meet(&drift, &met, &listed, it->visit.deviations[k], run->now.state == STATE_PASSED);
+    }
+    const bool can_tell = can_tell_gone(record, known);
+    for (uint32_t i = 0; i < known->count; i++) {
+        Slice name = known->names[i], response = deviation_response(name);
+        Slice operation = slice_take(response, response.len - strlen(" 200"));
+        if (can_tell && !table_find(&met, name) && table_find(&reached, operation))
+            VECTOR_PUSH(&drift.gone, name);
+        else
+            VECTOR_PUSH(&drift.kept, name);
+    }
+    free(runs);
+    table_free(&listed);
+    table_free(&met);
+    table_free(&reached);
+    return drift;
+}
+
+void drift_free(Drift *drift) {
+    VECTOR_FREE(&drift->kept);
+    VECTOR_FREE(&drift->gone);
+    VECTOR_FREE(&drift->added);
 }

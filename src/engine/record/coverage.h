@@ -35,3 +35,14 @@ bool coverage_is_void(const Record *record);
 // `scrubber` may be NULL. The result borrows from the record's graph.
 Coverage coverage_measure(const Record *record, Scrubber *scrubber);
 void coverage_free(Coverage *coverage);
+
+// How a run bears on a contract's known deviations. The names borrow from the record.
+typedef struct {
+    size_t met;
+    // Of those listed. One is gone if every task passed, and its operation was called without it.
+    VECTOR(Slice) kept, gone;
+    VECTOR(Slice) added; // by tasks that passed, in a run that updates the list
+} Drift;
+
+Drift coverage_drift(const Record *record, uint32_t contract);
+void drift_free(Drift *drift);

@@ -14,6 +14,8 @@ typedef struct {
     bool is_matched;
     Slice name;     // the operation's; else a method and a URL, or empty for those only counted
     Slice response; // the declared one that the status fell under, or empty
+    const Slice *deviations; // the names of those that were accepted
+    uint32_t deviation_count;
 } ContractVisit;
 
 typedef struct {

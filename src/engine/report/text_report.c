@@ -253,6 +253,24 @@ static void print_untested(Printer *printer, const CoveredOperation *operation, 
     printer_words(printer, operation->requests ? "\n" : " (never called)\n");
 }
 
+static void print_drift(Printer *printer, const Record *record, uint32_t contract) {
+    const ContractOutline *outline = &record->graph->contracts.items[contract];
+    Drift drift = coverage_drift(record, contract);
+    if (drift.met) {
+        printer_words(printer, "known     ");
+        printer_count(printer, drift.met, "deviation", "deviations");
+        printer_words(printer, " from ");
+        text_write_visible(printer->out, outline->path);
+        printer_words(printer, "\n");
+    }
+    for (size_t i = 0; i < drift.gone.count; i++) {
+        printer_words(printer, "gone      ");
+        text_write_visible(printer->out, drift.gone.items[i]);
+        printer_words(printer, "\n");
+    }
+    drift_free(&drift);
+}
+
 // With `lists`, also each request that matched nothing and each response that went untested.
 static void print_coverage(Printer *printer, const Record *record, bool lists) {
     if (record->graph->contracts.count == 0)
@@ -260,6 +278,8 @@ static void print_coverage(Printer *printer, const Record *record, bool lists) {
     Coverage coverage = coverage_measure(record, printer->scrubber);
     bool is_void = coverage_is_void(record);
     print_counts(printer, &coverage);
+    for (uint32_t i = 0; i < record->graph->contracts.count; i++)
+        print_drift(printer, record, i);
     if (lists || is_void)
         print_unmatched(printer, &coverage, lists ? SIZE_MAX : UNMATCHED_EXAMPLES);
     for (size_t i = 0; lists && i < coverage.operations.count; i++)

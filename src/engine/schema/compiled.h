@@ -112,11 +112,14 @@ typedef struct {
     const Schema *additional, *names, *unevaluated;
 } ObjectRules;
 
+typedef struct Discriminator Discriminator;
+
 // Keywords that apply other schemas to the same value.
 typedef struct {
     const Schema *reference, *negated, *condition, *then, *otherwise;
     DynamicReference dynamic;
     SchemaList all, any, one;
+    const Discriminator *discriminator;
 } Combination;
 
 struct Schema {
@@ -126,6 +129,8 @@ struct Schema {
     bool combines;     // whether `combination` holds anything
     bool tracks;       // whether it needs a dynamic scope, or to know what was evaluated
     bool write_only;
+    bool is_nullable; // null need not match its `combination`
+    bool is_heir;     // it is a branch of a discriminator, and inherits from that one's schema
     bool is_prepared; // and so never changes again
     const Format *format;
     const ValueSet *constant, *choices;
@@ -135,7 +140,9 @@ struct Schema {
     ObjectRules object;
     Combination combination;
 
-    const char *refusal; // of the schema `false`: the keyword that holds it
+    const char *refusal;  // of the schema `false`: the keyword that holds it
+    const Error *fault;   // in it or in what it leads to, once that is known
+    Schema *reached_from; // while it is compiled
     Value source;
     Resource *resource;
     size_t reach; // no fewer than the schemas that it can lead to; 0 until it is queued to compile

@@ -1,6 +1,7 @@
 #include "schema/compiler.h"
 
 #include "schema/keyword.h"
+#include "schema/reference.h"
 
 // Mistakes that JSON Schema lets pass, because it ignores each key that it does not know.
 
@@ -27,7 +28,8 @@ static bool check_for_typo(Compiler *compiler, const Member *member) {
 
 // `id` is a keyword of draft-04, and a key of most sample bodies.
 static bool is_rule(Slice key) {
-    return keyword_find(key, (Dialect)DIALECTS_ALL) && !slice_is_among(key, "id definitions") &&
+    return keyword_find(key, (Dialect)DIALECTS_ALL) && !only_annotates(key) &&
+           !slice_is_among(key, "id definitions") &&
            (key.data[0] != '$' || slice_is_among(key, "$ref $dynamicRef"));
 }
 
@@ -114,6 +116,8 @@ const Schema *compiler_enqueue(Compiler *compiler, Schema *schema) {
         .list = {.size = any, .matches = {1, SIZE_MAX}},
         .object = {.size = any},
         .refusal = refuses ? compiler->keyword : NULL,
+        .fault = schema->fault,
+        .reached_from = compiler->schema,
         .source = schema->source,
         .resource = schema->resource,
         .reach = 1,
@@ -141,8 +145,39 @@ static bool refuse_dialect(Compiler *compiler) {
     return compiler_fail(compiler, NULL, "the \"$schema\" of this file is not supported");
 }
 
+// A document that is split over files may have a lone `$ref` for the value of any keyword, such as
+// `properties` or `enum`. Where a schema or any value may stand, it is that.
+static bool stands_for_value(const Keyword *keyword, Value value, Dialect dialect) {
+    return dialect & DIALECTS_OPENAPI && value.kind == VALUE_OBJECT && value.len == 1 &&
+           value_at(value, "$ref").kind == VALUE_STRING && keyword->holds != HOLDS_SCHEMA &&
+           keyword->holds != HOLDS_SCHEMA_OR_LIST && strcmp(keyword->name, "const") != 0;
+}
+
+static bool read_keyword(Compiler *compiler, const Keyword *keyword, const Value *value) {
+    Schema *schema = compiler->schema;
+    Resource *resource = schema->resource;
+    const Value *written = value;
+    compiler->keyword = keyword->name;
+    for (unsigned i = 0; i < MAX_VISITS && stands_for_value(keyword, *value, resource->dialect);
+         i++) {
+        Value target = reference_follow_value(compiler->resources, &resource,
+                                              value_text(value->members->value), compiler->error);
+        if (target.kind == VALUE_ABSENT)
+            return !compiler->error->line &&
+                   compiler_fail(compiler, written, "broken \"$ref\": %.*s",
+                                 SLICE_ARG(compiler->error->message));
+        resource_declare_held(compiler->resources, resource, keyword->name, target);
+        value = arena_duplicate(compiler->arena, &target, sizeof target);
+    }
+    return keyword->read(compiler, value, (char *)schema + keyword->field);
+}
+
 static bool compile(Compiler *compiler, Schema *schema) {
     compiler->schema = schema;
+    if (schema->fault) {
+        *compiler->error = *schema->fault;
+        return false;
+    }
     const Resource *resource = schema->resource;
     if (!resource->dialect)
         return refuse_dialect(compiler);
@@ -152,10 +187,9 @@ static bool compile(Compiler *compiler, Schema *schema) {
         const Keyword *keyword = keyword_find(member->key, resource->dialect);
         if (!keyword && !check_for_typo(compiler, member))
             return false;
-        if (!keyword || (only_refers && !slice_is(member->key, "$ref")))
+        if (!keyword || (only_refers && !slice_is_among(member->key, "$ref nullable x-nullable")))
             continue;
-        compiler->keyword = keyword->name;
-        if (!keyword->read(compiler, &member->value, (char *)schema + keyword->field))
+        if (!read_keyword(compiler, keyword, &member->value))
             return false;
         schema->unchecked &= (TypeSet)~keyword->checks;
         if (keyword->checks != TYPE_SET_ALL)
@@ -195,9 +229,9 @@ static void prepare_properties(ObjectRules *rules) {
 static void prepare(Schema *schema, size_t reach) {
     const Combination *it = &schema->combination;
     schema->combines = it->reference || it->dynamic.target || it->negated || it->condition ||
-                       it->all.count || it->any.count || it->one.count;
-    schema->tracks =
-        schema->list.unevaluated || schema->object.unevaluated || schema->resource->dynamic_anchors;
+                       it->all.count || it->any.count || it->one.count || it->discriminator;
+    schema->tracks = schema->list.unevaluated || schema->object.unevaluated ||
+                     schema->resource->dynamic_anchors || it->discriminator || schema->is_heir;
     schema->unchecked &= schema->types;
     schema->reach = reach;
     schema->is_prepared = true;
@@ -211,6 +245,10 @@ bool compiler_run(Resources *resources, Schema *root, Error *error) {
     bool compiled = true;
     for (size_t i = 0; compiled && i < compiler.queue.count; i++)
         compiled = compile(&compiler, compiler.queue.items[i]);
+    // Many responses may lead to one fault, and each would search for it anew.
+    const Error *fault = compiled ? NULL : arena_duplicate(resources->arena, error, sizeof *error);
+    for (Schema *it = compiler.schema; fault && it; it = it->reached_from)
+        it->fault = fault;
     for (size_t i = 0; compiled && resources->has_write_only && i < compiler.queue.count; i++)
         write_only_apply(compiler.queue.items[i], resources->arena);
     for (size_t i = 0; i < compiler.queue.count; i++) {

@@ -1,5 +1,6 @@
 #include "schema/keyword.h"
 
+#include "schema/discriminator.h"
 #include "schema/keyword_value.h"
 
 bool keyword_check_dialect(Compiler *compiler, const Value *uri) {
@@ -21,7 +22,7 @@ static bool read_dialect(Compiler *compiler, const Value *value, void *field) {
 // OpenAPI 3.0 has no meaning of its own for draft-07's keywords, so one that is written is checked.
 enum {
     SINCE_07 = DIALECTS_ALL & ~DIALECT_DRAFT_04,
-    FLAGGED_BOUNDS = DIALECT_DRAFT_04 | DIALECT_OPENAPI_3_0,
+    FLAGGED_BOUNDS = DIALECT_DRAFT_04 | DIALECTS_OPENAPI,
     PLAIN_BOUNDS = DIALECTS_ALL & ~FLAGGED_BOUNDS,
 };
 
@@ -57,7 +58,10 @@ static const Keyword keywords[] = {
     {"type", DIALECTS_ALL & ~DIALECT_OPENAPI_3_0, 0, HOLDS_NOTHING, keyword_value_types,
      FIELD(types)},
     {"type", DIALECT_OPENAPI_3_0, 0, HOLDS_NOTHING, keyword_old_types, FIELD(types)},
-    {"nullable", DIALECT_OPENAPI_3_0, 0, HOLDS_NOTHING, keyword_old_nullable, 0},
+    {"nullable", DIALECT_OPENAPI_3_0, 0, HOLDS_NOTHING, keyword_old_nullable, FIELD(is_nullable)},
+    {"x-nullable", DIALECT_OPENAPI_3_0, 0, HOLDS_NOTHING, keyword_old_nullable, FIELD(is_nullable)},
+    {"discriminator", DIALECTS_OPENAPI, TYPE_SET_ALL, HOLDS_NOTHING, discriminator_read,
+     FIELD(combination.discriminator)},
     {"writeOnly", DIALECTS_OPENAPI, 0, HOLDS_NOTHING, keyword_value_flag, FIELD(write_only)},
     {"const", SINCE_07, TYPE_SET_ALL, HOLDS_NOTHING, keyword_value_constant, FIELD(constant)},
     {"enum", DIALECTS_ALL, TYPE_SET_ALL, HOLDS_NOTHING, keyword_value_choices, FIELD(choices)},

@@ -314,15 +314,19 @@ bool keyword_old_exclusive(Compiler *compiler, const Value *value, void *field) 
 }
 
 bool keyword_old_types(Compiler *compiler, const Value *value, void *field) {
+    // Swagger's name for a body of any kind.
+    if (slice_is(value_text_or_empty(*value), "file"))
+        return true;
     if (!keyword_value_types(compiler, value, field))
         return false;
-    if (is_set(compiler, SLICE("nullable")))
+    if (is_set(compiler, SLICE("nullable")) || is_set(compiler, SLICE("x-nullable")))
         *(TypeSet *)field |= type_set_of(value_of_kind(VALUE_NIL));
     return true;
 }
 
 bool keyword_old_nullable(Compiler *compiler, const Value *value, void *field) {
-    (void)field;
-    bool unused = false;
-    return keyword_value_flag(compiler, value, &unused);
+    bool is_nullable = false;
+    bool is_read = keyword_value_flag(compiler, value, &is_nullable);
+    *(bool *)field |= is_nullable;
+    return is_read;
 }

@@ -36,6 +36,8 @@ static Slice text_at(Value root, Slice key) {
 }
 
 Dialect dialect_of_openapi(Value root) {
+    if (slice_is_among(text_at(root, SLICE("swagger")), "2.0 2"))
+        return DIALECT_OPENAPI_3_0;
     Slice version = text_at(root, SLICE("openapi"));
     if (!slice_is(slice_split(&version, '.'), "3") || !version.data)
         return DIALECT_UNSUPPORTED;
@@ -50,8 +52,6 @@ static Dialect dialect_of_file(Value root, Dialect inherited) {
     Dialect openapi = dialect_of_openapi(root);
     if (openapi)
         return dialect_named(text_at(root, SLICE("jsonSchemaDialect")), openapi);
-    if (slice_is(text_at(root, SLICE("swagger")), "2.0"))
-        return DIALECT_DRAFT_04;
     return dialect_named(text_at(root, SLICE("$schema")), inherited);
 }
 
@@ -191,6 +191,13 @@ static void declare_held(Resources *resources, Resource *resource, Holding holds
             declare(resources, resource, held.members[i].value);
 }
 
+void resource_declare_held(Resources *resources, Resource *resource, const char *keyword,
+                           Value held) {
+    const Keyword *found = keyword_find(slice_of(keyword), resource->dialect);
+    if (found)
+        declare_held(resources, resource, found->holds, held);
+}
+
 Schema *resource_schema(Resources *resources, Resource *parent, Value source) {
     Schema *schema = resource_known_schema(resources, source);
     if (schema || (source.kind != VALUE_OBJECT && source.kind != VALUE_BOOLEAN))
@@ -261,7 +268,8 @@ Resource *resource_read(Resources *resources, Slice path, Dialect inherited, Err
         if (known->dialect == dialect_of_file(known->root, inherited))
             return known;
     Value root;
-    return document_read(path, resources->arena, &root, error)
+    return (inherited & DIALECTS_OPENAPI ? document_read_api_part
+                                         : document_read)(path, resources->arena, &root, error)
                ? resource_adopt(resources, path, root, inherited)
                : NULL;
 }
@@ -309,8 +317,14 @@ const Schema *resource_dynamic_anchor(const Resource *resource, Slice name) {
     return NULL;
 }
 
+// A copy of a value, as in a converted document, still points to what the original does.
+static bool is_same_part(const Value *at, const Value *part) {
+    return at == part || (part && part->len && at->kind == part->kind && at->len == part->len &&
+                          at->text == part->text);
+}
+
 static bool write_pointer_to(Buffer *out, const Value *part, const Value *at, const Path *path) {
-    if (at == part) {
+    if (is_same_part(at, part)) {
         path_write_pointer(out, path);
         return true;
     }

@@ -27,7 +27,8 @@ enum {
 
 // The one that a `$schema` names: `inherited` for an empty one.
 Dialect dialect_named(Slice uri, Dialect inherited);
-// By the version alone. Unsupported unless the root is that of an OpenAPI 3.0 or 3.1 document.
+// By the version alone. Unsupported unless the root is that of an OpenAPI 3.0 or 3.1 document, or
+// of a Swagger 2.0 one, whose schemas are read as 3.0's.
 Dialect dialect_of_openapi(Value root);
 // "2020-12, draft-07, …"
 void dialect_write_names(Buffer *out);
@@ -74,6 +75,9 @@ bool resource_hides_siblings(Dialect dialect, Value source);
 // The one schema for an object that stands in `parent`, or a new one for a boolean. NULL for any
 // other value.
 Schema *resource_schema(Resources *resources, Resource *parent, Value source);
+// Makes schemas of those in a keyword's value, which stands in `resource`.
+void resource_declare_held(Resources *resources, Resource *resource, const char *keyword,
+                           Value held);
 // NULL for a value that has not been made a schema.
 Schema *resource_known_schema(const Resources *resources, Value source);
 // Of an OpenAPI document, before an `$id` or an anchor is looked up in it.

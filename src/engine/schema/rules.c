@@ -259,8 +259,7 @@ static bool check_members(Walk *walk, const ObjectRules *rules, const Subject *s
 static bool check_required(Walk *walk, Value keys, const Subject *subject) {
     for (size_t i = 0; i < keys.len; i++)
         if (!has_key(subject->value, value_text(keys.items[i])) &&
-            !walk_reject(walk, subject, "required", "lacks the key %s",
-                         walk_quote(walk, keys.items[i])))
+            !walk_reject_lack(walk, subject, "required", value_text(keys.items[i])))
             return false;
     return true;
 }

@@ -88,7 +88,7 @@ bool schema_describes(const Schema *schema, ValueKind kind) {
 // A second walk explains a verdict that the first has reached, so asking why cannot change it.
 static void explain(const Schema *schema, Value instance, Arena *arena, Violations *violations) {
     Violation limit;
-    walk_run(schema, instance, arena, violations, &limit);
+    walk_run(schema, instance, arena, violations, NULL, &limit);
     if (violations->total)
         return;
     limit.message =
@@ -100,13 +100,28 @@ static void explain(const Schema *schema, Value instance, Arena *arena, Violatio
 SchemaResult schema_validate(const Schema *schema, Value instance, Arena *arena,
                              Violations *violations) {
     Violation limit;
-    SchemaResult result = walk_run(schema, instance, arena, NULL, &limit);
+    SchemaResult result = walk_run(schema, instance, arena, NULL, NULL, &limit);
     if (!violations)
         return result;
     violations->count = violations->total = 0;
     if (result == SCHEMA_INVALID) {
         explain(schema, instance, arena, violations);
     } else if (result == SCHEMA_GAVE_UP) {
+        violations->items[0] = limit;
+        violations->count = violations->total = 1;
+    }
+    return result;
+}
+
+SchemaResult schema_validate_except(const Schema *schema, Value instance, Excuse *excuse,
+                                    Arena *arena, Violations *violations) {
+    SchemaResult result = schema_validate(schema, instance, arena, violations);
+    if (result != SCHEMA_INVALID || !excuse)
+        return result;
+    Violation limit;
+    violations->count = violations->total = 0;
+    result = walk_run(schema, instance, arena, violations, excuse, &limit);
+    if (result == SCHEMA_GAVE_UP) {
         violations->items[0] = limit;
         violations->count = violations->total = 1;
     }

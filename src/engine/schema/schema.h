@@ -43,3 +43,13 @@ typedef struct {
 // With `violations` NULL it stops at the first. On SCHEMA_GAVE_UP, the first violation says why.
 SchemaResult schema_validate(const Schema *schema, Value instance, Arena *arena,
                              Violations *violations);
+
+// The first member of whatever knows which violations do not count. The path of a key that is
+// lacking ends in that key.
+typedef struct Excuse {
+    bool (*covers)(struct Excuse *excuse, const Path *path, const char *keyword);
+} Excuse;
+
+// The same, but for the violations that the excuse, if any, covers. It is asked about each.
+SchemaResult schema_validate_except(const Schema *schema, Value instance, Excuse *excuse,
+                                    Arena *arena, Violations *violations);

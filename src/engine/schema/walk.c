@@ -1,6 +1,7 @@
 #include "schema/walk.h"
 
 #include "base/text.h"
+#include "schema/discriminator.h"
 #include "schema/rules.h"
 #include "value/json.h"
 
@@ -130,13 +131,69 @@ static bool check_condition(Walk *walk, const Combination *combination, const Su
     return !branch || walk_check(walk, branch, subject);
 }
 
-static bool combination_check(Walk *walk, const Combination *combination, const Subject *subject) {
+static bool check_alternatives(Walk *walk, const Combination *combination, const Subject *subject) {
+    return (!combination->any.count || check_any(walk, combination->any, subject)) &&
+           (!combination->one.count || check_one(walk, combination->one, subject));
+}
+
+static bool has_chosen(const Walk *walk, const Discriminator *discriminator, Value object) {
+    for (const HeirScope *it = walk->heirs; it && it->object == object.members; it = it->outer)
+        for (size_t i = 0; i < discriminator->count; i++)
+            if (discriminator->branches[i].schema == it->heir &&
+                discriminator->branches[i].inherits)
+                return true;
+    return false;
+}
+
+static bool reject_tag(Walk *walk, const Discriminator *discriminator, const Subject *subject) {
+    Value tag = value_field(subject->value, discriminator->property, NULL);
+    if (tag.kind == VALUE_ABSENT)
+        return walk_reject_lack(walk, subject, "discriminator", discriminator->property);
+    Value *names = ARENA_ARRAY(walk->arena, Value, discriminator->count);
+    for (size_t i = 0; i < discriminator->count; i++)
+        names[i] = value_string(discriminator->branches[i].name);
+    Path step = {.parent = subject->path, .key = discriminator->property};
+    return walk_reject(walk, &(Subject){.value = tag, .path = &step}, "discriminator",
+                       "must be one of %s",
+                       walk_quote(walk, value_list(names, discriminator->count)));
+}
+
+static __attribute__((noinline)) bool check_branch(Walk *walk, const Schema *schema,
+                                                   const Subject *subject) {
+    const Combination *combination = &schema->combination;
+    const Discriminator *discriminator = combination->discriminator;
+    if (has_chosen(walk, discriminator, subject->value))
+        return true;
+    const Branch *branch = discriminator_choose(discriminator, subject->value);
+    if (branch)
+        return (branch->schema == schema || walk_check(walk, branch->schema, subject)) &&
+               (!combination->one.count || !combination->any.count ||
+                check_any(walk, combination->any, subject));
+    return discriminator->names_all && !discriminator_is_listed(discriminator, subject->value)
+               ? reject_tag(walk, discriminator, subject)
+               : check_alternatives(walk, combination, subject);
+}
+
+// The branch to check in place of the schema, since it includes that. Else NULL.
+static const Schema *chosen_heir(const Walk *walk, const Schema *schema, Value value) {
+    const Discriminator *discriminator = schema->combination.discriminator;
+    if (!discriminator || value.kind != VALUE_OBJECT || has_chosen(walk, discriminator, value))
+        return NULL;
+    const Branch *branch = discriminator_choose(discriminator, value);
+    return branch && branch->inherits ? branch->schema : NULL;
+}
+
+static bool combination_check(Walk *walk, const Schema *schema, const Subject *subject) {
+    const Combination *combination = &schema->combination;
+    if (schema->is_nullable && subject->value.kind == VALUE_NIL)
+        return true;
     return (!combination->reference || walk_check(walk, combination->reference, subject)) &&
            (!combination->dynamic.target ||
             walk_check(walk, dynamic_target(walk, &combination->dynamic), subject)) &&
            check_all(walk, combination->all, subject) &&
-           (!combination->any.count || check_any(walk, combination->any, subject)) &&
-           (!combination->one.count || check_one(walk, combination->one, subject)) &&
+           (combination->discriminator && subject->value.kind == VALUE_OBJECT
+                ? check_branch(walk, schema, subject)
+                : check_alternatives(walk, combination, subject)) &&
            (!combination->negated || check_negation(walk, combination->negated, subject)) &&
            (!combination->condition || check_condition(walk, combination, subject));
 }
@@ -198,9 +255,25 @@ static __attribute__((noinline)) bool may_go_on(Walk *walk) {
                    SLICE("gave up: the schema's references check the same values too many times"));
 }
 
+static bool is_excused(const Walk *walk, const Path *path, const char *keyword) {
+    Excuse *excuse = walk->goal == WALK_ALL_VIOLATIONS ? walk->excuse : NULL;
+    const Path lacking = {.parent = path, .key = walk->lacking};
+    return excuse && excuse->covers(excuse, lacking.key.data ? &lacking : path, keyword);
+}
+
+bool walk_reject_lack(Walk *walk, const Subject *object, const char *keyword, Slice key) {
+    walk->lacking = key;
+    bool go_on =
+        walk_reject(walk, object, keyword, "lacks the key %s", walk_quote(walk, value_string(key)));
+    walk->lacking = (Slice){0};
+    return go_on;
+}
+
 bool walk_reject(Walk *walk, const Subject *subject, const char *keyword, const char *format, ...) {
     if (walk->goal < WALK_FIRST_VIOLATION || gave_up(walk))
         return false;
+    if (is_excused(walk, subject->path, keyword))
+        return true;
     if (walk_wants_words(walk)) {
         Value value = subject->value;
         va_list arguments;
@@ -294,7 +367,7 @@ static inline bool check_keywords(Walk *walk, const Schema *schema, const Subjec
     return (!schema->constant || check_choices(walk, schema->constant, "const", subject)) &&
            (!schema->choices || check_choices(walk, schema->choices, "enum", subject)) &&
            check_own_rules(walk, schema, subject) &&
-           (!schema->combines || combination_check(walk, &schema->combination, subject));
+           (!schema->combines || combination_check(walk, schema, subject));
 }
 
 // The subject with nothing evaluated yet. The caller rewinds the scratch arena.
@@ -324,14 +397,20 @@ static bool is_in_scope(const DynamicScope *scope, const Resource *resource) {
 
 static __attribute__((noinline)) bool check_tracked(Walk *walk, const Schema *schema,
                                                     const Subject *subject) {
+    const HeirScope own = {walk->heirs, schema, subject->value.members};
+    if (schema->is_heir && subject->value.kind == VALUE_OBJECT)
+        walk->heirs = &own;
+    const Schema *heir = chosen_heir(walk, schema, subject->value);
     DynamicScope scope = {walk->scope, schema->resource};
     if (schema->resource->dynamic_anchors && !is_in_scope(scope.outer, scope.resource))
         walk->scope = &scope;
     bool asks = (subject->value.kind == VALUE_LIST && schema->list.unevaluated) ||
                 (subject->value.kind == VALUE_OBJECT && schema->object.unevaluated);
-    bool go_on = asks ? check_with_unevaluated(walk, schema, subject)
-                      : check_keywords(walk, schema, subject);
+    bool go_on = heir   ? walk_check(walk, heir, subject)
+                 : asks ? check_with_unevaluated(walk, schema, subject)
+                        : check_keywords(walk, schema, subject);
     walk->scope = scope.outer;
+    walk->heirs = own.outer;
     return go_on;
 }
 
@@ -400,12 +479,13 @@ Slice walk_first_reason(Walk *walk, const Schema *schema, Value value, const Pat
 }
 
 SchemaResult walk_run(const Schema *schema, Value instance, Arena *arena, Violations *violations,
-                      Violation *limit) {
+                      Excuse *excuse, Violation *limit) {
     uint64_t storage[256];
     *limit = (Violation){0};
     Walk walk = {
         .goal = violations ? WALK_ALL_VIOLATIONS : WALK_VERDICT,
         .violations = violations,
+        .excuse = excuse,
         .arena = arena,
         .scratch = arena_over(storage, sizeof storage),
         .root = schema,

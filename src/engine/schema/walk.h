@@ -11,6 +11,13 @@ typedef struct DynamicScope {
     const Resource *resource;
 } DynamicScope;
 
+// An heir that is being held against an object. Its parent's discriminator has no more to choose.
+typedef struct HeirScope {
+    const struct HeirScope *outer;
+    const Schema *heir;
+    const Member *object;
+} HeirScope;
+
 typedef enum {
     WALK_VERDICT,
     WALK_TRIAL, // a verdict where failing is common, so quick ways to fail come first
@@ -21,9 +28,12 @@ typedef enum {
 typedef struct {
     WalkGoal goal;
     Violations *violations;
+    Excuse *excuse; // or NULL
     Arena *arena;
     Arena scratch;
     const DynamicScope *scope;
+    const HeirScope *heirs;
+    Slice lacking; // the key that the violation being recorded is about, if the object lacks it
 
     const Schema *root;
     Value instance;
@@ -42,7 +52,7 @@ typedef struct {
 
 // With `violations` NULL it wants only the verdict. `limit` says why it gave up, if it did.
 SchemaResult walk_run(const Schema *schema, Value instance, Arena *arena, Violations *violations,
-                      Violation *limit);
+                      Excuse *excuse, Violation *limit);
 
 bool walk_check(Walk *walk, const Schema *schema, const Subject *subject);
 // Whether the subject matches. It reports nothing, and only a match counts as having evaluated.
@@ -69,6 +79,8 @@ static inline bool walk_wants_words(const Walk *walk) {
 // Records a violation.
 __attribute__((format(printf, 4, 5))) bool
 walk_reject(Walk *walk, const Subject *subject, const char *keyword, const char *format, ...);
+
+bool walk_reject_lack(Walk *walk, const Subject *object, const char *keyword, Slice key);
 
 // The keywords that bound a size, and what it counts.
 typedef struct {

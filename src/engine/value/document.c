@@ -44,7 +44,17 @@ static bool read_json(Slice bytes, Arena *arena, Value *value, Error *error) {
     return json_parse(bytes, arena, value, error);
 }
 
-bool document_parse_yaml(Slice bytes, Arena *arena, Value *value, Error *error) {
+// Makes a string of each number that JSON lacks, such as 02894 or .inf.
+static void quote_odd_numbers(YamlNode *node, Arena *arena) {
+    for (size_t i = 0; node->kind != NODE_SCALAR && i < node->len; i++)
+        quote_odd_numbers(
+            (YamlNode *)(node->kind == NODE_MAP ? &node->pairs[i].value : &node->items[i]), arena);
+    if (yaml_node_type(node) == VALUE_NUMBER &&
+        !yaml_node_value(node, arena, &(Value){0}, &(Error){0}))
+        node->flags |= NODE_QUOTED;
+}
+
+static bool parse_yaml(Slice bytes, bool is_api, Arena *arena, Value *value, Error *error) {
     Arena tree = {0};
     YamlDocument document;
     bool read = yaml_node_parse(bytes, &tree, &document, error);
@@ -52,6 +62,9 @@ bool document_parse_yaml(Slice bytes, Arena *arena, Value *value, Error *error) 
         *error = document.faults.items[0];
         read = false;
     }
+    if (read && (is_api || yaml_node_find(&document.root, SLICE("openapi")) ||
+                 yaml_node_find(&document.root, SLICE("swagger"))))
+        quote_odd_numbers(&document.root, &tree);
     if (read)
         read = yaml_node_value(&document.root, arena, value, error);
     else
@@ -61,19 +74,31 @@ bool document_parse_yaml(Slice bytes, Arena *arena, Value *value, Error *error) 
     return read;
 }
 
+bool document_parse_yaml(Slice bytes, Arena *arena, Value *value, Error *error) {
+    return parse_yaml(bytes, false, arena, value, error);
+}
+
 bool document_is_json(Slice path) {
     return file_has_extension(path, ".json");
 }
 
-bool document_read(Slice path, Arena *arena, Value *value, Error *error) {
+static bool read_file(Slice path, bool is_api, Arena *arena, Value *value, Error *error) {
     Slice bytes;
     bool is_json = document_is_json(path);
     if (read_bytes(path, arena, &bytes, error) &&
         (is_json ? read_json(bytes, arena, value, error)
-                 : document_parse_yaml(bytes, arena, value, error)))
+                 : parse_yaml(bytes, is_api, arena, value, error)))
         return true;
     error->file = arena_copy(arena, path);
     return false;
+}
+
+bool document_read(Slice path, Arena *arena, Value *value, Error *error) {
+    return read_file(path, false, arena, value, error);
+}
+
+bool document_read_api_part(Slice path, Arena *arena, Value *value, Error *error) {
+    return read_file(path, true, arena, value, error);
 }
 
 static uint32_t line_in_tree(const YamlNode *node, Slice pointer, Arena *arena) {

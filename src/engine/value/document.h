@@ -9,7 +9,10 @@ bool document_is_json(Slice path);
 
 // The value lives in the arena. The error names the file, and the line where there is one.
 bool document_read(Slice path, Arena *arena, Value *value, Error *error);
-// The same for YAML that is already in memory.
+// The same for a file that an OpenAPI document refers to. Its user cannot edit either, so in both a
+// number that JSON lacks, such as 02894, is a string and no fault.
+bool document_read_api_part(Slice path, Arena *arena, Value *value, Error *error);
+// The same as document_read for YAML that is already in memory.
 bool document_parse_yaml(Slice bytes, Arena *arena, Value *value, Error *error);
 
 // The line of the part that a JSON Pointer names, or of its nearest ancestor. It reads the file

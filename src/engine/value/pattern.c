@@ -5,6 +5,7 @@
 #include "value/json_string.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
+#include <ctype.h>
 #include <pcre2.h>
 #include <unictype.h>
 #include <unistr.h>
@@ -74,29 +75,109 @@ static size_t write_escape(Buffer *out, Slice text, bool in_class) {
     }
 }
 
-static size_t write_token(Buffer *out, Slice text, bool *in_class) {
-    char first = text.data[0];
-    size_t len = 1;
-    if (first == '\\' && text.len > 1) {
-        size_t read = write_escape(out, text, *in_class);
-        if (read)
-            return read;
-        len = 2;
-    } else if (first == '[' || first == ']') {
-        *in_class = first == '[';
-    }
-    buffer_append(out, slice_take(text, len));
-    return len;
+// PCRE2 counts to 65535. No string that vero is likely to see is longer than the second number.
+enum { MAX_COUNT = 65535, MAX_BOUND = 256 * MAX_COUNT };
+
+typedef struct {
+    Buffer *out;
+    bool in_class;
+    bool after_set; // the last token was an escape such as \w
+    size_t atom;    // where the last character, class or escape starts in `out`
+} Translation;
+
+static void write_exactly(Buffer *out, const char *atom, uint64_t count) {
+    buffer_format(out, "(?:%s{%d}){%u}%s{%u}", atom, MAX_COUNT, (unsigned)(count / MAX_COUNT), atom,
+                  (unsigned)(count % MAX_COUNT));
+}
+
+// There is one way to match each length, so a failure takes linear time.
+static void write_at_most(Buffer *out, const char *atom, uint64_t count) {
+    unsigned blocks = (unsigned)(count / MAX_COUNT);
+    buffer_format(out, "(?:(?:%s{%d}){%u}%s{0,%u}", atom, MAX_COUNT, blocks, atom,
+                  (unsigned)(count % MAX_COUNT));
+    if (blocks)
+        buffer_format(out, "|(?:%s{%d}){0,%u}%s{0,%d}", atom, MAX_COUNT, blocks - 1, atom,
+                      MAX_COUNT - 1);
+    buffer_append_byte(out, ')');
+}
+
+// For `{min,max}` after one character or class. 0 where PCRE2 needs no help.
+static size_t write_long_repeat(Translation *translation, Slice text) {
+    Buffer *out = translation->out;
+    Slice rest = slice_skip(text, 1), upper = slice_split(&rest, '}');
+    Slice lower = slice_split(&upper, ',');
+    uint64_t min = 0, max = UINT64_MAX;
+    if (!rest.data || !slice_to_unsigned(lower, MAX_BOUND, &min) ||
+        (upper.len && !slice_to_unsigned(upper, UINT64_MAX, &max)))
+        return 0;
+    max = upper.data ? max : min;
+    Slice last = slice_skip(buffer_slice(out), translation->atom);
+    if ((upper.len ? max : min) <= MAX_COUNT || max < min || !last.len || slice_is(last, ")"))
+        return 0;
+    Arena scratch = {0};
+    const char *atom = arena_copy(&scratch, last).data;
+    out->len = translation->atom;
+    write_exactly(out, atom, min);
+    if (max > MAX_BOUND)
+        buffer_format(out, "%s*", atom);
+    else
+        write_at_most(out, atom, max - min);
+    arena_free(&scratch);
+    return text.len - rest.len + slice_starts_with(rest, SLICE("?"));
+}
+
+static bool starts_with_escape(Slice text, const char *letters) {
+    return text.len > 1 && text.data[0] == '\\' && text.data[1] && strchr(letters, text.data[1]);
+}
+
+static size_t write_any_escape(Buffer *out, Slice text, bool in_class) {
+    size_t len = write_escape(out, text, in_class);
+    if (len)
+        return len;
+    // In JavaScript a letter that is no escape stands for itself.
+    bool is_letter = starts_with_escape(text, "FIJLMOTUYijlmqy");
+    len = 2;
+    if (starts_with_escape(text, "pPu") && slice_starts_with(slice_skip(text, 2), SLICE("{")))
+        len = slice_take(text, slice_find(text, SLICE("}"))).len + 1;
+    else if (starts_with_escape(text, "ux"))
+        while (len < text.len && len < (text.data[1] == 'u' ? 6U : 4U) &&
+               isxdigit((unsigned char)text.data[len]))
+            len++;
+    Slice escape = slice_take(text, len);
+    buffer_append(out, slice_skip(escape, is_letter));
+    return escape.len;
+}
+
+static size_t write_token(Translation *translation, Slice text) {
+    static const char sets[] = "dDsSwWpP";
+    Buffer *out = translation->out;
+    const char first = text.data[0];
+    const bool after_set = translation->after_set, in_class = translation->in_class;
+    translation->after_set = starts_with_escape(text, sets);
+    size_t len = first == '{' && !in_class ? write_long_repeat(translation, text) : 0;
+    if (len)
+        return len;
+    if (!in_class && (first & 0xc0) != 0x80)
+        translation->atom = out->len;
+    if (first == '\\' && text.len > 1)
+        return write_any_escape(out, text, in_class);
+    if (first == '[' || first == ']')
+        translation->in_class = first == '[';
+    // Beside a set, as in [\w-.], a hyphen makes no range.
+    if (first == '-' && in_class && (after_set || starts_with_escape(slice_skip(text, 1), sets)))
+        buffer_append_byte(out, '\\');
+    buffer_append(out, slice_take(text, 1));
+    return 1;
 }
 
 // Appends `source` as PCRE2 spells it. It stops where `out` would grow past `max` bytes, and
 // returns how much of the source it read, which leads from a place in the result back to the
 // source.
 static size_t pattern_ecma_translate(Buffer *out, Slice source, size_t max) {
-    bool in_class = false;
+    Translation translation = {.out = out};
     size_t read = 0;
     while (read < source.len) {
-        size_t len = write_token(out, slice_skip(source, read), &in_class);
+        size_t len = write_token(&translation, slice_skip(source, read));
         if (out->len > max)
             break;
         read += len;
@@ -151,7 +232,8 @@ static pcre2_code *compile(Slice source, PatternDialect dialect, int *fault, siz
     pcre2_compile_context *context = checked(pcre2_compile_context_create(NULL));
     if (dialect == PATTERN_ECMA) {
         options |= PCRE2_DOLLAR_ENDONLY | PCRE2_ALLOW_EMPTY_CLASS | PCRE2_MATCH_UNSET_BACKREF;
-        pcre2_set_compile_extra_options(context, PCRE2_EXTRA_ALT_BSUX);
+        pcre2_set_compile_extra_options(context,
+                                        PCRE2_EXTRA_ALT_BSUX | PCRE2_EXTRA_ALLOW_SURROGATE_ESCAPES);
         pcre2_set_newline(context, PCRE2_NEWLINE_ANYCRLF);
     }
     PCRE2_SPTR text = (PCRE2_SPTR)(source.len ? source.data : "");

@@ -14,7 +14,7 @@ static void link_contract(ImportPlan *plan, const ImportInput *input) {
     if (!input->path.len)
         import_plan_todo(plan, &plan->notes,
                          "save the document, and check responses against it with `openapi: FILE`");
-    else if (contract_load(input->path, input->path, false, &scratch, &error))
+    else if (contract_load(input->path, input->path, true, &scratch, &error))
         plan->openapi = import_path_from_plan(plan, input->path);
     else
         import_plan_todo(plan, &plan->notes,

@@ -343,6 +343,9 @@ static Value make_property(Sampler *sampler, const Shape *owner, Slice name, Ope
 static void add_properties(Sampler *sampler, const Shape *shape, OpenApiPart layer,
                            Members *members) {
     OpenApiPart properties = openapi_part_field(layer, SLICE("properties"));
+    if (value_at(properties.value, "$ref").kind == VALUE_STRING &&
+        !openapi_document_resolve(sampler->document, &properties, &(Error){0}))
+        return;
     for (size_t i = 0; properties.value.kind == VALUE_OBJECT && i < properties.value.len; i++) {
         Slice name = properties.value.members[i].key;
         if (has_member(members, name))

@@ -1,5 +1,6 @@
 #include "plan/format/format.h"
 
+#include "plan/load/plan_contract.h"
 #include "plan/load/snapshots.h"
 #include "plan/step_kind.h"
 
@@ -14,8 +15,9 @@ static const FormatKey plan_keys[] = {
                   .section = &format_secret_ref, .elsewhere = "variables vars environment"},
     [PLAN_DEFAULTS] = {KEY("defaults", SHAPE_SECTION, "What every step starts from."),
                        .section = &format_defaults, .elsewhere = "config options"},
-    [PLAN_OPENAPI] = {KEY("openapi", SHAPE_TEXT, "An OpenAPI document to check responses against."),
-                      .elsewhere = "swagger contract spec"},
+    [PLAN_OPENAPI] = {KEY("openapi", SHAPE_TEXT_OR_SECTION,
+                          "An OpenAPI document to check responses against."),
+                      .section = &format_openapi, .elsewhere = "swagger contract spec"},
     [PLAN_FLOWS] = {KEY("flows", SHAPE_SECTION_MAP,
                         "Steps with parameters, which tasks call by name."),
                     .section = &format_flow, .in_place = SHAPE_SECTION,

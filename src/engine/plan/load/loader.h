@@ -22,7 +22,8 @@ typedef struct {
     Fields overrides; // --env, in the order given
     Fields variables; // for a secretRef whose variable the environment lacks
     Selection selection;
-    const char *openapi;      // or NULL
+    const char *openapi; // or NULL
+    bool updates_snapshots;
     bool may_defer_contracts; // as for contract_load
     Slice run_id;
     bool run_id_is_given;

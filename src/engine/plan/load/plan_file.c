@@ -8,74 +8,9 @@
 #include "plan/load/edge.h"
 #include "plan/load/flow.h"
 #include "plan/load/folder.h"
+#include "plan/load/plan_contract.h"
 #include "plan/load/site.h"
 #include "plan/load/task_plan.h"
-
-// `site` is NULL for the command line.
-static void report_contract(Load *load, const Site *site, Slice shown, const Error *error) {
-    Arena *arena = &load->problems->arena;
-    if (error->line) {
-        load->fault_count++;
-        problems_add(load->problems, (Problem){.file = arena_copy(arena, error->file),
-                                               .line = error->line,
-                                               .message = arena_copy(arena, error->message),
-                                               .file_index = load->source_count++});
-    } else if (site) {
-        site_error(site, "cannot read %.*s: %.*s", SLICE_ARG(shown), SLICE_ARG(error->message));
-    } else {
-        problems_refuse(load->problems, "--openapi: cannot read %.*s: %.*s", SLICE_ARG(shown),
-                        SLICE_ARG(error->message));
-    }
-}
-
-static const PlanContract *add_contract(Load *load, Contract *contract, uint64_t digest) {
-    Plan *plan = load->plan;
-    PlanContract *added = ARENA_NEW(load->arena, PlanContract);
-    *added = (PlanContract){plan->contracts, contract,
-                            plan->contracts ? plan->contracts->number + 1 : 0, digest};
-    plan->contracts = added;
-    plan->fingerprint = outline_hash(contract_outline(contract), plan->fingerprint);
-    return added;
-}
-
-static const PlanContract *load_contract(Load *load, const Site *site, Slice location,
-                                         Slice shown) {
-    Slice real = file_real_path(&load->scratch, location), key = real.len ? real : location;
-    TableSlot *slot = table_find(&load->contracts, key);
-    if (slot)
-        return slot->constant;
-    slot = table_add(&load->contracts, key);
-    Error error = {0};
-    uint64_t sum = 0;
-    FileDigest digest;
-    file_digest_start(&digest, &sum);
-    Contract *contract =
-        contract_load(location, shown, load->options->may_defer_contracts, load->arena, &error);
-    file_digest_stop(&digest);
-    if (contract)
-        slot->constant = add_contract(load, contract, sum);
-    else
-        report_contract(load, site, shown, &error);
-    return slot->constant;
-}
-
-// That of --openapi, or else the file's own `openapi`, or else that of the last file it includes
-// which has one. NULL for none. Each document is loaded once.
-static const PlanContract *read_contract(Load *load, const Entry *own, Includes includes) {
-    Arena *arena = &load->scratch;
-    if (load->options->openapi)
-        return load_contract(load, NULL, slice_of(load->options->openapi),
-                             slice_of(load->options->openapi));
-    if (own->valid) {
-        const Source *source = own->site.source;
-        return load_contract(load, &own->site, file_join(arena, source->directory, own->text),
-                             file_join(arena, file_directory(source->path), own->text));
-    }
-    for (uint32_t i = includes.count; i-- > 0;)
-        if (load->files.items[includes.items[i]].contract)
-            return load->files.items[includes.items[i]].contract;
-    return NULL;
-}
 
 enum { MAX_INCLUDE_DEPTH = 64 };
 
@@ -263,7 +198,7 @@ static void read_entries(const Site *root, const Entries *entries) {
         edge_finish(tasks);
     PlanFile *file = &source->load->files.items[source->index];
     env_finish(source, file);
-    file->contract = read_contract(source->load, &entries->at[PLAN_OPENAPI], file->includes);
+    file->contract = plan_contract_read(source->load, &entries->at[PLAN_OPENAPI], file->includes);
     file->has_tasks = tasks != NULL;
 }
 
