@@ -78,19 +78,15 @@ def test_a_token_that_is_set_on_success_reaches_inherited_auth(vero, server):
     assert (todos(result), vero("run", "plan.yaml").status) == ([], 0)
     assert server.requests[1].header("Authorization") == "Bearer t0k"
     server.reply = Response(202, json={"t": "t0k"})
-    assert vero("run", "plan.yaml").states == {"login": "failed", "me": "skipped"}
+    assert vero("run", "plan.yaml").states == {"login": "passed", "me": "errored"}
+    assert server.targets[2:] == ["/login"]
 
 
-@pytest.mark.parametrize("own, inherited", [
-    (GUARDED.replace("200", "401"), ""),
-    (GUARDED + " else { other(); }", ""),
-    ("pm.response.to.have.status(401);\n" + GUARDED, ""),
-    ("", GUARDED),
-])
-def test_a_guard_that_need_not_hold_is_a_todo(vero, server, own, inherited):
-    result = import_collection(vero, server, request("a", test=own),
-                               event=[script("test", inherited)])
-    assert "if (pm.response.code" in todos(result)[0] and "results:" not in result.stdout
+def test_an_inherited_guard_need_not_hold(vero, server):
+    server.reply = Response(401)
+    result = import_collection(vero, server, request("a", test="pm.response.to.have.status(401)"),
+                               event=[script("test", GUARDED)])
+    assert (todos(result), vero("run", "plan.yaml").status) == ([], 0)
 
 
 @pytest.mark.parametrize("url", ["https://{{$guid}}.a.test/b", "{{$guid}}/b", "{{host}}/b"])

@@ -37,13 +37,13 @@ def test_a_url_is_made_of_its_parts(vero, server):
     assert server.targets == ["/u/7/a/b/f.json?z=x%20y%26%22%20&flag&a=7", "/bare?x=1"]
 
 
-def test_variables_nest_and_a_folder_hides_them_for_a_while(vero, server):
+def test_variables_nest_and_those_of_a_folder_are_ignored(vero, server):
     folder = {"name": "f", "variable": [*pairs(v="inner"), {**OFF, "key": "w"}],
               "item": [request("b/{{w}}")]}
     import_collection(vero, server, request("a/{{w}}"), folder, request("c/{{v}}"),
                       variables={"v": "outer", "w": "w-{{v}}"})
     run(vero)
-    assert server.targets == ["/a/w-outer", "/b/w-inner", "/c/outer"]
+    assert server.targets == ["/a/w-outer", "/b/w-outer", "/c/outer"]
 
 
 @pytest.mark.parametrize("url", ["{{host}}/a", "{{scheme}}://{{host}}:{{port}}/a",
@@ -215,7 +215,7 @@ def test_inherited_scripts_run_for_each_request(vero, server):
     result = import_collection(vero, server, request("a"), folder,
                                event=[script("test", "pm.response.to.be.ok"),
                                       {**script("test", "off()"), "disabled": True}])
-    assert (result.stdout.count("status == 200"), result.stdout.count("body.a == 1")) == (3, 2)
+    assert (result.stdout.count("status == 200"), result.stdout.count(").a == 1")) == (3, 2)
     assert todos(result) == ["folder's script: report()",
                              "the folder's script runs here too; see the todo of b"]
 

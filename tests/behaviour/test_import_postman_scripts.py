@@ -19,7 +19,6 @@ LINES = [
     ("pm.expect(pm.response.responseTime).to.be.%s(600000)", "below", "above"),
     ("pm.expect(pm.response.text()).to.include(%s)", "'Ada'", "'Bob'"),
     ("pm.expect(pm.response.headers.get('X-Id')).to.match(/^A\\d$/%s)", "i", ""),
-    ("pm.expect(pm.cookies.get('s')).to.eql(%s)", "'1'", "'2'"),
     ("pm.expect(json.id, 'why').to.equal(%s)", "7", "'7'"),
     ("pm.expect(json['a b']).to.not.eql(%s)", "2", "1"),
     ("pm.expect(json.items).to.deep.equal([{n: 1}, {'n': %s}])", "2", "3"),
@@ -57,7 +56,7 @@ LINES = [
 
 @pytest.mark.parametrize("line, holds, fails", LINES, ids=[line[0] for line in LINES])
 def test_a_line_passes_and_fails_as_in_postman(vero, server, line, holds, fails):
-    server.reply = Response(json=BODY, headers={"X-Id": "a1", "Set-Cookie": "s=1"})
+    server.reply = Response(json=BODY, headers={"X-Id": "a1"})
     items = [request(name, test="var json = pm.response.json(); // it\r\n" + line % choice)
              for name, choice in (("holds", holds), ("fails", fails))]
     assert not todos(import_collection(vero, server, *items, variables={"who": "Ada"}))
@@ -78,6 +77,7 @@ def test_a_line_passes_and_fails_as_in_postman(vero, server, line, holds, fails)
     "pm.test('named', function () {\npm.response.to.have.jsonSchema(schema);\n});",
     "pm.expect(pm.response.code).to.be.a('number').and.be.closeTo(418, 1)",
     "pm.expect(pm.response.code)",
+    "pm.expect(pm.cookies.has('s')).to.be.false",
     "pm.expect(pm.response.json().a[-1]).to.eql(1)",
     "pm.expect(pm.response.json()).to.equal([1])",
     "pm.expect(pm.response.json()).to.have.property('a', {})",

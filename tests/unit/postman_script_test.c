@@ -44,7 +44,7 @@ static size_t count_lines(Slice source, LineKind kind) {
     store.step = import_plan_add_step(&plan, store.task);
     store_enter(&store, (Value){0});
     ScriptLines lines = {0};
-    script_translate(source, SCRIPT_AFTER_RESPONSE, false, &store, &plan.arena, &lines);
+    script_translate(source, SCRIPT_AFTER_RESPONSE, &store, &plan.arena, &lines);
     size_t count = 0;
     for (size_t i = 0; i < lines.count; i++)
         count += lines.items[i].kind == kind;
@@ -66,7 +66,7 @@ TEST(a_call_that_is_not_known_is_quoted_among_any_code) {
     }
 }
 
-TEST(no_code_is_translated_under_a_condition) {
+TEST(no_code_is_translated_under_an_unknown_condition) {
     uint64_t seed = 2;
     size_t translated_alone = 0;
     for (int round = 0; round < ROUNDS; round++) {
@@ -86,7 +86,7 @@ TEST(no_code_is_translated_under_a_condition) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_call_that_is_not_known_is_quoted_among_any_code),
-        cmocka_unit_test(no_code_is_translated_under_a_condition),
+        cmocka_unit_test(no_code_is_translated_under_an_unknown_condition),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -33,9 +33,9 @@ static JsTerm response_check_path(ScriptScope *scope, JsTerm root, JsTerm path) 
                        &code))
         return UNTRANSLATED;
     size_t mark = scope->shadows.count;
-    script_scope_declare(scope, SLICE("root"), root);
+    script_scope_declare(scope, SLICE("root"), root, false);
     JsTerm part = js_expression(scope, code);
-    script_scope_leave(scope, mark);
+    script_scope_leave(scope, mark, false);
     return part.owner ? part : UNTRANSLATED;
 }
 
@@ -56,17 +56,15 @@ static JsTerm response_check(ScriptScope *scope, Slice word, JsSpan inside) {
                             .text = slice_of(states[i][1])};
     if (slice_is_among(word, "status statusCode statusReason"))
         return js_term_equal(
-            arena, first.type == TERM_STRING ? (JsTerm){.type = TERM_REASON} : js_term_status(),
-            first);
+            arena, first.type == TERM_STRING ? (JsTerm){.type = TERM_REASON} : JS_STATUS, first);
     if (slice_is(word, "header"))
         return check_part(arena, js_term_header(arena, first), arguments);
     if (slice_is(word, "jsonBody") && first.type == TERM_STRING)
-        return check_part(arena, response_check_path(scope, js_term_body(), first), arguments);
+        return check_part(arena, response_check_path(scope, JS_JSON, first), arguments);
     if (slice_is_among(word, "body jsonBody") && first.type == TERM_OBJECT)
-        return js_term_equal(arena, js_term_body(), first);
+        return js_term_equal(arena, JS_JSON, first);
     if (slice_is(word, "body"))
-        return js_term_compare(arena, js_term_text(),
-                               first.type == TERM_REGEX ? "matches" : "==", first);
+        return js_term_compare(arena, JS_TEXT, first.type == TERM_REGEX ? "matches" : "==", first);
     return UNTRANSLATED;
 }
 
@@ -77,7 +75,7 @@ typedef struct {
 } Chain;
 
 static JsTerm size_of(const Chain *chain) {
-    return js_term_call(chain->scope->arena, TERM_NUMBER, "len", chain->subject);
+    return js_term_call(chain->scope->arena, TERM_NUMBER, "len(#1)", chain->subject);
 }
 
 static JsTerm check_equal(const Chain *chain, JsTerm value) {
@@ -110,7 +108,7 @@ static JsTerm check_state(const Chain *chain, Slice word) {
     if (slice_is_among(word, "true false null undefined"))
         return js_term_equal(arena, chain->subject, sandbox_global(word));
     if (slice_is_among(word, "exist exists"))
-        return js_term_compare(arena, chain->subject, "!=", sandbox_global(SLICE("null")));
+        return js_term_compare(arena, chain->subject, "!=", JS_NULL);
     if (slice_is(word, "empty"))
         return js_term_compare(arena, size_of(chain), "==", js_term_number(SLICE("0")));
     return slice_is(word, "ok") ? js_term_truth(arena, chain->subject) : UNTRANSLATED;
@@ -162,15 +160,13 @@ static JsTerm check_keys(const Chain *chain, JsSpan names) {
         JsTerm name = js_expression(chain->scope, js_span_take_item(&names));
         JsTerm has =
             name.type == TERM_STRING ? js_term_has(arena, chain->subject, name) : UNTRANSLATED;
-        all = count ? js_term_build(arena, TERM_BOOLEAN, BINDS_AS_LOGIC,
-                                    chain->any ? "#1 or #2" : "#1 and #2", all, has)
-                    : has;
+        all = count ? js_term_test(arena, chain->any ? "#1 or #2" : "#1 and #2", all, has) : has;
     }
     if (chain->partial || chain->any)
         return all;
     JsTerm size = js_term_number(arena_format(arena, "%zu", count));
-    return js_term_build(arena, TERM_BOOLEAN, BINDS_AS_LOGIC, "#1 and #2", all,
-                         js_term_compare(arena, size_of(chain), "==", size));
+    return js_term_test(arena, "#1 and #2", all,
+                        js_term_compare(arena, size_of(chain), "==", size));
 }
 
 static JsTerm check_call(Chain *chain, Slice word, JsSpan inside) {

@@ -2,9 +2,6 @@
 #pragma once
 
 #include "import/postman/js_expression.h"
-#include "import/postman/js_token.h"
-
-typedef VECTOR(JsTerm) Terms;
 
 // Adds what the chain asserts of the subject, which may be pm.response. False if any link of it
 // has no translation, or if it asserts nothing.

@@ -11,32 +11,6 @@ JsTerm js_term_name(TermType type, unsigned reads, const char *text) {
     return (JsTerm){.type = type, .reads = reads, .text = slice_of(text)};
 }
 
-JsTerm js_term_status(void) {
-    return js_term_name(TERM_NUMBER, READS_RESPONSE, "status");
-}
-
-JsTerm js_term_text(void) {
-    return js_term_name(TERM_STRING, READS_RESPONSE, "text");
-}
-
-// `body` would be a string where the response is not JSON, and a script throws.
-JsTerm js_term_body(void) {
-    return js_term_name(TERM_ANY, READS_RESPONSE, "json(text)");
-}
-
-// A string has no keys or elements, so `body` will do before those.
-static JsTerm as_owner(JsTerm term) {
-    if (slice_equal(term.text, js_term_body().text))
-        term.text = SLICE("body");
-    return term;
-}
-
-JsTerm js_term_milliseconds(void) {
-    JsTerm term = js_term_name(TERM_NUMBER, READS_RESPONSE, "duration.total / 1ms");
-    term.binding = BINDS_AS_SUM;
-    return term;
-}
-
 JsTerm js_term_string(Arena *arena, Slice text) {
     Buffer out = {0};
     json_write_string(&out, text);
@@ -47,15 +21,26 @@ JsTerm js_term_number(Slice digits) {
     return (JsTerm){TERM_NUMBER, .text = digits, .literal = digits};
 }
 
-static void write_operand(Buffer *out, JsTerm term, bool enclosed) {
-    buffer_format(out, enclosed ? "(%.*s)" : "%.*s", SLICE_ARG(term.text));
+// By the loosest operator outside its brackets.
+static Binding binding_of(const char *shape) {
+    Binding binding = *shape == '-' ? BINDS_AS_SUM : BINDS_AS_NAME;
+    for (int depth = 0; *shape; shape++) {
+        depth += ascii_is_one_of(*shape, "([{") - ascii_is_one_of(*shape, ")]}");
+        if (depth || *shape != ' ')
+            continue;
+        if (!strncmp(shape, " and ", 5) || !strncmp(shape, " or ", 4))
+            return BINDS_AS_LOGIC;
+        if (!binding)
+            binding = ascii_is_one_of(shape[1], "+-*/%") ? BINDS_AS_SUM : BINDS_AS_COMPARISON;
+    }
+    return binding;
 }
 
-JsTerm js_term_build(Arena *arena, TermType type, Binding binding, const char *shape, JsTerm first,
-                     JsTerm second) {
+JsTerm js_term_build(Arena *arena, TermType type, const char *shape, JsTerm first, JsTerm second) {
     if (!js_term_is_value(first) || !js_term_is_value(second) ||
         first.text.len + second.text.len > TERM_MAX_LENGTH)
         return UNTRANSLATED;
+    Binding binding = binding_of(shape);
     Buffer out = {0};
     for (const char *at = shape; *at; at++) {
         if (*at != '$' && *at != '#') {
@@ -64,19 +49,18 @@ JsTerm js_term_build(Arena *arena, TermType type, Binding binding, const char *s
         }
         bool bare = *at++ == '#';
         JsTerm part = *at == '1' ? first : second;
-        write_operand(&out, part, !bare && part.binding && part.binding >= binding);
+        bare |= !part.binding || part.binding < binding;
+        buffer_format(&out, bare ? "%.*s" : "(%.*s)", SLICE_ARG(part.text));
     }
     return (JsTerm){type, binding, first.reads | second.reads, .text = buffer_finish(&out, arena)};
 }
 
-JsTerm js_term_call(Arena *arena, TermType type, const char *function, JsTerm argument) {
-    const char *shape = arena_format(arena, "%s(#1)", function).data;
-    return js_term_build(arena, type, BINDS_AS_NAME, shape, argument, argument);
+JsTerm js_term_call(Arena *arena, TermType type, const char *shape, JsTerm argument) {
+    return js_term_build(arena, type, shape, argument, argument);
 }
 
-static JsTerm relate(Arena *arena, JsTerm left, const char *sign, JsTerm right) {
-    const char *shape = arena_format(arena, "$1 %s $2", sign).data;
-    return js_term_build(arena, TERM_BOOLEAN, BINDS_AS_COMPARISON, shape, left, right);
+JsTerm js_term_test(Arena *arena, const char *shape, JsTerm first, JsTerm second) {
+    return js_term_build(arena, TERM_BOOLEAN, shape, first, second);
 }
 
 static JsTerm with_opposite(Arena *arena, JsTerm term, JsTerm opposite) {
@@ -86,17 +70,19 @@ static JsTerm with_opposite(Arena *arena, JsTerm term, JsTerm opposite) {
 
 JsTerm js_term_compare(Arena *arena, JsTerm left, const char *sign, JsTerm right) {
     static const char *const opposites[] = {"==", "!=", "<", ">=", ">", "<="};
-    if (slice_equal(left.text, js_term_milliseconds().text) &&
-        js_term_is_literal(right, TERM_NUMBER)) {
+    if (slice_equal(left.text, JS_MILLISECONDS.text) && js_term_is_literal(right, TERM_NUMBER)) {
         left.text = SLICE("duration.total");
         right.text = arena_format(arena, "%.*sms", SLICE_ARG(right.text));
     }
     if (right.type == TERM_REGEX && strcmp(sign, "matches") == 0)
         right.type = TERM_STRING;
-    JsTerm term = relate(arena, left, sign, right);
+    JsTerm term = js_term_test(arena, arena_format(arena, "$1 %s $2", sign).data, left, right);
     for (size_t i = 0; i < COUNT_OF(opposites); i++)
         if (strcmp(sign, opposites[i]) == 0)
-            return with_opposite(arena, term, relate(arena, left, opposites[i ^ 1], right));
+            return with_opposite(
+                arena, term,
+                js_term_test(arena, arena_format(arena, "$1 %s $2", opposites[i ^ 1]).data, left,
+                             right));
     return term;
 }
 
@@ -110,30 +96,17 @@ static bool fits_after_dot(Slice key) {
     return key.len > 0;
 }
 
-// len() would count an object's keys, but an object cannot be sliced.
+// len() would count an object's keys, where JavaScript reads the key of that name.
 JsTerm js_term_length(Arena *arena, JsTerm term) {
     bool has_length = term.type == TERM_STRING || term.type == TERM_LIST;
-    return js_term_build(arena, TERM_NUMBER, BINDS_AS_NAME, has_length ? "len(#1)" : "len($1[0:])",
-                         term, term);
-}
-
-// A plan counts a negative index from the end, where JavaScript finds nothing.
-static bool may_count_back(Arena *arena, JsTerm owner, JsTerm key) {
-    if (key.type != TERM_NUMBER || !slice_contains(key.text, SLICE("-")))
-        return false;
-    Slice length = js_term_length(arena, owner).text;
-    return !slice_equal(key.text, arena_format(arena, "%.*s - 1", SLICE_ARG(length)));
+    return js_term_call(arena, TERM_NUMBER,
+                        has_length ? "len(#1)" : "if($1 is object, $1.length, len(#1))", term);
 }
 
 JsTerm js_term_member(Arena *arena, JsTerm owner, JsTerm key) {
-    if (may_count_back(arena, owner, key))
-        return UNTRANSLATED;
-    JsTerm member;
-    if (js_term_is_literal(key, TERM_STRING) && fits_after_dot(key.literal))
-        member = js_term_build(arena, TERM_ANY, BINDS_AS_NAME, "$1.#2", as_owner(owner),
-                               (JsTerm){TERM_ANY, .text = key.literal});
-    else
-        member = js_term_build(arena, TERM_ANY, BINDS_AS_NAME, "$1[#2]", as_owner(owner), key);
+    bool is_word = js_term_is_literal(key, TERM_STRING) && fits_after_dot(key.literal);
+    JsTerm member = js_term_build(arena, TERM_ANY, is_word ? "$1.#2" : "$1[#2]", owner,
+                                  is_word ? (JsTerm){TERM_ANY, .text = key.literal} : key);
     member.owner = arena_duplicate(arena, &owner, sizeof owner);
     member.key = arena_duplicate(arena, &key, sizeof key);
     return member;
@@ -151,22 +124,15 @@ JsTerm js_term_header(Arena *arena, JsTerm name) {
 JsTerm js_term_has(Arena *arena, JsTerm owner, JsTerm key) {
     if (key.type == TERM_NUMBER)
         return js_term_compare(arena, js_term_length(arena, owner), ">", key);
-    return js_term_build(arena, TERM_BOOLEAN, BINDS_AS_NAME, "has(#1, #2)", as_owner(owner), key);
+    return js_term_test(arena, "has(#1, #2)", owner, key);
 }
 
 static JsTerm status_with_reason(Arena *arena, JsTerm reason) {
     for (int status = 100; status < 600 && reason.literal.len; status++)
         if (slice_is(reason.literal, reason_phrase(status)))
-            return js_term_compare(arena, js_term_status(),
+            return js_term_compare(arena, JS_STATUS,
                                    "==", js_term_number(arena_format(arena, "%d", status)));
     return UNTRANSLATED;
-}
-
-// A plan's `== nil` holds both of null and of a missing key, which JavaScript tells apart.
-static JsTerm if_present(Arena *arena, JsTerm side, JsTerm other, JsTerm equal) {
-    return side.owner && (other.type == TERM_NULL || other.type == TERM_ANY)
-               ? js_term_and(arena, js_term_has(arena, *side.owner, *side.key), equal)
-               : equal;
 }
 
 JsTerm js_term_equal(Arena *arena, JsTerm left, JsTerm right) {
@@ -177,8 +143,13 @@ JsTerm js_term_equal(Arena *arena, JsTerm left, JsTerm right) {
                    ? js_term_not(arena, js_term_has(arena, *left.owner, *left.key))
                    : UNTRANSLATED;
     JsTerm equal = js_term_compare(arena, left, "==", right);
-    JsTerm exact = if_present(arena, left, right, if_present(arena, right, left, equal));
-    return with_opposite(arena, exact, js_term_not(arena, equal));
+    if (left.type != TERM_NULL && right.type != TERM_NULL)
+        return equal;
+    // A plan's `nil` is also a missing key or a variable that is not given, which is not null.
+    JsTerm side = left.type == TERM_NULL ? right : left;
+    if (side.owner)
+        return js_term_and(arena, js_term_has(arena, *side.owner, *side.key), equal);
+    return side.reads ? equal : UNTRANSLATED;
 }
 
 // JavaScript finds no two lists or objects the same, whatever they hold. The opposite is left as it
@@ -186,11 +157,8 @@ JsTerm js_term_equal(Arena *arena, JsTerm left, JsTerm right) {
 JsTerm js_term_if_scalar(Arena *arena, JsTerm check, JsTerm value) {
     if (value.type != TERM_ANY || !check.type)
         return check;
-    JsTerm scalar = js_term_build(arena, TERM_BOOLEAN, BINDS_AS_COMPARISON,
-                                  "not ($1 is object or $1 is list)", value, value);
-    return with_opposite(
-        arena, js_term_build(arena, TERM_BOOLEAN, BINDS_AS_LOGIC, "#1 and #2", check, scalar),
-        js_term_not(arena, check));
+    JsTerm both = js_term_test(arena, "#1 and not ($2 is object or $2 is list)", check, value);
+    return with_opposite(arena, both, js_term_not(arena, check));
 }
 
 JsTerm js_term_identical(Arena *arena, JsTerm left, JsTerm right) {
@@ -206,25 +174,28 @@ JsTerm js_term_includes(Arena *arena, JsTerm whole, JsTerm part) {
 }
 
 JsTerm js_term_as_string(Arena *arena, JsTerm term) {
-    return term.type == TERM_STRING ? term : js_term_call(arena, TERM_STRING, "string", term);
+    return term.type == TERM_STRING ? term : js_term_call(arena, TERM_STRING, "string(#1)", term);
 }
 
 JsTerm js_term_add(Arena *arena, JsTerm left, JsTerm right) {
     if (left.type != TERM_STRING && right.type != TERM_STRING)
-        return js_term_build(arena, left.type == right.type ? left.type : TERM_ANY, BINDS_AS_SUM,
-                             "$1 + $2", left, right);
+        return js_term_build(arena, left.type == right.type ? left.type : TERM_ANY, "$1 + $2", left,
+                             right);
     if (js_term_is_literal(left, TERM_STRING) && !left.literal.len)
         return js_term_as_string(arena, right);
     if (js_term_is_literal(right, TERM_STRING) && !right.literal.len)
         return js_term_as_string(arena, left);
-    return js_term_build(arena, TERM_STRING, BINDS_AS_SUM, "#1 + #2",
-                         js_term_as_string(arena, left), js_term_as_string(arena, right));
+    return js_term_build(arena, TERM_STRING, "#1 + #2", js_term_as_string(arena, left),
+                         js_term_as_string(arena, right));
 }
 
 JsTerm js_term_truth(Arena *arena, JsTerm term) {
+    // In a list, values of different types are unequal, and not unknown.
+    if (term.type == TERM_ANY || js_term_is_collection(term))
+        return js_term_not(arena, js_term_call(arena, TERM_BOOLEAN,
+                                               "[default(#1, 0)] in [[0], [false], [\"\"]]", term));
     if (term.type == TERM_STRING)
-        return js_term_build(arena, TERM_BOOLEAN, BINDS_AS_COMPARISON, "default(#1, \"\") != \"\"",
-                             term, term);
+        return js_term_call(arena, TERM_BOOLEAN, "default(#1, \"\") != \"\"", term);
     if (term.type == TERM_NUMBER)
         return js_term_compare(arena, term, "!=", js_term_number(SLICE("0")));
     return term.type == TERM_BOOLEAN ? term : UNTRANSLATED;
@@ -232,13 +203,17 @@ JsTerm js_term_truth(Arena *arena, JsTerm term) {
 
 JsTerm js_term_not(Arena *arena, JsTerm term) {
     term = js_term_truth(arena, term);
-    if (term.opposite)
-        return *term.opposite;
-    return with_opposite(
-        arena, js_term_build(arena, TERM_BOOLEAN, BINDS_AS_COMPARISON, "not $1", term, term), term);
+    JsTerm opposite = term.opposite ? *term.opposite : js_term_test(arena, "not $1", term, term);
+    return with_opposite(arena, opposite, term);
 }
 
 JsTerm js_term_and(Arena *arena, JsTerm left, JsTerm right) {
-    return js_term_build(arena, TERM_BOOLEAN, BINDS_AS_LOGIC, "$1 and $2",
-                         js_term_truth(arena, left), js_term_truth(arena, right));
+    return js_term_test(arena, "$1 and $2", js_term_truth(arena, left),
+                        js_term_truth(arena, right));
+}
+
+JsTerm js_term_if(Arena *arena, JsTerm test, JsTerm then, JsTerm otherwise) {
+    JsTerm both = js_term_build(arena, TERM_ANY, "#1, #2", then, otherwise);
+    return js_term_build(arena, then.type == otherwise.type ? then.type : TERM_ANY, "if(#1, #2)",
+                         js_term_truth(arena, test), both);
 }

@@ -145,8 +145,7 @@ static NameSet read_level(Store *store, Level *level, ScriptTime time, ScriptLin
     NameSet checked = level->outer ? read_level(store, level->outer, time, results) : 0;
     Arena *arena = &store->plan->arena;
     ScriptLines lines = {0};
-    bool is_inherited = value_at(level->item, "item").kind;
-    script_translate(source_of(level->item, time, arena), time, is_inherited, store, arena, &lines);
+    script_translate(source_of(level->item, time, arena), time, store, arena, &lines);
     const ImportTask *quoter = NULL;
     for (size_t i = 0; i < lines.count; i++) {
         checked |= lines.items[i].reads;
@@ -241,13 +240,11 @@ static void read_request(Walk *walk, Level *level) {
 
 static void read_item(Walk *walk, Level *outer, Value item) {
     Level level = {outer, .item = item};
-    size_t mark = store_enter(&walk->store, item);
     Value items = entry_enabled(item, "item", &walk->store.plan->arena);
     for (size_t i = 0; i < items.len; i++)
         read_item(walk, &level, items.items[i]);
     if (value_at(item, "item").kind != VALUE_LIST)
         read_request(walk, &level);
-    store_leave(&walk->store, mark);
     table_free(&level.quoted);
 }
 
@@ -281,7 +278,9 @@ bool postman_import_read(ImportPlan *plan, const ImportInput *input, Error *erro
         return false;
     plan->name = entry_text(value_at(collection, "info"), "name", &plan->arena);
     Walk walk = {.store = {.plan = plan}};
+    store_enter(&walk.store, collection);
     read_item(&walk, NULL, collection);
+    store_leave(&walk.store);
     store_free(&walk.store);
     if (plan->tasks.count > 1)
         import_plan_comment(

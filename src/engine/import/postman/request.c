@@ -92,11 +92,13 @@ static void require_origin(Store *store, Slice rest) {
 }
 
 // Postman puts a value in as it is, and vero encodes it as one component. That matters to one that
-// holds a delimiter or an escape, or that is named as a part of a URL.
+// holds a delimiter or an escape, comes from a response, or is named as a part of a URL.
 static bool needs_raw(ImportPlan *plan, Slice expression) {
     static const char *const endings[] = {"url",  "uri",      "path", "link",
                                           "href", "location", "query"};
     Slice value = import_env_expand(plan, import_text_template(plan, expression));
+    if (slice_contains(expression, SLICE(".results.")))
+        return true;
     for (size_t i = 0; i < value.len; i++)
         if (strchr("/?%&=+,:;@", value.data[i]))
             return true;
@@ -414,6 +416,9 @@ void item_read(Store *store, const Level *level) {
     step->method = read_method(store, request);
     step->url = under_base_url(store->plan, item_url(store, item_url_of(level->item)));
     read_headers(store, request);
+    if (!import_plan_header(&step->headers, "Accept").data &&
+        !entry_is(inherited_setting(level, "disabledSystemHeaders"), "accept", true))
+        IMPORT_PUSH(store->plan, &step->headers, (Field){SLICE("Accept"), SLICE("*/*")});
     read_body(store, level, request);
     item_auth(store, inherited_auth(level));
     step->redirects = redirect_mode(store, level);

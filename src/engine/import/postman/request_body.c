@@ -33,11 +33,11 @@ static Slice json_source_without_comments(Slice source, Arena *arena) {
 // Postman.
 static void write_template(Buffer *out, Store *store, Slice name, bool is_quoted) {
     Arena *arena = &store->plan->arena;
-    JsTerm term = store_read(store, name), typed = term;
+    JsTerm term = store_read_text(store, name), typed = term;
     if (is_quoted)
         typed = js_term_as_string(arena, term);
     else if (term.type == TERM_STRING || term.type == TERM_ANY)
-        typed = js_term_call(arena, TERM_ANY, "json", js_term_as_string(arena, term));
+        typed = js_term_call(arena, TERM_ANY, "json(#1)", js_term_as_string(arena, term));
     Slice mark = import_text_template(store->plan, typed.type ? typed.text : term.text);
     buffer_format(out, "\"%.*s\"", SLICE_ARG(mark));
 }

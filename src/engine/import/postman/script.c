@@ -2,17 +2,13 @@
 
 #include "expr/expr.h"
 #include "import/postman/chai.h"
-#include "import/postman/js_expression.h"
-#include "import/postman/variables.h"
-
-#include <stdlib.h>
 
 typedef struct {
     ScriptScope scope;
     ScriptTime time;
-    bool is_inherited;
     ScriptLines *lines;
     ExprCompiler *compiler;
+    Table asserted;
     size_t untranslated; // statements
 } Script;
 
@@ -36,14 +32,16 @@ static const Expr *compiled(Script *script, JsTerm term) {
                                   : NULL;
 }
 
-static bool add_assertions(Script *script, const JsTerm *terms, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (script->time == SCRIPT_BEFORE_REQUEST || !compiled(script, terms[i]))
-            return false;
-    for (size_t i = 0; i < count; i++)
-        VECTOR_PUSH(script->lines,
-                    (ScriptLine){LINE_ASSERTION, terms[i].text,
-                                 .reads = expr_facts(compiled(script, terms[i]))->names});
+// The names of a condition do not count as checked.
+static bool add_assertion(Script *script, JsTerm check, bool is_check) {
+    JsTerm whole = script_scope_guard(&script->scope, check);
+    if (!compiled(script, whole))
+        return false;
+    const Expr *alone = is_check ? compiled(script, check) : NULL;
+    NameSet reads = is_check ? expr_facts(alone ? alone : compiled(script, whole))->names : 0;
+    if (!table_find(&script->asserted, whole.text))
+        VECTOR_PUSH(script->lines, (ScriptLine){LINE_ASSERTION, whole.text, .reads = reads});
+    table_find_or_add(&script->asserted, whole.text);
     return true;
 }
 
@@ -55,36 +53,41 @@ static bool translate_expectation(Script *script, JsSpan code) {
         return false;
     Terms terms = {0};
     JsTerm term = js_expression(&script->scope, js_span_take_item(&subject));
-    bool translated = chai_translate(&script->scope, term, code, &terms) &&
-                      add_assertions(script, terms.items, terms.count);
+    bool translated =
+        script->time == SCRIPT_AFTER_RESPONSE && chai_translate(&script->scope, term, code, &terms);
+    for (size_t i = 0; translated && i < terms.count; i++)
+        translated = add_assertion(script, terms.items[i], true);
     VECTOR_FREE(&terms);
     return translated;
 }
 
 static bool translate_tests_entry(Script *script, JsSpan code) {
-    if (!js_span_take(&code, "tests") || !js_span_take(&code, "[") || !js_span_take(&code, "="))
+    ScriptScope *scope = &script->scope;
+    JsSpan key;
+    if (!js_span_take(&code, "tests") || !js_span_take_group(&code, "[", &key) ||
+        !js_span_take(&code, "="))
         return false;
-    JsTerm term = js_term_truth(script->scope.arena, js_expression(&script->scope, code));
-    return add_assertions(script, &term, 1);
+    JsTerm term = js_expression(scope, code);
+    Slice name = js_expression(scope, key).literal;
+    script_scope_assign(scope,
+                        name.len ? arena_format(scope->arena, "tests.%.*s", SLICE_ARG(name))
+                                 : SLICE("tests"),
+                        name.len ? term : UNTRANSLATED);
+    return script->time == SCRIPT_AFTER_RESPONSE &&
+           add_assertion(script, js_term_truth(scope->arena, term), true);
 }
 
 static bool take_setter(JsSpan *code, StoreScope *scope) {
-    static const struct {
-        const char *tokens;
-        StoreScope scope;
-    } setters[] = {
-        {"pm . variables . set", SCOPE_LOCAL},
-        {"pm . environment . set", SCOPE_ENVIRONMENT},
-        {"postman . setEnvironmentVariable", SCOPE_ENVIRONMENT},
-        {"pm . collectionVariables . set", SCOPE_COLLECTION},
-        {"pm . globals . set", SCOPE_GLOBAL},
-        {"postman . setGlobalVariable", SCOPE_GLOBAL},
+    static const char *const setters[SCOPE_COUNT][2] = {
+        [SCOPE_LOCAL] = {"pm . variables . set"},
+        [SCOPE_ENVIRONMENT] = {"pm . environment . set", "postman . setEnvironmentVariable"},
+        [SCOPE_COLLECTION] = {"pm . collectionVariables . set"},
+        [SCOPE_GLOBAL] = {"pm . globals . set", "postman . setGlobalVariable"},
     };
-    for (size_t i = 0; i < COUNT_OF(setters); i++) {
-        *scope = setters[i].scope;
-        if (js_span_take_all(code, setters[i].tokens))
-            return true;
-    }
+    for (*scope = 0; *scope < SCOPE_COUNT; ++*scope)
+        for (size_t i = 0; i < 2 && setters[*scope][i]; i++)
+            if (js_span_take_all(code, setters[*scope][i]))
+                return true;
     return false;
 }
 
@@ -99,6 +102,12 @@ static bool translate_setter(Script *script, JsSpan code) {
     // Postman fills in such a string's variables wherever it is used.
     if (js_term_is_literal(value, TERM_STRING) && slice_contains(value.literal, SLICE("{{")))
         value = substitution_term(script->scope.store, value.literal);
+    if (script->scope.branch && js_term_is_literal(name, TERM_STRING)) {
+        Store *store = script->scope.store;
+        value = script_scope_merge(&script->scope, script->scope.branch,
+                                   store_settle(store, name.literal, value),
+                                   store_read_earlier(store, scope, name.literal));
+    }
     bool early = script->time == SCRIPT_BEFORE_REQUEST;
     if (!js_term_is_literal(name, TERM_STRING) || !compiled(script, value) ||
         (early && value.reads & READS_RESPONSE))
@@ -109,24 +118,6 @@ static bool translate_setter(Script *script, JsSpan code) {
     return store_assign(script->scope.store, scope, name.literal, value);
 }
 
-// `{ id, token: t }`
-static bool declare_parts(ScriptScope *scope, JsSpan names, JsTerm whole) {
-    bool translated = true;
-    while (!js_span_empty(names)) {
-        JsSpan item = js_span_take_item(&names);
-        Slice key = {0};
-        js_span_take_word(&item, &key);
-        Slice name = key;
-        if (js_span_take(&item, ":"))
-            js_span_take_word(&item, &name);
-        JsTerm part =
-            js_span_empty(item) ? sandbox_property(scope->arena, whole, key) : UNTRANSLATED;
-        script_scope_declare(scope, name, part);
-        translated &= part.type != TERM_UNTRANSLATED;
-    }
-    return translated;
-}
-
 // A plan would draw a random value anew for each use, where the script draws it once.
 static JsTerm kept_value(ScriptScope *scope, Slice name, JsSpan code) {
     JsTerm term = js_expression(scope, code);
@@ -135,29 +126,34 @@ static JsTerm kept_value(ScriptScope *scope, Slice name, JsSpan code) {
                : term;
 }
 
-static bool declare(ScriptScope *scope, JsSpan code) {
-    JsSpan names;
-    Slice name;
-    if (js_span_take_group(&code, "{", &names))
-        return js_span_take(&code, "=") && declare_parts(scope, names, js_expression(scope, code));
-    if (!js_span_take_word(&code, &name))
+// Of `name`, `name = value` or `{ id, token: t } = value`.
+static bool declare(ScriptScope *scope, JsSpan code, bool is_var) {
+    JsSpan names = {0};
+    Slice name = {0}, key = {0};
+    if (!js_span_take_word(&code, &name) && !js_span_take_group(&code, "{", &names))
         return false;
-    bool bare = js_span_empty(code);
+    bool is_bare = js_span_empty(code);
     JsTerm term = js_span_take(&code, "=") ? kept_value(scope, name, code) : UNTRANSLATED;
-    script_scope_declare(scope, name, term);
-    return bare || term.type;
+    if (name.len)
+        script_scope_declare(scope, name, term, is_var);
+    bool translated = is_bare || term.type;
+    while (js_span_take_word(&names, &key)) {
+        name = key;
+        if (js_span_take(&names, ":"))
+            js_span_take_word(&names, &name);
+        JsTerm part = js_span_empty(js_span_take_item(&names)) ? sandbox_property(scope, term, key)
+                                                               : UNTRANSLATED;
+        script_scope_declare(scope, name, part, is_var);
+        translated &= part.type != TERM_UNTRANSLATED;
+    }
+    return translated && js_span_empty(names);
 }
 
-static bool translate_declaration(Script *script, JsSpan code) {
-    bool translated = true;
-    while (!js_span_empty(code))
-        translated &= declare(&script->scope, js_span_take_item(&code));
-    return translated;
-}
-
+// In a loop, one turn would read what the turn before it has set.
 static bool translate_assignment(Script *script, JsSpan code) {
     Slice name;
-    if (!js_span_take_word(&code, &name) || !js_span_take(&code, "="))
+    if ((script->scope.branch && script->scope.branch->loop) || !js_span_take_word(&code, &name) ||
+        !js_span_take(&code, "="))
         return false;
     JsTerm term = kept_value(&script->scope, name, code);
     script_scope_assign(&script->scope, name, term);
@@ -176,51 +172,61 @@ static bool translate_test(Script *script, JsSpan code) {
     size_t shadows = script->scope.shadows.count, first = script->lines->count;
     size_t untranslated = script->untranslated;
     translate_block(script, body);
-    script_scope_leave(&script->scope, shadows);
+    script_scope_leave(&script->scope, shadows, false);
     for (size_t i = first; i < script->lines->count; i++)
         if (script->lines->items[i].kind != LINE_UNTRANSLATED)
             return true;
-    script->lines->count = first;
     return untranslated == script->untranslated;
 }
 
-static bool sets_variable(JsSpan code) {
-    for (; !js_span_empty(code); code.at++)
-        if (take_setter(&(JsSpan){code.at, code.end}, &(StoreScope){0}))
-            return true;
-    return false;
-}
-
-static bool is_success(JsTerm condition) {
-    return js_term_is_value(condition) && condition.text.len == strlen("status == 200") &&
-           slice_starts_with(condition.text, SLICE("status == 2"));
-}
-
-// The latest, or NULL.
-static const ScriptLine *status_assertion(const ScriptLines *lines) {
-    for (size_t i = lines->count; i > 0; i--)
-        if (lines->items[i - 1].reads & names_with(FIELD_IS_CODE))
-            return &lines->items[i - 1];
-    return NULL;
-}
-
-// `if (pm.response.code === 200) { … }` around a login's setter. Later requests need the variable,
-// so the condition becomes an assertion, and what it guards is then unconditional.
-static bool translate_guard(Script *script, JsSpan code) {
-    JsSpan inside, body;
-    if (script->is_inherited || !js_span_take(&code, "if") ||
-        !js_span_take_group(&code, "(", &inside) || !js_span_take_group(&code, "{", &body) ||
-        !js_span_empty(code) || !sets_variable(body) || js_span_may_return(body))
-        return false;
-    JsTerm condition = js_expression(&script->scope, inside);
-    const ScriptLine *asserted = status_assertion(script->lines);
-    if (!is_success(condition) || !(asserted ? slice_equal(asserted->text, condition.text)
-                                             : add_assertions(script, &condition, 1)))
-        return false;
-    size_t shadows = script->scope.shadows.count;
+// What a branch or a loop governs, and then leaves it. False unless all of it is translated.
+static bool translate_body(Script *script, JsSpan body, const Branch *outer, size_t mark,
+                           bool is_block) {
+    size_t untranslated = script->untranslated;
+    JsSpan inside;
+    if (js_span_take_group(&body, "{", &inside))
+        translate_block(script, inside);
     translate_block(script, body);
-    script_scope_leave(&script->scope, shadows);
-    return true;
+    script_scope_leave(&script->scope, mark, is_block);
+    script->scope.branch = outer;
+    return untranslated == script->untranslated;
+}
+
+static bool translate_if(Script *script, JsSpan code) {
+    ScriptScope *scope = &script->scope;
+    const Branch *outer = scope->branch;
+    JsSpan inside, then;
+    if (!js_span_take(&code, "if") || !js_span_take_group(&code, "(", &inside) ||
+        js_span_starts(code, "if"))
+        return false;
+    for (then = code; !js_span_empty(code) && !js_span_starts(code, "else");)
+        then.end = code.at += code.at->to_partner + 1;
+    bool has_else = js_span_take(&code, "else");
+    scope->store->is_probing = true;
+    JsTerm test = js_term_truth(scope->arena, js_expression(scope, inside));
+    scope->store->is_probing = false;
+    // Where the test is asserted already, the step fails without it.
+    bool is_given = test.type && !has_else &&
+                    table_find(&script->asserted, script_scope_guard(scope, test).text);
+    if (!is_given && !script_scope_branch(scope, test, NULL))
+        return false;
+    const Branch *first = scope->branch;
+    return translate_body(script, then, outer, scope->shadows.count, true) &&
+           (!has_else || (script_scope_branch(scope, js_term_not(scope->arena, test), first) &&
+                          translate_body(script, code, outer, scope->shadows.count, true)));
+}
+
+static bool translate_for_each(Script *script, JsSpan code) {
+    ScriptScope *scope = &script->scope;
+    const Branch *outer = scope->branch;
+    size_t mark = scope->shadows.count;
+    JsSpan list = code, inside, element, body;
+    while (!js_span_empty(code) && !js_span_take_all(&code, ". forEach"))
+        list.end = code.at += code.at->to_partner + 1;
+    return js_span_take_group(&code, "(", &inside) && js_span_empty(code) &&
+           js_span_is_function(inside, &element, &body) &&
+           script_scope_loop(scope, js_expression(scope, list), element) &&
+           translate_body(script, body, outer, mark, false);
 }
 
 // Printing checks nothing, unless working out what to print does.
@@ -244,12 +250,16 @@ static bool translate_logging(Script *script, JsSpan code) {
 static bool translate_statement(Script *script, JsSpan code) {
     if (js_token_in(code.end - 1, ";"))
         code.end--;
-    if (js_span_take(&code, "var let const"))
-        return translate_declaration(script, code);
-    return js_span_empty(code) || translate_test(script, code) || translate_guard(script, code) ||
-           translate_expectation(script, code) || translate_setter(script, code) ||
-           translate_tests_entry(script, code) || translate_assignment(script, code) ||
-           translate_logging(script, code);
+    bool is_var = js_span_starts(code, "var"), translated = true;
+    if (js_span_take(&code, "var let const")) {
+        while (!js_span_empty(code))
+            translated &= declare(&script->scope, js_span_take_item(&code), is_var);
+        return translated;
+    }
+    return js_span_empty(code) || translate_test(script, code) || translate_if(script, code) ||
+           translate_for_each(script, code) || translate_expectation(script, code) ||
+           translate_setter(script, code) || translate_tests_entry(script, code) ||
+           translate_assignment(script, code) || translate_logging(script, code);
 }
 
 // Nothing is known any longer of what a statement without a translation may have changed.
@@ -271,7 +281,7 @@ static void forget_changes(Script *script, JsSpan code) {
 static void translate_block(Script *script, JsSpan block) {
     while (!js_span_empty(block)) {
         JsSpan statement = js_span_take_statement(&block);
-        size_t assumptions = script->scope.assumptions.count;
+        size_t assumptions = script->scope.assumptions.count, lines = script->lines->count;
         if (translate_statement(script, statement))
             continue;
         // What follows a `return` runs only on a condition.
@@ -279,60 +289,29 @@ static void translate_block(Script *script, JsSpan block) {
             statement.end = block.at = block.end;
         forget_changes(script, statement);
         script->scope.assumptions.count = assumptions;
+        script->lines->count = lines;
         quote(js_span_source(statement), script->scope.arena, script->lines);
         script->untranslated++;
     }
 }
 
-// Whether the expression fails, as the script would, where `owner` is missing or is not JSON.
-static bool reads_through(Slice expression, Slice owner) {
-    if (slice_contains(expression, SLICE(" or ")) ||
-        slice_contains(expression, SLICE("default(")) ||
-        (slice_contains(expression, SLICE("not (")) && slice_contains(expression, SLICE(" and "))))
-        return false;
-    if (slice_equal(owner, js_term_body().text)) {
-        if (slice_contains(expression, owner))
-            return true;
-        owner = SLICE("body");
-    }
-    size_t at = slice_find(expression, owner);
-    return at != SLICE_NOT_FOUND && (!at || ascii_is_one_of(expression.data[at - 1], " ([")) &&
-           !slice_contains(slice_take(expression, at), SLICE("\"")) &&
-           ascii_is_one_of(slice_at(expression, at + owner.len), ".[,");
-}
-
-// They go last, since the script's own checks say more when they fail.
-static void assert_assumptions(Script *script) {
-    enum { MOST_SEARCHED = 64 };
-    Table seen = {0};
-    size_t searched = script->lines->count < MOST_SEARCHED ? script->lines->count : MOST_SEARCHED;
-    for (size_t i = 0; i < script->scope.assumptions.count; i++) {
-        Assumption assumption = script->scope.assumptions.items[i];
-        if (!compiled(script, assumption.check) || table_find(&seen, assumption.check.text) ||
-            (script->time == SCRIPT_BEFORE_REQUEST && assumption.check.reads & READS_RESPONSE))
-            continue;
-        table_add(&seen, assumption.check.text);
-        bool is_implied = false;
-        for (size_t j = 0; assumption.owner.len && j < searched && !is_implied; j++)
-            is_implied = script->lines->items[j].kind != LINE_UNTRANSLATED &&
-                         reads_through(script->lines->items[j].text, assumption.owner);
-        if (!is_implied)
-            VECTOR_PUSH(script->lines, (ScriptLine){LINE_ASSERTION, .text = assumption.check.text});
-    }
-    table_free(&seen);
-}
-
-void script_translate(Slice source, ScriptTime time, bool is_inherited, Store *store, Arena *arena,
+void script_translate(Slice source, ScriptTime time, Store *store, Arena *arena,
                       ScriptLines *lines) {
     JsSpan code;
     if (!js_token_scan(source, arena, &code)) {
         quote(source, arena, lines);
         return;
     }
-    Script script = {
-        {arena, .store = store}, time, is_inherited, lines, .compiler = expr_compiler_new(arena)};
+    Script script = {{arena, .store = store}, time, lines, .compiler = expr_compiler_new(arena)};
     translate_block(&script, code);
-    assert_assumptions(&script);
+    // They go last, since the script's own checks say more when they fail.
+    for (size_t i = 0; i < script.scope.assumptions.count; i++)
+        if (time == SCRIPT_AFTER_RESPONSE ||
+            !(script.scope.assumptions.items[i].reads & READS_RESPONSE))
+            add_assertion(&script, script.scope.assumptions.items[i], false);
     expr_compiler_free(script.compiler);
-    script_scope_free(&script.scope);
+    table_free(&script.asserted);
+    table_free(&script.scope.locals);
+    VECTOR_FREE(&script.scope.assumptions);
+    VECTOR_FREE(&script.scope.shadows);
 }

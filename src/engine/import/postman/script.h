@@ -20,6 +20,5 @@ typedef struct {
 typedef VECTOR(ScriptLine) ScriptLines;
 
 // Adds to `lines` in the order of the source, and gives the variables that it sets their values.
-// An inherited script also runs for requests that are meant to fail.
-void script_translate(Slice source, ScriptTime time, bool is_inherited, Store *store, Arena *arena,
+void script_translate(Slice source, ScriptTime time, Store *store, Arena *arena,
                       ScriptLines *lines);

@@ -32,7 +32,7 @@ JsTerm dynamic_variable(Slice name) {
     return UNTRANSLATED;
 }
 
-// Postman's variables as they stand at one point of a run. One that a collection or a folder
+// Postman's variables as they stand at one point of a run. One that a collection
 // declares becomes an `env` value, and one that a script sets from a response becomes a result.
 
 // Postman itself gives up on a variable that takes more substitutions than this.
@@ -43,7 +43,6 @@ enum { MAX_SIZE = 1 << 20 };
 struct Variable {
     Slice name;
     Value entry;         // absent where nothing declares it
-    Variable *hidden;    // the outer one of the same name
     ImportVariable *env; // once it is read
     Value value;         // that `env` was made for
     JsTerm term;         // as it stood at `moment`
@@ -55,6 +54,8 @@ struct Variable {
 typedef struct {
     JsTerm term;            // untranslated where no line with a translation has set it
     const ImportTask *task; // if set, the term's text is the name of one of its results
+    size_t result;          // the position of that one
+    bool has_text;          // whether a second one has it as text
     bool in_doubt;
 } Assignment;
 
@@ -85,12 +86,15 @@ static JsTerm leave_to_owner(Store *store, Variable *variable) {
                         : slice_starts_with(variable->name, SLICE("$"))
                             ? "Postman makes up a value for"
                             : "the collection has no value for";
-    variable->env =
-        import_env_missing(plan, variable->name, "%s %.*s", cause, SLICE_ARG(variable->name));
+    Slice words = arena_format(&plan->arena, "%s %.*s", cause, SLICE_ARG(variable->name));
+    if (variable->env && variable->value.kind == VALUE_NIL)
+        variable->env->missing = words;
+    else
+        variable->env = import_env_missing(plan, variable->name, "%s", words.data);
     return variable->term = env_term(store, variable->env, TERM_STRING);
 }
 
-// It gets a second `env` value where a folder or a script has changed a variable that it holds.
+// It gets a second `env` value where a script has changed a variable that it holds.
 static JsTerm define(Store *store, Variable *variable, Value value, TermType type) {
     ImportPlan *plan = store->plan;
     if (!variable->env || !value_equal(value, variable->value))
@@ -134,6 +138,8 @@ static JsTerm resolve(Store *store, Variable *variable) {
 static JsTerm read_declared(Store *store, Variable *variable) {
     if (variable->is_missing || variable->moment == store->moment)
         return variable->term;
+    if (!variable->entry.kind && store->is_probing && !store->depth)
+        return define(store, variable, (Value){.kind = VALUE_NIL}, TERM_ANY);
     if (!variable->entry.kind || variable->is_resolving || store->depth == MAX_DEPTH)
         return leave_to_owner(store, variable);
     variable->is_resolving = true;
@@ -145,11 +151,11 @@ static JsTerm read_declared(Store *store, Variable *variable) {
     return variable->term;
 }
 
-static JsTerm read_result(Store *store, const Assignment *assignment) {
+static JsTerm read_result(Store *store, const Assignment *assignment, Slice name) {
     Arena *arena = &store->plan->arena;
     JsTerm task = js_term_member(arena, js_term_name(TERM_OBJECT, 0, "tasks"),
                                  js_term_string(arena, assignment->task->name));
-    Slice text = arena_format(arena, "%s.results.%s", task.text.data, assignment->term.text.data);
+    Slice text = arena_format(arena, "%s.results.%s", task.text.data, name.data);
     return (JsTerm){assignment->term.type, .reads = READS_RESULTS, .text = text};
 }
 
@@ -185,7 +191,7 @@ static JsTerm read_scope(Store *store, StoreScope scope, Slice name, bool in_dou
         store->moment++;
     }
     if (assignment->task)
-        return read_result(store, assignment);
+        return read_result(store, assignment, assignment->term.text);
     return assignment->term.type ? assignment->term
                                  : read_declared(store, variable_of(store, name));
 }
@@ -211,6 +217,54 @@ JsTerm store_read_in(Store *store, StoreScope scope, Slice name) {
                          "a script reads %.*s from the %s, and gets the collection's value here",
                          SLICE_ARG(name), scope == SCOPE_GLOBAL ? "globals" : "environment");
     return read_scope(store, scope, name, false);
+}
+
+JsTerm store_read_earlier(Store *store, StoreScope scope, Slice name) {
+    const Assignment *assignment = assignment_of(store, scope, name);
+    if (assignment->term.type || assignment->in_doubt)
+        return read_scope(store, scope, name, false);
+    const Variable *variable = variable_of(store, name);
+    if (variable->env && variable->value.kind == VALUE_NIL)
+        return env_term(store, variable->env, TERM_ANY);
+    bool has_value = variable->env ||
+                     assignment_of(store, scope_of(store, name), name)->term.type ||
+                     entry_text(variable->entry, "value", &store->plan->arena).len;
+    return has_value ? store_read(store, name) : JS_NULL;
+}
+
+// JavaScript joins a list with commas, and writes no zeros at the end of a fraction.
+#define AS_TEXT                                                                                    \
+    "if($1 is list, join($1 map (string(it)), \",\"), if($1 is object, \"[object Object]\", "      \
+    "if($1 is number, string(#1 / 1), string(default(#1, \"null\")))))"
+
+// The step that captures a value of unknown type gets a second result, so that requests stay short.
+// A credential is taken for a string. One that a branch has left `nil` errors the step that sends
+// it.
+JsTerm store_read_text(Store *store, Slice name) {
+    Arena *arena = &store->plan->arena;
+    JsTerm term = store_read(store, name), value = term;
+    Assignment *assignment = assignment_of(store, scope_of(store, name), name);
+    if (term.type != TERM_ANY)
+        return term;
+    ImportChecks *results = assignment->task ? &assignment->task->steps.items[0]->results : NULL;
+    if (results)
+        value = (JsTerm){TERM_ANY, assignment->term.binding,
+                         .text = results->items[assignment->result].expression};
+    bool may_be_unset = slice_contains(value.text, SLICE(", nil)"));
+    JsTerm text = js_term_call(arena, TERM_STRING,
+                               may_be_unset ? "if($1 is nil, nil, " AS_TEXT ")" : AS_TEXT, value);
+    if (!text.type || secret_name_is(name)) {
+        text = term;
+    } else if (results) {
+        Slice result = arena_format(arena, "%s_text", assignment->term.text.data);
+        if (!assignment->has_text)
+            IMPORT_PUSH(store->plan, results,
+                        (ImportCheck){.name = result, .expression = text.text});
+        assignment->has_text = true;
+        text = read_result(store, assignment, result);
+        text.type = TERM_STRING;
+    }
+    return may_be_unset ? js_term_call(arena, TERM_STRING, "(\"\" + $1)", text) : text;
 }
 
 static bool is_assigned(Store *store, Slice name) {
@@ -253,11 +307,16 @@ Slice store_script_title(Store *store, Slice name) {
     return secret_name_is(title) == secret_name_is(name) ? title : name;
 }
 
-bool store_assign(Store *store, StoreScope scope, Slice name, JsTerm value) {
+JsTerm store_settle(Store *store, Slice name, JsTerm value) {
     if (js_term_is_literal(value, TERM_STRING))
-        value = store_keep(store, store_script_title(store, name), value);
-    else if (value.reads & READS_CHANCE && !(value.reads & READS_RESPONSE))
-        value = store_fix(store, store_script_title(store, name), value);
+        return store_keep(store, store_script_title(store, name), value);
+    return value.reads & READS_CHANCE && !(value.reads & READS_RESPONSE)
+               ? store_fix(store, store_script_title(store, name), value)
+               : value;
+}
+
+bool store_assign(Store *store, StoreScope scope, Slice name, JsTerm value) {
+    value = store_settle(store, name, value);
     store->moment++;
     if (value.type)
         *assignment_of(store, scope, name) = (Assignment){.term = value};
@@ -271,6 +330,7 @@ void store_capture(Store *store, StoreScope scope, Slice name, Slice result) {
     store->moment++;
     assignment->term.text = result;
     assignment->task = store->task;
+    assignment->result = store->step->results.count - 1;
 }
 
 void store_forget(Store *store, StoreScope scope, Slice name) {
@@ -279,34 +339,23 @@ void store_forget(Store *store, StoreScope scope, Slice name) {
         assignment_of(store, scope, name)->in_doubt = true;
 }
 
-size_t store_enter(Store *store, Value owner) {
+void store_enter(Store *store, Value collection) {
     Arena *arena = &store->plan->arena;
-    size_t mark = store->open.count;
     store->moment++;
-    Value entries = entry_enabled(owner, "variable", arena);
-    for (size_t i = 0; i < entries.len; i++) {
-        Variable *variable = ARENA_NEW(arena, Variable);
-        TableSlot *slot = table_find_or_add(&store->declared, entry_name(entries.items[i], arena));
-        *variable = (Variable){entry_name(entries.items[i], arena), entries.items[i],
-                               .hidden = slot->pointer};
-        slot->pointer = variable;
-        IMPORT_PUSH(store->plan, &store->open, variable);
-    }
-    return mark;
+    store->entries = entry_enabled(collection, "variable", arena);
+    for (size_t i = 0; i < store->entries.len; i++)
+        variable_of(store, entry_name(store->entries.items[i], arena))->entry =
+            store->entries.items[i];
 }
 
 // Those that no request reads are kept too, since a line that is not translated may read them.
-void store_leave(Store *store, size_t mark) {
-    for (size_t i = mark; i < store->open.count; i++) {
-        Variable *variable = store->open.items[i];
+void store_leave(Store *store) {
+    for (size_t i = 0; i < store->entries.len; i++) {
+        Variable *variable =
+            variable_of(store, entry_name(store->entries.items[i], &store->plan->arena));
         if (variable->name.len && !variable->term.type && !is_assigned(store, variable->name))
             read_declared(store, variable);
     }
-    while (store->open.count > mark) {
-        const Variable *variable = store->open.items[--store->open.count];
-        table_find_or_add(&store->declared, variable->name)->pointer = variable->hidden;
-    }
-    store->moment++;
 }
 
 void store_free(Store *store) {
@@ -398,7 +447,7 @@ Slice substitution_text(Store *store, Slice source) {
             continue;
         }
         write_literal(&text, store->plan, before);
-        buffer_append(&text, import_text_template(store->plan, store_read(store, name).text));
+        buffer_append(&text, import_text_template(store->plan, store_read_text(store, name).text));
     }
     write_literal(&text, store->plan, source);
     return buffer_finish(&text, &store->plan->arena);
@@ -409,7 +458,7 @@ JsTerm substitution_term(Store *store, Slice source) {
     JsTerm sum = js_term_string(arena, SLICE(""));
     for (Slice before, name; sum.type && substitution_next(&source, &before, &name);) {
         sum = js_term_add(arena, sum, js_term_string(arena, before));
-        sum = js_term_add(arena, sum, store_read(store, name));
+        sum = js_term_add(arena, sum, store_read_text(store, name));
     }
     return js_term_add(arena, sum, js_term_string(arena, source));
 }

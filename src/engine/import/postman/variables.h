@@ -1,5 +1,5 @@
 // Postman's variables as they stand at one point of a run, and text with {{variables}} in it. One
-// that a collection or a folder declares becomes an `env` value, and one that a script sets from a
+// that a collection declares becomes an `env` value, and one that a script sets from a
 // response becomes a result.
 #pragma once
 
@@ -11,7 +11,7 @@ JsTerm dynamic_variable(Slice name);
 
 typedef struct Variable Variable;
 
-// Each hides those after it. What a collection or a folder declares is of SCOPE_COLLECTION.
+// Each hides those after it. What a collection declares is of SCOPE_COLLECTION.
 typedef enum {
     SCOPE_LOCAL,
     SCOPE_ENVIRONMENT,
@@ -25,22 +25,29 @@ typedef struct {
     ImportTask *task; // of the request at hand
     ImportStep *step;
     Table declared, assigned[SCOPE_COUNT], strings;
-    IMPORT_LIST(Variable *) open; // declarations, the outermost first
-    size_t depth;                 // of variables that are read by variables
-    size_t moment;                // moves on whenever a variable may have changed
+    Value entries;   // the collection's declarations
+    size_t depth;    // of variables that are read by variables
+    size_t moment;   // moves on whenever a variable may have changed
+    bool is_probing; // a condition is being read, for which a variable need not be defined
 } Store;
 
-// Declares those of a collection, a folder or a request, until store_leave gets the result.
-size_t store_enter(Store *store, Value owner);
-void store_leave(Store *store, size_t mark);
+// Postman reads only the collection's own variables, and ignores those of a folder or a request.
+void store_enter(Store *store, Value collection);
+void store_leave(Store *store);
 
 // One that nothing defines becomes an `env` value that a run must be given.
 JsTerm store_read(Store *store, Slice name);
 // As that scope's `get` does. The local one's reads them all.
 JsTerm store_read_in(Store *store, StoreScope scope, Slice name);
+// What it stays where a script does not set it: `nil` if nothing has given it a value.
+JsTerm store_read_earlier(Store *store, StoreScope scope, Slice name);
+// As Postman writes it in place of {{name}}.
+JsTerm store_read_text(Store *store, Slice name);
 // Ahead of its first reading: if it is empty, a run must be given it.
 void store_require(Store *store, Slice name);
 
+// The value that a script gives it, with a literal or what is left to chance moved to `env`.
+JsTerm store_settle(Store *store, Slice name, JsTerm value);
 // A script sets it. False if a plan cannot keep the value.
 bool store_assign(Store *store, StoreScope scope, Slice name, JsTerm value);
 // From now on it is this result of the task at hand.
