@@ -1,6 +1,19 @@
 pkg_check_modules(ENGINE_LIBRARIES REQUIRED IMPORTED_TARGET
                   libcurl yaml-0.1 gmp libpcre2-8 liburiparser openssl zlib libidn2 libpsl libcjson
-                  libmicrohttpd)
+                  libmicrohttpd libbrotlidec libzstd)
+# Debian's builds on other TLS libraries also install a libcurl.pc.
+if(NOT CMAKE_CROSSCOMPILING)
+  include(CheckCSourceRuns)
+  set(CMAKE_REQUIRED_LIBRARIES PkgConfig::ENGINE_LIBRARIES)
+  check_c_source_runs("#include <curl/curl.h>
+    int main(void) { return curl_global_sslset(CURLSSLBACKEND_OPENSSL, 0, 0) != CURLSSLSET_OK; }"
+    LIBCURL_USES_OPENSSL)
+  unset(CMAKE_REQUIRED_LIBRARIES)
+  if(NOT LIBCURL_USES_OPENSSL)
+    unset(LIBCURL_USES_OPENSSL CACHE)
+    message(FATAL_ERROR "vero needs a libcurl that is built on OpenSSL: libcurl4-openssl-dev")
+  endif()
+endif()
 find_library(UNISTRING unistring REQUIRED)
 find_library(CSV csv REQUIRED)
 find_library(WSLAY wslay REQUIRED)

@@ -15,6 +15,9 @@ typedef struct Site Site;
 typedef struct Source Source;
 typedef struct Step Step;
 
+// In the order of --http-version's choices.
+typedef enum { HTTP_VERSION_AUTO, HTTP_VERSION_1_1, HTTP_VERSION_2 } HttpVersion;
+
 // What the command line says of how calls are made.
 typedef struct {
     size_t jobs;    // at most so many are in flight, on all workers together
@@ -23,6 +26,8 @@ typedef struct {
     bool insecure_skip_verify;
     const char *const *resolve; // each HOST:PORT:ADDRESS
     size_t resolve_count;
+    const char *proxy, *unix_socket; // or NULL
+    HttpVersion http_version;
 } CallOptions;
 
 // What a task keeps open from step to step, such as a connection. The task then stays on one

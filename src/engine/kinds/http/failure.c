@@ -44,6 +44,10 @@ static bool is_lost_connection(const Transfer *transfer, CURLcode result) {
 }
 
 static const char *peer(const Transfer *transfer) {
+    if (transfer->network->origins.unix_socket)
+        return arena_format(arena_of(transfer), "%s (from --unix-socket)",
+                            transfer->network->origins.unix_socket)
+            .data;
     const Proxy *proxy = transfer->origin->proxy;
     return proxy ? arena_format(arena_of(transfer), "the proxy %s (from %s)", proxy->address.data,
                                 proxy->variable)
@@ -250,6 +254,10 @@ static Slice explain_sent(const Transfer *transfer, CURLcode result) {
     Arena *arena = arena_of(transfer);
     const IncomingState *state = &transfer->incoming.state;
     IncomingFault fault = fault_of(transfer, result);
+    if (transfer->origin->version == HTTP_VERSION_2 && !transfer->origin->is_https &&
+        !transfer->origin->answers && !transfer->takeover && !transfer->attempt.http2.reset)
+        return SLICE("the server gave no answer in HTTP/2; if it speaks only HTTP/1.1, leave out "
+                     "--http-version 2");
     if (fault != INCOMING_OK)
         return explain_fault(fault);
     if (transfer->attempt.http2.reset)
@@ -273,7 +281,9 @@ static Slice explain_sent(const Transfer *transfer, CURLcode result) {
 Failure failure_of_result(const Transfer *transfer, CURLcode result) {
     Failure failure = {.kind =
                            transfer->incoming.state.status ? FAILURE_TRANSFER : FAILURE_CONNECT};
-    if (rejected_client(transfer, result))
+    if (transfer->attempt.lacks_http2)
+        failure.words = SLICE("the server does not offer HTTP/2; leave out --http-version 2");
+    else if (rejected_client(transfer, result))
         failure.words = explain_client_certificate(transfer, result);
     else if (transfer->attempt.reached.sending)
         failure.words = explain_sent(transfer, result);

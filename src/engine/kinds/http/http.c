@@ -23,6 +23,8 @@ typedef struct {
     Tls *tls;
     struct curl_slist *resolve;
     ProxyRules proxies;
+    const char *unix_socket;
+    HttpVersion version;
     Pool *pool;
     size_t pool_size; // for all clients together
     atomic_size_t client_count;
@@ -63,6 +65,12 @@ static bool size_pool(const CallOptions *options, size_t *pool, Arena *arena, Er
 }
 
 void *http_open(const CallOptions *options, Arena *arena, Error *error) {
+    // Another TLS library would pass over the roots and the identity that tls_prepare sets.
+    if (curl_global_sslset(CURLSSLBACKEND_OPENSSL, NULL, NULL) != CURLSSLSET_OK) {
+        error_set(error, arena, "this libcurl is not built on OpenSSL (%s); install one that is",
+                  curl_version());
+        return NULL;
+    }
     CURLcode started = curl_global_init_mem(CURL_GLOBAL_DEFAULT, memory_alloc, free, memory_resize,
                                             memory_copy_text, memory_zeroed);
     if (started != CURLE_OK) {
@@ -71,8 +79,10 @@ void *http_open(const CallOptions *options, Arena *arena, Error *error) {
     }
     HttpShared *shared = MEMORY_NEW(HttpShared);
     shared->pool = pool_new(options->jobs);
-    shared->proxies = proxy_read_environment(&shared->arena);
-    if (resolve_read(options, &shared->arena, &shared->resolve, arena, error) &&
+    shared->unix_socket = options->unix_socket;
+    shared->version = options->http_version;
+    if (proxy_read(options, &shared->arena, &shared->proxies, arena, error) &&
+        resolve_read(options, &shared->arena, &shared->resolve, arena, error) &&
         size_pool(options, &shared->pool_size, arena, error))
         shared->tls = tls_new(options, arena, error);
     if (shared->tls)
@@ -216,7 +226,10 @@ void *http_attach(void *shared, Loop *loop) {
     *client = (HttpClient){.network = {.stream_began = begin_stream,
                                        .connections = connections_new(loop),
                                        .tls = http->tls,
-                                       .origins = {.proxies = http->proxies, .pool = http->pool},
+                                       .origins = {.proxies = http->proxies,
+                                                   .pool = http->pool,
+                                                   .unix_socket = http->unix_socket,
+                                                   .version = http->version},
                                        .resolve = http->resolve},
                            .shared = http,
                            .multi = curl_multi_init(),

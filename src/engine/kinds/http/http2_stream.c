@@ -6,9 +6,9 @@
 #include <dlfcn.h>
 
 // From RFC 9113. nghttp2 also closes the streams above a GOAWAY with REFUSED_STREAM.
-enum { FRAME_DATA = 0, FRAME_HEADERS = 1, FRAME_RST_STREAM = 3 };
+enum { FRAME_DATA = 0, FRAME_HEADERS = 1, FRAME_RST_STREAM = 3, FRAME_GOAWAY = 7 };
 enum { FLAG_END_STREAM = 1 };
-enum { REFUSED_STREAM = 7 };
+enum { REFUSED_STREAM = 7, HTTP_1_1_REQUIRED = 13 };
 
 enum { BUCKET_COUNT = 509 };
 
@@ -21,6 +21,13 @@ typedef struct {
     int32_t stream;
     uint8_t type, flags;
 } Frame;
+
+// How nghttp2_goaway begins.
+typedef struct {
+    Frame frame;
+    int32_t last_stream;
+    uint32_t error;
+} Goaway;
 
 typedef int OnHeader(Session *session, const Frame *frame, const char *name, size_t name_len,
                      const char *value, size_t value_len, uint8_t flags, void *context);
@@ -51,6 +58,8 @@ static _Thread_local struct {
     OnClose *on_close;
 } libcurl;
 static _Thread_local Http2Stream *about_to_send;
+// The streams that a GOAWAY leaves out are closed before another frame is read.
+static _Thread_local bool goaway_needs_http1;
 static _Thread_local Bucket watched[BUCKET_COUNT];
 
 static Bucket *bucket_of(const Session *session, int32_t id) {
@@ -111,6 +120,8 @@ static int on_data(Session *session, uint8_t flags, int32_t id, const char *byte
 
 // nghttp2 withholds a last frame that leaves the body at odds with its Content-Length.
 static int on_frame(Session *session, const Frame *frame, void *context) {
+    goaway_needs_http1 =
+        frame->type == FRAME_GOAWAY && ((const Goaway *)frame)->error == HTTP_1_1_REQUIRED;
     Http2Stream *stream = find(session, frame->stream);
     if (stream) {
         if (frame->type == FRAME_HEADERS)
@@ -128,6 +139,8 @@ static int on_close(Session *session, int32_t id, uint32_t error, void *context)
     if (stream) {
         stream->state.error = error;
         stream->state.refused = error == REFUSED_STREAM;
+        stream->state.needs_http1 =
+            error == HTTP_1_1_REQUIRED || (stream->state.refused && goaway_needs_http1);
         if ((stream->state.ended || stream->state.reset) && !stream->state.refused)
             stream->handlers->closed(stream->owner);
     }

@@ -23,6 +23,7 @@ typedef struct {
     bool ended;    // END_STREAM has arrived
     bool refused;  // declared unprocessed, by REFUSED_STREAM or by a GOAWAY with a lower stream
     bool reset;    // RST_STREAM has arrived
+    bool needs_http1; // it was reset or refused with HTTP_1_1_REQUIRED
     uint32_t error;
 } Http2State;
 

@@ -7,6 +7,9 @@ static void set_origin(Outgoing *outgoing, CURL *easy, const Origin *origin) {
     outgoing->origin = origin;
     outgoing->waits_to_share = origin->may_multiplex;
     curl_easy_setopt(easy, CURLOPT_PROXY, origin->proxy ? origin->proxy->url : "");
+    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION,
+                     (long)(origin->version == HTTP_VERSION_1_1 ? CURL_HTTP_VERSION_1_1
+                                                                : CURL_HTTP_VERSION_2TLS));
     // A burst waits for the first handshake, which tells whether one connection can carry it all.
     curl_easy_setopt(easy, CURLOPT_PIPEWAIT, (long)outgoing->waits_to_share);
 }
@@ -45,6 +48,7 @@ static void set_target(CURL *easy, const char *whole, const Origin *origin) {
     const char *target = NULL;
     if (strchr(whole, '%') && url_split(slice_of(whole), &url) && url.path.len) {
         bool is_forwarded = origin->proxy && !origin->is_https &&
+                            origin->version != HTTP_VERSION_2 &&
                             slice_starts_with(slice_of(origin->proxy->url), SLICE("http"));
         target = is_forwarded ? whole : url.path.data;
     }

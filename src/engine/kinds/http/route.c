@@ -4,6 +4,7 @@
 
 #include <idn2.h>
 #include <stdlib.h>
+#include <sys/un.h>
 
 typedef struct {
     const char *name;
@@ -38,11 +39,7 @@ static const Scheme *find_scheme(Slice name) {
     return NULL;
 }
 
-static const Proxy *read_proxy(const char *upper, const char *lower, Arena *arena) {
-    Slice value = {0};
-    const char *variable = choose_variable(upper, lower, &value);
-    if (!variable)
-        return NULL;
+static const Proxy *parse_proxy(const char *variable, Slice value, Arena *arena) {
     Proxy *proxy = ARENA_NEW(arena, Proxy);
     proxy->variable = variable;
 
@@ -62,6 +59,12 @@ static const Proxy *read_proxy(const char *upper, const char *lower, Arena *aren
     return proxy;
 }
 
+static const Proxy *read_proxy(const char *upper, const char *lower, Arena *arena) {
+    Slice value = {0};
+    const char *variable = choose_variable(upper, lower, &value);
+    return variable ? parse_proxy(variable, value, arena) : NULL;
+}
+
 ProxyRules proxy_read_environment(Arena *arena) {
     ProxyRules rules = {
         .http = read_proxy("HTTP_PROXY", "http_proxy", arena),
@@ -69,6 +72,28 @@ ProxyRules proxy_read_environment(Arena *arena) {
     };
     choose_variable("NO_PROXY", "no_proxy", &rules.exceptions);
     return rules;
+}
+
+bool proxy_read(const CallOptions *options, Arena *storage, ProxyRules *rules, Arena *arena,
+                Error *error) {
+    enum { LONGEST_PATH = sizeof(struct sockaddr_un){0}.sun_path - 1 };
+    if (options->unix_socket && options->proxy)
+        return error_set(error, arena, "--unix-socket and --proxy contradict each other");
+    if (options->unix_socket)
+        return strlen(options->unix_socket) <= LONGEST_PATH ||
+               error_set(
+                   error, arena,
+                   "--unix-socket %s: the path is over the limit of %d bytes; give a relative one",
+                   options->unix_socket, LONGEST_PATH);
+    if (!options->proxy) {
+        *rules = proxy_read_environment(storage);
+        return true;
+    }
+    const Proxy *proxy = parse_proxy("--proxy", slice_of(options->proxy), storage);
+    *rules = (ProxyRules){proxy, proxy, .has_no_exceptions = true};
+    return proxy->url || error_set(error, arena,
+                                   "--proxy takes the URL of an http, https or socks5 proxy, such "
+                                   "as http://localhost:8080");
 }
 
 // Takes a ":port" off the end of an entry. False if there is one, and it is another port.
@@ -131,6 +156,8 @@ static bool goes_direct(Slice exceptions, Slice host, uint16_t port) {
 
 const Proxy *proxy_for(const ProxyRules *rules, const Url *url) {
     const Proxy *proxy = url_is_https(url) ? rules->https : rules->http;
+    if (rules->has_no_exceptions)
+        return proxy;
     return proxy && !goes_direct(rules->exceptions, url->host, url_port(url)) ? proxy : NULL;
 }
 
@@ -140,9 +167,11 @@ static Origin *new_origin(Origins *origins, const Url *url) {
     origin->host = slice_take(origin->address, url->host.len);
     origin->pooled = pool_find_origin(origins->pool, buffer_slice(&origins->key));
     origin->is_https = url_is_https(url);
-    origin->may_multiplex = origin->is_https;
+    origin->version = origins->version;
+    origin->may_multiplex = origin->is_https && origin->version != HTTP_VERSION_1_1;
     origin->proxy = proxy_for(&origins->proxies, url);
-    origin->needs_lookup = origin->proxy ? !origin->proxy->is_address : !url_host_is_address(url);
+    origin->needs_lookup = origin->proxy ? !origin->proxy->is_address
+                                         : !origins->unix_socket && !url_host_is_address(url);
     origin->opening = ACTIVITY_CONNECTING;
     return origin;
 }

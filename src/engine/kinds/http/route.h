@@ -8,7 +8,7 @@
 #include "kinds/http/url.h"
 
 typedef struct {
-    const char *variable; // that names it
+    const char *variable; // or the flag that names it
     const char *url;      // for libcurl, with its credentials; NULL if the value is no proxy's URL
     Slice address;        // host:port, for messages
     bool is_address;      // its host needs no look-up
@@ -18,9 +18,15 @@ typedef struct {
 typedef struct {
     const Proxy *http, *https; // NULL where there is none
     Slice exceptions;          // the value of NO_PROXY
+    bool has_no_exceptions;    // not even loopback
 } ProxyRules;
 
 ProxyRules proxy_read_environment(Arena *arena);
+
+// Those of the environment, unless --proxy or --unix-socket overrules it. They are kept in
+// `storage`, and errors in `arena`.
+bool proxy_read(const CallOptions *options, Arena *storage, ProxyRules *rules, Arena *arena,
+                Error *error);
 
 // NULL where the request goes direct.
 const Proxy *proxy_for(const ProxyRules *rules, const Url *url);
@@ -31,18 +37,21 @@ typedef struct {
     Slice host;
     PoolOrigin *pooled;
     bool is_https;
-    bool may_multiplex; // it is https, and its latest handshake, if any, settled on HTTP/2
-    const Proxy *proxy; // NULL where requests go direct
-    bool needs_lookup;  // what is connected to, be it the proxy, has a name
-    Activity opening;   // how far its latest connection has come
+    HttpVersion version; // that the command line or the server demands
+    bool may_multiplex;  // it is https, and its latest handshake, if any, settled on HTTP/2
+    const Proxy *proxy;  // NULL where requests go direct
+    bool needs_lookup;   // what is connected to, be it the proxy, has a name
+    Activity opening;    // how far its latest connection has come
     bool asked_for_certificate;
     size_t answers; // how many responses have begun
 } Origin;
 
-// Those of one worker. Zeroed but for the first two fields, it is empty.
+// Those of one worker. Zeroed but for the first four fields, it is empty.
 typedef struct {
     ProxyRules proxies;
     Pool *pool;
+    const char *unix_socket; // or NULL
+    HttpVersion version;
     Table by_key;
     Buffer key;
     Arena arena;

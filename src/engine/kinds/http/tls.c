@@ -5,8 +5,12 @@
 
 #include <openssl/err.h>
 #include <openssl/pem.h>
+#include <openssl/pkcs12.h>
+#include <openssl/provider.h>
 #include <openssl/ssl.h>
 #include <pthread.h>
+
+#define PASSWORD_VARIABLE "VERO_CLIENT_KEY_PASSWORD"
 
 typedef STACK_OF(X509) Certificates;
 
@@ -30,18 +34,22 @@ static bool refuse(PemFile file, const char *cause, Arena *arena, Error *error) 
     return error_set(error, arena, "%s %s: %s", file.flag, file.path, cause);
 }
 
-// Each file is read once, as it may be a pipe.
-static BIO *read_pem(PemFile file, Arena *arena, Error *error) {
+// Each file is read once, as it may be a pipe. Where `bundle` is not NULL it may also be PKCS#12,
+// which then comes back there.
+static BIO *read_pem(PemFile file, PKCS12 **bundle, Arena *arena, Error *error) {
     Buffer bytes = {0};
     BIO *pem = NULL;
     Slice text;
-    if (file_read(slice_of(file.path), FILE_MAX_SIZE, &bytes, arena, error) &&
-        saved_text_decode(buffer_slice(&bytes), arena, &text, error)) {
+    bool is_read = file_read(slice_of(file.path), FILE_MAX_SIZE, &bytes, arena, error);
+    if (is_read && bundle && bytes.len)
+        *bundle = d2i_PKCS12(NULL, &(const unsigned char *){(unsigned char *)bytes.data},
+                             (long)bytes.len);
+    if (is_read && saved_text_decode(buffer_slice(&bytes), arena, &text, error)) {
         pem = BIO_new(BIO_s_mem());
         BIO_set_flags(pem, BIO_FLAGS_NONCLEAR_RST);
         BIO_set_mem_eof_return(pem, 0);
         BIO_write(pem, text.data, (int)text.len);
-    } else {
+    } else if (!bundle || !*bundle) {
         refuse(file, error->message.data, arena, error);
     }
     buffer_free(&bytes);
@@ -58,20 +66,40 @@ static bool take_certificates(BIO *pem, PemFile file, Certificates **all, Arena 
     return sk_X509_num(*all) > 0 || refuse(file, "it holds no PEM certificate", arena, error);
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): the signature is OpenSSL's
-static int note_encryption(char *password, int size, int writing, void *encrypted) {
-    (void)password;
-    (void)size;
+static bool refuse_password(PemFile file, Arena *arena, Error *error) {
+    return refuse(file,
+                  getenv(PASSWORD_VARIABLE)
+                      ? "the password in " PASSWORD_VARIABLE " does not open it"
+                      : "the key is encrypted; put its password in " PASSWORD_VARIABLE,
+                  arena, error);
+}
+
+static int give_password(char *into, int size, int writing, void *encrypted) {
     (void)writing;
     *(bool *)encrypted = true;
-    return -1;
+    const char *password = getenv(PASSWORD_VARIABLE);
+    int len = password ? snprintf(into, (size_t)size, "%s", password) : -1;
+    return len < size ? len : -1;
+}
+
+static bool take_bundle(Tls *tls, PKCS12 *bundle, PemFile file, Arena *arena, Error *error) {
+    // Windows and macOS export with ciphers that OpenSSL has only there.
+    OSSL_PROVIDER *legacy = OSSL_PROVIDER_try_load(NULL, "legacy", 1);
+    bool is_open = PKCS12_parse(bundle, getenv(PASSWORD_VARIABLE), &tls->key, &tls->certificate,
+                                &tls->chain) == 1;
+    if (legacy)
+        OSSL_PROVIDER_unload(legacy);
+    if (!is_open)
+        return refuse_password(file, arena, error);
+    return (tls->key && tls->certificate) ||
+           refuse(file, "it holds no key with a certificate; export both", arena, error);
 }
 
 static bool take_key(Tls *tls, BIO *pem, PemFile file, Arena *arena, Error *error) {
     bool encrypted = false;
-    tls->key = PEM_read_bio_PrivateKey(pem, NULL, note_encryption, &encrypted);
-    if (encrypted)
-        return refuse(file, "the key is encrypted; decrypt it with openssl pkey", arena, error);
+    tls->key = PEM_read_bio_PrivateKey(pem, NULL, give_password, &encrypted);
+    if (!tls->key && encrypted)
+        return refuse_password(file, arena, error);
     if (!tls->key)
         return refuse(file, "it holds no PEM private key; pass the key's file with --client-key",
                       arena, error);
@@ -84,7 +112,17 @@ static bool load_identity(Tls *tls, const CallOptions *options, Arena *arena, Er
     if (!options->client_cert)
         return !options->client_key || error_set(error, arena, "--client-key needs --client-cert");
     PemFile file = {"--client-cert", options->client_cert};
-    BIO *pem = read_pem(file, arena, error);
+    PKCS12 *bundle = NULL;
+    BIO *pem = read_pem(file, &bundle, arena, error);
+    if (bundle) {
+        bool taken = options->client_key
+                         ? refuse(file, "a PKCS#12 file holds its own key; leave out --client-key",
+                                  arena, error)
+                         : take_bundle(tls, bundle, file, arena, error);
+        PKCS12_free(bundle);
+        BIO_free(pem);
+        return taken;
+    }
     bool loaded = pem && take_certificates(pem, file, &tls->chain, arena, error);
     if (loaded) {
         tls->certificate = sk_X509_shift(tls->chain);
@@ -93,7 +131,7 @@ static bool load_identity(Tls *tls, const CallOptions *options, Arena *arena, Er
     if (loaded && options->client_key) {
         BIO_free(pem);
         file = (PemFile){"--client-key", options->client_key};
-        pem = read_pem(file, arena, error);
+        pem = read_pem(file, NULL, arena, error);
     }
     loaded = loaded && pem && take_key(tls, pem, file, arena, error);
     BIO_free(pem);
@@ -104,7 +142,7 @@ static bool load_extra_roots(Tls *tls, const CallOptions *options, Arena *arena,
     if (!options->ca_cert)
         return true;
     PemFile file = {"--ca-cert", options->ca_cert};
-    BIO *pem = read_pem(file, arena, error);
+    BIO *pem = read_pem(file, NULL, arena, error);
     bool loaded = pem && take_certificates(pem, file, &tls->extra_roots, arena, error);
     BIO_free(pem);
     return loaded;

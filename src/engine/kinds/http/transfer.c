@@ -64,6 +64,7 @@ static void milestones_measure(const Milestones *reached, const Origin *origin, 
 enum {
     MAX_RESTARTS = 10,
     READ_SIZE = 64 << 10,
+    DNS_CACHE_SECONDS = 1, // so that a waitFor sees a name appear or move
 };
 
 static void close_connection_afterwards(const Transfer *transfer) {
@@ -123,6 +124,10 @@ static CURLcode on_handshake(CURL *easy, void *tls_context, void *context) {
                : CURLE_SSL_CERTPROBLEM;
 }
 
+static bool demands_http2(const Transfer *transfer) {
+    return transfer->origin->version == HTTP_VERSION_2 && !transfer->takeover && !transfer->duplex;
+}
+
 static void learn_protocol(Transfer *transfer) {
     Origin *origin = transfer->origin;
     if (!origin->is_https)
@@ -133,6 +138,7 @@ static void learn_protocol(Transfer *transfer) {
     if (origin->may_multiplex && !multiplexes)
         transfer->network->found_http1 = true;
     origin->may_multiplex = multiplexes;
+    transfer->attempt.lacks_http2 = !multiplexes && demands_http2(transfer);
 }
 
 void transfer_note_answer(Transfer *transfer) {
@@ -284,6 +290,10 @@ static int on_sending(void *context, char *peer, char *local, int peer_port, int
     attempt->reached.sending = clock_now();
     if (attempt->reached.handshake)
         learn_protocol(transfer);
+    if (attempt->lacks_http2) {
+        close_connection_afterwards(transfer);
+        return CURL_PREREQFUNC_ABORT;
+    }
     http2_stream_watch(&transfer->stream, &STREAM_HANDLERS, transfer);
     if (transfer->duplex && transfer->duplex->sending)
         transfer->duplex->sending(transfer->duplex);
@@ -330,6 +340,7 @@ static CURL *new_handle(Transfer *transfer) {
     set_callbacks(easy, transfer);
     set_verification(easy, tls_verifies(transfer->network->tls));
     curl_easy_setopt(easy, CURLOPT_RESOLVE, transfer->network->resolve);
+    curl_easy_setopt(easy, CURLOPT_DNS_CACHE_TIMEOUT, (long)DNS_CACHE_SECONDS);
     curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
     curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
@@ -381,7 +392,7 @@ static size_t on_read(char *into, size_t one, size_t room, void *context) {
 
 // Before version 8.1, libcurl breaks a cleartext connection on which it is told a second time to
 // start with HTTP/2. So a request is told that only once it has found none to reuse.
-static void set_duplex(Transfer *transfer) {
+static void set_http2(Transfer *transfer) {
     CURL *easy = transfer->easy;
     const Origin *origin = transfer->origin;
     bool breaks = !origin->is_https && curl_version_info(CURLVERSION_NOW)->version_num < 0x080100;
@@ -392,12 +403,23 @@ static void set_duplex(Transfer *transfer) {
                                                             : CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE));
     curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, (long)(breaks && !only_reuses));
     curl_easy_setopt(easy, CURLOPT_HTTPPROXYTUNNEL, 1L);
+}
+
+static void set_duplex(Transfer *transfer) {
+    CURL *easy = transfer->easy;
     if (!transfer->duplex->read)
         return;
     curl_easy_setopt(easy, CURLOPT_POSTFIELDS, NULL);
     curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)-1);
     curl_easy_setopt(easy, CURLOPT_READFUNCTION, on_read);
     curl_easy_setopt(easy, CURLOPT_READDATA, transfer);
+}
+
+// A connection is known by its ports. One that has none cannot be checked before it is reused.
+static void set_unix_socket(CURL *easy, const char *path) {
+    curl_easy_setopt(easy, CURLOPT_UNIX_SOCKET_PATH, path);
+    curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
+    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L);
 }
 
 static bool begin_attempt(Transfer *transfer) {
@@ -416,6 +438,10 @@ static bool begin_attempt(Transfer *transfer) {
         set_connect_only(transfer->easy);
     if (transfer->duplex)
         set_duplex(transfer);
+    if (transfer->duplex || demands_http2(transfer))
+        set_http2(transfer);
+    if (transfer->network->origins.unix_socket)
+        set_unix_socket(transfer->easy, transfer->network->origins.unix_socket);
     return true;
 }
 
@@ -506,10 +532,19 @@ static bool is_whole(const Transfer *transfer, CURLcode result) {
                                    : result == CURLE_OK || attempt->ended_at_head;
 }
 
+// Whether the server has turned the request away for its protocol, and will now get HTTP/1.1.
+static bool fall_back_to_http1(Transfer *transfer) {
+    if (!transfer->attempt.http2.needs_http1 || transfer->duplex || demands_http2(transfer))
+        return false;
+    transfer->origin->version = HTTP_VERSION_1_1;
+    transfer->origin->may_multiplex = false;
+    return true;
+}
+
 bool transfer_conclude(Transfer *transfer, CURLcode result) {
     leave_connection(transfer);
-    bool refused = transfer->attempt.http2.refused && !transfer->attempt.reached.first_byte &&
-                   !transfer->attempt.has_read;
+    bool refused = (fall_back_to_http1(transfer) || transfer->attempt.http2.refused) &&
+                   !transfer->attempt.reached.first_byte && !transfer->attempt.has_read;
     bool unprocessed = refused || transfer->attempt.found_stale;
     if (unprocessed && transfer->restarts < MAX_RESTARTS) {
         restart(transfer);

@@ -36,6 +36,7 @@ typedef struct {
     bool found_stale;       // the server had closed the connection, so nothing was sent
     bool only_reuses;       // a new connection would not speak HTTP/2, so it counts as stale
     bool has_read;          // bytes from its duplex, which cannot be read again
+    bool lacks_http2;       // which the command line demands, so nothing was sent
     bool resend_blocked;
     bool ended_at_head; // the response is whole, though libcurl was stopped
     bool is_streaming;  // its body goes to a channel
