@@ -55,10 +55,10 @@ def test_a_field_of_a_body_that_is_not_json_errors(read):
     ('{"a":1,"a":2}', JSON, 'response 1 is not valid JSON: duplicate key "a" at $'),
     ("plain", GZIP, "response 1: the gzip body is broken: incorrect header check"),
     (PACKED[:-3], GZIP, "response 1: the gzip body is broken: it ends too soon"),
-    ("1", JSON | {"Content-Encoding": "br"},
-     'response 1: the JSON body has Content-Encoding "br", which vero does not decode'),
-    ("1".encode("utf-16"), {"Content-Type": "application/json; charset=utf-16"},
-     'response 1: the JSON body has charset "utf-16", which vero does not decode'),
+    ("1", JSON | {"Content-Encoding": "dcb"},
+     'response 1: the JSON body has Content-Encoding "dcb", which vero does not decode'),
+    ("1".encode("utf-16"), {"Content-Type": "application/json; charset=klingon"},
+     'response 1: the JSON body has charset "klingon", which vero does not decode'),
 ])
 def test_an_unreadable_body_errors_even_where_nothing_reads_it(read, body, headers, words):
     result = read(body, headers, "status == 200")

@@ -39,11 +39,11 @@ def test_the_jar_joins_the_plans_cookie_in_one_sorted_header(vero, server):
         ("User-Agent", "vero")]
 
 
-def test_path_domain_and_secure_decide_what_is_sent(vero, server):
+def test_path_and_domain_decide_what_is_sent(vero, server):
     server.reply = in_turn(setting("root=1; Path=/", "api=1", "tls=1; Path=/; Secure",
                                    "far=1; Path=/; Domain=other.test"), Response())
     assert run_with_jar(vero, server, visit("/api/login", "/api/me", "/apiary")) == [
-        None, "api=1; root=1", "root=1"]
+        None, "api=1; root=1; tls=1", "root=1; tls=1"]
 
 
 def test_a_server_replaces_and_deletes_cookies(vero, server):

@@ -81,7 +81,7 @@ def test_json_and_yaml_are_data_without_templates(vero, server, file, content):
     ("c.csv", b"name,note,\na,1,5\n", "c.csv:2: this row has text in column 3, which the header"),
     ("c.csv", b"name,note\n1,5,\n", "c.csv:2: this row has 3 cells, but the header"),
     ("c.csv", b'name,note\na,b\nc,"d\ne,f\n', "c.csv:3: a quote in this row is never closed"),
-    ("c.csv", b'name,note\na,5" disk\n', "c.csv:2: this row has a stray quote"),
+    ("c.csv", b'name,note\na,"5" disk\n', "c.csv:2: this row has a stray quote"),
     ("c.csv", b"name,note,note\na,b,c\n", 'c.csv:1: the header has the column "note" twice'),
     ("c.csv", b"\nname,remark\na,b\n", 'plan.yaml:5: tasks.send.each: the rows at c.csv:2 have no '
      'column "note"; there is name and remark'),

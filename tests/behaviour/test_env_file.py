@@ -74,7 +74,7 @@ def test_later_files_win_and_env_wins_over_all(run, vero, server):
 
 
 @pytest.mark.parametrize("members, name, content, message", [
-    ("a: x", ".env", "a=1\r\nhunter2\r\n",
+    ("a: x", ".env", "a=1\r\nhunter2 b\r\n",
      ".env:2: a line must be NAME=VALUE, a # comment or empty"),
     ("a: x", ".env", "a: hunter2",
      ".env:1: write NAME=VALUE here, or give a YAML file a name that ends in .yaml"),

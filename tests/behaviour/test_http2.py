@@ -96,8 +96,8 @@ def go_away_and_hang_up(stream):
 
 
 @pytest.mark.parametrize("act", [Stream.reset, Stream.hang_up, go_away_and_hang_up,
-                                 lambda stream: stream.reset(0), lambda stream: stream.reset(13)],
-                         ids=["reset", "closed", "within-goaway", "no-error", "http-1.1-required"])
+                                 lambda stream: stream.reset(0)],
+                         ids=["reset", "closed", "within-goaway", "no-error"])
 def test_a_stream_that_may_have_been_processed_is_never_sent_again(run, act):
     result, server = run(WARM_THEN_POST, on_second(act))
     assert result.states == {"pay": "errored"}

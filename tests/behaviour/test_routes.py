@@ -9,7 +9,7 @@ import pytest
 from h2.errors import ErrorCodes
 from hyperframe.frame import GoAwayFrame
 
-from scripted import Response
+from scripted import Request, Response, Server
 from scripted_h2 import H2Server
 
 PASSWORD = "VERO_CLIENT_KEY_PASSWORD"
@@ -52,7 +52,7 @@ class PrefersHttp1(H2Server):
     """Speaks whichever protocol the handshake settled on."""
 
     def _converse(self, peer, connection):
-        speaker = H2Server if peer.selected_alpn_protocol() == "h2" else H2Server.__base__
+        speaker = H2Server if peer.selected_alpn_protocol() == "h2" else Server
         self.socket = peer
         speaker._converse(self, peer, connection)
 
@@ -60,6 +60,8 @@ class PrefersHttp1(H2Server):
 @pytest.mark.parametrize("frame", ["RST_STREAM", "GOAWAY"])
 def test_http_1_1_required_leads_to_http_1_1(vero, certificates, frame):
     def turn_away(stream):
+        if isinstance(stream, Request):
+            return Response()
         if frame == "GOAWAY":
             server.socket.sendall(GoAwayFrame(error_code=ErrorCodes.HTTP_1_1_REQUIRED).serialize())
         else:

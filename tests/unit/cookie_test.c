@@ -6,7 +6,10 @@
 
 static void assert_sent(const CookieJar *jar, const char *url, const char *expected) {
     Buffer header = {0};
-    cookie_jar_write_header(jar, slice_of(url), &header);
+    Transcript *request = transcript_new("http");
+    request->target = slice_of(url);
+    cookie_jar_write_header(jar, request, &header);
+    transcript_release(request);
     assert_slice_equal(buffer_slice(&header), expected);
     buffer_free(&header);
 }

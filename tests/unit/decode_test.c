@@ -21,7 +21,7 @@ static void append_member(Buffer *out, Slice text) {
 
 static Transcript *decoded(const char *headers, Slice body) {
     Transcript *transcript = response_of(headers, body);
-    decode_gzip(transcript, 1);
+    decode_compressed(transcript, 1);
     decode_json(transcript, 1, NULL, NULL);
     return transcript;
 }
@@ -103,7 +103,7 @@ TEST(broken_gzip_is_an_error_and_an_empty_body_is_not) {
 TEST(gzip_that_the_cap_cut_stays_compressed) {
     Transcript *transcript = response_of(GZIP, SLICE("\x1f\x8b"));
     transcript->parts[1].truncated = true;
-    decode_gzip(transcript, 1);
+    decode_compressed(transcript, 1);
     assert_false(transcript_response(transcript)->decoded);
     assert_int_equal(transcript->failure.kind, FAILURE_NONE);
     transcript_release(transcript);
@@ -115,19 +115,15 @@ TEST(json_that_cannot_be_read_says_why) {
     assert_failure(JSON "\n" GZIP "\nContent-Encoding: br", SLICE("1"),
                    "response 1: the JSON body has Content-Encoding \"gzip, br\", which vero does "
                    "not decode");
-    assert_failure(JSON "; Charset=\"ISO-8859-1\"", SLICE("\"\xc3\xa9\""),
-                   "response 1: the JSON body has charset \"ISO-8859-1\", which vero does not "
-                   "decode");
-    assert_failure(
-        JSON "; charset=utf-16le", SLICE("1\0"),
-        "response 1: the JSON body has charset \"utf-16le\", which vero does not decode");
+    assert_failure(JSON "; Charset=\"klingon\"", SLICE("\"\xc3\xa9\""),
+                   "response 1: the JSON body has charset \"klingon\", which vero does not decode");
 }
 
 TEST(labels_that_change_nothing_are_no_error) {
     assert_failure(JSON "; charset=ISO-8859-1", SLICE("\"ascii\""), "");
     assert_failure(JSON "; charset=UTF-8\nContent-Encoding: identity", SLICE("\xef\xbb\xbf\"é\""),
                    "");
-    assert_failure("Content-Encoding: br", SLICE("{"), "");
+    assert_failure("Content-Encoding: compress", SLICE("{"), "");
 }
 
 int main(void) {

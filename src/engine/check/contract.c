@@ -209,9 +209,14 @@ static void check_json(Inspection *inspection, const Schema *schema) {
     Trace *trace = &inspection->trace;
     Value body = inspection->answer->body;
     Error error;
-    if (body.kind == VALUE_ABSENT && response->body.bytes.len &&
-        !json_parse(response->body.bytes, trace->scratch, &body, &error))
-        body = (Value){0};
+    if (decode_is_partial(inspection->answer->transcript))
+        return;
+    if (body.kind == VALUE_ABSENT && response->body.bytes.len) {
+        Slice text;
+        charset_decode(response->body.bytes, charset_of(response->fields), trace->scratch, &text);
+        if (!json_parse(text, trace->scratch, &body, &error))
+            body = (Value){0};
+    }
     if (response->body.bytes.len && body.kind != VALUE_ABSENT) {
         check_body(inspection, schema, body);
         return;

@@ -3,6 +3,7 @@
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "kinds/http/decompressor.h"
 
 enum { SHOWN_SIZE = 2048, READ_AHEAD = 128, PARTS_AT_EACH_END = 10 };
 
@@ -49,15 +50,13 @@ bool transcript_text_is_binary(TypedBody body) {
 }
 
 bool transcript_text_is_opaque(TypedBody body, const Part *part) {
-    Slice content_encoding =
-        part->decoded ? SLICE("") : fields_find(part->fields, SLICE("content-encoding"));
     Slice type = body.content_type;
     for (size_t i = 0; i < type.len; i++) {
         Slice word = slice_take(slice_skip(type, i), SLICE("utf-16").len);
         if (slice_is_caseless(word, "utf-16") || slice_is_caseless(word, "utf-32"))
             return true;
     }
-    return (content_encoding.len && !slice_is_caseless(content_encoding, "identity")) ||
+    return (!part->decoded && coding_of(part->fields) != CODING_NONE) ||
            saved_text_utf16(body.bytes);
 }
 
@@ -188,7 +187,9 @@ static void print_headers(Printer *printer, const char *mark, Fields headers) {
 
 static void print_sizes(Printer *printer, const Part *part) {
     if (part->decoded) {
-        printer_words(printer, "    (gzip: ");
+        printer_words(printer, "    (");
+        printer_words(printer, coding_undone(part->fields));
+        printer_words(printer, ": ");
         buffer_append_unsigned(printer->out, part->wire_size);
         printer_words(printer, " bytes on the wire, ");
         buffer_append_unsigned(printer->out, part->body.size);

@@ -82,9 +82,28 @@ static void end_record(int terminator __attribute__((unused)), void *context) {
     ((CsvRecords *)context)->is_open = false;
 }
 
+// Returns what is left from a fault on.
+static Slice parse(CsvRecords *records, Slice bytes) {
+    return slice_skip(
+        bytes, csv_parse(&records->parser, bytes.data, bytes.len, end_cell, end_record, records));
+}
+
+// There a quote is text, as in 27" monitor. After nothing but spaces it may be meant to open a
+// cell.
+static bool is_within_plain_text(const struct csv_parser *parser) {
+    return parser->status == CSV_EPARSE && !parser->quoted &&
+           slice_trim((Slice){(const char *)parser->entry_buf, parser->entry_pos}).len;
+}
+
 static bool feed(CsvRecords *records, Slice bytes) {
-    if (csv_parse(&records->parser, bytes.data, bytes.len, end_cell, end_record, records) ==
-        bytes.len)
+    bytes = parse(records, bytes);
+    while (bytes.len && is_within_plain_text(&records->parser)) {
+        csv_set_opts(&records->parser, CSV_REPALL_NL);
+        parse(records, slice_take(bytes, 1));
+        csv_set_opts(&records->parser, CSV_STRICT | CSV_REPALL_NL);
+        bytes = parse(records, slice_skip(bytes, 1));
+    }
+    if (!bytes.len)
         return !records->fault;
     if (csv_error(&records->parser) != CSV_EPARSE)
         memory_exhausted();

@@ -3,6 +3,7 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "expr/trace.h"
+#include "kinds/http/decompressor.h"
 #include "report/transcript_text.h"
 #include "tui/body/markup_rows.h"
 #include "tui/body/tree.h"
@@ -15,10 +16,11 @@
 typedef struct {
     TypedBody body;
     size_t size;      // of the whole body
-    size_t wire_size; // if it came as gzip, and else 0
-    Slice note;       // why it is not shown, not whole or not a tree; not scrubbed
-    Rows *rows;       // NULL where there is nothing to show
-    Tree *tree;       // the same, for JSON
+    size_t wire_size; // if it came compressed, and else 0
+    const char *coding;
+    Slice note; // why it is not shown, not whole or not a tree; not scrubbed
+    Rows *rows; // NULL where there is nothing to show
+    Tree *tree; // the same, for JSON
     const ViewSettings *settings;
     uint64_t secrets_version; // that the tree is known to be safe for
     int width;                // that shows it whole, once that is known
@@ -123,6 +125,7 @@ static void read_part(Content *content, const Transcript *transcript, const Part
     if (storage.data)
         content->body.bytes = buffer_finish(&storage, &content->arena);
     content->wire_size = part->decoded ? part->wire_size : 0;
+    content->coding = coding_undone(part->fields);
     FailureKind failure = transcript->failure.kind;
     if (part->direction == DIRECTION_SENT)
         note(content, ROLE_MUTED, part->has_body ? SLICE("") : SLICE("none"));
@@ -166,7 +169,7 @@ static bool content_follow_secrets(Content *content, Scrubber *scrubber) {
 static void write_sizes(const Content *content, Buffer *out) {
     summary_write_size(out, content->size);
     if (content->wire_size) {
-        buffer_append_text(out, " (gzip ");
+        buffer_format(out, " (%s ", content->coding);
         summary_write_size(out, content->wire_size);
         buffer_append_text(out, ")");
     }

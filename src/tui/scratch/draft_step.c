@@ -173,7 +173,7 @@ static bool read_auth(ImportAuth *auth, Value value) {
                          value_text_or_empty(value_at(parts, is_basic ? "password" : "secretKey")),
                          value_text_or_empty(value_at(parts, "region")),
                          value_text_or_empty(value_at(parts, "service")),
-                         value_text_or_empty(value_at(parts, "sessionToken"))};
+                         .token = value_text_or_empty(value_at(parts, "sessionToken"))};
     return true;
 }
 

@@ -176,7 +176,8 @@ static void extract_headers(ImportPlan *plan, const Steps *steps) {
 }
 
 static bool is_same_auth(const ImportAuth *a, const ImportAuth *b) {
-    return a->kind == b->kind && slice_equal(a->user, b->user) && slice_equal(a->secret, b->secret);
+    return a->kind == b->kind && a->is_digest == b->is_digest && slice_equal(a->user, b->user) &&
+           slice_equal(a->secret, b->secret);
 }
 
 static void extract_auth(ImportPlan *plan, const Steps *steps) {

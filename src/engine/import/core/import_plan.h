@@ -55,6 +55,7 @@ typedef struct {
     Slice user;                   // or the access key
     Slice secret;                 // the token, the password or the secret key
     Slice region, service, token; // of AWS; the session token may be empty
+    bool is_digest; // a Basic user and password that answer a Digest challenge instead
 } ImportAuth;
 
 typedef enum {

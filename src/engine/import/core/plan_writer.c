@@ -28,7 +28,7 @@ static void open_key(YamlWriter *writer, const char *key) {
 
 static void write_scheme(YamlWriter *writer, const ImportAuth *auth) {
     bool is_basic = auth->kind == IMPORT_AUTH_BASIC;
-    open_key(writer, is_basic ? "basic" : "awsSigV4");
+    open_key(writer, auth->is_digest ? "digest" : is_basic ? "basic" : "awsSigV4");
     write_text(writer, is_basic ? "user" : "accessKey", auth->user);
     write_text(writer, is_basic ? "password" : "secretKey", auth->secret);
     if (!is_basic) {

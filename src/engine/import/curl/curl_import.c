@@ -30,8 +30,20 @@ static Slice with_secrets(ImportPlan *plan, Slice word) {
     return buffer_finish(&out, &plan->arena);
 }
 
+// -b with a file's name, even an empty one, makes curl keep the cookies that it is sent.
+static bool keeps_cookies(ImportPlan *plan, const CurlArgument *arguments, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (arguments[i].kind == OPTION_COOKIE && !slice_contains(arguments[i].value, SLICE("=")) &&
+            import_text_is_literal(plan, arguments[i].value))
+            return true;
+    }
+    return false;
+}
+
 static bool add_requests(ImportPlan *plan, ShellCommand *command, const CurlArgument *arguments,
                          size_t count, Error *error) {
+    const bool has_jar = keeps_cookies(plan, arguments, count);
+    ImportTask *task = NULL;
     for (size_t i = 0, urls = 0; i < count; i++) {
         if (arguments[i].kind != OPTION_URL)
             continue;
@@ -42,7 +54,13 @@ static bool add_requests(ImportPlan *plan, ShellCommand *command, const CurlArgu
         if (command->checker.len)
             import_plan_loss(plan, &step, "assert what %.*s checks of the command on line %u",
                              SLICE_ARG(command->checker), command->line);
-        import_sequence_add(plan, &step)->notes = command->notes;
+        if (task && has_jar) {
+            *import_plan_add_step(plan, task) = step;
+            continue;
+        }
+        task = import_sequence_add(plan, &step);
+        task->has_cookies = has_jar;
+        task->notes = command->notes;
         command->notes = (ImportNotes){0};
     }
     return true;

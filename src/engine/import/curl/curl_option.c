@@ -28,6 +28,7 @@ static const CurlOption options[] = {
     {"range", 'r', true, OPTION_RANGE, NULL},
     {"cookie", 'b', true, OPTION_COOKIE, NULL},
     {"user", 'u', true, OPTION_USER, NULL},
+    {"digest", 0, false, OPTION_DIGEST, NULL},
     {"oauth2-bearer", 0, true, OPTION_BEARER, NULL},
     {"aws-sigv4", 0, true, OPTION_AWS, NULL},
     {"data", 'd', true, OPTION_DATA, NULL},
@@ -75,14 +76,14 @@ static const CurlOption options[] = {
     {"cert", 'E', true, OPTION_UNSUPPORTED, "run with --client-cert"},
     {"key", 0, true, OPTION_UNSUPPORTED, "run with --client-key"},
     {"resolve", 0, true, OPTION_UNSUPPORTED, "run with --resolve"},
-    {"proxy", 'x', true, OPTION_UNSUPPORTED, "set https_proxy or http_proxy"},
+    {"unix-socket", 0, true, OPTION_UNSUPPORTED, "run with --unix-socket"},
+    {"proxy", 'x', true, OPTION_UNSUPPORTED, "run with --proxy"},
     {"proxy-user", 'U', true, OPTION_UNSUPPORTED, "set https_proxy or http_proxy"},
     {"noproxy", 0, true, OPTION_UNSUPPORTED, "set no_proxy"},
     {"retry", 0, true, OPTION_UNSUPPORTED, "give the step a retry"},
     {"cookie-jar", 'c', true, OPTION_UNSUPPORTED,
      "make the requests steps of one task with cookies: true"},
     {"location-trusted", 0, false, OPTION_UNSUPPORTED, "see followRedirects"},
-    {"digest", 0, false, OPTION_UNSUPPORTED, "vero sends the password as Basic auth"},
     {"ntlm", 0, false, OPTION_UNSUPPORTED, "vero sends the password as Basic auth"},
     {"negotiate", 0, false, OPTION_UNSUPPORTED, "vero sends the password as Basic auth"},
     {"anyauth", 0, false, OPTION_UNSUPPORTED, "vero sends the password as Basic auth"},
@@ -90,9 +91,9 @@ static const CurlOption options[] = {
     {"netrc-file", 0, true, OPTION_UNSUPPORTED, "give the step its auth"},
     {"http1.0", '0', false, OPTION_UNSUPPORTED,
      "vero uses HTTP/2 where TLS offers it, else HTTP/1.1"},
-    {"http1.1", 0, false, OPTION_UNSUPPORTED,
-     "vero uses HTTP/2 where TLS offers it, else HTTP/1.1"},
-    {"http2", 0, false, OPTION_UNSUPPORTED, "vero uses HTTP/2 where TLS offers it, else HTTP/1.1"},
+    {"http1.1", 0, false, OPTION_UNSUPPORTED, "run with --http-version 1.1"},
+    {"http2", 0, false, OPTION_UNSUPPORTED, "run with --http-version 2"},
+    {"http2-prior-knowledge", 0, false, OPTION_UNSUPPORTED, "run with --http-version 2"},
     {"http3", 0, false, OPTION_UNSUPPORTED, "vero uses HTTP/2 where TLS offers it, else HTTP/1.1"},
     {"config", 'K', true, OPTION_UNSUPPORTED, "put its options in the command"},
     {"continue-at", 'C', true, OPTION_UNSUPPORTED, NULL},
@@ -112,7 +113,7 @@ static const char others_with_values[] =
     "login-options max-filesize max-redirs parallel-max pass pinnedpubkey preproxy proto "
     "proto-default proto-redir proxy-cacert proxy-cert proxy-header proxy-key proxy-pass rate "
     "retry-delay retry-max-time socks4 socks4a socks5 socks5-hostname tls-max tls13-ciphers "
-    "tlspassword tlsuser unix-socket variable";
+    "tlspassword tlsuser variable";
 
 // Each is NULL for an option that curl does not have, or that is new or rare and takes no value.
 static const CurlOption *curl_option_named(Slice name) {

@@ -23,6 +23,7 @@ typedef enum {
     OPTION_RANGE,
     OPTION_COOKIE,
     OPTION_USER,
+    OPTION_DIGEST,
     OPTION_BEARER,
     OPTION_AWS,
     OPTION_DATA,

@@ -85,12 +85,6 @@ static void drop_if(ImportFields *headers, const char *name, const char *value) 
 
 static void note_differences(CurlRequest *request) {
     ImportStep *step = &request->step;
-    Slice codings = import_plan_header(&step->headers, "Accept-Encoding");
-    if (slice_contains(codings, SLICE("br")) || slice_contains(codings, SLICE("deflate")) ||
-        slice_contains(codings, SLICE("zstd")))
-        import_plan_comment(request->plan, &step->notes,
-                            SLICE("vero decodes only gzip. If the server picks another coding, "
-                                  "remove Accept-Encoding."));
     if (step->body.kind == IMPORT_BODY_FILE &&
         !import_plan_header(&step->headers, "Content-Type").data)
         import_plan_comment(
@@ -125,6 +119,19 @@ static bool lacks_scheme(ImportPlan *plan, Slice url) {
     ImportPiece first = import_text_next(plan, &rest);
     return first.literal.len || slice_starts_with(rest, SLICE(":")) ||
            slice_starts_with(rest, SLICE("."));
+}
+
+// curl takes one or three slashes after the scheme for two.
+static Slice with_two_slashes(ImportPlan *plan, Slice url) {
+    Slice rest = url, scheme = slice_split(&rest, ':');
+    size_t slashes = 0;
+    while (slice_at(rest, slashes) == '/')
+        slashes++;
+    if ((slashes != 1 && slashes != 3) ||
+        !(slice_is_caseless(scheme, "http") || slice_is_caseless(scheme, "https")))
+        return url;
+    return arena_format(&plan->arena, "%.*s://%.*s", SLICE_ARG(scheme),
+                        SLICE_ARG(slice_skip(rest, slashes)));
 }
 
 // Quotes keep <id> from the shell, and curl reads {id} as a list of one, but neither is meant so.
@@ -166,13 +173,15 @@ static Slice without_glob_escapes(CurlRequest *request, Slice url) {
 static Slice with_upload_name(CurlRequest *request, Slice url) {
     Url parts;
     if (request->step.body.kind != IMPORT_BODY_FILE || !request->upload.len ||
-        slice_is(request->upload, "-") || !url_split(url, &parts) || parts.query.data ||
+        slice_is(request->upload, "-") || !url_split(url, &parts) ||
         (parts.path.len && !slice_ends_with(parts.path, SLICE("/"))))
         return url;
     Buffer out = {0};
-    buffer_append(&out, url);
+    size_t end_of_path = url.len - (parts.query.data ? parts.query.len + 1 : 0);
+    buffer_append(&out, slice_take(url, end_of_path));
     buffer_append_text(&out, parts.path.len ? "" : "/");
     encoding_write_percent(&out, file_name(request->upload), SPACE_AS_PERCENT);
+    buffer_append(&out, slice_skip(url, end_of_path));
     return buffer_finish(&out, &request->plan->arena);
 }
 
@@ -201,6 +210,7 @@ static Slice with_query(CurlRequest *request, Slice url) {
 static void curl_target_set(CurlRequest *request, Slice url) {
     ImportPlan *plan = request->plan;
     url = without_placeholders(request, slice_take(url, slice_find(url, SLICE("#"))));
+    url = with_two_slashes(plan, url);
     if (lacks_scheme(plan, url))
         url = import_text_join(plan, SLICE("http://"), url);
     if (!request->is_globless)
@@ -270,6 +280,7 @@ static void apply(CurlRequest *request, CurlArgument argument) {
         break;
     default:
         request->is_head |= argument.kind == OPTION_HEAD;
+        request->is_digest |= argument.kind == OPTION_DIGEST;
         request->is_get |= argument.kind == OPTION_GET;
         request->is_globless |= argument.kind == OPTION_GLOBOFF;
         request->keeps_dots |= argument.kind == OPTION_PATH_AS_IS;
@@ -297,7 +308,7 @@ static void set_auth(CurlRequest *request) {
     if (!user.data || request->step.auth.kind == IMPORT_AUTH_BEARER)
         return;
     Slice pair = import_text_sole_expression(plan, import_env_expand(plan, user));
-    if (pair.len && !request->aws.len) {
+    if (pair.len && !request->aws.len && !request->is_digest) {
         Slice token = import_text_wrap(plan, user, "base64");
         curl_request_imply(request, "Authorization",
                            import_text_join(plan, SLICE("Basic "), token));
@@ -308,6 +319,8 @@ static void set_auth(CurlRequest *request) {
         request->step.auth.secret = import_env_external(plan, SLICE("PASSWORD"))->text;
     if (request->aws.len)
         sign(request);
+    else
+        request->step.auth.is_digest = request->is_digest;
 }
 
 static void set_method(CurlRequest *request) {

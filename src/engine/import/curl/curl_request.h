@@ -11,7 +11,7 @@ typedef struct {
     ImportNames removed;  // by "-H Name:"
     Buffer query, cookies;
     Slice upload, target, user, aws;
-    bool is_get, is_head, is_globless, keeps_dots;
+    bool is_get, is_head, is_globless, keeps_dots, is_digest;
     bool is_reordered; // its parts are not in the order in which vero sends them
 } CurlRequest;
 

@@ -91,9 +91,30 @@ static Slice read_expansion(Shell *shell) {
     return output.data ? output : shell_variable_unknown(shell, source_since(shell, start));
 }
 
+// PowerShell writes a quote within quotes as `". In sh that would begin a command with a quoted
+// name, whose closing quote has no backtick before it, and which another backtick ends.
+static bool is_at_powershell_quote(const Shell *shell) {
+    if (!slice_starts_with(shell->rest, SLICE("`\"")))
+        return false;
+    Slice rest = slice_skip(shell->rest, 2);
+    Slice line = slice_split(&rest, '\n');
+    Slice quoted = slice_split(&line, '"');
+    size_t backtick = slice_find(line, SLICE("`"));
+    return slice_ends_with(quoted, SLICE("`")) || backtick == SLICE_NOT_FOUND ||
+           !slice_trim(slice_skip(line, backtick + 1)).len;
+}
+
 static void read_expanding(Shell *shell, Buffer *out, const char *end) {
+    bool is_powershell = false;
     while (shell->rest.len && !shell_is_at(shell, end)) {
-        if (shell_is_at(shell, "$`")) {
+        is_powershell = is_powershell || (*end == '"' && is_at_powershell_quote(shell));
+        if (is_powershell && shell_accept(shell, "`")) {
+            const char *letter =
+                shell_is_at(shell, "nrt") ? strchr("n\nr\rt\t", shell_take(shell)) : NULL;
+            buffer_append_byte(out, (char)(letter ? letter[1] : shell_take(shell)));
+        } else if (is_powershell && shell_accept(shell, "\\")) {
+            buffer_append_byte(out, '\\');
+        } else if (shell_is_at(shell, "$`")) {
             shell_expand(shell, out, read_expansion(shell));
         } else if (!shell_accept(shell, "\\\n")) {
             char byte = shell_take(shell);

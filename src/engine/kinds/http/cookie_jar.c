@@ -1,6 +1,7 @@
 #include "kinds/http/cookie_jar.h"
 
 #include "base/clock.h"
+#include "base/ip_address.h"
 #include "base/text.h"
 #include "base/vector.h"
 #include "kinds/http/url.h"
@@ -286,13 +287,63 @@ static bool is_public_suffix(Slice domain) {
     return is_public;
 }
 
-static void store_one(CookieJar *jar, Slice header, const Url *url) {
-    SetCookie set;
-    if (!set_cookie_parse(header, &set))
+// Browsers and curl trust what never leaves the machine as they trust TLS.
+static bool is_secure(const Url *url) {
+    IpAddress address;
+    return url_is_https(url) || is_in_domain(url, SLICE("localhost")) ||
+           (ip_address_parse(url->host, &address) && ip_address_is_loopback(&address));
+}
+
+// The cookies that were passed over, each with its reason.
+typedef struct {
+    Buffer text;
+    size_t count;
+} Excuses;
+
+enum { MOST_EXCUSES = 10, LONGEST_NAME_SHOWN = 100 };
+
+static void excuse(Excuses *excuses, Slice name, const char *reason) {
+    if (!reason || ++excuses->count > MOST_EXCUSES)
         return;
+    buffer_append_text(&excuses->text, excuses->count > 1 ? "; " : "");
+    buffer_append(&excuses->text, name.len > LONGEST_NAME_SHOWN ? SLICE("one") : name);
+    buffer_append_byte(&excuses->text, ' ');
+    buffer_append_text(&excuses->text, reason);
+}
+
+static void note_excuses(Excuses *excuses, Slice subject, Transcript *transcript) {
+    if (excuses->count > MOST_EXCUSES)
+        buffer_format(&excuses->text, "; and %zu more", excuses->count - MOST_EXCUSES);
+    transcript_add_note(transcript, subject, buffer_slice(&excuses->text));
+    buffer_free(&excuses->text);
+}
+
+// NULL where it is taken.
+static const char *why_refused(const SetCookie *set, bool host_only, const Url *url) {
+    if (set->domain.len && host_only && !slice_equal_caseless(url_hostname(url), set->domain))
+        return "has a public suffix as its Domain";
+    if (set->domain.len && !is_in_domain(url, set->domain))
+        return "has a Domain that does not cover this host";
+    bool is_bound = slice_starts_with_caseless(set->name, SLICE("__Host-"));
+    if (is_bound && (!set->secure || set->domain.len || !slice_is(set->path, "/")))
+        return "needs Secure, Path=/ and no Domain";
+    if (!is_bound && !slice_starts_with_caseless(set->name, SLICE("__Secure-")))
+        return NULL;
+    if (!set->secure)
+        return "needs Secure";
+    return is_secure(url) ? NULL : "must be set over https";
+}
+
+static void store_one(CookieJar *jar, Slice header, const Url *url, Excuses *refused) {
+    SetCookie set;
+    if (!set_cookie_parse(header, &set)) {
+        excuse(refused, SLICE("one"), "is not name=value, or has a control character");
+        return;
+    }
     bool host_only = !set.domain.len || is_public_suffix(set.domain);
-    if (set.domain.len && !(host_only ? slice_equal_caseless(url_hostname(url), set.domain)
-                                      : is_in_domain(url, set.domain)))
+    const char *reason = why_refused(&set, host_only, url);
+    excuse(refused, set.name, reason);
+    if (reason)
         return;
     Nanos now = clock_wall();
     Cookie cookie = {
@@ -307,21 +358,29 @@ static void store_one(CookieJar *jar, Slice header, const Url *url) {
     put(jar, &cookie, now);
 }
 
-void cookie_jar_store(CookieJar *jar, const Transcript *transcript) {
+void cookie_jar_store(CookieJar *jar, Transcript *transcript) {
     Url url;
     if (!url_split(transcript->target, &url))
         return;
     Fields headers = transcript_response(transcript)->fields;
+    Excuses refused = {0};
     for (size_t i = 0; i < headers.count; i++) {
         if (slice_is_caseless(headers.items[i].name, "Set-Cookie"))
-            store_one(jar, headers.items[i].value, &url);
+            store_one(jar, headers.items[i].value, &url, &refused);
     }
+    note_excuses(&refused, SLICE("cookies refused"), transcript);
 }
 
-static bool goes_to(const Cookie *cookie, const Url *url) {
-    bool host_fits = cookie->host_only ? slice_equal_caseless(url_hostname(url), cookie->domain)
-                                       : is_in_domain(url, cookie->domain);
-    return host_fits && is_in_path(url, cookie->path) && (!cookie->secure || url_is_https(url));
+// NULL where it is sent.
+static const char *why_held_back(const Cookie *cookie, const Url *url, Nanos now) {
+    if (cookie->expiry <= now)
+        return "has expired";
+    if (!(cookie->host_only ? slice_equal_caseless(url_hostname(url), cookie->domain)
+                            : is_in_domain(url, cookie->domain)))
+        return "is for another host";
+    if (!is_in_path(url, cookie->path))
+        return "is for another path";
+    return cookie->secure && !is_secure(url) ? "is Secure, and this is not https" : NULL;
 }
 
 // Longer paths first, and then older first.
@@ -332,18 +391,22 @@ static int compare_for_sending(const void *left, const void *right) {
     return (a->first > b->first) - (a->first < b->first);
 }
 
-void cookie_jar_write_header(const CookieJar *jar, Slice url, Buffer *out) {
+void cookie_jar_write_header(const CookieJar *jar, Transcript *transcript, Buffer *out) {
     Url parts;
-    if (!jar->count || !url_split(url, &parts))
+    if (!jar->count || !url_split(transcript->target, &parts))
         return;
     Nanos now = clock_wall();
     const Cookie *sent[COOKIE_JAR_MAX_COOKIES];
     size_t count = 0;
+    Excuses held_back = {0};
     for (size_t i = 0; i < jar->count; i++) {
         const Cookie *cookie = cookie_at(jar, i);
-        if (cookie->expiry > now && goes_to(cookie, &parts))
+        const char *reason = why_held_back(cookie, &parts, now);
+        excuse(&held_back, cookie->name, reason);
+        if (!reason)
             sent[count++] = cookie;
     }
+    note_excuses(&held_back, SLICE("cookies held back"), transcript);
     qsort((void *)sent, count, sizeof *sent, compare_for_sending);
     for (size_t i = 0; i < count; i++) {
         buffer_append_text(out, i ? "; " : "");

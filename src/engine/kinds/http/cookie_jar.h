@@ -36,7 +36,9 @@ void cookie_jar_refresh(CookieJar *jar, const CookieJar *renewed, uint64_t editi
 // How many live cookies have had to make room since the last call. Accepts NULL.
 uint32_t cookie_jar_take_dropped(CookieJar *jar);
 
+// Each notes in the transcript which cookies it passed over, and why.
+
 // Stores what the response sets.
-void cookie_jar_store(CookieJar *jar, const Transcript *transcript);
-// Appends the value of the Cookie header for a request to `url`, which may be nothing.
-void cookie_jar_write_header(const CookieJar *jar, Slice url, Buffer *out);
+void cookie_jar_store(CookieJar *jar, Transcript *transcript);
+// Appends the value of the Cookie header for a request to its target, which may be nothing.
+void cookie_jar_write_header(const CookieJar *jar, Transcript *transcript, Buffer *out);

@@ -1,69 +1,47 @@
-#define ZLIB_CONST
 #include "kinds/http/decode.h"
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "kinds/http/decompressor.h"
 #include "value/json.h"
 
 #include <errno.h>
 #include <iconv.h>
-#include <zlib.h>
 
-enum { GZIP_ONLY = 16, BEST_RATIO = 1032, SMALLEST_STEP = 256 };
+enum { BEST_RATIO = 1032, USUAL_RATIO = 16, SMALLEST_STEP = 256 };
 
 static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-// What the last member says it expands to, within what deflate can reach. Only a hint.
-static size_t gzip_expected_size(Slice compressed) {
+// Only a hint. gzip's last member says it, and is believed as far as deflate can reach.
+static size_t expected_size(Coding coding, Slice compressed) {
+    if (coding != CODING_GZIP)
+        return compressed.len * USUAL_RATIO;
     size_t size = 0;
     for (size_t i = 1; i <= 4 && i <= compressed.len; i++)
         size = size << 8 | (unsigned char)compressed.data[compressed.len - i];
     return smaller(size, compressed.len * BEST_RATIO);
 }
 
-// Inflates into `step` more bytes of the buffer. At the ceiling, one byte shows if there is more.
-static int inflate_step(z_stream *stream, Buffer *out, size_t step) {
-    size_t room = smaller(step, (out->ceiling ? out->ceiling : BUFFER_DEFAULT_CEILING) - out->len);
-    unsigned char beyond = 0;
-    stream->next_out = room ? (unsigned char *)buffer_reserve(out, room) : &beyond;
-    stream->avail_out = room ? (uInt)room : 1;
-    int status = inflate(stream, Z_NO_FLUSH);
-    if (room)
-        out->len += room - stream->avail_out;
-    else
-        out->overflowed = stream->avail_out == 0;
-    return status;
-}
-
-static const char *inflate_members(z_stream *stream, Buffer *out, size_t expected) {
-    while (!out->overflowed) {
+// It stops at the buffer's ceiling, where one more byte shows whether it has overflowed. Returns
+// NULL, or why the bytes are broken.
+static const char *expand(Decompressor *decompressor, Slice in, size_t expected, Buffer *out) {
+    size_t ceiling = out->ceiling ? out->ceiling : BUFFER_DEFAULT_CEILING;
+    for (bool is_filled = true; in.len || (is_filled && decompressor_is_midway(decompressor));) {
         size_t spare = out->capacity - out->len;
         size_t step = spare ? spare : (out->len ? out->len : expected) + SMALLEST_STEP;
-        int status = inflate_step(stream, out, step);
-        if (status == Z_MEM_ERROR)
-            memory_exhausted();
-        if (status == Z_STREAM_END && stream->avail_in == 0)
-            break;
-        if (status == Z_STREAM_END)
-            inflateReset(stream);
-        else if (status != Z_OK)
-            return stream->msg ? stream->msg : "it ends too soon";
+        size_t room = smaller(step, ceiling - out->len), len = room ? room : 1;
+        char beyond = 0;
+        const char *fault =
+            decompressor_run(decompressor, &in, room ? buffer_reserve(out, room) : &beyond, &len);
+        out->overflowed = len > room;
+        if (fault || out->overflowed)
+            return fault;
+        out->len += len;
+        is_filled = len && len == room;
     }
-    return NULL;
-}
-
-// Appends what the members expand to. It stops at the buffer's ceiling, and leaves it overflowed
-// if there was more. Returns NULL, or why the bytes are not gzip.
-static const char *gzip_expand(Slice compressed, Buffer *out) {
-    z_stream stream = {.next_in = (const unsigned char *)compressed.data,
-                       .avail_in = (uInt)compressed.len};
-    if (inflateInit2(&stream, GZIP_ONLY + MAX_WBITS) != Z_OK)
-        memory_exhausted();
-    const char *fault = inflate_members(&stream, out, gzip_expected_size(compressed));
-    inflateEnd(&stream);
-    return fault;
+    return decompressor_is_midway(decompressor) ? "it ends too soon" : NULL;
 }
 
 Slice charset_of(Fields headers) {
@@ -90,24 +68,45 @@ static bool charset_reads_as_utf8(Slice body, Slice charset) {
     return true;
 }
 
-// iconv's name for it, where servers use another.
+// iconv's name for what browsers mean by a label, by the WHATWG's Encoding Standard.
 static const char *iconv_name(Slice charset, Arena *arena) {
-    static const char *const aliases[][2] = {
-        {"ks_c_5601-1987", "CP949"},
-        {"x-sjis", "SHIFT_JIS"},
-        {"x-gbk", "GBK"},
-        {"iso-8859-8-i", "ISO-8859-8"},
-        // iconv's own table turns \ and ~ into a yen sign and an overline.
-        {"shift_jis", "CP932"},
+    static const char *const labels[][2] = {
+        {"CP1252", "iso-8859-1 iso8859-1 iso88591 iso_8859-1 iso_8859-1:1987 iso-ir-100 latin1 l1 "
+                   "csisolatin1 cp819 ibm819 ascii us-ascii ansi_x3.4-1968 windows-1252 x-cp1252"},
+        {"CP1254", "iso-8859-9 iso8859-9 iso88599 iso_8859-9 iso_8859-9:1989 iso-ir-148 latin5 l5 "
+                   "csisolatin5 windows-1254 x-cp1254"},
+        {"CP1250", "windows-1250 x-cp1250"},
+        {"CP1251", "windows-1251 x-cp1251"},
+        {"CP874", "iso-8859-11 iso8859-11 iso885911 tis-620 dos-874 windows-874"},
+        {"GB18030",
+         "gbk x-gbk gb2312 gb_2312 gb_2312-80 csgb2312 chinese iso-ir-58 csiso58gb231280"},
+        {"BIG5-HKSCS", "big5 cn-big5 csbig5 x-x-big5"},
+        {"CP932", "shift_jis shift-jis sjis x-sjis ms932 ms_kanji csshiftjis"},
+        {"EUC-JP-MS", "euc-jp x-euc-jp cseucpkdfmtjapanese"},
+        {"CP949", "euc-kr cseuckr korean ks_c_5601-1987 ks_c_5601-1989 ksc5601 ksc_5601 "
+                  "csksc56011987 iso-ir-149 windows-949"},
+        {"ISO-8859-8", "iso-8859-8-i iso-8859-8-e logical visual"},
+        {"MACINTOSH", "x-mac-roman"},
+        {"MAC-CYRILLIC", "x-mac-cyrillic x-mac-ukrainian"},
+        {"UTF-8", "unicode-1-1-utf-8 unicode11utf8 unicode20utf8 x-unicode20utf8"},
     };
-    for (size_t i = 0; i < COUNT_OF(aliases); i++) {
-        if (slice_is_caseless(charset, aliases[i][0]))
-            return aliases[i][1];
+    Slice label = text_lower(charset, arena);
+    for (size_t i = 0; i < COUNT_OF(labels); i++) {
+        if (slice_is_among(label, labels[i][1]))
+            return labels[i][0];
     }
     return arena_copy(arena, charset).data;
 }
 
-static void convert(iconv_t converter, Slice bytes, size_t unit, Buffer *out) {
+// Browsers fill the gaps in Windows' code pages with controls, and have Windows' euro in GBK.
+static void append_unmapped(Buffer *out, const char *name, unsigned char byte) {
+    if (byte >= 0x80 && byte < 0xa0 && slice_starts_with(slice_of(name), SLICE("CP125")))
+        buffer_append(out, (Slice){(const char[]){'\xc2', (char)byte}, 2});
+    else
+        buffer_append_text(out, byte == 0x80 && strcmp(name, "GB18030") == 0 ? "€" : "\uFFFD");
+}
+
+static void convert(iconv_t converter, const char *name, Slice bytes, size_t unit, Buffer *out) {
     char *next = (char *)bytes.data;
     size_t left = bytes.len;
     for (bool flushed = false; !flushed;) {
@@ -118,8 +117,8 @@ static void convert(iconv_t converter, Slice bytes, size_t unit, Buffer *out) {
         bool is_invalid = stopped && errno != E2BIG;
         buffer_append(out, (Slice){chunk, (size_t)(end - chunk)});
         if (is_invalid) {
-            buffer_append_text(out, "\uFFFD");
-            size_t skipped = unit < left ? unit : left;
+            append_unmapped(out, name, left ? (unsigned char)*next : 0);
+            size_t skipped = smaller(unit, left);
             next += skipped;
             left -= skipped;
         }
@@ -138,11 +137,12 @@ bool charset_decode(Slice bytes, Slice charset, Arena *arena, Slice *text) {
     bool is_ready = charset_reads_as_utf8(bytes, charset);
     if (text->len < bytes.len || (is_ready && !may_shift))
         return true;
-    iconv_t converter = iconv_open("UTF-8", iconv_name(charset, arena));
+    const char *name = iconv_name(charset, arena);
+    iconv_t converter = iconv_open("UTF-8", name);
     if ((intptr_t)converter == -1)
         return is_ready;
     Buffer out = {0};
-    convert(converter, bytes, unit_of(charset), &out);
+    convert(converter, name, bytes, unit_of(charset), &out);
     iconv_close(converter);
     *text = text_skip_bom(buffer_finish(&out, arena));
     return true;
@@ -150,28 +150,28 @@ bool charset_decode(Slice bytes, Slice charset, Arena *arena, Slice *text) {
 
 enum { SCRATCH_WORDS = 128 };
 
-Coding decode_coding_of(Fields headers) {
-    Coding coding = CODING_NONE;
-    for (size_t i = 0; i < headers.count; i++) {
-        if (!slice_is_caseless(headers.items[i].name, "Content-Encoding"))
-            continue;
-        for (Slice rest = headers.items[i].value; rest.len;) {
-            Slice name = slice_trim(slice_split(&rest, ','));
-            bool is_gzip = slice_is_caseless(name, "gzip") || slice_is_caseless(name, "x-gzip");
-            if (name.len && !slice_is_caseless(name, "identity"))
-                coding = is_gzip && coding == CODING_NONE ? CODING_GZIP : CODING_OTHER;
-        }
-    }
-    return coding;
+bool decode_is_partial(const Transcript *transcript) {
+    if (transcript->outcome.code != 206)
+        return false;
+    const Part *response = transcript_response(transcript);
+    Slice total = fields_find(response->fields, SLICE("Content-Range"));
+    slice_split(&total, '/');
+    uint64_t size = 0;
+    return !slice_to_unsigned(total, INT64_MAX, &size) || size != response->wire_size;
 }
 
-static bool awaits_gzip(const Part *response) {
-    return response->body.bytes.len && !response->decoded && !response->truncated &&
-           decode_coding_of(response->fields) == CODING_GZIP;
+// CODING_NONE where there is nothing to decompress, or it cannot be done.
+static Coding awaited_coding(const Transcript *transcript) {
+    const Part *response = transcript_response(transcript);
+    if (transcript->failure.kind != FAILURE_NONE || !response->body.bytes.len ||
+        response->decoded || response->truncated || decode_is_partial(transcript))
+        return CODING_NONE;
+    Coding coding = coding_of(response->fields);
+    return coding == CODING_OTHER ? CODING_NONE : coding;
 }
 
 bool decode_is_still_encoded(const Part *response) {
-    return !response->decoded && decode_coding_of(response->fields) != CODING_NONE &&
+    return !response->decoded && coding_of(response->fields) != CODING_NONE &&
            !text_is_utf8(response->body.bytes);
 }
 
@@ -180,8 +180,9 @@ size_t decode_cost(const Transcript *transcript) {
     Slice body = response->body.bytes;
     if (transcript->failure.kind != FAILURE_NONE)
         return 0;
-    if (awaits_gzip(response))
-        return body.len + gzip_expected_size(body);
+    Coding coding = awaited_coding(transcript);
+    if (coding != CODING_NONE)
+        return body.len + expected_size(coding, body);
     return fields_declare_json(response->fields) ? body.len : 0;
 }
 
@@ -194,15 +195,20 @@ __attribute__((format(printf, 2, 3))) static void fail(Transcript *transcript, c
     va_end(arguments);
 }
 
-void decode_gzip(Transcript *transcript, size_t number) {
-    if (transcript->failure.kind != FAILURE_NONE || !awaits_gzip(transcript_response(transcript)))
+void decode_compressed(Transcript *transcript, size_t number) {
+    Coding coding = awaited_coding(transcript);
+    if (coding == CODING_NONE)
         return;
     Part *response = &transcript->parts[1];
+    Slice bytes = response->body.bytes;
     Buffer expanded = {.ceiling = transcript->max_body};
-    const char *fault = gzip_expand(response->body.bytes, &expanded);
+    Decompressor *decompressor = decompressor_new(coding);
+    const char *fault = expand(decompressor, bytes, expected_size(coding, bytes), &expanded);
+    decompressor_free(decompressor);
     if (fault) {
         buffer_free(&expanded);
-        fail(transcript, "response %zu: the gzip body is broken: %s", number, fault);
+        fail(transcript, "response %zu: the %s body is broken: %s", number, coding_name(coding),
+             fault);
         return;
     }
     response->decoded = true;
@@ -220,8 +226,12 @@ static void parse(Transcript *transcript, size_t number, Arena *arena, Value *tr
     uint64_t storage[SCRATCH_WORDS];
     Arena scratch = arena_over(storage, sizeof storage);
     Error error;
-    if (!json_parse(transcript_response(transcript)->body.bytes, tree ? arena : &scratch, tree,
-                    &error)) {
+    Arena *into = tree ? arena : &scratch;
+    const Part *response = transcript_response(transcript);
+    Slice text = response->body.bytes, charset = charset_of(response->fields);
+    if (charset.len && !charset_decode(text, charset, into, &text)) {
+        fail_on_encoding(transcript, number, "charset", charset);
+    } else if (!json_parse(text, into, tree, &error)) {
         fail(transcript, "response %zu is not valid JSON: %.*s", number, SLICE_ARG(error.message));
         if (tree)
             *tree = value_of_kind(VALUE_ABSENT);
@@ -232,7 +242,8 @@ static void parse(Transcript *transcript, size_t number, Arena *arena, Value *tr
 void decode_json(Transcript *transcript, size_t number, Arena *arena, Value *tree) {
     const Part *response = transcript_response(transcript);
     Fields headers = response->fields;
-    if (transcript->failure.kind != FAILURE_NONE || !fields_declare_json(headers))
+    if (transcript->failure.kind != FAILURE_NONE || !fields_declare_json(headers) ||
+        decode_is_partial(transcript))
         return;
     if (!response->body.bytes.len) {
         if (tree)
@@ -241,12 +252,10 @@ void decode_json(Transcript *transcript, size_t number, Arena *arena, Value *tre
         fail(transcript,
              "response %zu: the JSON body was cut at the %zu byte cap and cannot be decoded",
              number, response->body.size);
-    } else if (!response->decoded && decode_coding_of(headers) != CODING_NONE) {
+    } else if (!response->decoded && coding_of(headers) != CODING_NONE) {
         Slice name = SLICE("Content-Encoding");
         fail_on_encoding(transcript, number, name.data,
                          fields_find(fields_merged(headers, &transcript->arena), name));
-    } else if (!charset_reads_as_utf8(response->body.bytes, charset_of(headers))) {
-        fail_on_encoding(transcript, number, "charset", charset_of(headers));
     } else {
         parse(transcript, number, arena, tree);
     }

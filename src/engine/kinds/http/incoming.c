@@ -115,12 +115,14 @@ static IncomingFault read_status(Incoming *incoming, const char *protocol, Slice
 
 // libcurl 7.88 believes the last of two lengths, and reads to the end where one overflows.
 static IncomingFault read_length(IncomingState *state, Slice value) {
-    uint64_t length = 0;
-    if (!slice_to_unsigned(value, INT64_MAX, &length) ||
-        (state->has_length && length != state->length))
-        return INCOMING_BAD_LENGTH;
-    state->has_length = true;
-    state->length = length;
+    do {
+        uint64_t length = 0;
+        if (!slice_to_unsigned(slice_trim(slice_split(&value, ',')), INT64_MAX, &length) ||
+            (state->has_length && length != state->length))
+            return INCOMING_BAD_LENGTH;
+        state->has_length = true;
+        state->length = length;
+    } while (value.data);
     return INCOMING_OK;
 }
 

@@ -1,13 +1,10 @@
-#define ZLIB_CONST
 #include "kinds/http/open_stream.h"
 
 #include "kinds/channel/channel.h"
-#include "kinds/http/decode.h"
+#include "kinds/http/decompressor.h"
 #include "kinds/http/stream_parser.h"
 
-#include <zlib.h>
-
-enum { GZIP_ONLY = 16, INFLATE_STEP = 16 << 10 };
+enum { EXPAND_STEP = 16 << 10 };
 
 typedef struct {
     Channel channel;
@@ -16,16 +13,15 @@ typedef struct {
     void *client;
     void (*cancel)(void *client, Call *call);
     StreamParser parser;
-    bool is_gzip, is_within_member;
-    z_stream gzip;
+    Coding coding;
+    Decompressor *decompressor; // or NULL
 } OpenStream;
 
 static void destroy(Channel *channel) {
     OpenStream *stream = CONTAINER_OF(channel, OpenStream, channel);
     if (stream->call.running)
         stream->cancel(stream->client, &stream->call);
-    if (stream->is_gzip)
-        inflateEnd(&stream->gzip);
+    decompressor_free(stream->decompressor);
     stream_parser_free(&stream->parser);
     transcript_release(stream->call.transcript);
     transcript_release(stream->sent);
@@ -48,11 +44,12 @@ static void end(Call *call) {
     const Failure failure = call->transcript->failure;
     if (failure.kind == FAILURE_CANCELLED)
         return;
-    if (failure.kind == FAILURE_NONE && !stream->is_within_member)
+    const bool is_cut = stream->decompressor && decompressor_is_midway(stream->decompressor);
+    if (failure.kind == FAILURE_NONE && !is_cut)
         stream_parser_finish(&stream->parser);
     const Slice words =
         failure.kind == FAILURE_NONE ? SLICE("the server ended the stream") : failure.words;
-    const bool is_midway = stream->is_within_member || stream_parser_is_midway(&stream->parser);
+    const bool is_midway = is_cut || stream_parser_is_midway(&stream->parser);
     channel_close(&stream->channel, "%.*s%s", SLICE_ARG(words),
                   is_midway ? ", in the middle of a message" : "");
 }
@@ -71,13 +68,12 @@ Call *open_stream_begin(const Call *call, void *client, void (*cancel)(void *cli
     stream->parser = (StreamParser){.deliver = deliver,
                                     .format = stream_format_of(headers),
                                     .max_size = call->transcript->max_body};
-    const Coding coding = decode_coding_of(headers);
-    stream->is_gzip = coding == CODING_GZIP;
-    if (stream->is_gzip && inflateInit2(&stream->gzip, GZIP_ONLY + MAX_WBITS) != Z_OK)
-        memory_exhausted();
-    if (coding == CODING_OTHER)
+    stream->coding = coding_of(headers);
+    if (coding_name(stream->coding))
+        stream->decompressor = decompressor_new(stream->coding);
+    if (stream->coding == CODING_OTHER)
         channel_break(&stream->channel, "the stream has a Content-Encoding that vero does not "
-                                        "decode; accept only gzip or identity");
+                                        "decode; accept only gzip, br, zstd or deflate");
     return &stream->call;
 }
 
@@ -92,35 +88,26 @@ static bool parse(OpenStream *stream, Slice bytes) {
     return false;
 }
 
-static bool inflate_and_parse(OpenStream *stream, Slice bytes) {
-    z_stream *gzip = &stream->gzip;
-    gzip->next_in = (const unsigned char *)bytes.data;
-    gzip->avail_in = (uInt)bytes.len;
-    do {
-        char out[INFLATE_STEP];
-        gzip->next_out = (unsigned char *)out;
-        gzip->avail_out = sizeof out;
-        const int status = inflate(gzip, Z_NO_FLUSH);
-        if (status == Z_BUF_ERROR)
-            break;
-        if (status != Z_OK && status != Z_STREAM_END) {
-            channel_break(&stream->channel, "the stream's gzip is broken: %s",
-                          gzip->msg ? gzip->msg : zError(status));
+static bool expand_and_parse(OpenStream *stream, Slice bytes) {
+    for (size_t len = 0; bytes.len || len == EXPAND_STEP;) {
+        char out[EXPAND_STEP];
+        len = sizeof out;
+        const char *fault = decompressor_run(stream->decompressor, &bytes, out, &len);
+        if (fault) {
+            channel_break(&stream->channel, "the stream's %s is broken: %s",
+                          coding_name(stream->coding), fault);
             return false;
         }
-        stream->is_within_member = status == Z_OK;
-        if (!parse(stream, (Slice){out, sizeof out - gzip->avail_out}))
+        if (!parse(stream, (Slice){out, len}))
             return false;
-        if (status == Z_STREAM_END)
-            inflateReset(gzip);
-    } while (gzip->avail_in || !gzip->avail_out);
+    }
     return true;
 }
 
 bool open_stream_feed(Call *own, Slice bytes) {
     OpenStream *stream = CONTAINER_OF(own, OpenStream, call);
     return !stream->channel.is_closed &&
-           (stream->is_gzip ? inflate_and_parse(stream, bytes) : parse(stream, bytes));
+           (stream->decompressor ? expand_and_parse(stream, bytes) : parse(stream, bytes));
 }
 
 void open_stream_refuse(const Call *call) {

@@ -191,7 +191,7 @@ Resend *request_own_resend(Transcript *transcript) {
 static void add_cookies(Transcript *transcript, HeaderList *headers, const CookieJar *jar,
                         Arena *scratch) {
     Buffer from_jar = {0};
-    cookie_jar_write_header(jar, transcript->target, &from_jar);
+    cookie_jar_write_header(jar, transcript, &from_jar);
     if (!from_jar.len)
         return;
     Buffer value = {0};

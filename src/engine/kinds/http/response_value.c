@@ -141,9 +141,10 @@ static Value body_value(const Answer *answer, Arena *arena) {
         return (Value){.kind = VALUE_NIL, .flags = VALUE_NOT_JSON};
     if (answer->body.kind != VALUE_ABSENT)
         return answer->body;
-    if (fields_declare_json(response->fields))
-        return json_value(bytes, arena);
     Value text = text_value(response, arena);
+    if (text.kind != VALUE_ABSENT && fields_declare_json(response->fields) &&
+        !decode_is_partial(answer->transcript))
+        return json_value(value_text(text), arena);
     text.flags = VALUE_NOT_JSON;
     return text;
 }
@@ -305,7 +306,7 @@ static Nanos retry_after(const Transcript *transcript) {
 
 #define ANY_RESPONSE                                                                               \
     .fields = fields, .field_count = COUNT_OF(fields), .field = field_value,                       \
-    .content_fields = content_fields, .decode_cost = decode_cost, .decompress = decode_gzip,       \
+    .content_fields = content_fields, .decode_cost = decode_cost, .decompress = decode_compressed, \
     .parse = decode_json, .retried_from = 500, .retried_end = 600, .retry_after = retry_after
 
 AnswerType http_answers = {

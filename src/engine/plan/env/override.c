@@ -92,6 +92,13 @@ static const char *take_entry(Dotenv *dotenv, Arena *arena, DotenvEntry *entry) 
         entry->name = take_name(dotenv);
     if (is_at(dotenv, ":"))
         return "write NAME=VALUE here, or give a YAML file a name that ends in .yaml";
+    bool is_bare = !dotenv->rest.len || is_at(dotenv, "#\r\n");
+    if (is_bare && entry->name.len && is_name(entry->name)) {
+        const char *inherited = getenv(arena_copy(arena, entry->name).data);
+        entry->is_unset = !inherited;
+        entry->value = slice_of(inherited ? inherited : "");
+        return NULL;
+    }
     if (entry->name.len == 0 || !is_at(dotenv, "="))
         return "a line must be NAME=VALUE, a # comment or empty";
     if (!is_name(entry->name))
@@ -139,7 +146,7 @@ static void read_dotenv(Source *file) {
             site_error(&site, "%s", entry.fault);
         else if (!text_is_utf8(entry.name) || !text_is_utf8(entry.value))
             site_error(&site, "this line is not UTF-8; save the file in that encoding");
-        else
+        else if (!entry.is_unset)
             add(file->load, (Override){entry.name, entry.value, file, .line = entry.line});
     }
 }

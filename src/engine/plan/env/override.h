@@ -15,6 +15,7 @@ typedef struct {
     Slice name, value; // borrowed from the text or the arena
     uint32_t line;
     const char *fault; // if set, there is no name or value; it quotes nothing of the text
+    bool is_unset;     // a name alone, which the environment does not have
 } DotenvEntry;
 
 // The next entry, or the next line that is none. False at the end.
