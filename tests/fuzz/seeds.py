@@ -118,6 +118,8 @@ def targets():
                 ["value/csv*.c"]),
         "stream": (having(rb"data|\n", strings("tests/behaviour/test_streams.py")),
                    ["kinds/http/stream_parser.c"]),
+        "sql_url": (found(rb"(?:postgres|mysql|mariadb|sqlite)\w*:[^\s`\"']+",
+                          docs + strings("tests/behaviour/test_sql.py")), ["kinds/sql/*.c"]),
         "expr": (expressions, ["expr/*.c", "exchange/*_value.c"]),
         "template": (templates + [b"/a/{{ %s }}" % text for text in expressions[::8]],
                      ["expr/*.c"]),

@@ -2,8 +2,10 @@
 
 #include "kinds/http/render.h"
 #include "kinds/sql/connection.h"
+#include "plan/env/env.h"
 #include "plan/format/section.h"
 #include "plan/load/compile.h"
+#include "plan/load/secrecy.h"
 #include "value/json.h"
 
 enum { SQL_URL, SQL_QUERY, SQL_PARAMS };
@@ -33,6 +35,35 @@ typedef struct {
     bool races; // so each call needs a connection of its own
 } SqlPlan;
 
+// However short they are. libpq also takes one as an option.
+static void add_passwords(const SqlUrl *url, SecretList *secrets) {
+    if (url->password.len)
+        VECTOR_PUSH(&secrets->texts, url->password);
+    for (size_t i = 0; i < url->options.count; i++) {
+        const Field option = url->options.items[i];
+        if (option.value.len && slice_ends_with(option.name, SLICE("password")))
+            VECTOR_PUSH(&secrets->texts, option.value);
+    }
+}
+
+// Where the load can tell the URL, its password is hidden in earlier steps too.
+static void learn_passwords(const Source *source, const SqlPlan *plan) {
+    if (!env_knows_template(source, plan->url))
+        return;
+    Arena arena = {0};
+    SecretList secrets = {0};
+    Slice text = {0};
+    SqlUrl url;
+    if (template_text(plan->url, &(Evaluation){.scope = env_scope(source), .arena = &arena}, &text,
+                      &(Error){0}) &&
+        sql_url_parse(text, plan->directory, &arena, &url, &(Error){0}))
+        add_passwords(&url, &secrets);
+    for (size_t i = 0; i < secrets.texts.count; i++)
+        secrecy_add_value(source->load, SLICE(""), value_string(secrets.texts.items[i]), 1);
+    secret_list_free(&secrets);
+    arena_free(&arena);
+}
+
 static void read_url(const Site *site, const Context *context, SqlPlan *plan) {
     plan->url = compile_template(site, context);
     plan->directory = arena_copy(site->source->load->arena, site_file(site)->directory);
@@ -41,6 +72,8 @@ static void read_url(const Site *site, const Context *context, SqlPlan *plan) {
     if (plan->url && template_is_literal(plan->url, &text) &&
         !sql_url_parse(text, plan->directory, &site->source->arena, &(SqlUrl){0}, &error))
         site_error(site, "%.*s", SLICE_ARG(error.message));
+    else if (plan->url)
+        learn_passwords(site->source, plan);
 }
 
 static void read_query(const Site *site, SqlPlan *plan) {
@@ -109,8 +142,7 @@ static bool render_url(const SqlPlan *plan, const Evaluation *evaluation, Transc
         !sql_url_parse(text, plan->directory, &into->arena, &request->url, error))
         return error_set(error, &into->arena, "cannot render the url: %.*s",
                          SLICE_ARG(error->message));
-    if (request->url.password.len >= SECRET_MIN_INFERRED_SIZE)
-        VECTOR_PUSH(&evaluation->secrets->texts, request->url.password);
+    add_passwords(&request->url, evaluation->secrets);
     return true;
 }
 
