@@ -71,7 +71,7 @@ def test_it_repeats(vero, mode):
     ({**MOMENT, "http": {"url": "http://h/"}},
      "a step has one of http and sleep, and this one has both; give each a step of its own"),
     ({"waitFor": {**MOMENT, "until": ["true"]}}, 'key "sleep" belongs in a step, not in waitFor'),
-    ({**MOMENT, "retry": {"on": "5xx", "attempts": 2}}, "a sleep step takes no retry"),
+    ({**MOMENT, "retry": {"on": "5xx", "attempts": 2}}, "this sleep step takes no retry"),
     ({**MOMENT, "assert": ["status == 200"]},
      "status belongs to another kind of step; this one has duration"),
 ])

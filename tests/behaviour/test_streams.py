@@ -333,7 +333,7 @@ def test_the_explorer_shows_messages_as_they_come(explore, server):
     ([receive()], 'no earlier step of this task opens "events"'),
     ([OPEN, {"receive": {"from": "event"}}], 'did you mean "events"?'),
     ([OPEN, OPEN], 'has opened "events" already'),
-    ([{"sleep": "1s", "open": "a"}], "a sleep step leaves nothing open"),
+    ([{"sleep": "1s", "open": "a"}], "this sleep step leaves nothing open"),
     ([OPEN | {"repeat": {"count": 2}}], "a step with repeat cannot open"),
     ([{"waitFor": {"http": OPEN["http"], "until": ["status == 200"]}, "open": "a"}],
      "a step with waitFor cannot open"),

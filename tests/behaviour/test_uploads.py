@@ -74,7 +74,7 @@ def test_messages_name_the_real_limit(vero, server, packed):
     (parts({"name": "a", "value": "b"}, fields={"c": "d"}), "list those under parts too"),
     *[(plan(task("a", step("/", maxBody=size))), "must be a whole number of MiB from 1MiB to 1GiB")
       for size in (200, "200MB", "0MiB", "1025MiB")],
-    (plan(task("a", {"sleep": "1s", "maxBody": "9MiB"})), "a sleep step has no body")])
+    (plan(task("a", {"sleep": "1s", "maxBody": "9MiB"})), "this sleep step has no body")])
 def test_load_errors(vero, faulty, words):
     result = vero.check(faulty, url="http://127.0.0.1")
     assert result.status == 2 and words in result.stderr

@@ -363,7 +363,7 @@ def test_the_log_gives_the_same_report_and_hides_secrets(vero, sockets):
 
 
 @pytest.mark.parametrize("written, words", [
-    ({"websocket": {"url": "ws://h"}}, "a websocket step needs open: NAME"),
+    ({"websocket": {"url": "ws://h"}}, "this websocket step needs open: NAME"),
     (opening({"url": "ftp://h"}), 'url "ftp://h" must be ws or wss with a host'),
     (opening({"url": "ws://h", "headers": {"upgrade": "x"}}), "vero decides the header upgrade"),
     ({"http": {"url": "wss://h"}}, "must be http or https"),

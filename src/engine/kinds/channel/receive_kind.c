@@ -219,7 +219,10 @@ static Slice describe_wait(const Receive *receive) {
         buffer_format(&words, "with %zu of %zu messages", receive->taken.count, plan->count);
     }
     if (others)
-        buffer_format(&words, ", and %zu for which where did not hold", others);
+        buffer_format(&words,
+                      plan->length ? ", with %zu for which where did not hold"
+                                   : ", and %zu for which where did not hold",
+                      others);
     transcript_add_note(transcript, SLICE("where was unknown"), receive->unknown);
     return buffer_finish(&words, &transcript->arena);
 }

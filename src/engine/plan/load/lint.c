@@ -16,13 +16,20 @@ static void add_counted_lists(Table *counted, Assertions assertions) {
     }
 }
 
+// That no message came at all is a proper way for none of them to be bad.
+static bool expects_silence(const ExprFacts *facts, Slice list) {
+    return slice_is(list, "messages") &&
+           slice_starts_with(slice_trim(facts->source), SLICE("messages none"));
+}
+
 static void lint_quantifiers(const Site *step, const char *key, Assertions assertions,
                              const Table *counted) {
     for (size_t i = 0; i < assertions.count; i++) {
         const ExprFacts *facts = expr_facts(assertions.items[i].expr);
         for (size_t j = 0, warned = 0; j < facts->assumed_count && warned < MOST_WARNINGS; j++) {
             Slice list = facts->lists_assumed[j];
-            if (list.len > LONGEST_LIST || table_find(counted, list))
+            if (list.len > LONGEST_LIST || table_find(counted, list) ||
+                expects_silence(facts, list))
                 continue;
             warned++;
             Site site = site_named(step, slice_of(key), assertions.items[i].line);
@@ -79,6 +86,9 @@ void lint_step(const Site *site, const Task *task, const Step *step) {
     // A step with `for` sends at least once.
     if (step->load)
         table_add(&counted, SLICE("responses"));
+    // Only a receive with `for` may pass on no messages, and one with `count` has so many.
+    if (!step->kind->passes_on)
+        table_add(&counted, SLICE("messages"));
     add_counted_lists(&counted, step->until);
     add_counted_lists(&counted, step->asserts);
     lint_quantifiers(site, "waitFor", step->until, &counted);

@@ -47,7 +47,7 @@ void snapshots_read_rule(const Site *site, Step *step) {
     if (site->source->load->frame->is_in_undo)
         site_error(site, "a step of an undo takes no snapshot; use assert");
     else if (!content)
-        site_error(site, "a %s step has no body to compare; remove this key",
+        site_error(site, "this %s step has no body to compare; remove this key",
                    step->kind->key->name);
     else if (site->source->load->frame->is_in_undo)
         site_error(site, "an undo takes no snapshot; assert its status here, and compare the "

@@ -349,7 +349,7 @@ static void read_sending(const Entries *entries, const Task *task, Context *requ
     const Entry *retry = &entries->at[STEP_RETRY], *repeat = &entries->at[STEP_REPEAT];
     if (!entries->at[STEP_WAIT_FOR].written) {
         if (retry->valid && !step->kind->repeat)
-            site_error(&retry->site, "a %s step takes no retry: %s; remove this key",
+            site_error(&retry->site, "this %s step takes no retry: %s; remove this key",
                        step->kind->key->name,
                        step->kind->has_body || step->kind->takes_slot
                            ? "only a request can be sent again"
@@ -404,7 +404,8 @@ static void read_max_body(const Entry *entry, const Source *source, Step *step) 
     size_t fallback = source->max_body ? source->max_body : TRANSCRIPT_MAX_BODY;
     step->max_body = (size_t)section_number_or(entry, (int64_t)fallback);
     if (entry->valid && !step->kind->takes_slot && !step->kind->has_body)
-        site_error(&entry->site, "a %s step has no body; remove this key", step->kind->key->name);
+        site_error(&entry->site, "this %s step has no body; remove this key",
+                   step->kind->key->name);
 }
 
 // NULL where the step may have `validFor`.
@@ -442,7 +443,7 @@ static void read_open(const Site *site, const Entries *entries, Step *step) {
     const Entry *open = &entries->at[STEP_OPEN];
     const char *kind = step->kind->key->name;
     if (!open->written && step->kind->must_open)
-        site_error(site, "a %s step needs open: NAME, by which later steps use it", kind);
+        site_error(site, "this %s step needs open: NAME, by which later steps use it", kind);
     if (!open->valid)
         return;
     const Step *earlier = step_list_find_opener(site->source->load, step, open->text);
@@ -454,7 +455,7 @@ static void read_open(const Site *site, const Entries *entries, Step *step) {
                    "a step with %s cannot open a channel; open it in a step of its own",
                    step->mode == STEP_POLL ? "waitFor" : "repeat");
     else if (!step->kind->can_open)
-        site_error(&open->site, "a %s step leaves nothing open; remove this key", kind);
+        site_error(&open->site, "this %s step leaves nothing open; remove this key", kind);
     // A flow that is called again opens its channel anew.
     else if (earlier && (earlier->caller == step->caller || earlier->file != step->file ||
                          earlier->line != step->line))

@@ -128,6 +128,14 @@ static const Filter without_tag = {"--skip-tag", "no task has this tag", has_tag
 
 // A misspelt exclusion would run the very tasks that it was to keep back.
 static void report_unmatched_word(Selecting *choice, const Filter *filter, const char *word) {
+    const char *undo = filter == &by_name ? strstr(word, UNDO_TASK_INFIX) : NULL;
+    if (undo) {
+        problems_refuse(choice->problems,
+                        "--only %s: an undo runs only after the step that it undoes; select its "
+                        "task, with --only '%.*s'",
+                        word, (int)(undo - word), word);
+        return;
+    }
     Suggestion suggestion = {.typed = slice_of(word)};
     for (uint32_t task = 0; task < choice->plan->task_count; task++)
         filter->offer(&choice->plan->tasks[task], &suggestion);
