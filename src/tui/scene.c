@@ -1,5 +1,6 @@
 #include "tui/scene.h"
 
+#include "record/listed_status.h"
 #include "report/step_text.h"
 
 enum { NO_TASK = -1 };
@@ -93,7 +94,7 @@ static size_t element_at_fault(const StepResult *result) {
         if (failure->explanation.lines[i].response >= 0)
             return (size_t)failure->explanation.lines[i].response;
     for (size_t i = 0; i < result->status_count; i++)
-        if (result->statuses[i] >= 400)
+        if (listed_status_code(result->statuses[i]) >= 400 || result->statuses[i] == LISTED_ERROR)
             return i;
     return SIZE_MAX;
 }

@@ -252,7 +252,7 @@ void checker_add(Checker *checker, const Answer *answer, CheckedCall *call) {
 static void count_statuses(const ResponseList *responses, StepResult *result) {
     VECTOR(StatusCount) counts = {0};
     for (size_t i = 0; i < response_list_count(responses); i++) {
-        const uint32_t status = (uint16_t)response_list_outcome(responses, i).code;
+        const uint32_t status = response_list_status(responses, i);
         size_t at = 0;
         while (at < counts.count && counts.items[at].status < status)
             at++;
@@ -273,7 +273,7 @@ static void list_statuses(const ResponseList *responses, StepResult *result) {
     result->status_count = response_list_count(responses);
     uint16_t *codes = ARENA_ARRAY(&result->arena, uint16_t, result->status_count);
     for (size_t i = 0; i < result->status_count; i++)
-        codes[i] = (uint16_t)response_list_outcome(responses, i).code;
+        codes[i] = response_list_status(responses, i);
     result->statuses = codes;
 }
 

@@ -1,6 +1,7 @@
 #include "check/response_list.h"
 
 #include "base/vector.h"
+#include "record/listed_status.h"
 
 // Up to this size a copy takes less memory than the blob around it.
 enum { LARGEST_COPIED_BODY = 1024, SCRATCH_WORDS = 64, RECENT_ELEMENTS = 8 };
@@ -350,6 +351,15 @@ size_t response_list_body_bytes(const ResponseList *list) {
 
 bool response_list_refuses_a_body(const ResponseList *list) {
     return list->refuses_a_body;
+}
+
+uint16_t response_list_status(const ResponseList *list, size_t index) {
+    const Element *element = element_at(list, index);
+    if (!element->is_answered)
+        return LISTED_NO_RESPONSE;
+    if (list->type->names & names_with(FIELD_IS_CODE))
+        return element->code ? (uint16_t)element->code : LISTED_ZERO;
+    return element->failure == FAILURE_NONE ? LISTED_OK : LISTED_ERROR;
 }
 
 CallOutcome response_list_outcome(const ResponseList *list, size_t index) {

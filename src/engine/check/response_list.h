@@ -29,6 +29,8 @@ size_t response_list_body_bytes(const ResponseList *list);
 bool response_list_refuses_a_body(const ResponseList *list);
 // Without the reason.
 CallOutcome response_list_outcome(const ResponseList *list, size_t index);
+// As record/listed_status.h describes.
+uint16_t response_list_status(const ResponseList *list, size_t index);
 
 // A lazy value.
 Value response_list_at(const ResponseList *list, size_t index);

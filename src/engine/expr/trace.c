@@ -95,28 +95,45 @@ bool place_is_response(Value value) {
 
 enum { WELL_PAST_A_LINE = 400, MAX_CODES = 30, LONGEST_KEY = 60 };
 
-// Writes its code, and returns the name of that field, or else `name`.
-static Name write_code(Buffer *out, Value response, Name name, Arena *arena) {
-    for (NameSet codes = names_with(FIELD_IS_CODE); codes; codes &= codes - 1) {
-        Value code = value_field(response, slice_of(name_text(names_first(codes))), arena);
-        if (!is_absent(code)) {
-            buffer_append(out, value_text(code));
-            return names_first(codes);
-        }
+// The name of its code, or NULL for a kind that has none.
+static const char *code_key(Value response, Arena *arena) {
+    const Value keys = builtin_first_keys_of(response, NAME_RESPONSE, arena);
+    for (uint32_t i = 0; i < keys.len; i++) {
+        const Name name = name_find(value_text(keys.items[i]));
+        if (name_has(name, FIELD_IS_CODE))
+            return name_text(name);
     }
-    buffer_append_text(out, "---");
-    return name;
+    return NULL;
+}
+
+static void write_code(Buffer *out, Value response, const char *key, Arena *arena) {
+    const Value code = value_field(response, slice_of(key), arena);
+    buffer_append(out, is_absent(code) ? SLICE("---") : value_text(code));
+}
+
+static void write_response(Buffer *out, Value response, Arena *arena) {
+    const char *key = code_key(response, arena);
+    if (!key) {
+        buffer_append_text(out, "a response");
+        return;
+    }
+    write_code(out, response, key, arena);
+    buffer_format(out, " (a response, by %s)", key);
 }
 
 static void write_responses(Buffer *out, Value list, Arena *arena) {
-    Name code = names_first(names_with(FIELD_IS_CODE));
+    const char *key = code_key(list.items[0], arena), *plural = list.len == 1 ? "" : "s";
+    if (!key) {
+        buffer_format(out, "%u response%s", list.len, plural);
+        return;
+    }
     buffer_append_byte(out, '[');
     for (uint32_t i = 0; i < list.len && i < MAX_CODES; i++) {
         buffer_append_text(out, i ? " " : "");
-        code = write_code(out, list.items[i], code, arena);
+        write_code(out, list.items[i], key, arena);
     }
     buffer_format(out, "%s] (%u response%s, by %s)", list.len > MAX_CODES ? " …" : "", list.len,
-                  list.len == 1 ? "" : "s", name_text(code));
+                  plural, key);
 }
 
 void preview_write_keys(Buffer *out, Value object, Arena *arena) {
@@ -198,8 +215,7 @@ bool preview_write(Buffer *out, Value value, bool reshaped, Arena *arena) {
     if (value.kind == VALUE_LIST && value.len && place_is_response(value.items[0])) {
         write_responses(out, value, arena);
     } else if (place_is_response(value)) {
-        Name code = write_code(out, value, names_first(names_with(FIELD_IS_CODE)), arena);
-        buffer_format(out, " (a response, by %s)", name_text(code));
+        write_response(out, value, arena);
     } else if (shows_only_keys(value)) {
         buffer_append_text(out, "an object with ");
         preview_write_keys(out, value, arena);

@@ -1,11 +1,12 @@
 #include "log/log_format.h"
 
+#include "record/listed_status.h"
 #include "value/json.h"
 
 // In the year 2116.
 #define MAX_WALL_TIME ((uint64_t)1 << 62)
 
-enum { MAX_STATUS = 999, MAX_SIGNAL = 127 };
+enum { MAX_STATUS = LISTED_END - 1, MAX_SIGNAL = 127 };
 
 static const char *type_word(unsigned value) {
     static const char *const words[] = {"unknown",   "run",  "graph",    "summary",

@@ -52,15 +52,26 @@ void step_result_show(StepResult *result, Transcript *const *transcripts, size_t
         transcript_retain(transcripts[i]);
 }
 
+size_t step_result_count_backgrounds(const StepResult *result) {
+    size_t count = result->kept_backgrounds;
+    while (count + 1 < result->shown_count && result->shown[count]->role == ROLE_FINAL)
+        count++;
+    return count;
+}
+
 void step_result_hide(StepResult *result) {
-    while (result->shown_count)
+    result->kept_backgrounds = step_result_count_backgrounds(result);
+    while (result->shown_count > result->kept_backgrounds)
         transcript_release(result->shown[--result->shown_count]);
+    result->shown_count = 0;
 }
 
 void step_result_free(StepResult *result) {
     if (!result)
         return;
     step_result_hide(result);
+    for (size_t i = 0; i < result->kept_backgrounds; i++)
+        transcript_release(result->shown[i]);
     arena_free(&result->arena);
 }
 

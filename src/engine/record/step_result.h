@@ -109,8 +109,9 @@ typedef struct {
     // nothing was sent, and for a step that passed unless the run keeps those.
     Transcript *const *shown;
     size_t shown_count;
-    uint32_t shown_call; // its number, set even where `shown` is empty; or STEP_NO_CALL
-    Nanos deadline;      // of a poll that goes on, since the run began
+    size_t kept_backgrounds; // at the start of `shown`, once the rest is hidden
+    uint32_t shown_call;     // its number, set even where `shown` is empty; or STEP_NO_CALL
+    Nanos deadline;          // of a poll that goes on, since the run began
     // An object of its results, its task's row, its flow's parameters and the list of its `over`,
     // if it has those and the run keeps passed values. A log has none.
     SharedValue *captured, *row, *params, *items;
@@ -126,7 +127,10 @@ StepResult *step_result_new(uint32_t step);
 StepResult *step_result_copy_verdicts(const StepResult *from);
 // Copies the array and takes a reference to each.
 void step_result_show(StepResult *result, Transcript *const *transcripts, size_t count);
-// Drops those references.
+// How many of `shown`, from the first, are commands that were in the background when it ended. Each
+// has the end of its output as its response.
+size_t step_result_count_backgrounds(const StepResult *result);
+// Drops those references, but for those to the backgrounds, which nothing else keeps.
 void step_result_hide(StepResult *result);
 // Accepts NULL.
 void step_result_free(StepResult *result);

@@ -1,9 +1,11 @@
 // The summary, coverage, tasks, steps and verdicts as JSON.
 #include "record/coverage.h"
+#include "record/listed_status.h"
 #include "report/json_tree.h"
 #include "report/report.h"
 #include "report/step_text.h"
 #include "report/text_report.h"
+#include "report/transcript_text.h"
 #include "value/json.h"
 
 // What is no longer JSON, because it was cut or a number in it is hidden, becomes a string.
@@ -45,6 +47,14 @@ static void add_code(JsonNode parent, const char *key, int code, bool came) {
         json_tree_count(parent, key, (uint64_t)code);
     else
         json_tree_null(parent, key);
+}
+
+static void add_listed_status(JsonNode parent, const char *key, unsigned status) {
+    const int code = listed_status_code(status);
+    if (code < 0 && status != LISTED_NO_RESPONSE)
+        json_tree_word(parent, key, status == LISTED_OK ? "ok" : "error");
+    else
+        add_code(parent, key, code, code >= 0);
 }
 
 static void add_optional(JsonNode parent, const char *key, Slice text) {
@@ -97,6 +107,23 @@ static void add_transcript(JsonNode object, const Transcript *transcript) {
         add_part(json_tree_object(parts, NULL), &transcript->parts[i]);
 }
 
+static void add_backgrounds(JsonNode object, const StepResult *result) {
+    const size_t count = step_result_count_backgrounds(result);
+    if (count == 0)
+        return;
+    Printer *printer = object.tree->printer;
+    JsonNode list = json_tree_list(object, "background");
+    for (size_t i = 0; i < count; i++) {
+        const Transcript *command = result->shown[i];
+        JsonNode item = json_tree_object(list, NULL);
+        add_transcript(item, command);
+        scrubber_write_body(printer->scrubber, printer_scratch(printer),
+                            transcript_text_body(command, transcript_response(command), NULL),
+                            SIZE_MAX);
+        json_tree_scrubbed(item, "output", buffer_slice(&printer->scratch), TEXT_AS_STRING);
+    }
+}
+
 static void add_renewed(JsonNode object, const Renewed *renewed, size_t count) {
     if (count == 0)
         return;
@@ -131,7 +158,7 @@ static void add_figures(JsonNode object, const StepResult *result) {
     JsonNode statuses = json_tree_list(object, "statuses");
     for (size_t i = 0; i < figures->status_count; i++) {
         JsonNode item = json_tree_object(statuses, NULL);
-        add_code(item, "status", (int)figures->statuses[i].status, figures->statuses[i].status);
+        add_listed_status(item, "status", figures->statuses[i].status);
         json_tree_count(item, "count", figures->statuses[i].count);
     }
     json_tree_duration(object, "intervalMs", figures->interval);
@@ -151,8 +178,7 @@ static void add_calls(JsonNode object, const StepResult *result) {
         json_tree_count(object, "droppedCookies", result->dropped_cookies);
     JsonNode statuses = json_tree_list(object, "statuses");
     for (size_t i = 0; step_mode_repeats(result->mode) && i < result->status_count; i++)
-        add_code(statuses, NULL, result->statuses[i],
-                 step_text_has_code(result, result->statuses[i]));
+        add_listed_status(statuses, NULL, result->statuses[i]);
     if (result->figures)
         add_figures(json_tree_object(object, "figures"), result);
     const Transcript *shown = result->shown_count ? result->shown[result->shown_count - 1] : NULL;
@@ -179,6 +205,7 @@ static void add_step(JsonNode object, const GraphTask *task, const StepResult *r
     json_tree_word(object, "state", state_name(result->state));
     add_optional(object, "error", result->error);
     add_calls(object, result);
+    add_backgrounds(object, result);
     JsonNode verdicts = json_tree_list(object, "verdicts");
     for (size_t i = 0; i < result->verdict_count; i++)
         add_verdict(json_tree_object(verdicts, NULL), &result->verdicts[i]);

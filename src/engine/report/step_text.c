@@ -1,6 +1,7 @@
 #include "report/step_text.h"
 
 #include "base/text.h"
+#include "record/listed_status.h"
 #include "report/transcript_text.h"
 
 enum { MAX_VALUE_SIZE = 120 };
@@ -54,7 +55,7 @@ void step_text_print_explanation(Printer *printer, const ExplanationLine *line) 
     }
 }
 
-enum { MAX_LISTED_STATUSES = 200, STATUS_LIMIT = 1000, LABEL_WIDTH = 8 };
+enum { MAX_LISTED_STATUSES = 200, LABEL_WIDTH = 8 };
 
 const Verdict *step_text_first_failure(const StepResult *result) {
     for (size_t i = 0; i < result->verdict_count; i++) {
@@ -79,25 +80,19 @@ static void print_label(Printer *printer, const char *label) {
     buffer_append_repeated(printer->out, ' ', len < LABEL_WIDTH ? LABEL_WIDTH - len : 1);
 }
 
-bool step_text_has_code(const StepResult *result, unsigned code) {
-    const Transcript *last = result->shown_count ? result->shown[result->shown_count - 1] : NULL;
-    return code || (last && last->outcome.protocol.len && !result->error.len);
-}
-
-static void print_status(Printer *printer, unsigned status, bool came) {
-    printer_words(printer, came ? " " : " ---");
-    if (came)
-        buffer_append_unsigned(printer->out, status);
+static void print_status(Printer *printer, unsigned status) {
+    printer_words(printer, " ");
+    listed_status_write(printer->out, status);
 }
 
 static void print_status_counts(Printer *printer, const StepResult *result) {
-    uint32_t counts[STATUS_LIMIT] = {0};
+    uint32_t counts[LISTED_END] = {0};
     for (size_t i = 0; i < result->status_count; i++)
-        counts[result->statuses[i] % STATUS_LIMIT]++;
-    for (unsigned status = 0; status < STATUS_LIMIT; status++) {
+        counts[result->statuses[i] % LISTED_END]++;
+    for (unsigned status = 0; status < LISTED_END; status++) {
         if (counts[status] == 0)
             continue;
-        print_status(printer, status, step_text_has_code(result, status));
+        print_status(printer, status);
         printer_words(printer, "×");
         buffer_append_unsigned(printer->out, counts[status]);
     }
@@ -127,7 +122,7 @@ void step_text_print_figures(Printer *printer, const StepResult *result) {
 static void print_load_statuses(Printer *printer, const StepResult *result) {
     const Figures *figures = result->figures;
     for (size_t i = 0; i < figures->status_count; i++) {
-        print_status(printer, figures->statuses[i].status, figures->statuses[i].status);
+        print_status(printer, figures->statuses[i].status);
         buffer_format(printer->out, "×%u", figures->statuses[i].count);
     }
     buffer_format(printer->out, "  (counted by status, %u sent", result->calls);
@@ -148,8 +143,7 @@ void step_text_print_statuses(Printer *printer, const StepResult *result) {
         order = "counted by status, ";
     } else {
         for (size_t i = 0; i < result->status_count; i++)
-            print_status(printer, result->statuses[i],
-                         step_text_has_code(result, result->statuses[i]));
+            print_status(printer, result->statuses[i]);
     }
     printer_words(printer, serial ? "  (serial, " : "  (parallel, ");
     printer_words(printer, order);
@@ -177,16 +171,8 @@ static void print_polls(Printer *printer, const StepResult *result) {
     printer_words(printer, "\n\n");
 }
 
-// Before a step's own call stand the commands that were in the background when it ended.
-static size_t count_backgrounds(const StepResult *result) {
-    size_t count = 0;
-    while (count + 1 < result->shown_count && result->shown[count]->role == ROLE_FINAL)
-        count++;
-    return count;
-}
-
 static void print_call(Printer *printer, const StepResult *result) {
-    for (size_t i = count_backgrounds(result); i + 1 < result->shown_count; i++) {
+    for (size_t i = step_result_count_backgrounds(result); i + 1 < result->shown_count; i++) {
         printer_words(printer, "  ");
         transcript_text_print_passed_over(printer, result->shown[i]);
         printer_words(printer, "\n");
@@ -258,7 +244,7 @@ void step_text_print(Printer *printer, const StepResult *result, Slice path, boo
         transcript_text_print_timing(printer, answer);
         printer_words(printer, "\n\n");
     }
-    for (size_t i = 0; i < count_backgrounds(result); i++) {
+    for (size_t i = 0; i < step_result_count_backgrounds(result); i++) {
         transcript_text_print(printer, result->shown[i]);
         printer_words(printer, "\n");
     }

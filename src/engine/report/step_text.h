@@ -28,7 +28,3 @@ void step_text_print_figures(Printer *printer, const StepResult *result);
 // The statuses or polls, the transcript, the error, the verdicts and the timing, each followed by
 // an empty line. Verdicts that held are left out unless `all_verdicts`.
 void step_text_print(Printer *printer, const StepResult *result, Slice path, bool all_verdicts);
-
-// Whether one of a repeat's statuses is a code that came. A 0 is one, as an exit code may be, where
-// the calls have codes and none of them failed.
-bool step_text_has_code(const StepResult *result, unsigned code);

@@ -270,6 +270,25 @@ static void add_transcript(Writer *writer, const Transcript *transcript) {
     add_headers(writer, 1, "Response headers");
 }
 
+// The last lines of a server, a paragraph each.
+static void add_background(Writer *writer, const Transcript *command, uint32_t item) {
+    begin_title(writer, "In the background");
+    printer_words(&writer->printer, "  ");
+    printer_text(&writer->printer, writer->withholds ? SLICE("…") : command->target);
+    end_title(writer);
+    Buffer output = {0};
+    if (!writer->withholds)
+        scrubber_write_body(writer->printer.scrubber, &output,
+                            transcript_text_body(command, transcript_response(command), NULL),
+                            SIZE_MAX);
+    uint32_t line = 0;
+    for (Slice rest = buffer_slice(&output); rest.len;) {
+        text_write_visible(writer->printer.out, slice_split(&rest, '\n'));
+        end_detail(writer, (Detail){DETAIL_WORDS, .item = item, .line = ++line});
+    }
+    buffer_free(&output);
+}
+
 void details_build(Details *details, const Focus *focus, Scrubber *scrubber, bool withholds) {
     details->list.count = 0;
     buffer_clear(&details->text);
@@ -284,6 +303,8 @@ void details_build(Details *details, const Focus *focus, Scrubber *scrubber, boo
     add_statuses(&writer);
     if (focus->transcript)
         add_transcript(&writer, focus->transcript);
+    for (uint32_t i = 0; focus->result && i < step_result_count_backgrounds(focus->result); i++)
+        add_background(&writer, focus->result->shown[i], i);
     printer_free(&writer.printer);
 }
 

@@ -51,7 +51,8 @@ Slice summary_target(Scene *scene, const Transcript *transcript, bool withholds)
 Slice summary_outcome(Scene *scene, const Transcript *transcript) {
     if (!transcript->outcome.came)
         return transcript->timing.connects ? SLICE("no response") : SLICE("unfinished");
-    if (transcript->outcome.code == 0 && !transcript->outcome.reason.len)
+    if (transcript->outcome.code == 0 && !transcript->outcome.reason.len &&
+        !transcript->outcome.protocol.len)
         return SLICE("ok");
     transcript_text_print_status(scene_printer(scene), transcript);
     return scene_printed(scene);
