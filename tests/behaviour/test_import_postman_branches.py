@@ -12,6 +12,8 @@ CASES = [
     ("tests['t'] = (json.a || json.b) === 2", [{"a": 2}, {"a": 0, "b": 2}], [{"a": 1, "b": 2}]),
     ("tests['t'] = json.a", [{"a": "0"}, {"a": []}, {"a": {}}, {"a": 0.5}],
      [{}, {"a": 0.0}, {"a": ""}, {"a": None}, {"a": False}]),
+    ("if (json.a === 1 || json.b) tests['t'] = json.c === 1", [{"b": 1, "c": 1}, {"a": 2}],
+     [{"b": 1, "c": 2}, {"a": 1}]),
     ("tests['t'] = !json.a || json.a.b === 1", [{}, {"a": {"b": 1}}], [{"a": {"b": 2}}]),
     ("var big = json.n > 9; if (big) { tests['t'] = json.a.b === 1 } else if (json.n > 5)\n"
      "tests['u'] = json.c === 2; else { tests['v'] = json.n === 0 }",

@@ -1,7 +1,8 @@
 #include "import/postman/chai.h"
 
-// The last word of `pm.response.to.have.status(200)` and the like, as an assertion.
+#include "base/text.h"
 
+// The last word of `pm.response.to.have.status(200)` and the like, as an assertion.
 static const char *const states[][2] = {
     {"ok", "status == 200"},
     {"accepted", "status == 202"},
@@ -25,18 +26,12 @@ static const char *const states[][2] = {
 // The part of `root` that a string such as "items[0].id" names.
 static JsTerm response_check_path(ScriptScope *scope, JsTerm root, JsTerm path) {
     Arena *arena = scope->arena;
-    if (!js_term_is_literal(path, TERM_STRING) || !path.literal.len)
-        return UNTRANSLATED;
-    const char *dot = path.literal.data[0] == '[' ? "" : ".";
+    const char *dot = slice_at(path.literal, 0) == '[' ? "" : ".";
     JsSpan code;
-    if (!js_token_scan(arena_format(arena, "root%s%.*s", dot, SLICE_ARG(path.literal)), arena,
-                       &code))
+    if (!js_token_scan(arena_format(arena, "%s%.*s", dot, SLICE_ARG(path.literal)), arena, &code))
         return UNTRANSLATED;
-    size_t mark = scope->shadows.count;
-    script_scope_declare(scope, SLICE("root"), root, false);
-    JsTerm part = js_expression(scope, code);
-    script_scope_leave(scope, mark, false);
-    return part.owner ? part : UNTRANSLATED;
+    JsTerm part = js_expression_access(scope, root, &code);
+    return part.owner && js_span_empty(code) ? part : UNTRANSLATED;
 }
 
 // That it is there, or that it equals the second argument.
@@ -74,10 +69,6 @@ typedef struct {
     bool negated, nested, partial, any, deep, of_length;
 } Chain;
 
-static JsTerm size_of(const Chain *chain) {
-    return js_term_call(chain->scope->arena, TERM_NUMBER, "len(#1)", chain->subject);
-}
-
 static JsTerm check_equal(const Chain *chain, JsTerm value) {
     return (chain->deep ? js_term_equal : js_term_identical)(chain->scope->arena, chain->subject,
                                                              value);
@@ -99,8 +90,7 @@ static JsTerm check_include(const Chain *chain, JsTerm part) {
                                   : js_term_includes(arena, chain->subject, part);
     if (chain->deep || part.type != TERM_OBJECT)
         return contains;
-    JsTerm object = js_term_name(TERM_ANY, 0, "object");
-    return js_term_and(arena, js_term_compare(arena, chain->subject, "is", object), contains);
+    return js_term_test(arena, "$1 is object and $2", chain->subject, contains);
 }
 
 static JsTerm check_state(const Chain *chain, Slice word) {
@@ -110,31 +100,28 @@ static JsTerm check_state(const Chain *chain, Slice word) {
     if (slice_is_among(word, "exist exists"))
         return js_term_compare(arena, chain->subject, "!=", JS_NULL);
     if (slice_is(word, "empty"))
-        return js_term_compare(arena, size_of(chain), "==", js_term_number(SLICE("0")));
+        return js_term_compare(arena, js_term_call(arena, TERM_NUMBER, "len(#1)", chain->subject),
+                               "==", js_term_number(SLICE("0")));
     return slice_is(word, "ok") ? js_term_truth(arena, chain->subject) : UNTRANSLATED;
 }
 
 static JsTerm check_type(const Chain *chain, JsTerm name) {
-    static const char *const types[][2] = {
-        {"string", "string"}, {"number", "number"}, {"boolean", "boolean"},
-        {"object", "object"}, {"array", "list"},
-    };
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (slice_is_caseless(name.literal, types[i][0]))
-            return js_term_compare(chain->scope->arena, chain->subject, "is",
-                                   js_term_name(TERM_ANY, 0, types[i][1]));
-    return UNTRANSLATED;
+    Arena *arena = chain->scope->arena;
+    Slice type = text_lower(name.literal, arena);
+    if (!slice_is_among(type, "string number boolean object array"))
+        return UNTRANSLATED;
+    type = slice_is(type, "array") ? SLICE("list") : type;
+    return js_term_compare(arena, chain->subject, "is", (JsTerm){TERM_ANY, .text = type});
 }
 
 // `property` makes what it names the subject of the links after it.
 static JsTerm check_property(Chain *chain, Arguments arguments) {
-    Arena *arena = chain->scope->arena;
     JsTerm owner = chain->subject, key = arguments.items[0];
     chain->subject = chain->nested ? response_check_path(chain->scope, owner, key)
                                    : script_scope_member(chain->scope, owner, key);
     if (arguments.count > 1)
         return check_equal(chain, arguments.items[1]);
-    return js_term_not(arena, check_state(chain, SLICE("undefined")));
+    return check_part(chain->scope->arena, chain->subject, arguments);
 }
 
 static JsTerm check_one_of(const Chain *chain, JsTerm list) {
@@ -146,7 +133,7 @@ static JsTerm check_one_of(const Chain *chain, JsTerm list) {
         among = js_term_if_scalar(arena, among, chain->subject);
     if (!chain->subject.owner || !slice_contains(list.text, SLICE("nil")))
         return among;
-    return js_term_and(arena, js_term_not(arena, check_state(chain, SLICE("undefined"))), among);
+    return js_term_test(arena, "not $1 and $2", check_state(chain, SLICE("undefined")), among);
 }
 
 static JsTerm check_keys(const Chain *chain, JsSpan names) {
@@ -164,23 +151,23 @@ static JsTerm check_keys(const Chain *chain, JsSpan names) {
     }
     if (chain->partial || chain->any)
         return all;
-    JsTerm size = js_term_number(arena_format(arena, "%zu", count));
-    return js_term_test(arena, "#1 and #2", all,
-                        js_term_compare(arena, size_of(chain), "==", size));
+    const char *shape = arena_format(arena, "#1 and len(#2) == %zu", count).data;
+    return js_term_test(arena, shape, all, chain->subject);
 }
 
 static JsTerm check_call(Chain *chain, Slice word, JsSpan inside) {
     static const char *const signs[][2] = {
         {"above gt greaterThan", ">"},          {"below lt lessThan", "<"},
         {"least gte greaterThanOrEqual", ">="}, {"most lte lessThanOrEqual", "<="},
-        {"match matches", "matches"},
+        {"match matches", "matches"},           {"length lengthOf", "=="},
     };
     Arena *arena = chain->scope->arena;
     if (slice_is_among(word, "keys key"))
         return check_keys(chain, inside);
     Arguments arguments = js_expression_arguments(chain->scope, inside);
-    JsTerm first = arguments.items[0], length = js_term_length(arena, chain->subject);
-    JsTerm measure = chain->of_length ? length : chain->subject;
+    JsTerm first = arguments.items[0], measure = chain->subject;
+    if (chain->of_length || slice_is_among(word, "length lengthOf"))
+        measure = js_term_length(arena, measure);
     if (slice_is_among(word, "property ownProperty haveOwnProperty"))
         return check_property(chain, arguments);
     if (chain->nested)
@@ -195,11 +182,9 @@ static JsTerm check_call(Chain *chain, Slice word, JsSpan inside) {
         return check_include(chain, first);
     if (slice_is_among(word, "a an"))
         return check_type(chain, first);
-    if (slice_is_among(word, "length lengthOf"))
-        return js_term_compare(arena, length, "==", first);
     if (slice_is(word, "within"))
-        return js_term_and(arena, js_term_compare(arena, measure, ">=", first),
-                           js_term_compare(arena, measure, "<=", arguments.items[1]));
+        return js_term_test(arena, "$1 and $2", js_term_compare(arena, measure, ">=", first),
+                            js_term_compare(arena, measure, "<=", arguments.items[1]));
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         if (slice_is_among(word, signs[i][0]))
             return js_term_compare(arena, measure, signs[i][1], first);

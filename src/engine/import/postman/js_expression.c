@@ -26,7 +26,7 @@ static bool is_inside(const Branch *inner, const Branch *outer) {
 JsTerm script_scope_merge(ScriptScope *scope, const Branch *branch, JsTerm then, JsTerm otherwise) {
     JsTerm test = branch->loop ? UNTRANSLATED : branch->term;
     while ((branch = branch->outer))
-        test = js_term_and(scope->arena, branch->term, test);
+        test = js_term_test(scope->arena, "$1 and $2", branch->term, test);
     return js_term_if(scope->arena, test, then, otherwise);
 }
 
@@ -72,32 +72,28 @@ void script_scope_leave(ScriptScope *scope, size_t mark, bool is_block) {
     }
 }
 
-static Branch *enter(ScriptScope *scope, JsTerm term) {
+static bool enter(ScriptScope *scope, JsTerm term, const Branch *other, bool is_loop) {
     const Branch *outer = scope->branch;
-    Branch branch = {term, outer, loop_of(outer), .depth = outer ? outer->depth + 1 : 0};
-    if (!js_term_is_value(term) || term.reads & READS_CHANCE || branch.depth == MAX_BRANCHES)
-        return NULL;
-    Branch *kept = arena_duplicate(scope->arena, &branch, sizeof branch);
-    scope->branch = kept;
-    return kept;
+    size_t depth = outer ? outer->depth + 1 : 0;
+    if (!js_term_is_value(term) || term.reads & READS_CHANCE || depth == MAX_BRANCHES)
+        return false;
+    Branch *branch = ARENA_NEW(scope->arena, Branch);
+    *branch = (Branch){term, outer, is_loop ? branch : loop_of(outer), other, depth};
+    scope->branch = branch;
+    return true;
 }
 
 bool script_scope_branch(ScriptScope *scope, JsTerm test, const Branch *other) {
-    Branch *branch = enter(scope, js_term_truth(scope->arena, test));
-    if (branch)
-        branch->other = other;
-    return branch;
+    return enter(scope, js_term_truth(scope->arena, test), other, false);
 }
 
 bool script_scope_loop(ScriptScope *scope, JsTerm list, JsSpan element) {
     Slice name;
-    Branch *branch =
-        js_span_take_word(&element, &name) && js_span_empty(element) ? enter(scope, list) : NULL;
-    if (!branch)
+    JsTerm it = js_term_name(TERM_ANY, list.reads | READS_ELEMENT, "it");
+    if (!js_span_take_word(&element, &name) || !js_span_empty(element) ||
+        !enter(scope, list, NULL, true))
         return false;
-    branch->loop = branch;
-    script_scope_declare(scope, name, js_term_name(TERM_ANY, list.reads | READS_ELEMENT, "it"),
-                         false);
+    script_scope_declare(scope, name, it, false);
     return true;
 }
 
@@ -119,9 +115,8 @@ static JsTerm assume(ScriptScope *scope, JsTerm check, JsTerm term) {
 
 // The script throws unless this part of the response is there.
 static JsTerm demand(ScriptScope *scope, JsTerm term) {
-    return term.reads & READS_RESPONSE
-               ? assume(scope, js_term_compare(scope->arena, term, "!=", JS_NULL), term)
-               : term;
+    JsTerm check = js_term_test(scope->arena, "$1 != nil", term, term);
+    return term.reads & READS_RESPONSE ? assume(scope, check, term) : term;
 }
 
 JsTerm script_scope_member(ScriptScope *scope, JsTerm owner, JsTerm key) {
@@ -165,9 +160,9 @@ static Slice dotted(Arena *arena, JsTerm owner, Slice name) {
 
 JsTerm sandbox_property(ScriptScope *scope, JsTerm owner, Slice name) {
     Arena *arena = scope->arena;
+    StoreScope from = slice_is(owner.text, "globals") ? SCOPE_GLOBAL : SCOPE_ENVIRONMENT;
     if (owner.type == TERM_SANDBOX && slice_is_among(owner.text, "environment globals"))
-        return store_read_in(
-            scope->store, slice_is(owner.text, "globals") ? SCOPE_GLOBAL : SCOPE_ENVIRONMENT, name);
+        return store_read_in(scope->store, from, name);
     if (owner.type == TERM_SANDBOX)
         return read_name(scope, dotted(arena, owner, name));
     if (slice_is(name, "length"))
@@ -229,10 +224,7 @@ static JsTerm sandbox_call(ScriptScope *scope, JsTerm owner, Slice method, Argum
         return demand(scope, JS_JSON);
     if (slice_is(path, "pm.response.text"))
         return JS_TEXT;
-    if (slice_is(path, "Date.now"))
-        return js_term_name(TERM_NUMBER, READS_CHANCE, "(unix(now()) * 1000)");
-    if (arguments.count != 1)
-        return UNTRANSLATED;
+    first = arguments.count == 1 ? first : UNTRANSLATED;
     if (owner.type == TERM_REGEX && slice_is(path, ".test"))
         return js_term_compare(arena, first, "matches", owner);
     if (slice_is(path, ".includes") && !js_term_is_collection(first))
@@ -254,8 +246,7 @@ static JsTerm sandbox_call(ScriptScope *scope, JsTerm owner, Slice method, Argum
 // The values that a script writes out.
 
 static JsTerm string(Arena *arena, Slice inside) {
-    Slice text;
-    return js_token_unescape(inside, arena, &text) ? js_term_string(arena, text) : UNTRANSLATED;
+    return js_token_unescape(inside, arena, &inside) ? js_term_string(arena, inside) : UNTRANSLATED;
 }
 
 // It ends at the first backtick, so what it holds has no template string of its own.
@@ -301,12 +292,12 @@ static JsTerm regex(Arena *arena, Slice text) {
     return (JsTerm){TERM_REGEX, .text = quoted};
 }
 
-static JsTerm js_literal_take(ScriptScope *scope, JsSpan *span);
+static JsTerm take_primary(ScriptScope *scope, JsSpan *span);
 
 static JsTerm member(ScriptScope *scope, JsSpan item) {
     Slice word;
     JsTerm key = js_span_take_word(&item, &word) ? js_term_string(scope->arena, word)
-                                                 : js_literal_take(scope, &item);
+                                                 : take_primary(scope, &item);
     if (!js_term_is_literal(key, TERM_STRING) || !js_span_take(&item, ":"))
         return UNTRANSLATED;
     return js_term_build(scope->arena, TERM_ANY, "#1: #2", key, js_expression(scope, item));
@@ -322,17 +313,25 @@ static JsTerm collection(ScriptScope *scope, TermType type, JsSpan items) {
     return js_term_call(scope->arena, type, type == TERM_LIST ? "[#1]" : "{#1}", all);
 }
 
-// Takes a number, a string, a template string, a regular expression, an array or an object.
-static JsTerm js_literal_take(ScriptScope *scope, JsSpan *span) {
+static JsTerm take_primary(ScriptScope *scope, JsSpan *span) {
     JsSpan inside;
+    if (js_span_take_all(span, "new Date ( ) . getTime ( )") ||
+        js_span_take_all(span, "Date . now ( )"))
+        return js_term_name(TERM_NUMBER, READS_CHANCE, "(unix(now()) * 1000)");
+    if (js_span_take_all(span, "new Date ( ) . toISOString ( )"))
+        return store_read(scope->store, SLICE("$isoTimestamp"));
+    if (js_span_take_group(span, "(", &inside))
+        return js_expression(scope, inside);
     if (js_span_take_group(span, "[", &inside))
         return collection(scope, TERM_LIST, inside);
     if (js_span_take_group(span, "{", &inside))
         return collection(scope, TERM_OBJECT, inside);
-    if (js_span_empty(*span) || span->at->kind == JS_SYMBOL || span->at->kind == JS_WORD)
+    if (js_span_empty(*span) || span->at->kind == JS_SYMBOL)
         return UNTRANSLATED;
     const JsToken *token = span->at++;
     Slice text = token->text;
+    if (token->kind == JS_WORD)
+        return read_name(scope, text);
     if (token->kind == JS_NUMBER)
         return number_scan(text) == text.len ? js_term_number(text) : UNTRANSLATED;
     if (token->kind == JS_REGEX)
@@ -349,18 +348,6 @@ Arguments js_expression_arguments(ScriptScope *scope, JsSpan span) {
             arguments.items[arguments.count] = js_expression(scope, item);
     }
     return arguments;
-}
-
-static JsTerm take_primary(ScriptScope *scope, JsSpan *span) {
-    JsSpan inside;
-    Slice name;
-    if (js_span_take_all(span, "new Date ( ) . getTime ( )"))
-        return sandbox_call(scope, sandbox_global(SLICE("Date")), SLICE("now"), (Arguments){0});
-    if (js_span_take_all(span, "new Date ( ) . toISOString ( )"))
-        return store_read(scope->store, SLICE("$isoTimestamp"));
-    if (js_span_take_group(span, "(", &inside))
-        return js_expression(scope, inside);
-    return js_span_take_word(span, &name) ? read_name(scope, name) : js_literal_take(scope, span);
 }
 
 // `every` or `some`, with a function that only returns a value.
@@ -381,8 +368,7 @@ static JsTerm quantify(ScriptScope *scope, JsTerm list, Slice method, JsSpan fun
                         list, test);
 }
 
-static JsTerm take_access(ScriptScope *scope, JsSpan *span) {
-    JsTerm term = take_primary(scope, span);
+JsTerm js_expression_access(ScriptScope *scope, JsTerm term, JsSpan *span) {
     while (term.type && js_span_starts(*span, ". ?. [ (")) {
         JsSpan inside;
         Slice name = {0};
@@ -403,12 +389,12 @@ static JsTerm take_access(ScriptScope *scope, JsSpan *span) {
 }
 
 static JsTerm take_unary(ScriptScope *scope, JsSpan *span) {
-    if (js_span_take(span, "-"))
-        return js_term_call(scope->arena, TERM_NUMBER, "-$1", take_access(scope, span));
     size_t negations = 0;
     while (js_span_take(span, "!"))
         negations++;
-    JsTerm term = take_access(scope, span);
+    bool is_minus = js_span_take(span, "-");
+    JsTerm term = js_expression_access(scope, take_primary(scope, span), span);
+    term = is_minus ? js_term_call(scope->arena, TERM_NUMBER, "-$1", term) : term;
     while (negations-- && term.type)
         term = js_term_not(scope->arena, term);
     return term;
@@ -439,11 +425,8 @@ static JsTerm choose(ScriptScope *scope, JsTerm left, bool is_and, JsTerm right)
     return js_term_if(arena, left, is_and ? right : left, is_and ? left : right);
 }
 
-static JsTerm combine(ScriptScope *scope, JsTerm left, Slice sign, JsTerm right) {
-    Arena *arena = scope->arena;
+static JsTerm combine(Arena *arena, JsTerm left, Slice sign, JsTerm right) {
     const char *text = arena_copy(arena, sign).data;
-    if (slice_is_among(sign, "&& ||"))
-        return choose(scope, left, text[0] == '&', right);
     if (slice_is_among(sign, "=== !== == !=")) {
         JsTerm equal = (sign.len == 3 ? js_term_identical : loosely_equal)(arena, left, right);
         return text[0] == '!' ? js_term_not(arena, equal) : equal;
@@ -458,19 +441,19 @@ static JsTerm combine(ScriptScope *scope, JsTerm left, Slice sign, JsTerm right)
 
 static JsTerm take_binary(ScriptScope *scope, JsSpan *span, size_t level) {
     static const char *const levels[] = {"||", "&&", "=== !== == !=", "< <= > >=", "+ -", "* / %"};
+    Arena *arena = scope->arena;
     if (level == COUNT_OF(levels))
         return take_unary(scope, span);
     JsTerm term = take_binary(scope, span, level + 1);
     while (term.type && js_span_take(span, levels[level])) {
         Slice sign = span->at[-1].text;
         const Branch *outer = scope->branch;
-        if (slice_is_among(sign, "&& ||") &&
-            !script_scope_branch(
-                scope, sign.data[0] == '&' ? term : js_term_not(scope->arena, term), NULL))
+        bool is_logic = level < 2, is_and = level == 1;
+        if (is_logic && !script_scope_branch(scope, is_and ? term : js_term_not(arena, term), NULL))
             return UNTRANSLATED;
         JsTerm right = take_binary(scope, span, level + 1);
         scope->branch = outer;
-        term = combine(scope, term, sign, right);
+        term = is_logic ? choose(scope, term, is_and, right) : combine(arena, term, sign, right);
     }
     return term;
 }

@@ -2,7 +2,6 @@
 // own, Postman's and JavaScript's.
 #pragma once
 
-#include "base/table.h"
 #include "base/vector.h"
 #include "import/postman/js_token.h"
 #include "import/postman/variables.h"
@@ -58,5 +57,7 @@ JsTerm sandbox_property(ScriptScope *scope, JsTerm owner, Slice name);
 
 // Of all of the span.
 JsTerm js_expression(ScriptScope *scope, JsSpan span);
+// Takes the keys, indexes and calls that follow `term`.
+JsTerm js_expression_access(ScriptScope *scope, JsTerm term, JsSpan *span);
 // Of what stands in a call's parentheses. The count is of all, also of those that do not fit.
 Arguments js_expression_arguments(ScriptScope *scope, JsSpan span);

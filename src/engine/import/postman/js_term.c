@@ -63,26 +63,24 @@ JsTerm js_term_test(Arena *arena, const char *shape, JsTerm first, JsTerm second
     return js_term_build(arena, TERM_BOOLEAN, shape, first, second);
 }
 
-static JsTerm with_opposite(Arena *arena, JsTerm term, JsTerm opposite) {
-    term.opposite = arena_duplicate(arena, &opposite, sizeof opposite);
-    return term;
+static const JsTerm *kept(Arena *arena, JsTerm term) {
+    return arena_duplicate(arena, &term, sizeof term);
 }
 
 JsTerm js_term_compare(Arena *arena, JsTerm left, const char *sign, JsTerm right) {
-    static const char *const opposites[] = {"==", "!=", "<", ">=", ">", "<="};
+    static const char *const opposites[] = {"$1 == $2", "$1 != $2", "$1 < $2",
+                                            "$1 >= $2", "$1 > $2",  "$1 <= $2"};
     if (slice_equal(left.text, JS_MILLISECONDS.text) && js_term_is_literal(right, TERM_NUMBER)) {
         left.text = SLICE("duration.total");
         right.text = arena_format(arena, "%.*sms", SLICE_ARG(right.text));
     }
     if (right.type == TERM_REGEX && strcmp(sign, "matches") == 0)
         right.type = TERM_STRING;
-    JsTerm term = js_term_test(arena, arena_format(arena, "$1 %s $2", sign).data, left, right);
+    const char *shape = arena_format(arena, "$1 %s $2", sign).data;
+    JsTerm term = js_term_test(arena, shape, left, right);
     for (size_t i = 0; i < COUNT_OF(opposites); i++)
-        if (strcmp(sign, opposites[i]) == 0)
-            return with_opposite(
-                arena, term,
-                js_term_test(arena, arena_format(arena, "$1 %s $2", opposites[i ^ 1]).data, left,
-                             right));
+        if (strcmp(shape, opposites[i]) == 0)
+            term.opposite = kept(arena, js_term_test(arena, opposites[i ^ 1], left, right));
     return term;
 }
 
@@ -107,8 +105,8 @@ JsTerm js_term_member(Arena *arena, JsTerm owner, JsTerm key) {
     bool is_word = js_term_is_literal(key, TERM_STRING) && fits_after_dot(key.literal);
     JsTerm member = js_term_build(arena, TERM_ANY, is_word ? "$1.#2" : "$1[#2]", owner,
                                   is_word ? (JsTerm){TERM_ANY, .text = key.literal} : key);
-    member.owner = arena_duplicate(arena, &owner, sizeof owner);
-    member.key = arena_duplicate(arena, &key, sizeof key);
+    member.owner = kept(arena, owner);
+    member.key = kept(arena, key);
     return member;
 }
 
@@ -127,17 +125,11 @@ JsTerm js_term_has(Arena *arena, JsTerm owner, JsTerm key) {
     return js_term_test(arena, "has(#1, #2)", owner, key);
 }
 
-static JsTerm status_with_reason(Arena *arena, JsTerm reason) {
-    for (int status = 100; status < 600 && reason.literal.len; status++)
-        if (slice_is(reason.literal, reason_phrase(status)))
-            return js_term_compare(arena, JS_STATUS,
-                                   "==", js_term_number(arena_format(arena, "%d", status)));
-    return UNTRANSLATED;
-}
-
 JsTerm js_term_equal(Arena *arena, JsTerm left, JsTerm right) {
-    if (left.type == TERM_REASON)
-        return status_with_reason(arena, right);
+    for (int status = 100; left.type == TERM_REASON && right.literal.len && status < 600; status++)
+        if (slice_is(right.literal, reason_phrase(status)))
+            return js_term_equal(arena, JS_STATUS,
+                                 js_term_number(arena_format(arena, "%d", status)));
     if (right.type == TERM_UNDEFINED)
         return left.owner && js_term_is_value(left)
                    ? js_term_not(arena, js_term_has(arena, *left.owner, *left.key))
@@ -148,17 +140,16 @@ JsTerm js_term_equal(Arena *arena, JsTerm left, JsTerm right) {
     // A plan's `nil` is also a missing key or a variable that is not given, which is not null.
     JsTerm side = left.type == TERM_NULL ? right : left;
     if (side.owner)
-        return js_term_and(arena, js_term_has(arena, *side.owner, *side.key), equal);
+        return js_term_test(arena, "$1 and $2", js_term_has(arena, *side.owner, *side.key), equal);
     return side.reads ? equal : UNTRANSLATED;
 }
 
 // JavaScript finds no two lists or objects the same, whatever they hold. The opposite is left as it
 // is, and so errs towards failing.
 JsTerm js_term_if_scalar(Arena *arena, JsTerm check, JsTerm value) {
-    if (value.type != TERM_ANY || !check.type)
-        return check;
     JsTerm both = js_term_test(arena, "#1 and not ($2 is object or $2 is list)", check, value);
-    return with_opposite(arena, both, js_term_not(arena, check));
+    both.opposite = kept(arena, js_term_not(arena, check));
+    return value.type == TERM_ANY ? both : check;
 }
 
 JsTerm js_term_identical(Arena *arena, JsTerm left, JsTerm right) {
@@ -191,11 +182,13 @@ JsTerm js_term_add(Arena *arena, JsTerm left, JsTerm right) {
 
 JsTerm js_term_truth(Arena *arena, JsTerm term) {
     // In a list, values of different types are unequal, and not unknown.
-    if (term.type == TERM_ANY || js_term_is_collection(term))
-        return js_term_not(arena, js_term_call(arena, TERM_BOOLEAN,
-                                               "[default(#1, 0)] in [[0], [false], [\"\"]]", term));
+    const char *falsy = "[default(#1, 0)] in [[0], [false], [\"\"]]";
+    if (term.truth)
+        return *term.truth;
+    if (term.type == TERM_ANY || term.type == TERM_NULL || js_term_is_collection(term))
+        return js_term_not(arena, js_term_test(arena, falsy, term, term));
     if (term.type == TERM_STRING)
-        return js_term_call(arena, TERM_BOOLEAN, "default(#1, \"\") != \"\"", term);
+        return js_term_test(arena, "default(#1, \"\") != \"\"", term, term);
     if (term.type == TERM_NUMBER)
         return js_term_compare(arena, term, "!=", js_term_number(SLICE("0")));
     return term.type == TERM_BOOLEAN ? term : UNTRANSLATED;
@@ -204,16 +197,16 @@ JsTerm js_term_truth(Arena *arena, JsTerm term) {
 JsTerm js_term_not(Arena *arena, JsTerm term) {
     term = js_term_truth(arena, term);
     JsTerm opposite = term.opposite ? *term.opposite : js_term_test(arena, "not $1", term, term);
-    return with_opposite(arena, opposite, term);
-}
-
-JsTerm js_term_and(Arena *arena, JsTerm left, JsTerm right) {
-    return js_term_test(arena, "$1 and $2", js_term_truth(arena, left),
-                        js_term_truth(arena, right));
+    opposite.opposite = kept(arena, term);
+    return opposite;
 }
 
 JsTerm js_term_if(Arena *arena, JsTerm test, JsTerm then, JsTerm otherwise) {
     JsTerm both = js_term_build(arena, TERM_ANY, "#1, #2", then, otherwise);
-    return js_term_build(arena, then.type == otherwise.type ? then.type : TERM_ANY, "if(#1, #2)",
-                         js_term_truth(arena, test), both);
+    TermType type = then.type == otherwise.type ? then.type : TERM_ANY;
+    JsTerm term = js_term_build(arena, type, "if(#1, #2)", js_term_truth(arena, test), both);
+    if (term.type && type != TERM_BOOLEAN)
+        term.truth = kept(arena, js_term_if(arena, test, js_term_truth(arena, then),
+                                            js_term_truth(arena, otherwise)));
+    return term;
 }

@@ -37,6 +37,7 @@ typedef struct JsTerm {
     Slice literal;                    // the value of a string or number written out; else no data
     const struct JsTerm *owner, *key; // of a member
     const struct JsTerm *opposite;    // where there is a plainer one than `not (…)`
+    const struct JsTerm *truth;       // of an `if(…)`, which stays unknown where its test is
 } JsTerm;
 
 #define UNTRANSLATED ((JsTerm){0})
@@ -78,14 +79,13 @@ JsTerm js_term_has(Arena *arena, JsTerm owner, JsTerm key);
 JsTerm js_term_equal(Arena *arena, JsTerm left, JsTerm right);
 // The check, where it can hold only if the value is neither a list nor an object.
 JsTerm js_term_if_scalar(Arena *arena, JsTerm check, JsTerm value);
-// By JavaScript's rules for ===, includes, .length, +, !, &&, ?: and the truth of a value.
+// By JavaScript's rules for ===, includes, .length, +, ! and the truth of a value.
 JsTerm js_term_identical(Arena *arena, JsTerm left, JsTerm right);
 JsTerm js_term_includes(Arena *arena, JsTerm whole, JsTerm part);
 JsTerm js_term_length(Arena *arena, JsTerm term);
 JsTerm js_term_add(Arena *arena, JsTerm left, JsTerm right);
 JsTerm js_term_not(Arena *arena, JsTerm term);
 JsTerm js_term_truth(Arena *arena, JsTerm term);
-JsTerm js_term_and(Arena *arena, JsTerm left, JsTerm right);
 JsTerm js_term_as_string(Arena *arena, JsTerm term);
 JsTerm js_term_if(Arena *arena, JsTerm test, JsTerm then, JsTerm otherwise);
 JsTerm js_term_header(Arena *arena, JsTerm name);

@@ -5,8 +5,6 @@
 #include "base/vector.h"
 #include "value/json_string.h"
 
-#include <stdlib.h>
-
 enum { JS_MAX_DEPTH = 64 };
 
 typedef struct {
@@ -26,11 +24,6 @@ static size_t word_end(Slice text, size_t at) {
     while (at < text.len && is_word_byte(text.data[at]))
         at++;
     return at;
-}
-
-static size_t number_length(Slice text) {
-    size_t at = word_end(text, 0);
-    return at < text.len && text.data[at] == '.' ? word_end(text, at + 1) : at;
 }
 
 // Of a string or a regular expression; 0 if it does not end.
@@ -71,10 +64,11 @@ static bool expects_operand(const Scan *scan) {
 
 static JsToken first_token(const Scan *scan, Slice text) {
     char c = text.data[0];
-    if (ascii_is_digit(c))
-        return (JsToken){.kind = JS_NUMBER, .text = slice_take(text, number_length(text))};
-    if (is_word_byte(c))
-        return (JsToken){.kind = JS_WORD, .text = slice_take(text, word_end(text, 0))};
+    size_t end = word_end(text, 0);
+    if (ascii_is_digit(c) && slice_at(text, end) == '.')
+        end = word_end(text, end + 1);
+    if (end)
+        return (JsToken){ascii_is_digit(c) ? JS_NUMBER : JS_WORD, .text = slice_take(text, end)};
     if (c == '"' || c == '\'' || c == '`')
         return (JsToken){.kind = JS_STRING, .text = slice_take(text, quoted_length(text))};
     if (c == '/' && expects_operand(scan))

@@ -35,7 +35,8 @@ static const Expr *compiled(Script *script, JsTerm term) {
 // The names of a condition do not count as checked.
 static bool add_assertion(Script *script, JsTerm check, bool is_check) {
     JsTerm whole = script_scope_guard(&script->scope, check);
-    if (!compiled(script, whole))
+    bool is_early = script->time == SCRIPT_BEFORE_REQUEST;
+    if (!compiled(script, whole) || (is_early && (is_check || whole.reads & READS_RESPONSE)))
         return false;
     const Expr *alone = is_check ? compiled(script, check) : NULL;
     NameSet reads = is_check ? expr_facts(alone ? alone : compiled(script, whole))->names : 0;
@@ -53,8 +54,7 @@ static bool translate_expectation(Script *script, JsSpan code) {
         return false;
     Terms terms = {0};
     JsTerm term = js_expression(&script->scope, js_span_take_item(&subject));
-    bool translated =
-        script->time == SCRIPT_AFTER_RESPONSE && chai_translate(&script->scope, term, code, &terms);
+    bool translated = chai_translate(&script->scope, term, code, &terms);
     for (size_t i = 0; translated && i < terms.count; i++)
         translated = add_assertion(script, terms.items[i], true);
     VECTOR_FREE(&terms);
@@ -69,12 +69,9 @@ static bool translate_tests_entry(Script *script, JsSpan code) {
         return false;
     JsTerm term = js_expression(scope, code);
     Slice name = js_expression(scope, key).literal;
-    script_scope_assign(scope,
-                        name.len ? arena_format(scope->arena, "tests.%.*s", SLICE_ARG(name))
-                                 : SLICE("tests"),
-                        name.len ? term : UNTRANSLATED);
-    return script->time == SCRIPT_AFTER_RESPONSE &&
-           add_assertion(script, js_term_truth(scope->arena, term), true);
+    if (name.len)
+        script_scope_assign(scope, arena_format(scope->arena, "tests.%.*s", SLICE_ARG(name)), term);
+    return add_assertion(script, js_term_truth(scope->arena, term), true);
 }
 
 static bool take_setter(JsSpan *code, StoreScope *scope) {
@@ -92,30 +89,29 @@ static bool take_setter(JsSpan *code, StoreScope *scope) {
 }
 
 static bool translate_setter(Script *script, JsSpan code) {
+    Store *store = script->scope.store;
     JsSpan inside;
     StoreScope scope;
     if (!take_setter(&code, &scope) || !js_span_take_group(&code, "(", &inside) ||
         !js_span_empty(code))
         return false;
     Arguments arguments = js_expression_arguments(&script->scope, inside);
-    JsTerm name = arguments.items[0], value = arguments.items[1];
+    Slice name = arguments.items[0].literal;
+    JsTerm value = arguments.items[1];
     // Postman fills in such a string's variables wherever it is used.
     if (js_term_is_literal(value, TERM_STRING) && slice_contains(value.literal, SLICE("{{")))
-        value = substitution_term(script->scope.store, value.literal);
-    if (script->scope.branch && js_term_is_literal(name, TERM_STRING)) {
-        Store *store = script->scope.store;
+        value = substitution_term(store, value.literal);
+    if (script->scope.branch && name.len)
         value = script_scope_merge(&script->scope, script->scope.branch,
-                                   store_settle(store, name.literal, value),
-                                   store_read_earlier(store, scope, name.literal));
-    }
-    bool early = script->time == SCRIPT_BEFORE_REQUEST;
-    if (!js_term_is_literal(name, TERM_STRING) || !compiled(script, value) ||
-        (early && value.reads & READS_RESPONSE))
+                                   store_settle(store, name, value),
+                                   store_read_earlier(store, scope, name));
+    bool is_result = value.reads & READS_RESPONSE;
+    if (!name.len || !compiled(script, value) ||
+        (is_result && script->time == SCRIPT_BEFORE_REQUEST))
         return false;
-    if (value.reads & READS_RESPONSE)
-        VECTOR_PUSH(script->lines, (ScriptLine){LINE_RESULT, value.text, .variable = name.literal,
-                                                .scope = scope});
-    return store_assign(script->scope.store, scope, name.literal, value);
+    if (is_result)
+        VECTOR_PUSH(script->lines, (ScriptLine){LINE_RESULT, value.text, name, .scope = scope});
+    return store_assign(store, scope, name, value);
 }
 
 // A plan would draw a random value anew for each use, where the script draws it once.
@@ -132,11 +128,11 @@ static bool declare(ScriptScope *scope, JsSpan code, bool is_var) {
     Slice name = {0}, key = {0};
     if (!js_span_take_word(&code, &name) && !js_span_take_group(&code, "{", &names))
         return false;
-    bool is_bare = js_span_empty(code);
+    bool translated = js_span_empty(code);
     JsTerm term = js_span_take(&code, "=") ? kept_value(scope, name, code) : UNTRANSLATED;
     if (name.len)
         script_scope_declare(scope, name, term, is_var);
-    bool translated = is_bare || term.type;
+    translated |= term.type != TERM_UNTRANSLATED;
     while (js_span_take_word(&names, &key)) {
         name = key;
         if (js_span_take(&names, ":"))
@@ -160,26 +156,8 @@ static bool translate_assignment(Script *script, JsSpan code) {
     return term.type;
 }
 
-// A test of which nothing is translated is quoted whole, with its name.
-static bool translate_test(Script *script, JsSpan code) {
-    JsSpan inside, parameters, body;
-    if (!js_span_take_all(&code, "pm . test") || !js_span_take_group(&code, "(", &inside) ||
-        !js_span_empty(code))
-        return false;
-    js_span_take_item(&inside);
-    if (!js_span_is_function(js_span_take_item(&inside), &parameters, &body))
-        return false;
-    size_t shadows = script->scope.shadows.count, first = script->lines->count;
-    size_t untranslated = script->untranslated;
-    translate_block(script, body);
-    script_scope_leave(&script->scope, shadows, false);
-    for (size_t i = first; i < script->lines->count; i++)
-        if (script->lines->items[i].kind != LINE_UNTRANSLATED)
-            return true;
-    return untranslated == script->untranslated;
-}
-
-// What a branch or a loop governs, and then leaves it. False unless all of it is translated.
+// What a test, a branch or a loop governs, and then leaves it. False unless all of it is
+// translated.
 static bool translate_body(Script *script, JsSpan body, const Branch *outer, size_t mark,
                            bool is_block) {
     size_t untranslated = script->untranslated;
@@ -190,6 +168,23 @@ static bool translate_body(Script *script, JsSpan body, const Branch *outer, siz
     script_scope_leave(&script->scope, mark, is_block);
     script->scope.branch = outer;
     return untranslated == script->untranslated;
+}
+
+// A test of which nothing is translated is quoted whole, with its name.
+static bool translate_test(Script *script, JsSpan code) {
+    JsSpan inside, parameters, body;
+    if (!js_span_take_all(&code, "pm . test") || !js_span_take_group(&code, "(", &inside) ||
+        !js_span_empty(code))
+        return false;
+    js_span_take_item(&inside);
+    if (!js_span_is_function(js_span_take_item(&inside), &parameters, &body))
+        return false;
+    size_t first = script->lines->count;
+    bool translated =
+        translate_body(script, body, script->scope.branch, script->scope.shadows.count, false);
+    for (size_t i = first; i < script->lines->count; i++)
+        translated |= script->lines->items[i].kind != LINE_UNTRANSLATED;
+    return translated;
 }
 
 static bool translate_if(Script *script, JsSpan code) {
@@ -297,18 +292,15 @@ static void translate_block(Script *script, JsSpan block) {
 
 void script_translate(Slice source, ScriptTime time, Store *store, Arena *arena,
                       ScriptLines *lines) {
-    JsSpan code;
-    if (!js_token_scan(source, arena, &code)) {
-        quote(source, arena, lines);
-        return;
-    }
     Script script = {{arena, .store = store}, time, lines, .compiler = expr_compiler_new(arena)};
-    translate_block(&script, code);
+    JsSpan code;
+    if (js_token_scan(source, arena, &code))
+        translate_block(&script, code);
+    else
+        quote(source, arena, lines);
     // They go last, since the script's own checks say more when they fail.
     for (size_t i = 0; i < script.scope.assumptions.count; i++)
-        if (time == SCRIPT_AFTER_RESPONSE ||
-            !(script.scope.assumptions.items[i].reads & READS_RESPONSE))
-            add_assertion(&script, script.scope.assumptions.items[i], false);
+        add_assertion(&script, script.scope.assumptions.items[i], false);
     expr_compiler_free(script.compiler);
     table_free(&script.asserted);
     table_free(&script.scope.locals);
