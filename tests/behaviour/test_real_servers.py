@@ -162,3 +162,23 @@ def test_an_imported_digest_login_waits_for_its_challenge(vero, server):
     first, second = run_imported(vero, server, "curl --digest -u ada:pw http://HOST/")
     assert first.header("Authorization") is None
     assert second.header("Authorization").startswith('Digest username="ada"')
+
+
+@pytest.mark.parametrize("label, codec", [("iso-8859-1", "cp1252"), ("shift_jis", "cp932"),
+                                          ("gbk", "gbk"), ("utf-16", "utf-16")])
+def test_a_token_in_json_of_another_charset_stays_hidden(read, label, codec):
+    name = "é" if codec == "cp1252" else "表"
+    reply = Response(200, f'{{"name":"{name}","token":"s3cr3t-v4lue"}}'.encode(codec),
+                     {"Content-Type": f"application/json; charset={label}"})
+    result = read(reply, "status == 201", 'body.token == "x"', "body == nil")
+    assert result.states == {"a": "failed"}
+    assert "s3cr3t" not in result.stdout.replace("\\x00", "")
+
+
+@CODINGS
+def test_a_stream_is_decoded_as_it_comes(vero, server, name, pack):
+    server.reply = Response(200, pack(b"data: " + b"x" * 50000 + b"\n\n"),
+                            {"Content-Encoding": name, "Content-Type": "text/event-stream"})
+    steps = [{"http": {"url": server.url}, "open": "feed", "assert": ["status == 200"]},
+             {"receive": {"from": "feed"}, "assert": ["len(text) == 50000"]}]
+    assert vero.run({"tasks": [{"name": "a", "steps": steps}]}).status == 0
