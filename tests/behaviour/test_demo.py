@@ -65,7 +65,8 @@ def test_the_demo_stops_its_fixture(vero):
 
 def test_an_unknown_example_is_a_usage_error_that_lists_the_others(vero):
     result = vero("demo", "order")
-    known = ", ".join(sorted(["library", *(path.stem for path in EXAMPLES.glob("*.yaml"))]))
+    examples = sorted([EXAMPLES / "library", *EXAMPLES.glob("*.yaml")])
+    known = ", ".join(path.stem for path in examples)
     assert (result.status, result.stderr) == \
         (2, f'vero: no example is named "order"; there are {known}\n')
 

@@ -14,12 +14,15 @@ BLOCKS = {f"{page.name}:{text.count(chr(10), 0, found.start(1)) + 1}": found[1]
           for page in PAGES for text in [page.read_text()]
           for found in re.finditer(r"(?ms)^```yaml\n(.*?)^```", text)}
 WHOLE = [place for place, text in BLOCKS.items() if re.search(r"(?m)^tasks:", text)]
-PARTS = [place for place in BLOCKS if place not in WHOLE]
+PARTS = [place for place in BLOCKS if place not in WHOLE
+         and not BLOCKS[place].startswith('"')]  # a file of known deviations
 
 # What the parts take for granted.
 FILES = {
     "a.pdf": "a", "logo.png": "b", "1.png": "c", "2.png": "d",
     "schemas/order.json": {"type": "object"},
+    "api.json": {"openapi": "3.1.0", "paths": {"/": {"get": {"responses": {"200": {}}}}}},
+    "deviations.yaml": {},
     "api.yaml": {"components": {"schemas": {"User": {"type": "object"}}}},
 }
 
@@ -50,6 +53,8 @@ def wrap(part):
 
     task = "- name: wrapper\n"
     steps = "  steps:\n  - " + step_that_captures(names(r"(?<!\.)results\.(\w+)", part)) + "\n"
+    if part.startswith("openapi:"):
+        return task + steps + part
     if part.startswith("- "):
         return part if has("steps") else task + steps + indent(part, "  ")
     if has("steps|when|each"):

@@ -54,8 +54,11 @@ static void validate(const Schema *schema, const Instances *instances, Arena *ar
 
 static void use_response(Contract *contract, uint32_t operation, uint32_t response,
                          const Instances *instances, Arena *arena) {
-    const Expectation *expectation = contract_acquire(contract, operation, response, &(Error){0});
-    FUZZ_REQUIRE(expectation);
+    Error error = {0};
+    const Expectation *expectation = contract_acquire(contract, operation, response, &error);
+    FUZZ_REQUIRE(expectation || error.message.len);
+    if (!expectation)
+        return;
     const Media *media = expectation_find_media(expectation, SLICE("application/json"));
     if (media && media->schema)
         validate(media->schema, instances, arena);

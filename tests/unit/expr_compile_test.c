@@ -64,6 +64,8 @@ static const char *fields_read(World *world, const char *source) {
     NameSet fields = expr_facts(world_compile(world, source))->response_fields;
     if (fields == NAMES_OF_RESPONSE)
         return "all";
+    // The codes of the other kinds of step go with `status`.
+    fields &= ~names_with(FIELD_IS_CODE) | NAME_BIT(name_find(SLICE("status")));
     Buffer text = {0};
     for (Name name = 0; name < NAME_COUNT; name++) {
         if (fields & NAME_BIT(name))

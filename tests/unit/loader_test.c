@@ -154,8 +154,8 @@ TEST(response_fields_cover_until_assertions_and_results) {
                       "    assert: [reused]\n"
                       "    results: { t: { secret: body.token } }\n");
     const Step *step = plan->tasks[0].steps;
-    NameSet wanted = names_with(FIELD_IS_CODE) | NAME_BIT(name_find(SLICE("reused"))) |
-                     names_with(FIELD_IS_JSON);
+    NameSet wanted = NAME_BIT(name_find(SLICE("status"))) | NAME_BIT(name_find(SLICE("reused"))) |
+                     NAME_BIT(name_find(SLICE("body")));
     assert_int_equal(step->response_fields & wanted, wanted);
     assert_int_equal(step->response_fields & NAME_BIT(name_find(SLICE("text"))), 0);
     assert_int_equal(step->interval, 250 * MILLISECOND);
