@@ -40,6 +40,7 @@ def with_schema(schema, version="3.0.3", **schemas):
     ({"pattern": "^.{0,262144}$"}, "3.0.3", ["", "é" * 70000, "x" * 262144], ["x" * 262145]),
     ({"pattern": r"^\u0078{70000,}$"}, "3.0.3", ["x" * 70000, "x" * 70001], ["x" * 69999]),
     ({"pattern": "^[a-z]{1,2147483647}$"}, "3.0.3", ["abc"], ["", "A"]),
+    ({"pattern": r"^\p{IsLetter}[\p{Alnum}_]\P{Print}$"}, "3.0.3", ["é1\t"], ["11\t", "é1a"]),
     ({"minimum": 1, "exclusiveMinimum": True}, "3.1.0", [2], [1]),
     ({"maximum": 1, "exclusiveMaximum": False}, "3.1.0", [1], [2]),
     ({"minimum": 0, "exclusiveMinimum": 1}, "3.1.0", [2], [1]),
@@ -72,6 +73,18 @@ def test_a_number_that_json_lacks_is_a_string(judge, vero):
     vero.write("part.yaml", "enum: [02894, .inf]")
     document = YAML + "{$ref: part.yaml}\nx-example: {postalCode: 02894}"
     assert judge(document, "02894", ".inf", 2894)[0] == [True, True, False]
+
+
+def test_a_key_that_is_no_media_type_is_passed_over(judge):
+    document = with_schema({"type": "integer"})
+    document["paths"]["/a"]["get"]["responses"]["200"]["content"]["_links"] = 1
+    assert judge(document, 1, "1")[0] == [True, False]
+
+
+def test_a_surrogate_pair_is_a_character_only_in_double_quotes(judge):
+    pair = r"\uD83D\uDE00"
+    document = YAML + f"""{{enum: ["é{pair}", 'a{pair}']}}"""
+    assert judge(document, "é\U0001f600", "a" + pair, "a\U0001f600")[0] == [True, True, False]
 
 
 CAT = {"required": ["lives"]}
@@ -228,3 +241,12 @@ def test_a_bad_list_of_deviations_is_refused_at_its_line(drift, vero):
     vero.write("known.yaml", "GET /user 200: []\nGET /user: [body]\n")
     result = drift(DRIFTED)
     assert result.status == 2 and result.stderr.startswith("known.yaml:2: known deviations are")
+
+
+def test_merged_shards_find_a_deviation_gone(drift, vero):
+    drift(DRIFTED, "--update-snapshots")
+    for part in "12":
+        drift(DRIFTED | {"name": "Ada"}, "--shard", f"{part}/2", "--events", f"{part}.log")
+    result = vero("report", "1.log", "2.log")
+    assert result.lines("known") == ["1 deviation from api.json"]
+    assert result.lines("gone") == [f"GET /user 200: {NAME}"]

@@ -143,6 +143,9 @@ static void code_contract(LogCodec *log, ContractOutline *contract) {
     log_name(log, "path", &contract->path);
     LOG_OBJECTS(log, "operations", true, OperationOutline, contract->operations,
                 contract->operation_count, code_operation(log, item));
+    KnownDeviations *known = &contract->known;
+    LOG_LIST(log, "known", false, Slice, known->names, known->count, log_text(log, NULL, item));
+    log_flag(log, "selected", &known->is_selected);
 }
 
 static void code_need(LogCodec *log, GraphEdge *need, const Graph *graph) {
@@ -296,6 +299,8 @@ static void code_visit(LogCodec *log, ContractVisit *visit) {
         log_name(log, "response", &visit->response);
     LOG_NUMBER(log, "requests", visit->count, INT32_MAX);
     log_check(log, "requests", visit->count > 0);
+    LOG_LIST(log, "deviations", false, Slice, visit->deviations, visit->deviation_count,
+             log_text(log, NULL, item));
 }
 
 static void code_renewed(LogCodec *log, Renewed *renewed) {

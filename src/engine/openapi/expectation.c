@@ -74,18 +74,22 @@ static bool read_content(const OpenApiDocument *document, OpenApiPart content,
         return false;
     Media *media = ARENA_ARRAY(document->resources->arena, Media, content.value.len);
     expectation->media = media;
-    expectation->media_count = content.value.len;
     for (size_t i = 0; i < content.value.len; i++) {
         OpenApiPart part = openapi_part_at(content, i);
-        media[i].range = content.value.members[i].key;
-        if (!slice_contains(media[i].range, SLICE("/")))
-            return openapi_document_fail(document, part, error,
-                                         "\"%.*s\" is not a media type, such as application/json",
-                                         SLICE_ARG(media[i].range));
+        Slice range = content.value.members[i].key;
+        // No response has such a type, so it matters only where it leaves nothing to check.
+        if (!slice_contains(range, SLICE("/")))
+            continue;
+        Media *added = &media[expectation->media_count++];
+        added->range = range;
         if (!openapi_document_expect(document, part, VALUE_OBJECT, "a media type", error) ||
-            !read_schema(document, part, &media[i].schema, error))
+            !read_schema(document, part, &added->schema, error))
             return false;
     }
+    if (content.value.len && !expectation->media_count)
+        return openapi_document_fail(document, openapi_part_at(content, 0), error,
+                                     "\"%.*s\" is not a media type, such as application/json",
+                                     SLICE_ARG(content.value.members[0].key));
     return true;
 }
 

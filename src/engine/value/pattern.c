@@ -31,8 +31,18 @@ static const char *short_category_name(Slice name) {
     return uc_general_category_name(category);
 }
 
-// PCRE2 knows a general category only by its short name.
-static size_t write_property(Buffer *out, Slice text) {
+// Java's names for ASCII classes, which generated documents are full of. NULL for any other.
+static const char *posix_class_name(Slice name) {
+    static const char *const names[] = {"alnum", "blank", "cntrl", "digit",
+                                        "graph", "print", "punct", "xdigit"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (slice_is_caseless(name, names[i]) && isupper((unsigned char)name.data[0]))
+            return names[i];
+    return NULL;
+}
+
+// PCRE2 knows a general category only by its short name, and none by Java's `IsLetter`.
+static size_t write_property(Buffer *out, Slice text, bool in_class) {
     Slice rest = slice_skip(text, strlen("\\p{"));
     Slice name = slice_split(&rest, '}');
     if (!rest.data)
@@ -40,10 +50,18 @@ static size_t write_property(Buffer *out, Slice text) {
     Slice value = name, key = slice_split(&value, '=');
     if (value.data && (slice_is(key, "gc") || slice_is(key, "General_Category")))
         name = value;
-    const char *short_name = short_category_name(name);
-    if (!short_name)
+    const bool is_java = slice_starts_with(name, SLICE("Is"));
+    name = slice_skip(name, is_java ? strlen("Is") : 0);
+    const char *posix = is_java ? NULL : posix_class_name(name),
+               *short_name = short_category_name(name);
+    if (posix)
+        buffer_format(out, in_class ? "[:%s%s:]" : "[[:%s%s:]]", text.data[1] == 'P' ? "^" : "",
+                      posix);
+    else if (short_name || is_java)
+        buffer_format(out, "\\%c{%.*s}", text.data[1],
+                      SLICE_ARG(short_name ? slice_of(short_name) : name));
+    else
         return 0;
-    buffer_format(out, "\\%c{%s}", text.data[1], short_name);
     return text.len - rest.len;
 }
 
@@ -62,7 +80,7 @@ static size_t write_escape(Buffer *out, Slice text, bool in_class) {
         return 2;
     case 'p':
     case 'P':
-        return text.len > 2 && text.data[2] == '{' ? write_property(out, text) : 0;
+        return text.len > 2 && text.data[2] == '{' ? write_property(out, text, in_class) : 0;
     case 'u': {
         size_t len = json_string_read_escape(text, &character);
         if (character <= 0xffff)

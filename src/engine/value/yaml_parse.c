@@ -29,41 +29,6 @@ static bool is_ascii(Slice text) {
     return !(bits & 0x8080808080808080);
 }
 
-// JSON escapes a character above U+FFFF as a surrogate pair, which libyaml refuses. In a document
-// that is JSON each pair becomes YAML's own escape. That is shorter, so no line moves.
-static Slice respell_surrogates(Slice text, Arena *arena) {
-    Arena scratch = {0};
-    Error ignored;
-    bool needed = (slice_contains(text, SLICE("\\ud")) || slice_contains(text, SLICE("\\uD"))) &&
-                  json_parse(text, &scratch, NULL, &ignored);
-    arena_free(&scratch);
-    if (!needed)
-        return text;
-    Buffer out = {0};
-    while (text.len) {
-        uint32_t character = 0;
-        size_t len = text.data[0] == '\\' ? json_string_read_escape(text, &character) : 1;
-        if (character > 0xffff)
-            buffer_format(&out, "\\U%08x", character);
-        else
-            buffer_append(&out, slice_take(text, len));
-        text = slice_skip(text, len);
-    }
-    return buffer_finish(&out, arena);
-}
-
-// Borrows from `bytes` and the arena. False if it is broken UTF-16.
-static bool yaml_source_open(YamlSource *source, Slice bytes, Arena *arena, Error *error) {
-    *source = (YamlSource){.text = SLICE("")};
-    if (!saved_text_decode(bytes, arena, &bytes, error)) {
-        error_locate(error, source->text);
-        return false;
-    }
-    source->text = respell_surrogates(bytes, arena);
-    source->ascii = is_ascii(source->text);
-    return true;
-}
-
 static bool is_inside_character(const YamlSource *source) {
     return source->byte < source->text.len && (source->text.data[source->byte] & 0xc0) == 0x80;
 }
@@ -83,6 +48,71 @@ static uint32_t yaml_source_offset(YamlSource *source, yaml_mark_t mark) {
         while (source->byte > 0 && is_inside_character(source));
     }
     return (uint32_t)source->byte;
+}
+
+static void write_respelt(Buffer *out, Slice quoted) {
+    while (quoted.len) {
+        uint32_t character = 0;
+        size_t len = quoted.data[0] == '\\' ? 2 : 1;
+        if (slice_starts_with(quoted, SLICE("\\u")))
+            json_string_read_escape(quoted, &character);
+        if (character > 0xffff) {
+            buffer_format(out, "\\U%08x", character);
+            len = 2 * strlen("\\uD83D");
+        } else {
+            buffer_append(out, slice_take(quoted, len));
+        }
+        quoted = slice_skip(quoted, len);
+    }
+}
+
+// JSON escapes a character above U+FFFF as a surrogate pair, which libyaml refuses. Inside double
+// quotes each pair becomes YAML's own escape, and no line moves. libyaml finds those quotes in a
+// copy whose escapes it can read.
+static Slice respell_surrogates(YamlSource source, Arena *arena) {
+    const Slice text = source.text;
+    if (!slice_contains(text, SLICE("\\ud")) && !slice_contains(text, SLICE("\\uD")))
+        return text;
+    unsigned char *copy = memcpy(memory_alloc(text.len), text.data, text.len);
+    for (size_t i = 2; i < text.len; i++)
+        if (copy[i - 2] == '\\' && copy[i - 1] == 'u' && (copy[i] == 'd' || copy[i] == 'D'))
+            copy[i] = '0';
+    yaml_parser_t parser;
+    if (!yaml_parser_initialize(&parser))
+        memory_exhausted();
+    yaml_parser_set_encoding(&parser, YAML_UTF8_ENCODING);
+    yaml_parser_set_input_string(&parser, copy, text.len);
+    Buffer out = {0};
+    size_t done = 0;
+    yaml_token_t token;
+    // Scanning slows with depth, and what nests so deep is refused later.
+    while (parser.flow_level <= YAML_NODE_MAX_DEPTH && yaml_parser_scan(&parser, &token) &&
+           token.type != YAML_NO_TOKEN) {
+        if (token.type == YAML_SCALAR_TOKEN &&
+            token.data.scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE) {
+            size_t start = yaml_source_offset(&source, token.start_mark);
+            buffer_append(&out, (Slice){text.data + done, start - done});
+            done = yaml_source_offset(&source, token.end_mark);
+            write_respelt(&out, (Slice){text.data + start, done - start});
+        }
+        yaml_token_delete(&token);
+    }
+    buffer_append(&out, slice_skip(text, done));
+    yaml_parser_delete(&parser);
+    free(copy);
+    return buffer_finish(&out, arena);
+}
+
+// Borrows from `bytes` and the arena. False if it is broken UTF-16.
+static bool yaml_source_open(YamlSource *source, Slice bytes, Arena *arena, Error *error) {
+    *source = (YamlSource){.text = SLICE("")};
+    if (!saved_text_decode(bytes, arena, &bytes, error)) {
+        error_locate(error, source->text);
+        return false;
+    }
+    *source = (YamlSource){.text = bytes, .ascii = is_ascii(bytes)};
+    source->text = respell_surrogates(*source, arena);
+    return true;
 }
 
 static bool stopped_at_tab(const yaml_parser_t *parser, Slice rest) {
