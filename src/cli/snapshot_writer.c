@@ -95,8 +95,10 @@ static bool write_known(const Record *record, uint32_t contract) {
 }
 
 bool snapshot_writer_flush(SnapshotWriter *writer, const Record *record) {
+    if (!record->graph)
+        return true;
     bool is_written = true;
-    for (uint32_t i = 0; record->graph && i < record->graph->contracts.count; i++)
+    for (uint32_t i = 0; i < record->graph->contracts.count; i++)
         if (record->graph->contracts.items[i].known.updates)
             is_written &= write_known(record, i);
     if (!writer->updates.count)

@@ -232,7 +232,10 @@ def test_only_a_whole_run_finds_a_deviation_gone(drift, vero):
     for part in [("--only", "a"), ("--shard", "1/2")]:
         result = drift(mended, "--update-snapshots", *part)
         assert (result.status, result.lines("gone"), len(known(vero))) == (0, [], 3)
-    assert drift(mended).lines("gone") == [f"GET /user 200: {NAME}"]
+    gone = [f"GET /user 200: {NAME}"]
+    assert drift(mended, "--json", "report.json").lines("gone") == gone
+    coverage = json.loads((vero.folder / "report.json").read_text())["coverage"]
+    assert (coverage["knownDeviations"], coverage["goneDeviations"]) == (1, gone)
     drift(mended, "--update-snapshots")
     assert known(vero) == ['"GET /user 200":', f'  - "{EMAILS}"']
 

@@ -285,6 +285,24 @@ static void add_operation(JsonNode object, const CoveredOperation *operation) {
                        operation->outline->responses[i]);
 }
 
+static void add_drift(JsonNode object, const Record *record) {
+    const ContractOutlines contracts = record->graph->contracts;
+    size_t listed = 0, met = 0;
+    for (uint32_t i = 0; i < contracts.count; i++)
+        listed += contracts.items[i].known.count;
+    if (!listed)
+        return;
+    JsonNode gone = json_tree_list(object, "goneDeviations");
+    for (uint32_t i = 0; i < contracts.count; i++) {
+        Drift drift = coverage_drift(record, i);
+        met += drift.met;
+        for (size_t k = 0; k < drift.gone.count; k++)
+            json_tree_name(gone, NULL, drift.gone.items[k]);
+        drift_free(&drift);
+    }
+    json_tree_count(object, "knownDeviations", met);
+}
+
 static void add_coverage(JsonNode object, const Record *record) {
     Coverage coverage = coverage_measure(record, record->scrubber);
     json_tree_count(object, "operations", coverage.operations.count);
@@ -301,6 +319,7 @@ static void add_coverage(JsonNode object, const Record *record) {
         json_tree_name(request, "request", coverage.unmatched.items[i].name);
         json_tree_count(request, "requests", coverage.unmatched.items[i].requests);
     }
+    add_drift(object, record);
     coverage_free(&coverage);
 }
 
