@@ -360,7 +360,8 @@ static void code_result(LogCodec *log, StepResult *result) {
     if (log_enter_if(log, "figures", result->figures != NULL)) {
         if (log->reads)
             result->figures = ARENA_NEW(&result->arena, Figures);
-        code_figures(log, result->figures);
+        if (result->figures)
+            code_figures(log, result->figures);
         log_leave(log, VALUE_OBJECT);
     }
 }
