@@ -156,11 +156,13 @@ def test_a_piped_document_leaves_the_contract_as_a_todo(vero, server, program):
     assert vero("check", vero.write("plan.yaml", plan)).status == 0
 
 
-def test_a_contract_that_would_not_load_and_a_missing_host_are_todos(vero, server):
+def test_a_contract_with_a_fault_is_kept_and_a_missing_host_is_a_todo(vero, server):
     broken = {"200": {"content": {"application/json": {"schema": ref("Gone")}}}}
-    plan = import_document(vero, server, {"/a": {"get": operation(responses=broken)}},
-                           servers=[{"url": "/v2"}])
-    assert "\nopenapi: " in plan
+    path = write_document(vero, server, {"/a": {"get": operation(responses=broken)}},
+                          servers=[{"url": "/v2"}])
+    plan = vero("import", "openapi", path).stdout
+    checked = vero("check", vero.write("plan.yaml", plan.encode()))
+    assert checked.status == 0 and "schemas/Gone, in GET /a" in checked.stderr
     assert todos_in(plan)[0] == "the document names no host; give your server's URL, ending in /v2"
 
 

@@ -9,6 +9,7 @@
 #include "openapi/deviations.h"
 #include "openapi/expectation.h"
 #include "value/json.h"
+#include "value/path_pattern.h"
 
 enum { STATUS_NO_CONTENT = 204, STATUS_NOT_MODIFIED = 304, STATUS_FIRST_FINAL = 200 };
 
@@ -86,22 +87,14 @@ static bool accepts(Inspection *inspection, Slice path, const char *keyword) {
     return is_accepted;
 }
 
-static void write_any_element(Buffer *out, const Path *path) {
-    if (!path)
-        return;
-    write_any_element(out, path->parent);
-    if (path->key.data)
-        path_write(out, &(Path){.key = path->key});
-    else
-        buffer_append_text(out, "[*]");
-}
-
 static bool covers(Excuse *excuse, const Path *path, const char *keyword) {
     Inspection *inspection = CONTAINER_OF(excuse, Inspection, excuse);
-    Buffer text = {0};
+    Buffer pattern = {0}, text = {0};
+    path_pattern_write(&pattern, path);
     buffer_append(&text, inspection->label);
-    write_any_element(&text, path);
+    buffer_append(&text, slice_skip(buffer_slice(&pattern), strlen("body")));
     bool is_accepted = accepts(inspection, buffer_slice(&text), keyword);
+    buffer_free(&pattern);
     buffer_free(&text);
     return is_accepted;
 }
