@@ -233,9 +233,11 @@ JsTerm store_read_earlier(Store *store, StoreScope scope, Slice name) {
 }
 
 // JavaScript joins a list with commas, and writes no zeros at the end of a fraction.
-#define AS_TEXT                                                                                    \
-    "if($1 is list, join($1 map (string(it)), \",\"), if($1 is object, \"[object Object]\", "      \
-    "if($1 is number, string(#1 / 1), string(default(#1, \"null\")))))"
+// The list of one only names the value, which may be a long expression.
+#define AS_TEXT(null)                                                                              \
+    "([#1] map (if(it is nil, " null                                                               \
+    ", if(it is list, join(it map (string(it)), \",\"), if(it is object, \"[object Object]\", "    \
+    "string(if(it is number, it / 1, it)))))))[0]"
 
 // The step that captures a value of unknown type gets a second result, so that requests stay short.
 // A credential is taken for a string. One that a branch has left `nil` errors the step that sends
@@ -252,7 +254,7 @@ JsTerm store_read_text(Store *store, Slice name) {
                          .text = results->items[assignment->result].expression};
     bool may_be_unset = slice_contains(value.text, SLICE(", nil)"));
     JsTerm text = js_term_call(arena, TERM_STRING,
-                               may_be_unset ? "if($1 is nil, nil, " AS_TEXT ")" : AS_TEXT, value);
+                               may_be_unset ? AS_TEXT("nil") : AS_TEXT("\"null\""), value);
     if (!text.type || secret_name_is(name)) {
         text = term;
     } else if (results) {
