@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Protocol
 
 import budget
 import debugger_paths
@@ -27,10 +28,18 @@ import suite_paths
 from budget import Budget
 from documents import DEEP_ITEMS, ESCAPED_ITEMS, ITEMS, PAGE_ITEMS
 from grpc_paths import UnaryCalls
+from lab import Lab
 from load import Load
 from race import Race
 from server import HOSTS, MANY_HEADERS
 from websocket_paths import RoundTrips
+
+
+class Row(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def measure(self, lab: Lab) -> list[str]: ...
 
 
 @dataclass(frozen=True)
@@ -38,7 +47,7 @@ class Table:
     name: str
     title: str
     columns: list[str]
-    rows: Sequence[Race | RoundTrips | UnaryCalls | Budget | debugger_paths.RerunMemory]
+    rows: Sequence[Row]
     page: Path = page.FOR_DEVELOPERS
 
 

@@ -103,12 +103,12 @@ class Running:
         self.process = process
         self._was_signalled = False
 
-    def wait_until_idle(self):
-        """Returns once every thread is asleep, or the process has ended."""
+    def wait_until_idle(self, threads="*"):
+        """Returns once those threads are asleep, or the process has ended."""
         def is_busy(thread):
             with contextlib.suppress(FileNotFoundError, ProcessLookupError):
                 return (thread / "stat").read_text().rpartition(") ")[2][0] in "RD"
-        until(lambda: not any(map(is_busy, Path(f"/proc/{self.process.pid}/task").glob("*"))))
+        until(lambda: not any(map(is_busy, Path(f"/proc/{self.process.pid}/task").glob(threads))))
 
     def signal_until_it_ends(self, number):
         """A signal that follows the first too soon is taken for its echo. Returns the status."""
@@ -119,9 +119,9 @@ class Running:
         return self.process.returncode
 
     def signal(self, number):
-        # gcc's ThreadSanitizer loses a signal that comes as a thread enters its first wait.
+        # gcc's ThreadSanitizer loses a signal that comes as the main thread enters its first wait.
         if not self._was_signalled and b"tsan_init" in Path(self.process.args[0]).read_bytes():
-            self.wait_until_idle()
+            self.wait_until_idle(str(self.process.pid))
         self._was_signalled = True
         self.process.send_signal(number)
 
