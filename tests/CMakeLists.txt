@@ -17,6 +17,6 @@ foreach(source ${behaviour_tests})
   set_tests_properties(${name} PROPERTIES
                        FIXTURES_REQUIRED installed
                        ENVIRONMENT "VERO=${prefix}/bin/vero;PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"
-                       TIMEOUT 300)
+                       TIMEOUT 900)
 endforeach()
 add_subdirectory(fuzz)

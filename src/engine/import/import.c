@@ -114,7 +114,7 @@ static bool import_kind_expect(const char *source, ImportInput *input, Arena *ar
 }
 
 const ImportSource import_sources[] = {
-    {"curl", curl_import_read},
+    {"curl", import_curl_read},
     {"postman", postman_import_read},
     {"har", har_import_read},
     {"openapi", openapi_import_read},

@@ -165,7 +165,7 @@ static bool check_curl(const ImportPlan *plan, Arena *arena, Error *error) {
 
 static bool read_curl(ImportPlan *plan, Slice command, Arena *arena, Draft *draft, Slice *remark,
                       Error *error) {
-    if (!curl_import_read(plan, &(ImportInput){.bytes = command}, error))
+    if (!import_curl_read(plan, &(ImportInput){.bytes = command}, error))
         return error_set(error, arena, "%.*s", SLICE_ARG(error->message));
     import_repair(plan);
     if (!check_curl(plan, arena, error))

@@ -36,7 +36,7 @@ static void write_encoded(Data *data, Buffer *out, Slice value) {
         content = name;
         name = SLICE("");
     } else if (!has_name) {
-        content = curl_request_read(data->request, content);
+        content = import_curl_request_read(data->request, content);
     }
     buffer_append(out, name);
     buffer_append_text(out, name.len ? "=" : "");
@@ -60,9 +60,9 @@ static void add(Data *data, CurlArgument argument) {
     if (argument.kind == OPTION_DATA_URLENCODE)
         write_encoded(data, out, argument.value);
     else if (path.data && argument.kind == OPTION_DATA)
-        write_without_line_ends(out, curl_request_read(request, path));
+        write_without_line_ends(out, import_curl_request_read(request, path));
     else if (path.data)
-        buffer_append(out, curl_request_read(request, path));
+        buffer_append(out, import_curl_request_read(request, path));
     else
         buffer_append(out, request->is_get ? import_text_wrap(request->plan, argument.value, "raw")
                                            : argument.value);
@@ -109,16 +109,17 @@ static void set_upload(CurlRequest *request) {
     Slice path = is_input ? request->command->input_path : request->upload;
     request->step.body =
         (ImportBody){.kind = path.len ? IMPORT_BODY_FILE : IMPORT_BODY_TEXT,
-                     .text = path.len ? path : curl_request_read(request, SLICE("-"))};
+                     .text = path.len ? path : import_curl_request_read(request, SLICE("-"))};
 }
 
 static void imply_types(const Data *data) {
     CurlRequest *request = data->request;
     if (data->is_json) {
-        curl_request_imply(request, "Content-Type", SLICE("application/json"));
-        curl_request_imply(request, "Accept", SLICE("application/json"));
+        import_curl_request_imply(request, "Content-Type", SLICE("application/json"));
+        import_curl_request_imply(request, "Accept", SLICE("application/json"));
     } else if (data->count && !request->is_get) {
-        curl_request_imply(request, "Content-Type", SLICE("application/x-www-form-urlencoded"));
+        import_curl_request_imply(request, "Content-Type",
+                                  SLICE("application/x-www-form-urlencoded"));
     }
 }
 
@@ -140,7 +141,7 @@ static void deliver(Data *data, Slice path) {
     }
 }
 
-void curl_data_gather(CurlRequest *request, const CurlArgument *arguments, size_t count) {
+void import_curl_data_gather(CurlRequest *request, const CurlArgument *arguments, size_t count) {
     Data data = {.request = request};
     CurlArgument last = {0};
     for (size_t i = 0; i < count; i++) {
@@ -242,7 +243,7 @@ static void add_part(CurlRequest *request, Slice name, Slice rest) {
         add_upload(request, part);
         return;
     }
-    Slice value = is_read ? curl_request_read(request, part.path) : part.path;
+    Slice value = is_read ? import_curl_request_read(request, part.path) : part.path;
     IMPORT_PUSH(request->plan, &request->step.body.fields, (Field){name, value});
     if (part.content_type.len || part.filename.len)
         import_plan_todo(request->plan, &request->step.notes,
@@ -251,7 +252,7 @@ static void add_part(CurlRequest *request, Slice name, Slice rest) {
                          SLICE_ARG(name));
 }
 
-void curl_form_add(CurlRequest *request, CurlArgument argument) {
+void import_curl_form_add(CurlRequest *request, CurlArgument argument) {
     if (argument.kind != OPTION_FORM && argument.kind != OPTION_FORM_STRING)
         return;
     ImportBody *body = &request->step.body;
@@ -273,7 +274,7 @@ void curl_form_add(CurlRequest *request, CurlArgument argument) {
         request->is_reordered |= slice_compare(body->uploads.items[uploads - 1].field, name) > 0;
 }
 
-void curl_form_finish(CurlRequest *request) {
+void import_curl_form_finish(CurlRequest *request) {
     ImportStep *step = &request->step;
     if (step->body.kind != IMPORT_BODY_MULTIPART)
         return;

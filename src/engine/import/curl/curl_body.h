@@ -4,8 +4,8 @@
 #include "import/curl/curl_request.h"
 
 // Sets the step's body, or with -G the request's query.
-void curl_data_gather(CurlRequest *request, const CurlArgument *arguments, size_t count);
+void import_curl_data_gather(CurlRequest *request, const CurlArgument *arguments, size_t count);
 
 // Any other argument is passed over.
-void curl_form_add(CurlRequest *request, CurlArgument argument);
-void curl_form_finish(CurlRequest *request);
+void import_curl_form_add(CurlRequest *request, CurlArgument argument);
+void import_curl_form_finish(CurlRequest *request);

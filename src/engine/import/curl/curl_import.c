@@ -50,7 +50,8 @@ static bool add_requests(ImportPlan *plan, ShellCommand *command, const CurlArgu
         if (++urls > MOST_URLS)
             return error_set(error, &plan->arena, "this curl command is over the limit of %d URLs",
                              MOST_URLS);
-        ImportStep step = curl_request_make(plan, command, arguments, count, arguments[i].value);
+        ImportStep step =
+            import_curl_request_make(plan, command, arguments, count, arguments[i].value);
         if (command->checker.len)
             import_plan_loss(plan, &step, "assert what %.*s checks of the command on line %u",
                              SLICE_ARG(command->checker), command->line);
@@ -71,7 +72,7 @@ static bool add_command(ImportPlan *plan, ShellCommand *command, Error *error) {
         command->words.items[i] = with_secrets(plan, command->words.items[i]);
     command->input = with_secrets(plan, command->input);
     CurlArguments arguments = {0};
-    bool is_read = curl_arguments_read(plan, command, &arguments, error);
+    bool is_read = import_curl_arguments_read(plan, command, &arguments, error);
     for (size_t first = 0, end = 0; is_read && first < arguments.count; first = ++end) {
         while (end < arguments.count && arguments.items[end].kind != OPTION_NEXT)
             end++;
@@ -81,7 +82,7 @@ static bool add_command(ImportPlan *plan, ShellCommand *command, Error *error) {
     return is_read;
 }
 
-bool curl_import_read(ImportPlan *plan, const ImportInput *input, Error *error) {
+bool import_curl_read(ImportPlan *plan, const ImportInput *input, Error *error) {
     Shell shell = {.plan = plan, .error = error};
     if (!shell_read(&shell, input->bytes))
         return false;

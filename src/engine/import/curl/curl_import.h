@@ -3,4 +3,4 @@
 
 #include "import/core/import_plan.h"
 
-ImportReader curl_import_read;
+ImportReader import_curl_read;

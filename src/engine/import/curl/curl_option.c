@@ -190,8 +190,8 @@ static bool is_whole_url(ImportPlan *plan, Slice word) {
 }
 
 // What follows an unknown option is taken for its value, unless the command has no other URL.
-bool curl_arguments_read(ImportPlan *plan, ShellCommand *command, CurlArguments *arguments,
-                         Error *error) {
+bool import_curl_arguments_read(ImportPlan *plan, ShellCommand *command, CurlArguments *arguments,
+                                Error *error) {
     Reader reader = {plan, command, arguments, .error = error};
     Slice doubtful = {0};
     for (bool only_urls = false; reader.next < command->words.count;) {

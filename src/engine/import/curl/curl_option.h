@@ -46,5 +46,5 @@ typedef IMPORT_LIST(CurlArgument) CurlArguments;
 
 // Each option that is unknown or unsupported is a TODO of the command. That never quotes its value,
 // which may be a password.
-bool curl_arguments_read(ImportPlan *plan, ShellCommand *command, CurlArguments *arguments,
-                         Error *error);
+bool import_curl_arguments_read(ImportPlan *plan, ShellCommand *command, CurlArguments *arguments,
+                                Error *error);

@@ -25,7 +25,7 @@ static void add_line(CurlRequest *request, Slice line) {
 }
 
 static void add_file(CurlRequest *request, Slice path) {
-    for (Slice rest = curl_request_read(request, path); rest.len;)
+    for (Slice rest = import_curl_request_read(request, path); rest.len;)
         add_line(request, slice_trim(slice_split(&rest, '\n')));
 }
 
@@ -45,7 +45,7 @@ static void set_referer(CurlRequest *request, Slice value) {
         import_plan_todo(request->plan, &request->step.notes,
                          "curl's ;auto is not translated: a redirect keeps the first Referer");
     if (automatic && value.len)
-        curl_request_imply(request, "Referer", slice_take(value, automatic));
+        import_curl_request_imply(request, "Referer", slice_take(value, automatic));
 }
 
 // Any other argument is passed over.
@@ -60,13 +60,14 @@ static void curl_headers_add(CurlRequest *request, CurlArgument argument) {
     else if (argument.kind == OPTION_REFERER)
         set_referer(request, value);
     else if (argument.kind == OPTION_USER_AGENT && value.len)
-        curl_request_imply(request, "User-Agent", value);
+        import_curl_request_imply(request, "User-Agent", value);
     else if (argument.kind == OPTION_USER_AGENT)
         add_line(request, SLICE("User-Agent:"));
     else if (argument.kind == OPTION_RANGE)
-        curl_request_imply(request, "Range",
-                           arena_format(&request->plan->arena, "bytes=%.*s%s", SLICE_ARG(value),
-                                        slice_contains(value, SLICE("-")) ? "" : "-"));
+        import_curl_request_imply(request, "Range",
+                                  arena_format(&request->plan->arena, "bytes=%.*s%s",
+                                               SLICE_ARG(value),
+                                               slice_contains(value, SLICE("-")) ? "" : "-"));
 }
 
 static void remove_implied(CurlRequest *request, Slice name) {
@@ -96,8 +97,8 @@ static void note_differences(CurlRequest *request) {
 static void curl_headers_finish(CurlRequest *request) {
     ImportFields *headers = &request->step.headers;
     if (request->cookies.len)
-        curl_request_imply(request, "Cookie",
-                           arena_copy(&request->plan->arena, buffer_slice(&request->cookies)));
+        import_curl_request_imply(
+            request, "Cookie", arena_copy(&request->plan->arena, buffer_slice(&request->cookies)));
     for (size_t i = 0; i < request->removed.count; i++)
         remove_implied(request, request->removed.items[i]);
     for (size_t i = 0; i < request->implied.count; i++) {
@@ -224,12 +225,12 @@ static void curl_target_set(CurlRequest *request, Slice url) {
     request->step.url = request->target.len ? with_target(request, url) : url;
 }
 
-void curl_request_imply(CurlRequest *request, const char *name, Slice value) {
+void import_curl_request_imply(CurlRequest *request, const char *name, Slice value) {
     import_plan_remove_header(&request->implied, slice_of(name));
     IMPORT_PUSH(request->plan, &request->implied, (Field){slice_of(name), value});
 }
 
-Slice curl_request_read(CurlRequest *request, Slice path) {
+Slice import_curl_request_read(CurlRequest *request, Slice path) {
     const ShellCommand *command = request->command;
     bool is_input = slice_is(path, "-");
     Slice bytes = shell_program_bytes(
@@ -287,7 +288,7 @@ static void apply(CurlRequest *request, CurlArgument argument) {
         if (argument.kind == OPTION_LOCATION)
             request->step.redirects = REDIRECTS_ON;
         curl_headers_add(request, argument);
-        curl_form_add(request, argument);
+        import_curl_form_add(request, argument);
     }
 }
 
@@ -310,8 +311,8 @@ static void set_auth(CurlRequest *request) {
     Slice pair = import_text_sole_expression(plan, import_env_expand(plan, user));
     if (pair.len && !request->aws.len && !request->is_digest) {
         Slice token = import_text_wrap(plan, user, "base64");
-        curl_request_imply(request, "Authorization",
-                           import_text_join(plan, SLICE("Basic "), token));
+        import_curl_request_imply(request, "Authorization",
+                                  import_text_join(plan, SLICE("Basic "), token));
         return;
     }
     request->step.auth = import_auth_basic(user);
@@ -336,15 +337,15 @@ static void set_method(CurlRequest *request) {
                                                              : SLICE("GET");
 }
 
-ImportStep curl_request_make(ImportPlan *plan, const ShellCommand *command,
-                             const CurlArgument *arguments, size_t count, Slice url) {
+ImportStep import_curl_request_make(ImportPlan *plan, const ShellCommand *command,
+                                    const CurlArgument *arguments, size_t count, Slice url) {
     CurlRequest request = {.plan = plan, .command = command};
-    curl_request_imply(&request, "Accept", SLICE("*/*"));
+    import_curl_request_imply(&request, "Accept", SLICE("*/*"));
     for (size_t i = 0; i < count; i++)
         apply(&request, arguments[i]);
-    curl_data_gather(&request, arguments, count);
+    import_curl_data_gather(&request, arguments, count);
     curl_target_set(&request, url);
-    curl_form_finish(&request);
+    import_curl_form_finish(&request);
     set_auth(&request);
     set_method(&request);
     curl_headers_finish(&request);

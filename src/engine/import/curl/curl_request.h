@@ -16,9 +16,9 @@ typedef struct {
 } CurlRequest;
 
 // The arguments are those up to a --next. The step's URL is `url`, one of theirs.
-ImportStep curl_request_make(ImportPlan *plan, const ShellCommand *command,
-                             const CurlArgument *arguments, size_t count, Slice url);
+ImportStep import_curl_request_make(ImportPlan *plan, const ShellCommand *command,
+                                    const CurlArgument *arguments, size_t count, Slice url);
 
-void curl_request_imply(CurlRequest *request, const char *name, Slice value);
+void import_curl_request_imply(CurlRequest *request, const char *name, Slice value);
 // What curl reads for @path, where - is standard input. A missing value if it is not known.
-Slice curl_request_read(CurlRequest *request, Slice path);
+Slice import_curl_request_read(CurlRequest *request, Slice path);
