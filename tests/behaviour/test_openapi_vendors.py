@@ -240,6 +240,25 @@ def test_only_a_whole_run_finds_a_deviation_gone(drift, vero):
     assert known(vero) == ['"GET /user 200":', f'  - "{EMAILS}"']
 
 
+@pytest.mark.parametrize("declared", ["404", "4XX", "default"])
+def test_updating_one_plan_keeps_the_deviations_of_another(vero, server, declared):
+    vero.write("api.json", api({"/user": get({"200": answer(USER), declared: answer(USER)})}))
+
+    def update(status, body):
+        server.reply = Response(json=body, status=status)
+        result = vero.run({"openapi": {"file": "api.json", "known": "known.yaml"}}
+                          | plan(task("t", step("/user", f"status == {status}"))),
+                          "--update-snapshots", url=server.url)
+        assert result.status == 0
+        return result.lines("gone")
+    update(404, DRIFTED)
+    theirs = ['"GET /user 404":', f'  - "{EMAILS}"', f'  - "{NAME}"']
+    for status in [200] if declared == "404" else [200, 400]:
+        assert (update(status, {"id": 1, "name": "Ada"}), known(vero)) == ([], theirs)
+    assert update(404, DRIFTED | {"name": "Ada"}) == [f"GET /user 404: {NAME}"]
+    assert known(vero) == theirs[:2]
+
+
 def test_a_bad_list_of_deviations_is_refused_at_its_line(drift, vero):
     vero.write("known.yaml", "GET /user 200: []\nGET /user: [body]\n")
     result = drift(DRIFTED)

@@ -165,10 +165,21 @@ static void meet(Drift *drift, Table *met, const Table *listed, Slice name, bool
         VECTOR_PUSH(&drift->added, name);
 }
 
+// Notes the operation and status that the visit checked. Under "4XX" or "default", only its
+// deviations tell the status.
+static void reach(Table *reached, const ContractVisit *visit, Arena *arena) {
+    Slice declared =
+        arena_format(arena, "%.*s %.*s", SLICE_ARG(visit->name), SLICE_ARG(visit->response));
+    table_find_or_add(reached, declared);
+    for (uint32_t i = 0; i < visit->deviation_count; i++)
+        table_find_or_add(reached, deviation_response(visit->deviations[i]));
+}
+
 Drift coverage_drift(const Record *record, uint32_t contract) {
     const KnownDeviations *known = &record->graph->contracts.items[contract].known;
     Drift drift = {0};
     Table listed = {0}, met = {0}, reached = {0};
+    Arena arena = {0};
     for (uint32_t i = 0; i < known->count; i++)
         table_find_or_add(&listed, known->names[i]);
     const TaskRun **runs = MEMORY_ARRAY(const TaskRun *, record->id_count);
@@ -180,15 +191,14 @@ Drift coverage_drift(const Record *record, uint32_t contract) {
         if (!run || run->number != it->number || it->visit.contract != contract)
             continue;
         if (known->count && it->visit.is_matched)
-            table_find_or_add(&reached, it->visit.name);
+            reach(&reached, &it->visit, &arena);
         for (uint32_t k = 0; k < it->visit.deviation_count; k++)
             meet(&drift, &met, &listed, it->visit.deviations[k], run->now.state == STATE_PASSED);
     }
     const bool can_tell = can_tell_gone(record, known);
     for (uint32_t i = 0; i < known->count; i++) {
-        Slice name = known->names[i], response = deviation_response(name);
-        Slice operation = slice_take(response, response.len - strlen(" 200"));
-        if (can_tell && !table_find(&met, name) && table_find(&reached, operation))
+        Slice name = known->names[i];
+        if (can_tell && !table_find(&met, name) && table_find(&reached, deviation_response(name)))
             VECTOR_PUSH(&drift.gone, name);
         else
             VECTOR_PUSH(&drift.kept, name);
@@ -197,6 +207,7 @@ Drift coverage_drift(const Record *record, uint32_t contract) {
     table_free(&listed);
     table_free(&met);
     table_free(&reached);
+    arena_free(&arena);
     return drift;
 }
 

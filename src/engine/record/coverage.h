@@ -39,7 +39,7 @@ void coverage_free(Coverage *coverage);
 // How a run bears on a contract's known deviations. The names borrow from the record.
 typedef struct {
     size_t met;
-    // Of those listed. One is gone if every task passed, and its operation was called without it.
+    // Of those listed. One is gone if every task passed, and its operation and status lacked it.
     VECTOR(Slice) kept, gone;
     VECTOR(Slice) added; // by tasks that passed, in a run that updates the list
 } Drift;
