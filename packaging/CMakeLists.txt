@@ -29,10 +29,11 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# dpkg-shlibdeps sees only what is linked, and libxml2 is opened on first use.
+# dpkg-shlibdeps sees only what is linked, and these libraries are opened on first use.
 if(LIBXML2_VERSION VERSION_LESS 2.14)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, libxml2")
 else()
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, libxml2-16")
 endif()
+string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libpq5, libmariadb3, libsqlite3-0")
 include(CPack)

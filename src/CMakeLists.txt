@@ -24,12 +24,11 @@ target_include_directories(vero-engine PUBLIC engine)
 target_compile_definitions(vero-engine PUBLIC VERO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(vero-engine PUBLIC PkgConfig::ENGINE_LIBRARIES ${UNISTRING} ${CSV} ${WSLAY}
                       Threads::Threads m)
+# The databases' libraries and libxml2 are opened on first use, so only their headers are needed.
 pkg_check_modules(DATABASES REQUIRED libpq libmariadb sqlite3)
-target_link_libraries(vero-engine PRIVATE ${DATABASES_LINK_LIBRARIES})
 file(GLOB sql_sources CONFIGURE_DEPENDS engine/kinds/sql/*.c)
 list(TRANSFORM DATABASES_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE database_includes)
 set_source_files_properties(${sql_sources} PROPERTIES COMPILE_OPTIONS "${database_includes}")
-# libxml2 is opened on first use, so only its headers are needed here.
 pkg_check_modules(LIBXML2 REQUIRED libxml-2.0)
 target_include_directories(vero-engine SYSTEM PRIVATE ${LIBXML2_INCLUDE_DIRS})
 target_link_libraries(vero-engine PRIVATE ${CMAKE_DL_LIBS})

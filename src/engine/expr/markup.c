@@ -3,13 +3,9 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
-
-#define LIBXML_FILE (LIBXML_VERSION >= 21400 ? "libxml2.so.16" : "libxml2.so.2")
+#define LIBXML_FUNCTION(name) LIBRARY_FUNCTION(Libxml, name)
 
 static Libxml libxml;
-static bool is_open;
 
 static xmlParserInputPtr load_nothing(const char *url, const char *id, xmlParserCtxtPtr parser) {
     (void)url;
@@ -23,25 +19,21 @@ static void print_nothing(void *context, const char *format, ...) {
     (void)format;
 }
 
-static void open_library(void) {
-    void *library = dlopen(LIBXML_FILE, RTLD_LAZY);
-    if (!library)
-        return;
-#define LIBXML_FIND(name) *(void **)&libxml.name = dlsym(library, #name);
-    LIBXML_FUNCTIONS(LIBXML_FIND)
+static void prepare(void) {
     libxml.xmlMemSetup(free, memory_alloc, memory_resize, memory_copy_text);
     libxml.xmlInitParser();
     libxml.xmlSetExternalEntityLoader(load_nothing);
-    is_open = true;
 }
 
 const Libxml *libxml_open(Arena *arena, Error *error) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, open_library);
-    if (!is_open) {
-        error_set(error, arena, "cannot open %s; install libxml2", LIBXML_FILE);
+    static const LibraryFunction functions[] = {LIBXML_FUNCTIONS(LIBXML_FUNCTION){0}};
+    static Library library = {.file = LIBXML_VERSION >= 21400 ? "libxml2.so.16" : "libxml2.so.2",
+                              .package = LIBXML_VERSION >= 21400 ? "libxml2-16" : "libxml2",
+                              .table = &libxml,
+                              .functions = functions,
+                              .prepare = prepare};
+    if (!library_open(&library, arena, error))
         return NULL;
-    }
     libxml.xmlSetGenericErrorFunc(NULL, print_nothing);
     return &libxml;
 }

@@ -1,7 +1,7 @@
 // Reads text as XML or as HTML, whichever it is.
 #pragma once
 
-#include "base/error.h"
+#include "base/library.h"
 
 #include <libxml/HTMLparser.h>
 #include <libxml/xpathInternals.h>
@@ -17,10 +17,8 @@
     X(xmlXPathCastNodeToString) X(xmlXPathRegisterFuncLookup) X(xmlXPathFunctionLookup)
 // clang-format on
 
-#define LIBXML_MEMBER(name) __typeof__(name) *(name);
-
 typedef struct {
-    LIBXML_FUNCTIONS(LIBXML_MEMBER)
+    LIBXML_FUNCTIONS(LIBRARY_POINTER)
 } Libxml;
 
 // Readies it for this thread: it then prints nothing, and reads no file and no URL.

@@ -40,3 +40,11 @@ bool sql_check_param_count(const SqlQuery *query, size_t wanted) {
                   wanted == 1 ? "" : "s", query->param_count);
     return wanted == query->param_count;
 }
+
+bool sql_open_library(Library *library, SqlResult *result) {
+    Error error = {0};
+    if (library_open(library, &result->arena, &error))
+        return true;
+    rows_fail(result, "%.*s", SLICE_ARG(error.message));
+    return false;
+}

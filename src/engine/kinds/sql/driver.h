@@ -2,6 +2,7 @@
 // `interrupt`.
 #pragma once
 
+#include "base/library.h"
 #include "kinds/sql/rows.h"
 #include "kinds/sql/sql_url.h"
 
@@ -43,6 +44,8 @@ struct SqlDriver {
 
 extern const SqlDriver postgres_driver, mariadb_driver, sqlite_driver;
 
+// Fails the result unless the library opens.
+bool sql_open_library(Library *library, SqlResult *result);
 // What follows any white space, comments and semicolons at the start.
 Slice sql_skip_comments(Slice query);
 // The first keyword of a statement, past any comments.

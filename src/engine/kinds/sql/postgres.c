@@ -7,6 +7,26 @@
 #include <libpq-fe.h>
 #include <poll.h>
 
+// clang-format off
+#define LIBPQ_FUNCTIONS(X)                                                                         \
+    X(PQcancel) X(PQclear) X(PQcmdStatus) X(PQcmdTuples) X(PQconnectPoll) X(PQconnectStartParams)  \
+    X(PQconsumeInput) X(PQerrorMessage) X(PQexec) X(PQfinish) X(PQflush) X(PQfname)                \
+    X(PQfreeCancel) X(PQfreemem) X(PQftype) X(PQgetCancel) X(PQgetResult) X(PQgetisnull)           \
+    X(PQgetlength) X(PQgetvalue) X(PQisBusy) X(PQnfields) X(PQntuples) X(PQparameterStatus)        \
+    X(PQresultErrorField) X(PQresultStatus) X(PQsendQueryParams) X(PQsetNoticeProcessor)           \
+    X(PQsetSingleRowMode) X(PQsetnonblocking) X(PQsocket) X(PQstatus) X(PQunescapeBytea)
+// clang-format on
+#define LIBPQ_FUNCTION(name) LIBRARY_FUNCTION(Libpq, name)
+
+typedef struct {
+    LIBPQ_FUNCTIONS(LIBRARY_POINTER)
+} Libpq;
+
+static Libpq libpq;
+static const LibraryFunction functions[] = {LIBPQ_FUNCTIONS(LIBPQ_FUNCTION){0}};
+static Library library = {
+    .file = "libpq.so.5", .package = "libpq5", .table = &libpq, .functions = functions};
+
 // The ids of the built-in types never change.
 enum {
     TYPE_BOOL = 16,
@@ -42,7 +62,7 @@ static void ignore_notice(void *unused __attribute__((unused)),
 
 // libpq's own messages go on with lines of advice.
 static void fail_on_link(PGconn *link, SqlResult *result, const char *before) {
-    Slice words = slice_of(PQerrorMessage(link));
+    Slice words = slice_of(libpq.PQerrorMessage(link));
     words = slice_split(&words, '\n');
     rows_fail(result, "%s%.*s", before, SLICE_ARG(words));
 }
@@ -54,29 +74,31 @@ static SqlWait lose(PGconn *link, SqlResult *result) {
 }
 
 static void connect_to(SqlSession *session, SqlResult *result) {
+    if (!sql_open_library(&library, result))
+        return;
     const char *const names[] = {"fallback_application_name", "dbname", "client_encoding", NULL};
     const char *const values[] = {"vero", session->url->text.data, "UTF8", NULL};
-    PGconn *link = PQconnectStartParams(names, values, true);
+    PGconn *link = libpq.PQconnectStartParams(names, values, true);
     if (!link)
         memory_exhausted();
     CONTAINER_OF(session, Postgres, session)->link = link;
-    PQsetNoticeProcessor(link, ignore_notice, NULL);
+    libpq.PQsetNoticeProcessor(link, ignore_notice, NULL);
     PostgresPollingStatusType state =
-        PQstatus(link) == CONNECTION_BAD ? PGRES_POLLING_FAILED : PGRES_POLLING_WRITING;
+        libpq.PQstatus(link) == CONNECTION_BAD ? PGRES_POLLING_FAILED : PGRES_POLLING_WRITING;
     while (state != PGRES_POLLING_OK && state != PGRES_POLLING_FAILED && !session->is_abandoned) {
-        struct pollfd wanted = {PQsocket(link), state == PGRES_POLLING_READING ? POLLIN : POLLOUT,
-                                0};
+        struct pollfd wanted = {libpq.PQsocket(link),
+                                state == PGRES_POLLING_READING ? POLLIN : POLLOUT, 0};
         if (poll(&wanted, 1, LOOK_UP_MS) > 0)
-            state = PQconnectPoll(link);
+            state = libpq.PQconnectPoll(link);
     }
     if (state != PGRES_POLLING_OK) {
         fail_on_link(link, result, "");
         return;
     }
-    const char *style = PQparameterStatus(link, "DateStyle");
+    const char *style = libpq.PQparameterStatus(link, "DateStyle");
     if (style && !slice_starts_with(slice_of(style), SLICE("ISO")))
-        PQclear(PQexec(link, "set datestyle to iso"));
-    PQsetnonblocking(link, true);
+        libpq.PQclear(libpq.PQexec(link, "set datestyle to iso"));
+    libpq.PQsetnonblocking(link, true);
 }
 
 static CellType cell_type(Oid type) {
@@ -105,42 +127,44 @@ static CellType cell_type(Oid type) {
 }
 
 static void take_cell(const PGresult *row, int column, SqlResult *result) {
-    const CellType type = cell_type(PQftype(row, column));
-    const Slice text = {PQgetvalue(row, 0, column), (size_t)PQgetlength(row, 0, column)};
-    if (PQgetisnull(row, 0, column)) {
+    const CellType type = cell_type(libpq.PQftype(row, column));
+    const Slice text = {libpq.PQgetvalue(row, 0, column),
+                        (size_t)libpq.PQgetlength(row, 0, column)};
+    if (libpq.PQgetisnull(row, 0, column)) {
         rows_add_cell(result, type, (Slice){0});
     } else if (type == CELL_BYTES) {
         size_t size = 0;
-        unsigned char *bytes = PQunescapeBytea((const unsigned char *)text.data, &size);
+        unsigned char *bytes = libpq.PQunescapeBytea((const unsigned char *)text.data, &size);
         if (!bytes)
             memory_exhausted();
         rows_add_cell(result, type, (Slice){(const char *)bytes, size});
-        PQfreemem(bytes);
+        libpq.PQfreemem(bytes);
     } else {
         rows_add_cell(result, type, text);
     }
 }
 
 static void take_rows(PGresult *part, SqlResult *result) {
-    const int width = PQnfields(part);
-    if (!width && PQresultStatus(part) != PGRES_COMMAND_OK)
+    const int width = libpq.PQnfields(part);
+    if (!width && libpq.PQresultStatus(part) != PGRES_COMMAND_OK)
         rows_fail(result, "the query selects no column; name one");
     if (width && !result->columns) {
         rows_begin(result, (size_t)width);
         for (int i = 0; i < width; i++)
-            rows_name_column(result, (size_t)i, slice_of(PQfname(part, i)));
+            rows_name_column(result, (size_t)i, slice_of(libpq.PQfname(part, i)));
     }
-    for (int i = 0; i < width && PQntuples(part); i++)
+    for (int i = 0; i < width && libpq.PQntuples(part); i++)
         take_cell(part, i, result);
-    if (slice_is_among(sql_first_word(slice_of(PQcmdStatus(part))), "INSERT UPDATE DELETE MERGE"))
-        slice_to_unsigned(slice_of(PQcmdTuples(part)), INT64_MAX, &result->affected);
+    if (slice_is_among(sql_first_word(slice_of(libpq.PQcmdStatus(part))),
+                       "INSERT UPDATE DELETE MERGE"))
+        slice_to_unsigned(slice_of(libpq.PQcmdTuples(part)), INT64_MAX, &result->affected);
 }
 
 static void take_error(PGconn *link, const PGresult *part, SqlResult *result) {
-    const char *state = PQresultErrorField(part, PG_DIAG_SQLSTATE),
-               *words = PQresultErrorField(part, PG_DIAG_MESSAGE_PRIMARY),
-               *detail = PQresultErrorField(part, PG_DIAG_MESSAGE_DETAIL),
-               *hint = PQresultErrorField(part, PG_DIAG_MESSAGE_HINT);
+    const char *state = libpq.PQresultErrorField(part, PG_DIAG_SQLSTATE),
+               *words = libpq.PQresultErrorField(part, PG_DIAG_MESSAGE_PRIMARY),
+               *detail = libpq.PQresultErrorField(part, PG_DIAG_MESSAGE_DETAIL),
+               *hint = libpq.PQresultErrorField(part, PG_DIAG_MESSAGE_HINT);
     if (state && words)
         rows_fail(result, "%s (SQLSTATE %s)%s%s%s%s", words, state, detail ? "; " : "",
                   detail ? detail : "", hint ? "; " : "", hint ? hint : "");
@@ -149,7 +173,7 @@ static void take_error(PGconn *link, const PGresult *part, SqlResult *result) {
 }
 
 static void take(PGconn *link, PGresult *part, SqlResult *result) {
-    const ExecStatusType status = PQresultStatus(part);
+    const ExecStatusType status = libpq.PQresultStatus(part);
     if (status == PGRES_FATAL_ERROR) {
         take_error(link, part, result);
         return;
@@ -164,21 +188,21 @@ static void take(PGconn *link, PGresult *part, SqlResult *result) {
 }
 
 static SqlWait flush(PGconn *link, SqlResult *result) {
-    const int unsent = PQflush(link);
+    const int unsent = libpq.PQflush(link);
     return unsent < 0 ? lose(link, result)
-                      : (SqlWait){PQsocket(link), LOOP_READ | (unsent ? LOOP_WRITE : 0U)};
+                      : (SqlWait){libpq.PQsocket(link), LOOP_READ | (unsent ? LOOP_WRITE : 0U)};
 }
 
 static SqlWait receive(SqlSession *session, const SqlQuery *query) {
     PGconn *link = link_of(session);
     SqlResult *result = query->result;
-    const bool is_open = PQconsumeInput(link);
-    while (!PQisBusy(link) && !result->spoils_connection) {
-        PGresult *part = PQgetResult(link);
+    const bool is_open = libpq.PQconsumeInput(link);
+    while (!libpq.PQisBusy(link) && !result->spoils_connection) {
+        PGresult *part = libpq.PQgetResult(link);
         if (!part)
             return is_open ? (SqlWait){0} : lose(link, result);
         take(link, part, result);
-        PQclear(part);
+        libpq.PQclear(part);
     }
     if (result->spoils_connection)
         return (SqlWait){0};
@@ -213,23 +237,25 @@ static SqlWait send_query(SqlSession *session, const SqlQuery *query) {
     }
     if (rows_failed(query->result))
         return (SqlWait){0};
-    if (!PQsendQueryParams(link, query->text.data, (int)count, types, values, sizes, is_binary, 0))
+    if (!libpq.PQsendQueryParams(link, query->text.data, (int)count, types, values, sizes,
+                                 is_binary, 0))
         return lose(link, query->result);
     // Else libpq would gather all rows before the limit could apply.
-    PQsetSingleRowMode(link);
+    libpq.PQsetSingleRowMode(link);
     return flush(link, query->result);
 }
 
 static void interrupt(SqlSession *session) {
-    PGcancel *cancel = PQgetCancel(link_of(session));
+    PGcancel *cancel = libpq.PQgetCancel(link_of(session));
     char words[256];
     if (cancel)
-        PQcancel(cancel, words, sizeof words);
-    PQfreeCancel(cancel);
+        libpq.PQcancel(cancel, words, sizeof words);
+    libpq.PQfreeCancel(cancel);
 }
 
 static void close_link(SqlSession *session) {
-    PQfinish(link_of(session));
+    if (link_of(session))
+        libpq.PQfinish(link_of(session));
 }
 
 const SqlDriver postgres_driver = {
