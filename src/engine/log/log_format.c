@@ -359,7 +359,7 @@ static void code_result(LogCodec *log, StepResult *result) {
              LOG_NUMBER(log, NULL, *item, MAX_STATUS));
     if (log_enter_if(log, "figures", result->figures != NULL)) {
         if (log->reads)
-            result->figures = ARENA_NEW(&result->arena, Figures);
+            result->figures = ARENA_NEW(log->keep ? log->keep : &log->arena, Figures);
         if (result->figures)
             code_figures(log, result->figures);
         log_leave(log, VALUE_OBJECT);
