@@ -8,9 +8,18 @@
 
 enum { EVENTS_PER_WAIT = 256 };
 
+// While timers fire for a time, one that is set anew goes behind all of them. Else libcurl's, which
+// is always due under a flood, would keep a deadline from firing.
+static _Thread_local struct {
+    const Timers *timers;
+    Nanos now;
+} firing;
+
 void timers_set(Timers *timers, Timer *timer, Nanos at) {
     timers_cancel(timers, timer);
     timer->is_set = true;
+    if (firing.timers == timers && at <= firing.now)
+        at = firing.now + 1;
     heap_push(&timers->heap, (HeapEntry){at, timer, &timer->position});
 }
 
@@ -33,8 +42,11 @@ static void fire_first(Timers *timers) {
 }
 
 void timers_fire_due(Timers *timers, Nanos now) {
+    firing.timers = now == TIMER_SOON ? NULL : timers;
+    firing.now = now;
     for (size_t left = timers->heap.count; left > 0 && timers_next(timers) <= now; left--)
         fire_first(timers);
+    firing.timers = NULL;
 }
 
 void timers_free(Timers *timers) {
