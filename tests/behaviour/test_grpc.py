@@ -266,11 +266,11 @@ def test_a_stream_that_stalls_or_floods(vero, lab):
     stalls = opens(lab, "Count", json={"stalls": True})
     assert "deadline exceeded" in error_of(vero.run(plan(stalls, END | {"timeout": "100ms"})))
     floods = opens(lab, "Count", json={"number": 10**9, "paddingSize": 1 << 20})
-    # A sanitizer takes long over 64 MiB.
-    running = vero.start("run", vero.write("plan.yaml", plan(floods, END | {"timeout": "5m"})))
-    assert "passed the limit" in error_of(running.wait(timeout=300))
-    assert "over the limit of 1 MiB" in error_of(
-        vero.run(plan(floods | {"maxBody": "1MiB"}, RECEIVE)))
+    for steps, words in [((floods, END), "passed the limit"),
+                         ((floods | {"maxBody": "1MiB"}, RECEIVE), "over the limit of 1 MiB")]:
+        # A sanitizer takes long over a flood.
+        path = vero.write("plan.yaml", plan(steps[0], steps[1] | {"timeout": "5m"}))
+        assert words in error_of(vero.start("run", path).wait(timeout=300))
 
 
 @pytest.mark.parametrize("streams", [False, True])
