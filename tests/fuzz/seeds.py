@@ -112,7 +112,7 @@ def targets():
         "json": (files("examples/**/*.json") + strings("tests/unit/json_test.c"),
                  ["value/json*.c"]),
         "dotenv": (having(b"=", strings("tests/unit/dotenv_test.c",
-                                        "tests/behaviour/test_env_file.py")), ["plan/dotenv.c"]),
+                                        "tests/behaviour/test_env_file.py")), ["plan/env/*.c"]),
         "csv": (files("examples/**/*.csv")
                 + having(rb"[,;\t].*\n", strings("tests/behaviour/test_each_files.py")),
                 ["value/csv*.c"]),
@@ -120,10 +120,10 @@ def targets():
                    ["kinds/http/stream_parser.c"]),
         "sql_url": (found(rb"(?:postgres|mysql|mariadb|sqlite)\w*:[^\s`\"']+",
                           docs + strings("tests/behaviour/test_sql.py")), ["kinds/sql/*.c"]),
-        "expr": (expressions, ["expr/*.c", "exchange/*_value.c"]),
+        "expr": (expressions, ["expr/*.c", "kinds/http/response_value.c"]),
         "template": (templates + [b"/a/{{ %s }}" % text for text in expressions[::8]],
                      ["expr/*.c"]),
-        "plan": (plans + in_plans(fragments), ["plan/*.c", "value/yaml*.c", "expr/name.c"]),
+        "plan": (plans + in_plans(fragments), ["plan/**/*.c", "kinds/**/*_kind.c", "value/yaml*.c"]),
         "schema": (files("examples/schemas/*", "tests/fuzz/imports/openapi.json")
                    + schemas + in_contracts(schemas),
                    ["schema/*.c", "openapi/*.c"]),
@@ -139,7 +139,7 @@ def targets():
                        if isinstance(text := getattr(node, "value", None), bytes)],
                       ["kinds/websocket/handshake.c", "kinds/http/incoming.c"]),
         "protobuf": (protobuf_messages(), ["kinds/grpc/descriptor.c"]),
-        "log": (files("tests/behaviour/recorded/*.jsonl"), ["report/log/*.c"]),
+        "log": (files("tests/behaviour/recorded/*.jsonl"), ["log/*.c"]),
     }
 
 
