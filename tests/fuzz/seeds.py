@@ -123,7 +123,8 @@ def targets():
         "expr": (expressions, ["expr/*.c", "kinds/http/response_value.c"]),
         "template": (templates + [b"/a/{{ %s }}" % text for text in expressions[::8]],
                      ["expr/*.c"]),
-        "plan": (plans + in_plans(fragments), ["plan/**/*.c", "kinds/**/*_kind.c", "value/yaml*.c"]),
+        "plan": (plans + in_plans(fragments),
+                 ["plan/**/*.c", "kinds/**/*_kind.c", "value/yaml*.c"]),
         "schema": (files("examples/schemas/*", "tests/fuzz/imports/openapi.json")
                    + schemas + in_contracts(schemas),
                    ["schema/*.c", "openapi/*.c"]),
