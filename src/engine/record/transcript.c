@@ -134,9 +134,11 @@ static size_t room_for_part(const Part *part, bool with_body) {
     size_t room = sizeof *part + room_for_text(part->label) + room_for_fields(part->fields) +
                   room_for_text(body.owner ? SLICE("") : body.bytes) +
                   (body.logged ? sizeof *body.logged : 0);
-    for (const BodyFile *file = part->files; file < part->files + part->file_count; file++)
+    for (size_t i = 0; i < part->file_count; i++) {
+        const BodyFile *file = &part->files[i];
         room += sizeof *file + room_for_text(file->path) + room_for_text(file->sha256) +
                 room_for_text(file->location);
+    }
     return room;
 }
 

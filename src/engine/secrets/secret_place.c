@@ -338,7 +338,8 @@ static void scan_under_escapes(const Scan *scan, EscapeKind kind, Unescaped *une
     Masks *masks = scan->masks;
     size_t kept = masks->count;
     scan_text(buffer_slice(&unescaped->text), scan->context, masks);
-    masks_sort(&(Masks){.items = masks->items + kept, .count = masks->count - kept});
+    if (masks->count > kept)
+        masks_sort(&(Masks){.items = masks->items + kept, .count = masks->count - kept});
     for (size_t i = kept, plain = 0; i < masks->count; i++) {
         Mask mask = escape_trace(unescaped, masks->items[i]);
         while (plain < plain_count && masks->items[plain].end <= mask.start)
