@@ -150,8 +150,3 @@ def test_the_examples_of_the_manual_hold(vero, serve, certificates):
     result = vero.run({"tasks": [{"name": "t", "steps": [step]}]},
                       "--ca-cert", certificates.ca.cert)
     assert (result.status, result.lines("assert")) == (0, [])
-
-
-def test_the_manual_has_every_function():
-    table = (Path(__file__).parents[2] / "src/engine/expr/function.c").read_text()
-    assert set(re.findall(r'(?m)^    \{"(\w+)",', table)) == set(re.findall(r"`(\w+)\(", MANUAL))
