@@ -201,6 +201,7 @@ static Plan *load_text(RunControl *control, const PlanText *text, Problems *prob
     options.failed = NULL;
     options.shard = NULL;
     options.strict = false;
+    options.browses |= !text->task.len; // which tells each file's base URL
     Plan *plan = load_with_additions(session, options, session->env_files, &session->identity,
                                      text->task.len ? LOAD_TO_RUN : LOAD_TO_CHECK, *text, problems);
     arena_free(&arena);

@@ -106,13 +106,16 @@ def test_from_an_empty_folder_to_a_passing_plan(terminal, vero, shop):
     assert term.quit() == 0
     assert (vero.folder / "plan.yaml").read_text() == block(f"""
         env:
+          baseUrl: {shop.url}
           password: {{ secretRef: PASSWORD }}
+        defaults:
+          baseUrl: "{{{{ env.baseUrl }}}}"
         tasks:
           - name: post-login
             steps:
               - http:
                   method: POST
-                  url: {shop.url}/login
+                  url: /login
                   json:
                     user: ada
                     password: "{{{{ env.password }}}}"
@@ -123,7 +126,7 @@ def test_from_an_empty_folder_to_a_passing_plan(terminal, vero, shop):
           - name: get-me
             steps:
               - http:
-                  url: {shop.url}/me
+                  url: /me
                   headers:
                     Authorization: "Bearer {{{{ tasks.post-login.results.token }}}}"
                 assert:
@@ -267,6 +270,38 @@ def test_tab_completes_inside_a_template(explore, shop):
     assert shop.targets[-1] == "/ABC/7"
     term.type(":tasks.order.results.id * 6")
     term.wait_for("= 42")
+
+
+def test_tab_goes_on_from_a_whole_name_to_its_keys(explore, shop):
+    term = open_order(explore, shop)
+    retype(term, "GET /{{ ta\t\to\t\t\t\t\t\t\t }}")
+    term.wait_for("GET /{{ tasks.order.results.id }}")
+
+
+def test_only_a_url_under_the_base_url_is_written_as_a_path(explore, vero, server):
+    term = explore(plan(task("t")) | {"defaults": {"baseUrl": "$url/v1/"}}, url=server.url)
+    term.wait_for("1 passed")
+    for number, path in enumerate(["/v1/a?b=1", "/v12/a", "/v1"], 1):
+        term.press("C-n")
+        term.type(server.url + path)
+        send(term, number)
+        write(term)
+        assert server.targets[-1] == path
+    tasks = json.loads(plan_file(vero).read_text())["tasks"][1:]
+    assert [task["steps"][0]["http"]["url"] for task in tasks] \
+        == ["/a?b=1", f"{server.url}/v12/a", f"{server.url}/v1"]
+
+
+def test_a_first_request_goes_where_it_was_typed_whatever_the_env_file_says(terminal, vero, serve):
+    typed, other = serve(), serve()
+    term = terminal("explore", "--env-file", vero.write("a.env", f"baseUrl={other.url}"))
+    term.press("o")
+    term.type(f"{typed.url}/a")
+    send(term, 1)
+    write(term)
+    term.press("r")
+    term.wait_for("1 passed")
+    assert (typed.targets, other.targets) == (["/a", "/a"], [])
 
 
 def test_the_editor_changes_the_whole_request(explore, vero, shop):

@@ -142,6 +142,12 @@ static bool is_in_string(Slice text) {
     return quote;
 }
 
+// Whether the operand that the text ends with has keys to go on to.
+static bool is_object(PromptScope *scope, Slice text, Arena *arena) {
+    return KIND(prompt_scope_evaluate(scope, standalone_operand(text, arena), arena).kind) &
+           KINDS_OBJECT;
+}
+
 Completion completion_find(PromptScope *scope, Slice before_cursor, Arena *arena) {
     Slice before = without_word(before_cursor);
     Search search = {.completion.start = before.len,
@@ -157,5 +163,7 @@ Completion completion_find(PromptScope *scope, Slice before_cursor, Arena *arena
         offer_operators(&search, arena);
     if (search.common.len > search.typed.len)
         search.completion.replacement = search.common;
+    else if (search.completion.count == 1 && is_object(scope, before_cursor, arena))
+        search.completion.replacement = arena_format(arena, "%.*s.", SLICE_ARG(search.typed));
     return search.completion;
 }

@@ -2,6 +2,7 @@
 
 #include "import/core/import_secrets.h"
 #include "import/core/plan_writer.h"
+#include "kinds/http/url.h"
 
 #include <unistd.h>
 
@@ -11,8 +12,10 @@ enum { MOST_TRIES = 32 };
 typedef struct {
     const NewTaskRequest *request;
     Arena *arena;
-    Slice location;      // as the loader knows it
-    Slice bytes;         // of the file
+    Slice location; // as the loader knows it
+    Slice bytes;    // of the file; empty if it is new
+    Slice origin;   // of the request, which a new file gets as its base URL; else empty
+    bool keeps_whole_url;
     Plan *before;        // the plans as they are, or NULL
     VECTOR(Slice) taken; // names of `env` that turned out to hold something else
     Error *error;
@@ -50,7 +53,21 @@ static void assert_status(ImportPlan *plan, ImportStep *step, int status) {
             import_plan_assert(plan, step, others.items[i].expression);
 }
 
-static bool write_task(const Making *making, ImportPlan *plan, NewTask *new) {
+// A whole URL would stay on its host when an env file moves the plan's other requests.
+static void put_under_base_url(Making *making, ImportStep *step) {
+    const PlanFile *file = find_file(making->before, making->location, making->arena);
+    Slice base = !making->bytes.len ? target_origin(step->url, making->arena)
+                 : file             ? file->base_url
+                                    : SLICE("");
+    base.len -= slice_ends_with(base, SLICE("/"));
+    if (!base.len || !slice_starts_with(step->url, base))
+        return;
+    making->origin = making->bytes.len ? SLICE("") : base;
+    if (!making->keeps_whole_url && slice_at(step->url, base.len) == '/')
+        step->url = slice_skip(step->url, base.len);
+}
+
+static bool write_task(Making *making, ImportPlan *plan, NewTask *new) {
     const NewTaskRequest *request = making->request;
     for (size_t i = 0; i < making->taken.count; i++)
         claim(&plan->env_names, making->taken.items[i]);
@@ -71,6 +88,7 @@ static bool write_task(const Making *making, ImportPlan *plan, NewTask *new) {
     if (request->status)
         assert_status(plan, step, request->status);
     import_sequence_finish(plan);
+    put_under_base_url(making, step);
     Buffer yaml = {0};
     plan_writer_write_task(&yaml, plan, task);
     new->yaml = buffer_finish(&yaml, making->arena);
@@ -78,10 +96,20 @@ static bool write_task(const Making *making, ImportPlan *plan, NewTask *new) {
     return true;
 }
 
+static Slice text_to_add_to(const Making *making) {
+    if (!making->origin.len)
+        return making->bytes.len ? making->bytes : SLICE("tasks:\n");
+    return arena_format(making->arena,
+                        "env:\n  baseUrl: %.*s\n"
+                        "defaults:\n  baseUrl: \"{{ env.baseUrl }}\"\n"
+                        "tasks:\n",
+                        SLICE_ARG(making->origin));
+}
+
 // A name that the plan has already is left as it is, in case it holds the same secret.
 static bool edit_text(const Making *making, const ImportPlan *plan, NewTask *new) {
     Arena *arena = making->arena;
-    PlanEdit edit = {.bytes = making->bytes};
+    PlanEdit edit = {.bytes = text_to_add_to(making)};
     Field *variables = ARENA_ARRAY(arena, Field, plan->env.count);
     size_t count = 0;
     for (size_t i = 0; i < plan->env.count; i++) {
@@ -138,12 +166,23 @@ static bool has_right_secrets(Making *making, const ImportPlan *plan, const NewT
     return making->taken.count == taken;
 }
 
+// An override of `baseUrl` would send the request to another host than the one typed.
+static bool has_right_origin(Making *making, const NewTask *new) {
+    Value loaded = env_value(new->plan, new->plan_text.location, SLICE("baseUrl"), making->arena);
+    if (!making->origin.len || making->keeps_whole_url ||
+        slice_equal(value_text_or_empty(loaded), making->origin))
+        return true;
+    making->keeps_whole_url = true;
+    return false;
+}
+
 static bool make(Making *making, NewTask *new) {
     for (int tries = 0; tries < MOST_TRIES; tries++) {
         ImportPlan plan = {0};
         bool is_loaded =
             write_task(making, &plan, new) && edit_text(making, &plan, new) && load(making, new);
-        bool is_right = is_loaded && has_right_secrets(making, &plan, new);
+        bool is_right =
+            is_loaded && has_right_origin(making, new) && has_right_secrets(making, &plan, new);
         import_plan_free(&plan);
         if (is_right)
             return true;
@@ -167,7 +206,6 @@ bool new_task_make(const NewTaskRequest *request, Arena *arena, NewTask *task, E
                          SLICE_ARG(error->message));
     *task = (NewTask){.digest = slice_hash(making.bytes, 0)};
     PlanText unchanged = {.location = making.bytes.len ? request->location : SLICE("")};
-    making.bytes = making.bytes.len ? making.bytes : SLICE("tasks:\n");
     Problems problems = {0};
     making.before = request->control->load_text(request->control, &unchanged, &problems);
     problems_free(&problems);

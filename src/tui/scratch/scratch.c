@@ -121,7 +121,7 @@ void scratch_open(Explorer *explorer, Action action) {
     scratch->is_open = true;
     scratch->place = AT_LINE;
     buffer_clear(&scratch->message);
-    scratch_set_draft(scratch, &(Draft){.parts = {SLICE("GET ")}});
+    scratch_set_draft(scratch, &(Draft){0});
     if (scene->record->graph->task_count)
         note_selection(scratch, scene, action == ACTION_SCRATCH);
 }

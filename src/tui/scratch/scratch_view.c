@@ -28,8 +28,8 @@ static int count_lines(Slice text) {
 
 static void draw_part(Drawing *drawing, DraftPart part, Rect *area, int most) {
     static const char *const labels[] = {"Request", "Headers", "Body"};
-    static const char *const hints[] = {"METHOD URL, or paste a curl command", "Name: value",
-                                        "JSON or text"};
+    static const char *const hints[] = {"A URL, a method and a URL, or a pasted curl command",
+                                        "Name: value", "JSON or text"};
     const LineEditor *editor = &drawing->scratch->parts[part];
     bool is_active = drawing->scratch->place == (ScratchPlace)part;
     Arena arena = {0};
@@ -54,8 +54,8 @@ static void draw_part(Drawing *drawing, DraftPart part, Rect *area, int most) {
             pen_text(&pen, slice_starts_with(text, SLICE(DRAFT_OPTION)) ? ROLE_KEY : ROLE_TEXT,
                      text);
         }
-        if (editor->text.len == 0 || (part == DRAFT_LINE && slice_is(text, "GET ")))
-            pen_words(&pen, ROLE_MUTED, text.len ? "URL, or paste a curl command" : hints[part]);
+        if (editor->text.len == 0)
+            pen_words(&pen, ROLE_MUTED, hints[part]);
     }
     arena_free(&arena);
 }
