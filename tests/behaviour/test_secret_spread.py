@@ -1,5 +1,6 @@
 """What is secret in one place, or is computed from a secret, is hidden in every place."""
 
+import gzip
 import hashlib
 import json
 
@@ -91,6 +92,20 @@ def test_a_password_of_a_csv_row_is_hidden_where_it_is_echoed(vero, server):
                  each={"file": "users.csv"})
     assert run_hidden(vero, server, steps, SECRET).lines("<")[-1] == (
         '{"input":"«secret»","errors":{"password":["is too weak"]}}')
+
+
+@pytest.mark.parametrize("first", [
+    {"reply": Response(json={"pad": PADDING["large"] * 5, "api_key": SECRET})},
+    {"reply": Response(body=f'{PADDING["large"]}<input name="csrf" value="{SECRET}">')},
+    {"reply": Response(body=gzip.compress(f'{PADDING["large"]} db://a:{SECRET}@b'.encode()),
+                       headers={"Content-Encoding": "gzip"})},
+    {"http": {"method": "POST", "json": {"pad": PADDING["large"], "password": SECRET}}}],
+    ids=["json", "html", "gzip", "sent"])
+def test_a_secret_in_a_large_body_that_is_never_printed_is_hidden_later(vero, server, first):
+    server.reply = lambda request: (Response(body=f"bad {SECRET}") if request.target == "/echo"
+                                    else first.get("reply", Response(body="ok")))
+    steps = plan(passing(first.get("http")), step({"url": "$url/echo"}))
+    assert run_hidden(vero, server, steps, SECRET).lines("<")[-1] == "bad «secret»"
 
 
 def test_a_plain_result_from_a_secret_name_in_a_large_body_is_a_secret(vero, server):

@@ -140,12 +140,8 @@ static void search_values(const Explanation *explanation, bool hides_strings, Se
 }
 
 static void search_step(TaskRun *run, const StepResult *result, SecretList *list) {
-    for (size_t i = 0; i < result->shown_count; i++) {
-        if (run->transcripts_heard == 0)
-            transcript_secrets_of_large_bodies(result->shown[i], list);
-        if (result->lost_secret)
-            hide_strings(result->shown[i], result, list);
-    }
+    for (size_t i = 0; result->lost_secret && i < result->shown_count; i++)
+        hide_strings(result->shown[i], result, list);
     for (size_t i = 0; i < result->verdict_count; i++)
         search_values(&result->verdicts[i].explanation, result->lost_secret, list);
     if (result->lost_secret) {
@@ -156,10 +152,8 @@ static void search_step(TaskRun *run, const StepResult *result, SecretList *list
 
 // The engine publishes no result for most steps that pass, so the next step's transcript ends one
 // too.
-static void search_transcript(TaskRun *run, bool yields_secret, KeptTranscript sent,
-                              SecretList *list) {
+static void await_secret(TaskRun *run, bool yields_secret, KeptTranscript sent) {
     sent.transcript->hides_strings = false; // an earlier run of the task may have set it
-    transcript_secrets_of_large_bodies(sent.transcript, list);
     if (!yields_secret)
         return;
     if (run->awaiting_secrets.count && run->awaiting_secrets.items[0].step != sent.step)
@@ -171,12 +165,6 @@ static void search_transcript(TaskRun *run, bool yields_secret, KeptTranscript s
         transcript_release(run->awaiting_secrets.items[--run->awaiting_secrets.count].transcript);
     VECTOR_PUSH(&run->awaiting_secrets,
                 (KeptTranscript){sent.step, transcript_retain(sent.transcript)});
-}
-
-// What a call sends is searched once, however many snapshots of it follow.
-static bool is_of_new_call(const TaskRun *run, const Transcript *snapshot) {
-    const Transcript *last = run->progress.snapshot;
-    return snapshot && (!last || last->timing.started != snapshot->timing.started);
 }
 
 static void add_secret(Record *record, Slice text, Nanos at) {
@@ -197,12 +185,8 @@ static void learn_secrets(Record *record, const Event *event) {
     if (event->kind == EVENT_STEP || event->kind == EVENT_POLL)
         search_step(&record->runs[event->task], event->step, &list);
     else if (event->kind == EVENT_TRANSCRIPT)
-        search_transcript(&record->runs[event->task],
-                          record->graph->tasks[event->task].yields_secret,
-                          (KeptTranscript){event->sent.step, event->sent.transcript}, &list);
-    else if (event->kind == EVENT_PROGRESS &&
-             is_of_new_call(&record->runs[event->task], event->progress.snapshot))
-        transcript_secrets_of_large_bodies(event->progress.snapshot, &list);
+        await_secret(&record->runs[event->task], record->graph->tasks[event->task].yields_secret,
+                     (KeptTranscript){event->sent.step, event->sent.transcript});
     else if (event->kind == EVENT_TASK && state_is_final(event->change.state))
         task_run_stop_awaiting(&record->runs[event->task]);
     for (size_t i = 0; i < list.texts.count; i++)

@@ -1,6 +1,7 @@
 #include "record/transcript.h"
 
 #include "base/memory.h"
+#include "secrets/secret_sieve.h"
 
 // Holds two parts: a usual request, the headers of its response and a small body.
 enum { INLINE_STORAGE = 1840, FIRST_PARTS = 2 };
@@ -226,20 +227,20 @@ const char *activity_words(Activity activity) {
     return words[activity];
 }
 
-static void add_body(Fields headers, Slice bytes, bool large, SecretList *list) {
-    if (bytes.len == 0 || (bytes.len > TRANSCRIPT_SMALL_BODY) != large)
+static void add_body(Fields headers, Slice bytes, SecretList *list) {
+    if (!secret_sieve_catches(bytes))
         return;
     Slice type = fields_find(headers, SLICE("content-type"));
     secret_list_add_body(list, (TypedBody){.content_type = type, .bytes = bytes});
 }
 
 // No output shows the bytes of a file.
-static void add_part_body(const Part *part, bool large, SecretList *list) {
+static void add_part_body(const Part *part, SecretList *list) {
     size_t start = 0, known = list->texts.count;
     for (size_t i = 0; i <= part->file_count; i++) {
         const BodyFile *file = i < part->file_count ? &part->files[i] : NULL;
         Slice before = slice_take(part->body.bytes, file ? file->offset : SIZE_MAX);
-        add_body(part->fields, slice_skip(before, start), large, list);
+        add_body(part->fields, slice_skip(before, start), list);
         start = file ? file->offset + file->size : 0;
     }
     // The start of a secret, such as a token's usual prefix, must not be hidden wherever it
@@ -256,7 +257,7 @@ static void add_parts(const Transcript *transcript, Direction direction, SecretL
             continue;
         for (size_t i = 0; i < part->fields.count; i++)
             secret_list_add_header(list, part->fields.items[i]);
-        add_part_body(part, false, list);
+        add_part_body(part, list);
     }
 }
 
@@ -269,11 +270,6 @@ void transcript_secrets_of_request(const Transcript *transcript, SecretList *lis
 
 void transcript_secrets_of_response(const Transcript *transcript, SecretList *list) {
     add_parts(transcript, DIRECTION_RECEIVED, list);
-}
-
-void transcript_secrets_of_large_bodies(const Transcript *transcript, SecretList *list) {
-    for (size_t i = 0; i < transcript->part_count; i++)
-        add_part_body(&transcript->parts[i], true, list);
 }
 
 void transcript_secrets_keep_computed(Transcript *transcript, const SecretList *list) {

@@ -224,13 +224,9 @@ const char *phase_name(Phase phase);
 // "resolving the host name", "in the TLS handshake"
 const char *activity_words(Activity activity);
 
-// The secrets in its target and in what it sent, and those in what it received. Large bodies are
-// left out, since this is done for every call; a login's bodies are small.
+// The secrets in its target and in what it sent, and those in what it received.
 void transcript_secrets_of_request(const Transcript *transcript, SecretList *list);
 void transcript_secrets_of_response(const Transcript *transcript, SecretList *list);
-
-// The rest, which cost too much to look for unless the transcript may be shown.
-void transcript_secrets_of_large_bodies(const Transcript *transcript, SecretList *list);
 
 // Copies those that the request's templates yielded, which no place may mark.
 void transcript_secrets_keep_computed(Transcript *transcript, const SecretList *list);

@@ -2,7 +2,7 @@
 
 enum { LONGEST_ENDING = 20, SHORTEST_NAME = 3, SHORTEST_PIN = 4, LETTERS = 32 };
 
-// Each list has a space between its words.
+// Each list has a space between its words. A new word must hold a core of secret_sieve.c.
 static const char endings[] =
     "token jwt secret sessionid clientassertion amzsignature googsignature oauthsignature "
     "password passwd pwd passphrase passcode userpass adminpass dbpass passwordconfirmation "
@@ -85,8 +85,9 @@ __attribute__((constructor)) static void index_words(void) {
     }
 }
 
-// A bit for each list that has a word for the name, which is all small letters.
-static unsigned find_lists(Slice name) {
+// A bit for each list that has a word for the name, which is all small letters. The words of the
+// lists from `whole` on must be all of it.
+static unsigned find_lists(Slice name, List whole) {
     if (name.len < SHORTEST_NAME)
         return 0;
     unsigned lists = 0;
@@ -94,8 +95,7 @@ static unsigned find_lists(Slice name) {
          word = word->next) {
         if (word->text.data[word->text.len - 1] != name.data[name.len - 1])
             continue;
-        if (word->list < LIST_WHOLE_NAMES ? slice_ends_with(name, word->text)
-                                          : slice_equal(name, word->text))
+        if (word->list < whole ? slice_ends_with(name, word->text) : slice_equal(name, word->text))
             lists |= 1U << word->list;
     }
     return lists;
@@ -126,7 +126,7 @@ static Slice last_word(Slice name) {
 
 static CredentialLayout look_up(Slice name) {
     char letters[LONGEST_ENDING];
-    const unsigned lists = find_lists(fold(name, letters, sizeof letters));
+    const unsigned lists = find_lists(fold(name, letters, sizeof letters), LIST_WHOLE_NAMES);
     if (lists & 1U << LIST_AUTHORIZATION)
         return CREDENTIAL_AFTER_SCHEME;
     if (lists & 1U << LIST_COOKIE)
@@ -152,6 +152,12 @@ bool secret_name_may_end(Slice text) {
         end = letters;
     }
     return ending_of(end)->last_letters & bit_of(end[2]);
+}
+
+bool secret_name_may_be_last(Slice text) {
+    char letters[LONGEST_ENDING];
+    const unsigned lists = find_lists(fold(text, letters, sizeof letters), LIST_COUNT);
+    return lists && !(lists & 1U << LIST_CURSORS);
 }
 
 CredentialLayout credential_layout(Slice name) {

@@ -25,6 +25,8 @@ typedef enum {
 CredentialLayout credential_layout(Slice name);
 // False for nearly every text that does not end in such a name, and far quicker.
 bool secret_name_may_end(Slice text);
+// Whether such a name ends the text, wherever in it that name may start.
+bool secret_name_may_be_last(Slice text);
 // Whether it marks something that a request may carry.
 bool secret_name_is(Slice name);
 

@@ -181,8 +181,8 @@ static void end_attempt(Call *ended) {
                                         plan_retry(call, transcript) || plan_hop(call, transcript));
     const AnswerType *type = step_kind_answers(kind_of(call));
     size_t cost = type->decode_cost ? type->decode_cost(transcript) : 0;
-    // An expression may convert, parse or hash a body that needs no decoding.
-    if (!cost && !goes_on && call->step->planned->response_fields & names_with(FIELD_IS_CONTENT))
+    // A body that needs no decoding is still searched for secrets, and may be parsed or hashed.
+    if (!cost)
         cost = transcript_response(transcript)->body.bytes.len;
     call->job = (Job){goes_on ? decode_passed_over : examine, come_back, .cost = cost};
     worker_post_own(call->worker, &call->job);
