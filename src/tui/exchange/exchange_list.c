@@ -82,7 +82,7 @@ static void draw_outcome(const ExchangeList *list, Scene *scene, const Transcrip
     bool is_wide = list->area.width >= WIDE;
     Pen bar = pen_last_column(pen, is_wide ? BAR_WIDTH : 0);
     PhaseParts parts = {0};
-    phase_bar_add(&parts, transcript);
+    phase_parts_add(&parts, transcript);
     pen_skip(&bar, 1);
     phase_bar_draw(&bar, &parts, list->slowest, pen_room(&bar));
     Pen time = pen_last_column(pen, TIME_WIDTH);

@@ -94,7 +94,7 @@ static void draw_row(RequestsView *self, Pen pen, size_t row, Nanos slowest) {
     summary_draw_outcome(scene, &columns.status, transcript, is_wide);
     draw_measures(scene, columns.sortables, transcript);
     PhaseParts parts = {0};
-    phase_bar_add(&parts, transcript);
+    phase_parts_add(&parts, transcript);
     columns.bar.row = ROLE_TEXT; // the highlight would take the bar's colours
     pen_fill(&columns.bar, ROLE_TEXT);
     pen_skip(&columns.bar, GAP);

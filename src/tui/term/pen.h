@@ -1,6 +1,7 @@
 // Draws one line of the screen from left to right, and never past its end.
 #pragma once
 
+#include "record/phase_parts.h"
 #include "tui/term/cell.h"
 #include "tui/term/theme.h"
 
@@ -59,14 +60,6 @@ void pen_rule_down(Rect rect);
 void pen_rule_across(Rect rect);
 
 // The phases of one or more exchanges as a bar, a colour each.
-
-// Lengths that add up: dns, connect, tls, ttfb, and under PHASE_TOTAL the rest of the total.
-typedef struct {
-    Nanos lengths[PHASE_COUNT];
-} PhaseParts;
-
-// Where no byte came, the rest goes to the phase in which the call ended.
-void phase_bar_add(PhaseParts *parts, const Transcript *transcript);
 
 // `full` is the time that the whole of `width` stands for. Any time at all shows.
 void phase_bar_draw(Pen *pen, const PhaseParts *parts, Nanos full, int width);

@@ -73,7 +73,7 @@ static SpanKind kind_of(const TaskRun *run, Span span) {
 static void add_exchange(Track *track, const KeptTranscript *kept, const KeptTranscript *before) {
     const Timing *timing = &kept->transcript->timing;
     PhaseParts parts = {0};
-    phase_bar_add(&parts, kept->transcript);
+    phase_parts_add(&parts, kept->transcript);
     extend(track, (Span){timing->started, kept->step, gap_after(before, kept->step)});
     cut_back(track, timing->started);
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
