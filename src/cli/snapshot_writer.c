@@ -8,6 +8,11 @@
 #include "record/coverage.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+typedef VECTOR(Slice) Texts;
 
 typedef struct SnapshotUpdate {
     Arena arena; // holds the update itself too
@@ -69,26 +74,66 @@ static bool write_update(SnapshotUpdate *update, Scrubber *scrubber) {
     return !fault;
 }
 
+// Adds the texts that `seen` lacks. Returns whether there were any.
+static bool add_new(Texts *list, Table *seen, const Slice *texts, size_t count) {
+    const size_t before = list->count;
+    for (size_t i = 0; i < count; i++)
+        if (!table_find_or_add(seen, texts[i])->index++)
+            VECTOR_PUSH(list, texts[i]);
+    return list->count > before;
+}
+
+// Changes the file as it is now, since another shard or run may have written it meanwhile.
+static bool merge_known(const KnownDeviations *known, const Drift *drift, Arena *arena,
+                        Error *error) {
+    KnownDeviations saved = {.location = known->location};
+    Table listed = {0}, seen = {0};
+    Texts folders = {0}, names = {0};
+    Buffer text = {0};
+    bool is_sound = deviations_read(&saved, &listed, arena, error);
+    for (size_t i = 0; i < drift->gone.count; i++)
+        table_find_or_add(&seen, drift->gone.items[i])->index++;
+    add_new(&names, &seen, saved.names, saved.count);
+    add_new(&folders, &seen, saved.folders, saved.folder_count);
+    bool differs = names.count < saved.count;
+    differs |= add_new(&names, &seen, drift->added.items, drift->added.count);
+    differs |= names.count && add_new(&folders, &seen, known->folders, known->folder_count);
+    if (is_sound && differs) {
+        deviations_write(&text, folders.items, folders.count, names.items, names.count);
+        is_sound = snapshot_writer_save(known->location, buffer_slice(&text), arena, error);
+        if (is_sound)
+            console_complain("wrote %s", known->location.data);
+    }
+    buffer_free(&text);
+    VECTOR_FREE(&folders);
+    VECTOR_FREE(&names);
+    table_free(&listed);
+    table_free(&seen);
+    return is_sound;
+}
+
 static bool write_known(const Record *record, uint32_t contract) {
-    const Slice location = record->graph->contracts.items[contract].known.location;
+    const KnownDeviations *known = &record->graph->contracts.items[contract].known;
+    if (!known->location.len)
+        return true;
     Drift drift = coverage_drift(record, contract);
     Arena arena = {0};
-    Buffer text = {0};
     Error error = {0};
     for (size_t i = 0; i < drift.added.count; i++) {
+        Buffer text = {0};
         scrubber_write_text(record->scrubber, &text, drift.added.items[i]);
-        VECTOR_PUSH(&drift.kept, arena_copy(&arena, buffer_slice(&text)));
-        buffer_clear(&text);
+        drift.added.items[i] = buffer_finish(&text, &arena);
     }
-    deviations_write(&text, drift.kept.items, drift.kept.count);
-    const bool differs = drift.added.count || drift.gone.count;
-    const bool is_written =
-        !differs || snapshot_writer_save(location, buffer_slice(&text), &arena, &error);
+    // Shards on one machine take turns. The file itself is replaced, and so cannot hold the lock.
+    const int folder = open(file_join(&arena, file_directory(known->location), SLICE(".")).data,
+                            O_RDONLY | O_CLOEXEC);
+    if (folder >= 0)
+        flock(folder, LOCK_EX);
+    const bool is_written = merge_known(known, &drift, &arena, &error);
+    if (folder >= 0)
+        close(folder);
     if (!is_written)
-        console_complain("cannot write %s: %s", location.data, error.message.data);
-    else if (differs)
-        console_complain("wrote %s", location.data);
-    buffer_free(&text);
+        console_complain("cannot write %s: %s", known->location.data, error.message.data);
     arena_free(&arena);
     drift_free(&drift);
     return is_written;

@@ -128,6 +128,25 @@ Slice file_real_path(Arena *arena, Slice path) {
     return copy;
 }
 
+// Real, and with one slash at its end.
+static Slice folder_of(Slice path, Arena *arena) {
+    Slice real = file_real_path(arena, file_join(arena, file_directory(path), SLICE(".")));
+    return slice_is(real, "/") ? real : arena_format(arena, "%.*s/", SLICE_ARG(real));
+}
+
+Slice file_way_between(Arena *arena, Slice from, Slice to) {
+    from = folder_of(from, arena);
+    to = folder_of(to, arena);
+    size_t shared = 0;
+    for (size_t i = 0; i < from.len && i < to.len && from.data[i] == to.data[i]; i++)
+        shared = from.data[i] == '/' ? i + 1 : shared;
+    Buffer path = {0};
+    for (size_t i = shared; i < from.len; i++)
+        buffer_append_text(&path, from.data[i] == '/' ? "../" : "");
+    buffer_append(&path, slice_skip(to, shared));
+    return buffer_finish(&path, arena);
+}
+
 static void mix_in(FileObserver *observer, Slice path, Slice bytes) {
     const FileDigest *digest = (const FileDigest *)observer;
     *digest->hash = slice_hash(bytes, *digest->hash);

@@ -37,6 +37,8 @@ Slice file_join(Arena *arena, Slice directory, Slice path);
 
 // Absolute, through every link, and NUL-terminated. Empty where the path leads nowhere.
 Slice file_real_path(Arena *arena, Slice path);
+// The way from the folder of one file to that of another: empty, or with a slash at its end.
+Slice file_way_between(Arena *arena, Slice from, Slice to);
 
 // A hash of the files that a piece of work reads on this thread.
 typedef struct {

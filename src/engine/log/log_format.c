@@ -145,7 +145,7 @@ static void code_contract(LogCodec *log, ContractOutline *contract) {
                 contract->operation_count, code_operation(log, item));
     KnownDeviations *known = &contract->known;
     LOG_LIST(log, "known", false, Slice, known->names, known->count, log_text(log, NULL, item));
-    log_flag(log, "selected", &known->is_selected);
+    log_flag(log, "selected", &known->is_partial);
 }
 
 static void code_need(LogCodec *log, GraphEdge *need, const Graph *graph) {

@@ -276,6 +276,10 @@ bool contract_read_known(Contract *contract, KnownDeviations known, Error *error
     return deviations_read(&contract->outline.known, &contract->known, &contract->arena, error);
 }
 
+KnownDeviations *contract_known(Contract *contract) {
+    return &contract->outline.known;
+}
+
 bool contract_accepts(const Contract *contract, Slice deviation) {
     return contract->outline.known.updates || table_find(&contract->known, deviation);
 }

@@ -17,6 +17,8 @@ Contract *contract_load(Slice path, Slice shown, bool may_defer, Arena *arena, E
 
 // Reads the file of known deviations. It must come before any other thread has the contract.
 bool contract_read_known(Contract *contract, KnownDeviations known, Error *error);
+// For the loader to complete, once it has read all plans.
+KnownDeviations *contract_known(Contract *contract);
 // Whether a deviation of that name fails no step.
 bool contract_accepts(const Contract *contract, Slice deviation);
 

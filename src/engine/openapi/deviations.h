@@ -15,5 +15,5 @@ Slice deviation_response(Slice name);
 // Adds the names in the file at `known->location` to the table, and lists them in `known`. A file
 // that does not exist has none.
 bool deviations_read(KnownDeviations *known, Table *names, Arena *arena, Error *error);
-// Sorts the names, and writes them as the text of such a file.
-void deviations_write(Buffer *out, Slice *names, size_t count);
+// Sorts the folders and the names, and writes them as the text of such a file.
+void deviations_write(Buffer *out, Slice *folders, size_t folder_count, Slice *names, size_t count);

@@ -1,10 +1,15 @@
 #include "openapi/outline.h"
 
+static const Slice *copy_all(const Slice *texts, uint32_t count, Arena *arena) {
+    Slice *copies = ARENA_ARRAY(arena, Slice, count);
+    for (uint32_t i = 0; i < count; i++)
+        copies[i] = arena_copy(arena, texts[i]);
+    return copies;
+}
+
 static OperationOutline copy_operation(OperationOutline operation, Arena *arena) {
-    Slice *responses = ARENA_ARRAY(arena, Slice, operation.response_count);
-    for (uint32_t i = 0; i < operation.response_count; i++)
-        responses[i] = arena_copy(arena, operation.responses[i]);
-    return (OperationOutline){arena_copy(arena, operation.name), responses,
+    return (OperationOutline){arena_copy(arena, operation.name),
+                              copy_all(operation.responses, operation.response_count, arena),
                               operation.response_count};
 }
 
@@ -13,10 +18,8 @@ ContractOutline outline_copy(const ContractOutline *outline, Arena *arena) {
     for (uint32_t i = 0; i < outline->operation_count; i++)
         operations[i] = copy_operation(outline->operations[i], arena);
     KnownDeviations known = outline->known;
-    Slice *names = ARENA_ARRAY(arena, Slice, known.count);
-    for (uint32_t i = 0; i < known.count; i++)
-        names[i] = arena_copy(arena, known.names[i]);
-    known.names = names;
+    known.names = copy_all(known.names, known.count, arena);
+    known.folders = copy_all(known.folders, known.folder_count, arena);
     known.location = arena_copy(arena, known.location);
     return (ContractOutline){arena_copy(arena, outline->path), operations, outline->operation_count,
                              known};

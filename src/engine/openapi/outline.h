@@ -14,8 +14,12 @@ typedef struct {
     Slice location; // of their file, NUL-terminated; empty where there is none, and in a log
     const Slice *names;
     uint32_t count;
-    bool updates;     // the run accepts any other too, and writes the file
-    bool is_selected; // the run leaves out tasks, so it cannot tell that one is gone
+    // Of the plans that use the file from outside its own folder, as seen from that. A log has
+    // none.
+    const Slice *folders;
+    uint32_t folder_count;
+    bool updates;    // the run accepts any other too, and writes the file
+    bool is_partial; // the run leaves out tasks or plans that use it, so none can be told gone
 } KnownDeviations;
 
 typedef struct {

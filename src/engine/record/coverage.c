@@ -3,7 +3,13 @@
 #include "base/table.h"
 #include "openapi/deviations.h"
 
+// In place of a contract, it marks a step that was skipped.
+#define SKIPPED_STEP UINT32_MAX
+
 void coverage_note(Record *record, const TaskRun *run, ContractVisits visits) {
+    const StepResult *step = run->steps.items[run->steps.count - 1];
+    if (step->state == STATE_SKIPPED && record->graph->contracts.count)
+        VECTOR_PUSH(&record->visits, (RunVisit){run->id, run->number, {.contract = SKIPPED_STEP}});
     for (size_t i = 0; i < visits.count; i++) {
         ContractVisit visit = visits.items[i];
         visit.name = arena_copy(&record->visit_names, visit.name);
@@ -31,7 +37,7 @@ bool coverage_is_void_for(const Record *record, uint32_t contract) {
     bool has_match = false, has_response = false, has_any_response = false;
     for (size_t i = record->visits.count; !has_match && i-- > 0;) {
         const RunVisit *it = &record->visits.items[i];
-        if (latest[it->id] != it->number)
+        if (latest[it->id] != it->number || it->visit.contract == SKIPPED_STEP)
             continue;
         has_any_response = true;
         has_response |= it->visit.contract == contract;
@@ -151,7 +157,7 @@ void coverage_free(Coverage *coverage) {
 
 // Any task that was left out or stopped early might have met a deviation.
 static bool can_tell_gone(const Record *record, const KnownDeviations *known) {
-    return !known->is_selected && record->graph->shard.count <= 1 && !record->is_unfinished &&
+    return !known->is_partial && record->graph->shard.count <= 1 && !record->is_unfinished &&
            record->totals.tasks[STATE_PASSED] == record->totals.all;
 }
 
@@ -185,23 +191,24 @@ Drift coverage_drift(const Record *record, uint32_t contract) {
     const TaskRun **runs = MEMORY_ARRAY(const TaskRun *, record->id_count);
     for (uint32_t task = 0; task < record->graph->task_count; task++)
         runs[record->runs[task].id] = &record->runs[task];
+    bool can_tell = can_tell_gone(record, known);
     for (size_t i = 0; i < record->visits.count; i++) {
         const RunVisit *it = &record->visits.items[i];
         const TaskRun *run = runs[it->id];
-        if (!run || run->number != it->number || it->visit.contract != contract)
+        if (!run || run->number != it->number)
+            continue;
+        can_tell &= it->visit.contract != SKIPPED_STEP;
+        if (it->visit.contract != contract)
             continue;
         if (known->count && it->visit.is_matched)
             reach(&reached, &it->visit, &arena);
         for (uint32_t k = 0; k < it->visit.deviation_count; k++)
             meet(&drift, &met, &listed, it->visit.deviations[k], run->now.state == STATE_PASSED);
     }
-    const bool can_tell = can_tell_gone(record, known);
     for (uint32_t i = 0; i < known->count; i++) {
         Slice name = known->names[i];
         if (can_tell && !table_find(&met, name) && table_find(&reached, deviation_response(name)))
             VECTOR_PUSH(&drift.gone, name);
-        else
-            VECTOR_PUSH(&drift.kept, name);
     }
     free(runs);
     table_free(&listed);
@@ -212,7 +219,6 @@ Drift coverage_drift(const Record *record, uint32_t contract) {
 }
 
 void drift_free(Drift *drift) {
-    VECTOR_FREE(&drift->kept);
     VECTOR_FREE(&drift->gone);
     VECTOR_FREE(&drift->added);
 }

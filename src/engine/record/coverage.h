@@ -23,6 +23,7 @@ typedef struct {
     VECTOR(UnmatchedRequest) unmatched; // in order of name; not every request has one
 } Coverage;
 
+// Of the step that the run has just ended.
 void coverage_note(Record *record, const TaskRun *run, ContractVisits visits);
 
 // Whether none of the requests that were held against that contract matched it, or the run held
@@ -39,8 +40,9 @@ void coverage_free(Coverage *coverage);
 // How a run bears on a contract's known deviations. The names borrow from the record.
 typedef struct {
     size_t met;
-    // Of those listed. One is gone if every task passed, and its operation and status lacked it.
-    VECTOR(Slice) kept, gone;
+    // Those listed that their operation and status lacked, though every step of every plan that
+    // uses the list ran and passed.
+    VECTOR(Slice) gone;
     VECTOR(Slice) added; // by tasks that passed, in a run that updates the list
 } Drift;
 

@@ -2,6 +2,7 @@
 
 #include "plan/env/env_value.h"
 #include "plan/env/override.h"
+#include "plan/load/plan_contract.h"
 #include "plan/load/plan_file.h"
 #include "plan/load/secrecy.h"
 #include "plan/load/snapshots.h"
@@ -143,6 +144,7 @@ Plan *loader_load(const LoadOptions *options, Problems *problems) {
                  .arena = &plan->arena,
                  .compiler = expr_compiler_new(&plan->arena)};
     read_files(&load);
+    plan_contract_find_users(&load);
     override_check(&load);
     secrecy_infer(&load);
     token_copy_refuse_all(&load);
