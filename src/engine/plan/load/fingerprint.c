@@ -3,6 +3,7 @@
 #include "plan/env/env.h"
 #include "plan/format/format.h"
 #include "plan/load/snapshots.h"
+#include "secrets/secret_name.h"
 #include "value/json.h"
 
 static uint64_t mix(uint64_t hash, uint64_t number) {
@@ -84,6 +85,13 @@ static uint64_t mix_row(uint64_t hash, const RowSet *set, uint32_t row) {
     return hash;
 }
 
+// A result with a secret's name is hidden already, so its first use as a credential changes
+// nothing.
+static Secrecy secrecy_of(const Capture *capture) {
+    return capture->secrecy == SECRECY_NONE && secret_name_is(capture->name) ? SECRECY_INFERRED
+                                                                             : capture->secrecy;
+}
+
 Fingerprint fingerprint_task(const Plan *plan, uint32_t index, uint64_t seed) {
     const Task *task = &plan->tasks[index];
     if (task->is_join)
@@ -97,7 +105,7 @@ Fingerprint fingerprint_task(const Plan *plan, uint32_t index, uint64_t seed) {
     for (const Step *step = task->steps; step < task->steps + task->step_count; step++) {
         whole.requests = mix(mix(whole.requests, (uint64_t)step->timeout), step->max_body);
         for (size_t i = 0; i < step->capture_count; i++)
-            whole.requests = mix(whole.requests, step->captures[i].secrecy);
+            whole.requests = mix(whole.requests, secrecy_of(&step->captures[i]));
         if (step->snapshot)
             whole.checks =
                 slice_hash(task->snapshots[step - task->steps].bytes,
