@@ -1,15 +1,19 @@
-"""The plans that the README and the manual show: whole ones pass, and parts of one load."""
+"""The manual's whole plans pass, its parts of plans load, and the README's plan fails as shown."""
 
 import re
+from contextlib import closing
 from pathlib import Path
 from textwrap import indent
 
 import pytest
 
+from daemons import Daemon
+from runner import mask
+
 ROOT = Path(__file__).parents[2]
-# The YAML of these pages is not a plan.
-PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-         if page.name not in ("ci.md", "themes.md")]
+# The YAML of these pages is not a plan, or has a test of its own.
+PAGES = [page for page in sorted(ROOT.glob("docs/*.md"))
+         if page.name not in ("ci.md", "themes.md", "tutorial.md")]
 BLOCKS = {f"{page.name}:{text.count(chr(10), 0, found.start(1)) + 1}": found[1]
           for page in PAGES for text in [page.read_text()]
           for found in re.finditer(r"(?ms)^```yaml\n(.*?)^```", text)}
@@ -85,3 +89,12 @@ def test_a_part_of_a_plan_loads(vero, place):
         vero.write(name, content)
     part = BLOCKS[place]
     assert vero.check((surroundings(part) + wrap(part)).encode()).status == 0
+
+
+def test_the_readme_shows_what_its_plan_prints(vero, program):
+    readme = (ROOT / "README.md").read_text()
+    plan, output = re.findall(r"(?ms)^```(?:yaml|text)\n(.*?)^```", readme)
+    # A server of its own, whose first order this is.
+    with closing(Daemon(program.with_name("vero-fixture"), "--port", "0")) as shop:
+        result = vero.run(plan.replace("http://127.0.0.1:18080", shop.url).encode(), "--workers", 1)
+    assert result.masked == mask(output)
