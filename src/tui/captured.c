@@ -22,8 +22,8 @@ void captured_print(Printer *printer, Member result, bool withholds) {
 
 // A later step's result takes the place of an earlier one's.
 static const Member *find_result(const TaskRun *run, Slice name, Arena *arena) {
-    for (size_t step = run->steps.count; step-- > 0;) {
-        Value captured = shared_value_hold(run->steps.items[step]->captured, arena);
+    for (size_t step = run->details->steps.count; step-- > 0;) {
+        Value captured = shared_value_hold(run->details->steps.items[step]->captured, arena);
         const Member *found = captured.kind == VALUE_OBJECT ? object_find(captured, name) : NULL;
         if (found)
             return found;

@@ -31,7 +31,7 @@ static void show_stop(Explorer *explorer, uint32_t task) {
 static uint32_t stopped_task(const Scene *scene) {
     const TaskRun *runs = scene->record->runs;
     uint32_t task = scene->tasks.selected.task;
-    for (uint32_t at = 0; !runs[task].stop.transcript; at++)
+    for (uint32_t at = 0; !runs[task].details->stop.transcript; at++)
         task = scene->tasks.outline.order[at];
     return task;
 }
@@ -57,7 +57,8 @@ static const char *refusal(const Scene *scene, CommandKind command) {
                    ? NULL
                    : "No task failed";
     case COMMAND_STEP:
-        return run->stop.transcript || (record->is_paused && run->now.state == STATE_RUNNING)
+        return run->details->stop.transcript ||
+                       (record->is_paused && run->now.state == STATE_RUNNING)
                    ? NULL
                    : "This task is not stopped; b sets a breakpoint, and r runs up to it";
     case COMMAND_CONTINUE:
@@ -191,8 +192,9 @@ static void queue_snapshot(Explorer *explorer) {
     const bool has_failed =
         !scene->tasks.selected.is_heading && run->now.state == STATE_FAILED && !run->is_stale;
     const StepResult *result = NULL;
-    for (size_t i = 0; has_failed && i < run->steps.count; i++)
-        result = run->steps.items[i]->state == STATE_FAILED ? run->steps.items[i] : result;
+    for (size_t i = 0; has_failed && i < run->details->steps.count; i++)
+        result = run->details->steps.items[i]->state == STATE_FAILED ? run->details->steps.items[i]
+                                                                     : result;
     const Verdict *verdict = result ? snapshot_text_offered(result) : NULL;
     if (!verdict) {
         scene_notify(scene, ROLE_MUTED,

@@ -111,7 +111,7 @@ static void toggle_comparison(Explorer *explorer) {
     Scene *scene = &explorer->scene;
     if (explorer->screen == SCREEN_COMPARE)
         explorer_show(explorer, SCREEN_EXCHANGE);
-    else if (scene->record->runs[scene->tasks.selected.task].previous)
+    else if (scene->record->runs[scene->tasks.selected.task].details->previous)
         explorer_show(explorer, SCREEN_COMPARE);
     else
         scene_notify(scene, ROLE_MUTED, "This task has no earlier run to compare with%s",

@@ -60,12 +60,12 @@ static uint32_t line_of_fault(const StepResult *result, const GraphTask *task) {
 
 // A step of a flow may be in another file, whose path is seen from where the task's is.
 static Slice location_of_step(const GraphFile *file, const GraphStep *step, Arena *arena) {
-    if (step->path.len == 0)
+    if (step->details->path.len == 0)
         return file->location;
     Slice folder = slice_ends_with(file->location, file->path)
                        ? slice_take(file->location, file->location.len - file->path.len)
                        : SLICE("");
-    return file_join(arena, folder, step->path);
+    return file_join(arena, folder, step->details->path);
 }
 
 static void prepare_edit(Explorer *explorer) {

@@ -57,7 +57,7 @@ void scene_settle(Scene *scene) {
 
 const StepResult *scene_step_result(const TaskRun *run, uint32_t step) {
     // A record that is explored keeps the result of every step.
-    return step < run->steps.count ? run->steps.items[step] : NULL;
+    return step < run->details->steps.count ? run->details->steps.items[step] : NULL;
 }
 
 bool scene_is_judged(const TaskRun *run, KeptTranscript kept) {
@@ -79,7 +79,7 @@ size_t scene_exchange_of_element(const TaskRun *run, uint32_t step, size_t eleme
     if (result && result->status_count == end - first && element < end - first)
         return first + element;
     for (size_t i = first; i < end; i++)
-        if (run->transcripts.items[i].transcript->role == ROLE_FINAL && element-- == 0)
+        if (run->details->transcripts.items[i].transcript->role == ROLE_FINAL && element-- == 0)
             return i;
     return SIZE_MAX;
 }
@@ -108,48 +108,51 @@ size_t scene_shown_exchange(const TaskRun *run, uint32_t step) {
         return at_fault;
     size_t first = scene_step_start(run, step), end = scene_step_start(run, step + 1);
     for (size_t i = end; result && i-- > first;)
-        if (scene_is_judged(run, run->transcripts.items[i]))
+        if (scene_is_judged(run, run->details->transcripts.items[i]))
             return i;
     return first < end ? end - 1 : SIZE_MAX;
 }
 
 static size_t default_index(const TaskRun *run, size_t count) {
-    if (count > run->transcripts.count || !state_is_final(run->now.state))
+    if (count > run->details->transcripts.count || !state_is_final(run->now.state))
         return count - 1;
-    return scene_shown_exchange(run, run->transcripts.items[count - 1].step);
+    return scene_shown_exchange(run, run->details->transcripts.items[count - 1].step);
 }
 
 Transcript *scene_live_request(const Scene *scene, const TaskRun *run) {
-    Transcript *snapshot = run->progress.snapshot;
-    if (!snapshot || run->stop.transcript || run->progress.step < run->steps.count)
+    Transcript *snapshot = run->details->progress.snapshot;
+    if (!snapshot || run->details->stop.transcript ||
+        run->details->progress.step < run->details->steps.count)
         return NULL;
-    bool is_first = scene_step_start(run, run->progress.step) == run->transcripts.count;
+    bool is_first =
+        scene_step_start(run, run->details->progress.step) == run->details->transcripts.count;
     return is_first || scene->now - snapshot->timing.started >= LIVE_DELAY ? snapshot : NULL;
 }
 
 Focus scene_focus(const Scene *scene) {
     Focus focus = {.task = scene->tasks.selected.task};
     const TaskRun *run = &scene->record->runs[focus.task];
-    const StepResult *last = run->steps.count ? run->steps.items[run->steps.count - 1] : NULL;
+    const StepResult *last =
+        run->details->steps.count ? run->details->steps.items[run->details->steps.count - 1] : NULL;
     Transcript *live = scene_live_request(scene, run);
-    focus.count = run->transcripts.count +
-                  (run->stop.transcript || live || (last && last->shown_call == STEP_NO_CALL));
+    focus.count = run->details->transcripts.count + (run->details->stop.transcript || live ||
+                                                     (last && last->shown_call == STEP_NO_CALL));
     if (focus.count == 0)
         return focus;
     bool was_chosen = scene->chosen_task == focus.task && scene->chosen_exchange < focus.count;
     focus.index = was_chosen ? scene->chosen_exchange : default_index(run, focus.count);
-    if (focus.index < run->transcripts.count) {
-        KeptTranscript kept = run->transcripts.items[focus.index];
+    if (focus.index < run->details->transcripts.count) {
+        KeptTranscript kept = run->details->transcripts.items[focus.index];
         focus.step = kept.step;
         focus.transcript = kept.transcript;
         focus.result = scene_step_result(run, kept.step);
         focus.is_judged = scene_is_judged(run, kept);
-    } else if (run->stop.transcript) {
-        focus.step = run->stop.step;
-        focus.transcript = run->stop.transcript;
+    } else if (run->details->stop.transcript) {
+        focus.step = run->details->stop.step;
+        focus.transcript = run->details->stop.transcript;
         focus.is_unsent = true;
     } else if (live) {
-        focus.step = run->progress.step;
+        focus.step = run->details->progress.step;
         focus.transcript = live;
         focus.is_live = true;
     } else if (last) {
@@ -157,8 +160,9 @@ Focus scene_focus(const Scene *scene) {
         focus.result = last;
         focus.is_judged = true;
     }
-    focus.poll = run->poll && run->poll->mode == STEP_POLL && run->poll->step == focus.step
-                     ? run->poll
+    focus.poll = run->details->poll && run->details->poll->mode == STEP_POLL &&
+                         run->details->poll->step == focus.step
+                     ? run->details->poll
                      : NULL;
     return focus;
 }
@@ -241,13 +245,15 @@ bool scene_withholds_focus(const Scene *scene, const Focus *focus) {
 
 size_t scene_step_start(const TaskRun *run, uint32_t step) {
     size_t first = 0;
-    for (size_t count = run->transcripts.count; count > 0; count /= 2)
-        if (run->transcripts.items[first + count / 2].step < step)
+    for (size_t count = run->details->transcripts.count; count > 0; count /= 2)
+        if (run->details->transcripts.items[first + count / 2].step < step)
             first += count-- / 2 + 1;
     return first;
 }
 
 StepMode scene_step_mode(const TaskRun *run, uint32_t step) {
     const StepResult *result = scene_step_result(run, step);
-    return result ? result->mode : run->progress.step == step ? run->progress.mode : STEP_SINGLE;
+    return result                                ? result->mode
+           : run->details->progress.step == step ? run->details->progress.mode
+                                                 : STEP_SINGLE;
 }

@@ -13,10 +13,11 @@ static void require_sound(const Plan *plan) {
         FUZZ_REQUIRE(task->is_join == (task->step_count == 0));
         for (uint32_t j = 0; j < task->need_count; j++)
             FUZZ_REQUIRE(task->needs[j].task < plan->task_count && task->needs[j].task != i);
-        for (uint32_t j = 0; j < task->hold_count; j++)
-            FUZZ_REQUIRE(task->holds[j] < plan->hold_count);
+        for (uint32_t j = 0; j < task->details->hold_count; j++)
+            FUZZ_REQUIRE(task->details->holds[j] < plan->hold_count);
         for (uint32_t j = 0; j < task->step_count; j++)
-            FUZZ_REQUIRE(task->steps[j].kind && (task->steps[j].spec || task->steps[j].call));
+            FUZZ_REQUIRE(task->steps[j].kind &&
+                         (task->steps[j].spec || task->steps[j].details->call));
     }
 }
 

@@ -45,11 +45,12 @@ static void run(uint32_t task, State state) {
 static void assert_kept(const char *expected) {
     Buffer kept = {0};
     for (const TaskRun *task = record->runs; task < record->runs + TASK_COUNT; task++) {
-        for (size_t i = 0; i < task->transcripts.count; i++)
+        for (size_t i = 0; i < task->details->transcripts.count; i++)
             buffer_append_byte(
-                &kept, transcript_response(task->transcripts.items[i].transcript)->body.bytes.len
-                           ? 'K'
-                           : '-');
+                &kept,
+                transcript_response(task->details->transcripts.items[i].transcript)->body.bytes.len
+                    ? 'K'
+                    : '-');
         buffer_append_byte(&kept, ' ');
     }
     assert_slice_equal(slice_trim(buffer_slice(&kept)), expected);
@@ -80,9 +81,10 @@ TEST(passed_tasks_lose_theirs_first_then_running_ones_and_failed_ones_last) {
 TEST(a_body_past_the_whole_budget_goes_and_leaves_its_size_and_status) {
     receive(0, BODIES_KEPT * BODY_SIZE + 1);
     assert_kept("-");
-    const Part *response = transcript_response(record->runs[0].transcripts.items[0].transcript);
+    const Part *response =
+        transcript_response(record->runs[0].details->transcripts.items[0].transcript);
     assert_int_equal(response->body.size, BODIES_KEPT * BODY_SIZE + 1);
-    assert_int_equal(record->runs[0].transcripts.items[0].transcript->outcome.code, 200);
+    assert_int_equal(record->runs[0].details->transcripts.items[0].transcript->outcome.code, 200);
 }
 
 TEST(a_task_that_has_lost_every_body_can_lose_a_later_one) {

@@ -13,10 +13,13 @@ static Buffer screen_text;
 // A record of one task that passed, with one call.
 static int open_view(void **state __attribute__((unused))) {
     static GraphFile file;
-    static GraphStep step;
+    static const GraphStepDetails step_details;
+    static const GraphTaskDetails task_details;
+    static GraphStep step = {.details = &step_details};
     static GraphTask task;
     static Graph graph = {.files = &file, .tasks = &task, .file_count = 1, .task_count = 1};
     static KeptTranscript kept;
+    static const RunDetails run_details = {.transcripts = {.items = &kept, .count = 1}};
     static TaskRun run;
     static Record record;
     call = kept.transcript = transcript_new("exec");
@@ -24,8 +27,9 @@ static int open_view(void **state __attribute__((unused))) {
     call->target = SLICE("make test");
     call->outcome.came = true;
     call->timing.phases[PHASE_TOTAL] = 1500 * MILLISECOND;
-    task = (GraphTask){.name = SLICE("build"), .steps = &step, .step_count = 1};
-    run = (TaskRun){.now.state = STATE_PASSED, .transcripts = {.items = &kept, .count = 1}};
+    task = (GraphTask){
+        .name = SLICE("build"), .steps = &step, .step_count = 1, .details = &task_details};
+    run = (TaskRun){.now.state = STATE_PASSED, .details = &run_details};
     record = (Record){.graph = &graph, .runs = &run, .scrubber = scrubber_new()};
     scrubber_add(record.scrubber, SLICE("pin"), SLICE("48151623"));
     scene_init(&scene, &record);

@@ -138,11 +138,11 @@ TEST(the_plan_knows_literal_credentials_and_those_of_env) {
 TEST(a_timeout_is_the_steps_then_the_defaults_then_the_options) {
     Plan *plan = load("defaults: { timeout: 2s }\n"
                       "tasks: [{ name: a, steps: [{ <<: " PING ", timeout: 1.5s }, " PING "] }]\n");
-    assert_int_equal(plan->tasks[0].steps[0].timeout, 1500 * MILLISECOND);
-    assert_int_equal(plan->tasks[0].steps[1].timeout, 2 * SECOND);
+    assert_int_equal(plan->tasks[0].steps[0].details->timeout, 1500 * MILLISECOND);
+    assert_int_equal(plan->tasks[0].steps[1].details->timeout, 2 * SECOND);
     plan_free(plan);
     plan = load("tasks: [{ name: a, steps: [" PING "] }]\n");
-    assert_int_equal(plan->tasks[0].steps[0].timeout, 30 * SECOND);
+    assert_int_equal(plan->tasks[0].steps[0].details->timeout, 30 * SECOND);
     plan_free(plan);
 }
 
@@ -156,9 +156,9 @@ TEST(response_fields_cover_until_assertions_and_results) {
     const Step *step = plan->tasks[0].steps;
     NameSet wanted = NAME_BIT(name_find(SLICE("status"))) | NAME_BIT(name_find(SLICE("reused"))) |
                      NAME_BIT(name_find(SLICE("body")));
-    assert_int_equal(step->response_fields & wanted, wanted);
-    assert_int_equal(step->response_fields & NAME_BIT(name_find(SLICE("text"))), 0);
-    assert_int_equal(step->interval, 250 * MILLISECOND);
+    assert_int_equal(step->details->response_fields & wanted, wanted);
+    assert_int_equal(step->details->response_fields & NAME_BIT(name_find(SLICE("text"))), 0);
+    assert_int_equal(step->details->interval, 250 * MILLISECOND);
     plan_free(plan);
 }
 

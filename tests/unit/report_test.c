@@ -28,7 +28,9 @@ static int tear_down(void **state __attribute__((unused))) {
 // `names` has a comma between tasks. One whose name starts with "login" yields a secret.
 static void load(Slice names) {
     static const GraphFile file = {.name = {"p", 1}, .path = {"p.yaml", 6}};
-    static const GraphStep step = {.line = 7};
+    static const GraphStepDetails step_details;
+    static const GraphTaskDetails task_details;
+    static const GraphStep step = {.details = &step_details, .line = 7};
     Arena arena = {0};
     Graph *graph = ARENA_NEW(&arena, Graph);
     GraphTask *tasks = ARENA_ARRAY(&arena, GraphTask, names.len);
@@ -36,7 +38,7 @@ static void load(Slice names) {
     while (names.len) {
         Slice name = slice_split(&names, ',');
         tasks[graph->task_count++] =
-            (GraphTask){name, .steps = &step, .step_count = 1,
+            (GraphTask){name, .steps = &step, .step_count = 1, .details = &task_details,
                         .yields_secret = slice_starts_with(name, SLICE("login"))};
     }
     record_apply(record, &(Event){.kind = EVENT_GRAPH, .graph = graph});

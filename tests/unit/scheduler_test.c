@@ -7,6 +7,7 @@ enum { MAX_TASKS = 40, HOLDS = 4 };
 typedef struct {
     Plan plan;
     Task tasks[MAX_TASKS];
+    TaskDetails details[MAX_TASKS];
     Edge edges[MAX_TASKS][MAX_TASKS];
     uint32_t holds[MAX_TASKS][HOLDS];
     State states[MAX_TASKS];
@@ -24,21 +25,22 @@ static void make_random_graph(World *world, uint64_t *seed, bool with_holds) {
         levels[i] = random_below(seed, 8);
     for (uint32_t i = 0; i < count; i++) {
         Task *task = &world->tasks[i];
-        *task = (Task){.needs = world->edges[i], .holds = world->holds[i]};
+        world->details[i].holds = world->holds[i];
+        *task = (Task){.needs = world->edges[i], .details = &world->details[i]};
         for (uint32_t other = 0; other < count; other++)
             if (levels[other] < levels[i] && random_below(seed, 10) == 0)
                 world->edges[i][task->need_count++].task = other;
         uint32_t first = random_below(seed, HOLDS);
         for (uint32_t hold = 0; with_holds && hold < HOLDS; hold++)
             if (random_below(seed, 4) == 0)
-                world->holds[i][task->hold_count++] = (first + hold) % HOLDS;
+                world->holds[i][world->details[i].hold_count++] = (first + hold) % HOLDS;
     }
 }
 
 static bool share_a_hold(const Task *a, const Task *b) {
-    for (uint32_t i = 0; i < a->hold_count; i++)
-        for (uint32_t k = 0; k < b->hold_count; k++)
-            if (a->holds[i] == b->holds[k])
+    for (uint32_t i = 0; i < a->details->hold_count; i++)
+        for (uint32_t k = 0; k < b->details->hold_count; k++)
+            if (a->details->holds[i] == b->details->holds[k])
                 return true;
     return false;
 }
@@ -75,7 +77,7 @@ static void check_start(const World *world, uint32_t task) {
         if (share_a_hold(&world->tasks[task], &world->tasks[other])) {
             assert_int_not_equal(world->states[other], STATE_RUNNING);
             assert_false(is_ready(world, other) && world->ready_at[other] < world->ready_at[task]);
-        } else if (is_ready(world, other) && world->tasks[other].hold_count == 0) {
+        } else if (is_ready(world, other) && world->tasks[other].details->hold_count == 0) {
             assert_true(chain_length(world, task) >= chain_length(world, other) + (other < task));
         }
     }
@@ -117,7 +119,7 @@ static void play(World *world, uint64_t *seed, bool fail_fast) {
         take_decisions(world, scheduler);
         assert_true(!stopped || world->running == before);
         for (uint32_t task = 0; task < world->plan.task_count; task++)
-            if (is_ready(world, task) && world->tasks[task].hold_count == 0)
+            if (is_ready(world, task) && world->tasks[task].details->hold_count == 0)
                 assert_int_equal(world->running, world->jobs);
         if (scheduler_is_idle(scheduler))
             break;
@@ -243,9 +245,10 @@ TEST(a_failure_skips_a_chain_of_any_length) {
     Arena arena = {0};
     Task *tasks = ARENA_ARRAY(&arena, Task, LENGTH);
     Edge *edges = ARENA_ARRAY(&arena, Edge, LENGTH);
+    tasks[0].details = ARENA_NEW(&arena, TaskDetails);
     for (uint32_t i = 1; i < LENGTH; i++) {
         edges[i].task = i - 1;
-        tasks[i] = (Task){.needs = &edges[i], .need_count = 1};
+        tasks[i] = (Task){.needs = &edges[i], .need_count = 1, .details = tasks[0].details};
     }
     const Plan plan = {.tasks = tasks, .task_count = LENGTH};
     Scheduler *scheduler = scheduler_new(&plan, 16, NULL);

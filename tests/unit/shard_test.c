@@ -7,7 +7,9 @@ enum { MAX_TASKS = 40, MAX_PARTS = 6, HOLDS = 4, ROUNDS = 500 };
 typedef struct {
     Plan plan;
     Task tasks[MAX_TASKS];
+    TaskDetails details[MAX_TASKS];
     Step steps[MAX_TASKS];
+    StepDetails step_details[MAX_TASKS];
     Edge edges[MAX_TASKS][MAX_TASKS];
     uint32_t holds[MAX_TASKS][HOLDS];
     uint32_t part_count;
@@ -33,9 +35,11 @@ static void make_random_graph(World *world, uint64_t *seed, Odds odds) {
         levels[i] = random_below(seed, 5);
     for (uint32_t i = 0; i < count; i++) {
         Task *task = &world->tasks[i];
-        world->steps[i].count = 1 + random_below(seed, 9);
+        world->step_details[i].count = 1 + random_below(seed, 9);
+        world->steps[i].details = &world->step_details[i];
+        world->details[i].holds = world->holds[i];
         *task = (Task){.needs = world->edges[i],
-                       .holds = world->holds[i],
+                       .details = &world->details[i],
                        .steps = &world->steps[i],
                        .step_count = 1};
         for (uint32_t other = 0; other < count; other++)
@@ -43,7 +47,7 @@ static void make_random_graph(World *world, uint64_t *seed, Odds odds) {
                 world->edges[i][task->need_count++].task = other;
         for (uint32_t hold = 0; hold < HOLDS; hold++)
             if (happens(seed, odds.hold))
-                world->holds[i][task->hold_count++] = hold;
+                world->holds[i][world->details[i].hold_count++] = hold;
     }
 }
 
@@ -86,7 +90,7 @@ TEST(a_task_runs_wherever_it_is_needed_or_else_once) {
 static void check_holds(const World *world) {
     uint32_t held_in[HOLDS] = {0};
     for (uint32_t task = 0; task < world->plan.task_count; task++)
-        for (uint32_t i = 0; i < world->tasks[task].hold_count; i++)
+        for (uint32_t i = 0; i < world->tasks[task].details->hold_count; i++)
             held_in[world->holds[task][i]] |= world->parts[task];
     for (uint32_t hold = 0; hold < HOLDS; hold++)
         assert_in_range(__builtin_popcount(held_in[hold]), 0, 1);
@@ -101,7 +105,7 @@ static void check_balance(const World *world) {
     for (uint32_t part = 0; part < world->part_count; part++) {
         uint32_t requests = 0;
         for (uint32_t task = 0; task < world->plan.task_count; task++) {
-            uint32_t count = world->steps[task].count;
+            uint32_t count = world->steps[task].details->count;
             requests += world->parts[task] >> part & 1 ? count : 0;
             heaviest_task = count > heaviest_task ? count : heaviest_task;
         }

@@ -66,7 +66,7 @@ static bool take_event(Run *run) {
 static const Transcript *await(Run *run, Activity activity, size_t received) {
     for (;;) {
         assert_true(take_event(run));
-        const Progress *progress = &run->record->runs[0].progress;
+        const Progress *progress = &run->record->runs[0].details->progress;
         if (progress->snapshot && progress->activity == activity &&
             transcript_response(progress->snapshot)->body.size == received)
             return progress->snapshot;
@@ -113,7 +113,7 @@ TEST(a_call_shows_what_has_come_until_it_ends) {
     answer(&run, SLICE("!"));
     while (run.record->requests == 0)
         assert_true(take_event(&run));
-    assert_null(run.record->runs[0].progress.snapshot);
+    assert_null(run.record->runs[0].details->progress.snapshot);
     finish(&run, STATE_PASSED);
 }
 

@@ -6,10 +6,13 @@ static Record *record;
 static TextReport report;
 
 static const GraphFile files[] = {{.name = {"orders", 6}, .path = {"orders.yaml", 11}}};
-static const GraphStep steps[] = {{.line = 7}, {{"place it", 8}, .line = 12}};
+static const GraphStepDetails step_details;
+static const GraphTaskDetails task_details;
+static const GraphStep steps[] = {{.details = &step_details, .line = 7},
+                                  {{"place it", 8}, &step_details, .line = 12}};
 static GraphTask tasks[] = {
-    {.name = {"login", 5}, .steps = steps, .step_count = 2},
-    {.name = {"注文", 6}, .steps = steps, .step_count = 2},
+    {.name = {"login", 5}, .steps = steps, .step_count = 2, .details = &task_details},
+    {.name = {"注文", 6}, .steps = steps, .step_count = 2, .details = &task_details},
 };
 
 static void start(TextOptions options) {

@@ -71,3 +71,10 @@ void table_free(Table *table) {
     arena_free(&table->arena);
     *table = (Table){0};
 }
+
+Slice interner_copy(Interner *interner, Slice bytes) {
+    Slice *recent = &interner->recent[slice_hash(bytes, 0) % INTERNER_SIZE];
+    if (!recent->data || !slice_equal(*recent, bytes))
+        *recent = arena_copy(interner->arena, bytes);
+    return *recent;
+}

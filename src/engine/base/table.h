@@ -22,3 +22,21 @@ TableSlot *table_find(const Table *table, Slice key);
 TableSlot *table_add(Table *table, Slice key);
 TableSlot *table_find_or_add(Table *table, Slice key);
 void table_free(Table *table);
+
+enum { INTERNER_SIZE = 512 };
+
+// Copies bytes into an arena, unless it has copied the same lately. It forgets, because a table of
+// all would cost more than it saves where little repeats.
+typedef struct {
+    Arena *arena;
+    Slice recent[INTERNER_SIZE];
+} Interner;
+
+// As arena_copy, but the copy may be shared and must not change.
+Slice interner_copy(Interner *interner, Slice bytes);
+// Structs are shared only if their padding is the same too.
+#define INTERN_ARRAY(interner, items, count)                                                       \
+    ((const void *)interner_copy((interner),                                                       \
+                                 (Slice){(const char *)(items), (count) * sizeof *(items)})        \
+         .data)
+#define INTERN(interner, item) INTERN_ARRAY((interner), (item), 1)

@@ -83,7 +83,7 @@ static void add_results(const Check *check, const Value *values) {
 }
 
 static void note_expected_code(const Check *check) {
-    if (check->step->undo)
+    if (check->step->details->undo)
         check->checker->results->had_expected_code = true;
 }
 
@@ -120,7 +120,7 @@ static void capture_from_some(const Check *check) {
 
 // A response that the step did not expect may name something that it did not make.
 static void capture_after_fault(const Check *check, const Value *values) {
-    if (check->step->capture_count == 0 && !check->step->undo)
+    if (check->step->capture_count == 0 && !check->step->details->undo)
         return;
     if (status_is_expected(check->step, check->scope, check->evaluation.arena)) {
         note_expected_code(check);

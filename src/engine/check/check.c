@@ -24,7 +24,7 @@ static bool refuses_a_body(const StepScope *scope) {
 
 static Explanation explain_cut(const Check *check) {
     Arena *arena = &check->result->arena;
-    const Piece words = {.text = answer_cut_words(check->step->max_body, arena)};
+    const Piece words = {.text = answer_cut_words(check->step->details->max_body, arena)};
     const ExplanationLine line = {ARENA_COPY_ARRAY(arena, &words, 1), 1, .response = -1};
     return (Explanation){OUTCOME_ERRORED, ARENA_COPY_ARRAY(arena, &line, 1), 1};
 }
@@ -66,7 +66,7 @@ static void assert_check(const Check *check) {
 }
 
 static void validity_check(const Check *check) {
-    const Assertion valid_for = check->step->valid_for;
+    const Assertion valid_for = check->step->details->valid_for;
     StepResult *result = check->result;
     if (!valid_for.expr || result->state != STATE_PASSED)
         return;
@@ -95,13 +95,13 @@ static void todo_check(const Check *check) {
     static const Piece words = {PIECE_WORDS, .text = {cure, sizeof cure - 1}};
     static const ExplanationLine line = {&words, 1, .response = -1};
     const Step *step = check->step;
-    if (step->todo_count)
-        check_reserve(check, step->todo_count);
-    for (uint32_t i = 0; i < step->todo_count; i++)
+    if (step->details->todo_count)
+        check_reserve(check, step->details->todo_count);
+    for (uint32_t i = 0; i < step->details->todo_count; i++)
         check_add(check, (Verdict){CHECK_TODO,
                                    i + 1,
-                                   step->todos[i].line,
-                                   arena_copy(&check->result->arena, step->todos[i].text),
+                                   step->details->todos[i].line,
+                                   arena_copy(&check->result->arena, step->details->todos[i].text),
                                    {OUTCOME_FAILED, &line, 1}});
 }
 
@@ -134,7 +134,7 @@ static Check check_of(const Checker *checker, const StepScope *scope, Arena *scr
 
 // Fails a poll by the first of its `failIf` that holds, and returns whether one did.
 static bool gives_up(const Check *check) {
-    const Assertions conditions = check->step->fail_if;
+    const Assertions conditions = check->step->details->fail_if;
     Arena *arena = &check->result->arena;
     for (uint32_t i = 0; i < conditions.count; i++) {
         const Expr *expr = conditions.items[i].expr;
@@ -156,7 +156,7 @@ static bool gives_up(const Check *check) {
 static bool judge_step(Check check) {
     XpathCache cache = {0};
     check.evaluation.xpath_cache = &cache;
-    const Assertions until = check.step->until;
+    const Assertions until = check.step->details->until;
     const Outcome outcome = until.count ? judge(&check, until, CHECK_UNTIL) : OUTCOME_HELD;
     if (outcome == OUTCOME_HELD) {
         check.result->state = STATE_PASSED;
@@ -177,14 +177,15 @@ static const Expr *expression_at(const Step *step, size_t index) {
 }
 
 static bool can_test_early(const Step *step) {
-    const ExprFacts *condition = step->condition.expr ? expr_facts(step->condition.expr) : NULL;
+    const ExprFacts *condition =
+        step->details->condition.expr ? expr_facts(step->details->condition.expr) : NULL;
     NameSet read_elsewhere =
         condition && condition->names & NAME_BIT(NAME_RESPONSES) ? condition->response_fields : 0;
     for (size_t i = 0; expression_at(step, i); i++) {
         const ExprFacts *facts = expr_facts(expression_at(step, i));
         read_elsewhere |= facts->response_fields & ~facts->early_fields;
     }
-    return step->response_fields & names_with(FIELD_IS_CONTENT) &&
+    return step->details->response_fields & names_with(FIELD_IS_CONTENT) &&
            !(read_elsewhere & names_with(FIELD_IS_CONTENT));
 }
 
@@ -202,12 +203,13 @@ Checker checker_start(StepScope scope, uint32_t index, Results *results, Keep ke
     Checker checker = {step,    index, scope,
                        results, keep,  .contract = contract_of_step(scope.plan, scope.task, step)};
     if (step_mode_repeats(step->mode)) {
-        checker.responses = (step->load ? response_list_new_packed : response_list_new)(
-            step_kind_answers(step->kind), step->response_fields);
+        checker.responses = (step->details->load ? response_list_new_packed : response_list_new)(
+            step_kind_answers(step->kind), step->details->response_fields);
         checker.tests_early = can_test_early(step);
     }
-    checker.needs_tree = checker.contract || ((!checker.responses || checker.tests_early) &&
-                                              step->response_fields & names_with(FIELD_IS_JSON));
+    checker.needs_tree =
+        checker.contract || ((!checker.responses || checker.tests_early) &&
+                             step->details->response_fields & names_with(FIELD_IS_JSON));
     return checker;
 }
 
@@ -216,11 +218,11 @@ CheckedCall checker_examine(const Checker *checker, Answer *answer, Slice error,
     if (checker->contract)
         call.visits = visits_of_call(checker->contract, answer, scratch);
     if (checker->needs_tree)
-        answer_build_body(answer, checker->step->response_fields, scratch);
+        answer_build_body(answer, checker->step->details->response_fields, scratch);
     if (checker->responses) {
         // A load must know at once which calls are worth showing.
-        call.fails_test =
-            (checker->tests_early || checker->step->load) && !test_early(checker, answer, scratch);
+        call.fails_test = (checker->tests_early || checker->step->details->load) &&
+                          !test_early(checker, answer, scratch);
         call.is_tested = checker->tests_early && !call.fails_test;
         return call;
     }
@@ -292,7 +294,7 @@ void checker_judge_repeat(const Checker *checker, const Value *items, size_t cou
     if (response_list_count(checker->responses)) {
         result->figures = ARENA_NEW(&result->arena, Figures);
         *result->figures = response_list_figures(checker->responses);
-        (checker->step->load ? count_statuses : list_statuses)(checker->responses, result);
+        (checker->step->details->load ? count_statuses : list_statuses)(checker->responses, result);
     }
     if (items && checker->keep.passed_values)
         result->items = shared_value_new(value_list(items, count), &result->arena);
@@ -312,7 +314,7 @@ void checker_finish(Checker *checker, CheckedCall *call, Transcript *const *sent
                     StepResult *result) {
     result->mode = checker->step->mode;
     result->cut_bodies = checker->cut_bodies;
-    result->body_cap = (uint32_t)checker->step->max_body;
+    result->body_cap = (uint32_t)checker->step->details->max_body;
     // Of a poll's calls, only this one answers to the contract.
     if (call && !checker->responses)
         visits_add(&checker->visits, &call->visits, result->mode);

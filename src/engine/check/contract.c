@@ -377,7 +377,7 @@ static void mismatch_free(Mismatch *mismatch) {
 enum { MAX_NAMED_UNMATCHED = 100 };
 
 const PlanContract *contract_of_step(const Plan *plan, uint32_t task, const Step *step) {
-    return step->skips_contract || step->kind != &http_kind
+    return step->details->skips_contract || step->kind != &http_kind
                ? NULL
                : plan->files[plan->tasks[task].file].contract;
 }

@@ -338,12 +338,13 @@ static Outcome judge(const Check *check, Comparison *comparison, const SnapshotF
 }
 
 void snapshot_check(const Check *check) {
-    if (!check->step->snapshot)
+    if (!check->step->details->snapshot)
         return;
     const Plan *plan = check->scope->plan;
-    const SnapshotFile *file = &plan->tasks[check->scope->task].snapshots[check->checker->index];
+    const SnapshotFile *file =
+        &plan->tasks[check->scope->task].details->snapshots[check->checker->index];
     Arena *keep = &check->result->arena, *scratch = check->evaluation.arena;
-    Comparison comparison = {check->step->snapshot, plan->run_id, scratch,
+    Comparison comparison = {check->step->details->snapshot, plan->run_id, scratch,
                              .trace = {.keep = keep, .scratch = scratch}};
     const Outcome outcome = judge(check, &comparison, file);
     const Trace *trace = &comparison.trace;

@@ -48,11 +48,11 @@ void status_check(const Check *check) {
     const Step *step = check->step;
     const StepScope *scope = check->scope;
     Arena *arena = &check->result->arena;
-    if (step->named_fields & names_with(FIELD_IS_CODE))
+    if (step->details->named_fields & names_with(FIELD_IS_CODE))
         return;
     const AnswerType *type = step_kind_answers(step->kind);
     const CodeRule *rule =
-        step->asserts.count + step->until.count ? &type->tolerable : &type->success;
+        step->asserts.count + step->details->until.count ? &type->tolerable : &type->success;
     size_t first = 0;
     while (first < count_responses(scope) && !code_rule_breaks(rule, outcome_at(scope, first).code))
         first++;
@@ -78,11 +78,11 @@ static bool all_hold(Assertions assertions, const Evaluation *evaluation) {
 
 static bool assertions_hold(const Step *step, const StepScope *scope, Arena *scratch) {
     const Evaluation evaluation = {.scope = &scope->scope, .arena = scratch};
-    return all_hold(step->until, &evaluation) && all_hold(step->asserts, &evaluation);
+    return all_hold(step->details->until, &evaluation) && all_hold(step->asserts, &evaluation);
 }
 
 bool status_is_expected(const Step *step, const StepScope *scope, Arena *scratch) {
-    if (step->asserted_fields & names_with(FIELD_IS_CODE))
+    if (step->details->asserted_fields & names_with(FIELD_IS_CODE))
         return assertions_hold(step, scope, scratch);
     for (size_t i = 0; i < count_responses(scope); i++)
         if (!is_success(step, outcome_at(scope, i)))

@@ -131,14 +131,16 @@ typedef struct {
 
 static bool undoes_login(const StepScope *scope) {
     const Task *task = &scope->plan->tasks[scope->task];
-    return task->undo && !scope->frame->outer && scope->plan->tasks[task->needs[0].task].expires;
+    return task->details->undo && !scope->frame->outer &&
+           scope->plan->tasks[task->needs[0].task].expires;
 }
 
 // The undo of a login removes what its latest run made. Each run keeps a list of entries for it:
 // whether it is a parameter, its name and its value.
 static Value find_kept(const StepScope *scope, bool is_param, Slice name, Value of_first_run) {
     const Task *task = &scope->plan->tasks[scope->task];
-    const Value kept = results_find(results_of(scope, task->needs[0].task), task->undo->key);
+    const Value kept =
+        results_find(results_of(scope, task->needs[0].task), task->details->undo->key);
     for (size_t i = 0; i < kept.len; i++) {
         const Value *entry = kept.items[i].items;
         if (entry[0].boolean == is_param && slice_equal(value_text(entry[1]), name))
@@ -150,7 +152,7 @@ static Value find_kept(const StepScope *scope, bool is_param, Slice name, Value 
 // The results that it took over come first, and then those that its own steps captured.
 static Value find_result_in_undo(const Lazy *lazy, Slice name, Arena *arena) {
     const StepScope *scope = ((const LazyInFrame *)lazy)->scope;
-    const References reads = scope->plan->tasks[scope->task].undo->reads;
+    const References reads = scope->plan->tasks[scope->task].details->undo->reads;
     const Results *results = &scope->frame->results;
     const Value found = find_result(lazy, name, arena);
     size_t taken_over = 0;
@@ -245,8 +247,9 @@ static Value repeat_value(const StepScope *scope, Arena *arena) {
 
 static Value row_value(const StepScope *scope, Arena *arena) {
     const Task *task = &scope->plan->tasks[scope->task];
-    task = task->undo ? &scope->plan->tasks[task->needs[0].task] : task;
-    return task->rows ? row_set_value(task->rows, task->row, &scope->scope, arena) : (Value){0};
+    task = task->details->undo ? &scope->plan->tasks[task->needs[0].task] : task;
+    return task->details->rows ? row_set_value(task->details->rows, task->row, &scope->scope, arena)
+                               : (Value){0};
 }
 
 static Value look_up(const Scope *base, Name name, Arena *arena) {

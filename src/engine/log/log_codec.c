@@ -105,9 +105,12 @@ void log_leave(LogCodec *log, ValueKind kind) {
         buffer_append_byte(&log->out, kind == VALUE_LIST ? ']' : '}');
 }
 
+Arena *log_arena(LogCodec *log) {
+    return log->keep ? log->keep : &log->arena;
+}
+
 void *log_room(LogCodec *log, size_t item_size) {
-    return arena_zeroed(log->keep ? log->keep : &log->arena, log->levels[log->depth].value->len,
-                        item_size);
+    return arena_zeroed(log_arena(log), log->levels[log->depth].value->len, item_size);
 }
 
 uint64_t log_number(LogCodec *log, const char *key, uint64_t number, uint64_t max) {

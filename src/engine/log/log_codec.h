@@ -56,6 +56,8 @@ void log_enter(LogCodec *log, const char *key, ValueKind kind);
 // Into an object, if log_has it.
 bool log_enter_if(LogCodec *log, const char *key, bool is_written);
 void log_leave(LogCodec *log, ValueKind kind);
+// For what is being read.
+Arena *log_arena(LogCodec *log);
 // Zeroed room for the items of the list that is being read.
 void *log_room(LogCodec *log, size_t item_size);
 

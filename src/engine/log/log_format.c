@@ -154,20 +154,24 @@ static void code_need(LogCodec *log, GraphEdge *need, const Graph *graph) {
 }
 
 static void code_graph_step(LogCodec *log, GraphStep *step) {
+    GraphStepDetails details = log->reads ? (GraphStepDetails){0} : *step->details;
     log_text(log, "name", &step->name);
     if (!log->reads)
-        scrubber_write_url(log->scrubber, log_scratch(log), step->title);
-    log_scrubbed(log, "title", &step->title);
+        scrubber_write_url(log->scrubber, log_scratch(log), details.title);
+    log_scrubbed(log, "title", &details.title);
     LOG_NUMBER(log, "line", step->line, INT32_MAX);
-    LOG_OPTIONAL(log, "number", step->number, 0, INT32_MAX);
-    LOG_OPTIONAL(log, "caller", step->caller, 0, INT32_MAX);
-    if (log->reads || step->flow.len)
-        log_name(log, "flow", &step->flow);
-    if (log->reads || step->path.len)
-        log_name(log, "path", &step->path);
+    LOG_OPTIONAL(log, "number", details.number, 0, INT32_MAX);
+    LOG_OPTIONAL(log, "caller", details.caller, 0, INT32_MAX);
+    if (log->reads || details.flow.len)
+        log_name(log, "flow", &details.flow);
+    if (log->reads || details.path.len)
+        log_name(log, "path", &details.path);
+    if (log->reads)
+        step->details = ARENA_COPY_ARRAY(log_arena(log), &details, 1);
 }
 
 static void code_graph_task(LogCodec *log, GraphTask *task, const Graph *graph, bool is_stale) {
+    GraphTaskDetails details = log->reads ? (GraphTaskDetails){0} : *task->details;
     log_name(log, "name", &task->name);
     LOG_INDEX(log, "file", task->file, 0, graph->file_count);
     LOG_NUMBER(log, "line", task->line, INT32_MAX);
@@ -179,18 +183,20 @@ static void code_graph_task(LogCodec *log, GraphTask *task, const Graph *graph, 
         task->fingerprint = ~task->fingerprint;
     log_flag(log, "join", &task->is_join);
     if (log->reads || task->row_line)
-        log_name(log, "row_path", &task->row_path);
+        log_name(log, "row_path", &details.row_path);
     LOG_OPTIONAL(log, "row_line", task->row_line, 0, INT32_MAX);
     LOG_OBJECTS(log, "needs", false, GraphEdge, task->needs, task->need_count,
                 code_need(log, item, graph));
-    LOG_LIST(log, "holds", false, uint32_t, task->holds, task->hold_count,
+    LOG_LIST(log, "holds", false, uint32_t, details.holds, details.hold_count,
              LOG_INDEX(log, NULL, *item, 0, graph->hold_count));
-    LOG_LIST(log, "tags", false, Slice, task->tags, task->tag_count, log_text(log, NULL, item));
+    LOG_LIST(log, "tags", false, Slice, details.tags, details.tag_count, log_text(log, NULL, item));
+    if (log->reads)
+        task->details = ARENA_COPY_ARRAY(log_arena(log), &details, 1);
     LOG_OBJECTS(log, "steps", true, GraphStep, task->steps, task->step_count,
                 code_graph_step(log, item));
     log_check(log, "steps", (task->step_count == 0) == task->is_join);
     for (uint32_t i = 0; log->reads && i < task->step_count; i++) {
-        const uint32_t caller = task->steps[i].caller;
+        const uint32_t caller = task->steps[i].details->caller;
         log_check(log, "caller", !caller || (caller > i + 1 && caller <= task->step_count));
     }
 }

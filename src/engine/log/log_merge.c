@@ -192,20 +192,21 @@ static GraphTask copy_task(GraphTask task, const ShardPlaces *places, Arena *are
     for (uint32_t i = 0; i < task.need_count; i++)
         needs[i] = (GraphEdge){places->tasks[task.needs[i].task],
                                arena_copy(arena, task.needs[i].results)};
-    uint32_t *holds = ARENA_ARRAY(arena, uint32_t, task.hold_count);
-    for (uint32_t i = 0; i < task.hold_count; i++)
-        holds[i] = places->holds[task.holds[i]];
-    GraphStep *steps = graph_copy_steps(&task, arena);
-    Slice *tags = ARENA_ARRAY(arena, Slice, task.tag_count);
-    for (uint32_t i = 0; i < task.tag_count; i++)
-        tags[i] = arena_copy(arena, task.tags[i]);
-    task.tags = tags;
+    GraphTaskDetails *details = ARENA_COPY_ARRAY(arena, task.details, 1);
+    uint32_t *holds = ARENA_ARRAY(arena, uint32_t, details->hold_count);
+    for (uint32_t i = 0; i < details->hold_count; i++)
+        holds[i] = places->holds[details->holds[i]];
+    Slice *tags = ARENA_ARRAY(arena, Slice, details->tag_count);
+    for (uint32_t i = 0; i < details->tag_count; i++)
+        tags[i] = arena_copy(arena, details->tags[i]);
+    details->holds = holds;
+    details->tags = tags;
+    details->row_path = task.row_line ? arena_copy(arena, details->row_path) : details->row_path;
+    task.details = details;
     task.name = arena_copy(arena, task.name);
-    task.row_path = task.row_line ? arena_copy(arena, task.row_path) : task.row_path;
     task.file = places->files[task.file];
     task.needs = needs;
-    task.holds = holds;
-    task.steps = steps;
+    task.steps = graph_copy_steps(&task, arena);
     return task;
 }
 

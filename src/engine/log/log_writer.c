@@ -152,9 +152,9 @@ static void write_step(LogWriter *writer, uint32_t task, StepResult *result, Nan
 static void write_steps(LogWriter *writer, uint32_t task) {
     Held *held = held_of(writer, task);
     const TaskRun *run = &writer->record->runs[task];
-    size_t first = run->steps.count - held->step_ends.count;
+    size_t first = run->details->steps.count - held->step_ends.count;
     for (size_t i = 0; i < held->step_ends.count; i++)
-        write_step(writer, task, run->steps.items[first + i], held->step_ends.items[i]);
+        write_step(writer, task, run->details->steps.items[first + i], held->step_ends.items[i]);
     held->step_ends.count = 0;
 }
 

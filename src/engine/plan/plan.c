@@ -19,12 +19,12 @@ bool plan_find_task(const Plan *plan, uint32_t file, Slice name, uint32_t *task)
 }
 
 bool plan_find_jar_source(const Plan *plan, const Task *task, uint32_t *jar_source) {
-    if (task->undo) {
+    if (task->details->undo) {
         *jar_source = task->needs[0].task;
         return task->cookies;
     }
-    return task->cookies_from.len &&
-           plan_find_task(plan, task->file, task->cookies_from, jar_source);
+    return task->details->cookies_from.len &&
+           plan_find_task(plan, task->file, task->details->cookies_from, jar_source);
 }
 
 bool plan_step_captures(const Step *step, Slice name) {
@@ -32,6 +32,12 @@ bool plan_step_captures(const Step *step, Slice name) {
         if (slice_equal(step->captures[i].name, name))
             return true;
     return false;
+}
+
+TaskDetails *plan_task_unshare(Task *task, Arena *arena) {
+    TaskDetails *copy = ARENA_COPY_ARRAY(arena, task->details, 1);
+    task->details = copy;
+    return copy;
 }
 
 Slice plan_full_name(const Plan *plan, const Task *task, Arena *arena) {

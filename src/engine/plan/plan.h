@@ -77,19 +77,16 @@ typedef struct {
     uint32_t line;
 } LoadPlan;
 
-// A task has the steps of each flow that it calls, and right after them the calling step.
-typedef struct Step {
-    Slice name;
+// What most steps leave at its default, or have in common. Steps with the same share one.
+typedef struct {
     Slice text;  // as step_source_copy makes it; only where the load is for browsing
     Slice opens; // the name of its channel, or empty
-    uint32_t file, line;
-    uint32_t number; // from 1, in the list where it is written
-    uint32_t caller; // in a flow: the index of the calling step, plus 1; else 0
     Assertion when;
     const FlowCall *call; // or NULL
     const Undo *undo;     // or NULL
-    StepMode mode;
-    uint32_t count;            // of a repeat, or its `max`; else 1
+    uint32_t count;       // of a repeat, or its `max`; else 1
+    bool skips_contract;
+    bool writes;               // it may change something on the server
     Assertion over, condition; // of a repeat: its `over` and its `while`, where it has them
     const LoadPlan *load;      // or NULL
     NameSet response_fields;   // that its assertions, `until` and results may read
@@ -99,26 +96,39 @@ typedef struct Step {
     Nanos interval;  // of a poll
     size_t max_body; // of a file that it sends, and of a response
     Retry retry;
-    bool skips_contract;
-    bool writes; // it may change something on the server
-    const StepKind *kind;
-    const void *spec; // what the kind made of it
-
-    Assertions until, fail_if, asserts;
+    Assertions until, fail_if;
     Assertion valid_for;
-    const Capture *captures;
-    size_t capture_count;
-    References reads; // of results and of its row, less those of its defaults, `when` and `undo`
     const Todo *todos;
     size_t todo_count;
     const struct SnapshotRule *snapshot; // or NULL
+} StepDetails;
+
+// A task has the steps of each flow that it calls, and right after them the calling step.
+typedef struct Step {
+    Slice name;
+    const StepKind *kind;
+    const void *spec; // what the kind made of it
+    const StepDetails *details;
+    Assertions asserts;
+    References reads; // of results and of its row, less those of its defaults, `when` and `undo`
+    const Capture *captures;
+    uint32_t capture_count;
+    uint32_t file, line;
+    uint32_t number; // from 1, in the list where it is written
+    uint32_t caller; // in a flow: the index of the calling step, plus 1; else 0
+    StepMode mode;
 } Step;
+
+// Only while the step is being read are its details its own.
+static inline StepDetails *plan_step_draft(Step *step) {
+    return (StepDetails *)step->details;
+}
 
 bool plan_step_captures(const Step *step, Slice name);
 
 // Whether it may read a body that the cap has cut.
 static inline bool plan_accepts_cut(const Step *step) {
-    return step->asserted_fields & names_with(FIELD_ACCEPTS_CUT);
+    return step->details->asserted_fields & names_with(FIELD_ACCEPTS_CUT);
 }
 
 typedef enum {
@@ -139,24 +149,30 @@ typedef struct {
     uint64_t checks;
 } Fingerprint;
 
-// Neither `needs` nor `steps` is NULL, so a loop may add a count of 0 to them.
+// As StepDetails.
 typedef struct {
-    Slice name;
-    uint32_t file, line;
-    const Edge *needs;     // written and inferred, no task twice
     const uint32_t *holds; // no hold twice
-    const Step *steps;
     const Slice *tags;
+    uint32_t hold_count, tag_count;
     struct SnapshotFile *snapshots; // one for each step; NULL where no step has one
-    uint32_t need_count, hold_count, step_count, tag_count;
-    uint32_t ordinal;         // its place among the tasks of all shards
-    uint32_t row;             // its place in `rows`
-    const RowSet *rows;       // of a row and of its join; else NULL
-    Fingerprint *fingerprint; // less its row; NULL in a join, or where the load takes none
+    const RowSet *rows;             // of a row and of its join; else NULL
     Assertion when;
     const Undo *undo;     // in the clean-up task that runs it, whose first need has its step
     Slice cookies_from;   // the name of the task whose jar it copies, or empty
     Slice missing_secret; // why it cannot be sent; only where the load is for browsing
+} TaskDetails;
+
+// Neither `needs` nor `steps` is NULL, so a loop may add a count of 0 to them.
+typedef struct {
+    Slice name;
+    const Edge *needs; // written and inferred, no task twice
+    const Step *steps;
+    const TaskDetails *details;
+    Fingerprint *fingerprint; // less its row; NULL in a join, or where the load takes none
+    uint32_t file, line;
+    uint32_t need_count, step_count;
+    uint32_t ordinal; // its place among the tasks of all shards
+    uint32_t row;     // its place in `rows`
     bool cookies;
     bool expires; // a step has `validFor`, which makes the task a login that is renewed
     bool rotates; // it reads the results of its own last run
@@ -164,6 +180,14 @@ typedef struct {
     bool is_left_out; // by --skip-tag, though a selected task needs it
     bool is_join;     // it has no steps, and stands for the rows that it needs, which follow it
 } Task;
+
+// Only while the task is being read are its details its own.
+static inline TaskDetails *plan_task_draft(Task *task) {
+    return (TaskDetails *)task->details;
+}
+
+// Gives a task that has been read a copy of its details, to change.
+TaskDetails *plan_task_unshare(Task *task, Arena *arena);
 
 // The files that one includes, directly or not, each after those that it includes itself.
 typedef struct {
@@ -216,7 +240,7 @@ bool plan_find_task(const Plan *plan, uint32_t file, Slice name, uint32_t *task)
 bool plan_find_jar_source(const Plan *plan, const Task *task, uint32_t *jar_source);
 
 static inline bool plan_is_row(const Task *task) {
-    return task->rows && !task->is_join;
+    return task->details->rows && !task->is_join;
 }
 
 // "plan/task".

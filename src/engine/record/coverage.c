@@ -7,7 +7,7 @@
 #define SKIPPED_STEP UINT32_MAX
 
 void coverage_note(Record *record, const TaskRun *run, ContractVisits visits) {
-    const StepResult *step = run->steps.items[run->steps.count - 1];
+    const StepResult *step = run->details->steps.items[run->details->steps.count - 1];
     if (step->state == STATE_SKIPPED && record->graph->contracts.count)
         VECTOR_PUSH(&record->visits, (RunVisit){run->id, run->number, {.contract = SKIPPED_STEP}});
     for (size_t i = 0; i < visits.count; i++) {

@@ -22,9 +22,9 @@ typedef enum {
     EVENT_END,
 } EventKind;
 
-typedef enum { WAIT_TASKS, WAIT_HOLD, WAIT_SLOT, WAIT_COUNT } WaitKind;
+typedef enum __attribute__((packed)) { WAIT_TASKS, WAIT_HOLD, WAIT_SLOT, WAIT_COUNT } WaitKind;
 
-typedef enum {
+typedef enum __attribute__((packed)) {
     CAUSE_NONE,
     CAUSE_NEEDS,       // skipped: the task `subject` did not pass
     CAUSE_FAIL_FAST,   // skipped: the task `subject` failed under --fail-fast
@@ -53,7 +53,7 @@ static inline bool cause_names_task(Cause cause) {
 
 // What tasks have left on the server, as far as a clean-up that reads no result can know. Of two,
 // the later counts.
-typedef enum {
+typedef enum __attribute__((packed)) {
     EFFECT_NONE,     // none started
     EFFECT_READ,     // they only read
     EFFECT_UNMADE,   // they were to write, and were skipped or refused
@@ -69,9 +69,9 @@ typedef struct {
     State state;
     WaitKind wait;     // while waiting
     Cause cause;       // once ended
+    Effect effect;     // once ended: of its writes
     uint32_t subject;  // the hold waited for, or the task of the cause
     uint32_t requests; // once ended: every attempt, hop and poll
-    Effect effect;     // once ended: of its writes
     Nanos stopped;     // once ended: for how long, at its breakpoint
 } TaskChange;
 

@@ -12,8 +12,8 @@ StepNumber graph_step_number(const GraphTask *task, uint32_t step) {
     char *start = number.text + sizeof number.text - 1;
     *start = '\0';
     for (uint32_t at = step + 1; at && start - number.text >= LONGEST;
-         at = task->steps[at - 1].caller) {
-        const uint32_t written = task->steps[at - 1].number;
+         at = task->steps[at - 1].details->caller) {
+        const uint32_t written = task->steps[at - 1].details->number;
         char part[LONGEST];
         const int len = snprintf(part, sizeof part, ".%u", written ? written : at);
         start = memcpy(start - len, part, (size_t)len);
@@ -23,13 +23,17 @@ StepNumber graph_step_number(const GraphTask *task, uint32_t step) {
 }
 
 Slice graph_step_path(const Graph *graph, const GraphTask *task, uint32_t step) {
-    return task->steps[step].path.len ? task->steps[step].path : graph->files[task->file].path;
+    return task->steps[step].details->path.len ? task->steps[step].details->path
+                                               : graph->files[task->file].path;
 }
 
 GraphStep *graph_copy_steps(const GraphTask *task, Arena *arena) {
     GraphStep *steps = ARENA_COPY_ARRAY(arena, task->steps, task->step_count);
     for (GraphStep *step = steps; step < steps + task->step_count; step++) {
-        Slice *texts[] = {&step->name, &step->title, &step->text, &step->flow, &step->path};
+        GraphStepDetails *details = ARENA_COPY_ARRAY(arena, step->details, 1);
+        step->details = details;
+        Slice *texts[] = {&step->name, &details->title, &details->text, &details->flow,
+                          &details->path};
         for (size_t i = 0; i < COUNT_OF(texts); i++)
             *texts[i] = texts[i]->len ? arena_copy(arena, *texts[i]) : SLICE("");
     }

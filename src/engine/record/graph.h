@@ -25,9 +25,8 @@ typedef struct {
     Slice results; // those read over this edge, as "orderId, token"; may be empty
 } GraphEdge;
 
+// What most steps lack, or have in common. Steps with the same may share one.
 typedef struct {
-    Slice name; // may be empty
-    uint32_t line;
     // As written, with its templates: "GET /orders/{{ id }}". It may hold a secret. Empty unless
     // the run keeps passed values.
     Slice title;
@@ -37,31 +36,43 @@ typedef struct {
     uint32_t caller; // the index of the calling step, plus 1; else 0
     Slice flow;      // that it calls, or empty
     Slice path;      // of the file that has it, where that is not its task's; else empty
+} GraphStepDetails;
+
+typedef struct {
+    Slice name; // may be empty
+    const GraphStepDetails *details;
+    uint32_t line;
 } GraphStep;
 
 // "GET"
 static inline Slice graph_step_verb(const GraphStep *step) {
-    return slice_take(step->title, slice_find(step->title, SLICE(" ")));
+    return slice_take(step->details->title, slice_find(step->details->title, SLICE(" ")));
 }
 
 // "/orders/{{ id }}"
 static inline Slice graph_step_target(const GraphStep *step) {
-    return slice_skip(step->title, graph_step_verb(step).len + 1);
+    return slice_skip(step->details->title, graph_step_verb(step).len + 1);
 }
+
+// As GraphStepDetails.
+typedef struct {
+    const uint32_t *holds;
+    const Slice *tags;
+    uint32_t hold_count, tag_count;
+    Slice row_path;       // of the file that has its row, for a row of `each`
+    Slice missing_secret; // why it cannot be sent, or empty
+} GraphTaskDetails;
 
 typedef struct {
     Slice name; // as shown: "login", or "orders/login" in a run of several plans
-    uint32_t file, line;
     const GraphEdge *needs;
-    const uint32_t *holds;
     const GraphStep *steps;
-    const Slice *tags;
+    const GraphTaskDetails *details;
     uint64_t fingerprint; // the upper half of what it sends, and the lower of what it checks
-    Slice row_path;       // of the file that has its row, for a row of `each`
-    Slice missing_secret; // why it cannot be sent, or empty
-    uint32_t row_line;    // there; 0 for any other task
-    uint32_t ordinal;     // its place among the tasks of all shards
-    uint32_t need_count, hold_count, step_count, tag_count;
+    uint32_t file, line;
+    uint32_t row_line; // in its `row_path`; 0 for any other task
+    uint32_t ordinal;  // its place among the tasks of all shards
+    uint32_t need_count, step_count;
     bool yields_secret; // its transcripts may hold a secret that is known only once it has ended
     // It has no steps and is no task to a reader. It stands for the rows that it needs, which are
     // the tasks right after it.

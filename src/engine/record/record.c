@@ -7,7 +7,8 @@
 static void keep_old_steps(GraphTask *task, const GraphTask *old, Arena *arena) {
     GraphStep *steps = graph_copy_steps(old, arena);
     for (uint32_t i = 0; i < old->step_count; i++)
-        steps[i].line += steps[i].caller || steps[i].path.len ? 0 : task->line - old->line;
+        steps[i].line +=
+            steps[i].details->caller || steps[i].details->path.len ? 0 : task->line - old->line;
     task->steps = steps;
     task->step_count = old->step_count;
     task->fingerprint = old->fingerprint;
@@ -26,9 +27,9 @@ static void carry_over(TaskRun *run, GraphTask *task, const GraphTask *old, Grap
     run->has_stale_requests = run->is_stale && (task->fingerprint ^ old->fingerprint) >> 32;
     if (run->is_stale)
         keep_old_steps(task, old, &graph->arena);
-    for (size_t i = 0; i < run->steps.count; i++) {
-        uint32_t step = run->steps.items[i]->step;
-        follow_lines(run->steps.items[i], task->steps[step].line - old->steps[step].line);
+    for (size_t i = 0; i < run->details->steps.count; i++) {
+        uint32_t step = run->details->steps.items[i]->step;
+        follow_lines(run->details->steps.items[i], task->steps[step].line - old->steps[step].line);
     }
     if (run->now.state == STATE_WAITING)
         run->now.wait = WAIT_TASKS;
@@ -145,8 +146,10 @@ static void search_step(TaskRun *run, const StepResult *result, SecretList *list
     for (size_t i = 0; i < result->verdict_count; i++)
         search_values(&result->verdicts[i].explanation, result->lost_secret, list);
     if (result->lost_secret) {
-        hide_in_step(run->awaiting_secrets.items, run->awaiting_secrets.count, result, list);
-        hide_in_step(run->transcripts.items, run->transcripts.count, result, list);
+        hide_in_step(run->details->awaiting_secrets.items, run->details->awaiting_secrets.count,
+                     result, list);
+        hide_in_step(run->details->transcripts.items, run->details->transcripts.count, result,
+                     list);
     }
 }
 
@@ -156,14 +159,16 @@ static void await_secret(TaskRun *run, bool yields_secret, KeptTranscript sent) 
     sent.transcript->hides_strings = false; // an earlier run of the task may have set it
     if (!yields_secret)
         return;
-    if (run->awaiting_secrets.count && run->awaiting_secrets.items[0].step != sent.step)
+    RunDetails *details = task_run_edit(run);
+    if (details->awaiting_secrets.count && details->awaiting_secrets.items[0].step != sent.step)
         task_run_stop_awaiting(run);
     // One that nothing else holds can no longer be shown.
-    while (run->awaiting_secrets.count &&
-           atomic_load(&run->awaiting_secrets.items[run->awaiting_secrets.count - 1]
+    while (details->awaiting_secrets.count &&
+           atomic_load(&details->awaiting_secrets.items[details->awaiting_secrets.count - 1]
                             .transcript->references) == 1)
-        transcript_release(run->awaiting_secrets.items[--run->awaiting_secrets.count].transcript);
-    VECTOR_PUSH(&run->awaiting_secrets,
+        transcript_release(
+            details->awaiting_secrets.items[--details->awaiting_secrets.count].transcript);
+    VECTOR_PUSH(&details->awaiting_secrets,
                 (KeptTranscript){sent.step, transcript_retain(sent.transcript)});
 }
 
@@ -274,7 +279,8 @@ static void note_retried(Record *record, Retried retried) {
 static void take_step(Record *record, const Event *event) {
     TaskRun *run = &record->runs[event->task];
     StepResult *result = event->step;
-    VECTOR_PUSH(&run->steps, result);
+    RunDetails *details = task_run_edit(run);
+    VECTOR_PUSH(&details->steps, result);
     task_run_poll(run, NULL);
     coverage_note(record, run, result->visits);
     for (size_t i = 0; i < result->renewed_count; i++)
@@ -291,12 +297,14 @@ static void take_transcript(Record *record, const Event *event) {
     record->requests += is_request;
     run->requests_heard += is_request;
     run->transcripts_heard++;
-    if (run->progress.snapshot && run->progress.snapshot->call == event->sent.transcript->call)
+    if (run->details->progress.snapshot &&
+        run->details->progress.snapshot->call == event->sent.transcript->call)
         task_run_drop_snapshot(run);
     if (!record->retains)
         return;
     Transcript *kept = transcript_compact(event->sent.transcript, true);
-    VECTOR_PUSH(&run->transcripts, (KeptTranscript){event->sent.step, kept});
+    RunDetails *details = task_run_edit(run);
+    VECTOR_PUSH(&details->transcripts, (KeptTranscript){event->sent.step, kept});
     body_budget_add(record, event->task);
 }
 
@@ -370,8 +378,8 @@ static void finish_task(Record *record, uint32_t task) {
         task_run_empty(run);
         return;
     }
-    for (size_t i = 0; i < run->steps.count; i++)
-        step_result_hide(run->steps.items[i]);
+    for (size_t i = 0; i < run->details->steps.count; i++)
+        step_result_hide(run->details->steps.items[i]);
     if (run->started_at >= 0)
         VECTOR_PUSH(&record->finished, task);
     body_budget_task_ended(record, task);

@@ -23,7 +23,8 @@ typedef struct {
     size_t count;
 } ContractVisits;
 
-typedef enum {
+// An enum is packed into a byte where each task has one.
+typedef enum __attribute__((packed)) {
     STATE_WAITING,
     STATE_RUNNING,
     STATE_PASSED,

@@ -2,17 +2,28 @@
 
 #include "record/record.h"
 
+static const RunDetails no_details;
+
 TaskRun task_run_make(uint32_t id, uint32_t number) {
     return (TaskRun){.id = id,
                      .number = number,
                      .ready_at = -1,
                      .claimed_at = -1,
                      .started_at = -1,
-                     .ended_at = -1};
+                     .ended_at = -1,
+                     .details = &no_details};
+}
+
+RunDetails *task_run_edit(TaskRun *run) {
+    if (run->details == &no_details)
+        run->details = MEMORY_NEW(RunDetails);
+    return (RunDetails *)run->details;
 }
 
 Nanos task_run_duration(const TaskRun *run, Nanos now) {
-    Nanos end = run->ended_at >= 0 ? run->ended_at : run->stop.transcript ? run->stopped_at : now;
+    Nanos end = run->ended_at >= 0              ? run->ended_at
+                : run->details->stop.transcript ? run->details->stopped_at
+                                                : now;
     Nanos duration = end - run->started_at - run->now.stopped;
     return run->started_at >= 0 && duration > 0 ? duration : 0;
 }
@@ -33,24 +44,27 @@ void task_run_change(TaskRun *run, TaskChange change, Nanos at) {
 }
 
 void task_run_drop_snapshot(TaskRun *run) {
-    transcript_release(run->progress.snapshot);
-    run->progress.snapshot = NULL;
+    if (!run->details->progress.snapshot)
+        return;
+    transcript_release(run->details->progress.snapshot);
+    task_run_edit(run)->progress.snapshot = NULL;
 }
 
 void task_run_progress(TaskRun *run, Progress progress, Nanos at) {
+    RunDetails *details = task_run_edit(run);
     // More bytes of the same response do not restart the clock of what it is doing.
-    const Progress *last = &run->progress;
+    const Progress *last = &details->progress;
     if (memcmp(&progress, last, offsetof(Progress, snapshot)) != 0)
-        run->progress_at = at;
+        details->progress_at = at;
     if (progress.snapshot || progress.doing != DOING_REQUEST)
         task_run_drop_snapshot(run);
     progress.snapshot = progress.snapshot ? progress.snapshot : last->snapshot;
-    run->progress = progress;
+    details->progress = progress;
 }
 
 void task_run_poll(TaskRun *run, StepResult *poll) {
-    step_result_free(run->poll);
-    run->poll = poll;
+    step_result_free(run->details->poll);
+    task_run_edit(run)->poll = poll;
 }
 
 void task_run_debug(TaskRun *run, DebugChange change, Nanos at) {
@@ -59,52 +73,64 @@ void task_run_debug(TaskRun *run, DebugChange change, Nanos at) {
     } else if (change.kind == DEBUG_HELD_BACK) {
         run->is_held_back = change.is_on;
     } else if (change.kind == DEBUG_STOPPED) {
-        run->now.stopped += run->stop.transcript ? at - run->stopped_at : 0;
-        run->stopped_at = at;
-        transcript_release(run->stop.transcript);
-        run->stop = (KeptTranscript){change.step, change.request};
+        RunDetails *details = task_run_edit(run);
+        run->now.stopped += details->stop.transcript ? at - details->stopped_at : 0;
+        details->stopped_at = at;
+        transcript_release(details->stop.transcript);
+        details->stop = (KeptTranscript){change.step, change.request};
     }
 }
 
 void task_run_stop_awaiting(TaskRun *run) {
-    for (size_t i = 0; i < run->awaiting_secrets.count; i++)
-        transcript_release(run->awaiting_secrets.items[i].transcript);
-    VECTOR_FREE(&run->awaiting_secrets);
+    if (!run->details->awaiting_secrets.items)
+        return;
+    RunDetails *details = task_run_edit(run);
+    for (size_t i = 0; i < details->awaiting_secrets.count; i++)
+        transcript_release(details->awaiting_secrets.items[i].transcript);
+    VECTOR_FREE(&details->awaiting_secrets);
 }
 
-static void free_previous(TaskRun *run) {
-    if (run->previous)
-        task_run_empty(run->previous);
-    free(run->previous);
-    run->previous = NULL;
+static void free_previous(RunDetails *details) {
+    if (details->previous)
+        task_run_empty(details->previous);
+    free(details->previous);
+    details->previous = NULL;
 }
 
 void task_run_restart(TaskRun *run) {
     TaskRun next = task_run_make(run->id, run->number + 1);
     next.has_breakpoint = run->has_breakpoint;
-    if (run->transcripts.count) {
-        free_previous(run);
-        next.previous = MEMORY_NEW(TaskRun);
-        *next.previous = *run;
+    if (run->details->transcripts.count) {
+        free_previous(task_run_edit(run));
+        task_run_edit(&next)->previous = MEMORY_NEW(TaskRun);
+        *next.details->previous = *run;
     } else {
-        next.previous = run->previous;
-        run->previous = NULL;
+        if (run->details->previous) {
+            task_run_edit(&next)->previous = run->details->previous;
+            task_run_edit(run)->previous = NULL;
+        }
         task_run_empty(run);
     }
     *run = next;
 }
 
 void task_run_empty(TaskRun *run) {
+    if (run->details == &no_details)
+        return;
+    RunDetails *details = task_run_edit(run);
     task_run_drop_snapshot(run);
     task_run_poll(run, NULL);
     task_run_stop_awaiting(run);
-    for (size_t i = 0; i < run->steps.count; i++)
-        step_result_free(run->steps.items[i]);
-    VECTOR_FREE(&run->steps);
-    for (size_t i = 0; i < run->transcripts.count; i++)
-        transcript_release(run->transcripts.items[i].transcript);
-    VECTOR_FREE(&run->transcripts);
-    free_previous(run);
+    for (size_t i = 0; i < details->steps.count; i++)
+        step_result_free(details->steps.items[i]);
+    VECTOR_FREE(&details->steps);
+    for (size_t i = 0; i < details->transcripts.count; i++)
+        transcript_release(details->transcripts.items[i].transcript);
+    VECTOR_FREE(&details->transcripts);
+    transcript_release(details->stop.transcript);
+    free_previous(details);
+    free(details);
+    run->details = &no_details;
 }
 
 static KeptPriority priority_of(const TaskRun *run) {
@@ -114,7 +140,7 @@ static KeptPriority priority_of(const TaskRun *run) {
 }
 
 static bool has_bodies(const TaskRun *run) {
-    return run->bodies_dropped < run->transcripts.count;
+    return run->details->bodies_dropped < run->details->transcripts.count;
 }
 
 static void enqueue(Record *record, uint32_t task) {
@@ -122,7 +148,7 @@ static void enqueue(Record *record, uint32_t task) {
 }
 
 static void drop_oldest(BodyBudget *budget, TaskRun *run) {
-    KeptTranscript *kept = &run->transcripts.items[run->bodies_dropped++];
+    KeptTranscript *kept = &run->details->transcripts.items[task_run_edit(run)->bodies_dropped++];
     Transcript *whole = kept->transcript;
     if (transcript_body_bytes(whole) == 0)
         return;
@@ -147,14 +173,14 @@ static void drop_from(Record *record, KeptPriority priority) {
 static void drop_earlier_runs(Record *record) {
     record->budget.has_earlier_runs = false;
     for (const TaskRun *run = record->runs; run < record->runs + record->graph->task_count; run++)
-        while (run->previous && has_bodies(run->previous))
-            drop_oldest(&record->budget, run->previous);
+        while (run->details->previous && has_bodies(run->details->previous))
+            drop_oldest(&record->budget, run->details->previous);
 }
 
 static size_t run_bytes(const TaskRun *run) {
     size_t bytes = 0;
-    for (size_t i = run->bodies_dropped; i < run->transcripts.count; i++)
-        bytes += transcript_body_bytes(run->transcripts.items[i].transcript);
+    for (size_t i = run->details->bodies_dropped; i < run->details->transcripts.count; i++)
+        bytes += transcript_body_bytes(run->details->transcripts.items[i].transcript);
     return bytes;
 }
 
@@ -164,9 +190,10 @@ void body_budget_recount(Record *record) {
     *budget = (BodyBudget){.limit = budget->limit};
     for (uint32_t task = 0; task < record->graph->task_count; task++) {
         const TaskRun *run = &record->runs[task];
-        budget->used += run_bytes(run) + (run->previous ? run_bytes(run->previous) : 0);
-        budget->has_earlier_runs |= run->previous != NULL;
-        budget->dropped += run->bodies_dropped;
+        budget->used +=
+            run_bytes(run) + (run->details->previous ? run_bytes(run->details->previous) : 0);
+        budget->has_earlier_runs |= run->details->previous != NULL;
+        budget->dropped += run->details->bodies_dropped;
         if (has_bodies(run))
             enqueue(record, task);
     }
@@ -174,9 +201,9 @@ void body_budget_recount(Record *record) {
 
 void body_budget_add(Record *record, uint32_t task) {
     const TaskRun *run = &record->runs[task];
-    record->budget.used +=
-        transcript_body_bytes(run->transcripts.items[run->transcripts.count - 1].transcript);
-    if (run->bodies_dropped + 1 == run->transcripts.count)
+    record->budget.used += transcript_body_bytes(
+        run->details->transcripts.items[run->details->transcripts.count - 1].transcript);
+    if (run->details->bodies_dropped + 1 == run->details->transcripts.count)
         enqueue(record, task);
     if (record->budget.used > record->budget.limit && record->budget.has_earlier_runs)
         drop_earlier_runs(record);
@@ -187,8 +214,8 @@ void body_budget_add(Record *record, uint32_t task) {
 void body_budget_replace(Record *record, uint32_t task, Progress progress) {
     const TaskRun *run = &record->runs[task];
     Transcript *dropped = progress.snapshot;
-    for (size_t i = run->bodies_dropped; i < run->transcripts.count; i++) {
-        KeptTranscript *kept = &run->transcripts.items[i];
+    for (size_t i = run->details->bodies_dropped; i < run->details->transcripts.count; i++) {
+        KeptTranscript *kept = &run->details->transcripts.items[i];
         if (kept->step != progress.step || kept->transcript->role != ROLE_FINAL)
             continue;
         dropped = kept->transcript;

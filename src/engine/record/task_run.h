@@ -9,15 +9,9 @@ typedef struct {
     Transcript *transcript;
 } KeptTranscript;
 
-typedef struct TaskRun {
-    uint32_t id;     // the task's, from 0: the same in every graph that has the task
-    uint32_t number; // from 1
-    TaskChange now;
-    Nanos asked_at; // since the run began: 0, unless a rerun or an edit brought it about
-    // Since the run began, or -1: when its needs had ended, when it had its holds, when it started
-    // and when it ended.
-    Nanos ready_at, claimed_at, started_at, ended_at;
-    Nanos stopped_at;           // of its latest stop at a breakpoint
+// What a run has beyond its state and its times. Unless the record retains, it has that only until
+// it ends, and most runs that pass never do.
+typedef struct {
     Progress progress;          // with the latest snapshot of its oldest call in flight, if any
     Nanos progress_at;          // when that last changed
     StepResult *poll;           // the latest verdicts of a poll that goes on, or NULL
@@ -27,17 +21,31 @@ typedef struct TaskRun {
     VECTOR(KeptTranscript) transcripts;
     // Those of its latest step that an output holds, and in which a secret result may be lost.
     VECTOR(KeptTranscript) awaiting_secrets;
-    uint32_t bodies_dropped;                    // from that many of the first transcripts
+    uint32_t bodies_dropped;  // from that many of the first transcripts
+    KeptTranscript stop;      // the request that it has stopped before, or none
+    Nanos stopped_at;         // of its latest stop at a breakpoint
+    struct TaskRun *previous; // its last run that sent anything, where the record retains
+} RunDetails;
+
+typedef struct TaskRun {
+    uint32_t id;     // the task's, from 0: the same in every graph that has the task
+    uint32_t number; // from 1
+    TaskChange now;
+    Nanos asked_at; // since the run began: 0, unless a rerun or an edit brought it about
+    // Since the run began, or -1: when its needs had ended, when it had its holds, when it started
+    // and when it ended.
+    Nanos ready_at, claimed_at, started_at, ended_at;
+    const RunDetails *details;                  // never NULL
     uint32_t transcripts_heard, requests_heard; // kept or not
     bool is_stale;                              // the plan has changed the task since this run
     bool has_stale_requests;                    // and not only in its assertions
     bool has_breakpoint, is_held_back;
-    KeptTranscript stop;      // the request that it has stopped before, or none
-    struct TaskRun *previous; // its last run that sent anything, where the record retains
 } TaskRun;
 
 // Waiting for its needs.
 TaskRun task_run_make(uint32_t id, uint32_t number);
+// Its details, to change. A run that has none gets them.
+RunDetails *task_run_edit(TaskRun *run);
 // How long it has run by then, or by its end, less its stops at a breakpoint. 0 before its start.
 Nanos task_run_duration(const TaskRun *run, Nanos now);
 void task_run_change(TaskRun *run, TaskChange change, Nanos at);
@@ -52,7 +60,7 @@ void task_run_debug(TaskRun *run, DebugChange change, Nanos at);
 void task_run_stop_awaiting(TaskRun *run);
 // Makes it the task's next run.
 void task_run_restart(TaskRun *run);
-// Releases its steps, its transcripts and its previous run.
+// Releases its details.
 void task_run_empty(TaskRun *run);
 
 typedef struct Record Record;

@@ -56,9 +56,9 @@ static void write_task(Buffer *out, const Graph *graph, uint32_t index, const La
         buffer_format(out, "%s%u row%s", language->line_break, task->need_count,
                       task->need_count == 1 ? "" : "s");
     task = graph_as_written(task);
-    for (uint32_t i = 0; i < task->hold_count; i++) {
+    for (uint32_t i = 0; i < task->details->hold_count; i++) {
         buffer_format(out, "%sholds ", language->line_break);
-        write_text(out, graph->holds[task->holds[i]], language);
+        write_text(out, graph->holds[task->details->holds[i]], language);
     }
     buffer_append_text(out, language->label_end);
 }

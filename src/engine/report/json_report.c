@@ -196,12 +196,12 @@ static void add_step(JsonNode object, const GraphTask *task, const StepResult *r
     json_tree_count(object, "number", result->is_when ? 0 : result->step + 1);
     add_optional(object, "name", result->is_when ? SLICE("when") : step->name);
     json_tree_count(object, "line", result->is_when ? result->error_line : step->line);
-    if (!result->is_when && (step->caller || step->number))
+    if (!result->is_when && (step->details->caller || step->details->number))
         json_tree_word(object, "written_as", graph_step_number(task, result->step).text);
-    if (!result->is_when && step->caller)
-        json_tree_name(object, "flow", task->steps[step->caller - 1].flow);
-    if (!result->is_when && step->path.len)
-        json_tree_name(object, "file", step->path);
+    if (!result->is_when && step->details->caller)
+        json_tree_name(object, "flow", task->steps[step->details->caller - 1].details->flow);
+    if (!result->is_when && step->details->path.len)
+        json_tree_name(object, "file", step->details->path);
     json_tree_word(object, "state", state_name(result->state));
     add_optional(object, "error", result->error);
     add_calls(object, result);
@@ -216,11 +216,11 @@ static void hear(Report *report, Printer *printer, const Record *record, const E
     if (event->kind != EVENT_TASK || !state_is_final(event->change.state))
         return;
     const TaskRun *run = &record->runs[event->task];
-    for (size_t i = 0; i < run->steps.count; i++) {
+    for (size_t i = 0; i < run->details->steps.count; i++) {
         JsonTree tree;
         printer_words(printer, i ? "," : "");
         add_step(json_tree_start(&tree, printer), &record->graph->tasks[event->task],
-                 run->steps.items[i]);
+                 run->details->steps.items[i]);
         json_tree_print(&tree, 0);
     }
     report_commit(report, run, event->at);
@@ -232,7 +232,7 @@ static void add_identity(JsonNode object, const Graph *graph, const GraphTask *t
     json_tree_name(object, "file", graph->files[task->file].path);
     json_tree_count(object, "line", task->line);
     if (task->row_line) {
-        json_tree_name(object, "rowFile", task->row_path);
+        json_tree_name(object, "rowFile", task->details->row_path);
         json_tree_count(object, "rowLine", task->row_line);
     }
     JsonNode needs = json_tree_list(object, "needs");

@@ -95,8 +95,8 @@ static void hear(Report *report, Printer *printer, const Record *record, const E
         (event->change.state != STATE_FAILED && event->change.state != STATE_ERRORED))
         return;
     const TaskRun *run = &record->runs[event->task];
-    if (run->steps.count)
-        print_message(printer, run->steps.items[run->steps.count - 1]);
+    if (run->details->steps.count)
+        print_message(printer, run->details->steps.items[run->details->steps.count - 1]);
     printer_words(printer, "\n");
     text_report_print_task(printer, record, event->task, false);
     report_commit(report, run, event->at);

@@ -19,7 +19,8 @@ void text_report_print_step(Printer *printer, const GraphTask *task, uint32_t st
     text_write_visible(printer->out, task->name);
     printer_words(printer, " › step ");
     printer_words(printer, graph_step_number(task, step).text);
-    const Slice name = task->steps[step].name.len ? task->steps[step].name : task->steps[step].flow;
+    const Slice name =
+        task->steps[step].name.len ? task->steps[step].name : task->steps[step].details->flow;
     if (name.len) {
         printer_words(printer, " ");
         printer_text(printer, name);
@@ -80,13 +81,14 @@ static void print_skipped_step(Printer *printer, const GraphTask *task, const St
 // From the innermost outwards.
 static void print_calls(Printer *printer, const Graph *graph, const GraphTask *task,
                         uint32_t step) {
-    for (uint32_t at = task->steps[step].caller; at; at = task->steps[at - 1].caller) {
+    for (uint32_t at = task->steps[step].details->caller; at;
+         at = task->steps[at - 1].details->caller) {
         printer_words(printer, "  call    ");
-        text_write_visible(printer->out, task->steps[at - 1].flow);
+        text_write_visible(printer->out, task->steps[at - 1].details->flow);
         printer_words(printer, " at ");
         step_text_print_place(printer, graph_step_path(graph, task, at - 1),
                               task->steps[at - 1].line);
-        printer_words(printer, task->steps[at - 1].caller ? "\n" : "\n\n");
+        printer_words(printer, task->steps[at - 1].details->caller ? "\n" : "\n\n");
     }
 }
 
@@ -120,7 +122,7 @@ static void print_heading(Printer *printer, const Graph *graph, const GraphTask 
         print_calls(printer, graph, task, result->step);
     if (task->row_line) {
         printer_words(printer, "  row     ");
-        step_text_print_place(printer, task->row_path, task->row_line);
+        step_text_print_place(printer, task->details->row_path, task->row_line);
         printer_words(printer, "\n\n");
     }
 }
@@ -132,8 +134,8 @@ static void begin_remark(Printer *printer, const GraphTask *task, const StepResu
 }
 
 static void print_dropped_cookies(Printer *printer, const GraphTask *task, const TaskRun *run) {
-    for (size_t i = 0; i < run->steps.count; i++) {
-        const StepResult *result = run->steps.items[i];
+    for (size_t i = 0; i < run->details->steps.count; i++) {
+        const StepResult *result = run->details->steps.items[i];
         if (!result->dropped_cookies)
             continue;
         begin_remark(printer, task, result);
@@ -152,10 +154,10 @@ static void print_cuts(Printer *printer, const GraphTask *task, const StepResult
 // Of each step with `for`, up to that one.
 static void print_loads(Printer *printer, const GraphTask *task, const TaskRun *run, size_t end) {
     for (size_t i = 0; i < end; i++) {
-        if (!figures_are_of_load(run->steps.items[i]->figures))
+        if (!figures_are_of_load(run->details->steps.items[i]->figures))
             continue;
-        begin_remark(printer, task, run->steps.items[i]);
-        step_text_print_figures(printer, run->steps.items[i]);
+        begin_remark(printer, task, run->details->steps.items[i]);
+        step_text_print_figures(printer, run->details->steps.items[i]);
         printer_words(printer, "\n");
     }
 }
@@ -163,8 +165,8 @@ static void print_loads(Printer *printer, const GraphTask *task, const TaskRun *
 void text_report_print_task(Printer *printer, const Record *record, uint32_t task, bool verbose) {
     const TaskRun *run = &record->runs[task];
     const GraphTask *described = &record->graph->tasks[task];
-    for (size_t i = 0; i < run->steps.count; i++) {
-        const StepResult *result = run->steps.items[i];
+    for (size_t i = 0; i < run->details->steps.count; i++) {
+        const StepResult *result = run->details->steps.items[i];
         const Slice path = result->is_when
                                ? record->graph->files[described->file].path
                                : graph_step_path(record->graph, described, result->step);
@@ -183,11 +185,11 @@ void text_report_print_task(Printer *printer, const Record *record, uint32_t tas
         }
     }
     print_line(printer, record, task);
-    print_loads(printer, described, run, run->steps.count);
+    print_loads(printer, described, run, run->details->steps.count);
     print_dropped_cookies(printer, described, run);
-    for (size_t i = 0; i < run->steps.count; i++)
-        if (run->steps.items[i]->cut_bodies)
-            print_cuts(printer, described, run->steps.items[i]);
+    for (size_t i = 0; i < run->details->steps.count; i++)
+        if (run->details->steps.items[i]->cut_bodies)
+            print_cuts(printer, described, run->details->steps.items[i]);
 }
 
 // Enough to see what is wrong with the paths, where nothing matched.

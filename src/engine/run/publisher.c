@@ -46,8 +46,8 @@ static Files copy_files(const Plan *plan, bool with_env, Arena *arena) {
     return files;
 }
 
-static Slice copy_unless_empty(Arena *arena, Slice text) {
-    return text.len ? arena_copy(arena, text) : SLICE("");
+static Slice copy_unless_empty(Interner *interner, Slice text) {
+    return text.len ? interner_copy(interner, text) : SLICE("");
 }
 
 static bool yields_secret(const Task *task) {
@@ -62,63 +62,76 @@ static Slice shown_name(const Plan *plan, const Task *task, const Files *files, 
     return files->count == 1 ? arena_copy(arena, task->name) : plan_full_name(plan, task, arena);
 }
 
-static Slice title_of(const Step *step, Arena *arena) {
+static Slice title_of(const Step *step, Interner *interner) {
     if (!step->kind->write_title)
         return slice_of(step->kind->key->name);
-    Buffer target = {0};
-    Slice verb = step->kind->write_title(step, &target);
-    Slice title =
-        arena_format(arena, "%.*s %.*s", SLICE_ARG(verb), SLICE_ARG(buffer_slice(&target)));
+    Buffer target = {0}, words = {0};
+    buffer_append(&words, step->kind->write_title(step, &target));
+    buffer_append_byte(&words, ' ');
+    buffer_append(&words, buffer_slice(&target));
+    Slice title = interner_copy(interner, buffer_slice(&words));
     buffer_free(&target);
+    buffer_free(&words);
     return title;
 }
 
 static GraphStep copy_step(const Plan *plan, const Task *task, uint32_t index, bool with_title,
-                           Arena *arena) {
+                           Interner *interner) {
     const Step *step = &task->steps[index];
-    return (GraphStep){
-        .name = copy_unless_empty(arena, step->name),
-        .line = step->line,
-        .title = with_title ? title_of(step, arena) : SLICE(""),
-        .text = copy_unless_empty(arena, step->text),
+    const FlowCall *call = step->details->call;
+    const GraphStepDetails details = {
+        .title = with_title ? title_of(step, interner) : SLICE(""),
+        .text = copy_unless_empty(interner, step->details->text),
         .number = step->number == index + 1 ? 0 : step->number,
         .caller = step->caller,
-        .flow = step->call ? arena_copy(arena, step->call->flow) : SLICE(""),
-        .path =
-            step->file == task->file ? SLICE("") : arena_copy(arena, plan->files[step->file].path),
+        .flow = call ? interner_copy(interner, call->flow) : SLICE(""),
+        .path = step->file == task->file ? SLICE("")
+                                         : interner_copy(interner, plan->files[step->file].path),
     };
+    return (GraphStep){copy_unless_empty(interner, step->name), INTERN(interner, &details),
+                       step->line};
+}
+
+static const GraphTaskDetails *copy_details(const Task *task, Interner *interner) {
+    const TaskDetails *from = task->details;
+    VECTOR(Slice) tags = {0};
+    for (uint32_t i = 0; i < from->tag_count; i++)
+        VECTOR_PUSH(&tags, interner_copy(interner, from->tags[i]));
+    const GraphTaskDetails details = {
+        .holds = INTERN_ARRAY(interner, from->holds, from->hold_count),
+        .tags = INTERN_ARRAY(interner, tags.items, tags.count),
+        .hold_count = from->hold_count,
+        .tag_count = from->tag_count,
+        .row_path = plan_is_row(task) ? interner_copy(interner, from->rows->path) : SLICE(""),
+        .missing_secret = copy_unless_empty(interner, from->missing_secret),
+    };
+    VECTOR_FREE(&tags);
+    return INTERN(interner, &details);
 }
 
 // To a reader only a join needs rows, so the undo of a row needs `join`, the last before it.
 static GraphTask copy_task(const Plan *plan, const Task *task, const Files *files, uint32_t join,
-                           bool with_titles, Arena *arena) {
+                           bool with_titles, Interner *interner) {
+    Arena *arena = interner->arena;
     GraphEdge *needs = ARENA_ARRAY(arena, GraphEdge, task->need_count);
     for (uint32_t i = 0; i < task->need_count; i++)
         needs[i] =
-            (GraphEdge){task->needs[i].task, copy_unless_empty(arena, task->needs[i].results)};
-    if (task->undo && plan_is_row(&plan->tasks[needs[0].task]))
+            (GraphEdge){task->needs[i].task, copy_unless_empty(interner, task->needs[i].results)};
+    if (task->details->undo && plan_is_row(&plan->tasks[needs[0].task]))
         needs[0].task = join;
     GraphStep *steps = ARENA_ARRAY(arena, GraphStep, task->step_count);
     for (uint32_t i = 0; i < task->step_count; i++)
-        steps[i] = copy_step(plan, task, i, with_titles, arena);
-    Slice *tags = ARENA_ARRAY(arena, Slice, task->tag_count);
-    for (uint32_t i = 0; i < task->tag_count; i++)
-        tags[i] = arena_copy(arena, task->tags[i]);
+        steps[i] = copy_step(plan, task, i, with_titles, interner);
     return (GraphTask){
         .name = shown_name(plan, task, files, arena),
         .file = files->places[task->file],
         .line = task->line,
         .needs = needs,
-        .holds = ARENA_COPY_ARRAY(arena, task->holds, task->hold_count),
         .steps = steps,
-        .tags = tags,
-        .missing_secret = copy_unless_empty(arena, task->missing_secret),
-        .tag_count = task->tag_count,
+        .details = copy_details(task, interner),
         .need_count = task->need_count,
-        .hold_count = task->hold_count,
         .step_count = task->step_count,
-        .row_path = plan_is_row(task) ? arena_copy(arena, task->rows->path) : SLICE(""),
-        .row_line = plan_is_row(task) ? task->rows->lines[task->row] : 0,
+        .row_line = plan_is_row(task) ? task->details->rows->lines[task->row] : 0,
         .ordinal = task->ordinal,
         .is_join = task->is_join,
         .yields_secret = yields_secret(task),
@@ -128,16 +141,17 @@ static GraphTask copy_task(const Plan *plan, const Task *task, const Files *file
 // A row shares all but its name and place with the one before it.
 static GraphTask *copy_tasks(const Plan *plan, const Files *files, bool with_titles, Arena *arena) {
     GraphTask *tasks = ARENA_ARRAY(arena, GraphTask, plan->task_count);
+    Interner interner = {.arena = arena};
     for (uint32_t i = 0, join = 0; i < plan->task_count; i++) {
         const Task *task = &plan->tasks[i];
         join = task->is_join ? i : join;
         if (!plan_is_row(task) || task[-1].is_join) {
-            tasks[i] = copy_task(plan, task, files, join, with_titles, arena);
+            tasks[i] = copy_task(plan, task, files, join, with_titles, &interner);
             continue;
         }
         tasks[i] = tasks[i - 1];
         tasks[i].name = shown_name(plan, task, files, arena);
-        tasks[i].row_line = task->rows->lines[task->row];
+        tasks[i].row_line = task->details->rows->lines[task->row];
         tasks[i].ordinal = task->ordinal;
     }
     return tasks;

@@ -6,7 +6,7 @@
 static size_t rank_of(const TaskRun *run, const Focus *focus) {
     size_t rank = 0;
     for (size_t i = scene_step_start(run, focus->step); i < focus->index; i++) {
-        const Transcript *other = run->transcripts.items[i].transcript;
+        const Transcript *other = run->details->transcripts.items[i].transcript;
         rank += other->call == focus->transcript->call && other->role == focus->transcript->role;
     }
     return rank;
@@ -14,19 +14,19 @@ static size_t rank_of(const TaskRun *run, const Focus *focus) {
 
 // The one with the same part in the same step, or else that step's last. NULL if it sent none.
 static Transcript *find_counterpart(const TaskRun *run, const Focus *focus) {
-    const TaskRun *previous = run->previous;
+    const TaskRun *previous = run->details->previous;
     if (!previous || !focus->transcript)
         return NULL;
     size_t first = scene_step_start(previous, focus->step);
     size_t end = scene_step_start(previous, focus->step + 1), rank = rank_of(run, focus);
     bool ends_poll = focus->is_judged && scene_step_mode(run, focus->step) == STEP_POLL;
     for (size_t i = first; i < end && !ends_poll; i++) {
-        Transcript *other = previous->transcripts.items[i].transcript;
+        Transcript *other = previous->details->transcripts.items[i].transcript;
         if (other->call == focus->transcript->call && other->role == focus->transcript->role &&
             rank-- == 0)
             return other;
     }
-    return first < end ? previous->transcripts.items[end - 1].transcript : NULL;
+    return first < end ? previous->details->transcripts.items[end - 1].transcript : NULL;
 }
 
 static Slice scrubbed(Comparison *comparison, Slice text,
@@ -195,10 +195,11 @@ static const char *refresh(CompareView *self, int width) {
     bool withholds = scene_withholds(scene, focus.task);
     if (!before || withholds) {
         forget(self);
-        return !run->previous && !self->pinned ? "This task has no earlier run to compare with."
-               : !focus.transcript             ? "This run of the task has sent nothing."
-               : !before                       ? "The previous run sent nothing in this step."
-                         : "Held back until the task ends: it may hold a secret.";
+        return !run->details->previous && !self->pinned
+                   ? "This task has no earlier run to compare with."
+               : !focus.transcript ? "This run of the task has sent nothing."
+               : !before           ? "The previous run sent nothing in this step."
+                                   : "Held back until the task ends: it may hold a secret.";
     }
     if (before == self->before && focus.transcript == self->after && width == self->width &&
         scene_scrubber_version(scene) == self->scrubber_version)
@@ -228,10 +229,10 @@ static void draw_title(const CompareView *self, Pen pen) {
         pen_text_right(&pen, ROLE_TEXT, SLICE(" "));
         pen_text_right(&pen, ROLE_TEXT, self->pinned_name);
         pen_text_right(&pen, ROLE_MUTED, SLICE("  changes since "));
-    } else if (run->previous) {
+    } else if (run->details->previous) {
         Pen runs = pen_last_column(&pen, (int)sizeof "run 100 x  ->  run 100 x");
-        pen_format(&runs, ROLE_TEXT, "  run %u ", run->previous->number);
-        pen_state(&runs, run->previous->now.state);
+        pen_format(&runs, ROLE_TEXT, "  run %u ", run->details->previous->number);
+        pen_state(&runs, run->details->previous->now.state);
         pen_format(&runs, ROLE_TEXT, "  %s  run %u ", cell_symbol("→", "->"), run->number);
         pen_state(&runs, run->now.state);
     }

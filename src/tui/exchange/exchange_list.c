@@ -27,8 +27,9 @@ void exchange_list_follow(ExchangeList *list, const Scene *scene, const Focus *f
         list->statuses.count = 0;
     }
     const TaskRun *run = selected_run(scene);
-    while (list->statuses.count < run->transcripts.count) {
-        const Transcript *transcript = run->transcripts.items[list->statuses.count].transcript;
+    while (list->statuses.count < run->details->transcripts.count) {
+        const Transcript *transcript =
+            run->details->transcripts.items[list->statuses.count].transcript;
         VECTOR_PUSH(&list->statuses,
                     (ListedStatus){transcript->outcome.came ? transcript->outcome.code : INT_MAX,
                                    summary_outcome_role(transcript)});
@@ -98,7 +99,7 @@ static void draw_outcome(const ExchangeList *list, Scene *scene, const Transcrip
 
 static Slice write_role(Scene *scene, size_t index) {
     const TaskRun *run = selected_run(scene);
-    summary_write_role(scene_printer(scene)->out, run, run->transcripts.items[index]);
+    summary_write_role(scene_printer(scene)->out, run, run->details->transcripts.items[index]);
     return scene_printed(scene);
 }
 
@@ -107,12 +108,12 @@ static void draw_row(const ExchangeList *list, Scene *scene, Pen pen, size_t ind
     const TaskRun *run = selected_run(scene);
     const GraphTask *task = &scene->record->graph->tasks[scene->tasks.selected.task];
     int digits = 1;
-    for (size_t rest = run->transcripts.count; rest >= 10; rest /= 10)
+    for (size_t rest = run->details->transcripts.count; rest >= 10; rest /= 10)
         digits++;
     pen_last_column(&pen, 1);
     pen_words(&pen, ROLE_ACCENT, index == list->open ? "  >" : "   ");
-    if (index == run->transcripts.count) {
-        bool is_stopped = run->stop.transcript != NULL;
+    if (index == run->details->transcripts.count) {
+        bool is_stopped = run->details->stop.transcript != NULL;
         bool is_live = scene_live_request(scene, run) != NULL;
         pen_format(&pen, is_live ? ROLE_RUNNING : ROLE_MUTED, "%*s  step %s   %s", digits, "",
                    graph_step_number(task, scene_focus(scene).step).text,
@@ -121,10 +122,11 @@ static void draw_row(const ExchangeList *list, Scene *scene, Pen pen, size_t ind
                                 : "nothing was sent");
         return;
     }
-    KeptTranscript kept = run->transcripts.items[index];
+    KeptTranscript kept = run->details->transcripts.items[index];
     pen_format(&pen, ROLE_MUTED, "%*zu  ", digits, index + 1);
     draw_outcome(list, scene, kept.transcript, &pen);
-    Pen step = pen_column(&pen, STEP_WIDTH + (task->steps[task->step_count - 1].number ? 4 : 0));
+    Pen step =
+        pen_column(&pen, STEP_WIDTH + (task->steps[task->step_count - 1].details->number ? 4 : 0));
     pen_format(&step, ROLE_MUTED, "step %s", graph_step_number(task, kept.step).text);
     Pen part = pen_column(&pen, list->role_width ? list->role_width + 2 : 0);
     pen_text(&part, ROLE_ACCENT, write_role(scene, index));
@@ -200,10 +202,10 @@ static bool matches(Scene *scene, const Transcript *transcript, bool withholds) 
 bool exchange_list_search(ExchangeList *list, Scene *scene, SearchDirection direction,
                           bool from_edge, bool withholds) {
     const TaskRun *run = selected_run(scene);
-    size_t edge = direction == SEARCH_BACK ? run->transcripts.count - 1 : 0;
+    size_t edge = direction == SEARCH_BACK ? run->details->transcripts.count - 1 : 0;
     for (size_t at = from_edge ? edge : list->scroll.cursor + (size_t)direction;
-         at < run->transcripts.count; at += direction == SEARCH_BACK ? SIZE_MAX : 1) {
-        if (matches(scene, run->transcripts.items[at].transcript, withholds)) {
+         at < run->details->transcripts.count; at += direction == SEARCH_BACK ? SIZE_MAX : 1) {
+        if (matches(scene, run->details->transcripts.items[at].transcript, withholds)) {
             list->scroll.cursor = at;
             return true;
         }

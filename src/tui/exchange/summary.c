@@ -5,10 +5,10 @@
 
 static void write_call(Buffer *out, const TaskRun *run, KeptTranscript kept) {
     const StepResult *result = scene_step_result(run, kept.step);
-    if (!result && run->progress.step != kept.step)
+    if (!result && run->details->progress.step != kept.step)
         return;
-    StepMode mode = result ? result->mode : run->progress.mode;
-    uint32_t calls = result ? result->calls : run->progress.planned;
+    StepMode mode = result ? result->mode : run->details->progress.mode;
+    uint32_t calls = result ? result->calls : run->details->progress.planned;
     if (mode == STEP_SINGLE)
         return;
     buffer_format(out, "%s %u", mode == STEP_POLL ? "poll" : "repeat", kept.transcript->call + 1);
@@ -106,7 +106,7 @@ static void draw_right(Pen *pen, Role role, Slice text) {
 static void draw_position(Scene *scene, const Focus *focus, Pen *pen) {
     Buffer words = {0};
     buffer_format(&words, "exchange %zu/%zu", focus->index + 1,
-                  scene->record->runs[focus->task].transcripts.count + focus->is_live);
+                  scene->record->runs[focus->task].details->transcripts.count + focus->is_live);
     draw_right(pen, ROLE_MUTED, buffer_slice(&words));
     buffer_clear(&words);
     summary_write_role(&words, &scene->record->runs[focus->task],
@@ -242,7 +242,7 @@ static void draw_time_left(const Scene *scene, Pen *pen, const char *words, Nano
 }
 
 void summary_draw_live(Scene *scene, const Focus *focus, Rect *area) {
-    const Progress *progress = &scene->record->runs[focus->task].progress;
+    const Progress *progress = &scene->record->runs[focus->task].details->progress;
     if (focus->poll) {
         Pen pen = pen_at(rect_take_bottom(area, 1), 0);
         pen_words(&pen, ROLE_HEADING, " poll    ");
@@ -307,7 +307,7 @@ void summary_draw_no_exchange(Scene *scene, uint32_t task, Rect area) {
     } else if (run->now.state == STATE_WAITING) {
         print_wait(printer, scene->record, task);
     } else if (run->now.state == STATE_RUNNING) {
-        print_progress(printer, run->progress);
+        print_progress(printer, run->details->progress);
     } else if (run->now.cause == CAUSE_UNFINISHED) {
         printer_words(printer, "The log ends before this task did, so what it sent is not known");
     } else {

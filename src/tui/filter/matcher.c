@@ -65,9 +65,9 @@ static bool task_meets(const Matcher *matcher, uint32_t index, const Term *term)
     const GraphTask *task = &matcher->record->graph->tasks[index];
     if (term->kind == TERM_STATE)
         return term_names(term, slice_of(state_name(matcher->record->runs[index].now.state)));
-    for (uint32_t i = 0; term->kind <= TERM_TAG && i < task->tag_count; i++)
-        if (term->kind == TERM_TAG ? term_names(term, task->tags[i])
-                                   : text_shows(matcher, task->tags[i], term->text))
+    for (uint32_t i = 0; term->kind <= TERM_TAG && i < task->details->tag_count; i++)
+        if (term->kind == TERM_TAG ? term_names(term, task->details->tags[i])
+                                   : text_shows(matcher, task->details->tags[i], term->text))
             return true;
     return term->kind == TERM_WORD && text_shows(matcher, task->name, term->text);
 }

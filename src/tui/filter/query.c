@@ -53,8 +53,8 @@ static bool is_state(Slice choice) {
 
 static bool is_tag(Slice choice, const Graph *graph) {
     for (const GraphTask *task = graph->tasks; task < graph->tasks + graph->task_count; task++)
-        for (uint32_t i = 0; i < task->tag_count; i++)
-            if (slice_equal(task->tags[i], choice))
+        for (uint32_t i = 0; i < task->details->tag_count; i++)
+            if (slice_equal(task->details->tags[i], choice))
                 return true;
     return false;
 }

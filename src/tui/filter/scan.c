@@ -41,12 +41,13 @@ static uint64_t stamp_of(const Scan *scan, const TaskRun *run, bool is_found) {
     uint64_t stamp = run->number;
     if (!query_is_on(scan->matcher.query))
         return stamp;
-    stamp = (stamp * STATE_COUNT + run->now.state) << 16 ^ run->steps.count;
+    stamp = (stamp * STATE_COUNT + run->now.state) << 16 ^ run->details->steps.count;
     return stamp ^ (is_found ? scan->matcher.record->secrets << 32 : 0);
 }
 
 static const StepResult *last_result(const TaskRun *run) {
-    return run->steps.count ? run->steps.items[run->steps.count - 1] : NULL;
+    return run->details->steps.count ? run->details->steps.items[run->details->steps.count - 1]
+                                     : NULL;
 }
 
 // Returns whether it got through them.
@@ -57,8 +58,8 @@ static bool try_requests(Scan *scan, uint32_t task, TermSet open) {
     // A failure's text goes with the one request that it is about.
     const StepResult *result = lists && open ? last_result(run) : NULL;
     size_t culprit = result ? scene_shown_exchange(run, result->step) : SIZE_MAX;
-    while (own->searched < run->transcripts.count && (lists || !own->is_found)) {
-        KeptTranscript kept = run->transcripts.items[own->searched];
+    while (own->searched < run->details->transcripts.count && (lists || !own->is_found)) {
+        KeptTranscript kept = run->details->transcripts.items[own->searched];
         TermSet left =
             own->searched == culprit ? matcher_failure(&scan->matcher, task, result, open) : open;
         Match match = lists && kept.transcript->part_count == 0
@@ -100,14 +101,14 @@ static bool visit(Scan *scan, uint32_t task) {
     if (own->stamp != stamp_of(scan, run, own->is_found)) {
         scan->has_changed |= scan->kind == SCAN_REQUESTS && own->is_found;
         *own = (TaskScan){.round = own->round + 1, .is_listed = own->is_listed};
-    } else if (own->is_done && own->searched == run->transcripts.count) {
+    } else if (own->is_done && own->searched == run->details->transcripts.count) {
         return true;
     }
     own->is_done = try_task(scan, task);
     own->stamp = stamp_of(scan, run, own->is_found);
     if (!own->is_done)
         return false;
-    own->searched = (uint32_t)run->transcripts.count;
+    own->searched = (uint32_t)run->details->transcripts.count;
     scan->has_changed |= scan->kind == SCAN_TASKS && own->is_listed != own->is_found;
     own->is_listed = own->is_found;
     return true;

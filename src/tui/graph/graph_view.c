@@ -65,8 +65,8 @@ static Nanos longest_task(GraphView *graph) {
 static void draw_bar(GraphView *graph, Pen pen, uint32_t task) {
     const TaskRun *run = &graph->view.scene->record->runs[task];
     PhaseSum *sum = &graph->sums[task];
-    for (; sum->count < run->transcripts.count; sum->count++)
-        phase_parts_add(&sum->parts, run->transcripts.items[sum->count].transcript);
+    for (; sum->count < run->details->transcripts.count; sum->count++)
+        phase_parts_add(&sum->parts, run->details->transcripts.items[sum->count].transcript);
     double total = 0, took = (double)task_run_duration(run, 0);
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
         total += (double)sum->parts.lengths[phase];

@@ -141,9 +141,9 @@ static void add_written(LineBuilder *builder, uint32_t step, Slice text) {
 
 static void add_tags(LineBuilder *builder, const GraphTask *task) {
     Printer *printer = scene_printer(builder->scene);
-    for (uint32_t i = 0; i < task->tag_count; i++) {
+    for (uint32_t i = 0; i < task->details->tag_count; i++) {
         printer_words(printer, i ? ", " : "");
-        printer_text(printer, task->tags[i]);
+        printer_text(printer, task->details->tags[i]);
     }
     add_printed(builder, (PaneLine){.kind = LINE_TAGS}, LINE_LABEL_WIDTH);
 }
@@ -154,14 +154,15 @@ static void add_step(LineBuilder *builder, const TaskRun *run, uint32_t step) {
     if (!builder->is_brief)
         add(builder, (PaneLine){.kind = LINE_BLANK, .step = step});
     add(builder, (PaneLine){.kind = LINE_STEP, .step = step});
-    if (run->now.state == STATE_RUNNING && step == run->steps.count)
+    if (run->now.state == STATE_RUNNING && step == run->details->steps.count)
         content->key_start = content->key_line = content->lines.count - 1;
-    if (run->poll && run->poll->mode == STEP_POLL && run->poll->step == step)
-        add_poll(builder, run->poll);
+    if (run->details->poll && run->details->poll->mode == STEP_POLL &&
+        run->details->poll->step == step)
+        add_poll(builder, run->details->poll);
     const GraphTask *task =
         &builder->scene->record->graph->tasks[builder->scene->tasks.selected.task];
-    if (run->started_at < 0 && task->steps[step].text.len)
-        add_written(builder, step, task->steps[step].text);
+    if (run->started_at < 0 && task->steps[step].details->text.len)
+        add_written(builder, step, task->steps[step].details->text);
     if (!result || result->is_when)
         return;
     if (result->error.len)
@@ -185,7 +186,7 @@ static void list_lines(PaneLines *content, Scene *scene, Holders *holders, int w
     if (described->is_join) {
         add(&builder, (PaneLine){.kind = LINE_SUMS});
     } else if (run->now.cause == CAUSE_NOT_RUN) {
-        printer_text(scene_printer(scene), described->missing_secret);
+        printer_text(scene_printer(scene), described->details->missing_secret);
         add_printed(&builder, (PaneLine){.kind = LINE_MISSING}, 0);
     } else if (run->now.state < STATE_PASSED || run->now.state > STATE_ERRORED) {
         Printer *printer = scene_printer(scene);
@@ -194,14 +195,14 @@ static void list_lines(PaneLines *content, Scene *scene, Holders *holders, int w
         task_status_print(printer, scene, holders, task);
         add_printed(&builder, (PaneLine){.kind = LINE_STATUS}, 0);
     }
-    if (run->steps.count && run->steps.items[0]->is_when)
-        add_error(&builder, run->steps.items[0]);
+    if (run->details->steps.count && run->details->steps.items[0]->is_when)
+        add_error(&builder, run->details->steps.items[0]);
     add_tags(&builder, described);
     if (described->row_line)
         add(&builder, (PaneLine){.kind = LINE_ROW});
     add_neighbours(&builder, LINE_NEEDS, graph_as_written(described)->need_count);
     add_neighbours(&builder, LINE_FEEDS, first_dependant[task + 1] - first_dependant[task]);
-    for (uint32_t i = 0; i < described->hold_count; i++)
+    for (uint32_t i = 0; i < described->details->hold_count; i++)
         add(&builder, (PaneLine){.kind = LINE_HOLD, .index = i});
     for (uint32_t step = 0; step < described->step_count; step++)
         add_step(&builder, run, step);
@@ -278,11 +279,12 @@ static void draw_step(TaskPane *pane, Pen *pen, uint32_t step) {
     size_t index = scene_shown_exchange(run, step);
     const StepResult *result = scene_step_result(run, step);
     bool has_ended = result && !result->is_when;
-    bool has_begun = has_ended || (step == run->steps.count && run->now.state == STATE_RUNNING);
+    bool has_begun =
+        has_ended || (step == run->details->steps.count && run->now.state == STATE_RUNNING);
     pen_format(pen, has_begun ? ROLE_HEADING : ROLE_MUTED, "step %s",
                graph_step_number(task_pane_task(pane), step).text);
     const Transcript *transcript =
-        index == NO_EXCHANGE ? NULL : run->transcripts.items[index].transcript;
+        index == NO_EXCHANGE ? NULL : run->details->transcripts.items[index].transcript;
     if (transcript)
         draw_answer(scene, pen, transcript,
                     scene_step_start(run, step + 1) - scene_step_start(run, step));
@@ -299,11 +301,13 @@ static void draw_step(TaskPane *pane, Pen *pen, uint32_t step) {
         pen_text(pen, has_begun ? ROLE_HEADING : ROLE_MUTED, scene_printed(scene));
     }
     const GraphStep *written = &task_pane_task(pane)->steps[step];
-    const GraphStep *call =
-        written->caller ? &task_pane_task(pane)->steps[written->caller - 1] : NULL;
-    if (written->flow.len || call) {
-        pen_words(pen, ROLE_MUTED, written->flow.len ? "  call " : "  in ");
-        scene_draw_text(scene, pen, ROLE_MUTED, written->flow.len ? written->flow : call->flow);
+    const GraphStep *call = written->details->caller
+                                ? &task_pane_task(pane)->steps[written->details->caller - 1]
+                                : NULL;
+    if (written->details->flow.len || call) {
+        pen_words(pen, ROLE_MUTED, written->details->flow.len ? "  call " : "  in ");
+        scene_draw_text(scene, pen, ROLE_MUTED,
+                        written->details->flow.len ? written->details->flow : call->details->flow);
     }
     if (!transcript)
         return;
@@ -349,7 +353,7 @@ static void draw_line(TaskPane *pane, Pen *pen, PaneLine line) {
         break;
     case LINE_ROW:
         draw_label(pen, "row", true);
-        step_text_print_place(scene_printer(pane->scene), task_pane_task(pane)->row_path,
+        step_text_print_place(scene_printer(pane->scene), task_pane_task(pane)->details->row_path,
                               task_pane_task(pane)->row_line);
         pen_text(pen, ROLE_TEXT, scene_printed(pane->scene));
         break;
@@ -364,7 +368,8 @@ static void draw_line(TaskPane *pane, Pen *pen, PaneLine line) {
     case LINE_HOLD:
         draw_label(pen, "holds", line.index == 0);
         task_status_print_hold(scene_printer(pane->scene), pane->scene, pane->holders,
-                               task_pane_index(pane), task_pane_task(pane)->holds[line.index]);
+                               task_pane_index(pane),
+                               task_pane_task(pane)->details->holds[line.index]);
         pen_text(pen, ROLE_TEXT, scene_printed(pane->scene));
         break;
     case LINE_STEP:
@@ -520,9 +525,9 @@ uint32_t task_pane_line(const TaskPane *pane) {
     // The line is one of the task's file, so a step of another file gives that of its call.
     const GraphTask *task = task_pane_task(pane);
     const GraphStep *step = &task->steps[line.step];
-    if (line.kind >= LINE_VERDICT && line.kind <= LINE_VALUE && step->path.len == 0)
+    if (line.kind >= LINE_VERDICT && line.kind <= LINE_VALUE && step->details->path.len == 0)
         return verdict_of(pane, line)->line;
-    while (step->path.len && step->caller)
-        step = &task->steps[step->caller - 1];
-    return step->path.len ? task->line : step->line;
+    while (step->details->path.len && step->details->caller)
+        step = &task->steps[step->details->caller - 1];
+    return step->details->path.len ? task->line : step->line;
 }

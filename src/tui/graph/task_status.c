@@ -18,8 +18,8 @@ static uint32_t holder_of(Holders *holders, const Record *record, uint32_t hold)
         holders->tasks[i] = NOBODY;
     for (uint32_t task = 0; task < graph->task_count; task++)
         if (record->runs[task].claimed_at >= 0 && record->runs[task].ended_at < 0)
-            for (uint32_t i = 0; i < graph->tasks[task].hold_count; i++)
-                holders->tasks[graph->tasks[task].holds[i]] = task;
+            for (uint32_t i = 0; i < graph->tasks[task].details->hold_count; i++)
+                holders->tasks[graph->tasks[task].details->holds[i]] = task;
     return holders->tasks[hold];
 }
 
@@ -80,11 +80,12 @@ static void print_progress(Printer *printer, const Scene *scene, uint32_t task) 
         [DOING_POLL_DELAY] = "pausing",
     };
     const TaskRun *run = &scene->record->runs[task];
-    Progress progress = run->progress;
+    Progress progress = run->details->progress;
     // The sample may be of a step that has ended since.
     const GraphTask *described = &scene->record->graph->tasks[task];
     uint32_t steps = described->step_count;
-    uint32_t step = run->steps.count < steps ? (uint32_t)run->steps.count : steps - 1;
+    uint32_t step =
+        run->details->steps.count < steps ? (uint32_t)run->details->steps.count : steps - 1;
     bool is_sampled = progress.doing != DOING_UNKNOWN && progress.step == step;
     if (steps > 1 || !is_sampled)
         buffer_format(printer->out, "step %s/%s%s", graph_step_number(described, step).text,
@@ -106,9 +107,9 @@ static void print_progress(Printer *printer, const Scene *scene, uint32_t task) 
     printer_words(printer, is_paused                         ? "paused"
                            : progress.doing == DOING_REQUEST ? activity_words(progress.activity)
                                                              : doings[progress.doing]);
-    if (scene->now - run->progress_at >= SECOND)
+    if (scene->now - run->details->progress_at >= SECOND)
         buffer_format(printer->out, " %llds",
-                      (long long)((scene->now - run->progress_at) / SECOND));
+                      (long long)((scene->now - run->details->progress_at) / SECOND));
 }
 
 // Whether the line is just the short value of what the assertion begins with: "status = 500".
@@ -123,9 +124,9 @@ static bool is_value_of_subject(const ExplanationLine *line, Slice source) {
 
 // What came is first, since the end may be cut off.
 static void print_fault(Printer *printer, const TaskRun *run) {
-    if (run->steps.count == 0)
+    if (run->details->steps.count == 0)
         return;
-    const StepResult *result = run->steps.items[run->steps.count - 1];
+    const StepResult *result = run->details->steps.items[run->details->steps.count - 1];
     const Verdict *culprit = step_text_first_failure(result);
     if (!culprit || result->error.len) {
         printer_text(printer, result->error);
@@ -165,15 +166,16 @@ static bool print_root_failure(Printer *printer, const Scene *scene, uint32_t ta
 
 void task_status_print(Printer *printer, const Scene *scene, Holders *holders, uint32_t task) {
     const TaskRun *run = &scene->record->runs[task];
-    if (run->has_breakpoint && !run->stop.transcript)
+    if (run->has_breakpoint && !run->details->stop.transcript)
         printer_words(printer, "[breakpoint] ");
     if (run->is_stale)
         printer_words(printer, "[plan changed since] ");
     if (run->is_held_back)
         printer_words(printer, "held back until c, R or quit");
-    else if (run->stop.transcript)
-        buffer_format(printer->out, "stopped before step %s",
-                      graph_step_number(&scene->record->graph->tasks[task], run->stop.step).text);
+    else if (run->details->stop.transcript)
+        buffer_format(
+            printer->out, "stopped before step %s",
+            graph_step_number(&scene->record->graph->tasks[task], run->details->stop.step).text);
     else if (run->now.state == STATE_WAITING)
         print_wait(printer, scene, holders, task);
     else if (run->now.state == STATE_RUNNING)
@@ -181,8 +183,9 @@ void task_status_print(Printer *printer, const Scene *scene, Holders *holders, u
     else if (STATES_AT_FAULT & STATE_BIT(run->now.state))
         print_fault(printer, run);
     else if (run->now.cause == CAUSE_NOT_RUN)
-        printer_words(printer,
-                      scene->record->graph->tasks[task].missing_secret.len ? "lacks a secret" : "");
+        printer_words(printer, scene->record->graph->tasks[task].details->missing_secret.len
+                                   ? "lacks a secret"
+                                   : "");
     else if (run->now.cause != CAUSE_NONE &&
              (run->now.cause != CAUSE_NEEDS || !print_root_failure(printer, scene, task)))
         text_report_print_cause(printer, scene->record->graph, run->now);

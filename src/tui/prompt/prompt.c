@@ -74,7 +74,7 @@ static void prepare_request(NewAssertion *adding, const Scene *scene, Slice asse
     adding->task = arena_copy(arena, slice_split(&row, '['));
     adding->is_row = row.data != NULL;
     adding->exchange = focus.index;
-    const uint32_t number = graph->tasks[focus.task].steps[focus.step].number;
+    const uint32_t number = graph->tasks[focus.task].steps[focus.step].details->number;
     adding->file = arena_copy(arena, file->path);
     adding->location = arena_copy(arena, file->location);
     adding->digest = file->digest;
@@ -136,7 +136,7 @@ static void refuse_unscrubbed(Explorer *explorer, Slice why) {
 static bool is_step_of_its_task(const Scene *scene) {
     const Focus focus = scene_focus(scene);
     const Graph *graph = scene->record->graph;
-    return !graph->tasks[focus.task].steps[focus.step].caller &&
+    return !graph->tasks[focus.task].steps[focus.step].details->caller &&
            !slice_contains(graph_own_name(graph, focus.task), SLICE(UNDO_TASK_INFIX));
 }
 

@@ -46,10 +46,10 @@ static void gather_step(ObjectBuilder *builder, const TaskRun *run, size_t step,
 
 // As the step's assertions read them, and then those that it captured itself.
 static Value results_at(const GraphTask *task, const TaskRun *run, size_t step, Arena *arena) {
-    const uint32_t caller = step < task->step_count ? task->steps[step].caller : 0;
+    const uint32_t caller = step < task->step_count ? task->steps[step].details->caller : 0;
     ObjectBuilder results = {0};
     for (size_t earlier = step; earlier-- > 0;)
-        if (task->steps[earlier].caller == caller)
+        if (task->steps[earlier].details->caller == caller)
             gather_step(&results, run, earlier, arena);
     gather_step(&results, run, step, arena);
     return finish(&results, arena);
@@ -149,10 +149,10 @@ static Transcript *hold(PromptScope *scope, Transcript *transcript) {
 
 // The exchanges of one call may lie between those of others, and end with its answer.
 static Answer answer_at(PromptScope *scope, const TaskRun *run, size_t first, size_t index) {
-    Transcript *transcript = run->transcripts.items[index].transcript;
+    Transcript *transcript = run->details->transcripts.items[index].transcript;
     VECTOR(Transcript *) hops = {0};
     for (size_t i = first; i < index; i++) {
-        Transcript *earlier = run->transcripts.items[i].transcript;
+        Transcript *earlier = run->details->transcripts.items[i].transcript;
         if (earlier->call == transcript->call && earlier->role == ROLE_REDIRECT)
             VECTOR_PUSH(&hops, hold(scope, earlier));
     }
@@ -172,7 +172,7 @@ static void take_responses(PromptScope *scope, const TaskRun *run, uint32_t step
     size_t *first_hops = MEMORY_ARRAY(size_t, end - first + 1); // by call, and from 1
     size_t count = 0;
     for (size_t i = first; i < end; i++) {
-        const Transcript *transcript = run->transcripts.items[i].transcript;
+        const Transcript *transcript = run->details->transcripts.items[i].transcript;
         size_t *first_hop =
             &first_hops[transcript->call < end - first ? transcript->call : end - first];
         if (transcript->role == ROLE_REDIRECT && !*first_hop)

@@ -16,7 +16,9 @@ size_t request_size(const Transcript *transcript) {
 
 static const KeptTranscript *kept_of(const RequestList *list, FoundRequest request) {
     const TaskRun *run = &list->scan.matcher.record->runs[request.task];
-    return request.index < run->transcripts.count ? &run->transcripts.items[request.index] : NULL;
+    return request.index < run->details->transcripts.count
+               ? &run->details->transcripts.items[request.index]
+               : NULL;
 }
 
 const KeptTranscript *request_list_at(const RequestList *list, size_t row) {

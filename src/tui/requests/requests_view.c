@@ -146,9 +146,9 @@ static bool choose_request(Scene *scene) {
 // The request that a failed task's verdicts are about.
 static bool is_at_fault(const Scene *scene, FoundRequest request) {
     const TaskRun *run = &scene->record->runs[request.task];
-    return STATES_AT_FAULT & STATE_BIT(run->now.state) && run->steps.count &&
-           request.index < run->transcripts.count &&
-           request.index == scene_shown_exchange(run, (uint32_t)run->steps.count - 1);
+    return STATES_AT_FAULT & STATE_BIT(run->now.state) && run->details->steps.count &&
+           request.index < run->details->transcripts.count &&
+           request.index == scene_shown_exchange(run, (uint32_t)run->details->steps.count - 1);
 }
 
 static void find_failure(Scene *scene, bool forward) {

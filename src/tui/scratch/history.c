@@ -74,6 +74,6 @@ uint32_t history_task(const SentRequest *sent) {
 
 Transcript *history_answer(const SentRequest *sent) {
     const TaskRun *run = &sent->record->runs[history_task(sent)];
-    size_t count = run->transcripts.count;
-    return count ? run->transcripts.items[count - 1].transcript : NULL;
+    size_t count = run->details->transcripts.count;
+    return count ? run->details->transcripts.items[count - 1].transcript : NULL;
 }

@@ -62,7 +62,7 @@ void scratch_show(Explorer *explorer, SentRequest *sent) {
 static Focus focus_on_request(Scene *scene) {
     Focus focus = scene_focus(scene);
     if (focus.index > 0 && !focus.transcript &&
-        scene->record->graph->tasks[focus.task].steps[focus.step].flow.len)
+        scene->record->graph->tasks[focus.task].steps[focus.step].details->flow.len)
         scene_choose_exchange(scene, focus.index - 1);
     return scene_focus(scene);
 }
@@ -80,14 +80,14 @@ static void note_selection(Scratch *scratch, Scene *scene, bool copies) {
     Slice row = graph_own_name(graph, focus.task), whole = row;
     Slice name = slice_split(&row, '[');
     name = slice_take(name, slice_find(name, SLICE(UNDO_TASK_INFIX)));
-    bool is_in_flow = step && step->caller;
+    bool is_in_flow = step && step->details->caller;
     CopiedStep *copied = &scratch->copied;
-    *copied =
-        (CopiedStep){arena_copy(arena, name), step && step->number ? step->number - 1 : focus.step,
-                     .state = scene->record->runs[focus.task].now.state};
+    *copied = (CopiedStep){arena_copy(arena, name),
+                           step && step->details->number ? step->details->number - 1 : focus.step,
+                           .state = scene->record->runs[focus.task].now.state};
     if (step && (is_in_flow || slice_contains(whole, SLICE(UNDO_TASK_INFIX)))) {
-        copied->location =
-            step->path.len ? arena_copy(arena, step->path) : scratch->origin.location;
+        copied->location = step->details->path.len ? arena_copy(arena, step->details->path)
+                                                   : scratch->origin.location;
         copied->line = step->line;
     }
     if (copies && focus.transcript && !focus.is_unsent && !focus.is_live &&

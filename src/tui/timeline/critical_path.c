@@ -45,10 +45,10 @@ static uint32_t next_ended_by(Walk *walk, Nanos moment) {
 }
 
 static uint32_t shared_hold(const GraphTask *a, const GraphTask *b) {
-    for (uint32_t i = 0; i < a->hold_count; i++)
-        for (uint32_t j = 0; j < b->hold_count; j++)
-            if (a->holds[i] == b->holds[j])
-                return a->holds[i];
+    for (uint32_t i = 0; i < a->details->hold_count; i++)
+        for (uint32_t j = 0; j < b->details->hold_count; j++)
+            if (a->details->holds[i] == b->details->holds[j])
+                return a->details->holds[i];
     return NOBODY;
 }
 
@@ -289,5 +289,5 @@ void critical_path_print_task(Printer *printer, const Scene *scene, const TaskRu
     if (run->now.stopped)
         print_time(printer, "stopped ", run->now.stopped, ", ");
     print_time(printer, "ran ", task_run_duration(run, end), ", ");
-    printer_count(printer, run->transcripts.count, "exchange", "exchanges");
+    printer_count(printer, run->details->transcripts.count, "exchange", "exchanges");
 }

@@ -10,7 +10,7 @@ static bool repeats(const TaskRun *run, uint32_t step) {
 static void take_new(Histogram *histogram, const TaskRun *run) {
     size_t before = histogram->times.count, end = scene_step_start(run, histogram->step + 1);
     for (; histogram->next < end; histogram->next++) {
-        const Transcript *transcript = run->transcripts.items[histogram->next].transcript;
+        const Transcript *transcript = run->details->transcripts.items[histogram->next].transcript;
         if (transcript->role != ROLE_FINAL || !transcript->outcome.came)
             continue;
         Nanos time = transcript->timing.phases[PHASE_TOTAL];
@@ -24,11 +24,12 @@ static void take_new(Histogram *histogram, const TaskRun *run) {
 
 bool histogram_follow(Histogram *histogram, const Scene *scene) {
     uint32_t task = scene->tasks.selected.task,
-             step = (uint32_t)scene->record->runs[task].steps.count;
+             step = (uint32_t)scene->record->runs[task].details->steps.count;
     const TaskRun *run = &scene->record->runs[task];
     size_t chosen = scene->chosen_task == task ? scene->chosen_exchange : SIZE_MAX;
-    if (chosen < run->transcripts.count && repeats(run, run->transcripts.items[chosen].step))
-        step = run->transcripts.items[chosen].step;
+    if (chosen < run->details->transcripts.count &&
+        repeats(run, run->details->transcripts.items[chosen].step))
+        step = run->details->transcripts.items[chosen].step;
     while (step > 0 && !repeats(run, step))
         step--;
     if (!repeats(run, step))
@@ -43,7 +44,7 @@ bool histogram_follow(Histogram *histogram, const Scene *scene) {
     }
     histogram->number = graph_step_number(&scene->record->graph->tasks[histogram->task], step);
     const StepResult *ended = scene_step_result(run, step);
-    const StepResult *result = ended ? ended : run->poll;
+    const StepResult *result = ended ? ended : run->details->poll;
     histogram->is_live = !ended;
     histogram->load = result && result->step == step && figures_are_of_load(result->figures) &&
                               result->figures->interval_count

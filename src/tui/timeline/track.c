@@ -85,16 +85,17 @@ static void add_exchange(Track *track, const KeptTranscript *kept, const KeptTra
 
 static void add_present(Track *track, const TaskRun *run, Nanos end) {
     const KeptTranscript *last =
-        track->transcripts ? &run->transcripts.items[track->transcripts - 1] : NULL;
+        track->transcripts ? &run->details->transcripts.items[track->transcripts - 1] : NULL;
     uint32_t step = last ? last->step : 0;
-    bool step_goes_on = step >= run->steps.count;
+    bool step_goes_on = step >= run->details->steps.count;
     Span gap = {end, step, gap_after(last, step)};
-    if (run->now.state == STATE_RUNNING && run->progress.doing == DOING_REQUEST) {
+    if (run->now.state == STATE_RUNNING && run->details->progress.doing == DOING_REQUEST) {
         bool was_pause = step_goes_on && kind_of(run, gap) != SPAN_WORK;
-        extend(track, (Span){was_pause ? run->progress_at : 0, step, gap.kind});
-        gap.kind = run->progress.activity == ACTIVITY_SLEEPING ? SPAN_LOCAL : SPAN_IN_FLIGHT;
+        extend(track, (Span){was_pause ? run->details->progress_at : 0, step, gap.kind});
+        gap.kind =
+            run->details->progress.activity == ACTIVITY_SLEEPING ? SPAN_LOCAL : SPAN_IN_FLIGHT;
         track->has_local |= gap.kind == SPAN_LOCAL;
-    } else if (!step_goes_on && run->steps.items[step]->state == STATE_PASSED) {
+    } else if (!step_goes_on && run->details->steps.items[step]->state == STATE_PASSED) {
         gap.kind = SPAN_WORK;
     }
     extend(track, gap);
@@ -113,8 +114,8 @@ void track_follow(Track *track, const Scene *scene, const TaskRun *run) {
     }
     if (run->started_at < 0)
         return;
-    for (; track->transcripts < run->transcripts.count; track->transcripts++) {
-        const KeptTranscript *kept = &run->transcripts.items[track->transcripts];
+    for (; track->transcripts < run->details->transcripts.count; track->transcripts++) {
+        const KeptTranscript *kept = &run->details->transcripts.items[track->transcripts];
         add_exchange(track, kept, track->transcripts ? kept - 1 : NULL);
     }
     track->settled = track->spans.count;
@@ -190,10 +191,10 @@ void track_draw(const Track *track, const TaskRun *run, Pen pen, Period period) 
 
 // The track of a step with `for` has only a sample of its requests, so its gaps prove nothing.
 static bool has_load(const TaskRun *run) {
-    for (size_t i = 0; i < run->steps.count; i++)
-        if (figures_are_of_load(run->steps.items[i]->figures))
+    for (size_t i = 0; i < run->details->steps.count; i++)
+        if (figures_are_of_load(run->details->steps.items[i]->figures))
             return true;
-    return run->poll && figures_are_of_load(run->poll->figures);
+    return run->details->poll && figures_are_of_load(run->details->poll->figures);
 }
 
 const char *track_main_words(const Track *track, const TaskRun *run) {

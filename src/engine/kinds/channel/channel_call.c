@@ -8,8 +8,8 @@ static void report_unknown(const Entry *name, const Step *step) {
     Suggestion suggestion = {.typed = name->text};
     if (site_may_suggest(&name->site, (size_t)(step - frame->steps)))
         for (const Step *earlier = frame->steps; earlier < step; earlier++)
-            if (earlier->opens.len)
-                suggestion_offer(&suggestion, earlier->opens);
+            if (earlier->details->opens.len)
+                suggestion_offer(&suggestion, earlier->details->opens);
     const char *hint = site_suggest(&name->site, &suggestion);
     site_error(&name->site, "no earlier step of this %s opens \"%.*s\"%s",
                frame->is_in_undo ? "undo" : "task", SLICE_ARG(name->text),

@@ -70,7 +70,7 @@ static void load(const Entry *entry, const Context *context, Step *step) {
     const Entry *count = &entries.at[RECEIVE_COUNT], *length = &entries.at[RECEIVE_FOR];
     const Step *opener = channel_call_find_opener(&entries.at[RECEIVE_FROM], step);
     if (opener)
-        plan->channel = opener->opens;
+        plan->channel = opener->details->opens;
     narrow_names(step, false, arena);
     if (entries.at[RECEIVE_WHERE].valid)
         plan->where = read_where(&entries.at[RECEIVE_WHERE].site, context, step);
@@ -85,7 +85,7 @@ static void load(const Entry *entry, const Context *context, Step *step) {
         site_error(&count->site, "is over the limit of 100,000; receive them in several steps");
     // A default timeout is meant for requests, and would cut a long `for` short.
     if (length->valid)
-        step->timeout = NANOS_NEVER;
+        plan_step_draft(step)->timeout = NANOS_NEVER;
 }
 
 static Slice write_title(const Step *step, Buffer *target) {

@@ -30,13 +30,13 @@ static void load(const Entry *entry, const Context *context, Step *step) {
         [SEND_JSON] = BODY_JSON, [SEND_BODY] = BODY_TEXT, [SEND_BODY_FILE] = BODY_FILE};
     SendPlan *plan = ARENA_NEW(entry->site.source->load->arena, SendPlan);
     step->spec = plan;
-    step->writes = true;
+    plan_step_draft(step)->writes = true;
     Entries entries;
     if (!section_read(&entry->site, &format_send, &entries))
         return;
     const Step *opener = channel_call_find_opener(&entries.at[SEND_TO], step);
     if (opener)
-        plan->channel = opener->opens;
+        plan->channel = opener->details->opens;
     if (opener && opener->kind->can_open && !opener->kind->can_send)
         site_error(&entries.at[SEND_TO].site,
                    "nothing can be sent to what %s opens; send a request with an http step",
@@ -46,7 +46,8 @@ static void load(const Entry *entry, const Context *context, Step *step) {
     for (size_t key = SEND_JSON; key <= SEND_BODY_FILE; key++) {
         count += entries.at[key].written;
         if (entries.at[key].valid)
-            plan->body = body_plan_read(&entries.at[key], kinds[key], context, step->max_body);
+            plan->body =
+                body_plan_read(&entries.at[key], kinds[key], context, step->details->max_body);
     }
     if (opener && opener->kind == &grpc_kind && entries.at[SEND_JSON].valid && count == 1)
         grpc_plan_check_sending(opener->spec, &entries.at[SEND_JSON].site, plan->body);

@@ -85,7 +85,7 @@ void command_load(const Entry *entry, const Context *context, Step *step) {
     Load *load = site->source->load;
     CommandPlan *plan = ARENA_NEW(load->arena, CommandPlan);
     step->spec = plan;
-    step->writes = true;
+    plan_step_draft(step)->writes = true;
     if (!load->options->allows_exec)
         site_error(site, "this step runs a command on your machine; if you trust the plan, pass "
                          "--allow-exec");
@@ -102,10 +102,10 @@ void command_load(const Entry *entry, const Context *context, Step *step) {
     const Slice folder = site_file(site)->directory;
     plan->base = file_real_path(load->arena, folder.len ? folder : SLICE("."));
     plan->is_background = section_number_or(&entries.at[EXEC_BACKGROUND], false);
-    if (plan->is_background && (step->mode != STEP_SINGLE || step->retry.attempts > 1))
+    if (plan->is_background && (step->mode != STEP_SINGLE || step->details->retry.attempts > 1))
         site_error(site, "a background command starts once, so it takes no repeat, retry or "
                          "waitFor; wait for the server in the next step");
-    else if (step->retry.code_count)
+    else if (step->details->retry.code_count)
         site_error(site, "a command has no status to retry on; write on: [5xx], which stands for "
                          "any exit code but 0");
 }
@@ -127,7 +127,7 @@ void command_end_file(Source *source) {
             if (task->expires)
                 site_error(&site, "a task with validFor runs again, and would start its background "
                                   "command twice; start that in a task of its own");
-            else if (step->response_fields & exec_kind.answers->names)
+            else if (step->details->response_fields & exec_kind.answers->names)
                 site_error(&site, "a background command has not ended, so it has no exitCode or "
                                   "output to read; check the server in the next step");
         }

@@ -128,7 +128,7 @@ static void read_types(const Entries *entries, const Step *step, GrpcPlan *plan)
     Error error;
     plan->method = proto_set_find_method(set, plan->method_name, &source->arena, &error);
     if (!plan->method ||
-        !grpc_plan_check_open(plan->method, step->opens.len, &source->arena, &error))
+        !grpc_plan_check_open(plan->method, step->details->opens.len, &source->arena, &error))
         site_error(&method->site, "%.*s", SLICE_ARG(error.message));
     else if (plan->request.body)
         check_json(plan->method, &entries->at[GRPC_JSON].site, plan->request.body);
@@ -138,7 +138,7 @@ void grpc_plan_load(const Entry *entry, const Context *context, Step *step) {
     const Site *site = &entry->site;
     GrpcPlan *plan = ARENA_NEW(site->source->load->arena, GrpcPlan);
     step->spec = plan;
-    step->writes = true; // nothing says that a method only reads
+    plan_step_draft(step)->writes = true; // nothing says that a method only reads
     Entries entries;
     section_read(site, &format_grpc, &entries);
     const Entry *url = &entries.at[GRPC_URL], *json = &entries.at[GRPC_JSON];
@@ -151,7 +151,7 @@ void grpc_plan_load(const Entry *entry, const Context *context, Step *step) {
     plan->method_name = read_method_name(&entries.at[GRPC_METHOD]);
     plan->request.headers = read_headers(site, &entries, context);
     if (json->valid)
-        plan->request.body = body_plan_read(json, BODY_JSON, context, step->max_body);
+        plan->request.body = body_plan_read(json, BODY_JSON, context, step->details->max_body);
     if (entries.at[GRPC_PROTO].valid)
         read_types(&entries, step, plan);
     else if (entries.at[GRPC_IMPORT_PATHS].valid && !entries.at[GRPC_PROTO].written)

@@ -246,7 +246,7 @@ void grpc_stream_cancel(GrpcStream *stream) {
 
 static void load(const Entry *entry, const Context *context __attribute__((unused)), Step *step) {
     const Step *opener = channel_call_find_opener(entry, step);
-    const Slice name = opener ? opener->opens : SLICE("");
+    const Slice name = opener ? opener->details->opens : SLICE("");
     step->spec = ARENA_COPY_ARRAY(entry->site.source->load->arena, &name, 1);
     if (opener && opener->kind != &grpc_kind)
         site_error(&entry->site, "grpcEnd ends what a grpc step opens, and %s opens this",

@@ -48,7 +48,8 @@ static const char *passes_on(const Step *step) {
          "a redirect; add one, such as responses any (it.status == 200)"},
         {"any status; add one, such as status == 200",
          "any status; add one, such as responses any (it.status == 200)"}};
-    return words[(step->named_fields & names_with(FIELD_IS_CODE)) != 0][step->mode != STEP_SINGLE];
+    return words[(step->details->named_fields & names_with(FIELD_IS_CODE)) != 0]
+                [step->mode != STEP_SINGLE];
 }
 
 const StepKind http_kind = {

@@ -12,7 +12,7 @@ typedef struct {
 // short.
 static void load(const Entry *entry, const Context *context __attribute__((unused)), Step *step) {
     step->spec = ARENA_COPY_ARRAY(entry->site.source->load->arena, &entry->number, 1);
-    step->timeout = NANOS_NEVER;
+    plan_step_draft(step)->timeout = NANOS_NEVER;
 }
 
 static Slice write_title(const Step *step, Buffer *target) {

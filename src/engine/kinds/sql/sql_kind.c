@@ -119,8 +119,9 @@ static void load(const Entry *entry, const Context *context, Step *step) {
     if (entries.at[SQL_PARAMS].valid)
         read_params(&entries.at[SQL_PARAMS].site, context, plan);
     plan->races = step->mode == STEP_PARALLEL;
-    step->writes = !slice_is_among_caseless(sql_first_word(plan->query), "select show values");
-    if (step->retry.on_5xx || step->retry.code_count)
+    plan_step_draft(step)->writes =
+        !slice_is_among_caseless(sql_first_word(plan->query), "select show values");
+    if (step->details->retry.on_5xx || step->details->retry.code_count)
         site_error(&entry->site, "a database has no status to retry on; write on: [connect]");
 }
 

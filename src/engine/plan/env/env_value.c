@@ -113,9 +113,10 @@ void secret_ref_defer_missing(Load *load) {
         uses.count = 0;
         variables_append_uses(&load->variables, reads->uses, &uses);
         variables_spread(&load->variables, &uses, MARK_READ);
-        for (size_t at = 0; !task->missing_secret.len && at < load->missing_secrets.count; at++)
+        for (size_t at = 0; !task->details->missing_secret.len && at < load->missing_secrets.count;
+             at++)
             if (load->missing_secrets.items[at].variable->marks & MARK_READ)
-                task->missing_secret =
+                plan_task_unshare(task, load->arena)->missing_secret =
                     arena_copy(load->arena, slice_of(load->missing_secrets.items[at].fault));
         for (size_t at = 0; at < uses.count; at++)
             uses.items[at].variable->marks &= ~(unsigned)MARK_READ;

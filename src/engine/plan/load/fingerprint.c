@@ -98,19 +98,20 @@ Fingerprint fingerprint_task(const Plan *plan, uint32_t index, uint64_t seed) {
         return (Fingerprint){mix(seed, task->need_count), seed};
     Fingerprint whole = {mix(seed, task->fingerprint->requests),
                          mix(seed, task->fingerprint->checks)};
-    if (task->rows)
-        whole.requests = mix_row(whole.requests, task->rows, task->row);
+    if (task->details->rows)
+        whole.requests = mix_row(whole.requests, task->details->rows, task->row);
     const PlanContract *contract = plan->files[task->file].contract;
     // The command line and other tasks have a say in these.
     for (const Step *step = task->steps; step < task->steps + task->step_count; step++) {
-        whole.requests = mix(mix(whole.requests, (uint64_t)step->timeout), step->max_body);
+        whole.requests =
+            mix(mix(whole.requests, (uint64_t)step->details->timeout), step->details->max_body);
         for (size_t i = 0; i < step->capture_count; i++)
             whole.requests = mix(whole.requests, secrecy_of(&step->captures[i]));
-        if (step->snapshot)
-            whole.checks =
-                slice_hash(task->snapshots[step - task->steps].bytes,
-                           slice_hash(task->snapshots[step - task->steps].location, whole.checks));
-        if (contract && !step->skips_contract)
+        if (step->details->snapshot)
+            whole.checks = slice_hash(
+                task->details->snapshots[step - task->steps].bytes,
+                slice_hash(task->details->snapshots[step - task->steps].location, whole.checks));
+        if (contract && !step->details->skips_contract)
             whole.checks = mix(whole.checks, contract->digest + contract->number);
     }
     return whole;

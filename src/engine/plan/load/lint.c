@@ -77,21 +77,22 @@ void lint_expression(const Site *site, const Expr *expr) {
 
 void lint_step(const Site *site, const Task *task, const Step *step) {
     const Frame *frame = site->source->load->frame;
-    if (step->asserts.count + step->until.count == 0 && !step->snapshot && step->kind->passes_on)
+    if (step->asserts.count + step->details->until.count == 0 && !step->details->snapshot &&
+        step->kind->passes_on)
         site_warn(site, "step %u of %s%.*s has no assert, so it passes on %s", step->number,
                   frame->outer ? "an undo in " : "",
                   SLICE_ARG(frame->flow ? frame->flow->name : task->name),
                   step->kind->passes_on(step));
     Table counted = {0};
     // A step with `for` sends at least once.
-    if (step->load)
+    if (step->details->load)
         table_add(&counted, SLICE("responses"));
     // Only a receive with `for` may pass on no messages, and one with `count` has so many.
     if (!step->kind->passes_on)
         table_add(&counted, SLICE("messages"));
-    add_counted_lists(&counted, step->until);
+    add_counted_lists(&counted, step->details->until);
     add_counted_lists(&counted, step->asserts);
-    lint_quantifiers(site, "waitFor", step->until, &counted);
+    lint_quantifiers(site, "waitFor", step->details->until, &counted);
     lint_quantifiers(site, "assert", step->asserts, &counted);
     table_free(&counted);
 }

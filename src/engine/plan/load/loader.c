@@ -11,7 +11,7 @@
 #include "plan/select/subset.h"
 
 static uint32_t count_rows(const Task *task) {
-    return task->rows ? task->rows->count : 0;
+    return task->details->rows ? task->details->rows->count : 0;
 }
 
 static Slice name_row(const Task *written, uint32_t row, Buffer *scratch, Arena *arena) {
@@ -26,9 +26,9 @@ static Slice name_row(const Task *written, uint32_t row, Buffer *scratch, Arena 
 // The rows share all that was compiled, and the edges.
 static void expand(Task *join, uint32_t place, Arena *arena) {
     const Task written = *join;
-    Edge *needs = ARENA_ARRAY(arena, Edge, written.rows->count);
+    Edge *needs = ARENA_ARRAY(arena, Edge, written.details->rows->count);
     Buffer scratch = {0};
-    for (uint32_t row = 0; row < written.rows->count; row++) {
+    for (uint32_t row = 0; row < written.details->rows->count; row++) {
         Task *task = &join[1 + row];
         *task = written;
         task->name = name_row(&written, row, &scratch, arena);
@@ -37,16 +37,18 @@ static void expand(Task *join, uint32_t place, Arena *arena) {
         task->ordinal = needs[row].task = place + 1 + row;
     }
     buffer_free(&scratch);
+    TaskDetails *details = ARENA_NEW(arena, TaskDetails);
+    *details = (TaskDetails){.tags = written.details->tags,
+                             .tag_count = written.details->tag_count,
+                             .rows = written.details->rows};
     *join = (Task){.name = written.name,
                    .file = written.file,
                    .line = written.line,
                    .needs = needs,
                    .steps = written.steps,
-                   .need_count = written.rows->count,
-                   .tags = written.tags,
-                   .tag_count = written.tag_count,
+                   .need_count = written.details->rows->count,
+                   .details = details,
                    .ordinal = place,
-                   .rows = written.rows,
                    .is_join = true};
 }
 
@@ -65,7 +67,7 @@ static void expand_tasks(const Load *load) {
         task->ordinal = places[i];
         if (plan->task_count > load->tasks.count)
             subset_renumber(plan, task, places[i], places);
-        if (task->rows)
+        if (task->details->rows)
             expand(task, places[i], load->arena);
     }
     plan->tasks = tasks;
@@ -142,6 +144,7 @@ Plan *loader_load(const LoadOptions *options, Problems *problems) {
                  .problems = problems,
                  .plan = plan,
                  .arena = &plan->arena,
+                 .interner.arena = &plan->arena,
                  .compiler = expr_compiler_new(&plan->arena)};
     read_files(&load);
     plan_contract_find_users(&load);

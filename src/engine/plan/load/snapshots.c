@@ -61,8 +61,8 @@ void snapshots_read_rule(const Site *site, Step *step) {
     if (site->node->kind == NODE_MAP && section_read(site, &format_snapshot, &entries) &&
         entries.at[SNAPSHOT_IGNORE].valid)
         read_ignored(&entries.at[SNAPSHOT_IGNORE].site, rule);
-    step->snapshot = rule;
-    step->response_fields |= content;
+    plan_step_draft(step)->snapshot = rule;
+    plan_step_draft(step)->response_fields |= content;
 }
 
 // Only .yaml is dropped, so that a.yaml, a.yml and a.json have a folder each.
@@ -107,7 +107,7 @@ static Slice name_file(Naming *naming, Slice folder, const Task *task, const Ste
     buffer_clear(path);
     buffer_append(path, folder);
     buffer_append_byte(path, '/');
-    write_words(path, plan_is_row(task) ? task->rows->name : task->name);
+    write_words(path, plan_is_row(task) ? task->details->rows->name : task->name);
     if (plan_is_row(task)) {
         buffer_append_byte(path, '@');
         buffer_append_unsigned(path, task->row + 1);
@@ -203,11 +203,12 @@ void snapshots_name_files(Load *load) {
         // The plan is not published yet.
         Task *task = (Task *)&load->plan->tasks[index];
         for (uint32_t i = 0; i < task->step_count; i++) {
-            if (!task->steps[i].snapshot)
+            if (!task->steps[i].details->snapshot)
                 continue;
-            if (!task->snapshots)
-                task->snapshots = ARENA_ARRAY(load->arena, SnapshotFile, task->step_count);
-            task->snapshots[i].location =
+            if (!task->details->snapshots)
+                plan_task_unshare(task, load->arena)->snapshots =
+                    ARENA_ARRAY(load->arena, SnapshotFile, task->step_count);
+            task->details->snapshots[i].location =
                 name_file(&naming, folders[task->file], task, &task->steps[i]);
         }
     }
@@ -238,9 +239,9 @@ void snapshots_read_files(Load *load) {
     Buffer bytes = {0};
     const Plan *plan = load->plan;
     for (const Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++)
-        for (uint32_t i = 0; task->snapshots && i < task->step_count; i++)
-            if (task->steps[i].snapshot)
-                read_file(load, &task->snapshots[i], &bytes);
+        for (uint32_t i = 0; task->details->snapshots && i < task->step_count; i++)
+            if (task->steps[i].details->snapshot)
+                read_file(load, &task->details->snapshots[i], &bytes);
     buffer_free(&bytes);
     file_observe(observer);
 }

@@ -47,7 +47,8 @@ typedef struct {
     const LoadOptions *options;
     Problems *problems;
     Plan *plan;
-    Arena *arena; // the plan's
+    Arena *arena;      // the plan's
+    Interner interner; // into that
     Arena scratch;
     ExprCompiler *compiler;
     RecentTemplate recent_templates[RECENT_TEMPLATES];

@@ -5,7 +5,7 @@
 #include "plan/load/token_copy.h"
 
 static Slice write_title(const Step *step, Buffer *target) {
-    buffer_append(target, step->call->flow);
+    buffer_append(target, step->details->call->flow);
     return SLICE("call");
 }
 
@@ -26,7 +26,7 @@ Variable *step_list_find_result(Load *load, const Frame *frame, Slice name) {
 
 const Step *step_list_find_opener(const Load *load, const Step *step, Slice name) {
     while (step > load->frame->steps)
-        if ((--step)->opens.len && slice_equal(step->opens, name))
+        if ((--step)->details->opens.len && slice_equal(step->details->opens, name))
             return step;
     return NULL;
 }
@@ -78,7 +78,10 @@ static uint32_t read_new_list(const Site *list, Frame *frame) {
                                      "1,000,000; to call a flow many times, use each");
         }
     }
+    static const StepDetails none; // a fault may leave the steps of a flow unread
     frame->steps = ARENA_ARRAY(load->arena, Step, count);
+    for (size_t i = 0; i < count; i++)
+        frame->steps[i].details = &none;
     read_into(list, frame);
     return (uint32_t)count;
 }
@@ -124,7 +127,7 @@ void step_list_read_undo(const Site *list, Step *step) {
     undo->reads = variables_list_reads(
         &load->variables, variables_uses_since(&load->variables, first_use), (UseRange){0},
         NAME_BIT(NAME_RESULTS) | NAME_BIT(NAME_PARAMS), load->arena);
-    step->undo = undo;
+    plan_step_draft(step)->undo = undo;
     load->has_undo = true;
 }
 
@@ -241,7 +244,7 @@ void step_list_read_call(const Entries *entries, Step *step, Frame *called) {
                       .has_condition = caller->has_condition};
     FlowCall *call = ARENA_NEW(load->arena, FlowCall);
     *call = (FlowCall){flow->name, read_arguments(entries, called), flow->parameter_count};
-    step->call = call;
+    plan_step_draft(step)->call = call;
     Fingerprint *fingerprint = load->tasks.items[caller->task].task.fingerprint;
     if (fingerprint)
         fingerprint->requests += flow->fingerprint;

@@ -14,7 +14,7 @@ typedef VECTOR(Assertion) AssertionList;
 
 // A kind that must open has a body only where it was refused.
 static bool leaves_body_open(const Step *step) {
-    return step->opens.len && step->kind->can_open && !step->kind->must_open;
+    return step->details->opens.len && step->kind->can_open && !step->kind->must_open;
 }
 
 static const Expr *read_expression(const Site *site, const Context *context, Step *step) {
@@ -25,11 +25,11 @@ static const Expr *read_expression(const Site *site, const Context *context, Ste
         site_error(site,
                    "a step with open ends before its body comes; read that in a later step, with "
                    "receive: { from: %.*s }",
-                   SLICE_ARG(step->opens));
+                   SLICE_ARG(step->details->opens));
         return NULL;
     }
-    step->response_fields |= expr_facts(expr)->response_fields;
-    step->named_fields |= expr_facts(expr)->named_fields;
+    plan_step_draft(step)->response_fields |= expr_facts(expr)->response_fields;
+    plan_step_draft(step)->named_fields |= expr_facts(expr)->named_fields;
     return expr;
 }
 
@@ -38,7 +38,7 @@ static void read_assertion(const Site *site, const Context *context, Step *step,
     const Expr *expr = read_expression(site, context, step);
     if (!expr)
         return;
-    step->asserted_fields |= expr_facts(expr)->named_fields;
+    plan_step_draft(step)->asserted_fields |= expr_facts(expr)->named_fields;
     if (expr_facts(expr)->never_boolean)
         site_error(site,
                    "an assertion must yield true or false, and `%.*s` never does; compare it, as "
@@ -122,7 +122,7 @@ static void read_results(const Site *map, const Context *context, Step *step) {
         } else if (site_key(map, pair, &name)) {
             size_t uses = load->variables.uses.count;
             Site site = site_of_pair(map, pair);
-            captures[step->capture_count].name = arena_copy(load->arena, name);
+            captures[step->capture_count].name = interner_copy(&load->interner, name);
             read_capture(&site, context, step, &captures[step->capture_count]);
             reads[step->capture_count++] = variables_uses_since(&load->variables, uses);
         }
@@ -172,18 +172,18 @@ static void read_over(const Site *site, Context *request, Step *step) {
     const Variables *variables = &site->source->load->variables;
     size_t uses = variables->uses.count;
     const Context context = {.stage = STAGE_OVER, .task = request->task};
-    step->over = (Assertion){compile_expression(site, &context), site->line};
+    plan_step_draft(step)->over = (Assertion){compile_expression(site, &context), site->line};
     request->item_reads = variables_uses_since(variables, uses);
 }
 
 static void read_while(const Site *site, const Context *request, Step *step) {
     const Context context = {.stage = STAGE_WHILE, .task = request->task, .mode = STEP_SERIAL};
     const Expr *expr = compile_condition(site, &context);
-    step->condition = (Assertion){expr, site->line};
+    plan_step_draft(step)->condition = (Assertion){expr, site->line};
     if (expr && compile_check_fields(site, step, expr))
-        step->named_fields |= expr_facts(expr)->named_fields;
+        plan_step_draft(step)->named_fields |= expr_facts(expr)->named_fields;
     if (expr && expr_facts(expr)->names & NAME_BIT(NAME_RESPONSES))
-        step->response_fields |= expr_facts(expr)->response_fields;
+        plan_step_draft(step)->response_fields |= expr_facts(expr)->response_fields;
     if (step->mode == STEP_PARALLEL)
         site_error(site, "each request waits for the response before it, so the mode cannot be "
                          "parallel");
@@ -195,9 +195,9 @@ static void read_load(const Site *site, const Entries *entries, const Task *task
     *load = (LoadPlan){
         entries->at[REPEAT_FOR].number, (uint32_t)section_number_or(&entries->at[REPEAT_RATE], 0),
         (uint32_t)section_number_or(&entries->at[REPEAT_CONCURRENCY], 0), site->line};
-    step->load = load;
+    plan_step_draft(step)->load = load;
     request->mode = step->mode = STEP_PARALLEL;
-    if (load->concurrency > 1 && task->hold_count)
+    if (load->concurrency > 1 && task->details->hold_count)
         site_error(&entries->at[REPEAT_CONCURRENCY].site,
                    "a task with holds sends one request at a time; remove its holds, and order it "
                    "with needs");
@@ -205,7 +205,8 @@ static void read_load(const Site *site, const Entries *entries, const Task *task
         site_error(site,
                    "that is over the limit of 10,000,000 requests; shorten for, or lower rate");
     else if (load->per_minute)
-        step->count = (uint32_t)((load->length * load->per_minute + MINUTE - 1) / MINUTE);
+        plan_step_draft(step)->count =
+            (uint32_t)((load->length * load->per_minute + MINUTE - 1) / MINUTE);
 }
 
 // Sets the step's mode, and adds to the context of its request what the repeat gives that.
@@ -221,7 +222,7 @@ static void read_repeat(const Site *site, const Task *task, Context *request, St
                          "that needs this one");
     check_repeat_keys(site, &entries);
     const Entry *over = &entries.at[REPEAT_OVER], *condition = &entries.at[REPEAT_WHILE];
-    step->count =
+    plan_step_draft(step)->count =
         (uint32_t)section_number_or(&entries.at[condition->valid ? REPEAT_MAX : REPEAT_COUNT], 1);
     int64_t mode = section_number_or(&entries.at[REPEAT_MODE], REPEAT_MODE_SERIAL);
     request->mode = step->mode = mode == REPEAT_MODE_PARALLEL ? STEP_PARALLEL : STEP_SERIAL;
@@ -256,7 +257,7 @@ static void read_retried_codes(const Site *list, Retry *retry) {
 static Retry read_retry(const Site *site, const Task *task) {
     Entries entries;
     section_read(site, &format_retry, &entries);
-    if (task->hold_count)
+    if (task->details->hold_count)
         site_error(site, "retry is refused in a task that holds a resource: a retry adds requests "
                          "not explicitly listed in the plan while a shared resource is claimed");
     int64_t causes = section_number_or(&entries.at[RETRY_ON], 0);
@@ -320,10 +321,12 @@ static void load_kind(const Section *section, size_t first, Entries *entries,
 // It accepts no status and no cut body by naming them, as an assertion does.
 static void read_fail_if(const Site *site, const Context *context, Step *step) {
     size_t faults = site->source->load->fault_count;
-    Step reader = *step;
-    step->fail_if = read_assertions(site, context, &reader);
-    step->response_fields = reader.response_fields;
-    if (step->fail_if.count == 0 && site->source->load->fault_count == faults)
+    StepDetails *details = plan_step_draft(step);
+    const NameSet named = details->named_fields, asserted = details->asserted_fields;
+    details->fail_if = read_assertions(site, context, step);
+    details->named_fields = named;
+    details->asserted_fields = asserted;
+    if (step->details->fail_if.count == 0 && site->source->load->fault_count == faults)
         site_error(site, "is empty; say when to give up, such as status == 404");
 }
 
@@ -331,15 +334,16 @@ static void read_wait(const Site *site, const Context *request, Step *step) {
     Entries entries;
     section_read(site, &format_wait, &entries);
     choose_kind(site, &format_wait, WAIT_KINDS, &entries, step);
-    step->interval = section_number_or(&entries.at[WAIT_INTERVAL], DEFAULT_POLL_INTERVAL);
+    plan_step_draft(step)->interval =
+        section_number_or(&entries.at[WAIT_INTERVAL], DEFAULT_POLL_INTERVAL);
     load_kind(&format_wait, WAIT_KINDS, &entries, request, step);
     const Entry *until = &entries.at[WAIT_UNTIL];
     if (!until->valid)
         return;
     size_t faults = site->source->load->fault_count;
     const Context context = {.stage = STAGE_RESPONSE, .task = request->task, .mode = step->mode};
-    step->until = read_assertions(&until->site, &context, step);
-    if (step->until.count == 0 && site->source->load->fault_count == faults)
+    plan_step_draft(step)->until = read_assertions(&until->site, &context, step);
+    if (step->details->until.count == 0 && site->source->load->fault_count == faults)
         site_error(&until->site, "is empty; say what to wait for, such as status == 200");
     if (entries.at[WAIT_FAIL_IF].valid)
         read_fail_if(&entries.at[WAIT_FAIL_IF].site, &context, step);
@@ -355,7 +359,7 @@ static void read_sending(const Entries *entries, const Task *task, Context *requ
                            ? "only a request can be sent again"
                            : "it sends nothing");
         else if (retry->valid)
-            step->retry = read_retry(&retry->site, task);
+            plan_step_draft(step)->retry = read_retry(&retry->site, task);
         if (repeat->valid)
             read_repeat(&repeat->site, task, request, step);
         return;
@@ -379,13 +383,14 @@ static void read_todos(const Site *list, Step *step) {
         Slice text = {0};
         if (!site_text(&item, "text that says what is left to do", &text))
             continue;
-        todos[step->todo_count++] = (Todo){arena_copy(load->arena, text), item.line};
+        todos[plan_step_draft(step)->todo_count++] =
+            (Todo){arena_copy(load->arena, text), item.line};
         Slice first_line = slice_split(&text, '\n');
         if (load->options->skip_secrets)
             site_todo(&item, "this step fails until this is done and removed: %.*s",
                       SLICE_ARG(first_line));
     }
-    step->todos = todos;
+    plan_step_draft(step)->todos = todos;
 }
 
 // What only assertions read is no reason to send again.
@@ -402,7 +407,7 @@ static void read_asserts(const Site *site, const Context *context, Step *step) {
 
 static void read_max_body(const Entry *entry, const Source *source, Step *step) {
     size_t fallback = source->max_body ? source->max_body : TRANSCRIPT_MAX_BODY;
-    step->max_body = (size_t)section_number_or(entry, (int64_t)fallback);
+    plan_step_draft(step)->max_body = (size_t)section_number_or(entry, (int64_t)fallback);
     if (entry->valid && !step->kind->takes_slot && !step->kind->has_body)
         site_error(&entry->site, "this %s step has no body; remove this key",
                    step->kind->key->name);
@@ -436,7 +441,8 @@ static void read_valid_for(const Site *site, const Context *context, bool has_re
     else if (clock_parse_duration(text, &literal) && literal == 0)
         site_error(site, "must be more than zero");
     else
-        step->valid_for = (Assertion){read_expression(site, context, step), site->line};
+        plan_step_draft(step)->valid_for =
+            (Assertion){read_expression(site, context, step), site->line};
 }
 
 static void read_open(const Site *site, const Entries *entries, Step *step) {
@@ -447,7 +453,7 @@ static void read_open(const Site *site, const Entries *entries, Step *step) {
     if (!open->valid)
         return;
     const Step *earlier = step_list_find_opener(site->source->load, step, open->text);
-    step->opens = arena_copy(site->source->load->arena, open->text);
+    plan_step_draft(step)->opens = interner_copy(&site->source->load->interner, open->text);
     if (!open->text.len)
         site_error(&open->site, "is empty; give the channel a name, such as events");
     else if (step->mode != STEP_SINGLE)
@@ -471,16 +477,18 @@ static void read_request(const Site *site, Entries *entries, uint32_t task, Step
     if (entries->at[STEP_WITH].valid && !entries->has_unknown_key)
         site_error(&entries->at[STEP_WITH].site,
                    "goes only with call, and gives values to that flow's parameters");
-    step->timeout = site->source->timeout ? site->source->timeout : load->options->default_timeout;
+    plan_step_draft(step)->timeout =
+        site->source->timeout ? site->source->timeout : load->options->default_timeout;
     read_max_body(&entries->at[STEP_MAX_BODY], site->source, step);
-    step->skips_contract = !section_number_or(&entries->at[STEP_OPENAPI], true);
+    plan_step_draft(step)->skips_contract = !section_number_or(&entries->at[STEP_OPENAPI], true);
     Context request = {.stage = STAGE_REQUEST, .task = task};
     read_sending(entries, &load->tasks.items[task].task, &request, step);
     read_open(site, entries, step);
     load_kind(&format_step, STEP_KINDS, entries, &request, step);
     if (wait->valid)
         read_wait(&wait->site, &request, step);
-    step->timeout = section_number_or(&entries->at[STEP_TIMEOUT], step->timeout);
+    plan_step_draft(step)->timeout =
+        section_number_or(&entries->at[STEP_TIMEOUT], step->details->timeout);
 }
 
 static void refuse_beside_call(const Entries *entries) {
@@ -499,7 +507,7 @@ static void refuse_beside_call(const Entries *entries) {
 static void read_step_condition(const Site *site, uint32_t task, Step *step) {
     Load *load = site->source->load;
     const Context context = {.stage = STAGE_OVER, .task = task};
-    step->when = (Assertion){compile_condition(site, &context), site->line};
+    plan_step_draft(step)->when = (Assertion){compile_condition(site, &context), site->line};
     load->plan->skips_steps = load->frame->has_condition = true;
 }
 
@@ -515,7 +523,7 @@ static void read_checks(const Entries *entries, uint32_t task, Step *step) {
     if (entries->at[STEP_RESULTS].valid)
         read_results(&entries->at[STEP_RESULTS].site, &context, step);
     const bool has_snapshot = section_number_or(&entries->at[STEP_SNAPSHOT], false);
-    if (has_snapshot && step->opens.len)
+    if (has_snapshot && step->details->opens.len)
         site_error(&entries->at[STEP_SNAPSHOT].site,
                    "a step with open ends before its body comes; move snapshot to a receive step");
     else if (has_snapshot)
@@ -527,7 +535,7 @@ static void read_checks(const Entries *entries, uint32_t task, Step *step) {
 static void read_entries(const Site *site, Entries *entries, uint32_t task, Step *step) {
     Load *load = site->source->load;
     if (entries->at[STEP_NAME].valid)
-        step->name = arena_copy(load->arena, entries->at[STEP_NAME].text);
+        step->name = interner_copy(&load->interner, entries->at[STEP_NAME].text);
     if (entries->at[STEP_WHEN].valid)
         read_step_condition(&entries->at[STEP_WHEN].site, task, step);
     const size_t first_use = load->variables.uses.count;
@@ -552,7 +560,10 @@ static void read_entries(const Site *site, Entries *entries, uint32_t task, Step
 void step_plan_read(const Site *site, uint32_t task, Step *step) {
     Load *load = site->source->load;
     const TaskDraft *draft = &load->tasks.items[task];
-    step->count = step->retry.attempts = 1;
+    StepDetails details;
+    memset(&details, 0, sizeof details); // with its padding
+    details.count = details.retry.attempts = 1;
+    step->details = &details;
     step->kind = step_kinds[0];
     size_t faults = load->fault_count;
     Entries entries;
@@ -561,8 +572,9 @@ void step_plan_read(const Site *site, uint32_t task, Step *step) {
     else
         site_mark_broken(site, "results");
     if (load->options->browses && load->fault_count == faults)
-        step->text = step_source_copy(site->source->document.source, site->node, load->arena);
+        details.text = step_source_copy(site->source->document.source, site->node, load->arena);
     // Without all of its assertions, a step would draw warnings that it has not earned.
     if (load->fault_count == faults && !site_is_broken(site, "assert"))
         lint_step(site, &draft->task, step);
+    step->details = INTERN(&load->interner, &details);
 }

@@ -14,7 +14,7 @@ static void read_when(const Site *site, uint32_t task) {
     Load *load = site->source->load;
     size_t uses = load->variables.uses.count;
     const Expr *expr = compile_condition(site, &(Context){.stage = STAGE_WHEN, .task = task});
-    load->tasks.items[task].task.when = (Assertion){expr, site->line};
+    plan_task_draft(&load->tasks.items[task].task)->when = (Assertion){expr, site->line};
     UseRange reads = variables_uses_since(&load->variables, uses);
     if (load->tasks.items[task].task.always)
         edge_add_support(load, task, reads);
@@ -37,7 +37,7 @@ static void read_jar_source(const Site *site, uint32_t task) {
     Link link = {.line = site->line};
     if (!from->valid || !compile_find_task(&from->site, from->text, &link.task))
         return;
-    draft->task.cookies_from = load->tasks.items[link.task].task.name;
+    plan_task_draft(&draft->task)->cookies_from = load->tasks.items[link.task].task.name;
     VECTOR_PUSH(&draft->links, link);
     JarCopy *copy = ARENA_NEW(&site->source->arena, JarCopy);
     *copy = (JarCopy){site_keep(site), link.task};
@@ -57,7 +57,7 @@ static void check_jars(Source *source) {
     for (size_t i = 0; i < source->jar_copies.count; i++) {
         const JarCopy *copy = source->jar_copies.items[i];
         const Task *from = &source->load->tasks.items[copy->from].task;
-        if (from->rows)
+        if (from->details->rows)
             site_error(&copy->site,
                        "task %.*s has a jar for each of its rows, so there is no one to copy",
                        SLICE_ARG(from->name));
@@ -72,12 +72,13 @@ void task_plan_declare(const Site *list) {
     Source *source = list->source;
     Load *load = source->load;
     Table *names = &load->plan->files[source->index].names;
+    static const TaskDetails none;
     source->task_count = list->node->len;
     VECTOR_RESERVE(&load->tasks, list->node->len);
     for (size_t i = 0; i < list->node->len; i++) {
         const YamlNode *node = &list->node->items[i];
         const YamlNode *name = yaml_node_find(node, slice_of(format_task.keys[TASK_NAME].name));
-        TaskDraft draft = {.task = {.file = source->index, .line = node->line}};
+        TaskDraft draft = {.task = {.details = &none, .file = source->index, .line = node->line}};
         if (name && name->kind == NODE_SCALAR && name->len) {
             draft.task.name = arena_copy(load->arena, yaml_node_text(name));
             if (!plan_find_task(load->plan, source->index, draft.task.name, &(uint32_t){0}))
@@ -145,9 +146,9 @@ static uint32_t find_or_add_hold(Load *load, Slice name) {
     return (uint32_t)load->holds.count - 1;
 }
 
-static void read_holds(const Site *list, Task *task) {
+static void read_holds(const Site *list, TaskDetails *details) {
     Load *load = list->source->load;
-    uint32_t *holds = ARENA_ARRAY(load->arena, uint32_t, site_count(list));
+    VECTOR(uint32_t) holds = {0};
     Table seen = {0};
     for (size_t i = 0; i < site_count(list); i++) {
         Site item = site_at(list, i);
@@ -155,15 +156,17 @@ static void read_holds(const Site *list, Task *task) {
         if (!site_literal(&item, "a resource's name", &name) || table_find(&seen, name))
             continue;
         table_add(&seen, name);
-        holds[task->hold_count++] = find_or_add_hold(load, name);
+        VECTOR_PUSH(&holds, find_or_add_hold(load, name));
     }
-    task->holds = holds;
+    details->holds = INTERN_ARRAY(&load->interner, holds.items, holds.count);
+    details->hold_count = (uint32_t)holds.count;
+    VECTOR_FREE(&holds);
     table_free(&seen);
 }
 
-static void read_tags(const Site *list, Task *task) {
-    Arena *arena = list->source->load->arena;
-    Slice *tags = ARENA_ARRAY(arena, Slice, site_count(list));
+static void read_tags(const Site *list, TaskDetails *details) {
+    Interner *interner = &list->source->load->interner;
+    VECTOR(Slice) tags = {0};
     for (size_t i = 0; i < site_count(list); i++) {
         Site item = site_at(list, i);
         Slice tag = {0};
@@ -171,15 +174,17 @@ static void read_tags(const Site *list, Task *task) {
             continue;
         if (tag.len == 0 || slice_contains(tag, SLICE(",")) || slice_contains(tag, SLICE(" ")))
             site_error(&item, "a tag is one word; write several as a list, as in [smoke, orders]");
-        tags[task->tag_count++] = arena_copy(arena, tag);
+        VECTOR_PUSH(&tags, interner_copy(interner, tag));
     }
-    task->tags = tags;
+    details->tags = INTERN_ARRAY(interner, tags.items, tags.count);
+    details->tag_count = (uint32_t)tags.count;
+    VECTOR_FREE(&tags);
 }
 
 // What a step with `validFor` made in an earlier run expires by itself.
 static void refuse_undo_in_login(const Site *list, const Task *task) {
     for (uint32_t i = 0; task->expires && i < task->step_count; i++) {
-        if (!task->steps[i].undo || task->steps[i].valid_for.line)
+        if (!task->steps[i].details->undo || task->steps[i].details->valid_for.line)
             continue;
         site_error(list,
                    "validFor runs this task again, so the step on line %u would make more than its "
@@ -199,6 +204,9 @@ static void read_steps(const Site *list, uint32_t task) {
 
 static void read_task(const Site *site, uint32_t task) {
     TaskDraft *draft = &site->source->load->tasks.items[task];
+    TaskDetails details;
+    memset(&details, 0, sizeof details); // with its padding
+    draft->task.details = &details;
     Entries entries;
     section_read(site, &format_task, &entries);
     if (entries.at[TASK_NAME].valid)
@@ -206,9 +214,9 @@ static void read_task(const Site *site, uint32_t task) {
     if (entries.at[TASK_NEEDS].valid)
         read_needs(&entries.at[TASK_NEEDS].site, draft);
     if (entries.at[TASK_HOLDS].valid)
-        read_holds(&entries.at[TASK_HOLDS].site, &draft->task);
+        read_holds(&entries.at[TASK_HOLDS].site, &details);
     if (entries.at[TASK_TAGS].valid)
-        read_tags(&entries.at[TASK_TAGS].site, &draft->task);
+        read_tags(&entries.at[TASK_TAGS].site, &details);
     draft->task.cookies = section_number_or(&entries.at[TASK_COOKIES], false);
     draft->task.always = section_number_or(&entries.at[TASK_ALWAYS], false);
     draft->task.is_join = entries.at[TASK_EACH].written;
@@ -224,6 +232,7 @@ static void read_task(const Site *site, uint32_t task) {
     if (entries.at[TASK_EACH].valid)
         each_read(&entries.at[TASK_EACH].site, task, variables_uses_since(variables, uses));
     draft->results_incomplete = draft->task.step_count == 0 || site_is_broken(site, "results");
+    draft->task.details = INTERN(&site->source->load->interner, &details);
 }
 
 void task_plan_read(const Site *list) {

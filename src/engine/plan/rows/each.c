@@ -277,13 +277,13 @@ void each_read(const Site *each, uint32_t task, UseRange uses) {
         read_rows_file(each, &wanted, set);
     if (load->fault_count == faults)
         check_columns(each, set, &wanted);
-    load->tasks.items[task].task.rows = set->count ? set : NULL;
+    plan_task_draft(&load->tasks.items[task].task)->rows = set->count ? set : NULL;
     VECTOR_FREE(&wanted.names);
     table_free(&wanted.lines);
 }
 
 void each_hide(Load *load, const Use *use) {
-    const RowSet *set = load->tasks.items[use->variable->owner].task.rows;
+    const RowSet *set = load->tasks.items[use->variable->owner].task.details->rows;
     Slice name = use->variable->name.len ? use->variable->name : SLICE("row");
     for (uint32_t row = 0; set && row < set->count; row++) {
         _Alignas(ARENA_ALIGNMENT) char storage[512];

@@ -44,7 +44,7 @@ bool clean_up_is_one(const Plan *plan, const Task *task) {
 
 bool clean_up_writes(const Task *task) {
     for (uint32_t i = 0; !task->always && i < task->step_count; i++)
-        if (task->steps[i].writes)
+        if (task->steps[i].details->writes)
             return true;
     return false;
 }
@@ -166,7 +166,7 @@ void clean_up_bring_along(Plan *plan, bool *chosen) {
     for (Task *task = tasks; task < tasks + plan->task_count; task++) {
         if (!chosen[task - tasks] || !task->always)
             continue;
-        if (last && task->rows && task->rows == last->rows) {
+        if (last && task->details->rows && task->details->rows == last->details->rows) {
             task->needs = last->needs;
             task->need_count = last->need_count;
         } else {

@@ -99,8 +99,9 @@ bool selection_has_name(const Plan *plan, const Task *task, const char *glob) {
     if (task->is_join)
         return false;
     return has_own_name(plan, task, glob) ||
-           (task->rows &&
-            has_own_name(plan, &(Task){.name = task->rows->name, .file = task->file}, glob));
+           (task->details->rows &&
+            has_own_name(plan, &(Task){.name = task->details->rows->name, .file = task->file},
+                         glob));
 }
 
 static void offer_name(const Task *task, Suggestion *suggestion) {
@@ -108,16 +109,16 @@ static void offer_name(const Task *task, Suggestion *suggestion) {
 }
 
 static bool has_tag(const Plan *plan __attribute__((unused)), const Task *task, const char *tag) {
-    for (uint32_t i = 0; i < task->tag_count; i++) {
-        if (slice_is(task->tags[i], tag))
+    for (uint32_t i = 0; i < task->details->tag_count; i++) {
+        if (slice_is(task->details->tags[i], tag))
             return true;
     }
     return false;
 }
 
 static void offer_tags(const Task *task, Suggestion *suggestion) {
-    for (uint32_t i = 0; i < task->tag_count; i++)
-        suggestion_offer(suggestion, task->tags[i]);
+    for (uint32_t i = 0; i < task->details->tag_count; i++)
+        suggestion_offer(suggestion, task->details->tags[i]);
 }
 
 static const Filter by_name = {

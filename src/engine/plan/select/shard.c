@@ -62,7 +62,8 @@ static ShardTask *list_shard_tasks(const Plan *plan, Arena *arena) {
         // The `max` of a `while` is a ceiling, and says little of what will be sent.
         for (const Step *step = task->steps; step < task->steps + task->step_count; step++)
             shard_tasks[index].weight +=
-                (int64_t)(step->condition.expr ? 1 : step->count) * REQUEST_WEIGHT;
+                (int64_t)(step->details->condition.expr ? 1 : step->details->count) *
+                REQUEST_WEIGHT;
         for (uint32_t i = 0; i < task->need_count; i++)
             shard_tasks[task->needs[i].task].dependant_count++;
     }
@@ -73,8 +74,8 @@ static void pin_holders(const Plan *plan, ShardTask *shard_tasks, Arena *arena) 
     const Task **first_holders = ARENA_ARRAY(arena, const Task *, plan->hold_count);
     for (uint32_t index = 0; index < plan->task_count; index++) {
         const Task *task = &plan->tasks[index];
-        for (uint32_t i = 0; i < task->hold_count; i++) {
-            const Task **first = &first_holders[task->holds[i]];
+        for (uint32_t i = 0; i < task->details->hold_count; i++) {
+            const Task **first = &first_holders[task->details->holds[i]];
             *first = *first ? *first : task;
             pin_together(shard_tasks, index, (uint32_t)(*first - plan->tasks));
         }

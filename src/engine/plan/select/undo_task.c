@@ -22,7 +22,7 @@ typedef struct {
 static uint32_t count_undos(const Task *task) {
     uint32_t count = 0;
     for (uint32_t i = 0; !task->is_left_out && i < task->step_count; i++)
-        count += task->steps[i].undo != NULL;
+        count += task->steps[i].details->undo != NULL;
     return count;
 }
 
@@ -90,17 +90,18 @@ static Task undo_of(Expansion *expansion, const Task *task, const Step *step) {
     Arena *arena = &expansion->plan->arena;
     Task undo = *task;
     undo.name = arena_format(arena, "%.*s" UNDO_TASK_INFIX "%s", SLICE_ARG(task->name),
-                             step->undo->key.data);
+                             step->details->undo->key.data);
     undo.line = line_in_task(task, step);
     undo.needs = ARENA_COPY_ARRAY(arena, expansion->edges.items, expansion->edges.count);
     undo.need_count = (uint32_t)expansion->edges.count;
-    undo.steps = step->undo->steps;
-    undo.step_count = step->undo->step_count;
-    undo.rows = NULL;
-    undo.snapshots = NULL;
-    undo.when = (Assertion){0};
+    undo.steps = step->details->undo->steps;
+    undo.step_count = step->details->undo->step_count;
     undo.always = true;
-    undo.undo = step->undo;
+    TaskDetails *details = plan_task_unshare(&undo, arena);
+    details->rows = NULL;
+    details->snapshots = NULL;
+    details->when = (Assertion){0};
+    details->undo = step->details->undo;
     return undo;
 }
 
@@ -109,13 +110,13 @@ static void add_undos(Expansion *expansion, uint32_t index, uint32_t join) {
     const Maker *maker = &expansion->makers[index];
     uint32_t place = maker->first_undo;
     for (uint32_t step = task->step_count; maker->undo_count && step-- > 0;) {
-        if (!task->steps[step].undo)
+        if (!task->steps[step].details->undo)
             continue;
         expansion->edges.count = 0;
         wait_for(expansion, expansion->places[index], EDGE_DATA);
         if (place > maker->first_undo)
             wait_for(expansion, place - 1, EDGE_ORDER);
-        else if (task->rows)
+        else if (task->details->rows)
             wait_as_row(expansion, index, join);
         else
             wait_for_dependants(expansion, index);

@@ -130,7 +130,7 @@ TaskChange recheck_task(Generation *generation, uint32_t task, const SavedCalls 
         Results captured = {0};
         StepResult *result =
             recheck_step(checker_start(scope, step, &captured, publisher->keep), sent,
-                         planned->steps[step].over.expr ? saved->items : NULL);
+                         planned->steps[step].details->over.expr ? saved->items : NULL);
         // Later steps have used what the others captured, so that stands.
         if (step + 1 == planned->step_count) {
             *visible_results = all_results;

@@ -89,7 +89,7 @@ static bool loses_data(const Rerun *rerun, const RerunDecision *decisions, const
          maker++) {
         uint32_t next = rerun->successors[maker];
         if ((next == GRAPH_NO_TASK || decisions[next] == RERUN_SEND) &&
-            (clean_up->undo ||
+            (clean_up->details->undo ||
              (clean_up_writes(&tasks[maker]) && !old->entries[maker].is_cleaned)) &&
             old->generation->results[maker].members.count)
             return true;

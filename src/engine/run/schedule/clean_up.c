@@ -31,7 +31,7 @@ static void add_read(StepReads *reads, const Reference *read) {
 }
 
 static void add_row_reads(StepReads *reads, const Task *task) {
-    const Row *row = task->rows->table ? &(Row){0} : &task->rows->rows[task->row];
+    const Row *row = task->details->rows->table ? &(Row){0} : &task->details->rows->rows[task->row];
     for (uint32_t hole = 0; hole < row->hole_count; hole++) {
         const Template *template = row->holes[hole].template;
         for (size_t part = 0; part < template->part_count && template->parts[part].expr; part++) {
@@ -87,12 +87,12 @@ static bool has_data_to_remove(const Generation *generation, uint32_t task, Step
 
 Value clean_up_kept_for_undo(const Generation *generation, uint32_t task) {
     const Task *planned = &generation->plan->tasks[task];
-    return results_find(&generation->results[planned->needs[0].task], planned->undo->key);
+    return results_find(&generation->results[planned->needs[0].task], planned->details->undo->key);
 }
 
 TaskChange clean_up_decide(const Generation *generation, uint32_t task, Effect upstream) {
     const Task *planned = &generation->plan->tasks[task];
-    if (planned->undo)
+    if (planned->details->undo)
         return clean_up_kept_for_undo(generation, task).kind == VALUE_ABSENT
                    ? skipped(CAUSE_NOT_MADE, 0)
                    : (TaskChange){.state = STATE_WAITING};
@@ -125,7 +125,7 @@ static void mark(const TaskTable *table, uint32_t task, Slice names, bool *await
     const Step *step = active ? active_task_planned_step(active) : NULL;
     while (step && !awaited[task]) {
         const Task *planned = task_context_task(active_task_context(active));
-        awaited[task] = step->undo || (!step->caller && captures_any(step, names));
+        awaited[task] = step->details->undo || (!step->caller && captures_any(step, names));
         step = step->caller ? &planned->steps[step->caller - 1] : NULL;
     }
 }

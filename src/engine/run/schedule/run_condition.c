@@ -33,12 +33,12 @@ RunCondition run_condition_evaluate(const TaskTable *table, uint32_t task, Effec
         condition.end = skipped(CAUSE_SKIP_TAG, task);
     else if (planned->always)
         condition.end = clean_up_decide(table->generation, task, upstream);
-    if (condition.end.state == STATE_WAITING && planned->missing_secret.len)
+    if (condition.end.state == STATE_WAITING && planned->details->missing_secret.len)
         return (RunCondition){
             {.state = STATE_ERRORED},
-            control_fault(0, "secretRef", planned->line, planned->missing_secret)};
-    return condition.end.state == STATE_WAITING && planned->when.expr
-               ? evaluate_when(table, task, planned->when)
+            control_fault(0, "secretRef", planned->line, planned->details->missing_secret)};
+    return condition.end.state == STATE_WAITING && planned->details->when.expr
+               ? evaluate_when(table, task, planned->details->when)
                : condition;
 }
 

@@ -135,7 +135,7 @@ static void update_wait(Scheduler *scheduler, uint32_t task) {
         node->now.wait = WAIT_SLOT;
         heap_push(&scheduler->runnable, (HeapEntry){.key = scheduler->order.rank[task]});
     } else {
-        const uint32_t *hold = scheduler->plan->tasks[task].holds;
+        const uint32_t *hold = scheduler->plan->tasks[task].details->holds;
         while (scheduler->queues[*hold]->task == task)
             hold++;
         node->now.wait = WAIT_HOLD;
@@ -147,12 +147,12 @@ static void update_wait(Scheduler *scheduler, uint32_t task) {
 void scheduler_admit(Scheduler *scheduler, uint32_t task) {
     const Task *planned = &scheduler->plan->tasks[task];
     Node *node = &scheduler->nodes[task];
-    if (planned->hold_count)
-        node->claims = ARENA_ARRAY(&scheduler->arena, Claim, planned->hold_count);
-    for (uint32_t i = 0; i < planned->hold_count; i++) {
+    if (planned->details->hold_count)
+        node->claims = ARENA_ARRAY(&scheduler->arena, Claim, planned->details->hold_count);
+    for (uint32_t i = 0; i < planned->details->hold_count; i++) {
         node->claims[i].task = task;
-        node->claims_behind += scheduler->queues[planned->holds[i]] != NULL;
-        DL_APPEND(scheduler->queues[planned->holds[i]], &node->claims[i]);
+        node->claims_behind += scheduler->queues[planned->details->holds[i]] != NULL;
+        DL_APPEND(scheduler->queues[planned->details->holds[i]], &node->claims[i]);
     }
     update_wait(scheduler, task);
 }
@@ -160,8 +160,8 @@ void scheduler_admit(Scheduler *scheduler, uint32_t task) {
 static void release_holds(Scheduler *scheduler, uint32_t task) {
     const Task *planned = &scheduler->plan->tasks[task];
     Claim *claims = scheduler->nodes[task].claims;
-    for (uint32_t i = 0; claims && i < planned->hold_count; i++) {
-        Claim **queue = &scheduler->queues[planned->holds[i]];
+    for (uint32_t i = 0; claims && i < planned->details->hold_count; i++) {
+        Claim **queue = &scheduler->queues[planned->details->holds[i]];
         bool was_head = *queue == &claims[i];
         DL_DELETE(*queue, &claims[i]);
         if (was_head && *queue) {
@@ -173,8 +173,8 @@ static void release_holds(Scheduler *scheduler, uint32_t task) {
 
 static void make_ready(Scheduler *scheduler, uint32_t task) {
     const Task *planned = &scheduler->plan->tasks[task];
-    if (outlives_failure(planned) || planned->when.expr || planned->is_left_out ||
-        planned->missing_secret.len)
+    if (outlives_failure(planned) || planned->details->when.expr || planned->is_left_out ||
+        planned->details->missing_secret.len)
         VECTOR_PUSH(&scheduler->undecided.tasks, task);
     else
         scheduler_admit(scheduler, task);
@@ -208,9 +208,9 @@ static void tell_of_end(Scheduler *scheduler, uint32_t need, uint32_t task) {
 static bool has_started(const Scheduler *scheduler, uint32_t task) {
     TaskChange now = scheduler->nodes[task].now;
     const Task *planned = &scheduler->plan->tasks[task];
-    bool may_not_have =
-        now.state == STATE_CANCELLED ||
-        (now.state == STATE_ERRORED && (planned->when.expr || planned->missing_secret.len));
+    bool may_not_have = now.state == STATE_CANCELLED ||
+                        (now.state == STATE_ERRORED &&
+                         (planned->details->when.expr || planned->details->missing_secret.len));
     return may_not_have ? now.requests > 0 : now.state != STATE_SKIPPED;
 }
 

@@ -49,14 +49,15 @@ void task_table_note_cleaned(TaskTable *table, uint32_t clean_up) {
             continue;
         uint32_t rows = tasks[need->task].is_join ? tasks[need->task].need_count : 0;
         for (uint32_t maker = need->task; maker <= need->task + rows; maker++)
-            table->entries[maker].is_cleaned |= task->undo || clean_up_writes(&tasks[maker]);
+            table->entries[maker].is_cleaned |=
+                task->details->undo || clean_up_writes(&tasks[maker]);
     }
 }
 
 static bool checks_read_needs(const Task *task) {
     const NameSet of_needs = NAME_BIT(NAME_TASKS) | NAME_BIT(NAME_ROW);
     for (const Step *step = task->steps; step < task->steps + task->step_count; step++) {
-        const Assertions lists[] = {step->asserts, step->until};
+        const Assertions lists[] = {step->asserts, step->details->until};
         for (size_t list = 0; list < COUNT_OF(lists); list++)
             for (size_t i = 0; i < lists[list].count; i++)
                 if (expr_facts(lists[list].items[i].expr)->names & of_needs)

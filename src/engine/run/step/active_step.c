@@ -38,7 +38,7 @@ void active_step_examine(StepCall *call) {
 }
 
 static Effect effect_of(const Step *step, int code) {
-    if (!step->writes)
+    if (!step->details->writes)
         return EFFECT_NONE;
     const AnswerType *type = step_kind_answers(step->kind);
     if (type->conflict && code == type->conflict)
@@ -139,7 +139,7 @@ ActiveStep *active_step_start(const StepModeOps *ops, StepOwner *owner, uint32_t
     step->index = index;
     step->ops = ops;
     step->owner = owner;
-    step->count = step->planned->count;
+    step->count = step->planned->details->count;
     step->checker = checker_start(task_context_scope(step->task), index,
                                   task_context_results(step->task), step->run->publisher.keep);
     step->waiter.admit = admit;
@@ -200,14 +200,14 @@ bool active_step_progress(const ActiveStep *step, Progress *progress) {
     if (step->task->renews ||
         (step->calls && step->calls->is_away && step->calls->worker != workers_current()))
         return false;
-    *progress =
-        (Progress){.step = step->index,
-                   .doing = planned->mode == STEP_POLL || (planned->load && step->wake.is_set)
-                                ? DOING_POLL_DELAY
-                                : DOING_CHECK,
-                   .mode = planned->mode,
-                   .sent = step->started,
-                   .planned = step->count};
+    *progress = (Progress){.step = step->index,
+                           .doing = planned->mode == STEP_POLL ||
+                                            (planned->details->load && step->wake.is_set)
+                                        ? DOING_POLL_DELAY
+                                        : DOING_CHECK,
+                           .mode = planned->mode,
+                           .sent = step->started,
+                           .planned = step->count};
     if (step->calls)
         step_call_describe(step->calls, progress);
     else if (slots_is_waiting(&step->waiter))
@@ -270,7 +270,7 @@ void active_step_send(ActiveStep *step, size_t slots, Nanos timeout) {
     if (step->planned->kind->takes_slot)
         worker = workers_assign(step->run->workers, task->worker, slots, must_stay);
     task->worker = worker;
-    task->stays |= step->planned->opens.len || step->planned->kind->keeps_resources;
+    task->stays |= step->planned->details->opens.len || step->planned->kind->keeps_resources;
     StepCall *first = NULL;
     for (StepCall **link = &first; slots > 0; slots--, link = &(*link)->leaves_with) {
         StepCall *call = *link =

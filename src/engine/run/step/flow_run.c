@@ -50,7 +50,7 @@ static Value value_for_undo(const TaskContext *task, const Step *step, const Ref
 
 static void keep_for_undo(TaskContext *task, const Step *step, size_t results_before) {
     Arena arena = {0};
-    const References reads = step->undo->reads;
+    const References reads = step->details->undo->reads;
     Value *kept = ARENA_ARRAY(&arena, Value, reads.count);
     for (size_t i = 0; i < reads.count; i++) {
         const Value entry[] = {value_boolean(reads.items[i].name == NAME_PARAMS),
@@ -59,12 +59,12 @@ static void keep_for_undo(TaskContext *task, const Step *step, size_t results_be
         kept[i] = value_list(ARENA_COPY_ARRAY(&arena, entry, COUNT_OF(entry)), COUNT_OF(entry));
     }
     results_add(task->renewed ? task->renewed : &task->generation->results[task->index],
-                step->undo->key, value_list(kept, reads.count));
+                step->details->undo->key, value_list(kept, reads.count));
     arena_free(&arena);
 }
 
 void flow_run_begin(TaskContext *task) {
-    if (!task_context_task(task)->undo)
+    if (!task_context_task(task)->details->undo)
         return;
     saved_calls_discard(task->saved);
     FlowFrame *frame = task->frame = frame_new(NULL, 0);
@@ -77,7 +77,7 @@ void flow_run_begin(TaskContext *task) {
 }
 
 void flow_run_end_step(TaskContext *task, const Step *step, size_t results_before) {
-    if (!step->undo)
+    if (!step->details->undo)
         return;
     Results *results = task_context_results(task);
     saved_calls_discard(task->saved);
@@ -100,7 +100,7 @@ static void skip_to(FlowRun *run, TaskContext *task, uint32_t index, StepResult 
 
 static bool skips_for_want(FlowRun *run, TaskContext *task, uint32_t index) {
     const Task *planned = task_context_task(task);
-    const Reference *missing = planned->always && !planned->undo
+    const Reference *missing = planned->always && !planned->details->undo
                                    ? clean_up_find_missing(task->generation, task->index, index)
                                    : NULL;
     if (!missing)
@@ -121,8 +121,9 @@ static void skip_by_choice(FlowRun *run, TaskContext *task, uint32_t index) {
     for (size_t i = 0; i < step->capture_count; i++)
         results_add(task_context_results(task), step->captures[i].name, (Value){0});
     StepResult *result = step_result_new(index);
-    result->error = arena_format(&result->arena, "when is false: %.*s",
-                                 SLICE_ARG(slice_trim(expr_facts(step->when.expr)->source)));
+    result->error =
+        arena_format(&result->arena, "when is false: %.*s",
+                     SLICE_ARG(slice_trim(expr_facts(step->details->when.expr)->source)));
     run->skipped_for = CAUSE_WHEN;
     skip_to(run, task, index, result);
 }
@@ -138,8 +139,9 @@ static State fail(const FlowRun *run, TaskContext *task, uint32_t index, Slice k
         result->error =
             arena_format(&result->arena, "%.*s: %.*s", SLICE_ARG(key), SLICE_ARG(cause));
     } else {
-        result->error = arena_format(&result->arena, "%.*s, in the call of %.*s: %.*s",
-                                     SLICE_ARG(key), SLICE_ARG(step->call->flow), SLICE_ARG(cause));
+        result->error =
+            arena_format(&result->arena, "%.*s, in the call of %.*s: %.*s", SLICE_ARG(key),
+                         SLICE_ARG(step->details->call->flow), SLICE_ARG(cause));
     }
     publish_result(task, result);
     return STATE_ERRORED;
@@ -155,7 +157,7 @@ static Value value_read(const StepScope *scope, const Reference *read, Arena *ar
 // An absent value may meet an assertion, so a step that reads a missing result must not start.
 static State check_reads(const FlowRun *run, TaskContext *task, uint32_t index,
                          const StepScope *scope, Arena *arena) {
-    const bool is_undo = task_context_task(task)->undo != NULL;
+    const bool is_undo = task_context_task(task)->details->undo != NULL;
     const References reads = step_at(task, index)->reads;
     if (!is_undo && !scope->plan->skips_steps)
         return STATE_RUNNING;
@@ -179,7 +181,7 @@ static State check_reads(const FlowRun *run, TaskContext *task, uint32_t index,
 }
 
 static State enter(const FlowRun *run, TaskContext *task, uint32_t index, Arena *arena) {
-    const FlowCall *call = step_at(task, index)->call;
+    const FlowCall *call = step_at(task, index)->details->call;
     const StepScope outside = task_context_scope(task);
     StepScope inside = outside;
     FlowFrame *frame = frame_new(task->frame, index + 1);
@@ -260,17 +262,17 @@ static State decide(FlowRun *run, TaskContext *task, Arena *arena) {
     const StepScope scope = task_context_scope(task);
     Value truth = value_boolean(true);
     Error error;
-    if (step->when.expr &&
-        !control_evaluate(step->when.expr, VALUE_BOOLEAN,
+    if (step->details->when.expr &&
+        !control_evaluate(step->details->when.expr, VALUE_BOOLEAN,
                           &(Evaluation){.scope = &scope.scope, .arena = arena}, &truth, &error))
-        return fail(run, task, index, SLICE("when"), step->when.line, error.message);
+        return fail(run, task, index, SLICE("when"), step->details->when.line, error.message);
     if (!truth.boolean) {
         skip_by_choice(run, task, index);
         return STATE_RUNNING;
     }
     if (check_reads(run, task, index, &scope, arena) != STATE_RUNNING)
         return STATE_ERRORED;
-    return step->call ? enter(run, task, index, arena) : STATE_WAITING;
+    return step->details->call ? enter(run, task, index, arena) : STATE_WAITING;
 }
 
 State flow_run_advance(FlowRun *run, TaskContext *task) {

@@ -55,11 +55,11 @@ static Nanos elapsed(const Load *load) {
 }
 
 static bool has_hold(const ActiveStep *step) {
-    return task_context_task(step->task)->hold_count > 0;
+    return task_context_task(step->task)->details->hold_count > 0;
 }
 
 Load *load_start(ActiveStep *step) {
-    const LoadPlan plan = *step->planned->load;
+    const LoadPlan plan = *step->planned->details->load;
     saved_calls_discard(step->task->saved);
     if (plan.concurrency > step->run->jobs) {
         Arena scratch = {0};
@@ -197,7 +197,7 @@ void load_send(Load *load, size_t slots) {
     }
     // One by one, so that each may go to the worker that has a connection for it.
     for (; slots > 0; slots--)
-        active_step_send(step, 1, step->planned->timeout);
+        active_step_send(step, 1, step->planned->details->timeout);
     if (load->plan.per_minute)
         load->span = now - load->began + due_time(load, 1);
     load_pace(load);

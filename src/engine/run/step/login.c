@@ -92,10 +92,10 @@ static void take_leases(TaskContext *task) {
     for (uint32_t giver = task->index;
          task->jar && plan_find_jar_source(plan, &plan->tasks[giver], &giver);)
         take_lease(task, giver, true);
-    if (planned->undo)
+    if (planned->details->undo)
         take_lease(task, planned->needs[0].task, false);
     // An undo reads through the edges of the task that it undoes.
-    planned = planned->undo ? &plan->tasks[planned->needs[0].task] : planned;
+    planned = planned->details->undo ? &plan->tasks[planned->needs[0].task] : planned;
     for (const Edge *need = planned->needs; need < planned->needs + planned->need_count; need++)
         if (need->results.len)
             take_lease(task, need->task, false);

@@ -175,7 +175,7 @@ static Login *find_due(const RenewalWaiter *waiter, uint32_t call) {
     scope.logins_read = MEMORY_ARRAY(bool, credentials->count);
     Transcript *trial = transcript_new("");
     step->planned->kind->render(&(Call){.spec = step->planned->spec,
-                                        .opens = step->planned->opens,
+                                        .opens = step->planned->details->opens,
                                         .secrets = &step->run->publisher.finder},
                                 &scope.scope, trial, &(Error){0});
     transcript_release(trial);

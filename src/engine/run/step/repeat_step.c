@@ -15,7 +15,7 @@ static StepResult *refuse(const ActiveStep *step, const char *key, Assertion con
 // Gives the step its items, which live in the arena, and its count. Or else gives it a fault, and
 // returns false.
 static bool take_items(ActiveStep *step, Arena *arena) {
-    const Assertion over = step->planned->over;
+    const Assertion over = step->planned->details->over;
     const StepScope scope = step->checker.scope;
     const Evaluation evaluation = {.scope = &scope.scope, .arena = arena};
     Value list;
@@ -39,7 +39,7 @@ static bool take_items(ActiveStep *step, Arena *arena) {
 // Whether another call follows the step's `previous`. It sets the fault where `while` cannot be
 // evaluated, or still holds at `max`. It runs on any thread.
 static bool go_on(const ActiveStep *step, Accumulators *accumulators, StepResult **fault) {
-    const Assertion condition = step->planned->condition;
+    const Assertion condition = step->planned->details->condition;
     StepScope scope = step->checker.scope;
     scope.answer = step->previous;
     scope.responses = step->checker.responses;
@@ -51,7 +51,7 @@ static bool go_on(const ActiveStep *step, Accumulators *accumulators, StepResult
     Error error;
     if (!control_evaluate(condition.expr, VALUE_BOOLEAN, &evaluation, &truth, &error))
         *fault = control_fault(step->index, "while", condition.line, error.message);
-    else if (truth.boolean && step->started == step->planned->count)
+    else if (truth.boolean && step->started == step->planned->details->count)
         *fault = refuse(step, "while", condition, STATE_FAILED,
                         arena_format(&scratch, "still holds at max, after %u request%s",
                                      step->started, step->started == 1 ? "" : "s")
@@ -102,23 +102,23 @@ static void start(ActiveStep *step) {
     RepeatStep *repeat = (RepeatStep *)step;
     RunContext *run = step->run;
     const Step *planned = step->planned;
-    if (planned->load) {
+    if (planned->details->load) {
         start_load(repeat);
         return;
     }
     bool one_at_a_time =
-        planned->mode == STEP_SERIAL || task_context_task(step->task)->hold_count > 0;
+        planned->mode == STEP_SERIAL || task_context_task(step->task)->details->hold_count > 0;
     repeat->max_in_flight = one_at_a_time ? 1 : run->jobs;
-    if (planned->over.expr && !take_items(step, &repeat->arena)) {
+    if (planned->details->over.expr && !take_items(step, &repeat->arena)) {
         saved_calls_discard(step->task->saved);
         timers_set(&run->timers, &step->wake, TIMER_SOON);
         return;
     }
     // A race test races only if its requests leave together.
     size_t slots = step->count <= repeat->max_in_flight ? step->count : 1;
-    if (planned->condition.expr) {
+    if (planned->details->condition.expr) {
         step->count = 0;
-        repeat->accumulators = accumulators_new(planned->condition.expr, &repeat->arena);
+        repeat->accumulators = accumulators_new(planned->details->condition.expr, &repeat->arena);
     }
     active_step_ask(step, slots);
 }
@@ -135,7 +135,7 @@ static void admitted(ActiveStep *step, size_t slots) {
         load_send(repeat->load, slots);
         return;
     }
-    active_step_send(step, slots, step->planned->timeout);
+    active_step_send(step, slots, step->planned->details->timeout);
     ask_for_more(repeat);
 }
 
@@ -194,8 +194,8 @@ static void answered(ActiveStep *step, StepCall *call) {
     bool keeps_earlier = repeat->shown && !is_the_fault &&
                          (step_call_error(repeat->shown).len ||
                           (repeat->shown->checked.visits.has_fault && !step_call_error(call).len));
-    repeat->has_question =
-        step->planned->condition.expr && transcript && !step_call_error(call).len && !step->fault;
+    repeat->has_question = step->planned->details->condition.expr && transcript &&
+                           !step_call_error(call).len && !step->fault;
     if (repeat->has_question)
         replace(repeat, &repeat->last, call);
     if (keeps_earlier)

@@ -19,7 +19,7 @@ static Transcript *last_sent(const StepCall *call) {
 static Transcript *prepare_next(StepCall *call) {
     call->unsent = transcript_new(call->step->planned->kind->key->name);
     call->unsent->call = call->index;
-    call->unsent->max_body = call->step->planned->max_body;
+    call->unsent->max_body = call->step->planned->details->max_body;
     return call->unsent;
 }
 
@@ -98,15 +98,16 @@ static bool retry_covers(const Step *step, const Transcript *transcript) {
     FailureKind failure = transcript->failure.kind;
     int code = transcript->outcome.code;
     if (failure == FAILURE_CONNECT)
-        return step->retry.on_connect;
-    bool is_named = step->retry.on_5xx && code >= type->retried_from && code < type->retried_end;
-    for (size_t i = 0; i < step->retry.code_count; i++)
-        is_named |= step->retry.codes[i] == code;
+        return step->details->retry.on_connect;
+    bool is_named =
+        step->details->retry.on_5xx && code >= type->retried_from && code < type->retried_end;
+    for (size_t i = 0; i < step->details->retry.code_count; i++)
+        is_named |= step->details->retry.codes[i] == code;
     return is_named && failure != FAILURE_DEADLINE;
 }
 
 static bool plan_retry(StepCall *call, Transcript *transcript) {
-    const Retry *retry = &call->step->planned->retry;
+    const Retry *retry = &call->step->planned->details->retry;
     if (call->attempts >= retry->attempts || call->step->is_winding_down ||
         !retry_covers(call->step->planned, transcript))
         return false;
@@ -325,7 +326,7 @@ void step_call_cancel(StepCall *call) {
 // A retry with a new token must be the same request otherwise, with the same Idempotency-Key.
 static void prepare_for_logins(StepCall *call) {
     call->credentials = leases_credentials(call->step->task->leases);
-    if (call->step->planned->retry.attempts == 1)
+    if (call->step->planned->details->retry.attempts == 1)
         return;
     call->login_waiter = (RenewalWaiter){resume_after_renewal, .step = call->step};
     random_fill(call->seed, sizeof call->seed);
@@ -337,20 +338,21 @@ static void prepare_for_logins(StepCall *call) {
 StepCall *step_call_new(ActiveStep *step, uint32_t index) {
     const Step *planned = step->planned;
     // Whoever is given the transcripts may evaluate other expressions on them, as may `previous`.
-    bool may_read_all = planned->condition.expr || step->run->publisher.keep.transcripts;
+    bool may_read_all = planned->details->condition.expr || step->run->publisher.keep.transcripts;
     StepCall *call = memory_alloc(sizeof *call);
-    *call = (StepCall){.step = step,
-                       .timer.fire = end_delay,
-                       .cancellation.work = cancel_in_flight,
-                       .call = {.spec = planned->spec,
-                                .fields = may_read_all ? ~(NameSet)0 : planned->response_fields,
-                                .jar = step->task->jar,
-                                .secrets = &step->run->publisher.finder,
-                                .opens = planned->opens,
-                                .resources = &step->task->resources,
-                                .ended = end_attempt},
-                       .index = index,
-                       .attempts = 1};
+    *call = (StepCall){
+        .step = step,
+        .timer.fire = end_delay,
+        .cancellation.work = cancel_in_flight,
+        .call = {.spec = planned->spec,
+                 .fields = may_read_all ? ~(NameSet)0 : planned->details->response_fields,
+                 .jar = step->task->jar,
+                 .secrets = &step->run->publisher.finder,
+                 .opens = planned->details->opens,
+                 .resources = &step->task->resources,
+                 .ended = end_attempt},
+        .index = index,
+        .attempts = 1};
     if (step->task->leases)
         prepare_for_logins(call);
     return call;

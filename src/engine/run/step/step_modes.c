@@ -12,7 +12,7 @@ static void single_start(ActiveStep *step) {
 }
 
 static void single_admitted(ActiveStep *step, size_t slots) {
-    active_step_send(step, slots, step->planned->timeout);
+    active_step_send(step, slots, step->planned->details->timeout);
 }
 
 static void single_answered(ActiveStep *step, StepCall *call) {
@@ -57,7 +57,7 @@ static void poll_start(ActiveStep *step) {
     PollStep *poll = (PollStep *)step;
     step->count = 0;
     poll->pause.fire = end_pause;
-    poll->time_left = step->planned->timeout;
+    poll->time_left = step->planned->details->timeout;
     active_step_ask(step, 1);
 }
 
@@ -80,7 +80,7 @@ static void poll_answered(ActiveStep *step, StepCall *call) {
         if (!step->task->renews)
             publisher_poll(&run->publisher, step->task->latest_index, call->checked.result,
                            poll->deadline);
-        Nanos next = clock_after(clock_now(), step->planned->interval);
+        Nanos next = clock_after(clock_now(), step->planned->details->interval);
         timers_set(&run->timers, &poll->pause, next < poll->deadline ? next : poll->deadline);
     }
     bool keeps_earlier = !is_over && poll->last && step_call_error(call).len &&
@@ -94,7 +94,7 @@ static void poll_answered(ActiveStep *step, StepCall *call) {
 static void fail_at_deadline(const PollStep *poll, StepResult *result) {
     Buffer words = {0};
     buffer_append_text(&words, "until did not hold within ");
-    clock_write_exact(&words, poll->base.planned->timeout);
+    clock_write_exact(&words, poll->base.planned->details->timeout);
     Slice error = step_call_error(poll->last);
     if (error.len)
         buffer_format(&words, ", and no poll got a usable response: %.*s", SLICE_ARG(error));

@@ -90,8 +90,9 @@ void request_plan_load(const Entry *entry, const Context *context, Step *step) {
     Entries entries;
     section_read(site, &format_http, &entries);
     request->method = read_method(&entries.at[HTTP_METHOD]);
-    step->writes = !slice_is(request->method, "GET") && !slice_is(request->method, "HEAD") &&
-                   !slice_is(request->method, "OPTIONS");
+    plan_step_draft(step)->writes = !slice_is(request->method, "GET") &&
+                                    !slice_is(request->method, "HEAD") &&
+                                    !slice_is(request->method, "OPTIONS");
     request->follow_redirects =
         (RedirectMode)section_number_or(&entries.at[HTTP_FOLLOW_REDIRECTS], REDIRECTS_OFF);
     UrlForm form = URL_WHOLE;
@@ -106,5 +107,5 @@ void request_plan_load(const Entry *entry, const Context *context, Step *step) {
     if (request->query.count)
         url_plan_check_query(&entries.at[HTTP_QUERY].site, context, request->query,
                              request->method);
-    read_bodies(site, &entries, context, step->max_body, request);
+    read_bodies(site, &entries, context, step->details->max_body, request);
 }

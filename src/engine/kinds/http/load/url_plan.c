@@ -73,7 +73,8 @@ static void add_url_secrets(Load *load, Slice url) {
 static bool is_sure_to_run(const Site *site, const Context *context) {
     const TaskDraft *draft = &site->source->load->tasks.items[context->task];
     const Frame *frame = site->source->load->frame;
-    return !(frame && frame->has_condition) && !draft->task.when.expr && draft->links.count == 0;
+    return !(frame && frame->has_condition) && !draft->task.details->when.expr &&
+           draft->links.count == 0;
 }
 
 static bool may_start_websocket_url(Slice start) {
@@ -265,16 +266,19 @@ static bool visit_repeats(Walk *walk) {
         return walk->visit(walk->context, first, walk->row);
     Value items = {0};
     const Evaluation evaluation = {.scope = &scope->scope, .arena = &walk->arena};
-    if (step->over.expr && !(env_knows(scope->source, step->over.expr, scope->names) &&
-                             expr_evaluate(step->over.expr, &evaluation, &items, &(Error){0}) &&
-                             items.kind == VALUE_LIST))
+    if (step->details->over.expr &&
+        !(env_knows(scope->source, step->details->over.expr, scope->names) &&
+          expr_evaluate(step->details->over.expr, &evaluation, &items, &(Error){0}) &&
+          items.kind == VALUE_LIST))
         return walk->visit(walk->context, first, walk->row);
     scope->names |= NAME_BIT(NAME_REPEAT);
-    uint32_t count = step->over.expr ? items.len : step->condition.expr ? 1 : step->count;
+    uint32_t count = step->details->over.expr        ? items.len
+                     : step->details->condition.expr ? 1
+                                                     : step->details->count;
     bool goes_on = true;
     for (scope->index = 0; goes_on && scope->index < count; scope->index++) {
         Arena mark = walk->arena;
-        scope->item = step->over.expr ? items.items[scope->index] : (Value){0};
+        scope->item = step->details->over.expr ? items.items[scope->index] : (Value){0};
         goes_on =
             walk->visit(walk->context, forecast(scope, walk->url, &walk->arena, &stop), walk->row);
         arena_rewind(&walk->arena, mark);
@@ -292,10 +296,11 @@ void url_forecast_each(Source *source, const Task *task, const Step *step, const
                  .context = context,
                  .arena = arena_over(storage, sizeof storage)};
     bool goes_on = true;
-    for (uint32_t row = 0; goes_on && row < (task->rows ? task->rows->count : 1); row++) {
+    for (uint32_t row = 0; goes_on && row < (task->details->rows ? task->details->rows->count : 1);
+         row++) {
         Arena mark = walk.arena;
-        if (task->rows) {
-            walk.scope.row = forecast_row(&walk.scope, task->rows, row, &walk.arena);
+        if (task->details->rows) {
+            walk.scope.row = forecast_row(&walk.scope, task->details->rows, row, &walk.arena);
             walk.row = row + 1;
         }
         goes_on = visit_repeats(&walk);
