@@ -1,5 +1,6 @@
 """The manual's tables name what the program has, no more and no less, and its links resolve."""
 
+import json
 import re
 from pathlib import Path
 
@@ -49,6 +50,34 @@ def test_functions():
     table = (ROOT / "src/engine/expr/function.c").read_text()
     assert named(r"`(\w+)\(", tables(DOCS, "function")) \
         == set(re.findall(r'(?m)^    \{"(\w+)",', table))
+
+
+def sections(schema, under=""):
+    """The keys of each kind of map in a plan, with the key that the map stands under."""
+    if isinstance(schema, list):
+        for part in schema:
+            yield from sections(part, under)
+    elif isinstance(schema, dict):
+        keys = schema.get("properties", {})
+        if keys:
+            yield under, frozenset(keys)
+        for name, part in keys.items():
+            yield from sections(part, name)
+        yield from sections([part for word, part in schema.items() if word != "properties"], under)
+
+
+def test_plan_keys(vero):
+    known = set(sections(json.loads(vero("schema").stdout)))
+    pages = [page for page in DOCS if page not in EXPLORER_PAGES]
+    listed = [named(r"`(\w+)[`:]", [column]) for column in tables(pages, "key")]
+    assert [table for table in listed if not any(table <= keys for _, keys in known)] == []
+
+    # A small map needs no table, if one row, paragraph or example has all its keys.
+    passages = [set(re.findall(r"\w+", " ".join(re.findall(r"`+([^`]+)`", passage))))
+                for page in pages for passage in re.split(r"\n\n|\n(?=\|)", page.read_text())]
+    assert [(under, key) for under, keys in known
+            if len(keys) > 5 or not any(keys | {under} <= words for words in passages)
+            for key in keys.difference(*(table for table in listed if table <= keys))] == []
 
 
 def test_explorer_keys(terminal, vero, server):

@@ -9,7 +9,8 @@ import pytest
 from runner import block
 from scripted import CLOSE, Response, in_turn
 
-MANUAL = (Path(__file__).parents[2] / "docs/expressions.md").read_text()
+MANUAL, FUNCTIONS = ((Path(__file__).parents[2] / "docs" / page).read_text()
+                     for page in ("expressions.md", "functions.md"))
 ORDER = {"order": {"id": 7, "status": "pending", "total": 2000}}
 
 
@@ -143,7 +144,7 @@ def test_the_examples_of_the_manual_hold(vero, serve, certificates):
     vero.write("order.json", order)
     vero.write("schemas/order.json", {"required": ["total"]})
     opening = re.findall(r"(?m)^  - (.*)", MANUAL)
-    of_functions = re.findall(r"(?m)^\| `\w+\(.* \| .* \| `(.*)` \|$", MANUAL)
+    of_functions = re.findall(r"(?m)^\| `\w+\(.* \| .* \| `(.*)` \|$", FUNCTIONS)
     in_prose = re.findall(r"`([^`]*)`(?=(?:(?:,| and)\s`[^`]*`)* (?:all hold|holds)\.)", MANUAL)
     assert len(opening) >= 8 and len(of_functions) >= 35 and len(in_prose) >= 4
     step = {"http": {"url": server.url}, "assert": opening + of_functions + in_prose}

@@ -101,7 +101,7 @@ def targets():
              + having(rb"(?m)^(tasks|env|defaults):",
                       strings("tests/behaviour/test_*.py", "tests/unit/loader_test.c")))
     expressions = (found(rb"(?m)^ +- (\S+ [^\n]+)", files("examples/*.yaml"))
-                   + found(rb"`([^`\n]+)`", files("docs/expressions.md"))
+                   + found(rb"`([^`\n]+)`", files("docs/expressions.md", "docs/functions.md"))
                    + strings("tests/unit/expr*_test.c", "tests/behaviour/test_functions.py"))
     templates = found(rb"[^\s\"']*\{\{.*\}\}[^\s\"']*", plans + expressions)
     fragments = having(rb"\A[a-zA-Z]+:(\n | [\[{'\"0-9])", strings("tests/behaviour/test_*.py"))
