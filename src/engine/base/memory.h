@@ -12,6 +12,10 @@ __attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_resize(void *block, size_t size);
 __attribute__((returns_nonnull)) char *memory_copy_text(const char *text);
 
+// As memory_zeroed, for an array of which little may be used: a page takes no memory until it is
+// written to.
+__attribute__((returns_nonnull)) void *memory_sparse(size_t count, size_t size);
+
 // Gives back to the system what has been freed, at the end of a phase that needed much.
 void memory_trim(void);
 

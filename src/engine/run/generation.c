@@ -2,7 +2,7 @@
 
 Generation *generation_new(Plan *plan) {
     Generation *generation = MEMORY_NEW(Generation);
-    *generation = (Generation){1, plan, MEMORY_ARRAY(Results, plan->task_count)};
+    *generation = (Generation){1, plan, memory_sparse(plan->task_count, sizeof(Results))};
     return generation;
 }
 

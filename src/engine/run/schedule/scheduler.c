@@ -89,7 +89,6 @@ typedef struct {
     uint32_t unsettled_needs;
     uint32_t claims_behind; // the queues that it does not head
     Effect effect;          // of it and its upstream, once it is settled
-    Claim *claims;          // one for each of its holds, while it is in their queues
 } Node;
 
 typedef struct {
@@ -102,8 +101,11 @@ struct Scheduler {
     const Plan *plan;
     TaskOrder order;
     Node *nodes;
-    Claim **queues;                        // one for each hold
-    Heap runnable;                         // by rank
+    Claim **claims; // for each task: one for each of its holds, while it is in their queues
+    Claim **queues; // one for each hold
+    // The ranks of the tasks that may start. Most come in order, and need no heap.
+    TaskQueue in_order;
+    Heap out_of_order;
     TaskQueue skipped, undecided, waiting; // not yet announced
     TaskQueue ended, settled;              // their dependants are not yet told
     size_t jobs, running;
@@ -126,6 +128,28 @@ bool scheduler_is_waiting(const Scheduler *scheduler, uint32_t task) {
     return scheduler->nodes[task].now.state == STATE_WAITING;
 }
 
+static bool is_empty(const TaskQueue *queue) {
+    return queue->next == queue->tasks.count;
+}
+
+static void add_runnable(Scheduler *scheduler, uint32_t rank) {
+    TaskQueue *queue = &scheduler->in_order;
+    if (is_empty(queue) || queue->tasks.items[queue->tasks.count - 1] < rank)
+        VECTOR_PUSH(&queue->tasks, rank);
+    else
+        heap_push(&scheduler->out_of_order, (HeapEntry){.key = rank});
+}
+
+static bool take_runnable(Scheduler *scheduler, uint32_t *rank) {
+    TaskQueue *queue = &scheduler->in_order;
+    Heap *heap = &scheduler->out_of_order;
+    if (heap->count == 0 ||
+        (!is_empty(queue) && queue->tasks.items[queue->next] < heap->items[0].key))
+        return dequeue(queue, rank);
+    *rank = (uint32_t)heap_remove(heap, 0).key;
+    return true;
+}
+
 // Records what the task now waits for: a hold that another is ahead for, or else a job slot.
 static void update_wait(Scheduler *scheduler, uint32_t task) {
     Node *node = &scheduler->nodes[task];
@@ -133,7 +157,7 @@ static void update_wait(Scheduler *scheduler, uint32_t task) {
         return;
     if (node->claims_behind == 0) {
         node->now.wait = WAIT_SLOT;
-        heap_push(&scheduler->runnable, (HeapEntry){.key = scheduler->order.rank[task]});
+        add_runnable(scheduler, scheduler->order.rank[task]);
     } else {
         const uint32_t *hold = scheduler->plan->tasks[task].details->holds;
         while (scheduler->queues[*hold]->task == task)
@@ -148,18 +172,20 @@ void scheduler_admit(Scheduler *scheduler, uint32_t task) {
     const Task *planned = &scheduler->plan->tasks[task];
     Node *node = &scheduler->nodes[task];
     if (planned->details->hold_count)
-        node->claims = ARENA_ARRAY(&scheduler->arena, Claim, planned->details->hold_count);
+        scheduler->claims[task] =
+            ARENA_ARRAY(&scheduler->arena, Claim, planned->details->hold_count);
     for (uint32_t i = 0; i < planned->details->hold_count; i++) {
-        node->claims[i].task = task;
+        Claim *claim = &scheduler->claims[task][i];
+        claim->task = task;
         node->claims_behind += scheduler->queues[planned->details->holds[i]] != NULL;
-        DL_APPEND(scheduler->queues[planned->details->holds[i]], &node->claims[i]);
+        DL_APPEND(scheduler->queues[planned->details->holds[i]], claim);
     }
     update_wait(scheduler, task);
 }
 
 static void release_holds(Scheduler *scheduler, uint32_t task) {
     const Task *planned = &scheduler->plan->tasks[task];
-    Claim *claims = scheduler->nodes[task].claims;
+    Claim *claims = planned->details->hold_count ? scheduler->claims[task] : NULL;
     for (uint32_t i = 0; claims && i < planned->details->hold_count; i++) {
         Claim **queue = &scheduler->queues[planned->details->holds[i]];
         bool was_head = *queue == &claims[i];
@@ -278,6 +304,8 @@ Scheduler *scheduler_new(const Plan *plan, size_t jobs, const TaskChange *states
     scheduler->plan = plan;
     scheduler->order = task_order_make(plan, &scheduler->arena);
     scheduler->nodes = ARENA_ARRAY(&scheduler->arena, Node, plan->task_count);
+    scheduler->claims =
+        ARENA_ARRAY(&scheduler->arena, Claim *, plan->hold_count ? plan->task_count : 0);
     scheduler->queues = ARENA_ARRAY(&scheduler->arena, Claim *, plan->hold_count);
     scheduler->jobs = jobs;
     for (uint32_t task = 0; task < plan->task_count; task++) {
@@ -296,9 +324,9 @@ Scheduler *scheduler_new(const Plan *plan, size_t jobs, const TaskChange *states
 }
 
 void scheduler_free(Scheduler *scheduler) {
-    VECTOR_FREE(&scheduler->runnable);
-    TaskQueue *queues[] = {&scheduler->skipped, &scheduler->undecided, &scheduler->waiting,
-                           &scheduler->ended, &scheduler->settled};
+    VECTOR_FREE(&scheduler->out_of_order);
+    TaskQueue *queues[] = {&scheduler->in_order, &scheduler->skipped, &scheduler->undecided,
+                           &scheduler->waiting,  &scheduler->ended,   &scheduler->settled};
     for (size_t i = 0; i < COUNT_OF(queues); i++)
         VECTOR_FREE(&queues[i]->tasks);
     arena_free(&scheduler->arena);
@@ -306,8 +334,9 @@ void scheduler_free(Scheduler *scheduler) {
 }
 
 static bool next_start(Scheduler *scheduler, uint32_t *task) {
-    while (scheduler->running < scheduler->jobs && scheduler->runnable.count > 0) {
-        *task = scheduler->order.by_rank[heap_remove(&scheduler->runnable, 0).key];
+    for (uint32_t rank = 0;
+         scheduler->running < scheduler->jobs && take_runnable(scheduler, &rank);) {
+        *task = scheduler->order.by_rank[rank];
         if (!scheduler_is_waiting(scheduler, *task))
             continue;
         scheduler->nodes[*task].now = (TaskChange){.state = STATE_RUNNING};

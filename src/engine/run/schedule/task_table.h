@@ -8,17 +8,17 @@ typedef struct {
     ActiveTask *active; // while it runs
     SavedCalls *saved;  // of its latest run that sent anything, where the run keeps those
     CookieJar *jar;     // as that run left it, or NULL
-    Effect effect;      // of that run
     Fingerprint ran_as;
-    bool has_newer_needs; // one has been rerun since, so its results are not those that it read
-    bool has_breakpoint;
-    bool is_held_back;
-    bool was_asked_for; // by name, so it is not held back
-    bool comes_along;   // a clean-up that nobody picked, so it is held back
-    bool goes_first;    // a clean-up that a rerun waits for
-    bool is_cleaned;    // a clean-up has removed what it made
-    bool restarts;      // it was cancelled in order to run again
-    bool rechecks;      // when its turn comes, in place of sending
+    Effect effect;            // of that run
+    bool has_newer_needs : 1; // one has been rerun since, so its results are not those that it read
+    bool has_breakpoint : 1;
+    bool is_held_back : 1;
+    bool was_asked_for : 1; // by name, so it is not held back
+    bool comes_along : 1;   // a clean-up that nobody picked, so it is held back
+    bool goes_first : 1;    // a clean-up that a rerun waits for
+    bool is_cleaned : 1;    // a clean-up has removed what it made
+    bool restarts : 1;      // it was cancelled in order to run again
+    bool rechecks : 1;      // when its turn comes, in place of sending
 } TaskEntry;
 
 // Each array has an element for each task.
