@@ -14,7 +14,8 @@ enum {
     YAML_NODE_MAX_TEXT = 256 << 20,
 };
 
-typedef enum { NODE_SCALAR, NODE_LIST, NODE_MAP } YamlNodeKind;
+// Only yaml_node_parse_packed makes a NODE_PACKED.
+typedef enum { NODE_SCALAR, NODE_LIST, NODE_MAP, NODE_PACKED } YamlNodeKind;
 
 typedef enum {
     NODE_QUOTED = 1 << 0,  // a scalar in quotes, or tagged !!str
@@ -30,7 +31,7 @@ typedef struct YamlPair YamlPair;
 
 enum { YAML_NODE_OFFSET_BITS = 28, YAML_NODE_MAX_OFFSET = (1 << YAML_NODE_OFFSET_BITS) - 1 };
 
-// Packed into 24 bytes, because the tree is half of the memory that loading a plan takes.
+// It fits 24 bytes, because a large document has millions.
 struct YamlNode {
     uint64_t kind : 2;  // a YamlNodeKind
     uint64_t flags : 6; // of YamlNodeFlag
@@ -42,6 +43,7 @@ struct YamlNode {
         const char *text;
         const YamlNode *items;
         const YamlPair *pairs;
+        const struct YamlWord *words;
     };
 };
 
@@ -55,21 +57,17 @@ typedef struct {
     YamlNode root;
     // Faults that leave a usable tree: a key twice (the first stays) and a `<<` of no map.
     VECTOR(Error) faults;
-    struct YamlBatch *batches; // see yaml_document_release
-    bool is_past_limit;        // parsing failed for that, and not for its syntax
+    struct YamlPack *pack; // or NULL
+    bool is_past_limit;    // parsing failed for that, and not for its syntax
 } YamlDocument;
 
 // Reads UTF-8 or UTF-16. The tree borrows from `bytes` and the arena; the caller frees `faults`.
 // An empty document is an empty plain scalar. False, with a line and a column, on bad syntax, a
 // second document, or a limit.
 bool yaml_node_parse(Slice bytes, Arena *arena, YamlDocument *document, Error *error);
-
-// Frees most of the nodes inside the first `count` items of a long list, which is a value of the
-// root. The items' own nodes stay, as does all text, and whatever has an anchor or is kept.
-void yaml_document_release(YamlDocument *document, const YamlNode *list, size_t count);
-// The same node, which with all that is inside it outlasts any release. It may be a copy in
-// `arena`.
-const YamlNode *yaml_document_keep(YamlDocument *document, const YamlNode *node, Arena *arena);
+// The same, but the items of the list under that key of the root are read through yaml_pack.h.
+bool yaml_node_parse_packed(Slice bytes, Slice key, Arena *arena, YamlDocument *document,
+                            Error *error);
 
 static inline Slice yaml_node_text(const YamlNode *scalar) {
     return (Slice){scalar->text, scalar->len};

@@ -5,7 +5,7 @@
 #include "base/table.h"
 #include "value/json.h"
 #include "value/json_string.h"
-#include "value/yaml_node.h"
+#include "value/yaml_pack.h"
 
 #include <yaml.h>
 
@@ -165,23 +165,15 @@ typedef struct {
     size_t height; // of its tallest child
 } Open;
 
-// The nodes inside a stretch of the items of a list or map under the root.
-typedef struct YamlBatch {
-    Arena arena;
-    uint32_t start, end; // in the source
-    bool is_kept;
-    struct YamlBatch *next;
-} YamlBatch;
-
-enum { BATCH_VALUES = 1 << 14 };
-
 typedef struct {
     YamlSource source;
     Arena *arena;
     YamlDocument *document;
     Error *error;
-    YamlBatch *batch;    // that takes new nodes; NULL while the arena does
-    size_t batch_values; // the total when it began
+    Slice packed_key; // or no data
+    Arena *items;     // while the list under that is open: takes the nodes of its items
+    Arena item_start; // of that
+    bool item_stays;  // it has an anchor, or a fault whose words are among its nodes
     Table anchors;
     VECTOR(YamlNode) nodes; // the children of all that is open
     Open open[YAML_NODE_MAX_DEPTH];
@@ -248,8 +240,7 @@ static Anchor *define_anchor(Builder *builder, const yaml_char_t *name, YamlNode
     if (!name)
         return NULL;
     node->flags |= NODE_SHARED;
-    if (builder->batch)
-        builder->batch->is_kept = true;
+    builder->item_stays = true;
     Table *anchors = &builder->anchors;
     Slice key = slice_of((const char *)name);
     TableSlot *slot = table_find(anchors, key);
@@ -341,6 +332,39 @@ static bool add_alias(Builder *builder, const yaml_event_t *event) {
     return add_weight(builder, anchor->weight);
 }
 
+static void free_arena(void *arena) {
+    arena_free(arena);
+}
+
+// An alias would lead other readers to the items.
+static bool is_list_to_pack(Builder *builder, const Open *open) {
+    if (builder->depth != 1 || !builder->packed_key.data || builder->only_weighs ||
+        open->node.kind != NODE_LIST || open->anchor || builder->open[0].anchor ||
+        builder->open[0].node.kind != NODE_MAP || is_at_key(builder))
+        return false;
+    const YamlNode *key = &builder->nodes.items[builder->nodes.count - 1];
+    return key->kind == NODE_SCALAR && slice_equal(yaml_node_text(key), builder->packed_key);
+}
+
+static void begin_item(Builder *builder) {
+    builder->item_start = *builder->items;
+    builder->item_stays = false;
+}
+
+static void end_item(Builder *builder, YamlNode *item) {
+    if (item->kind != NODE_MAP || item->len == 0 || builder->item_stays)
+        return;
+    yaml_pack(builder->document, item, builder->arena);
+    arena_rewind(builder->items, builder->item_start);
+}
+
+static void begin_items(Builder *builder) {
+    enum { ROOM = 2048 };
+    builder->items = ARENA_NEW(builder->arena, Arena);
+    *builder->items = arena_over(arena_alloc(builder->arena, ROOM), ROOM);
+    arena_on_release(builder->arena, free_arena, builder->items);
+}
+
 static bool open_collection(Builder *builder, const yaml_event_t *event) {
     if (builder->depth == YAML_NODE_MAX_DEPTH)
         return refuse_depth(builder);
@@ -352,30 +376,15 @@ static bool open_collection(Builder *builder, const yaml_event_t *event) {
                : event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE)
         open->node.flags |= NODE_FLOW;
     apply_tag(&open->node, is_map ? event->data.mapping_start.tag : event->data.sequence_start.tag);
+    if (builder->items && builder->depth == 2)
+        begin_item(builder);
     open->anchor = define_anchor(
         builder, is_map ? event->data.mapping_start.anchor : event->data.sequence_start.anchor,
         &open->node);
+    if (is_list_to_pack(builder, open))
+        begin_items(builder);
     builder->depth++;
     return add_weight(builder, (Weight){.values = 1});
-}
-
-static void free_batch(void *batch) {
-    arena_free(&((YamlBatch *)batch)->arena);
-}
-
-// What has an anchor lies in one batch, so that keeping that one is enough.
-static void begin_batch_if_due(Builder *builder) {
-    if (builder->depth != 2 || builder->total.values - builder->batch_values < BATCH_VALUES ||
-        builder->open[0].anchor || builder->open[1].anchor || builder->only_weighs)
-        return;
-    YamlBatch *batch = ARENA_NEW(builder->arena, YamlBatch);
-    *batch = (YamlBatch){.start = builder->last_end, .end = UINT32_MAX};
-    arena_on_release(builder->arena, free_batch, batch);
-    if (builder->batch)
-        builder->batch->end = batch->start;
-    *(builder->batch ? &builder->batch->next : &builder->document->batches) = batch;
-    builder->batch = batch;
-    builder->batch_values = builder->total.values;
 }
 
 static void close_collection(Builder *builder, const yaml_event_t *event) {
@@ -384,13 +393,16 @@ static void close_collection(Builder *builder, const yaml_event_t *event) {
     size_t count = builder->only_weighs ? 0 : builder->nodes.count - open->first_child;
     const YamlNode *children = count ? &builder->nodes.items[open->first_child] : node;
     builder->nodes.count = open->first_child;
-    Arena *arena = builder->batch && builder->depth >= 2 ? &builder->batch->arena : builder->arena;
+    builder->items = builder->depth >= 2 ? builder->items : NULL;
+    Arena *arena = builder->items ? builder->items : builder->arena;
+    const size_t faults = builder->document->faults.count;
     if (node->kind == NODE_MAP) {
         yaml_map_build(node, children, count, arena, builder->document);
     } else {
         node->items = ARENA_COPY_ARRAY(arena, children, count);
         node->len = (uint32_t)count;
     }
+    builder->item_stays |= builder->document->faults.count > faults;
     // Without a closing bracket the event stands at whatever comes next, past any comments.
     if (event->end_mark.index > event->start_mark.index)
         builder->last_end = yaml_source_offset(&builder->source, event->end_mark);
@@ -400,8 +412,9 @@ static void close_collection(Builder *builder, const yaml_event_t *event) {
                          builder->total.text - open->before.text};
         *open->anchor = (Anchor){*node, weight, open->height + 1, true};
     }
+    if (builder->items && builder->depth == 2)
+        end_item(builder, node);
     *add_node(builder, open->height + 1) = *node;
-    begin_batch_if_due(builder);
 }
 
 static bool add_event(Builder *builder, const yaml_event_t *event) {
@@ -474,8 +487,9 @@ static bool may_have_too_many_values(Slice text) {
     return marks >= YAML_NODE_MAX_VALUES;
 }
 
-bool yaml_node_parse(Slice bytes, Arena *arena, YamlDocument *document, Error *error) {
-    Builder builder = {.arena = arena, .document = document, .error = error};
+bool yaml_node_parse_packed(Slice bytes, Slice key, Arena *arena, YamlDocument *document,
+                            Error *error) {
+    Builder builder = {.arena = arena, .document = document, .error = error, .packed_key = key};
     bool opened = yaml_source_open(&builder.source, bytes, arena, error);
     Slice text = builder.source.text;
     *document = (YamlDocument){.source = text, .root = {.line = 1, .text = text.data}};
@@ -487,25 +501,6 @@ bool yaml_node_parse(Slice bytes, Arena *arena, YamlDocument *document, Error *e
     return build(builder);
 }
 
-void yaml_document_release(YamlDocument *document, const YamlNode *list, size_t count) {
-    const uint32_t end = list->items[count - 1].end;
-    for (YamlBatch **link = &document->batches; *link && (*link)->end <= end;) {
-        YamlBatch *batch = *link;
-        if (batch->start < list->start) {
-            link = &batch->next;
-            continue;
-        }
-        if (!batch->is_kept)
-            free_batch(batch);
-        *link = batch->next;
-    }
-}
-
-const YamlNode *yaml_document_keep(YamlDocument *document, const YamlNode *node, Arena *arena) {
-    if (!document->batches)
-        return node;
-    for (YamlBatch *it = document->batches;
-         node->kind != NODE_SCALAR && it && it->start < node->end; it = it->next)
-        it->is_kept |= it->end > node->start;
-    return ARENA_COPY_ARRAY(arena, node, 1);
+bool yaml_node_parse(Slice bytes, Arena *arena, YamlDocument *document, Error *error) {
+    return yaml_node_parse_packed(bytes, (Slice){0}, arena, document, error);
 }

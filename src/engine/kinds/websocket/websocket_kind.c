@@ -53,9 +53,8 @@ static FieldPlans read_headers(const Site *site, const Entries *entries, const C
 
 static void load(const Entry *entry, const Context *context, Step *step) {
     const Site *site = &entry->site;
-    RequestPlan *request = ARENA_NEW(site->source->load->arena, RequestPlan);
+    RequestPlan draft, *request = request_defaults_begin(site->source, &draft);
     *request = (RequestPlan){.method = SLICE("GET"), .is_websocket = true};
-    step->spec = request;
     Entries entries;
     section_read(site, &format_websocket, &entries);
     const Entry *url = &entries.at[WEBSOCKET_URL];
@@ -65,6 +64,7 @@ static void load(const Entry *entry, const Context *context, Step *step) {
     request_defaults_add(url->valid ? &url->site : site, form,
                          (RequestUse){request, step, context->task});
     request->headers = read_headers(site, &entries, context);
+    step->spec = request_defaults_end(site->source, request);
 }
 
 static Slice write_title(const Step *step, Buffer *target) {

@@ -162,7 +162,7 @@ static bool is_postman_environment(const YamlNode *map) {
 
 static void read_yaml(Source *file) {
     const YamlNode *map = &file->document.root;
-    if (!source_parse(file) || yaml_node_type(map) == VALUE_NIL)
+    if (!source_parse(file, (Slice){0}) || yaml_node_type(map) == VALUE_NIL)
         return;
     source_report_faults(file);
     const Site root = {.source = file, .node = map, .line = map->line};

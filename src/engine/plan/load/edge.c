@@ -103,7 +103,7 @@ bool edge_is_in(const Load *load, UseRange uses) {
 
 static void add_links(Load *load, uint32_t task, UseRange uses, bool is_own) {
     if (uses.end > uses.start)
-        VECTOR_PUSH(&load->task_reads, (TaskReads){task, uses, is_own});
+        VECTOR_PUSH(&load->task_reads, (TaskReads){task, is_own, uses});
     for (size_t i = uses.start; i < uses.end; i++) {
         const Use *use = &load->variables.uses.items[i];
         const Variable *read = use->variable;
@@ -199,8 +199,8 @@ static void report_cycle(const Site *tasks, const Cycle *cycle, const Slice *nam
 }
 
 // An included task cannot lead back here, so it is in no cycle.
-static Nodes needs_in_file(Source *source, const Task *task) {
-    Nodes nodes = {ARENA_ARRAY(&source->arena, uint32_t, task->need_count), 0};
+static Nodes needs_in_file(const Source *source, const Task *task, Arena *arena) {
+    Nodes nodes = {ARENA_ARRAY(arena, uint32_t, task->need_count), 0};
     for (uint32_t i = 0; i < task->need_count; i++) {
         if (task->needs[i].task >= source->first_task)
             nodes.items[nodes.count++] = task->needs[i].task - source->first_task;
@@ -208,21 +208,33 @@ static Nodes needs_in_file(Source *source, const Task *task) {
     return nodes;
 }
 
-void edge_finish(const Site *tasks) {
-    Source *source = tasks->source;
-    Load *load = source->load;
-    size_t count = load->tasks.count - source->first_task;
-    Nodes *targets = ARENA_ARRAY(&source->arena, Nodes, count);
-    Slice *names = ARENA_ARRAY(&source->arena, Slice, count);
-    for (size_t i = 0; i < count; i++) {
-        TaskDraft *draft = &load->tasks.items[source->first_task + i];
-        join_links(load, draft);
-        names[i] = draft->task.name;
-        targets[i] = needs_in_file(source, &draft->task);
+static void report_cycles(const Site *tasks) {
+    const Source *source = tasks->source;
+    Arena arena = {0};
+    Nodes *targets = ARENA_ARRAY(&arena, Nodes, source->task_count);
+    Slice *names = ARENA_ARRAY(&arena, Slice, source->task_count);
+    for (size_t i = 0; i < source->task_count; i++) {
+        const Task *task = &source->load->tasks.items[source->first_task + i].task;
+        names[i] = task->name;
+        targets[i] = needs_in_file(source, task, &arena);
     }
-    for (const Cycle *cycle = ordering_find(targets, count, &source->arena).cycles; cycle;
+    for (const Cycle *cycle = ordering_find(targets, source->task_count, &arena).cycles; cycle;
          cycle = cycle->next)
         report_cycle(tasks, cycle, names);
+    arena_free(&arena);
+}
+
+void edge_finish(const Site *tasks) {
+    const Source *source = tasks->source;
+    Load *load = source->load;
+    bool may_have_cycle = false; // which takes an edge that does not point back
+    for (size_t i = source->first_task; i < load->tasks.count; i++) {
+        const Task *task = &load->tasks.items[i].task;
+        join_links(load, &load->tasks.items[i]);
+        may_have_cycle |= task->need_count && task->needs[task->need_count - 1].task >= i;
+    }
+    if (may_have_cycle)
+        report_cycles(tasks);
     for (size_t i = source->first_task; i < load->tasks.count; i++)
         VECTOR_FREE(&load->tasks.items[i].links);
 }

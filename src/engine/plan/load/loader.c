@@ -102,6 +102,20 @@ static void select_tasks(Load *load) {
         secret_ref_report_missing(load, narrows);
 }
 
+// A run looks a task up by its name only for its results or its jar.
+static void forget_unused_names(Plan *plan) {
+    for (uint32_t file = 0; file < plan->file_count; file++)
+        table_free(&plan->files[file].names);
+    for (uint32_t index = 0; index < plan->task_count; index++) {
+        const Task *task = &plan->tasks[index];
+        bool is_read = task->is_join || task->cookies;
+        for (uint32_t i = 0; i < task->step_count; i++)
+            is_read |= task->steps[i].capture_count > 0;
+        if (is_read && !plan_is_row(task) && !task->details->undo)
+            table_add(&plan->files[task->file].names, task->name)->index = index;
+    }
+}
+
 static void release_sources(Load *load) {
     for (size_t i = 0; i < load->plans.count; i++)
         source_free(load->plans.items[i]);
@@ -166,6 +180,9 @@ Plan *loader_load(const LoadOptions *options, Problems *problems) {
     secrecy_scrub_problems(&load);
     problems_sort(problems);
     release(&load);
+    // Whoever tries an edit looks for its task by name.
+    if (problems->error_count == 0 && !options->substitute.text.data)
+        forget_unused_names(plan);
     if (problems->error_count == 0)
         return plan;
     plan_free(plan);

@@ -292,7 +292,7 @@ static void shorten(PlanPath *named, Slice real, Arena *arena) {
 static bool read_tree(Source *source, const Site *named_at) {
     Error error = {0};
     if (source_read(source, &error))
-        return source_parse(source);
+        return source_parse(source, slice_of(format_plan.keys[PLAN_TASKS].name));
     if (named_at)
         return site_error(named_at, "cannot read \"%.*s\": %.*s", SLICE_ARG(source->path),
                           SLICE_ARG(error.message));

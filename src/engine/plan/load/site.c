@@ -1,6 +1,7 @@
 #include "plan/load/site.h"
 
 #include "plan/format/yaml_trap.h"
+#include "value/yaml_pack.h"
 
 enum { MAX_NAMES_SUGGESTED = 500000 };
 
@@ -33,8 +34,7 @@ Site site_named(const Site *parent, Slice key, uint32_t line) {
 Site site_keep(const Site *site) {
     Site kept = *site;
     if (site->node)
-        kept.node =
-            yaml_document_keep(&site_file(site)->document, site->node, &site->source->arena);
+        kept.node = yaml_pack_keep(&site_file(site)->document, site->node, &site->source->arena);
     kept.path.parent = path_copy(site->path.parent, &site->source->arena);
     return kept;
 }

@@ -44,10 +44,10 @@ static void report_syntax(Source *source, Error *error) {
         site_error(&site, "%.*s", SLICE_ARG(words));
 }
 
-bool source_parse(Source *source) {
+bool source_parse(Source *source, Slice packed_key) {
     Error error = {0};
-    bool is_parsed =
-        yaml_node_parse(buffer_slice(&source->bytes), &source->arena, &source->document, &error);
+    bool is_parsed = yaml_node_parse_packed(buffer_slice(&source->bytes), packed_key,
+                                            &source->arena, &source->document, &error);
     source->text = source->document.source;
     if (!is_parsed) {
         source_report_faults(source);

@@ -24,8 +24,8 @@ typedef struct {
 
 typedef struct {
     uint32_t task;
-    UseRange uses;
     bool is_own; // they say what the task acts on, and do not only help it to run
+    UseRange uses;
 } TaskReads;
 
 typedef struct {
@@ -115,8 +115,9 @@ void source_free(Source *source);
 
 // The error gives the cause without the path.
 bool source_read(Source *source, Error *error);
-// Gives the source its text and its tree. Reports bad syntax, and returns false.
-bool source_parse(Source *source);
+// Gives the source its text and its tree. Reports bad syntax, and returns false. `packed_key` is as
+// for yaml_node_parse_packed, or has no data.
+bool source_parse(Source *source, Slice packed_key);
 // Those that left a usable tree.
 void source_report_faults(Source *source);
 

@@ -6,9 +6,12 @@
 #include "plan/load/fingerprint.h"
 #include "plan/load/step_list.h"
 #include "plan/rows/each.h"
+#include "value/yaml_pack.h"
 
 #include <unictype.h>
 #include <unistr.h>
+
+enum { USUAL_TREE = 4096 }; // the bytes of one task's nodes
 
 static void read_when(const Site *site, uint32_t task) {
     Load *load = site->source->load;
@@ -76,9 +79,11 @@ void task_plan_declare(const Site *list) {
     source->task_count = list->node->len;
     VECTOR_RESERVE(&load->tasks, list->node->len);
     for (size_t i = 0; i < list->node->len; i++) {
-        const YamlNode *node = &list->node->items[i];
-        const YamlNode *name = yaml_node_find(node, slice_of(format_task.keys[TASK_NAME].name));
-        TaskDraft draft = {.task = {.details = &none, .file = source->index, .line = node->line}};
+        _Alignas(ARENA_ALIGNMENT) char storage[USUAL_TREE];
+        Arena tree = arena_over(storage, sizeof storage);
+        const YamlNode node = yaml_pack_peek(&source->document, &list->node->items[i], &tree);
+        const YamlNode *name = yaml_node_find(&node, slice_of(format_task.keys[TASK_NAME].name));
+        TaskDraft draft = {.task = {.details = &none, .file = source->index, .line = node.line}};
         if (name && name->kind == NODE_SCALAR && name->len) {
             draft.task.name = arena_copy(load->arena, yaml_node_text(name));
             if (!plan_find_task(load->plan, source->index, draft.task.name, &(uint32_t){0}))
@@ -87,6 +92,7 @@ void task_plan_declare(const Site *list) {
             source->has_nameless_task = true;
         }
         VECTOR_PUSH(&load->tasks, draft);
+        arena_free(&tree);
     }
 }
 
@@ -239,13 +245,17 @@ void task_plan_read(const Site *list) {
     Source *source = list->source;
     size_t broken_in_file = source->broken_keys.count;
     for (uint32_t i = 0; i < list->node->len; i++) {
+        _Alignas(ARENA_ALIGNMENT) char storage[USUAL_TREE];
+        Arena tree = arena_over(storage, sizeof storage);
         Site site = site_of_item(list, i);
+        const YamlNode node = yaml_pack_take(&source->document, site.node, &tree);
+        site.node = &node;
         Slice name = source->load->tasks.items[source->first_task + i].task.name;
         if (name.len)
             site.path.key = name;
         read_task(&site, source->first_task + i);
         source->broken_keys.count = broken_in_file;
-        yaml_document_release(&source->document, list->node, i + 1);
+        arena_free(&tree);
     }
     check_jars(source);
 }

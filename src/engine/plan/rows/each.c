@@ -84,7 +84,7 @@ static void row_list_read(const Site *list, const Context *context, RowSet *set)
 }
 
 static void read_document(Source *source, RowSet *set) {
-    if (!source_parse(source))
+    if (!source_parse(source, (Slice){0}))
         return;
     source_report_faults(source);
     const YamlNode *root = &source->document.root;

@@ -51,7 +51,7 @@ typedef struct {
 static void write_node(Writer *writer, const Site *site);
 
 static void end_part(Writer *writer, const Site *site, const Template *value) {
-    Slice text = arena_copy(site->source->load->arena, buffer_slice(&writer->text));
+    Slice text = interner_copy(&site->source->load->interner, buffer_slice(&writer->text));
     VECTOR_PUSH(&writer->parts, (JsonPart){text, value});
     buffer_clear(&writer->text);
 }
@@ -157,7 +157,7 @@ static void read_json(const Site *site, const Context *context, BodyPlan *body) 
     if (writer.text.len)
         end_part(&writer, site, NULL);
     body->json =
-        ARENA_COPY_ARRAY(site->source->load->arena, writer.parts.items, writer.parts.count);
+        INTERN_ARRAY(&site->source->load->interner, writer.parts.items, writer.parts.count);
     body->json_count = writer.parts.count;
     VECTOR_FREE(&writer.parts);
     buffer_free(&writer.text);
@@ -283,17 +283,18 @@ static void read_text_body(const Site *site, const Context *context, BodyPlan *b
 
 const BodyPlan *body_plan_read(const Entry *entry, BodyKind kind, const Context *context,
                                size_t max_file_size) {
-    BodyPlan *body = ARENA_NEW(entry->site.source->load->arena, BodyPlan);
-    body->kind = kind;
+    BodyPlan body;
+    memset(&body, 0, sizeof body); // with its padding
+    body.kind = kind;
     if (kind == BODY_FORM)
-        body->fields = field_plan_read(&entry->site, context);
+        body.fields = field_plan_read(&entry->site, context);
     else if (kind == BODY_JSON)
-        read_json(&entry->site, context, body);
+        read_json(&entry->site, context, &body);
     else if (kind == BODY_TEXT)
-        read_text_body(&entry->site, context, body);
+        read_text_body(&entry->site, context, &body);
     else if (kind == BODY_FILE)
-        read_body_file(entry, max_file_size, body);
+        read_body_file(entry, max_file_size, &body);
     else
-        read_multipart(&entry->site, context, max_file_size, body);
-    return body;
+        read_multipart(&entry->site, context, max_file_size, &body);
+    return INTERN(&entry->site.source->load->interner, &body);
 }

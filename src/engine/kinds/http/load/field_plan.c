@@ -34,15 +34,17 @@ FieldPlans field_plan_finish(FieldPlanList *list, Arena *arena) {
 }
 
 FieldPlans field_plan_read(const Site *map, const Context *context) {
-    Arena *arena = map->source->load->arena;
+    Interner *interner = &map->source->load->interner;
     FieldPlanList list = {0};
     for (size_t i = 0; i < map->node->len; i++) {
         Slice name = {0};
         Site site = site_of_pair(map, &map->node->pairs[i]);
         if (site_key(map, &map->node->pairs[i], &name))
-            read_values(&site, arena_copy(arena, name), context, &list);
+            read_values(&site, interner_copy(interner, name), context, &list);
     }
-    return field_plan_finish(&list, arena);
+    const FieldPlans fields = {INTERN_ARRAY(interner, list.items, list.count), list.count};
+    VECTOR_FREE(&list);
+    return fields;
 }
 
 static bool check_header(const Site *site, Slice name, Slice value) {
@@ -68,7 +70,7 @@ void field_plan_read_header(const Site *map, const YamlPair *pair, const Context
     if (!site_key(map, pair, &name) || !site_expect(&site, site.node->kind, "a value") ||
         !check_header(&site, name, SLICE("")))
         return;
-    name = arena_copy(load->arena, name);
+    name = interner_copy(&load->interner, name);
     if (is_nil(&site) && site.node->len) {
         VECTOR_PUSH(headers, (FieldPlan){.name = name});
         return;

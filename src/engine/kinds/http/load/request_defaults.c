@@ -46,7 +46,8 @@ typedef struct {
     DefaultSet own, set; // the second has what the file inherits too
     bool base_url_reads_task;
     VECTOR(BaseUrlUser) base_url_users; // only where it reads a task
-    VECTOR(RequestUse) requests;
+    VECTOR(RequestUse) requests;        // that wait for the default headers
+    FieldPlans last_headers; // most steps have the same as the step before, and share them
     OriginPlan *origins;
 } Defaults;
 
@@ -206,10 +207,16 @@ void *request_defaults_read(const Site *root, const Entry *entries) {
     return defaults;
 }
 
+RequestPlan *request_defaults_begin(Source *source, RequestPlan *draft) {
+    return of_file(source)->set.header_count ? ARENA_NEW(source->load->arena, RequestPlan)
+                                             : memset(draft, 0, sizeof *draft);
+}
+
 void request_defaults_add(const Site *url, UrlForm form, RequestUse use) {
     Defaults *defaults = of_file(url->source);
     const DefaultUrls *urls = &defaults->set.urls;
-    VECTOR_PUSH(&defaults->requests, use);
+    if (defaults->set.header_count)
+        VECTOR_PUSH(&defaults->requests, use);
     if (form == URL_PATH && !urls->has_base && !site_is_broken(url, "defaults") &&
         !site_is_broken(url, "baseUrl"))
         site_error(
@@ -302,14 +309,29 @@ static void append_fields(FieldPlanList *list, FieldPlans fields, FieldRole role
     }
 }
 
-static bool is_same(const FieldPlanList *list, FieldPlans fields) {
-    bool same = list->count == fields.count;
-    for (size_t i = 0; same && i < fields.count; i++)
-        same = list->items[i].value == fields.items[i].value &&
-               list->items[i].auth == fields.items[i].auth &&
-               list->items[i].role == fields.items[i].role &&
-               slice_equal(list->items[i].name, fields.items[i].name);
+static bool is_same(FieldPlans a, FieldPlans b) {
+    bool same = a.count == b.count;
+    for (size_t i = 0; same && i < b.count; i++)
+        same = a.items[i].value == b.items[i].value && a.items[i].auth == b.items[i].auth &&
+               a.items[i].role == b.items[i].role && slice_equal(a.items[i].name, b.items[i].name);
     return same;
+}
+
+// In the plan's arena.
+static FieldPlans keep_fields(const Source *source, FieldPlans headers) {
+    FieldPlans *last = &of_file(source)->last_headers;
+    if (!is_same(headers, *last))
+        *last = (FieldPlans){ARENA_COPY_ARRAY(source->load->arena, headers.items, headers.count),
+                             headers.count};
+    return *last;
+}
+
+const RequestPlan *request_defaults_end(Source *source, RequestPlan *request) {
+    if (of_file(source)->set.header_count)
+        return request;
+    request->headers =
+        request->headers.count ? keep_fields(source, request->headers) : (FieldPlans){0};
+    return INTERN(&source->load->interner, request);
 }
 
 static int compare_names(const void *a, const void *b) {
@@ -334,22 +356,17 @@ static void merge_headers(Source *source, const Defaults *defaults) {
     for (size_t i = 0; i < set->header_count; i++)
         roles[i] = role_of(source->load, &set->headers[i]);
     FieldPlanList merged = {0}, own = {0};
-    FieldPlans last = {0}; // most steps have the same headers as the step before, and share them
     for (size_t at = 0; at < defaults->requests.count; at++) {
         RequestUse use = defaults->requests.items[at];
         merged.count = 0;
         append_fields(&merged, use.request->headers, FIELD_OWN);
-        if (set->header_count)
-            sort_into(&own, use.request->headers);
+        sort_into(&own, use.request->headers);
         for (size_t i = 0; i < set->header_count; i++) {
             const DefaultHeader *header = &set->headers[i];
             if (applies(source, header, use) && !has_name(&own, header->values.items[0].name))
                 append_fields(&merged, header->values, roles[i]);
         }
-        if (!is_same(&merged, last))
-            last = (FieldPlans){ARENA_COPY_ARRAY(source->load->arena, merged.items, merged.count),
-                                merged.count};
-        use.request->headers = last;
+        use.request->headers = keep_fields(source, (FieldPlans){merged.items, merged.count});
     }
     VECTOR_FREE(&merged);
     VECTOR_FREE(&own);

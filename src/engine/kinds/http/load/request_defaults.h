@@ -9,6 +9,10 @@ extern const FormatKey request_defaults_keys[DEFAULT_KEY_COUNT];
 
 // As StepKind's begin_file.
 void *request_defaults_read(const Site *root, const Entry *entries);
+// A zeroed request to fill in: the draft, unless it must stay to get default headers.
+RequestPlan *request_defaults_begin(Source *source, RequestPlan *draft);
+// The same, once it is filled in, in the plan's arena. Equal requests may share one.
+const RequestPlan *request_defaults_end(Source *source, RequestPlan *request);
 // Gives a request its `base_url`, and has request_defaults_apply see to the rest.
 void request_defaults_add(const Site *url, UrlForm form, RequestUse use);
 // Gives the requests their default headers, and their tasks the edges that those bring. A default

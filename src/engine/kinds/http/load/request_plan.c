@@ -55,7 +55,7 @@ static Slice read_method(const Entry *entry) {
         site_error(&entry->site,
                    "method \"%.*s\" must be an upper case HTTP method such as GET or POST",
                    SLICE_ARG(method));
-    return arena_copy(entry->site.source->load->arena, method);
+    return interner_copy(&entry->site.source->load->interner, method);
 }
 
 static void read_bodies(const Site *site, const Entries *entries, const Context *context,
@@ -85,8 +85,7 @@ static void read_bodies(const Site *site, const Entries *entries, const Context 
 
 void request_plan_load(const Entry *entry, const Context *context, Step *step) {
     const Site *site = &entry->site;
-    RequestPlan *request = ARENA_NEW(site->source->load->arena, RequestPlan);
-    step->spec = request;
+    RequestPlan draft, *request = request_defaults_begin(site->source, &draft);
     Entries entries;
     section_read(site, &format_http, &entries);
     request->method = read_method(&entries.at[HTTP_METHOD]);
@@ -108,4 +107,5 @@ void request_plan_load(const Entry *entry, const Context *context, Step *step) {
         url_plan_check_query(&entries.at[HTTP_QUERY].site, context, request->query,
                              request->method);
     read_bodies(site, &entries, context, step->details->max_body, request);
+    step->spec = request_defaults_end(site->source, request);
 }
