@@ -96,6 +96,8 @@ def test_later_files_win_and_env_wins_over_all(run, vero, server):
      "x.yaml: this env file sets nothing: no plan declares or reads any name in it"),
     ("a: x, baseUrl: y", ".env", "a=1\nBASE_URL=z",
      ".env:2: no plan reads BASE_URL, so baseUrl would keep its value; write it as baseUrl"),
+    ("a: x, baseUrl: y", ".env", "a=1\nbaseUlr=z",
+     ".env:2: no plan reads baseUlr, so baseUrl would keep its value; write it as baseUrl"),
     ("a: 1", ".env", "\na=one",
      ".env:2: a: the plan's value is a number, so this file must give one, such as 8080"),
     ("a: x", "x.yaml", "a:", "x.yaml:1: a: must be text, as the plan's value is, but is empty"),
@@ -116,10 +118,9 @@ def test_a_file_may_set_both_spellings(run):
     assert run("a: x, baseUrl: y", ".env", "BASE_URL=z\nbaseUrl=z").status == 0
 
 
-def test_a_name_one_letter_off_draws_a_warning(run):
-    result = run("a: x, baseUrl: y, port: 1", ".env", "a=1\nbaseUlr=z\nSORT=asc")
-    assert (result.status, result.stderr) == (
-        0, '.env:2: warning: no plan reads baseUlr; did you mean "baseUrl"?\n')
+def test_a_name_that_is_short_or_differs_in_a_digit_is_no_typo(run):
+    result = run("a: x, port: 1, tenant1: y", ".env", "a=1\nports=2\ntenant2=z")
+    assert (result.status, result.stderr) == (0, "")
 
 
 def test_a_missing_file_is_the_only_error(vero):

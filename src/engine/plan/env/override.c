@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "expr/typo.h"
 #include "plan/env/env_value.h"
 
 #include <unictype.h>
@@ -289,27 +290,25 @@ static bool sets(const Load *load, const Source *file, Slice name) {
     return it != NULL;
 }
 
-// Short names are often one letter apart by chance.
-static void warn_of_typo(const Site *site, const Override *unread, const Names *names) {
-    if (unread->name.len < MIN_TYPO_LENGTH || !site_may_suggest(site, names->list.count))
-        return;
-    Suggestion near = {.typed = unread->name};
-    for (size_t i = 0; i < names->list.count; i++)
-        suggestion_offer(&near, names->list.items[i]);
-    if (near.best.len && near.distance == 1 && !sets(site->source->load, unread->file, near.best))
-        site_warn(site, "no plan reads %.*s%s", SLICE_ARG(unread->name), site_suggest(site, &near));
+// Empty where there is none. Short names are often one letter apart by chance.
+static Slice find_meant(const Site *site, Slice unread, Names *names) {
+    const TableSlot *slot =
+        table_find(&names->by_fold, suggestion_fold(unread, &names->by_fold.arena));
+    if (slot)
+        return names->list.items[slot->index];
+    if (unread.len >= MIN_TYPO_LENGTH && site_may_suggest(site, names->list.count))
+        for (size_t i = 0; i < names->list.count; i++)
+            if (typo_is_likely(unread, names->list.items[i]))
+                return names->list.items[i];
+    return (Slice){0};
 }
 
 // Returns whether the name is another spelling of one that the plans have.
 static bool check_spelling(const Load *load, const Override *unread, Names *names) {
     const Site site = {.source = unread->file, .line = unread->line};
-    const TableSlot *slot =
-        table_find(&names->by_fold, suggestion_fold(unread->name, &names->by_fold.arena));
-    if (!slot) {
-        warn_of_typo(&site, unread, names);
+    Slice meant = find_meant(&site, unread->name, names);
+    if (!meant.len)
         return false;
-    }
-    Slice meant = names->list.items[slot->index];
     if (!sets(load, unread->file, meant))
         site_error(&site, "no plan reads %.*s, so %.*s would keep its value; write it as %.*s",
                    SLICE_ARG(unread->name), SLICE_ARG(meant), SLICE_ARG(meant));
