@@ -214,7 +214,7 @@ def test_a_line_about_one_response_opens_it(explore, server):
     good, bad = Response(json={"ok": True}), Response(429, json={"why": "x", "ok": False})
     server.reply = in_turn(*[good] * 4, bad, good)
     term = open_failure(explore(one_step(
-        server.url, ["responses count 9", "responses all (it.body.ok)"],
+        server.url, ["responses any (it.status == 429)", "responses all (it.body.ok)"],
         repeat={"count": 9, "mode": "serial"}), size=(80, 32)))
     term.wait_for("repeat 5/9  exchange 5/9", "Exchanges  ····✗····")
     term.press("}")

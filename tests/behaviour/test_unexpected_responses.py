@@ -36,7 +36,10 @@ def made(status, name):
     (bare(), 503, "failed"),
     (bare(results={"id": "body.id"}), 404, "failed"),
     (bare(results={"code": "status"}), 503, "passed"),
-    (step("/", "duration.total < 1m"), 499, "passed"),
+    (step("/", "duration.total < 1m"), 399, "passed"),
+    (step("/", "duration.total < 1m"), 400, "failed"),
+    (step("/", "body.error == nil"), 401, "failed"),
+    (step("/", "status == 404"), 404, "passed"),
     (step("/", "duration.total < 1m"), 500, "failed"),
     (step("/", "body.status == nil"), 500, "failed"),
     (step("/", 'response.body.id == "a"'), 500, "failed"),
@@ -44,7 +47,7 @@ def made(status, name):
     (step("/", 'response["status"] == 500'), 500, "passed"),
     (step("/", 'response contains {"status": 500}'), 500, "passed"),
     (bare(**THRICE), 404, "failed"),
-    (step("/", "responses count 3", **THRICE), 404, "passed"),
+    (step("/", "responses count 3", **THRICE), 404, "failed"),
     (step("/", "responses count 3", **THRICE), 502, "failed"),
     (step("/", "responses any (it.status == 502)", **THRICE), 502, "passed"),
     (poll('body.id == "a"'), 500, "failed"),
@@ -59,11 +62,11 @@ def test_the_implied_check_names_its_cause_and_cure_in_a_run_and_from_its_log(ve
     server.reply = in_turn(Response(200), Response(500), Response(503))
     result = vero.run(plan(task("t", step("/", "responses count 3", **THRICE))),
                       "--events", "log.jsonl", "--json", "report.json", url=server.url)
-    words = ("  implied responses all (it.status < 500)    failed\n"
+    words = ("  implied responses all (it.status < 400)    failed\n"
              "          responses[1].status = 500\n"
              "          … and 1 more response\n"
-             "          a step that never reads status fails on a 5xx; if it is expected, assert "
-             "responses any (it.status == 500)\n")
+             "          a step that never reads status fails on a 4xx or a 5xx; "
+             "if it is expected, assert responses any (it.status == 500)\n")
     assert words in result.stdout and words in vero("report", "log.jsonl").stdout
     reported = json.loads((vero.folder / "report.json").read_text())["tasks"][0]["steps"][0]
     assert [it["kind"] for it in reported["verdicts"]] == ["implied", "assert"]

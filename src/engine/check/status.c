@@ -51,8 +51,7 @@ void status_check(const Check *check) {
     if (step->details->named_fields & names_with(FIELD_IS_CODE))
         return;
     const AnswerType *type = step_kind_answers(step->kind);
-    const CodeRule *rule =
-        step->asserts.count + step->details->until.count ? &type->tolerable : &type->success;
+    const CodeRule *rule = &type->success;
     size_t first = 0;
     while (first < count_responses(scope) && !code_rule_breaks(rule, outcome_at(scope, first).code))
         first++;

@@ -184,15 +184,11 @@ static Value field_value(const Answer *answer, size_t index, Arena *arena) {
     return output_value(answer->transcript, index == STDOUT ? OUTPUT_STDOUT : OUTPUT_STDERR);
 }
 
-#define ONLY_ZERO                                                                                  \
-    { 1, "== 0", "a step that never reads exitCode fails unless it is 0" }
-
 static AnswerType answers = {
     .fields = fields,
     .field_count = COUNT_OF(fields),
     .field = field_value,
-    .success = ONLY_ZERO,
-    .tolerable = ONLY_ZERO,
+    .success = {1, "== 0", "a step that never reads exitCode fails unless it is 0"},
     .retried_from = 1,
     .retried_end = 256,
 };

@@ -92,17 +92,13 @@ static Value field_value(const Answer *answer, size_t index, Arena *arena) {
     }
 }
 
-#define MUST_BE_OK                                                                                 \
-    { 1, "== \"OK\"", "a step that never reads code fails unless it is OK" }
-
 AnswerType grpc_answers = {
     .fields = fields,
     .field_count = COUNT_OF(fields),
     .field = field_value,
     .decode_cost = decode_cost,
     .decompress = decode,
-    .success = MUST_BE_OK,
-    .tolerable = MUST_BE_OK,
+    .success = {1, "== \"OK\"", "a step that never reads code fails unless it is OK"},
     .conflict = GRPC_ALREADY_EXISTS,
     .retried_from = GRPC_INTERNAL,
     .retried_end = GRPC_UNAVAILABLE + 1,

@@ -311,14 +311,12 @@ static Nanos retry_after(const Transcript *transcript) {
 
 AnswerType http_answers = {
     ANY_RESPONSE,
-    .success = {400, "< 400", "a step with no assert fails on a 4xx or a 5xx"},
-    .tolerable = {500, "< 500", "a step that never reads status fails on a 5xx"},
+    .success = {400, "< 400", "a step that never reads status fails on a 4xx or a 5xx"},
     .conflict = 409,
 };
 
 AnswerType upgrade_answers = {
     ANY_RESPONSE,
-    .success = {102, "== 101", "a step with no assert fails where the handshake is refused"},
-    .tolerable = {102, "== 101",
-                  "a step that never reads status fails where the handshake is refused"},
+    .success = {102, "== 101",
+                "a step that never reads status fails where the handshake is refused"},
 };
