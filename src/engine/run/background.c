@@ -6,6 +6,8 @@
 #include <utlist.h>
 
 #define SHOW_INTERVAL (100 * MILLISECOND)
+// A server that crashes loses its connections before anyone hears of its end.
+#define TIME_TO_DIE (250 * MILLISECOND)
 
 // A failure's block prints 2 KiB of a body, from its start.
 enum { BESIDE_FAILURE_SIZE = 1536 };
@@ -17,7 +19,8 @@ struct Background {
     uint32_t task, step;
     size_t shown; // of what it has printed
     Nanos shown_at;
-    bool is_mourned; // its end has been reported
+    Nanos in_doubt_until; // or 0
+    bool is_mourned;      // its end has been reported
     Background *next;
 };
 
@@ -51,7 +54,11 @@ void background_show_beside(RunContext *run, StepResult *result) {
     if (!run->backgrounds || (result->state != STATE_FAILED && result->state != STATE_ERRORED))
         return;
     VECTOR(Transcript *) shown = {0};
-    for (const Background *it = run->backgrounds; it; it = it->next) {
+    const FailureKind failure =
+        result->shown_count ? result->shown[result->shown_count - 1]->failure.kind : FAILURE_NONE;
+    for (Background *it = run->backgrounds; it; it = it->next) {
+        if (failure == FAILURE_CONNECT || failure == FAILURE_TRANSFER || failure == FAILURE_UNMET)
+            it->in_doubt_until = clock_now() + TIME_TO_DIE;
         // A step that sent nothing did not fail because of a server, unless that has ended.
         if (result->shown_count == 0 && !it->is_mourned)
             continue;
@@ -154,20 +161,39 @@ static void mourn(Dispatcher *dispatcher, Background *it) {
     arena_free(&arena);
 }
 
-Nanos background_tend(Dispatcher *dispatcher) {
-    Publisher *publisher = &dispatcher->context.publisher;
-    Nanos due = NANOS_NEVER;
-    for (Background *it = dispatcher->context.backgrounds; it; it = it->next) {
+static Nanos output_due(const RunContext *run, const Background *it) {
+    return run->publisher.keep.progress && it->shown != process_printed(it->process)
+               ? it->shown_at + SHOW_INTERVAL
+               : NANOS_NEVER;
+}
+
+void background_tend(Dispatcher *dispatcher) {
+    RunContext *run = &dispatcher->context;
+    for (Background *it = run->backgrounds; it; it = it->next) {
         if (!it->is_mourned && process_has_ended(it->process))
             mourn(dispatcher, it);
-        if (!publisher->keep.progress || it->shown == process_printed(it->process))
-            continue;
-        if (clock_now() >= it->shown_at + SHOW_INTERVAL)
-            publish_output(publisher, it);
-        else if (it->shown_at + SHOW_INTERVAL < due)
-            due = it->shown_at + SHOW_INTERVAL;
+        if (it->is_mourned || clock_now() >= it->in_doubt_until)
+            it->in_doubt_until = 0;
+        if (clock_now() >= output_due(run, it))
+            publish_output(&run->publisher, it);
+    }
+}
+
+Nanos background_next_due(const RunContext *run) {
+    Nanos due = NANOS_NEVER;
+    for (const Background *it = run->backgrounds; it; it = it->next) {
+        const Nanos output = output_due(run, it);
+        due = output < due ? output : due;
+        due = it->in_doubt_until && it->in_doubt_until < due ? it->in_doubt_until : due;
     }
     return due;
+}
+
+bool background_is_in_doubt(const RunContext *run) {
+    for (const Background *it = run->backgrounds; it; it = it->next)
+        if (it->in_doubt_until)
+            return true;
+    return false;
 }
 
 void background_free_all(RunContext *run) {

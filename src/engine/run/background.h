@@ -19,8 +19,12 @@ void background_show_beside(RunContext *run, StepResult *result);
 void background_follow_table(Dispatcher *dispatcher);
 void background_stop_of_task(RunContext *run, uint32_t task);
 
-// Publishes new output, and makes an error of each that has ended. Returns when it is next due.
-Nanos background_tend(Dispatcher *dispatcher);
+// Publishes new output, and makes an error of each that has ended.
+void background_tend(Dispatcher *dispatcher);
+// When that has next to be called.
+Nanos background_next_due(const RunContext *run);
+// Whether a call has just broken off, perhaps because one has crashed. The round must not end yet.
+bool background_is_in_doubt(const RunContext *run);
 
 // The workers have ended, and stopped them all.
 void background_free_all(RunContext *run);

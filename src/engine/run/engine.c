@@ -112,7 +112,8 @@ static void move_on(Engine *engine) {
         else
             dispatcher_dispatch(dispatcher);
     } while (advance_reruns(engine));
-    if (dispatcher->is_in_round && scheduler_is_idle(dispatcher->scheduler))
+    if (dispatcher->is_in_round && scheduler_is_idle(dispatcher->scheduler) &&
+        !background_is_in_doubt(&dispatcher->context))
         dispatcher_end_round(dispatcher, engine->round_signal);
 }
 
@@ -138,7 +139,7 @@ static Nanos direct(Director *director, Worker *worker) {
     step_call_unpark_all(run);
     bool is_ahead = publisher_is_ahead(&run->publisher);
     run->slots.is_throttled = (is_ahead || engine->is_throttled) && !engine->is_closing;
-    const Nanos next_output = background_tend(dispatcher);
+    background_tend(dispatcher);
     move_on(engine);
     if (!dispatcher->is_in_round && (engine->is_closing || !engine->options.stays_open)) {
         engine->is_closing = true;
@@ -146,7 +147,7 @@ static Nanos direct(Director *director, Worker *worker) {
         ring_close(engine->events);
     }
     return earlier(earlier(timers_next(&run->timers), sample_progress(engine, worker)),
-                   is_ahead ? clock_now() + MILLISECOND : next_output);
+                   is_ahead ? clock_now() + MILLISECOND : background_next_due(run));
 }
 
 Engine *engine_new(const EngineOptions *options, Arena *arena, Error *error) {
@@ -186,18 +187,21 @@ Engine *engine_start_beside(Engine *lender, Plan *plan, uint32_t task, LackingTa
                             Arena *arena, Error *error) {
     TaskTable table;
     task = loan_prepare(plan, task, &table);
-    workers_lock(lender->dispatcher.context.workers);
-    bool is_lent = loan_take(&table, task, &lender->dispatcher.table,
-                             &lender->dispatcher.context.logins, lacking, arena);
-    workers_unlock(lender->dispatcher.context.workers);
+    RunContext *lending = &lender->dispatcher.context;
+    workers_lock(lending->workers);
+    bool is_lent = loan_take(&table, task, &lender->dispatcher.table, lacking, arena);
+    Logins logins = logins_borrow(lending);
+    workers_unlock(lending->workers);
     EngineOptions options = {.calls = lender->options.calls, .keep = lender->options.keep};
     options.calls.workers = 1;
     Engine *engine = is_lent ? engine_new(&options, arena, error) : NULL;
     if (!engine) {
+        logins_free(&logins);
         task_table_free(&table);
         return NULL;
     }
     engine->first_table = table;
+    engine->dispatcher.context.logins = logins;
     workers_start(engine->dispatcher.context.workers);
     return engine;
 }

@@ -17,8 +17,8 @@ typedef struct {
 } LackingTask;
 
 // Runs one task of the plan, and no other, in a new engine that has the lender's options and copies
-// of its results and cookies. The lender never hears of it. Takes over the plan. NULL, with either
-// `lacking` or the error set, where it cannot.
+// of its results and cookies. The lender hears only of a login that it renews, and must outlast it.
+// Takes over the plan. NULL, with either `lacking` or the error set, where it cannot.
 Engine *engine_start_beside(Engine *lender, Plan *plan, uint32_t task, LackingTask *lacking,
                             Arena *arena, Error *error);
 

@@ -5,8 +5,10 @@
 #include "check/step_scope.h"
 #include "plan/plan.h"
 
+#include <stdatomic.h>
+
 typedef struct {
-    size_t references;
+    atomic_size_t references; // a scratch request's engine may renew a login of this one
     Plan *plan;
     Results *results; // one for each task
 } Generation;

@@ -28,21 +28,8 @@ static bool gives(const TaskTable *table, const Task *task, Edge edge, bool has_
     return generation_has_results(table->generation, edge.task, edge.results);
 }
 
-static void take_renewals(TaskTable *table, uint32_t task, const Logins *logins) {
-    const Plan *plan = task_table_plan(table);
-    CookieJar *jar = table->entries[task].jar;
-    uint32_t giver = task;
-    do {
-        const Edition *edition = logins_find_edition(logins, plan, giver);
-        if (edition && giver == task)
-            generation_set_results(table->generation, task, &edition->renewed.results);
-        if (edition && edition->jar && jar)
-            cookie_jar_refresh(jar, edition->jar, edition->number);
-    } while (plan_find_jar_source(plan, &plan->tasks[giver], &giver));
-}
-
-bool loan_take(TaskTable *table, uint32_t task, const TaskTable *lender, const Logins *logins,
-               LackingTask *lacking, Arena *arena) {
+bool loan_take(TaskTable *table, uint32_t task, const TaskTable *lender, LackingTask *lacking,
+               Arena *arena) {
     const Plan *plan = task_table_plan(table);
     uint32_t *matches = task_table_match(table, lender);
     for (uint32_t i = 0; i < plan->task_count; i++) {
@@ -52,7 +39,6 @@ bool loan_take(TaskTable *table, uint32_t task, const TaskTable *lender, const L
         const CookieJar *jar = lender->entries[matches[i]].jar;
         table->entries[i].jar = jar ? cookie_jar_copy(jar) : NULL;
         generation_set_results(table->generation, i, &lender->generation->results[matches[i]]);
-        take_renewals(table, i, logins);
     }
     const Task *planned = &plan->tasks[task];
     *lacking = (LackingTask){0};

@@ -8,5 +8,5 @@
 // have passed, and only the task waits. Returns its new index.
 uint32_t loan_prepare(Plan *plan, uint32_t task, TaskTable *table);
 // With the lender's lock. False where it lacks something that the task reads.
-bool loan_take(TaskTable *table, uint32_t task, const TaskTable *lender, const Logins *logins,
-               LackingTask *lacking, Arena *arena);
+bool loan_take(TaskTable *table, uint32_t task, const TaskTable *lender, LackingTask *lacking,
+               Arena *arena);

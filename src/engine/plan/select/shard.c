@@ -6,6 +6,7 @@
 
 #include "base/vector.h"
 #include "plan/load/edge.h"
+#include "plan/login_steps.h"
 #include "plan/select/clean_up.h"
 #include "plan/select/subset.h"
 
@@ -166,8 +167,20 @@ static void deal(const Bundle *bundles, uint32_t count, Shard shard, bool *marks
     VECTOR_FREE(&parts);
 }
 
-bool *shard_members(const Plan *plan, Shard shard) {
+// Each part has its own session of a login, and so its own logout, which must tie nothing together.
+static Plan without_logouts(const Plan *plan, Arena *arena) {
+    Task *tasks = ARENA_COPY_ARRAY(arena, plan->tasks, plan->task_count);
+    for (uint32_t task = 0; task < plan->task_count; task++)
+        if (login_steps_is_logout(plan, &plan->tasks[task]))
+            tasks[task].need_count = tasks[task].step_count = 0;
+    Plan loose = *plan;
+    loose.tasks = tasks;
+    return loose;
+}
+
+bool *shard_members(const Plan *whole, Shard shard) {
     Arena arena = {0};
+    const Plan loose = without_logouts(whole, &arena), *plan = &loose;
     ShardTask *shard_tasks = list_shard_tasks(plan, &arena);
     pin_holders(plan, shard_tasks, &arena);
     pin_clean_ups(plan, shard_tasks);
@@ -180,6 +193,9 @@ bool *shard_members(const Plan *plan, Shard shard) {
     for (uint32_t task = 0; task < plan->task_count; task++)
         marks[task] = marks[find_leader(shard_tasks, task)];
     subset_add_needs(plan, marks);
+    for (uint32_t task = 0; task < plan->task_count; task++)
+        if (login_steps_is_logout(whole, &whole->tasks[task]))
+            marks[task] = marks[whole->tasks[task].needs[0].task];
     arena_free(&arena);
     return marks;
 }

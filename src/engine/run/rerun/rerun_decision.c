@@ -1,6 +1,7 @@
 #include "run/rerun/rerun_decision.h"
 
 #include "base/vector.h"
+#include "plan/login_steps.h"
 #include "plan/select/clean_up.h"
 #include "run/schedule/scheduler.h"
 
@@ -210,11 +211,13 @@ static void spread_to(Deciding *deciding, uint32_t task) {
     send(deciding, task);
 }
 
-// A clean-up that has passed has removed what its needs made, so they must make it again.
+// A clean-up that has passed has removed what its needs made, so they must make it again. After a
+// logout the login runs again too, but as it is spent, and without its other dependants.
 static void remake_what_was_cleaned(Deciding *deciding, uint32_t task) {
     const Plan *plan = deciding->plan;
     const Task *planned = &plan->tasks[task];
-    if (!planned->always || state_of(deciding, task).state != STATE_PASSED)
+    if (!planned->always || state_of(deciding, task).state != STATE_PASSED ||
+        login_steps_is_logout(plan, planned))
         return;
     for (const Edge *need = planned->needs; need < planned->needs + planned->need_count; need++) {
         const Task *maker = &plan->tasks[need->task];

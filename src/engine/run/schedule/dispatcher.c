@@ -195,6 +195,12 @@ void dispatcher_dispatch(Dispatcher *dispatcher) {
 }
 
 void dispatcher_end_round(Dispatcher *dispatcher, int signal) {
+    const TaskTable *table = &dispatcher->table;
+    const Logins *logins = &dispatcher->context.logins;
+    // A rerun or a scratch request must not use a session that a clean-up has ended.
+    for (uint32_t task = 0; logins->all.count && task < task_table_plan(table)->task_count; task++)
+        if (table->entries[task].is_cleaned)
+            logins_expire(logins, task_table_plan(table), task);
     dispatcher->is_in_round = false;
     publisher_end(&dispatcher->context.publisher, signal);
 }

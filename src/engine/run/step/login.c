@@ -24,6 +24,11 @@ struct Leases {
 static void release(Login *login) {
     if (!login || --login->references > 0)
         return;
+    if (login->lent) {
+        release(login->lent);
+        free(login);
+        return;
+    }
     while (login->attempts) {
         Edition *edition = CONTAINER_OF(login->attempts, Edition, renewed);
         login->attempts = edition->renewed.older;
@@ -31,15 +36,36 @@ static void release(Login *login) {
         cookie_jar_free(edition->jar);
         free(edition);
     }
+    for (uint32_t i = 0; i < login->generation->plan->tasks[login->task].step_count; i++)
+        results_free(&login->kept[i]);
+    free(login->kept);
     cookie_jar_free(login->first_jar);
     generation_release(login->generation);
     free(login);
 }
 
 void logins_free(Logins *logins) {
+    if (logins->lender)
+        workers_lock(logins->lender->workers);
     for (size_t i = 0; i < logins->all.count; i++)
         release(logins->all.items[i]);
+    if (logins->lender)
+        workers_unlock(logins->lender->workers);
     VECTOR_FREE(&logins->all);
+}
+
+Logins logins_borrow(RunContext *lender) {
+    Logins logins = {.editions = lender->logins.editions, .lender = lender};
+    for (size_t i = 0; i < lender->logins.all.count; i++) {
+        Login *lent = lender->logins.all.items[i], *login = MEMORY_NEW(Login);
+        *login = *lent;
+        login->references = 1;
+        login->renewal = NULL;
+        login->lent = lent;
+        lent->references++;
+        VECTOR_PUSH(&logins.all, login);
+    }
+    return logins;
 }
 
 // An undo is a copy of its task.
@@ -59,9 +85,10 @@ static Login **find(const Logins *logins, const Plan *plan, const Task *task) {
     return NULL;
 }
 
-const Edition *logins_find_edition(const Logins *logins, const Plan *plan, uint32_t task) {
+void logins_expire(const Logins *logins, const Plan *plan, uint32_t task) {
     Login **found = is_login(&plan->tasks[task]) ? find(logins, plan, &plan->tasks[task]) : NULL;
-    return found ? (*found)->edition : NULL;
+    if (found)
+        (*found)->due = clock_now();
 }
 
 static Leases *leases_of(TaskContext *task) {
@@ -103,8 +130,14 @@ static void take_leases(TaskContext *task) {
 
 static Login *begin_login(const TaskContext *task, Login **earlier) {
     Login *login = MEMORY_NEW(Login);
-    *login = (Login){1, generation_retain(task->generation), task->index,
-                     task->jar ? cookie_jar_copy(task->jar) : NULL, .due = NANOS_NEVER};
+    const Task *planned = task_context_task(task);
+    *login = (Login){.references = 1,
+                     .generation = generation_retain(task->generation),
+                     .task = task->index,
+                     .renewed = login_steps_find(planned),
+                     .kept = MEMORY_ARRAY(Results, planned->step_count),
+                     .first_jar = task->jar ? cookie_jar_copy(task->jar) : NULL,
+                     .due = NANOS_NEVER};
     if (earlier) {
         release(*earlier);
         *earlier = login;
@@ -147,7 +180,7 @@ void login_end_task(TaskContext *task, State state) {
     task->leases = NULL;
 }
 
-void login_add_attempt(Login *login, Edition *edition) {
+static void add_attempt(Logins *logins, Login *login, Edition *edition, bool has_passed) {
     Results *results = &edition->renewed.results;
     const Results *last =
         login->attempts ? &login->attempts->results : &login->generation->results[login->task];
@@ -158,6 +191,62 @@ void login_add_attempt(Login *login, Edition *edition) {
     }
     edition->renewed.older = login->attempts;
     login->attempts = &edition->renewed;
+    if (has_passed) {
+        edition->number = ++logins->editions;
+        login->edition = edition;
+    }
+}
+
+void login_add_attempt(Logins *logins, Login *login, Edition *edition, bool has_passed) {
+    if (!login->lent) {
+        add_attempt(logins, login, edition, has_passed);
+        return;
+    }
+    workers_lock(logins->lender->workers);
+    add_attempt(&logins->lender->logins, login->lent, edition, has_passed);
+    if (has_passed)
+        login->lent->due = login->due;
+    login->attempts = login->lent->attempts;
+    login->edition = login->lent->edition;
+    workers_unlock(logins->lender->workers);
+}
+
+static void copy_results(Results *to, const Results *from, size_t first) {
+    for (size_t i = first; i < from->members.count; i++)
+        results_add(to, from->members.items[i].key, from->members.items[i].value);
+}
+
+static bool runs_once(const TaskContext *task, uint32_t index) {
+    return task->leases && task->leases->own &&
+           login_steps_runs_once(task_context_task(task), task->leases->own->renewed, index);
+}
+
+void login_keep_step(TaskContext *task, uint32_t index, size_t results_before) {
+    if (task->renews || !runs_once(task, index))
+        return;
+    Login *login = task->leases->own;
+    copy_results(&login->kept[index], task_context_results(task), results_before);
+    if (task->jar && index < login->renewed.first) {
+        cookie_jar_free(login->first_jar);
+        login->first_jar = cookie_jar_copy(task->jar);
+    }
+}
+
+bool login_replay_step(TaskContext *task, uint32_t index) {
+    if (!task->renews || !runs_once(task, index))
+        return false;
+    copy_results(task_context_results(task), &task->renews->kept[index], 0);
+    return true;
+}
+
+void login_settle_params(TaskContext *task, uint32_t index, uint32_t first, Results *params) {
+    Login *login = task->leases ? task->leases->own : NULL;
+    if (!login || first >= login->renewed.first || runs_once(task, index))
+        return;
+    if (task->renews)
+        copy_results(params, &login->kept[index], 0);
+    else
+        copy_results(&login->kept[index], params, 0);
 }
 
 static int compare_editions(const void *left, const void *right) {

@@ -4,8 +4,10 @@
 #pragma once
 
 #include "kinds/http/cookie_jar.h"
+#include "plan/login_steps.h"
 #include "run/generation.h"
 
+typedef struct RunContext RunContext;
 typedef struct TaskContext TaskContext;
 
 typedef struct {
@@ -15,28 +17,38 @@ typedef struct {
 } Edition;
 
 // It outlasts a new load of the plans, so that a refresh token is spent only once.
-typedef struct {
+typedef struct Login {
     size_t references;
     Generation *generation; // in which it first ran, and runs again
     uint32_t task;
-    CookieJar *first_jar;     // with which it started, or NULL
+    LoginSteps renewed;
+    // For each step, from the first run: its results where it runs once, and else its parameters
+    // where it calls a flow that starts with such a step.
+    Results *kept;
+    CookieJar *first_jar;     // as it was before the first step that is renewed, or NULL
     RenewedResults *attempts; // that of each Edition, passed or not, from the latest; or NULL
     const Edition *edition;   // the latest that passed; NULL while its first run stands
     Nanos due;                // for renewal, on clock_now()
     Nanos renewed_at;
     struct Renewal *renewal; // under way, or NULL
+    struct Login *lent;      // of the lender, which owns all that this one points to; or NULL
 } Login;
 
 // A zeroed one has none.
 typedef struct {
     VECTOR(Login *) all; // the latest run of each
     uint64_t editions;
+    RunContext *lender; // or NULL
 } Logins;
 
 void logins_free(Logins *logins);
 
-// NULL unless the task is a login that has been renewed.
-const Edition *logins_find_edition(const Logins *logins, const Plan *plan, uint32_t task);
+// With the lender's lock. A renewal of one of these then counts for the lender too, which must
+// outlast them.
+Logins logins_borrow(RunContext *lender);
+
+// Where the task is a login, makes it due.
+void logins_expire(const Logins *logins, const Plan *plan, uint32_t task);
 
 // The editions that one call reads. It never changes, and lasts until its task ends.
 typedef struct {
@@ -65,5 +77,15 @@ void leases_note_validity(Leases *leases, Nanos sent_at, Nanos valid_for);
 // Gives the task its leases. One that is a login takes the place of its earlier run.
 void login_begin_task(TaskContext *task);
 void login_end_task(TaskContext *task, State state);
-// Takes over the edition, and fills in what it lacks from the last.
-void login_add_attempt(Login *login, Edition *edition);
+// Takes over the edition of a renewal that has ended, and fills in what it lacks from the last.
+void login_add_attempt(Logins *logins, Login *login, Edition *edition, bool has_passed);
+
+// The rest is for any task, and does nothing unless that is a login.
+
+// A step of the first run is over. Its results are those of its frame from `results_before` on.
+void login_keep_step(TaskContext *task, uint32_t index, size_t results_before);
+// Where a renewal leaves out the step, adds the results that it had, and returns true.
+bool login_replay_step(TaskContext *task, uint32_t index);
+// The call at `index` is about to enter its flow, whose first step is `first`. A renewal must log
+// in as the user that the flow made, so it gets the parameters of the first run.
+void login_settle_params(TaskContext *task, uint32_t index, uint32_t first, Results *params);

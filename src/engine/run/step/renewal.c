@@ -128,12 +128,9 @@ static void end_renewal(TaskOwner *owner, const TaskContext *task, TaskChange en
     login->renewal = NULL;
     renewal->task = NULL;
     renewal->edition->jar = task->jar;
-    login_add_attempt(login, renewal->edition);
-    if (end.state == STATE_PASSED) {
-        renewal->edition->number = ++task->run->logins.editions;
-        login->edition = renewal->edition;
+    login_add_attempt(&task->run->logins, login, renewal->edition, end.state == STATE_PASSED);
+    if (end.state == STATE_PASSED)
         count_renewed(host, (Renewed){name, 1});
-    }
     // Its `when` has skipped every step, so there is nothing to renew.
     if (end.state == STATE_SKIPPED)
         login->due = NANOS_NEVER;
@@ -166,7 +163,8 @@ static Login *find_due(const RenewalWaiter *waiter, uint32_t call) {
     const ActiveStep *step = waiter->step;
     Leases *leases = step->task->leases;
     const Nanos since = waiter->waits ? waiter->since : NANOS_NEVER;
-    if (!step->planned->kind->takes_slot || !leases_find_due(leases, NULL, since))
+    const bool sends = step->planned->kind->takes_slot || step->planned->kind->has_body;
+    if (!sends || !leases_find_due(leases, NULL, since))
         return NULL;
     const Credentials *credentials = leases_credentials(leases);
     if (waiter->waits >= MAX_WAITS_PER_LOGIN * credentials->count)
