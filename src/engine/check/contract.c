@@ -6,6 +6,7 @@
 #include "kinds/http/http_kind.h"
 #include "kinds/http/open_stream.h"
 #include "kinds/http/url.h"
+#include "kinds/websocket/websocket_kind.h"
 #include "openapi/deviations.h"
 #include "openapi/expectation.h"
 #include "value/json.h"
@@ -377,7 +378,8 @@ static void mismatch_free(Mismatch *mismatch) {
 enum { MAX_NAMED_UNMATCHED = 100 };
 
 const PlanContract *contract_of_step(const Plan *plan, uint32_t task, const Step *step) {
-    return step->details->skips_contract || step->kind != &http_kind
+    return step->details->skips_contract ||
+                   (step->kind != &http_kind && step->kind != &websocket_kind)
                ? NULL
                : plan->files[plan->tasks[task].file].contract;
 }

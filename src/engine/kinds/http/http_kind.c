@@ -54,7 +54,7 @@ static const char *passes_on(const Step *step) {
 
 const StepKind http_kind = {
     .key = &(const FormatKey){KEY("http", SHAPE_SECTION, "Sends a request."),
-                              .section = &format_http, .elsewhere = "request"},
+                              .section = &format_http, .elsewhere = "request sse eventSource"},
     .polling = "The request of each poll.",
     .defaults = request_defaults_keys,
     .default_count = DEFAULT_KEY_COUNT,

@@ -237,7 +237,12 @@ static bool refuse(Slice text, const char *fault, Arena *arena, Error *error) {
 bool target_parse(Slice text, Fields query, Arena *arena, Url *url, Error *error) {
     if (!url_split(text, url) || !url->host.len ||
         !(slice_is_caseless(url->scheme, "http") || slice_is_caseless(url->scheme, "https")))
-        return refuse(text, "must be http or https with a host", arena, error);
+        return refuse(text,
+                      slice_starts_with(text, SLICE("ws:")) ||
+                              slice_starts_with(text, SLICE("wss:"))
+                          ? "must be http or https with a host; a websocket step opens a WebSocket"
+                          : "must be http or https with a host",
+                      arena, error);
     url->scheme = url_is_https(url) ? SLICE("https") : SLICE("http");
     url->host = ascii_host(url->host, arena);
     if (!has_valid_host(url))
