@@ -1,46 +1,56 @@
 #include "tui/captured.h"
 
-#include "tui/body/json_text.h"
+#include "base/text.h"
 
 enum { MAX_VALUE_SIZE = 120, MAX_EDGE_VALUE_SIZE = 40 };
 
-static void print_result(Printer *printer, Member result, bool withholds, size_t most) {
-    printer_text(printer, result.key);
-    printer_words(printer, " = ");
+// The first piece of such a line is `id = `, and the second is the value.
+static void print_result(Printer *printer, const ExplanationLine *line, bool withholds,
+                         size_t most) {
     Buffer value = {0};
-    if (!withholds)
-        json_secret_write(printer->scrubber, &value, result.key, result.value, most + 1);
+    for (uint32_t i = 0; i < line->piece_count; i++) {
+        const Piece *it = &line->pieces[i];
+        if (i == 0)
+            printer_text(printer, it->text);
+        else if (!withholds)
+            scrubber_write_value(printer->scrubber, &value, it->key, it->text);
+    }
     Slice shown = printer_cut(buffer_slice(&value), most);
-    buffer_append(printer->out, shown);
+    text_write_visible(printer->out, shown);
     printer_words(printer, withholds || shown.len < value.len ? "…" : "");
     buffer_free(&value);
 }
 
-void captured_print(Printer *printer, Member result, bool withholds) {
+void captured_print(Printer *printer, const ExplanationLine *result, bool withholds) {
     print_result(printer, result, withholds, MAX_VALUE_SIZE);
 }
 
-// A later step's result takes the place of an earlier one's.
-static const Member *find_result(const TaskRun *run, Slice name, Arena *arena) {
-    for (size_t step = run->details->steps.count; step-- > 0;) {
-        Value captured = shared_value_hold(run->details->steps.items[step]->captured, arena);
-        const Member *found = captured.kind == VALUE_OBJECT ? object_find(captured, name) : NULL;
-        if (found)
-            return found;
+// A later step's result takes the place of an earlier one's. Those of a flow are its own.
+static const ExplanationLine *find_result(const Scene *scene, uint32_t task, Slice name) {
+    const TaskRun *run = &scene->record->runs[task];
+    const GraphTask *planned = &scene->record->graph->tasks[task];
+    for (size_t i = run->details->steps.count; i-- > 0;) {
+        const StepResult *step = run->details->steps.items[i];
+        if (step->step < planned->step_count && planned->steps[step->step].details->caller)
+            continue;
+        for (size_t line = 0; line < step->result_count; line++) {
+            const ExplanationLine *it = &step->results[line];
+            Slice words = it->piece_count ? it->pieces[0].text : SLICE("");
+            if (slice_equal(slice_split(&words, ' '), name))
+                return it;
+        }
     }
     return NULL;
 }
 
 void captured_print_edge(Printer *printer, const Scene *scene, GraphEdge edge) {
-    Arena arena = {0};
     for (Slice rest = edge.results; rest.data && rest.len;) {
         Slice name = slice_trim(slice_split(&rest, ','));
-        const Member *result = find_result(&scene->record->runs[edge.task], name, &arena);
+        const ExplanationLine *result = find_result(scene, edge.task, name);
         if (result)
-            print_result(printer, *result, scene_withholds(scene, edge.task), MAX_EDGE_VALUE_SIZE);
+            print_result(printer, result, scene_withholds(scene, edge.task), MAX_EDGE_VALUE_SIZE);
         else
             printer_text(printer, name);
         printer_words(printer, rest.data ? ", " : "");
     }
-    arena_free(&arena);
 }

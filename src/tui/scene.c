@@ -114,9 +114,12 @@ size_t scene_shown_exchange(const TaskRun *run, uint32_t step) {
 }
 
 static size_t default_index(const TaskRun *run, size_t count) {
-    if (count > run->details->transcripts.count || !state_is_final(run->now.state))
+    const size_t sent = run->details->transcripts.count;
+    // A last step that sent nothing, such as a call, is of interest only where it did not pass.
+    const bool ends_unsent = count > sent && (sent == 0 || run->now.state != STATE_PASSED);
+    if (ends_unsent || !state_is_final(run->now.state))
         return count - 1;
-    return scene_shown_exchange(run, run->details->transcripts.items[count - 1].step);
+    return scene_shown_exchange(run, run->details->transcripts.items[sent - 1].step);
 }
 
 Transcript *scene_live_request(const Scene *scene, const TaskRun *run) {

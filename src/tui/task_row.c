@@ -24,9 +24,9 @@ void task_row_draw_name(Scene *scene, Pen *pen, TaskRow row, bool has_cursor) {
     else
         task_row_draw_glyph(scene, pen, row.task);
     pen_words(pen, ROLE_ACCENT, !row.is_heading && scene_is_marked(scene, row.task) ? "*" : " ");
-    scene_draw_text(scene, pen, row.is_heading ? ROLE_HEADING : ROLE_TEXT,
-                    row.is_heading ? graph->files[file].name
-                                   : task_list_name(&scene->tasks, row.task));
+    printer_text(scene_printer(scene), row.is_heading ? graph->files[file].name
+                                                      : task_list_name(&scene->tasks, row.task));
+    pen_name(pen, row.is_heading ? ROLE_HEADING : ROLE_TEXT, scene_printed(scene));
 }
 
 void task_row_draw_state(Pen *pen, const TaskRun *run) {

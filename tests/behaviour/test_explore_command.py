@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 
 import pytest
 
@@ -41,6 +42,7 @@ class Browsing:
 
     def select(self, name):
         self.term.press("1", "g")
+        self.term.wait_for(re.compile(r"(?m)^ vero .*\n.*>"))
         for _ in range(20):
             rows = self.term.wait_for(">").splitlines()
             row = next(row for row in rows if ">" in row)

@@ -48,7 +48,7 @@ def test_steps_go_by_their_written_numbers_and_open_in_their_own_file(explore, v
         """, url=server.url)
     term = explore({"include": "lib/flows.yaml"} | plan(task("t", {"call": "read"})),
                    size=(120, 36), locale=ASCII, env={"EDITOR": "echo >> edits"})
-    term.wait_for("1 failed", re.compile(r"step 1\.1  in read +skipped"),
+    term.wait_for("1 failed", re.compile(r"step 1\.1  in read  GET \S+/a +skipped"),
                   re.compile(r"step 1\.2  in read  GET /b"), re.compile(r"step 1  call read"))
     term.press("e")
     edits = vero.folder / "edits"

@@ -1,10 +1,15 @@
 """What holds for every kind of step: a repeat's list, secrets, servers beside a failure, undo."""
 
 import json
+import re
+import sys
+from contextlib import closing
 
 import pytest
 
-from plans import plan, task
+from contracts import api, get
+from plans import plan, step, task
+from websocket_server import WebSocketServer
 
 ALLOW = "--allow-exec"
 MEMORY = "sqlite::memory:"
@@ -94,3 +99,85 @@ def test_no_messages_are_warned_of_only_where_they_would_pass_by_accident(vero, 
     result = vero.check(plan(task("t", {"listen": {}, "open": "h"},
                                   {"receive": {"from": "h", **wait}, "assert": [check]})))
     assert result.status == 0 and ("holds on an empty" in result.stderr) == warns
+
+
+@pytest.fixture
+def echo():
+    with closing(WebSocketServer()) as server:
+        yield server
+
+
+def test_a_flow_with_a_channel_stops_at_a_breakpoint_in_a_shard_and_is_read_from_its_log(
+        vero, explore, terminal, server, echo):
+    flow = {"params": {"word": None}, "steps": [
+        {"websocket": {"url": echo.url}, "open": "chat"},
+        {"send": {"to": "chat", "json": {"say": "{{ params.word }}", "password": "hush-hush"}}},
+        {"receive": {"from": "chat"}, "assert": ["body.say == params.word"],
+         "results": {"heard": "body.say"}, "undo": [step("/forget/{{ results.heard }}")]}]}
+    talk = task("talk", {"call": "say", "with": {"word": "hello"},
+                         "results": {"word": "flow.heard"}})
+    written = {"flows": {"say": flow},
+               **plan(talk, task("use", step("/use/{{ tasks.talk.results.word }}")), task("other"))}
+    term = explore(written, "--break", "talk", "--shard", "1/2", "--events", "1.jsonl",
+                   url=server.url, size=(120, 40))
+    term.wait_for("step 1.1", "not sent yet")
+    assert not echo.connections
+    term.press("s")
+    term.wait_for(re.compile("send chat +not sent yet"), 'say: "hello"', without=["at 0.0ms"])
+    term.press("s")
+    term.wait_for(re.compile("receive chat +not sent yet"), "Messages wait in the channel")
+    term.press("c", "1")
+    term.wait_for("3 passed  3 requests")
+    assert term.quit() == 0 and b"hush-hush" not in term.output
+    assert [request.path for request in server.requests] == ["/use/hello", "/forget/hello"]
+
+    assert vero("run", "plan.yaml", "--shard", "2/2", "--events", "2.jsonl").status == 0
+    term = terminal("open", "2.jsonl", "1.jsonl", size=(120, 40))
+    term.wait_for("4 passed  4 requests", 'heard = "hello"', 'word = "hello"')
+    term.press("2")
+    term.wait_for("receive chat", "Results", 'say: "hello"', 'password: "«secret')
+    assert term.copy("Tab", "y", "p") == b"body.say"
+    term.press("1")
+    term.click_on(" use ")
+    term.wait_for('talk (word = "hello")')
+    assert term.quit() == 0 and b"hush-hush" not in term.output
+
+
+@pytest.mark.parametrize("declared, status", [("101", 0), ("426", 1)])
+def test_a_contract_covers_a_websockets_handshake(vero, echo, declared, status):
+    vero.write("api.json", json.dumps(api({"/chat": get({declared: {"description": ""}})})))
+    result = vero.run(plan(task("t", {"websocket": {"url": f"{echo.url}/chat"}, "open": "c"})),
+                      "--openapi", "api.json")
+    assert result.status == status and "1 of 1 operation" in result.stdout
+    assert ("status = 101: is not declared" in result.stdout) == bool(status)
+
+
+CRASHES = """
+import os, socket, time
+listener = socket.create_server(("127.0.0.1", 0))
+print(listener.getsockname()[1], file=open("new", "w"), end="", flush=True)
+os.rename("new", "port")
+connection, _ = listener.accept()
+connection.recv(1000)
+connection.close()
+time.sleep(0.01)
+os._exit(3)
+"""
+
+
+def test_a_server_that_the_last_request_crashes_is_named(vero):
+    start = {"exec": {"run": [sys.executable, "-Sc", CRASHES], "background": True}}
+    wait = {"waitFor": {**sh("cat port"), "until": ["exitCode == 0"], "interval": "10ms"},
+            "results": {"port": "stdout"}}
+    ask = {"http": {"url": "http://127.0.0.1:{{ tasks.server.results.port }}/"}}
+    result = vero.run(plan(task("server", start, wait), task("ask", ask)), ALLOW)
+    assert "the background command exited with code 3" in result.stdout
+
+
+def test_long_names_keep_the_ends_that_tell_them_apart(explore, server):
+    names = [f"check-that-an-order-can-be-read-{end}" for end in ("once", "twice")]
+    term = explore(plan(*map(task, names)), url=server.url)
+    term.wait_for("2 passed")
+    for key, heading in ("1", "passed"), ("3", "critical path"), ("4", "duration"):
+        term.press(key)
+        term.wait_for(heading, re.compile(r"check?\S*…\S*nce "), re.compile(r"…\S*ice "))

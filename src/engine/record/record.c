@@ -292,8 +292,11 @@ static void take_step(Record *record, const Event *event) {
 
 static void take_transcript(Record *record, const Event *event) {
     TaskRun *run = &record->runs[event->task];
-    // A call with no part, such as a sleep, has sent nothing.
-    bool is_request = event->sent.transcript->part_count > 0;
+    const Transcript *transcript = event->sent.transcript;
+    // A call with no part, such as a sleep, has sent nothing, and a message is no request.
+    const bool is_request = transcript->part_count > 0 &&
+                            (transcript_is_http(transcript) ||
+                             !slice_is_among(transcript->kind, "send receive grpcEnd listen"));
     record->requests += is_request;
     run->requests_heard += is_request;
     run->transcripts_heard++;

@@ -119,6 +119,19 @@ static void choose_form(Content *content, Body kept, bool is_json) {
         show_as_text(content);
 }
 
+// A message has no type, and one that is not JSON is no fault.
+static bool is_json_message(const Transcript *transcript, const Part *part) {
+    enum { MAX_TRIED = MIB };
+    const Slice bytes = slice_trim(part->body.bytes);
+    if (!slice_is_among(transcript->kind, "send receive") || part->file_count ||
+        bytes.len > MAX_TRIED || !ascii_is_one_of((char)slice_at(bytes, 0), "{["))
+        return false;
+    Arena arena = {0};
+    const bool is_json = json_parse(bytes, &arena, &(Value){0}, &(Error){0});
+    arena_free(&arena);
+    return is_json;
+}
+
 static void read_part(Content *content, const Transcript *transcript, const Part *part) {
     Buffer storage = {0};
     content->body = transcript_text_body(transcript, part, &storage);
@@ -136,7 +149,8 @@ static void read_part(Content *content, const Transcript *transcript, const Part
         note(content, ROLE_ERRORED, SLICE("cut at this size, its step's maxBody"));
     else if (failure != FAILURE_NONE && failure != FAILURE_DECODE && !part->label.len)
         note(content, ROLE_ERRORED, SLICE("incomplete: the response broke off"));
-    choose_form(content, part->body, transcript_text_is_json(transcript, part));
+    choose_form(content, part->body,
+                transcript_text_is_json(transcript, part) || is_json_message(transcript, part));
 }
 
 static void content_free(Content *content) {
@@ -314,7 +328,7 @@ void body_pane_show(BodyPane *pane, Transcript *transcript, const Part *part) {
     if (transcript)
         read_part(&pane->content, transcript, part);
     pane->title = part ? body_pane_title(part) : SLICE("");
-    pane->path = part ? body_pane_path(part) : SLICE("");
+    pane->path = part ? body_pane_path(transcript, part, &pane->content.arena) : SLICE("");
     pane->viewport.rows = NULL;
     pane->was_visited = pane->has_goal = false;
 }
@@ -325,7 +339,11 @@ Slice body_pane_title(const Part *part) {
                : slice_of(part->direction == DIRECTION_SENT ? "Request body" : "Response body");
 }
 
-Slice body_pane_path(const Part *part) {
+Slice body_pane_path(const Transcript *transcript, const Part *part, Arena *arena) {
+    if (slice_is(transcript->kind, "receive"))
+        return transcript->part_count == 1
+                   ? SLICE("body")
+                   : arena_format(arena, "messages[%td].body", part - transcript->parts);
     return part->label.len ? part->label
                            : slice_of(part->direction == DIRECTION_SENT ? "request.body" : "body");
 }

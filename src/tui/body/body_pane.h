@@ -24,7 +24,7 @@ void body_pane_free(BodyPane *pane);
 
 // What a part's body is called in a heading, and in an expression.
 Slice body_pane_title(const Part *part);
-Slice body_pane_path(const Part *part);
+Slice body_pane_path(const Transcript *transcript, const Part *part, Arena *arena);
 
 // Shows one part of a transcript, which it retains; or with NULL, nothing. It keeps its place if
 // both are the same.

@@ -146,6 +146,7 @@ static void add_lines(Comparison *comparison, Slice before, Slice after) {
 enum { ENOUGH_OF_A_VALUE = 1 << 16 };
 
 typedef struct {
+    const Transcript *transcript;
     const Part *part;
     bool is_json;
     TypedBody typed;
@@ -191,7 +192,8 @@ static bool add_json(Comparison *comparison, const Version *before, const Versio
         Difference *found = ARENA_ARRAY(&arena, Difference, COMPARISON_MOST_PER_PART);
         size_t count = diff_values(left, right, &arena, found, COMPARISON_MOST_PER_PART);
         for (size_t i = 0; i < count && i < COMPARISON_MOST_PER_PART; i++)
-            add_difference(comparison, body_pane_path(after->part), &found[i]);
+            add_difference(comparison, body_pane_path(after->transcript, after->part, &arena),
+                           &found[i]);
         if (count == 0)
             comparison_say(comparison, CHANGE_NOTE, "The same JSON, written another way");
         if (count > COMPARISON_MOST_PER_PART)
@@ -241,8 +243,10 @@ static void add_rows(Comparison *comparison, const Version *before, const Versio
 
 void comparison_add_bodies(Comparison *comparison, const Transcript *before, const Part *old,
                            const Transcript *after, const Part *new) {
-    Version left = {.part = old, .is_json = transcript_text_is_json(before, old)};
-    Version right = {.part = new, .is_json = transcript_text_is_json(after, new)};
+    Version left = {
+        .transcript = before, .part = old, .is_json = transcript_text_is_json(before, old)};
+    Version right = {
+        .transcript = after, .part = new, .is_json = transcript_text_is_json(after, new)};
     left.typed = transcript_text_body(before, old, &left.storage);
     right.typed = transcript_text_body(after, new, &right.storage);
     add_rows(comparison, &left, &right);

@@ -31,6 +31,7 @@ static int indent_of(const Detail *detail, bool is_first_row) {
     case DETAIL_READING:
         return is_first_row ? 7 : 9;
     case DETAIL_FIELD:
+    case DETAIL_PART:
         return is_first_row ? 3 : 5;
     default:
         return 3;

@@ -148,16 +148,13 @@ static void add_poll(Writer *writer, const StepResult *poll) {
 }
 
 static void add_results(Writer *writer) {
-    Arena arena = {0};
-    Value results = shared_value_hold(
-        shows_verdicts(writer->focus) ? writer->focus->result->captured : NULL, &arena);
-    for (uint32_t item = 0; results.kind == VALUE_OBJECT && item < results.len; item++) {
+    const StepResult *result = writer->focus->result;
+    for (uint32_t item = 0; shows_verdicts(writer->focus) && item < result->result_count; item++) {
         if (item == 0)
             add_title(writer, "Results");
-        captured_print(&writer->printer, results.members[item], writer->withholds);
+        captured_print(&writer->printer, &result->results[item], writer->withholds);
         end_detail(writer, (Detail){DETAIL_RESULT, .item = item});
     }
-    arena_free(&arena);
 }
 
 static void add_assertions(Writer *writer) {
@@ -244,8 +241,11 @@ static void add_part(Writer *writer, uint32_t index) {
     printer_text(&writer->printer,
                  part->label.len ? part->label : slice_of(is_sent ? "sent" : "received"));
     end_head(writer);
-    buffer_format(writer->printer.out, "  %zu B  at ", part->body.size);
-    clock_write_measured(writer->printer.out, part->at);
+    buffer_format(writer->printer.out, "  %zu B", part->body.size);
+    if (!writer->focus->is_unsent) {
+        printer_words(&writer->printer, "  at ");
+        clock_write_measured(writer->printer.out, part->at);
+    }
     add_preview(writer, part);
     end_detail(writer, (Detail){DETAIL_PART, .line = index, .tail_role = ROLE_MUTED});
     add_fields(writer, index);
@@ -262,8 +262,9 @@ static void add_transcript(Writer *writer, const Transcript *transcript) {
     if (transcript->part_count == 0) {
         add_title(writer, "Step");
         add_aside(writer, DETAIL_WORDS,
-                  slice_is(transcript->kind, "receive") ? "No message has come."
-                                                        : "It sends and receives nothing.");
+                  !slice_is(transcript->kind, "receive") ? "It sends and receives nothing."
+                  : writer->focus->is_unsent ? "Messages wait in the channel until the step runs."
+                                             : "No message has come.");
     }
     add_headers(writer, 0, "Request headers");
     add_notes(writer);

@@ -36,7 +36,8 @@ Slice summary_without_origin(Slice target) {
     if (slice_contains(scheme, SLICE(" ")) || !slice_starts_with(rest, SLICE("//")))
         return target;
     rest = slice_skip(rest, 2);
-    return slice_skip(rest, slice_find(rest, SLICE("/")));
+    rest = slice_skip(rest, slice_find(rest, SLICE("/")));
+    return rest.len ? rest : SLICE("/");
 }
 
 Slice summary_target(Scene *scene, const Transcript *transcript, bool withholds) {
@@ -73,7 +74,13 @@ Role summary_outcome_role(const Transcript *transcript) {
 void summary_draw_outcome(Scene *scene, Pen *column, const Transcript *transcript, bool is_wide) {
     Slice words =
         transcript->outcome.came || is_wide ? summary_outcome(scene, transcript) : SLICE("---");
-    pen_text(column, summary_outcome_role(transcript), is_wide ? words : slice_split(&words, ' '));
+    // The 1 of "1 row" would read as a code.
+    const bool is_count = transcript->outcome.came && !transcript->outcome.protocol.len &&
+                          !transcript->outcome.code && transcript->failure.kind == FAILURE_NONE;
+    pen_text(column, summary_outcome_role(transcript),
+             is_wide    ? words
+             : is_count ? SLICE("ok")
+                        : slice_split(&words, ' '));
 }
 
 void summary_write_size(Buffer *out, size_t size) {
@@ -130,7 +137,7 @@ static void draw_owner(Scene *scene, const Focus *focus, Pen pen) {
         printer_text(printer, task->name);
     Pen name = pen;
     pen_last_column(&name, GAP + (int)strlen(state_name(state)));
-    pen_text(&name, ROLE_HEADING, scene_printed(scene));
+    pen_name(&name, ROLE_HEADING, scene_printed(scene));
     pen_skip(&pen, name.x - pen.x + GAP);
     bool has_run = scene->record->runs[focus->task].now.cause != CAUSE_NOT_RUN;
     pen_words(&pen, role_of_state(state), has_run ? state_name(state) : "not run");

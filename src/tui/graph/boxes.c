@@ -261,21 +261,6 @@ static Pen draw_sides(Pen pen, Role role, bool is_centre, BorderPart left, Borde
     return pen;
 }
 
-// The names in a fan tend to differ at their ends, so a long one loses its middle.
-static void draw_name(Pen *pen, Slice name) {
-    int room = pen_room(pen), width = cell_width(name, (int)name.len * CELL_MAX_CHARACTERS);
-    if (width > room && room > MIN_TEXT / 2) {
-        Pen head = pen_column(pen, room - room / 2);
-        pen_text(&head, ROLE_TEXT, name);
-        while (name.len && width > pen_room(pen)) {
-            Cell cell = cell_first(name);
-            width -= cell.width;
-            name = slice_skip(name, cell.size);
-        }
-    }
-    pen_text(pen, ROLE_TEXT, name);
-}
-
 static void draw_box(Boxes *boxes, DrawnBox box, int unwired_end, bool has_focus) {
     Scene *scene = boxes->scene;
     State state = task_list_state(&scene->tasks, box.task);
@@ -290,7 +275,7 @@ static void draw_box(Boxes *boxes, DrawnBox box, int unwired_end, bool has_focus
     pen_state(&middle, state);
     pen_skip(&middle, 1);
     pen_last_column(&middle, 1);
-    draw_name(&middle, name_of(boxes, box.task));
+    pen_name(&middle, ROLE_TEXT, name_of(boxes, box.task));
     Pen bottom = draw_sides(pen_at(box.area, 2), role, is_centre, BOTTOM_LEFT, BOTTOM_RIGHT);
     pen_text(&bottom, has_cursor ? ROLE_ACCENT : ROLE_MUTED, note_of(boxes, box.task, unwired_end));
     pen_repeat(&bottom, role, border_of(is_centre, ACROSS), pen_room(&bottom));

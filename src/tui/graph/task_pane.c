@@ -113,9 +113,8 @@ static void add_poll(LineBuilder *builder, const StepResult *poll) {
 static void add_results(LineBuilder *builder, const StepResult *result) {
     Scene *scene = builder->scene;
     Arena *arena = &builder->content->arena;
-    Value results = shared_value_hold(result->captured, arena);
-    for (uint32_t i = 0; results.kind == VALUE_OBJECT && i < results.len; i++) {
-        captured_print(scene_printer(scene), results.members[i],
+    for (size_t i = 0; i < result->result_count; i++) {
+        captured_print(scene_printer(scene), &result->results[i],
                        scene_withholds(scene, scene->tasks.selected.task));
         add(builder, (PaneLine){.kind = LINE_RESULT,
                                 .step = result->step,
@@ -273,6 +272,16 @@ static void draw_answer(Scene *scene, Pen *pen, const Transcript *transcript, si
     pen_last_column(pen, 2);
 }
 
+// A login that ran again for the step is none of its own exchanges.
+static size_t count_exchanges(const TaskRun *run, uint32_t step) {
+    enum { MOST_LOOKED_AT = 1000 }; // in each frame; a renewal among more changes little
+    const size_t first = scene_step_start(run, step), end = scene_step_start(run, step + 1);
+    size_t count = end - first;
+    for (size_t i = first; end - first <= MOST_LOOKED_AT && i < end; i++)
+        count -= run->details->transcripts.items[i].transcript->role == ROLE_RENEWAL;
+    return count;
+}
+
 static void draw_step(TaskPane *pane, Pen *pen, uint32_t step) {
     Scene *scene = pane->scene;
     const TaskRun *run = task_pane_run(pane);
@@ -286,8 +295,7 @@ static void draw_step(TaskPane *pane, Pen *pen, uint32_t step) {
     const Transcript *transcript =
         index == NO_EXCHANGE ? NULL : run->details->transcripts.items[index].transcript;
     if (transcript)
-        draw_answer(scene, pen, transcript,
-                    scene_step_start(run, step + 1) - scene_step_start(run, step));
+        draw_answer(scene, pen, transcript, count_exchanges(run, step));
     else if (has_ended && result->state == STATE_SKIPPED)
         pen_text_right(pen, ROLE_MUTED, SLICE("  skipped"));
     else if (!has_ended)
@@ -309,9 +317,13 @@ static void draw_step(TaskPane *pane, Pen *pen, uint32_t step) {
         scene_draw_text(scene, pen, ROLE_MUTED,
                         written->details->flow.len ? written->details->flow : call->details->flow);
     }
-    if (!transcript)
-        return;
     pen_skip(pen, 2);
+    if (!transcript) {
+        // Before a task has run, its steps follow as they are written.
+        if (!written->details->flow.len && (run->started_at >= 0 || !written->details->text.len))
+            scene_draw_text(scene, pen, ROLE_MUTED, written->details->title);
+        return;
+    }
     pen_text(pen, ROLE_TEXT, transcript->verb);
     pen_skip(pen, 1);
     bool withholds = scene_withholds(scene, task_pane_index(pane));

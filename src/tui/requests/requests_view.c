@@ -87,7 +87,8 @@ static void draw_row(RequestsView *self, Pen pen, size_t row, Nanos slowest) {
     pen_words(&columns.mark, ROLE_ACCENT, has_cursor ? " >" : "");
     pen_state(&columns.task, scene->record->runs[task].now.state);
     pen_skip(&columns.task, 1);
-    scene_draw_text(scene, &columns.task, ROLE_TEXT, scene->record->graph->tasks[task].name);
+    printer_text(scene_printer(scene), scene->record->graph->tasks[task].name);
+    pen_name(&columns.task, ROLE_TEXT, scene_printed(scene));
     pen_text(&columns.method, ROLE_HEADING, transcript->verb);
     Slice url = summary_target(scene, transcript, scene_withholds(scene, task));
     pen_text(&columns.url, ROLE_TEXT, is_wide ? url : summary_without_origin(url));

@@ -132,6 +132,21 @@ void pen_text(Pen *pen, Role role, Slice text) {
     }
 }
 
+void pen_name(Pen *pen, Role role, Slice name) {
+    enum { MIN_SPLIT_NAME = 7 };
+    int room = pen_room(pen), width = cell_width(name, (int)name.len * CELL_MAX_CHARACTERS);
+    if (width > room && room >= MIN_SPLIT_NAME) {
+        Pen head = pen_column(pen, room - room / 2);
+        pen_text(&head, role, name);
+        while (name.len && width > pen_room(pen)) {
+            Cell cell = cell_first(name);
+            width -= cell.width;
+            name = slice_skip(name, cell.size);
+        }
+    }
+    pen_text(pen, role, name);
+}
+
 void pen_text_right(Pen *pen, Role role, Slice text) {
     Pen column = pen_last_column(pen, cell_width(text, pen_room(pen)));
     pen_text(&column, role, text);

@@ -43,6 +43,8 @@ Pen pen_last_column(Pen *pen, int width);
 // Text from a plan or a server, already scrubbed. It ends in an ellipsis where it does not fit, and
 // costs no more than what is drawn. A «secret» marker gets its own role.
 void pen_text(Pen *pen, Role role, Slice text);
+// Names tend to differ at their ends, so one that is too long loses its middle.
+void pen_name(Pen *pen, Role role, Slice name);
 // The same, against the end of the line, which then ends before it.
 void pen_text_right(Pen *pen, Role role, Slice text);
 // vero's own words and symbols, which a search does not mark.
