@@ -72,19 +72,18 @@ def test_a_skipped_tag_that_no_task_has_is_a_usage_error(vero, server, word):
 
 
 def test_selecting_nothing_is_a_usage_error(vero, server):
-    result = vero.run(SHOP, "--tag", "smok", url=server.url)
+    result = vero.run(SHOP, "--tag", "slow", "--only", "health", url=server.url)
     assert (result.status, result.stdout, server.requests) == (2, "", [])
-    assert result.stderr == block("""
-        vero: warning: --tag smok: no task has this tag; did you mean "smoke"?
-        vero: no task is selected; nothing ran
-        """)
+    assert result.stderr == "vero: no task is selected; nothing ran\n"
 
 
-def test_a_word_that_fits_no_task_draws_a_warning(vero, server):
-    result = vero.run(SHOP, "--only", "health", "--only", "logni", url=server.url)
-    assert (result.status, list(result.states)) == (0, ["health"])
-    assert result.stderr == \
-        'vero: warning: --only logni: no task has such a name; did you mean "login"?\n'
+@pytest.mark.parametrize("flags, words", [
+    ("--only health --only logni", '--only logni: no task has such a name; did you mean "login"?'),
+    ("--tag smoke,slwo", '--tag slwo: no task has this tag; did you mean "slow"?'),
+])
+def test_a_word_that_fits_no_task_is_a_usage_error(vero, server, flags, words):
+    result = vero.run(SHOP, *flags.split(), url=server.url)
+    assert (result.status, server.requests, result.stderr) == (2, [], f"vero: {words}\n")
 
 
 def test_tags_on_one_line_are_not_taken_for_one_tag(vero):

@@ -127,7 +127,7 @@ static const Filter by_tag = {"--tag", "no task has this tag", has_tag, offer_ta
 static const Filter without_tag = {"--skip-tag", "no task has this tag", has_tag, offer_tags, true,
                                    true};
 
-// A misspelt exclusion would run the very tasks that it was to keep back.
+// A misspelt word would let the run pass without its tasks, or run those that it was to keep back.
 static void report_unmatched_word(Selecting *choice, const Filter *filter, const char *word) {
     const char *undo = filter == &by_name ? strstr(word, UNDO_TASK_INFIX) : NULL;
     if (undo) {
@@ -141,12 +141,8 @@ static void report_unmatched_word(Selecting *choice, const Filter *filter, const
     for (uint32_t task = 0; task < choice->plan->task_count; task++)
         filter->offer(&choice->plan->tasks[task], &suggestion);
     const char *hint = suggestion_words(&suggestion, &choice->arena);
-    if (filter->excludes)
-        problems_refuse(choice->problems, "%s %s: %s%s", filter->flag, word, filter->if_no_match,
-                        *hint ? hint : "; correct it, or leave the flag out");
-    else
-        problems_warn(choice->problems, "%s %s: %s%s", filter->flag, word, filter->if_no_match,
-                      hint);
+    problems_refuse(choice->problems, "%s %s: %s%s", filter->flag, word, filter->if_no_match,
+                    *hint ? hint : "; correct it, or leave the flag out");
 }
 
 static void mark_fitting(Selecting *choice, const Filter *filter, const char *word, bool *fitting) {
