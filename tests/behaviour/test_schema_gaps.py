@@ -143,3 +143,21 @@ def test_each_contract_that_was_used_must_match_a_request(vero, server):
     assert result.lines("no request matched an operation of the contract") == \
         ["plans/../b.json; a path must start with that of one of its servers"]
     assert vero("run", "plans", "--only", "a").status == 0
+
+
+DRAFT_04 = {"$schema": "http://json-schema.org/draft-04/schema#", "type": "object"}
+DRAFT_07 = {"$schema": "http://json-schema.org/draft-07/schema#", "type": "object"}
+
+
+@pytest.mark.parametrize("schema, words", [
+    (DRAFT_04 | {"const": 1}, 'draft has no "const", so it would check nothing'),
+    (DRAFT_07 | {"unevaluatedProperties": False}, 'draft has no "unevaluatedProperties"'),
+    (DRAFT_07 | {"$defs": {}, "const": 1}, None),
+    ({"format": "dateTime"}, 'would check nothing; did you mean "date-time"?'),
+    ({"format": "UUID"}, 'did you mean "uuid"?'),
+    ({"format": "iri"}, None),
+])
+def test_a_rule_that_would_be_ignored_by_mistake_is_a_load_error(vero, schema, words):
+    vero.write("s.json", schema)
+    result = vero.check(plan(task("t", step("/", 'body matches schema "s.json"'))), url="http://a")
+    assert result.status == (2 if words else 0) and (words or "") in result.stderr

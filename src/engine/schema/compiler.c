@@ -12,11 +12,20 @@ static bool only_annotates(Slice key) {
                                "contentEncoding contentMediaType contentSchema");
 }
 
-// Fails on a key of the schema in hand that is one letter from a keyword.
+// Fails on a key of the schema in hand that is one letter from a keyword, or that is a rule only in
+// a later dialect.
 static bool check_for_typo(Compiler *compiler, const Member *member) {
     // An API's description is often another team's, and must load as it is.
-    if (compiler->schema->resource->dialect & DIALECTS_OPENAPI || only_annotates(member->key) ||
-        keyword_find(member->key, (Dialect)DIALECTS_ALL))
+    if (compiler->schema->resource->dialect & DIALECTS_OPENAPI || only_annotates(member->key))
+        return true;
+    const Keyword *later = keyword_find(member->key, DIALECT_2020_12);
+    if (later && (later->checks || slice_is_among(member->key, "minContains maxContains")))
+        return compiler_fail(
+            compiler, &member->value,
+            "this schema's draft has no \"%.*s\", so it would check nothing; set "
+            "\"$schema\" to https://json-schema.org/draft/2020-12/schema, or remove it",
+            SLICE_ARG(member->key));
+    if (keyword_find(member->key, (Dialect)DIALECTS_ALL))
         return true;
     Suggestion near = keyword_nearest(member->key, compiler->schema->resource->dialect);
     return near.best.len == 0 || near.distance > 1 ||

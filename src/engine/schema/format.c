@@ -1,6 +1,7 @@
 #include "schema/format.h"
 
 #include "base/clock.h"
+#include "base/error.h"
 #include "base/ip_address.h"
 #include "value/number.h"
 
@@ -155,6 +156,14 @@ static const Format formats[] = {
 const Format *format_find(Slice name) {
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (slice_is(name, formats[i].name))
+            return &formats[i];
+    return NULL;
+}
+
+const Format *format_find_alike(Slice name, Arena *arena) {
+    const Slice folded = suggestion_fold(name, arena);
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (slice_equal(folded, suggestion_fold(slice_of(formats[i].name), arena)))
             return &formats[i];
     return NULL;
 }

@@ -12,3 +12,5 @@ typedef struct {
 
 // NULL for a format that only annotates.
 const Format *format_find(Slice name);
+// The one whose name differs from this only in letter case, `-` and `_`; or NULL.
+const Format *format_find_alike(Slice name, Arena *arena);

@@ -263,8 +263,16 @@ bool keyword_value_flag(Compiler *compiler, const Value *value, void *field) {
 bool keyword_value_format(Compiler *compiler, const Value *value, void *field) {
     if (!keyword_value_expect(compiler, value, VALUE_STRING, "a string"))
         return false;
-    *(const Format **)field = format_find(value_text(*value));
-    return true;
+    const Slice name = value_text(*value);
+    const Format *format = *(const Format **)field = format_find(name);
+    // An API's description is often another team's, and must load as it is.
+    if (format || compiler->schema->resource->dialect & DIALECTS_OPENAPI)
+        return true;
+    const Format *meant = format_find_alike(name, compiler->arena);
+    return !meant ||
+           compiler_fail(compiler, value,
+                         "\"%.*s\" is no format, and would check nothing; did you mean \"%s\"?",
+                         SLICE_ARG(name), meant->name);
 }
 
 // Readers of the keywords whose meaning, before 2020-12, depends on another beside them.
