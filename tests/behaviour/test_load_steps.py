@@ -59,6 +59,17 @@ def test_a_rate_that_jobs_cannot_keep_fails_and_says_what_to_raise(vero, server)
     assert re.search(rf"  load +{FIGURES}\n", result.stdout)
 
 
+@pytest.mark.parametrize("phase", ["total", "ttfb"])
+def test_a_stall_counts_in_the_requests_that_it_held_up(vero, server, phase):
+    server.reply = lambda request: [Pause(0.06), OK] if request.path == "/0" else OK
+    # The next three were due 10, 20 and 30ms into the stall.
+    slow = f"len(responses where (it.duration.{phase} >= 25ms)) >= 4"
+    result, _ = run(vero, server, load("100ms", slow, rate="100/s"), flags=["--jobs", "1"])
+    if "not kept" in result.stdout:
+        pytest.skip("the machine is too busy to keep a rate")
+    assert result.states == {"load": "passed"}
+
+
 def test_a_hold_allows_one_request_at_a_time_and_is_named(vero, server):
     server.reply = [Pause(1), OK]
     result, _ = run_at_rate(vero, server, load("1s", rate="100/s", task_keys={"holds": ["db"]}))

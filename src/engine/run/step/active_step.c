@@ -21,10 +21,28 @@ void active_step_publish_secrets(const ActiveStep *step) {
     }
 }
 
+// A user who came at the planned time would have waited this long too. Without it, a server that
+// stalls would slow only the few requests in flight, and hardly move a percentile.
+static void count_hold_up(Transcript *transcript, Nanos held_up) {
+    Timing *timing = &transcript->timing;
+    timing->started -= held_up;
+    timing->phases[PHASE_TOTAL] += held_up;
+    if (timing->connects && timing->phases[PHASE_TTFB] != PHASE_NOT_APPLICABLE)
+        timing->phases[PHASE_TTFB] += held_up;
+    for (size_t i = 0; i < transcript->part_count; i++)
+        transcript->parts[i].at += transcript->parts[i].at ? held_up : 0;
+    Buffer words = {0};
+    clock_write_measured(&words, held_up);
+    buffer_append_text(&words, " for a request slot, which counts in ttfb and total");
+    transcript_add_note(transcript, SLICE("waited"), buffer_finish(&words, &transcript->arena));
+}
+
 void active_step_examine(StepCall *call) {
     ActiveStep *step = call->step;
     const size_t number = ++step->ended;
     Transcript *transcript = step_call_final(call);
+    if (call->held_up)
+        count_hold_up(transcript, call->held_up);
     uint64_t storage[SCRATCH_WORDS];
     Arena scratch = arena_over(storage, sizeof storage);
     Answer answer = step_call_answer(call);
@@ -280,6 +298,7 @@ void active_step_send(ActiveStep *step, size_t slots, Nanos timeout) {
         call->worker = worker;
         call->has_slot = step->planned->kind->takes_slot;
         call->timeout = timeout;
+        call->held_up = step->held_up;
         DL_APPEND(step->calls, call);
     }
     step_call_send(first);

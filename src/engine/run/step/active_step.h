@@ -37,7 +37,8 @@ struct ActiveStep {
     size_t hosted; // renewals that it asked for first, and that go on
     VECTOR(Renewed) renewed;
     Arena renewed_names;
-    size_t asked; // how many calls the waiter is for
+    size_t asked;  // how many calls the waiter is for
+    Nanos held_up; // of the next call to be sent
     Timer wake;
     StepCall *calls; // those that have not been answered
     uint32_t started, requests, retries;

@@ -195,6 +195,10 @@ void load_send(Load *load, size_t slots) {
         slots_release(&step->run->slots, step->waiter.slots);
         return;
     }
+    const bool waited_for_server = load->blocker == BLOCKER_JOBS || load->blocker == BLOCKER_HOLD;
+    step->held_up = waited_for_server
+                        ? within(now - load->began - due_time(load, step->started), 0, NANOS_NEVER)
+                        : 0;
     // One by one, so that each may go to the worker that has a connection for it.
     for (; slots > 0; slots--)
         active_step_send(step, 1, step->planned->details->timeout);

@@ -29,6 +29,7 @@ typedef struct StepCall {
     struct StepCall *leaves_with; // the next of the calls that are sent together
     uint32_t index;               // among its step's, in the order of their starts
     Nanos timeout;
+    Nanos held_up;             // past its time under a `rate`, by answers that had not come
     VECTOR(Transcript *) sent; // every attempt and hop, in order
     VECTOR(Transcript *) hops; // those of `sent` that led on to another
     Transcript *unsent;        // to be sent once the last is published and any delay is over
