@@ -242,7 +242,7 @@ def test_streams_in_each_direction(vero, either):
                  send(text="b"), {"send": {"to": "s", "end": True}},
                  RECEIVE | expect('body.text == "b"'), END],
         "empty": [opens(either, "Sum"), END | expect("body.number == 0")],
-        "left": [opens(either, "Chat"), send(stalls=True)],
+        "left": [opens(either, "Chat"), send(text="a"), RECEIVE, send(stalls=True)],
     }
     result = vero.run({"tasks": [{"name": name, "steps": steps} for name, steps in tasks.items()]},
                       *either.flags)
@@ -253,13 +253,14 @@ def test_a_stream_that_ends_badly_does_not_pass(vero, lab):
     for last, words in (RECEIVE, "PERMISSION_DENIED: no"), (END, 'code = "PERMISSION_DENIED"'):
         result = vero.run(plan(opens(lab, "Chat"), send(code=7, text="no"), last))
         assert result.states == {"t": "failed"} and words in result.stdout
-    result = vero.run(plan(opens(lab, "Chat") | expect('code == "OK"')))
-    assert result.status != 0 and "grpcEnd" in result.stdout
+    result = vero.run(plan(opens(lab, "Chat") | expect('code == "OK"'), END))
+    assert result.status == 1 and "the stream has only been opened" in result.stdout
     assert 'did you mean "text"?' in error_of(
-        vero.run(plan(opens(lab, "Chat", proto=None), send(txt="a"))))
+        vero.run(plan(opens(lab, "Chat", proto=None), send(txt="a"), END)))
     assert 'did you mean "text"?' in vero.check(plan(opens(lab, "Chat"), send(txt="a"))).stderr
     assert "takes one message" in error_of(
-        vero.run(plan(opens(lab, "Count", proto=None, json={"stalls": True}), send(text="a"))))
+        vero.run(plan(opens(lab, "Count", proto=None, json={"stalls": True}), send(text="a"),
+                      END)))
 
 
 def test_a_stream_that_stalls_or_floods(vero, lab):

@@ -116,7 +116,8 @@ typedef struct Step {
     uint32_t file, line;
     uint32_t number; // from 1, in the list where it is written
     uint32_t caller; // in a flow: the index of the calling step, plus 1; else 0
-    StepMode mode;
+    StepMode mode : 8;
+    bool is_read; // a later step reads the channel that it opens
 } Step;
 
 // Only while the step is being read are its details its own.

@@ -7,6 +7,8 @@
 #include "record/answer.h"
 #include "secrets/secret_search.h"
 
+#include <stdatomic.h>
+
 typedef struct Context Context;
 typedef struct CookieJar CookieJar;
 typedef struct Entry Entry;
@@ -37,6 +39,10 @@ typedef struct TaskResource {
     Slice name;
     // On that worker and without the lock, however the task ends, and before its dependants start.
     void (*close)(struct TaskResource *resource);
+    // It went wrong, and no step has seen that. The thread that ends the task's last step reads
+    // the flag, and then the words, which do not change once it is set.
+    atomic_bool has_unseen_fault;
+    Slice fault;
     struct TaskResource *next;
 } TaskResource;
 
@@ -80,6 +86,7 @@ typedef struct StepKind {
     bool keeps_resources;     // also without `open`
     bool can_open, must_open; // a channel
     bool can_send;            // through that
+    bool must_be_read;        // since the step that opens it ends before the server has answered
 
     // Before a file's tasks are read: `entries` are as `defaults`. Returns what defaults_of gives
     // for this file from then on. Both may be NULL.
@@ -91,8 +98,8 @@ typedef struct StepKind {
     // Appends the target of its spec as written, and returns the verb. May be NULL, and the kind's
     // key is then all of the step's title.
     Slice (*write_title)(const Step *step, Buffer *target);
-    // For the warning on a step with no assertion: what it passes on, and what to add. NULL where a
-    // step needs none.
+    // For the warning on a step with no assertion: what it passes on, and what to add. It is NULL,
+    // or returns NULL, where a step needs none.
     const char *(*passes_on)(const Step *step);
 
     // What its calls share in a run, on all threads. NULL, with an error that names the flag, where

@@ -55,27 +55,39 @@ void channel_open(Channel *channel, const ChannelOps *ops, const Call *call) {
     call_keep(call, &channel->resource);
 }
 
-__attribute__((format(printf, 3, 0))) static void end(Channel *channel, bool is_broken,
+__attribute__((format(printf, 4, 0))) static void end(Channel *channel, bool is_broken, int code,
                                                       const char *format, va_list arguments) {
     if (channel->is_closed)
         return;
     channel->is_closed = true;
     channel->is_broken = is_broken;
     channel->reason = arena_vformat(&channel->arena, format, arguments);
+    channel->close_code = code;
+    if (code != CLOSE_EXPECTED && !close_code_is_normal(code)) {
+        channel->resource.fault =
+            arena_format(&channel->arena, "the channel %.*s %s, and no step read that: %.*s",
+                         SLICE_ARG(channel->resource.name),
+                         is_broken ? "broke" : "ended with an error", SLICE_ARG(channel->reason));
+        channel->resource.has_unseen_fault = true;
+    }
     tell_waiter(channel);
 }
 
-void channel_close(Channel *channel, const char *format, ...) {
+void channel_mark_close_read(Channel *channel) {
+    channel->resource.has_unseen_fault = false;
+}
+
+void channel_close(Channel *channel, int code, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    end(channel, false, format, arguments);
+    end(channel, false, code, format, arguments);
     va_end(arguments);
 }
 
 void channel_break(Channel *channel, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    end(channel, true, format, arguments);
+    end(channel, true, CLOSE_ERROR, format, arguments);
     va_end(arguments);
 }
 

@@ -14,6 +14,19 @@ enum { CHANNEL_MAX_MESSAGES = 100000, CHANNEL_MAX_BYTES = 64 << 20 };
 #define MESSAGE_METHOD SLICE(":method") // method
 #define MESSAGE_TARGET SLICE(":path")   // path and query, from "/hook?a=1"
 
+// How a channel closed. Every kind uses WebSocket's close codes for that.
+enum {
+    CLOSE_EXPECTED = 0, // a step caused it, or has seen it already, as with a refused handshake
+    CLOSE_NORMAL = 1000,
+    CLOSE_NO_CODE = 1005,
+    CLOSE_DROPPED = 1006,
+    CLOSE_ERROR = 1011,
+};
+
+static inline bool close_code_is_normal(int code) {
+    return code == CLOSE_NORMAL || code == CLOSE_NO_CODE;
+}
+
 typedef struct Channel Channel;
 
 // What a `send` step gives. The bytes are valid only within `send`.
@@ -54,6 +67,7 @@ struct Channel {
     ChannelWaiter *waiter;
     bool is_sending, has_ended_sending;
     bool is_closed, is_broken;
+    int close_code;
     Slice reason, refusal;
     Arena arena;
 };
@@ -69,9 +83,11 @@ bool channel_push(Channel *channel, const Part *message);
 
 // No more will come. What has come can still be received; a step that wants more fails with these
 // words, such as "the server closed it with code 1001 (going away)". Only the first close counts.
-__attribute__((format(printf, 2, 3))) void channel_close(Channel *channel, const char *format, ...);
+// Unless its code is normal or expected, the task errors if no step reads it.
+__attribute__((format(printf, 3, 4))) void channel_close(Channel *channel, int code,
+                                                         const char *format, ...);
 // As a close, but something was lost or unreadable, such as a message over the step's `max_body`.
-// Every later `receive` and `send` errors.
+// Every later `receive` and `send` errors, and so does the task if it has none.
 __attribute__((format(printf, 2, 3))) void channel_break(Channel *channel, const char *format, ...);
 
 // Ends a `send`. With a `refusal`, such as a misspelt field, its step errors with those words.
@@ -81,5 +97,7 @@ void channel_sent(Channel *channel, Slice refusal);
 
 // `name` is the `opens` of the step that opened it. NULL where that step was skipped.
 Channel *channel_find(const Call *call, Slice name);
+// A step judges how the channel closed, so the end of the task does not.
+void channel_mark_close_read(Channel *channel);
 // Takes a message out of the backlog, and frees it.
 void channel_remove(Channel *channel, Message *message);

@@ -16,10 +16,10 @@ static void report_unknown(const Entry *name, const Step *step) {
                *hint ? hint : "; give the step that connects an open key with that name");
 }
 
-const Step *channel_call_find_opener(const Entry *name, const Step *step) {
+Step *channel_call_find_opener(const Entry *name, const Step *step) {
     if (!name->valid)
         return NULL;
-    const Step *opener = step_list_find_opener(name->site.source->load, step, name->text);
+    Step *opener = step_list_find_opener(name->site.source->load, step, name->text);
     if (!opener)
         report_unknown(name, step);
     else if (step->mode == STEP_PARALLEL)

@@ -5,7 +5,7 @@
 
 // The earlier step that opens the channel which the entry names. NULL where that, or the step's
 // mode, is at fault, which is reported.
-const Step *channel_call_find_opener(const Entry *name, const Step *step);
+Step *channel_call_find_opener(const Entry *name, const Step *step);
 
 // The first member of a call's `running`.
 typedef struct {

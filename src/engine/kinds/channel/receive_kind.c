@@ -1,13 +1,15 @@
 #include "kinds/channel/channel_call.h"
 #include "kinds/channel/channel_kinds.h"
 #include "kinds/channel/message_value.h"
+#include "kinds/listen/listen_kind.h"
+#include "kinds/websocket/websocket_kind.h"
 #include "plan/format/section.h"
 #include "plan/load/compile.h"
 
 // Of the messages that came, a snapshot or a failure shows the last so many.
 enum { MOST_SHOWN = 20, SCRATCH_WORDS = 256 };
 
-enum { RECEIVE_FROM, RECEIVE_WHERE, RECEIVE_COUNT, RECEIVE_FOR };
+enum { RECEIVE_FROM, RECEIVE_WHERE, RECEIVE_COUNT, RECEIVE_FOR, RECEIVE_END };
 static const FormatKey receive_keys[] = {
     [RECEIVE_FROM] = {KEY("from", SHAPE_TEXT, "The name under an earlier step's open."),
                       .required = true, .elsewhere = "channel on"},
@@ -18,14 +20,19 @@ static const FormatKey receive_keys[] = {
     [RECEIVE_FOR] = {KEY("for", SHAPE_DURATION,
                          "Takes all until this long has passed, read as messages."),
                      .elsewhere = "duration during within"},
+    [RECEIVE_END] = {KEY("end", SHAPE_TEXT,
+                         "Takes all until the channel ends, as it must: normal, dropped, or with "
+                         "this WebSocket close code."),
+                     .elsewhere = "close closes closed"},
 };
 SECTION(receive, .title = "receive");
 
 typedef struct {
     Slice channel;
     const Expr *where; // or NULL
-    size_t count;      // 0 under `for`
+    size_t count;      // 0 under `for` and `end`
     Nanos length;      // of `for`
+    int close_code;    // that `end` waits for; else 0
 } ReceivePlan;
 
 // Messages stay in the backlog until the call ends, so its limits also bound what one call takes.
@@ -39,8 +46,10 @@ typedef struct {
     Slice unknown; // why `where` first was
 } Receive;
 
-static const char *passes_on(const Step *step __attribute__((unused))) {
-    return "any messages, or none; add one, such as messages count 0";
+static const char *passes_on(const Step *step) {
+    return ((const ReceivePlan *)step->spec)->length
+               ? "any messages, or none; add one, such as messages count 0"
+               : NULL;
 }
 
 // The step gets a kind of its own, so that the loader refuses the names that it cannot have.
@@ -60,6 +69,25 @@ static const Expr *read_where(const Site *site, const Context *request, const St
     return where && compile_check_fields(site, step, where) ? where : NULL;
 }
 
+static int read_close_code(const Entry *end, const Step *opener, const Step *step) {
+    enum { LAST_CLOSE_CODE = 4999 };
+    uint64_t code = 0;
+    if (step->mode != STEP_SINGLE)
+        site_error(&end->site, "a channel ends only once; remove repeat");
+    else if (opener && opener->kind == &listen_kind)
+        site_error(&end->site, "what listen opens never ends before its task; use count or for");
+    else if (slice_is(end->text, "normal"))
+        code = CLOSE_NORMAL;
+    else if (slice_is(end->text, "dropped"))
+        code = CLOSE_DROPPED;
+    else if (!slice_to_unsigned(end->text, LAST_CLOSE_CODE, &code) || code < CLOSE_NORMAL)
+        site_error(&end->site,
+                   "write normal, dropped, or a WebSocket close code from 1000 to 4999");
+    else if (opener && opener->kind != &websocket_kind)
+        site_error(&end->site, "only a WebSocket has close codes; write normal or dropped");
+    return (int)code;
+}
+
 static void load(const Entry *entry, const Context *context, Step *step) {
     Arena *arena = entry->site.source->load->arena;
     ReceivePlan *plan = ARENA_NEW(arena, ReceivePlan);
@@ -68,19 +96,27 @@ static void load(const Entry *entry, const Context *context, Step *step) {
     if (!section_read(&entry->site, &format_receive, &entries))
         return;
     const Entry *count = &entries.at[RECEIVE_COUNT], *length = &entries.at[RECEIVE_FOR];
-    const Step *opener = channel_call_find_opener(&entries.at[RECEIVE_FROM], step);
-    if (opener)
+    const Entry *end = &entries.at[RECEIVE_END];
+    Step *opener = channel_call_find_opener(&entries.at[RECEIVE_FROM], step);
+    if (opener) {
         plan->channel = opener->details->opens;
+        opener->is_read = true;
+    }
     narrow_names(step, false, arena);
     if (entries.at[RECEIVE_WHERE].valid)
         plan->where = read_where(&entries.at[RECEIVE_WHERE].site, context, step);
-    if (count->written || length->written)
-        narrow_names(step, true, arena)->passes_on = length->written ? passes_on : NULL;
-    plan->count = (size_t)section_number_or(count, !length->valid);
+    if (count->written || length->written || end->written)
+        narrow_names(step, true, arena)->passes_on =
+            length->written || end->written ? passes_on : NULL;
+    plan->close_code = end->valid ? read_close_code(end, opener, step) : 0;
+    plan->count = (size_t)section_number_or(count, !length->valid && !end->valid);
     plan->length = section_number_or(length, 0);
     if (count->valid && length->valid)
         site_error(&length->site, "receive takes count or for, not both; to limit the wait for "
                                   "count, give the step a timeout");
+    else if (end->valid && (count->valid || length->valid))
+        site_error(&end->site, "receive takes only one of count, for and end; wait for the end in "
+                               "a step of its own");
     else if (plan->count > CHANNEL_MAX_MESSAGES)
         site_error(&count->site, "is over the limit of 100,000; receive them in several steps");
     // A default timeout is meant for requests, and would cut a long `for` short.
@@ -213,6 +249,9 @@ static Slice describe_wait(const Receive *receive) {
         buffer_append_text(&words, "before ");
         clock_write_exact(&words, plan->length);
         buffer_append_text(&words, " had passed");
+    } else if (plan->close_code) {
+        buffer_append_text(&words, receive->base.channel->is_closed ? "in another way than end says"
+                                                                    : "before the channel ended");
     } else if (plan->count == 1) {
         buffer_append_text(&words, "with no message");
     } else {
@@ -220,15 +259,15 @@ static Slice describe_wait(const Receive *receive) {
     }
     if (others)
         buffer_format(&words,
-                      plan->length ? ", with %zu for which where did not hold"
+                      !plan->count ? ", with %zu for which where did not hold"
                                    : ", and %zu for which where did not hold",
                       others);
     transcript_add_note(transcript, SLICE("where was unknown"), receive->unknown);
     return buffer_finish(&words, &transcript->arena);
 }
 
-// Under `for`, to pass over a message that may be the one sought would let `messages count 0` hold.
-// Returns whether the call goes on.
+// Under `for` and `end`, to pass over a message that may be the one sought would let `messages
+// count 0` hold. Returns whether the call goes on.
 static bool look_at(Receive *receive, Message *message) {
     Arena *arena = &receive->base.call->transcript->arena;
     receive->last_seen = message;
@@ -238,13 +277,12 @@ static bool look_at(Receive *receive, Message *message) {
     if (result == MATCH_ERROR)
         fail(receive, FAILURE_TRANSFER,
              arena_format(arena, "where: %.*s", SLICE_ARG(receive->unknown)));
-    else if (result == MATCH_UNKNOWN && receive->plan->length)
-        fail(
-            receive, FAILURE_UNMET,
-            arena_format(arena,
-                         "where is unknown for the last message shown: %.*s; under for, it must be "
-                         "true or false of each, so give what may be absent a default()",
-                         SLICE_ARG(receive->unknown)));
+    else if (result == MATCH_UNKNOWN && !receive->plan->count)
+        fail(receive, FAILURE_UNMET,
+             arena_format(arena,
+                          "where is unknown for the last message shown: %.*s; under %s, it must be "
+                          "true or false of each, so give what may be absent a default()",
+                          SLICE_ARG(receive->unknown), receive->plan->length ? "for" : "end"));
     else if (result == MATCH_YES && receive->taken.count == receive->plan->count)
         succeed(receive);
     else
@@ -252,9 +290,15 @@ static bool look_at(Receive *receive, Message *message) {
     return false;
 }
 
+static bool has_ended_as_planned(const Channel *channel, int planned) {
+    return planned && !channel->is_broken &&
+           (channel->close_code == planned ||
+            (planned == CLOSE_NORMAL && close_code_is_normal(channel->close_code)));
+}
+
 static void notice_change(ChannelWaiter *waiter) {
     Receive *receive = CONTAINER_OF(waiter, Receive, base.waiter);
-    const Channel *channel = receive->base.channel;
+    Channel *channel = receive->base.channel;
     Message *next = receive->last_seen ? receive->last_seen->next : channel->backlog;
     for (; next; next = next->next) {
         if (channel->is_broken)
@@ -264,6 +308,11 @@ static void notice_change(ChannelWaiter *waiter) {
     }
     if (!channel->is_closed)
         return;
+    if (has_ended_as_planned(channel, receive->plan->close_code)) {
+        channel_mark_close_read(channel);
+        succeed(receive);
+        return;
+    }
     const Slice when = describe_wait(receive);
     give_up(receive);
     channel_call_end_closed(&receive->base, when);

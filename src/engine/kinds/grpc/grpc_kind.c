@@ -174,6 +174,7 @@ const StepKind grpc_kind = {
     .takes_slot = true,
     .can_open = true,
     .can_send = true,
+    .must_be_read = true,
     .begin_file = grpc_plan_begin_file,
     .load = grpc_plan_load,
     .write_title = write_title,

@@ -152,13 +152,13 @@ static void deliver(GrpcStream *stream) {
 static void close_channel(GrpcStream *stream) {
     const Rpc *rpc = &stream->rpc;
     if (rpc->failure.kind != FAILURE_NONE)
-        channel_close(&stream->channel, "%.*s", SLICE_ARG(rpc->failure.words));
+        channel_close(&stream->channel, CLOSE_DROPPED, "%.*s", SLICE_ARG(rpc->failure.words));
     else if (stream->incoming.len)
         channel_break(&stream->channel, "the server ended the call in the middle of a message");
     else
-        channel_close(&stream->channel, "the server ended the call with %s%s%.*s",
-                      grpc_code_name(rpc->code), rpc->message.len ? ": " : "",
-                      SLICE_ARG(rpc->message));
+        channel_close(&stream->channel, rpc->code == GRPC_OK ? CLOSE_NORMAL : CLOSE_ERROR,
+                      "the server ended the call with %s%s%.*s", grpc_code_name(rpc->code),
+                      rpc->message.len ? ": " : "", SLICE_ARG(rpc->message));
 }
 
 static void finish_opening(GrpcStream *stream) {
@@ -245,7 +245,9 @@ void grpc_stream_cancel(GrpcStream *stream) {
 // The grpcEnd step. Its spec is the channel's name.
 
 static void load(const Entry *entry, const Context *context __attribute__((unused)), Step *step) {
-    const Step *opener = channel_call_find_opener(entry, step);
+    Step *opener = channel_call_find_opener(entry, step);
+    if (opener)
+        opener->is_read = true;
     const Slice name = opener ? opener->details->opens : SLICE("");
     step->spec = ARENA_COPY_ARRAY(entry->site.source->load->arena, &name, 1);
     if (opener && opener->kind != &grpc_kind)
@@ -290,6 +292,7 @@ static void end_step(Call *call, FailureKind failure, Slice words) {
 // A call that broke off is not made again, so its failure is never one for `retry`.
 static void answer_ending(GrpcStream *stream) {
     const bool is_lost = stream->channel.is_broken || stream->rpc.failure.kind != FAILURE_NONE;
+    channel_mark_close_read(&stream->channel);
     end_step(stream->ending, is_lost ? FAILURE_TRANSFER : FAILURE_NONE, stream->channel.reason);
 }
 

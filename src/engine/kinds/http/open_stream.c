@@ -50,8 +50,9 @@ static void end(Call *call) {
     const Slice words =
         failure.kind == FAILURE_NONE ? SLICE("the server ended the stream") : failure.words;
     const bool is_midway = is_cut || stream_parser_is_midway(&stream->parser);
-    channel_close(&stream->channel, "%.*s%s", SLICE_ARG(words),
-                  is_midway ? ", in the middle of a message" : "");
+    channel_close(&stream->channel,
+                  failure.kind == FAILURE_NONE && !is_midway ? CLOSE_NORMAL : CLOSE_DROPPED,
+                  "%.*s%s", SLICE_ARG(words), is_midway ? ", in the middle of a message" : "");
 }
 
 Call *open_stream_begin(const Call *call, void *client, void (*cancel)(void *client, Call *call)) {
@@ -111,7 +112,8 @@ bool open_stream_feed(Call *own, Slice bytes) {
 }
 
 void open_stream_refuse(const Call *call) {
-    channel_close(&stream_new(call)->channel, "the server answered %d, and only a 2xx is a stream",
+    channel_close(&stream_new(call)->channel, CLOSE_EXPECTED,
+                  "the server answered %d, and only a 2xx is a stream",
                   call->transcript->outcome.code);
 }
 

@@ -129,7 +129,7 @@ static void report_close(WebSocket *websocket, Slice payload) {
     const uint16_t code = wslay_event_get_status_code_received(websocket->frames);
     const Slice reason = slice_skip(payload, sizeof code);
     websocket->is_over = true;
-    channel_close(&websocket->channel, "the server closed it with code %u%s%s%.*s", code,
+    channel_close(&websocket->channel, code, "the server closed it with code %u%s%s%.*s", code,
                   close_code_words(code), reason.len ? ": " : "", SLICE_ARG(reason));
 }
 
@@ -170,6 +170,8 @@ static void report_end(WebSocket *websocket) {
     const uint16_t sent = wslay_event_get_status_code_sent(websocket->frames);
     if (wslay_event_want_read(websocket->frames))
         channel_close(&websocket->channel,
+                      wslay_event_get_close_sent(websocket->frames) ? CLOSE_EXPECTED
+                                                                    : CLOSE_DROPPED,
                       "the server dropped the connection%s, with no close frame (code 1006)",
                       websocket->message.len ? " in the middle of a message" : "");
     else if (sent == WSLAY_CODE_INVALID_FRAME_PAYLOAD_DATA)
@@ -321,7 +323,8 @@ void websocket_open(WebSockets *websockets, const Call *call, Tunnel tunnel, Sli
 void websocket_open_refused(const Call *call) {
     WebSocket *websocket = MEMORY_NEW(WebSocket);
     channel_open(&websocket->channel, &operations, call);
-    channel_close(&websocket->channel, "the server refused the handshake with status %d",
+    channel_close(&websocket->channel, CLOSE_EXPECTED,
+                  "the server refused the handshake with status %d",
                   call->transcript->outcome.code);
 }
 

@@ -78,7 +78,7 @@ void lint_expression(const Site *site, const Expr *expr) {
 void lint_step(const Site *site, const Task *task, const Step *step) {
     const Frame *frame = site->source->load->frame;
     if (step->asserts.count + step->details->until.count == 0 && !step->details->snapshot &&
-        step->kind->passes_on)
+        step->kind->passes_on && step->kind->passes_on(step))
         site_warn(site, "step %u of %s%.*s has no assert, so it passes on %s", step->number,
                   frame->outer ? "an undo in " : "",
                   SLICE_ARG(frame->flow ? frame->flow->name : task->name),
@@ -87,7 +87,7 @@ void lint_step(const Site *site, const Task *task, const Step *step) {
     // A step with `for` sends at least once.
     if (step->details->load)
         table_add(&counted, SLICE("responses"));
-    // Only a receive with `for` may pass on no messages, and one with `count` has so many.
+    // Only a receive with `for` or `end` may pass on no messages, and one with `count` has so many.
     if (!step->kind->passes_on)
         table_add(&counted, SLICE("messages"));
     add_counted_lists(&counted, step->details->until);

@@ -24,10 +24,11 @@ Variable *step_list_find_result(Load *load, const Frame *frame, Slice name) {
     return NULL;
 }
 
-const Step *step_list_find_opener(const Load *load, const Step *step, Slice name) {
-    while (step > load->frame->steps)
-        if ((--step)->details->opens.len && slice_equal(step->details->opens, name))
-            return step;
+Step *step_list_find_opener(const Load *load, const Step *step, Slice name) {
+    Step *steps = load->frame->steps;
+    for (size_t i = (size_t)(step - steps); i-- > 0;)
+        if (steps[i].details->opens.len && slice_equal(steps[i].details->opens, name))
+            return &steps[i];
     return NULL;
 }
 
@@ -62,6 +63,22 @@ static void read_into(const Site *list, Frame *frame) {
     load->frame = around;
 }
 
+// A stream that a flow opens is reported at the flow's call.
+static void refuse_unread_streams(const Site *list, const Step *steps, size_t count) {
+    for (const Step *step = steps; step < steps + count; step++) {
+        if (!step->details->opens.len || !step->kind->must_be_read || step->is_read)
+            continue;
+        const Step *written = step;
+        while (written->caller)
+            written = &steps[written->caller - 1];
+        const Site site = site_of_item(list, written->number - 1);
+        site_error(&site,
+                   "no later step reads the stream \"%.*s\", so the task would pass even if the "
+                   "server refused the call; add a receive, or grpcEnd: %.*s",
+                   SLICE_ARG(step->details->opens), SLICE_ARG(step->details->opens));
+    }
+}
+
 // Steps must not move once they are read, so all get their place first. Returns their count, or 0.
 static uint32_t read_new_list(const Site *list, Frame *frame) {
     Load *load = list->source->load;
@@ -82,7 +99,11 @@ static uint32_t read_new_list(const Site *list, Frame *frame) {
     frame->steps = ARENA_ARRAY(load->arena, Step, count);
     for (size_t i = 0; i < count; i++)
         frame->steps[i].details = &none;
+    const size_t faults = load->fault_count;
     read_into(list, frame);
+    // The step that was to read a stream may be the one that failed to load.
+    if (load->fault_count == faults)
+        refuse_unread_streams(list, frame->steps, count);
     return (uint32_t)count;
 }
 

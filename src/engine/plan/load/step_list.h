@@ -33,6 +33,6 @@ void step_list_read_call(const Entries *entries, Step *step, Frame *called);
 // The step's results have been defined.
 void step_list_read_undo(const Site *list, Step *step);
 // The latest step before this one, in its task or its undo, that opens that channel; or NULL.
-const Step *step_list_find_opener(const Load *load, const Step *step, Slice name);
+Step *step_list_find_opener(const Load *load, const Step *step, Slice name);
 // A result that the frame's steps can read, or NULL.
 Variable *step_list_find_result(Load *load, const Frame *frame, Slice name);

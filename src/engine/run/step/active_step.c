@@ -1,6 +1,7 @@
 #include "run/step/active_step.h"
 
 #include "run/background.h"
+#include "run/step/flow_run.h"
 
 #include <utlist.h>
 
@@ -335,6 +336,7 @@ void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown) {
         result = step_result_new(step->index);
         result->state = STATE_CANCELLED;
     }
+    flow_run_check_resources(step->task, result);
     result->calls = step->started;
     result->retries = step->retries;
     result->dropped_cookies = cookie_jar_take_dropped(step->task->jar);

@@ -10,9 +10,25 @@ static const Step *step_at(const TaskContext *task, uint32_t index) {
     return &task_context_task(task)->steps[index];
 }
 
-static void publish_result(TaskContext *task, StepResult *result) {
+void flow_run_check_resources(const TaskContext *task, StepResult *result) {
+    if (!task->stays || result->step + 1 < task_context_task(task)->step_count ||
+        (result->state != STATE_PASSED && result->state != STATE_SKIPPED))
+        return;
+    for (const TaskResource *it = task->resources; it; it = it->next) {
+        if (!it->has_unseen_fault)
+            continue;
+        result->state = STATE_ERRORED;
+        result->error = arena_copy(&result->arena, it->fault);
+    }
+}
+
+// Returns STATE_RUNNING if the task goes on, and otherwise the state in which it ends.
+static State publish_result(TaskContext *task, StepResult *result) {
+    flow_run_check_resources(task, result);
+    const State state = result->state;
     saved_calls_discard(task->saved);
     renewal_route_step(task, result);
+    return state == STATE_PASSED || state == STATE_SKIPPED ? STATE_RUNNING : state;
 }
 
 static FlowFrame *frame_new(FlowFrame *outer, uint32_t caller) {
@@ -87,36 +103,31 @@ void flow_run_end_step(TaskContext *task, const Step *step, size_t results_befor
 }
 
 // The steps of a flow that is not entered are skipped with their call, which alone says why.
-static void skip_to(FlowRun *run, TaskContext *task, uint32_t index, StepResult *result) {
+static State skip_to(FlowRun *run, TaskContext *task, uint32_t index, StepResult *result) {
     for (; run->next_step < index; run->next_step++) {
         StepResult *inner = step_result_new(run->next_step);
         inner->state = STATE_SKIPPED;
         publish_result(task, inner);
     }
     result->state = STATE_SKIPPED;
-    publish_result(task, result);
     run->next_step++;
+    return publish_result(task, result);
 }
 
-static bool skips_for_want(FlowRun *run, TaskContext *task, uint32_t index) {
+static State skip_for_want(FlowRun *run, TaskContext *task, uint32_t index,
+                           const Reference *missing) {
     const Task *planned = task_context_task(task);
-    const Reference *missing = planned->always && !planned->details->undo
-                                   ? clean_up_find_missing(task->generation, task->index, index)
-                                   : NULL;
-    if (!missing)
-        return false;
     StepResult *result = step_result_new(index);
     const bool is_other = missing->name == NAME_TASKS;
     result->error = arena_format(&result->arena, "%.*s was never captured by %.*s",
                                  SLICE_ARG(missing->keys[is_other ? 2 : 0]),
                                  SLICE_ARG(is_other ? missing->keys[0] : planned->name));
     run->skipped_for = CAUSE_NOT_MADE;
-    skip_to(run, task, index, result);
-    return true;
+    return skip_to(run, task, index, result);
 }
 
 // A name that an earlier step captured too must not stand in for this step's.
-static void skip_by_choice(FlowRun *run, TaskContext *task, uint32_t index) {
+static State skip_by_choice(FlowRun *run, TaskContext *task, uint32_t index) {
     const Step *step = step_at(task, index);
     for (size_t i = 0; i < step->capture_count; i++)
         results_add(task_context_results(task), step->captures[i].name, (Value){0});
@@ -125,7 +136,7 @@ static void skip_by_choice(FlowRun *run, TaskContext *task, uint32_t index) {
         arena_format(&result->arena, "when is false: %.*s",
                      SLICE_ARG(slice_trim(expr_facts(step->details->when.expr)->source)));
     run->skipped_for = CAUSE_WHEN;
-    skip_to(run, task, index, result);
+    return skip_to(run, task, index, result);
 }
 
 // Steps end in order, so a fault at the start of a call is shown on the first step of its flow.
@@ -143,8 +154,7 @@ static State fail(const FlowRun *run, TaskContext *task, uint32_t index, Slice k
             arena_format(&result->arena, "%.*s, in the call of %.*s: %.*s", SLICE_ARG(key),
                          SLICE_ARG(step->details->call->flow), SLICE_ARG(cause));
     }
-    publish_result(task, result);
-    return STATE_ERRORED;
+    return publish_result(task, result);
 }
 
 static Value value_read(const StepScope *scope, const Reference *read, Arena *arena) {
@@ -238,9 +248,8 @@ static State end_call(FlowRun *run, TaskContext *task, Arena *arena) {
     State state = check_reads(run, task, index, &scope, arena);
     if (state == STATE_RUNNING) {
         StepResult *result = judge_call(task, index, scope, arena);
-        state = result->state == STATE_PASSED ? STATE_RUNNING : result->state;
         run->has_run |= result->verdict_count > 0;
-        publish_result(task, result);
+        state = publish_result(task, result);
     }
     frame_free(frame);
     run->next_step++;
@@ -256,8 +265,12 @@ static State decide(FlowRun *run, TaskContext *task, Arena *arena) {
         return end_call(run, task, arena);
     while (step_at(task, index)->caller != caller)
         index = step_at(task, index)->caller - 1;
-    if (skips_for_want(run, task, index))
-        return STATE_RUNNING;
+    const Task *planned = task_context_task(task);
+    const Reference *missing = planned->always && !planned->details->undo
+                                   ? clean_up_find_missing(task->generation, task->index, index)
+                                   : NULL;
+    if (missing)
+        return skip_for_want(run, task, index, missing);
     const Step *step = step_at(task, index);
     const StepScope scope = task_context_scope(task);
     Value truth = value_boolean(true);
@@ -266,10 +279,8 @@ static State decide(FlowRun *run, TaskContext *task, Arena *arena) {
         !control_evaluate(step->details->when.expr, VALUE_BOOLEAN,
                           &(Evaluation){.scope = &scope.scope, .arena = arena}, &truth, &error))
         return fail(run, task, index, SLICE("when"), step->details->when.line, error.message);
-    if (!truth.boolean) {
-        skip_by_choice(run, task, index);
-        return STATE_RUNNING;
-    }
+    if (!truth.boolean)
+        return skip_by_choice(run, task, index);
     if (check_reads(run, task, index, &scope, arena) != STATE_RUNNING)
         return STATE_ERRORED;
     return step->details->call ? enter(run, task, index, arena) : STATE_WAITING;
