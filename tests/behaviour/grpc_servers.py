@@ -59,7 +59,7 @@ class Lab:
     `mirrored` the bytes that Mirror got. It answers with the next of `mirror_with`, or with those.
     Its reflection sends one file for each question."""
 
-    def __init__(self, reflection="v1", identity=None):
+    def __init__(self, reflection="v1", identity=None, compression=None):
         self.calls, self.mirrored, self.mirror_with, self.metadata = [], [], [], {}
         self._reply = message_class("lab.Reply")
         wire = message_class("lab.Order").FromString, self._reply.SerializeToString
@@ -72,7 +72,7 @@ class Lab:
         }), grpc.method_handlers_generic_handler(f"grpc.reflection.{reflection}.ServerReflection", {
             "ServerReflectionInfo": grpc.stream_stream_rpc_method_handler(self._reflect),
         })]
-        self._server = grpc.server(ThreadPoolExecutor(16), handlers)
+        self._server = grpc.server(ThreadPoolExecutor(16), handlers, compression=compression)
         if identity:
             self.port = self._server.add_secure_port("127.0.0.1:0", grpc.ssl_server_credentials(
                 [(identity.key.read_bytes(), identity.cert.read_bytes())]))

@@ -2,10 +2,11 @@
 
 #include "kinds/grpc/proto_decode.h"
 #include "kinds/grpc/proto_encode.h"
+#include "kinds/http/decompressor.h"
 #include "value/json.h"
 
 // Names and default values make JSON larger than its message, and with no bound of their own.
-enum { JSON_GROWTH = 8, SCRATCH_WORDS = 256 };
+enum { JSON_GROWTH = 8, SCRATCH_WORDS = 256, EXPAND_STEP = 16 << 10 };
 
 bool grpc_message_encode(const ProtoMethod *method, Slice json, Buffer *frames, Arena *arena,
                          Error *error) {
@@ -26,13 +27,48 @@ bool grpc_message_encode(const ProtoMethod *method, Slice json, Buffer *frames, 
     return is_encoded;
 }
 
+// Each format has a signature, but for gRPC's "deflate", which is zlib's format.
+static Coding coding_of_message(Slice bytes) {
+    if (slice_starts_with(bytes, SLICE("\x1f\x8b")))
+        return CODING_GZIP;
+    return slice_starts_with(bytes, SLICE("\x28\xb5\x2f\xfd")) ? CODING_ZSTD : CODING_DEFLATE;
+}
+
+bool grpc_message_expand(Frame *frame, size_t max_body, Buffer *plain, Arena *arena, Error *error) {
+    if (!frame->is_compressed)
+        return true;
+    Decompressor *decompressor = decompressor_new(coding_of_message(frame->message));
+    const char *fault = NULL;
+    Slice rest = frame->message;
+    plain->ceiling = max_body;
+    for (size_t len = 0; !fault && !plain->overflowed && (rest.len || len == EXPAND_STEP);) {
+        char out[EXPAND_STEP];
+        len = sizeof out;
+        fault = decompressor_run(decompressor, &rest, out, &len);
+        buffer_append(plain, (Slice){out, len});
+    }
+    if (!fault && decompressor_is_midway(decompressor))
+        fault = "it ends too soon";
+    if (plain->overflowed)
+        error_set(error, arena, "a message expands past the limit of %zu MiB; raise maxBody",
+                  max_body >> 20);
+    else if (fault)
+        error_set(error, arena,
+                  "cannot decompress the server's message as gzip, deflate or zstd: %s", fault);
+    decompressor_free(decompressor);
+    frame->message = buffer_slice(plain);
+    return !fault && !plain->overflowed;
+}
+
 bool grpc_message_decode(const ProtoMethod *method, Frame frame, size_t max_body, Buffer *json,
                          Arena *arena, Error *error) {
-    if (frame.is_compressed)
-        return error_set(error, arena,
-                         "the server compressed a message, which vero never asks for");
+    Buffer plain = {0};
     json->ceiling = max_body < BUFFER_DEFAULT_CEILING / JSON_GROWTH ? max_body * JSON_GROWTH : 0;
-    return proto_decode(method->set, method->output, frame.message, json, arena, error) ||
-           error_set(error, arena, "cannot decode the server's message: %.*s",
-                     SLICE_ARG(error->message));
+    const bool is_decoded =
+        grpc_message_expand(&frame, max_body, &plain, arena, error) &&
+        (proto_decode(method->set, method->output, frame.message, json, arena, error) ||
+         error_set(error, arena, "cannot decode the server's message: %.*s",
+                   SLICE_ARG(error->message)));
+    buffer_free(&plain);
+    return is_decoded;
 }

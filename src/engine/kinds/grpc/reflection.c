@@ -1,5 +1,7 @@
 #include "kinds/grpc/reflection.h"
 
+#include "kinds/grpc/grpc_message.h"
+
 #include <pthread.h>
 #include <utlist.h>
 
@@ -145,8 +147,15 @@ static bool read_answers(Lookup *lookup, Arena *arena, Error *error) {
     Suggestion suggestion = {.typed = service_name(lookup)};
     Slice frames = lookup->rpc.frames;
     for (Frame frame; frame_read(&frames, &frame);) {
+        Buffer plain = {0};
+        const bool is_read =
+            grpc_message_expand(&frame, lookup->call->transcript->max_body, &plain, arena, error);
+        if (frame.is_compressed)
+            frame.message = buffer_finish(&plain, arena);
+        if (!is_read)
+            return false;
         const Slice files = wire_find(frame.message, ANSWER_FILES, WIRE_BYTES).bytes;
-        if (frame.is_compressed || (files.len && !proto_set_add_files(types, files)))
+        if (files.len && !proto_set_add_files(types, files))
             return error_set(error, arena, "the server sent a malformed descriptor");
         Slice services = wire_find(frame.message, ANSWER_SERVICES, WIRE_BYTES).bytes;
         for (WireField item; wire_read(&services, &item);) {
