@@ -49,10 +49,12 @@ def test_only_a_count_of_the_same_list_answers_the_warning(vero, assertions, cou
     'not (text contains "{{ name }} A-{{run.id}}")',
     'body.id in ["a", "{{ run.id }}"]',
 ])
-def test_a_template_in_a_string_of_an_assertion_draws_a_warning(vero, assertion):
-    assert warnings(vero, "assert:", f"  - {assertion}") == [
-        "plan.yaml:6: warning: a string in an expression is not a template, so {{ run.id }} stays "
-        "as it is; write run.id outside the quotes, and join text to it with +"]
+def test_a_template_in_a_string_of_an_assertion_is_refused(vero, server, assertion):
+    result = vero.run(plan(task("t", step("/", assertion))), url=server.url)
+    assert (result.status, server.requests) == (2, [])
+    assert result.stderr.splitlines()[0].endswith(
+        "assert[0]: a string in an expression is not a template, so {{ run.id }} would stay "
+        "as it is; write run.id outside the quotes, and join text to it with +")
 
 
 @pytest.mark.parametrize("keys, step_keys", [
@@ -61,10 +63,11 @@ def test_a_template_in_a_string_of_an_assertion_draws_a_warning(vero, assertion)
     ({}, {"repeat": {"over": '["{{ run.id }}"]'}}),
     ({}, {"repeat": {"while": 'text != "{{ run.id }}"', "max": 2}}),
 ])
-def test_a_template_in_a_string_of_any_other_expression_draws_it_too(vero, keys, step_keys):
+def test_a_template_in_a_string_of_any_other_expression_is_refused(vero, keys, step_keys):
     only = step("/", "responses count 1", **step_keys)
     result = vero.check(plan(task("t", only, **keys)), url="http://127.0.0.1")
-    assert result.stderr.count("warning: a string in an expression is not a template") == 1
+    assert result.status == 2
+    assert result.stderr.count("a string in an expression is not a template") == 1
 
 
 @pytest.mark.parametrize("assertion, count", [

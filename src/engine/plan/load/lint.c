@@ -69,10 +69,11 @@ void lint_expression(const Site *site, const Expr *expr) {
                   SLICE_ARG(bare));
     Slice inside = quoted_template(expr_facts(expr)->source);
     if (inside.len)
-        site_warn(site,
-                  "a string in an expression is not a template, so {{ %.*s }} stays as it is; "
-                  "write %.*s outside the quotes, and join text to it with +",
-                  SLICE_ARG(inside), SLICE_ARG(inside));
+        site_error(
+            site,
+            "a string in an expression is not a template, so {{ %.*s }} would stay as it is; "
+            "write %.*s outside the quotes, and join text to it with +",
+            SLICE_ARG(inside), SLICE_ARG(inside));
 }
 
 void lint_step(const Site *site, const Task *task, const Step *step) {
