@@ -127,13 +127,13 @@ def test_a_timeout_fails_and_shows_what_came(run):
     result = run([head(), events("tick", "tock"), STALL], receive(where='body == "tock"'),
                  receive(where='body == "tock"', keys={"timeout": "50ms"}))
     assert result.states == {"a": "failed"}
-    assert "timed out with no message, and 1 for which where did not hold" in result.stdout
+    assert "no matching message (1 other came, for which where did not hold)" in result.stdout
     assert '< "tick"' in result.stdout
 
 
 @pytest.mark.parametrize("end, words", [
-    ([CLOSE], "events closed with 1 of 2 messages, and 1 for which where did not hold: the server "
-              "ended the stream\n"),
+    ([CLOSE], "events closed with 1 of 2 messages (1 other came, for which where did not hold): "
+              "the server ended the stream\n"),
     ([b"data: 3\n", CLOSE], "the server ended the stream, in the middle of a message")])
 def test_a_close_fails_and_shows_what_came(run, end, words):
     result = run([head(), events("first", 2), end], receive(count=2, where='text != "2"'))

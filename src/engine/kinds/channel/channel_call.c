@@ -23,7 +23,8 @@ Step *channel_call_find_opener(const Entry *name, const Step *step) {
     if (!opener)
         report_unknown(name, step);
     else if (step->mode == STEP_PARALLEL)
-        site_error(&name->site, "a channel's messages go one after another; remove mode: parallel");
+        site_error(&name->site, "a channel's messages go one after another; repeat it with count, "
+                                "over or while, and not in parallel or with for");
     return step->mode == STEP_PARALLEL ? NULL : opener;
 }
 

@@ -253,15 +253,13 @@ static Slice describe_wait(const Receive *receive) {
         buffer_append_text(&words, receive->base.channel->is_closed ? "in another way than end says"
                                                                     : "before the channel ended");
     } else if (plan->count == 1) {
-        buffer_append_text(&words, "with no message");
+        buffer_append_text(&words, others ? "with no matching message" : "with no message");
     } else {
         buffer_format(&words, "with %zu of %zu messages", receive->taken.count, plan->count);
     }
     if (others)
-        buffer_format(&words,
-                      !plan->count ? ", with %zu for which where did not hold"
-                                   : ", and %zu for which where did not hold",
-                      others);
+        buffer_format(&words, " (%zu %s, for which where did not hold)", others,
+                      others == 1 ? "other came" : "others came");
     transcript_add_note(transcript, SLICE("where was unknown"), receive->unknown);
     return buffer_finish(&words, &transcript->arena);
 }
