@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from plans import plan, step, task
-from scripted import CLOSE, Response
+from scripted import CLOSE, STALL, Response
 from test_watch import Watching
 
 
@@ -157,3 +157,41 @@ def test_watch_makes_again_what_was_undone(vero, server):
     assert run.settle() == ["/a", "/use", "/undo/a"]
     assert run.save(task("a", make("a")), task("use", step("/anew"), needs="a")) == \
         ["/a", "/anew", "/undo/a"]
+
+
+def create(url, undo):
+    return {"http": {"method": "POST", "url": url}, "assert": ["status == 200"],
+            "results": {"id": "body.id"}, "undo": [step(undo)]}
+
+
+@pytest.mark.parametrize("silence, timeout", [(CLOSE, "30s"), (STALL, "500ms")])
+def test_a_write_with_no_answer_is_undone_or_said_to_be_left(vero, server, silence, timeout):
+    server.reply = lambda request: silence if request.method == "POST" else reply(request)
+    result = vero.run(plan(*(
+        task(name, create("$url/make", f"/undo/{undo}") | {"timeout": timeout})
+        for name, undo in [("named", "by-name"), ("numbered", "{{ results.id }}")])),
+        url=server.url)
+    assert undone(server) == ["by-name"] and result.states["numbered:undo-1"] == "errored"
+    assert "what the step made may be left on the server" in result.stdout
+
+
+def test_a_write_that_reached_no_server_is_not_undone(vero, server, refusing_url):
+    result = vero.run(plan(task("t", create(refusing_url, "/undo/by-name"))), url=server.url)
+    assert result.states == {"t": "errored", "t:undo-1": "skipped"}
+
+
+def test_a_save_lets_a_create_finish_and_undoes_it_before_the_next(vero, server):
+    dropped = threading.Event()
+
+    def answer(request):
+        if request.path == "/stall":
+            request.socket.recv(1)
+            dropped.set()
+            return CLOSE
+        if request.path == "/old":
+            dropped.wait(20)
+        return reply(request)
+    server.reply = answer
+    run = Watching(vero, server, [task("stall"), task("t", make("old"))])
+    server.wait_for(2)
+    assert run.save(task("t", make("new")))[2:] == ["/undo/old", "/new", "/undo/new"]

@@ -18,7 +18,8 @@ typedef struct {
     VECTOR(Member) members; // in the order captured; of two with one name, the later counts
     Table latest;           // from a name to its position, once there are many
     VECTOR(WithheldResult) withheld; // until their secrets are published
-    bool had_expected_code; // the step at hand has an `undo`, and its assertions on the code held
+    // The step at hand has an `undo`, and its assertions on the code held or it got no answer.
+    bool had_expected_code;
 } Results;
 
 // Keeps a deep copy of the value. The name is borrowed.

@@ -3,6 +3,7 @@
 #include "plan/select/clean_up.h"
 #include "plan/select/selection.h"
 #include "run/rerun/rerun_decision.h"
+#include "run/schedule/clean_up.h"
 
 static const TaskChange not_run = {.state = STATE_SKIPPED, .cause = CAUSE_NOT_RUN};
 
@@ -59,10 +60,10 @@ void rerun_abandon(Rerun *rerun) {
     close_rerun(rerun);
 }
 
-// Returns whether there was none.
+// Returns whether there was none. A request whose answer a clean-up needs may finish.
 static bool cancel_tasks_in_the_way(const Rerun *rerun, const RerunDecision *decisions,
                                     Dispatcher *dispatcher) {
-    bool is_clear = true;
+    bool is_clear = true, *is_awaited = clean_up_find_awaited(&dispatcher->table);
     for (uint32_t old = 0; old < task_table_plan(&dispatcher->table)->task_count; old++) {
         TaskEntry *entry = &dispatcher->table.entries[old];
         uint32_t task = rerun->successors[old];
@@ -72,11 +73,14 @@ static bool cancel_tasks_in_the_way(const Rerun *rerun, const RerunDecision *dec
         // A reload sends nothing, so it must stop again.
         if (rerun->kind == COMMAND_RELOAD && task != GRAPH_NO_TASK && !entry->has_breakpoint)
             dispatcher_set_breakpoint(dispatcher, old, true);
-        if (!entry->restarts)
+        if (!entry->restarts && is_awaited[old])
+            active_task_wind_down(entry->active, CAUSE_RESTART);
+        else if (!entry->restarts)
             dispatcher_cancel(dispatcher, old, CAUSE_RESTART);
         entry->restarts = true;
         is_clear = false;
     }
+    free(is_awaited);
     return is_clear;
 }
 

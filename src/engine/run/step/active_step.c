@@ -65,6 +65,13 @@ static Effect effect_of(const Step *step, int code) {
     return code_rule_breaks(&type->success, code) ? EFFECT_NONE : EFFECT_MADE;
 }
 
+// Whether the call was sent and got no answer, so that nobody knows what it did.
+static bool is_unanswered(const Transcript *sent) {
+    const FailureKind failure = sent->failure.kind;
+    return !sent->outcome.came && sent->failure.activity >= ACTIVITY_WRITING &&
+           (sent->timing.connects || failure == FAILURE_DEADLINE || failure == FAILURE_CANCELLED);
+}
+
 void active_step_publish(const ActiveStep *step, Transcript *transcript) {
     publisher_settle(&step->run->publisher, transcript);
     if (!step->samples)
@@ -85,6 +92,7 @@ static void take_answer(ActiveStep *step, StepCall *call) {
     }
     Effect effect = effect_of(step->planned, answer.transcript->outcome.code);
     step->has_made |= effect == EFFECT_MADE;
+    step->may_have_made |= effect == EFFECT_MADE && is_unanswered(answer.transcript);
     step->has_conflict |= effect == EFFECT_CONFLICT;
     saved_calls_add(step->task->saved, call->sent.items, call->sent.count);
     step->ops->answered(step, call);
@@ -360,6 +368,8 @@ void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown) {
         owner->task.effect = effect_combine(owner->task.effect, EFFECT_MADE);
     else if (step->has_conflict && state != STATE_PASSED)
         owner->task.effect = EFFECT_CONFLICT;
+    if (step->may_have_made && step->planned->details->undo)
+        task_context_results(&owner->task)->had_expected_code = true;
     uint32_t requests = step->requests;
     bool is_judged = !step->cancelled && (result->error.len == 0 || result->error_line);
     saved_calls_end_step(owner->task.saved, step->results_before, result->retries, is_judged);

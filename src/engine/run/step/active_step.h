@@ -50,6 +50,7 @@ struct ActiveStep {
     StepResult *fault;      // why no more is sent: a request could not be rendered, or a limit
     Checker checker;
     bool has_made, has_conflict; // as an Effect, by any of its calls
+    bool may_have_made;          // a write got no answer
     bool cancelled, passes_pause;
     bool samples;                // its mode chooses which calls to publish, once they have ended
     atomic_bool is_winding_down; // so nothing is retried, and no other call starts
