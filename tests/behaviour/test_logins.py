@@ -256,11 +256,13 @@ def test_the_undo_of_a_login_has_its_latest_parameters_and_cookies(vero, server,
     assert (provider.number(out), second.body in out.raw, first.body in out.raw) == (2, True, False)
 
 
-def test_no_other_step_of_a_login_may_have_an_undo(vero, server):
-    task = login()
-    task["steps"].insert(0, get("/make", undo=[get("/remove")]))
-    result = vero.check(suite(server, task))
-    assert result.status == 2 and "would make more than its one undo removes" in result.stderr
+def test_an_undo_that_each_renewal_would_need_again_is_refused(vero, server):
+    [step] = login()["steps"]
+    between = user("login", step, get("/make", undo=[get("/remove")]), step)
+    around = user("login", {"call": "enter", "undo": [get("/remove")]})
+    for task in between, around:
+        result = vero.check(suite(server, task, flows={"enter": {"steps": [step]}}, auth=None))
+        assert result.status == 2 and "make more than its one undo removes" in result.stderr
 
 
 TOKEN = "tasks.login.results.token"

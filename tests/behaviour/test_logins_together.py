@@ -7,6 +7,7 @@ import pytest
 
 import plans
 from runner import until
+from scripted import Response
 from test_logins import BEARER, Provider, get, login, suite, token, user
 from test_watch import Watching
 from websocket_server import WebSocketServer
@@ -29,6 +30,42 @@ def signing_in(**keys):
 
 def with_logout():
     return user("login", signing_in(undo=[get("/out", OWN)]))
+
+
+@pytest.mark.parametrize("in_flow", [False, True])
+def test_a_renewal_leaves_out_what_has_an_undo(vero, server, provider, in_flow):
+    provider.routes["/form"] = lambda _: Response(headers={"Set-Cookie": "csrf=c1; Path=/"})
+    name = "{{ params.name }}" if in_flow else "{{ results.name }}"
+    enter = signing_in(undo=[get("/out", OWN)])
+    enter["http"]["body"] = name + " {{ results.id }}"
+    steps = [get("/form", results={"name": "uuid()"}),
+             get("/sign-up", {"query": {"name": name}}, results={"id": "uuid()"},
+                 undo=[get("/leave", {"query": {"id": "{{ results.id }}"}})]),
+             enter,
+             get("/project", OWN, results={"project": "7"}, undo=[get("/drop", OWN)]),
+             get("/fill", OWN)]
+    flows = {"join": {"params": {"name": "{{ uuid() }}"}, "steps": steps}} if in_flow else {}
+    called = {"call": "join", "results": {"token": "flow.token", "project": "flow.project"}}
+    plan = suite(server, user("login", *([called] if in_flow else steps), cookies=True),
+                 user("me", get("/me/{{ tasks.login.results.project }}")), flows=flows)
+    assert vero.run(plan).status == 0
+    assert paths(server) == ["/form", "/sign-up", "/oauth/token", "/project", "/fill",
+                             "/oauth/token", "/me/7", "/drop", "/out", "/leave"]
+    first, second = server.requests[2], server.requests[5]
+    assert first.body == second.body and second.header("Cookie") == "csrf=c1"
+    assert first.body.split()[1] in server.requests[-1].raw
+    assert provider.used("/me/7") + provider.used("/drop") + provider.used("/out") == [2, 2, 2]
+
+
+def test_a_flow_that_makes_something_is_left_out_as_a_whole(vero, server, provider):
+    made = get("/make", {"auth": {"bearer": "{{ params.token }}"}},
+               undo=[get("/remove", {"auth": {"bearer": "{{ params.token }}"}})])
+    flows = {"make": {"params": {"token": None}, "steps": [get("/before"), made, get("/after")]}}
+    task = user("login", signing_in(), {"call": "make", "with": {"token": "{{ results.token }}"}})
+    assert vero.run(suite(server, task, user("me"), flows=flows)).status == 0
+    assert paths(server) == ["/oauth/token", "/before", "/make", "/after", "/oauth/token", "/me",
+                             "/remove"]
+    assert provider.used("/remove") == [2]
 
 
 def test_each_shard_logs_in_and_out_by_itself(vero, server, provider):
@@ -100,3 +137,18 @@ def test_a_save_after_the_logout_logs_in_again_and_leaves_other_tasks_alone(vero
     run = Watching(vero, server, tasks("/a"))
     assert sorted(run.settle()) == ["/a", "/b", "/oauth/token", "/out"]
     assert run.save(*tasks("/changed")) == ["/oauth/token", "/changed", "/out"]
+
+
+def test_a_rerun_goes_on_from_the_last_refresh_token(explore, vero, server, provider):
+    def rotating(first):
+        step = signing_in(results={"token": "body.access_token", "refresh": "body.refresh_token"})
+        step["http"]["body"] = f'{{{{ default(tasks.login.results.refresh, "{first}") }}}}'
+        return suite(server, user("login", step), user("me"))
+    term = explore(rotating("first"))
+    for uses, first in enumerate(["first", "first", "edited"], 1):
+        until(lambda: len(provider.used("/me")) == uses)
+        vero.write("plan.yaml", rotating(first))
+        term.press("R")
+    until(lambda: len(provider.used("/me")) == 4)
+    assert [request.body for request in server.requests if request.method == "POST"] == [
+        b"first", b"refresh-number-1", b"refresh-number-2", b"refresh-number-3", b"edited"]

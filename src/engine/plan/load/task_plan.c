@@ -5,6 +5,7 @@
 #include "plan/load/edge.h"
 #include "plan/load/fingerprint.h"
 #include "plan/load/step_list.h"
+#include "plan/login_steps.h"
 #include "plan/rows/each.h"
 #include "value/yaml_pack.h"
 
@@ -189,15 +190,12 @@ static void read_tags(const Site *list, TaskDetails *details) {
 
 // What a step with `validFor` made in an earlier run expires by itself.
 static void refuse_undo_in_login(const Site *list, const Task *task) {
-    for (uint32_t i = 0; task->expires && i < task->step_count; i++) {
-        if (!task->steps[i].details->undo || task->steps[i].details->valid_for.line)
-            continue;
+    const Step *step = task->expires ? login_steps_find(task).conflict : NULL;
+    if (step)
         site_error(list,
-                   "validFor runs this task again, so the step on line %u would make more than its "
-                   "one undo removes; move that step to a task that this one needs",
-                   task->steps[i].line);
-        return;
-    }
+                   "each renewal would run the step on line %u again, and make more than its one "
+                   "undo removes; put that undo on a step before or after all that have validFor",
+                   step->line);
 }
 
 static void read_steps(const Site *list, uint32_t task) {

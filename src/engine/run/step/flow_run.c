@@ -93,6 +93,8 @@ void flow_run_begin(TaskContext *task) {
 }
 
 void flow_run_end_step(TaskContext *task, const Step *step, size_t results_before) {
+    if (task->leases)
+        login_keep_step(task, (uint32_t)(step - step_at(task, 0)), results_before);
     if (!step->details->undo)
         return;
     Results *results = task_context_results(task);
@@ -129,8 +131,10 @@ static State skip_for_want(FlowRun *run, TaskContext *task, uint32_t index,
 // A name that an earlier step captured too must not stand in for this step's.
 static State skip_by_choice(FlowRun *run, TaskContext *task, uint32_t index) {
     const Step *step = step_at(task, index);
+    const size_t results_before = task_context_results(task)->members.count;
     for (size_t i = 0; i < step->capture_count; i++)
         results_add(task_context_results(task), step->captures[i].name, (Value){0});
+    login_keep_step(task, index, results_before);
     StepResult *result = step_result_new(index);
     result->error =
         arena_format(&result->arena, "when is false: %.*s",
@@ -212,6 +216,7 @@ static State enter(const FlowRun *run, TaskContext *task, uint32_t index, Arena 
         publisher_capture(&task->run->publisher, &it->as, value);
         results_add(&frame->params, it->as.name, value);
     }
+    login_settle_params(task, index, run->next_step, &frame->params);
     saved_calls_discard(task->saved);
     task->frame = frame;
     return STATE_RUNNING;
@@ -256,6 +261,18 @@ static State end_call(FlowRun *run, TaskContext *task, Arena *arena) {
     return state;
 }
 
+// The undo of a step that a renewal leaves out must read the new token.
+static bool replays(FlowRun *run, TaskContext *task, uint32_t index) {
+    const size_t results_before = task_context_results(task)->members.count;
+    if (!login_replay_step(task, index))
+        return false;
+    const Step *step = step_at(task, index);
+    if (step->details->undo)
+        keep_for_undo(task, step, results_before);
+    run->next_step = index + 1;
+    return true;
+}
+
 // Decides on the step, or the call, that comes next in the task's frame. STATE_WAITING means that
 // it is a step which is to start.
 static State decide(FlowRun *run, TaskContext *task, Arena *arena) {
@@ -265,6 +282,8 @@ static State decide(FlowRun *run, TaskContext *task, Arena *arena) {
         return end_call(run, task, arena);
     while (step_at(task, index)->caller != caller)
         index = step_at(task, index)->caller - 1;
+    if (task->renews && replays(run, task, index))
+        return STATE_RUNNING;
     const Task *planned = task_context_task(task);
     const Reference *missing = planned->always && !planned->details->undo
                                    ? clean_up_find_missing(task->generation, task->index, index)

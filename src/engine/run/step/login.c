@@ -39,6 +39,7 @@ static void release(Login *login) {
     for (uint32_t i = 0; i < login->generation->plan->tasks[login->task].step_count; i++)
         results_free(&login->kept[i]);
     free(login->kept);
+    results_free(&login->before.results);
     cookie_jar_free(login->first_jar);
     generation_release(login->generation);
     free(login);
@@ -128,6 +129,26 @@ static void take_leases(TaskContext *task) {
             take_lease(task, need->task, false);
 }
 
+// A rerun goes on from the last refresh token, for the first is spent. After an edit, such as of
+// the server or of that token, it starts afresh.
+static void inherit_results(Login *login, const Task *planned, const Login *earlier) {
+    const Task *was = &earlier->generation->plan->tasks[earlier->task];
+    if (!planned->rotates || !planned->fingerprint || !was->fingerprint ||
+        planned->fingerprint->requests != was->fingerprint->requests)
+        return;
+    Results *into = &login->before.results;
+    const Results *sources[] = {&earlier->before.results,
+                                earlier->attempts ? &earlier->attempts->results
+                                                  : &earlier->generation->results[earlier->task]};
+    for (size_t source = COUNT_OF(sources); source-- > 0;) {
+        for (size_t i = sources[source]->members.count; i-- > 0;) {
+            const Member member = sources[source]->members.items[i];
+            if (results_find(into, member.key).kind == VALUE_ABSENT)
+                results_add(into, arena_copy(&into->arena, member.key), member.value);
+        }
+    }
+}
+
 static Login *begin_login(const TaskContext *task, Login **earlier) {
     Login *login = MEMORY_NEW(Login);
     const Task *planned = task_context_task(task);
@@ -139,6 +160,7 @@ static Login *begin_login(const TaskContext *task, Login **earlier) {
                      .first_jar = task->jar ? cookie_jar_copy(task->jar) : NULL,
                      .due = NANOS_NEVER};
     if (earlier) {
+        inherit_results(login, planned, *earlier);
         release(*earlier);
         *earlier = login;
     } else {
@@ -268,6 +290,8 @@ static const Credentials *gather(Leases *leases, uint64_t newest) {
     // Also an attempt that failed may have spent a refresh token, and captured the next.
     if (leases->is_renewal)
         results[count++] = (LoginResults){leases->own->task, leases->own->attempts};
+    else if (leases->own && leases->own->before.results.members.count)
+        results[count++] = (LoginResults){leases->own->task, &leases->own->before};
     qsort((void *)jars, jar_count, sizeof *jars, compare_editions);
     const Credentials credentials = {results, count, jars, jar_count, newest};
     return ARENA_COPY_ARRAY(&leases->arena, &credentials, 1);

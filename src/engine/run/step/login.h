@@ -26,6 +26,7 @@ typedef struct Login {
     // where it calls a flow that starts with such a step.
     Results *kept;
     CookieJar *first_jar;     // as it was before the first step that is renewed, or NULL
+    RenewedResults before;    // of the run that this one replaces, where it reads its own results
     RenewedResults *attempts; // that of each Edition, passed or not, from the latest; or NULL
     const Edition *edition;   // the latest that passed; NULL while its first run stands
     Nanos due;                // for renewal, on clock_now()
