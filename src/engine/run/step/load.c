@@ -195,7 +195,8 @@ void load_send(Load *load, size_t slots) {
         slots_release(&step->run->slots, step->waiter.slots);
         return;
     }
-    const bool waited_for_server = load->blocker == BLOCKER_JOBS || load->blocker == BLOCKER_HOLD;
+    const bool waited_for_server =
+        load->plan.per_minute && (load->blocker == BLOCKER_JOBS || load->blocker == BLOCKER_HOLD);
     step->held_up = waited_for_server
                         ? within(now - load->began - due_time(load, step->started), 0, NANOS_NEVER)
                         : 0;
