@@ -19,9 +19,12 @@ import h2.connection
 import h2.events
 import h2.exceptions
 from h2.errors import ErrorCodes
-from hyperframe.frame import GoAwayFrame
+from hyperframe.frame import Frame, GoAwayFrame, RstStreamFrame
 
 from scripted import Server
+
+PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
+FRAME_HEAD = 9
 
 
 class Stream:
@@ -57,6 +60,16 @@ class Stream:
         self._session.flush()
         self._session.peer.sendall(GoAwayFrame(last_stream_id=last).serialize())
 
+    def resets_so_far(self):
+        """The streams of its connection that the client has reset, even once they were closed."""
+        resets, rest = [], self._session.received[len(PREFACE):]
+        while len(rest) >= FRAME_HEAD:
+            frame, length = Frame.parse_frame_header(memoryview(rest[:FRAME_HEAD]))
+            if isinstance(frame, RstStreamFrame):
+                resets.append(frame.stream_id)
+            del rest[:FRAME_HEAD + length]
+        return resets
+
     def hang_up(self):
         self._session.flush()
         socket.socket.shutdown(self._session.peer, socket.SHUT_WR)
@@ -67,6 +80,7 @@ class Session:
         self.peer = peer
         self.connection = connection
         self.unsent = {}
+        self.received = bytearray()
         self._arriving = {}
         self.h2 = h2.connection.H2Connection(
             h2.config.H2Configuration(client_side=False, header_encoding="utf-8"))
@@ -74,6 +88,7 @@ class Session:
 
     def requests(self, hasty):
         while data := self.peer.recv(65536):
+            self.received += data
             for event in self.h2.receive_data(data):
                 if isinstance(event, h2.events.RequestReceived):
                     self._arriving[event.stream_id] = Stream(self, event)

@@ -59,6 +59,34 @@ def test_a_burst_shares_one_connection(run, default_workers):
     assert (result.status, server.connections) == (0, 1)
 
 
+def test_a_stream_that_has_ended_is_not_reset(run, default_workers):
+    steps = [step(f"/{number}") for number in range(4)]
+    result, server = run(plan(task("a", *steps)), lambda stream: stream.respond(body=b"whole"))
+    assert (result.status, server.connections) == (0, 1)
+    assert server.streams[-1].resets_so_far() == []
+
+
+def test_a_stream_that_is_given_up_is_reset(run, default_workers):
+    tasks = plan(task("a", step("/warm"), step("/stall", timeout="200ms")),
+                 task("b", needs=["a"], always=True))
+    _, server = run(tasks, lambda stream: stream.path == "/stall" or stream.respond())
+    assert server.streams[2].resets_so_far() == [server.streams[1].id]
+
+
+def test_a_large_burst_arrives_whole_with_no_answer_to_push_it(run, default_workers):
+    held = []
+
+    def answer_together(stream):
+        held.append(stream)
+        for each in held if len(held) == 45 else []:
+            each.respond()
+    burst = step("/", "responses count 45", repeat={"count": 45, "mode": "parallel"})
+    result, server = run(plan(task("a", step("/warm"), burst)),
+                         lambda stream: answer_together(stream) if stream.number
+                         else stream.respond(), "--jobs", "45")
+    assert (result.status, server.connections, len(server.streams)) == (0, 1, 46)
+
+
 @pytest.mark.parametrize("act", [Stream.refuse, lambda stream: stream.go_away(processed=False)],
                          ids=["refused", "above-goaway"])
 def test_an_unprocessed_stream_starts_again_and_counts_once(run, act):

@@ -3,7 +3,7 @@
 import subprocess
 
 # http/http2_stream.c stands between libcurl and nghttp2 on purpose.
-INTERPOSED = {"nghttp2_submit_request"} | {
+INTERPOSED = {"nghttp2_submit_request", "nghttp2_submit_rst_stream"} | {
     f"nghttp2_session_callbacks_set_on_{event}_callback"
     for event in ("header", "data_chunk_recv", "frame_recv", "stream_close")}
 

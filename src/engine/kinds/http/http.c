@@ -174,6 +174,7 @@ static void conclude(HttpClient *client, Transfer *transfer, CURLcode result) {
 static void run_libcurl(HttpClient *client, curl_socket_t socket, int readiness) {
     int left = 0;
     curl_multi_socket_action(client->multi, socket, readiness, &left);
+    connections_send_batches(client->network.connections);
     for (const CURLMsg *ended = NULL; (ended = curl_multi_info_read(client->multi, &left));)
         conclude(client, transfer_of(ended->easy_handle), ended->data.result);
     // libcurl has its turn first, because a transfer that it ends keeps its handle.

@@ -38,6 +38,7 @@ typedef int OnClose(Session *session, int32_t id, uint32_t error, void *context)
 
 int32_t nghttp2_submit_request(Session *session, const void *priority, const void *headers,
                                size_t header_count, const void *body, void *owner);
+int nghttp2_submit_rst_stream(Session *session, uint8_t flags, int32_t id, uint32_t error);
 void nghttp2_session_callbacks_set_on_header_callback(Callbacks *callbacks, OnHeader *callback);
 void nghttp2_session_callbacks_set_on_data_chunk_recv_callback(Callbacks *callbacks,
                                                                OnData *callback);
@@ -92,6 +93,15 @@ int32_t nghttp2_submit_request(Session *session, const void *priority, const voi
     return id;
 }
 
+// libcurl 7.88 resets each stream that it has read to its end. RFC 9113 forbids that, and a server
+// may count the resets as a flood.
+int nghttp2_submit_rst_stream(Session *session, uint8_t flags, int32_t id, uint32_t error) {
+    const Http2Stream *stream = find(session, id);
+    if (stream && stream->is_closed)
+        return 0;
+    return REAL(nghttp2_submit_rst_stream)(session, flags, id, error);
+}
+
 // Given a Content-Length, libcurl would stop there and not wait for the end of the stream.
 static int on_header(Session *session, const Frame *frame, const char *name, size_t name_len,
                      const char *value, size_t value_len, uint8_t flags, void *context) {
@@ -137,6 +147,7 @@ static int on_frame(Session *session, const Frame *frame, void *context) {
 static int on_close(Session *session, int32_t id, uint32_t error, void *context) {
     Http2Stream *stream = find(session, id);
     if (stream) {
+        stream->is_closed = true;
         stream->state.error = error;
         stream->state.refused = error == REFUSED_STREAM;
         stream->state.needs_http1 =

@@ -33,6 +33,7 @@ typedef struct Http2Stream {
     struct Transfer *owner;
     const struct nghttp2_session *session;
     int32_t id;
+    bool is_closed;
     Http2State state;
     LIST_ENTRY(Http2Stream) link;
 } Http2Stream;

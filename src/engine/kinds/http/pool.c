@@ -5,6 +5,7 @@
 #include "base/vector.h"
 
 #include <arpa/inet.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <pthread.h>
 #include <sys/socket.h>
@@ -102,9 +103,13 @@ bool pool_use(PoolEntry *entry) {
 
 enum { BUCKET_COUNT = 2039 };
 
+// The first request of a batch waits for the others, and that counts towards its `ttfb`.
+enum { MAX_BATCH = 8 };
+
 struct Connections {
     Loop *loop;
     VECTOR(Connection *) by_socket;
+    VECTOR(int) batching; // sockets, which may have closed since
     // By local port. A socket has none until it connects, so the extra bucket holds the new ones.
     Connection *buckets[BUCKET_COUNT + 1];
 };
@@ -182,6 +187,7 @@ void connections_free(Connections *connections) {
     for (size_t i = 0; i < connections->by_socket.count; i++)
         forget(connections, i);
     VECTOR_FREE(&connections->by_socket);
+    VECTOR_FREE(&connections->batching);
     free(connections);
 }
 
@@ -226,9 +232,37 @@ Connection *connections_find(Connections *connections, int local_port, const cha
 }
 
 bool connections_is_stale(const Connection *connection) {
+    if (connection->batched) // the poll for the first of them stands for all
+        return false;
     struct pollfd probe = {
         .fd = connection->pooled.socket,
         .events = connection->is_http1 ? POLLRDHUP | POLLIN : POLLRDHUP,
     };
     return poll(&probe, 1, 0) > 0;
+}
+
+static void set_cork(const Connection *connection, int is_on) {
+    setsockopt(connection->pooled.socket, IPPROTO_TCP, TCP_CORK, &is_on, sizeof is_on);
+}
+
+static void send_batch(Connection *connection) {
+    if (!connection || !connection->batched)
+        return;
+    set_cork(connection, false);
+    connection->batched = 0;
+}
+
+void connections_batch(Connections *connections, Connection *connection) {
+    if (connection->batched == MAX_BATCH)
+        send_batch(connection);
+    if (connection->batched++)
+        return;
+    set_cork(connection, true);
+    VECTOR_PUSH(&connections->batching, connection->pooled.socket);
+}
+
+void connections_send_batches(Connections *connections) {
+    for (size_t i = 0; i < connections->batching.count; i++)
+        send_batch(connections->by_socket.items[connections->batching.items[i]]);
+    connections->batching.count = 0;
 }

@@ -36,8 +36,9 @@ bool pool_use(PoolEntry *entry);
 // A socket that libcurl has open. It does not say which one a request is about to use, so they are
 // opened here and found again by their addresses.
 typedef struct Connection {
-    bool is_http1;  // it has carried an HTTP/1 response
-    bool is_closed; // but a request still points to it
+    bool is_http1;    // it has carried an HTTP/1 response
+    bool is_closed;   // but a request still points to it
+    unsigned batched; // the requests that its socket holds back
     PoolEntry pooled;
     int local_port; // 0 until it is known
     int peer_port;
@@ -65,4 +66,13 @@ Connection *connections_find(Connections *connections, int local_port, const cha
 void connections_release(Connection *connection);
 
 // Whether the server has closed it, or has spoken out of turn, as with a 408 to an idle client.
+// libcurl has just polled it too, but takes a socket with bytes to read for alive. Nor can the loop
+// tell, since those bytes may have come after its last wait. So each reuse pays for this poll, or a
+// request that the server never saw would error as one that it may have acted on.
 bool connections_is_stale(const Connection *connection);
+
+// For a request that is about to share the connection with others. Those that start together then
+// leave in one packet, which costs both ends far less than a packet each.
+void connections_batch(Connections *connections, Connection *connection);
+// Call it whenever libcurl returns.
+void connections_send_batches(Connections *connections);

@@ -287,6 +287,8 @@ static int on_sending(void *context, char *peer, char *local, int peer_port, int
         close_connection_afterwards(transfer);
         return CURL_PREREQFUNC_ABORT;
     }
+    if (connection && connection->pooled.users > 1)
+        connections_batch(transfer->network->connections, connection);
     attempt->reached.sending = clock_now();
     if (attempt->reached.handshake)
         learn_protocol(transfer);
