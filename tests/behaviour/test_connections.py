@@ -23,6 +23,12 @@ def run(vero, site, certificates):
         tasks, "--ca-cert", certificates.ca.cert, *flags, url=site.url, **values)
 
 
+def test_a_target_owes_nothing_to_the_one_before(run, site):
+    paths = ["/a?x=1", "", "/b%2f", "?y=2", "/", "/c/../d?", "//e"]
+    assert run(plan(task("a", *map(step, paths)))).status == 0
+    assert site.targets == ["/a?x=1", "/", "/b%2f", "/?y=2", "/", "/c/../d?", "//e"]
+
+
 def test_steps_and_tasks_share_a_connection(run, site):
     result = run(plan(task("a", step("/1"), step("/2")), task("b", needs=["a"])))
     assert (result.status, len(site.requests), site.connections) == (0, 3, 1)

@@ -3,6 +3,9 @@
 #include "base/memory.h"
 #include "kinds/http/request.h"
 
+// libcurl sends no longer head, and would drop a far longer target in silence.
+enum { LONGEST_TARGET = 1 << 20 };
+
 static void set_origin(Outgoing *outgoing, CURL *easy, const Origin *origin) {
     outgoing->origin = origin;
     outgoing->waits_to_share = origin->may_multiplex;
@@ -26,11 +29,10 @@ static void set_parsed_url(Outgoing *outgoing, CURL *easy, const char *text, con
     curl_easy_setopt(easy, CURLOPT_CURLU, is_parsed ? outgoing->parsed_url : NULL);
 }
 
-// Without credentials, from which libcurl would make a header.
-static void set_url(Outgoing *outgoing, CURL *easy, Slice whole, const Url *url) {
+// `rest` starts at the host, since libcurl would make a header from credentials.
+static void set_url(Outgoing *outgoing, CURL *easy, Slice rest, const Url *url) {
     Buffer *text = &outgoing->url;
     const Slice scheme = url_is_https(url) ? SLICE("https://") : SLICE("http://");
-    const Slice rest = slice_skip(whole, (size_t)(url->host.data - whole.data));
     const Slice last = slice_take(buffer_slice(text), text->len ? text->len - 1 : 0);
     if (slice_starts_with(last, scheme) && slice_equal(slice_skip(last, scheme.len), rest))
         return;
@@ -42,17 +44,34 @@ static void set_url(Outgoing *outgoing, CURL *easy, Slice whole, const Url *url)
     set_parsed_url(outgoing, easy, text->data, url);
 }
 
-// Newer libcurl turns a path's escapes into upper case, unless it is given the target as text.
-static void set_target(CURL *easy, const char *whole, const Origin *origin) {
-    Url url;
-    const char *target = NULL;
-    if (strchr(whole, '%') && url_split(slice_of(whole), &url) && url.path.len) {
-        bool is_forwarded = origin->proxy && !origin->is_https &&
-                            origin->version != HTTP_VERSION_2 &&
-                            slice_starts_with(slice_of(origin->proxy->url), SLICE("http"));
-        target = is_forwarded ? whole : url.path.data;
+// Any other target is left in the URL, where libcurl refuses it.
+static bool can_stand_alone(Slice target) {
+    for (size_t i = 0; i < target.len; i++)
+        if ((unsigned char)target.data[i] <= ' ')
+            return false;
+    return target.len <= LONGEST_TARGET;
+}
+
+// libcurl gets the target as text, or newer ones would turn its escapes into upper case. Its URL
+// then needs only the origin, and so is not parsed again for each path.
+static void set_address(Outgoing *outgoing, CURL *easy, Slice whole, const Url *url) {
+    const Origin *origin = outgoing->origin;
+    const Slice rest = slice_skip(whole, (size_t)(url->host.data - whole.data));
+    const Slice target = slice_skip(whole, (size_t)(url->path.data - whole.data));
+    const bool is_forwarded = origin->proxy && !origin->is_https &&
+                              origin->version != HTTP_VERSION_2 &&
+                              slice_starts_with(slice_of(origin->proxy->url), SLICE("http"));
+    if (!url->path.len || is_forwarded || !can_stand_alone(target)) {
+        set_url(outgoing, easy, rest, url);
+        const bool is_text = url->path.len && is_forwarded && slice_contains(rest, SLICE("%"));
+        curl_easy_setopt(easy, CURLOPT_REQUEST_TARGET, is_text ? outgoing->url.data : NULL);
+        return;
     }
-    curl_easy_setopt(easy, CURLOPT_REQUEST_TARGET, target);
+    set_url(outgoing, easy, slice_take(rest, rest.len - target.len), url);
+    buffer_clear(&outgoing->text);
+    buffer_append(&outgoing->text, target);
+    buffer_append_byte(&outgoing->text, '\0');
+    curl_easy_setopt(easy, CURLOPT_REQUEST_TARGET, outgoing->text.data);
 }
 
 static void set_method(Buffer *text, CURL *easy, const Transcript *transcript) {
@@ -118,8 +137,7 @@ void outgoing_set(Outgoing *outgoing, CURL *easy, const Transcript *transcript, 
                   const Origin *origin) {
     if (outgoing->origin != origin || outgoing->waits_to_share != origin->may_multiplex)
         set_origin(outgoing, easy, origin);
-    set_url(outgoing, easy, transcript->target, url);
-    set_target(easy, outgoing->url.data, origin);
+    set_address(outgoing, easy, transcript->target, url);
     bool is_plain_get =
         !transcript_request(transcript)->has_body && slice_is(transcript->verb, "GET");
     if (!is_plain_get || !outgoing->is_plain_get)

@@ -13,7 +13,7 @@ typedef struct {
     bool is_plain_get;
     Buffer url; // with a NUL
     CURLU *parsed_url;
-    Buffer text; // the method and the header lines, each with a NUL
+    Buffer text; // the target, the method or the header lines, each with a NUL
     VECTOR(struct curl_slist) lines;
 } Outgoing;
 
