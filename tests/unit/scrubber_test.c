@@ -355,6 +355,19 @@ static Slice scrub_form(Slice form, uint64_t *seed, Arena *arena) {
     return text(arena_format(arena, "(%.*s)", SLICE_ARG(form)).data);
 }
 
+TEST(the_first_secrets_are_still_hidden_after_thousands) {
+    enum { COUNT = 5000 };
+    char secret[32];
+    for (int i = 0; i < COUNT; i++) {
+        snprintf(secret, sizeof secret, "%08d-key", i);
+        add("", secret);
+    }
+    for (int i = 0; i < COUNT; i++) {
+        snprintf(secret, sizeof secret, "%08d-key", i);
+        assert_slice_equal(text(secret), "«secret»");
+    }
+}
+
 TEST(no_escaped_form_of_a_secret_survives) {
     uint64_t seed = 1;
     Arena arena = {0};
@@ -435,6 +448,7 @@ int main(void) {
         CASE(without_a_scrubber_nothing_is_hidden),
         CASE(credentials_of_eight_bytes_are_listed),
         CASE(tokens_that_share_a_prefix_are_told_apart_as_they_are_added),
+        CASE(the_first_secrets_are_still_hidden_after_thousands),
         CASE(no_escaped_form_of_a_secret_survives),
         CASE(no_base64_form_of_a_secret_survives),
         CASE(scrubbing_scraps_of_syntax_never_shows_a_secret),

@@ -232,7 +232,7 @@ static void publish(Publisher *publisher, Event event) {
 }
 
 static Blob *blob_of(Slice bytes) {
-    Buffer copy = {0};
+    Buffer copy = {.ceiling = bytes.len}; // so that it takes no spare room
     buffer_append(&copy, bytes);
     return blob_adopt(&copy);
 }

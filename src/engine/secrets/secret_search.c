@@ -2,25 +2,50 @@
 
 #include "base/text.h"
 
+#include <limits.h>
 #include <unistr.h>
 
 enum {
     HEAD_SIZE = sizeof(uint64_t),
-    HEAD_HASH_BITS = 22,
+    // The bits for the heads start few, so that they stay in the cache, and take few pages.
+    FEWEST_HEAD_BITS = 16,
+    MOST_HEAD_BITS = 22,
+    HEAD_BITS_STEP = 3,
+    BITS_PER_HEAD = 256,
     // Less of a secret than this gives nothing away, and ordinary text would often match it.
     MIN_CUT_PREFIX = 4,
 };
 
 static void secret_set_free(SecretSet *set) {
     free(set->heads);
+    VECTOR_FREE(&set->hashes);
     table_free(&set->names);
     arena_free(&set->arena);
 }
 
-static size_t hash_head(const char *bytes) {
+static uint32_t hash_head(const char *bytes) {
     uint64_t head = 0;
     memcpy(&head, bytes, HEAD_SIZE);
-    return (size_t)(head * 0x9e3779b97f4a7c15ULL >> (64 - HEAD_HASH_BITS));
+    return (uint32_t)(head * 0x9e3779b97f4a7c15ULL >> 32);
+}
+
+static uint32_t bit_of_head(const SecretSet *set, uint32_t hash) {
+    return hash >> (32 - set->head_bits);
+}
+
+static void set_head(const SecretSet *set, uint32_t hash) {
+    const uint32_t bit = bit_of_head(set, hash);
+    set->heads[bit / 64] |= 1ULL << bit % 64;
+}
+
+static void grow_heads(SecretSet *set) {
+    free(set->heads);
+    set->head_bits = set->head_bits ? set->head_bits + HEAD_BITS_STEP : FEWEST_HEAD_BITS;
+    set->heads = MEMORY_ARRAY(uint64_t, ((size_t)1 << set->head_bits) / 64);
+    for (size_t i = 0; i < set->hashes.count; i++)
+        set_head(set, set->hashes.items[i]);
+    if (set->head_bits == MOST_HEAD_BITS)
+        VECTOR_FREE(&set->hashes);
 }
 
 static SecretNode *find_child(const SecretNode *node, char first) {
@@ -91,14 +116,16 @@ static const char *intern_name(SecretSet *set, Slice name) {
 }
 
 static void note_start(SecretSet *set, Slice value) {
-    if (!set->heads)
-        set->heads = MEMORY_ARRAY(uint64_t, (1 << HEAD_HASH_BITS) / 64);
+    if (!set->heads || set->hashes.count * BITS_PER_HEAD >> set->head_bits)
+        grow_heads(set);
     if (value.len < HEAD_SIZE) {
         set->starts_short[(unsigned char)value.data[0]] = true;
         return;
     }
-    size_t hash = hash_head(value.data);
-    set->heads[hash / 64] |= 1ULL << hash % 64;
+    const uint32_t hash = hash_head(value.data);
+    set_head(set, hash);
+    if (set->head_bits < MOST_HEAD_BITS)
+        VECTOR_PUSH(&set->hashes, hash);
 }
 
 // Returns whether the secret is new, or has a name for the first time.
@@ -108,8 +135,9 @@ static bool secret_set_add(SecretSet *set, Slice name, Slice value) {
     SecretNode *node = insert(set, value);
     if (node->name && (*node->name || name.len == 0))
         return false;
+    if (!node->name)
+        note_start(set, value);
     node->name = intern_name(set, name);
-    note_start(set, value);
     if (set->shortest == 0 || value.len < set->shortest)
         set->shortest = value.len;
     if (value.len > set->longest)
@@ -148,8 +176,8 @@ static bool may_start_at(const SecretSet *set, Slice text, size_t at) {
         return true;
     if (text.len - at < HEAD_SIZE)
         return false;
-    size_t hash = hash_head(text.data + at);
-    return set->heads[hash / 64] >> hash % 64 & 1;
+    const uint32_t bit = bit_of_head(set, hash_head(text.data + at));
+    return set->heads[bit / 64] >> bit % 64 & 1;
 }
 
 void secret_set_find(const SecretSet *set, Slice text, size_t min_size, bool cut, Masks *masks) {
@@ -216,9 +244,20 @@ void secret_search_free(SecretSearch *search) {
     }
 }
 
-static void allow_in_words(SecretSearch *search, Slice bytes) {
-    for (size_t i = 0; i < bytes.len; i++)
-        search->in_word[(unsigned char)bytes.data[i]] = true;
+typedef struct {
+    bool has_capital, is_ascii;
+} Alphabet;
+
+static Alphabet allow_in_words(SecretSearch *search, Slice bytes) {
+    unsigned all_bits = 0;
+    bool has_capital = false;
+    for (size_t i = 0; i < bytes.len; i++) {
+        const char byte = bytes.data[i];
+        search->in_word[(unsigned char)byte] = true;
+        all_bits |= (unsigned char)byte;
+        has_capital |= ascii_is_upper(byte);
+    }
+    return (Alphabet){has_capital, all_bits <= SCHAR_MAX};
 }
 
 // Many servers read a header as Latin-1, and so echo each byte of UTF-8 as a character.
@@ -253,14 +292,6 @@ static void add_variant(SecretSearch *search, Slice name, Slice value,
     buffer_free(&variant);
 }
 
-static bool has_byte_in(Slice text, unsigned char first, unsigned char last) {
-    for (size_t i = 0; i < text.len; i++) {
-        if ((unsigned char)text.data[i] >= first && (unsigned char)text.data[i] <= last)
-            return true;
-    }
-    return false;
-}
-
 // `start` holds the labels above the node.
 static void copy_secrets(SecretSet *copy, const SecretNode *node, Buffer *start) {
     buffer_append(start, (Slice){node->label, node->label_len});
@@ -286,12 +317,12 @@ bool secret_search_add(SecretSearch *search, Slice name, Slice value) {
     }
     if (!secret_set_add(&search->set, name, value))
         return false;
-    allow_in_words(search, value);
-    if (has_byte_in(value, 0x80, 0xff)) {
+    const Alphabet alphabet = allow_in_words(search, value);
+    if (!alphabet.is_ascii) {
         add_variant(search, name, value, write_misread_as_latin1);
         add_variant(search, name, value, write_in_latin1);
     } else if (value.len >= MIN_HEADER_NAME_SECRET && value.len <= MAX_HEADER_NAME_SECRET &&
-               has_byte_in(value, 'A', 'Z')) {
+               alphabet.has_capital) {
         add_variant(search, name, value, write_as_header_name);
     }
     return true;

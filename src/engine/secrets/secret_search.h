@@ -20,7 +20,9 @@ typedef struct SecretNode {
 
 typedef struct {
     SecretNode root;
-    uint64_t *heads;          // a bit for the hash of each secret's first eight bytes
+    VECTOR(uint32_t) hashes;  // of each secret's first eight bytes, while `heads` may grow
+    uint64_t *heads;          // a bit for each of those
+    unsigned head_bits;       // of a hash, that choose its bit
     bool starts_short[256];   // the first bytes of the secrets that have fewer
     size_t shortest, longest; // 0 while the set is empty
     Table names;
