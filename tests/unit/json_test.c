@@ -61,6 +61,10 @@ TEST(a_key_twice_is_refused_with_its_path) {
     assert_int_equal(error.column, 2);
     error = refusal(SLICE("{\"x\":{\"a\\nb\":[0,{\"k\":1,\"\\u006b\":2}]}}"));
     assert_slice_equal(error.message, "duplicate key \"k\" at $.x[\"a\\nb\"][1]");
+    error = refusal(SLICE("[{\"a\":1,\"b\":2},\n{\"a\":1,\"b\":2},\n{\"a\":1,\"b\":2,\"a\":3}]"));
+    assert_slice_equal(error.message, "duplicate key \"a\" at $[2]");
+    assert_int_equal(error.line, 3);
+    assert_int_equal(error.column, 14);
 }
 
 TEST(a_large_object_finds_each_key_and_a_repeat) {

@@ -74,7 +74,7 @@ static Value compare_directly(const Loop *loop, Value value) {
 static Value test_element(Loop *loop, uint32_t index) {
     if (loop->is_early_test && loop->list.items[index].flags & VALUE_TESTED)
         return value_boolean(loop->node->op == OP_ALL);
-    if (loop->literal && loop->inner.state->turns < MAX_TURNS) {
+    if (loop->literal && !loop->inner.trace && loop->inner.state->turns < MAX_TURNS) {
         const Value direct = compare_directly(loop, loop->list.items[index]);
         loop->inner.state->turns += !is_absent(direct);
         if (!is_absent(direct))
@@ -237,7 +237,7 @@ Value loop_step(Evaluator *evaluator, const Node *node, Cursor *cursor) {
     loop.element.outer = evaluator->element;
     loop.inner.element = &loop.element;
     loop.inner.trace = NULL;
-    if (!evaluator->trace && !evaluator->follows_secrets && !evaluator->is_abandoned)
+    if (!evaluator->is_abandoned)
         loop.literal = find_compared_literal(node->operands[0]);
     if (node->op != OP_WHERE && node->op != OP_MAP)
         return quantify(&loop);

@@ -315,7 +315,9 @@ static const char *parse_object(Parser *parser, const char *at, Shape *outer, Va
         Slice key;
         if (shape && shape->next && goes_on_as(shape->next, at, end)) {
             shape = shape->next;
-            key = (Slice){at + shape->key_offset, shape->key_len};
+            // Where it first stood, so that whoever reads the keys finds them in the cache. A key
+            // that stands twice fails the first object of its shape, and so is in its own place.
+            key = (Slice){shape->lead + shape->key_offset, shape->key_len};
             at += shape->lead_len;
         } else {
             const char *lead = at, next = peek(&at, end);
