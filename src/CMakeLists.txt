@@ -37,11 +37,14 @@ pkg_check_modules(NCURSES REQUIRED IMPORTED_TARGET ncursesw)
 file(GLOB_RECURSE explorer_sources CONFIGURE_DEPENDS tui/*.c)
 add_library(vero-explorer STATIC ${explorer_sources})
 target_include_directories(vero-explorer PUBLIC .)
+# A square root is then one instruction, and libm need not be loaded.
+target_compile_options(vero-explorer PRIVATE -fno-math-errno)
 target_link_libraries(vero-explorer PUBLIC vero-engine PRIVATE PkgConfig::NCURSES)
 
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(vero ${program_sources})
-target_link_libraries(vero PRIVATE vero-explorer)
+# At start-up each symbol is sought in the libraries in this order, and these two define the most.
+target_link_libraries(vero PRIVATE ${pkgcfg_lib_ENGINE_LIBRARIES_crypto} c vero-explorer)
 string(TIMESTAMP today %Y-%m-%d UTC)
 set_source_files_properties(cli/help.c PROPERTIES COMPILE_DEFINITIONS VERO_DATE="${today}")
 install(TARGETS vero DESTINATION bin)

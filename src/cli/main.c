@@ -10,6 +10,7 @@
 #include <openssl/crypto.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -133,6 +134,16 @@ static int dispatch(char *const *arguments, Arena *arena) {
     return wants_help ? print_help(command, arena) : run_command(command, arguments + 1, arena);
 }
 
+// The libraries' destructors only free memory, and take a fortieth of a short run. LeakSanitizer
+// reports from among them.
+static int finish(int status) {
+#ifndef __SANITIZE_ADDRESS__
+    fflush(NULL);
+    _exit(status);
+#endif
+    return status;
+}
+
 int main(int count, char **arguments) {
     memory_on_exhaustion(exit_without_memory);
     cJSON_InitHooks(&(cJSON_Hooks){memory_alloc, free});
@@ -142,5 +153,5 @@ int main(int count, char **arguments) {
     Arena arena = {0};
     int status = dispatch(arguments + (count > 0), &arena);
     arena_free(&arena);
-    return console_has_failed() && status < EXIT_SIGNAL_BASE ? EXIT_OWN_FAULT : status;
+    return finish(console_has_failed() && status < EXIT_SIGNAL_BASE ? EXIT_OWN_FAULT : status);
 }

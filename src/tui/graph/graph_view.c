@@ -70,7 +70,8 @@ static void draw_bar(GraphView *graph, Pen pen, uint32_t task) {
     double total = 0, took = (double)task_run_duration(run, 0);
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
         total += (double)sum->parts.lengths[phase];
-    double share = sqrt(fmax(took, 1) / fmax((double)longest_task(graph), 1));
+    const double longest = (double)longest_task(graph);
+    double share = sqrt((took > 1 ? took : 1) / (longest > 1 ? longest : 1));
     phase_bar_draw(&pen, &sum->parts, (Nanos)(total / share), BAR_WIDTH);
 }
 
