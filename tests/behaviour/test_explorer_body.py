@@ -129,6 +129,21 @@ def test_search_reaches_into_folds_and_the_match_is_copied(open_body):
     assert term.copy("y", "b") == Response(json={"all items": items}).body
 
 
+def test_a_search_that_failed_finds_a_shorter_text_or_a_revealed_secret(open_body):
+    term = open_body(Response(json=[{"id": n, "note": f"note {n}"} for n in range(300)]
+                              + [{"echo": "pin 48151623"}]))
+    term.type("/note 299x")
+    term.wait_for("/note 299x", "No match")
+    term.type("\x7f\r")
+    term.wait_for("body[299].note", without=["No match"])
+    term.type("/note 7\r")
+    term.wait_for("body[7].note")
+    term.type("/481516\r")
+    term.wait_for("No match")
+    term.press("S", "n")
+    term.wait_for("body[300].echo", without=["No match"])
+
+
 def test_text_wraps_with_its_secrets_hidden_until_they_are_revealed(open_body):
     body = b"\033]0;x\a\xff\r\n" + "日".encode() * 3 + b"." * 36 + b" 48151623\n"
     term = open_body(Response(200, body, TEXT))

@@ -397,6 +397,7 @@ static bool find(Rows *rows, Position *position, Slice query, SearchDirection di
 
 static void free_rows(Rows *rows) {
     table_free(&((Tree *)rows)->nodes);
+    buffer_free(&((Tree *)rows)->missing);
     arena_free(&((Tree *)rows)->arena);
     free(rows);
 }

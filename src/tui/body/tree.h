@@ -34,6 +34,8 @@ typedef struct {
     TreeNode *root, *newest;
     int open_depth; // nodes above it start unfolded
     Table nodes;    // by the address of their value
+    Buffer missing; // a query that is nowhere in it, and so is none that starts with it
+    uint64_t missing_secrecy;
     Arena arena;
 } Tree;
 

@@ -6,6 +6,7 @@ typedef struct {
     Tree *tree;
     Slice query;
     bool is_back;
+    bool only_asks;      // whether there is a match, which is then not unfolded
     bool wants_spelling; // the query may match what JSON or the scrubber adds to a value
     Buffer scratch;
     Position found;
@@ -25,11 +26,11 @@ static TreeNode *node_of(TreeSearch *search, Visit *visit) {
     return visit->node;
 }
 
-static bool holds_query(const TreeSearch *search, Slice text) {
+static inline bool holds_query(const TreeSearch *search, Slice text) {
     return text.len >= search->query.len && search_matches(text, search->query);
 }
 
-static Slice plain_text(const Value *value) {
+static inline Slice plain_text(const Value *value) {
     if (value->kind == VALUE_BOOLEAN)
         return value->boolean ? SLICE("true") : SLICE("false");
     return value->kind == VALUE_NIL ? SLICE("null") : value_text(*value);
@@ -67,7 +68,7 @@ static bool find_in_text(TreeSearch *search, TreeNode *node, Position from,
     Rows *text = tree_scalar_rows(search->tree, node);
     if (!text->type->find(text, &from, search->query, direction))
         return false;
-    node->is_open = true;
+    node->is_open |= !search->only_asks;
     search->found = (Position){node, from.offset + 1};
     return true;
 }
@@ -100,10 +101,20 @@ static bool find_in_child(TreeSearch *search, Visit *parent, size_t index) {
     return key_matches && find_in_own_row(search, node_of(search, &visit));
 }
 
+// Turns away most of a large body's values without a call.
+static inline bool is_plain_miss(const TreeSearch *search, const Value *parent, size_t index) {
+    const Value *value = tree_child_value(parent, index);
+    return !tree_is_container(value) && !search->wants_spelling &&
+           !holds_query(search, tree_child_key(parent, index)) &&
+           !holds_query(search, plain_text(value));
+}
+
 static bool find_in_children(TreeSearch *search, Visit *parent, size_t from, size_t end) {
-    for (size_t i = 0; i < end - from; i++)
-        if (find_in_child(search, parent, search->is_back ? end - 1 - i : from + i))
+    for (size_t i = 0; i < end - from; i++) {
+        const size_t index = search->is_back ? end - 1 - i : from + i;
+        if (!is_plain_miss(search, parent->value, index) && find_in_child(search, parent, index))
             return true;
+    }
     return false;
 }
 
@@ -157,16 +168,41 @@ static TreeSearch begin(Tree *tree, Slice query, bool is_back) {
         .tree = tree, .query = query, .is_back = is_back, .wants_spelling = wants_spelling(query)};
 }
 
+// A search is made for each letter as it is typed, and mostly only the first to fail need look.
+static bool is_known_missing(const TreeSearch *search) {
+    const Tree *tree = search->tree;
+    return tree->missing.len && tree->missing_secrecy == secrets_version_of(tree->settings) &&
+           !search->wants_spelling &&
+           slice_starts_with(search->query, buffer_slice(&tree->missing));
+}
+
+// For a search that has found nothing from the position on. It spares the one from the top, which
+// would read that part again.
+static void note_if_missing(TreeSearch *search, Position position) {
+    Tree *tree = search->tree;
+    search->is_back = search->only_asks = true;
+    if (find_back(search, position))
+        return;
+    buffer_clear(&tree->missing);
+    buffer_append(&tree->missing, search->query);
+    tree->missing_secrecy = secrets_version_of(tree->settings);
+}
+
 bool tree_search(Tree *tree, Position *position, Slice query, SearchDirection direction) {
     TreeSearch search = begin(tree, query, direction == SEARCH_BACK);
-    return finish(&search,
-                  search.is_back ? find_back(&search, *position)
-                                 : find_onward(&search, *position, direction),
-                  position);
+    if (is_known_missing(&search))
+        return false;
+    const bool is_found =
+        search.is_back ? find_back(&search, *position) : find_onward(&search, *position, direction);
+    if (!is_found && direction == SEARCH_HERE)
+        note_if_missing(&search, *position);
+    return finish(&search, is_found, position);
 }
 
 bool tree_search_last(Tree *tree, Position *position, Slice query) {
     TreeSearch search = begin(tree, query, true);
+    if (is_known_missing(&search))
+        return false;
     TreeNode *root = tree->root;
     return finish(&search,
                   tree_is_container(root->value) ? find_under(&search, root, 0, root->value->len)

@@ -1,6 +1,7 @@
 #include "tui/term/cell.h"
 
 #include "base/text.h"
+#include "value/json_string.h"
 
 #include <langinfo.h>
 #include <locale.h>
@@ -99,16 +100,23 @@ static bool is_match(Slice candidate, Slice query) {
 size_t search_find(Slice text, Slice query) {
     if (query.len == 0)
         return SLICE_NOT_FOUND;
-    // The library's search takes longer to set up than a short text takes to scan.
-    enum { SHORT_TEXT = 128 };
-    if (text.len > SHORT_TEXT && has_capital(query))
-        return slice_find(text, query);
     // Setting this bit folds the case of a letter, and only widens the test for any other byte.
     enum { LOWER = 0x20 };
-    int first = query.data[0] | LOWER, last = query.data[query.len - 1] | LOWER;
-    for (size_t at = 0; at + query.len <= text.len; at++)
-        if ((text.data[at] | LOWER) == first && (text.data[at + query.len - 1] | LOWER) == last &&
+    const signed char first = (signed char)(query.data[0] | LOWER),
+                      last = (signed char)(query.data[query.len - 1] | LOWER);
+    for (size_t at = 0; at + query.len <= text.len; at++) {
+        while (at + query.len + sizeof(JsonBytes) <= text.len) {
+            const size_t passed =
+                json_bytes_first(((json_bytes_at(text.data + at) | LOWER) == first) &
+                                 ((json_bytes_at(text.data + at + query.len - 1) | LOWER) == last));
+            at += passed;
+            if (passed < sizeof(JsonBytes))
+                break;
+        }
+        if ((signed char)(text.data[at] | LOWER) == first &&
+            (signed char)(text.data[at + query.len - 1] | LOWER) == last &&
             is_match((Slice){text.data + at, query.len}, query))
             return at;
+    }
     return SLICE_NOT_FOUND;
 }
