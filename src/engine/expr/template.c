@@ -115,6 +115,15 @@ static bool reaches_path(Slice url, size_t literal_len) {
     return false;
 }
 
+void template_write(Buffer *out, const Template *template) {
+    for (size_t i = 0; i < template->part_count; i++) {
+        const TemplatePart part = template->parts[i];
+        buffer_append(out, part.literal);
+        if (part.expr)
+            buffer_format(out, "{{ %.*s }}", SLICE_ARG(slice_trim(expr_facts(part.expr)->source)));
+    }
+}
+
 bool template_is_raw(const Template *template) {
     return is_one_expression(template) &&
            url_marks_piece(template->parts[0].expr->root, (Value){0}).kind == URL_PIECE_RAW;

@@ -30,6 +30,8 @@ const Template *template_compile(ExprCompiler *compiler, Slice source, Slice dir
 
 // Whether it holds no expression, and then its text.
 bool template_is_literal(const Template *template, Slice *text);
+// Appends it as it is written, with its expressions in braces.
+void template_write(Buffer *out, const Template *template);
 // Whether it is exactly one call of raw().
 bool template_is_raw(const Template *template);
 

@@ -54,6 +54,25 @@ void plan_free(Plan *plan) {
     arena_free(&arena);
 }
 
+bool call_render(const StepKind *kind, const Call *call, const Scope *scope, Transcript *into,
+                 Error *error) {
+    _Alignas(ARENA_ALIGNMENT) char storage[4096];
+    Arena scratch = arena_over(storage, sizeof storage);
+    SecretList computed = {0};
+    const Evaluation evaluation = {.scope = scope,
+                                   .arena = &scratch,
+                                   .secrets = &computed,
+                                   .now = call->now ? call->now : clock_wall(),
+                                   .draws = call->draws};
+    const bool is_rendered = kind->render(call, &evaluation, into, error);
+    if (!is_rendered)
+        error->message = arena_copy(&into->arena, error->message);
+    transcript_secrets_keep_computed(into, &computed);
+    secret_list_free(&computed);
+    arena_free(&scratch);
+    return is_rendered;
+}
+
 void call_keep(const Call *call, TaskResource *resource) {
     LL_PREPEND(*call->resources, resource);
 }

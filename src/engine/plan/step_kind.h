@@ -110,8 +110,8 @@ typedef struct StepKind {
     void *(*attach)(void *shared, Loop *loop);
     void (*detach)(void *client);
 
-    // Fills in what is to be sent. False, with the error in that arena, where nothing may be.
-    bool (*render)(const Call *call, const Scope *scope, Transcript *into, Error *error);
+    // Fills in what is to be sent. False where nothing may be. The evaluation's arena is scratch.
+    bool (*render)(const Call *call, const Evaluation *evaluation, Transcript *into, Error *error);
     void (*start)(void *client, Call *call);
     // Ends a call that has started, with FAILURE_CANCELLED.
     void (*cancel)(void *client, Call *call);
@@ -140,3 +140,7 @@ enum { STEP_KIND_MAX = 16 };
 
 // Every kind, ending with NULL.
 extern const StepKind *const step_kinds[];
+
+// The kind's `render`. The transcript keeps the secrets that its templates yield, and the error.
+bool call_render(const StepKind *kind, const Call *call, const Scope *scope, Transcript *into,
+                 Error *error);

@@ -129,11 +129,11 @@ static Slice write_title(const Step *step, Buffer *target) {
     return SLICE("receive");
 }
 
-static bool render(const Call *call, const Scope *scope, Transcript *into,
+static bool render(const Call *call, const Evaluation *evaluation, Transcript *into,
                    Error *error __attribute__((unused))) {
     const ReceivePlan *plan = call->spec;
     Receive *receive = into->kind_data = ARENA_NEW(&into->arena, Receive);
-    *receive = (Receive){.plan = plan, .scope = scope};
+    *receive = (Receive){.plan = plan, .scope = evaluation->scope};
     into->verb = SLICE("receive");
     into->target = arena_copy(&into->arena, plan->channel);
     if (plan->where)

@@ -81,7 +81,7 @@ static void add_message(Transcript *transcript, const RequestDraft *draft) {
     part->label = SLICE("message");
 }
 
-static bool render(const Call *call, const Scope *scope, Transcript *into, Error *error) {
+static bool render(const Call *call, const Evaluation *evaluation, Transcript *into, Error *error) {
     const SendPlan *plan = call->spec;
     into->verb = SLICE("send");
     into->target = arena_copy(&into->arena, plan->channel);
@@ -89,20 +89,10 @@ static bool render(const Call *call, const Scope *scope, Transcript *into, Error
         transcript_add_note(into, SLICE("end"), SLICE("nothing more will be sent"));
     if (!plan->body)
         return true;
-    Arena scratch = {0};
-    SecretList computed = {0};
-    const Evaluation evaluation = {
-        .scope = scope, .arena = &scratch, .secrets = &computed, .now = clock_wall()};
     RequestDraft draft = {0};
-    const bool is_rendered =
-        render_content((FieldPlans){0}, plan->body, &evaluation, &draft, error);
+    const bool is_rendered = render_content((FieldPlans){0}, plan->body, evaluation, &draft, error);
     if (is_rendered)
         add_message(into, &draft);
-    else
-        error->message = arena_copy(&into->arena, error->message);
-    transcript_secrets_keep_computed(into, &computed);
-    secret_list_free(&computed);
-    arena_free(&scratch);
     return is_rendered;
 }
 

@@ -138,27 +138,21 @@ Slice command_write_title(const Step *step, Buffer *target) {
     const CommandPlan *plan = step->spec;
     for (uint32_t i = 0; i < plan->argument_count; i++) {
         buffer_append_text(target, i ? " " : "");
-        for (size_t k = 0; k < plan->arguments[i]->part_count; k++) {
-            const TemplatePart part = plan->arguments[i]->parts[k];
-            buffer_append(target, part.literal);
-            if (part.expr)
-                buffer_format(target, "{{ %.*s }}",
-                              SLICE_ARG(slice_trim(expr_facts(part.expr)->source)));
-        }
+        template_write(target, plan->arguments[i]);
     }
     return SLICE("exec");
 }
 
 // What a call is rendered into.
 typedef struct {
-    Evaluation evaluation;
+    const Evaluation *evaluation;
     Transcript *transcript;
     Buffer words, title, variables;
     Error *error;
 } Rendering;
 
 static bool render_text(Rendering *to, const Template *template, const char *what, Slice *text) {
-    return template_text(template, &to->evaluation, text, to->error) ||
+    return template_text(template, to->evaluation, text, to->error) ||
            error_set(to->error, &to->transcript->arena, "cannot render %s: %.*s", what,
                      SLICE_ARG(to->error->message));
 }
@@ -182,7 +176,7 @@ static bool render_folder(Rendering *to, const CommandPlan *plan) {
                          "dir is empty; name a folder, or . for the plan's");
     if (plan->folder)
         transcript_add_note(to->transcript, SLICE("dir"), folder);
-    add_word(to, plan->folder ? file_join(to->evaluation.arena, plan->base, folder) : plan->base);
+    add_word(to, plan->folder ? file_join(to->evaluation->arena, plan->base, folder) : plan->base);
     return true;
 }
 
@@ -216,12 +210,12 @@ static void find_secrets(SecretList *secrets, Slice previous, Slice argument) {
 static bool render_arguments(Rendering *to, const CommandPlan *plan) {
     Slice previous = {0}, argument = {0};
     for (uint32_t i = 0; i < plan->argument_count; i++, previous = argument) {
-        const char *what = arena_format(to->evaluation.arena, "run[%u]", i).data;
+        const char *what = arena_format(to->evaluation->arena, "run[%u]", i).data;
         if (!render_word(to, plan->arguments[i], what, &argument))
             return false;
         add_word(to, argument);
         write_argument(&to->title, argument);
-        find_secrets(to->evaluation.secrets, previous, argument);
+        find_secrets(to->evaluation->secrets, previous, argument);
     }
     return true;
 }
@@ -229,13 +223,13 @@ static bool render_arguments(Rendering *to, const CommandPlan *plan) {
 static bool render_variables(Rendering *to, const CommandPlan *plan) {
     for (uint32_t i = 0; i < plan->variable_count; i++) {
         Field variable = {.name = plan->variables[i].name};
-        const char *what = arena_format(to->evaluation.arena, "env.%s", variable.name.data).data;
+        const char *what = arena_format(to->evaluation->arena, "env.%s", variable.name.data).data;
         if (!render_word(to, plan->variables[i].value, what, &variable.value))
             return false;
         buffer_format(&to->words, "%s=", variable.name.data);
         add_word(to, variable.value);
         buffer_format(&to->variables, "%s=%.*s\n", variable.name.data, SLICE_ARG(variable.value));
-        secret_list_add_header(to->evaluation.secrets, variable);
+        secret_list_add_header(to->evaluation->secrets, variable);
     }
     return true;
 }
@@ -250,15 +244,10 @@ static Slice add_sent(Transcript *transcript, Slice label, Slice bytes) {
     return part->body.bytes;
 }
 
-bool command_render(const Call *call, const Scope *scope, Transcript *into, Error *error) {
+bool command_render(const Call *call, const Evaluation *evaluation, Transcript *into,
+                    Error *error) {
     const CommandPlan *plan = call->spec;
-    Arena scratch = {0};
-    SecretList secrets = {0};
-    Rendering to = {.evaluation = {.scope = scope,
-                                   .arena = &scratch,
-                                   .secrets = &secrets,
-                                   .now = call->now ? call->now : clock_wall(),
-                                   .draws = call->draws},
+    Rendering to = {.evaluation = evaluation,
                     .transcript = into,
                     .words.ceiling = KEEPER_MAX_WORDS_SIZE,
                     .error = error};
@@ -275,10 +264,7 @@ bool command_render(const Call *call, const Scope *scope, Transcript *into, Erro
         {buffer_finish(&to.words, &into->arena), plan->argument_count, plan->is_background},
         .input = add_sent(into, SLICE("stdin"), input)};
     into->kind_data = ARENA_COPY_ARRAY(&into->arena, &command, 1);
-    transcript_secrets_keep_computed(into, &secrets);
     buffer_free(&to.variables);
-    secret_list_free(&secrets);
-    arena_free(&scratch);
     return is_rendered;
 }
 

@@ -18,5 +18,5 @@ extern const Section format_exec;
 void command_load(const Entry *entry, const Context *context, Step *step);
 void command_end_file(Source *source);
 Slice command_write_title(const Step *step, Buffer *target);
-bool command_render(const Call *call, const Scope *scope, Transcript *into, Error *error);
+bool command_render(const Call *call, const Evaluation *evaluation, Transcript *into, Error *error);
 void command_repeat(const Call *call, Transcript *into);

@@ -42,12 +42,12 @@ static Slice write_title(const Step *step, Buffer *target) {
     return SLICE("grpc");
 }
 
-static bool render(const Call *call, const Scope *scope, Transcript *into, Error *error) {
+static bool render(const Call *call, const Evaluation *evaluation, Transcript *into, Error *error) {
     const GrpcPlan *plan = call->spec;
     Call request = *call;
     request.spec = &plan->request;
     request.jar = NULL;
-    if (!render_request(&request, scope, into, error))
+    if (!render_request(&request, evaluation, into, error))
         return false;
     Url url;
     if (url_split(into->target, &url) && url.query.data)

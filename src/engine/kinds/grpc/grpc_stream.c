@@ -262,8 +262,8 @@ static Slice write_title(const Step *step, Buffer *target) {
     return SLICE("grpcEnd");
 }
 
-static bool render(const Call *call, const Scope *scope __attribute__((unused)), Transcript *into,
-                   Error *error __attribute__((unused))) {
+static bool render(const Call *call, const Evaluation *evaluation __attribute__((unused)),
+                   Transcript *into, Error *error __attribute__((unused))) {
     into->verb = SLICE("grpcEnd");
     into->target = arena_copy(&into->arena, *(const Slice *)call->spec);
     return true;

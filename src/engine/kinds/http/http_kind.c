@@ -32,13 +32,7 @@ static bool follow(const Call *call, Transcript *const *hops, size_t count, Tran
 
 Slice http_write_title(const Step *step, Buffer *target) {
     const RequestPlan *request = step->spec;
-    for (size_t i = 0; i < request->url->part_count; i++) {
-        TemplatePart part = request->url->parts[i];
-        buffer_append(target, part.literal);
-        if (part.expr)
-            buffer_format(target, "{{ %.*s }}",
-                          SLICE_ARG(slice_trim(expr_facts(part.expr)->source)));
-    }
+    template_write(target, request->url);
     return request->method;
 }
 

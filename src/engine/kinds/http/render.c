@@ -7,8 +7,6 @@
 #include "record/transcript.h"
 #include "value/json.h"
 
-enum { SCRATCH_WORDS = 512 };
-
 // Puts the part of the request that is at fault before the cause.
 static bool fail_in(const char *part, Slice name, Arena *arena, Error *error) {
     return error_set(error, arena, "cannot render %s%.*s: %.*s", part, SLICE_ARG(name),
@@ -198,30 +196,16 @@ bool render_content(FieldPlans headers, const BodyPlan *body, const Evaluation *
            (!body || render_body(body, evaluation, draft, error));
 }
 
-bool render_request(const Call *call, const Scope *scope, Transcript *transcript, Error *error) {
+bool render_request(const Call *call, const Evaluation *evaluation, Transcript *transcript,
+                    Error *error) {
     const RequestPlan *request = call->spec;
-    uint64_t storage[SCRATCH_WORDS];
-    Arena scratch = arena_over(storage, sizeof storage);
-    SecretList computed = {0};
-    const Evaluation evaluation = {.scope = scope,
-                                   .arena = &scratch,
-                                   .secrets = &computed,
-                                   .now = call->now ? call->now : clock_wall(),
-                                   .draws = call->draws};
     RequestDraft draft = {.method = request->method};
     bool is_under_base = false;
-    bool rendered =
-        render_url(request, &evaluation, &draft.url, &is_under_base, error) &&
-        render_fields(request->query, PART_QUERY, &evaluation, &draft, &draft.query, error) &&
-        render_content(is_under_base
-                           ? request->headers
-                           : headers_for_origin(request, &evaluation, call->secrets, &draft),
-                       request->body, &evaluation, &draft, error);
-    if (!rendered)
-        error->message = arena_copy(&transcript->arena, error->message);
-    rendered = rendered && request_build(transcript, &draft, call->jar, error);
-    transcript_secrets_keep_computed(transcript, &computed);
-    secret_list_free(&computed);
-    arena_free(&scratch);
-    return rendered;
+    return render_url(request, evaluation, &draft.url, &is_under_base, error) &&
+           render_fields(request->query, PART_QUERY, evaluation, &draft, &draft.query, error) &&
+           render_content(is_under_base
+                              ? request->headers
+                              : headers_for_origin(request, evaluation, call->secrets, &draft),
+                          request->body, evaluation, &draft, error) &&
+           request_build(transcript, &draft, call->jar, error);
 }

@@ -4,8 +4,9 @@
 #include "kinds/http/load/request_plan.h"
 #include "kinds/http/redirect.h"
 
-// `jar` may be NULL. False, with the error in the exchange's arena, where nothing may be sent.
-bool render_request(const Call *call, const Scope *scope, Transcript *transcript, Error *error);
+// `jar` may be NULL. False where nothing may be sent.
+bool render_request(const Call *call, const Evaluation *evaluation, Transcript *transcript,
+                    Error *error);
 
 // Gives the draft its headers and its body, which may be NULL. All is in the evaluation's arena.
 bool render_content(FieldPlans headers, const BodyPlan *body, const Evaluation *evaluation,

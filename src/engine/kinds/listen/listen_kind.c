@@ -144,25 +144,16 @@ static bool render_reply(const ListenPlan *plan, const Evaluation *evaluation, T
     return true;
 }
 
-static bool render(const Call *call, const Scope *scope, Transcript *into, Error *error) {
+static bool render(const Call *call, const Evaluation *evaluation, Transcript *into, Error *error) {
     const ListenPlan *plan = call->spec;
-    SecretList computed = {0};
-    const Evaluation evaluation = {.scope = scope,
-                                   .arena = &into->arena,
-                                   .secrets = &computed,
-                                   .now = call->now ? call->now : clock_wall(),
-                                   .draws = call->draws};
     Endpoint *endpoint = into->kind_data = ARENA_NEW(&into->arena, Endpoint);
     endpoint->status = plan->status;
     ip_address_parse(SLICE("127.0.0.1"), &endpoint->address);
-    const bool rendered =
-        render_setting(plan->address, &evaluation, set_address, endpoint, error) &&
-        render_setting(plan->port, &evaluation, set_port, endpoint, error) &&
-        render_reply(plan, &evaluation, into, error);
+    const bool rendered = render_setting(plan->address, evaluation, set_address, endpoint, error) &&
+                          render_setting(plan->port, evaluation, set_port, endpoint, error) &&
+                          render_reply(plan, evaluation, into, error);
     into->verb = SLICE("listen");
     into->target = url_of(endpoint, &into->arena);
-    transcript_secrets_keep_computed(into, &computed);
-    secret_list_free(&computed);
     return rendered;
 }
 

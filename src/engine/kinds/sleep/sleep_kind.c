@@ -24,8 +24,8 @@ static Nanos length_of(const Call *call) {
     return *(const Nanos *)call->spec;
 }
 
-static bool render(const Call *call, const Scope *scope __attribute__((unused)), Transcript *into,
-                   Error *error __attribute__((unused))) {
+static bool render(const Call *call, const Evaluation *evaluation __attribute__((unused)),
+                   Transcript *into, Error *error __attribute__((unused))) {
     Buffer length = {0};
     clock_write_exact(&length, length_of(call));
     into->verb = SLICE("sleep");

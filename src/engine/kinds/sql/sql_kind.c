@@ -9,7 +9,7 @@
 #include "value/json.h"
 
 enum { SQL_URL, SQL_QUERY, SQL_PARAMS };
-enum { MAX_PARAMS = 65535, SCRATCH_WORDS = 256 };
+enum { MAX_PARAMS = 65535 };
 
 static const FormatKey sql_keys[] = {
     [SQL_URL] = {KEY("url", SHAPE_TEMPLATE, "postgres://…, mysql://… or sqlite:PATH."),
@@ -186,30 +186,19 @@ static void describe(Transcript *into, SqlRequest request) {
     buffer_free(&params);
 }
 
-static bool render(const Call *call, const Scope *scope, Transcript *into, Error *error) {
+static bool render(const Call *call, const Evaluation *evaluation, Transcript *into, Error *error) {
     const SqlPlan *plan = call->spec;
-    uint64_t storage[SCRATCH_WORDS];
-    Arena scratch = arena_over(storage, sizeof storage);
-    SecretList secrets = {0};
-    const Evaluation evaluation = {.scope = scope,
-                                   .arena = &scratch,
-                                   .secrets = &secrets,
-                                   .now = call->now ? call->now : clock_wall(),
-                                   .draws = call->draws};
-    Value *params = ARENA_ARRAY(&scratch, Value, plan->param_count);
+    Value *params = ARENA_ARRAY(evaluation->arena, Value, plan->param_count);
     SqlRequest request = {.directory = plan->directory,
                           .query = {plan->query, params, plan->param_count, NULL},
                           .is_alone = plan->races};
-    bool is_rendered = render_url(plan, &evaluation, into, &request, error);
+    bool is_rendered = render_url(plan, evaluation, into, &request, error);
     for (size_t i = 0; is_rendered && i < plan->param_count; i++)
-        is_rendered = render_param(&plan->params[i], &evaluation, &params[i], error) ||
+        is_rendered = render_param(&plan->params[i], evaluation, &params[i], error) ||
                       error_set(error, &into->arena, "cannot render params[%zu]: %.*s", i,
                                 SLICE_ARG(error->message));
     if (is_rendered)
         describe(into, request);
-    transcript_secrets_keep_computed(into, &secrets);
-    secret_list_free(&secrets);
-    arena_free(&scratch);
     return is_rendered;
 }
 

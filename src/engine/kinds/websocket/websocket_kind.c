@@ -86,8 +86,8 @@ static void detach(void *client) {
     free(websockets);
 }
 
-static bool render(const Call *call, const Scope *scope, Transcript *into, Error *error) {
-    if (!render_request(call, scope, into, error))
+static bool render(const Call *call, const Evaluation *evaluation, Transcript *into, Error *error) {
+    if (!render_request(call, evaluation, into, error))
         return false;
     handshake_prepare(into);
     return true;

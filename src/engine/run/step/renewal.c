@@ -172,10 +172,11 @@ static Login *find_due(const RenewalWaiter *waiter, uint32_t call) {
     StepScope scope = active_step_scope(step, call, credentials);
     scope.logins_read = MEMORY_ARRAY(bool, credentials->count);
     Transcript *trial = transcript_new("");
-    step->planned->kind->render(&(Call){.spec = step->planned->spec,
-                                        .opens = step->planned->details->opens,
-                                        .secrets = &step->run->publisher.finder},
-                                &scope.scope, trial, &(Error){0});
+    call_render(step->planned->kind,
+                &(Call){.spec = step->planned->spec,
+                        .opens = step->planned->details->opens,
+                        .secrets = &step->run->publisher.finder},
+                &scope.scope, trial, &(Error){0});
     transcript_release(trial);
     Login *login = leases_find_due(leases, scope.logins_read, since);
     free(scope.logins_read);

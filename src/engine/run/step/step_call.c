@@ -31,7 +31,7 @@ bool step_call_render(StepCall *call) {
     call->draws.count = 0;
     Error error;
     bool is_rendered =
-        kind_of(call)->render(&call->call, &call->scope.scope, prepare_next(call), &error);
+        call_render(kind_of(call), &call->call, &call->scope.scope, prepare_next(call), &error);
     publisher_credentials(&step->run->publisher, call->unsent);
     if (!is_rendered)
         call->refusal = error.message;
