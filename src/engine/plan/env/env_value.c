@@ -49,10 +49,15 @@ static Slice read_variable(const Entry *variable, Slice name, const char **fault
                                                      : SLICE(""));
 }
 
-static Slice without_last_newline(Slice text) {
-    if (slice_ends_with(text, SLICE("\r\n")))
-        return slice_take(text, text.len - 2);
-    return slice_take(text, text.len - slice_ends_with(text, SLICE("\n")));
+// Blank lines after a secret of one line are an editor's. Spaces on that line may belong to a
+// password, and one of several lines, such as a key, may need a newline at its end.
+static Slice without_last_newlines(Slice text) {
+    size_t end = text.len;
+    for (size_t at = text.len; at && ascii_is_space(text.data[at - 1]); at--)
+        end = ascii_is_one_of(text.data[at - 1], "\r\n") ? at - 1 : end;
+    if (slice_contains(slice_take(text, end), SLICE("\n")))
+        end = text.len - slice_ends_with(text, SLICE("\n")) - slice_ends_with(text, SLICE("\r\n"));
+    return slice_take(text, end);
 }
 
 static Slice read_secret_file(const Site *map, const char **fault) {
@@ -68,7 +73,7 @@ static Slice read_secret_file(const Site *map, const char **fault) {
     Slice secret = SLICE("");
     if (file_read(path, FILE_MAX_SIZE, &bytes, &source->arena, &error) &&
         saved_text_decode(buffer_slice(&bytes), &source->arena, &secret, &error))
-        secret = arena_copy(source->load->arena, without_last_newline(secret));
+        secret = arena_copy(source->load->arena, without_last_newlines(secret));
     *fault = arena_format(&source->arena, "cannot read a secret from \"%.*s\": %.*s",
                           SLICE_ARG(path), SLICE_ARG(error.message))
                  .data;
