@@ -171,3 +171,8 @@ def test_a_wrong_command_line_says_what_is_right(vero):
     assert 'did you mean "curl"' in vero("import", "crul", "a").stderr
     assert "usage: vero import curl|postman|har|openapi FILE" in vero("import", "a.har").stderr
     assert vero("import", "har", "a.har").stderr == "vero: a.har: no such file\n"
+
+
+def test_a_status_written_with_a_fraction_is_asserted(vero):
+    source = vero.write("a.json", har(entry("http://shop.test/a", status=201.0)))
+    assert "- status == 201" in vero("import", "har", source).stdout

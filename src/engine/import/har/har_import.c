@@ -3,6 +3,7 @@
 #include "base/encoding.h"
 #include "base/file.h"
 #include "import/core/import_body.h"
+#include "value/number.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -21,9 +22,11 @@ static Value har_entry_list(Value object, const char *key) {
 // The response's; 0 where none came.
 static unsigned har_entry_status(Value entry) {
     enum { HIGHEST = 999 };
-    uint64_t status = 0;
+    int64_t status = 0;
     Slice digits = har_entry_text(value_at(entry, "response"), "status");
-    return slice_to_unsigned(digits, HIGHEST, &status) ? (unsigned)status : 0;
+    bool is_number =
+        digits.len && number_scan(digits) == digits.len && number_to_int64(digits, &status);
+    return is_number && status > 0 && status <= HIGHEST ? (unsigned)status : 0;
 }
 
 static Slice destination_of(Value request) {
