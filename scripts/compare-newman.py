@@ -5,6 +5,10 @@ Both talk to a small Conduit API on the loopback address, first sound and then w
 time. Each stops at its first failure, so they agree if they send the same requests and end alike.
 Every URL must start with a variable, which is pointed at that server. Newman is installed from npm
 under the build folder. The exit status is 1 if they differ, unless vero only fails sooner.
+
+With --scripts, each line of newman-scripts.txt is the script of a request, and meets many
+responses. A line may become a `todo`, and vero may fail where Newman passes. Nothing else may
+differ.
 """
 
 import argparse
@@ -18,6 +22,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
@@ -36,9 +41,26 @@ class Reply:
     status: int
     body: Any
     content_type: str = "application/json"
+    headers: tuple[tuple[str, str], ...] = ()
 
 
 Fault = Callable[[Reply], Reply]
+
+
+VALUES = ['null', 'true', 'false', '0', '1', '1.50', '-1', '""', '"a"', '"1"', '"a\\r"', '"é"',
+          '"a\\u00a0"', '"😀"', '[]', '[1, 2]', '["a"]', '[{"a": 1}, {"a": 2}]',
+          '[{"a": 1}, {"b": 2}]', '{}', '{"a": 1}', '{"a": {"b": null}, "length": 1}']
+COOKIES = ["x=1", "c=new", "c=new; Secure; HttpOnly", "c=; Max-Age=0", "c=new; Path=/elsewhere",
+           "c=new; Path=/", "c=x; Expires=Thu, 01 Jan 1970 00:00:00 GMT", "c=new; Domain=a.test"]
+# Differences that docs/import.md names: a response, and a word of the script.
+DOCUMENTED = [('"😀"', "length"), ("1.50", "stringify")]
+RESPONSES = {
+    "missing": Reply(200, {"theId": 7}, headers=(("X-Twice", "1"), ("X-Twice", "2"))),
+    "a page": Reply(200, b"<p>a-b</p>", "text/html"),
+    "JSON as text": Reply(200, {"v": 1}, "text/plain"),
+    "no body": Reply(200, b""),
+    **{text: Reply(200, f'{{"v": {text}, "theId": 7}}'.encode()) for text in VALUES},
+    **{text: Reply(200, {}, headers=(("Set-Cookie", text),)) for text in COOKIES}}
 
 
 class Conduit:
@@ -81,9 +103,25 @@ class Conduit:
         return Reply(404, {"errors": {"path": ["not found"]}})
 
 
+class Echo:
+    """Answers /CASE/N with the Nth response, and keeps what is posted to /CASE/out."""
+
+    def __init__(self) -> None:
+        self.posted: dict[str, Any] = {}
+
+    def answer(self, method: str, target: str, sent: Any) -> Reply:
+        case, part = target.split("/")[1:3]
+        if part == "out":
+            self.posted[case] = sent
+        if part == "login":
+            cookies = ("Set-Cookie", "old=1"), ("Set-Cookie", "c=first")
+            return Reply(200, {}, headers=cookies)
+        return Reply(200, {}) if part == "out" else list(RESPONSES.values())[int(part)]
+
+
 class Server(ThreadingHTTPServer):
-    def start_over(self, fault: Fault) -> None:
-        self.api, self.fault = Conduit(), fault
+    def start_over(self, api: Conduit | Echo, fault: Fault = lambda reply: reply) -> None:
+        self.api, self.fault = api, fault
         self.requests: list[object] = []
 
 
@@ -102,6 +140,8 @@ class Handler(BaseHTTPRequestHandler):
         body = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
         self.send_response(reply.status)
         self.send_header("Content-Type", reply.content_type)
+        for name, value in reply.headers:
+            self.send_header(name, value)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
@@ -171,7 +211,7 @@ def compare(collection: Path, vero: Path, server: Server, only: str, folder: Pat
            "no_proxy": "127.0.0.1"} | values
 
     def run(fault: Fault, *command: str | Path) -> tuple[bool, list[object]]:
-        server.start_over(fault)
+        server.start_over(Conduit(), fault)
         done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
         if done.returncode > 1 or not server.requests:
             sys.exit(f"{command[0]} did not run:\n{done.stderr}")
@@ -194,11 +234,81 @@ def compare(collection: Path, vero: Path, server: Server, only: str, folder: Pat
     return counts
 
 
+def script_items(script: str, case: str, response: int, origin: str) -> list[dict[str, Any]]:
+    """The request with the script, after one that fills the jar and before one that sends "out"."""
+    listen = "prerequest" if script.startswith("before:") else "test"
+    code = script.removeprefix("before:").replace('"out"', f'"out{case}"')
+    if re.search(r"\bj\b", code):
+        code = "const j = pm.response.json(); " + code
+    items: list[dict[str, Any]] = [
+        {"name": f"{case}-test", "request": f"{origin}/{case}/{response}",
+         "event": [{"listen": listen, "script": {"exec": [code]}}]}]
+    if "cookies" in script:
+        items.insert(0, {"name": f"{case}-login", "request": f"{origin}/{case}/login"})
+    if '"out"' in script:
+        items.append({"name": f"{case}-out", "request": {
+            "method": "POST", "url": f"{origin}/{case}/out",
+            "body": {"mode": "raw", "raw": f"is {{{{out{case}}}}}"}}})
+    return items
+
+
+def responses_for(script: str) -> list[str]:
+    if "cookies" in script:
+        return COOKIES
+    return [name for name in RESPONSES if name not in COOKIES] if re.search(
+        r"\bj\b|[jJ]son|Body|body", script) else ["missing"]
+
+
+def compare_script(script: str, vero: Path, server: Server, folder: Path) -> Counter[str]:
+    origin = f"http://127.0.0.1:{server.server_port}"
+    cases = {f"c{list(RESPONSES).index(name)}": name for name in responses_for(script)}
+    groups = {case: script_items(script, case, int(case[1:]), origin) for case in cases}
+
+    def write(items: list[dict[str, Any]]) -> None:
+        (folder / "c.json").write_text(json.dumps({"info": {"name": "c"}, "item": items}))
+
+    def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(command, cwd=folder, env={"PATH": os.environ["PATH"]},
+                              capture_output=True, text=True)
+
+    def under_newman(chosen: list[str]) -> dict[str, list[Any]]:
+        server.start_over(echo := Echo())
+        write([item for case in chosen for item in groups[case]])
+        run(install_newman(), "run", "c.json", "-r", "json", "--reporter-json-export", "r.json")
+        failures = json.loads((folder / "r.json").read_text())["run"]["failures"]
+        failed = {each["source"]["name"].split("-")[0] for each in failures}
+        return {case: [case not in failed, repr(echo.posted.get(case))] for case in chosen}
+
+    # Newman is slow, and does not change. Its jar is one for a whole run.
+    saved = BUILD / "newman" / sha256(repr((script, RESPONSES)).encode()).hexdigest()
+    if not saved.exists():
+        runs = [[case] for case in cases] if "cookies" in script else [list(cases)]
+        saved.write_text(json.dumps({k: v for each in runs for k, v in under_newman(each).items()}))
+    found: dict[str, list[str]] = {}
+    for case, (passed, wanted) in json.loads(saved.read_text()).items():
+        if any(cases[case] == value and word in script for value, word in DOCUMENTED):
+            continue
+        server.start_over(echo := Echo())
+        write(groups[case])
+        plan = run(vero, "import", "postman", "c.json").stdout
+        (folder / "plan.yaml").write_text(plan)
+        passes = run(vero, "run", "plan.yaml", "--plain").returncode == 0
+        is_same = passes == passed and (not passes or repr(echo.posted.get(case)) == wanted)
+        verdict = ("todo" if re.search(r"todo:|missingValue", plan) else "agree" if is_same else
+                   "DIFFER" if passes else "stricter")
+        found.setdefault(verdict, []).append(cases[case])
+    for verdict in sorted(found.keys() - {"agree"}):
+        where = "" if verdict == "todo" else "    on " + " | ".join(found[verdict])
+        print(f"{verdict:9}{script}{where}", flush=True)
+    return Counter({verdict: len(names) for verdict, names in found.items()})
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("collections", nargs="+", type=Path)
+    parser.add_argument("collections", nargs="*", type=Path)
+    parser.add_argument("--scripts", action="store_true", help="compare the listed scripts")
     parser.add_argument("--vero", type=Path, default=BUILD / "installed/bin/vero")
-    parser.add_argument("--only", default="", help="a pattern for the names of the faults to try")
+    parser.add_argument("--only", default="", help="a pattern for the faults or scripts to try")
     options = parser.parse_args()
     counts: Counter[str] = Counter()
     with Server(("127.0.0.1", 0), Handler) as server, tempfile.TemporaryDirectory() as folder:
@@ -206,6 +316,10 @@ def main() -> int:
         for collection in options.collections:
             counts += compare(collection.resolve(), options.vero.resolve(), server, options.only,
                               Path(folder))
+        scripts = Path(__file__).with_name("newman-scripts.txt").read_text().splitlines()
+        for script in scripts if options.scripts else []:
+            if not script.startswith("#") and re.search(options.only, script):
+                counts += compare_script(script, options.vero.resolve(), server, Path(folder))
         server.shutdown()
     print(", ".join(f"{count} {verdict}" for verdict, count in counts.items()))
     return int("DIFFER" in counts)

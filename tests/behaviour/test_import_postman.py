@@ -81,16 +81,20 @@ def test_auth_is_inherited_and_never_in_clear(vero, server):
         request("query", auth=auth("apikey", key="k", value="hidden-3", **{"in": "query"})),
         request("oauth", auth=auth("oauth2", accessToken="hidden-4", headerPrefix="Token")),
         request("aws", auth=auth("awsv4", accessKey="hidden-5", secretKey="hidden-6")),
-        request("digest", auth=auth("digest", username="ada", password="hidden-7"))]}
+        request("digest", auth=auth("digest", username="ada", password="hidden-2")),
+        request("hawk", auth=auth("hawk", authKey="hidden-7"))]}
     result = import_collection(vero, server, request("bearer"), folder,
                                auth=auth("bearer", token="{{t}}"), variables={"t": "hidden-1"})
     assert "hidden-" not in result.stdout
-    assert todos(result) == ["vero has no digest auth, so this request is sent without it"]
-    run(vero, T="t", PASSWORD="p", API_KEY="k1", ACCESS_TOKEN="a", AWS_ACCESS_KEY="AK",
-        AWS_SECRET_KEY="s")
+    assert todos(result) == ["vero has no hawk auth, so this request is sent without it"]
+    assert "digest: user: ada" in " ".join(result.stdout.split())
+    states = vero("run", "plan.yaml", env=dict(
+        T="t", PASSWORD="p", API_KEY="k1", ACCESS_TOKEN="a", AWS_ACCESS_KEY="AK",
+        AWS_SECRET_KEY="s")).states
+    assert [name for name in states if states[name] != "passed"] == ["hawk"]
     sent = [(each.header("Authorization") or "").partition("/")[0] for each in server.requests]
     assert sent == ["Bearer t", "Basic " + base64.b64encode(b"ada:p").decode(), "", "", "",
-                    "Token a", "AWS4-HMAC-SHA256 Credential=AK", ""]
+                    "Token a", "AWS4-HMAC-SHA256 Credential=AK", "", ""]
     assert (server.requests[3].header("X-K"), server.targets[4]) == ("k1", "/query?k=k1")
 
 

@@ -23,44 +23,28 @@ static const char *const states[][2] = {
     {"json jsonBody", "json(text) != nil"},
 };
 
-// The part of `root` that a string such as "items[0].id" names.
-static JsTerm response_check_path(ScriptScope *scope, JsTerm root, JsTerm path) {
-    Arena *arena = scope->arena;
-    const char *dot = slice_at(path.literal, 0) == '[' ? "" : ".";
-    JsSpan code;
-    if (!js_token_scan(arena_format(arena, "%s%.*s", dot, SLICE_ARG(path.literal)), arena, &code))
-        return UNTRANSLATED;
-    JsTerm part = js_expression_access(scope, root, &code);
-    return part.owner && js_span_empty(code) ? part : UNTRANSLATED;
+static JsTerm is_there(Arena *arena, JsTerm part) {
+    return js_term_not(arena, js_term_equal(arena, part, JS_UNDEFINED));
 }
 
-// That it is there, or that it equals the second argument.
-static JsTerm check_part(Arena *arena, JsTerm part, Arguments arguments) {
-    if (arguments.count > 1)
-        return js_term_equal(arena, part, arguments.items[1]);
-    return js_term_not(arena, js_term_equal(arena, part, sandbox_global(SLICE("undefined"))));
-}
-
-static JsTerm response_check(ScriptScope *scope, Slice word, JsSpan inside) {
+static JsTerm response_check(ScriptScope *scope, Slice word, Call call) {
     Arena *arena = scope->arena;
-    Arguments arguments = js_expression_arguments(scope, inside);
-    JsTerm first = arguments.items[0];
-    for (size_t i = 0; i < COUNT_OF(states) && !arguments.count; i++)
+    JsTerm first = call.parts[1], part = UNTRANSLATED;
+    for (size_t i = 0; i < COUNT_OF(states) && !call.count; i++)
         if (slice_is_among(word, states[i][0]))
             return (JsTerm){TERM_BOOLEAN, BINDS_AS_LOGIC, READS_RESPONSE,
                             .text = slice_of(states[i][1])};
     if (slice_is_among(word, "status statusCode statusReason"))
         return js_term_equal(
             arena, first.type == TERM_STRING ? (JsTerm){.type = TERM_REASON} : JS_STATUS, first);
-    if (slice_is(word, "header"))
-        return check_part(arena, js_term_header(arena, first), arguments);
-    if (slice_is(word, "jsonBody") && first.type == TERM_STRING)
-        return check_part(arena, response_check_path(scope, JS_JSON, first), arguments);
     if (slice_is_among(word, "body jsonBody") && first.type == TERM_OBJECT)
         return js_term_equal(arena, JS_JSON, first);
     if (slice_is(word, "body"))
         return js_term_compare(arena, JS_TEXT, first.type == TERM_REGEX ? "matches" : "==", first);
-    return UNTRANSLATED;
+    if (slice_is_among(word, "header jsonBody"))
+        part = slice_is(word, "header") ? js_term_header(arena, first)
+                                        : js_expression_path(scope, JS_JSON, first);
+    return call.count > 1 ? js_term_equal(arena, part, call.parts[2]) : is_there(arena, part);
 }
 
 typedef struct {
@@ -69,16 +53,11 @@ typedef struct {
     bool negated, nested, partial, any, deep, of_length;
 } Chain;
 
-static JsTerm check_equal(const Chain *chain, JsTerm value) {
-    return (chain->deep ? js_term_equal : js_term_identical)(chain->scope->arena, chain->subject,
-                                                             value);
-}
-
 // Chai compares what is inside such a value by identity, or with `deep` as a whole.
 static bool holds_collection(const Chain *chain, JsTerm value) {
     Slice inside = slice_skip(value.text, 1);
-    return js_term_is_collection(value) && (slice_contains(inside, SLICE("{")) ||
-                                            (!chain->deep && slice_contains(inside, SLICE("["))));
+    return JS_IS_COLLECTION(value) && (slice_contains(inside, SLICE("{")) ||
+                                       (!chain->deep && slice_contains(inside, SLICE("["))));
 }
 
 // Without `deep`, no list includes a list or an object that the script writes out.
@@ -90,38 +69,20 @@ static JsTerm check_include(const Chain *chain, JsTerm part) {
                                   : js_term_includes(arena, chain->subject, part);
     if (chain->deep || part.type != TERM_OBJECT)
         return contains;
-    return js_term_test(arena, "$1 is object and $2", chain->subject, contains);
+    return JS_TEST(arena, "if(len(#1) < 0, nil, $1 is object and $2)", chain->subject, contains);
 }
 
-static JsTerm check_state(const Chain *chain, Slice word) {
-    Arena *arena = chain->scope->arena;
-    if (slice_is_among(word, "true false null undefined"))
-        return js_term_equal(arena, chain->subject, sandbox_global(word));
+static JsTerm check_state(Arena *arena, JsTerm subject, Slice word) {
+    if (slice_is_among(word, "true false"))
+        return js_term_equal(arena, subject, (JsTerm){TERM_BOOLEAN, .text = word});
+    if (slice_is_among(word, "null undefined"))
+        return js_term_equal(arena, subject, slice_is(word, "null") ? JS_NULL : JS_UNDEFINED);
     if (slice_is_among(word, "exist exists"))
-        return js_term_compare(arena, chain->subject, "!=", JS_NULL);
+        return js_term_compare(arena, subject, "!=", JS_NULL);
     if (slice_is(word, "empty"))
-        return js_term_compare(arena, js_term_call(arena, TERM_NUMBER, "len(#1)", chain->subject),
-                               "==", js_term_number(SLICE("0")));
-    return slice_is(word, "ok") ? js_term_truth(arena, chain->subject) : UNTRANSLATED;
-}
-
-static JsTerm check_type(const Chain *chain, JsTerm name) {
-    Arena *arena = chain->scope->arena;
-    Slice type = text_lower(name.literal, arena);
-    if (!slice_is_among(type, "string number boolean object array"))
-        return UNTRANSLATED;
-    type = slice_is(type, "array") ? SLICE("list") : type;
-    return js_term_compare(arena, chain->subject, "is", (JsTerm){TERM_ANY, .text = type});
-}
-
-// `property` makes what it names the subject of the links after it.
-static JsTerm check_property(Chain *chain, Arguments arguments) {
-    JsTerm owner = chain->subject, key = arguments.items[0];
-    chain->subject = chain->nested ? response_check_path(chain->scope, owner, key)
-                                   : script_scope_member(chain->scope, owner, key);
-    if (arguments.count > 1)
-        return check_equal(chain, arguments.items[1]);
-    return check_part(chain->scope->arena, chain->subject, arguments);
+        return js_term_compare(arena, JS_TERM(arena, TERM_NUMBER, "len(#1)", subject),
+                               "==", JS_NUMERAL(SLICE("0")));
+    return slice_is(word, "ok") ? js_term_truth(arena, subject) : UNTRANSLATED;
 }
 
 static JsTerm check_one_of(const Chain *chain, JsTerm list) {
@@ -133,26 +94,26 @@ static JsTerm check_one_of(const Chain *chain, JsTerm list) {
         among = js_term_if_scalar(arena, among, chain->subject);
     if (!chain->subject.owner || !slice_contains(list.text, SLICE("nil")))
         return among;
-    return js_term_test(arena, "not $1 and $2", check_state(chain, SLICE("undefined")), among);
+    return JS_TEST(arena, "$1 and $2", is_there(arena, chain->subject), among);
 }
 
 static JsTerm check_keys(const Chain *chain, JsSpan names) {
     Arena *arena = chain->scope->arena;
-    JsSpan listed = names, inside;
-    if (js_span_take_group(&listed, "[", &inside) && js_span_empty(listed))
+    JsSpan inside;
+    if (js_span_match(&names, "[ $", &inside))
         names = inside;
     JsTerm all = UNTRANSLATED;
     size_t count = 0;
     for (; !js_span_empty(names); count++) {
-        JsTerm name = js_expression(chain->scope, js_span_take_item(&names));
-        JsTerm has =
-            name.type == TERM_STRING ? js_term_has(arena, chain->subject, name) : UNTRANSLATED;
-        all = count ? js_term_test(arena, chain->any ? "#1 or #2" : "#1 and #2", all, has) : has;
+        JsTerm name = js_expression(chain->scope, js_span_take_until(&names, ","));
+        JsTerm has = JS_TEST(arena, "has(#1, #2)", chain->subject,
+                             name.type == TERM_STRING ? name : UNTRANSLATED);
+        all = count ? JS_TEST(arena, chain->any ? "#1 or #2" : "#1 and #2", all, has) : has;
     }
     if (chain->partial || chain->any)
         return all;
     const char *shape = arena_format(arena, "#1 and len(#2) == %zu", count).data;
-    return js_term_test(arena, shape, all, chain->subject);
+    return JS_TEST(arena, shape, all, chain->subject);
 }
 
 static JsTerm check_call(Chain *chain, Slice word, JsSpan inside) {
@@ -164,29 +125,38 @@ static JsTerm check_call(Chain *chain, Slice word, JsSpan inside) {
     Arena *arena = chain->scope->arena;
     if (slice_is_among(word, "keys key"))
         return check_keys(chain, inside);
-    Arguments arguments = js_expression_arguments(chain->scope, inside);
-    JsTerm first = arguments.items[0], measure = chain->subject;
-    if (chain->of_length || slice_is_among(word, "length lengthOf"))
-        measure = js_term_length(arena, measure);
-    if (slice_is_among(word, "property ownProperty haveOwnProperty"))
-        return check_property(chain, arguments);
-    if (chain->nested)
-        return UNTRANSLATED;
+    Call call = js_expression_call(chain->scope, chain->subject, inside);
+    JsTerm first = call.parts[1], second = call.parts[2], measure = chain->subject;
+    // `property` makes what it names the subject of the links after it.
+    if (slice_is_among(word, "property ownProperty haveOwnProperty")) {
+        chain->subject = (chain->nested ? js_expression_path
+                                        : js_expression_member)(chain->scope, measure, first);
+        JsTerm equal =
+            (chain->deep ? js_term_equal : js_term_identical)(arena, chain->subject, second);
+        equal.opposite = NULL; // which would hold where the owner is missing
+        return call.count < 2 ? is_there(arena, chain->subject) : equal;
+    }
     if (slice_is(word, "oneOf"))
         return check_one_of(chain, first);
-    if (slice_is_among(word, "eql eqls"))
-        return js_term_equal(arena, chain->subject, first);
-    if (slice_is_among(word, "equal equals eq"))
-        return check_equal(chain, first);
-    if (slice_is_among(word, "include includes contain contains string"))
+    if (slice_is_among(word, "equal equals eq") && !chain->deep)
+        return js_term_identical(arena, measure, first);
+    if (slice_is_among(word, "equal equals eq eql eqls"))
+        return js_term_equal(arena, measure, first);
+    if (slice_is(word, "string"))
+        return JS_TEST(arena, "lower(#1) is string and $1 contains $2", measure, first);
+    if (slice_is_among(word, "include includes contain contains") && !chain->nested)
         return check_include(chain, first);
-    if (slice_is_among(word, "a an"))
-        return check_type(chain, first);
+    Slice type = text_lower(first.literal, arena);
+    if (slice_is_among(word, "a an") && slice_is_among(type, "string number boolean object array"))
+        return JS_TEST(arena, "$1 is #2", measure,
+                       JS_NAME(TERM_ANY, 0, slice_is(type, "array") ? "list" : type.data));
+    if (chain->of_length || slice_is_among(word, "length lengthOf"))
+        measure = js_term_length(arena, measure);
     if (slice_is(word, "within"))
-        return js_term_test(arena, "$1 and $2", js_term_compare(arena, measure, ">=", first),
-                            js_term_compare(arena, measure, "<=", arguments.items[1]));
+        return JS_TEST(arena, "$1 and $2", js_term_compare(arena, measure, ">=", first),
+                       js_term_compare(arena, measure, "<=", second));
     for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (slice_is_among(word, signs[i][0]))
+        if (slice_is_among(word, signs[i][0]) && !JS_IS_LITERAL(first, TERM_STRING))
             return js_term_compare(arena, measure, signs[i][1], first);
     return UNTRANSLATED;
 }
@@ -211,13 +181,14 @@ bool chai_translate(ScriptScope *scope, JsTerm subject, JsSpan links, Terms *ass
     bool ends_in_check = false;
     for (Slice word; js_span_take(&links, ".") && js_span_take_word(&links, &word);) {
         JsSpan inside = {0};
-        bool called = js_span_take_group(&links, "(", &inside);
+        bool called = js_span_match(&links, "(", &inside);
         ends_in_check = called || !take_modifier(&chain, word);
         if (!ends_in_check)
             continue;
-        JsTerm check = of_response ? response_check(scope, word, inside)
-                       : called    ? check_call(&chain, word, inside)
-                                   : check_state(&chain, word);
+        JsTerm check = of_response
+                           ? response_check(scope, word, js_expression_call(scope, subject, inside))
+                       : called ? check_call(&chain, word, inside)
+                                : check_state(scope->arena, chain.subject, word);
         check = chain.negated ? js_term_not(scope->arena, check) : check;
         if (!check.type)
             return false;

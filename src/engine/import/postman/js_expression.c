@@ -2,7 +2,7 @@
 
 #include "value/number.h"
 
-// The names that a script can see: its own, and Postman's variables.
+#include <stdio.h>
 
 enum { MAX_BRANCHES = 32 };
 
@@ -26,7 +26,7 @@ static bool is_inside(const Branch *inner, const Branch *outer) {
 JsTerm script_scope_merge(ScriptScope *scope, const Branch *branch, JsTerm then, JsTerm otherwise) {
     JsTerm test = branch->loop ? UNTRANSLATED : branch->term;
     while ((branch = branch->outer))
-        test = js_term_test(scope->arena, "$1 and $2", branch->term, test);
+        test = JS_TEST(scope->arena, "$1 and $2", branch->term, test);
     return js_term_if(scope->arena, test, then, otherwise);
 }
 
@@ -45,9 +45,25 @@ static JsTerm local_value(ScriptScope *scope, const Local *local, const Branch *
 }
 
 static JsTerm read_name(ScriptScope *scope, Slice name) {
+    enum { LONGEST_NAME = 256 };
     const TableSlot *slot = table_find(&scope->locals, name);
-    return slot && slot->constant ? local_value(scope, slot->constant, scope->branch, 0)
-                                  : sandbox_global(name);
+    if (slot && slot->constant)
+        return local_value(scope, slot->constant, scope->branch, 0);
+    const struct {
+        const char *names;
+        JsTerm term;
+    } globals[] = {
+        {"true false", {TERM_BOOLEAN, .text = name}},
+        {"null", JS_NULL},
+        {"undefined", JS_UNDEFINED},
+        {"responseBody", JS_TEXT},
+        {"responseTime pm.response.responseTime", JS_MILLISECONDS},
+        {"pm.response.code responseCode.code", JS_STATUS},
+        {"pm.response.status responseCode.name", {TERM_REASON, .reads = READS_RESPONSE}}};
+    for (size_t i = 0; i < COUNT_OF(globals); i++)
+        if (slice_is_among(name, globals[i].names))
+            return globals[i].term;
+    return name.len > LONGEST_NAME ? UNTRANSLATED : (JsTerm){TERM_SANDBOX, .text = name};
 }
 
 void script_scope_assign(ScriptScope *scope, Slice name, JsTerm term) {
@@ -62,8 +78,9 @@ void script_scope_declare(ScriptScope *scope, Slice name, JsTerm term, bool outl
     script_scope_assign(scope, name, term);
 }
 
-void script_scope_leave(ScriptScope *scope, size_t mark, bool is_block) {
-    for (size_t i = scope->shadows.count; i > mark; i--) {
+void script_scope_leave(ScriptScope *scope, const ScriptScope *before, bool is_block) {
+    scope->branch = before->branch;
+    for (size_t i = scope->shadows.count; i > before->shadows.count; i--) {
         Shadow *shadow = &scope->shadows.items[i - 1];
         if (shadow->slot && !(is_block && shadow->outlives_block)) {
             shadow->slot->constant = shadow->hidden;
@@ -75,7 +92,7 @@ void script_scope_leave(ScriptScope *scope, size_t mark, bool is_block) {
 static bool enter(ScriptScope *scope, JsTerm term, const Branch *other, bool is_loop) {
     const Branch *outer = scope->branch;
     size_t depth = outer ? outer->depth + 1 : 0;
-    if (!js_term_is_value(term) || term.reads & READS_CHANCE || depth == MAX_BRANCHES)
+    if (!JS_IS_VALUE(term) || term.reads & READS_CHANCE || depth == MAX_BRANCHES)
         return false;
     Branch *branch = ARENA_NEW(scope->arena, Branch);
     *branch = (Branch){term, outer, is_loop ? branch : loop_of(outer), other, depth};
@@ -89,7 +106,7 @@ bool script_scope_branch(ScriptScope *scope, JsTerm test, const Branch *other) {
 
 bool script_scope_loop(ScriptScope *scope, JsTerm list, JsSpan element) {
     Slice name;
-    JsTerm it = js_term_name(TERM_ANY, list.reads | READS_ELEMENT, "it");
+    JsTerm it = JS_NAME(TERM_ANY, list.reads | READS_ELEMENT, "it");
     if (!js_span_take_word(&element, &name) || !js_span_empty(element) ||
         !enter(scope, list, NULL, true))
         return false;
@@ -98,11 +115,9 @@ bool script_scope_loop(ScriptScope *scope, JsTerm list, JsSpan element) {
 }
 
 JsTerm script_scope_guard(ScriptScope *scope, JsTerm check) {
-    Arena *arena = scope->arena;
     for (const Branch *at = scope->branch; at; at = at->outer)
-        check = at->loop == at
-                    ? js_term_test(arena, "$1 all (#2)", at->term, check)
-                    : js_term_test(arena, "$1 or #2", js_term_not(arena, at->term), check);
+        check = JS_TEST(scope->arena, at->loop == at ? "$1 all (#3)" : "$2 or #3", at->term,
+                        js_term_not(scope->arena, at->term), check);
     return check;
 }
 
@@ -115,63 +130,69 @@ static JsTerm assume(ScriptScope *scope, JsTerm check, JsTerm term) {
 
 // The script throws unless this part of the response is there.
 static JsTerm demand(ScriptScope *scope, JsTerm term) {
-    JsTerm check = js_term_test(scope->arena, "$1 != nil", term, term);
-    return term.reads & READS_RESPONSE ? assume(scope, check, term) : term;
+    return term.reads & READS_RESPONSE
+               ? assume(scope, JS_TEST(scope->arena, "$1 != nil", term), term)
+               : term;
 }
 
-JsTerm script_scope_member(ScriptScope *scope, JsTerm owner, JsTerm key) {
-    if (js_term_is_literal(key, TERM_STRING))
-        return sandbox_property(scope, owner, key.literal);
+StoreScope script_scope_of_call(Slice function, const char *verb) {
+    static const char *const names[SCOPE_COUNT][2] = {{"variables", "-"},
+                                                      {"environment", "Environment"},
+                                                      {"collectionVariables", "-"},
+                                                      {"globals", "Global"}};
+    StoreScope scope = 0;
+    for (char both[128]; scope < SCOPE_COUNT; scope++) {
+        snprintf(both, sizeof both, "pm.%s.%s postman.%s%sVariable", names[scope][0], verb, verb,
+                 names[scope][1]);
+        if (slice_is_among(function, both))
+            break;
+    }
+    return scope;
+}
+
+// The jar's cookie for this URL: what the response set, or else what the request sent.
+static JsTerm cookie(ScriptScope *scope, JsTerm name) {
+    Arena *arena = scope->arena;
+    JsTerm set = js_term_member(arena, JS_NAME(TERM_OBJECT, READS_RESPONSE, "cookies"), name);
+    const char *values =
+        "if(has(cookies, #1), [$2.value] where (default($2.maxAge, 1) > 0 and ($2.maxAge != nil or "
+        "default($2.expires, now()) >= now())), split(default(request.headers.cookie, ''), '; ') "
+        "where (it startsWith $1 + '=') map (it[len(#1) + 1:]))";
+    // One that is set for other URLs may or may not replace one for this.
+    const char *applies =
+        "not has(cookies, #1) or (capture(url, '//[^/]*([^?]*)') + '/' startsWith "
+        "replace(default($2.path, '') + '/', '//', '/') and url contains default($2.domain, '/') "
+        "and (not $2.secure or url matches '^https:|//(localhost|127\\.)'))";
+    JsTerm found = JS_TERM(arena, TERM_LIST, values, name, set);
+    return assume(scope, JS_TEST(arena, applies, name, set),
+                  js_term_member(arena, found, JS_NUMERAL(SLICE("0"))));
+}
+
+static Slice dotted(Arena *arena, Slice owner, Slice name) {
+    return arena_format(arena, "%.*s%s%.*s", SLICE_ARG(owner), name.len ? "." : "",
+                        SLICE_ARG(name));
+}
+
+JsTerm js_expression_member(ScriptScope *scope, JsTerm owner, JsTerm key) {
+    Arena *arena = scope->arena;
+    if (owner.type == TERM_SANDBOX && JS_IS_LITERAL(key, TERM_STRING)) {
+        StoreScope from = slice_is(owner.text, "globals") ? SCOPE_GLOBAL : SCOPE_ENVIRONMENT;
+        if (slice_is_among(owner.text, "environment globals"))
+            return store_read_in(scope->store, from, key.literal);
+        return slice_is(owner.text, "pm.cookies.toObject()")
+                   ? cookie(scope, key)
+                   : read_name(scope, dotted(arena, owner.text, key.literal));
+    }
+    if (slice_is(key.literal, "length"))
+        return js_term_length(arena, owner);
     // A plan counts a negative index from the end, where JavaScript finds nothing.
-    JsTerm member = slice_starts_with(key.text, SLICE("-"))
-                        ? UNTRANSLATED
-                        : js_term_member(scope->arena, owner, key);
+    JsTerm member = slice_at(key.text, 0) == '-' ? UNTRANSLATED : js_term_member(arena, owner, key);
     if (key.literal.data || (key.type != TERM_ANY && key.type != TERM_NUMBER))
         return member;
-    return assume(scope, js_term_test(scope->arena, "not ($1 is number and $1 < 0)", key, key),
-                  member);
+    return assume(scope, JS_TEST(arena, "not ($1 is number and $1 < 0)", key), member);
 }
 
-// What JavaScript and Postman give a script: globals, properties and functions.
-
-JsTerm sandbox_global(Slice name) {
-    enum { LONGEST_NAME = 256 };
-    if (slice_is_among(name, "true false"))
-        return (JsTerm){TERM_BOOLEAN, .text = name};
-    if (slice_is(name, "null"))
-        return JS_NULL;
-    if (slice_is(name, "undefined"))
-        return (JsTerm){.type = TERM_UNDEFINED};
-    if (slice_is(name, "responseBody"))
-        return JS_TEXT;
-    if (slice_is_among(name, "responseTime pm.response.responseTime"))
-        return JS_MILLISECONDS;
-    if (slice_is_among(name, "pm.response.code responseCode.code"))
-        return JS_STATUS;
-    if (slice_is_among(name, "pm.response.status responseCode.name"))
-        return (JsTerm){TERM_REASON, .reads = READS_RESPONSE};
-    return name.len > LONGEST_NAME ? UNTRANSLATED : (JsTerm){TERM_SANDBOX, .text = name};
-}
-
-static Slice dotted(Arena *arena, JsTerm owner, Slice name) {
-    return name.len ? arena_format(arena, "%.*s.%.*s", SLICE_ARG(owner.text), SLICE_ARG(name))
-                    : owner.text;
-}
-
-JsTerm sandbox_property(ScriptScope *scope, JsTerm owner, Slice name) {
-    Arena *arena = scope->arena;
-    StoreScope from = slice_is(owner.text, "globals") ? SCOPE_GLOBAL : SCOPE_ENVIRONMENT;
-    if (owner.type == TERM_SANDBOX && slice_is_among(owner.text, "environment globals"))
-        return store_read_in(scope->store, from, name);
-    if (owner.type == TERM_SANDBOX)
-        return read_name(scope, dotted(arena, owner, name));
-    if (slice_is(name, "length"))
-        return js_term_length(arena, owner);
-    return js_term_member(arena, owner, js_term_string(arena, name));
-}
-
-// A name that starts with a dot is a method of $1, with the argument $2. For a function both are
-// the argument.
+// A name that starts with a dot is a method of $1. The arguments are $2 and $3.
 static const struct {
     const char *names;
     size_t arity;
@@ -183,67 +204,74 @@ static const struct {
     {".endsWith", 1, TERM_BOOLEAN, "$1 endsWith $2"},
     {".hasOwnProperty", 1, TERM_BOOLEAN, "has(#1, #2)"},
     {".split", 1, TERM_LIST, "split(#1, #2)"},
-    {".join", 1, TERM_STRING, "join(#1, #2)"},
-    {".toString", 0, TERM_STRING, "string(#1)"},
+    {".join", 1, TERM_STRING, "join($1 map (if(it is number, string(it / 1), it)), #2)"},
+    {".substring", 2, TERM_STRING, "$1[min([max([#2, 0]), len(#1)]):min([max([#3, 0]), len(#1)])]"},
     {".toLowerCase", 0, TERM_STRING, "lower(#1)"},
     {".toUpperCase", 0, TERM_STRING, "upper(#1)"},
-    {".trim", 0, TERM_STRING, "trim(#1)"},
-    {"JSON.parse", 1, TERM_ANY, "json(#1)"},
-    {"JSON.stringify String", 1, TERM_STRING, "string(#1)"},
-    {"Number parseFloat", 1, TERM_NUMBER, "number(string(#1))"},
-    {"parseInt", 1, TERM_NUMBER, "number(capture(string(#1), '^ *(-?\\d++)(?!x)'))"},
-    {"Array.isArray", 1, TERM_BOOLEAN, "$1 is list"},
-    {"Number.isInteger", 1, TERM_BOOLEAN, "$1 is integer"},
-    {"Object.keys", 1, TERM_LIST, "keys(#1)"},
-    {"Object.values", 1, TERM_LIST, "values(#1)"},
-    {"btoa", 1, TERM_STRING, "base64(#1)"},
-    {"atob", 1, TERM_STRING, "base64Decode(#1)"},
-};
-
-static const char *const getters[SCOPE_COUNT] = {
-    [SCOPE_LOCAL] = "pm.variables.get",
-    [SCOPE_ENVIRONMENT] = "pm.environment.get postman.getEnvironmentVariable",
-    [SCOPE_COLLECTION] = "pm.collectionVariables.get",
-    [SCOPE_GLOBAL] = "pm.globals.get postman.getGlobalVariable",
+    {".trim", 0, TERM_STRING, "capture(#1, '(*UCP)(?s)^\\s*(.*?)\\s*\\z')"},
+    {"JSON.parse", 1, TERM_ANY, "json(#2)"},
+    {"JSON.stringify", 1, TERM_STRING, "string([#2])[1:-1]"},
+    {"Number parseFloat", 1, TERM_NUMBER, "number(string(#2))"},
+    {"parseInt", 1, TERM_NUMBER, "number(capture(string(#2), '^ *(-?\\d++)(?!x)'))"},
+    {"Math.floor", 1, TERM_NUMBER, "round($2 - 0.49999999999999999999)"},
+    {"Math.random", 0, TERM_NUMBER, "randomInt(0, 999999999) / 1e9"},
+    {"Date.toISOString", 0, TERM_STRING, "formatTime(now(), \"%FT%T.%LZ\")"},
+    {"Array.isArray _.isArray", 1, TERM_BOOLEAN, "$2 is list"},
+    {"Number.isInteger", 1, TERM_BOOLEAN, "$2 is integer"},
+    {"Object.keys", 1, TERM_LIST, "keys(#2)"},
+    {"Object.values", 1, TERM_LIST, "values(#2)"},
+    {"btoa", 1, TERM_STRING, "base64(capture(#2, '^([[:ascii:]]*)\\z'))"},
+    {"atob", 1, TERM_STRING, "base64Decode(#2)"},
 };
 
 // With an empty `method`, the owner itself is called.
-static JsTerm sandbox_call(ScriptScope *scope, JsTerm owner, Slice method, Arguments arguments) {
+static JsTerm invoke(ScriptScope *scope, Call call, Slice method) {
     Arena *arena = scope->arena;
-    JsTerm first = arguments.count ? arguments.items[0] : owner;
-    bool is_method = owner.type != TERM_SANDBOX;
-    Slice path = dotted(arena, is_method ? (JsTerm){.text = SLICE("")} : owner, method);
+    const JsTerm owner = call.parts[0], first = call.count == 1 ? call.parts[1] : UNTRANSLATED;
+    Slice path = dotted(arena, owner.type == TERM_SANDBOX ? owner.text : SLICE(""), method);
     for (size_t i = 0; i < COUNT_OF(calls); i++) {
-        if (calls[i].arity != arguments.count || !slice_is_among(path, calls[i].names))
+        if (calls[i].arity != call.count || !slice_is_among(path, calls[i].names))
             continue;
-        JsTerm term =
-            js_term_build(arena, calls[i].type, calls[i].shape, is_method ? owner : first, first);
+        JsTerm term = js_term_build(arena, calls[i].type, calls[i].shape, call.parts);
+        term.reads |= owner.type == TERM_SANDBOX && !call.count ? READS_CHANCE : 0;
+        if (owner.type == TERM_ANY && term.type == TERM_STRING && !slice_is(method, "join"))
+            return assume(scope, JS_TEST(arena, "$1 is string", owner), term);
         return slice_is(path, "JSON.parse") ? demand(scope, term) : term;
     }
-    if (slice_is(path, "pm.response.json") && !arguments.count)
-        return demand(scope, JS_JSON);
-    if (slice_is(path, "pm.response.text"))
-        return JS_TEXT;
-    first = arguments.count == 1 ? first : UNTRANSLATED;
-    if (owner.type == TERM_REGEX && slice_is(path, ".test"))
+    // A plan draws all times as it starts, and names made of them must differ between requests.
+    const size_t turn = scope->store->plan->tasks.count;
+    if (slice_is_among(path, "Date.now Date.getTime"))
+        return JS_NAME(
+            TERM_NUMBER, READS_CHANCE,
+            arena_format(arena, "(round((now() - fromUnix(0)) / 1ms) + %zu)", turn).data);
+    if (slice_is_among(path, "pm.response.json pm.response.text") && !call.count)
+        return slice_is(method, "json") ? demand(scope, JS_JSON) : JS_TEXT;
+    if (slice_is(path, "pm.cookies.toObject") && !call.count)
+        return JS_NAME(TERM_SANDBOX, 0, "pm.cookies.toObject()");
+    if (slice_is(path, call.count ? "String" : ".toString"))
+        return js_term_as_string(arena, call.count ? first : owner);
+    if (slice_is(path, ".test"))
         return js_term_compare(arena, first, "matches", owner);
-    if (slice_is(path, ".includes") && !js_term_is_collection(first))
+    if (slice_is(path, ".includes") && !JS_IS_COLLECTION(first))
         return js_term_includes(arena, owner, first);
-    if (!js_term_is_literal(first, TERM_STRING))
+    StoreScope from = script_scope_of_call(path, "get");
+    JsTerm found = UNTRANSLATED;
+    if (slice_is_among(path, "_.get _.has") && call.count == 2)
+        found = js_expression_path(scope, call.parts[1], call.parts[2]);
+    else if (!JS_IS_LITERAL(first, TERM_STRING))
         return UNTRANSLATED;
-    for (StoreScope from = 0; from < SCOPE_COUNT; from++)
-        if (slice_is_among(path, getters[from]))
-            return store_read_in(scope->store, from, first.literal);
-    if (slice_is_among(path, "pm.variables.replaceIn pm.environment.replaceIn"))
+    else if (from != SCOPE_COUNT)
+        return store_read_in(scope->store, from, first.literal);
+    else if (slice_is_among(path, "pm.variables.replaceIn pm.environment.replaceIn"))
         return substitution_term(scope->store, first.literal);
-    if (slice_is_among(path, "pm.response.headers.get postman.getResponseHeader"))
-        return js_term_header(arena, first);
-    if (slice_is_among(path, "pm.response.headers.has responseHeaders.hasOwnProperty"))
-        return js_term_compare(arena, js_term_header(arena, first), "!=", JS_NULL);
-    return UNTRANSLATED;
+    else if (slice_is_among(path, "pm.cookies.get pm.cookies.has"))
+        found = cookie(scope, first);
+    else if (slice_is_among(path, "pm.response.headers.get pm.response.headers.has") ||
+             slice_is(path, "postman.getResponseHeader"))
+        found = js_term_header(arena, first);
+    return slice_is(method, "has") ? js_term_not(arena, js_term_equal(arena, found, JS_UNDEFINED))
+                                   : found;
 }
-
-// The values that a script writes out.
 
 static JsTerm string(Arena *arena, Slice inside) {
     return js_token_unescape(inside, arena, &inside) ? js_term_string(arena, inside) : UNTRANSLATED;
@@ -266,66 +294,57 @@ static JsTerm template_string(ScriptScope *scope, Slice rest) {
     return js_term_add(arena, sum, string(arena, rest));
 }
 
+// PCRE2's $ also matches before a last newline, and its dot matches a carriage return.
 static JsTerm regex(Arena *arena, Slice text) {
-    const char *slash = memrchr(text.data, '/', text.len);
-    Slice pattern = {text.data + 1, (size_t)(slash - text.data) - 1};
-    Slice flags = slice_skip(text, pattern.len + 2);
-    // PCRE2's $ also matches before a last newline.
-    Buffer out = {0};
-    bool in_class = false;
-    for (size_t at = 0, len; at < pattern.len; at += len) {
-        char c = pattern.data[at];
-        len = c == '\\' ? 2 : 1;
-        in_class = c == '[' || (in_class && c != ']');
-        bool is_end = c == '$' && !in_class && !slice_is(flags, "m");
-        buffer_append(&out, is_end ? SLICE("\\z") : slice_take(slice_skip(pattern, at), len));
-    }
-    pattern = buffer_finish(&out, arena);
-    if (slice_is_among(flags, "i gi ig m s"))
-        pattern = arena_format(arena, "(?%c)%.*s", flags.len > 1 ? 'i' : flags.data[0],
-                               SLICE_ARG(pattern));
-    else if (flags.len && !slice_is_among(flags, "g u"))
+    const char *flags = strrchr(arena_copy(arena, text).data, '/');
+    if (!flags || flags[strspn(flags, "/gimsu")])
         return UNTRANSLATED;
+    Buffer out = {0};
+    for (const char *flag = flags; (flag = strpbrk(flag, "ims")); flag++)
+        buffer_format(&out, "(?%c)", *flag);
+    bool in_class = false;
+    for (const char *at = text.data + 1; at < text.data + text.len - strlen(flags); at++) {
+        in_class = *at == '[' || (in_class && *at != ']');
+        if (!in_class && ascii_is_one_of(*at, "$.") && !strchr(flags, *at == '$' ? 'm' : 's'))
+            buffer_append_text(&out, *at == '$' ? "\\z" : "[^\\r\\n]");
+        else
+            buffer_append(&out, (Slice){at, 1 + (*at == '\\')});
+        at += *at == '\\';
+    }
+    Slice pattern = buffer_finish(&out, arena);
     Slice quoted = slice_contains(pattern, SLICE("'"))
                        ? js_term_string(arena, pattern).text
                        : arena_format(arena, "'%.*s'", SLICE_ARG(pattern));
     return (JsTerm){TERM_REGEX, .text = quoted};
 }
 
-static JsTerm take_primary(ScriptScope *scope, JsSpan *span);
-
-static JsTerm member(ScriptScope *scope, JsSpan item) {
-    Slice word;
-    JsTerm key = js_span_take_word(&item, &word) ? js_term_string(scope->arena, word)
-                                                 : take_primary(scope, &item);
-    if (!js_term_is_literal(key, TERM_STRING) || !js_span_take(&item, ":"))
-        return UNTRANSLATED;
-    return js_term_build(scope->arena, TERM_ANY, "#1: #2", key, js_expression(scope, item));
-}
-
 static JsTerm collection(ScriptScope *scope, TermType type, JsSpan items) {
-    JsTerm all = js_term_name(TERM_ANY, 0, "");
+    Arena *arena = scope->arena;
+    JsTerm all = JS_NAME(TERM_ANY, 0, "");
     while (!js_span_empty(items) && all.type) {
-        JsSpan item = js_span_take_item(&items);
-        all = js_term_build(scope->arena, TERM_ANY, all.text.len ? "#1, #2" : "#2", all,
-                            type == TERM_LIST ? js_expression(scope, item) : member(scope, item));
+        JsSpan item = js_span_take_until(&items, ",");
+        JsTerm part = js_expression(scope, type == TERM_LIST ? item : (JsSpan){0});
+        if (type == TERM_OBJECT && item.end - item.at > 2 && slice_is(item.at[1].text, ":")) {
+            JsTerm key = item.at->kind == JS_STRING
+                             ? js_expression(scope, (JsSpan){item.at, item.at + 1})
+                             : js_term_string(arena, item.at->text);
+            part = JS_TERM(arena, TERM_ANY, "#1: #2", key,
+                           js_expression(scope, (JsSpan){item.at + 2, item.end}));
+        }
+        all = JS_TERM(arena, TERM_ANY, all.text.len ? "#1, #2" : "#2", all, part);
     }
-    return js_term_call(scope->arena, type, type == TERM_LIST ? "[#1]" : "{#1}", all);
+    return JS_TERM(arena, type, type == TERM_LIST ? "[#1]" : "{#1}", all);
 }
 
 static JsTerm take_primary(ScriptScope *scope, JsSpan *span) {
     JsSpan inside;
-    if (js_span_take_all(span, "new Date ( ) . getTime ( )") ||
-        js_span_take_all(span, "Date . now ( )"))
-        return js_term_name(TERM_NUMBER, READS_CHANCE, "(unix(now()) * 1000)");
-    if (js_span_take_all(span, "new Date ( ) . toISOString ( )"))
-        return store_read(scope->store, SLICE("$isoTimestamp"));
-    if (js_span_take_group(span, "(", &inside))
+    if (js_span_match(span, "new Date (", &inside))
+        return js_span_empty(inside) && js_span_starts(*span, ".") ? read_name(scope, SLICE("Date"))
+                                                                   : UNTRANSLATED;
+    if (js_span_match(span, "(", &inside))
         return js_expression(scope, inside);
-    if (js_span_take_group(span, "[", &inside))
-        return collection(scope, TERM_LIST, inside);
-    if (js_span_take_group(span, "{", &inside))
-        return collection(scope, TERM_OBJECT, inside);
+    if (js_span_match(span, "[", &inside) || js_span_match(span, "{", &inside))
+        return collection(scope, slice_is(inside.end->text, "]") ? TERM_LIST : TERM_OBJECT, inside);
     if (js_span_empty(*span) || span->at->kind == JS_SYMBOL)
         return UNTRANSLATED;
     const JsToken *token = span->at++;
@@ -333,42 +352,43 @@ static JsTerm take_primary(ScriptScope *scope, JsSpan *span) {
     if (token->kind == JS_WORD)
         return read_name(scope, text);
     if (token->kind == JS_NUMBER)
-        return number_scan(text) == text.len ? js_term_number(text) : UNTRANSLATED;
+        return number_scan(text) == text.len ? JS_NUMERAL(text) : UNTRANSLATED;
     if (token->kind == JS_REGEX)
         return regex(scope->arena, text);
     text = (Slice){text.data + 1, text.len - 2};
     return token->text.data[0] == '`' ? template_string(scope, text) : string(scope->arena, text);
 }
 
-Arguments js_expression_arguments(ScriptScope *scope, JsSpan span) {
-    Arguments arguments = {0};
-    for (; !js_span_empty(span); arguments.count++) {
-        JsSpan item = js_span_take_item(&span);
-        if (arguments.count < SANDBOX_MAX_ARGUMENTS)
-            arguments.items[arguments.count] = js_expression(scope, item);
-    }
-    return arguments;
+Call js_expression_call(ScriptScope *scope, JsTerm owner, JsSpan arguments) {
+    Call call = {.parts = {owner}};
+    while (!js_span_empty(arguments) && ++call.count < COUNT_OF(call.parts))
+        call.parts[call.count] = js_expression(scope, js_span_take_until(&arguments, ","));
+    return call;
 }
 
-// `every` or `some`, with a function that only returns a value.
-static JsTerm quantify(ScriptScope *scope, JsTerm list, Slice method, JsSpan function) {
+// A method of a list, with a function that only returns a value.
+static JsTerm iterate(ScriptScope *scope, JsTerm list, Slice method, JsSpan function) {
+    Arena *arena = scope->arena;
+    const ScriptScope before = *scope;
     JsSpan element, body;
-    const Branch *outer = scope->branch;
-    size_t mark = scope->shadows.count;
     if (!js_span_is_function(function, &element, &body) ||
-        (body.end != function.end && !js_span_take(&body, "return")) || js_span_empty(body) ||
+        (body.end != function.end && !js_span_take(&body, "return")) ||
         !script_scope_loop(scope, list, element))
         return UNTRANSLATED;
-    body.end -= js_token_in(body.end - 1, ";");
-    JsTerm test = js_term_truth(scope->arena, js_expression(scope, body));
-    script_scope_leave(scope, mark, false);
-    scope->branch = outer;
-    test.reads &= ~(unsigned)READS_ELEMENT;
-    return js_term_test(scope->arena, slice_is(method, "every") ? "$1 all (#2)" : "$1 any (#2)",
-                        list, test);
+    JsTerm value = js_expression(scope, js_span_take_until(&body, ";"));
+    script_scope_leave(scope, &before, false);
+    JsTerm term = JS_TERM(arena, slice_is_among(method, "every some") ? TERM_BOOLEAN : TERM_LIST,
+                          slice_is(method, "every")  ? "$1 all (#2)"
+                          : slice_is(method, "some") ? "$1 any (not $3)"
+                          : slice_is(method, "map")  ? "$1 map (#4)"
+                                                     : "flatten($1 map (if(#3, [], [it])))",
+                          list, js_term_truth(arena, value), js_term_not(arena, value), value);
+    term.reads &= list.reads | ~(unsigned)READS_ELEMENT;
+    return slice_is(method, "find") ? js_term_member(arena, term, JS_NUMERAL(SLICE("0"))) : term;
 }
 
-JsTerm js_expression_access(ScriptScope *scope, JsTerm term, JsSpan *span) {
+// Takes the keys, indexes and calls that follow `term`.
+static JsTerm take_access(ScriptScope *scope, JsTerm term, JsSpan *span) {
     while (term.type && js_span_starts(*span, ". ?. [ (")) {
         JsSpan inside;
         Slice name = {0};
@@ -376,27 +396,40 @@ JsTerm js_expression_access(ScriptScope *scope, JsTerm term, JsSpan *span) {
             term = demand(scope, term);
         if (js_span_take(span, ". ?.") && !js_span_take_word(span, &name))
             return UNTRANSLATED;
-        if (js_span_take_group(span, "(", &inside))
-            term = slice_is_among(name, "every some")
-                       ? quantify(scope, term, name, inside)
-                       : sandbox_call(scope, term, name, js_expression_arguments(scope, inside));
-        else if (name.len)
-            term = sandbox_property(scope, term, name);
-        else if (js_span_take_group(span, "[", &inside))
-            term = script_scope_member(scope, term, js_expression(scope, inside));
+        if (js_span_match(span, "(", &inside))
+            term = slice_is_among(name, "every some map filter find")
+                       ? iterate(scope, term, name, inside)
+                       : invoke(scope, js_expression_call(scope, term, inside), name);
+        else if (name.len || js_span_match(span, "[", &inside))
+            term = js_expression_member(scope, term,
+                                        name.len ? js_term_string(scope->arena, name)
+                                                 : js_expression(scope, inside));
     }
     return term;
 }
 
+JsTerm js_expression_path(ScriptScope *scope, JsTerm root, JsTerm path) {
+    Slice source = slice_at(path.literal, 0) == '[' ? path.literal
+                                                    : dotted(scope->arena, SLICE(""), path.literal);
+    JsSpan code;
+    if (!source.len || !js_token_scan(source, scope->arena, &code))
+        return UNTRANSLATED;
+    JsTerm part = take_access(scope, root, &code);
+    return part.owner && js_span_empty(code) ? part : UNTRANSLATED;
+}
+
 static JsTerm take_unary(ScriptScope *scope, JsSpan *span) {
-    size_t negations = 0;
-    while (js_span_take(span, "!"))
-        negations++;
-    bool is_minus = js_span_take(span, "-");
-    JsTerm term = js_expression_access(scope, take_primary(scope, span), span);
-    term = is_minus ? js_term_call(scope->arena, TERM_NUMBER, "-$1", term) : term;
-    while (negations-- && term.type)
-        term = js_term_not(scope->arena, term);
+    Arena *arena = scope->arena;
+    const JsToken *first = span->at;
+    while (js_span_take(span, "! - typeof"))
+        continue;
+    const JsToken *sign = span->at;
+    JsTerm term = take_access(scope, take_primary(scope, span), span);
+    while (sign != first && term.type)
+        term = slice_is((--sign)->text, "!") ? js_term_not(arena, term)
+               : slice_is(sign->text, "-")
+                   ? JS_TERM(arena, TERM_NUMBER, "-$1", term)
+                   : (JsTerm){TERM_TYPE_OF, .owner = arena_duplicate(arena, &term, sizeof term)};
     return term;
 }
 
@@ -405,23 +438,23 @@ static JsTerm loosely_equal(Arena *arena, JsTerm left, JsTerm right) {
     if (right.type == TERM_UNDEFINED || right.type == TERM_NULL)
         return js_term_compare(arena, left, "==", JS_NULL);
     JsTerm same = js_term_identical(arena, left, right);
-    if (!same.type || (left.type == right.type && left.type != TERM_ANY))
+    if (!same.type || !JS_IS_VALUE(left) || (left.type == right.type && left.type != TERM_ANY))
         return same;
     const char *mixed = "($1 is number and $2 is string) or ($1 is string and $2 is number)";
-    JsTerm numbers = js_term_test(arena, "number(string(#1)) == number(string(#2))", left, right);
-    return js_term_if(arena, js_term_test(arena, mixed, left, right), numbers, same);
+    JsTerm numbers = JS_TEST(arena, "number(string(#1)) == number(string(#2))", left, right);
+    return js_term_if(arena, JS_TEST(arena, mixed, left, right), numbers, same);
 }
 
 // `left && right` or `left || right`, whose value is one of the two.
 static JsTerm choose(ScriptScope *scope, JsTerm left, bool is_and, JsTerm right) {
     Arena *arena = scope->arena;
-    if (!is_and && js_term_is_collection(right)) {
-        JsTerm either = js_term_build(arena, right.type, "default(#1, #2)", left, right);
+    if (!is_and && JS_IS_COLLECTION(right)) {
+        JsTerm either = JS_TERM(arena, right.type, "default(#1, #2)", left, right);
         const char *check = right.type == TERM_LIST ? "$1 is list" : "$1 is object";
-        return assume(scope, js_term_test(arena, check, either, either), either);
+        return assume(scope, JS_TEST(arena, check, either, either), either);
     }
     if (left.type == TERM_BOOLEAN && right.type == TERM_BOOLEAN)
-        return js_term_test(arena, is_and ? "$1 and $2" : "$1 or $2", left, right);
+        return JS_TEST(arena, is_and ? "$1 and $2" : "$1 or $2", left, right);
     return js_term_if(arena, left, is_and ? right : left, is_and ? left : right);
 }
 
@@ -429,18 +462,23 @@ static JsTerm combine(Arena *arena, JsTerm left, Slice sign, JsTerm right) {
     const char *text = arena_copy(arena, sign).data;
     if (slice_is_among(sign, "=== !== == !=")) {
         JsTerm equal = (sign.len == 3 ? js_term_identical : loosely_equal)(arena, left, right);
+        // In a list, a value that is absent or of another type is unequal, and not unknown.
+        if (sign.len == 3 && left.type == TERM_ANY && right.type > TERM_NULL && equal.type)
+            equal = JS_TEST(arena, "[default(#1, nil)] == [#2]", left, right);
         return text[0] == '!' ? js_term_not(arena, equal) : equal;
     }
     if (slice_is_among(sign, "< <= > >="))
         return js_term_compare(arena, left, text, right);
+    if (slice_is(sign, "in"))
+        return JS_TEST(arena, "has(#2, #1)", left, right);
     if (slice_is(sign, "+"))
         return js_term_add(arena, left, right);
-    return js_term_build(arena, TERM_NUMBER, arena_format(arena, "$1 %s $2", text).data, left,
-                         right);
+    return JS_TERM(arena, TERM_NUMBER, arena_format(arena, "$1 %s $2", text).data, left, right);
 }
 
 static JsTerm take_binary(ScriptScope *scope, JsSpan *span, size_t level) {
-    static const char *const levels[] = {"||", "&&", "=== !== == !=", "< <= > >=", "+ -", "* / %"};
+    static const char *const levels[] = {
+        "||", "&&", "=== !== == !=", "< <= > >= in", "+ -", "* / %"};
     Arena *arena = scope->arena;
     if (level == COUNT_OF(levels))
         return take_unary(scope, span);
@@ -459,6 +497,15 @@ static JsTerm take_binary(ScriptScope *scope, JsSpan *span, size_t level) {
 }
 
 JsTerm js_expression(ScriptScope *scope, JsSpan span) {
-    JsTerm term = take_binary(scope, &span, 0);
-    return js_span_empty(span) ? term : UNTRANSLATED;
+    JsTerm term = take_binary(scope, &span, 0), sides[2] = {0};
+    if (!js_span_take(&span, "?"))
+        return js_span_empty(span) ? term : UNTRANSLATED;
+    const Branch *outer = scope->branch;
+    for (int i = 0;
+         i < 2 && script_scope_branch(scope, i ? js_term_not(scope->arena, term) : term, NULL);
+         i++) {
+        sides[i] = js_expression(scope, i ? span : js_span_take_until(&span, ":"));
+        scope->branch = outer;
+    }
+    return js_term_if(scope->arena, term, sides[0], sides[1]);
 }

@@ -1,5 +1,4 @@
-// A JavaScript expression as an expression of a plan, with the names that a script can see: its
-// own, Postman's and JavaScript's.
+// A JavaScript expression as an expression of a plan, with the names that a script can see.
 #pragma once
 
 #include "base/vector.h"
@@ -33,31 +32,27 @@ typedef struct {
 
 void script_scope_declare(ScriptScope *scope, Slice name, JsTerm term, bool outlives_block);
 void script_scope_assign(ScriptScope *scope, Slice name, JsTerm term);
-// Ends the declarations that a block or a function made since `shadows.count` was `mark`.
-void script_scope_leave(ScriptScope *scope, size_t mark, bool is_block);
-// Until `branch` is set back. In a loop, `element` is declared. False where it has no translation.
+// Ends the declarations and the branches that a block or a function has made since `before`.
+void script_scope_leave(ScriptScope *scope, const ScriptScope *before, bool is_block);
+// Until the scope is left. In a loop, `element` is declared. False where it has no translation.
 bool script_scope_branch(ScriptScope *scope, JsTerm test, const Branch *other);
 bool script_scope_loop(ScriptScope *scope, JsTerm list, JsSpan element);
 // That the check holds whenever the code at hand runs.
 JsTerm script_scope_guard(ScriptScope *scope, JsTerm check);
 // `then` where the code of `branch` has run.
 JsTerm script_scope_merge(ScriptScope *scope, const Branch *branch, JsTerm then, JsTerm otherwise);
-// As js_term_member, with the assumption that an index which is not written out is not negative.
-JsTerm script_scope_member(ScriptScope *scope, JsTerm owner, JsTerm key);
+// The scope of variables on which a function such as pm.globals.set acts, or SCOPE_COUNT.
+StoreScope script_scope_of_call(Slice function, const char *verb);
 
-enum { SANDBOX_MAX_ARGUMENTS = 2 };
-
+// What a call is made on, and then its first two arguments. The count is of all arguments.
 typedef struct {
-    JsTerm items[SANDBOX_MAX_ARGUMENTS];
+    JsTerm parts[3];
     size_t count;
-} Arguments;
-
-JsTerm sandbox_global(Slice name);
-JsTerm sandbox_property(ScriptScope *scope, JsTerm owner, Slice name);
+} Call;
 
 // Of all of the span.
 JsTerm js_expression(ScriptScope *scope, JsSpan span);
-// Takes the keys, indexes and calls that follow `term`.
-JsTerm js_expression_access(ScriptScope *scope, JsTerm term, JsSpan *span);
-// Of what stands in a call's parentheses. The count is of all, also of those that do not fit.
-Arguments js_expression_arguments(ScriptScope *scope, JsSpan span);
+Call js_expression_call(ScriptScope *scope, JsTerm owner, JsSpan arguments);
+JsTerm js_expression_member(ScriptScope *scope, JsTerm owner, JsTerm key);
+// The part of `root` that a string such as "items[0].id" names.
+JsTerm js_expression_path(ScriptScope *scope, JsTerm root, JsTerm path);

@@ -5,166 +5,85 @@
 #include "base/vector.h"
 #include "value/json_string.h"
 
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
 enum { JS_MAX_DEPTH = 64 };
 
-typedef struct {
-    VECTOR(JsToken) tokens;
-    size_t open[JS_MAX_DEPTH], depth;
-} Scan;
+// A group for each JsKind.
+static const char token_pattern[] =
+    "(?s)(\\s++|//[^\n]*+|/\\*.*?\\*/)|(\\d\\w*+(?:\\.\\w*+)?)|([\\w$\\x80-\\xff]++)"
+    "|(\"(?:[^\"\\\\\n]++|\\\\.)*+\"|'(?:[^'\\\\\n]++|\\\\.)*+'|`(?:[^`\\\\]++|\\\\.)*+`)"
+    "|(/(?!\\*)(?:[^/[\\\\\n]++|\\\\.|\\[(?:[^]\\\\\n]++|\\\\.)*+])++/\\w*+)"
+    "|([=!]==|\\.{3}|=>|\\?\\.|\\+\\+|--|(?:&&|\\|\\||\\?\\?|\\*\\*|<<|>>|[-+*%|&^=!<>]|/(?!\\*))=?"
+    "|[^\"'`/])";
 
-bool js_token_in(const JsToken *token, const char *choices) {
+static bool is_among(const JsToken *token, const char *choices) {
     return slice_is_among(token->text, choices);
 }
 
-static bool is_word_byte(char c) {
-    return ascii_is_alnum(c) || c == '_' || c == '$' || (unsigned char)c > 127;
+static bool ends_operand(const JsToken *token) {
+    return token->kind == JS_SYMBOL
+               ? is_among(token, ") ] } ++ --")
+               : !is_among(token, "var let const new typeof in instanceof return case");
 }
 
-static size_t word_end(Slice text, size_t at) {
-    while (at < text.len && is_word_byte(text.data[at]))
-        at++;
-    return at;
-}
-
-// Of a string or a regular expression; 0 if it does not end.
-static size_t quoted_length(Slice text) {
-    char quote = text.data[0];
-    bool in_class = false;
-    for (size_t at = 1; at < text.len; at++) {
-        char c = text.data[at];
-        if (c == '\\')
-            at++;
-        else if (c == '\n' && quote != '`')
-            return 0;
-        else if (quote == '/' && (c == '[' || c == ']'))
-            in_class = c == '[';
-        else if (c == quote && !in_class)
-            return quote == '/' ? word_end(text, at + 1) : at + 1;
-    }
-    return 0;
-}
-
-static size_t symbol_length(Slice text) {
-    for (size_t len = 3; len > 1; len--)
-        if (len <= text.len && slice_is_among(slice_take(text, len),
-                                              "=== !== ... &&= ||= ?\?= == != <= >= => && || ?? ?. "
-                                              "++ -- += -= *= /= %= |= &= ^= ** << >>"))
-            return len;
-    return 1;
-}
-
-// A slash divides after an operand, and starts a regular expression anywhere else.
-static bool expects_operand(const Scan *scan) {
-    if (!scan->tokens.count)
-        return true;
-    const JsToken *last = &scan->tokens.items[scan->tokens.count - 1];
-    return last->kind == JS_SYMBOL ? !js_token_in(last, ") ] ++ --")
-                                   : js_token_in(last, "return typeof case");
-}
-
-static JsToken first_token(const Scan *scan, Slice text) {
-    char c = text.data[0];
-    size_t end = word_end(text, 0);
-    if (ascii_is_digit(c) && slice_at(text, end) == '.')
-        end = word_end(text, end + 1);
-    if (end)
-        return (JsToken){ascii_is_digit(c) ? JS_NUMBER : JS_WORD, .text = slice_take(text, end)};
-    if (c == '"' || c == '\'' || c == '`')
-        return (JsToken){.kind = JS_STRING, .text = slice_take(text, quoted_length(text))};
-    if (c == '/' && expects_operand(scan))
-        return (JsToken){.kind = JS_REGEX, .text = slice_take(text, quoted_length(text))};
-    return (JsToken){.kind = JS_SYMBOL, .text = slice_take(text, symbol_length(text))};
-}
-
-size_t js_token_comment_length(Slice text) {
-    if (slice_starts_with(text, SLICE("//")))
-        return slice_split(&text, '\n').len;
-    if (!slice_starts_with(text, SLICE("/*")))
-        return 0;
-    size_t inside = slice_find(slice_skip(text, 2), SLICE("*/"));
-    return inside == SLICE_NOT_FOUND ? inside : inside + 4;
-}
-
-static bool pair_bracket(Scan *scan, const JsToken *token) {
-    if (js_token_in(token, "( [ {")) {
-        if (scan->depth == JS_MAX_DEPTH)
-            return false;
-        scan->open[scan->depth++] = scan->tokens.count;
-    } else if (js_token_in(token, ") ] }")) {
-        if (!scan->depth)
-            return false;
-        size_t opening = scan->open[--scan->depth];
-        JsToken *partner = &scan->tokens.items[opening];
-        partner->to_partner = scan->tokens.count - opening;
-        return strchr("()[]{}", partner->text.data[0])[1] == token->text.data[0];
-    }
-    return true;
-}
-
-static bool scan_all(Scan *scan, Slice rest) {
-    bool starts_line = true;
-    while (rest.len) {
-        size_t gap = ascii_is_space(rest.data[0]) ? 1 : js_token_comment_length(rest);
-        if (gap == SLICE_NOT_FOUND)
-            return false;
-        if (gap) {
-            starts_line |= slice_contains(slice_take(rest, gap), SLICE("\n"));
-            rest = slice_skip(rest, gap);
-            continue;
+bool js_token_scan(Slice source, Arena *arena, JsSpan *span) {
+    pcre2_code *pattern = pcre2_compile((PCRE2_SPTR)token_pattern, PCRE2_ZERO_TERMINATED,
+                                        PCRE2_ANCHORED, &(int){0}, &(size_t){0}, NULL);
+    pcre2_match_data *match = pcre2_match_data_create(JS_SYMBOL + 2, NULL);
+    VECTOR(JsToken) tokens = {0};
+    size_t open[JS_MAX_DEPTH], depth = 0;
+    for (JsToken token = {.starts_line = true}; source.len;) {
+        int groups = pcre2_match(pattern, (PCRE2_SPTR)source.data, source.len, 0, 0, match, NULL);
+        if (groups < 2 || depth == JS_MAX_DEPTH)
+            break;
+        token.kind = (JsKind)(groups - 2);
+        token.text = slice_take(source, pcre2_get_ovector_pointer(match)[1]);
+        // After an operand, a slash divides.
+        if (token.kind == JS_REGEX && tokens.count && ends_operand(&tokens.items[tokens.count - 1]))
+            token = (JsToken){JS_SYMBOL, .text = slice_take(source, 1 + (source.data[1] == '='))};
+        if (is_among(&token, ") ] }")) {
+            JsToken *partner = depth ? &tokens.items[open[--depth]] : NULL;
+            if (!partner || strchr("()[]{}", *partner->text.data)[1] != *source.data)
+                break;
+            partner->to_partner = tokens.count - open[depth];
+        } else if (is_among(&token, "( [ {")) {
+            open[depth++] = tokens.count;
         }
-        JsToken token = first_token(scan, rest);
-        token.starts_line = starts_line;
-        if (!token.text.len || !pair_bracket(scan, &token))
-            return false;
-        VECTOR_PUSH(&scan->tokens, token);
-        rest = slice_skip(rest, token.text.len);
-        starts_line = false;
+        if (token.kind)
+            VECTOR_PUSH(&tokens, token);
+        token.starts_line =
+            !token.kind && (token.starts_line || slice_contains(token.text, SLICE("\n")));
+        source = slice_skip(source, token.text.len);
     }
-    return scan->depth == 0;
-}
-
-bool js_token_scan(Slice source, Arena *arena, JsSpan *tokens) {
-    Scan scan = {0};
-    bool scanned = scan_all(&scan, source);
-    const JsToken *kept = ARENA_COPY_ARRAY(arena, scan.tokens.items, scan.tokens.count);
-    *tokens = (JsSpan){kept, kept + scan.tokens.count};
-    VECTOR_FREE(&scan.tokens);
-    return scanned;
-}
-
-// The length of the escape that starts the text; 0 for the numbered ones that JSON lacks.
-static size_t write_escape(Buffer *out, Slice text) {
-    uint32_t character;
-    size_t len = json_string_read_escape(text, &character);
-    if (len) {
-        text_write_character(out, character);
-        return len;
-    }
-    if (text.len < 2 || strchr("0123456789xuv\r\n", text.data[1]))
-        return 0;
-    buffer_append_byte(out, text.data[1]);
-    return 2;
+    span->at = ARENA_COPY_ARRAY(arena, tokens.items, tokens.count);
+    span->end = tokens.count ? span->at + tokens.count : span->at;
+    VECTOR_FREE(&tokens);
+    pcre2_match_data_free(match);
+    pcre2_code_free(pattern);
+    return !source.len && !depth;
 }
 
 bool js_token_unescape(Slice inside, Arena *arena, Slice *text) {
     Buffer out = {0};
-    size_t len = 1;
-    for (; inside.len && len; inside = slice_skip(inside, len)) {
-        len = 1;
-        if (inside.data[0] == '\\')
-            len = write_escape(&out, inside);
+    while (inside.len) {
+        uint32_t character;
+        size_t len = inside.data[0] == '\\' ? json_string_read_escape(inside, &character) : 0;
+        if (len)
+            text_write_character(&out, character);
+        else if (inside.data[0] == '\\' && strchr("0123456789xuv\r\n", slice_at(inside, 1)))
+            break;
         else
-            buffer_append_byte(&out, inside.data[0]);
+            buffer_append_byte(&out, inside.data[(len = 1 + (inside.data[0] == '\\')) - 1]);
+        inside = slice_skip(inside, len);
     }
     *text = buffer_finish(&out, arena);
-    return len && text_is_utf8(*text);
+    return !inside.len && text_is_utf8(*text);
 }
 
-// Reading a run of JavaScript tokens from its front. A function that takes something moves the
-// span past it, and leaves the span as it was if it returns false.
-
 bool js_span_starts(JsSpan span, const char *choices) {
-    return !js_span_empty(span) && js_token_in(span.at, choices);
+    return !js_span_empty(span) && is_among(span.at, choices);
 }
 
 // Past one token, or one pair of brackets.
@@ -186,79 +105,59 @@ bool js_span_take_word(JsSpan *span, Slice *word) {
     return true;
 }
 
-bool js_span_take_all(JsSpan *span, const char *sequence) {
-    const JsToken *at = span->at;
-    for (Slice rest = slice_of(sequence); rest.data; at++)
-        if (at == span->end || !slice_equal(at->text, slice_split(&rest, ' ')))
+bool js_span_match(JsSpan *span, const char *sequence, JsSpan *inside) {
+    JsSpan rest = *span;
+    for (Slice items = slice_of(sequence); items.data && !slice_is(items, "$"); skip(&rest)) {
+        if (js_span_empty(rest) || !slice_equal(rest.at->text, slice_split(&items, ' ')))
             return false;
-    span->at = at;
-    return true;
-}
-
-bool js_span_take_group(JsSpan *span, const char *bracket, JsSpan *inside) {
-    const JsToken *opening = span->at;
-    if (!js_span_take(span, bracket))
-        return false;
-    *inside = (JsSpan){opening + 1, span->at - 1};
-    return true;
-}
-
-JsSpan js_span_take_item(JsSpan *span) {
-    JsSpan item = *span;
-    while (!js_span_empty(*span) && !js_span_starts(*span, ","))
-        skip(span);
-    item.end = span->at;
-    js_span_take(span, ",");
-    return item;
-}
-
-static bool semicolon_implied_before(const JsToken *token) {
-    const JsToken *last = token - 1;
-    bool complete = last->kind == JS_SYMBOL
-                        ? js_token_in(last, ") ] } ++ --")
-                        : !js_token_in(last, "var let const new typeof in instanceof");
-    bool continues = token->kind == JS_SYMBOL ? !js_token_in(token, "++ -- !")
-                                              : js_token_in(token, "in instanceof");
-    return token->starts_line && complete && !continues;
-}
-
-static void skip_simple_statement(JsSpan *span) {
-    while (!js_span_empty(*span) && !js_span_take(span, ";")) {
-        skip(span);
-        if (!js_span_empty(*span) && semicolon_implied_before(span->at))
-            return;
+        if (rest.at->to_partner)
+            *inside = (JsSpan){rest.at + 1, rest.at + rest.at->to_partner};
     }
+    bool is_match = !strchr(sequence, '$') || js_span_empty(rest);
+    *span = is_match ? rest : *span;
+    return is_match;
+}
+
+JsSpan js_span_take_until(JsSpan *span, const char *choices) {
+    JsSpan part = {span->at, span->at};
+    for (; !js_span_empty(*span) && !js_span_take(span, choices); part.end = span->at)
+        skip(span);
+    return part;
+}
+
+static bool is_semicolon_implied(const JsToken *token) {
+    bool continues =
+        token->kind == JS_SYMBOL ? !is_among(token, "++ -- !") : is_among(token, "in instanceof");
+    return token->starts_line && !continues &&
+           (ends_operand(token - 1) || is_among(token - 1, "return"));
 }
 
 // Such as `else if (…)`, `function f(…)` or `label:`.
 static bool take_head(JsSpan *span) {
-    if (js_span_take(span, "else do try finally async"))
-        return true;
     Slice name;
     if (js_span_take(span, "if for while switch catch with function")) {
         js_span_take_word(span, &name);
         js_span_take(span, "(");
         return true;
     }
-    JsSpan label = *span;
-    if (!js_span_take_word(&label, &name) || !js_span_take(&label, ":"))
-        return false;
-    *span = label;
-    return true;
+    bool is_label =
+        span->end - span->at > 1 && is_among(span->at + 1, ":") && !span->at->to_partner;
+    span->at += is_label ? 2 : 0;
+    return is_label || js_span_take(span, "else do try finally async");
 }
 
 JsSpan js_span_take_statement(JsSpan *span) {
-    JsSpan statement = *span;
+    const JsToken *first = span->at;
     do {
         while (take_head(span))
             continue;
-        if (js_span_take(span, "{"))
-            js_span_take(span, ";");
-        else
-            skip_simple_statement(span);
+        bool has_ended = js_span_take(span, "{");
+        while (!js_span_take(span, ";") && !has_ended && !js_span_empty(*span)) {
+            skip(span);
+            has_ended = !js_span_empty(*span) && is_semicolon_implied(span->at);
+        }
     } while (js_span_starts(*span, "else catch finally"));
-    statement.end = span->at;
-    return statement;
+    return (JsSpan){first, span->at};
 }
 
 bool js_span_is_function(JsSpan span, JsSpan *parameters, JsSpan *body) {
@@ -270,29 +169,21 @@ bool js_span_is_function(JsSpan span, JsSpan *parameters, JsSpan *body) {
         parameters->end = span.at;
     else if (!js_span_starts(span, "("))
         return false;
-    js_span_take_group(&span, "(", parameters);
+    js_span_match(&span, "(", parameters);
     if (!classic && !js_span_take(&span, "=>"))
         return false;
     *body = span;
-    return js_span_take_group(&span, "{", body) ? js_span_empty(span) : !classic;
+    return js_span_match(&span, "{", body) ? js_span_empty(span) : !classic;
 }
 
 bool js_span_may_return(JsSpan span) {
-    while (!js_span_empty(span)) {
-        Slice name;
-        if (js_span_starts(span, "return"))
-            return true;
-        if (js_span_take(&span, "function")) {
-            js_span_take_word(&span, &name);
-            js_span_take(&span, "(");
-            js_span_take(&span, "{");
-        } else if (js_span_take(&span, "=>")) {
-            js_span_take(&span, "{");
-        } else {
+    while (!js_span_empty(span) && !js_span_starts(span, "return")) {
+        if (js_span_take(&span, "function"))
+            js_span_take_until(&span, "{");
+        else if (!js_span_match(&span, "=> {", &(JsSpan){0}))
             span.at++;
-        }
     }
-    return false;
+    return !js_span_empty(span);
 }
 
 bool js_span_changes_name(JsSpan span) {

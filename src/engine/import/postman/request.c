@@ -85,29 +85,11 @@ static bool ends_origin(Slice piece) {
     return slice_contains(rest, SLICE("/")) || slice_contains(rest, SLICE("?"));
 }
 
-// A URL cannot do without any variable before its path.
-static void require_origin(Store *store, Slice rest) {
-    for (Slice before, name; substitution_next(&rest, &before, &name) && !ends_origin(before);)
+// With an empty variable a URL would name something else, unless that only filters what is read.
+static void require_values(Store *store, Slice url) {
+    Slice rest = slice_is_among(store->step->method, "GET HEAD") ? slice_split(&url, '?') : url;
+    for (Slice before, name; substitution_next(&rest, &before, &name);)
         store_require(store, name);
-}
-
-// Postman puts a value in as it is, and vero encodes it as one component. That matters to one that
-// holds a delimiter or an escape, comes from a response, or is named as a part of a URL.
-static bool needs_raw(ImportPlan *plan, Slice expression) {
-    static const char *const endings[] = {"url",  "uri",      "path", "link",
-                                          "href", "location", "query"};
-    Slice value = import_env_expand(plan, import_text_template(plan, expression));
-    if (slice_contains(expression, SLICE(".results.")))
-        return true;
-    for (size_t i = 0; i < value.len; i++)
-        if (strchr("/?%&=+,:;@", value.data[i]))
-            return true;
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        Slice ending = slice_of(endings[i]);
-        if (slice_ends_with_caseless(expression, ending))
-            return true;
-    }
-    return false;
 }
 
 // As Postman does, beyond the spaces and the non-ASCII text that vero encodes too.
@@ -121,6 +103,7 @@ static Slice escaped(Slice url, Arena *arena) {
     return buffer_finish(&out, arena);
 }
 
+// Postman puts a value in as it is, where a plan would encode it as one component.
 static Slice with_raw_values(ImportPlan *plan, Slice url) {
     Buffer out = {0};
     bool past_origin = false;
@@ -131,7 +114,8 @@ static Slice with_raw_values(ImportPlan *plan, Slice url) {
         if (!piece.expression.len)
             break;
         Slice mark = import_text_template(plan, piece.expression);
-        bool is_raw = past_origin && needs_raw(plan, piece.expression);
+        bool is_raw = past_origin && (slice_contains(piece.expression, SLICE("env.")) ||
+                                      slice_contains(piece.expression, SLICE(".results.")));
         buffer_append(&out, is_raw ? import_text_wrap(plan, mark, "raw") : mark);
     }
     return buffer_finish(&out, &plan->arena);
@@ -147,7 +131,7 @@ static bool lacks_scheme(ImportPlan *plan, Slice url) {
 static Slice item_url(Store *store, Value url) {
     ImportPlan *plan = store->plan;
     Slice source = source_of(store, url);
-    require_origin(store, source);
+    require_values(store, source);
     Slice text = with_raw_values(plan, escaped(substitution_text(store, source), &plan->arena));
     return lacks_scheme(plan, text) ? import_text_join(plan, SLICE("http://"), text) : text;
 }
@@ -217,12 +201,14 @@ static void read_bearer(const Settings *settings) {
 }
 
 static void read_basic(const Settings *settings) {
-    bool has_password = auth_source_of(settings, "password", "").len;
+    const bool is_digest = strcmp(settings->type, "digest") == 0;
+    bool has_password = is_digest || auth_source_of(settings, "password", "").len;
     // Some services take a key as the user, with no password.
     Slice user = has_password ? text_of(settings, "username", "")
                               : secret_of(settings, "username", "apiKey");
     Slice password = has_password ? secret_of(settings, "password", "password") : SLICE("");
-    set_auth(settings->store, (ImportAuth){IMPORT_AUTH_BASIC, user, .secret = password});
+    set_auth(settings->store,
+             (ImportAuth){IMPORT_AUTH_BASIC, user, .secret = password, .is_digest = is_digest});
 }
 
 static void read_api_key(const Settings *settings) {
@@ -269,11 +255,8 @@ static void item_auth(Store *store, Value auth) {
     static const struct {
         const char *type;
         void (*read)(const Settings *settings);
-    } kinds[] = {{"bearer", read_bearer},
-                 {"basic", read_basic},
-                 {"apikey", read_api_key},
-                 {"oauth2", read_oauth2},
-                 {"awsv4", read_aws}};
+    } kinds[] = {{"bearer", read_bearer},  {"basic", read_basic},   {"digest", read_basic},
+                 {"apikey", read_api_key}, {"oauth2", read_oauth2}, {"awsv4", read_aws}};
     Slice type = entry_text(auth, "type", &store->plan->arena);
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (slice_is(type, kinds[i].type)) {
@@ -282,7 +265,7 @@ static void item_auth(Store *store, Value auth) {
         }
     }
     if (type.len && !slice_is(type, "noauth"))
-        import_plan_todo(store->plan, &store->step->notes,
+        import_plan_loss(store->plan, store->step,
                          "vero has no %.*s auth, so this request is sent without it",
                          SLICE_ARG(type));
 }

@@ -3,7 +3,6 @@
 #include "import/core/import_body.h"
 #include "import/core/import_text.h"
 #include "import/postman/collection.h"
-#include "import/postman/js_token.h"
 #include "value/json.h"
 
 // JSON as people write it in Postman: with comments, and with variables in and outside strings.
@@ -16,10 +15,20 @@ static size_t string_length(Slice text) {
     return at + 1;
 }
 
+// Of the comment that starts the text: 0 for none, and SLICE_NOT_FOUND if it does not end.
+static size_t comment_length(Slice text) {
+    if (slice_starts_with(text, SLICE("//")))
+        return slice_split(&text, '\n').len;
+    if (!slice_starts_with(text, SLICE("/*")))
+        return 0;
+    size_t inside = slice_find(slice_skip(text, 2), SLICE("*/"));
+    return inside == SLICE_NOT_FOUND ? inside : inside + 4;
+}
+
 static Slice json_source_without_comments(Slice source, Arena *arena) {
     Buffer out = {0};
     while (source.len) {
-        size_t len = js_token_comment_length(source);
+        size_t len = comment_length(source);
         if (!len) {
             len = source.data[0] == '"' ? string_length(source) : 1;
             buffer_append(&out, slice_take(source, len));
@@ -37,7 +46,7 @@ static void write_template(Buffer *out, Store *store, Slice name, bool is_quoted
     if (is_quoted)
         typed = js_term_as_string(arena, term);
     else if (term.type == TERM_STRING || term.type == TERM_ANY)
-        typed = js_term_call(arena, TERM_ANY, "json(#1)", js_term_as_string(arena, term));
+        typed = JS_TERM(arena, TERM_ANY, "json(#1)", js_term_as_string(arena, term));
     Slice mark = import_text_template(store->plan, typed.type ? typed.text : term.text);
     buffer_format(out, "\"%.*s\"", SLICE_ARG(mark));
 }
@@ -241,6 +250,12 @@ void item_body(Store *store, Value body) {
         read_graphql(store, value_at(body, "graphql"));
     } else if (slice_is(mode, "urlencoded")) {
         read_fields(store, entry_enabled(body, "urlencoded", arena), IMPORT_BODY_FORM);
+        // Postman replaces any other type.
+        Slice type = import_env_expand(store->plan,
+                                       import_plan_header(&store->step->headers, "Content-Type"));
+        if (store->step->body.kind &&
+            !slice_starts_with(type, SLICE("application/x-www-form-urlencoded")))
+            import_plan_remove_header(&store->step->headers, SLICE("Content-Type"));
     } else if (slice_is(mode, "formdata")) {
         read_fields(store, entry_enabled(body, "formdata", arena), IMPORT_BODY_MULTIPART);
         import_plan_remove_header(&store->step->headers, SLICE("Content-Type"));

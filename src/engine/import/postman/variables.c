@@ -16,8 +16,8 @@ static const struct {
 } dynamic_variables[] = {
     {"$guid $randomUUID", TERM_STRING, "uuid()"},
     {"$timestamp", TERM_NUMBER, "unix(now())"},
-    {"$isoTimestamp", TERM_STRING, "string(now())"},
-    {"$randomInt", TERM_NUMBER, "(number(\"1\" + capture(sha256(uuid()), '(\\d{3})')) - 1000)"},
+    {"$isoTimestamp", TERM_STRING, "formatTime(now(), \"%FT%T.%LZ\")"},
+    {"$randomInt", TERM_NUMBER, "randomInt(0, 1000)"},
     {"$randomBoolean", TERM_BOOLEAN, "(uuid() < \"8\")"},
     {"$randomAlphaNumeric", TERM_STRING, "uuid()[0:1]"},
     {"$randomUserName", TERM_STRING, "(\"user\" + " SOME_HEX ")"},
@@ -27,8 +27,8 @@ static const struct {
 JsTerm dynamic_variable(Slice name) {
     for (size_t i = 0; i < COUNT_OF(dynamic_variables); i++)
         if (slice_is_among(name, dynamic_variables[i].names))
-            return js_term_name(dynamic_variables[i].type, READS_CHANCE,
-                                dynamic_variables[i].expression);
+            return JS_NAME(dynamic_variables[i].type, READS_CHANCE,
+                           dynamic_variables[i].expression);
     return UNTRANSLATED;
 }
 
@@ -153,7 +153,7 @@ static JsTerm read_declared(Store *store, Variable *variable) {
 
 static JsTerm read_result(Store *store, const Assignment *assignment, Slice name) {
     Arena *arena = &store->plan->arena;
-    JsTerm task = js_term_member(arena, js_term_name(TERM_OBJECT, 0, "tasks"),
+    JsTerm task = js_term_member(arena, JS_NAME(TERM_OBJECT, 0, "tasks"),
                                  js_term_string(arena, assignment->task->name));
     Slice text = arena_format(arena, "%s.results.%s", task.text.data, name.data);
     return (JsTerm){assignment->term.type, .reads = READS_RESULTS, .text = text};
@@ -232,13 +232,6 @@ JsTerm store_read_earlier(Store *store, StoreScope scope, Slice name) {
     return has_value ? store_read(store, name) : JS_NULL;
 }
 
-// JavaScript joins a list with commas, and writes no zeros at the end of a fraction.
-// The list of one only names the value, which may be a long expression.
-#define AS_TEXT(null)                                                                              \
-    "([#1] map (if(it is nil, " null                                                               \
-    ", if(it is list, join(it map (string(it)), \",\"), if(it is object, \"[object Object]\", "    \
-    "string(if(it is number, it / 1, it)))))))[0]"
-
 // The step that captures a value of unknown type gets a second result, so that requests stay short.
 // A credential is taken for a string. One that a branch has left `nil` errors the step that sends
 // it.
@@ -247,14 +240,14 @@ JsTerm store_read_text(Store *store, Slice name) {
     JsTerm term = store_read(store, name), value = term;
     Assignment *assignment = assignment_of(store, scope_of(store, name), name);
     if (term.type != TERM_ANY)
-        return term;
+        return JS_IS_COLLECTION(term) ? js_term_as_string(arena, term) : term;
     ImportChecks *results = assignment->task ? &assignment->task->steps.items[0]->results : NULL;
     if (results)
         value = (JsTerm){TERM_ANY, assignment->term.binding,
                          .text = results->items[assignment->result].expression};
     bool may_be_unset = slice_contains(value.text, SLICE(", nil)"));
-    JsTerm text = js_term_call(arena, TERM_STRING,
-                               may_be_unset ? AS_TEXT("nil") : AS_TEXT("\"null\""), value);
+    JsTerm text = JS_TERM(arena, TERM_STRING,
+                          may_be_unset ? JS_AS_TEXT("nil") : JS_AS_TEXT("\"null\""), value);
     if (!text.type || secret_name_is(name)) {
         text = term;
     } else if (results) {
@@ -266,7 +259,7 @@ JsTerm store_read_text(Store *store, Slice name) {
         text = read_result(store, assignment, result);
         text.type = TERM_STRING;
     }
-    return may_be_unset ? js_term_call(arena, TERM_STRING, "(\"\" + $1)", text) : text;
+    return may_be_unset ? JS_TERM(arena, TERM_STRING, "(\"\" + $1)", text) : text;
 }
 
 static bool is_assigned(Store *store, Slice name) {
@@ -288,8 +281,8 @@ JsTerm store_fix(Store *store, Slice name, JsTerm term) {
     ImportPlan *plan = store->plan;
     if (term.reads & ~(unsigned)READS_CHANCE)
         return UNTRANSLATED;
-    Slice text = js_term_is_literal(term, TERM_STRING) ? term.literal
-                                                       : import_text_template(plan, term.text);
+    Slice text =
+        JS_IS_LITERAL(term, TERM_STRING) ? term.literal : import_text_template(plan, term.text);
     return env_term(store, import_env_add(plan, name, value_string(text)), term.type);
 }
 
@@ -310,7 +303,7 @@ Slice store_script_title(Store *store, Slice name) {
 }
 
 JsTerm store_settle(Store *store, Slice name, JsTerm value) {
-    if (js_term_is_literal(value, TERM_STRING))
+    if (JS_IS_LITERAL(value, TERM_STRING))
         return store_keep(store, store_script_title(store, name), value);
     return value.reads & READS_CHANCE && !(value.reads & READS_RESPONSE)
                ? store_fix(store, store_script_title(store, name), value)
