@@ -38,8 +38,9 @@ def made(status, name):
     (bare(results={"code": "status"}), 503, "passed"),
     (step("/", "duration.total < 1m"), 399, "passed"),
     (step("/", "duration.total < 1m"), 400, "failed"),
-    (step("/", "body.error == nil"), 401, "failed"),
-    (step("/", "status == 404"), 404, "passed"),
+    (step("/", 'body.id == "a"'), 499, "passed"),
+    (step("/", 'headers.content-type contains "json"'), 401, "passed"),
+    (step("/", 'responses any (it.body.id == "a")', **THRICE), 404, "passed"),
     (step("/", "duration.total < 1m"), 500, "failed"),
     (step("/", "body.status == nil"), 500, "failed"),
     (step("/", 'response.body.id == "a"'), 500, "failed"),
@@ -65,7 +66,7 @@ def test_the_implied_check_names_its_cause_and_cure_in_a_run_and_from_its_log(ve
     words = ("  implied responses all (it.status < 400)    failed\n"
              "          responses[1].status = 500\n"
              "          … and 1 more response\n"
-             "          a step that never reads status fails on a 4xx or a 5xx; "
+             "          a step that asserts no status, header or body fails on a 4xx or a 5xx; "
              "if it is expected, assert responses any (it.status == 500)\n")
     assert words in result.stdout and words in vero("report", "log.jsonl").stdout
     reported = json.loads((vero.folder / "report.json").read_text())["tasks"][0]["steps"][0]

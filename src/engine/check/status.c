@@ -51,7 +51,11 @@ void status_check(const Check *check) {
     if (step->details->named_fields & names_with(FIELD_IS_CODE))
         return;
     const AnswerType *type = step_kind_answers(step->kind);
-    const CodeRule *rule = &type->success;
+    // An assertion on what a refusal says shows that one is expected. A time or a count does not.
+    const NameSet message = names_with(FIELD_IS_CONTENT) | names_with(FIELD_IS_HEADERS);
+    const CodeRule *rule = type->tolerable.limit && step->details->asserted_fields & message
+                               ? &type->tolerable
+                               : &type->success;
     size_t first = 0;
     while (first < count_responses(scope) && !code_rule_breaks(rule, outcome_at(scope, first).code))
         first++;

@@ -24,8 +24,8 @@ typedef struct {
 // What is implied of the code where a step does not read it.
 typedef struct {
     unsigned limit;    // the first code that breaks it; 0 where none does
-    const char *test;  // "< 400"
-    const char *words; // "a step that never reads status fails on a 4xx or a 5xx"
+    const char *test;  // "< 500"
+    const char *words; // "a step that never reads status fails on a 5xx"
 } CodeRule;
 
 static inline bool code_rule_breaks(const CodeRule *rule, int code) {
@@ -48,8 +48,9 @@ struct AnswerType {
     void (*decompress)(Transcript *transcript, size_t number);
     void (*parse)(Transcript *transcript, size_t number, Arena *arena, Value *tree);
 
-    CodeRule success; // for a step that never reads its code
-    int conflict;     // the code that says that what a write would make is there already
+    CodeRule success;   // for a step that never reads its code
+    CodeRule tolerable; // in its place, where the body or the headers are asserted
+    int conflict;       // the code that says that what a write would make is there already
     int retried_from, retried_end; // the codes that `retry` takes for faults of the server
     Nanos (*retry_after)(const Transcript *transcript); // the pause that it asks for, or 0
 

@@ -311,7 +311,9 @@ static Nanos retry_after(const Transcript *transcript) {
 
 AnswerType http_answers = {
     ANY_RESPONSE,
-    .success = {400, "< 400", "a step that never reads status fails on a 4xx or a 5xx"},
+    .success = {400, "< 400",
+                "a step that asserts no status, header or body fails on a 4xx or a 5xx"},
+    .tolerable = {500, "< 500", "a step that never reads status fails on a 5xx"},
     .conflict = 409,
 };
 
