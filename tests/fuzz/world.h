@@ -22,7 +22,7 @@ static inline World *world_of_input(Slice *input, Arena *arena) {
 
 // Whether two evaluations must agree.
 static inline bool world_is_repeatable(Slice source) {
-    return !slice_contains(source, SLICE("uuid"));
+    return !slice_contains(source, SLICE("uuid")) && !slice_contains(source, SLICE("randomInt"));
 }
 
 static inline void world_require_json(Value value, Arena *arena) {
