@@ -33,13 +33,15 @@ pkg_check_modules(LIBXML2 REQUIRED libxml-2.0)
 target_include_directories(vero-engine SYSTEM PRIVATE ${LIBXML2_INCLUDE_DIRS})
 target_link_libraries(vero-engine PRIVATE ${CMAKE_DL_LIBS})
 
-pkg_check_modules(NCURSES REQUIRED IMPORTED_TARGET ncursesw)
+pkg_check_modules(NCURSES REQUIRED IMPORTED_TARGET GLOBAL ncursesw)
 file(GLOB_RECURSE explorer_sources CONFIGURE_DEPENDS tui/*.c)
 add_library(vero-explorer STATIC ${explorer_sources})
 target_include_directories(vero-explorer PUBLIC .)
 # A square root is then one instruction, and libm need not be loaded.
 target_compile_options(vero-explorer PRIVATE -fno-math-errno)
-target_link_libraries(vero-explorer PUBLIC vero-engine PRIVATE PkgConfig::NCURSES)
+target_link_libraries(vero-explorer PUBLIC vero-engine)
+# It is opened with the terminal, so only its header is needed.
+target_compile_options(vero-explorer PRIVATE ${NCURSES_CFLAGS})
 
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(vero ${program_sources})

@@ -338,6 +338,14 @@ def test_text_is_written_where_the_explorer_cannot_be(explore, vero, shop, flags
     assert mask(term.transcript) == vero("run", "plan.yaml").masked
 
 
+def test_without_ncurses_it_names_the_package_and_writes_text(explore, shop, tmp_path):
+    (tmp_path / "libncursesw.so.6").touch()
+    term = explore(PLAN, url=shop.url, env={"LD_LIBRARY_PATH": str(tmp_path)})
+    assert term.wait() == 1
+    term.wait_for("summary")
+    assert "no explorer: cannot open libncursesw.so.6; install libncursesw6" in term.transcript
+
+
 @pytest.mark.parametrize("kind", ["vt100", "linux", "xterm"])
 def test_it_works_on_older_terminals(ended, kind):
     term = ended("--theme", "light", env=on_terminal(kind))

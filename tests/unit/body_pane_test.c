@@ -1,9 +1,8 @@
 #include "exchange_testing.h"
 
 #include "tui/body/body_pane.h"
+#include "tui/term/curses_library.h"
 #include "tui/term/theme.h"
-
-#include <curses.h>
 
 #define JSON "Content-Type: application/json"
 #define TEXT "Content-Type: text/plain"
@@ -35,7 +34,7 @@ static void show(Transcript *transcript) {
 
 // The pane at its full height, with nothing after each row's last character.
 static Slice drawn(int width) {
-    int height = body_pane_height(pane, width, LINES);
+    int height = body_pane_height(pane, width, *curses.LINES);
     erase();
     body_pane_draw(pane, (Rect){0, 0, width, height}, true);
     buffer_clear(&written);
@@ -178,6 +177,8 @@ int main(void) {
     setenv("LC_ALL", "C.UTF-8", 1);
     cell_use_locale();
     FILE *nowhere = fopen("/dev/null", "r+");
+    if (!curses_open(&(Arena){0}, &(Error){0}))
+        return 1;
     SCREEN *screen = newterm("vt100", nowhere, nowhere);
     resizeterm(24, 80);
     theme_use(NULL);

@@ -1,9 +1,8 @@
 // The exchange screen with calls that are not HTTP.
 #include "exchange_testing.h"
 
+#include "tui/term/curses_library.h"
 #include "tui/view.h"
-
-#include <curses.h>
 
 static Transcript *call;
 static Scene scene;
@@ -55,9 +54,9 @@ static void add_part(Direction direction, const char *label, const char *body) {
 
 static bool shows(const char *text) {
     erase();
-    view->type->draw(view, (Rect){0, 0, COLS, LINES});
+    view->type->draw(view, (Rect){0, 0, *curses.COLS, *curses.LINES});
     buffer_clear(&screen_text);
-    for (int y = 0; y < LINES; y++) {
+    for (int y = 0; y < *curses.LINES; y++) {
         char row[1024];
         mvinnstr(y, 0, row, sizeof row - 1);
         buffer_append_text(&screen_text, row);
@@ -97,6 +96,8 @@ int main(void) {
     setenv("LC_ALL", "C.UTF-8", 1);
     cell_use_locale();
     FILE *nowhere = fopen("/dev/null", "r+");
+    if (!curses_open(&(Arena){0}, &(Error){0}))
+        return 1;
     SCREEN *screen = newterm("vt100", nowhere, nowhere);
     resizeterm(24, 80);
     theme_use(NULL);

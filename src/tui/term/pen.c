@@ -1,6 +1,6 @@
 #include "tui/term/pen.h"
 
-#include <curses.h>
+#include "tui/term/curses_library.h"
 
 static int within(int amount, int most) {
     return amount < 0 ? 0 : amount > most ? most : amount;
@@ -73,8 +73,8 @@ Pen pen_last_column(Pen *pen, int width) {
 static void put(Pen *pen, const Cell *cell, int text_start) {
     if (cell->width > pen_room(pen))
         pen->end = pen->x;
-    else if (cell->width > 0 || (pen->x > text_start && pen->x < COLS))
-        mvaddnwstr(pen->y, pen->x, cell->shown, cell->count);
+    else if (cell->width > 0 || (pen->x > text_start && pen->x < *curses.COLS))
+        curses.mvaddnwstr(pen->y, pen->x, cell->shown, cell->count);
     pen_skip(pen, cell->width);
 }
 

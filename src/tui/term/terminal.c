@@ -2,8 +2,8 @@
 
 #include "base/encoding.h"
 #include "base/file.h"
+#include "tui/term/curses_library.h"
 
-#include <curses.h>
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
@@ -18,6 +18,19 @@ enum { CODE_PASTE_START = 0x7000, CODE_PASTE_END };
 
 // The mark at its end can be lost, as when Ctrl-Z flushes the input.
 #define LONGEST_PAUSE_IN_PASTE SECOND
+
+Curses curses;
+
+#define CURSES_SYMBOL(name) LIBRARY_FUNCTION(Curses, name)
+
+bool curses_open(Arena *arena, Error *error) {
+    static const LibraryFunction symbols[] = {CURSES_SYMBOLS(CURSES_SYMBOL){0}};
+    static Library library = {.file = "libncursesw.so.6",
+                              .package = "libncursesw6",
+                              .table = &curses,
+                              .functions = symbols};
+    return library_open(&library, arena, error);
+}
 
 static struct {
     bool is_open;
@@ -47,7 +60,7 @@ static const struct {
 
 static Input read_mouse(void) {
     MEVENT event;
-    if (getmouse(&event) != OK)
+    if (curses.getmouse(&event) != OK)
         return (Input){.key = INPUT_OTHER};
     Key key = event.bstate & BUTTON1_PRESSED   ? INPUT_CLICK
               : event.bstate & BUTTON4_PRESSED ? INPUT_WHEEL_UP
@@ -65,20 +78,20 @@ static Key key_of_code(wint_t code) {
 
 // Once the terminal is open.
 static void input_start(void) {
-    define_key("\033[200~", CODE_PASTE_START);
-    define_key("\033[201~", CODE_PASTE_END);
+    curses.define_key("\033[200~", CODE_PASTE_START);
+    curses.define_key("\033[201~", CODE_PASTE_END);
 }
 
 static void put_back(int byte) {
     if (byte != ERR)
-        ungetch(byte);
+        curses.ungetch(byte);
 }
 
 // After an escape. ncurses passes on a sequence that terminfo lacks byte by byte, and the last of
 // Shift-F3's is R. Alt and a key is an escape and that key.
 static bool skip_unknown_sequence(void) {
-    int opening = getch();
-    int byte = opening == '[' || opening == 'O' ? getch() : ERR;
+    int opening = curses.getch();
+    int byte = opening == '[' || opening == 'O' ? curses.getch() : ERR;
     if (byte == ERR && opening > 0 && opening != INPUT_ESCAPE && opening <= INPUT_BACKSPACE)
         return true;
     if (byte == ERR || byte < '0' || byte > '~') {
@@ -88,7 +101,7 @@ static bool skip_unknown_sequence(void) {
     }
     // The Linux console's function keys have a second bracket.
     while (byte == '[' || (byte >= ' ' && byte < '@'))
-        byte = getch();
+        byte = curses.getch();
     return true;
 }
 
@@ -105,7 +118,7 @@ static void follow_paste(int kind, wint_t code) {
 
 bool input_read(Input *input) {
     wint_t code = 0;
-    int kind = get_wch(&code);
+    int kind = curses.get_wch(&code);
     follow_paste(kind, code);
     if (paste.is_open)
         *input = (Input){.key = kind == KEY_CODE_YES ? INPUT_OTHER
@@ -189,9 +202,9 @@ static void die(int signal) {
 static void prepare_for_death(void) {
     static const char *const capabilities[] = {"sgr0", "op", "cnorm", "rmkx", "rmcup"};
     buffer_append_text(&reset_sequence, PASTE_MARKS_OFF);
-    buffer_append_text(&reset_sequence, has_mouse() ? "\033[?1006;1000l" : "");
+    buffer_append_text(&reset_sequence, curses.has_mouse() ? "\033[?1006;1000l" : "");
     for (size_t i = 0; i < COUNT_OF(capabilities); i++) {
-        const char *sequence = tigetstr(capabilities[i]);
+        const char *sequence = curses.tigetstr(capabilities[i]);
         buffer_append_text(&reset_sequence, sequence ? sequence : "");
     }
     for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
@@ -203,13 +216,26 @@ static void prepare_for_death(void) {
     }
 }
 
+static bool open_curses_or_complain(void) {
+    Arena arena = {0};
+    Error error;
+    const bool is_open = curses_open(&arena, &error);
+    if (!is_open)
+        file_write_all(STDERR_FILENO,
+                       arena_format(&arena, "vero: no explorer: %.*s\n", SLICE_ARG(error.message)));
+    arena_free(&arena);
+    return is_open;
+}
+
 bool terminal_open(void) {
+    if (!open_curses_or_complain())
+        return false;
     cell_use_locale();
     tcgetattr(STDIN_FILENO, &shell_modes);
-    screen = newterm(NULL, stdout, stdin);
+    screen = curses.newterm(NULL, stdout, stdin);
     if (!screen)
         return false;
-    if (!tigetstr("cup")) {
+    if (!curses.tigetstr("cup")) {
         terminal_close();
         return false;
     }
@@ -218,17 +244,17 @@ bool terminal_open(void) {
     sigemptyset(&resize);
     sigaddset(&resize, SIGWINCH);
     pthread_sigmask(SIG_BLOCK, &resize, &waiting_mask);
-    cbreak();
-    noecho();
-    nonl();
-    keypad(stdscr, true);
-    nodelay(stdscr, true);
-    typeahead(-1);
-    set_escdelay(ESCAPE_DELAY_MS);
-    mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
-    mouseinterval(0);
-    start_color();
-    use_default_colors();
+    curses.cbreak();
+    curses.noecho();
+    curses.nonl();
+    curses.keypad(*curses.stdscr, true);
+    curses.nodelay(*curses.stdscr, true);
+    curses.typeahead(-1);
+    curses.set_escdelay(ESCAPE_DELAY_MS);
+    curses.mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+    curses.mouseinterval(0);
+    curses.start_color();
+    curses.use_default_colors();
     prepare_for_pastes();
     prepare_for_death();
     has_modes = true;
@@ -238,23 +264,23 @@ bool terminal_open(void) {
 void terminal_close(void) {
     if (has_modes)
         mark_pastes(false);
-    endwin();
+    curses.endwin();
     has_modes = false;
     // ncurses' own handler of Ctrl-Z would bring the screen back.
     signal(SIGTSTP, SIG_DFL);
-    delscreen(screen);
+    curses.delscreen(screen);
     buffer_free(&reset_sequence);
 }
 
 Rect terminal_begin_frame(void) {
-    erase();
-    return (Rect){0, 0, COLS, LINES};
+    curses.erase();
+    return (Rect){0, 0, *curses.COLS, *curses.LINES};
 }
 
 void terminal_end_frame(int cursor_x, int cursor_y) {
-    curs_set(cursor_x >= 0);
-    move(cursor_x >= 0 ? cursor_y : 0, cursor_x >= 0 ? cursor_x : 0);
-    refresh();
+    curses.curs_set(cursor_x >= 0);
+    curses.move(cursor_x >= 0 ? cursor_y : 0, cursor_x >= 0 ? cursor_x : 0);
+    curses.refresh();
 }
 
 TerminalEvent terminal_wait(const Wakeup *wakeups, size_t wakeup_count, Nanos timeout) {
@@ -306,7 +332,7 @@ int terminal_run(const char *command, const char *first, const char *second, Sli
     if (input.data && file_write_all(descriptor, input))
         lseek(descriptor, 0, SEEK_SET);
     mark_pastes(false);
-    endwin();
+    curses.endwin();
     has_modes = false;
     // The keys that raise these are meant for the command.
     struct sigaction interrupt, quit, stop;

@@ -49,7 +49,8 @@ static inline bool input_is_mouse(Input input) {
 // As help shows it: "j", "enter", "pgdn".
 void input_write_name(Buffer *out, Key key);
 
-// False, with the terminal untouched, where its type is unknown or cannot move the cursor.
+// False, with the terminal untouched, where its type is unknown or cannot move the cursor,
+// or where ncurses is missing, which it says.
 bool terminal_open(void);
 void terminal_close(void);
 // Undoes the modes, if it is open, for a process that is about to die. Safe in a signal handler.

@@ -2,9 +2,9 @@
 
 #include "base/encoding.h"
 #include "base/file.h"
+#include "tui/term/curses_library.h"
 #include "value/yaml_node.h"
 
-#include <curses.h>
 #include <dirent.h>
 #include <unistd.h>
 
@@ -269,7 +269,9 @@ static int distance(uint32_t a, uint32_t b) {
 
 static int nearest_index(uint32_t rgb) {
     // The first 16 are the user's own, so they are a last resort.
-    int best = COLORS >= 256 ? 16 : 0, end = COLORS >= 256 ? 256 : COLORS >= 16 ? 16 : 8;
+    int best = *curses.COLORS >= 256 ? 16 : 0, end = *curses.COLORS >= 256  ? 256
+                                                     : *curses.COLORS >= 16 ? 16
+                                                                            : 8;
     for (int index = best + 1; index < end; index++)
         if (distance(rgb, rgb_of_index((uint32_t)index)) <
             distance(rgb, rgb_of_index((uint32_t)best)))
@@ -280,8 +282,8 @@ static int nearest_index(uint32_t rgb) {
 static int resolve(Color color) {
     if (color.kind == COLOR_OF_ROW)
         return TERMINAL_DEFAULT;
-    bool direct = COLORS >= DIRECT_COLORS;
-    if (color.kind == COLOR_PALETTE && (int)color.value < (direct ? 8 : COLORS))
+    bool direct = *curses.COLORS >= DIRECT_COLORS;
+    if (color.kind == COLOR_PALETTE && (int)color.value < (direct ? 8 : *curses.COLORS))
         return (int)color.value;
     if (color.kind == COLOR_PALETTE && color.value > 8 && color.value < 16)
         return (int)color.value - 8;
@@ -298,12 +300,12 @@ static attr_t attributes_of(unsigned emphasis) {
 
 static int pair_of(CursesStyle style) {
     bool is_default = style.foreground == TERMINAL_DEFAULT && style.background == TERMINAL_DEFAULT;
-    int pair = is_default ? 0 : alloc_pair(style.foreground, style.background);
+    int pair = is_default ? 0 : curses.alloc_pair(style.foreground, style.background);
     return pair > 0 ? pair : 0;
 }
 
 void theme_use(const Theme *theme) {
-    if (!theme || !has_colors())
+    if (!theme || !curses.has_colors())
         theme = &monochrome;
     for (Role role = 0; role < ROLE_COUNT; role++) {
         const RoleStyle *style = &theme->styles[role];
@@ -317,8 +319,8 @@ void theme_use(const Theme *theme) {
         selected->attributes |= A_REVERSE;
     int pair = pair_of(styles_in_use[ROLE_TEXT]);
     cchar_t blank;
-    setcchar(&blank, L" ", A_NORMAL, 0, &pair);
-    bkgrndset(&blank);
+    curses.setcchar(&blank, L" ", A_NORMAL, 0, &pair);
+    curses.bkgrndset(&blank);
 }
 
 bool theme_tells_phases_apart(void) {
@@ -349,5 +351,5 @@ static CursesStyle style_of(Role role, Role row) {
 void theme_select(Role role, Role row) {
     CursesStyle style = style_of(role, row);
     int pair = pair_of(style);
-    wattr_set(stdscr, style.attributes, 0, &pair);
+    curses.attr_set(style.attributes, 0, &pair);
 }
