@@ -1,4 +1,4 @@
-"""Logs that vero 0.1.0 wrote, with what it reported of them. The logs never change."""
+"""Logs that a released vero wrote, with what it reported of them. The logs never change."""
 
 import json
 from pathlib import Path
@@ -8,7 +8,8 @@ import pytest
 from reports import FLAGS, read_har, read_json
 
 RECORDED = Path(__file__).with_name("recorded")
-STATUSES = {"steps": 1, "shard": 1, "watch": 0, "stale": 0, "interrupted": 130, "fail-fast": 1}
+STATUSES = {"steps": 1, "shard": 1, "watch": 0, "stale": 0, "interrupted": 130, "fail-fast": 1,
+            "kinds": 1}
 
 
 def logs_of(name):
@@ -32,7 +33,8 @@ def test_every_report_is_as_it_was(vero, name):
     ("steps", "secure", ["https://localhost"]), ("steps", "hop", ["302", "/order?token="]),
     ("steps", "gzip", ["cut at the log's cap"]), ("shard", "rows[2]", ["openapi", "/b"]),
     ("watch", "check", ["body.id == 7"]), ("stale", "b", ["status == 200"]),
-    ("interrupted", "stall", ["/stall"]), ("fail-fast", "many", ["responses all"])])
+    ("interrupted", "stall", ["/stall"]), ("fail-fast", "many", ["responses all"]),
+    ("kinds", "ledger", ["rows count 2"]), ("kinds", "drift", ["body.gone"])])
 def test_the_explorer_opens_them(terminal, name, task, shown):
     term = terminal("open", *logs_of(name), size=(160, 48))
     term.wait_for(task.split("[")[0])
