@@ -172,6 +172,7 @@ def test_a_server_that_the_last_request_crashes_is_named(vero):
     ask = {"http": {"url": "http://127.0.0.1:{{ tasks.server.results.port }}/"}}
     result = vero.run(plan(task("server", start, wait), task("ask", ask)), ALLOW)
     assert "the background command exited with code 3" in result.stdout
+    assert "its last output may say why" in result.stdout
 
 
 def test_long_names_keep_the_ends_that_tell_them_apart(explore, server):

@@ -117,7 +117,7 @@ def test_failed_takes_the_task_of_an_undo_that_failed(vero, server):
     assert server.targets[3:] == ["/stuck", "/undo/stuck"]
 
 
-def test_a_signal_lets_a_create_finish_and_undoes_it(vero, server):
+def late_once_the_stall_is_dropped(path):
     dropped = threading.Event()
 
     def answer(request):
@@ -125,10 +125,14 @@ def test_a_signal_lets_a_create_finish_and_undoes_it(vero, server):
             request.socket.recv(1)
             dropped.set()
             return CLOSE
-        if request.path == "/b":
+        if request.path == path:
             dropped.wait(20)
         return reply(request)
-    server.reply = answer
+    return answer
+
+
+def test_a_signal_lets_a_create_finish_and_undoes_it(vero, server):
+    server.reply = late_once_the_stall_is_dropped("/b")
     running = vero.start("run", vero.write("plan.yaml", {"flows": {"f": {"steps": [make("b")]}}} |
                          plan(task("stall"), task("t", make("a"), {"call": "f"}, make("c"))),
                          url=server.url), "--jobs", 2)
@@ -181,17 +185,7 @@ def test_a_write_that_reached_no_server_is_not_undone(vero, server, refusing_url
 
 
 def test_a_save_lets_a_create_finish_and_undoes_it_before_the_next(vero, server):
-    dropped = threading.Event()
-
-    def answer(request):
-        if request.path == "/stall":
-            request.socket.recv(1)
-            dropped.set()
-            return CLOSE
-        if request.path == "/old":
-            dropped.wait(20)
-        return reply(request)
-    server.reply = answer
+    server.reply = late_once_the_stall_is_dropped("/old")
     run = Watching(vero, server, [task("stall"), task("t", make("old"))])
     server.wait_for(2)
     assert run.save(task("t", make("new")))[2:] == ["/undo/old", "/new", "/undo/new"]

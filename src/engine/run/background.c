@@ -149,11 +149,13 @@ static void mourn(Dispatcher *dispatcher, Background *it) {
     if (entry->saved)
         saved_calls_discard(entry->saved);
     Arena arena = {0};
+    const Slice end = process_end_words(it->process, &arena);
+    // One that ends well has most likely detached itself.
     const Slice words =
-        arena_format(&arena,
-                     "the background command %s before the run ended; a server must stay in the "
-                     "foreground until vero stops it",
-                     process_end_words(it->process, &arena).data);
+        arena_format(&arena, "the background command %s before the run ended; %s", end.data,
+                     slice_ends_with(end, SLICE(" code 0"))
+                         ? "a server must stay in the foreground until vero stops it"
+                         : "its last output may say why");
     if (entry->active)
         active_task_fail(entry->active, words);
     else if (state == STATE_PASSED || state == STATE_SKIPPED)

@@ -328,7 +328,8 @@ void body_pane_show(BodyPane *pane, Transcript *transcript, const Part *part) {
     if (transcript)
         read_part(&pane->content, transcript, part);
     pane->title = part ? body_pane_title(part) : SLICE("");
-    pane->path = part ? body_pane_path(transcript, part, &pane->content.arena) : SLICE("");
+    pane->path =
+        transcript && part ? body_pane_path(transcript, part, &pane->content.arena) : SLICE("");
     pane->viewport.rows = NULL;
     pane->was_visited = pane->has_goal = false;
 }
