@@ -19,7 +19,11 @@ find_library(CSV csv REQUIRED)
 find_library(WSLAY wslay REQUIRED)
 
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS engine/*.c)
-add_library(vero-engine STATIC ${engine_sources})
+set(html ${CMAKE_CURRENT_SOURCE_DIR}/engine/report/html)
+file(GLOB html_page CONFIGURE_DEPENDS ${html}/page/*)
+add_custom_command(OUTPUT html_page.c DEPENDS ${html}/embed.cmake ${html_page}
+                   COMMAND ${CMAKE_COMMAND} -DOUTPUT=html_page.c -P ${html}/embed.cmake)
+add_library(vero-engine STATIC ${engine_sources} html_page.c)
 target_include_directories(vero-engine PUBLIC engine)
 target_compile_definitions(vero-engine PUBLIC VERO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(vero-engine PUBLIC PkgConfig::ENGINE_LIBRARIES ${UNISTRING} ${CSV} ${WSLAY}

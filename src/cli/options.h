@@ -22,7 +22,7 @@ typedef struct {
     const char *run_id, *theme, *ca_cert, *client_cert, *client_key;
     const char *proxy, *unix_socket;
     size_t http_version; // an HttpVersion
-    const char *events, *junit, *har, *json;
+    const char *events, *html, *junit, *tap, *har, *json;
     size_t events_body_cap; // SIZE_MAX unless it is given
     size_t jobs, workers;   // 0 workers unless it is given
     size_t color;           // a ColorChoice

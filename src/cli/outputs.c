@@ -64,13 +64,15 @@ static bool add(Outputs *outputs, Output output) {
 }
 
 typedef struct {
-    Output items[4]; // with no path where the flag was not given
+    Output items[6]; // with no path where the flag was not given
 } Wanted;
 
 static Wanted wanted_by(const Options *options) {
     return (Wanted){{
         {"events", options->events, .format = NULL},
+        {"html", options->html, .format = &html_report},
         {"junit", options->junit, .format = &junit_report},
+        {"tap", options->tap, .format = &tap_report},
         {"har", options->har, .format = &har_report},
         {"json", options->json, .format = &json_report},
     }};

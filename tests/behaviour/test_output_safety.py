@@ -5,13 +5,16 @@ import pytest
 from plans import plan, task
 from scripted import Response
 
-KINDS = {"--events": "e.jsonl", "--junit": "j.xml", "--json": "r.json", "--har": "r.har"}
+KINDS = {"--events": "e.jsonl", "--junit": "j.xml", "--json": "r.json", "--har": "r.har",
+         "--html": "r.html", "--tap": "r.tap"}
 FOREIGN = {
     "staging.env": b"TOKEN=abc\n",
     "a.json": b'{"tasks":[]}',
     "data.json": b'{"format":1,"rows":[]}',
     "browser.har": b'{"log":{"version":"1.2","creator":{"name":"Firefox","version":"128"}}}',
     "pytest.xml": b'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="pytest"/>',
+    "index.html": b"<!doctype html>\n<title>Mine</title>",
+    "perl.tap": b"TAP version 13\n1..1\nok 1\n",
 }
 
 

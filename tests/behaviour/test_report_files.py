@@ -118,7 +118,8 @@ def test_a_report_that_does_not_fit_leaves_nothing(vero, plan):
     assert (result.returncode, contents(vero)) == (3, before)
 
 
-ALL_FILES = ["--events", "e.jsonl", "--junit", "j.xml", "--json", "r.json", "--har", "r.har"]
+ALL_FILES = ["--events", "e.jsonl", "--junit", "j.xml", "--json", "r.json", "--har", "r.har",
+             "--html", "r.html", "--tap", "r.tap"]
 
 
 @pytest.mark.parametrize("fault", [["--env", "unknown=1"], ["--ca-cert", "missing.pem"]])

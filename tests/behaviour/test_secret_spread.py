@@ -9,7 +9,8 @@ import pytest
 from scripted import Response
 
 SECRET = "Zq7-hush-0123456789"
-FILES = {"--events": "e.jsonl", "--junit": "j.xml", "--json": "r.json", "--har": "r.har"}
+FILES = {"--events": "e.jsonl", "--junit": "j.xml", "--json": "r.json", "--har": "r.har",
+         "--html": "r.html", "--tap": "r.tap"}
 PADDING = {"small": "", "large": "." * 20000}
 
 

@@ -152,7 +152,8 @@ def test_a_url_password_is_hidden_in_an_error(vero, server):
 
 
 def assert_hidden_everywhere(vero, plan, server, secret, env=None):
-    files = {"--events": "e.jsonl", "--junit": "j.xml", "--json": "r.json", "--har": "r.har"}
+    files = {"--events": "e.jsonl", "--junit": "j.xml", "--json": "r.json", "--har": "r.har",
+             "--html": "r.html", "--tap": "r.tap"}
     flags = [word for pair in files.items() for word in pair]
     result = vero.run(plan, "--verbose", *flags, env=env, url=server.url)
     assert result.status == 1 and "«secret" in result.stdout

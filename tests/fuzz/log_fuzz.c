@@ -8,7 +8,8 @@
 #include "report/text_report.h"
 #include "value/json.h"
 
-static const ReportFormat *const formats[] = {&json_report, &har_report, &junit_report};
+static const ReportFormat *const formats[] = {&json_report, &har_report, &junit_report,
+                                              &html_report, &tap_report};
 
 static void require_safe(Slice text) {
     FUZZ_REQUIRE(text_is_utf8(text) && !slice_contains(text, SLICE("\x1b")));
@@ -22,7 +23,8 @@ static void write_report(Report *report, const Record *record, Arena *arena) {
     fclose(out);
     Slice text = {data, len};
     require_safe(text);
-    FUZZ_REQUIRE(report->format == &junit_report || json_parse(text, arena, NULL, &(Error){0}));
+    const bool is_json = report->format == &json_report || report->format == &har_report;
+    FUZZ_REQUIRE(!is_json || json_parse(text, arena, NULL, &(Error){0}));
     free(data);
 }
 

@@ -189,7 +189,7 @@ static void hear(Report *report, Printer *printer, const Record *record, const E
         event->kind == EVENT_TRANSCRIPT && transcript_is_http(event->sent.transcript);
     if (!ends && !is_exchange && event->kind != EVENT_RERUN)
         return;
-    HeldTranscripts *held = report_held(report, record->runs[event->task].id);
+    HeldCalls *held = report_held(report, record->runs[event->task].id);
     if (!is_exchange) {
         for (size_t i = 0; ends && i < held->transcripts.count; i++)
             add_entry(report, printer, record, event->task, held->transcripts.items[i]);

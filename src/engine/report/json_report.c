@@ -1,8 +1,8 @@
 // The summary, coverage, tasks, steps and verdicts as JSON.
+#include "report/json_report.h"
+
 #include "record/coverage.h"
 #include "record/listed_status.h"
-#include "report/json_tree.h"
-#include "report/report.h"
 #include "report/step_text.h"
 #include "report/text_report.h"
 #include "report/transcript_text.h"
@@ -31,12 +31,16 @@ static void add_line(JsonNode object, const ExplanationLine *line) {
             add_value(values, &line->pieces[i]);
 }
 
-static void add_verdict(JsonNode object, const Verdict *verdict) {
+void json_report_add_verdict(JsonNode object, const Verdict *verdict) {
     json_tree_word(object, "kind", step_text_check_name(verdict->kind));
     json_tree_count(object, "number", verdict->number);
     json_tree_count(object, "line", verdict->line);
     json_tree_text(object, "source", slice_trim(verdict->source));
     json_tree_word(object, "outcome", step_text_outcome_name(verdict->explanation.outcome));
+}
+
+static void add_explained_verdict(JsonNode object, const Verdict *verdict) {
+    json_report_add_verdict(object, verdict);
     JsonNode lines = json_tree_list(object, "explanation");
     for (size_t i = 0; i < verdict->explanation.line_count; i++)
         add_line(json_tree_object(lines, NULL), &verdict->explanation.lines[i]);
@@ -86,7 +90,7 @@ static void add_exchange(JsonNode object, const Transcript *transcript) {
     add_timing(object, &transcript->timing);
 }
 
-static void add_part(JsonNode object, const Part *part) {
+void json_report_add_part(JsonNode object, const Part *part) {
     json_tree_word(object, "direction", part->direction == DIRECTION_SENT ? "sent" : "received");
     add_optional(object, "label", part->label);
     json_tree_duration(object, "atMs", part->at);
@@ -94,17 +98,21 @@ static void add_part(JsonNode object, const Part *part) {
     json_tree_count(object, "bodyBytes", part->body.size);
 }
 
-static void add_transcript(JsonNode object, const Transcript *transcript) {
+void json_report_add_call(JsonNode object, const Transcript *transcript) {
     json_tree_name(object, "kind", transcript->kind);
     json_tree_name(object, "verb", transcript->verb);
     add_target(object, "target", transcript);
     add_code(object, "code", transcript->outcome.code, transcript->outcome.came);
     add_optional(object, "reason", transcript->outcome.reason);
     add_timing(object, &transcript->timing);
+}
+
+static void add_transcript(JsonNode object, const Transcript *transcript) {
+    json_report_add_call(object, transcript);
     json_tree_fields(object, "notes", transcript->notes);
     JsonNode parts = json_tree_list(object, "parts");
     for (size_t i = 0; i < transcript->part_count; i++)
-        add_part(json_tree_object(parts, NULL), &transcript->parts[i]);
+        json_report_add_part(json_tree_object(parts, NULL), &transcript->parts[i]);
 }
 
 static void add_backgrounds(JsonNode object, const StepResult *result) {
@@ -144,7 +152,7 @@ static void add_latency(JsonNode object, const Latency *latency) {
     json_tree_duration(object, "maxMs", latency->responses ? latency->max : -1);
 }
 
-static void add_figures(JsonNode object, const StepResult *result) {
+void json_report_add_figures(JsonNode object, const StepResult *result) {
     const Figures *figures = result->figures;
     Buffer rate = {0};
     figures_write_rate(&rate, result->calls, figures->span);
@@ -167,7 +175,7 @@ static void add_figures(JsonNode object, const StepResult *result) {
         add_latency(json_tree_object(intervals, NULL), &figures->intervals[i]);
 }
 
-static void add_calls(JsonNode object, const StepResult *result) {
+static void add_counts(JsonNode object, const StepResult *result) {
     json_tree_word(object, "mode", step_mode_name(result->mode));
     json_tree_count(object, "calls", result->calls);
     json_tree_count(object, "retries", result->retries);
@@ -176,11 +184,14 @@ static void add_calls(JsonNode object, const StepResult *result) {
         json_tree_count(object, "cutBodies", result->cut_bodies);
     if (result->dropped_cookies)
         json_tree_count(object, "droppedCookies", result->dropped_cookies);
+}
+
+static void add_calls(JsonNode object, const StepResult *result) {
     JsonNode statuses = json_tree_list(object, "statuses");
     for (size_t i = 0; step_mode_repeats(result->mode) && i < result->status_count; i++)
         add_listed_status(statuses, NULL, result->statuses[i]);
     if (result->figures)
-        add_figures(json_tree_object(object, "figures"), result);
+        json_report_add_figures(json_tree_object(object, "figures"), result);
     const Transcript *shown = result->shown_count ? result->shown[result->shown_count - 1] : NULL;
     if (shown && transcript_is_http(shown)) {
         add_exchange(json_tree_object(object, "exchange"), shown);
@@ -191,7 +202,7 @@ static void add_calls(JsonNode object, const StepResult *result) {
         add_transcript(json_tree_object(object, "transcript"), shown);
 }
 
-static void add_step(JsonNode object, const GraphTask *task, const StepResult *result) {
+void json_report_add_step(JsonNode object, const GraphTask *task, const StepResult *result) {
     const GraphStep *step = &task->steps[result->step];
     json_tree_count(object, "number", result->is_when ? 0 : result->step + 1);
     add_optional(object, "name", result->is_when ? SLICE("when") : step->name);
@@ -204,11 +215,16 @@ static void add_step(JsonNode object, const GraphTask *task, const StepResult *r
         json_tree_name(object, "file", step->details->path);
     json_tree_word(object, "state", state_name(result->state));
     add_optional(object, "error", result->error);
+    add_counts(object, result);
+}
+
+static void add_whole_step(JsonNode object, const GraphTask *task, const StepResult *result) {
+    json_report_add_step(object, task, result);
     add_calls(object, result);
     add_backgrounds(object, result);
     JsonNode verdicts = json_tree_list(object, "verdicts");
     for (size_t i = 0; i < result->verdict_count; i++)
-        add_verdict(json_tree_object(verdicts, NULL), &result->verdicts[i]);
+        add_explained_verdict(json_tree_object(verdicts, NULL), &result->verdicts[i]);
 }
 
 // An entry is a task's steps, with a tree for each.
@@ -219,8 +235,8 @@ static void hear(Report *report, Printer *printer, const Record *record, const E
     for (size_t i = 0; i < run->details->steps.count; i++) {
         JsonTree tree;
         printer_words(printer, i ? "," : "");
-        add_step(json_tree_start(&tree, printer), &record->graph->tasks[event->task],
-                 run->details->steps.items[i]);
+        add_whole_step(json_tree_start(&tree, printer), &record->graph->tasks[event->task],
+                       run->details->steps.items[i]);
         json_tree_print(&tree, 0);
     }
     report_commit(report, run, event->at);
@@ -240,7 +256,7 @@ static void add_identity(JsonNode object, const Graph *graph, const GraphTask *t
         json_tree_name(needs, NULL, graph->tasks[task->needs[i].task].name);
 }
 
-static void add_run(JsonNode object, const Graph *graph, const TaskRun *run) {
+void json_report_add_task_run(JsonNode object, const Graph *graph, const TaskRun *run) {
     State state = run->now.state;
     json_tree_word(object, "state", state_is_final(state) ? state_name(state) : "unfinished");
     if (run->now.cause == CAUSE_NONE) {
@@ -263,7 +279,7 @@ static void print_task(Report *report, Printer *printer, const Record *record, u
     JsonTree tree;
     JsonNode object = json_tree_start(&tree, printer);
     add_identity(object, record->graph, &record->graph->tasks[task]);
-    add_run(object, record->graph, &record->runs[task]);
+    json_report_add_task_run(object, record->graph, &record->runs[task]);
     json_tree_list(object, "steps");
     json_tree_print(&tree, strlen("]}"));
     if (steps) {
@@ -332,11 +348,8 @@ static void add_summary(JsonNode object, const Totals *totals) {
     json_tree_count(object, "requests", totals->requests);
 }
 
-// Up to the start of the list of tasks.
-static void print_head(const Report *report, Printer *printer, const Record *record) {
+void json_report_add_run(JsonNode object, const Report *report, const Record *record) {
     RunOutcome outcome = report_outcome(record);
-    JsonTree tree;
-    JsonNode object = json_tree_start(&tree, printer);
     json_tree_count(object, "format", 1);
     json_tree_word(object, "vero", VERO_VERSION);
     json_tree_name(object, "runId", record->graph->run_id);
@@ -349,12 +362,14 @@ static void print_head(const Report *report, Printer *printer, const Record *rec
         add_coverage(json_tree_object(object, "coverage"), record);
     else
         json_tree_null(object, "coverage");
-    json_tree_list(object, "tasks");
-    json_tree_print(&tree, strlen("]}"));
 }
 
 static void write_json(Report *report, Printer *printer, const Record *record) {
-    print_head(report, printer, record);
+    JsonTree tree;
+    JsonNode object = json_tree_start(&tree, printer);
+    json_report_add_run(object, report, record);
+    json_tree_list(object, "tasks");
+    json_tree_print(&tree, strlen("]}"));
     const SpoolEntry **steps = report_index_entries(report, record);
     for (uint32_t task = 0, written = 0; task < record->graph->task_count; task++) {
         if (record->graph->tasks[task].is_join)

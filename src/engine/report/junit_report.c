@@ -1,10 +1,7 @@
 // JUnit XML: a suite for each plan, and a case for each task.
 #include "base/text.h"
-#include "report/report.h"
-#include "report/step_text.h"
+#include "report/test_case.h"
 #include "report/text_report.h"
-
-enum { MAX_MESSAGE_SIZE = 500 };
 
 typedef struct {
     uint32_t tests, failures, errors, skipped;
@@ -67,61 +64,12 @@ static const char *element_of(State state) {
 }
 
 // GitLab shows only the text, and Jenkins lists the message.
-static void print_ending(Printer *printer, const char *element, const char *type, Slice message,
-                         Slice text) {
-    buffer_format(printer->out, "      <%s type=\"%s\"", element, type);
-    write_attribute(printer->out, "message", printer_cut(message, MAX_MESSAGE_SIZE));
+static void print_ending(Printer *printer, const char *element, CaseEnding ending) {
+    buffer_format(printer->out, "      <%s type=\"%s\"", element, ending.state);
+    write_attribute(printer->out, "message", ending.message);
     printer_words(printer, ">");
-    write_escaped(printer->out, text, false);
+    write_escaped(printer->out, ending.block.len ? ending.block : ending.message, false);
     buffer_format(printer->out, "</%s>\n", element);
-}
-
-static void print_message(Printer *printer, const StepResult *result) {
-    const Verdict *failed = step_text_first_failure(result);
-    printer_text(printer, result->error);
-    if (!failed)
-        return;
-    if (result->error.len)
-        printer_words(printer, "; ");
-    printer_text(printer, slice_trim(failed->source));
-    for (size_t i = 0; i < failed->explanation.line_count; i++) {
-        printer_words(printer, i ? "; " : ": ");
-        step_text_print_explanation(printer, &failed->explanation.lines[i]);
-    }
-}
-
-static void hear(Report *report, Printer *printer, const Record *record, const Event *event) {
-    if (event->kind != EVENT_TASK ||
-        (event->change.state != STATE_FAILED && event->change.state != STATE_ERRORED))
-        return;
-    const TaskRun *run = &record->runs[event->task];
-    if (run->details->steps.count)
-        print_message(printer, run->details->steps.items[run->details->steps.count - 1]);
-    printer_words(printer, "\n");
-    text_report_print_task(printer, record, event->task, false);
-    report_commit(report, run, event->at);
-}
-
-// An entry is the message, on one line, and then the block.
-static void print_fault(Report *report, Printer *printer, State state, const SpoolEntry *entry) {
-    Scrubber *late;
-    Slice block = report_read_entry(report, entry, &late);
-    if (late && printer_hide_late(late, printer_scratch(printer), block, false))
-        block = buffer_slice(&printer->scratch);
-    Slice message = slice_split(&block, '\n');
-    print_ending(printer, element_of(state), state_name(state), message, slice_trim(block));
-}
-
-static void print_cause(Printer *printer, const Graph *graph, TaskChange now) {
-    Buffer cause = {0};
-    if (state_is_final(now.state))
-        text_report_print_cause(&(Printer){.out = &cause}, graph, now);
-    else
-        buffer_format(&cause, "still %s where the record ends", state_name(now.state));
-    print_ending(printer, element_of(now.state),
-                 state_is_final(now.state) ? state_name(now.state) : "unfinished",
-                 buffer_slice(&cause), buffer_slice(&cause));
-    buffer_free(&cause);
 }
 
 static void print_time(Printer *printer, Nanos time) {
@@ -131,7 +79,7 @@ static void print_time(Printer *printer, Nanos time) {
 }
 
 static void print_case(Report *report, Printer *printer, const Record *record, uint32_t task,
-                       const SpoolEntry *ending) {
+                       const SpoolEntry *entry) {
     const Graph *graph = record->graph;
     const GraphFile *file = &graph->files[graph->tasks[task].file];
     const TaskRun *run = &record->runs[task];
@@ -148,10 +96,9 @@ static void print_case(Report *report, Printer *printer, const Record *record, u
         return;
     }
     printer_words(printer, ">\n");
-    if (ending)
-        print_fault(report, printer, run->now.state, ending);
-    else if (run->now.state != STATE_PASSED)
-        print_cause(printer, graph, run->now);
+    if (run->now.state != STATE_PASSED)
+        print_ending(printer, element_of(run->now.state),
+                     test_case_ending(report, printer, graph, run->now, entry));
     if (run->is_stale)
         printer_words(printer, "      <system-out>" TEXT_REPORT_STALE "</system-out>\n");
     printer_words(printer, "    </testcase>\n");
@@ -172,15 +119,10 @@ static void open_suite(const Report *report, Printer *printer, Slice name, Count
     printer_words(printer, "\">\n");
 }
 
-// A reader sees only cases, so what is wrong with the run as a whole needs one.
-static void print_run_case(const Report *report, Printer *printer, const Record *record,
-                           RunOutcome outcome) {
-    const char *cause =
-        record->totals.tasks[STATE_PASSED] ? TEXT_REPORT_NO_MATCH : "no task passed";
-    Slice words = slice_of(outcome == RUN_FAILED ? cause : report_outcome_words(outcome));
+static void print_run_case(const Report *report, Printer *printer, CaseEnding ending) {
     open_suite(report, printer, SLICE("(vero)"), (Counts){.tests = 1, .errors = 1});
     printer_words(printer, "    <testcase name=\"run\" classname=\"(vero)\" time=\"0.000\">\n");
-    print_ending(printer, "error", report_outcome_name(outcome), words, words);
+    print_ending(printer, "error", ending);
     printer_words(printer, "    </testcase>\n  </testsuite>\n");
 }
 
@@ -225,9 +167,8 @@ static void write_junit(Report *report, Printer *printer, const Record *record) 
     for (uint32_t task = 0; task < record->graph->task_count; task++)
         if (!record->graph->tasks[task].is_join)
             count(&all, &record->runs[task]);
-    RunOutcome outcome = report_outcome(record);
-    bool has_run_case =
-        outcome == RUN_UNFINISHED || (outcome != RUN_PASSED && all.failures + all.errors == 0);
+    CaseEnding of_run;
+    bool has_run_case = test_case_of_run(record, &of_run);
     all.tests += has_run_case;
     all.errors += has_run_case;
     all.time = record->elapsed;
@@ -236,11 +177,11 @@ static void write_junit(Report *report, Printer *printer, const Record *record) 
     printer_words(printer, ">\n");
     print_suites(report, printer, record);
     if (has_run_case)
-        print_run_case(report, printer, record, outcome);
+        print_run_case(report, printer, of_run);
     printer_words(printer, "</testsuites>\n");
 }
 
 const ReportFormat junit_report = {
-    .hear = hear,
+    .hear = test_case_hear,
     .write = write_junit,
     .opening = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"vero\""};

@@ -203,16 +203,17 @@ Slice report_read_entry(Report *report, const SpoolEntry *entry, Scrubber **late
     return buffer_slice(&report->scratch);
 }
 
-HeldTranscripts *report_held(Report *report, uint32_t id) {
+HeldCalls *report_held(Report *report, uint32_t id) {
     while (report->held.count <= id)
-        VECTOR_PUSH(&report->held, (HeldTranscripts){0});
+        VECTOR_PUSH(&report->held, (HeldCalls){0});
     return &report->held.items[id];
 }
 
-void report_release_held(HeldTranscripts *held) {
+void report_release_held(HeldCalls *held) {
     for (size_t i = 0; i < held->transcripts.count; i++)
         transcript_release(held->transcripts.items[i].transcript);
     VECTOR_FREE(&held->transcripts);
+    VECTOR_FREE(&held->times);
 }
 
 RunOutcome report_outcome(const Record *record) {

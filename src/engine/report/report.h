@@ -1,8 +1,9 @@
-// A report for other programs to read. It follows a record as a listener, needs nothing that the
+// A report in a file. It follows a record as a listener, needs nothing that the
 // record retains, and hides secrets whatever the terminal shows.
 #pragma once
 
 #include "record/record.h"
+#include "report/call_times.h"
 #include "report/printer.h"
 
 #include <stdio.h>
@@ -20,7 +21,7 @@ typedef struct {
 } ReportFormat;
 
 // docs/reports.md gives their fields.
-extern const ReportFormat junit_report, har_report, json_report;
+extern const ReportFormat html_report, junit_report, tap_report, har_report, json_report;
 
 typedef struct {
     uint64_t offset;
@@ -42,18 +43,20 @@ typedef struct {
     int error; // the errno of the first failure
 } Spool;
 
+// What a report holds of a task's calls until the task ends.
 typedef struct {
-    VECTOR(KeptTranscript) transcripts;
-} HeldTranscripts;
+    VECTOR(KeptTranscript) transcripts; // those that wait for the secrets which it may yield
+    CallTimes times;
+} HeldCalls;
 
 struct Report {
     RecordListener listener;
     const ReportFormat *format;
     Nanos started; // on clock_wall(): when the first round began
     Spool spool;
-    Scrubber *late;               // the secrets that became known after the spool's first entry
-    uint64_t early;               // how many entries were made before the last of those
-    VECTOR(HeldTranscripts) held; // by task id: those that wait for the secrets which it may yield
+    Scrubber *late;         // the secrets that became known after the spool's first entry
+    uint64_t early;         // how many entries were made before the last of those
+    VECTOR(HeldCalls) held; // by task id
     Buffer scratch;
     FILE *out; // while it is being written
 };
@@ -79,8 +82,8 @@ const SpoolEntry **report_index_entries(Report *report, const Record *record);
 // made, which the caller must hide, or NULL.
 Slice report_read_entry(Report *report, const SpoolEntry *entry, Scrubber **late);
 
-HeldTranscripts *report_held(Report *report, uint32_t id);
-void report_release_held(HeldTranscripts *held);
+HeldCalls *report_held(Report *report, uint32_t id);
+void report_release_held(HeldCalls *held);
 
 typedef enum { RUN_PASSED, RUN_FAILED, RUN_INTERRUPTED, RUN_UNFINISHED, RUN_NOT_RUN } RunOutcome;
 

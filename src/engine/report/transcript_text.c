@@ -208,16 +208,20 @@ void transcript_text_print_withheld(Printer *printer, Slice withheld) {
     printer_words(printer, " not sent to this origin; list it in defaults.origins to allow that");
 }
 
+void transcript_text_print_note(Printer *printer, Field note) {
+    if (slice_equal(note.name, NOTE_WITHHELD)) {
+        transcript_text_print_withheld(printer, note.value);
+        return;
+    }
+    printer_text(printer, note.name);
+    printer_words(printer, ": ");
+    printer_text(printer, note.value);
+}
+
 static void print_notes(Printer *printer, Fields notes) {
     for (size_t i = 0; i < notes.count; i++) {
         printer_words(printer, "    (");
-        if (slice_equal(notes.items[i].name, NOTE_WITHHELD)) {
-            transcript_text_print_withheld(printer, notes.items[i].value);
-        } else {
-            printer_text(printer, notes.items[i].name);
-            printer_words(printer, ": ");
-            printer_text(printer, notes.items[i].value);
-        }
+        transcript_text_print_note(printer, notes.items[i]);
         printer_words(printer, ")\n");
     }
 }

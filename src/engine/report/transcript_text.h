@@ -29,6 +29,8 @@ void transcript_text_print_timing(Printer *printer, const Transcript *transcript
 
 // Why the request lacks the headers that it names as withheld.
 void transcript_text_print_withheld(Printer *printer, Slice withheld);
+// "subject: text"
+void transcript_text_print_note(Printer *printer, Field note);
 
 // Whether the part's body is meant as JSON.
 bool transcript_text_is_json(const Transcript *transcript, const Part *part);
