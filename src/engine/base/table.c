@@ -73,8 +73,11 @@ void table_free(Table *table) {
 }
 
 Slice interner_copy(Interner *interner, Slice bytes) {
-    Slice *recent = &interner->recent[slice_hash(bytes, 0) % INTERNER_SIZE];
+    Slice *last = &interner->last[bytes.len % INTERNER_LENGTHS];
+    if (last->data && slice_equal(*last, bytes))
+        return *last;
+    Slice *recent = &interner->recent[slice_hash(bytes, 0) % INTERNER_HASHES];
     if (!recent->data || !slice_equal(*recent, bytes))
         *recent = arena_copy(interner->arena, bytes);
-    return *recent;
+    return *last = *recent;
 }

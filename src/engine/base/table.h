@@ -23,13 +23,14 @@ TableSlot *table_add(Table *table, Slice key);
 TableSlot *table_find_or_add(Table *table, Slice key);
 void table_free(Table *table);
 
-enum { INTERNER_SIZE = 512 };
+enum { INTERNER_HASHES = 512, INTERNER_LENGTHS = 61 };
 
 // Copies bytes into an arena, unless it has copied the same lately. It forgets, because a table of
 // all would cost more than it saves where little repeats.
 typedef struct {
     Arena *arena;
-    Slice recent[INTERNER_SIZE];
+    Slice recent[INTERNER_HASHES]; // by hash
+    Slice last[INTERNER_LENGTHS];  // by length, which is quicker for a struct
 } Interner;
 
 // As arena_copy, but the copy may be shared and must not change.

@@ -1,5 +1,6 @@
 #include "expr/scope.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 static const char *texts[NAME_COUNT + 1] = {
@@ -10,11 +11,14 @@ static const char *texts[NAME_COUNT + 1] = {
     [NAME_PREVIOUS] = "previous", [NAME_PARAMS] = "params",
     [NAME_FLOW] = "flow"};
 static Name field_count;
+static NameSet by_initial[UCHAR_MAX + 1];
 
 NameSet names_by_trait[__builtin_ctz(FIELD_LAST_TRAIT) + 1];
 
 // Nothing changes them once a thread can read them.
 __attribute__((constructor)) static void declare_fields(void) {
+    for (Name name = NAME_RESPONSE; name < NAME_COUNT; name++)
+        by_initial[(unsigned char)texts[name][0]] |= NAME_BIT(name);
     kinds_declare_names();
 }
 
@@ -25,6 +29,7 @@ Name name_declare(const char *text, unsigned traits) {
     if (name >= NAME_RESPONSE)
         abort(); // there are too many, or it is one of the language's own
     texts[name] = text;
+    by_initial[(unsigned char)text[0]] |= NAME_BIT(name);
     for (; traits; traits &= traits - 1)
         names_by_trait[__builtin_ctz(traits)] |= NAME_BIT(name);
     return name;
@@ -35,11 +40,8 @@ const char *name_text(Name name) {
 }
 
 Name name_find(Slice text) {
-    for (Name name = 0; text.len && name < NAME_COUNT; name++) {
-        if (name == field_count)
-            name = NAME_RESPONSE;
-        if (texts[name][0] == text.data[0] && slice_is(text, texts[name]))
-            return name;
-    }
+    for (NameSet rest = by_initial[(unsigned char)slice_at(text, 0)]; rest; rest &= rest - 1)
+        if (slice_is(text, texts[names_first(rest)]))
+            return names_first(rest);
     return NAME_COUNT;
 }

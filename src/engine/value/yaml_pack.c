@@ -1,14 +1,13 @@
 #include "value/yaml_pack.h"
 
-enum { OFFSET_BITS = 15, LINE_BITS = 11, BLOCK_WORDS = 4096 };
+enum { BLOCK_WORDS = 4096, KIND_BITS = 2, KIND_MASK = 0x3, FLAGS_MASK = 0x3f };
 
 // A node in one word, counted from the start of its item. A scalar's text is in the source. Where
 // that will not do, the kind is NODE_PACKED and the node follows as it is. The children of a node
 // stand together, and after them come those of each child.
 typedef struct YamlWord {
-    uint64_t kind : 2, flags : 6;
-    uint64_t line : LINE_BITS;
-    uint64_t start : OFFSET_BITS, end : OFFSET_BITS, len : OFFSET_BITS;
+    uint8_t kind_and_flags, line;
+    uint16_t start, end, len;
 } Word;
 
 enum { NODE_WORDS = sizeof(YamlNode) / sizeof(Word) };
@@ -42,41 +41,40 @@ static const char *text_in_source(const YamlNode *scalar, Slice source) {
     return source.data + scalar->end - scalar->len - ((scalar->flags & NODE_QUOTED) != 0);
 }
 
-static bool fits_word(const YamlNode *node, const YamlNode *item, Slice source) {
-    return node->start >= item->start && node->end >= node->start &&
-           node->end - item->start < 1 << OFFSET_BITS && node->line - item->line < 1 << LINE_BITS &&
-           node->len < 1 << OFFSET_BITS &&
+// What lies before the item wraps around, and does not fit either.
+static bool fits_word(const YamlNode *node, uint32_t start, uint32_t line, Slice source) {
+    return (((uint32_t)node->start - start) | ((uint32_t)node->end - start) | node->len) <=
+               UINT16_MAX &&
+           node->line - line <= UINT8_MAX &&
            (node->kind != NODE_SCALAR ||
             (node->len < node->end && node->text == text_in_source(node, source)));
 }
 
 static void write_children(YamlPack *pack, const YamlNode *parent, const YamlNode *item,
                            Slice source) {
-    enum { OFFSET_MASK = (1 << OFFSET_BITS) - 1, LINE_MASK = (1 << LINE_BITS) - 1 };
+    const uint32_t start = item->start, line = item->line;
     const YamlNode *end = parent->items + count_children(parent);
     VECTOR_RESERVE(&pack->item, count_children(parent) * (1 + NODE_WORDS));
     Word *word = pack->item.items + pack->item.count;
-    for (const YamlNode *node = parent->items; node < end; node++) {
-        if (fits_word(node, item, source)) {
-            *word++ = (Word){node->kind,
-                             node->flags,
-                             (node->line - item->line) & LINE_MASK,
-                             (uint32_t)(node->start - item->start) & OFFSET_MASK,
-                             (uint32_t)(node->end - item->start) & OFFSET_MASK,
-                             node->len & OFFSET_MASK};
-            continue;
+    for (const YamlNode *it = parent->items; it < end; it++) {
+        const YamlNode node = *it;
+        if (fits_word(&node, start, line, source)) {
+            *word++ = (Word){(uint8_t)(node.kind | node.flags << KIND_BITS),
+                             (uint8_t)(node.line - line), (uint16_t)(node.start - start),
+                             (uint16_t)(node.end - start), (uint16_t)node.len};
+        } else {
+            *word++ = (Word){.kind_and_flags = NODE_PACKED};
+            word = mempcpy(word, it, sizeof *it);
         }
-        *word++ = (Word){.kind = NODE_PACKED};
-        word = mempcpy(word, node, sizeof *node);
     }
     pack->item.count = (size_t)(word - pack->item.items);
     for (const YamlNode *node = parent->items; node < end; node++)
-        if (has_own_children(node, item->start) && node->len)
+        if (has_own_children(node, start) && node->len)
             write_children(pack, node, item, source);
 }
 
-static void free_blocks_before(YamlPack *pack, uint32_t offset) {
-    while (pack->first && pack->first->end < offset) {
+static void free_blocks_up_to(YamlPack *pack, uint32_t offset) {
+    while (pack->first && pack->first->end <= offset) {
         Block *next = pack->first->next;
         free(pack->first);
         pack->first = next;
@@ -85,7 +83,7 @@ static void free_blocks_before(YamlPack *pack, uint32_t offset) {
 
 static void free_pack(void *resource) {
     YamlPack *pack = resource;
-    free_blocks_before(pack, UINT32_MAX);
+    free_blocks_up_to(pack, UINT32_MAX);
     VECTOR_FREE(&pack->item);
 }
 
@@ -129,29 +127,31 @@ typedef struct {
 } Reader;
 
 static void read_children(Reader *reader, YamlNode *parent) {
-    const YamlNode *item = reader->item;
+    const uint32_t start = reader->item->start, line = reader->item->line;
     YamlNode *nodes = arena_alloc(reader->arena, count_children(parent) * sizeof *nodes);
     const YamlNode *end = nodes + count_children(parent);
+    const Word *next = reader->next;
     parent->items = nodes;
-    for (YamlNode *node = nodes; node < end; node++) {
-        const Word word = *reader->next++;
-        if (word.kind == NODE_PACKED) {
-            memcpy(node, reader->next, sizeof *node);
-            reader->next += NODE_WORDS;
+    for (YamlNode *it = nodes; it < end; it++) {
+        const Word word = *next++;
+        if (word.kind_and_flags == NODE_PACKED) {
+            memcpy(it, next, sizeof *it);
+            next += NODE_WORDS;
             continue;
         }
-        *node = (YamlNode){word.kind,
-                           word.flags,
-                           (uint32_t)(item->start + word.start) & YAML_NODE_MAX_OFFSET,
-                           (uint32_t)(item->start + word.end) & YAML_NODE_MAX_OFFSET,
-                           word.len,
-                           item->line + word.line,
-                           {NULL}};
-        if (word.kind == NODE_SCALAR)
-            node->text = text_in_source(node, reader->source);
+        YamlNode node = {(uint64_t)word.kind_and_flags & KIND_MASK,
+                         (uint64_t)word.kind_and_flags >> KIND_BITS & FLAGS_MASK,
+                         (start + word.start) & YAML_NODE_MAX_OFFSET,
+                         (start + word.end) & YAML_NODE_MAX_OFFSET,
+                         word.len,
+                         line + word.line,
+                         {NULL}};
+        node.text = node.kind == NODE_SCALAR ? text_in_source(&node, reader->source) : NULL;
+        *it = node;
     }
+    reader->next = next;
     for (YamlNode *node = nodes; node < end; node++) {
-        if (!has_own_children(node, item->start))
+        if (!has_own_children(node, start))
             continue;
         node->len = reader->is_whole ? node->len : 0;
         read_children(reader, node);
@@ -173,12 +173,15 @@ YamlNode yaml_pack_peek(const YamlDocument *document, const YamlNode *item, Aren
 }
 
 YamlNode yaml_pack_take(YamlDocument *document, const YamlNode *item, Arena *arena) {
+    const YamlNode whole = unpack(document, item, true, arena);
+    YamlPack *pack = document->pack;
     if (item->kind == NODE_PACKED) {
-        free_blocks_before(document->pack, item->start);
-        document->pack->taken_start = item->start;
-        document->pack->taken_end = item->end;
+        VECTOR_FREE(&pack->item);
+        free_blocks_up_to(pack, item->end);
+        pack->taken_start = item->start;
+        pack->taken_end = item->end;
     }
-    return unpack(document, item, true, arena);
+    return whole;
 }
 
 static void copy_children(const YamlPack *pack, YamlNode *node, Arena *arena) {

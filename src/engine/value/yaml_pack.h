@@ -10,7 +10,7 @@ void yaml_pack(YamlDocument *document, YamlNode *map, Arena *arena);
 
 // With only its own pairs: the lists and maps among those are empty.
 YamlNode yaml_pack_peek(const YamlDocument *document, const YamlNode *item, Arena *arena);
-// Whole. Neither function takes the items before it again.
+// Whole. After that, neither it nor an item before it can be read again.
 YamlNode yaml_pack_take(YamlDocument *document, const YamlNode *item, Arena *arena);
 
 // The same node, which with all that is inside it outlasts the arena of the item that it is in.

@@ -359,10 +359,19 @@ static void end_item(Builder *builder, YamlNode *item) {
 }
 
 static void begin_items(Builder *builder) {
-    enum { ROOM = 2048 };
+    enum { PAST_TINY = 64 };
     builder->items = ARENA_NEW(builder->arena, Arena);
-    *builder->items = arena_over(arena_alloc(builder->arena, ROOM), ROOM);
+    arena_alloc(builder->items, PAST_TINY); // or each item would take and free a first chunk
     arena_on_release(builder->arena, free_arena, builder->items);
+}
+
+static void end_items(Builder *builder, const YamlNode *items, size_t count) {
+    bool is_in_use = false;
+    for (size_t i = 0; i < count; i++)
+        is_in_use |= items[i].kind != NODE_PACKED;
+    if (!is_in_use)
+        arena_free(builder->items);
+    builder->items = NULL;
 }
 
 static bool open_collection(Builder *builder, const yaml_event_t *event) {
@@ -393,7 +402,8 @@ static void close_collection(Builder *builder, const yaml_event_t *event) {
     size_t count = builder->only_weighs ? 0 : builder->nodes.count - open->first_child;
     const YamlNode *children = count ? &builder->nodes.items[open->first_child] : node;
     builder->nodes.count = open->first_child;
-    builder->items = builder->depth >= 2 ? builder->items : NULL;
+    if (builder->items && builder->depth == 1)
+        end_items(builder, children, count);
     Arena *arena = builder->items ? builder->items : builder->arena;
     const size_t faults = builder->document->faults.count;
     if (node->kind == NODE_MAP) {

@@ -256,19 +256,22 @@ static void report_unknown_key(const Site *site, const Section *section, Slice n
 
 static void read_pair(const Site *map, const YamlPair *pair, const Section *section,
                       Entries *entries) {
-    Slice name = {0};
-    if (!site_key(map, pair, &name))
-        return;
-    Site site = site_of_pair(map, pair);
+    Slice name = pair->key.kind == NODE_SCALAR ? yaml_node_text(&pair->key) : SLICE("");
     const FormatKey *key = format_find_key(section, name);
+    if ((!key || pair->key.flags & NODE_TAGGED) && !site_key(map, pair, &name))
+        return;
     if (key) {
         Entry *entry = &entries->at[key - section->keys];
-        *entry = (Entry){.site = site, .written = true};
+        site_enter_pair(&entry->site, map, pair);
+        entry->written = true;
+        entry->text = (Slice){0};
+        entry->number = 0;
         entry->valid = read_shape(entry, key);
         if (!entry->valid)
             site_mark_broken(map, key->name);
     } else if (!section->ignored_prefix ||
                !slice_starts_with(name, slice_of(section->ignored_prefix))) {
+        const Site site = site_of_pair(map, pair);
         report_unknown_key(&site, section, name, entries);
     }
 }

@@ -345,12 +345,14 @@ bool compile_check_fields(const Site *site, const Step *step, const Expr *expr) 
     const ExprFacts *facts = expr_facts(expr);
     const NameSet own = step_kind_answers(step->kind)->names;
     const NameSet others = (facts->names | facts->named_fields) & NAMES_OF_RESPONSE & ~own;
+    if (!others)
+        return true;
     Phrase known = {0};
-    for (NameSet rest = own; others && rest; rest &= rest - 1)
+    for (NameSet rest = own; rest; rest &= rest - 1)
         phrase_add(&known, slice_of(name_text(names_first(rest))));
-    return !others || site_error(site, "%s belongs to another kind of step; this one has %s",
-                                 name_text(names_first(others)),
-                                 phrase_words(&known, "and", &site->source->arena));
+    return site_error(site, "%s belongs to another kind of step; this one has %s",
+                      name_text(names_first(others)),
+                      phrase_words(&known, "and", &site->source->arena));
 }
 
 void compile_finish(Source *source) {

@@ -16,10 +16,16 @@ static Site child(const Site *parent, const YamlNode *node, Path path, uint32_t 
                   .keeps_line = parent->keeps_line};
 }
 
-Site site_of_pair(const Site *map, const YamlPair *pair) {
+void site_enter_pair(Site *site, const Site *map, const YamlPair *pair) {
     bool is_named = pair->key.kind == NODE_SCALAR && pair->key.len;
     Path path = {.key = is_named ? yaml_node_text(&pair->key) : SLICE("")};
-    return child(map, &pair->value, path, pair->key.line);
+    *site = child(map, &pair->value, path, pair->key.line);
+}
+
+Site site_of_pair(const Site *map, const YamlPair *pair) {
+    Site site;
+    site_enter_pair(&site, map, pair);
+    return site;
 }
 
 Site site_of_item(const Site *list, size_t index) {

@@ -22,6 +22,8 @@ static inline Source *site_file(const Site *site) {
 }
 
 Site site_of_pair(const Site *map, const YamlPair *pair);
+// The same in place, since copying a struct whose fields were just written stalls the CPU.
+void site_enter_pair(Site *site, const Site *map, const YamlPair *pair);
 Site site_of_item(const Site *list, size_t index);
 // For a fault that is found once the nodes are no longer at hand.
 Site site_named(const Site *parent, Slice key, uint32_t line);

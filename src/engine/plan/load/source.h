@@ -41,7 +41,14 @@ typedef struct {
     const Template *template;
 } RecentTemplate;
 
-enum { RECENT_TEMPLATES = 256 };
+// A URL that was lately found sound for any method, with the env of that file.
+typedef struct {
+    const Template *template;
+    uint32_t rank;
+    int form; // a UrlForm
+} RecentUrl;
+
+enum { RECENT_TEMPLATES = 256, RECENT_URLS = 61 };
 
 typedef struct {
     const LoadOptions *options;
@@ -52,6 +59,7 @@ typedef struct {
     Arena scratch;
     ExprCompiler *compiler;
     RecentTemplate recent_templates[RECENT_TEMPLATES];
+    RecentUrl recent_urls[RECENT_URLS];
     InputLog inputs;
     VECTOR(PlanFile) files;
     VECTOR(Source *) plans, env_files; // the first are as `files`

@@ -92,6 +92,12 @@ static const Template *read_url(const Site *site, const Context *context, Slice 
     const Template *template = compile_template(site, context);
     if (!template)
         return NULL;
+    RecentUrl *recent = &site->source->load->recent_urls[(uintptr_t) template % RECENT_URLS];
+    const bool is_usual = form && !is_websocket;
+    if (is_usual && recent->template == template && recent->rank == site->source->rank) {
+        *form = (UrlForm)recent->form;
+        return template;
+    }
     _Alignas(ARENA_ALIGNMENT) char storage[1024];
     Arena arena = arena_over(storage, sizeof storage);
     const Evaluation evaluation = {.scope = env_scope(site->source), .arena = &arena};
@@ -117,6 +123,8 @@ static const Template *read_url(const Site *site, const Context *context, Slice 
         is_sound = url_check_rendered(&known, method, &arena, &error);
     if (!is_sound)
         site_error(site, "%.*s", SLICE_ARG(error.message));
+    else if (is_usual && known.fault == URL_FAULT_NONE)
+        *recent = (RecentUrl){template, site->source->rank, (int)*form};
     arena_free(&arena);
     return is_sound ? template : NULL;
 }
