@@ -139,15 +139,13 @@ static void read_children(Reader *reader, YamlNode *parent) {
             next += NODE_WORDS;
             continue;
         }
-        YamlNode node = {(uint64_t)word.kind_and_flags & KIND_MASK,
-                         (uint64_t)word.kind_and_flags >> KIND_BITS & FLAGS_MASK,
-                         (start + word.start) & YAML_NODE_MAX_OFFSET,
-                         (start + word.end) & YAML_NODE_MAX_OFFSET,
-                         word.len,
-                         line + word.line,
-                         {NULL}};
-        node.text = node.kind == NODE_SCALAR ? text_in_source(&node, reader->source) : NULL;
-        *it = node;
+        it->start = (start + word.start) & YAML_NODE_MAX_OFFSET;
+        it->end = (start + word.end) & YAML_NODE_MAX_OFFSET;
+        it->len = word.len;
+        it->line = line + word.line;
+        it->kind = (uint64_t)word.kind_and_flags & KIND_MASK;
+        it->flags = (uint64_t)word.kind_and_flags >> KIND_BITS & FLAGS_MASK;
+        it->text = it->kind == NODE_SCALAR ? text_in_source(it, reader->source) : NULL;
     }
     reader->next = next;
     for (YamlNode *node = nodes; node < end; node++) {

@@ -228,11 +228,12 @@ static inline void begin_node(Builder *builder, const yaml_event_t *event, YamlN
     const Open *parent = innermost(builder);
     uint32_t start = yaml_source_offset(&builder->source, event->start_mark);
     builder->last_end = yaml_source_offset(&builder->source, event->end_mark);
-    node->kind = kind;
-    node->flags = parent && (parent->node.flags & NODE_FLOW) ? NODE_IN_FLOW : 0;
     node->line = (uint32_t)event->start_mark.line + 1;
     node->start = start & YAML_NODE_MAX_OFFSET;
     node->end = builder->last_end & YAML_NODE_MAX_OFFSET;
+    // Last, since the offsets would wait for a write to their word's first byte.
+    node->kind = kind;
+    node->flags = parent && (parent->node.flags & NODE_FLOW) ? NODE_IN_FLOW : 0;
 }
 
 // A later anchor of the same name replaces an earlier one.

@@ -129,7 +129,8 @@ static bool read_choices(Entry *entry, const FormatKey *key) {
 }
 
 static const FormatKey *listed_key(const Section *section, size_t position) {
-    return &section->keys[(section->first_listed + position) % section->key_count];
+    const size_t index = section->first_listed + position;
+    return &section->keys[index < section->key_count ? index : index - section->key_count];
 }
 
 static const char *list_keys(const Site *site, const Section *section) {

@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
     Task task;
     VECTOR(Link) links;
-    Variable *results;       // those that its steps capture, newest first
+    Variable *results; // those that its steps capture, newest first
+    bool name_is_taken;
     bool results_incomplete; // a fault may hide some
 } TaskDraft;
 

@@ -147,7 +147,7 @@ void step_list_read_undo(const Site *list, Step *step) {
     undo->key.len++;
     undo->reads = variables_list_reads(
         &load->variables, variables_uses_since(&load->variables, first_use), (UseRange){0},
-        NAME_BIT(NAME_RESULTS) | NAME_BIT(NAME_PARAMS), load->arena);
+        NAME_BIT(NAME_RESULTS) | NAME_BIT(NAME_PARAMS), &load->interner);
     plan_step_draft(step)->undo = undo;
     load->has_undo = true;
 }

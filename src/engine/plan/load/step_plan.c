@@ -552,7 +552,7 @@ static void read_entries(const Site *site, Entries *entries, uint32_t task, Step
     step->reads = variables_list_reads(
         &load->variables, variables_uses_since(&load->variables, first_use), called.uses,
         NAME_BIT(NAME_TASKS) | NAME_BIT(NAME_RESULTS) | NAME_BIT(NAME_FLOW) | NAME_BIT(NAME_ROW),
-        load->arena);
+        &load->interner);
     if (entries->at[STEP_UNDO].valid)
         step_list_read_undo(&entries->at[STEP_UNDO].site, step);
 }

@@ -87,7 +87,9 @@ void task_plan_declare(const Site *list) {
         TaskDraft draft = {.task = {.details = &none, .file = source->index, .line = node.line}};
         if (name && name->kind == NODE_SCALAR && name->len) {
             draft.task.name = arena_copy(load->arena, yaml_node_text(name));
-            if (!plan_find_task(load->plan, source->index, draft.task.name, &(uint32_t){0}))
+            draft.name_is_taken =
+                plan_find_task(load->plan, source->index, draft.task.name, &(uint32_t){0});
+            if (!draft.name_is_taken)
                 table_add(names, draft.task.name)->index = load->tasks.count;
         } else {
             source->has_nameless_task = true;
@@ -127,8 +129,8 @@ static void check_name(const Entry *name, uint32_t task) {
                    "task name \"%.*s\" must be made of letters, digits, - and _; a step's name may "
                    "be any text",
                    SLICE_ARG(name->text));
-    else if (plan_find_task(load->plan, name->site.source->index, name->text, &first) &&
-             first != task)
+    else if (load->tasks.items[task].name_is_taken &&
+             plan_find_task(load->plan, name->site.source->index, name->text, &first))
         report_taken_name(name, &load->tasks.items[first].task);
 }
 

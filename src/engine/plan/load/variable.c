@@ -41,14 +41,14 @@ void variables_append_uses(const Variables *variables, UseRange range, Uses *use
 }
 
 References variables_list_reads(const Variables *variables, UseRange range, UseRange gap,
-                                NameSet names, Arena *arena) {
+                                NameSet names, Interner *interner) {
     VECTOR(Reference) found = {0};
     for (size_t i = range.start; i < range.end; i++) {
         const Reference *reference = variables->uses.items[i].reference;
         if ((i < gap.start || i >= gap.end) && NAME_BIT(reference->name) & names)
             VECTOR_PUSH(&found, *reference);
     }
-    References reads = {ARENA_COPY_ARRAY(arena, found.items, found.count), found.count};
+    References reads = {INTERN_ARRAY(interner, found.items, found.count), found.count};
     VECTOR_FREE(&found);
     return reads;
 }

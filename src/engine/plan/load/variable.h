@@ -69,7 +69,7 @@ void variables_append_uses(const Variables *variables, UseRange range, Uses *use
 
 // The references of those uses that start from one of the names, less the uses in `gap`.
 References variables_list_reads(const Variables *variables, UseRange range, UseRange gap,
-                                NameSet names, Arena *arena);
+                                NameSet names, Interner *interner);
 
 // Marks what `uses` read, and all that those are made of, whose uses it appends.
 void variables_spread(const Variables *variables, Uses *uses, VariableMark mark);
