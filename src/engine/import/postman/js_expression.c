@@ -183,7 +183,7 @@ JsTerm js_expression_member(ScriptScope *scope, JsTerm owner, JsTerm key) {
                    ? cookie(scope, key)
                    : read_name(scope, dotted(arena, owner.text, key.literal));
     }
-    if (slice_is(key.literal, "length"))
+    if (key.literal.data && slice_is(key.literal, "length"))
         return js_term_length(arena, owner);
     // A plan counts a negative index from the end, where JavaScript finds nothing.
     JsTerm member = slice_at(key.text, 0) == '-' ? UNTRANSLATED : js_term_member(arena, owner, key);
