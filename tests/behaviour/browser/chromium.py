@@ -6,12 +6,15 @@
     page.wait_for("#task h2", "login")
 
 Closing a report checks that it logged no error and asked for nothing but its own file.
+As a program, this file takes the paths of a report and of a picture to make of it.
 """
 
 import base64
 import json
 import os
 import shutil
+import sys
+from contextlib import closing
 from pathlib import Path
 
 from selenium import webdriver
@@ -107,3 +110,9 @@ class Page:
 
     def close(self):
         self.driver.quit()
+
+
+if __name__ == "__main__":
+    with closing(Page()) as page:
+        page.open(sys.argv[1], size=(1080, 920))
+        page.save_picture(sys.argv[2])
