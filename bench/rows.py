@@ -22,6 +22,7 @@ import plans
 import prompt_paths
 import race
 import rate_paths
+import report_paths
 import snapshot_paths
 import sql_paths
 import suite_paths
@@ -138,7 +139,7 @@ SHAPES = Table("shapes", "Other shapes", race.COLUMNS, [
          Load(10_000, hosts=len(HOSTS)), target=2),
 ])
 
-LOGS = Table("logs", "The event log", budget.COLUMNS, [
+LOGS = Table("logs", "The event log and the HTML report", budget.COLUMNS, [
     Budget("events-tasks", "{count} tasks with `--events`",
            partial(log_paths.writing, plans.independent), 10_000, "within 1.5× of a run without",
            ratio=1.5),
@@ -152,6 +153,10 @@ LOGS = Table("logs", "The event log", budget.COLUMNS, [
     Budget("open-tasks", "The first screen of `vero open`, {count} tasks of one exchange",
            partial(log_paths.first_screen, plans.independent), 100_000, "under a second",
            allowance=1, scales=False),
+    Budget("html", "{count} tasks with `--html`", report_paths.writing, 10_000,
+           "within 1.5× of a run without", ratio=1.5),
+    Budget("html-open", "Chromium, from its start to the report of {count} tasks",
+           report_paths.opening, 10_000, "within 2 s of an empty page", allowance=2),
 ])
 
 DEBUGGER = Table("debugger", "The debugger", budget.COLUMNS, [
