@@ -198,13 +198,24 @@ static bool test_early(const Checker *checker, const Answer *answer, Arena *scra
     return true;
 }
 
+static bool reads_phases(const Step *step) {
+    const Expr *valid_for = step->details->valid_for.expr;
+    bool reads = valid_for && expr_facts(valid_for)->reads_phases;
+    for (size_t i = 0; expression_at(step, i); i++)
+        reads |= expr_facts(expression_at(step, i))->reads_phases;
+    return reads;
+}
+
 Checker checker_start(StepScope scope, uint32_t index, Results *results, Keep keep) {
     const Step *step = &scope.plan->tasks[scope.task].steps[index];
     Checker checker = {step,    index, scope,
                        results, keep,  .contract = contract_of_step(scope.plan, scope.task, step)};
     if (step_mode_repeats(step->mode)) {
-        checker.responses = (step->details->load ? response_list_new_packed : response_list_new)(
-            step_kind_answers(step->kind), step->details->response_fields);
+        const AnswerType *type = step_kind_answers(step->kind);
+        const NameSet fields = step->details->response_fields;
+        checker.responses = step->details->load
+                                ? response_list_new_packed(type, fields, reads_phases(step))
+                                : response_list_new(type, fields);
         checker.tests_early = can_test_early(step);
     }
     checker.needs_tree =

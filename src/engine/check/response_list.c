@@ -6,9 +6,9 @@
 // Up to this size a copy takes less memory than the blob around it.
 enum { LARGEST_COPIED_BODY = 1024, SCRATCH_WORDS = 64, RECENT_ELEMENTS = 8 };
 
-// Doubling would leave its copies on the heap. So many rows get a mapping of their own, which takes
-// no memory until it is written, and grows without a copy.
-enum { FEW_ROWS = 4096, MAPPED_ROWS = 3 << 20 };
+// Doubling would leave its copies on the heap. So many times get a mapping of their own, which
+// takes no memory until it is written.
+enum { FEW_TIMES = 4096, MAPPED_TIMES = 10 << 20 };
 
 // What is often the same from one response to the next, which then share it.
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
 } Details;
 
 // Enough to make a transcript with one part, from which the kind reads most fields again.
-// Responses that differ only in their Row share one.
+// Responses that differ only in their `ttfb` and `total` share one.
 typedef struct {
     Lazy lazy;
     const Details *details;
@@ -41,11 +41,13 @@ typedef struct {
     };
 } Element;
 
-// One for each response.
+// Responses in a row that share an element.
 typedef struct {
-    uint32_t element;
-    uint32_t ttfb, total; // in nanoseconds, or IN_ELEMENT
-} Row;
+    uint32_t first, element;
+} Streak;
+
+// One for each response, in nanoseconds, or IN_ELEMENT.
+typedef VECTOR(uint32_t) Times;
 
 #define IN_ELEMENT UINT32_MAX
 
@@ -54,12 +56,14 @@ struct ResponseList {
     const AnswerType *type;
     NameSet fields;
     NameSet copied; // those whose traits do not say what they are made of
-    VECTOR(Row) rows;
-    VECTOR(Value) values; // of the rows, unless it is packed
+    Times totals, ttfbs;
+    VECTOR(Streak) streaks;
+    VECTOR(Value) values; // of the responses, unless it is packed
     VECTOR(const Element *) elements;
     uint32_t recent[RECENT_ELEMENTS]; // those that may be shared, the last used first
     size_t recent_count;
     bool is_packed, drops_sizes;
+    bool drops_phases; // but the total, so `ttfbs` is empty
     Nanos first_start, last_end;
     const Details *last_details;
     size_t body_bytes;
@@ -76,11 +80,12 @@ ResponseList *response_list_new(const AnswerType *type, NameSet fields) {
     return list;
 }
 
-ResponseList *response_list_new_packed(const AnswerType *type, NameSet fields) {
+ResponseList *response_list_new_packed(const AnswerType *type, NameSet fields, bool reads_phases) {
     ResponseList *list = response_list_new(type, fields);
     const NameSet brief = names_with(FIELD_IS_CODE) | names_with(FIELD_IS_DURATION);
     list->is_packed = true;
     list->drops_sizes = !(fields & ~brief);
+    list->drops_phases = list->drops_sizes && !reads_phases;
     if (list->drops_sizes)
         list->fields &= brief;
     return list;
@@ -91,7 +96,9 @@ void response_list_free(ResponseList *list) {
         return;
     arena_free(&list->arena);
     VECTOR_FREE(&list->elements);
-    VECTOR_FREE(&list->rows);
+    VECTOR_FREE(&list->totals);
+    VECTOR_FREE(&list->ttfbs);
+    VECTOR_FREE(&list->streaks);
     VECTOR_FREE(&list->values);
     free(list);
 }
@@ -104,8 +111,8 @@ static CallOutcome outcome_of(const Element *element) {
     return (CallOutcome){element->came, element->code, .protocol = element->details->protocol};
 }
 
-static Nanos time_of(const Element *element, Phase phase, uint32_t in_row) {
-    return in_row == IN_ELEMENT ? element->phases[phase] : in_row;
+static Nanos time_of(const Element *element, Phase phase, uint32_t own) {
+    return own == IN_ELEMENT ? element->phases[phase] : own;
 }
 
 static Value element_field(const Lazy *lazy, uint32_t index, Slice key, Arena *arena) {
@@ -139,8 +146,9 @@ static Value element_field(const Lazy *lazy, uint32_t index, Slice key, Arena *a
     if (element->phases) {
         Nanos *phases = transcript.timing.phases;
         memcpy(phases, element->phases, sizeof transcript.timing.phases);
-        phases[PHASE_TTFB] = time_of(element, PHASE_TTFB, list->rows.items[index].ttfb);
-        phases[PHASE_TOTAL] = time_of(element, PHASE_TOTAL, list->rows.items[index].total);
+        if (!list->drops_phases)
+            phases[PHASE_TTFB] = time_of(element, PHASE_TTFB, list->ttfbs.items[index]);
+        phases[PHASE_TOTAL] = time_of(element, PHASE_TOTAL, list->totals.items[index]);
     }
     answer.transcript = &transcript;
     return answer_field(&answer, name, arena);
@@ -270,20 +278,23 @@ static uint32_t keep_element(ResponseList *list, Element element) {
     return place;
 }
 
-// Moves a time to the row if it fits there. They are equal for most calls once it has gone.
-static uint32_t take_time(Nanos *time) {
-    if (*time < 0 || *time >= IN_ELEMENT)
-        return IN_ELEMENT;
-    const uint32_t taken = (uint32_t)*time;
-    *time = 0;
-    return taken;
+// Moves a time to the list, and returns whether it fits there. The phases of most calls are equal
+// once it has gone.
+static bool take_time(const ResponseList *list, Times *times, Nanos *time) {
+    const bool fits = *time >= 0 && *time < IN_ELEMENT;
+    if (list->is_packed && times->count == FEW_TIMES)
+        VECTOR_RESERVE(times, MAPPED_TIMES);
+    VECTOR_PUSH(times, fits ? (uint32_t)*time : IN_ELEMENT);
+    if (fits)
+        *time = 0;
+    return fits;
 }
 
 static void note_span(ResponseList *list, const Timing *timing) {
     const Nanos end = timing->started + timing->phases[PHASE_TOTAL];
-    if (list->rows.count == 0 || timing->started < list->first_start)
+    if (list->totals.count == 0 || timing->started < list->first_start)
         list->first_start = timing->started;
-    if (list->rows.count == 0 || end > list->last_end)
+    if (list->totals.count == 0 || end > list->last_end)
         list->last_end = end;
 }
 
@@ -296,12 +307,19 @@ void response_list_add(ResponseList *list, const Answer *answer, bool is_tested)
         !is_tested && keeps(list, FIELD_IS_CONTENT) && transcript->failure.kind == FAILURE_NONE;
     Nanos phases[PHASE_COUNT];
     memcpy(phases, transcript->timing.phases, sizeof phases);
-    Row row = {.ttfb = take_time(&phases[PHASE_TTFB]), .total = take_time(&phases[PHASE_TOTAL])};
+    note_span(list, &transcript->timing);
+    const size_t index = list->totals.count;
+    const bool total_fits = take_time(list, &list->totals, &phases[PHASE_TOTAL]);
+    if (!list->drops_phases)
+        take_time(list, &list->ttfbs, &phases[PHASE_TTFB]);
+    for (Phase phase = 0; list->drops_phases && phase < PHASE_COUNT; phase++)
+        if (phase != PHASE_TOTAL)
+            phases[phase] = PHASE_NOT_APPLICABLE;
     Element element = {
         .lazy = {&type},
         .item = answer->item,
         .details = keep_details(list, answer, with_content),
-        .phases = keeps(list, FIELD_IS_DURATION) || row.total == IN_ELEMENT ? phases : NULL,
+        .phases = keeps(list, FIELD_IS_DURATION) || !total_fits ? phases : NULL,
         .size = list->drops_sizes ? 0 : (uint32_t)response->body.size,
         .wire_size = list->drops_sizes ? 0 : (uint32_t)response->wire_size,
         .code = transcript->outcome.code,
@@ -317,30 +335,32 @@ void response_list_add(ResponseList *list, const Answer *answer, bool is_tested)
     list->refuses_a_body |= answer_refuses_body(answer);
     if (with_content && fits_element(transcript))
         element.body = keep_body(list, response->body);
-    note_span(list, &transcript->timing);
-    row.element = keep_element(list, element);
-    if (list->is_packed && list->rows.count == FEW_ROWS)
-        VECTOR_RESERVE(&list->rows, MAPPED_ROWS);
-    VECTOR_PUSH(&list->rows, row);
+    const uint32_t place = keep_element(list, element);
+    if (index == 0 || list->streaks.items[list->streaks.count - 1].element != place)
+        VECTOR_PUSH(&list->streaks, (Streak){(uint32_t)index, place});
     if (!list->is_packed)
-        VECTOR_PUSH(&list->values, response_list_at(list, list->rows.count - 1));
+        VECTOR_PUSH(&list->values, response_list_at(list, index));
 }
 
 size_t response_list_count(const ResponseList *list) {
-    return list->rows.count;
+    return list->totals.count;
 }
 
 static const Element *element_at(const ResponseList *list, size_t index) {
-    return list->elements.items[list->rows.items[index].element];
+    const Streak *streak = list->streaks.items;
+    for (size_t count = list->streaks.count; count > 1; count -= count / 2)
+        if (streak[count / 2].first <= index)
+            streak += count / 2;
+    return list->elements.items[streak->element];
 }
 
 Figures response_list_figures(const ResponseList *list) {
-    Nanos *times = MEMORY_ARRAY(Nanos, list->rows.count);
+    Nanos *times = MEMORY_ARRAY(Nanos, list->totals.count);
     size_t count = 0;
-    for (size_t i = 0; i < list->rows.count; i++)
+    for (size_t i = 0; i < list->totals.count; i++)
         if (element_at(list, i)->is_answered)
-            times[count++] = time_of(element_at(list, i), PHASE_TOTAL, list->rows.items[i].total);
-    const Latency latency = latency_measure(times, count, list->rows.count - count);
+            times[count++] = time_of(element_at(list, i), PHASE_TOTAL, list->totals.items[i]);
+    const Latency latency = latency_measure(times, count, list->totals.count - count);
     free(times);
     return (Figures){latency, .span = list->last_end - list->first_start};
 }
@@ -377,10 +397,10 @@ Value response_list_at(const ResponseList *list, size_t index) {
 Value response_list_lend(const ResponseList *list, Arena *arena) {
     if (!list->is_packed)
         return response_list_value(list);
-    Value *items = arena_alloc(arena, list->rows.count * sizeof *items);
-    for (size_t i = 0; i < list->rows.count; i++)
+    Value *items = arena_alloc(arena, list->totals.count * sizeof *items);
+    for (size_t i = 0; i < list->totals.count; i++)
         items[i] = response_list_at(list, i);
-    Value lent = value_list(items, list->rows.count);
+    Value lent = value_list(items, list->totals.count);
     lent.flags = VALUE_SCRATCH;
     return lent;
 }

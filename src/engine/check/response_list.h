@@ -9,8 +9,9 @@ typedef struct ResponseList ResponseList;
 
 ResponseList *response_list_new(const AnswerType *type, NameSet fields);
 // For millions that are read only at the end. It has no response_list_value, and of responses that
-// differ only in their times it keeps 12 bytes each.
-ResponseList *response_list_new_packed(const AnswerType *type, NameSet fields);
+// differ only in their times it keeps 4 bytes each, or 8 where the step `reads_phases` other than
+// the total.
+ResponseList *response_list_new_packed(const AnswerType *type, NameSet fields, bool reads_phases);
 // Accepts NULL.
 void response_list_free(ResponseList *list);
 

@@ -44,6 +44,7 @@ typedef struct {
     NameSet response_fields; // that it may read, by name or through any response value
     NameSet named_fields;    // those of them that it names, as in `status` or `it.status`
     NameSet early_fields;    // those of them that only its early tests read (see node.h)
+    bool reads_phases;       // it names a response's `duration`, and not as `duration.total`
     const struct Node *const *early_tests;
     size_t early_test_count;
     // Of the parts that `and` joins at its top, or else of the whole, those that name the code.

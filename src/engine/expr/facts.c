@@ -45,6 +45,10 @@ static Shape survey_name(Survey *survey, const Node *node) {
 static Shape survey_step(Survey *survey, const Node *node, Shape subject) {
     if (subject == SHAPE_RESPONSE && node->op == OP_FIELD) {
         name_field(survey, node->name);
+        const Node *phase = node->next;
+        if (name_has(node->name, FIELD_IS_DURATION) &&
+            !(phase && phase->op == OP_FIELD && slice_is(phase->key, "total")))
+            survey->facts.reads_phases = true;
         return SHAPE_OTHER;
     }
     if (subject != SHAPE_OTHER && node->op == OP_CONTAINS &&
