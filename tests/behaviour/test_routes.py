@@ -137,3 +137,30 @@ def test_a_client_key_is_opened_with_the_password_from_the_environment(
     assert f"put its password in {PASSWORD}" in run({}).stderr
     assert f"the password in {PASSWORD} does not open it" in run({PASSWORD: "wrong"}).stderr
     assert (run({PASSWORD: "sesame"}).status, len(server.requests)) == (0, 1)
+
+
+def test_requests_wait_for_room_in_a_unix_sockets_backlog(vero, tmp_path_factory):
+    path, count = str(tmp_path_factory.mktemp("s") / "s"), 12
+    with socket.socket(socket.AF_UNIX) as listener, ThreadPoolExecutor() as pool:
+        listener.bind(path)
+        listener.listen(0)
+        listener.settimeout(20)
+
+        def answer():
+            with listener.accept()[0] as peer:
+                head = peer.recv(4096)
+                peer.sendall(bytes(Response()))
+                return head.split(b"\r\n")[0]
+
+        lines = pool.submit(lambda: [answer() for _ in range(count)])
+        burst = {"http": {"url": "http://app.test/a"},
+                 "repeat": {"count": count, "mode": "parallel"},
+                 "assert": [f"responses where (it.status == 200) count {count}"]}
+        plan = {"tasks": [{"name": "t", "steps": [burst]}]}
+        result = vero.run(plan, "--unix-socket", path, "--jobs", str(count))
+        assert result.status == 0, result.stdout
+        assert lines.result() == [b"GET /a HTTP/1.1"] * count
+        burst["timeout"] = "200ms"
+        unaccepted = vero.run(plan, "--unix-socket", path, "--jobs", str(count))
+        assert unaccepted.status == 1 and "deadline exceeded" in unaccepted.stdout
+    assert "connection refused" in vero.run(plan, "--unix-socket", path).stdout

@@ -108,6 +108,7 @@ static void end_call(Call *call) {
 }
 
 static void finish(HttpClient *client, Transfer *transfer) {
+    timers_cancel(loop_timers(client->loop), &transfer->pause);
     timers_cancel(loop_timers(client->loop), &transfer->deadline);
     DL_DELETE(client->in_flight, transfer);
     VECTOR_PUSH(&client->idle, transfer);
@@ -159,16 +160,27 @@ void http_disconnect(Transfer *transfer) {
                              transfer->easy);
 }
 
+static void end_pause(Timer *timer) {
+    Transfer *transfer = CONTAINER_OF(timer, Transfer, pause);
+    transfer_connect_again(transfer);
+    curl_multi_add_handle(CONTAINER_OF(transfer->network, HttpClient, network)->multi,
+                          transfer->easy);
+}
+
 static void conclude(HttpClient *client, Transfer *transfer, CURLcode result) {
     if (transfer->takeover && result == CURLE_OK) {
         hand_over(client, transfer);
         return;
     }
     curl_multi_remove_handle(client->multi, transfer->easy);
-    if (transfer_conclude(transfer, result))
+    if (transfer_met_full_backlog(transfer, result)) {
+        transfer->pause.fire = end_pause;
+        timers_set(loop_timers(client->loop), &transfer->pause, clock_now() + 2 * MILLISECOND);
+    } else if (transfer_conclude(transfer, result)) {
         finish(client, transfer);
-    else
+    } else {
         curl_multi_add_handle(client->multi, transfer->easy);
+    }
 }
 
 static void run_libcurl(HttpClient *client, curl_socket_t socket, int readiness) {

@@ -543,6 +543,22 @@ static bool fall_back_to_http1(Transfer *transfer) {
     return true;
 }
 
+bool transfer_met_full_backlog(const Transfer *transfer, CURLcode result) {
+    if (!transfer->network->origins.unix_socket || result != CURLE_COULDNT_CONNECT ||
+        transfer->attempt.socket_error)
+        return false;
+    // libcurl 7.88 takes EAGAIN for a connection in progress, and then loses the number.
+    long cause = 0;
+    curl_easy_getinfo(transfer->easy, CURLINFO_OS_ERRNO, &cause);
+    return cause == EAGAIN || cause == 0;
+}
+
+void transfer_connect_again(Transfer *transfer) {
+    leave_connection(transfer);
+    discard_handle(transfer);
+    begin_attempt(transfer);
+}
+
 bool transfer_conclude(Transfer *transfer, CURLcode result) {
     leave_connection(transfer);
     bool refused = (fall_back_to_http1(transfer) || transfer->attempt.http2.refused) &&

@@ -50,6 +50,7 @@ typedef struct {
 typedef struct Transfer {
     struct Transfer *prev, *next; // among the client's in flight
     Timer deadline;
+    Timer pause; // before it knocks at a full Unix socket again
     Network *network;
     CURL *easy; // NULL until it is needed
     Call *call;
@@ -86,6 +87,10 @@ bool transfer_waits_needlessly(const Transfer *transfer);
 
 // Readies `easy` to start again, without waiting.
 void transfer_stop_waiting(Transfer *transfer);
+// Where TCP would try again by itself, a Unix socket with a full backlog refuses to connect.
+bool transfer_met_full_backlog(const Transfer *transfer, CURLcode result);
+// Readies `easy` to start again after that.
+void transfer_connect_again(Transfer *transfer);
 // Fills in the transcript and returns true, or readies `easy` to start again and returns false.
 bool transfer_conclude(Transfer *transfer, CURLcode result);
 // Fills in the transcript with what has come, and FAILURE_DEADLINE or FAILURE_CANCELLED.
