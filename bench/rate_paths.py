@@ -10,7 +10,7 @@ from markdown import verdict
 from process import Command, Cost
 
 RATE = 20_000
-SECONDS = 6  # a minute at --scale 10
+SECONDS = 15  # a minute at --scale 4
 JOBS = 256
 ASSERTIONS = ["len(responses where (it.status != 200)) < 10",
               "percentile(responses map (it.duration.total), 95) < 250ms"]
@@ -19,12 +19,15 @@ ASSERTIONS = ["len(responses where (it.status != 200)) < 10",
 def sustain(lab: Lab, milliseconds: int) -> tuple[float, Cost]:
     """The rate by vero's own report, of requests that the server has counted."""
     load = Load(RATE * milliseconds // 1000, jobs=JOBS)
-    task = plans.task("t0", plans.url(load.path), ASSERTIONS,
+    # A run opens connections as its worst moment needs them, and they would pass for responses.
+    burst = plans.task("t0", plans.url(load.path), ASSERTIONS[:1],
+                       step_keys=[f"repeat: {{ count: {JOBS}, mode: parallel }}"])
+    task = plans.task("t1", plans.url(load.path), ASSERTIONS, keys=[plans.needs([0])],
                       step_keys=[f"repeat: {{ for: {milliseconds}ms, rate: {RATE}/s }}"])
     report = lab.folder / "rate.json"
-    cost = lab.counted(Command([*lab.vero([task], load, lab.server).words, "--json", report]),
-                       load.count)
-    return json.loads(report.read_text())["tasks"][0]["steps"][0]["figures"]["rate"], cost
+    words = lab.vero([burst, task], load, lab.server).words
+    cost = lab.counted(Command([*words, "--json", report]), JOBS + load.count)
+    return json.loads(report.read_text())["tasks"][1]["steps"][0]["figures"]["rate"], cost
 
 
 @dataclass(frozen=True)
