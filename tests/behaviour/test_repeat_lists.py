@@ -104,7 +104,9 @@ def test_while_walks_the_pages_up_to_and_with_max(vero, server, assertion, paddi
 
 @pytest.mark.parametrize("condition, count", [
     ("false", 1), ("repeat.index < 1", 2), ("len(responses) < 3", 3),
-    ("len(flatten(responses map (it.body.items))) < 4", 2)])
+    ("len(flatten(responses map (it.body.items))) < 4", 2),
+    ("responses none (it.body.next == 3)", 2), ("responses all (it.status == 201)", 1),
+    ("responses all (it.body.next == body.next)", 2), ("responses all (it.url == url)", 2)])
 def test_while_reads_the_responses_so_far(vero, server, condition, count):
     pages(server, 9)
     result = vero.run(walk(f"responses count {count}", "responses all (it.body.next > 1)",

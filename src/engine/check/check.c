@@ -168,22 +168,22 @@ static bool judge_step(Check check) {
     return outcome == OUTCOME_HELD;
 }
 
-// Its assertions and then its results, and NULL past the last.
+// Its assertions, its results and then its `while`, and NULL past the last.
 static const Expr *expression_at(const Step *step, size_t index) {
     if (index < step->asserts.count)
         return step->asserts.items[index].expr;
     index -= step->asserts.count;
-    return index < step->capture_count ? step->captures[index].expr : NULL;
+    if (index < step->capture_count)
+        return step->captures[index].expr;
+    return index == step->capture_count ? step->details->condition.expr : NULL;
 }
 
 static bool can_test_early(const Step *step) {
-    const ExprFacts *condition =
-        step->details->condition.expr ? expr_facts(step->details->condition.expr) : NULL;
-    NameSet read_elsewhere =
-        condition && condition->names & NAME_BIT(NAME_RESPONSES) ? condition->response_fields : 0;
+    NameSet read_elsewhere = 0;
     for (size_t i = 0; expression_at(step, i); i++) {
         const ExprFacts *facts = expr_facts(expression_at(step, i));
-        read_elsewhere |= facts->response_fields & ~facts->early_fields;
+        if (facts->names & NAME_BIT(NAME_RESPONSES))
+            read_elsewhere |= facts->response_fields & ~facts->early_fields;
     }
     return step->details->response_fields & names_with(FIELD_IS_CONTENT) &&
            !(read_elsewhere & names_with(FIELD_IS_CONTENT));
@@ -199,8 +199,7 @@ static bool test_early(const Checker *checker, const Answer *answer, Arena *scra
 }
 
 static bool reads_phases(const Step *step) {
-    const Expr *valid_for = step->details->valid_for.expr;
-    bool reads = valid_for && expr_facts(valid_for)->reads_phases;
+    bool reads = false;
     for (size_t i = 0; expression_at(step, i); i++)
         reads |= expr_facts(expression_at(step, i))->reads_phases;
     return reads;

@@ -94,8 +94,6 @@ static bool stands_alone(const Node *last, Op parent) {
     if (!shares_little(last, parent))
         return false;
     for (const Node *node = last->head; node; node = node->next) {
-        if (node->op == OP_NAME && node->name == NAME_RESPONSES)
-            return false;
         for (uint32_t i = 0; i < node->operand_count; i++)
             if (node->operands[i] && !stands_alone(node->operands[i], node->op))
                 return false;
@@ -106,5 +104,5 @@ static bool stands_alone(const Node *last, Op parent) {
 bool node_is_early_test(const Node *node) {
     return (node->op == OP_ALL || node->op == OP_NONE) && node->subject->op == OP_NAME &&
            node->subject->name == NAME_RESPONSES && !node->varies &&
-           stands_alone(node->operands[0], node->op);
+           !node->operands[0]->reads_exchange && stands_alone(node->operands[0], node->op);
 }
