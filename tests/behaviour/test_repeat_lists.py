@@ -114,6 +114,13 @@ def test_while_reads_the_responses_so_far(vero, server, condition, count):
     assert (result.status, len(server.requests)) == (0, count)
 
 
+def test_a_206_with_the_whole_body_is_json_in_a_repeat_too(vero, server):
+    server.reply = Response(206, '{"id":7}', {"Content-Type": "application/json",
+                                              "Content-Range": "bytes 0-7/8"})
+    result = vero.run(walk("responses[0].body.id == 7", condition="false"), url=server.url)
+    assert result.states == {"t": "passed"}
+
+
 def test_previous_is_nil_at_first_and_follows_a_link_header(vero, server):
     server.reply = in_turn(Response(headers={"Link": f'<{server.url}/b?p=2>; rel="next"'}),
                            Response())

@@ -275,10 +275,10 @@ static Value field_value(const Answer *answer, size_t index, Arena *arena) {
     }
 }
 
-// The Content-Type, or all where they show that the body cannot be read.
+// The Content-Type, or all where others too decide how the body is read.
 static Fields content_fields(const Part *response) {
     const Fields headers = response->fields;
-    if (decode_is_still_encoded(response))
+    if (decode_is_still_encoded(response) || fields_find(headers, SLICE("Content-Range")).data)
         return headers;
     for (size_t i = 0; i < headers.count; i++)
         if (slice_is_caseless(headers.items[i].name, "Content-Type"))
