@@ -377,3 +377,18 @@ def test_capital_a_captures_the_value_under_the_cursor(explore, vero, server):
     term.until(lambda: " total: " in plan_file(vero).read_text())
     assert plan_file(vero).read_text() == before + (
         "        results:\n          totalCents: body.total\n          total: body.total\n")
+
+
+def test_the_end_of_a_large_answer_hides_what_only_the_run_has_seen(explore, server):
+    large = "filler\n" * 400_000 + f"echo {TOKEN}\nthe end"
+    server.reply = in_turn(Response(json={"token": TOKEN}), Response(body=large))
+    term = explore(plan(task("t", step("/"))), url=server.url)
+    term.wait_for("1 passed")
+    term.press("o")
+    term.wait_for("Scratch request")
+    send(term, 1)
+    term.press("Tab")
+    term.wait_for(">filler")
+    term.press("G")
+    term.wait_for("the end")
+    term.wait_for("echo «secret»")

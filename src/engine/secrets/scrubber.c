@@ -28,8 +28,9 @@ Scrubber *scrubber_new_child(Scrubber *parent) {
 
 Scrubber *scrubber_copy(const Scrubber *scrubber) {
     Scrubber *copy = scrubber_new();
-    secret_search_copy(&copy->search, &scrubber->search);
-    copy->version = scrubber->version;
+    for (const Scrubber *it = scrubber; it; it = it->parent)
+        secret_search_add_all(&copy->search, &it->search);
+    copy->version = scrubber_version(scrubber);
     copy->is_off = scrubber->is_off;
     return copy;
 }

@@ -302,10 +302,11 @@ static void copy_secrets(SecretSet *copy, const SecretNode *node, Buffer *start)
     start->len -= node->label_len;
 }
 
-void secret_search_copy(SecretSearch *copy, const SecretSearch *search) {
+void secret_search_add_all(SecretSearch *search, const SecretSearch *from) {
     Buffer start = {0};
-    copy_secrets(&copy->set, &search->set.root, &start);
-    memcpy(copy->in_word, search->in_word, sizeof copy->in_word);
+    copy_secrets(&search->set, &from->set.root, &start);
+    for (size_t byte = 0; byte < COUNT_OF(search->in_word); byte++)
+        search->in_word[byte] |= from->in_word[byte];
     buffer_free(&start);
 }
 

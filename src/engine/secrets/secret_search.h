@@ -48,10 +48,9 @@ typedef struct {
 
 void secret_search_free(SecretSearch *search);
 
-// Into a zeroed one.
-void secret_search_copy(SecretSearch *copy, const SecretSearch *search);
+void secret_search_add_all(SecretSearch *search, const SecretSearch *from);
 
-// As secret_set_add.
+// Returns whether the secret is new, or has a name for the first time.
 bool secret_search_add(SecretSearch *search, Slice name, Slice value);
 
 // In a text that was `cut`, the start of a secret at its end is masked too.
