@@ -210,3 +210,13 @@ def test_the_explorer_shows_only_the_shape_of_a_body_whose_secret_is_lost(explor
     term.wait_for('{"pin":"«secret»"}', without=["xyzzy"])
     term.type(":body.pin")
     term.wait_for("= hidden", without=["xyzzy"])
+
+
+@pytest.mark.parametrize("text", [
+    'join([env.key, "x"], "-")', 'string({"a": [env.key]})', "string(row)"])
+def test_text_made_of_a_list_or_an_object_that_holds_a_secret_is_one_too(vero, server, text):
+    (vero.folder / "rows.csv").write_text(f"user,password\nada,{SECRET}\n")
+    http = {"auth": {"bearer": "{{ env.key }}"}, "query": {"q": "{{ upper(%s) }}" % text}}
+    steps = plan(step(http), env={"key": SECRET}, each={"file": "rows.csv"})
+    run_hidden(vero, server, steps, SECRET)
+    assert SECRET.upper() in server.targets[0]

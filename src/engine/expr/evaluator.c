@@ -34,21 +34,31 @@ static bool passes_on(const Function *function) {
            function->body == builtin_default;
 }
 
+// Whether it or some part of it is a secret, or stands under a secret's name.
+static bool holds_secret(const Evaluator *evaluator, Value value) {
+    if (taint_of(evaluator->scope, value))
+        return true;
+    value = value_force(value, evaluator->arena);
+    for (size_t i = 0; i < value_child_count(value); i++) {
+        if (secret_name_is(value_child_key(value, i)) ||
+            holds_secret(evaluator, value_child(value, i)))
+            return true;
+    }
+    return false;
+}
+
 // Whether a function that gave `value` read a secret in its first argument. One that gives a list
 // for a list, as sorted does, keeps the marks of the elements.
-static bool reads_secret(const Scope *scope, Value subject, Value value) {
-    if (subject.kind != VALUE_LIST && subject.kind != VALUE_OBJECT)
-        return taint_of(scope, subject);
-    if (!(KIND(value.kind) & KINDS_TEXT))
-        return false;
-    return secret_value_is_within(subject);
+static bool reads_secret(const Evaluator *evaluator, Value subject, Value value) {
+    const bool has_parts = KIND(subject.kind) & (KINDS_OBJECT | KIND(VALUE_LIST));
+    return (!has_parts || KIND(value.kind) & KINDS_TEXT) && holds_secret(evaluator, subject);
 }
 
 static Value call(const Evaluator *evaluator, const Node *node, Value subject,
                   ValueSecrecy operands, Value value) {
     if (node->function->traits & FUNCTION_READS_HEADERS)
         return secret_value_under(value_text_or_empty(subject), value, evaluator->arena);
-    if (passes_on(node->function) || (!operands && !reads_secret(evaluator->scope, subject, value)))
+    if (passes_on(node->function) || (!operands && !reads_secret(evaluator, subject, value)))
         return value;
     // What json() or jwt() finds in a secret is often a plain word, such as a role.
     bool is_piece = node->function->traits & FUNCTION_RESHAPES;

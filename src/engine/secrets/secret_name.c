@@ -304,12 +304,3 @@ Value secret_value_mark(Value value, size_t min_size, Arena *arena) {
 Value secret_value_under(Slice name, Value value, Arena *arena) {
     return mark(&(Marking){SECRET_MIN_INFERRED_SIZE, arena}, name, value);
 }
-
-bool secret_value_is_within(Value value) {
-    for (size_t i = 0; i < value_child_count(value); i++) {
-        if ((value.kind == VALUE_OBJECT && secret_name_is(value.members[i].key)) ||
-            secret_value_is_within(value_child(value, i)))
-            return true;
-    }
-    return value.secrecy || value.flags & VALUE_CREDENTIAL;
-}

@@ -44,11 +44,6 @@ bool secret_name_fits_element(Slice text);
 // Takes the next credential, which may be empty, off the front of a header's value.
 Slice credential_next(CredentialLayout layout, Slice *rest);
 
-// Authorization, Cookie, or any header of a request with a secret's name, such as X-Api-Key.
-static inline bool credential_is_header(Slice name) {
-    return secret_name_is(name);
-}
-
 // Marks on values that follow a secret through a plan's expressions, templates and results.
 
 // These two return a copy where a part must be marked, and never lower a mark.
@@ -57,6 +52,3 @@ static inline bool credential_is_header(Slice name) {
 Value secret_value_mark(Value value, size_t min_size, Arena *arena);
 // What its name, if that is a secret's, makes secret in it.
 Value secret_value_under(Slice name, Value value, Arena *arena);
-
-// Whether some part of it is marked, or stands under a secret's name.
-bool secret_value_is_within(Value value);

@@ -156,7 +156,7 @@ static bool check_scope(Transcript *const *chain, size_t chain_length, const Hop
 }
 
 static bool is_for_one_host(Slice name) {
-    return credential_is_header(name) || slice_is_caseless(name, "Host");
+    return secret_name_is(name) || slice_is_caseless(name, "Host");
 }
 
 static bool is_dropped(Field header, const Hop *hop, const SecretFinder *secrets) {

@@ -83,7 +83,7 @@ void field_plan_read_header(const Site *map, const YamlPair *pair, const Context
     read_values(&site, name, context, headers);
     if (headers->count > first)
         check_literal_values(&site, headers->items + first, headers->count - first);
-    if (credential_is_header(name))
+    if (secret_name_is(name))
         variables_append_uses(&load->variables, variables_uses_since(&load->variables, uses),
                               &load->credential_uses);
 }

@@ -260,7 +260,7 @@ static FieldRole role_of(const Load *load, const DefaultHeader *header) {
     const FieldPlan *first = &header->values.items[0];
     bool is_credential =
         (first->value || first->auth) &&
-        (credential_is_header(first->name) || reads_secret(&load->variables, header->source.reads));
+        (secret_name_is(first->name) || reads_secret(&load->variables, header->source.reads));
     return is_credential ? FIELD_DEFAULT_CREDENTIAL : FIELD_DEFAULT;
 }
 
