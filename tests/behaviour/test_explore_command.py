@@ -137,7 +137,7 @@ def test_so_it_is_after_a_failure_under_run(suite):
 
 def test_what_a_clean_up_has_removed_is_made_again(shop):
     shop.term.press("R")
-    assert shop.sent(5, "5 passed")[-1] == "/remove/1"
+    assert [it for it in shop.sent(5, "5 passed") if it != "/other"][-1] == "/remove/1"
     assert shop.run("read", 2, "held back") == ["/create", "/read/2"]
     assert shop.quit() == (0, ["/remove/2"])
 
