@@ -22,6 +22,7 @@ typedef enum {
     EVENT_END,
 } EventKind;
 
+// This and the next two take a byte each, since a run has several for every task.
 typedef enum __attribute__((packed)) { WAIT_TASKS, WAIT_HOLD, WAIT_SLOT, WAIT_COUNT } WaitKind;
 
 typedef enum __attribute__((packed)) {

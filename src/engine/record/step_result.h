@@ -23,8 +23,7 @@ typedef struct {
     size_t count;
 } ContractVisits;
 
-// An enum is packed into a byte where each task has one.
-typedef enum __attribute__((packed)) {
+typedef enum {
     STATE_WAITING,
     STATE_RUNNING,
     STATE_PASSED,

@@ -272,7 +272,7 @@ void critical_path_print_task(Printer *printer, const Scene *scene, const TaskRu
     const Nanos ends[WAIT_COUNT] = {run->ready_at, run->claimed_at, run->started_at};
     Nanos at = run->asked_at, end = task_row_end(scene, run);
     bool has_waited = false;
-    for (WaitKind wait = 0; wait < WAIT_COUNT && run->now.cause != CAUSE_NOT_RUN; wait++) {
+    for (unsigned wait = 0; wait < WAIT_COUNT && run->now.cause != CAUSE_NOT_RUN; wait++) {
         Nanos until = ends[wait] < 0 ? end : ends[wait];
         bool has_needs = scene->record->graph->tasks[run - scene->record->runs].need_count > 0;
         if (until > at && (wait != WAIT_TASKS || has_needs)) {
