@@ -68,7 +68,7 @@ function boxView(box, isMatch) {
     { class: classes.filter(Boolean).join(" "), href: taskHash(box), title: box.name },
     glyph(box.state),
     el("span", "name", box.name),
-    el("span", "muted", [box.state, measure, ...box.holds].filter(Boolean).join(" · ")),
+    el("span", "muted", [box.state, measure].filter(Boolean).join(" · ")),
   );
 }
 
@@ -143,15 +143,14 @@ export function graphView(run, tasks) {
     (a, b) => Number(b.some(isFault)) - Number(a.some(isFault)),
   );
   const alone = sets.filter((set) => set.length === 1).flat();
+  const cards = sets.filter((set) => set.length > 1).map((set) => diagram(set, needs, matches));
+  if (alone.length) {
+    const boxes = alone.map((box) => boxView(box, matches.has(box)));
+    const before = sets.filter(
+      (set) => set.length > 1 && (set.some(isFault) || !alone.some(isFault)),
+    );
+    cards.splice(before.length, 0, el("div", "card loose", boxes));
+  }
   const hint = `These are ${number(chosen.size)} boxes of a larger graph, failures first. Filter to see others.`;
-  return [
-    !isWhole && el("p", "remark", hint),
-    ...sets.filter((set) => set.length > 1).map((set) => diagram(set, needs, matches)),
-    alone.length > 0 &&
-      el(
-        "div",
-        "card loose",
-        alone.map((box) => boxView(box, matches.has(box))),
-      ),
-  ];
+  return [!isWhole && el("p", "remark", hint), ...cards];
 }

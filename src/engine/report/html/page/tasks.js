@@ -2,7 +2,7 @@
 import { taskHash, taskLinks } from "./address.js";
 import { el, marked, nothing } from "./dom.js";
 import { latencyViews } from "./latency.js";
-import { rowList } from "./lists.js";
+import { cardList, rowList } from "./lists.js";
 import { isFault, stepsOf } from "./run.js";
 import { callViews, faultOf, faultViews, fileOf, reasonOf, stepName } from "./step.js";
 import { lineView, verdictView } from "./verdict.js";
@@ -12,6 +12,8 @@ import { counted, duration, glyph } from "./words.js";
 /** @typedef {import("./run.js").Run} Run */
 /** @typedef {import("./run.js").Step} Step */
 /** @typedef {import("./run.js").Task} Task */
+
+const STEPS_IN_SIGHT = 4;
 
 /**
  * Why it did not pass, or else what it sent.
@@ -65,7 +67,9 @@ function stepCard(step, file, isOpen) {
       !step.callsFlow && step.title && el("code", "muted", marked(step.title)),
       el("span", "place", `${file}:${step.line}`),
     ),
-    faultViews(step, file),
+    step.state === "skipped"
+      ? step.error && el("p", "remark", marked(step.error))
+      : faultViews(step, file),
     callViews(step, isOpen),
     !step.figures && step.times.length > 1 && callTimesView(step),
     latencyViews(step),
@@ -74,6 +78,21 @@ function stepCard(step, file, isOpen) {
       .map((verdict) => verdictView(verdict, file)),
     step.results && el("div", "results", el("span", "tag", "results"), step.results.map(lineView)),
   );
+}
+
+/**
+ * In a long task, the step at fault also comes first, since it would be far out of sight.
+ * @param {Run} run
+ * @param {Task} task
+ */
+function stepCards(run, task) {
+  const steps = stepsOf(task);
+  /** @param {Step} step */
+  const card = (step) =>
+    stepCard(step, fileOf(run, task, step), isFault(step) || steps.length === 1);
+  const fault = steps.find(isFault);
+  const isFar = fault && steps.indexOf(fault) >= STEPS_IN_SIGHT;
+  return [...(isFar ? [card(fault), el("h3", "heading", "All steps")] : []), cardList(steps, card)];
 }
 
 /**
@@ -153,9 +172,7 @@ export function taskPage(run, task) {
           task.needs.map((need) => run.nodes[need.task]),
         )
       : []),
-    ...steps.map((step) =>
-      stepCard(step, fileOf(run, task, step), isFault(step) || steps.length === 1),
-    ),
+    ...stepCards(run, task),
     steps.length > 0 && unrun > 0 && nothing(`${counted(unrun, "more step")} did not run.`),
   ];
 }
