@@ -6,58 +6,64 @@
 // No JSON holds this byte. Tagged text is TAG, its form, its JSON and TAG.
 #define TAG '\x01'
 
-// Around a member: quotes, a colon, a comma and brackets, and the slack that cJSON asks for.
-enum { PUNCTUATION = 16 };
-
 JsonNode json_tree_start(JsonTree *tree, Printer *printer) {
     tree->printer = printer;
-    tree->root = (cJSON){.type = cJSON_Object};
-    tree->size = PUNCTUATION;
+    tree->root = (JsonMember){.text = SLICE("{}")};
     tree->arena = arena_over(tree->storage, sizeof tree->storage);
     return (JsonNode){tree, &tree->root};
 }
 
+static void write_members(Buffer *out, const JsonMember *parent) {
+    buffer_append_byte(out, parent->text.data[0]);
+    for (const JsonMember *member = parent->first; member; member = member->next) {
+        if (member->key) {
+            buffer_append_byte(out, '"');
+            buffer_append_text(out, member->key);
+            buffer_append(out, SLICE("\":"));
+        }
+        if (member->is_leaf)
+            buffer_append(out, member->text);
+        else
+            write_members(out, member);
+        if (member->next)
+            buffer_append_byte(out, ',');
+    }
+    buffer_append_byte(out, parent->text.data[1]);
+}
+
 void json_tree_print(JsonTree *tree, size_t open) {
     Buffer *out = tree->printer->out;
-    char *room = buffer_reserve(out, tree->size);
-    if (room && cJSON_PrintPreallocated(&tree->root, room, (int)tree->size, false))
-        out->len += strlen(room) - open;
-    else
-        out->overflowed = true;
+    write_members(out, &tree->root);
+    out->len -= open;
     arena_free(&tree->arena);
 }
 
-static JsonNode add(JsonNode parent, const char *key, int type) {
-    cJSON *node = ARENA_NEW(&parent.tree->arena, cJSON);
-    node->type = type;
-    if (key)
-        cJSON_AddItemToObjectCS(parent.node, key, node);
-    else
-        cJSON_AddItemToArray(parent.node, node);
-    parent.tree->size += (key ? strlen(key) : 0) + PUNCTUATION;
-    return (JsonNode){parent.tree, node};
+static JsonNode add(JsonNode parent, const char *key, Slice text, bool is_leaf) {
+    JsonMember *member = arena_alloc(&parent.tree->arena, sizeof *member);
+    *member = (JsonMember){key, text, .is_leaf = is_leaf};
+    *(parent.node->last ? &parent.node->last->next : &parent.node->first) = member;
+    parent.node->last = member;
+    return (JsonNode){parent.tree, member};
 }
 
 JsonNode json_tree_object(JsonNode parent, const char *key) {
-    return add(parent, key, cJSON_Object);
+    return add(parent, key, SLICE("{}"), false);
 }
 
 JsonNode json_tree_list(JsonNode parent, const char *key) {
-    return add(parent, key, cJSON_Array);
+    return add(parent, key, SLICE("[]"), false);
 }
 
 void json_tree_null(JsonNode parent, const char *key) {
-    add(parent, key, cJSON_NULL);
+    add(parent, key, SLICE("null"), true);
 }
 
 void json_tree_boolean(JsonNode parent, const char *key, bool value) {
-    add(parent, key, value ? cJSON_True : cJSON_False);
+    add(parent, key, value ? SLICE("true") : SLICE("false"), true);
 }
 
 void json_tree_raw(JsonNode parent, const char *key, Slice json) {
-    add(parent, key, cJSON_Raw).node->valuestring =
-        (char *)arena_copy(&parent.tree->arena, json).data;
-    parent.tree->size += json.len;
+    add(parent, key, arena_copy(&parent.tree->arena, json), true);
 }
 
 // A value is drafted at the end of the output, and moved from there into the tree.
@@ -110,8 +116,10 @@ void json_tree_scrubbed(JsonNode parent, const char *key, Slice text, TextForm f
     buffer_append(out, (Slice){(const char[]){TAG, (char)form}, 2});
     if (form == TEXT_AS_JSON)
         buffer_append(out, text);
+    else if (form == TEXT_AS_BASE64)
+        json_write(out, value_of_text(VALUE_BYTES, text));
     else
-        json_write(out, value_of_text(form == TEXT_AS_BASE64 ? VALUE_BYTES : VALUE_STRING, text));
+        json_write_string(out, text);
     buffer_append_byte(out, TAG);
     add_draft(parent, key, start);
 }
