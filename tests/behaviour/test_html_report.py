@@ -136,3 +136,13 @@ def test_each_round_of_a_watch_replaces_both_reports(vero, server):
     until(lambda: says("r.html", '"passed":true') and says("r.tap", "\nok 1"))
     tasks = Report(vero).tasks
     assert [(it["run"], len(it["steps"][0]["times"])) for it in tasks.values()] == [(2, 1), (1, 1)]
+
+
+def test_a_large_run_drops_the_exchanges_of_late_passes_but_not_of_a_failure(vero, fixture):
+    echo = logs.post("/fixtures/echo", json={"text": "word " * 400})
+    vero.run(plan(task("rows", echo, each=[{"n": n} for n in range(2000)]),
+                  task("last", echo | {"assert": ["status == 201"]}, needs=["rows"])),
+             "--html", "r.html", url=fixture.url)
+    report = Report(vero)
+    assert "body" in report.response("rows[1]") and "body" in report.response("last")
+    assert report.response("rows[2000]") == 2

@@ -312,3 +312,18 @@ def test_a_large_run_draws_only_what_is_near_and_reaches_its_end(page, show, fix
     assert len(page.texts(".row")) < 100
     page.go("#view=graph")
     assert len(page.texts(".box.failed")) == len(page.texts(".box")) == 300
+
+
+def test_a_cut_body_is_indented_only_if_it_is_json(page, show, server):
+    server.reply = {"/a": Response(json=[{"n": "x y"}] * 999),
+                    "/b": Response(body="[1] a b\n" * 999)}
+    show(plan(task("a"), task("b")), address="#task=a")
+    assert page.texts(".line")[:3] == ["[", "  {", '    "n": "x y"']
+    page.go("#task=b")
+    assert page.texts(".body")[0].startswith("[1] a b\n[1] a b\n")
+    assert page.texts(".part .remark") == ["This is only the start of the body."]
+
+
+def test_a_long_task_shows_its_failure_first(page, show):
+    show(plan(task("a", *[step("/")] * 200, step("/", "status == 201"))), address="#task=a")
+    assert page.texts("h3")[0].startswith("✕step 201") and len(page.texts("h3")) < 50

@@ -5,7 +5,7 @@
 #include "report/step_text.h"
 #include "report/transcript_text.h"
 
-enum { PASSED_ROOM = 16 << 20, FAILED_ROOM = 48 << 20, READ_AHEAD = 128 };
+enum { PASSED_ROOM = 8 << 20, FAILED_ROOM = 48 << 20, READ_AHEAD = 128 };
 
 // How much a step shows.
 typedef struct {

@@ -16,6 +16,16 @@ export function parseOrNothing(text) {
 }
 
 /**
+ * Other text would lose its spaces to the indenting, and a log may start with "[" too.
+ * @param {string} text which is cut
+ */
+function isStartOfJson(text) {
+  /** @param {string} token */
+  const isValid = (token) => /^[{}[\],:]/.test(token) || parseOrNothing(token) !== undefined;
+  return /^\s*[{[]/.test(text) && !!text.match(TOKEN)?.slice(0, -1).every(isValid);
+}
+
+/**
  * @param {string} text
  * @param {Path[]} paths of the values to mark
  */
@@ -46,6 +56,7 @@ function jsonLines(text, paths) {
       path[path.length - 1] = String(parseOrNothing(token));
       line.append(el("span", "key", marked(token)));
     } else {
+      if (index && !path.length) breakLine();
       if (wanted.size && wanted.has(JSON.stringify(path))) line.classList.add("at-fault");
       const kind = token[0] === '"' ? "string" : /^[{[]/.test(token) ? "" : "literal";
       line.append(el("span", kind, marked(token)));
@@ -63,9 +74,7 @@ function jsonLines(text, paths) {
  * @param {Path[]} paths
  */
 export function bodyView({ body = "", cut }, paths) {
-  const isJson = cut
-    ? /^\s*(\{\s*"|\[\s*[[{"\d-])/.test(body)
-    : parseOrNothing(body) instanceof Object;
+  const isJson = cut ? isStartOfJson(body) : parseOrNothing(body) instanceof Object;
   const content = isJson ? jsonLines(body, paths) : marked(body.replaceAll("\r\n", "\n"));
   const view = el("pre", "body", content);
   const mark = view.querySelector(".at-fault");

@@ -41,19 +41,18 @@ function writtenNeeds(run, box) {
  */
 function chooseBoxes(seeds, directions) {
   const chosen = new Set(seeds.slice(0, MOST_BOXES / 3));
-  let isWhole = true;
   for (const seed of seeds) {
-    for (const next of directions) {
-      const reached = new Set([seed]);
-      for (const box of reached) {
-        isWhole = chosen.has(box) || chosen.size < MOST_BOXES;
-        if (!isWhole) return { chosen, isWhole };
-        chosen.add(box);
-        for (const other of next(box)) reached.add(other);
+    // One queue for both directions, so that the nearest boxes come first.
+    const queue = directions.map((next) => ({ box: seed, next, seen: new Set() }));
+    for (const { box, next, seen } of queue) {
+      if (!chosen.has(box) && chosen.size >= MOST_BOXES) return { chosen, isWhole: false };
+      chosen.add(box);
+      for (const other of next(box)) {
+        if (!seen.has(other)) queue.push({ box: other, next, seen: seen.add(other) });
       }
     }
   }
-  return { chosen, isWhole };
+  return { chosen, isWhole: true };
 }
 
 /**
@@ -112,7 +111,7 @@ function diagram(boxes, needs, matches) {
   const fault = canvas.querySelector(".fault");
   if (fault instanceof HTMLElement) {
     requestAnimationFrame(() =>
-      frame.scrollTo(fault.offsetLeft + BOX.across - frame.clientWidth, 0),
+      frame.scrollTo(fault.offsetLeft + (BOX.width - frame.clientWidth) / 2, 0),
     );
   }
   return frame;

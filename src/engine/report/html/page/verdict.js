@@ -17,9 +17,8 @@ export function lineView(line) {
   );
 }
 
-/** @param {string | undefined} json a string, which may be cut */
+/** @param {string} json a string, which may be cut */
 function textLines(json) {
-  if (json === undefined) return [];
   const text = parseOrNothing(json) ?? parseOrNothing(`${json}"`) ?? json;
   return String(text).split(/\r?\n/);
 }
@@ -39,6 +38,7 @@ function differenceOf(line) {
     const remark = line.slice(4).join("");
     return { place: place + remark, old: values.slice(0, 1), now: values.slice(1) };
   }
+  if (values.length < 2) return null;
   // Both texts run on to their ends, and what they share there is no difference.
   const [old, now] = [textLines(values[0]), textLines(values[1])];
   while (old.length && old.at(-1) === now.at(-1)) {
