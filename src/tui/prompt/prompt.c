@@ -1,3 +1,4 @@
+#include "expr/lexer.h"
 #include "plan/select/undo_task.h"
 #include "tui/debugger.h"
 
@@ -84,8 +85,10 @@ static void prepare_request(NewAssertion *adding, const Scene *scene, Slice asse
 
 // Whether the assertion is one comparison, with the expression as one of its sides.
 static bool compares(Slice assertion, Slice expression) {
-    if (slice_contains(assertion, SLICE(" and ")) || slice_contains(assertion, SLICE(" or ")))
-        return false;
+    Slice unread = assertion;
+    for (Token token; (token = lexer_next(&unread)).kind > TOKEN_FAULT;)
+        if (slice_is_among(token.text, "and or && ||"))
+            return false;
     if (slice_starts_with(assertion, expression)) {
         Slice rest = slice_trim(slice_skip(assertion, expression.len));
         return ascii_is_one_of(slice_at(rest, 0), "=!<>") || slice_starts_with(rest, SLICE("in "));
