@@ -20,8 +20,11 @@ typedef struct {
 static void open_views(Explorer *explorer) {
     explorer->graphs_shown = explorer->scene.record->graph_count;
     bool has_tasks = explorer->scene.record->graph->task_count > 0;
-    if (!has_tasks && explorer->screen <= SCREEN_COMPARE)
+    // The other screens and the prompt are about the selected task.
+    if (!has_tasks)
         explorer->screen = explorer->screen_behind = SCREEN_GRAPH;
+    if (!has_tasks && (prompt_close(explorer) || explorer->mode == MODE_ADD))
+        prompt_stop_adding(explorer);
     explorer->views[SCREEN_GRAPH] =
         has_tasks ? graph_view_new(&explorer->scene) : welcome_view_new(&explorer->scene);
     explorer->views[SCREEN_EXCHANGE] = exchange_view_new(&explorer->scene);
