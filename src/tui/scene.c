@@ -122,7 +122,8 @@ static size_t default_index(const TaskRun *run, size_t count) {
     return scene_shown_exchange(run, run->details->transcripts.items[sent - 1].step);
 }
 
-Transcript *scene_live_request(const Scene *scene, const TaskRun *run) {
+// The call in flight that counts as its last exchange, or NULL.
+static Transcript *live_request(const Scene *scene, const TaskRun *run) {
     Transcript *snapshot = run->details->progress.snapshot;
     if (!snapshot || run->details->stop.transcript ||
         run->details->progress.step < run->details->steps.count)
@@ -133,17 +134,21 @@ Transcript *scene_live_request(const Scene *scene, const TaskRun *run) {
 }
 
 Focus scene_focus(const Scene *scene) {
+    const bool was_chosen = scene->chosen_task == scene->tasks.selected.task;
+    return scene_focus_at(scene, was_chosen ? scene->chosen_exchange : SIZE_MAX);
+}
+
+Focus scene_focus_at(const Scene *scene, size_t index) {
     Focus focus = {.task = scene->tasks.selected.task};
     const TaskRun *run = &scene->record->runs[focus.task];
     const StepResult *last =
         run->details->steps.count ? run->details->steps.items[run->details->steps.count - 1] : NULL;
-    Transcript *live = scene_live_request(scene, run);
+    Transcript *live = live_request(scene, run);
     focus.count = run->details->transcripts.count + (run->details->stop.transcript || live ||
                                                      (last && last->shown_call == STEP_NO_CALL));
     if (focus.count == 0)
         return focus;
-    bool was_chosen = scene->chosen_task == focus.task && scene->chosen_exchange < focus.count;
-    focus.index = was_chosen ? scene->chosen_exchange : default_index(run, focus.count);
+    focus.index = index < focus.count ? index : default_index(run, focus.count);
     if (focus.index < run->details->transcripts.count) {
         KeptTranscript kept = run->details->transcripts.items[focus.index];
         focus.step = kept.step;

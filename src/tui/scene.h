@@ -69,14 +69,14 @@ static inline bool scene_is_marked(const Scene *scene, uint32_t task) {
 
 // Until the user goes to another, it is the exchange that the task's last verdicts are about.
 Focus scene_focus(const Scene *scene);
+// As it would be if the user went to that one.
+Focus scene_focus_at(const Scene *scene, size_t index);
 void scene_choose_exchange(Scene *scene, size_t index);
 // The result of one step of a task, or NULL while it has none.
 const StepResult *scene_step_result(const TaskRun *run, uint32_t step);
 // Whether the verdicts of its step are about this exchange.
 bool scene_is_judged(const TaskRun *run, KeptTranscript kept);
 
-// The call in flight that counts as its last exchange, or NULL.
-Transcript *scene_live_request(const Scene *scene, const TaskRun *run);
 // The exchange that best shows how the step ended: of a repeat that failed, the response at fault.
 // Until then its latest, and SIZE_MAX if it has none.
 size_t scene_shown_exchange(const TaskRun *run, uint32_t step);

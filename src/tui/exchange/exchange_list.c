@@ -113,13 +113,12 @@ static void draw_row(const ExchangeList *list, Scene *scene, Pen pen, size_t ind
     pen_last_column(&pen, 1);
     pen_words(&pen, ROLE_ACCENT, index == list->open ? "  >" : "   ");
     if (index == run->details->transcripts.count) {
-        bool is_stopped = run->details->stop.transcript != NULL;
-        bool is_live = scene_live_request(scene, run) != NULL;
-        pen_format(&pen, is_live ? ROLE_RUNNING : ROLE_MUTED, "%*s  step %s   %s", digits, "",
-                   graph_step_number(task, scene_focus(scene).step).text,
-                   is_live      ? "in flight"
-                   : is_stopped ? "not sent yet"
-                                : "nothing was sent");
+        const Focus last = scene_focus_at(scene, index);
+        pen_format(&pen, last.is_live ? ROLE_RUNNING : ROLE_MUTED, "%*s  step %s   %s", digits, "",
+                   graph_step_number(task, last.step).text,
+                   last.is_live     ? "in flight"
+                   : last.is_unsent ? "not sent yet"
+                                    : "nothing was sent");
         return;
     }
     KeptTranscript kept = run->details->transcripts.items[index];

@@ -31,19 +31,26 @@ void summary_write_role(Buffer *out, const TaskRun *run, KeptTranscript kept) {
                                 : transcript_role_name(kept.transcript->role));
 }
 
-Slice summary_without_origin(Slice target) {
+// 0 for a target that is no URL.
+static size_t origin_size(Slice target) {
     Slice rest = target, scheme = slice_split(&rest, ':');
     if (slice_contains(scheme, SLICE(" ")) || !slice_starts_with(rest, SLICE("//")))
-        return target;
-    rest = slice_skip(rest, 2);
-    rest = slice_skip(rest, slice_find(rest, SLICE("/")));
-    return rest.len ? rest : SLICE("/");
+        return 0;
+    size_t size = scheme.len + strlen("://");
+    while (size < target.len && !ascii_is_one_of(target.data[size], "/?"))
+        size++;
+    return size;
+}
+
+Slice summary_without_origin(Slice target) {
+    size_t origin = origin_size(target);
+    return origin && origin == target.len ? SLICE("/") : slice_skip(target, origin);
 }
 
 Slice summary_target(Scene *scene, const Transcript *transcript, bool withholds) {
     Printer *printer = scene_printer(scene);
     Slice url = transcript->target;
-    url.len -= withholds ? summary_without_origin(url).len : 0;
+    url.len = withholds ? origin_size(url) : url.len;
     printer_url(printer, url);
     printer_words(printer, !withholds ? "" : url.len ? "/…" : "…");
     return scene_printed(scene);
