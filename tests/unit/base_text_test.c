@@ -58,8 +58,8 @@ TEST(bytes_encode_as_ascii_and_back) {
     assert_writes("+/8=", encoding_write_base64, SLICE("\xfb\xff"));
     assert_writes("\xfb\xff", encoding_read_base64, SLICE("+/8="));
     assert_writes("\xfb\xff", encoding_read_base64, SLICE("-_8"));
-    assert_writes("ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad",
-                  encoding_write_sha256, SLICE("abc"));
+    assert_slice_equal(encoding_sha256(SLICE("abc"), &arena),
+                       "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
 }
 
 TEST(what_is_not_base64_is_refused) {

@@ -130,3 +130,11 @@ void arena_rewind(Arena *arena, Arena mark) {
 void arena_free(Arena *arena) {
     arena_rewind(arena, (Arena){0});
 }
+
+static void release_arena(void *arena) {
+    arena_free(arena);
+}
+
+void arena_free_with(Arena *arena, Arena *holder) {
+    arena_on_release(holder, release_arena, arena);
+}

@@ -38,6 +38,9 @@ __attribute__((format(printf, 2, 0))) Slice arena_vformat(Arena *arena, const ch
 // Ties something from outside the arena to it. Clean-ups run newest first.
 void arena_on_release(Arena *arena, void (*release)(void *), void *resource);
 
+// The same for another arena, which must stay where it is.
+void arena_free_with(Arena *arena, Arena *holder);
+
 // Releases all that was allocated since `mark`, which is an earlier copy of the arena.
 void arena_rewind(Arena *arena, Arena mark);
 void arena_free(Arena *arena);

@@ -35,25 +35,15 @@ Nanos clock_after(Nanos start, Nanos duration) {
     return __builtin_add_overflow(start, duration, &end) ? NANOS_NEVER : end;
 }
 
-static Slice take_between(Slice *text, char low, char high) {
-    size_t count = 0;
-    while (count < text->len && text->data[count] >= low && text->data[count] <= high)
-        count++;
-    Slice taken = slice_take(*text, count);
-    *text = slice_skip(*text, count);
-    return taken;
-}
-
 static bool add_term(Slice *text, Nanos *sum) {
-    Slice whole = take_between(text, '0', '9');
+    Slice whole = slice_consume_digits(text);
     Slice fraction = {0};
-    if (slice_starts_with(*text, SLICE("."))) {
-        *text = slice_skip(*text, 1);
-        fraction = take_between(text, '0', '9');
+    if (slice_consume(text, SLICE("."))) {
+        fraction = slice_consume_digits(text);
         if (fraction.len == 0)
             return false;
     }
-    Slice name = take_between(text, 'a', 'z');
+    Slice name = slice_consume_until(text, "0123456789");
     for (const Unit *unit = units; unit < units + COUNT_OF(units); unit++) {
         uint64_t count = 0;
         if (!slice_is(name, unit->name) ||
@@ -129,36 +119,22 @@ typedef struct {
     uint32_t nanos;
 } Date;
 
-static size_t count_digits(Slice text) {
-    size_t count = 0;
-    while (count < text.len && ascii_is_digit(text.data[count]))
-        count++;
-    return count;
-}
-
 // Reads the digits that start the text, if there are `fewest` to `most` of them.
 static bool take_number(Slice *text, size_t fewest, size_t most, int *number) {
-    size_t count = count_digits(*text);
-    uint64_t digits = 0;
-    if (count < fewest || count > most ||
-        !slice_to_unsigned(slice_take(*text, count), INT32_MAX, &digits))
+    Slice rest = *text;
+    const Slice digits = slice_consume_digits(&rest);
+    uint64_t read = 0;
+    if (digits.len < fewest || digits.len > most || !slice_to_unsigned(digits, INT32_MAX, &read))
         return false;
-    *number = (int)digits;
-    *text = slice_skip(*text, count);
+    *number = (int)read;
+    *text = rest;
     return true;
-}
-
-// Takes the first byte if it is one of these.
-static bool take_one_of(Slice *text, const char *bytes) {
-    bool found = text->len && ascii_is_one_of(text->data[0], bytes);
-    *text = slice_skip(*text, found);
-    return found;
 }
 
 static bool read_time(Slice token, Date *date) {
     Date read = *date;
-    if (!take_number(&token, 1, 2, &read.hour) || !take_one_of(&token, ":") ||
-        !take_number(&token, 1, 2, &read.minute) || !take_one_of(&token, ":") ||
+    if (!take_number(&token, 1, 2, &read.hour) || !slice_consume_one_of(&token, ":") ||
+        !take_number(&token, 1, 2, &read.minute) || !slice_consume_one_of(&token, ":") ||
         !take_number(&token, 1, 2, &read.second))
         return false;
     *date = read;
@@ -231,14 +207,15 @@ bool instant_parse_cookie_date(Slice text, int64_t *seconds) {
 // The cookie rules read all three forms, but would take a date in any other zone for GMT.
 static bool parse_http_date(Slice text, int64_t *seconds) {
     bool is_asctime = text.len == strlen("Sun Nov  6 08:49:37 1994") && text.data[3] == ' ' &&
-                      text.data[13] == ':' && count_digits(slice_skip(text, 20)) == 4;
+                      text.data[13] == ':' &&
+                      slice_to_unsigned(slice_skip(text, 20), INT32_MAX, &(uint64_t){0});
     return (is_asctime || slice_ends_with(text, SLICE(" GMT"))) &&
            instant_parse_cookie_date(text, seconds);
 }
 
 static bool take_full_date(Slice *text, Date *date) {
-    bool taken = take_number(text, 4, 4, &date->year) && take_one_of(text, "-") &&
-                 take_number(text, 2, 2, &date->month) && take_one_of(text, "-") &&
+    bool taken = take_number(text, 4, 4, &date->year) && slice_consume_one_of(text, "-") &&
+                 take_number(text, 2, 2, &date->month) && slice_consume_one_of(text, "-") &&
                  take_number(text, 2, 2, &date->day);
     date->month--;
     return taken && is_day(*date);
@@ -246,27 +223,26 @@ static bool take_full_date(Slice *text, Date *date) {
 
 static bool take_fraction(Slice *text, uint32_t *nanos) {
     *nanos = 0;
-    if (!take_one_of(text, "."))
+    if (!slice_consume_one_of(text, "."))
         return true;
-    size_t count = count_digits(*text);
+    const Slice digits = slice_consume_digits(text);
     for (size_t i = 0; i < 9; i++)
-        *nanos = *nanos * 10 + (i < count ? (uint32_t)(text->data[i] - '0') : 0);
-    *text = slice_skip(*text, count);
-    return count > 0;
+        *nanos = *nanos * 10 + (i < digits.len ? (uint32_t)(digits.data[i] - '0') : 0);
+    return digits.len > 0;
 }
 
 static bool take_offset(Slice *text, int *minutes_east) {
     int sign = slice_starts_with(*text, SLICE("-")) ? -1 : 1, hours = 0, minutes = 0;
-    bool taken =
-        take_one_of(text, "Zz") || (take_one_of(text, "+-") && take_number(text, 2, 2, &hours) &&
-                                    take_one_of(text, ":") && take_number(text, 2, 2, &minutes));
+    bool taken = slice_consume_one_of(text, "Zz") ||
+                 (slice_consume_one_of(text, "+-") && take_number(text, 2, 2, &hours) &&
+                  slice_consume_one_of(text, ":") && take_number(text, 2, 2, &minutes));
     *minutes_east = sign * (hours * 60 + minutes);
     return taken && hours <= 23 && minutes <= 59;
 }
 
 static bool read_full_time(Slice text, Date *date) {
-    return take_number(&text, 2, 2, &date->hour) && take_one_of(&text, ":") &&
-           take_number(&text, 2, 2, &date->minute) && take_one_of(&text, ":") &&
+    return take_number(&text, 2, 2, &date->hour) && slice_consume_one_of(&text, ":") &&
+           take_number(&text, 2, 2, &date->minute) && slice_consume_one_of(&text, ":") &&
            take_number(&text, 2, 2, &date->second) && take_fraction(&text, &date->nanos) &&
            take_offset(&text, &date->minutes_east) && !text.len && is_time_of_day(*date);
 }
@@ -283,7 +259,8 @@ bool instant_is_time(Slice text) {
 }
 
 bool instant_is_date_time(Slice text) {
-    return take_full_date(&text, &(Date){0}) && take_one_of(&text, "Tt") && instant_is_time(text);
+    return take_full_date(&text, &(Date){0}) && slice_consume_one_of(&text, "Tt") &&
+           instant_is_time(text);
 }
 
 static bool is_in_range(Instant instant) {
@@ -294,7 +271,8 @@ bool instant_parse(Slice text, Instant *instant) {
     *instant = (Instant){0};
     Slice rest = text;
     Date date = {0};
-    if (!take_full_date(&rest, &date) || !take_one_of(&rest, "Tt ") || !read_full_time(rest, &date))
+    if (!take_full_date(&rest, &date) || !slice_consume_one_of(&rest, "Tt ") ||
+        !read_full_time(rest, &date))
         return parse_http_date(text, &instant->seconds);
     *instant = (Instant){seconds_of(date), date.nanos};
     return is_in_range(*instant);

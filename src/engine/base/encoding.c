@@ -42,6 +42,12 @@ void encoding_read_percent(Buffer *out, Slice text, SpaceEncoding space) {
     }
 }
 
+Slice encoding_decode_percent(Slice text, SpaceEncoding space, Arena *arena) {
+    Buffer bytes = {0};
+    encoding_read_percent(&bytes, text, space);
+    return buffer_finish(&bytes, arena);
+}
+
 void encoding_write_base64(Buffer *out, Slice bytes) {
     char *end = buffer_reserve(out, (bytes.len + 2) / 3 * 4 + 1);
     if (end)
@@ -77,10 +83,16 @@ void encoding_write_hex(Buffer *out, Slice bytes) {
         write_hex_byte(out, bytes.data[i], "0123456789abcdef");
 }
 
-void encoding_write_sha256(Buffer *out, Slice bytes) {
+Slice encoding_hex(Slice bytes, Arena *arena) {
+    Buffer hex = {0};
+    encoding_write_hex(&hex, bytes);
+    return buffer_finish(&hex, arena);
+}
+
+Slice encoding_sha256(Slice bytes, Arena *arena) {
     unsigned char digest[SHA256_DIGEST_LENGTH];
     SHA256((const unsigned char *)bytes.data, bytes.len, digest);
-    encoding_write_hex(out, (Slice){(const char *)digest, sizeof digest});
+    return encoding_hex((Slice){(const char *)digest, sizeof digest}, arena);
 }
 
 void encoding_hmac_sha256(Slice key, Slice bytes, char digest[ENCODING_SHA256_SIZE]) {

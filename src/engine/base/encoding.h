@@ -9,6 +9,7 @@ typedef enum { SPACE_AS_PERCENT, SPACE_AS_PLUS } SpaceEncoding;
 void encoding_write_percent(Buffer *out, Slice bytes, SpaceEncoding space);
 // A % that starts no escape stays as it is.
 void encoding_read_percent(Buffer *out, Slice text, SpaceEncoding space);
+Slice encoding_decode_percent(Slice text, SpaceEncoding space, Arena *arena);
 
 void encoding_write_base64(Buffer *out, Slice bytes);
 // Either alphabet, padded or not. False if the text is not base64.
@@ -16,8 +17,9 @@ bool encoding_read_base64(Buffer *out, Slice text);
 
 // In lower case.
 void encoding_write_hex(Buffer *out, Slice bytes);
+Slice encoding_hex(Slice bytes, Arena *arena);
 // The digest in hex.
-void encoding_write_sha256(Buffer *out, Slice bytes);
+Slice encoding_sha256(Slice bytes, Arena *arena);
 
 enum { ENCODING_SHA256_SIZE = 32 };
 // The digest as bytes. It may overwrite the key.

@@ -113,6 +113,43 @@ Slice slice_after_last(Slice slice, char separator) {
     return found ? slice_skip(slice, (size_t)(found - slice.data) + 1) : slice;
 }
 
+static Slice consume(Slice *rest, size_t count) {
+    const Slice taken = slice_take(*rest, count);
+    *rest = slice_skip(*rest, count);
+    return taken;
+}
+
+bool slice_consume(Slice *rest, Slice prefix) {
+    const bool is_there = slice_starts_with(*rest, prefix);
+    consume(rest, is_there ? prefix.len : 0);
+    return is_there;
+}
+
+bool slice_consume_one_of(Slice *rest, const char *bytes) {
+    return consume(rest, ascii_is_one_of(slice_at(*rest, 0), bytes)).len;
+}
+
+Slice slice_consume_any(Slice *rest, const char *bytes) {
+    size_t count = 0;
+    while (ascii_is_one_of(slice_at(*rest, count), bytes))
+        count++;
+    return consume(rest, count);
+}
+
+Slice slice_consume_until(Slice *rest, const char *bytes) {
+    size_t count = 0;
+    while (count < rest->len && !ascii_is_one_of(rest->data[count], bytes))
+        count++;
+    return consume(rest, count);
+}
+
+Slice slice_consume_digits(Slice *rest) {
+    size_t count = 0;
+    while (ascii_is_digit(slice_at(*rest, count)))
+        count++;
+    return consume(rest, count);
+}
+
 bool slice_to_unsigned(Slice digits, uint64_t max, uint64_t *number) {
     uint64_t sum = 0;
     for (size_t i = 0; i < digits.len; i++) {

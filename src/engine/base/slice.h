@@ -112,6 +112,14 @@ Slice slice_split(Slice *rest, char separator);
 // What follows the last separator, or everything where there is none.
 Slice slice_after_last(Slice slice, char separator);
 
+// These take something off the front of `rest`: the prefix, one of the bytes, all that are among
+// them, all before the first that is, or the decimal digits.
+bool slice_consume(Slice *rest, Slice prefix);
+bool slice_consume_one_of(Slice *rest, const char *bytes);
+Slice slice_consume_any(Slice *rest, const char *bytes);
+Slice slice_consume_until(Slice *rest, const char *bytes);
+Slice slice_consume_digits(Slice *rest);
+
 // Decimal digits only. False if there are none, or the number is above `max`.
 bool slice_to_unsigned(Slice digits, uint64_t max, uint64_t *number);
 

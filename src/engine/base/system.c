@@ -6,8 +6,6 @@
 #include <signal.h>
 #include <unistd.h>
 
-// Threads that leave every signal to the main one.
-
 // Fixed, so that the limits on nesting hold whatever `ulimit -s` says.
 enum { STACK_SIZE = 8 << 20 };
 
@@ -30,8 +28,6 @@ size_t thread_count_cores(void) {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
 }
-
-// Bytes that no one can predict.
 
 void random_fill(void *bytes, size_t size) {
     if (getentropy(bytes, size) != 0)

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stddef.h>
 
+// The thread leaves every signal to the main one.
 pthread_t thread_start(void *(*body)(void *), void *argument);
 
 // How many the process may use.

@@ -72,6 +72,14 @@ void table_free(Table *table) {
     *table = (Table){0};
 }
 
+static void release_table(void *table) {
+    table_free(table);
+}
+
+void table_free_with(Table *table, Arena *holder) {
+    arena_on_release(holder, release_table, table);
+}
+
 Slice interner_copy(Interner *interner, Slice bytes) {
     Slice *last = &interner->last[bytes.len % INTERNER_LENGTHS];
     if (last->data && slice_equal(*last, bytes))

@@ -22,6 +22,8 @@ TableSlot *table_find(const Table *table, Slice key);
 TableSlot *table_add(Table *table, Slice key);
 TableSlot *table_find_or_add(Table *table, Slice key);
 void table_free(Table *table);
+// Frees it when the arena is released. It must stay where it is.
+void table_free_with(Table *table, Arena *holder);
 
 enum { INTERNER_HASHES = 512, INTERNER_LENGTHS = 61 };
 

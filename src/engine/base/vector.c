@@ -1,4 +1,3 @@
-// A priority queue: the entry with the smallest key is first. A zeroed Heap is empty.
 #include "base/vector.h"
 
 static void put(Heap *heap, size_t position, HeapEntry entry) {

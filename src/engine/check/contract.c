@@ -501,10 +501,6 @@ static ContractVisit summary_of(const Visit *visit, const PlanContract *contract
     return summary;
 }
 
-static void release_mismatch(void *resource) {
-    mismatch_free(resource);
-}
-
 // The result takes over the visit's mismatch.
 static Verdict verdict_of(Visit *visit, StepResult *result) {
     Verdict verdict = {.kind = CHECK_CONTRACT,
@@ -516,7 +512,7 @@ static Verdict verdict_of(Visit *visit, StepResult *result) {
     if (!mismatch)
         return verdict;
     visit->first_fault = NULL;
-    arena_on_release(&result->arena, release_mismatch, mismatch);
+    arena_free_with(&mismatch->arena, &result->arena);
     if (visit->faults > 1)
         mismatch_count_others(mismatch, visit->faults - 1);
     verdict.explanation = mismatch->explanation;

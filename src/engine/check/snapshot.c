@@ -275,10 +275,9 @@ static Value take_snapshot(const Check *check) {
     if (bytes.len && is_text(text)) {
         members[1] = (Member){SLICE("text"), text};
     } else if (bytes.len && body.kind != VALUE_NIL) {
-        Buffer digest = {0};
-        buffer_format(&digest, "%zu bytes with SHA-256 ", bytes.len);
-        encoding_write_sha256(&digest, bytes);
-        members[1] = (Member){SLICE("bytes"), value_string(buffer_finish(&digest, arena))};
+        const Slice digest = arena_format(arena, "%zu bytes with SHA-256 %s", bytes.len,
+                                          encoding_sha256(bytes, arena).data);
+        members[1] = (Member){SLICE("bytes"), value_string(digest)};
     }
     return value_object(arena, members, bytes.len ? 2 : 1);
 }

@@ -28,12 +28,6 @@ ValueKind snapshot_text_kind(Value stored) {
     return slice_is(value_text(stored), SECRET_NUMBER) ? VALUE_NUMBER : VALUE_STRING;
 }
 
-static bool take(Slice *rest, Slice prefix) {
-    const bool is_there = slice_starts_with(*rest, prefix);
-    *rest = slice_skip(*rest, is_there ? prefix.len : 0);
-    return is_there;
-}
-
 // Takes the text up to the next secret's place, and that place. False where there is none.
 static bool take_literal(Slice *stored, Slice run_id, Arena *arena, Slice *literal) {
     Buffer text = {0};
@@ -42,13 +36,14 @@ static bool take_literal(Slice *stored, Slice run_id, Arena *arena, Slice *liter
         const Slice plain = slice_take(*stored, slice_find(*stored, SLICE(OPENING)));
         buffer_append(&text, plain);
         *stored = slice_skip(*stored, plain.len);
-        if (take(stored, SLICE(RUN_ID)))
+        if (slice_consume(stored, SLICE(RUN_ID)))
             buffer_append(&text, run_id);
-        else if (take(stored, SLICE(RUN_ID_UPPER)))
+        else if (slice_consume(stored, SLICE(RUN_ID_UPPER)))
             buffer_append(&text, text_upper(run_id, arena));
-        else if (take(stored, SLICE(SECRET)))
+        else if (slice_consume(stored, SLICE(SECRET)))
             has_secret = true;
-        else if (take(stored, SLICE(OPENING OPENING)) || take(stored, SLICE(OPENING)))
+        else if (slice_consume(stored, SLICE(OPENING OPENING)) ||
+                 slice_consume(stored, SLICE(OPENING)))
             buffer_append_text(&text, OPENING);
     }
     *literal = buffer_finish(&text, arena);
@@ -65,7 +60,7 @@ bool snapshot_text_matches(Slice stored, Slice text, Slice run_id, Arena *scratc
     if (snapshot_text_expand(stored, run_id, scratch, &literal))
         return slice_equal(literal, text);
     take_literal(&stored, run_id, scratch, &literal);
-    if (!take(&text, literal))
+    if (!slice_consume(&text, literal))
         return false;
     while (take_literal(&stored, run_id, scratch, &literal)) {
         const size_t at = literal.len ? slice_find(slice_skip(text, 1), literal) : 0;
@@ -99,11 +94,11 @@ typedef struct {
 
 static void write_public(const Writer *writer, Buffer *out, Slice text) {
     while (text.len) {
-        if (writer->run_id.len && take(&text, writer->run_id)) {
+        if (writer->run_id.len && slice_consume(&text, writer->run_id)) {
             buffer_append_text(out, RUN_ID);
-        } else if (writer->run_id.len && take(&text, writer->run_id_upper)) {
+        } else if (writer->run_id.len && slice_consume(&text, writer->run_id_upper)) {
             buffer_append_text(out, RUN_ID_UPPER);
-        } else if (take(&text, SLICE(OPENING))) {
+        } else if (slice_consume(&text, SLICE(OPENING))) {
             buffer_append_text(out, OPENING OPENING);
         } else {
             buffer_append_byte(out, text.data[0]);

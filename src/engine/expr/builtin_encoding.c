@@ -51,9 +51,8 @@ Value builtin_base64_decode(Evaluator *evaluator, const Node *call, const Value 
 }
 
 Value builtin_url_decode(Evaluator *evaluator, UNUSED const Node *call, const Value *arguments) {
-    Buffer bytes = {0};
-    encoding_read_percent(&bytes, value_text(arguments[0]), SPACE_AS_PLUS);
-    return text_or_bytes(buffer_finish(&bytes, evaluator->arena));
+    return text_or_bytes(
+        encoding_decode_percent(value_text(arguments[0]), SPACE_AS_PLUS, evaluator->arena));
 }
 
 Value builtin_path(Evaluator *evaluator, const Node *call, const Value *arguments) {

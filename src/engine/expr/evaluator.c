@@ -104,14 +104,10 @@ void evaluator_report_secrets(const Evaluation *evaluation, Value value) {
         *evaluation->highest_mark = (ValueSecrecy)value.secrecy;
 }
 
-static void release_memo(void *memo) {
-    arena_free(&((Memo *)memo)->arena);
-}
-
 Memo *evaluator_new_memos(const Expr *expr, Arena *arena) {
     Memo *memos = expr->memo_count ? ARENA_ARRAY(arena, Memo, expr->memo_count) : NULL;
     for (uint32_t i = 0; i < expr->memo_count; i++)
-        arena_on_release(arena, release_memo, &memos[i]);
+        arena_free_with(&memos[i].arena, arena);
     return memos;
 }
 

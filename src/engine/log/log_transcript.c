@@ -84,9 +84,7 @@ static void mark_altered(StoredBody *body, TypedBody real, Arena *arena) {
     body->is_altered = true;
     if (!transcript_text_is_binary(real))
         return;
-    Buffer digest = {0};
-    encoding_write_sha256(&digest, real.bytes);
-    body->sha256 = buffer_finish(&digest, arena);
+    body->sha256 = encoding_sha256(real.bytes, arena);
     body->binary_size = real.bytes.len;
 }
 

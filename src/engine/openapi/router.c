@@ -27,16 +27,11 @@ struct Router {
     Table literals, templates; // of Fork, by the address of the one before and the pattern
 };
 
-static void free_router(void *resource) {
-    Router *router = resource;
-    table_free(&router->literals);
-    table_free(&router->templates);
-}
-
 Router *router_new(Arena *arena) {
     Router *router = ARENA_NEW(arena, Router);
     router->arena = arena;
-    arena_on_release(arena, free_router, router);
+    table_free_with(&router->literals, arena);
+    table_free_with(&router->templates, arena);
     return router;
 }
 

@@ -87,10 +87,9 @@ static void print_binary(Printer *printer, const char *mark, Slice bytes,
     print_mark(printer, mark, true);
     write_stand_in(printer->out, SLICE("binary"), SLICE(""),
                    logged ? logged->binary_size : bytes.len);
-    if (logged)
-        printer_words(printer, logged->sha256);
-    else
-        encoding_write_sha256(printer->out, bytes);
+    Arena scratch = {0};
+    printer_words(printer, logged ? logged->sha256 : encoding_sha256(bytes, &scratch).data);
+    arena_free(&scratch);
     printer_words(printer, "»\n");
 }
 

@@ -1,4 +1,3 @@
-// The types of JSON Schema, as a mask with one bit for each kind of value.
 #include "schema/compiled.h"
 
 #include "value/number.h"

@@ -56,11 +56,8 @@ bool uri_to_path(Slice reference, Arena *arena, Slice *path) {
 }
 
 Slice uri_decode(Slice text, Arena *arena) {
-    if (!slice_contains(text, SLICE("%")))
-        return text;
-    Buffer decoded = {0};
-    encoding_read_percent(&decoded, text, SPACE_AS_PERCENT);
-    return buffer_finish(&decoded, arena);
+    return slice_contains(text, SLICE("%")) ? encoding_decode_percent(text, SPACE_AS_PERCENT, arena)
+                                            : text;
 }
 
 // What a `$ref` finds: a file or an `$id`, and then a JSON Pointer or an anchor.

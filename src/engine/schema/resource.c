@@ -219,34 +219,24 @@ Schema *resource_schema(Resources *resources, Resource *parent, Value source) {
     return schema;
 }
 
-static void free_file(void *resource) {
-    SchemaFile *file = resource;
-    table_free(&file->ids);
-    table_free(&file->anchors);
-}
-
 // A link to a file keeps its own name, since its references are seen from where the link is.
 static Slice real_path(Slice path, Arena *arena) {
     Slice directory = file_real_path(arena, file_join(arena, file_directory(path), SLICE(".")));
     return directory.len ? file_join(arena, directory, file_name(path)) : path;
 }
 
-static void free_resources(void *resource) {
-    Resources *resources = resource;
-    table_free(&resources->files);
-    table_free(&resources->schemas);
-}
-
 Resources *resources_new(Arena *arena) {
     Resources *resources = ARENA_NEW(arena, Resources);
     resources->arena = arena;
-    arena_on_release(arena, free_resources, resources);
+    table_free_with(&resources->files, arena);
+    table_free_with(&resources->schemas, arena);
     return resources;
 }
 
 static Resource *new_file(Arena *arena, Slice path, Slice real, Value root, Dialect inherited) {
     SchemaFile *file = ARENA_NEW(arena, SchemaFile);
-    arena_on_release(arena, free_file, file);
+    table_free_with(&file->ids, arena);
+    table_free_with(&file->anchors, arena);
     *file = (SchemaFile){.path = path,
                          .root = root,
                          .has_components = dialect_of_openapi(root) == DIALECT_OPENAPI_3_1};

@@ -17,15 +17,10 @@ typedef struct {
     Error error;
 } Load;
 
-static void free_library(void *resource) {
-    SchemaLibrary *library = resource;
-    table_free(&library->loads);
-}
-
 SchemaLibrary *schema_library_new(Arena *arena) {
     SchemaLibrary *library = ARENA_NEW(arena, SchemaLibrary);
     library->resources = resources_new(arena);
-    arena_on_release(arena, free_library, library);
+    table_free_with(&library->loads, arena);
     return library;
 }
 

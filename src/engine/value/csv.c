@@ -149,8 +149,6 @@ static Slice csv_records_cell(const CsvRecords *records, size_t index) {
     return slice_skip(slice_take(buffer_slice(&records->text), records->ends.items[index]), start);
 }
 
-static Slice csv_header_fold(Slice name, Arena *arena);
-
 // Where the header of a CSV text is, and how its cells are separated.
 
 enum { MAX_ROWS_TRIED = 20, MAX_BYTES_TRIED = 1 << 20, MAX_SEPARATORS = 3, MAX_FOLDED_SIZE = 1024 };
@@ -168,6 +166,20 @@ typedef struct {
     TopRow rows[MAX_ROWS_TRIED];
     size_t count;
 } Top;
+
+// The same for two names that differ in letter case at most.
+static Slice csv_header_fold(Slice name, Arena *arena) {
+    if (name.len == 0 || name.len > MAX_FOLDED_SIZE)
+        return arena_copy(arena, name);
+    size_t len = 0;
+    uint8_t *bytes =
+        u8_casefold((const uint8_t *)name.data, name.len, NULL, UNINORM_NFD, NULL, &len);
+    if (!bytes)
+        memory_exhausted();
+    Slice folded = arena_copy(arena, (Slice){(const char *)bytes, len});
+    free(bytes);
+    return folded;
+}
 
 static TopRow measure(const CsvRecords *records, const Table *wanted) {
     TopRow row = {.place = records->start};
@@ -286,20 +298,6 @@ static CsvHeader csv_header_find(Slice text, const CsvOptions *options) {
     return header;
 }
 
-// The same for two names that differ in letter case at most.
-static Slice csv_header_fold(Slice name, Arena *arena) {
-    if (name.len == 0 || name.len > MAX_FOLDED_SIZE)
-        return arena_copy(arena, name);
-    size_t len = 0;
-    uint8_t *bytes =
-        u8_casefold((const uint8_t *)name.data, name.len, NULL, UNINORM_NFD, NULL, &len);
-    if (!bytes)
-        memory_exhausted();
-    Slice folded = arena_copy(arena, (Slice){(const char *)bytes, len});
-    free(bytes);
-    return folded;
-}
-
 // CSV as spreadsheets save it: named columns, and rows of text.
 
 typedef struct {
@@ -402,15 +400,11 @@ static void respell_columns(CsvTable *table, const CsvOptions *options, Arena *a
     table_free(&folded);
 }
 
-static void free_index(void *columns) {
-    table_free(columns);
-}
-
 static const Table *index_columns(const CsvTable *table, Arena *arena) {
     Table *columns = ARENA_NEW(arena, Table);
     for (uint32_t i = 0; i < table->column_count; i++)
         table_find_or_add(columns, table->names[i])->index = i;
-    arena_on_release(arena, free_index, columns);
+    table_free_with(columns, arena);
     return columns;
 }
 

@@ -5,6 +5,7 @@
 
 #include <gmp.h>
 
+// The text of a number, taken apart: its value is sign × digits × 10^(exponent + shift).
 typedef struct {
     int sign;         // -1, 0 or 1
     Slice head, tail; // the digits on either side of the point, with no zero at either end
@@ -24,18 +25,7 @@ static inline unsigned decimal_digit(const Decimal *decimal, size_t position) {
            '0';
 }
 
-// The text of a number, taken apart: its value is sign × digits × 10^(exponent + shift).
-
 #define FARTHEST INT64_C(100000000000000000)
-
-static Slice take_digits(Slice *text) {
-    size_t count = 0;
-    while (count < text->len && ascii_is_digit(text->data[count]))
-        count++;
-    Slice digits = slice_take(*text, count);
-    *text = slice_skip(*text, count);
-    return digits;
-}
 
 static bool take_byte(Slice *text, char byte) {
     bool found = text->len && text->data[0] == byte;
@@ -58,9 +48,9 @@ static int64_t drop_trailing_zeros(Slice *digits) {
 // Of a number in JSON's grammar.
 static Decimal decimal_read(Slice number) {
     Decimal decimal = {.sign = take_byte(&number, '-') ? -1 : 1};
-    decimal.head = take_digits(&number);
+    decimal.head = slice_consume_digits(&number);
     if (take_byte(&number, '.'))
-        decimal.tail = take_digits(&number);
+        decimal.tail = slice_consume_digits(&number);
     number = slice_skip(number, 1);
     take_byte(&number, '+');
     decimal.exponent_sign = take_byte(&number, '-') ? -1 : 1;

@@ -3,12 +3,9 @@
 #include "value/json.h"
 
 static bool take_glob(Slice *rest, Arena *arena, PatternStep *step) {
-    size_t len = 0;
-    while (len < rest->len && !ascii_is_one_of(rest->data[len], ".[], \""))
-        len++;
-    *step = (PatternStep){PATTERN_KEY_GLOB, .key = arena_copy(arena, slice_take(*rest, len))};
-    *rest = slice_skip(*rest, len);
-    return len > 0;
+    *step = (PatternStep){PATTERN_KEY_GLOB,
+                          .key = arena_copy(arena, slice_consume_until(rest, ".[], \""))};
+    return step->key.len > 0;
 }
 
 // `rest` follows the opening bracket.

@@ -29,20 +29,6 @@ typedef struct {
     Slice whole, fraction, exponent; // the last with its letter
 } Numeral;
 
-static Slice take_any(Slice *text, const char *bytes, size_t max) {
-    size_t count = 0;
-    while (count < text->len && count < max && text->data[count] &&
-           strchr(bytes, text->data[count]))
-        count++;
-    Slice taken = slice_take(*text, count);
-    *text = slice_skip(*text, count);
-    return taken;
-}
-
-static Slice take_digits(Slice *text) {
-    return take_any(text, "0123456789", SIZE_MAX);
-}
-
 static bool is_one_of(Slice text, const char *lower, const char *title, const char *upper) {
     return slice_is(text, lower) || slice_is(text, title) || slice_is(text, upper);
 }
@@ -51,7 +37,7 @@ static Numeral read_radix(Slice text) {
     Numeral numeral = {.radix = text.data[1] == 'x' ? 16 : 8};
     text = slice_skip(text, 2);
     numeral.whole =
-        take_any(&text, numeral.radix == 16 ? "0123456789abcdefABCDEF" : "01234567", SIZE_MAX);
+        slice_consume_any(&text, numeral.radix == 16 ? "0123456789abcdefABCDEF" : "01234567");
     numeral.form = numeral.whole.len && !text.len ? NUMERAL_RADIX : NUMERAL_NONE;
     return numeral;
 }
@@ -59,17 +45,18 @@ static Numeral read_radix(Slice text) {
 static Numeral read_numeral(Slice text) {
     if (slice_starts_with(text, SLICE("0x")) || slice_starts_with(text, SLICE("0o")))
         return read_radix(text);
-    Slice sign = take_any(&text, "+-", 1);
+    const char sign = slice_at(text, 0);
+    const bool has_sign = slice_consume_one_of(&text, "+-");
     if (is_one_of(text, ".inf", ".Inf", ".INF") ||
-        (!sign.len && is_one_of(text, ".nan", ".NaN", ".NAN")))
+        (!has_sign && is_one_of(text, ".nan", ".NaN", ".NAN")))
         return (Numeral){.form = NUMERAL_NOT_FINITE};
-    Numeral numeral = {.negative = slice_is(sign, "-"), .whole = take_digits(&text)};
-    if (take_any(&text, ".", 1).len)
-        numeral.fraction = take_digits(&text);
+    Numeral numeral = {.negative = sign == '-', .whole = slice_consume_digits(&text)};
+    if (slice_consume_one_of(&text, "."))
+        numeral.fraction = slice_consume_digits(&text);
     numeral.exponent = text;
-    if (take_any(&text, "eE", 1).len) {
-        take_any(&text, "+-", 1);
-        if (!take_digits(&text).len)
+    if (slice_consume_one_of(&text, "eE")) {
+        slice_consume_one_of(&text, "+-");
+        if (!slice_consume_digits(&text).len)
             return numeral;
     }
     if (!text.len && (numeral.whole.len || numeral.fraction.len))

@@ -333,10 +333,6 @@ static bool add_alias(Builder *builder, const yaml_event_t *event) {
     return add_weight(builder, anchor->weight);
 }
 
-static void free_arena(void *arena) {
-    arena_free(arena);
-}
-
 // An alias would lead other readers to the items.
 static bool is_list_to_pack(Builder *builder, const Open *open) {
     if (builder->depth != 1 || !builder->packed_key.data || builder->only_weighs ||
@@ -363,7 +359,7 @@ static void begin_items(Builder *builder) {
     enum { PAST_TINY = 64 };
     builder->items = ARENA_NEW(builder->arena, Arena);
     arena_alloc(builder->items, PAST_TINY); // or each item would take and free a first chunk
-    arena_on_release(builder->arena, free_arena, builder->items);
+    arena_free_with(builder->items, builder->arena);
 }
 
 static void end_items(Builder *builder, const YamlNode *items, size_t count) {

@@ -272,10 +272,6 @@ const Expr *prompt_scope_compile(const PromptScope *scope, Slice source, Arena *
     return lack ? NULL : expr;
 }
 
-static void free_arena(void *arena) {
-    arena_free(arena);
-}
-
 Inspected prompt_scope_probe(PromptScope *scope, const Expr *expr, Arena *arena) {
     Answer *answer = &scope->answer;
     answer->accepts_cut = expr_facts(expr)->named_fields & names_with(FIELD_ACCEPTS_CUT);
@@ -283,7 +279,7 @@ Inspected prompt_scope_probe(PromptScope *scope, const Expr *expr, Arena *arena)
         answer_build_body(answer, expr_facts(expr)->response_fields, &scope->arena);
     // Evaluation rewinds its arena, which must not take the explanation with it.
     Arena *work = ARENA_NEW(arena, Arena);
-    arena_on_release(arena, free_arena, work);
+    arena_free_with(work, arena);
     return expr_inspect(expr, &(Evaluation){.scope = &scope->base, .arena = work},
                         scope->is_abandoned, arena);
 }

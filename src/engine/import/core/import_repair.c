@@ -21,9 +21,8 @@ static Slice import_auth_from_url(ImportPlan *plan, Slice url, const ImportField
         return url;
     if (parts.userinfo.len && auth->kind <= IMPORT_AUTH_NONE &&
         !import_plan_header(headers, "Authorization").data) {
-        Buffer pair = {0};
-        encoding_read_percent(&pair, parts.userinfo, SPACE_AS_PERCENT);
-        *auth = import_auth_basic(buffer_finish(&pair, &plan->arena));
+        *auth = import_auth_basic(
+            encoding_decode_percent(parts.userinfo, SPACE_AS_PERCENT, &plan->arena));
     }
     return url_join(&parts, &plan->arena);
 }

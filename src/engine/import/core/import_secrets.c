@@ -239,9 +239,8 @@ typedef struct {
 
 // Whether encoding it again gives the same bytes.
 static bool decode_percent(ImportPlan *plan, Slice span, SpaceEncoding space, Slice *decoded) {
-    Buffer bytes = {0}, again = {0};
-    encoding_read_percent(&bytes, span, space);
-    *decoded = buffer_finish(&bytes, &plan->arena);
+    Buffer again = {0};
+    *decoded = encoding_decode_percent(span, space, &plan->arena);
     encoding_write_percent(&again, *decoded, space);
     bool is_same = slice_equal(buffer_slice(&again), span);
     buffer_free(&again);

@@ -74,11 +74,9 @@ static void read_status(Rpc *rpc) {
                (code == GRPC_OK && http->outcome.code != HTTP_OK)) {
         rpc->failure = explain_no_status(rpc);
     } else {
-        Buffer message = {0};
-        encoding_read_percent(&message, fields_find(trailers, SLICE("grpc-message")),
-                              SPACE_AS_PERCENT);
         rpc->code = (int)code;
-        rpc->message = buffer_finish(&message, &http->arena);
+        rpc->message = encoding_decode_percent(fields_find(trailers, SLICE("grpc-message")),
+                                               SPACE_AS_PERCENT, &http->arena);
         rpc->frames = response->body.bytes;
     }
 }

@@ -54,10 +54,8 @@ Slice auth_header(const Auth *auth, Arena *arena) {
 }
 
 static Slice encode_anew(Slice text, SpaceEncoding space, Arena *arena) {
-    Buffer decoded = {0}, encoded = {0};
-    encoding_read_percent(&decoded, text, space);
-    encoding_write_percent(&encoded, buffer_slice(&decoded), SPACE_AS_PERCENT);
-    buffer_free(&decoded);
+    Buffer encoded = {0};
+    encoding_write_percent(&encoded, encoding_decode_percent(text, space, arena), SPACE_AS_PERCENT);
     return buffer_finish(&encoded, arena);
 }
 
@@ -225,16 +223,10 @@ static Slice date_now(Arena *arena) {
     return arena_copy(arena, (Slice){text, strftime(text, sizeof text, "%Y%m%dT%H%M%SZ", &parts)});
 }
 
-static Slice sha256_of(Slice bytes, Arena *arena) {
-    Buffer hex = {0};
-    encoding_write_sha256(&hex, bytes);
-    return buffer_finish(&hex, arena);
-}
-
 // A bodyFile was hashed when the plan loaded.
 static Slice payload_hash_of(const Part *request, Arena *arena) {
     return part_is_one_file(request) ? request->files->sha256
-                                     : sha256_of(request->body.bytes, arena);
+                                     : encoding_sha256(request->body.bytes, arena);
 }
 
 static bool is_s3(Slice service) {
@@ -249,9 +241,7 @@ static Slice signature_of(Slice secret_key, Slice scope, Slice text, Arena *aren
     for (; scope.len; key = (Slice){digest, sizeof digest})
         encoding_hmac_sha256(key, slice_split(&scope, '/'), digest);
     encoding_hmac_sha256(key, text, digest);
-    Buffer hex = {0};
-    encoding_write_hex(&hex, (Slice){digest, sizeof digest});
-    return buffer_finish(&hex, arena);
+    return encoding_hex((Slice){digest, sizeof digest}, arena);
 }
 
 static Slice authorization_of(const Auth *auth, Slice date, Sigv4Canonical canonical,
@@ -260,7 +250,7 @@ static Slice authorization_of(const Auth *auth, Slice date, Sigv4Canonical canon
         arena_format(arena, "%.*s/%.*s/%.*s/aws4_request", SLICE_ARG(slice_take(date, 8)),
                      SLICE_ARG(auth->parts[AUTH_REGION]), SLICE_ARG(auth->parts[AUTH_SERVICE]));
     Slice text = arena_format(arena, ALGORITHM "\n%.*s\n%s\n%s", SLICE_ARG(date), scope.data,
-                              sha256_of(canonical.text, arena).data);
+                              encoding_sha256(canonical.text, arena).data);
     return arena_format(arena, ALGORITHM " Credential=%.*s/%s, SignedHeaders=%s, Signature=%s",
                         SLICE_ARG(auth->parts[AUTH_ACCESS_KEY]), scope.data,
                         canonical.header_names.data,

@@ -13,17 +13,15 @@
 #define LONGEST_MAX_AGE ((int64_t)1 << 40)
 
 static bool read_max_age(Slice text, int64_t *seconds) {
-    bool negative = slice_starts_with(text, SLICE("-"));
-    Slice digits = slice_skip(text, negative);
-    for (size_t i = 0; i < digits.len; i++) {
-        if (!ascii_is_digit(digits.data[i]))
-            return false;
-    }
+    const bool negative = slice_consume_one_of(&text, "-");
+    const Slice digits = slice_consume_digits(&text);
+    if (!digits.len || text.len)
+        return false;
     uint64_t size = 0;
     if (!slice_to_unsigned(digits, LONGEST_MAX_AGE, &size))
         size = LONGEST_MAX_AGE;
     *seconds = negative ? -(int64_t)size : (int64_t)size;
-    return digits.len > 0;
+    return true;
 }
 
 static void read_attribute(Slice name, Slice value, SetCookie *cookie) {

@@ -28,24 +28,10 @@ void digest_expect_like(Transcript *transcript, const Transcript *earlier) {
         digest_expect(transcript, auth);
 }
 
-static void skip_any(Slice *rest, const char *bytes) {
-    while (ascii_is_one_of(slice_at(*rest, 0), bytes))
-        *rest = slice_skip(*rest, 1);
-}
-
-static Slice take_until(Slice *rest, const char *ends) {
-    size_t len = 0;
-    while (len < rest->len && !ascii_is_one_of(rest->data[len], ends))
-        len++;
-    Slice taken = slice_take(*rest, len);
-    *rest = slice_skip(*rest, len);
-    return taken;
-}
-
 static Slice take_value(Slice *rest, Arena *arena) {
-    skip_any(rest, " \t");
+    slice_consume_any(rest, " \t");
     if (slice_at(*rest, 0) != '"')
-        return take_until(rest, ", \t");
+        return slice_consume_until(rest, ", \t");
     Buffer value = {0};
     size_t at = 1;
     for (; at < rest->len && rest->data[at] != '"'; at++) {
@@ -73,12 +59,11 @@ static void keep_parameter(Challenge *challenge, Slice name, Slice value) {
 static bool take_challenge(Slice *rest, Challenge *challenge, Arena *arena) {
     bool is_digest = false;
     *challenge = (Challenge){0};
-    for (skip_any(rest, ", \t"); rest->len; skip_any(rest, ", \t")) {
+    for (slice_consume_any(rest, ", \t"); rest->len; slice_consume_any(rest, ", \t")) {
         const Slice before = *rest;
-        Slice word = take_until(rest, "=, \t");
-        skip_any(rest, " \t");
-        if (slice_at(*rest, 0) == '=') {
-            *rest = slice_skip(*rest, 1);
+        Slice word = slice_consume_until(rest, "=, \t");
+        slice_consume_any(rest, " \t");
+        if (slice_consume_one_of(rest, "=")) {
             Slice value = take_value(rest, arena);
             if (is_digest)
                 keep_parameter(challenge, word, value);
@@ -144,12 +129,6 @@ static const char *fault_of(const Challenge *challenge, Arena *arena) {
     return NULL;
 }
 
-static Slice hex_of(Slice bytes, Arena *arena) {
-    Buffer hex = {0};
-    encoding_write_hex(&hex, bytes);
-    return buffer_finish(&hex, arena);
-}
-
 // The hash, in hex, of the parts with colons between them.
 static Slice hash_joined(const EVP_MD *hash, const Slice *parts, size_t count, Arena *arena) {
     Buffer text = {0};
@@ -161,7 +140,7 @@ static Slice hash_joined(const EVP_MD *hash, const Slice *parts, size_t count, A
     unsigned size = 0;
     EVP_Digest(text.data, text.len, (unsigned char *)digest, &size, hash, NULL);
     buffer_free(&text);
-    return hex_of((Slice){digest, size}, arena);
+    return encoding_hex((Slice){digest, size}, arena);
 }
 
 static void write_quoted(Buffer *out, const char *start, Slice value) {
@@ -186,7 +165,7 @@ static Slice authorization_of(const Transcript *transcript, const Auth *auth,
     char random[CLIENT_NONCE_SIZE];
     random_fill(random, sizeof random);
     const Slice user = auth->parts[AUTH_USER], nonce = challenge->nonce, count = SLICE("00000001");
-    const Slice own_nonce = hex_of((Slice){random, sizeof random}, arena),
+    const Slice own_nonce = encoding_hex((Slice){random, sizeof random}, arena),
                 uri = uri_of(transcript, arena);
     Slice key =
         hash_joined(hash, (Slice[]){user, challenge->realm, auth->parts[AUTH_PASSWORD]}, 3, arena);

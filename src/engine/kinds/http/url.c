@@ -152,12 +152,6 @@ Slice form_encode(Fields fields, Arena *arena) {
     return buffer_finish(&text, arena);
 }
 
-static Slice decode_component(Slice component, Arena *arena) {
-    Buffer bytes = {0};
-    encoding_read_percent(&bytes, component, SPACE_AS_PLUS);
-    return buffer_finish(&bytes, arena);
-}
-
 Fields form_decode(Slice text, Fields added, Arena *arena) {
     size_t most = added.count + 1;
     for (size_t i = 0; i < text.len; i++)
@@ -169,7 +163,8 @@ Fields form_decode(Slice text, Fields added, Arena *arena) {
         if (!pair.len)
             continue;
         Slice name = slice_split(&pair, '=');
-        items[count++] = (Field){decode_component(name, arena), decode_component(pair, arena)};
+        items[count++] = (Field){encoding_decode_percent(name, SPACE_AS_PLUS, arena),
+                                 encoding_decode_percent(pair, SPACE_AS_PLUS, arena)};
     }
     for (size_t i = 0; i < added.count; i++)
         items[count++] = added.items[i];

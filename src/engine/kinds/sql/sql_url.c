@@ -5,9 +5,7 @@
 #include "kinds/sql/driver.h"
 
 static Slice decoded(Slice text, Arena *arena) {
-    Buffer out = {0};
-    encoding_read_percent(&out, text, SPACE_AS_PERCENT);
-    return buffer_finish(&out, arena);
+    return encoding_decode_percent(text, SPACE_AS_PERCENT, arena);
 }
 
 static size_t count_of(Slice text, char byte) {

@@ -66,17 +66,16 @@ void source_report_faults(Source *source) {
 
 static Attachment *read_attachment(const Site *site, Slice path, size_t max_size) {
     Load *load = site->source->load;
-    Buffer bytes = {0}, digest = {0};
+    Buffer bytes = {0};
     Error error = {0};
     if (!file_read(path, max_size, &bytes, &site->source->arena, &error)) {
         site_error(site, "cannot read \"%.*s\": %.*s", SLICE_ARG(path), SLICE_ARG(error.message));
         buffer_free(&bytes);
         return NULL;
     }
-    encoding_write_sha256(&digest, buffer_slice(&bytes));
+    const Slice digest = encoding_sha256(buffer_slice(&bytes), load->arena);
     Attachment *file = ARENA_NEW(&load->scratch, Attachment);
-    *file = (Attachment){arena_copy(load->arena, path), buffer_finish(&digest, load->arena),
-                         blob_adopt(&bytes)};
+    *file = (Attachment){arena_copy(load->arena, path), digest, blob_adopt(&bytes)};
     blob_release_with(file->bytes, load->arena);
     table_add(&load->attachments, file->location)->pointer = file;
     return file;

@@ -21,13 +21,9 @@ struct AllowedOrigins {
     size_t late_count;
 };
 
-static void release_set(void *set) {
-    table_free(&((OriginSet *)set)->own);
-}
-
 static OriginSet *origins_new_set(Arena *arena) {
     OriginSet *set = ARENA_NEW(arena, OriginSet);
-    arena_on_release(arena, release_set, set);
+    table_free_with(&set->own, arena);
     return set;
 }
 
