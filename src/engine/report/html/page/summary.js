@@ -32,7 +32,9 @@ export function summaryView(run) {
     dateStyle: "medium",
     timeStyle: "long",
   });
+  const stale = run.tasks.filter((task) => task.stale).length;
   const facts = [
+    stale && `${number(stale)} stale, since the plan has changed`,
     counted(summary.requests, "request"),
     duration(run.durationMs),
     shard && `shard ${shard[0]} of ${shard[1]}`,
