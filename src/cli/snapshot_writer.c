@@ -148,9 +148,7 @@ bool snapshot_writer_flush(SnapshotWriter *writer, const Record *record) {
             is_written &= write_known(record, i);
     if (!writer->updates.count)
         return is_written;
-    uint32_t *latest = MEMORY_ARRAY(uint32_t, record->id_count);
-    for (uint32_t task = 0; task < record->graph->task_count; task++)
-        latest[record->runs[task].id] = record->runs[task].number;
+    uint32_t *latest = record_latest_runs(record);
     for (size_t i = 0; i < writer->updates.count; i++) {
         SnapshotUpdate *update = writer->updates.items[i];
         if (latest[update->id] == update->number)

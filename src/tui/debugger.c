@@ -132,8 +132,7 @@ static uint32_t name_tasks(Scene *scene, Action action, Buffer *names) {
               : takes_marks                 ? scene_is_marked(scene, task)
                                             : is_selected(list, task)))
             continue;
-        buffer_append(names, graph_identity(graph->files[graph->tasks[task].file].path,
-                                            graph_own_name(graph, task), &arena));
+        buffer_append(names, graph_task_identity(graph, task, &arena));
         buffer_append_byte(names, '\0');
         count++;
     }
@@ -175,13 +174,11 @@ static void queue_run(Explorer *explorer, Action action, CommandKind command) {
 
 static void queue_command(Explorer *explorer, CommandKind command, bool names_task) {
     const Scene *scene = &explorer->scene;
-    const Graph *graph = scene->record->graph;
-    uint32_t task = scene->tasks.selected.task;
     PendingCommand *pending = &explorer->pending_command;
     *pending = (PendingCommand){.is_pending = true, .command = command};
     if (names_task)
-        pending->task = graph_identity(graph->files[graph->tasks[task].file].path,
-                                       graph_own_name(graph, task), &pending->arena);
+        pending->task =
+            graph_task_identity(scene->record->graph, scene->tasks.selected.task, &pending->arena);
 }
 
 // A file never holds a secret, so it takes the record's scrubber even while they are revealed.
@@ -191,10 +188,7 @@ static void queue_snapshot(Explorer *explorer) {
     const TaskRun *run = &record->runs[scene->tasks.selected.task];
     const bool has_failed =
         !scene->tasks.selected.is_heading && run->now.state == STATE_FAILED && !run->is_stale;
-    const StepResult *result = NULL;
-    for (size_t i = 0; has_failed && i < run->details->steps.count; i++)
-        result = run->details->steps.items[i]->state == STATE_FAILED ? run->details->steps.items[i]
-                                                                     : result;
+    const StepResult *result = has_failed ? task_run_last_step(run) : NULL;
     const Verdict *verdict = result ? snapshot_text_offered(result) : NULL;
     if (!verdict) {
         scene_notify(scene, ROLE_MUTED,

@@ -51,23 +51,6 @@ static void keep_only_text(Buffer *body) {
     *body = text;
 }
 
-static uint32_t line_of_fault(const StepResult *result, const GraphTask *task) {
-    const Verdict *culprit = step_text_first_failure(result);
-    return culprit              ? culprit->line
-           : result->error_line ? result->error_line
-                                : task->steps[result->step].line;
-}
-
-// A step of a flow may be in another file, whose path is seen from where the task's is.
-static Slice location_of_step(const GraphFile *file, const GraphStep *step, Arena *arena) {
-    if (step->details->path.len == 0)
-        return file->location;
-    Slice folder = slice_ends_with(file->location, file->path)
-                       ? slice_take(file->location, file->location.len - file->path.len)
-                       : SLICE("");
-    return file_join(arena, folder, step->details->path);
-}
-
 static void prepare_edit(Explorer *explorer) {
     const Scene *scene = &explorer->scene;
     Arena arena = {0};
@@ -81,11 +64,11 @@ static void prepare_edit(Explorer *explorer) {
         line = view->type->line ? view->type->line(view) : 0;
         bool is_in_step = line && explorer->screen != SCREEN_GRAPH;
         if (!line && focus.result && focus.result->state != STATE_PASSED) {
-            line = line_of_fault(focus.result, task);
+            line = step_result_line(focus.result, task->steps[focus.result->step].line);
             is_in_step = !focus.result->is_when;
         }
-        path =
-            is_in_step ? location_of_step(file, &task->steps[focus.step], &arena) : file->location;
+        path = is_in_step ? graph_step_location(file, &task->steps[focus.step], &arena)
+                          : file->location;
         line = line ? line : task->line;
     }
     explorer->pending_export.kind = EXPORT_EDIT;
@@ -104,7 +87,7 @@ void export_prepare(Explorer *explorer, Action action) {
         prepare_edit(explorer);
         return;
     }
-    if (scene_awaits_secret(&explorer->scene, explorer->scene.tasks.selected.task)) {
+    if (record_awaits_secrets(explorer->scene.record, explorer->scene.tasks.selected.task)) {
         scene_notify(&explorer->scene, ROLE_ERRORED,
                      "Not until the task ends: it may hold a secret that is not known yet");
         return;

@@ -3,15 +3,13 @@
 #include "record/listed_status.h"
 #include "report/step_text.h"
 
-enum { NO_TASK = -1 };
-
 // A key costs two frames at most, each of which has its drawing to do too.
 #define WORK_PER_FRAME (2 * MILLISECOND)
 // A quick request gets no place of its own after others of its step, or the screen would flicker.
 #define LIVE_DELAY (500 * MILLISECOND)
 
 void scene_init(Scene *scene, const Record *record) {
-    *scene = (Scene){.record = record, .chosen_task = (uint32_t)NO_TASK};
+    *scene = (Scene){.record = record, .chosen_task = GRAPH_NO_TASK};
     task_list_init(&scene->tasks, record);
 }
 
@@ -32,7 +30,7 @@ void scene_drop_bookmark(Scene *scene) {
 }
 
 void scene_follow_graph(Scene *scene) {
-    scene->chosen_task = (uint32_t)NO_TASK;
+    scene->chosen_task = GRAPH_NO_TASK;
     request_list_free(&scene->requests);
     task_list_follow_graph(&scene->tasks);
     if (scene->bookmark.is_wanted)
@@ -60,7 +58,8 @@ const StepResult *scene_step_result(const TaskRun *run, uint32_t step) {
     return step < run->details->steps.count ? run->details->steps.items[step] : NULL;
 }
 
-bool scene_is_judged(const TaskRun *run, KeptTranscript kept) {
+// Whether the verdicts of its step are about this exchange.
+static bool is_judged(const TaskRun *run, KeptTranscript kept) {
     const StepResult *result = scene_step_result(run, kept.step);
     return result && kept.transcript->role == ROLE_FINAL &&
            kept.transcript->call == result->shown_call;
@@ -87,7 +86,7 @@ size_t scene_exchange_of_element(const TaskRun *run, uint32_t step, size_t eleme
 // The response that the first failure names. A count names none, and the likely cause is then the
 // first with the status of an error.
 static size_t element_at_fault(const StepResult *result) {
-    const Verdict *failure = step_text_first_failure(result);
+    const Verdict *failure = step_result_first_failure(result);
     if (!failure || result->error.len || failure->kind == CHECK_CONTRACT)
         return SIZE_MAX;
     for (size_t i = 0; i < failure->explanation.line_count; i++)
@@ -108,7 +107,7 @@ size_t scene_shown_exchange(const TaskRun *run, uint32_t step) {
         return at_fault;
     size_t first = scene_step_start(run, step), end = scene_step_start(run, step + 1);
     for (size_t i = end; result && i-- > first;)
-        if (scene_is_judged(run, run->details->transcripts.items[i]))
+        if (is_judged(run, run->details->transcripts.items[i]))
             return i;
     return first < end ? end - 1 : SIZE_MAX;
 }
@@ -141,8 +140,7 @@ Focus scene_focus(const Scene *scene) {
 Focus scene_focus_at(const Scene *scene, size_t index) {
     Focus focus = {.task = scene->tasks.selected.task};
     const TaskRun *run = &scene->record->runs[focus.task];
-    const StepResult *last =
-        run->details->steps.count ? run->details->steps.items[run->details->steps.count - 1] : NULL;
+    const StepResult *last = task_run_last_step(run);
     Transcript *live = live_request(scene, run);
     focus.count = run->details->transcripts.count + (run->details->stop.transcript || live ||
                                                      (last && last->shown_call == STEP_NO_CALL));
@@ -154,7 +152,7 @@ Focus scene_focus_at(const Scene *scene, size_t index) {
         focus.step = kept.step;
         focus.transcript = kept.transcript;
         focus.result = scene_step_result(run, kept.step);
-        focus.is_judged = scene_is_judged(run, kept);
+        focus.is_judged = is_judged(run, kept);
     } else if (run->details->stop.transcript) {
         focus.step = run->details->stop.step;
         focus.transcript = run->details->stop.transcript;
@@ -168,10 +166,7 @@ Focus scene_focus_at(const Scene *scene, size_t index) {
         focus.result = last;
         focus.is_judged = true;
     }
-    focus.poll = run->details->poll && run->details->poll->mode == STEP_POLL &&
-                         run->details->poll->step == focus.step
-                     ? run->details->poll
-                     : NULL;
+    focus.poll = task_run_polling(run, focus.step);
     return focus;
 }
 
@@ -215,10 +210,6 @@ uint64_t scene_scrubber_version(const Scene *scene) {
     return scene->reveals ? 0 : scene->record->secrets + 1;
 }
 
-bool scene_awaits_secret(const Scene *scene, uint32_t task) {
-    return record_awaits_secrets(scene->record, task);
-}
-
 Printer *scene_printer(Scene *scene) {
     buffer_clear(&scene->printed);
     scene->printer.out = &scene->printed;
@@ -242,7 +233,7 @@ void scene_notify(Scene *scene, Role role, const char *format, ...) {
 }
 
 bool scene_withholds(const Scene *scene, uint32_t task) {
-    return !scene->reveals && scene_awaits_secret(scene, task);
+    return !scene->reveals && record_awaits_secrets(scene->record, task);
 }
 
 bool scene_withholds_focus(const Scene *scene, const Focus *focus) {

@@ -74,8 +74,6 @@ Focus scene_focus_at(const Scene *scene, size_t index);
 void scene_choose_exchange(Scene *scene, size_t index);
 // The result of one step of a task, or NULL while it has none.
 const StepResult *scene_step_result(const TaskRun *run, uint32_t step);
-// Whether the verdicts of its step are about this exchange.
-bool scene_is_judged(const TaskRun *run, KeptTranscript kept);
 
 // The exchange that best shows how the step ended: of a repeat that failed, the response at fault.
 // Until then its latest, and SIZE_MAX if it has none.
@@ -96,9 +94,7 @@ void scene_draw_focus(Scene *scene, Pen *pen);
 Scrubber *scene_scrubber(const Scene *scene);
 // Changes whenever text that went through that scrubber may be out of date.
 uint64_t scene_scrubber_version(const Scene *scene);
-// Whether the task's exchanges may hold a secret that the scrubber does not know yet.
-bool scene_awaits_secret(const Scene *scene, uint32_t task);
-// The same, unless secrets are shown.
+// As record_awaits_secrets, unless secrets are shown.
 bool scene_withholds(const Scene *scene, uint32_t task);
 // The same for one exchange. A request holds no such secret until something has come back.
 bool scene_withholds_focus(const Scene *scene, const Focus *focus);

@@ -253,7 +253,7 @@ void task_list_init(TaskList *list, const Record *record) {
     scan_init(&list->scan, SCAN_TASKS, record, &list->query);
     list->selected.task = record->graph->task_count ? list->outline.order[0] : 0;
     for (uint32_t task = 0; task < record->graph->task_count; task++)
-        fit_name(list, task_list_name(list, task),
+        fit_name(list, graph_own_name(record->graph, task),
                  record->graph->tasks[task].row_line ? TASK_LIST_INDENT : 0);
     for (uint32_t file = 0; record->graph->file_count > 1 && file < record->graph->file_count;
          file++)
@@ -499,10 +499,4 @@ uint32_t task_list_group_end(const TaskList *list, TaskRow group) {
            graph->tasks[list->outline.order[end]].file == graph->tasks[group.task].file)
         end++;
     return end;
-}
-
-Slice task_list_name(const TaskList *list, uint32_t task) {
-    const Graph *graph = graph_of(list);
-    size_t plan = graph->file_count > 1 ? graph->files[graph->tasks[task].file].name.len + 1 : 0;
-    return slice_skip(graph->tasks[task].name, plan);
 }

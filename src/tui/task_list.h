@@ -106,6 +106,3 @@ bool task_list_find_failure(TaskList *list, SearchDirection direction);
 uint32_t task_list_group_end(const TaskList *list, TaskRow group);
 // Of a task; for a join, that of its rows which matters most.
 State task_list_state(const TaskList *list, uint32_t task);
-
-// A task's name under its plan's heading: without the plan's.
-Slice task_list_name(const TaskList *list, uint32_t task);

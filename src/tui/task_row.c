@@ -24,8 +24,8 @@ void task_row_draw_name(Scene *scene, Pen *pen, TaskRow row, bool has_cursor) {
     else
         task_row_draw_glyph(scene, pen, row.task);
     pen_words(pen, ROLE_ACCENT, !row.is_heading && scene_is_marked(scene, row.task) ? "*" : " ");
-    printer_text(scene_printer(scene), row.is_heading ? graph->files[file].name
-                                                      : task_list_name(&scene->tasks, row.task));
+    printer_text(scene_printer(scene),
+                 row.is_heading ? graph->files[file].name : graph_own_name(graph, row.task));
     pen_name(pen, row.is_heading ? ROLE_HEADING : ROLE_TEXT, scene_printed(scene));
 }
 

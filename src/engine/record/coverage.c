@@ -7,7 +7,7 @@
 #define SKIPPED_STEP UINT32_MAX
 
 void coverage_note(Record *record, const TaskRun *run, ContractVisits visits) {
-    const StepResult *step = run->details->steps.items[run->details->steps.count - 1];
+    const StepResult *step = task_run_last_step(run);
     if (step->state == STATE_SKIPPED && record->graph->contracts.count)
         VECTOR_PUSH(&record->visits, (RunVisit){run->id, run->number, {.contract = SKIPPED_STEP}});
     for (size_t i = 0; i < visits.count; i++) {
@@ -22,18 +22,10 @@ void coverage_note(Record *record, const TaskRun *run, ContractVisits visits) {
     }
 }
 
-// For the id of each task, the number of its latest run; 0 once it has left the graph.
-static uint32_t *latest_runs(const Record *record) {
-    uint32_t *numbers = MEMORY_ARRAY(uint32_t, record->id_count);
-    for (uint32_t task = 0; task < record->graph->task_count; task++)
-        numbers[record->runs[task].id] = record->runs[task].number;
-    return numbers;
-}
-
 bool coverage_is_void_for(const Record *record, uint32_t contract) {
     if (record->graph->shard.count > 1)
         return false;
-    uint32_t *latest = latest_runs(record);
+    uint32_t *latest = record_latest_runs(record);
     bool has_match = false, has_response = false, has_any_response = false;
     for (size_t i = record->visits.count; !has_match && i-- > 0;) {
         const RunVisit *it = &record->visits.items[i];
@@ -118,7 +110,7 @@ static int compare_unmatched(const void *left, const void *right) {
 }
 
 static void count_visits(Counting *counting, const Record *record) {
-    uint32_t *latest = latest_runs(record);
+    uint32_t *latest = record_latest_runs(record);
     for (size_t i = 0; i < record->visits.count; i++) {
         const RunVisit *it = &record->visits.items[i];
         if (latest[it->id] != it->number || it->visit.contract >= record->graph->contracts.count)

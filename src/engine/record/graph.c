@@ -1,6 +1,7 @@
 #include "record/graph.h"
 
 #include "base/buffer.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/table.h"
 
@@ -25,6 +26,16 @@ StepNumber graph_step_number(const GraphTask *task, uint32_t step) {
 Slice graph_step_path(const Graph *graph, const GraphTask *task, uint32_t step) {
     return task->steps[step].details->path.len ? task->steps[step].details->path
                                                : graph->files[task->file].path;
+}
+
+// The path of a flow's file is seen from the same folder as that of its task's.
+Slice graph_step_location(const GraphFile *file, const GraphStep *step, Arena *arena) {
+    if (step->details->path.len == 0)
+        return arena_copy(arena, file->location);
+    Slice folder = slice_ends_with(file->location, file->path)
+                       ? slice_take(file->location, file->location.len - file->path.len)
+                       : SLICE("");
+    return file_join(arena, folder, step->details->path);
 }
 
 GraphStep *graph_copy_steps(const GraphTask *task, Arena *arena) {
@@ -52,7 +63,7 @@ Slice graph_identity(Slice path, Slice name, Arena *arena) {
     return buffer_finish(&identity, arena);
 }
 
-static Slice identity_of(const Graph *graph, uint32_t task, Arena *arena) {
+Slice graph_task_identity(const Graph *graph, uint32_t task, Arena *arena) {
     return graph_identity(graph->files[graph->tasks[task].file].path, graph_own_name(graph, task),
                           arena);
 }
@@ -60,10 +71,10 @@ static Slice identity_of(const Graph *graph, uint32_t task, Arena *arena) {
 uint32_t *graph_match(const Graph *from, const Graph *to) {
     Table tasks = {0};
     for (uint32_t task = 0; task < to->task_count; task++)
-        table_add(&tasks, identity_of(to, task, &tasks.arena))->index = task;
+        table_add(&tasks, graph_task_identity(to, task, &tasks.arena))->index = task;
     uint32_t *matches = MEMORY_ARRAY(uint32_t, from->task_count);
     for (uint32_t task = 0; task < from->task_count; task++) {
-        const TableSlot *match = table_find(&tasks, identity_of(from, task, &tasks.arena));
+        const TableSlot *match = table_find(&tasks, graph_task_identity(from, task, &tasks.arena));
         // One that gains or loses `each` is another task: a join has no steps and no run.
         bool is_same = match && to->tasks[match->index].is_join == from->tasks[task].is_join;
         matches[task] = is_same ? (uint32_t)match->index : GRAPH_NO_TASK;

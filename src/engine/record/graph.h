@@ -111,6 +111,8 @@ typedef struct {
 StepNumber graph_step_number(const GraphTask *task, uint32_t step);
 // Of the file that has the step, as shown.
 Slice graph_step_path(const Graph *graph, const GraphTask *task, uint32_t step);
+// The same as seen from the working directory. It is in the arena.
+Slice graph_step_location(const GraphFile *file, const GraphStep *step, Arena *arena);
 // A deep copy of the task's steps.
 GraphStep *graph_copy_steps(const GraphTask *task, Arena *arena);
 
@@ -118,6 +120,7 @@ GraphStep *graph_copy_steps(const GraphTask *task, Arena *arena);
 Slice graph_own_name(const Graph *graph, uint32_t task);
 // What stays of a task between loads and runs, as one key: its plan's path and its own name.
 Slice graph_identity(Slice path, Slice name, Arena *arena);
+Slice graph_task_identity(const Graph *graph, uint32_t task, Arena *arena);
 // For each task of `from`, the same task in `to`, or GRAPH_NO_TASK. Released with free().
 uint32_t *graph_match(const Graph *from, const Graph *to);
 

@@ -33,11 +33,7 @@ static void carry_over(TaskRun *run, GraphTask *task, const GraphTask *old, Grap
     }
     if (run->now.state == STATE_WAITING)
         run->now.wait = WAIT_TASKS;
-    if (cause_names_task(run->now.cause)) {
-        run->now.subject = successors[run->now.subject];
-        if (run->now.subject == GRAPH_NO_TASK)
-            run->now = (TaskChange){.state = run->now.state};
-    }
+    run->now = task_change_move(run->now, successors);
 }
 
 static void move_retried(Record *record, const uint32_t *successors) {
@@ -199,22 +195,6 @@ static void learn_secrets(Record *record, const Event *event) {
     secret_list_free(&list);
 }
 
-static void forget_renewals(Record *record) {
-    VECTOR_FREE(&record->renewed);
-    arena_free(&record->renewed_names);
-}
-
-static void note_renewed(Record *record, Renewed renewed) {
-    size_t place = 0;
-    while (place < record->renewed.count &&
-           !slice_equal(record->renewed.items[place].login, renewed.login))
-        place++;
-    if (place == record->renewed.count)
-        VECTOR_PUSH(&record->renewed,
-                    (Renewed){.login = arena_copy(&record->renewed_names, renewed.login)});
-    record->renewed.items[place].count += renewed.count;
-}
-
 Record *record_new(void) {
     Record *record = MEMORY_NEW(Record);
     record->scrubber = scrubber_new();
@@ -234,7 +214,7 @@ void record_free(Record *record) {
     scrubber_free(record->scrubber);
     body_budget_free(&record->budget);
     VECTOR_FREE(&record->retried);
-    forget_renewals(record);
+    renewals_free(&record->renewals);
     VECTOR_FREE(&record->visits);
     arena_free(&record->visit_names);
     VECTOR_FREE(&record->finished);
@@ -284,7 +264,7 @@ static void take_step(Record *record, const Event *event) {
     task_run_poll(run, NULL);
     coverage_note(record, run, result->visits);
     for (size_t i = 0; i < result->renewed_count; i++)
-        note_renewed(record, result->renewed[i]);
+        renewals_add(&record->renewals, result->renewed[i]);
     if (result->retries)
         note_retried(record,
                      (Retried){event->task, run->number, result->step, result->retries, event->at});
@@ -330,7 +310,7 @@ static void update(Record *record, const Event *event) {
     case EVENT_GRAPH:
         record->began = clock_now() - event->at;
         if (record->ended)
-            forget_renewals(record);
+            renewals_free(&record->renewals);
         record->ended = false;
         take_graph(record, event->graph);
         break;
@@ -421,4 +401,11 @@ bool record_awaits_secrets(const Record *record, uint32_t task) {
     const TaskRun *run = &record->runs[task];
     return record->graph->tasks[task].yields_secret && !state_is_final(run->now.state) &&
            (run->now.state == STATE_RUNNING || run->transcripts_heard > 0);
+}
+
+uint32_t *record_latest_runs(const Record *record) {
+    uint32_t *numbers = MEMORY_ARRAY(uint32_t, record->id_count);
+    for (uint32_t task = 0; task < record->graph->task_count; task++)
+        numbers[record->runs[task].id] = record->runs[task].number;
+    return numbers;
 }

@@ -40,8 +40,7 @@ struct Record {
     Scrubber *scrubber;
     Totals totals; // of each task's latest run
     VECTOR(Retried) retried;
-    VECTOR(Renewed) renewed; // in its latest round, once for each login
-    Arena renewed_names;
+    Renewals renewals; // in its latest round
     VECTOR(RunVisit) visits;
     Arena visit_names;
     VECTOR(uint32_t) finished; // the tasks that ran, in the order of their ends, where it retains
@@ -78,3 +77,7 @@ bool record_passed(const Record *record);
 // Whether a later step of the task may yet reveal a secret in what it has sent or received so far.
 // Until then no output may show or write its transcripts.
 bool record_awaits_secrets(const Record *record, uint32_t task);
+
+// For the id of each task, the number of its latest run; 0 once it has left the graph. Released
+// with free().
+uint32_t *record_latest_runs(const Record *record);

@@ -9,6 +9,22 @@ const char *state_name(State state) {
     return names[state];
 }
 
+void renewals_add(Renewals *renewals, Renewed renewed) {
+    size_t place = 0;
+    while (place < renewals->logins.count &&
+           !slice_equal(renewals->logins.items[place].login, renewed.login))
+        place++;
+    if (place == renewals->logins.count)
+        VECTOR_PUSH(&renewals->logins,
+                    (Renewed){.login = arena_copy(&renewals->names, renewed.login)});
+    renewals->logins.items[place].count += renewed.count;
+}
+
+void renewals_free(Renewals *renewals) {
+    VECTOR_FREE(&renewals->logins);
+    arena_free(&renewals->names);
+}
+
 StepResult *step_result_new(uint32_t step) {
     Arena arena = {0};
     StepResult *result = ARENA_NEW(&arena, StepResult);
@@ -43,6 +59,18 @@ StepResult *step_result_copy_verdicts(const StepResult *from) {
         result->verdicts[result->verdict_count++] = verdict;
     }
     return result;
+}
+
+const Verdict *step_result_first_failure(const StepResult *result) {
+    for (size_t i = 0; i < result->verdict_count; i++)
+        if (result->verdicts[i].explanation.outcome != OUTCOME_HELD)
+            return &result->verdicts[i];
+    return NULL;
+}
+
+uint32_t step_result_line(const StepResult *result, uint32_t step_line) {
+    const Verdict *failed = step_result_first_failure(result);
+    return failed ? failed->line : result->error_line ? result->error_line : step_line;
 }
 
 void step_result_show(StepResult *result, Transcript *const *transcripts, size_t count) {

@@ -1,6 +1,7 @@
 // How one step ended, with all that its block in the text output shows.
 #pragma once
 
+#include "base/vector.h"
 #include "expr/explanation.h"
 #include "record/figures.h"
 #include "record/transcript.h"
@@ -79,6 +80,15 @@ typedef struct {
     uint32_t count;
 } Renewed;
 
+// Once for each login. A zeroed one is empty.
+typedef struct {
+    VECTOR(Renewed) logins;
+    Arena names;
+} Renewals;
+
+void renewals_add(Renewals *renewals, Renewed renewed);
+void renewals_free(Renewals *renewals);
+
 #define STEP_NO_CALL UINT32_MAX
 
 typedef struct {
@@ -125,6 +135,10 @@ typedef struct {
 StepResult *step_result_new(uint32_t step);
 // A result with the same step and verdicts, which borrows nothing.
 StepResult *step_result_copy_verdicts(const StepResult *from);
+// The first verdict that did not hold, or NULL.
+const Verdict *step_result_first_failure(const StepResult *result);
+// The line that best shows why it did not pass. `step_line` is where the step is written.
+uint32_t step_result_line(const StepResult *result, uint32_t step_line);
 // Copies the array and takes a reference to each.
 void step_result_show(StepResult *result, Transcript *const *transcripts, size_t count);
 // How many of `shown`, from the first, are commands that were in the background when it ended. Each

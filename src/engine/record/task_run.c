@@ -4,6 +4,13 @@
 
 static const RunDetails no_details;
 
+TaskChange task_change_move(TaskChange change, const uint32_t *successors) {
+    if (!cause_names_task(change.cause))
+        return change;
+    change.subject = successors[change.subject];
+    return change.subject == GRAPH_NO_TASK ? (TaskChange){.state = change.state} : change;
+}
+
 TaskRun task_run_make(uint32_t id, uint32_t number) {
     return (TaskRun){.id = id,
                      .number = number,
@@ -18,6 +25,16 @@ RunDetails *task_run_edit(TaskRun *run) {
     if (run->details == &no_details)
         run->details = MEMORY_NEW(RunDetails);
     return (RunDetails *)run->details;
+}
+
+const StepResult *task_run_last_step(const TaskRun *run) {
+    return run->details->steps.count ? run->details->steps.items[run->details->steps.count - 1]
+                                     : NULL;
+}
+
+const StepResult *task_run_polling(const TaskRun *run, uint32_t step) {
+    const StepResult *poll = run->details->poll;
+    return poll && poll->mode == STEP_POLL && poll->step == step ? poll : NULL;
 }
 
 Nanos task_run_duration(const TaskRun *run, Nanos now) {

@@ -42,10 +42,17 @@ typedef struct TaskRun {
     bool has_breakpoint, is_held_back;
 } TaskRun;
 
+// The same in the next graph, given the graph_match of the two. It loses a cause that is gone.
+TaskChange task_change_move(TaskChange change, const uint32_t *successors);
+
 // Waiting for its needs.
 TaskRun task_run_make(uint32_t id, uint32_t number);
 // Its details, to change. A run that has none gets them.
 RunDetails *task_run_edit(TaskRun *run);
+// The result that it has last, or NULL.
+const StepResult *task_run_last_step(const TaskRun *run);
+// The latest verdicts of that step, while it polls; else NULL.
+const StepResult *task_run_polling(const TaskRun *run, uint32_t step);
 // How long it has run by then, or by its end, less its stops at a breakpoint. 0 before its start.
 Nanos task_run_duration(const TaskRun *run, Nanos now);
 void task_run_change(TaskRun *run, TaskChange change, Nanos at);

@@ -70,9 +70,7 @@ static void read_entry(Spool *spool, const SpoolEntry *entry, Buffer *out) {
 }
 
 static void drop_outdated(Spool *spool, const Record *record) {
-    uint32_t *latest = MEMORY_ARRAY(uint32_t, record->id_count);
-    for (uint32_t task = 0; task < record->graph->task_count; task++)
-        latest[record->runs[task].id] = record->runs[task].number;
+    uint32_t *latest = record_latest_runs(record);
     size_t kept = 0;
     for (size_t i = 0; i < spool->entries.count; i++) {
         SpoolEntry entry = spool->entries.items[i];

@@ -57,14 +57,6 @@ void step_text_print_explanation(Printer *printer, const ExplanationLine *line) 
 
 enum { MAX_LISTED_STATUSES = 200, LABEL_WIDTH = 8 };
 
-const Verdict *step_text_first_failure(const StepResult *result) {
-    for (size_t i = 0; i < result->verdict_count; i++) {
-        if (result->verdicts[i].explanation.outcome != OUTCOME_HELD)
-            return &result->verdicts[i];
-    }
-    return NULL;
-}
-
 void step_text_print_place(Printer *printer, Slice path, uint32_t line) {
     printer_style(printer, STYLE_ASIDE);
     text_write_visible(printer->out, path);

@@ -13,9 +13,6 @@ const char *step_text_outcome_name(Outcome outcome);
 // "status = 503". Each value is scrubbed, and then cut to fit a line.
 void step_text_print_explanation(Printer *printer, const ExplanationLine *line);
 
-// The first verdict that did not hold, or NULL.
-const Verdict *step_text_first_failure(const StepResult *result);
-
 // "orders.yaml:31"
 void step_text_print_place(Printer *printer, Slice path, uint32_t line);
 

@@ -6,7 +6,7 @@
 enum { MAX_MESSAGE_SIZE = 500 };
 
 static void print_message(Printer *printer, const StepResult *result) {
-    const Verdict *failed = step_text_first_failure(result);
+    const Verdict *failed = step_result_first_failure(result);
     printer_text(printer, result->error);
     if (!failed)
         return;
@@ -26,7 +26,7 @@ void test_case_hear(Report *report, Printer *printer, const Record *record, cons
         return;
     const TaskRun *run = &record->runs[event->task];
     if (run->details->steps.count)
-        print_message(printer, run->details->steps.items[run->details->steps.count - 1]);
+        print_message(printer, task_run_last_step(run));
     printer_words(printer, "\n");
     text_report_print_task(printer, record, event->task, false);
     report_commit(report, run, event->at);

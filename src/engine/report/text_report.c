@@ -105,18 +105,17 @@ static void print_heading(Printer *printer, const Graph *graph, const GraphTask 
     } else {
         text_report_print_step(printer, task, result->step);
     }
-    uint32_t line = result->error_line ? result->error_line : task->steps[result->step].line;
-    const Verdict *failed = step_text_first_failure(result);
+
+    const Verdict *failed = step_result_first_failure(result);
     if (failed) {
         printer_words(printer, " › ");
         printer_words(printer, step_text_check_name(failed->kind));
         printer_words(printer, " #");
         buffer_append_unsigned(printer->out, failed->number);
-        line = failed->line;
     }
     printer_style(printer, STYLE_PLAIN);
     printer_right_column(printer);
-    step_text_print_place(printer, path, line);
+    step_text_print_place(printer, path, step_result_line(result, task->steps[result->step].line));
     printer_words(printer, "\n\n");
     if (!result->is_when)
         print_calls(printer, graph, task, result->step);
@@ -379,9 +378,7 @@ static bool ends_in_line(const Buffer *text) {
 
 // Drops the summary, and each task that has started afresh or is gone.
 static void keep_latest_runs(TextReport *report, const Record *record) {
-    uint32_t *numbers = MEMORY_ARRAY(uint32_t, record->id_count);
-    for (uint32_t task = 0; task < record->graph->task_count; task++)
-        numbers[record->runs[task].id] = record->runs[task].number;
+    uint32_t *numbers = record_latest_runs(record);
     size_t kept = 0, len = 0;
     for (size_t i = 0; i < report->spans.count; i++) {
         TextSpan span = report->spans.items[i];
@@ -427,8 +424,8 @@ static void hear(RecordListener *listener, const Record *record, const Event *ev
         print_coverage(&printer, record, options.verbosity == VERBOSITY_VERBOSE);
         for (size_t i = 0; i < record->retried.count; i++)
             print_retried(&printer, record->graph, record->retried.items[i]);
-        for (size_t i = 0; i < record->renewed.count; i++)
-            print_renewed(&printer, record->renewed.items[i]);
+        for (size_t i = 0; i < record->renewals.logins.count; i++)
+            print_renewed(&printer, record->renewals.logins.items[i]);
         print_stale(&printer, record);
         if (record->is_unfinished)
             print_unfinished(&printer);

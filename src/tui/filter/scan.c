@@ -45,18 +45,13 @@ static uint64_t stamp_of(const Scan *scan, const TaskRun *run, bool is_found) {
     return stamp ^ (is_found ? scan->matcher.record->secrets << 32 : 0);
 }
 
-static const StepResult *last_result(const TaskRun *run) {
-    return run->details->steps.count ? run->details->steps.items[run->details->steps.count - 1]
-                                     : NULL;
-}
-
 // Returns whether it got through them.
 static bool try_requests(Scan *scan, uint32_t task, TermSet open) {
     const TaskRun *run = &scan->matcher.record->runs[task];
     TaskScan *own = &scan->tasks[task];
     bool lists = scan->kind == SCAN_REQUESTS;
     // A failure's text goes with the one request that it is about.
-    const StepResult *result = lists && open ? last_result(run) : NULL;
+    const StepResult *result = lists && open ? task_run_last_step(run) : NULL;
     size_t culprit = result ? scene_shown_exchange(run, result->step) : SIZE_MAX;
     while (own->searched < run->details->transcripts.count && (lists || !own->is_found)) {
         KeptTranscript kept = run->details->transcripts.items[own->searched];
@@ -86,7 +81,7 @@ static bool try_task(Scan *scan, uint32_t task) {
         return true;
     if (scan->kind == SCAN_REQUESTS)
         return try_requests(scan, task, open);
-    open = matcher_failure(&scan->matcher, task, last_result(run), open);
+    open = matcher_failure(&scan->matcher, task, task_run_last_step(run), open);
     for (uint32_t step = 0;
          !own->is_found && step < scan->matcher.record->graph->tasks[task].step_count; step++)
         own->is_found =

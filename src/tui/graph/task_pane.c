@@ -66,7 +66,7 @@ static void add_verdict(LineBuilder *builder, const StepResult *result, uint32_t
 }
 
 static void add_verdicts(LineBuilder *builder, const StepResult *result) {
-    const Verdict *culprit = step_text_first_failure(result);
+    const Verdict *culprit = step_result_first_failure(result);
     for (uint32_t i = 0; i < result->verdict_count; i++) {
         const Explanation *explanation = &result->verdicts[i].explanation;
         bool held = explanation->outcome == OUTCOME_HELD;
@@ -155,8 +155,7 @@ static void add_step(LineBuilder *builder, const TaskRun *run, uint32_t step) {
     add(builder, (PaneLine){.kind = LINE_STEP, .step = step});
     if (run->now.state == STATE_RUNNING && step == run->details->steps.count)
         content->key_start = content->key_line = content->lines.count - 1;
-    if (run->details->poll && run->details->poll->mode == STEP_POLL &&
-        run->details->poll->step == step)
+    if (task_run_polling(run, step))
         add_poll(builder, run->details->poll);
     const GraphTask *task =
         &builder->scene->record->graph->tasks[builder->scene->tasks.selected.task];

@@ -30,7 +30,7 @@ void task_status_free(Holders *holders) {
 void task_status_print_name(Printer *printer, const Scene *scene, uint32_t task, uint32_t other) {
     const GraphTask *tasks = scene->record->graph->tasks;
     printer_text(printer, tasks[task].file == tasks[other].file
-                              ? task_list_name(&scene->tasks, other)
+                              ? graph_own_name(scene->record->graph, other)
                               : tasks[other].name);
 }
 
@@ -124,10 +124,10 @@ static bool is_value_of_subject(const ExplanationLine *line, Slice source) {
 
 // What came is first, since the end may be cut off.
 static void print_fault(Printer *printer, const TaskRun *run) {
-    if (run->details->steps.count == 0)
+    const StepResult *result = task_run_last_step(run);
+    if (!result)
         return;
-    const StepResult *result = run->details->steps.items[run->details->steps.count - 1];
-    const Verdict *culprit = step_text_first_failure(result);
+    const Verdict *culprit = step_result_first_failure(result);
     if (!culprit || result->error.len) {
         printer_text(printer, result->error);
         return;

@@ -36,7 +36,7 @@ static const char *refusal(const Explorer *explorer) {
         return "select a step that has sent its request and ended";
     if (run->has_stale_requests && !may_capture_again(explorer))
         return "the plan has changed this task since it ran; r runs it again";
-    if (scene_awaits_secret(scene, focus.task))
+    if (record_awaits_secrets(scene->record, focus.task))
         return "until the task ends, it may hold a secret that is not known yet";
     if (step_mode_repeats(mode) ? focus.transcript->role != ROLE_FINAL : !focus.is_judged)
         return "assertions see only the final response; } goes on to it";

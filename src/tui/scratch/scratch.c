@@ -86,12 +86,11 @@ static void note_selection(Scratch *scratch, Scene *scene, bool copies) {
                            step && step->details->number ? step->details->number - 1 : focus.step,
                            .state = scene->record->runs[focus.task].now.state};
     if (step && (is_in_flow || slice_contains(whole, SLICE(UNDO_TASK_INFIX)))) {
-        copied->location = step->details->path.len ? arena_copy(arena, step->details->path)
-                                                   : scratch->origin.location;
+        copied->location = graph_step_location(&graph->files[task->file], step, arena);
         copied->line = step->line;
     }
     if (copies && focus.transcript && !focus.is_unsent && !focus.is_live &&
-        !scene_awaits_secret(scene, focus.task))
+        !record_awaits_secrets(scene->record, focus.task))
         copied->transcript = transcript_retain(focus.transcript);
     scratch->origin.task = row.data || task->is_join ? SLICE("") : copied->task;
     if (row.data || (is_in_flow && copies)) {

@@ -135,13 +135,6 @@ static bool has_clean_up_left(const Dispatcher *dispatcher) {
     return false;
 }
 
-static TaskChange carried_state(const Rerun *rerun, TaskChange state) {
-    if (!cause_names_task(state.cause))
-        return state;
-    state.subject = rerun->successors[state.subject];
-    return state.subject == GRAPH_NO_TASK ? (TaskChange){.state = state.state} : state;
-}
-
 static void carry_task(Rerun *rerun, RerunDecision decision, Dispatcher *dispatcher, uint32_t old) {
     TaskTable *from = &dispatcher->table, *to = &rerun->next;
     uint32_t task = rerun->successors[old];
@@ -159,7 +152,7 @@ static void carry_task(Rerun *rerun, RerunDecision decision, Dispatcher *dispatc
     else if (decision != RERUN_SEND)
         generation_set_results(to->generation, task, &from->generation->results[old]);
     if (decision == RERUN_KEEP)
-        to->states[task] = carried_state(rerun, from->states[old]);
+        to->states[task] = task_change_move(from->states[old], rerun->successors);
     else if (from->states[old].state != STATE_WAITING)
         publisher_rerun(&dispatcher->context.publisher, old);
 }

@@ -323,15 +323,15 @@ static void note_logins(ActiveStep *step, StepResult *result, const StepCall *sh
         leases_note_validity(step->task->leases,
                              step_call_final(shown)->timing.started + step->run->publisher.began,
                              result->valid_for);
-    if (step->renewed.count == 0)
+    const size_t count = step->renewals.logins.count;
+    if (count == 0)
         return;
-    Renewed *renewed = ARENA_COPY_ARRAY(&result->arena, step->renewed.items, step->renewed.count);
-    for (size_t i = 0; i < step->renewed.count; i++)
+    Renewed *renewed = ARENA_COPY_ARRAY(&result->arena, step->renewals.logins.items, count);
+    for (size_t i = 0; i < count; i++)
         renewed[i].login = arena_copy(&result->arena, renewed[i].login);
     result->renewed = renewed;
-    result->renewed_count = step->renewed.count;
-    VECTOR_FREE(&step->renewed);
-    arena_free(&step->renewed_names);
+    result->renewed_count = count;
+    renewals_free(&step->renewals);
 }
 
 void active_step_end(ActiveStep *step, StepResult *result, StepCall *shown) {

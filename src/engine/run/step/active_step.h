@@ -35,8 +35,7 @@ struct ActiveStep {
     SlotWaiter waiter;
     RenewalWaiter login_waiter;
     size_t hosted; // renewals that it asked for first, and that go on
-    VECTOR(Renewed) renewed;
-    Arena renewed_names;
+    Renewals renewals;
     size_t asked;  // how many calls the waiter is for
     Nanos held_up; // of the next call to be sent
     Timer wake;

@@ -31,17 +31,6 @@ static Slice name_of(const Login *login, Arena *arena) {
     return files > 1 ? plan_full_name(plan, task_of(login), arena) : task_of(login)->name;
 }
 
-static void count_renewed(ActiveStep *step, Renewed renewed) {
-    size_t place = 0;
-    while (place < step->renewed.count &&
-           !slice_equal(step->renewed.items[place].login, renewed.login))
-        place++;
-    if (place == step->renewed.count)
-        VECTOR_PUSH(&step->renewed,
-                    (Renewed){.login = arena_copy(&step->renewed_names, renewed.login)});
-    step->renewed.items[place].count += renewed.count;
-}
-
 void renewal_route_transcript(const TaskContext *task, uint32_t step, Transcript *transcript) {
     if (!task->renews)
         publisher_transcript_again(&task->run->publisher, task->latest_index, step, transcript);
@@ -56,7 +45,7 @@ void renewal_route_step(const TaskContext *task, StepResult *result) {
     }
     Renewal *renewal = task->renews->renewal;
     for (size_t i = 0; i < result->renewed_count; i++)
-        count_renewed(renewal->host, result->renewed[i]);
+        renewals_add(&renewal->host->renewals, result->renewed[i]);
     if (result->state == STATE_FAILED || result->state == STATE_ERRORED)
         renewal->fault = result;
     else
@@ -84,10 +73,8 @@ static Slice describe_fault(const Renewal *renewal, Slice name, Arena *arena) {
     const Step *step = &task_of(renewal->login)->steps[fault->step];
     uint32_t line = fault->error_line ? fault->error_line : step->line;
     Slice cause = fault->error;
-    for (size_t i = 0; !cause.len && i < fault->verdict_count; i++) {
-        const Verdict *verdict = &fault->verdicts[i];
-        if (verdict->explanation.outcome == OUTCOME_HELD)
-            continue;
+    const Verdict *verdict = step_result_first_failure(fault);
+    if (verdict && !cause.len) {
         line = verdict->line;
         cause = arena_format(arena, "`%.*s` %s", SLICE_ARG(slice_trim(verdict->source)),
                              verdict->kind == CHECK_FAIL_IF ? "held" : "did not hold");
@@ -130,7 +117,7 @@ static void end_renewal(TaskOwner *owner, const TaskContext *task, TaskChange en
     renewal->edition->jar = task->jar;
     login_add_attempt(&task->run->logins, login, renewal->edition, end.state == STATE_PASSED);
     if (end.state == STATE_PASSED)
-        count_renewed(host, (Renewed){name, 1});
+        renewals_add(&host->renewals, (Renewed){name, 1});
     // Its `when` has skipped every step, so there is nothing to renew.
     if (end.state == STATE_SKIPPED)
         login->due = NANOS_NEVER;
