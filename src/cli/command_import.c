@@ -7,23 +7,19 @@
 
 enum { LARGEST_INPUT = 512 << 20 };
 
-static const ImportSource *find_source(const Arguments *operands, Arena *arena) {
-    Suggestion suggestion = {.typed = slice_of(operands->items[0])};
-    const ImportSource *found = NULL;
+static const ImportSource *find_source(const char *typed, Arena *arena) {
+    Suggestion suggestion = {.typed = slice_of(typed)};
+    for (const ImportSource *it = import_sources; it < import_sources + import_source_count; it++)
+        if (slice_is_caseless(suggestion.typed, it->name))
+            return it;
     Buffer names = {0};
     for (const ImportSource *it = import_sources; it < import_sources + import_source_count; it++) {
-        if (slice_is_caseless(suggestion.typed, it->name))
-            found = it;
         suggestion_offer(&suggestion, slice_of(it->name));
         buffer_format(&names, "%s%s", names.len ? "|" : "", it->name);
     }
-    const char *kinds = buffer_finish(&names, arena).data;
-    if (operands->count != 2)
-        console_complain("usage: vero import %s FILE (- reads standard input)", kinds);
-    else if (!found)
-        console_complain("import reads %s, not \"%s\"%s", kinds, operands->items[0],
-                         suggestion_words(&suggestion, arena));
-    return operands->count == 2 ? found : NULL;
+    console_complain("import reads %s, not \"%s\"%s", buffer_finish(&names, arena).data, typed,
+                     suggestion_words(&suggestion, arena));
+    return NULL;
 }
 
 static void summarise(const ImportPlan *plan, size_t todos) {
@@ -73,7 +69,7 @@ static bool import_file(const ImportSource *source, Slice path, ImportPlan *plan
 
 int command_import(Options *options) {
     ImportPlan plan = {0};
-    const ImportSource *source = find_source(&options->operands, &plan.arena);
+    const ImportSource *source = find_source(options->operands.items[0], &plan.arena);
     bool imported = source && import_file(source, slice_of(options->operands.items[1]), &plan);
     import_plan_free(&plan);
     return imported ? EXIT_PASSED : EXIT_USAGE;

@@ -47,3 +47,5 @@ typedef struct {
 // Both return false with errno set. A draft that is not `whole`, or fails, leaves nothing behind.
 bool output_file_begin(const OutputFile *file, OutputDraft *draft);
 bool output_file_finish(const OutputFile *file, OutputDraft *draft, bool whole);
+// The two in one.
+bool output_file_replace(const OutputFile *file, Slice bytes);

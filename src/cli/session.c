@@ -238,23 +238,16 @@ static bool still_loads(const Session *session, const PlanText *text, Arena *are
     return loads;
 }
 
-static bool replace(const OutputFile *file, Slice bytes, Arena *arena, Error *error) {
-    OutputDraft draft;
-    return (output_file_begin(file, &draft) &&
-            output_file_finish(file, &draft,
-                               fwrite(bytes.data, 1, bytes.len, draft.stream) == bytes.len)) ||
-           error_set(error, arena, "cannot write the file: %s", strerror(errno));
-}
-
 // It checks the file last, because an editor may save it during the load.
 static bool save_text(RunControl *control, const PlanText *text, uint64_t digest, bool writes,
                       Arena *arena, Error *error) {
     Session *session = (Session *)control;
     OutputFile file;
     if (!still_loads(session, text, arena, error) ||
-        !is_unchanged(text->location, &file, digest, arena, error) ||
-        (writes && !replace(&file, text->bytes, arena, error)))
+        !is_unchanged(text->location, &file, digest, arena, error))
         return false;
+    if (writes && !output_file_replace(&file, text->bytes))
+        return error_set(error, arena, "cannot write the file: %s", strerror(errno));
     if (writes && text->task.len)
         VECTOR_PUSH(&session->added_plans, arena_copy(&session->arena, text->location).data);
     Fields variables = fields_copy(text->variables, &session->arena);

@@ -50,13 +50,9 @@ bool snapshot_writer_save(Slice location, Slice text, Arena *arena, Error *error
     if (!make_folder(file_directory(folder), arena) || !make_folder(folder, arena))
         return error_set(error, arena, "its folder cannot be made: %s", strerror(errno));
     OutputFile file;
-    OutputDraft draft;
     if (!output_file_find(arena_copy(arena, location).data, &file, arena, error))
         return false;
-    return (output_file_begin(&file, &draft) &&
-            output_file_finish(&file, &draft,
-                               fwrite(text.data, 1, text.len, draft.stream) == text.len)) ||
-           error_set(error, arena, "%s", strerror(errno));
+    return output_file_replace(&file, text) || error_set(error, arena, "%s", strerror(errno));
 }
 
 static bool write_update(SnapshotUpdate *update, Scrubber *scrubber) {

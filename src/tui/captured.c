@@ -1,28 +1,22 @@
 #include "tui/captured.h"
 
-#include "base/text.h"
+#include "report/step_text.h"
 
-enum { MAX_VALUE_SIZE = 120, MAX_EDGE_VALUE_SIZE = 40 };
+enum { MAX_EDGE_VALUE_SIZE = 40 };
 
 // The first piece of such a line is `id = `, and the second is the value.
 static void print_result(Printer *printer, const ExplanationLine *line, bool withholds,
                          size_t most) {
-    Buffer value = {0};
-    for (uint32_t i = 0; i < line->piece_count; i++) {
-        const Piece *it = &line->pieces[i];
-        if (i == 0)
-            printer_text(printer, it->text);
-        else if (!withholds)
-            scrubber_write_value(printer->scrubber, &value, it->key, it->text);
-    }
-    Slice shown = printer_cut(buffer_slice(&value), most);
-    text_write_visible(printer->out, shown);
-    printer_words(printer, withholds || shown.len < value.len ? "…" : "");
-    buffer_free(&value);
+    if (line->piece_count)
+        printer_text(printer, line->pieces[0].text);
+    if (withholds)
+        printer_words(printer, "…");
+    else if (line->piece_count > 1)
+        step_text_print_value(printer, &line->pieces[1], most);
 }
 
 void captured_print(Printer *printer, const ExplanationLine *result, bool withholds) {
-    print_result(printer, result, withholds, MAX_VALUE_SIZE);
+    print_result(printer, result, withholds, STEP_TEXT_VALUE_SIZE);
 }
 
 // A later step's result takes the place of an earlier one's. Those of a flow are its own.

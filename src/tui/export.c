@@ -24,7 +24,7 @@ static bool write_copy(const Explorer *explorer, Action what, Buffer *out, Buffe
     const Scene *scene = &explorer->scene;
     if (what == ACTION_COPY_CURL) {
         const Transcript *transcript = scene_focus(scene).transcript;
-        return transcript && slice_is(transcript->kind, "http") &&
+        return transcript &&
                report_curl_command_write(out, transcript, scene->record->scrubber, unset);
     }
     BodyPane *result = prompt_active_tree(explorer);

@@ -140,8 +140,8 @@ void help_draw(Rect area, const bool is_left_out[ACTION_NONE], int *top) {
             height = groups.items[i].end - groups.items[i].first + 1;
     while (lay_out(&groups, (Rect){0}, height, 0) > fitting)
         height++;
-    int hidden = height > area.height ? height - area.height : 0;
-    *top = *top < 0 ? 0 : *top > hidden ? hidden : *top;
+    int hidden = larger(height - area.height, 0);
+    *top = larger(smaller(*top, hidden), 0);
     if (*top < hidden)
         pen_text_right(&title, ROLE_ACCENT, SLICE(" j more "));
     pen_words(&title, ROLE_MUTED, "   The mouse selects; a second click opens.");

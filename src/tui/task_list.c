@@ -80,10 +80,6 @@ static Outline outline_make(const Graph *graph) {
     return outline;
 }
 
-static void outline_free(Outline *outline) {
-    arena_free(&outline->arena);
-}
-
 enum { MAX_NAME_WIDTH = 60 };
 
 static const Graph *graph_of(const TaskList *list) {
@@ -266,7 +262,7 @@ void task_list_init(TaskList *list, const Record *record) {
 }
 
 void task_list_free(TaskList *list) {
-    outline_free(&list->outline);
+    arena_free(&list->outline.arena);
     VECTOR_FREE(&list->rows);
     for (size_t i = 0; i < COUNT_OF(list->folds); i++) {
         VECTOR_FREE(&list->folds[i].joins);

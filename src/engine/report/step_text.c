@@ -4,8 +4,6 @@
 #include "record/listed_status.h"
 #include "report/transcript_text.h"
 
-enum { MAX_VALUE_SIZE = 120 };
-
 const char *step_text_check_name(CheckKind kind) {
     static const char *const names[] = {
         [CHECK_ASSERT] = "assert",    [CHECK_UNTIL] = "until",     [CHECK_FAIL_IF] = "failIf",
@@ -37,19 +35,18 @@ static void print_source(Printer *printer, const Verdict *verdict) {
                    verdict->kind == CHECK_FAIL_IF ? "held" : outcomes[outcome].word);
 }
 
-static void print_value(Printer *printer, const Piece *piece) {
+void step_text_print_value(Printer *printer, const Piece *piece, size_t most) {
     Buffer *scrubbed = printer_scratch(printer);
     scrubber_write_value(printer->scrubber, scrubbed, piece->key, piece->text);
-    Slice shown = printer_cut(buffer_slice(scrubbed), MAX_VALUE_SIZE);
+    Slice shown = printer_cut(buffer_slice(scrubbed), most);
     text_write_visible(printer->out, shown);
-    if (shown.len < scrubbed->len)
-        printer_words(printer, "…");
+    printer_words(printer, shown.len < scrubbed->len ? "…" : "");
 }
 
 void step_text_print_explanation(Printer *printer, const ExplanationLine *line) {
     for (const Piece *piece = line->pieces; piece < line->pieces + line->piece_count; piece++) {
         if (piece->kind == PIECE_VALUE)
-            print_value(printer, piece);
+            step_text_print_value(printer, piece, STEP_TEXT_VALUE_SIZE);
         else
             printer_text(printer, piece->text);
     }

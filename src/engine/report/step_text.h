@@ -10,6 +10,9 @@ const char *step_text_check_name(CheckKind kind);
 // "passed", "n/a"
 const char *step_text_outcome_name(Outcome outcome);
 
+enum { STEP_TEXT_VALUE_SIZE = 120 };
+// It is scrubbed, and then cut at about `most` bytes.
+void step_text_print_value(Printer *printer, const Piece *piece, size_t most);
 // "status = 503". Each value is scrubbed, and then cut to fit a line.
 void step_text_print_explanation(Printer *printer, const ExplanationLine *line);
 

@@ -59,14 +59,10 @@ TreeNode *tree_child(Tree *tree, TreeNode *parent, size_t index) {
     return node;
 }
 
-static int at_most(int amount, int most) {
-    return amount < most ? amount : most;
-}
-
 // The columns before a node's fold mark, and those of its key or index after that.
 static int tree_indent(const Tree *tree, const TreeNode *node) {
     int levels = node->depth ? node->depth - 1 : 0;
-    return at_most(levels, tree->settings->width / 2 / TREE_INDENT) * TREE_INDENT;
+    return smaller(levels, tree->settings->width / 2 / TREE_INDENT) * TREE_INDENT;
 }
 
 static int room_after_mark(const Tree *tree, const TreeNode *node) {
@@ -91,7 +87,7 @@ static int tree_label_width(Tree *tree, TreeNode *node) {
     int most = room_after_mark(tree, node) * 2 / 3;
     int width = node->step.key.data ? cell_width(tree_label(tree, node), most)
                                     : snprintf(NULL, 0, "%zu", node->step.index);
-    return at_most(width, most);
+    return smaller(width, most);
 }
 
 Slice tree_scalar_start(Tree *tree, TreeNode *node) {

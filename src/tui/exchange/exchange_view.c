@@ -189,14 +189,6 @@ static void draw_bodies(Panes *panes, const Focus *focus, Rect area) {
                    panes->active == PANE_RESPONSE);
 }
 
-static int smaller(int a, int b) {
-    return a < b ? a : b;
-}
-
-static int larger(int a, int b) {
-    return a > b ? a : b;
-}
-
 // Each side has half, and what the other does not need. The bodies also give way where that puts
 // the reason for a failure on one row.
 static int share_width(Panes *panes, const Focus *focus, int width) {

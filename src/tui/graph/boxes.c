@@ -11,14 +11,6 @@ enum {
     MAX_SHOWN = WIRES_MAX_PORTS - 2,
 };
 
-static int smaller(int a, int b) {
-    return a < b ? a : b;
-}
-
-static int larger(int a, int b) {
-    return a > b ? a : b;
-}
-
 static const GraphTask *edges_of(const Boxes *boxes, uint32_t task) {
     return outline_edges(&boxes->scene->record->graph->tasks[task]);
 }

@@ -44,10 +44,6 @@ typedef struct {
     Rect list_area, pane_area;
 } GraphView;
 
-static int larger(int a, int b) {
-    return a > b ? a : b;
-}
-
 static Nanos longest_task(GraphView *graph) {
     const Record *record = graph->view.scene->record;
     if (graph->longest_version == record->version)
@@ -106,8 +102,7 @@ static void draw_row(GraphView *graph, Pen pen, size_t at) {
     int room = pen_room(&pen) - COLUMNS_WIDTH;
     int name_width = larger(room - graph->status_width, room * 2 / 5);
     name_width = larger(name_width, MIN_NAME_WIDTH);
-    name_width =
-        TASK_ROW_MARKS_WIDTH + (list->name_width < name_width ? list->name_width : name_width);
+    name_width = TASK_ROW_MARKS_WIDTH + smaller(list->name_width, name_width);
     // The highlight stops before the bar, which would lose its colours.
     Pen lit = pen_column(&pen, name_width + GAP + STATE_WIDTH + TASK_ROW_TIME_WIDTH + 1);
     Pen after = pen;
@@ -169,16 +164,15 @@ static int list_height(const GraphView *graph) {
 // The pane gets the rows that those above leave, and more where a failure or the cursor needs them.
 static Rect take_pane_below(GraphView *graph, Rect *area, int wanted_above, int least_above) {
     Scene *scene = graph->view.scene;
-    least_above = wanted_above < least_above ? wanted_above : least_above;
+    least_above = smaller(least_above, wanted_above);
     if (area->height < least_above + MIN_PANE_HEIGHT)
         return (Rect){0};
     State state = scene->record->runs[scene->tasks.selected.task].now.state;
     bool is_read = graph->pane.has_focus || STATES_AT_FAULT & STATE_BIT(state);
-    int most = is_read ? area->height - least_above : area->height / 3;
-    most = most < area->height - least_above ? most : area->height - least_above;
+    int most = smaller(area->height - least_above, is_read ? area->height : area->height / 3);
     int wanted = 1 + task_pane_height(&graph->pane, area->width - 2);
     wanted = larger(wanted, area->height / 4);
-    int height = larger(wanted < most ? wanted : most, MIN_PANE_HEIGHT);
+    int height = larger(smaller(wanted, most), MIN_PANE_HEIGHT);
     Rect pane = rect_take_bottom(area, larger(height, area->height - wanted_above - 1));
     pen_rule_across(rect_take_top(&pane, 1));
     return pane;

@@ -180,7 +180,6 @@ static void list_lines(PaneLines *content, Scene *scene, Holders *holders, int w
     const uint32_t *first_dependant = scene->tasks.outline.first_dependant;
     content->lines.count = content->key_start = content->key_line = 0;
     arena_free(&content->arena);
-    content->arena = (Arena){0};
     if (described->is_join) {
         add(&builder, (PaneLine){.kind = LINE_SUMS});
     } else if (run->now.cause == CAUSE_NOT_RUN) {
@@ -204,11 +203,6 @@ static void list_lines(PaneLines *content, Scene *scene, Holders *holders, int w
         add(&builder, (PaneLine){.kind = LINE_HOLD, .index = i});
     for (uint32_t step = 0; step < described->step_count; step++)
         add_step(&builder, run, step);
-}
-
-static void free_lines(PaneLines *content) {
-    VECTOR_FREE(&content->lines);
-    arena_free(&content->arena);
 }
 
 #define NO_EXCHANGE SIZE_MAX
@@ -483,7 +477,8 @@ void task_pane_draw(TaskPane *pane, Rect area) {
 }
 
 void task_pane_free(TaskPane *pane) {
-    free_lines(&pane->content);
+    VECTOR_FREE(&pane->content.lines);
+    arena_free(&pane->content.arena);
 }
 
 static PaneLine line_at(const TaskPane *pane, size_t at) {

@@ -165,8 +165,7 @@ static void draw_result(Explorer *explorer, Rect *area) {
     bool is_typing = explorer->mode == MODE_PROMPT;
     Panel measure = {.scene = &explorer->scene, .area.width = area->width};
     put_result(&measure, result);
-    int third = area->height / 3;
-    int most = third < MIN_ROWS ? MIN_ROWS : third > MOST_ROWS ? MOST_ROWS : third;
+    int most = larger(smaller(area->height / 3, MOST_ROWS), MIN_ROWS);
     BodyPane *tree = prompt_result_shown_tree(result, &explorer->scene);
     bool has_focus = !is_typing && prompt_active_tree(explorer);
     if (has_focus)
@@ -177,8 +176,8 @@ static void draw_result(Explorer *explorer, Rect *area) {
     Pen title = pen_at(rect_take_top(&own, 1), 0);
     if (is_typing)
         draw_aids(explorer, result, &own);
-    int hidden = measure.row > own.height ? measure.row - own.height : 0;
-    prompt->top = prompt->top < 0 ? 0 : prompt->top > hidden ? hidden : prompt->top;
+    int hidden = larger(measure.row - own.height, 0);
+    prompt->top = larger(smaller(prompt->top, hidden), 0);
     draw_title(explorer, title, prompt->top < hidden || tree_rows > own.height);
     put_result(&(Panel){&explorer->scene, own, -prompt->top}, result);
     rect_take_top(&own, measure.row);

@@ -38,11 +38,6 @@ static Value env_value(const Plan *plan, Slice location, Slice name, Arena *aren
     return value;
 }
 
-static void claim(Table *names, Slice name) {
-    if (!table_find(names, name))
-        table_add(names, name);
-}
-
 static void assert_status(ImportPlan *plan, ImportStep *step, int status) {
     Slice line = arena_format(&plan->arena, "status == %d", status);
     ImportChecks others = step->assertions;
@@ -70,9 +65,9 @@ static void put_under_base_url(Making *making, ImportStep *step) {
 static bool write_task(Making *making, ImportPlan *plan, NewTask *new) {
     const NewTaskRequest *request = making->request;
     for (size_t i = 0; i < making->taken.count; i++)
-        claim(&plan->env_names, making->taken.items[i]);
+        table_find_or_add(&plan->env_names, making->taken.items[i]);
     for (uint32_t i = 0; making->before && i < making->before->task_count; i++)
-        claim(&plan->task_names, making->before->tasks[i].name);
+        table_find_or_add(&plan->task_names, making->before->tasks[i].name);
     feed_lock(request->feed);
     ImportTask *task =
         draft_step_read(plan, request->draft, request->origin, request->scrubber, making->error);

@@ -64,8 +64,7 @@ static void draw_part(Drawing *drawing, DraftPart part, Rect *area, int most) {
 static void draw_request(Drawing *drawing, Rect *area) {
     const Scratch *scratch = drawing->scratch;
     int room = scratch->shown ? area->height / 2 : area->height - 4;
-    int others = room / 4 > 1 ? room / 4 : 1,
-        active = room - others - 1 > 1 ? room - others - 1 : 1;
+    int others = larger(room / 4, 1), active = larger(room - others - 1, 1);
     draw_part(drawing, DRAFT_LINE, area, 1);
     for (DraftPart part = DRAFT_HEADERS; scratch->place < AT_RESPONSE && part <= DRAFT_BODY; part++)
         draw_part(drawing, part, area,

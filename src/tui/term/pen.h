@@ -7,6 +7,14 @@
 
 #include <stdbool.h>
 
+static inline int smaller(int a, int b) {
+    return a < b ? a : b;
+}
+
+static inline int larger(int a, int b) {
+    return a > b ? a : b;
+}
+
 // A part of the screen.
 typedef struct {
     int x, y, width, height;

@@ -76,12 +76,6 @@ static Key key_of_code(wint_t code) {
     return INPUT_OTHER;
 }
 
-// Once the terminal is open.
-static void input_start(void) {
-    curses.define_key("\033[200~", CODE_PASTE_START);
-    curses.define_key("\033[201~", CODE_PASTE_END);
-}
-
 static void put_back(int byte) {
     if (byte != ERR)
         curses.ungetch(byte);
@@ -149,7 +143,7 @@ void input_write_name(Buffer *out, Key key) {
         buffer_append_byte(out, (char)key);
 }
 
-enum { ESCAPE_DELAY_MS = 25, MAX_WAKEUPS = 4, COMMAND_NOT_RUN = 127 };
+enum { ESCAPE_DELAY_MS = 25, COMMAND_NOT_RUN = 127 };
 
 static const int fatal_signals[] = {SIGQUIT, SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL};
 
@@ -177,7 +171,8 @@ static void suspend(int signal) {
 }
 
 static void prepare_for_pastes(void) {
-    input_start();
+    curses.define_key("\033[200~", CODE_PASTE_START);
+    curses.define_key("\033[201~", CODE_PASTE_END);
     mark_pastes(true);
     sigaction(SIGTSTP, NULL, &curses_stop);
     struct sigaction own = curses_stop;
@@ -284,8 +279,8 @@ void terminal_end_frame(int cursor_x, int cursor_y) {
 }
 
 TerminalEvent terminal_wait(const Wakeup *wakeups, size_t wakeup_count, Nanos timeout) {
-    struct pollfd watched[1 + MAX_WAKEUPS] = {{.fd = STDIN_FILENO, .events = POLLIN}};
-    for (size_t i = 0; i < wakeup_count && i < MAX_WAKEUPS; i++)
+    struct pollfd watched[1 + WAKEUP_MAX_AT_ONCE] = {{.fd = STDIN_FILENO, .events = POLLIN}};
+    for (size_t i = 0; i < wakeup_count; i++)
         watched[1 + i] = (struct pollfd){.fd = wakeups[i].descriptor, .events = POLLIN};
     const struct timespec limit = {timeout / SECOND, timeout % SECOND};
     int ready =

@@ -3,8 +3,7 @@
 enum { MAX_BINS = 40, BIN_WIDTH = 2, EIGHTHS = 8, LABEL_WIDTH = 5, PEAK_WIDTH = 17 };
 
 static bool repeats(const TaskRun *run, uint32_t step) {
-    StepMode mode = scene_step_mode(run, step);
-    return step_mode_repeats(mode);
+    return step_mode_repeats(scene_step_mode(run, step));
 }
 
 static void take_new(Histogram *histogram, const TaskRun *run) {

@@ -140,9 +140,8 @@ static void draw_waterfall(TimelineView *timeline, Rect area) {
     TaskList *list = &scene->tasks;
     Period period = time_axis_period(&timeline->axis, scene);
     Pen axis = pen_at(rect_take_top(&area, area.height > 1), 0);
-    int name_width = area.width / 5 > MIN_NAME_WIDTH ? area.width / 5 : MIN_NAME_WIDTH;
     timeline->name_width =
-        TASK_ROW_MARKS_WIDTH + (list->name_width < name_width ? list->name_width : name_width);
+        TASK_ROW_MARKS_WIDTH + smaller(list->name_width, larger(area.width / 5, MIN_NAME_WIDTH));
     timeline->list_area = timeline->waterfall = area;
     rect_take_left(&timeline->waterfall,
                    timeline->name_width + 3 +

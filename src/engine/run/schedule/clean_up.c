@@ -78,8 +78,7 @@ static bool has_data_to_remove(const Generation *generation, uint32_t task, Step
         if (reads.missing && !unready->missing)
             *unready = reads;
         for (size_t i = 0; !reads.missing && !step->caller && i < step->capture_count; i++)
-            if (!table_find(&foreseen, step->captures[i].name))
-                table_add(&foreseen, step->captures[i].name);
+            table_find_or_add(&foreseen, step->captures[i].name);
     }
     table_free(&foreseen);
     return has_data;

@@ -228,8 +228,7 @@ void dispatcher_let_go(Dispatcher *dispatcher, uint32_t task) {
     admit_if_held_back(dispatcher, task);
 }
 
-// Lets the clean-up tasks go that were held back.
-static void dispatcher_release(Dispatcher *dispatcher) {
+static void release_held_back(Dispatcher *dispatcher) {
     dispatcher->holds_back = false;
     for (uint32_t task = 0; task < task_table_plan(&dispatcher->table)->task_count; task++) {
         dispatcher->table.entries[task].comes_along = false;
@@ -237,16 +236,21 @@ static void dispatcher_release(Dispatcher *dispatcher) {
     }
 }
 
-static void dispatcher_pause(Dispatcher *dispatcher, bool is_paused);
+static void set_paused(Dispatcher *dispatcher, bool is_paused) {
+    if (dispatcher->context.slots.is_closed == is_paused)
+        return;
+    dispatcher->context.slots.is_closed = is_paused;
+    publish_debug(dispatcher, 0, DEBUG_PAUSED, is_paused);
+}
 
 void dispatcher_wind_down(Dispatcher *dispatcher, Cause cause) {
     const TaskTable *table = &dispatcher->table;
     dispatcher->is_winding_down = true;
     dispatcher->is_leaving = cause != CAUSE_RESTART;
-    dispatcher_pause(dispatcher, false);
+    set_paused(dispatcher, false);
     if (dispatcher->is_in_round)
         stop(dispatcher, cause, 0);
-    dispatcher_release(dispatcher);
+    release_held_back(dispatcher);
     bool *awaited = clean_up_find_awaited(table);
     for (uint32_t task = 0; task < task_table_plan(table)->task_count; task++) {
         ActiveTask *active = table->entries[task].active;
@@ -262,13 +266,6 @@ void dispatcher_wind_down(Dispatcher *dispatcher, Cause cause) {
     free(awaited);
 }
 
-static void dispatcher_pause(Dispatcher *dispatcher, bool is_paused) {
-    if (dispatcher->context.slots.is_closed == is_paused)
-        return;
-    dispatcher->context.slots.is_closed = is_paused;
-    publish_debug(dispatcher, 0, DEBUG_PAUSED, is_paused);
-}
-
 void dispatcher_set_breakpoint(Dispatcher *dispatcher, uint32_t task, bool is_set) {
     TaskEntry *entry = &dispatcher->table.entries[task];
     entry->has_breakpoint = is_set;
@@ -280,7 +277,7 @@ void dispatcher_set_breakpoint(Dispatcher *dispatcher, uint32_t task, bool is_se
 static void go_on(Dispatcher *dispatcher) {
     const TaskTable *table = &dispatcher->table;
     bool was_halted = dispatcher->context.slots.is_closed;
-    dispatcher_pause(dispatcher, false);
+    set_paused(dispatcher, false);
     for (uint32_t task = 0; task < task_table_plan(table)->task_count; task++) {
         ActiveTask *active = table->entries[task].active;
         if (active && active_task_is_stopped(active)) {
@@ -289,7 +286,7 @@ static void go_on(Dispatcher *dispatcher) {
         }
     }
     if (!was_halted)
-        dispatcher_release(dispatcher);
+        release_held_back(dispatcher);
 }
 
 static void steer_rows(Dispatcher *dispatcher, CommandKind kind, uint32_t join) {
@@ -317,7 +314,7 @@ static void steer_task(Dispatcher *dispatcher, CommandKind kind, uint32_t task) 
 
 void dispatcher_obey(Dispatcher *dispatcher, const RunCommand *command) {
     if (command->kind == COMMAND_TOGGLE_PAUSE) {
-        dispatcher_pause(dispatcher, !dispatcher->context.slots.is_closed);
+        set_paused(dispatcher, !dispatcher->context.slots.is_closed);
     } else if (command->kind == COMMAND_CONTINUE) {
         go_on(dispatcher);
     } else {
