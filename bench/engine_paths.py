@@ -3,6 +3,7 @@ gives seconds as a Budget wants them."""
 
 import hashlib
 from collections.abc import Sequence
+from functools import partial
 
 import peers
 import plans
@@ -18,10 +19,19 @@ SMALL_REQUESTS_PER_BODY = 50
 SCHEMA = SOURCES / "ajv" / "items.schema.json"
 
 
+def wall_seconds(command: Command) -> float:
+    return command.cost().wall
+
+
 def check(lab: Lab, count: int, shape: plans.Shape = plans.independent) -> Sequence[float]:
-    plan = lab.plan(shape(Load(count)), Load(count), lab.server)
-    vero, libyaml = Command([VERO, "check", plan]), Command([PROGRAMS / "yaml-floor", plan])
-    return medians(lab.runs, lambda: vero.cost().wall, lambda: libyaml.cost().wall)
+    """Each program's time on a plan of one task is its start-up, and is taken off."""
+    commands = []
+    for load in Load(count), Load(1):
+        plan = lab.plan(shape(load), load, lab.server)
+        commands += [Command([VERO, "check", plan]), Command([PROGRAMS / "yaml-floor", plan])]
+    vero, libyaml, vero_start, libyaml_start = medians(
+        lab.runs, *(partial(wall_seconds, command) for command in commands))
+    return vero - vero_start, libyaml - libyaml_start
 
 
 def check_chain(lab: Lab, count: int) -> Sequence[float]:
