@@ -384,3 +384,17 @@ def test_a_slip_that_would_let_any_value_match_a_schema_is_refused(vero, documen
     result = vero.check(asserting(f'body matches schema "s.json{pointer}"'))
     assert result.status == (2 if words else 0)
     assert not words or words in result.stderr
+
+
+def test_reading_from_a_task_whose_steps_did_not_load_adds_no_error(vero):
+    result = vero.check("""
+        tasks:
+          - name: first
+            steps: false
+          - name: second
+            steps:
+              - http: { url: "http://h/{{ tasks.first.results.id }}" }
+                assert: [status == 200]
+        """)
+    assert result.status == 2
+    assert "steps" in result.stderr and "second" not in result.stderr

@@ -84,7 +84,10 @@ void task_plan_declare(const Site *list) {
         Arena tree = arena_over(storage, sizeof storage);
         const YamlNode node = yaml_pack_peek(&source->document, &list->node->items[i], &tree);
         const YamlNode *name = yaml_node_find(&node, slice_of(format_task.keys[TASK_NAME].name));
-        TaskDraft draft = {.task = {.details = &none, .file = source->index, .line = node.line}};
+        static const Step no_steps[1]; // C allows no offset from a null pointer, not even 0
+        TaskDraft draft = {
+            .task = {
+                .steps = no_steps, .details = &none, .file = source->index, .line = node.line}};
         if (name && name->kind == NODE_SCALAR && name->len) {
             draft.task.name = arena_copy(load->arena, yaml_node_text(name));
             draft.name_is_taken =
