@@ -172,3 +172,14 @@ def test_what_is_computed_from_a_secret_is_hidden(check, server, tmp_path, expre
                    env={"key": {"secretRef": {"file": str(tmp_path / "key")}}})
     assert result.states == {"t": "failed"}
     assert server.requests[0].target[1:] not in result.stdout
+
+
+@pytest.mark.parametrize("text, events", [
+    ("\ufeffdata: a\r\ndata:b\r\r: note\nevent: up\nid: 1\ndata\n\n",
+     [("message", None, "a\nb"), ("up", "1", "")]),
+    ("id: 1\nevent: lost\n\ndata: a\n\ndata: b\n\nid\ndata: c\n\nid: 2\nid: \0\ndata: d\n\n",
+     [("message", "1", "a"), ("message", "1", "b"), ("message", None, "c"), ("message", "2", "d")]),
+    ("data: a\n\ndata: unfinished\n", [("message", None, "a")])])
+def test_sse_reads_whole_events_and_carries_the_id_over(check, text, events):
+    expected = [dict(zip(("event", "id", "data"), event)) for event in events]
+    passes(check("sse(body.text) == body.events", body={"text": text, "events": expected}))

@@ -117,7 +117,7 @@ def targets():
                 + having(rb"[,;\t].*\n", strings("tests/behaviour/test_each_files.py")),
                 ["value/csv*.c"]),
         "stream": (having(rb"data|\n", strings("tests/behaviour/test_streams.py")),
-                   ["kinds/http/stream_parser.c"]),
+                   ["value/stream_parser.c"]),
         "sql_url": (found(rb"(?:postgres|mysql|mariadb|sqlite)\w*:[^\s`\"']+",
                           docs + strings("tests/behaviour/test_sql.py")), ["kinds/sql/*.c"]),
         "expr": (expressions, ["expr/*.c", "kinds/http/response_value.c"]),

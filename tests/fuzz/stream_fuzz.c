@@ -1,7 +1,7 @@
 // A stream gives the same messages however its bytes are cut, and none that is over the limit.
 #include "fuzz.h"
 
-#include "kinds/http/stream_parser.h"
+#include "value/stream_parser.h"
 
 enum { MAX_SIZE = 200 };
 
@@ -16,15 +16,15 @@ static void note(Buffer *seen, Slice text) {
     buffer_append(seen, text);
 }
 
-static bool deliver(StreamParser *parser, const Part *message) {
+static bool deliver(StreamParser *parser, StreamMessage message) {
     Buffer *seen = &((Reader *)parser)->seen;
-    for (size_t i = 0; i < message->fields.count; i++) {
-        FUZZ_REQUIRE(!slice_contains(message->fields.items[i].value, SLICE("\n")));
-        note(seen, message->fields.items[i].value);
-    }
-    FUZZ_REQUIRE(!slice_contains(message->body.bytes,
-                                 parser->format == STREAM_EVENTS ? SLICE("\r") : SLICE("\n")));
-    note(seen, message->body.bytes);
+    FUZZ_REQUIRE(!slice_contains(message.event, SLICE("\n")) &&
+                 !slice_contains(message.id, SLICE("\n")));
+    note(seen, message.event);
+    note(seen, message.id);
+    FUZZ_REQUIRE(
+        !slice_contains(message.data, parser->format == STREAM_EVENTS ? SLICE("\r") : SLICE("\n")));
+    note(seen, message.data);
     return true;
 }
 

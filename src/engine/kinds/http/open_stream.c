@@ -2,7 +2,7 @@
 
 #include "kinds/channel/channel.h"
 #include "kinds/http/decompressor.h"
-#include "kinds/http/stream_parser.h"
+#include "value/stream_parser.h"
 
 enum { EXPAND_STEP = 16 << 10 };
 
@@ -35,8 +35,15 @@ static OpenStream *stream_new(const Call *call) {
     return stream;
 }
 
-static bool deliver(StreamParser *parser, const Part *message) {
-    return channel_push(&CONTAINER_OF(parser, OpenStream, parser)->channel, message);
+static bool deliver(StreamParser *parser, StreamMessage message) {
+    const Field fields[] = {{MESSAGE_EVENT, message.event}, {MESSAGE_ID, message.id}};
+    const bool is_event = parser->format == STREAM_EVENTS;
+    return channel_push(&CONTAINER_OF(parser, OpenStream, parser)->channel,
+                        &(Part){.label = is_event ? SLICE("event") : SLICE("line"),
+                                .fields = {fields, !is_event        ? 0
+                                                   : message.id.len ? 2
+                                                                    : 1},
+                                .body.bytes = message.data});
 }
 
 static void end(Call *call) {

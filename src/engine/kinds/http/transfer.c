@@ -2,7 +2,7 @@
 
 #include "kinds/http/failure.h"
 #include "kinds/http/open_stream.h"
-#include "kinds/http/stream_parser.h"
+#include "value/stream_parser.h"
 
 #include <errno.h>
 

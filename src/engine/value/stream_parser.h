@@ -1,7 +1,8 @@
-// Splits a body that stays open into messages, however its bytes are cut into pieces.
+// Splits a body into lines or events, however its bytes are cut into pieces.
 #pragma once
 
-#include "record/transcript.h"
+#include "base/buffer.h"
+#include "base/fields.h"
 
 typedef enum {
     STREAM_LINES,
@@ -9,13 +10,19 @@ typedef enum {
     STREAM_EVENTS, // server-sent events, by section 9.2.6 of the WHATWG's HTML standard
 } StreamFormat;
 
+typedef struct {
+    Slice data;
+    Slice event, id; // of an event; the id is the last one given, and may be empty
+    bool has_new_id; // since the event before
+} StreamMessage;
+
 // Set the first three, and zero the rest.
 typedef struct StreamParser {
     // The message is valid only within the call. False stops the parser.
-    bool (*deliver)(struct StreamParser *parser, const Part *message);
+    bool (*deliver)(struct StreamParser *parser, StreamMessage message);
     StreamFormat format;
     size_t max_size; // of a line, and of an event's data
-    bool is_too_large, has_read_line, follows_cr;
+    bool is_too_large, has_read_line, follows_cr, has_new_id;
     Buffer line, data, event, id;
 } StreamParser;
 

@@ -1,7 +1,6 @@
-#include "kinds/http/stream_parser.h"
+#include "value/stream_parser.h"
 
 #include "base/text.h"
-#include "kinds/channel/channel.h"
 
 StreamFormat stream_format_of(Fields headers) {
     Slice rest = fields_find(headers, SLICE("Content-Type"));
@@ -22,14 +21,12 @@ static bool append(StreamParser *parser, Buffer *buffer, Slice bytes) {
 }
 
 static bool dispatch_event(StreamParser *parser) {
-    const Slice data = buffer_slice(&parser->data);
-    const Field fields[] = {
-        {MESSAGE_EVENT, parser->event.len ? buffer_slice(&parser->event) : SLICE("message")},
-        {MESSAGE_ID, buffer_slice(&parser->id)}};
-    const bool goes_on =
-        !data.len || parser->deliver(parser, &(Part){.label = SLICE("event"),
-                                                     .fields = {fields, parser->id.len ? 2 : 1},
-                                                     .body.bytes = slice_take(data, data.len - 1)});
+    const Slice data = buffer_slice(&parser->data), event = buffer_slice(&parser->event);
+    const StreamMessage message = {slice_take(data, data.len - 1),
+                                   event.len ? event : SLICE("message"), buffer_slice(&parser->id),
+                                   parser->has_new_id};
+    const bool goes_on = !data.len || parser->deliver(parser, message);
+    parser->has_new_id &= !data.len;
     buffer_clear(&parser->data);
     buffer_clear(&parser->event);
     return goes_on;
@@ -48,10 +45,12 @@ static bool read_event_line(StreamParser *parser, Slice line) {
     const Slice value = line.data ? slice_skip(line, slice_at(line, 0) == ' ') : SLICE("");
     if (slice_is(name, "data"))
         return append(parser, &parser->data, value) && append(parser, &parser->data, SLICE("\n"));
-    if (slice_is(name, "event"))
+    if (slice_is(name, "event")) {
         replace(&parser->event, value);
-    else if (slice_is(name, "id") && !memchr(value.data, '\0', value.len))
+    } else if (slice_is(name, "id") && !memchr(value.data, '\0', value.len)) {
         replace(&parser->id, value);
+        parser->has_new_id = true;
+    }
     return true;
 }
 
@@ -63,7 +62,7 @@ static bool read_line(StreamParser *parser, Slice line) {
         return read_event_line(parser, line);
     line.len -= slice_ends_with(line, SLICE("\r"));
     return (parser->format == STREAM_NDJSON && !slice_trim(line).len) ||
-           parser->deliver(parser, &(Part){.label = SLICE("line"), .body.bytes = line});
+           parser->deliver(parser, (StreamMessage){.data = line});
 }
 
 static bool end_line(StreamParser *parser) {
