@@ -21,9 +21,9 @@ static void describe_captured(const Check *check, Value captured) {
         trace_value(&trace, it->value, &place);
         trace_end_line(&trace, NULL);
     }
-    result->result_count = trace.lines.count;
-    result->results = ARENA_COPY_ARRAY(&result->arena, trace.lines.items, trace.lines.count);
-    trace_free(&trace);
+    const Explanation described = trace_finish(&trace, OUTCOME_HELD);
+    result->results = described.lines;
+    result->result_count = described.line_count;
 }
 
 static void keep_captured(const Check *check, size_t first) {

@@ -318,14 +318,11 @@ static Mismatch *mismatch_find(Visit *visit, const Answer *answer, Arena *scratc
         check_declared(&inspection, clause);
     else if (operation->response_count && !accepts(&inspection, SLICE("status"), "responses"))
         reject_status(&inspection, operation);
-    size_t count = inspection.trace.lines.count;
-    if (count == 0)
+    if (inspection.trace.lines.count == 0)
         return NULL;
     Mismatch *mismatch = ARENA_NEW(&arena, Mismatch);
-    mismatch->explanation = (Explanation){
-        inspection.outcome, ARENA_COPY_ARRAY(&arena, inspection.trace.lines.items, count), count};
+    mismatch->explanation = trace_finish(&inspection.trace, inspection.outcome);
     mismatch->arena = arena;
-    trace_free(&inspection.trace);
     return mismatch;
 }
 

@@ -346,16 +346,11 @@ void snapshot_check(const Check *check) {
     Comparison comparison = {check->step->details->snapshot, plan->run_id, scratch,
                              .trace = {.keep = keep, .scratch = scratch}};
     const Outcome outcome = judge(check, &comparison, file);
-    const Trace *trace = &comparison.trace;
     check_reserve(check, 1);
-    check_add(check,
-              (Verdict){.kind = CHECK_SNAPSHOT,
-                        .number = 1,
-                        .line = comparison.rule->line,
-                        .source = arena_copy(keep, file->location),
-                        .explanation = {
-                            outcome, ARENA_COPY_ARRAY(keep, trace->lines.items, trace->lines.count),
-                            trace->lines.count}});
-    trace_free(&comparison.trace);
+    check_add(check, (Verdict){.kind = CHECK_SNAPSHOT,
+                               .number = 1,
+                               .line = comparison.rule->line,
+                               .source = arena_copy(keep, file->location),
+                               .explanation = trace_finish(&comparison.trace, outcome)});
     VECTOR_FREE(&comparison.cures);
 }

@@ -37,11 +37,7 @@ static Explanation explain(const StepScope *scope, Name name, size_t first, cons
                 scope->responses ? "responses any (it." : "", text, quote,
                 SLICE_ARG(value_text(code)), quote, scope->responses ? ")" : "");
     trace_end_line(&trace, NULL);
-    Explanation explanation = {OUTCOME_FAILED,
-                               ARENA_COPY_ARRAY(arena, trace.lines.items, trace.lines.count),
-                               trace.lines.count};
-    trace_free(&trace);
-    return explanation;
+    return trace_finish(&trace, OUTCOME_FAILED);
 }
 
 void status_check(const Check *check) {

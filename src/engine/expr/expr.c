@@ -151,10 +151,7 @@ static Explanation explain(const Expr *expr, const Scope *scope, EvalState *stat
     alignas(ARENA_ALIGNMENT) char storage[STACK_STORAGE];
     Arena scratch = arena_over(storage, sizeof storage);
     Trace trace = {.keep = keep, .scratch = &scratch};
-    Explanation explanation = {.outcome = judge(expr, scope, state, &trace)};
-    explanation.line_count = trace.lines.count;
-    explanation.lines = ARENA_COPY_ARRAY(keep, trace.lines.items, trace.lines.count);
-    trace_free(&trace);
+    const Explanation explanation = trace_finish(&trace, judge(expr, scope, state, &trace));
     arena_free(&scratch);
     return explanation;
 }
@@ -222,7 +219,7 @@ Inspected expr_inspect(const Expr *expr, const Evaluation *evaluation,
     pattern_give_up_on(NULL);
     Inspected inspected = {.value = end.value,
                            .reshaped = expr->root->reshaped || (end.place && end.place->reshaped),
-                           .explanation.outcome = outcome_of(end.value)};
+                           .explanation = trace_finish(&trace, outcome_of(end.value))};
     if (end.place && end.place->key.len)
         inspected.key = arena_copy(keep, end.place->key);
     if (is_absent(end.value)) {
@@ -230,9 +227,6 @@ Inspected expr_inspect(const Expr *expr, const Evaluation *evaluation,
         inspected.cause = arena_format(keep, "%s", cause ? cause : "it has no value");
         inspected.value = (Value){0};
     }
-    inspected.explanation.line_count = trace.lines.count;
-    inspected.explanation.lines = ARENA_COPY_ARRAY(keep, trace.lines.items, trace.lines.count);
-    trace_free(&trace);
     arena_free(&scratch);
     return inspected;
 }

@@ -430,6 +430,13 @@ void trace_count_rest(Trace *trace, size_t count, const char *one, const char *m
     trace_end_line(trace, NULL);
 }
 
+Explanation trace_finish(Trace *trace, Outcome outcome) {
+    const size_t count = trace->lines.count;
+    const ExplanationLine *lines = ARENA_COPY_ARRAY(trace->keep, trace->lines.items, count);
+    trace_free(trace);
+    return (Explanation){outcome, lines, count};
+}
+
 void trace_free(Trace *trace) {
     VECTOR_FREE(&trace->lines);
     VECTOR_FREE(&trace->pieces);

@@ -79,4 +79,6 @@ Slice trace_element_path(const Trace *trace, const Node *list, size_t index, con
 // A line that counts what was not named, if anything: "… and 3 more differences".
 void trace_count_rest(Trace *trace, size_t count, const char *one, const char *many);
 
+// Its lines, in `keep`. It frees the trace.
+Explanation trace_finish(Trace *trace, Outcome outcome);
 void trace_free(Trace *trace);
