@@ -6,7 +6,7 @@
 #include "value/json.h"
 
 // Names and default values make JSON larger than its message, and with no bound of their own.
-enum { JSON_GROWTH = 8, SCRATCH_WORDS = 256, EXPAND_STEP = 16 << 10 };
+enum { JSON_GROWTH = 8, SCRATCH_WORDS = 256 };
 
 bool grpc_message_encode(const ProtoMethod *method, Slice json, Buffer *frames, Arena *arena,
                          Error *error) {
@@ -37,25 +37,14 @@ static Coding coding_of_message(Slice bytes) {
 bool grpc_message_expand(Frame *frame, size_t max_body, Buffer *plain, Arena *arena, Error *error) {
     if (!frame->is_compressed)
         return true;
-    Decompressor *decompressor = decompressor_new(coding_of_message(frame->message));
-    const char *fault = NULL;
-    Slice rest = frame->message;
     plain->ceiling = max_body;
-    for (size_t len = 0; !fault && !plain->overflowed && (rest.len || len == EXPAND_STEP);) {
-        char out[EXPAND_STEP];
-        len = sizeof out;
-        fault = decompressor_run(decompressor, &rest, out, &len);
-        buffer_append(plain, (Slice){out, len});
-    }
-    if (!fault && decompressor_is_midway(decompressor))
-        fault = "it ends too soon";
+    const char *fault = coding_decompress(coding_of_message(frame->message), frame->message, plain);
     if (plain->overflowed)
         error_set(error, arena, "a message expands past the limit of %zu MiB; raise maxBody",
                   max_body >> 20);
     else if (fault)
         error_set(error, arena,
                   "cannot decompress the server's message as gzip, deflate or zstd: %s", fault);
-    decompressor_free(decompressor);
     frame->message = buffer_slice(plain);
     return !fault && !plain->overflowed;
 }

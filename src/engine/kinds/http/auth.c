@@ -115,12 +115,6 @@ static bool is_signed(Slice name) {
               "proxy-authorization te trailer upgrade user-agent x-amzn-trace-id");
 }
 
-static Slice host_of(const Url *url, Arena *arena) {
-    if (url_port(url) == (url_is_https(url) ? 443 : 80))
-        return url->host;
-    return arena_format(arena, "%.*s:%u", SLICE_ARG(url->host), url_port(url));
-}
-
 static Fields signed_headers(Fields headers, const Url *url, Arena *arena) {
     Field *items = ARENA_ARRAY(arena, Field, headers.count + 1);
     size_t count = 0;
@@ -129,7 +123,7 @@ static Fields signed_headers(Fields headers, const Url *url, Arena *arena) {
             items[count++] = headers.items[i];
     }
     if (!fields_find(headers, SLICE("Host")).data)
-        items[count++] = (Field){SLICE("Host"), host_of(url, arena)};
+        items[count++] = (Field){SLICE("Host"), url_host_header(url, arena)};
     return fields_sorted((Fields){items, count}, FIELDS_WITHOUT_CASE, arena);
 }
 

@@ -8,42 +8,6 @@
 #include <errno.h>
 #include <iconv.h>
 
-enum { BEST_RATIO = 1032, USUAL_RATIO = 16, SMALLEST_STEP = 256 };
-
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
-// Only a hint. gzip's last member says it, and is believed as far as deflate can reach.
-static size_t expected_size(Coding coding, Slice compressed) {
-    if (coding != CODING_GZIP)
-        return compressed.len * USUAL_RATIO;
-    size_t size = 0;
-    for (size_t i = 1; i <= 4 && i <= compressed.len; i++)
-        size = size << 8 | (unsigned char)compressed.data[compressed.len - i];
-    return smaller(size, compressed.len * BEST_RATIO);
-}
-
-// It stops at the buffer's ceiling, where one more byte shows whether it has overflowed. Returns
-// NULL, or why the bytes are broken.
-static const char *expand(Decompressor *decompressor, Slice in, size_t expected, Buffer *out) {
-    size_t ceiling = out->ceiling ? out->ceiling : BUFFER_DEFAULT_CEILING;
-    for (bool is_filled = true; in.len || (is_filled && decompressor_is_midway(decompressor));) {
-        size_t spare = out->capacity - out->len;
-        size_t step = spare ? spare : (out->len ? out->len : expected) + SMALLEST_STEP;
-        size_t room = smaller(step, ceiling - out->len), len = room ? room : 1;
-        char beyond = 0;
-        const char *fault =
-            decompressor_run(decompressor, &in, room ? buffer_reserve(out, room) : &beyond, &len);
-        out->overflowed = len > room;
-        if (fault || out->overflowed)
-            return fault;
-        out->len += len;
-        is_filled = len && len == room;
-    }
-    return decompressor_is_midway(decompressor) ? "it ends too soon" : NULL;
-}
-
 Slice charset_of(Fields headers) {
     Slice rest = fields_find(headers, SLICE("Content-Type"));
     while (rest.len) {
@@ -118,7 +82,7 @@ static void convert(iconv_t converter, const char *name, Slice bytes, size_t uni
         buffer_append(out, (Slice){chunk, (size_t)(end - chunk)});
         if (is_invalid) {
             append_unmapped(out, name, left ? (unsigned char)*next : 0);
-            size_t skipped = smaller(unit, left);
+            size_t skipped = unit < left ? unit : left;
             next += skipped;
             left -= skipped;
         }
@@ -182,7 +146,7 @@ size_t decode_cost(const Transcript *transcript) {
         return 0;
     Coding coding = awaited_coding(transcript);
     if (coding != CODING_NONE)
-        return body.len + expected_size(coding, body);
+        return body.len + coding_expected_size(coding, body);
     return fields_declare_json(response->fields) ? body.len : 0;
 }
 
@@ -200,11 +164,8 @@ void decode_compressed(Transcript *transcript, size_t number) {
     if (coding == CODING_NONE)
         return;
     Part *response = &transcript->parts[1];
-    Slice bytes = response->body.bytes;
     Buffer expanded = {.ceiling = transcript->max_body};
-    Decompressor *decompressor = decompressor_new(coding);
-    const char *fault = expand(decompressor, bytes, expected_size(coding, bytes), &expanded);
-    decompressor_free(decompressor);
+    const char *fault = coding_decompress(coding, response->body.bytes, &expanded);
     if (fault) {
         buffer_free(&expanded);
         fail(transcript, "response %zu: the %s body is broken: %s", number, coding_name(coding),

@@ -8,6 +8,7 @@
 #include <zstd.h>
 
 enum { GZIP_ONLY = 16, ZLIB_METHOD_MASK = 0x0f };
+enum { BEST_RATIO = 1032, USUAL_RATIO = 16, SMALLEST_STEP = 256 };
 
 struct Decompressor {
     Coding coding;
@@ -149,4 +150,45 @@ const char *decompressor_run(Decompressor *decompressor, Slice *in, char *out, s
 
 bool decompressor_is_midway(const Decompressor *decompressor) {
     return decompressor->has_begun && !decompressor->has_ended;
+}
+
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+// gzip's last member says it, and is believed as far as deflate can reach.
+size_t coding_expected_size(Coding coding, Slice compressed) {
+    if (coding != CODING_GZIP)
+        return compressed.len * USUAL_RATIO;
+    size_t size = 0;
+    for (size_t i = 1; i <= 4 && i <= compressed.len; i++)
+        size = size << 8 | (unsigned char)compressed.data[compressed.len - i];
+    return smaller(size, compressed.len * BEST_RATIO);
+}
+
+// At the ceiling, one more byte shows whether the buffer has overflowed.
+static const char *expand(Decompressor *decompressor, Slice in, size_t expected, Buffer *out) {
+    size_t ceiling = out->ceiling ? out->ceiling : BUFFER_DEFAULT_CEILING;
+    for (bool is_filled = true; in.len || (is_filled && decompressor_is_midway(decompressor));) {
+        size_t spare = out->capacity - out->len;
+        size_t step = spare ? spare : (out->len ? out->len : expected) + SMALLEST_STEP;
+        size_t room = smaller(step, ceiling - out->len), len = room ? room : 1;
+        char beyond = 0;
+        const char *fault =
+            decompressor_run(decompressor, &in, room ? buffer_reserve(out, room) : &beyond, &len);
+        out->overflowed = len > room;
+        if (fault || out->overflowed)
+            return fault;
+        out->len += len;
+        is_filled = len && len == room;
+    }
+    return decompressor_is_midway(decompressor) ? "it ends too soon" : NULL;
+}
+
+const char *coding_decompress(Coding coding, Slice compressed, Buffer *out) {
+    Decompressor *decompressor = decompressor_new(coding);
+    const char *fault =
+        expand(decompressor, compressed, coding_expected_size(coding, compressed), out);
+    decompressor_free(decompressor);
+    return fault;
 }

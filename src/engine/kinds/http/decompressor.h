@@ -1,6 +1,7 @@
-// Undoes a Content-Encoding, a piece at a time.
+// Undoes a Content-Encoding, at once or a piece at a time.
 #pragma once
 
+#include "base/buffer.h"
 #include "base/fields.h"
 
 typedef enum {
@@ -19,6 +20,11 @@ const char *coding_name(Coding coding);
 
 // The name of that of a body that was decompressed. Where no header names one, it was gRPC's gzip.
 const char *coding_undone(Fields headers);
+
+// These two are for a coding that has a name. The size is only a hint.
+size_t coding_expected_size(Coding coding, Slice compressed);
+// It stops at the buffer's ceiling. Returns NULL, or why the bytes are broken.
+const char *coding_decompress(Coding coding, Slice compressed, Buffer *out);
 
 typedef struct Decompressor Decompressor;
 

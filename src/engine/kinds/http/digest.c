@@ -152,21 +152,16 @@ static void write_quoted(Buffer *out, const char *start, Slice value) {
     buffer_append_byte(out, '"');
 }
 
-static Slice uri_of(const Transcript *transcript, Arena *arena) {
-    Url url = {0};
-    url_split(transcript->target, &url);
-    return arena_format(arena, "%s%.*s%s%.*s", url.path.len ? "" : "/", SLICE_ARG(url.path),
-                        url.query.data ? "?" : "", SLICE_ARG(url.query));
-}
-
 static Slice authorization_of(const Transcript *transcript, const Auth *auth,
                               const Challenge *challenge, Arena *arena) {
     const EVP_MD *hash = hash_of(challenge);
     char random[CLIENT_NONCE_SIZE];
     random_fill(random, sizeof random);
     const Slice user = auth->parts[AUTH_USER], nonce = challenge->nonce, count = SLICE("00000001");
+    Url url = {0};
+    url_split(transcript->target, &url);
     const Slice own_nonce = encoding_hex((Slice){random, sizeof random}, arena),
-                uri = uri_of(transcript, arena);
+                uri = url_request_target(&url, arena);
     Slice key =
         hash_joined(hash, (Slice[]){user, challenge->realm, auth->parts[AUTH_PASSWORD]}, 3, arena);
     if (is_for_session(challenge))

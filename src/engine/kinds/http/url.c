@@ -74,6 +74,17 @@ uint16_t url_port(const Url *url) {
     return slice_to_unsigned(url->port, UINT16_MAX, &port) ? (uint16_t)port : 0;
 }
 
+Slice url_host_header(const Url *url, Arena *arena) {
+    if (url_port(url) == (url_is_https(url) ? HTTPS_PORT : HTTP_PORT))
+        return url->host;
+    return arena_format(arena, "%.*s:%u", SLICE_ARG(url->host), url_port(url));
+}
+
+Slice url_request_target(const Url *url, Arena *arena) {
+    return arena_format(arena, "%s%.*s%s%.*s", url->path.len ? "" : "/", SLICE_ARG(url->path),
+                        url->query.data ? "?" : "", SLICE_ARG(url->query));
+}
+
 // liburiparser refuses much that servers write, such as a space or a stray %. So it gets each
 // segment percent-encoded, and its result is decoded once.
 static bool parse_encoded(Slice text, Arena *arena, UriUriA *uri) {

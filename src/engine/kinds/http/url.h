@@ -27,6 +27,10 @@ bool url_host_is_address(const Url *url);
 // The port as written, or else 443 for https and 80 for the rest. 0 if it is not 1 to 65535.
 uint16_t url_port(const Url *url);
 
+// As a request has them: the value of Host, and the path with its query.
+Slice url_host_header(const Url *url, Arena *arena);
+Slice url_request_target(const Url *url, Arena *arena);
+
 // The URL that a reference, such as a Location, names when it is read at `base`: RFC 3986, 5.2.
 // Nothing is escaped or normalised. The reference itself where its path is over 32 KiB.
 Slice url_resolve(Slice base, Slice reference, Arena *arena);

@@ -54,14 +54,13 @@ void handshake_write(const Transcript *transcript, Buffer *out) {
     const Fields headers = transcript_request(transcript)->fields;
     Url url;
     url_split(transcript->target, &url);
-    buffer_format(out, "GET %s%.*s%s%.*s HTTP/1.1\r\n", url.path.len ? "" : "/",
-                  SLICE_ARG(url.path), url.query.data ? "?" : "", SLICE_ARG(url.query));
+    Arena scratch = {0};
+    buffer_format(out, "GET %s HTTP/1.1\r\n", url_request_target(&url, &scratch).data);
     if (!fields_find(headers, SLICE("Host")).data) {
-        buffer_format(out, "Host: %.*s", SLICE_ARG(url.host));
-        if (url_port(&url) != url_port(&(Url){.scheme = url.scheme}))
-            buffer_format(out, ":%u", url_port(&url));
-        buffer_append_text(out, "\r\n");
+        const Slice host = url_host_header(&url, &scratch);
+        buffer_format(out, "Host: %.*s\r\n", SLICE_ARG(host));
     }
+    arena_free(&scratch);
     for (const Field *it = headers.items; it < headers.items + headers.count; it++)
         buffer_format(out, "%.*s: %.*s\r\n", SLICE_ARG(it->name), SLICE_ARG(it->value));
     buffer_append_text(out, "\r\n");
