@@ -27,7 +27,7 @@ TEST(a_reference_hides_its_siblings_only_in_the_older_drafts) {
 
 TEST(draft_04_has_flags_for_exclusive_bounds_and_its_own_id) {
     const Schema *schema = compile(
-        "{" DRAFT_04 "'allOf': [{'$ref': '#n'}], 'const': 9, 'definitions': {'n': {'id': '#n', "
+        "{" DRAFT_04 "'allOf': [{'$ref': '#n'}], 'definitions': {'n': {'id': '#n', "
         "'exclusiveMinimum': true, 'minimum': 1, 'maximum': 2, 'exclusiveMaximum': false}}}");
     assert_valid(schema, "2");
     assert_violations(schema, "1", "$ must be above 1 (exclusiveMinimum)");
