@@ -17,9 +17,7 @@ static bool are_keyboard_neighbours(char a, char b) {
 
 // Both are folded, and `longer` has at most one letter more.
 static bool differ_by_one_slip(Slice longer, Slice shorter) {
-    size_t at = 0;
-    while (at < shorter.len && longer.data[at] == shorter.data[at])
-        at++;
+    const size_t at = slice_shared_start(longer, shorter);
     if (at == longer.len)
         return true;
     Slice a = slice_skip(longer, at), b = slice_skip(shorter, at);

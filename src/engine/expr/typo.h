@@ -1,5 +1,5 @@
 // Whether a key that is not there was meant to be one that is. The answer decides verdicts, so the
-// rule is narrower than that of base/suggestion.h, which only words a message.
+// rule is narrower than that of base/error.h, which only words a message.
 #pragma once
 
 #include "value/value.h"

@@ -64,9 +64,8 @@ static bool add_alternatives(Gathering *gathering, Value alternatives) {
     const Compiler *compiler = gathering->compiler;
     bool names_all = true;
     for (size_t i = 0; i < alternatives.len; i++) {
-        Slice reference = reference_of(alternatives.items[i]), name = reference;
-        for (Slice rest = reference; rest.len;)
-            name = slice_split(&rest, '/');
+        const Slice reference = reference_of(alternatives.items[i]),
+                    name = slice_after_last(reference, '/');
         names_all &=
             slice_contains(reference, SLICE("#/")) &&
             add_branch(gathering, name, follow(compiler, compiler->schema->resource, reference));

@@ -183,7 +183,7 @@ static bool add_service(ProtoSet *set, Slice package, Slice descriptor) {
     return !descriptor.len;
 }
 
-bool proto_set_add_file(ProtoSet *set, Slice descriptor) {
+static bool add_file(ProtoSet *set, Slice descriptor) {
     if (table_find(&set->files, bytes_at(descriptor, NAME)))
         return true;
     descriptor = arena_copy(&set->arena, descriptor);
@@ -214,7 +214,7 @@ bool proto_set_add_file(ProtoSet *set, Slice descriptor) {
 
 bool proto_set_add_files(ProtoSet *set, Slice descriptor_set) {
     for (Slice file; next_at(&descriptor_set, SET_FILE, &file);)
-        if (!proto_set_add_file(set, file))
+        if (!add_file(set, file))
             return false;
     return !descriptor_set.len && set->files.count;
 }

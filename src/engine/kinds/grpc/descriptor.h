@@ -106,9 +106,7 @@ struct ProtoSet {
     Arena arena;
 };
 
-// Copies a FileDescriptorProto, unless it has a file of that name. False if it is malformed.
-bool proto_set_add_file(ProtoSet *set, Slice descriptor);
-// The same for each file of a FileDescriptorSet.
+// Copies each file of a FileDescriptorSet whose name it lacks. False if one is malformed.
 bool proto_set_add_files(ProtoSet *set, Slice descriptor_set);
 // Once all files are there: finds the types that fields and methods name.
 bool proto_set_link(ProtoSet *set, Arena *arena, Error *error);

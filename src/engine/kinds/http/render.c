@@ -157,7 +157,7 @@ static bool render_json(const BodyPlan *body, const Evaluation *evaluation, Slic
             buffer_free(&json);
             return fail_in("the json body", SLICE(""), evaluation->arena, error);
         }
-        json_write(&json, value_copy(value, evaluation->arena));
+        json_write(&json, value);
     }
     bool overflowed = json.overflowed;
     *text = buffer_finish(&json, evaluation->arena);

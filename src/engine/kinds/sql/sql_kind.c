@@ -160,7 +160,7 @@ static bool render_param(const ParamPlan *plan, const Evaluation *evaluation, Va
                          "databases write a duration in different ways; pass a "
                          "time, a number or text");
     if (value->kind == VALUE_LIST || value->kind == VALUE_OBJECT || value->kind == VALUE_LAZY)
-        *value = value_string(json_plain_text(value_copy(*value, arena), arena));
+        *value = value_string(json_plain_text(*value, arena));
     return true;
 }
 
