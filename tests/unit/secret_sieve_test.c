@@ -60,7 +60,13 @@ TEST(a_password_in_a_url_is_caught) {
                                        "to=db%3A%2F%2Fada%3A0123456789%40b"};
     for (size_t i = 0; i < COUNT_OF(urls); i++) {
         assert_true(has_place(slice_of(urls[i])));
-        assert_true(secret_sieve_catches(slice_of(urls[i])));
+        enum { ROOM = 100 };
+        for (int before = 0; before <= ROOM; before++) {
+            Buffer text = {0};
+            buffer_format(&text, "%*s%s%*s", before, "", urls[i], ROOM - before, "");
+            assert_true(secret_sieve_catches(buffer_slice(&text)));
+            buffer_free(&text);
+        }
     }
 }
 

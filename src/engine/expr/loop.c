@@ -19,6 +19,9 @@ typedef struct {
     const Place *place;
     bool is_early_test;
     const Node *literal; // where the body only compares `it`, or a field in it, with this
+    // Where the last element had the first of those fields, and the text of its key there.
+    size_t position;
+    const char *key;
 } Loop;
 
 static Value evaluate_body(Loop *loop, uint32_t index) {
@@ -52,12 +55,41 @@ static const Node *find_compared_literal(const Node *body) {
                : NULL;
 }
 
+// The objects of a parsed list mostly have the same keys, and then share their text.
+static const Member *find_as_before(Loop *loop, Value object, Slice key) {
+    const Member *member = loop->position < object.len ? &object.members[loop->position] : NULL;
+    if (member && loop->key && member->key.data == loop->key && member->key.len == key.len)
+        return member;
+    member = object_find(object, key);
+    if (member && !(object.flags & VALUE_CASELESS)) {
+        loop->position = (size_t)(member - object.members);
+        loop->key = member->key.data;
+    }
+    return member;
+}
+
+// A long list is far larger than the cache, so most of a test's time would go on waiting for it.
+// GCC drops the call of a function that only prefetches, unless it is inlined first.
+static inline __attribute__((always_inline)) void fetch_ahead(const Loop *loop, uint32_t index) {
+    enum { FAR = 32, NEAR = 16 };
+    if (loop->list.len - index <= FAR)
+        return;
+    const Value far = loop->list.items[index + FAR], near = loop->list.items[index + NEAR];
+    if (far.kind == VALUE_OBJECT && loop->position < far.len)
+        __builtin_prefetch(&far.members[loop->position]);
+    if (near.kind == VALUE_OBJECT && loop->position < near.len)
+        __builtin_prefetch(near.members[loop->position].value.text);
+}
+
 // The commonest body, as in `it.qty == 2`, needs no evaluator where the element has the field and
 // that is of the literal's kind. Absent in any other case.
-static Value compare_directly(const Loop *loop, Value value) {
+static Value compare_directly(Loop *loop, Value value) {
     const Node *body = loop->node->operands[0];
     for (const Node *node = body->head->next; node != body; node = node->next) {
-        const Member *member = value.kind == VALUE_OBJECT ? object_find(value, node->key) : NULL;
+        if (value.kind != VALUE_OBJECT)
+            return value_of_kind(VALUE_ABSENT);
+        const Member *member = node == body->head->next ? find_as_before(loop, value, node->key)
+                                                        : object_find(value, node->key);
         if (!member)
             return value_of_kind(VALUE_ABSENT);
         value = member->value;
@@ -75,6 +107,7 @@ static Value test_element(Loop *loop, uint32_t index) {
     if (loop->is_early_test && loop->list.items[index].flags & VALUE_TESTED)
         return value_boolean(loop->node->op == OP_ALL);
     if (loop->literal && !loop->inner.trace && loop->inner.state->turns < MAX_TURNS) {
+        fetch_ahead(loop, index);
         const Value direct = compare_directly(loop, loop->list.items[index]);
         loop->inner.state->turns += !is_absent(direct);
         if (!is_absent(direct))

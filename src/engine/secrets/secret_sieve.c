@@ -79,19 +79,42 @@ static inline AVX2 __m256i groups_at(const char *core, size_t place) {
            look_up(by_high[place], _mm256_srli_epi16(bytes, 4) & _mm256_set1_epi8(NIBBLES - 1));
 }
 
-static AVX2 bool has_name_with_avx2(Slice text) {
-    size_t at = 0;
-    for (; at + sizeof(__m256i) + CORE_SIZE <= text.len; at += sizeof(__m256i)) {
-        const char *block = text.data + at;
+// Moves `at` to the next block that has a core, and returns a bit for each. 0 if the blocks run
+// out. It makes no call, so that the tables stay in registers.
+static AVX2 __attribute__((noinline)) uint32_t find_cores(Slice text, size_t *at, bool *has_sign) {
+    __m256i signs = _mm256_setzero_si256();
+    uint32_t hits = 0;
+    size_t next = *at;
+    for (; next + sizeof(__m256i) + CORE_SIZE <= text.len; next += sizeof(__m256i)) {
+        const char *block = text.data + next;
+        const __m256i bytes = _mm256_loadu_si256((const __m256i *)block);
+        signs |= _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('@')) |
+                 _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('%'));
         const __m256i groups = groups_at(block, 0) & groups_at(block, 1) & groups_at(block, 2);
-        uint32_t hits =
-            ~(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(groups, _mm256_setzero_si256()));
+        hits = ~(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(groups, _mm256_setzero_si256()));
+        if (hits)
+            break;
+    }
+    *at = next;
+    *has_sign |= _mm256_movemask_epi8(signs) != 0;
+    return hits;
+}
+
+static bool has_any_password(Slice text);
+
+// The same pass tells whether the signs that follow a password are there at all.
+static bool catches_with_avx2(Slice text) {
+    size_t at = 0;
+    bool has_sign = false;
+    for (uint32_t hits; (hits = find_cores(text, &at, &has_sign)); at += sizeof(__m256i)) {
         for (; hits; hits &= hits - 1) {
             if (leads_to_name(text, at + (size_t)__builtin_ctz(hits)))
                 return true;
         }
     }
-    return has_name_from(text, at);
+    const Slice rest = slice_skip(text, at);
+    has_sign |= slice_contains(rest, SLICE("@")) || slice_contains(rest, SLICE("%"));
+    return has_name_from(text, at) || (has_sign && has_any_password(text));
 }
 #endif
 
@@ -130,7 +153,7 @@ bool secret_sieve_catches_portably(Slice text) {
 bool secret_sieve_catches(Slice text) {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2"))
-        return has_name_with_avx2(text) || has_any_password(text);
+        return catches_with_avx2(text);
 #endif
     return secret_sieve_catches_portably(text);
 }

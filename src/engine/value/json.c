@@ -168,6 +168,18 @@ static ALWAYS_INLINE const char *parse_word(Parser *parser, const char *at, Slic
     return at + word.len;
 }
 
+// In two whole words, which is how its reader takes it. Field by field, that reader would have to
+// wait until all earlier writes had reached the cache, the members' copy among them.
+static ALWAYS_INLINE void put_container(Value *into, ValueKind kind, size_t count,
+                                        const void *children) {
+    const Value value = {.kind = (uint8_t)kind, .len = (uint32_t)count, .items = children};
+    uint64_t head = 0;
+    memcpy(&head, &value, sizeof head);
+    __asm__("" : "+r"(head));
+    memcpy(into, &head, sizeof head);
+    into->items = value.items;
+}
+
 // NULL once there is no room for more.
 static Shape *add_shape(Parser *parser, Shape shape) {
     if (parser->shape_count == MAX_SHAPES)
@@ -266,7 +278,7 @@ static const char *parse_list(Parser *parser, const char *at, Shape *outer, Valu
             return expect(parser, at, "',' or ']'");
     }
     if (parser->building)
-        *list = value_list(pop_items(&parser->items, base, parser->arena), count);
+        put_container(list, VALUE_LIST, count, pop_items(&parser->items, base, parser->arena));
     return at + 1;
 }
 
@@ -277,9 +289,8 @@ static const char *close_object(Parser *parser, const char *brace, size_t base, 
     parser->members.len = base;
     if (shape && shape->is_plain) {
         if (parser->building)
-            *object = (Value){.kind = VALUE_OBJECT,
-                              .len = (uint32_t)count,
-                              .members = ARENA_COPY_ARRAY(parser->arena, members, count)};
+            put_container(object, VALUE_OBJECT, count,
+                          ARENA_COPY_ARRAY(parser->arena, members, count));
         return brace + 1;
     }
     size_t repeat = object_build(members, count, parser->arena, parser->building ? object : NULL);

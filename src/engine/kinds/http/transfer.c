@@ -63,7 +63,7 @@ static void milestones_measure(const Milestones *reached, const Origin *origin, 
 
 enum {
     MAX_RESTARTS = 10,
-    READ_SIZE = 64 << 10,
+    READ_SIZE = 256 << 10, // each read of a large body also costs a poll and an ACK
     DNS_CACHE_SECONDS = 1, // so that a waitFor sees a name appear or move
 };
 
