@@ -2,6 +2,7 @@
 
 #include "tui/body/json_text.h"
 #include "tui/body/markup_rows.h"
+#include "tui/term/curses_library.h"
 
 static void expect_rows(const char *source, TextForm form, int width, const char *expected) {
     Slice text = slice_of(source);
@@ -86,6 +87,8 @@ TEST(indenting_json_changes_only_its_white_space) {
 }
 
 int main(void) {
+    if (!curses_open(&(Arena){0}, &(Error){0}))
+        return 1;
     setenv("LC_ALL", "C.UTF-8", 1);
     cell_use_locale();
     const struct CMUnitTest tests[] = {
