@@ -120,8 +120,10 @@ static void choose_form(Content *content, Body kept, bool is_json) {
 }
 
 // A message has no type, and one that is not JSON is no fault.
-static bool is_json_message(const Transcript *transcript, const Part *part) {
+bool body_pane_is_json(const Transcript *transcript, const Part *part) {
     enum { MAX_TRIED = MIB };
+    if (transcript_text_is_json(transcript, part))
+        return true;
     const Slice bytes = slice_trim(part->body.bytes);
     if (!slice_is_among(transcript->kind, "send receive") || part->file_count ||
         bytes.len > MAX_TRIED || !ascii_is_one_of((char)slice_at(bytes, 0), "{["))
@@ -149,8 +151,7 @@ static void read_part(Content *content, const Transcript *transcript, const Part
         note(content, ROLE_ERRORED, SLICE("cut at this size, its step's maxBody"));
     else if (failure != FAILURE_NONE && failure != FAILURE_DECODE && !part->label.len)
         note(content, ROLE_ERRORED, SLICE("incomplete: the response broke off"));
-    choose_form(content, part->body,
-                transcript_text_is_json(transcript, part) || is_json_message(transcript, part));
+    choose_form(content, part->body, body_pane_is_json(transcript, part));
 }
 
 static void content_free(Content *content) {

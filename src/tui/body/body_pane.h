@@ -22,6 +22,8 @@ BodyPane *body_pane_new_for_value(const Scene *scene, ShownValue shown);
 // Accepts NULL.
 void body_pane_free(BodyPane *pane);
 
+// Whether a part's body is to be read as JSON.
+bool body_pane_is_json(const Transcript *transcript, const Part *part);
 // What a part's body is called in a heading, and in an expression.
 Slice body_pane_title(const Part *part);
 Slice body_pane_path(const Transcript *transcript, const Part *part, Arena *arena);

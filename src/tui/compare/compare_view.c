@@ -1,6 +1,7 @@
 #include "tui/compare/compare_view.h"
 
 #include "tui/compare/comparison.h"
+#include "tui/exchange/summary.h"
 
 // How many exchanges of the same call and role come before it.
 static size_t rank_of(const TaskRun *run, const Focus *focus) {
@@ -46,15 +47,16 @@ static void add_text(Comparison *comparison, const char *label, Slice before, Sl
         comparison_add_pair(comparison, slice_of(label), scrubbed(comparison, before, write), now);
 }
 
-static Slice status_of(const Transcript *transcript, Arena *arena) {
-    Slice failure = transcript->failure.words;
-    if (!transcript->outcome.came)
-        return failure.len ? failure : SLICE("no response");
-    if (!transcript->outcome.code)
-        return failure.len ? failure : SLICE("ok");
-    return arena_format(arena, "%d %.*s%s%.*s", transcript->outcome.code,
-                        SLICE_ARG(transcript->outcome.reason), failure.len ? ", " : "",
-                        SLICE_ARG(failure));
+static Slice status_of(Comparison *comparison, const Transcript *transcript) {
+    const Slice failure = transcript->failure.words;
+    if (!transcript->outcome.came && failure.len)
+        return failure;
+    Buffer words = {0};
+    Printer printer = {.out = &words, .scrubber = comparison->scrubber};
+    summary_print_outcome(&printer, transcript);
+    printer_free(&printer);
+    buffer_format(&words, "%s%.*s", failure.len ? ", " : "", SLICE_ARG(failure));
+    return buffer_finish(&words, &comparison->arena);
 }
 
 static Slice header_words(Comparison *comparison, const Field *header) {
@@ -147,13 +149,12 @@ static void add_parts(Comparison *comparison, const Transcript *before, const Tr
 
 static void add_transcripts(Comparison *comparison, const Transcript *before,
                             const Transcript *after) {
-    Arena *arena = &comparison->arena;
     if (!slice_equal(before->verb, after->verb))
         add_text(comparison, "method", before->verb, after->verb, scrubber_write_text);
     add_text(comparison, after->timing.connects ? "url" : "target", before->target, after->target,
              scrubber_write_url);
-    add_text(comparison, after->timing.connects ? "status" : "outcome", status_of(before, arena),
-             status_of(after, arena), scrubber_write_text);
+    add_text(comparison, after->timing.connects ? "status" : "outcome",
+             status_of(comparison, before), status_of(comparison, after), scrubber_write_text);
     add_parts(comparison, before, after);
     comparison_say(comparison, CHANGE_HEADING, "Timing");
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)

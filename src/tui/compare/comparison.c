@@ -243,10 +243,8 @@ static void add_rows(Comparison *comparison, const Version *before, const Versio
 
 void comparison_add_bodies(Comparison *comparison, const Transcript *before, const Part *old,
                            const Transcript *after, const Part *new) {
-    Version left = {
-        .transcript = before, .part = old, .is_json = transcript_text_is_json(before, old)};
-    Version right = {
-        .transcript = after, .part = new, .is_json = transcript_text_is_json(after, new)};
+    Version left = {.transcript = before, .part = old, .is_json = body_pane_is_json(before, old)};
+    Version right = {.transcript = after, .part = new, .is_json = body_pane_is_json(after, new)};
     left.typed = transcript_text_body(before, old, &left.storage);
     right.typed = transcript_text_body(after, new, &right.storage);
     add_rows(comparison, &left, &right);

@@ -187,11 +187,10 @@ void exchange_list_mouse(ExchangeList *list, Scene *scene, Input input) {
 }
 
 static bool matches(Scene *scene, const Transcript *transcript, bool withholds) {
-    int status = transcript->outcome.code;
-    char code[] = {(char)('0' + status / 100), (char)('0' + status / 10 % 10),
-                   (char)('0' + status % 10)};
+    char digits[SUMMARY_CODE_SIZE];
     // Scrubbing costs far more than looking, so only a URL that matches as it is gets scrubbed.
-    return search_matches(transcript->outcome.came ? (Slice){code, sizeof code} : SLICE("---"),
+    return search_matches(transcript->outcome.came ? summary_code(transcript, digits)
+                                                   : SLICE("---"),
                           scene->search) ||
            search_matches(transcript->verb, scene->search) ||
            (search_matches(summary_without_origin(transcript->target), scene->search) &&

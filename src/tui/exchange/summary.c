@@ -56,14 +56,28 @@ Slice summary_target(Scene *scene, const Transcript *transcript, bool withholds)
     return scene_printed(scene);
 }
 
+void summary_print_outcome(Printer *printer, const Transcript *transcript) {
+    const CallOutcome outcome = transcript->outcome;
+    if (!outcome.came)
+        printer_words(printer, transcript->timing.connects ? "no response" : "unfinished");
+    else if (outcome.code == 0 && !outcome.reason.len && !outcome.protocol.len)
+        printer_words(printer, "ok");
+    else
+        transcript_text_print_status(printer, transcript);
+}
+
 Slice summary_outcome(Scene *scene, const Transcript *transcript) {
-    if (!transcript->outcome.came)
-        return transcript->timing.connects ? SLICE("no response") : SLICE("unfinished");
-    if (transcript->outcome.code == 0 && !transcript->outcome.reason.len &&
-        !transcript->outcome.protocol.len)
-        return SLICE("ok");
-    transcript_text_print_status(scene_printer(scene), transcript);
+    summary_print_outcome(scene_printer(scene), transcript);
     return scene_printed(scene);
+}
+
+Slice summary_code(const Transcript *transcript, char digits[SUMMARY_CODE_SIZE]) {
+    const CallOutcome outcome = transcript->outcome;
+    size_t start = SUMMARY_CODE_SIZE;
+    for (int rest = outcome.code;
+         start > 0 && (rest || (start == SUMMARY_CODE_SIZE && outcome.protocol.len)); rest /= 10)
+        digits[--start] = (char)('0' + rest % 10);
+    return (Slice){digits + start, outcome.came ? SUMMARY_CODE_SIZE - start : 0};
 }
 
 Role summary_outcome_role(const Transcript *transcript) {

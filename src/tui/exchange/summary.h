@@ -12,7 +12,11 @@ Slice summary_target(Scene *scene, const Transcript *transcript, bool withholds)
 // What follows the origin of a URL, and the whole of any other target.
 Slice summary_without_origin(Slice target);
 // "200 OK", "no response" or "ok", scrubbed.
+void summary_print_outcome(Printer *printer, const Transcript *transcript);
 Slice summary_outcome(Scene *scene, const Transcript *transcript);
+enum { SUMMARY_CODE_SIZE = 3 };
+// The code among those words, for a search. Empty where they have none.
+Slice summary_code(const Transcript *transcript, char digits[SUMMARY_CODE_SIZE]);
 // A code that came by a protocol is a status, and any other an exit code.
 Role summary_outcome_role(const Transcript *transcript);
 

@@ -2,7 +2,7 @@
 
 #include "report/step_text.h"
 #include "report/transcript_text.h"
-#include "tui/term/cell.h"
+#include "tui/exchange/summary.h"
 
 // So much of a body is searched between two looks at the clock.
 enum { BODY_CHUNK = 64 << 10 };
@@ -126,7 +126,7 @@ static bool request_meets(const Matcher *matcher, uint32_t task, KeptTranscript 
     case TERM_METHOD:
         return term_names(term, sent ? sent->verb : graph_step_verb(step));
     case TERM_STATUS:
-        return sent && sent->outcome.code && term_has_status(term, sent->outcome.code);
+        return sent && term_has_status(term, summary_code(sent, (char[SUMMARY_CODE_SIZE]){0}));
     case TERM_BODY:
         return sent && !withholds(matcher, task);
     default:

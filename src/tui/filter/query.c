@@ -23,13 +23,12 @@ bool term_names(const Term *term, Slice name) {
     return false;
 }
 
-bool term_has_status(const Term *term, int code) {
-    const int digits[] = {code / 100, code / 10 % 10, code % 10};
+bool term_has_status(const Term *term, Slice code) {
     Slice rest = term->text;
     for (Slice choice; (choice = take_choice(&rest)).len;) {
         size_t at = 0;
-        while (at < choice.len && at < COUNT_OF(digits) &&
-               (ascii_lower(choice.data[at]) == 'x' || choice.data[at] - '0' == digits[at]))
+        while (at < choice.len && at < code.len &&
+               (ascii_lower(choice.data[at]) == 'x' || choice.data[at] == code.data[at]))
             at++;
         if (at == choice.len)
             return true;

@@ -45,4 +45,4 @@ Slice query_mark(const Query *query);
 
 // For a tag, a state or a method. Its start is enough, so that the list narrows as it is typed.
 bool term_names(const Term *term, Slice name);
-bool term_has_status(const Term *term, int code);
+bool term_has_status(const Term *term, Slice code);

@@ -2,6 +2,7 @@
 
 void request_list_free(RequestList *list) {
     scan_free(&list->scan);
+    free(list->counted);
     VECTOR_FREE(&list->rows);
     *list = (RequestList){.order = list->order};
 }
@@ -98,17 +99,21 @@ void request_list_sort(RequestList *list, RequestOrder order) {
 }
 
 static void count_requests(RequestList *list, const Record *record) {
-    list->total = 0;
     list->total_version = record->version;
-    for (uint32_t task = 0; task < record->graph->task_count; task++)
-        list->total += record->runs[task].requests_heard;
+    for (uint32_t task = 0; task < record->graph->task_count; task++) {
+        const RunDetails *details = record->runs[task].details;
+        for (uint32_t *next = &list->counted[task]; *next < details->transcripts.count; ++*next)
+            list->total += details->transcripts.items[*next].transcript->part_count > 0;
+    }
 }
 
 void request_list_refresh(RequestList *list, const TaskList *tasks, Scrubber *scrubber,
                           Nanos budget) {
     const Record *record = tasks->record;
-    if (!list->scan.tasks)
+    if (!list->scan.tasks) {
         scan_init(&list->scan, SCAN_REQUESTS, record, &tasks->query);
+        list->counted = MEMORY_ARRAY(uint32_t, record->graph->task_count);
+    }
     if (list->query_version != tasks->query_version)
         start_afresh(list);
     list->query_version = tasks->query_version;

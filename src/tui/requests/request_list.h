@@ -17,8 +17,9 @@ typedef struct {
     VECTOR(RequestRow) rows;
     Scroll scroll;
     bool was_moved;
-    size_t total; // without the filter
-    Scan scan;    // from its first refresh on
+    size_t total;      // without the filter
+    uint32_t *counted; // for each task, how many of its transcripts that has seen
+    Scan scan;         // from its first refresh on
     uint64_t query_version, total_version;
 } RequestList;
 
