@@ -220,3 +220,11 @@ def test_text_made_of_a_list_or_an_object_that_holds_a_secret_is_one_too(vero, s
     steps = plan(step(http), env={"key": SECRET}, each={"file": "rows.csv"})
     run_hidden(vero, server, steps, SECRET)
     assert SECRET.upper() in server.targets[0]
+
+
+def test_a_template_that_holds_a_credential_passes_that_on_to_a_flow(vero, server):
+    http = {"auth": {"bearer": "{{ env.key }}"}, "query": {"q": "{{ upper(params.text) }}"}}
+    steps = plan({"call": "f", "with": {"text": "key-{{ env.key }}"}}, env={"key": SECRET})
+    steps["flows"] = {"f": {"params": {"text": None}, "steps": [step(http)]}}
+    run_hidden(vero, server, steps, SECRET)
+    assert SECRET.upper() in server.targets[0]

@@ -97,13 +97,6 @@ static Value taint_step(const Evaluator *evaluator, const Node *node, Value subj
     }
 }
 
-void evaluator_report_secrets(const Evaluation *evaluation, Value value) {
-    if (evaluation->secrets)
-        secret_list_add_marked(evaluation->secrets, value);
-    if (evaluation->highest_mark && value.secrecy > *evaluation->highest_mark)
-        *evaluation->highest_mark = (ValueSecrecy)value.secrecy;
-}
-
 Memo *evaluator_new_memos(const Expr *expr, Arena *arena) {
     Memo *memos = expr->memo_count ? ARENA_ARRAY(arena, Memo, expr->memo_count) : NULL;
     for (uint32_t i = 0; i < expr->memo_count; i++)

@@ -94,6 +94,3 @@ Value evaluator_fail(Evaluator *evaluator, const Node *node, const char *words);
 Value evaluator_fail_too_long(Evaluator *evaluator, const Node *node);
 // The value, or an error where it is over a limit.
 Value evaluator_bound(Evaluator *evaluator, const Node *node, Value value, ValueLimits measure);
-
-// Tells whoever asked for the evaluation of the secrets in its result.
-void evaluator_report_secrets(const Evaluation *evaluation, Value value);

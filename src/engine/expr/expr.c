@@ -195,7 +195,12 @@ bool expr_evaluate(const Expr *expr, const Evaluation *evaluation, Value *value,
     Evaluator evaluator = evaluator_start(expr, evaluation->scope, &state, evaluation->arena, NULL);
     evaluator.follows_secrets = true;
     *value = evaluate_bounded(&evaluator, expr->root);
-    evaluator_report_secrets(evaluation, *value);
+    if (evaluation->secrets)
+        secret_list_add_marked(evaluation->secrets, *value);
+    // The result is the last operand, and so has a mark also if only its text shows it to be
+    // secret.
+    if (evaluation->highest_mark && evaluator.operands > *evaluation->highest_mark)
+        *evaluation->highest_mark = evaluator.operands;
     return value->kind == VALUE_NIL || !absence_follows_from(*value) ||
            find_cause(expr, evaluation, &state, error);
 }
