@@ -294,10 +294,6 @@ struct Accumulators {
     Table by_node;
 };
 
-static void release_accumulators(void *accumulators) {
-    table_free(&((Accumulators *)accumulators)->by_node);
-}
-
 static void release_accumulator(void *accumulator) {
     VECTOR_FREE(&((Accumulator *)accumulator)->items);
 }
@@ -305,7 +301,7 @@ static void release_accumulator(void *accumulator) {
 Accumulators *accumulators_new(const Expr *expr, Arena *arena) {
     Accumulators *accumulators = ARENA_NEW(arena, Accumulators);
     *accumulators = (Accumulators){.arena = arena, .memos = evaluator_new_memos(expr, arena)};
-    arena_on_release(arena, release_accumulators, accumulators);
+    table_free_with(&accumulators->by_node, arena);
     return accumulators;
 }
 
