@@ -28,10 +28,10 @@ Scrubber *scrubber_new_child(Scrubber *parent) {
 
 Scrubber *scrubber_copy(const Scrubber *scrubber) {
     Scrubber *copy = scrubber_new();
-    for (const Scrubber *it = scrubber; it; it = it->parent)
-        secret_search_add_all(&copy->search, &it->search);
     copy->version = scrubber_version(scrubber);
     copy->is_off = scrubber->is_off;
+    for (; scrubber; scrubber = scrubber->parent)
+        secret_search_add_all(&copy->search, &scrubber->search);
     return copy;
 }
 
