@@ -54,11 +54,11 @@ class Stream:
     def refuse(self):
         self.reset(ErrorCodes.REFUSED_STREAM)
 
-    def go_away(self, processed):
+    def go_away(self, processed, code=ErrorCodes.NO_ERROR):
         """Sends a GOAWAY whose last stream is this one, or else the one before it."""
         last = self.id if processed else max(self.id - 2, 0)
         self._session.flush()
-        self._session.peer.sendall(GoAwayFrame(last_stream_id=last).serialize())
+        self._session.peer.sendall(GoAwayFrame(last_stream_id=last, error_code=code).serialize())
 
     def resets_so_far(self):
         """The streams of its connection that the client has reset, even once they were closed."""

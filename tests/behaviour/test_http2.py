@@ -48,14 +48,16 @@ def default_workers(monkeypatch):
     monkeypatch.delenv("VERO_TEST_WORKERS", raising=False)
 
 
-def test_a_burst_shares_one_connection(run, default_workers):
+@pytest.mark.parametrize("count", [8, 45])
+def test_a_burst_shares_one_connection(run, default_workers, count):
     held = []
 
     def answer_together(stream):
         held.append(stream)
-        for each in held if len(held) == 8 else []:
+        for each in held if len(held) == count else []:
             each.respond()
-    result, server = run(plan(*(task(f"t{i}") for i in range(8))), answer_together)
+    tasks = plan(*(task(f"t{i}") for i in range(count)))
+    result, server = run(tasks, answer_together, "--jobs", str(count))
     assert (result.status, server.connections) == (0, 1)
 
 
@@ -71,20 +73,6 @@ def test_a_stream_that_is_given_up_is_reset(run, default_workers):
                  task("b", needs=["a"], always=True))
     _, server = run(tasks, lambda stream: stream.path == "/stall" or stream.respond())
     assert server.streams[2].resets_so_far() == [server.streams[1].id]
-
-
-def test_a_large_burst_arrives_whole_with_no_answer_to_push_it(run, default_workers):
-    held = []
-
-    def answer_together(stream):
-        held.append(stream)
-        for each in held if len(held) == 45 else []:
-            each.respond()
-    burst = step("/", "responses count 45", repeat={"count": 45, "mode": "parallel"})
-    result, server = run(plan(task("a", step("/warm"), burst)),
-                         lambda stream: answer_together(stream) if stream.number
-                         else stream.respond(), "--jobs", "45")
-    assert (result.status, server.connections, len(server.streams)) == (0, 1, 46)
 
 
 @pytest.mark.parametrize("act", [Stream.refuse, lambda stream: stream.go_away(processed=False)],

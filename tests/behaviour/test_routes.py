@@ -7,7 +7,6 @@ from contextlib import closing
 
 import pytest
 from h2.errors import ErrorCodes
-from hyperframe.frame import GoAwayFrame
 
 from scripted import Request, Response, Server
 from scripted_h2 import H2Server
@@ -53,7 +52,6 @@ class PrefersHttp1(H2Server):
 
     def _converse(self, peer, connection):
         speaker = H2Server if peer.selected_alpn_protocol() == "h2" else Server
-        self.socket = peer
         speaker._converse(self, peer, connection)
 
 
@@ -63,7 +61,7 @@ def test_http_1_1_required_leads_to_http_1_1(vero, certificates, frame):
         if isinstance(stream, Request):
             return Response()
         if frame == "GOAWAY":
-            server.socket.sendall(GoAwayFrame(error_code=ErrorCodes.HTTP_1_1_REQUIRED).serialize())
+            stream.go_away(processed=False, code=ErrorCodes.HTTP_1_1_REQUIRED)
         else:
             stream.reset(ErrorCodes.HTTP_1_1_REQUIRED)
 
