@@ -144,26 +144,35 @@ static bool choose_request(Scene *scene) {
     return true;
 }
 
-// The request that a failed task's verdicts are about.
-static bool is_at_fault(const Scene *scene, FoundRequest request) {
-    const TaskRun *run = &scene->record->runs[request.task];
-    return STATES_AT_FAULT & STATE_BIT(run->now.state) && run->details->steps.count &&
-           request.index < run->details->transcripts.count &&
-           request.index == scene_shown_exchange(run, (uint32_t)run->details->steps.count - 1);
+// For each task that is at fault, the exchange that its verdicts are about; else SIZE_MAX. Finding
+// it may take a look at every response of a repeat, so that is not done for each row.
+static size_t *find_culprits(const Record *record) {
+    size_t *culprits = MEMORY_ARRAY(size_t, record->graph->task_count);
+    for (uint32_t task = 0; task < record->graph->task_count; task++) {
+        const TaskRun *run = &record->runs[task];
+        const StepResult *last =
+            STATES_AT_FAULT & STATE_BIT(run->now.state) ? task_run_last_step(run) : NULL;
+        culprits[task] = last ? scene_shown_exchange(run, last->step) : SIZE_MAX;
+    }
+    return culprits;
 }
 
 static void find_failure(Scene *scene, bool forward) {
     RequestList *list = &scene->requests;
     size_t count = list->rows.count, stride = forward ? 1 : count - 1;
-    for (size_t tried = forward && !list->was_moved ? 0 : 1; count && tried <= count; tried++) {
+    size_t *culprits = find_culprits(scene->record);
+    bool is_found = false;
+    for (size_t tried = forward && !list->was_moved ? 0 : 1; count && tried <= count && !is_found;
+         tried++) {
         size_t row = (list->scroll.cursor + tried * stride) % count;
-        if (is_at_fault(scene, list->rows.items[row].request)) {
-            list->scroll.cursor = row;
-            list->was_moved = true;
-            return;
-        }
+        FoundRequest request = list->rows.items[row].request;
+        is_found = request.index == culprits[request.task];
+        list->scroll.cursor = is_found ? row : list->scroll.cursor;
     }
-    scene_notify(scene, ROLE_PASSED, "No listed request failed");
+    free(culprits);
+    list->was_moved |= is_found;
+    if (!is_found)
+        scene_notify(scene, ROLE_PASSED, "No listed request failed");
 }
 
 static bool is_general(Action action) {
