@@ -228,3 +228,15 @@ def test_a_template_that_holds_a_credential_passes_that_on_to_a_flow(vero, serve
     steps["flows"] = {"f": {"params": {"text": None}, "steps": [step(http)]}}
     run_hidden(vero, server, steps, SECRET)
     assert SECRET.upper() in server.targets[0]
+
+
+@pytest.mark.parametrize("env, query", [
+    ({"a": "e-{{ env.key }}"}, "{{ upper(env.a) }}"),
+    ({"a": "{{ upper(env.key) }}"}, "{{ env.a }}"),
+    ({"b": {"c": "{{ env.a }}!"}, "a": "{{ uuid() }}{{ env.key }}"}, "{{ upper(env.b.c) }}"),
+    ({"a": "e-{{ env.key }}", "b": "{{ upper(env.a) }}"}, "{{ env.b }}")])
+def test_what_env_computes_from_a_plain_credential_is_secret_too(vero, server, env, query):
+    http = {"auth": {"bearer": "{{ env.key }}"}, "query": {"q": query, "n": "{{ env.plain }}"}}
+    env = {**env, "key": SECRET, "plain": "{{ upper('stays-in-sight') }}"}
+    result = run_hidden(vero, server, plan(step(http), env=env), SECRET)
+    assert SECRET.upper() in server.targets[0] and "n=STAYS-IN-SIGHT" in result.stdout

@@ -50,6 +50,7 @@ void plan_free(Plan *plan) {
         return;
     for (uint32_t i = 0; i < plan->file_count; i++)
         table_free(&plan->files[i].names);
+    table_free(&plan->secret_texts);
     Arena arena = plan->arena;
     arena_free(&arena);
 }

@@ -232,6 +232,7 @@ typedef struct {
     uint32_t file_count, task_count, hold_count;
     // Known before anything is sent: those of env by name, and literal credentials with none.
     Fields secrets;
+    Table secret_texts; // their values, and the texts of env that hold one
 } Plan;
 
 // The task that `name` means in a file, with its includes. False if there is none.

@@ -19,6 +19,7 @@ typedef struct Env {
     Scope scope;
     Lazy object;
     Value run;
+    Value finished; // takes the place of `object` once the file is read
     Source *source;
     Site site;
     Table by_name;
@@ -59,7 +60,13 @@ static Value list_keys(const Lazy *object, Arena *arena) {
 
 static Value look_up(const Scope *scope, Name name, Arena *arena __attribute__((unused))) {
     const Env *env = (const Env *)scope;
-    return name == NAME_ENV ? value_lazy(&env->object) : name == NAME_RUN ? env->run : (Value){0};
+    if (name == NAME_ENV)
+        return env->finished.kind == VALUE_OBJECT ? env->finished : value_lazy(&env->object);
+    return name == NAME_RUN ? env->run : (Value){0};
+}
+
+static bool is_secret(const Scope *scope, Slice text) {
+    return secrecy_knows(((const Env *)scope)->source->load->plan, text);
 }
 
 static EnvName *declare(const Site *site, Slice key) {
@@ -147,11 +154,8 @@ static bool fill(const Env *env, const EnvName *name, const Hole *hole, Draws *d
     if (!hole->template)
         return false;
     Error error = {0};
-    const Evaluation evaluation = {.scope = &env->scope,
-                                   .arena = load->arena,
-                                   .now = load->options->origin.now,
-                                   .draws = draws};
-    if (!secrecy_render(load, name->variable->name, hole->template, evaluation, hole->slot, &error))
+    if (!secrecy_render(load, name->variable->name, hole->template, &env->scope, draws, hole->slot,
+                        &error))
         return site_error(&hole->site, "%.*s", SLICE_ARG(error.message));
     if (name->parts.replaces_secret)
         secrecy_add_value(load, name->variable->name, *hole->slot, 1);
@@ -231,7 +235,7 @@ void env_read(const Site *root, const Site *map) {
     Load *load = source->load;
     Env *env = source->env = ARENA_NEW(&source->arena, Env);
     const Member run_id = {SLICE("id"), value_string(load->plan->run_id)};
-    *env = (Env){.scope.lookup = look_up,
+    *env = (Env){.scope = {.lookup = look_up, .is_secret = is_secret},
                  .object = {&object_type},
                  .run = value_object(load->arena, &run_id, 1),
                  .source = source,
@@ -336,7 +340,7 @@ void env_finish(Source *source, PlanFile *file) {
     table_free(&env->by_name);
     table_free(&env->inheritable);
     Arena *arena = source->load->arena;
-    file->env = value_object(arena, members, count);
+    file->env = env->finished = value_object(arena, members, count);
     file->declared_env = env->declared_count == count
                              ? file->env
                              : value_object(arena, members, env->declared_count);

@@ -139,6 +139,7 @@ static void release(Load *load) {
     VECTOR_FREE(&load->tasks);
     VECTOR_FREE(&load->holds);
     VECTOR_FREE(&load->secrets);
+    VECTOR_FREE(&load->env_templates);
     VECTOR_FREE(&load->credential_uses);
     table_free(&load->hold_indexes);
     table_free(&load->secrets_seen);

@@ -16,8 +16,9 @@ static void add_secret(Load *load, Slice name, Slice value) {
         return;
     }
     table_add(seen, key);
-    VECTOR_PUSH(&load->secrets,
-                (Field){arena_copy(load->arena, name), arena_copy(load->arena, value)});
+    value = arena_copy(load->arena, value);
+    VECTOR_PUSH(&load->secrets, (Field){arena_copy(load->arena, name), value});
+    table_find_or_add(&load->plan->secret_texts, value);
 }
 
 static void add_list(Load *load, Slice name, SecretList *list) {
@@ -32,13 +33,23 @@ void secrecy_add_value(Load *load, Slice name, Value value, size_t min_size) {
     add_list(load, name, &list);
 }
 
-bool secrecy_render(Load *load, Slice name, const Template *template, Evaluation evaluation,
-                    Value *value, Error *error) {
+static bool render(Load *load, const EnvTemplate *it, Draws *draws, Value *value, Error *error) {
     SecretList computed = {0};
-    evaluation.secrets = &computed;
-    bool rendered = template_value(template, &evaluation, value, error);
-    add_list(load, name, &computed);
+    const Evaluation evaluation = {.scope = it->scope,
+                                   .arena = load->arena,
+                                   .now = load->options->origin.now,
+                                   .draws = draws,
+                                   .secrets = &computed};
+    bool rendered = template_value(it->template, &evaluation, value, error);
+    add_list(load, it->name, &computed);
     return rendered;
+}
+
+bool secrecy_render(Load *load, Slice name, const Template *template, const Scope *scope,
+                    Draws *draws, Value *value, Error *error) {
+    const EnvTemplate it = {name, template, scope, *draws};
+    VECTOR_PUSH(&load->env_templates, it);
+    return render(load, &it, draws, value, error);
 }
 
 void secrecy_add_header(Load *load, Field header) {
@@ -55,39 +66,30 @@ static void infer_from_env(Load *load, const Use *use) {
     secrecy_add_value(load, use->variable->name, value, SECRET_MIN_INFERRED_SIZE);
 }
 
-static int compare_secrets(const void *left, const void *right) {
-    const Field *a = *(const Field *const *)left, *b = *(const Field *const *)right;
-    int order = slice_compare(a->value, b->value);
-    return order ? order : (a > b) - (a < b);
-}
-
-// By value, and else as they came, since a secret is shown by its first name.
-static void sort_secrets(Load *load) {
-    size_t count = load->secrets.count;
-    if (count < 2)
-        return;
-    Arena arena = {0};
-    const Field *copy = ARENA_COPY_ARRAY(&arena, load->secrets.items, count);
-    const Field **order = ARENA_ARRAY(&arena, const Field *, count);
-    for (size_t i = 0; i < count; i++)
-        order[i] = &copy[i];
-    qsort((void *)order, count, sizeof *order, compare_secrets);
-    for (size_t i = 0; i < count; i++)
-        load->secrets.items[i] = *order[i];
-    arena_free(&arena);
-}
-
-static int compare_with_value(const void *text, const void *secret) {
-    return slice_compare(*(const Slice *)text, ((const Field *)secret)->value);
-}
-
 bool secrecy_knows(const Plan *plan, Slice text) {
-    return plan->secrets.count && bsearch(&text, plan->secrets.items, plan->secrets.count,
-                                          sizeof(Field), compare_with_value);
+    return plan->secret_texts.count && table_find(&plan->secret_texts, text);
+}
+
+static void add_holders(Plan *plan, Value value) {
+    for (size_t i = 0; i < value_child_count(value); i++)
+        add_holders(plan, value_child(value, i));
+    if (value.secrecy && value_has_text(value))
+        table_find_or_add(&plan->secret_texts, value_text(value));
+}
+
+// env was rendered before its credentials were known. Rendering it again shows what came of them.
+static void follow_through_env(Load *load) {
+    for (size_t i = 0; i < load->env_templates.count; i++) {
+        EnvTemplate *it = &load->env_templates.items[i];
+        Value value;
+        if (render(load, it, &it->draws, &value, &(Error){0}))
+            add_holders(load->plan, value);
+    }
 }
 
 void secrecy_infer(Load *load) {
     Uses *uses = &load->credential_uses;
+    const size_t declared = load->secrets.count;
     variables_spread(&load->variables, uses, MARK_CREDENTIAL);
     for (size_t i = 0; i < uses->count; i++) {
         const Use *use = &uses->items[i];
@@ -102,7 +104,8 @@ void secrecy_infer(Load *load) {
                 it->capture->secrecy = SECRECY_INFERRED;
         }
     }
-    sort_secrets(load);
+    if (load->secrets.count > declared)
+        follow_through_env(load);
 }
 
 void secrecy_scrub_problems(Load *load) {

@@ -35,6 +35,14 @@ typedef struct {
     const char *fault;
 } MissingSecret;
 
+// All that it takes to render a template of env once more, with the same result.
+typedef struct {
+    Slice name;
+    const Template *template;
+    const Scope *scope;
+    Draws draws;
+} EnvTemplate;
+
 // A template that was compiled lately, by its text.
 typedef struct {
     uint32_t rank; // of its file
@@ -75,6 +83,7 @@ typedef struct {
     VECTOR(MissingSecret) missing_secrets;
     VECTOR(Slice) holds;
     VECTOR(Field) secrets;
+    VECTOR(EnvTemplate) env_templates; // in the order that they were rendered
     Table hold_indexes, secrets_seen, attachments;
     uint64_t reads_digest; // of the env values and files that were read since fingerprint_take
     Variables variables;
