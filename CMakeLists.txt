@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(vero VERSION 0.1.0 LANGUAGES C
+project(vero VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Runs YAML plans of HTTP requests and assertions as a dependency graph")
 
 include(GNUInstallDirs)
