@@ -10,7 +10,8 @@ from markdown import verdict
 from process import Command, Cost
 
 RATE = 20_000
-SECONDS = 15  # a minute at --scale 4
+SECONDS = 60  # in a much shorter run, the allocator's noise outweighs the responses
+MOST_SECONDS = 480  # a step sends at most 10,000,000 requests
 JOBS = 256
 ASSERTIONS = ["len(responses where (it.status != 200)) < 10",
               "percentile(responses map (it.duration.total), 95) < 250ms"]
@@ -37,7 +38,7 @@ class SustainedRate:
     name: str
 
     def measure(self, lab: Lab) -> list[str]:
-        milliseconds = lab.scaled(SECONDS * 1000)
+        milliseconds = min(lab.scaled(SECONDS * 1000), MOST_SECONDS * 1000)
         _, short = sustain(lab, milliseconds // 3)
         rate, long = sustain(lab, milliseconds)
         more = RATE * (milliseconds - milliseconds // 3) / 1000
