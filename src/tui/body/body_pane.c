@@ -11,6 +11,7 @@
 #include "value/json.h"
 
 #include <limits.h>
+#include <sys/mman.h>
 
 // The form that a body is shown in, and what must be said about it.
 typedef struct {
@@ -67,6 +68,25 @@ static void show_parsed(Content *content) {
     show_as_text(content);
 }
 
+static void unmap(void *region) {
+    const Slice *bytes = region;
+    munmap((void *)bytes->data, bytes->len);
+}
+
+// Half of the time that a large tree takes would go on faulting its pages in one by one.
+static void use_huge_pages(Arena *arena, size_t text_size) {
+    enum { USUAL_GROWTH = 4, HUGE_PAGE = 2 * MIB };
+    const size_t size = (text_size * USUAL_GROWTH / HUGE_PAGE + 1) * HUGE_PAGE;
+    char *room = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room == MAP_FAILED)
+        return;
+    madvise(room, size, MADV_HUGEPAGE);
+    const Slice region = {room, size};
+    arena_on_release(arena, unmap, ARENA_COPY_ARRAY(arena, &region, 1));
+    arena->next = room;
+    arena->end = room + size;
+}
+
 static void *parse_and_signal(void *content) {
     parse(content);
     wakeup_signal(((Content *)content)->parsed);
@@ -76,6 +96,7 @@ static void *parse_and_signal(void *content) {
 static void read_as_json(Content *content) {
     content->is_parsing = content->body.bytes.len > MIB;
     if (content->is_parsing) {
+        use_huge_pages(&content->arena, content->body.bytes.len);
         content->parsed = wakeup_open();
         content->parser = thread_start(parse_and_signal, content);
         return;
