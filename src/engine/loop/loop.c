@@ -8,6 +8,10 @@
 
 enum { EVENTS_PER_WAIT = 256 };
 
+// After each spin in vain, twice as many turns go without one, up to this many.
+#define LONGEST_SPIN (50 * MICROSECOND)
+enum { MOST_TURNS_UNSPUN = 256 };
+
 // While timers fire for a time, one that is set anew goes behind all of them. Else libcurl's, which
 // is always due under a flood, would keep a deadline from firing.
 static _Thread_local struct {
@@ -64,7 +68,8 @@ struct Loop {
     int epoll;
     Timers timers;
     VECTOR(Interest) interests; // by descriptor
-    bool skips_wait;
+    bool skips_wait, expects_answer;
+    unsigned turns_unspun, turns_until_spin;
 };
 
 static void clear_wakeup(Watcher *watcher, int descriptor, unsigned events) {
@@ -138,16 +143,41 @@ static void dispatch(Loop *loop, struct epoll_event event) {
         loop_watch(loop, event.data.fd, 0, NULL);
 }
 
+// Returns how many events it has found.
+static int spin(Loop *loop, struct epoll_event ready[EVENTS_PER_WAIT]) {
+    if (loop->turns_until_spin) {
+        loop->turns_until_spin--;
+        return 0;
+    }
+    for (const Nanos end = clock_now() + LONGEST_SPIN; clock_now() < end;) {
+        const int count = epoll_wait(loop->epoll, ready, EVENTS_PER_WAIT, 0);
+        if (count > 0) {
+            loop->turns_unspun /= 2;
+            return count;
+        }
+    }
+    if (loop->turns_unspun < MOST_TURNS_UNSPUN)
+        loop->turns_unspun = loop->turns_unspun ? 2 * loop->turns_unspun : 1;
+    loop->turns_until_spin = loop->turns_unspun;
+    return 0;
+}
+
 void loop_turn(Loop *loop, Nanos until) {
     timers_fire_due(&loop->timers, TIMER_SOON);
     Nanos next = timers_next(&loop->timers);
     int timeout = loop->skips_wait ? 0 : milliseconds_until(next < until ? next : until);
     struct epoll_event ready[EVENTS_PER_WAIT];
-    int count = epoll_wait(loop->epoll, ready, EVENTS_PER_WAIT, timeout);
+    int count = timeout && loop->expects_answer ? spin(loop, ready) : 0;
+    if (count == 0)
+        count = epoll_wait(loop->epoll, ready, EVENTS_PER_WAIT, timeout);
     for (int i = 0; i < count; i++)
         dispatch(loop, ready[i]);
     timers_fire_due(&loop->timers, clock_now());
-    loop->skips_wait = false;
+    loop->skips_wait = loop->expects_answer = false;
+}
+
+void loop_expect_answer(Loop *loop) {
+    loop->expects_answer = true;
 }
 
 void loop_skip_wait(Loop *loop) {

@@ -56,5 +56,8 @@ void loop_rest(Loop *loop, int descriptor);
 void loop_turn(Loop *loop, Nanos until);
 // From a callback: the turn does not wait.
 void loop_skip_wait(Loop *loop);
+// The next turn waits for one answer and has nothing else to do. While such answers come at once,
+// as from a server on this machine, it stays awake for them, which costs no more than waking up.
+void loop_expect_answer(Loop *loop);
 // From any thread, or a signal handler: ends the wait of this turn or the next.
 void loop_wake(const Loop *loop);

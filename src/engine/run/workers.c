@@ -197,6 +197,8 @@ static bool report(Worker *worker, Job **worked, Job **jobs, Nanos *until) {
     if (!team->is_over)
         *until = team->director->direct(team->director, worker);
     watch_load(worker);
+    if (worker->calls == 1 && team->sharing == 1)
+        loop_expect_answer(worker->loop);
     *jobs = worker->inbox;
     worker->inbox = NULL;
     worker->is_woken = false;
