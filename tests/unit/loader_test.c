@@ -130,7 +130,7 @@ TEST(the_plan_knows_literal_credentials_and_those_of_env) {
          it++)
         buffer_format(&secrets, "%.*s=%.*s;", SLICE_ARG(it->name), SLICE_ARG(it->value));
     assert_slice_equal(buffer_slice(&secrets),
-                       "header=Key long-enough;=literal-token;admin=long-enough;");
+                       "=literal-token;header=Key long-enough;admin=long-enough;");
     buffer_free(&secrets);
     plan_free(plan);
 }
