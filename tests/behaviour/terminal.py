@@ -141,6 +141,13 @@ class Terminal:
     def screen(self):
         return self.tmux("capture-pane", "-p")
 
+    def _whole_screen(self):
+        """None halfway through a frame, which vero ends by parking a hidden cursor at the top."""
+        state, _, screen = self.tmux(
+            "display-message", "-p", "#{alternate_on} #{cursor_flag} #{cursor_x} #{cursor_y}", ";",
+            "capture-pane", "-p").partition("\n")
+        return None if state.startswith("1 0 ") and state != "1 0 0 0" else screen
+
     @property
     def styled(self):
         """The screen with the sequences that colour it."""
@@ -176,8 +183,8 @@ class Terminal:
             return text in screen if isinstance(text, str) else text.search(screen)
 
         def ready():
-            screen = self.screen
-            return (all(has(screen, text) for text in texts)
+            screen = self._whole_screen()
+            return (screen and all(has(screen, text) for text in texts)
                     and not any(has(screen, text) for text in without) and screen)
         return self.until(ready, f"{texts} without {without}")
 
