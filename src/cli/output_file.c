@@ -166,5 +166,6 @@ bool output_file_finish(const OutputFile *file, OutputDraft *draft, bool whole) 
 bool output_file_replace(const OutputFile *file, Slice bytes) {
     OutputDraft draft;
     return output_file_begin(file, &draft) &&
-           output_file_finish(file, &draft, fwrite(bytes.data, 1, bytes.len, draft.stream) == bytes.len);
+           output_file_finish(file, &draft,
+                              fwrite(bytes.data, 1, bytes.len, draft.stream) == bytes.len);
 }
