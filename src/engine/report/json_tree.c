@@ -6,64 +6,58 @@
 // No JSON holds this byte. Tagged text is TAG, its form, its JSON and TAG.
 #define TAG '\x01'
 
+// Around a member: quotes, a colon, a comma and brackets, and the slack that cJSON asks for.
+enum { PUNCTUATION = 16 };
+
 JsonNode json_tree_start(JsonTree *tree, Printer *printer) {
     tree->printer = printer;
-    tree->root = (JsonMember){.text = SLICE("{}")};
+    tree->root = (cJSON){.type = cJSON_Object};
+    tree->size = PUNCTUATION;
     tree->arena = arena_over(tree->storage, sizeof tree->storage);
     return (JsonNode){tree, &tree->root};
 }
 
-static void write_members(Buffer *out, const JsonMember *parent) {
-    buffer_append_byte(out, parent->text.data[0]);
-    for (const JsonMember *member = parent->first; member; member = member->next) {
-        if (member->key) {
-            buffer_append_byte(out, '"');
-            buffer_append_text(out, member->key);
-            buffer_append(out, SLICE("\":"));
-        }
-        if (member->is_leaf)
-            buffer_append(out, member->text);
-        else
-            write_members(out, member);
-        if (member->next)
-            buffer_append_byte(out, ',');
-    }
-    buffer_append_byte(out, parent->text.data[1]);
-}
-
 void json_tree_print(JsonTree *tree, size_t open) {
     Buffer *out = tree->printer->out;
-    write_members(out, &tree->root);
-    out->len -= open;
+    char *room = buffer_reserve(out, tree->size);
+    if (room && cJSON_PrintPreallocated(&tree->root, room, (int)tree->size, false))
+        out->len += strlen(room) - open;
+    else
+        out->overflowed = true;
     arena_free(&tree->arena);
 }
 
-static JsonNode add(JsonNode parent, const char *key, Slice text, bool is_leaf) {
-    JsonMember *member = arena_alloc(&parent.tree->arena, sizeof *member);
-    *member = (JsonMember){key, text, .is_leaf = is_leaf};
-    *(parent.node->last ? &parent.node->last->next : &parent.node->first) = member;
-    parent.node->last = member;
-    return (JsonNode){parent.tree, member};
+static JsonNode add(JsonNode parent, const char *key, int type) {
+    cJSON *node = ARENA_NEW(&parent.tree->arena, cJSON);
+    node->type = type;
+    if (key)
+        cJSON_AddItemToObjectCS(parent.node, key, node);
+    else
+        cJSON_AddItemToArray(parent.node, node);
+    parent.tree->size += (key ? strlen(key) : 0) + PUNCTUATION;
+    return (JsonNode){parent.tree, node};
 }
 
 JsonNode json_tree_object(JsonNode parent, const char *key) {
-    return add(parent, key, SLICE("{}"), false);
+    return add(parent, key, cJSON_Object);
 }
 
 JsonNode json_tree_list(JsonNode parent, const char *key) {
-    return add(parent, key, SLICE("[]"), false);
+    return add(parent, key, cJSON_Array);
 }
 
 void json_tree_null(JsonNode parent, const char *key) {
-    add(parent, key, SLICE("null"), true);
+    add(parent, key, cJSON_NULL);
 }
 
 void json_tree_boolean(JsonNode parent, const char *key, bool value) {
-    add(parent, key, value ? SLICE("true") : SLICE("false"), true);
+    add(parent, key, value ? cJSON_True : cJSON_False);
 }
 
 void json_tree_raw(JsonNode parent, const char *key, Slice json) {
-    add(parent, key, arena_copy(&parent.tree->arena, json), true);
+    add(parent, key, cJSON_Raw).node->valuestring =
+        (char *)arena_copy(&parent.tree->arena, json).data;
+    parent.tree->size += json.len;
 }
 
 // A value is drafted at the end of the output, and moved from there into the tree.
@@ -116,10 +110,8 @@ void json_tree_scrubbed(JsonNode parent, const char *key, Slice text, TextForm f
     buffer_append(out, (Slice){(const char[]){TAG, (char)form}, 2});
     if (form == TEXT_AS_JSON)
         buffer_append(out, text);
-    else if (form == TEXT_AS_BASE64)
-        json_write(out, value_of_text(VALUE_BYTES, text));
     else
-        json_write_string(out, text);
+        json_write(out, value_of_text(form == TEXT_AS_BASE64 ? VALUE_BYTES : VALUE_STRING, text));
     buffer_append_byte(out, TAG);
     add_draft(parent, key, start);
 }

@@ -1,5 +1,5 @@
-// One entry of a report in JSON, as a tree whose leaves are text that vero's own writer has made.
-// cJSON would round a number, cut a string at a NUL, and take a third of a report's time.
+// One entry of a report in JSON, as a cJSON tree. cJSON would round a number and cut a string at a
+// NUL, so both go in as raw text that vero's own writer has made.
 //
 // Text from a plan or a server is scrubbed as it goes in, and tagged. When the report is written,
 // json_tree_finish visits every such text for the secrets that were learnt since.
@@ -7,16 +7,12 @@
 
 #include "report/printer.h"
 
-typedef struct JsonMember {
-    const char *key; // needs no escape; NULL in a list
-    Slice text;      // of a leaf; else the two brackets
-    bool is_leaf;
-    struct JsonMember *first, *last, *next;
-} JsonMember;
+#include <cJSON.h>
 
 typedef struct {
     Printer *printer;
-    JsonMember root;
+    cJSON root;
+    size_t size; // at least that of its text
     Arena arena; // holds its nodes
     _Alignas(ARENA_ALIGNMENT) char storage[16 << 10];
 } JsonTree;
@@ -24,7 +20,7 @@ typedef struct {
 // An object or a list. Each function adds to one, under a constant `key` that is NULL in a list.
 typedef struct {
     JsonTree *tree;
-    JsonMember *node;
+    cJSON *node;
 } JsonNode;
 
 // Returns its outermost object.
