@@ -39,6 +39,9 @@ static const char *ending(const Transfer *transfer) {
 }
 
 static bool is_lost_connection(const Transfer *transfer, CURLcode result) {
+    // libcurl 8 gives this code and no words where the connection ends before any of the body.
+    if (result == CURLE_HTTP2 && !transfer->libcurl_error[0])
+        return true;
     return transfer->attempt.resend_blocked || result == CURLE_OK || result == CURLE_GOT_NOTHING ||
            result == CURLE_RECV_ERROR || result == CURLE_SEND_ERROR || result == CURLE_PARTIAL_FILE;
 }
