@@ -27,6 +27,33 @@ void json_tree_print(JsonTree *tree, size_t open) {
     arena_free(&tree->arena);
 }
 
+// Every key is a constant and every text is escaped already, so there is nothing to look at.
+static void write_node(Buffer *out, const cJSON *node) {
+    if (node->type & (cJSON_Object | cJSON_Array)) {
+        const char *brackets = node->type & cJSON_Object ? "{}" : "[]";
+        buffer_append_byte(out, brackets[0]);
+        for (const cJSON *child = node->child; child; child = child->next) {
+            if (child->string) {
+                buffer_append_byte(out, '"');
+                buffer_append_text(out, child->string);
+                buffer_append(out, SLICE("\":"));
+            }
+            write_node(out, child);
+            if (child->next)
+                buffer_append_byte(out, ',');
+        }
+        buffer_append_byte(out, brackets[1]);
+    } else {
+        buffer_append_text(out, node->valuestring);
+    }
+}
+
+void json_tree_print_directly(JsonTree *tree, size_t open) {
+    write_node(tree->printer->out, &tree->root);
+    tree->printer->out->len -= open;
+    arena_free(&tree->arena);
+}
+
 static JsonNode add(JsonNode parent, const char *key, int type) {
     cJSON *node = ARENA_NEW(&parent.tree->arena, cJSON);
     node->type = type;
@@ -47,11 +74,11 @@ JsonNode json_tree_list(JsonNode parent, const char *key) {
 }
 
 void json_tree_null(JsonNode parent, const char *key) {
-    add(parent, key, cJSON_NULL);
+    json_tree_raw(parent, key, SLICE("null"));
 }
 
 void json_tree_boolean(JsonNode parent, const char *key, bool value) {
-    add(parent, key, value ? cJSON_True : cJSON_False);
+    json_tree_raw(parent, key, value ? SLICE("true") : SLICE("false"));
 }
 
 void json_tree_raw(JsonNode parent, const char *key, Slice json) {

@@ -23,7 +23,7 @@ static void print_steps(Report *report, Printer *printer, const Record *record, 
         printer_words(printer, i ? "," : "");
         html_step_add(json_tree_start(&tree, printer), &record->graph->tasks[task],
                       run->details->steps.items[i], times, spool->stored + spool->text.len);
-        json_tree_print(&tree, 0);
+        json_tree_print_directly(&tree, 0);
     }
 }
 
@@ -130,13 +130,13 @@ static void write_html(Report *report, Printer *printer, const Record *record) {
     printer_words(printer, html_page_start);
     printer_words(printer, DATA_START);
     add_run(json_tree_start(&tree, &data), report, record);
-    json_tree_print(&tree, 0);
+    json_tree_print_directly(&tree, 0);
     write_as_script(printer->out, &json);
     const SpoolEntry **entries = report_index_entries(report, record);
     for (uint32_t task = 0; task < record->graph->task_count; task++) {
         printer_words(printer, task % TASKS_IN_ELEMENT ? "" : DATA_END DATA_START);
         add_task(json_tree_start(&tree, &data), record, task);
-        json_tree_print(&tree, 0);
+        json_tree_print_directly(&tree, 0);
         write_as_script(printer->out, &json);
         write_steps(report, &json, entries[record->runs[task].id]);
         write_as_script(printer->out, &json);
