@@ -27,7 +27,7 @@ typedef struct {
 JsonNode json_tree_start(JsonTree *tree, Printer *printer);
 // Prints it on one line, less `open` closing brackets, and frees it.
 void json_tree_print(JsonTree *tree, size_t open);
-// The same text in half the time, which the HTML report needs to keep its budget.
+// The same text, faster: the HTML report needs that to keep its budget.
 void json_tree_print_directly(JsonTree *tree, size_t open);
 // Appends what was printed without its tags, and without the secrets of `late` if that is not NULL.
 void json_tree_finish(Scrubber *late, Buffer *out, Slice printed);
